@@ -1,0 +1,178 @@
+//! The arguments in `C<...>`, for a parent, a multiclass or an instance.
+
+use smallvec::SmallVec;
+
+use super::Evaluator;
+use crate::facts::{CallFact, Role, Target};
+use crate::hir::{Arg, ClassRef, Expr, ExprKind};
+use crate::machine::problem::About;
+use crate::machine::resolve::Bindings;
+use crate::machine::symbols::{Param, Signature, Table};
+use crate::value::{Kind, Type, Value, mask};
+
+/// The callee's name, then a position or a qualified name and a value for each argument.
+type Words = SmallVec<[Value; 32]>;
+
+impl Evaluator<'_> {
+    /// The bindings for a parent or a multiclass, with `name` as its `NAME`.
+    pub(super) fn bind(&mut self, call: &ClassRef, callee: &Signature, name: Value, convert: bool) -> Bindings {
+        let words: Words = self.arguments(call, callee, convert);
+        let mut bindings: Bindings = Bindings::default();
+        callee.bind(&words[1..], &mut bindings);
+        bindings.push(callee.own_name, callee.mask, name);
+        self.note_call(call, callee, &bindings);
+        bindings
+    }
+
+    fn note_call(&mut self, call: &ClassRef, callee: &Signature, bindings: &Bindings) {
+        if let Some(facts) = &mut self.facts {
+            facts.calls.push(CallFact {
+                span: call.span,
+                callee: callee.template(),
+                bindings: bindings.given().collect(),
+                within: self.within,
+            });
+        }
+    }
+
+    pub(super) fn instance(&mut self, call: &ClassRef) -> Value {
+        let name: Value = self.intern(call.name());
+        let Some(class) = self.find_class(name) else {
+            self.unknown_callee(call, Table::Class);
+            return Value::POISON;
+        };
+        let words: Words = self.arguments(call, &class.signature, true);
+        if self.facts.is_some() {
+            let mut bindings: Bindings = Bindings::default();
+            class.signature.bind(&words[1..], &mut bindings);
+            self.note_call(call, &class.signature, &bindings);
+        }
+        let ty: Type = self.m.store.record_type(&mut [name]);
+        let instance: Value = self.m.store.compound(Kind::Instance, ty, &words);
+        self.at(call.name());
+        self.m.instance(instance, self.m.store.mask(instance) & mask::VARIABLES == 0, |machine| machine.place)
+    }
+
+    /// Reports a class or multiclass that does not exist, and still looks at its arguments.
+    #[cold]
+    pub(super) fn unknown_callee(&mut self, call: &ClassRef, table: Table) {
+        let (name, word): (Value, &str) = (self.intern(call.name()), self.source.word(call.name()));
+        self.at(call.name());
+        match table {
+            Table::Class if self.m.multiclass(name).is_some() => {
+                self.m.fail("wrong-kind", format!("`{word}` is a multiclass; use it with `defm`"))
+            }
+            Table::Multiclass if self.m.class(name).is_some() => self
+                .m
+                .fail("wrong-kind", format!("`{word}` is a class, but a multiclass is needed here; use it with `def`")),
+            Table::Class => {
+                self.m.fail_about("unknown-name", format!("there is no class `{word}`"), About::Unknown(table, name))
+            }
+            _ => self.m.fail_about(
+                "unknown-name",
+                format!("there is no multiclass `{word}`"),
+                About::Unknown(table, name),
+            ),
+        };
+        call.args.iter().for_each(|arg| _ = self.value(&arg.value, Some(Type::NONE)));
+    }
+
+    fn arguments(&mut self, call: &ClassRef, callee: &Signature, convert: bool) -> Words {
+        self.note_name(
+            call.name(),
+            Role::Reads,
+            if callee.is_multiclass { Target::Multiclass(callee.name) } else { Target::Class(callee.name) },
+        );
+        self.m.store.spend(callee.params.len() * (1 + call.args.iter().filter(|arg| arg.name.is_some()).count()));
+        let mut words: Words = SmallVec::from_slice(&[callee.name]);
+        let mut given: SmallVec<[bool; 32]> = smallvec::smallvec![false; callee.params.len()];
+        let mut excused: bool = callee.broken;
+        for (position, arg) in call.args.iter().enumerate() {
+            let after_named: bool =
+                position > 0 && (call.args[position - 1].name.is_some() || words.len() != 1 + 2 * position);
+            let index: Result<usize, String> = self.param_for(arg, position, after_named, callee, &given);
+            let index: Option<usize> =
+                index.map_err(|fault| self.refuse_argument(arg, callee, fault, &mut excused)).ok();
+            let param: Option<&Param> = index.map(|index| &callee.params[index]);
+            let value: Value = self.value(&arg.value, Some(param.map_or(Type::NONE, |param| param.ty)));
+            let Some((index, param)) = index.zip(param) else { continue };
+            given[index] = true;
+            words.push(if arg.name.is_some() { param.qualified } else { Value::small(position as u32) });
+            words.push(if convert { self.converted(arg, param, value) } else { value });
+        }
+        let missing = || {
+            callee.params.iter().zip(&given).filter(|&(param, &given)| param.required && !given).map(|(param, _)| param)
+        };
+        if !excused && missing().next().is_some() {
+            let names: Vec<String> = missing()
+                .map(|param| format!("`{} {}`", self.m.store.type_name(param.ty), self.m.store.text(param.name)))
+                .collect();
+            self.at(call.name());
+            let message: String = format!("`{}` needs a value for {}", self.source.word(call.name()), names.join(", "));
+            self.m.fail_about(
+                "missing-argument",
+                message,
+                About::Declared(if callee.is_multiclass { Table::Multiclass } else { Table::Class }, callee.name),
+            );
+        }
+        words.extend(missing().flat_map(|param| [param.qualified, Value::POISON]));
+        words
+    }
+
+    #[cold]
+    fn refuse_argument(&mut self, arg: &Arg, callee: &Signature, fault: String, excused: &mut bool) {
+        if !std::mem::replace(excused, true) {
+            self.at(arg.name.as_deref().unwrap_or(&arg.value).span);
+            self.m.fail_about(
+                "wrong-argument",
+                fault,
+                About::Declared(if callee.is_multiclass { Table::Multiclass } else { Table::Class }, callee.name),
+            );
+        }
+    }
+
+    /// Which template argument `arg` is for.
+    fn param_for(
+        &mut self,
+        arg: &Arg,
+        position: usize,
+        after_named: bool,
+        callee: &Signature,
+        given: &[bool],
+    ) -> Result<usize, String> {
+        let owner = |e: &Self| -> String { e.m.store.text(callee.name).into_owned() };
+        let Some(written) = &arg.name else {
+            return match callee.params.len() {
+                _ if after_named => Err("a positional argument cannot follow a named one".to_owned()),
+                count if position < count => Ok(position),
+                count => Err(format!(
+                    "`{}` takes {count} template argument{}, and this is one more",
+                    owner(self),
+                    if count == 1 { "" } else { "s" }
+                )),
+            };
+        };
+        let name: Value = self.argument_name(written);
+        let Some(index) = callee.params.iter().position(|param| param.name == name) else {
+            return Err(format!("`{}` has no template argument `{}`", owner(self), self.source.text(written.span)));
+        };
+        self.note_name(written.span, Role::Sets, Target::Param(callee.template(), name));
+        if given[index] { Err(format!("`{}` is given twice", self.m.store.text(name))) } else { Ok(index) }
+    }
+
+    fn argument_name(&mut self, written: &Expr) -> Value {
+        if matches!(written.kind, ExprKind::Name) { self.intern(written.span) } else { self.value(written, None) }
+    }
+
+    fn converted(&mut self, arg: &Arg, param: &Param, value: Value) -> Value {
+        self.at(arg.value.span);
+        if arg.name.is_some() && value == Value::UNSET {
+            return self.m.fail("wrong-argument", "a named argument cannot be `?`");
+        }
+        self.m.note_misfit(value, param.ty, param.name);
+        let converted: Option<Value> = self.m.cast(value, param.ty);
+        converted.unwrap_or_else(|| {
+            self.m.wrong_type(&format!("the argument `{}`", self.m.store.text(param.name)), param.ty, value)
+        })
+    }
+}

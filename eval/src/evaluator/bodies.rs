@@ -1,0 +1,195 @@
+//! The parents and members of a class or def, and the `let`s around it.
+
+use std::sync::Arc;
+
+use super::context::ScopeKind;
+use super::{Evaluator, OpenRecord, Opening};
+use crate::facts::{FieldOwner, Role, Target};
+use crate::hir::{Assignment, ClassRef, Declaration, LetMode, Member, Span};
+use crate::machine::Let;
+use crate::machine::problem::Frame;
+use crate::machine::records::{Check, Draft};
+use crate::machine::resolve::{Bindings, Resolver};
+use crate::machine::shapes::Field;
+use crate::machine::symbols::{Class, Table};
+use crate::value::{Type, Value, mask};
+
+/// What a mention of one of the draft's fields refers to.
+pub(super) fn field_target(draft: &Draft, field: Field) -> Target {
+    Target::Field(
+        field.owner.some().map_or_else(|| FieldOwner::Body(draft.origin.def_site()), FieldOwner::Class),
+        field.name,
+    )
+}
+
+impl Evaluator<'_> {
+    pub(super) fn record_body(&mut self, parents: &[ClassRef], members: &[Member]) {
+        self.scoped(ScopeKind::Record, Vec::new(), |e| {
+            parents.iter().for_each(|parent| _ = e.parent(parent));
+            // If the class has been named already, it must show its parents from here on.
+            let own: Option<Value> = e.record.as_ref().and_then(|record| record.class.as_ref()).map(|class| class.name);
+            if own.is_some_and(|own| e.m.lookup(Table::Ancestry, own).is_some()) {
+                e.publish_class(false);
+            }
+            if let Some(mut record) = e.record.take() {
+                if e.source.damaged {
+                    record.draft.shape = e.m.break_shape(record.draft.shape);
+                }
+                e.apply_lets(&mut record.draft);
+                e.record = Some(record);
+            }
+            members.iter().for_each(|member| _ = e.member(member));
+        });
+    }
+
+    fn parent(&mut self, parent: &ClassRef) -> Option<()> {
+        let callee: Value = self.intern(parent.name());
+        let own_class: Option<(Value, Value, u32)> =
+            self.record.as_ref()?.class.as_ref().map(|open| (open.name, open.own_name, open.mask));
+        let found: Option<Arc<Class>> = self.find_class(callee);
+        let in_cycle = |class: &Arc<Class>| -> bool {
+            own_class.is_some_and(|(own, ..)| callee == own || class.ancestors.contains(&own))
+        };
+        let Some(class) = found.clone().filter(|class| !in_cycle(class)) else {
+            match found {
+                Some(_) => _ = self.fail(parent.name(), "inheritance-cycle", "a class cannot derive from itself"),
+                None => self.unknown_callee(parent, Table::Class),
+            }
+            let draft: &mut Draft = &mut self.record.as_mut()?.draft;
+            draft.shape = self.m.break_shape(draft.shape);
+            return None;
+        };
+        let name: Value = match own_class {
+            Some((_, own_name, mask)) => self.var(own_name, Type::STRING, mask),
+            None => self.record.as_ref()?.draft.name,
+        };
+        let mut bindings: Bindings = self.bind(parent, &class.signature, name, true);
+        self.at(parent.name());
+        let OpenRecord { draft, class: own } = self.record.as_mut()?;
+        self.m.inherit(draft, &class, &mut bindings);
+        // To llvm-tblgen a class's own arguments are fields, and their defaults are substituted too.
+        for param in own.iter_mut().flat_map(|own| &mut own.params) {
+            if self.m.store.mask(param.default) & mask::UNSTABLE != 0 {
+                let mut resolver: Resolver = self.m.resolver(&mut bindings, self.m.current(draft));
+                let default: Value = self.m.resolve(param.default, &mut resolver);
+                param.default = self.m.for_field(default, param.ty).unwrap_or(Value::POISON);
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn apply_lets(&mut self, draft: &mut Draft) {
+        let problems: usize = self.m.problems.len();
+        self.m.store.spend(4 * self.context.lets.len());
+        for assignment in &self.context.lets {
+            let field: Option<Field> = self.m.assign(draft, assignment);
+            if let Some((facts, field)) = self.facts.as_mut().zip(field) {
+                let fact: (crate::Site, Target) = (assignment.field_site, field_target(draft, field));
+                if !facts.outer_lets.iter().rev().take(64).any(|known| *known == fact) {
+                    facts.outer_lets.push(fact);
+                }
+            }
+        }
+        self.m.blame(problems, || Frame::Record(draft.origin.clone()));
+    }
+
+    pub(super) fn outer_let(&mut self, item: &Assignment) -> Option<Let> {
+        let bits: Option<Vec<u32>> = self.bit_numbers(&item.bits);
+        let value: Value = self.value(&item.value, None);
+        Some(self.assignment(item, item.field?, bits, value))
+    }
+
+    /// If the bit range failed, the whole field is set to a failed value.
+    fn assignment(&mut self, item: &Assignment, field: Span, bits: Option<Vec<u32>>, value: Value) -> Let {
+        let (field_site, value_site): (crate::Site, crate::Site) = (self.site(field), self.site(item.value.span));
+        let value: Value = if bits.is_some() { value } else { Value::POISON };
+        Let {
+            field: self.intern(field),
+            mode: item.mode,
+            bits: bits.unwrap_or_default(),
+            value,
+            field_site,
+            value_site,
+        }
+    }
+
+    fn member(&mut self, member: &Member) -> Option<()> {
+        match member {
+            Member::Field(declaration) => self.field(declaration)?,
+            Member::Let(item) => self.body_let(item)?,
+            Member::Defvar(defvar) => {
+                if let Opening::Local(local) = self.defvar(defvar) {
+                    self.context.scopes.last_mut()?.locals.push(local);
+                }
+            }
+            Member::Check(check) => {
+                let check: Check = self.check(check);
+                self.record.as_mut()?.draft.checks.push(check);
+            }
+        }
+        Some(())
+    }
+
+    fn body_let(&mut self, item: &Assignment) -> Option<()> {
+        let span: Span = item.field?;
+        self.probe_fields(span, None);
+        let name: Value = self.intern(span);
+        let bits: Option<Vec<u32>> = self.bit_numbers(&item.bits);
+        let field: Option<Field> = self.own_field(name);
+        let expected: Type = match (field, &bits) {
+            (Some(field), Some(bits)) if !bits.is_empty() && self.m.store.width(field.ty).is_some() => {
+                self.m.store.bits_type(bits.len() as u32)
+            }
+            (Some(field), Some(_)) => field.ty,
+            _ => Type::NONE,
+        };
+        let value: Value = self.value(&item.value, Some(expected));
+        let assignment: Let = self.assignment(item, span, bits, value);
+        let draft: &mut Draft = &mut self.record.as_mut()?.draft;
+        let field: Field = self.m.assign(draft, &assignment)?;
+        let target: Target = field_target(draft, field);
+        self.note_name(span, Role::Sets, target);
+        Some(())
+    }
+
+    /// The name of a field or a template argument, unless it is reserved.
+    pub(super) fn declared_name(&mut self, span: Span) -> Option<Value> {
+        if self.source.word(span) == "NAME" {
+            self.fail(span, "duplicate-name", "`NAME` is reserved for the record's own name");
+            return None;
+        }
+        Some(self.intern(span))
+    }
+
+    fn field(&mut self, declaration: &Declaration) -> Option<()> {
+        let ty: Type = self.type_of(&declaration.ty);
+        let span: Span = declaration.name?;
+        let name: Value = self.declared_name(span)?;
+        if self.is_local_here(name) {
+            self.fail(span, "duplicate-name", format!("there is already a variable `{}` here", self.source.word(span)));
+        }
+        self.at(span);
+        let blank: Value = self.m.for_field(Value::UNSET, ty)?;
+        let OpenRecord { draft, class } = self.record.as_mut()?;
+        // Declaring a field again resets it, and keeps its place and its first type.
+        let position: usize = self.m.shapes[draft.shape].layout.position(name).unwrap_or_else(|| {
+            let owner: Value = class.as_ref().map_or(Value::NONE, |class| class.name);
+            self.m.shapes.extend(&mut draft.shape, Field { name, ty, owner, loose: declaration.loose });
+            draft.values.push(blank);
+            draft.values.len() - 1
+        });
+        let field: Field = self.m.shapes[draft.shape].layout.fields[position];
+        draft.values[position] = self.m.for_field(blank, field.ty).unwrap_or_else(|| self.m.redeclared(field, ty));
+        let target: Target = field_target(draft, field);
+        self.note_name(span, Role::Declares, target);
+
+        let written: &crate::hir::Expr = declaration.value.as_ref()?;
+        let value: Value = self.value(written, Some(ty));
+        let (field_site, value_site): (crate::Site, crate::Site) = (self.site(span), self.site(written.span));
+        self.m.assign(
+            &mut self.record.as_mut()?.draft,
+            &Let { field: name, mode: LetMode::Replace, bits: Vec::new(), value, field_site, value_site },
+        );
+        Some(())
+    }
+}

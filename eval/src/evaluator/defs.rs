@@ -1,0 +1,111 @@
+//! `def` and `defm`.
+
+use std::sync::Arc;
+
+use super::{Evaluator, OpenRecord};
+use crate::hir::{self, ClassRef, Expr, ExprKind, Span};
+use crate::machine::expand::Entry;
+use crate::machine::records::{Draft, Link, RecordKind};
+use crate::machine::resolve::{Bindings, Current};
+use crate::machine::symbols::{Class, Table};
+use crate::operators::Op;
+use crate::value::{Kind, Type, Value};
+
+impl Evaluator<'_> {
+    pub(super) fn def(&mut self, span: Span, def: &hir::Def) {
+        let (name, kind): (Value, RecordKind) = match self.object_name(def.name.as_ref()) {
+            Some(name) => (name, RecordKind::Named),
+            None => (self.m.draw(), RecordKind::Nameless),
+        };
+        let name: Value =
+            match def.name.as_ref().filter(|_| name != Value::POISON && self.m.store.type_of(name) != Type::STRING) {
+                Some(written) => {
+                    self.at(written.span);
+                    self.m.wrong_type("a def's name", Type::STRING, name)
+                }
+                None => name,
+            };
+        // llvm-tblgen places a def at its name only if that starts with a word.
+        let first: Span = Span::token(span.start + 1);
+        let at_name: bool =
+            kind == RecordKind::Named && first.end <= span.end && td_syntax::is_identifier(self.source.word(first));
+        let draft: Draft = Draft::new(name, kind, self.site(if at_name { first } else { Span::token(span.start) }));
+        self.record = Some(OpenRecord { draft, class: None });
+        self.record_body(&def.parents, &def.members);
+        if let Some(OpenRecord { mut draft, .. }) = self.record.take() {
+            draft.shape = self.m.seal(draft.shape);
+            self.add_entry(Entry::Record(draft));
+        }
+    }
+
+    /// The name of a def or defm, unless it has none.
+    fn object_name(&mut self, written: Option<&Expr>) -> Option<Value> {
+        let written: &Expr =
+            written.filter(|written| !matches!(written.kind, ExprKind::Unset) || self.multiclass.is_some())?;
+        let mut name: Value = self.name_value(written);
+        if let Some(prefix) = self.own_name().filter(|&prefix| !self.mentions(name, prefix)) {
+            name = self.m.apply(Op::StrConcat, Type::STRING, &[prefix, name], Current::NONE, false);
+        }
+        self.note_value(written.span, name);
+        (name != Value::UNSET).then_some(name)
+    }
+
+    /// The open multiclass's `NAME`.
+    fn own_name(&mut self) -> Option<Value> {
+        let (name, mask): (Value, u32) =
+            self.multiclass.as_ref().map(|open| (open.signature.own_name, open.signature.mask))?;
+        Some(self.var(name, Type::STRING, mask))
+    }
+
+    fn mentions(&mut self, value: Value, variable: Value) -> bool {
+        let may: bool = self.m.store.mask(value) & self.m.store.mask(variable) & crate::value::mask::VARIABLES != 0;
+        let inside =
+            |e: &mut Self| -> bool { e.m.store.children(value).iter().any(|&part| e.mentions(part, variable)) };
+        value == variable
+            || (may && self.m.store.kind(value) != Kind::Var && self.m.store.spend(8) && crate::deeper(|| inside(self)))
+    }
+
+    pub(super) fn defm(&mut self, defm: &hir::Def) {
+        let name: Value = self.object_name(defm.name.as_ref()).unwrap_or_else(|| {
+            let draw: Value = self.m.draw();
+            self.own_name()
+                .map_or(draw, |prefix| self.m.apply(Op::StrConcat, Type::STRING, &[prefix, draw], Current::NONE, false))
+        });
+        let mut entries: Vec<Entry> = Vec::new();
+        entries.extend(self.source.damaged.then_some(Entry::Gap(name)));
+        let mut classes_began: bool = false;
+        for (position, parent) in defm.parents.iter().enumerate() {
+            let callee: Value = self.intern(parent.name());
+            classes_began = classes_began || (position > 0 && self.m.class(callee).is_some());
+            if classes_began {
+                self.trailing_class(parent, &mut entries);
+            } else {
+                self.expand_multiclass(parent, name, Link::Defm, &mut entries);
+            }
+        }
+        for mut entry in entries {
+            entry.drafts(&mut |draft| self.apply_lets(draft));
+            self.at(defm.parents.first().map_or_else(Span::default, ClassRef::name));
+            self.add_entry(entry);
+        }
+    }
+
+    /// Gives every def of a defm one more parent.
+    fn trailing_class(&mut self, parent: &ClassRef, entries: &mut [Entry]) {
+        let callee: Value = self.intern(parent.name());
+        let Some(class): Option<Arc<Class>> = self.m.class(callee) else {
+            self.unknown_callee(parent, Table::Class);
+            return entries
+                .iter_mut()
+                .for_each(|entry| entry.drafts(&mut |draft| draft.shape = self.m.break_shape(draft.shape)));
+        };
+        let mut bindings: Bindings = self.bind(parent, &class.signature, Value::UNSET, true);
+        self.at(parent.name());
+        for entry in entries {
+            entry.drafts(&mut |draft| {
+                bindings.set(class.signature.own_name, class.signature.mask, draft.name);
+                self.m.inherit(draft, &class, &mut bindings);
+            });
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! `class` and `multiclass`.
+
+use std::sync::Arc;
+
+use super::context::ScopeKind;
+use super::{Evaluator, OpenRecord};
+use crate::facts::{Role, Target, Template};
+use crate::hir::{self, Block, Declaration, Member, Span};
+use crate::machine::expand::{Entry, Expansion};
+use crate::machine::problem::About;
+use crate::machine::records::{Draft, Link, RecordKind};
+use crate::machine::resolve::Bindings;
+use crate::machine::shapes::ShapeId;
+use crate::machine::symbols::{Class, Declared, Multiclass, Param, Signature, Table};
+use crate::value::{Type, Value, mask};
+
+impl Signature {
+    pub fn template(&self) -> Template {
+        Template { name: self.name, is_multiclass: self.is_multiclass }
+    }
+}
+
+impl Evaluator<'_> {
+    fn signature(&mut self, span: Span, is_multiclass: bool) -> Signature {
+        let name: Value = self.intern(span);
+        self.note_name(
+            span,
+            Role::Declares,
+            if is_multiclass { Target::Multiclass(name) } else { Target::Class(name) },
+        );
+        let mut signature: Signature = Signature { name, site: self.site(span), is_multiclass, ..Signature::default() };
+        (signature.mask, signature.broken) = (mask::arguments(name, is_multiclass), self.source.damaged);
+        signature.own_name = self.qualified(signature.template(), "NAME");
+        signature
+    }
+
+    fn qualified(&mut self, template: Template, name: &str) -> Value {
+        let qualified: String =
+            [&*self.m.store.text(template.name), if template.is_multiclass { "::" } else { ":" }, name].concat();
+        self.m.store.name(&qualified)
+    }
+
+    /// The signature that template arguments are added to.
+    fn open_signature(&mut self) -> Option<&mut Signature> {
+        self.record
+            .as_mut()
+            .and_then(|record| record.class.as_mut())
+            .or(self.multiclass.as_mut().map(|open| &mut open.signature))
+    }
+
+    fn param(&mut self, declaration: &Declaration) -> Option<()> {
+        let ty: Type = self.type_of(&declaration.ty);
+        let (span, template): (Span, Template) = (declaration.name?, self.open_signature()?.template());
+        let name: Value = self.declared_name(span)?;
+        self.note_name(span, Role::Declares, Target::Param(template, name));
+        if self.open_signature()?.params.iter().any(|param| param.name == name) {
+            self.fail(
+                span,
+                "duplicate-name",
+                format!("there is already a template argument `{}`", self.source.word(span)),
+            );
+            self.open_signature()?.broken = true;
+            return None;
+        }
+        let qualified: Value = self.qualified(template, self.source.word(span));
+        let blank: Value = self.m.for_field(Value::UNSET, ty)?;
+        let param: Param =
+            Param { name, qualified, ty, default: blank, required: !self.m.is_complete(blank), site: self.site(span) };
+        let itself: Value = self.var(qualified, ty, mask::arguments(template.name, template.is_multiclass));
+        self.note_value(span, itself);
+        self.open_signature()?.params.push(param);
+        self.m.store.spend(self.open_signature_len());
+
+        let written: &hir::Expr = declaration.value.as_ref()?;
+        let value: Value = self.value(written, Some(ty));
+        self.at(written.span);
+        self.m.note_misfit(value, ty, name);
+        let what: &str = self.source.word(span);
+        let default: Value = match self.m.for_field(value, ty) {
+            _ if value == itself && value != Value::POISON => {
+                self.m.fail("self-reference", format!("`{what}` cannot be its own default"))
+            }
+            Some(default) => default,
+            None => self.m.wrong_type(&format!("the argument `{what}`"), ty, value),
+        };
+        let required: bool = !self.m.is_complete(default);
+        let param: &mut Param = self.open_signature()?.params.last_mut()?;
+        (param.default, param.required) = (default, required);
+        Some(())
+    }
+
+    fn open_signature_len(&self) -> usize {
+        let class: Option<&Signature> = self.record.as_ref().and_then(|record| record.class.as_ref());
+        class.or(self.multiclass.as_ref().map(|open| &open.signature)).map_or(0, |signature| signature.params.len())
+    }
+
+    fn already_declared(&mut self, span: Span, what: &str, table: Table, name: Value) {
+        self.at(span);
+        self.m.fail_about(
+            "duplicate-name",
+            format!("there is already {what} `{}`", self.source.word(span)),
+            About::Declared(table, name),
+        );
+    }
+
+    pub(super) fn class(&mut self, class: &hir::Template<Box<[Member]>>) {
+        let Some(span) = class.name else { return };
+        let signature: Signature = self.signature(span, false);
+        let mut draft: Draft = Draft::new(signature.name, RecordKind::Named, signature.site);
+        let earlier: Option<Arc<Class>> = self.m.class(signature.name);
+        // A class with nothing in it is a forward declaration.
+        self.declares =
+            earlier.as_ref().is_none_or(|class| class.shape == ShapeId::EMPTY && class.signature.params.is_empty());
+        if !self.declares {
+            self.already_declared(span, "a class", Table::Class, signature.name);
+        } else if self.m.alias(signature.name).is_some() {
+            self.already_declared(span, "a type", Table::Alias, signature.name);
+        }
+        draft.checks = earlier.map(|class| class.checks.clone()).unwrap_or_default();
+        self.record = Some(OpenRecord { draft, class: Some(signature) });
+        self.scoped(ScopeKind::Record, Vec::new(), |e| {
+            class.params.iter().for_each(|param| _ = e.param(param));
+            e.record_body(&class.parents, &class.body);
+        });
+        self.publish_class(true);
+        self.record = None;
+    }
+
+    /// Makes the open class visible as it stands. Its own body can name it before it is finished.
+    pub(super) fn publish_class(&mut self, finished: bool) {
+        let Some(OpenRecord { draft, class: Some(signature) }) = self.record.as_ref().filter(|_| self.declares) else {
+            return;
+        };
+        let shape: ShapeId = self.m.seal(draft.shape);
+        let ancestors: Vec<Value> =
+            self.m.ancestors(&self.m.shapes[shape].parents).take(crate::limits::LIST_LENGTH + 1).collect();
+        if !self.m.store.afford_list((ancestors.len() + draft.values.len()) as u128) {
+            return;
+        }
+        let class: Class = Class {
+            signature: signature.clone(),
+            shape,
+            values: draft.values.clone(),
+            checks: draft.checks.clone(),
+            ancestors,
+        };
+        let digest: u64 = if finished { self.m.digest(&class) } else { 1 };
+        if self.m.declared.last().is_some_and(|last| last.site() == class.signature.site) {
+            self.m.declared.pop();
+        }
+        self.m.declare(Declared::Class(Arc::new(class), digest));
+    }
+
+    pub(super) fn find_class(&mut self, name: Value) -> Option<Arc<Class>> {
+        if self.record.as_ref().and_then(|record| record.class.as_ref()).is_some_and(|open| open.name == name) {
+            self.publish_class(false);
+        }
+        self.m.class(name)
+    }
+
+    pub(super) fn find_multiclass(&mut self, name: Value) -> Option<Arc<Multiclass>> {
+        match self.multiclass.as_ref().filter(|open| self.declares && open.signature.name == name) {
+            Some(open) => {
+                Some(Arc::new(Multiclass { signature: open.signature.clone(), entries: open.entries.clone() }))
+            }
+            None => self.m.multiclass(name),
+        }
+    }
+
+    pub(super) fn multiclass(&mut self, multiclass: &hir::Template<Block>) {
+        let Some(span) = multiclass.name else { return };
+        let signature: Signature = self.signature(span, true);
+        self.declares = self.m.multiclass(signature.name).is_none();
+        if !self.declares {
+            self.already_declared(span, "a multiclass", Table::Multiclass, signature.name);
+        }
+        let own_name: Value = self.var(signature.own_name, Type::STRING, signature.mask);
+        let entries: Vec<Entry> = signature.broken.then_some(Entry::Gap(own_name)).into_iter().collect();
+        self.multiclass = Some(Multiclass { signature, entries });
+        self.scoped(ScopeKind::Multiclass, Vec::new(), |e| {
+            multiclass.params.iter().for_each(|param| _ = e.param(param));
+            for parent in &multiclass.parents {
+                let mut entries: Vec<Entry> = Vec::new();
+                e.expand_multiclass(parent, own_name, Link::Inherited, &mut entries);
+                e.multiclass.iter_mut().for_each(|open| open.entries.append(&mut entries));
+            }
+            e.block(&multiclass.body);
+        });
+        if let Some(mut multiclass) = self.multiclass.take().filter(|_| self.declares) {
+            let mut held = |draft: &mut Draft| {
+                self.m.store.budget.record_bytes += 2 * size_of::<Entry>() + size_of_val(&draft.values[..])
+            };
+            multiclass.entries.iter_mut().for_each(|entry| entry.drafts(&mut held));
+            multiclass.entries.shrink_to_fit();
+            let digest: u64 = self.m.digest(&multiclass);
+            self.m.declare(Declared::Multiclass(Arc::new(multiclass), digest));
+        }
+    }
+
+    /// Adds the entries of the multiclass that `reference` names to `results`.
+    pub(super) fn expand_multiclass(
+        &mut self,
+        reference: &hir::ClassRef,
+        name: Value,
+        link: Link,
+        results: &mut Vec<Entry>,
+    ) {
+        let callee: Value = self.intern(reference.name());
+        let Some(multiclass) = self.find_multiclass(callee) else {
+            self.unknown_callee(reference, Table::Multiclass);
+            return results.push(Entry::Gap(name));
+        };
+        // The arguments of a parent multiclass are taken as they are.
+        let bindings: Bindings = self.bind(reference, &multiclass.signature, name, link == Link::Defm);
+        let is_final: bool = self.multiclass.is_none() && self.loops.is_empty();
+        let through: Option<(crate::Site, Link)> = Some((self.site(reference.name()), link));
+        self.m.expand(&multiclass.entries, &mut Expansion { bindings, through, is_final, results: Some(results) });
+    }
+}

@@ -1,0 +1,123 @@
+//! What evaluating a statement found out about its own source, kept for the editor.
+
+use crate::Site;
+use crate::hir::Span;
+use crate::value::{Type, Value};
+
+/// What a name refers to. It names things, and holds no place outside its own statement that
+/// could move without the statement being evaluated again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    Def(Value),
+    /// A def's own name in its body.
+    OwnDef(Site),
+    Class(Value),
+    Multiclass(Value),
+    /// A global `defvar` or a `defset`.
+    Global(Value),
+    Alias(Value),
+    /// A local `defvar`, or the variable of a loop or an operator.
+    Local(Site),
+    /// A template argument, or `NAME`.
+    Param(Template, Value),
+    Field(FieldOwner, Value),
+}
+
+/// A class or a multiclass, by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Template {
+    pub name: Value,
+    pub is_multiclass: bool,
+}
+
+/// Where a field was first declared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FieldOwner {
+    Class(Value),
+    /// The body of the `def` here.
+    Body(Site),
+    /// The body of the `def` that made this def.
+    Def(Value),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Declares,
+    /// The field of a `let`, or the name of a named argument.
+    Sets,
+    Reads,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct NameFact {
+    pub token: u32,
+    pub role: Role,
+    pub target: Target,
+}
+
+/// A place in [`Facts::loops`]: the innermost loop or `if` around something.
+pub type Within = Option<u32>;
+
+/// What an expression evaluated to where it stands, before any argument was put in.
+#[derive(Clone, Copy, Debug)]
+pub struct ValueFact {
+    pub span: Span,
+    pub value: Value,
+    pub within: Within,
+}
+
+/// A parent, a `defm`'s multiclass, or a class used as a value.
+#[derive(Clone, Debug)]
+pub struct CallFact {
+    pub span: Span,
+    pub callee: Template,
+    /// Each qualified argument with its value or default, and `NAME` where that is bound.
+    pub bindings: Box<[(Value, Value)]>,
+    pub within: Within,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct LoopFact {
+    /// None for a branch of an `if`, whose list has one element if it is taken.
+    pub variable: Value,
+    pub list: Value,
+    pub within: Within,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    /// In the order of their tokens.
+    pub names: Vec<NameFact>,
+    /// For every expression that is neither a literal nor a def's name, and for the name of every
+    /// `def` and `defm`. Inner ones come before outer ones.
+    pub values: Vec<ValueFact>,
+    pub calls: Vec<CallFact>,
+    pub loops: Vec<LoopFact>,
+    /// The fields that outer `let`s set in this statement's records, each with that `let`'s name.
+    pub outer_lets: Vec<(Site, Target)>,
+}
+
+impl Facts {
+    pub(crate) fn finish(&mut self) {
+        self.names.sort_by_key(|name| name.token);
+        self.names.shrink_to_fit();
+        self.values.shrink_to_fit();
+        self.calls.shrink_to_fit();
+    }
+
+    pub fn name_at(&self, token: u32) -> Option<&NameFact> {
+        self.names.binary_search_by_key(&token, |name| name.token).ok().map(|index| &self.names[index])
+    }
+
+    pub fn value_at(&self, span: Span) -> Option<&ValueFact> {
+        self.values.iter().rfind(|fact| fact.span == span)
+    }
+}
+
+/// What can be named at one token, for completion.
+#[derive(Clone, Debug, Default)]
+pub struct Sight {
+    pub expected: Option<Type>,
+    /// Variables, arguments and fields, innermost first. After `.` or `let`, only the fields.
+    pub visible: Vec<(Value, Type, Target)>,
+}

@@ -1,0 +1,120 @@
+//! The state that statements share, as numbered cells, and the trace of what one statement reads
+//! and writes. A statement need not run again while every cell that it read holds the same value.
+
+/// Whether some def is named `anonymous_N` for an N that had not been drawn.
+pub(crate) const RESERVED_NAMES: u32 = 1;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cell {
+    /// 0 for "absent".
+    pub value: u64,
+    /// Where to find what the value stands for. No statement depends on it.
+    pub index: u32,
+    stamp: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(Rust, packed(4))]
+pub(crate) struct Read {
+    cell: u32,
+    value: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Write {
+    cell: u32,
+    index: u32,
+    value: u64,
+}
+
+pub(crate) struct Cells {
+    cells: Vec<Cell>,
+    stamp: u32,
+    pub tracking: bool,
+    reads: Vec<Read>,
+    /// What the current statement has overwritten.
+    undo: Vec<Write>,
+    /// The statement depends on something that no cell holds, and runs in every pass.
+    pub volatile: std::cell::Cell<bool>,
+}
+
+impl Cells {
+    pub(crate) fn new(tracking: bool) -> Cells {
+        Cells {
+            cells: vec![Cell::default(); 2],
+            stamp: 0,
+            tracking,
+            reads: Vec::new(),
+            undo: Vec::new(),
+            volatile: false.into(),
+        }
+    }
+
+    /// The first of `count` new cells. It is never 0.
+    pub(crate) fn allocate(&mut self, count: usize) -> u32 {
+        self.cells.resize(self.cells.len() + count, Cell::default());
+        (self.cells.len() - count) as u32
+    }
+
+    pub(crate) fn bytes_used(&self) -> usize {
+        self.cells.len() * size_of::<Cell>()
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.cells.iter_mut().for_each(|cell| (cell.value, cell.stamp) = (0, 0));
+        self.stamp = 0;
+    }
+
+    pub(crate) fn begin(&mut self) {
+        self.stamp += 1;
+        self.reads.clear();
+        self.undo.clear();
+        self.volatile.set(false);
+    }
+
+    #[inline]
+    pub(crate) fn peek(&self, cell: u32) -> Cell {
+        self.cells[cell as usize]
+    }
+
+    #[inline]
+    pub(crate) fn read(&mut self, cell: u32) -> Cell {
+        let found: &mut Cell = &mut self.cells[cell as usize];
+        if self.tracking && found.stamp != self.stamp {
+            found.stamp = self.stamp;
+            self.reads.push(Read { cell, value: found.value });
+        }
+        *found
+    }
+
+    #[inline]
+    pub(crate) fn write(&mut self, cell: u32, value: u64, index: u32) {
+        let old: Cell = std::mem::replace(&mut self.cells[cell as usize], Cell { value, index, stamp: self.stamp });
+        self.undo.push(Write { cell, index: old.index, value: old.value });
+    }
+
+    /// What the statement read, and what it left in the cells that it wrote.
+    pub(crate) fn trace(&self) -> (Box<[Read]>, Box<[Write]>) {
+        let writes = self.undo.iter().map(|&Write { cell, .. }| Write {
+            cell,
+            index: self.peek(cell).index,
+            value: self.peek(cell).value,
+        });
+        (self.reads[..].into(), writes.collect())
+    }
+
+    pub(crate) fn undo(&mut self) {
+        let undo: Vec<Write> = self.undo.drain(..).rev().collect();
+        self.replay(&undo);
+    }
+
+    pub(crate) fn hold(&self, reads: &[Read]) -> bool {
+        reads.iter().all(|&Read { cell, value }| self.cells[cell as usize].value == value)
+    }
+
+    pub(crate) fn replay(&mut self, writes: &[Write]) {
+        for &Write { cell, index, value } in writes {
+            self.cells[cell as usize] = Cell { value, index, stamp: 0 };
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Classes used as values. Equal arguments give the same anonymous record, made on first use.
+
+use std::sync::Arc;
+
+use super::Machine;
+use super::problem::Frame;
+use super::records::{Draft, RecordId, RecordKind};
+use super::resolve::{Bindings, Current, Resolver};
+use super::symbols::{Class, Signature};
+use crate::hir::Span;
+use crate::limits::{self, Limit};
+use crate::value::Value;
+use crate::{Site, UnitId};
+
+/// The words after an instance's own, which hold the cells of where it was first written, and of
+/// its def, fields and name.
+#[derive(Clone, Copy)]
+enum Slot {
+    Site,
+    Def,
+}
+
+impl Signature {
+    /// Binds each argument to its value in `args`, which are pairs of a position or a qualified
+    /// name and a value, or else to its default.
+    #[inline]
+    pub(crate) fn bind(&self, args: &[Value], bindings: &mut Bindings) {
+        let positional: usize = args.chunks_exact(2).take_while(|arg| !arg[0].is_string()).count();
+        for (position, param) in self.params.iter().enumerate() {
+            let named = || -> Option<Value> {
+                args[2 * positional..].chunks_exact(2).find(|arg| arg[0] == param.qualified).map(|arg| arg[1])
+            };
+            let given: Option<Value> = if position < positional { Some(args[2 * position + 1]) } else { named() };
+            bindings.push(param.qualified, self.mask, given.unwrap_or(param.default));
+        }
+    }
+}
+
+impl Machine {
+    #[inline]
+    fn instance_cell(&mut self, instance: Value, slot: Slot) -> u32 {
+        let node: &crate::value::Node = self.store.node(instance);
+        let word: usize = (node.start + node.len) as usize + slot as usize;
+        if self.store.pool[word] == Value::NONE {
+            self.store.pool[word] = Value(self.cells.allocate(if matches!(slot, Slot::Def) { 3 } else { 1 }));
+        }
+        self.store.pool[word].0
+    }
+
+    /// Where an instance that still waits for its arguments was first written.
+    pub(super) fn first_site(&mut self, pending: Value) -> Site {
+        let cell: u32 = self.instance_cell(pending, Slot::Site);
+        match self.cells.read(cell).value.checked_sub(1) {
+            Some(packed) => Site { unit: UnitId((packed >> 32) as u32), span: Span::token(packed as u32) },
+            None => self.place,
+        }
+    }
+
+    /// The def for `instance` if its arguments are `known`, else the instance as it is.
+    #[inline]
+    pub(crate) fn instance(&mut self, instance: Value, known: bool, site: impl FnOnce(&mut Machine) -> Site) -> Value {
+        if instance == Value::POISON {
+            return instance;
+        }
+        let cell: u32 = self.instance_cell(instance, if known { Slot::Def } else { Slot::Site });
+        let found: u64 = self.cells.read(cell).value;
+        if found != 0 {
+            return if known { Value(found as u32) } else { instance };
+        }
+        let site: Site = site(self);
+        if known {
+            return self.instantiate(instance, cell, site);
+        }
+        self.cells.write(cell, (u64::from(site.unit.0) << 32 | u64::from(site.span.start)) + 1, 0);
+        instance
+    }
+
+    #[inline(never)]
+    fn instantiate(&mut self, instance: Value, cell: u32, site: Site) -> Value {
+        let Some(class) = self.class(self.store.words(instance)[0]) else { return Value::POISON };
+        if self.recursion >= limits::RECURSION {
+            return self.store.exceed(Limit::Recursion);
+        }
+        let problems: usize = self.problems.len();
+        self.recursion += 1;
+        let def: Value = crate::deeper(|| self.make_instance(instance, &class, cell, site));
+        self.recursion -= 1;
+        self.blame(problems, || Frame::Instance(class.signature.name, site));
+        def
+    }
+
+    fn make_instance(&mut self, instance: Value, class: &Arc<Class>, cell: u32, site: Site) -> Value {
+        let name: Value = self.draw();
+        if self.is_reserved(name) {
+            return self.name_is_reserved(name);
+        }
+        let mut draft: Draft = Draft::new(name, RecordKind::Instance, site);
+        draft.shape = self.merge(draft.shape, class.shape, class.signature.name).shape;
+        (draft.values, draft.checks) = (class.values.clone(), class.checks.clone());
+        let mut bindings: Bindings = Bindings::default();
+        class.signature.bind(&self.store.words(instance)[1..], &mut bindings);
+        let mut resolver: Resolver = self.resolver(&mut bindings, Current::UNNAMED);
+        self.resolve_draft(&mut draft, &mut resolver);
+        self.resolve_fields(&mut draft, None);
+        self.run_checks(&mut draft);
+        if self.store.halted() {
+            return Value::POISON;
+        }
+        let id: RecordId = self.file(draft, cell);
+        self.cells.write(cell + 2, name.0.into(), 0);
+        self.records[id].def
+    }
+}

@@ -1,0 +1,92 @@
+//! Substitution and the tables that it reads: everything that happens after the source is read.
+//!
+//! As in llvm-tblgen, a class holds partly evaluated values, inheriting puts arguments into them,
+//! and finishing a def puts its fields into each other. Anonymous records are numbered in the
+//! order in which that happens, so the order is part of the result.
+
+pub(crate) mod cells;
+mod convert;
+pub(crate) mod expand;
+mod finish;
+mod inherit;
+mod instances;
+pub(crate) mod numbering;
+pub(crate) mod print;
+pub(crate) mod problem;
+pub(crate) mod records;
+pub(crate) mod resolve;
+pub(crate) mod shapes;
+mod subtyping;
+pub(crate) mod symbols;
+
+use rustc_hash::FxHashMap;
+
+use crate::Site;
+use crate::value::{Store, Type, Value};
+pub(crate) use convert::fits;
+pub(crate) use inherit::Let;
+
+pub(crate) struct Machine {
+    pub store: Store,
+    pub cells: cells::Cells,
+    pub shapes: shapes::Shapes,
+    pub records: records::Records,
+    pub numbering: numbering::Numbering,
+    /// The classes, multiclasses, globals and type aliases of this pass, in order.
+    pub declared: Vec<symbols::Declared>,
+    symbol_cells: FxHashMap<Value, u32>,
+    lineages: subtyping::Lineages,
+    /// The element type of each open defset, and where its site and first record are.
+    pub defsets: Vec<(Type, Site, usize)>,
+    pub problems: problem::Problems,
+    /// The piece of source that is being evaluated.
+    pub place: Site,
+    /// The parent of whatever lost part of its definition to an error. It excuses every use.
+    pub broken: Value,
+    /// The name `NAME`.
+    pub own_name: Value,
+    pub lazy_cond: bool,
+    pub patterns: crate::operators::Patterns,
+    last_stamp: u32,
+    /// Counts the folds whose result may differ for the next record under the same arguments.
+    pub unsettled: u32,
+    recursion: u32,
+    nesting: u32,
+}
+
+impl Machine {
+    pub(crate) fn new(tracking: bool, lazy_cond: bool) -> Machine {
+        let mut store: Store = Store::new();
+        Machine {
+            broken: store.name("<error>"),
+            own_name: store.name("NAME"),
+            store,
+            cells: cells::Cells::new(tracking),
+            shapes: shapes::Shapes::new(),
+            records: records::Records::default(),
+            numbering: numbering::Numbering::default(),
+            declared: Vec::new(),
+            symbol_cells: FxHashMap::default(),
+            lineages: subtyping::Lineages::default(),
+            defsets: Vec::new(),
+            problems: problem::Problems::default(),
+            place: Site::default(),
+            lazy_cond,
+            patterns: crate::operators::Patterns::default(),
+            last_stamp: 0,
+            unsettled: 0,
+            recursion: 0,
+            nesting: 0,
+        }
+    }
+
+    /// Empties the tables for a new pass. Values, shapes and cells keep their ids.
+    pub(crate) fn restart(&mut self) {
+        self.cells.clear();
+        self.records.order.clear();
+        self.numbering.restart();
+        self.declared.clear();
+        self.defsets.clear();
+        self.forget_lineages();
+    }
+}

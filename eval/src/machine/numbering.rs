@@ -1,0 +1,144 @@
+//! Anonymous numbers. A draw is known by its statement and its place among that statement's
+//! draws, so that only a statement which spells a number out depends on how many came before.
+
+use super::{Machine, cells};
+use crate::UnitId;
+use crate::value::{Kind, Type, Value, mask};
+
+const PREFIX: &str = "anonymous_";
+
+#[derive(Default)]
+struct Draws {
+    first: u32,
+    tokens: Vec<Value>,
+    /// Holds the first number and the count, once the statement is done.
+    cell: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Numbering {
+    pub next: u32,
+    unit: UnitId,
+    by_unit: Vec<Draws>,
+    /// The finished statements of this pass that drew any number.
+    drawers: Vec<UnitId>,
+    /// The current statement has spelled one of its own numbers.
+    pub spelled: bool,
+}
+
+impl Numbering {
+    pub(super) fn restart(&mut self) {
+        self.next = 0;
+        self.drawers.clear();
+    }
+
+    pub(crate) fn begin(&mut self, unit: UnitId) {
+        if self.by_unit.len() <= unit.index() {
+            self.by_unit.resize_with(unit.index() + 1, Draws::default);
+        }
+        (self.unit, self.spelled) = (unit, false);
+        self.by_unit[unit.index()].first = self.next;
+    }
+
+    /// How many numbers the current statement has drawn.
+    pub(crate) fn drawn(&self) -> u32 {
+        self.next - self.by_unit[self.unit.index()].first
+    }
+
+    /// The draw that got `number`.
+    fn token(&self, number: u32) -> Option<Value> {
+        let draws = |unit: UnitId| -> &Draws { &self.by_unit[unit.index()] };
+        let earlier: &[UnitId] = &self.drawers[..self.drawers.partition_point(|&unit| draws(unit).first <= number)];
+        let owner: &Draws = draws(if number >= draws(self.unit).first { self.unit } else { *earlier.last()? });
+        owner.tokens.get((number - owner.first) as usize).copied().filter(|_| number < self.next)
+    }
+}
+
+/// The N of a name that is exactly `anonymous_N`.
+pub(crate) fn number_in(name: &[u8]) -> Option<u32> {
+    let digits: &str = std::str::from_utf8(name.strip_prefix(PREFIX.as_bytes())?).ok()?;
+    digits.parse().ok().filter(|number: &u32| number.to_string() == digits)
+}
+
+impl Machine {
+    pub(crate) fn draw(&mut self) -> Value {
+        let (unit, index): (UnitId, u32) = (self.numbering.unit, self.numbering.drawn());
+        self.numbering.next += 1;
+        let tokens: &mut Vec<Value> = &mut self.numbering.by_unit[unit.index()].tokens;
+        if tokens.len() <= index as usize {
+            let words: [Value; 3] = [Value(unit.0), Value(index), Value::NONE];
+            tokens.push(self.store.unique(Kind::Anonymous, Type::STRING, &words, mask::ANONYMOUS | mask::SYMBOLIC));
+        }
+        tokens[index as usize]
+    }
+
+    /// Ends the current statement's draws at `count`.
+    pub(crate) fn close_draws(&mut self, count: u32) {
+        let draws: &mut Draws = &mut self.numbering.by_unit[self.numbering.unit.index()];
+        self.numbering.next = draws.first + count;
+        if count > 0 {
+            if draws.cell == 0 {
+                draws.cell = self.cells.allocate(1);
+            }
+            self.cells.write(draws.cell, u64::from(draws.first) << 32 | u64::from(count), 0);
+            self.numbering.drawers.push(self.numbering.unit);
+        }
+    }
+
+    pub(crate) fn number_of(&self, token: Value) -> u32 {
+        let words: &[Value] = self.store.words(token);
+        self.numbering.by_unit[words[0].0 as usize].first + words[1].0
+    }
+
+    fn depend_on_number(&mut self, token: Value) {
+        let unit: UnitId = UnitId(self.store.words(token)[0].0);
+        if unit == self.numbering.unit {
+            self.numbering.spelled = true;
+        } else {
+            self.cells.read(self.numbering.by_unit[unit.index()].cell);
+        }
+    }
+
+    /// A record's name as a string.
+    pub(crate) fn spell(&mut self, name: Value) -> Value {
+        if self.store.kind(name) != Kind::Anonymous {
+            return name;
+        }
+        self.depend_on_number(name);
+        let number: u32 = self.number_of(name);
+        self.store.string(format!("{PREFIX}{number}"))
+    }
+
+    /// The first of the two cells of the def that bears this draw as its name.
+    pub(super) fn token_cell(&mut self, token: Value) -> u32 {
+        let word: usize = self.store.node(token).start as usize + 2;
+        if self.store.pool[word] == Value::NONE {
+            self.store.pool[word] = Value(self.cells.allocate(2));
+        }
+        self.store.pool[word].0
+    }
+
+    /// The draw that a name such as `anonymous_7` spells, if it has been drawn.
+    pub(super) fn draw_named(&mut self, name: Value) -> Option<Value> {
+        let token: Option<Value> = self.numbering.token(number_in(self.store.bytes(name))?);
+        match token {
+            Some(token) => self.depend_on_number(token),
+            None => self.numbering.spelled = true,
+        }
+        token
+    }
+
+    /// Whether a def was given this draw's name in words, before the number was drawn.
+    pub(super) fn is_reserved(&mut self, token: Value) -> bool {
+        if self.cells.read(cells::RESERVED_NAMES).value == 0 {
+            return false;
+        }
+        let name: Value = self.spell(token);
+        let cell: u32 = self.string_cell(name);
+        self.cells.read(cell).value != 0
+    }
+
+    pub(crate) fn drawn_as(&self, number: u32) -> Option<Value> {
+        self.numbering.token(number)
+    }
+}

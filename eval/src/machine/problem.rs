@@ -1,0 +1,205 @@
+//! Errors as they are found: without positions, and with the trail of what was being made.
+
+use std::sync::Arc;
+
+use super::Machine;
+use super::records::Origin;
+use super::shapes::ShapeId;
+use super::symbols::Table;
+use crate::operators::Op;
+use crate::value::{Kind, Type, Value};
+use crate::{Severity, Site};
+
+/// How many errors one statement may keep. A loop can make the same one without end.
+const ERRORS_KEPT: usize = 200;
+const NOTES_KEPT: usize = 100_000;
+const FRAMES_KEPT: usize = 24;
+
+/// What was being worked on when an error came up.
+#[derive(Clone, Debug)]
+pub(crate) enum Frame {
+    Field(Value),
+    /// A parent whose arguments were being put in.
+    Class(Value),
+    Instance(Value, Site),
+    Record(Arc<Origin>),
+}
+
+/// What the final wording and placing of an error need to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum About {
+    Nothing,
+    /// A name that is not in this table. `Global` stands for all values.
+    Unknown(Table, Value),
+    Field(ShapeId, Value),
+    /// The innermost part of a field that did not fold.
+    Stuck(Value),
+    /// The `assert`, `dump`, loop or defset that objects.
+    Check(Site),
+    /// An earlier def that is in the way.
+    Def(Value),
+    /// An earlier declaration that is in the way.
+    Declared(Table, Value),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Problem {
+    pub severity: Severity,
+    pub code: &'static str,
+    pub message: String,
+    pub site: Site,
+    pub about: About,
+    /// Innermost first.
+    pub trail: Vec<Frame>,
+}
+
+/// A number that was written where it does not fit. That is an error only if it ends up in a def.
+#[derive(Clone, Copy, Debug)]
+pub struct Misfit {
+    pub site: Site,
+    pub number: i64,
+    /// The argument or field that is too narrow, and the type that it asked for.
+    pub name: Value,
+    pub ty: Type,
+}
+
+/// What one statement has to report.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Problems {
+    pub list: Vec<Problem>,
+    errors: usize,
+    pub misfits: Vec<Misfit>,
+    /// For defs that an error lost: the pieces that their names would have held, in order.
+    pub gaps: Vec<Vec<Value>>,
+}
+
+impl Problems {
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.list.is_empty() && self.misfits.is_empty() && self.gaps.is_empty()
+    }
+}
+
+impl Machine {
+    #[cold]
+    pub(crate) fn fail(&mut self, code: &'static str, message: impl Into<String>) -> Value {
+        self.fail_about(code, message.into(), About::Nothing)
+    }
+
+    #[cold]
+    pub(crate) fn fail_about(&mut self, code: &'static str, message: String, about: About) -> Value {
+        self.report(Severity::Error, code, message, about);
+        Value::POISON
+    }
+
+    pub(crate) fn report(&mut self, severity: Severity, code: &'static str, message: String, about: About) {
+        let room: bool = if severity == Severity::Error {
+            self.problems.errors < ERRORS_KEPT
+        } else {
+            self.problems.len() < NOTES_KEPT
+        };
+        if self.store.spend(100 + message.len()) && room {
+            self.problems.errors += usize::from(severity == Severity::Error);
+            self.problems.list.push(Problem { severity, code, message, site: self.place, about, trail: Vec::new() });
+        }
+    }
+
+    /// Adds a frame to the problems that came up after the first `since`.
+    #[inline]
+    pub(crate) fn blame(&mut self, since: usize, frame: impl Fn() -> Frame) {
+        if self.problems.len() > since {
+            let recent = self.problems.list[since..].iter_mut().rev().take(ERRORS_KEPT);
+            recent.filter(|problem| problem.trail.len() < FRAMES_KEPT).for_each(|problem| problem.trail.push(frame()));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn note_misfit(&mut self, value: Value, ty: Type, name: Value) {
+        if let Some(number) = self.store.as_int(value)
+            && (self.store.width(ty).is_some_and(|width| !super::fits(number, width))
+                || (ty == Type::BIT && !matches!(number, 0 | 1)))
+            && self.problems.misfits.len() < ERRORS_KEPT
+        {
+            self.problems.misfits.push(Misfit { site: self.place, number, name, ty });
+        }
+    }
+
+    /// Notes that defs are missing whose names held the known pieces of `name`.
+    pub(crate) fn note_gap(&mut self, name: Value) {
+        let (mut pieces, mut rest): (Vec<Value>, Vec<Value>) = (Vec::new(), vec![name]);
+        while let Some(part) = rest.pop() {
+            match self.store.operands_of(part, Op::StrConcat) {
+                Some(operands) => rest.extend(operands.iter().rev()),
+                None if self.store.kind(part) == Kind::Anonymous => return,
+                None => pieces.extend(Some(part).filter(|part| part.is_string())),
+            }
+        }
+        if self.problems.gaps.len() < ERRORS_KEPT && !self.problems.gaps.contains(&pieces) {
+            self.problems.gaps.push(pieces);
+        }
+    }
+
+    /// The innermost part of a symbolic value that is symbolic itself.
+    pub(super) fn stuck_part(&self, mut value: Value) -> Value {
+        loop {
+            let mut parts: smallvec::SmallVec<[Value; 8]> = self.store.children(value);
+            if self.store.kind(value) == Kind::Op && !self.store.node(value).op.bound_variables(&parts).is_empty() {
+                parts.pop();
+            }
+            // In an encoding, a reference to a field's bits is fine; look for what else there is.
+            let is_bits: bool = self.store.kind(value) == Kind::Bits;
+            let symbolic = || parts.iter().copied().filter(|&part| !self.store.is_concrete(part));
+            match symbolic().find(|&part| !is_bits || self.store.kind(part) != Kind::Var).or(symbolic().next()) {
+                Some(part) => value = part,
+                None => return value,
+            }
+        }
+    }
+
+    /// The number in a `!cast` to `bit` or `bits` that cannot fold.
+    pub(crate) fn misfit_in(&self, stuck: Value) -> Option<i64> {
+        let narrow: bool =
+            self.store.type_of(stuck) == Type::BIT || self.store.width(self.store.type_of(stuck)).is_some();
+        self.store.as_int(self.store.operands_of(stuck, Op::Cast).filter(|_| narrow)?[0])
+    }
+
+    pub(crate) fn misfit_message(&self, number: i64, name: &str, ty: Type) -> String {
+        let needed: u32 = if number < 0 { 65 - number.leading_ones() } else { 64 - number.leading_zeros() };
+        match self.store.width(ty) {
+            Some(width) => format!("{number} needs {needed} bits, but {name} is `bits<{width}>`"),
+            None => format!("{number} is neither 0 nor 1, but {name} is a `bit`"),
+        }
+    }
+
+    /// Reports a value that did not fold. An encoding's references to fields are as good as it gets.
+    pub(crate) fn require_concrete(&mut self, value: Value) {
+        let stuck: Value = self.stuck_part(value);
+        if !self.store.is_concrete(stuck) && self.store.kind(stuck) != Kind::Field {
+            self.fail("unresolved", self.why_stuck("this", stuck));
+        }
+    }
+
+    pub(super) fn why_stuck(&self, what: &str, stuck: Value) -> String {
+        let shown: String = self.show(stuck);
+        if let Some(number) = self.misfit_in(stuck) {
+            return self.misfit_message(number, &format!("its place in {what}"), self.store.type_of(stuck));
+        }
+        let reason: String = match (self.store.kind(stuck), self.store.children(stuck).as_slice()) {
+            (Kind::Var, _) => format!("`{shown}` is unset, or depends on itself"),
+            (Kind::Field, &[record, _]) if record != Value::UNSET => format!("`{shown}` has no plain value"),
+            (Kind::Op, &[list, index])
+                if matches!(self.store.node(stuck).op, Op::Element | Op::Slice)
+                    && self.store.as_list(list).is_some() =>
+            {
+                format!("the index {} is out of range for a list of {}", self.show(index), self.store.words(list).len())
+            }
+            (_, parts) if parts.contains(&Value::UNSET) => format!("`{shown}` has an unset operand"),
+            _ => format!("`{shown}` cannot be worked out"),
+        };
+        format!("{what} does not get a value: {reason}")
+    }
+}

@@ -1,0 +1,506 @@
+//! Substitution: putting values in for variables, and folding what that makes known.
+
+use smallvec::SmallVec;
+
+use super::Machine;
+use super::shapes::Layout;
+use crate::limits::{self, Limit};
+use crate::operators::Op;
+use crate::value::bits::{BitsBuilder, Run};
+use crate::value::{Kind, Node, Type, Value, mask};
+
+/// The record that a value is being worked out for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Current {
+    pub name: Value,
+    pub ty: Type,
+}
+
+impl Current {
+    pub(crate) const NONE: Current = Current { name: Value::NONE, ty: Type::NONE };
+    /// Some record, but none that can be named.
+    pub(crate) const UNNAMED: Current = Current { name: Value::UNSET, ty: Type::RECORD };
+}
+
+const WAITING: Value = Value::NONE;
+const BUSY: Value = Value(u32::MAX);
+
+#[derive(Clone, Copy, Debug)]
+struct Binding {
+    name: Value,
+    given: Value,
+    /// `given` with the other bindings put in, worked out on first use.
+    state: Value,
+}
+
+/// Values for variables. One may mention another, as a default mentions earlier arguments.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Bindings {
+    items: SmallVec<[Binding; 12]>,
+    mask: u32,
+    busy: usize,
+    /// Under which results are remembered in the nodes; 0 until first use.
+    stamp: u32,
+}
+
+impl Bindings {
+    /// Binds a name that is not bound yet. `bit` is its mask.
+    #[inline]
+    pub(crate) fn push(&mut self, name: Value, bit: u32, given: Value) {
+        self.items.push(Binding { name, given, state: WAITING });
+        self.mask |= bit;
+    }
+
+    /// Binds `name` in place of any other value, which is returned.
+    pub(crate) fn set(&mut self, name: Value, bit: u32, given: Value) -> Option<Value> {
+        let old: Option<Value> = self.unset(name);
+        self.push(name, bit, given);
+        old
+    }
+
+    pub(crate) fn unset(&mut self, name: Value) -> Option<Value> {
+        self.forget();
+        self.items.iter().rposition(|binding| binding.name == name).map(|index| self.items.remove(index).given)
+    }
+
+    /// Drops whatever has been worked out from them.
+    pub(crate) fn forget(&mut self) {
+        self.items.iter_mut().for_each(|binding| binding.state = WAITING);
+        self.stamp = 0;
+    }
+
+    pub(crate) fn given(&self) -> impl Iterator<Item = (Value, Value)> {
+        self.items.iter().map(|binding| (binding.name, binding.given))
+    }
+}
+
+/// The fields of a record that is being finished, as values for each other.
+pub(super) struct Fields<'a> {
+    pub layout: &'a Layout,
+    pub values: &'a mut [Value],
+    /// For each field, what a mention of it stands for.
+    pub states: &'a mut [Value],
+    /// A nameless def's first name, and the one that it got because that was taken.
+    pub renamed: Option<(Value, Value)>,
+}
+
+pub(super) enum Env<'a> {
+    Bindings(&'a mut Bindings),
+    Fields(Fields<'a>),
+}
+
+#[derive(Clone, Copy)]
+struct Mode {
+    mask: u32,
+    stamp: u32,
+    /// Nothing more will be learnt, so that a missing def is missing for good.
+    is_final: bool,
+    /// A bit whose source is unset stays a reference to that source.
+    keeps_unset: bool,
+    first_shadow: u32,
+}
+
+/// No variable was left standing.
+const RESOLVED: u32 = u32::MAX;
+
+pub(crate) struct Resolver<'a> {
+    pub(super) env: Env<'a>,
+    pub current: Current,
+    mode: Mode,
+    base: Mode,
+    /// The stamp for the arguments of instances, which are never final.
+    argument_stamp: u32,
+    /// Variables of enclosing operators, which hide the environment's.
+    shadows: SmallVec<[Value; 4]>,
+    /// Of the variables left standing, the outermost: 0 if free, else 1 + its place in `shadows`.
+    unresolved: u32,
+    /// How often a value was needed while it was being worked out.
+    cycles: u32,
+}
+
+impl Machine {
+    /// Stamps are even: the low bit of a node's says that a variable was left standing.
+    fn new_stamp(&mut self) -> u32 {
+        if self.last_stamp >= u32::MAX - 3 {
+            self.store.nodes.iter_mut().for_each(|node| node.stamp = 0);
+            self.last_stamp = 0;
+        }
+        self.last_stamp += 2;
+        self.last_stamp
+    }
+
+    #[inline]
+    pub(crate) fn resolver<'a>(&mut self, bindings: &'a mut Bindings, current: Current) -> Resolver<'a> {
+        if bindings.stamp == 0 {
+            bindings.stamp = self.new_stamp();
+        }
+        let mode: Mode = Mode {
+            mask: bindings.mask | mask::UNSTABLE,
+            stamp: bindings.stamp,
+            is_final: false,
+            keeps_unset: false,
+            first_shadow: 0,
+        };
+        Resolver::new(Env::Bindings(bindings), current, mode, mode.stamp)
+    }
+
+    /// One last substitution outside any record.
+    pub(crate) fn settle(&mut self, value: Value, bindings: &mut Bindings) -> Value {
+        let mode: Mode = self.final_mode(bindings.mask, false);
+        let argument_stamp: u32 = self.new_stamp();
+        self.resolve(value, &mut Resolver::new(Env::Bindings(bindings), Current::NONE, mode, argument_stamp))
+    }
+
+    pub(super) fn field_resolver<'a>(&mut self, fields: Fields<'a>, current: Current) -> Resolver<'a> {
+        let mode: Mode = self.final_mode(mask::PLAIN, true);
+        Resolver::new(Env::Fields(fields), current, mode, self.new_stamp())
+    }
+
+    fn final_mode(&mut self, variables: u32, keeps_unset: bool) -> Mode {
+        let mask: u32 = variables | mask::ANONYMOUS | mask::PENDING | mask::UNSTABLE;
+        Mode { mask, stamp: self.new_stamp(), is_final: true, keeps_unset, first_shadow: 0 }
+    }
+
+    /// `body` with values for plain variables, as an operator applies it to one element.
+    pub(crate) fn substitute(&mut self, body: Value, values: &[(Value, Value)], current: Current) -> Value {
+        let mut bindings: Bindings = Bindings::default();
+        for &(name, value) in values {
+            bindings.set(name, mask::plain(name), value);
+        }
+        let mut resolver: Resolver = self.resolver(&mut bindings, current);
+        self.resolve(body, &mut resolver)
+    }
+
+    #[inline(always)]
+    pub(crate) fn resolve(&mut self, value: Value, r: &mut Resolver) -> Value {
+        if !value.is_open() {
+            return value;
+        }
+        let node: &Node = self.store.node(value);
+        if node.mask & r.mode.mask == 0 {
+            if node.mask & mask::VARIABLES != 0 {
+                r.unresolved = 0;
+            }
+            return value;
+        }
+        if node.stamp & !1 == r.mode.stamp {
+            if node.stamp & 1 == 1 {
+                r.unresolved = 0;
+            }
+            return node.memo;
+        }
+        self.visit(value, r)
+    }
+
+    fn visit(&mut self, value: Value, r: &mut Resolver) -> Value {
+        let (outer, cycles): (u32, u32) = (std::mem::replace(&mut r.unresolved, RESOLVED), r.cycles);
+        self.nesting += 1;
+        let result: Value =
+            if self.nesting.is_multiple_of(32) { self.rebuild_deep(value, r) } else { self.rebuild(value, r) };
+        self.nesting -= 1;
+        if r.cycles == cycles && matches!(r.unresolved, 0 | RESOLVED) {
+            let node: &mut Node = &mut self.store.nodes[value.index()];
+            (node.stamp, node.memo) = (r.mode.stamp | u32::from(r.unresolved == 0), result);
+        }
+        r.unresolved = r.unresolved.min(outer);
+        result
+    }
+
+    #[cold]
+    fn rebuild_deep(&mut self, value: Value, r: &mut Resolver) -> Value {
+        if self.nesting > u32::from(limits::VALUE_DEPTH) + 8 * self.recursion {
+            return self.store.exceed(Limit::ValueDepth);
+        }
+        crate::deeper(|| self.rebuild(value, r))
+    }
+
+    fn rebuild(&mut self, value: Value, r: &mut Resolver) -> Value {
+        let node: Node = *self.store.node(value);
+        if !self.store.spend(4 + node.len as usize) {
+            return Value::POISON;
+        }
+        let word = |machine: &Machine, index: usize| -> Value { machine.store.pool[node.start as usize + index] };
+        match node.kind {
+            Kind::Var => self.variable(word(self, 0), r).unwrap_or(value),
+            Kind::Op => self.resolve_operation(value, &node, r),
+            Kind::Bits => self.resolve_bits(value, &node, r),
+            Kind::Field => match self.resolve(word(self, 0), r) {
+                record if record == word(self, 0) => value,
+                record => self.access(record, word(self, 1), node.ty),
+            },
+            Kind::VarBit => match self.resolve(word(self, 0), r) {
+                bits if bits == word(self, 0) => value,
+                bits => self.store.bit_of(bits, word(self, 1).index() as u32),
+            },
+            Kind::List | Kind::Dag => self.resolve_items(value, &node, r),
+            Kind::Instance => self.resolve_instance(value, r),
+            Kind::Anonymous => self.resolve_draw(value, r),
+            _ => value,
+        }
+    }
+
+    #[inline]
+    fn resolve_all(&mut self, words: &mut [Value], r: &mut Resolver) -> bool {
+        let mut changed: bool = false;
+        for word in words {
+            let old: Value = *word;
+            *word = self.resolve(old, r);
+            changed |= *word != old;
+        }
+        changed
+    }
+
+    #[inline(never)]
+    fn resolve_items(&mut self, value: Value, node: &Node, r: &mut Resolver) -> Value {
+        let mut words: SmallVec<[Value; 24]> = SmallVec::from_slice(self.store.words(value));
+        // A dag's arguments come before its operator.
+        let (last, first): (&mut [Value], &mut [Value]) = words.split_at_mut(usize::from(node.kind == Kind::Dag));
+        if self.resolve_all(first, r) | self.resolve_all(last, r) {
+            self.store.compound(node.kind, node.ty, &words)
+        } else {
+            value
+        }
+    }
+
+    fn resolve_draw(&mut self, draw: Value, r: &mut Resolver) -> Value {
+        if let Env::Fields(Fields { renamed: Some((old, new)), .. }) = r.env
+            && old == draw
+        {
+            return self.spell(new);
+        }
+        r.unresolved = 0;
+        if r.mode.is_final { self.spell(draw) } else { draw }
+    }
+
+    #[inline]
+    fn variable(&mut self, name: Value, r: &mut Resolver) -> Option<Value> {
+        let first: usize = r.mode.first_shadow as usize;
+        if let Some(shadow) = r.shadows[first..].iter().rposition(|&shadow| shadow == name) {
+            r.unresolved = (first + shadow + 1) as u32;
+            return None;
+        }
+        let found: Option<Value> = match &r.env {
+            Env::Bindings(bindings) => {
+                bindings.items.iter().position(|item| item.name == name).and_then(|index| self.binding(index, r))
+            }
+            Env::Fields(fields) => fields.layout.position(name).and_then(|index| self.field(index, r)),
+        };
+        r.unresolved = if found.is_none_or(|value| value.is_open() && self.store.mask(value) & mask::VARIABLES != 0) {
+            0
+        } else {
+            RESOLVED
+        };
+        found
+    }
+
+    #[inline]
+    fn binding(&mut self, index: usize, r: &mut Resolver) -> Option<Value> {
+        let Env::Bindings(bindings) = &mut r.env else { return None };
+        let Binding { given, state, .. } = bindings.items[index];
+        if !given.is_open() {
+            return Some(given);
+        }
+        // llvm-tblgen leaves a value alone if its binding is the only one that is not being worked out.
+        if state == BUSY || (state == WAITING && bindings.items.len() - bindings.busy == 1) {
+            r.cycles += u32::from(bindings.busy > 0);
+            self.unsettled += u32::from(bindings.busy > 0);
+            return (state == WAITING).then_some(given);
+        }
+        if state != WAITING {
+            return Some(state);
+        }
+        bindings.items[index].state = BUSY;
+        bindings.busy += 1;
+        let value: Value = self.resolve_from_top(given, r);
+        if let Env::Bindings(bindings) = &mut r.env {
+            bindings.items[index].state = value;
+            bindings.busy -= 1;
+        }
+        Some(value)
+    }
+
+    #[inline]
+    fn field(&mut self, index: usize, r: &mut Resolver) -> Option<Value> {
+        let Env::Fields(fields) = &mut r.env else { return None };
+        let (held, state): (Value, Value) = (fields.values[index], fields.states[index]);
+        match state {
+            WAITING if !held.is_open() => (held != Value::UNSET).then_some(held),
+            WAITING => {
+                fields.states[index] = BUSY;
+                let value: Value = self.resolve_from_top(held, r);
+                if let Env::Fields(fields) = &mut r.env {
+                    fields.states[index] = value;
+                }
+                Some(value)
+            }
+            BUSY => {
+                r.cycles += 1;
+                None
+            }
+            _ => Some(state),
+        }
+    }
+
+    /// Resolves a variable's value, which no operator or instance around the variable reaches.
+    #[inline]
+    fn resolve_from_top(&mut self, value: Value, r: &mut Resolver) -> Value {
+        let inner: Mode = std::mem::replace(&mut r.mode, Mode { first_shadow: r.shadows.len() as u32, ..r.base });
+        let result: Value = self.resolve(value, r);
+        r.mode = inner;
+        result
+    }
+
+    #[inline(never)]
+    fn resolve_bits(&mut self, bits: Value, node: &Node, r: &mut Resolver) -> Value {
+        let mut built: BitsBuilder = BitsBuilder::default();
+        let mut changed: bool = node.mask & mask::UNSTABLE != 0;
+        for word in (node.start as usize..(node.start + node.len) as usize).step_by(2) {
+            let run: Run = Run::decode(self.store.pool[word], self.store.pool[word + 1]);
+            let Some(base) = run.base() else {
+                built.push(run);
+                continue;
+            };
+            let resolved: Value = self.resolve(base, r);
+            changed |= resolved != base;
+            let start: u32 = if let Run::Slice { start, .. } = run { start } else { 0 };
+            built.push_part(&self.store, resolved, start, run.width(), r.mode.keeps_unset.then_some(run));
+        }
+        if changed { built.finish(&mut self.store) } else { bits }
+    }
+
+    #[inline(never)]
+    fn resolve_operation(&mut self, value: Value, node: &Node, r: &mut Resolver) -> Value {
+        let mut operands: SmallVec<[Value; 6]> = SmallVec::from_slice(self.store.words(value));
+        let changed: bool = match node.op {
+            Op::If => {
+                let changed: bool = self.resolve_all(&mut operands[..1], r);
+                if let Some(condition) = self.store.as_number(operands[0]) {
+                    return self.resolve(operands[if condition != 0 { 1 } else { 2 }], r);
+                }
+                // With a failed condition neither arm is known to be wanted, and one may never end.
+                operands[0] == Value::POISON || changed | self.resolve_all(&mut operands[1..], r)
+            }
+            Op::And | Op::Or => {
+                let changed: bool = self.resolve_all(&mut operands[..1], r);
+                if let Some(decided) = node.op.short_circuit(&self.store, operands[0]) {
+                    return self.store.int(decided);
+                }
+                changed | self.resolve_all(&mut operands[1..], r)
+            }
+            Op::Cond if self.lazy_cond => self.resolve_lazy_cond(&mut operands, r),
+            Op::Foreach | Op::Filter | Op::Sort | Op::Foldl => self.resolve_binder(node.op, &mut operands, r),
+            Op::Cast | Op::Exists | Op::Instances => self.resolve_all(&mut operands, r) || r.mode.is_final,
+            Op::Repr => {
+                let changed: bool = self.resolve_all(&mut operands, r);
+                if let Some(text) = self.repr_of_unfinished(operands[0], r) {
+                    return text;
+                }
+                changed
+            }
+            _ => self.resolve_all(&mut operands, r),
+        };
+        if changed { self.apply(node.op, node.ty, &operands, r.current, r.mode.is_final) } else { value }
+    }
+
+    /// After LLVM 22, a case is left alone once an earlier one has been chosen, or if it has not.
+    fn resolve_lazy_cond(&mut self, cases: &mut SmallVec<[Value; 6]>, r: &mut Resolver) -> bool {
+        let mut changed: bool = false;
+        for case in (0..cases.len()).step_by(2) {
+            changed |= self.resolve_all(&mut cases[case..=case], r);
+            match self.store.as_number(cases[case]) {
+                Some(0) => {}
+                Some(_) => {
+                    self.resolve_all(&mut cases[case + 1..=case + 1], r);
+                    cases.truncate(case + 2);
+                    return true;
+                }
+                None => {
+                    (1..case).step_by(2).for_each(|passed| changed |= self.resolve_all(&mut cases[passed..=passed], r));
+                    return changed | self.resolve_all(&mut cases[case + 1..], r);
+                }
+            }
+        }
+        true
+    }
+
+    fn resolve_binder(&mut self, op: Op, operands: &mut [Value], r: &mut Resolver) -> bool {
+        let (depth, outer): (usize, Mode) = (r.shadows.len(), r.mode);
+        let body: usize = operands.len() - 1;
+        let changed: bool = self.resolve_all(&mut operands[..body], r);
+        r.shadows.extend_from_slice(op.bound_variables(operands));
+        let mask: u32 = r.shadows[depth..].iter().fold(outer.mask, |mask, &name| mask | mask::plain(name));
+        r.mode = Mode { mask, stamp: self.new_stamp(), keeps_unset: false, ..outer };
+        let changed: bool = changed | self.resolve_all(&mut operands[body..], r);
+        r.shadows.truncate(depth);
+        r.mode = outer;
+        if r.unresolved > depth as u32 {
+            r.unresolved = RESOLVED;
+        }
+        changed
+    }
+
+    #[inline(never)]
+    fn resolve_instance(&mut self, pending: Value, r: &mut Resolver) -> Value {
+        let mut words: SmallVec<[Value; 16]> = SmallVec::from_slice(self.store.words(pending));
+        let outer: Mode = r.mode;
+        if outer.is_final {
+            let stamp: u32 = if outer.stamp == r.base.stamp { r.argument_stamp } else { self.new_stamp() };
+            r.mode = Mode { stamp, is_final: false, keeps_unset: false, ..outer };
+        }
+        let changed: bool = self.resolve_all(&mut words, r);
+        r.mode = outer;
+        if !changed {
+            return pending;
+        }
+        let instance: Value = self.store.compound(Kind::Instance, self.store.type_of(pending), &words);
+        self.instance(instance, r.unresolved == RESOLVED, |machine| machine.first_site(pending))
+    }
+
+    /// `record.field`, whose type is `ty` unless the record turns out to know better.
+    pub(crate) fn access(&mut self, record: Value, field: Value, ty: Type) -> Value {
+        let mut ty: Type = ty;
+        if self.store.kind(record) == Kind::Def {
+            let Some(id) = self.record(record) else {
+                return self.fail(
+                    "self-reference",
+                    format!(
+                        "a def cannot read its own field through its name; write `{}` alone",
+                        self.store.text(field)
+                    ),
+                );
+            };
+            let layout: &Layout = &self.shapes[self.records[id].shape].layout;
+            let Some(position) = layout.position(field) else { return self.missing_field(record, field) };
+            let value: Value = self.records[id].values[position];
+            if self.store.is_concrete(value) {
+                return value;
+            }
+            ty = layout.fields[position].ty;
+        }
+        self.store.compound(Kind::Field, ty, &[record, field])
+    }
+
+    #[cold]
+    fn missing_field(&mut self, record: Value, field: Value) -> Value {
+        if self.is_broken(self.store.type_of(record)) {
+            return Value::POISON;
+        }
+        self.fail("unknown-field", format!("`{}` has no field `{}`", self.show(record), self.store.text(field)))
+    }
+}
+
+impl<'a> Resolver<'a> {
+    #[inline]
+    fn new(env: Env<'a>, current: Current, mode: Mode, argument_stamp: u32) -> Resolver<'a> {
+        Resolver {
+            env,
+            current,
+            mode,
+            base: mode,
+            argument_stamp,
+            shadows: SmallVec::new(),
+            unresolved: RESOLVED,
+            cycles: 0,
+        }
+    }
+}

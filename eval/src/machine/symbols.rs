@@ -1,0 +1,235 @@
+//! Looking up and declaring names. Every look-up goes through a cell, and so into the trace.
+
+use std::sync::Arc;
+
+use super::expand::Entry;
+use super::records::{Check, RecordId};
+use super::shapes::ShapeId;
+use super::{Machine, cells, numbering};
+use crate::Site;
+use crate::value::{Kind, Type, Value};
+
+#[derive(Clone, Debug, Hash)]
+pub struct Param {
+    pub name: Value,
+    /// `Class:name` or `Multiclass::name`.
+    pub qualified: Value,
+    pub ty: Type,
+    pub default: Value,
+    /// It has no default, or one with a `?` in it.
+    pub required: bool,
+    pub site: Site,
+}
+
+/// What a class and a multiclass have in common.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Signature {
+    pub name: Value,
+    pub site: Site,
+    pub params: Vec<Param>,
+    pub is_multiclass: bool,
+    /// The qualified `NAME`.
+    pub(crate) own_name: Value,
+    pub(crate) mask: u32,
+    /// An error may have cost it arguments, fields or defs.
+    pub(crate) broken: bool,
+}
+
+#[derive(Debug, Hash)]
+pub struct Class {
+    pub signature: Signature,
+    pub(crate) shape: ShapeId,
+    pub(crate) values: Vec<Value>,
+    pub(crate) checks: Vec<Check>,
+    /// Each parent after its own ancestors. One that is reached twice stands twice.
+    pub(crate) ancestors: Vec<Value>,
+}
+
+#[derive(Debug, Hash)]
+pub struct Multiclass {
+    pub signature: Signature,
+    pub(crate) entries: Vec<Entry>,
+}
+
+/// A global `defvar`, a `defset`, or a `deftype` (whose value is its type).
+#[derive(Clone, Copy, Debug)]
+pub struct Global {
+    pub name: Value,
+    pub value: Value,
+    pub site: Site,
+}
+
+/// A declaration, with a digest of all that its users can depend on.
+#[derive(Clone, Debug)]
+pub(crate) enum Declared {
+    Class(Arc<Class>, u64),
+    Multiclass(Arc<Multiclass>, u64),
+    Global(Global),
+    Alias(Global),
+}
+
+/// The cells of one name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Table {
+    Class,
+    /// A class's ancestors alone, which is all that a conversion depends on.
+    Ancestry,
+    Multiclass,
+    Global,
+    Alias,
+}
+
+impl Declared {
+    pub(crate) fn key(&self) -> (Table, Value) {
+        match self {
+            Declared::Class(class, _) => (Table::Class, class.signature.name),
+            Declared::Multiclass(multiclass, _) => (Table::Multiclass, multiclass.signature.name),
+            Declared::Global(global) => (Table::Global, global.name),
+            Declared::Alias(alias) => (Table::Alias, alias.name),
+        }
+    }
+
+    pub(crate) fn site(&self) -> Site {
+        match self {
+            Declared::Class(class, _) => class.signature.site,
+            Declared::Multiclass(multiclass, _) => multiclass.signature.site,
+            Declared::Global(global) | Declared::Alias(global) => global.site,
+        }
+    }
+}
+
+impl Machine {
+    fn symbol_cell(&mut self, table: Table, name: Value) -> u32 {
+        *self.symbol_cells.entry(name).or_insert_with(|| self.cells.allocate(Table::Alias as usize + 1)) + table as u32
+    }
+
+    pub(crate) fn declare(&mut self, declared: Declared) {
+        let (table, name): (Table, Value) = declared.key();
+        let (cell, index): (u32, u32) = (self.symbol_cell(table, name), self.declared.len() as u32);
+        let value: u64 = match &declared {
+            Declared::Class(class, digest) => {
+                self.cells.write(cell + 1, crate::digest(&class.ancestors), index);
+                self.forget_lineages();
+                *digest
+            }
+            Declared::Multiclass(_, digest) => *digest,
+            Declared::Global(global) | Declared::Alias(global) => global.value.0.into(),
+        };
+        self.cells.write(cell, value, index);
+        self.declared.push(declared);
+    }
+
+    /// A digest for a cell, or just "present" if nothing will be compared.
+    pub(crate) fn digest(&self, content: &impl std::hash::Hash) -> u64 {
+        if self.cells.tracking { crate::digest(content) } else { 1 }
+    }
+
+    pub(crate) fn lookup(&mut self, table: Table, name: Value) -> Option<&Declared> {
+        let cell: u32 = self.symbol_cell(table, name);
+        let found: cells::Cell = self.cells.read(cell);
+        (found.value != 0).then(|| &self.declared[found.index as usize])
+    }
+
+    pub(super) fn ancestry_digest(&mut self, class: Value) -> u64 {
+        let cell: u32 = self.symbol_cell(Table::Ancestry, class);
+        self.cells.read(cell).value
+    }
+
+    /// A look-up for a finished pass, which leaves no trace.
+    pub(crate) fn peek(&self, table: Table, name: Value) -> Option<&Declared> {
+        let found: cells::Cell = self.cells.peek(self.symbol_cells.get(&name)? + table as u32);
+        (found.value != 0).then(|| &self.declared[found.index as usize])
+    }
+
+    pub(crate) fn peek_class(&self, name: Value) -> Option<&Arc<Class>> {
+        if let Declared::Class(class, _) = self.peek(Table::Class, name)? { Some(class) } else { None }
+    }
+
+    pub(crate) fn class(&mut self, name: Value) -> Option<Arc<Class>> {
+        if let Declared::Class(class, _) = self.lookup(Table::Class, name)? { Some(class.clone()) } else { None }
+    }
+
+    pub(crate) fn multiclass(&mut self, name: Value) -> Option<Arc<Multiclass>> {
+        if let Declared::Multiclass(multiclass, _) = self.lookup(Table::Multiclass, name)? {
+            Some(multiclass.clone())
+        } else {
+            None
+        }
+    }
+
+    pub(crate) fn global(&mut self, name: Value) -> Option<Value> {
+        if let Declared::Global(global) = self.lookup(Table::Global, name)? { Some(global.value) } else { None }
+    }
+
+    pub(crate) fn alias(&mut self, name: Value) -> Option<Type> {
+        if let Declared::Alias(alias) = self.lookup(Table::Alias, name)? {
+            Some(Type::of_operand(alias.value))
+        } else {
+            None
+        }
+    }
+
+    /// The first of the two cells for a def of this name: one for the def, one for its fields.
+    #[inline]
+    pub(super) fn string_cell(&mut self, name: Value) -> u32 {
+        if self.store.string_cell(name) == 0 {
+            let cell: u32 = self.cells.allocate(2);
+            self.store.set_string_cell(name, cell);
+        }
+        self.store.string_cell(name)
+    }
+
+    /// The def whose name is this string.
+    #[inline]
+    pub(crate) fn def(&mut self, name: Value) -> Option<Value> {
+        let cell: u32 = self.string_cell(name);
+        Value(self.cells.read(cell).value as u32).some().or_else(|| self.anonymous_def(name))
+    }
+
+    fn anonymous_def(&mut self, name: Value) -> Option<Value> {
+        let token: Value = self.draw_named(name)?;
+        let cell: u32 = self.token_cell(token);
+        Value(self.cells.read(cell).value as u32).some().or_else(|| {
+            // An instance is filed under its arguments, not under its name.
+            self.cells.volatile.set(true);
+            let drawer: crate::UnitId = crate::UnitId(self.store.words(token)[0].0);
+            let found: Option<RecordId> =
+                self.records.instances_of_unit(drawer).find(|&id| self.records[id].name == token);
+            found.map(|id| self.records[id].def)
+        })
+    }
+
+    /// The cells under which a new def of this name is filed.
+    pub(super) fn cell_for_name(&mut self, name: Value) -> u32 {
+        if self.store.kind(name) == Kind::Anonymous {
+            return self.token_cell(name);
+        }
+        if numbering::number_in(self.store.bytes(name)).is_some() {
+            match self.draw_named(name) {
+                Some(token) => return self.token_cell(token),
+                None => self.cells.write(cells::RESERVED_NAMES, 1, 0),
+            }
+        }
+        self.string_cell(name)
+    }
+
+    /// The record that a def stands for. There is none while it is being finished.
+    pub(crate) fn peek_record(&self, def: Value) -> Option<RecordId> {
+        let found: cells::Cell = self.cells.peek(self.store.of_kind(def, Kind::Def)?[0].0);
+        (found.value != 0).then_some(RecordId(found.index))
+    }
+
+    /// The same, for reading its fields.
+    #[inline]
+    pub(crate) fn record(&mut self, def: Value) -> Option<RecordId> {
+        self.cells.read(self.store.of_kind(def, Kind::Def)?[0].0 + 1);
+        self.peek_record(def)
+    }
+
+    /// A def's name as a string.
+    pub(crate) fn name_of(&mut self, def: Value) -> Value {
+        let [Value(cell), name] = *self.store.words(def) else { return Value::POISON };
+        let name: Value = name.some().unwrap_or_else(|| Value(self.cells.read(cell + 2).value as u32));
+        name.some().map_or(Value::POISON, |name| self.spell(name))
+    }
+}

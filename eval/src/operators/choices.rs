@@ -1,0 +1,90 @@
+//! Operators that choose one of several values.
+
+use super::{Call, Op, Operator, operator};
+use crate::evaluator::{Evaluator, Want, Written};
+use crate::hir::{Expr, ExprKind};
+use crate::machine::Machine;
+use crate::value::{Type, Value};
+
+pub(super) const IF: Operator = operator(
+    "!if(condition, then, otherwise)",
+    "`then` if the condition is not 0, and `otherwise` if it is.",
+    |e, w| {
+        let Some([condition, then, otherwise]) = e.operands(w) else { return Value::POISON };
+        let operands: [Value; 3] =
+            [e.value(condition, None), e.value(then, w.expected), e.value(otherwise, w.expected)];
+        common_type(e, w, &operands[1..]).map_or(Value::POISON, |ty| e.apply(w, ty, &operands))
+    },
+    |m, call| Some(if m.store.as_number(call[0])? != 0 { call[1] } else { call[2] }),
+);
+
+pub(super) const COND: Operator = operator(
+    "!cond(condition: value, ...)",
+    "The value of the first condition that is not 0. One must hold, so end with `true: value`.",
+    |e, w| {
+        let cases: Vec<[Value; 2]> = w
+            .operation
+            .operands
+            .iter()
+            .map(|case| self::case(e, w, case, |e, condition| e.value(condition, None)))
+            .collect();
+        choose(e, w, &cases)
+    },
+    fold_cond,
+);
+
+pub(super) const SWITCH: Operator = operator(
+    "!switch(key, case: value, ..., default)",
+    "The value of the first case that equals `key`, or else the default. New after LLVM 22.",
+    |e, w| {
+        let [key, cases @ .., default] = &*w.operation.operands else { return e.wrong_count(w) };
+        if cases.is_empty() || matches!(default.kind, ExprKind::Case(_)) {
+            return e.wrong_count(w);
+        }
+        let key: Value = e.operand(key, Want::COMPARABLE);
+        let equals_key = |e: &mut Evaluator, label: &Expr| -> Value {
+            let label: Value = e.operand(label, Want::like(e.m.store.type_of(key)));
+            e.m.apply(Op::Eq, Type::BIT, &[key, label], e.current(), false)
+        };
+        let mut cases: Vec<[Value; 2]> = cases.iter().map(|case| self::case(e, w, case, equals_key)).collect();
+        cases.push([Value::small(1), e.value(default, w.expected)]);
+        choose(e, w, &cases)
+    },
+    |_, _| None,
+);
+
+fn case(e: &mut Evaluator, w: &Written, case: &Expr, condition: impl Fn(&mut Evaluator, &Expr) -> Value) -> [Value; 2] {
+    match &case.kind {
+        ExprKind::Case(parts) => [condition(e, &parts[0]), e.value(&parts[1], w.expected)],
+        _ => {
+            e.value(case, Some(Type::NONE));
+            [e.fail(case.span, "operator", "expected `:` and a value after this"); 2]
+        }
+    }
+}
+
+fn choose(e: &mut Evaluator, w: &Written, cases: &[[Value; 2]]) -> Value {
+    if cases.is_empty() {
+        return e.wrong_count(w);
+    }
+    let values: Vec<Value> = cases.iter().map(|case| case[1]).collect();
+    common_type(e, w, &values)
+        .map_or(Value::POISON, |ty| e.apply(&Written { op: Op::Cond, ..*w }, ty, cases.as_flattened()))
+}
+
+fn common_type(e: &mut Evaluator, w: &Written, values: &[Value]) -> Option<Type> {
+    let common: Type = e.common_type(values, |_| w.operation.span, "the choices")?;
+    common.some().or_else(|| {
+        e.fail(w.operation.span, "type-mismatch", "every choice is `?`, so the result has no type");
+        None
+    })
+}
+
+fn fold_cond(m: &mut Machine, call: &Call) -> Option<Value> {
+    for case in call.operands.chunks_exact(2) {
+        if m.store.as_number(case[0])? != 0 {
+            return m.convert(case[1], call.ty).or_else(|| m.cast(case[1], call.ty)).or(Some(case[1]));
+        }
+    }
+    Some(m.fail("operator", "no condition of this `!cond` is true; end it with `true: value`"))
+}

@@ -1,0 +1,161 @@
+//! Operators on strings, which are measured in bytes.
+
+use memchr::memmem;
+
+use super::{Call, Operator, operator};
+use crate::evaluator::{Evaluator, Want, Written};
+use crate::machine::Machine;
+use crate::value::{Kind, Type, Value};
+
+pub(super) const STRCONCAT: Operator = operator(
+    "!strconcat(a, b, ...) -> string",
+    "The strings, one after another. `a # b` does the same, and turns numbers and records into strings first.",
+    |e, w| e.chain(w, Type::STRING),
+    |m, call| (call[0].is_string() && call[1].is_string()).then(|| m.store.concat(call[0], call[1])),
+);
+
+pub(super) const INTERLEAVE: Operator = operator(
+    "!interleave(list, separator) -> string",
+    "The strings or numbers of a list, with the separator between each two.",
+    |e, w| e.checked_call(w, Type::STRING, [Want::JOINABLE, Want::STRING]),
+    fold_interleave,
+);
+
+pub(super) const SUBST: Operator = operator(
+    "!subst(old, new, value)",
+    "A string with every `old` in it replaced by `new`. For records, `new` if the value is `old`, and otherwise the value.",
+    |e, w| {
+        let Some([old, new, value]) = e.operands(w) else { return Value::POISON };
+        let operands: [Value; 3] =
+            [e.value(old, None), e.value(new, w.expected), e.operand(value, Want::TYPED.expecting(w.expected))];
+        e.apply(w, e.m.store.type_of(operands[2]), &operands)
+    },
+    fold_subst,
+);
+
+pub(super) const SUBSTR: Operator = operator(
+    "!substr(string, start, [length]) -> string",
+    "The part of a string from `start`, up to `length` bytes long or to its end.",
+    |e, w| with_optional_int(e, w, Type::STRING, Want::INT, i64::MAX),
+    |m, call| {
+        let (text, start, length): (&[u8], i64, i64) =
+            (m.store.as_bytes(call[0])?, m.store.as_int(call[1])?, m.store.as_int(call[2])?);
+        let Some(rest) = from(text, start) else { return Some(outside(m, call, start)) };
+        let Ok(length) = usize::try_from(length) else {
+            return Some(m.fail("operator", format!("`!substr` cannot take a length of {length}")));
+        };
+        let part: Vec<u8> = rest[..length.min(rest.len())].to_vec();
+        Some(string(m, &part, call[0].is_code()))
+    },
+);
+
+pub(super) const FIND: Operator = operator(
+    "!find(string, wanted, [start]) -> int",
+    "Where `wanted` first stands in the string, at or after `start`; -1 if nowhere.",
+    |e, w| with_optional_int(e, w, Type::INT, Want::STRING, 0),
+    |m, call| {
+        let (text, wanted, start): (&[u8], &[u8], i64) =
+            (m.store.as_bytes(call[0])?, m.store.as_bytes(call[1])?, m.store.as_int(call[2])?);
+        let Some(rest) = from(text, start) else { return Some(outside(m, call, start)) };
+        let (found, work): (i64, usize) =
+            (memmem::find(rest, wanted).map_or(-1, |at| start + at as i64), rest.len() / 16);
+        m.store.spend(work);
+        Some(m.store.int(found))
+    },
+);
+
+pub(super) const TOLOWER: Operator =
+    operator("!tolower(string) -> string", "The string with A to Z in lower case.", unary, |m, call| {
+        m.store.as_bytes(call[0]).map(<[u8]>::to_ascii_lowercase).map(|text| m.store.string(text))
+    });
+
+pub(super) const TOUPPER: Operator =
+    operator("!toupper(string) -> string", "The string with a to z in upper case.", unary, |m, call| {
+        m.store.as_bytes(call[0]).map(<[u8]>::to_ascii_uppercase).map(|text| m.store.string(text))
+    });
+
+fn unary(e: &mut Evaluator, w: &Written) -> Value {
+    e.call(w, Type::STRING, [Want::ANY])
+}
+
+fn with_optional_int(e: &mut Evaluator, w: &Written, ty: Type, second: Want, default: i64) -> Value {
+    let ([text, other] | [text, other, _]) = &*w.operation.operands else { return e.wrong_count(w) };
+    let (text, other): (Value, Value) = (e.operand(text, Want::STRING.or_unset()), e.operand(other, second.or_unset()));
+    let last: Value = match w.operation.operands.get(2) {
+        Some(last) => e.operand(last, Want::INT.or_unset()),
+        None => e.m.store.int(default),
+    };
+    if e.suits(w, ty) { e.apply(w, ty, &[text, other, last]) } else { Value::POISON }
+}
+
+fn from(text: &[u8], start: i64) -> Option<&[u8]> {
+    text.get(usize::try_from(start).ok()?..)
+}
+
+fn outside(m: &mut Machine, call: &Call, start: i64) -> Value {
+    let length: usize = m.store.bytes(call[0]).len();
+    m.fail(
+        "operator",
+        format!(
+            "`!{}` starts at {start}, which is out of range for {}, of length {length}",
+            call.op.info().name,
+            m.show(call[0])
+        ),
+    )
+}
+
+fn string(m: &mut Machine, text: &[u8], code: bool) -> Value {
+    let string: Value = m.store.string(text);
+    if string.is_string() { string.formatted(code) } else { string }
+}
+
+fn fold_interleave(m: &mut Machine, call: &Call) -> Option<Value> {
+    let (items, separator): (&[Value], &[u8]) = (m.store.as_list(call[0])?, m.store.as_bytes(call[1])?);
+    let of_strings: bool = m.store.element_type(m.store.type_of(call[0])) == Some(Type::STRING);
+    let mut text: Vec<u8> = Vec::new();
+    for (index, &item) in items.iter().enumerate() {
+        if text.len() > crate::limits::STRING_BYTES {
+            break;
+        }
+        text.extend(if index > 0 { separator } else { &[] });
+        match of_strings {
+            true => text.extend(m.store.as_bytes(item)?),
+            false => text.extend(m.store.as_number(item)?.to_string().bytes()),
+        }
+    }
+    // The first element's format is not passed on.
+    let code: bool = items.iter().skip(1).any(|item| item.is_code());
+    m.store.spend(items.len());
+    Some(string(m, &text, code))
+}
+
+fn fold_subst(m: &mut Machine, call: &Call) -> Option<Value> {
+    let kind: Kind = m.store.kind(call[0]);
+    call.operands.iter().all(|&operand| m.store.kind(operand) == kind).then_some(())?;
+    match kind {
+        Kind::Def => Some(if call[0] == call[2] { call[1] } else { call[2] }),
+        // Three variables are compared by name, without waiting for their values.
+        Kind::Var => {
+            let chosen: Value = if m.store.words(call[0]) == m.store.words(call[2]) { call[1] } else { call[2] };
+            Some(m.store.var(m.store.words(chosen)[0], call.ty, m.store.mask(chosen)))
+        }
+        Kind::String if m.store.bytes(call[0]).is_empty() => {
+            Some(m.fail("operator", "`!subst` cannot replace an empty string"))
+        }
+        Kind::String => {
+            let [old, new, text]: [&[u8]; 3] = [0, 1, 2].map(|position| m.store.bytes(call[position]));
+            let (mut result, mut done): (Vec<u8>, usize) = (Vec::with_capacity(text.len()), 0);
+            for at in memmem::find_iter(text, old) {
+                if result.len() > crate::limits::STRING_BYTES {
+                    break;
+                }
+                result.extend([&text[done..at], new].into_iter().flatten());
+                done = at + old.len();
+            }
+            result.extend(&text[done..]);
+            m.store.spend(text.len() / 4);
+            Some(m.store.string(result))
+        }
+        _ => None,
+    }
+}

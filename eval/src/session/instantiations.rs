@@ -1,0 +1,114 @@
+//! The values that an expression in a template takes. They are worked out on demand, by carrying
+//! its symbolic value outwards through every use of the template.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Session;
+use crate::facts::{CallFact, LoopFact, Template, ValueFact, Within};
+use crate::machine::expand::{Entry, Expansion, Loop};
+use crate::machine::resolve::Bindings;
+use crate::value::mask;
+use crate::{Site, UnitId, Value, limits};
+
+#[derive(Clone, Debug, Default)]
+pub struct Taken {
+    /// Each value once, with the outermost use that first gives it. A value may still hold fields.
+    pub values: Vec<(Value, Site)>,
+    /// The search was cut short, so there may be more.
+    pub partial: bool,
+}
+
+/// For each class and multiclass, the calls of it, as a statement and a place in its facts.
+pub(super) type Callers = FxHashMap<Template, Vec<(UnitId, usize)>>;
+
+impl Session {
+    /// Every parent, `defm` and instance that names `callee`.
+    pub fn calls_of(&self, callee: Template) -> impl Iterator<Item = (UnitId, &CallFact)> {
+        self.callers().get(&callee).into_iter().flatten().map(|&(unit, index)| (unit, &self.facts(unit).calls[index]))
+    }
+
+    fn callers(&self) -> &Callers {
+        self.pass.callers.get_or_init(|| {
+            let mut callers: Callers = Callers::default();
+            for &unit in &self.units.order {
+                self.facts(unit)
+                    .calls
+                    .iter()
+                    .enumerate()
+                    .for_each(|(index, call)| callers.entry(call.callee).or_default().push((unit, index)));
+            }
+            callers
+        })
+    }
+
+    /// Up to `limit` of the values that an expression of `unit` takes over all instantiations.
+    pub fn values_taken(&mut self, unit: UnitId, fact: ValueFact, limit: usize) -> Taken {
+        self.begin_scratch(limits::STATEMENT_WORK / 8);
+        let mut taken: Taken = Taken::default();
+        let mut seen: FxHashSet<Value> = FxHashSet::default();
+        let mut tried: FxHashSet<(UnitId, u64)> = FxHashSet::default();
+        let first: Vec<Entry> = self.inside_loops(unit, fact.within, vec![Entry::Gap(fact.value)]);
+        let mut pending: Vec<(Site, Vec<Entry>)> = vec![(Site { unit, span: fact.span }, first)];
+        while let Some((site, entries)) = pending.pop() {
+            let template: Option<Template> = self.template_of(site.unit);
+            let mut waiting: Vec<Entry> = Vec::new();
+            for entry in self.expanded(&entries, Bindings::default(), template.is_none()) {
+                match entry {
+                    Entry::Gap(value)
+                        if template.is_none() || self.m.store.mask(value) & mask::VARIABLES & !mask::PLAIN == 0 =>
+                    {
+                        taken.values.extend((value != Value::POISON && seen.insert(value)).then_some((value, site)));
+                    }
+                    _ => waiting.push(entry),
+                }
+            }
+            if taken.values.len() > limit || self.m.store.halted() {
+                taken.values.truncate(limit);
+                taken.partial = true;
+                break;
+            }
+            if let Some(template) =
+                template.filter(|_| !waiting.is_empty() && tried.insert((site.unit, crate::digest(&waiting))))
+            {
+                taken.partial |= self.carry_outwards(site.unit, template, &waiting, &mut pending);
+            }
+        }
+        taken
+    }
+
+    /// Adds `entries` to `pending` as each caller of `template` sees them. Says whether a recursive call was left out.
+    fn carry_outwards(
+        &mut self,
+        own: UnitId,
+        template: Template,
+        entries: &[Entry],
+        pending: &mut Vec<(Site, Vec<Entry>)>,
+    ) -> bool {
+        let calls: Vec<(UnitId, CallFact)> = self.calls_of(template).map(|(unit, call)| (unit, call.clone())).collect();
+        for (unit, call) in calls.iter().rev().filter(|(unit, _)| *unit != own) {
+            let mut bindings: Bindings = Bindings::default();
+            call.bindings.iter().for_each(|&(name, value)| {
+                bindings.push(name, mask::arguments(template.name, template.is_multiclass), value)
+            });
+            let results: Vec<Entry> = self.expanded(entries, bindings, false);
+            pending.push((Site { unit: *unit, span: call.span }, self.inside_loops(*unit, call.within, results)));
+        }
+        calls.iter().any(|(unit, _)| *unit == own)
+    }
+
+    fn expanded(&mut self, entries: &[Entry], bindings: Bindings, is_final: bool) -> Vec<Entry> {
+        let mut results: Vec<Entry> = Vec::new();
+        self.m.expand(entries, &mut Expansion { bindings, through: None, is_final, results: Some(&mut results) });
+        results
+    }
+
+    fn inside_loops(&self, unit: UnitId, within: Within, entries: Vec<Entry>) -> Vec<Entry> {
+        let fact = |within: Within| -> Option<&LoopFact> { self.facts(unit).loops.get(within? as usize) };
+        std::iter::successors(fact(within), |inner| fact(inner.within)).fold(
+            entries,
+            |entries, &LoopFact { variable, list, .. }| {
+                vec![Entry::Loop(Loop { site: Site::default(), variable, list, entries })]
+            },
+        )
+    }
+}

@@ -1,0 +1,190 @@
+//! What evaluating a statement read and made, and when that can stand for evaluating it again.
+
+use super::{Interrupted, Session};
+use crate::evaluator::{Context, Evaluator, NestedIncludes, Opening};
+use crate::facts::Facts;
+use crate::hir::{Span, Statement, StmtKind};
+use crate::limits::{self, Limit};
+use crate::machine::Machine;
+use crate::machine::cells::{Read, Write};
+use crate::machine::problem::{About, Problem, Problems};
+use crate::machine::symbols::Declared;
+use crate::value::{Halt, Type};
+use crate::{RecordId, Severity, Site, UnitId};
+
+#[derive(Default)]
+pub(super) struct Memo {
+    /// The statement's tokens and its context. `None` if it has to run in every pass.
+    inputs: Option<(u64, u64)>,
+    reads: Box<[Read]>,
+    /// Its first anonymous number, if it spelled one of its own.
+    first_number: Option<u32>,
+    work: u64,
+    /// The limit that stopped it, and how many records there were before it.
+    exceeded: Option<(Limit, usize)>,
+
+    writes: Box<[Write]>,
+    pub records: Box<[RecordId]>,
+    declared: Box<[Declared]>,
+    drawn: u32,
+    pub opening: Opening,
+    pub problems: Option<Box<Problems>>,
+    pub facts: Facts,
+}
+
+impl Memo {
+    pub(super) fn release(self, m: &mut Machine) {
+        m.store.budget.record_bytes -= m.records.release(&self.records);
+    }
+
+    fn holds(&self, m: &Machine, inputs: (u64, u64), allowed: u64) -> bool {
+        let within_limits: bool = match self.exceeded {
+            None => self.work < allowed && m.records.order.len() + self.records.len() <= limits::RECORDS,
+            Some((Limit::Work, _)) => allowed <= self.work,
+            Some((Limit::Records, before)) => before <= m.records.order.len(),
+            Some(_) => true,
+        };
+        self.inputs == Some(inputs)
+            && within_limits
+            && self.first_number.is_none_or(|first| first == m.numbering.next)
+            && m.cells.hold(&self.reads)
+    }
+
+    fn replay(&self, m: &mut Machine) {
+        m.cells.replay(&self.writes);
+        m.records.order.extend_from_slice(&self.records);
+        self.declared.iter().for_each(|declared| m.declare(declared.clone()));
+        m.close_draws(self.drawn);
+    }
+}
+
+/// Where the machine's lists stood when a statement began.
+#[derive(Clone, Copy)]
+pub(super) struct Marks {
+    pub records: usize,
+    pub declared: usize,
+    defsets: usize,
+}
+
+impl Marks {
+    pub(super) fn begin(m: &mut Machine, id: UnitId, allowed: u64) -> Marks {
+        m.cells.begin();
+        m.numbering.begin(id);
+        m.forget_lineages();
+        m.store.start_budget(allowed);
+        m.records.unit = id;
+        Marks { records: m.records.order.len(), declared: m.declared.len(), defsets: m.defsets.len() }
+    }
+
+    /// Takes back everything that the statement did.
+    pub(super) fn roll_back(self, m: &mut Machine) {
+        m.cells.undo();
+        let records: Vec<RecordId> = m.records.order.split_off(self.records);
+        m.store.budget.record_bytes -= m.records.release(&records);
+        m.declared.truncate(self.declared);
+        m.defsets.truncate(self.defsets);
+        m.close_draws(0);
+        m.problems = Problems::default();
+    }
+}
+
+impl Session {
+    pub(super) fn bring_up_to_date(
+        &mut self,
+        id: UnitId,
+        statement: &Statement,
+        includes: &NestedIncludes,
+    ) -> Result<(), Interrupted> {
+        let allowed: u64 = limits::STATEMENT_WORK.min(limits::ROOT_WORK.saturating_sub(self.pass.work));
+        let inputs: (u64, u64) = (statement.fingerprint, self.pass.context.digest(&self.m));
+        let marks: Marks = Marks::begin(&mut self.m, id, allowed);
+        let memo: &Memo = match &mut self.units.slots[id.index()].memo {
+            Some(memo) if memo.holds(&self.m, inputs, allowed) => {
+                memo.replay(&mut self.m);
+                memo
+            }
+            stale => {
+                stale.take().into_iter().for_each(|memo| memo.release(&mut self.m));
+                let mut memo: Memo = self.evaluate_unit(id, statement, includes, marks)?;
+                memo.inputs = Some(inputs)
+                    .filter(|_| self.m.cells.tracking && includes.is_empty() && !self.m.cells.volatile.get());
+                self.units.slots[id.index()].memo.insert(memo)
+            }
+        };
+        self.pass.work += memo.work;
+        let out_of_memory: bool =
+            matches!(memo.exceeded, Some((Limit::Memory, _))) && self.m.store.bytes_used() > limits::ROOT_MEMORY_BYTES;
+        self.pass.exhausted = memo.exceeded.is_some() && (self.pass.work >= limits::ROOT_WORK || out_of_memory);
+        Ok(())
+    }
+
+    fn evaluate_unit(
+        &mut self,
+        id: UnitId,
+        statement: &Statement,
+        includes: &NestedIncludes,
+        marks: Marks,
+    ) -> Result<Memo, Interrupted> {
+        self.pass.evaluated += 1;
+        let (first_number, context): (u32, &mut Context) = (self.m.numbering.next, &mut self.pass.context);
+        let mut e: Evaluator = Evaluator::new(&mut self.m, context, statement, id, includes);
+        let opening: Opening = e.statement(&statement.stmt);
+        let (facts, nested_facts): (Facts, Vec<(UnitId, Facts)>) = (e.facts.unwrap_or_default(), e.nested_facts);
+        for (nested, mut facts) in nested_facts {
+            facts.finish();
+            self.units.slots[nested.index()].memo = Some(Memo { facts, ..Memo::default() });
+        }
+        let m: &mut Machine = &mut self.m;
+        let mut memo: Memo = Memo { opening, facts, work: m.store.budget.spent, ..Memo::default() };
+        memo.facts.finish();
+        memo.first_number = m.numbering.spelled.then_some(first_number);
+        if m.cells.tracking {
+            (memo.reads, memo.writes) = m.cells.trace();
+        }
+        match m.store.budget.halt {
+            Some(Halt::Interrupted) => {
+                marks.roll_back(m);
+                return Err(Interrupted);
+            }
+            Some(Halt::Exceeded(limit)) => {
+                give_up(m, &mut memo, Site { unit: id, span: statement.stmt.span }, statement, limit, marks)
+            }
+            None => {
+                (memo.records, memo.declared) =
+                    (m.records.order[marks.records..].into(), m.declared[marks.declared..].into());
+                memo.drawn = m.numbering.drawn();
+                m.close_draws(memo.drawn);
+                if statement.damaged {
+                    // Its syntax error has been reported, and whatever else is wrong may be an echo.
+                    m.problems.list.clear();
+                }
+            }
+        }
+        memo.problems = (!m.problems.is_empty()).then(|| Box::new(std::mem::take(&mut m.problems)));
+        m.problems = Problems::default();
+        Ok(memo)
+    }
+}
+
+/// Leaves of a statement that met a limit only that error, and excuses the names that it lost.
+fn give_up(m: &mut Machine, memo: &mut Memo, whole: Site, statement: &Statement, limit: Limit, marks: Marks) {
+    marks.roll_back(m);
+    m.store.start_budget(u64::MAX);
+    let site: Site = Site { span: statement.stmt.name().unwrap_or(Span::token(0)), ..whole };
+    m.problems.list.push(Problem {
+        severity: Severity::Error,
+        code: "limit",
+        message: limit.message(),
+        site,
+        about: About::Nothing,
+        trail: Vec::new(),
+    });
+    m.problems.gaps.extend(statement.declared_name().map(|name| vec![m.store.name(name)]));
+    (memo.writes, memo.exceeded) = (Box::default(), Some((limit, marks.records)));
+    memo.facts = Facts::default();
+    memo.opening = match statement.stmt.kind {
+        StmtKind::Let(..) => Opening::Lets(Vec::new(), true),
+        StmtKind::Defset(_) => Opening::Defset(None, Type::NONE, site),
+        _ => Opening::Nothing,
+    };
+}

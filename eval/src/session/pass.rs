@@ -1,0 +1,194 @@
+//! A pass: the walk through a root's statements, which can stop between any two.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use td_syntax::TextSize;
+
+use super::units::{SCRATCH, Unit};
+use super::{Interrupted, Session};
+use crate::evaluator::{Context, NestedIncludes, NestedStep, Opening};
+use crate::hir::{Statement, StmtKind};
+use crate::{Database, Include, Lowered, Step, UnitId, Variant, Walk};
+
+struct Frame {
+    inclusion: usize,
+    lowered: Arc<Lowered>,
+    next: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Pass {
+    frames: Vec<Frame>,
+    next_top: usize,
+    pub context: Context,
+    /// The open `let`s and defsets.
+    outers: Vec<UnitId>,
+    /// For each inclusion, the offset before which its statements have been taken.
+    pub progress: Vec<u32>,
+    /// The files that have been entered, by inclusion.
+    pub lowered: Vec<(usize, Arc<Lowered>)>,
+    pub work: u64,
+    pub callers: std::cell::OnceCell<super::instantiations::Callers>,
+    pub evaluated: usize,
+    /// The root has met a limit, and the rest of it is not evaluated.
+    pub exhausted: bool,
+    pub done: bool,
+}
+
+/// Parses and lowers a root's files on another thread, in the order in which they will be needed.
+pub(super) fn lower_ahead(db: &Database, walk: &Walk) {
+    if walk.inclusions.len() > 1 {
+        let (db, variants): (Database, Vec<Variant>) =
+            (db.clone(), walk.inclusions[1..].iter().map(|inclusion| inclusion.variant.clone()).collect());
+        let lower = std::panic::AssertUnwindSafe(move || variants.iter().for_each(|variant| drop(db.lowered(variant))));
+        // Without the thread, the pass lowers each file itself.
+        let _ = std::thread::Builder::new().stack_size(8 << 20).spawn(|| salsa::Cancelled::catch(lower));
+    }
+}
+
+impl Session {
+    pub(super) fn restart(&mut self) {
+        self.m.restart();
+        self.units.restart(self.walk.inclusions.len());
+        self.pass = Pass { progress: vec![0; self.walk.inclusions.len()], ..Pass::default() };
+    }
+
+    /// Goes on until the end, or until the next statement of an inclusion starts at or after an offset.
+    pub(super) fn advance(&mut self, db: &Database, until: Option<(usize, u32)>) -> Result<(), Interrupted> {
+        while !self.pass.done && until.is_none_or(|(inclusion, offset)| self.pass.progress[inclusion] <= offset) {
+            let Some(frame) = self.pass.frames.last_mut() else {
+                self.next_top(db);
+                continue;
+            };
+            let inclusion: usize = frame.inclusion;
+            match frame.lowered.steps.get(frame.next).filter(|_| !self.pass.exhausted) {
+                Some(&Step::Run(offset, _))
+                    if until.is_some_and(|stop| stop.0 == inclusion && stop.1 <= offset.into()) =>
+                {
+                    break;
+                }
+                Some(Step::Run(..)) if self.m.store.budget.interrupt.load(Ordering::Relaxed) => {
+                    return Err(Interrupted);
+                }
+                Some(Step::Run(offset, statement)) => {
+                    frame.next += 1;
+                    let (offset, statement): (TextSize, Arc<Statement>) = (*offset, statement.clone());
+                    // The tables are in the middle of a statement. The memos make starting over cheap.
+                    self.take(db, inclusion, offset, statement).inspect_err(|_| self.restart())?;
+                }
+                Some(Step::Close) => {
+                    frame.next += 1;
+                    self.m.store.start_budget(u64::MAX);
+                    self.pass.context.close(&mut self.m);
+                    self.pass.outers.pop();
+                }
+                None => {
+                    self.pass.progress[inclusion] = u32::MAX;
+                    self.pass.frames.pop();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn next_top(&mut self, db: &Database) {
+        self.pass.next_top += 1;
+        match self.walk.tops.get(self.pass.next_top - 1) {
+            Some(&top) => self.enter(db, top),
+            None => {
+                self.pass.done = true;
+                self.units.sweep(&mut self.m);
+                self.fresh_bytes = self.fresh_bytes.or(Some(self.bytes_used()));
+            }
+        }
+    }
+
+    fn load(&mut self, db: &Database, inclusion: usize) -> Arc<Lowered> {
+        let lowered: Arc<Lowered> = db.lowered(&self.walk.inclusions[inclusion].variant);
+        self.pass.lowered.push((inclusion, lowered.clone()));
+        lowered
+    }
+
+    fn enter(&mut self, db: &Database, inclusion: usize) {
+        let lowered: Arc<Lowered> = self.load(db, inclusion);
+        self.pass.frames.push(Frame { inclusion, lowered, next: 0 });
+    }
+
+    /// The inclusion that the `include` at `offset` reads.
+    fn included(&self, inclusion: usize, offset: TextSize) -> Option<usize> {
+        let includes: &[Include] = &self.walk.inclusions[inclusion].includes;
+        includes[includes.binary_search_by_key(&offset, |include| include.range.start()).ok()?].inclusion
+    }
+
+    fn place(&mut self, inclusion: usize, offset: TextSize, statement: &Arc<Statement>) -> UnitId {
+        let (file, outer): (crate::File, Option<UnitId>) =
+            (self.walk.inclusions[inclusion].variant.file, self.pass.outers.last().copied());
+        self.units.place(Unit { id: SCRATCH, file, offset, statement: statement.clone(), outer, inclusion })
+    }
+
+    fn take(
+        &mut self,
+        db: &Database,
+        inclusion: usize,
+        offset: TextSize,
+        statement: Arc<Statement>,
+    ) -> Result<(), Interrupted> {
+        self.pass.progress[inclusion] = u32::from(offset) + 1;
+        self.pass.callers.take();
+        let id: UnitId = self.place(inclusion, offset, &statement);
+        if matches!(statement.stmt.kind, StmtKind::Include) {
+            self.included(inclusion, offset).into_iter().for_each(|included| self.enter(db, included));
+            return Ok(());
+        }
+        let mut includes: NestedIncludes = NestedIncludes::default();
+        self.place_includes(db, id, inclusion, offset, &statement, &mut includes);
+        self.bring_up_to_date(id, &statement, &includes)?;
+        let opening: &Opening =
+            self.units.slots[id.index()].memo.as_ref().map_or(&Opening::Nothing, |memo| &memo.opening);
+        self.pass.context.enter(&mut self.m, opening);
+        if matches!(statement.stmt.kind, StmtKind::Let(..) | StmtKind::Defset(_)) {
+            self.pass.outers.push(id);
+        }
+        Ok(())
+    }
+
+    /// Gives slots to the statements of the files that are included inside a statement.
+    fn place_includes(
+        &mut self,
+        db: &Database,
+        id: UnitId,
+        inclusion: usize,
+        offset: TextSize,
+        statement: &Statement,
+        all: &mut NestedIncludes,
+    ) {
+        for &span in &statement.includes {
+            let mut steps: Vec<NestedStep> = Vec::new();
+            if let Some(included) = self.included(inclusion, offset + statement.range(span).start()) {
+                self.place_file(db, included, &mut steps, all);
+            }
+            all.insert((id, span.start), steps);
+        }
+    }
+
+    fn place_file(&mut self, db: &Database, inclusion: usize, steps: &mut Vec<NestedStep>, all: &mut NestedIncludes) {
+        self.pass.progress[inclusion] = u32::MAX;
+        for step in &self.load(db, inclusion).steps {
+            let Step::Run(offset, statement) = step else {
+                steps.push(NestedStep::Close);
+                continue;
+            };
+            let id: UnitId = self.place(inclusion, *offset, statement);
+            self.units.slots[id.index()].memo.take().into_iter().for_each(|memo| memo.release(&mut self.m));
+            self.place_includes(db, id, inclusion, *offset, statement, all);
+            match statement.stmt.kind {
+                StmtKind::Include => self
+                    .included(inclusion, *offset)
+                    .into_iter()
+                    .for_each(|inner| self.place_file(db, inner, steps, all)),
+                _ => steps.push(NestedStep::Run(id, statement.clone())),
+            }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The lasting identity of statements, and where each one stands in this pass.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use td_syntax::{TextRange, TextSize};
+
+use super::Session;
+use super::memo::Memo;
+use crate::facts::{Facts, Template};
+use crate::hir::{Span, Statement, StmtKind};
+use crate::machine::Machine;
+use crate::{File, Location, Site, UnitId};
+
+/// The unit of whatever is evaluated outside the root's statements.
+pub(super) const SCRATCH: UnitId = UnitId(0);
+
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub id: UnitId,
+    pub file: File,
+    pub offset: TextSize,
+    pub statement: Arc<Statement>,
+    /// The `let` or defset that it stands in.
+    pub outer: Option<UnitId>,
+    pub(super) inclusion: usize,
+}
+
+impl Unit {
+    pub fn site(&self, span: Span) -> Site {
+        Site { unit: self.id, span }
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        Location { file: self.file, range: self.statement.range(span) + self.offset }
+    }
+
+    /// The statement's text in its file. Of a `let` or defset, that is only the header.
+    pub fn range(&self) -> TextRange {
+        TextRange::at(self.offset, self.statement.text_len())
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Slot {
+    pub unit: Option<Unit>,
+    pub memo: Option<Memo>,
+    /// The pass that last placed it.
+    pass: u64,
+}
+
+/// The slots of the statements that look alike, and how many of them this pass has taken.
+#[derive(Default)]
+struct Namesakes {
+    slots: SmallVec<[UnitId; 2]>,
+    pass: u64,
+    taken: usize,
+}
+
+pub(super) struct Units {
+    pub slots: Vec<Slot>,
+    by_identity: FxHashMap<(File, u64), Namesakes>,
+    free: Vec<UnitId>,
+    pass: u64,
+    pub order: Vec<UnitId>,
+    by_inclusion: Vec<Vec<UnitId>>,
+}
+
+impl Units {
+    pub(super) fn new() -> Units {
+        Units {
+            slots: vec![Slot::default()],
+            by_identity: FxHashMap::default(),
+            free: Vec::new(),
+            pass: 0,
+            order: Vec::new(),
+            by_inclusion: Vec::new(),
+        }
+    }
+
+    pub(super) fn restart(&mut self, inclusions: usize) {
+        self.pass += 1;
+        self.order.clear();
+        self.by_inclusion.iter_mut().for_each(Vec::clear);
+        self.by_inclusion.resize(inclusions, Vec::new());
+    }
+
+    /// Gives the statement the slot that it had in the last pass, or a new one. `unit.id` is ignored.
+    pub(super) fn place(&mut self, unit: Unit) -> UnitId {
+        let namesakes: &mut Namesakes = self.by_identity.entry((unit.file, unit.statement.identity)).or_default();
+        if std::mem::replace(&mut namesakes.pass, self.pass) != self.pass {
+            namesakes.taken = 0;
+        }
+        if namesakes.taken == namesakes.slots.len() {
+            namesakes.slots.push(self.free.pop().unwrap_or_else(|| {
+                self.slots.push(Slot::default());
+                UnitId(self.slots.len() as u32 - 1)
+            }));
+        }
+        let id: UnitId = namesakes.slots[namesakes.taken];
+        namesakes.taken += 1;
+        self.order.push(id);
+        self.by_inclusion[unit.inclusion].push(id);
+        let slot: &mut Slot = &mut self.slots[id.index()];
+        (slot.unit, slot.pass) = (Some(Unit { id, ..unit }), self.pass);
+        id
+    }
+
+    /// After a whole pass, frees the slots of the statements that are gone.
+    pub(super) fn sweep(&mut self, m: &mut Machine) {
+        if self.order.len() + self.free.len() + 1 == self.slots.len() {
+            return;
+        }
+        self.by_identity.retain(|_, namesakes| {
+            for id in namesakes.slots.drain(if namesakes.pass == self.pass { namesakes.taken } else { 0 }..) {
+                std::mem::take(&mut self.slots[id.index()]).memo.into_iter().for_each(|memo| memo.release(m));
+                self.free.push(id);
+            }
+            !namesakes.slots.is_empty()
+        });
+    }
+}
+
+impl Session {
+    pub fn unit(&self, id: UnitId) -> Option<&Unit> {
+        self.units.slots.get(id.index()).filter(|slot| slot.pass == self.units.pass || id == SCRATCH)?.unit.as_ref()
+    }
+
+    /// The statements that this pass has taken, in order.
+    pub fn units(&self) -> impl DoubleEndedIterator<Item = &Unit> {
+        self.units.order.iter().filter_map(|&id| self.unit(id))
+    }
+
+    /// The statements of a file, in order; once for each time that it is included.
+    pub fn units_in(&self, file: File) -> impl Iterator<Item = &Unit> {
+        let lists = self
+            .walk
+            .inclusions
+            .iter()
+            .zip(&self.units.by_inclusion)
+            .filter(move |(inclusion, _)| inclusion.variant.file == file);
+        lists.flat_map(|(_, ids)| ids).filter_map(|&id| self.unit(id))
+    }
+
+    /// The statement that holds the byte at `offset`.
+    pub fn unit_at(&self, file: File, offset: TextSize) -> Option<&Unit> {
+        let mut lists = self
+            .walk
+            .inclusions
+            .iter()
+            .zip(&self.units.by_inclusion)
+            .filter(|(inclusion, _)| inclusion.variant.file == file);
+        lists.find_map(|(_, ids)| {
+            let after: usize = ids.partition_point(|&id| self.unit(id).is_some_and(|unit| unit.offset <= offset));
+            self.unit(*ids[..after].last()?).filter(|unit| unit.range().contains(offset))
+        })
+    }
+
+    /// The tokens that lie inside a range of one statement.
+    pub fn site_of(&self, Location { file, range }: Location) -> Option<Site> {
+        self.unit_at(file, range.start()).map(|unit| unit.site(unit.statement.span_of(range - unit.offset)))
+    }
+
+    pub fn locate(&self, site: Site) -> Option<Location> {
+        self.unit(site.unit).map(|unit| unit.locate(site.span))
+    }
+
+    /// The source of a site.
+    pub fn source(&self, site: Site) -> &str {
+        self.unit(site.unit).map_or("", |unit| unit.statement.text(site.span))
+    }
+
+    /// What evaluation found out about a statement. Empty in a batch session.
+    pub fn facts(&self, id: UnitId) -> &Facts {
+        static NONE: Facts = Facts {
+            names: Vec::new(),
+            values: Vec::new(),
+            calls: Vec::new(),
+            loops: Vec::new(),
+            outer_lets: Vec::new(),
+        };
+        self.memo(id).map_or(&NONE, |memo| &memo.facts)
+    }
+
+    pub(super) fn memo(&self, id: UnitId) -> Option<&Memo> {
+        self.unit(id).and(self.units.slots[id.index()].memo.as_ref())
+    }
+
+    /// The class or multiclass that a statement is.
+    pub fn template_of(&self, id: UnitId) -> Option<Template> {
+        let statement: &Statement = &self.unit(id)?.statement;
+        let is_multiclass: bool = match statement.stmt.kind {
+            StmtKind::Class(_) => false,
+            StmtKind::Multiclass(_) => true,
+            _ => return None,
+        };
+        Some(Template { name: self.name(statement.declared_name()?)?, is_multiclass })
+    }
+}

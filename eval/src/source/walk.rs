@@ -1,0 +1,225 @@
+//! A root's include walk: which files it is made of, and which parts of them are active.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use td_syntax::preprocess::{Directive, Host, Regions};
+use td_syntax::{SyntaxKind, TextRange};
+
+use super::{Db, File, Text, Unreadable, Variant};
+use crate::limits;
+use crate::{Diagnostic, Location, Severity};
+
+/// A file that is evaluated from its top, and how.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Root {
+    pub path: PathBuf,
+    /// Tried in order. As in llvm-tblgen, the including file's folder is not searched unless listed.
+    pub include_dirs: Vec<PathBuf>,
+    pub defines: Vec<String>,
+    pub llvm_version: u32,
+    /// Files that are evaluated after it, such as the inputs of a prompt.
+    pub appended: Vec<PathBuf>,
+}
+
+impl Root {
+    /// The version whose behaviour holds where a tree's own is unknown.
+    pub const DEFAULT_LLVM_VERSION: u32 = 22;
+
+    pub fn new(path: impl Into<PathBuf>) -> Root {
+        let llvm_version: u32 = Root::DEFAULT_LLVM_VERSION;
+        Root { path: path.into(), include_dirs: Vec::new(), defines: Vec::new(), llvm_version, appended: Vec::new() }
+    }
+}
+
+/// One reading of a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inclusion {
+    pub variant: Variant,
+    pub text: Arc<Text>,
+    /// The last part of the path as it was written.
+    pub base_name: String,
+    pub includes: Vec<Include>,
+    /// The include that reads it.
+    pub included_at: Option<Location>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Include {
+    pub range: TextRange,
+    pub path: String,
+    /// The file, if it was found.
+    pub file: Option<File>,
+    /// Its place in [`Walk::inclusions`], if it could be read.
+    pub inclusion: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Walk {
+    /// In the order in which their reading starts.
+    pub inclusions: Vec<Inclusion>,
+    /// The root's inclusion, then those of the appended files.
+    pub tops: Vec<usize>,
+    /// Where each macro is first defined; `None` for one of the root's `defines`.
+    pub macros: FxHashMap<String, Option<Location>>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Walk {
+    /// The first inclusion of `file`.
+    pub fn inclusion_of(&self, file: File) -> Option<&Inclusion> {
+        self.inclusions.iter().find(|inclusion| inclusion.variant.file == file)
+    }
+
+    /// The includes for which no file was found.
+    pub fn missing(&self) -> impl Iterator<Item = (File, &Include)> {
+        let includes =
+            self.inclusions.iter().flat_map(|from| from.includes.iter().map(|include| (from.variant.file, include)));
+        includes.filter(|(_, include)| include.file.is_none())
+    }
+}
+
+#[salsa::tracked(no_eq, returns(ref))]
+pub(super) fn walk(db: &dyn Db, file: File, root: Root) -> Arc<Walk> {
+    let macros: FxHashMap<String, Option<Location>> = root.defines.iter().map(|name| (name.clone(), None)).collect();
+    let mut walker: Walker = Walker {
+        db,
+        root: &root,
+        walk: Walk { macros, ..Walk::default() },
+        open: Vec::new(),
+        bytes: 0,
+        stopped: false,
+    };
+    for (file, path) in
+        std::iter::once((file, &root.path)).chain(root.appended.iter().map(|path| (db.lookup(path), path)))
+    {
+        let top: Result<usize, String> = walker.enter(file, path, None);
+        match top {
+            Ok(top) => walker.walk.tops.push(top),
+            Err(message) => walker.report(
+                Severity::Error,
+                "unreadable-file",
+                Location { file, range: TextRange::default() },
+                message,
+            ),
+        }
+    }
+    Arc::new(walker.walk)
+}
+
+struct Walker<'a> {
+    db: &'a dyn Db,
+    root: &'a Root,
+    walk: Walk,
+    /// The inclusions being read, each with the number of macros that there were at its start.
+    open: Vec<(usize, usize)>,
+    bytes: usize,
+    /// A limit was met, and no further include is followed.
+    stopped: bool,
+}
+
+impl Walker<'_> {
+    fn enter(&mut self, file: File, path: &Path, included_at: Option<Location>) -> Result<usize, String> {
+        let text: Arc<Text> = match file.content(self.db) {
+            Ok(text) => text.clone(),
+            Err(Unreadable::Absent) => return Err(format!("cannot read `{}`: there is no such file", path.display())),
+            Err(Unreadable::Refused(reason)) => return Err(format!("cannot read `{}`: {reason}", path.display())),
+        };
+        // A guarded file may come back to itself, since its guard is defined by then.
+        let same_state = |&(index, macros): &(usize, usize)| -> bool {
+            self.walk.inclusions[index].variant.file == file && macros == self.walk.macros.len()
+        };
+        if self.open.iter().any(same_state) {
+            return Err(format!("`{}` includes itself, in a cycle that no `#ifndef` guard ends", path.display()));
+        }
+        let (index, size): (usize, usize) = (self.walk.inclusions.len(), text.as_str().len());
+        self.stopped =
+            self.open.len() >= limits::INCLUDE_DEPTH || index >= limits::INCLUSIONS || self.bytes > limits::ROOT_BYTES;
+        if self.stopped {
+            return Err(limits::includes_exceeded());
+        }
+        self.walk.inclusions.push(Inclusion {
+            variant: Variant { file, answers: Vec::new() },
+            text: text.clone(),
+            base_name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            includes: Vec::new(),
+            included_at,
+        });
+        self.open.push((index, self.walk.macros.len()));
+        let regions: Regions = text.directives.run(text.as_str(), self);
+        self.open.pop();
+        self.bytes += size - regions.inactive.iter().map(|region| usize::from(region.len())).sum::<usize>();
+        self.check_encoding(file, &text, &regions.inactive);
+        for error in regions.errors {
+            self.report(Severity::Error, "directive", Location { file, range: error.range }, error.message);
+        }
+        Ok(index)
+    }
+
+    fn check_encoding(&mut self, file: File, text: &Text, inactive: &[TextRange]) {
+        if let Some(mark) = text.decoding.mark {
+            let message: String = format!(
+                "llvm-tblgen refuses this file: it is {mark} with a byte-order mark; save it as UTF-8 without one"
+            );
+            self.report(Severity::Warning, "encoding", Location { file, range: TextRange::default() }, message);
+        }
+        for token in td_syntax::tokens(if text.decoding.lossy { text.as_str() } else { "" }) {
+            if matches!(token.kind, SyntaxKind::String | SyntaxKind::Code)
+                && text.as_str()[token.range].contains(char::REPLACEMENT_CHARACTER)
+                && !inactive.iter().any(|region| region.contains(token.range.start()))
+            {
+                let message: &str = "this string holds a byte that is not UTF-8; save the file as UTF-8";
+                self.report(Severity::Error, "encoding", Location { file, range: token.range }, message.to_owned());
+            }
+        }
+    }
+
+    fn current(&mut self) -> &mut Inclusion {
+        &mut self.walk.inclusions[self.open.last().map_or(0, |&(index, _)| index)]
+    }
+
+    fn report(&mut self, severity: Severity, code: &'static str, location: Location, message: String) {
+        self.walk.diagnostics.push(Diagnostic { severity, code, message, location, related: Vec::new() });
+    }
+
+    fn find(&self, path: &str) -> Option<File> {
+        let absolute: Option<PathBuf> = Path::new(path).is_absolute().then(|| path.into());
+        let candidates = absolute.into_iter().chain(self.root.include_dirs.iter().map(|dir| dir.join(path)));
+        candidates
+            .map(|candidate| self.db.lookup(&candidate))
+            .find(|file| *file.content(self.db) != Err(Unreadable::Absent))
+    }
+}
+
+impl Host for Walker<'_> {
+    fn is_defined(&mut self, name: &str) -> bool {
+        let defined: bool = self.walk.macros.contains_key(name);
+        self.current().variant.answers.push(defined);
+        defined
+    }
+
+    fn define(&mut self, name: &str, directive: Directive) {
+        let location: Location = Location { file: self.current().variant.file, range: directive.operand };
+        if self.walk.macros.contains_key(name) {
+            self.report(Severity::Warning, "directive", location, format!("the macro `{name}` is already defined"));
+        } else {
+            self.walk.macros.insert(name.to_owned(), Some(location));
+        }
+    }
+
+    fn include(&mut self, path: &str, directive: Directive) {
+        let location: Location = Location { file: self.current().variant.file, range: directive.operand };
+        let file: Option<File> = self.find(path);
+        let inclusion: Option<Result<usize, String>> = (!self.stopped).then(|| match file {
+            Some(file) => self.enter(file, Path::new(path), Some(location)),
+            None => Err(format!("cannot find `{path}` in any include folder")),
+        });
+        if let Some(Err(message)) = &inclusion {
+            self.report(Severity::Error, "include", location, message.clone());
+        }
+        let include: Include =
+            Include { range: directive.range, path: path.to_owned(), file, inclusion: inclusion.and_then(Result::ok) };
+        self.current().includes.push(include);
+    }
+}

@@ -1,0 +1,85 @@
+//! Counts a statement's work, and stops it at a limit or when asked to.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::{Store, Value};
+use crate::limits::{self, Limit};
+
+/// How much work is done between two looks at the limits and the interrupt.
+const SLICE: u64 = 1 << 15;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Halt {
+    Interrupted,
+    Exceeded(Limit),
+}
+
+#[derive(Default)]
+pub(crate) struct Budget {
+    pub spent: u64,
+    next_look: u64,
+    allowed: u64,
+    allowed_bytes: usize,
+    pub halt: Option<Halt>,
+    pub interrupt: Arc<AtomicBool>,
+    /// Memory held by records and prototypes, which the store does not see.
+    pub record_bytes: usize,
+}
+
+impl Store {
+    pub(crate) fn start_budget(&mut self, allowed: u64) {
+        let allowed_bytes: usize = (self.bytes_used() + limits::STATEMENT_BYTES).min(limits::ROOT_MEMORY_BYTES);
+        let budget: &mut Budget = &mut self.budget;
+        (budget.spent, budget.next_look, budget.halt) = (0, SLICE.min(allowed), None);
+        (budget.allowed, budget.allowed_bytes) = (allowed, allowed_bytes);
+    }
+
+    /// Stops the statement, because its result is not needed.
+    pub(crate) fn abandon(&mut self) {
+        self.budget.halt.get_or_insert(Halt::Interrupted);
+        self.budget.next_look = 0;
+    }
+
+    /// Counts `work`, and says whether evaluation may go on.
+    #[inline]
+    pub(crate) fn spend(&mut self, work: usize) -> bool {
+        self.budget.spent += work as u64;
+        self.budget.spent < self.budget.next_look || self.look()
+    }
+
+    #[cold]
+    fn look(&mut self) -> bool {
+        if self.budget.spent >= self.budget.allowed {
+            self.exceed(Limit::Work);
+        } else if self.bytes_used() > self.budget.allowed_bytes {
+            self.exceed(Limit::Memory);
+        } else if self.budget.interrupt.load(Ordering::Relaxed) {
+            self.budget.halt.get_or_insert(Halt::Interrupted);
+        }
+        self.budget.next_look = if self.halted() { 0 } else { (self.budget.spent + SLICE).min(self.budget.allowed) };
+        !self.halted()
+    }
+
+    /// Gives up the statement. From here on, every step fails at once.
+    #[cold]
+    pub(crate) fn exceed(&mut self, limit: Limit) -> Value {
+        self.budget.halt.get_or_insert(Halt::Exceeded(limit));
+        self.budget.next_look = 0;
+        Value::POISON
+    }
+
+    #[inline]
+    pub(crate) fn halted(&self) -> bool {
+        self.budget.halt.is_some()
+    }
+
+    /// Whether a list of this length may be built.
+    pub(crate) fn afford_list(&mut self, length: u128) -> bool {
+        if length > limits::LIST_LENGTH as u128 {
+            self.exceed(Limit::ListLength);
+            return false;
+        }
+        self.spend(length as usize)
+    }
+}

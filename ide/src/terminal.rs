@@ -1,0 +1,99 @@
+//! Diagnostics as text for a terminal. Every place starts a line as `FILE:LINE:COL:`, which is
+//! what editors and CI logs look for.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use td_eval::{Database, Diagnostic, Location, Severity, Text};
+use td_syntax::TextRange;
+use unicode_width::UnicodeWidthStr;
+
+/// How many bytes of a long line are shown on each side of a place.
+const CONTEXT: usize = 100;
+
+/// `text` with its control characters spelled out, so that a file cannot steer the terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_unsafe = |c: char| -> bool {
+        (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    text.chars().map(|c| if is_unsafe(c) { c.escape_unicode().to_string() } else { c.to_string() }).collect()
+}
+
+/// A path as short as it can be from the working directory.
+pub fn short_path(path: &Path) -> String {
+    let here: Option<PathBuf> = std::env::current_dir().ok();
+    printable(&here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path).to_string_lossy()).into_owned()
+}
+
+/// The line and the column in bytes, both counted from 1.
+pub fn line_and_column(text: &Text, location: Location) -> (u32, u32) {
+    let line: u32 = text.line_of(location.range.start());
+    (line + 1, u32::from(location.range.start() - text.line(line).start()) + 1)
+}
+
+pub fn severity_name(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Note => "note",
+        Severity::Hint => "hint",
+    }
+}
+
+/// A diagnostic with its source and its related places.
+pub fn render(db: &Database, diagnostic: &Diagnostic, colour: bool) -> String {
+    let mut out: String = String::new();
+    let code: String =
+        if diagnostic.severity == Severity::Note { String::new() } else { format!(" [{}]", diagnostic.code) };
+    place(&mut out, db, diagnostic.location, diagnostic.severity, &format!("{}{code}", diagnostic.message), colour);
+    for (location, label) in &diagnostic.related {
+        place(&mut out, db, *location, Severity::Note, label, colour);
+    }
+    out
+}
+
+fn place(out: &mut String, db: &Database, location: Location, severity: Severity, message: &str, colour: bool) {
+    let tint: &str = match severity {
+        Severity::Error => "\x1b[1;31m",
+        Severity::Warning => "\x1b[1;33m",
+        Severity::Note | Severity::Hint => "\x1b[1;36m",
+    };
+    let [tint, bold, faint, plain]: [&str; 4] = if colour { [tint, "\x1b[1m", "\x1b[2m", "\x1b[0m"] } else { [""; 4] };
+    let text: Arc<Text> = db.text(location.file);
+    let (line, column): (u32, u32) = line_and_column(&text, location);
+    let (path, kind): (String, &str) = (short_path(db.path(location.file)), severity_name(severity));
+    let _ = writeln!(out, "{bold}{path}:{line}:{column}:{plain} {tint}{kind}:{plain} {}", printable(message));
+    if !text.as_str().is_empty() {
+        let [before, marked, after]: [String; 3] = excerpt(text.as_str(), text.line(line - 1), location.range);
+        let _ = writeln!(out, "{faint}{line:>5} |{plain} {before}{marked}{after}");
+        let _ = writeln!(
+            out,
+            "{faint}      |{plain} {}{tint}^{}{plain}",
+            " ".repeat(before.width()),
+            "~".repeat(marked.width().saturating_sub(1))
+        );
+    }
+}
+
+/// The parts of a line before, in and after `range`, each cut to a length that can be read.
+fn excerpt(text: &str, line: TextRange, range: TextRange) -> [String; 3] {
+    let (first, last): (usize, usize) = (line.start().into(), line.end().into());
+    let start: usize = text.floor_char_boundary(usize::from(range.start()).min(last));
+    let end: usize = text.floor_char_boundary(usize::from(range.end()).min(last).min(start + CONTEXT));
+    let (from, to): (usize, usize) = (
+        text.floor_char_boundary(start.saturating_sub(CONTEXT).max(first)),
+        text.floor_char_boundary((end + CONTEXT).min(last)),
+    );
+    let dots = |cut: bool| -> &str { if cut { "…" } else { "" } };
+    [
+        format!("{}{}", dots(from > first), &text[from..start]),
+        text[start..end].to_owned(),
+        format!("{}{}", &text[end..to], dots(to < last)),
+    ]
+    .map(|part| printable(&part).replace('\t', "    "))
+}

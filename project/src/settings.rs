@@ -1,0 +1,171 @@
+//! `tablegen.toml`, which overrides what is found without it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use td_eval::{Database, Diagnostic, File, Location, Severity, Text, Unreadable};
+use td_syntax::{TextRange, TextSize};
+use toml::Spanned;
+
+use crate::Project;
+use crate::disk::canonical;
+
+pub const SETTINGS_FILE: &str = "tablegen.toml";
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Off,
+    Hint,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RootSettings {
+    pub path: PathBuf,
+    pub include_dirs: Vec<PathBuf>,
+    pub defines: Vec<String>,
+}
+
+/// The settings for one file. Paths are absolute.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Settings {
+    pub file: Option<File>,
+    pub roots: Vec<RootSettings>,
+    pub include_dirs: Vec<PathBuf>,
+    pub defines: Vec<String>,
+    pub llvm_version: Option<u32>,
+    /// C++ headers, or folders of them, beside those under a root's folder.
+    pub headers: Vec<PathBuf>,
+    /// Each lint's level, and where its code is written.
+    pub lints: BTreeMap<String, (Level, Location)>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Written {
+    root: Vec<WrittenRoot>,
+    include_dirs: Vec<Spanned<String>>,
+    defines: Vec<Spanned<String>>,
+    llvm_version: Option<u32>,
+    headers: Vec<Spanned<String>>,
+    lints: BTreeMap<Spanned<String>, Level>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct WrittenRoot {
+    path: Spanned<String>,
+    #[serde(default)]
+    include_dirs: Vec<Spanned<String>>,
+    #[serde(default)]
+    defines: Vec<Spanned<String>>,
+}
+
+impl Project {
+    /// The settings in the nearest `tablegen.toml` above `path`.
+    pub fn settings(&self, db: &Database, path: &Path) -> Settings {
+        let mut files = path.ancestors().skip(1).map(|folder| db.file(&folder.join(SETTINGS_FILE)));
+        files
+            .find(|file| *file.content(db) != Err(Unreadable::Absent))
+            .map(|file| Reader { db, file, diagnostics: Vec::new() }.read())
+            .unwrap_or_default()
+    }
+}
+
+struct Reader<'a> {
+    db: &'a Database,
+    file: File,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Reader<'_> {
+    fn read(mut self) -> Settings {
+        let written: Written = match self.file.content(self.db) {
+            Ok(text) => self.parse(text),
+            Err(Unreadable::Absent) => Written::default(),
+            Err(Unreadable::Refused(reason)) => {
+                self.report(Severity::Error, 0..0, format!("cannot read the settings: {reason}"));
+                Written::default()
+            }
+        };
+        let root = |root: WrittenRoot| -> RootSettings {
+            RootSettings {
+                path: self.path(&root.path),
+                include_dirs: self.paths(&root.include_dirs),
+                defines: self.macros(root.defines),
+            }
+        };
+        Settings {
+            roots: written.root.into_iter().map(root).collect(),
+            file: Some(self.file),
+            include_dirs: self.paths(&written.include_dirs),
+            defines: self.macros(written.defines),
+            llvm_version: written.llvm_version,
+            headers: self.paths(&written.headers),
+            lints: written
+                .lints
+                .into_iter()
+                .map(|(code, level)| (code.get_ref().clone(), (level, self.location(code.span()))))
+                .collect(),
+            diagnostics: self.diagnostics,
+        }
+    }
+
+    fn parse(&mut self, text: &Arc<Text>) -> Written {
+        toml::from_str(text.as_str()).unwrap_or_else(|error: toml::de::Error| {
+            self.report(
+                Severity::Error,
+                error.span().unwrap_or_default(),
+                format!("{}; these settings are not used", error.message().trim_end()),
+            );
+            Written::default()
+        })
+    }
+
+    fn location(&self, span: Range<usize>) -> Location {
+        Location {
+            file: self.file,
+            range: TextRange::new(TextSize::new(span.start as u32), TextSize::new(span.end as u32)),
+        }
+    }
+
+    fn report(&mut self, severity: Severity, span: Range<usize>, message: String) {
+        self.diagnostics.push(Diagnostic {
+            severity,
+            code: "settings",
+            message,
+            location: self.location(span),
+            related: Vec::new(),
+        });
+    }
+
+    /// A path is relative to the settings file. One that does not exist may be a build folder to come.
+    fn path(&mut self, written: &Spanned<String>) -> PathBuf {
+        let path: PathBuf = canonical(&self.db.path(self.file).with_file_name("").join(written.get_ref()));
+        if !path.exists() {
+            self.report(Severity::Warning, written.span(), format!("`{}` does not exist", path.display()));
+        }
+        path
+    }
+
+    fn paths(&mut self, written: &[Spanned<String>]) -> Vec<PathBuf> {
+        written.iter().map(|path| self.path(path)).collect()
+    }
+
+    fn macros(&mut self, written: Vec<Spanned<String>>) -> Vec<String> {
+        for name in written.iter().filter(|name| !td_syntax::preprocess::is_macro_name(name.get_ref())) {
+            self.report(
+                Severity::Error,
+                name.span(),
+                format!("`{}` is not a macro's name; a macro has no value", name.get_ref()),
+            );
+        }
+        written.into_iter().map(Spanned::into_inner).collect()
+    }
+}

@@ -1,0 +1,133 @@
+//! Typed views of the tree. A part that the source lacks is `None`.
+
+pub use rowan::ast::AstNode;
+use rowan::ast::{AstChildren, support};
+
+use crate::{SyntaxKind, SyntaxNode, SyntaxToken, TableGen};
+
+macro_rules! nodes {
+    ($($(#[$doc:meta])* $name:ident $(if $test:ident)? { $($part:ident: $how:ident $($of:ident)?),* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+        pub struct $name(SyntaxNode);
+
+        impl AstNode for $name {
+            type Language = TableGen;
+
+            fn can_cast(kind: SyntaxKind) -> bool {
+                nodes!(@test kind $name $($test)?)
+            }
+
+            fn cast(node: SyntaxNode) -> Option<$name> {
+                $name::can_cast(node.kind()).then_some($name(node))
+            }
+
+            fn syntax(&self) -> &SyntaxNode {
+                &self.0
+            }
+        }
+
+        impl $name {
+            $(nodes!(@part $part $how $($of)?);)*
+        }
+    )*};
+    (@test $kind:ident $name:ident) => { $kind == SyntaxKind::$name };
+    (@test $kind:ident $name:ident $test:ident) => { $kind.$test() };
+    (@part $part:ident one $of:ident) => {
+        pub fn $part(&self) -> Option<$of> { support::child(&self.0) }
+    };
+    (@part $part:ident second $of:ident) => {
+        pub fn $part(&self) -> Option<$of> { support::children(&self.0).nth(1) }
+    };
+    (@part $part:ident many $of:ident) => {
+        pub fn $part(&self) -> AstChildren<$of> { support::children(&self.0) }
+    };
+    (@part $part:ident token $of:ident) => {
+        pub fn $part(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::$of) }
+    };
+    (@part $part:ident assigned) => {
+        /// The value after `=`.
+        pub fn $part(&self) -> Option<Value> {
+            let equal: SyntaxToken = support::token(&self.0, SyntaxKind::Equal)?;
+            support::children::<Value>(&self.0).find(|value| value.0.text_range().start() >= equal.text_range().end())
+        }
+    };
+}
+
+nodes! {
+    /// Any statement.
+    Statement if is_statement {}
+    /// Any value.
+    Value if is_value {}
+
+    SourceFile { statements: many Statement }
+    Block { statements: many Statement }
+    Include { path: one Literal }
+    Class { name: one Name, params: one ParamList, parents: one ParentList, body: one Body }
+    Multiclass { name: one Name, params: one ParamList, parents: one ParentList, block: one Block }
+    Def { name: one Value, parents: one ParentList, body: one Body }
+    Defm { name: one Value, parents: one ParentList }
+    Defset { ty: one Type, name: one Name, block: one Block }
+    Deftype { name: one Name, ty: one Type }
+    Defvar { name: one Name, value: one Value }
+    Assert { condition: one Value, message: second Value }
+    Dump { message: one Value }
+    Foreach { name: one Name, range: one Range, ranges: one RangeList, block: one Block, statement: one Statement }
+    If { condition: one Value, block: one Block, statement: one Statement, otherwise: one Else }
+    Else { block: one Block, statement: one Statement }
+    Let { items: many LetItem, block: one Block, statement: one Statement }
+    /// `mode` is `append` or `prepend`.
+    LetItem { mode: token Ident, field: one NameRef, bits: one RangeList, value: assigned }
+
+    ParamList { params: many Param }
+    Param { ty: one Type, name: one Name, default: assigned }
+    ParentList { parents: many ClassRef }
+    /// A parent, or a class used as a value.
+    ClassRef { name: one NameRef, args: one ArgList }
+    ArgList { args: many Arg }
+    Arg { first: one Value, named_value: assigned }
+    Body { fields: many Field, lets: many FieldLet, defvars: many Defvar }
+    Field { ty: one Type, name: one Name, value: assigned }
+    FieldLet { mode: token Ident, field: one NameRef, bits: one RangeList, value: assigned }
+    Name { ident: token Ident }
+    Type { name: one NameRef, element: one Type, width: token Int }
+    RangeList { ranges: many Range }
+    Range { start: one Value, end: second Value }
+
+    Literal { string: token String }
+    NameRef { ident: token Ident }
+    Bits { elements: many Value }
+    List { elements: many Value, element_type: one Type }
+    /// The first part is the operator, the rest are the arguments.
+    Dag { parts: many DagArg }
+    DagArg { value: one Value, name: token DagName }
+    Operation { operator: token Bang, type_argument: one Type, operands: many Value, cases: many Case }
+    Case { condition: one Value, value: second Value }
+    FieldAccess { record: one Value, field: second Value }
+    BitSlice { value: one Value, bits: one RangeList }
+    ListSlice { list: one Value, ranges: many Range }
+    Paste { pieces: many Value }
+}
+
+impl Arg {
+    /// The `name` of `name = value`.
+    pub fn name(&self) -> Option<Value> {
+        support::token(&self.0, SyntaxKind::Equal).and(self.first())
+    }
+
+    pub fn value(&self) -> Option<Value> {
+        if self.name().is_some() { self.named_value() } else { self.first() }
+    }
+}
+
+/// The tokens that touch `offset`, the one after it first. Empty past the end of the text.
+pub fn tokens_at(root: &SyntaxNode, offset: crate::TextSize) -> impl Iterator<Item = SyntaxToken> + use<> {
+    let byte = |start: Option<crate::TextSize>| -> Option<SyntaxToken> {
+        let range: crate::TextRange = crate::TextRange::at(start?, 1.into());
+        root.text_range().contains_range(range).then(|| root.covering_element(range).into_token())?
+    };
+    let (after, before): (Option<SyntaxToken>, Option<SyntaxToken>) =
+        (byte(Some(offset)), byte(offset.checked_sub(1.into())));
+    let before: Option<SyntaxToken> = before.filter(|before| Some(before) != after.as_ref());
+    after.into_iter().chain(before)
+}

@@ -1,0 +1,95 @@
+//! TableGen text to a lossless tree. Parsing never fails, and this crate knows no other.
+//!
+//! The parser writes a [`FlatTree`], which is all that evaluation needs. A [`Parse`] adds the
+//! rowan tree, with comments and layout, for the files that someone is looking at.
+
+pub mod ast;
+mod flat;
+mod grammar;
+mod green;
+mod kind;
+mod lexer;
+pub mod literal;
+mod parser;
+pub mod preprocess;
+mod reparse;
+
+pub use flat::{FlatNode, FlatTree, Token};
+pub use kind::{KEYWORDS, SyntaxKind, TableGen};
+pub use lexer::{is_identifier, tokens};
+pub use parser::MAX_NESTING;
+pub use rowan::{GreenNode, GreenNodeData, NodeOrToken, TextRange, TextSize, WalkEvent};
+
+pub type SyntaxNode = rowan::SyntaxNode<TableGen>;
+pub type SyntaxToken = rowan::SyntaxToken<TableGen>;
+pub type SyntaxElement = rowan::SyntaxElement<TableGen>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub range: TextRange,
+    pub message: String,
+    /// Where the parser stood, which tells a reparse whose error this is.
+    at: TextSize,
+}
+
+impl SyntaxError {
+    fn new(range: TextRange, message: impl Into<String>) -> SyntaxError {
+        SyntaxError { range, message: message.into(), at: range.start() }
+    }
+}
+
+/// A file's lossless tree and its syntax errors.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parse {
+    green: GreenNode,
+    errors: Vec<SyntaxError>,
+    inactive: Vec<TextRange>,
+    /// A `}` is missing, so that where blocks end depends on the whole file.
+    unbalanced: bool,
+}
+
+impl Parse {
+    /// Parses `text`, of which [`preprocess`] has switched off the `inactive` ranges.
+    pub fn new(text: &str, inactive: &[TextRange]) -> Parse {
+        let parsed: parser::Parsed = grammar::source_file(text, inactive);
+        Parse {
+            green: green::file(text, inactive, &parsed.tree),
+            errors: parsed.errors,
+            inactive: inactive.to_vec(),
+            unbalanced: parsed.first_unclosed.is_some(),
+        }
+    }
+
+    /// The same as `Parse::new(new_text, inactive)`, sharing the statements that did not change.
+    pub fn reparse(&self, old_text: &str, new_text: &str, inactive: &[TextRange]) -> Parse {
+        reparse::reparse(self, old_text, new_text, inactive).unwrap_or_else(|| Parse::new(new_text, inactive))
+    }
+
+    pub fn syntax(&self) -> SyntaxNode {
+        SyntaxNode::new_root(self.green.clone())
+    }
+
+    pub fn green(&self) -> &GreenNodeData {
+        &self.green
+    }
+
+    pub fn errors(&self) -> &[SyntaxError] {
+        &self.errors
+    }
+}
+
+/// Parses a file without building its rowan tree.
+pub fn parse_flat(text: &str, inactive: &[TextRange]) -> (FlatTree, Vec<SyntaxError>) {
+    let parsed: parser::Parsed = grammar::source_file(text, inactive);
+    (parsed.tree, parsed.errors)
+}
+
+/// Parses a text that is one value, as typed at the prompt. The root's first child is the value.
+pub fn parse_value(text: &str) -> (FlatTree, Vec<SyntaxError>) {
+    let parsed: parser::Parsed = grammar::lone_value(text);
+    (parsed.tree, parsed.errors)
+}
+
+pub(crate) fn range(start: usize, end: usize) -> TextRange {
+    TextRange::new(TextSize::new(start as u32), TextSize::new(end as u32))
+}

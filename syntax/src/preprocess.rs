@@ -1,0 +1,214 @@
+//! `#ifdef`, `#define` and `include`: which parts of a file are active.
+//!
+//! An included file can define a macro for the rest of its includer, and inactive text need not
+//! be valid, so a file's directives can only be found one after another, beside its includes.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::lexer::{Lexer, block_comment_end, is_word};
+use crate::{SyntaxError, SyntaxKind, TextRange, Token, literal, range};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DirectiveKind {
+    Ifdef,
+    Ifndef,
+    Else,
+    Endif,
+    Define,
+    Include,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Directive {
+    pub kind: DirectiveKind,
+    pub range: TextRange,
+    /// The macro's name, or the include's string token. Empty if there is none.
+    pub operand: TextRange,
+}
+
+/// What a file's directives ask of the root that it is part of.
+pub trait Host {
+    fn is_defined(&mut self, name: &str) -> bool;
+    fn define(&mut self, name: &str, directive: Directive);
+    fn include(&mut self, path: &str, directive: Directive);
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Regions {
+    pub inactive: Vec<TextRange>,
+    pub errors: Vec<SyntaxError>,
+}
+
+/// Remembers the directives of one text, so that running them again reads none of it.
+#[derive(Debug, Default)]
+pub struct Scanner {
+    next: Mutex<HashMap<(usize, bool), Option<Directive>>>,
+}
+
+struct Conditional {
+    opened: TextRange,
+    active: bool,
+    has_else: bool,
+}
+
+impl Scanner {
+    /// Runs the directives of `text`, which must be the same on every call.
+    pub fn run(&self, text: &str, host: &mut impl Host) -> Regions {
+        let mut regions: Regions = Regions::default();
+        let mut open: Vec<Conditional> = Vec::new();
+        // While skipping: where that began, and how many conditionals were open there.
+        let mut skipping: Option<(usize, usize)> = None;
+        let mut position: usize = 0;
+        while let Some(directive) = self.next(text, position, skipping.is_some()) {
+            position = directive.range.end().into();
+            let operand: &str = &text[directive.operand];
+            if directive.kind == DirectiveKind::Include {
+                host.include(&literal::string(operand), directive);
+                continue;
+            }
+            let mut fault: Option<&str> = apply(directive, operand, skipping.is_none(), &mut open, host).err();
+            let (end, clean): (usize, bool) = line_remainder(text, position);
+            fault = fault.or((!clean).then_some("only a comment may follow a directive on its line"));
+            regions.errors.extend(fault.map(|message| SyntaxError::new(directive.range, message)));
+            if let Some((start, depth)) = skipping
+                && open.get(depth - 1).is_none_or(|conditional| conditional.active)
+            {
+                regions.inactive.push(range(start, directive.range.start().into()));
+                skipping = None;
+            }
+            if skipping.is_none() && open.last().is_some_and(|conditional| !conditional.active) {
+                (skipping, position) = (Some((end, open.len())), end);
+            }
+        }
+        regions
+            .inactive
+            .extend(skipping.filter(|&(start, _)| start < text.len()).map(|(start, _)| range(start, text.len())));
+        regions.errors.extend(open.last().map(|last| SyntaxError::new(last.opened, "this has no matching `#endif`")));
+        regions
+    }
+
+    fn next(&self, text: &str, from: usize, skipping: bool) -> Option<Directive> {
+        let mut next: MutexGuard<_> = self.next.lock().unwrap_or_else(PoisonError::into_inner);
+        *next
+            .entry((from, skipping))
+            .or_insert_with(|| if skipping { next_skipped(text, from) } else { next_active(text, from) })
+    }
+}
+
+fn apply(
+    directive: Directive,
+    name: &str,
+    active: bool,
+    open: &mut Vec<Conditional>,
+    host: &mut impl Host,
+) -> Result<(), &'static str> {
+    match directive.kind {
+        DirectiveKind::Ifdef | DirectiveKind::Ifndef => {
+            let active: bool = active && host.is_defined(name) == (directive.kind == DirectiveKind::Ifdef);
+            open.push(Conditional { opened: directive.range, active, has_else: false });
+        }
+        DirectiveKind::Else => {
+            let last: &mut Conditional = open.last_mut().ok_or("this `#else` has no `#ifdef` or `#ifndef`")?;
+            if std::mem::replace(&mut last.has_else, true) {
+                return Err("this conditional already has an `#else`");
+            }
+            last.active = !last.active;
+            return Ok(());
+        }
+        DirectiveKind::Endif => return open.pop().map(drop).ok_or("this `#endif` has no `#ifdef` or `#ifndef`"),
+        DirectiveKind::Define | DirectiveKind::Include => host.define(name, directive),
+    }
+    if name.is_empty() { Err("expected a macro's name") } else { Ok(()) }
+}
+
+pub fn is_macro_name(name: &str) -> bool {
+    name.bytes().all(is_word) && name.starts_with(|first: char| !first.is_ascii_digit())
+}
+
+/// The directive spelled at `start`, whatever stands before it.
+pub fn directive_at(text: &str, start: usize) -> Option<Directive> {
+    let rest: &[u8] = text.as_bytes()[start..].strip_prefix(b"#")?;
+    let word: usize = rest.iter().take(7).take_while(|byte| byte.is_ascii_lowercase()).count();
+    let kind: DirectiveKind = match &rest[..word] {
+        b"ifdef" => DirectiveKind::Ifdef,
+        b"ifndef" => DirectiveKind::Ifndef,
+        b"else" => DirectiveKind::Else,
+        b"endif" => DirectiveKind::Endif,
+        b"define" => DirectiveKind::Define,
+        _ => return None,
+    };
+    let after: &[u8] = &rest[word..];
+    if !matches!(after, [] | [b' ' | b'\t' | b'\n' | b'\r', ..] | [b'/', b'/' | b'*', ..]) {
+        return None;
+    }
+    let word_end: usize = start + 1 + word;
+    let gap: usize = after.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    let length: usize = after[gap..].iter().take_while(|&&byte| is_word(byte)).count();
+    let named: bool =
+        !matches!(kind, DirectiveKind::Else | DirectiveKind::Endif) && length > 0 && !after[gap].is_ascii_digit();
+    let operand: TextRange =
+        if named { range(word_end + gap, word_end + gap + length) } else { range(word_end, word_end) };
+    Some(Directive { kind, range: range(start, operand.end().into()), operand })
+}
+
+/// Where the blanks and comments after a directive end, and whether its line ends there.
+fn line_remainder(text: &str, mut position: usize) -> (usize, bool) {
+    loop {
+        match &text.as_bytes()[position..] {
+            [] | [b'\n' | b'\r', ..] => return (position, true),
+            [b' ' | b'\t', ..] => position += 1,
+            rest @ [b'/', b'/', ..] => position += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
+            [b'/', b'*', ..] => position = block_comment_end(text, position).unwrap_or(text.len()),
+            _ => return (position, false),
+        }
+    }
+}
+
+/// The next conditional directive in skipped text, where only the starts of lines count.
+fn next_skipped(text: &str, mut position: usize) -> Option<Directive> {
+    loop {
+        position += memchr::memchr2(b'\n', b'\r', &text.as_bytes()[position..])?;
+        loop {
+            match &text.as_bytes()[position..] {
+                [b' ' | b'\t' | b'\n' | b'\r', ..] => position += 1,
+                [b'/', b'*', ..] => position = block_comment_end(text, position)?,
+                _ => break,
+            }
+        }
+        if let Some(directive) = directive_at(text, position).filter(|found| found.kind != DirectiveKind::Define) {
+            return Some(directive);
+        }
+    }
+}
+
+/// The next directive or include in active text.
+fn next_active(text: &str, from: usize) -> Option<Directive> {
+    // Most of a large file follows its last directive, and a search is far quicker than lexing.
+    let rest: &[u8] = &text.as_bytes()[from..];
+    let may_hold_one: bool = memchr::memmem::find_iter(rest, b"include")
+        .any(|at| matches!(rest[at + 7..].trim_ascii_start(), [b'"' | b'/' | b'#', ..]))
+        || memchr::memchr_iter(b'#', rest).any(|at| directive_at(text, from + at).is_some());
+    if !may_hold_one {
+        return None;
+    }
+    let mut lexer: Lexer = Lexer::new(text, &[], from);
+    let mut keyword: Option<TextRange> = None;
+    loop {
+        let token: Token = lexer.token();
+        match (token.kind, keyword) {
+            (SyntaxKind::Eof, _) => return None,
+            (SyntaxKind::Directive, _) => return directive_at(text, token.range.start().into()),
+            (SyntaxKind::String, Some(keyword)) => {
+                return Some(Directive {
+                    kind: DirectiveKind::Include,
+                    range: keyword.cover(token.range),
+                    operand: token.range,
+                });
+            }
+            (SyntaxKind::IncludeKw, _) => keyword = Some(token.range),
+            (kind, _) if kind.is_trivia() => {}
+            _ => keyword = None,
+        }
+    }
+}
