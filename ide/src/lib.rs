@@ -1,3 +1,7 @@
 //! What both programs show: plain functions that return plain data. It knows neither LSP nor the prompt.
 
+mod analysis;
+pub mod doc;
 pub mod terminal;
+
+pub use analysis::{Analysis, Cache};

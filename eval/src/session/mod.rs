@@ -88,6 +88,11 @@ impl Session {
         self.m.store.budget.interrupt = flag;
     }
 
+    /// For long work on the results to poll, so that it stops when evaluation would.
+    pub fn check_interrupt(&self) -> Result<(), Interrupted> {
+        if self.m.store.budget.interrupt.load(std::sync::atomic::Ordering::Relaxed) { Err(Interrupted) } else { Ok(()) }
+    }
+
     /// The include walk that the current pass follows.
     pub fn walk(&self) -> &Arc<Walk> {
         &self.walk
@@ -166,7 +171,6 @@ impl Session {
                 pass::lower_ahead(db, &walk);
             }
             self.walk = walk;
-            self.generation += 1;
             self.restart();
         }
         self.revision = Some(db.revision());

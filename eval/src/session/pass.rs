@@ -49,6 +49,7 @@ pub(super) fn lower_ahead(db: &Database, walk: &Walk) {
 
 impl Session {
     pub(super) fn restart(&mut self) {
+        self.generation += 1;
         self.m.restart();
         self.units.restart(self.walk.inclusions.len());
         self.pass = Pass { progress: vec![0; self.walk.inclusions.len()], ..Pass::default() };

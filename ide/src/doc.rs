@@ -1,0 +1,166 @@
+//! Text with a little structure, as a hover shows it. Whatever comes from a user's file goes in as
+//! it is, and stays text in every rendering.
+
+use td_eval::Location;
+use unicode_width::UnicodeWidthStr;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Doc(pub Vec<Block>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Block {
+    /// Lines of TableGen.
+    Source(String),
+    /// Lines whose columns matter, such as a table or a diagram.
+    Fixed(String),
+    /// Short lines, one under another.
+    Lines(Vec<Line>),
+    /// A comment from the source.
+    Comment(String),
+    /// Our own words, in which backticks mark code.
+    Prose(&'static str),
+    Rule,
+}
+
+pub type Line = Vec<Inline>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Inline {
+    Text(String),
+    Code(String),
+    /// Shown as `FILE:LINE`, and as a link where that is possible.
+    Place(Location),
+}
+
+pub fn text(text: impl Into<String>) -> Inline {
+    Inline::Text(text.into())
+}
+
+pub fn code(code: impl Into<String>) -> Inline {
+    Inline::Code(code.into())
+}
+
+/// Rows with their columns aligned, for [`Block::Fixed`].
+pub fn table(rows: &[Vec<String>]) -> String {
+    let columns: usize = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let width = |column: usize| -> usize {
+        rows.iter().filter(|row| column + 1 < row.len()).map(|row| row[column].width()).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..columns).map(width).collect();
+    let line = |row: &Vec<String>| -> String {
+        let cells = row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, width)| format!("{cell}{}  ", " ".repeat(width.saturating_sub(cell.width()))));
+        cells.collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<String>>().join("\n")
+}
+
+/// `FILE:LINE`, with the file's name alone.
+pub fn place_label(db: &td_eval::Database, place: Location) -> String {
+    let name: std::borrow::Cow<str> = db.path(place.file).file_name().unwrap_or_default().to_string_lossy();
+    format!("{name}:{}", db.text(place.file).line_of(place.range.start()) + 1)
+}
+
+impl Doc {
+    /// Adds a block, unless it is empty.
+    pub fn push(&mut self, block: Block) {
+        match &block {
+            Block::Source(text) | Block::Fixed(text) | Block::Comment(text) if text.trim().is_empty() => {}
+            Block::Lines(lines) if lines.is_empty() => {}
+            Block::Rule if self.0.last().is_none_or(|last| *last == Block::Rule) => {}
+            _ => self.0.push(block),
+        }
+    }
+
+    fn blocks(&self) -> &[Block] {
+        self.0.strip_suffix(&[Block::Rule]).unwrap_or(&self.0)
+    }
+
+    pub fn plain(&self, db: &td_eval::Database) -> String {
+        let inline = |inline: &Inline| -> String {
+            match inline {
+                Inline::Text(text) | Inline::Code(text) => text.clone(),
+                Inline::Place(place) => place_label(db, *place),
+            }
+        };
+        let block = |block: &Block| -> Option<String> {
+            match block {
+                Block::Source(text) | Block::Fixed(text) | Block::Comment(text) => Some(text.trim_end().to_owned()),
+                Block::Prose(text) => Some((*text).to_owned()),
+                Block::Lines(lines) => {
+                    Some(lines.iter().map(|line| line.iter().map(inline).collect()).collect::<Vec<String>>().join("\n"))
+                }
+                Block::Rule => None,
+            }
+        };
+        self.blocks().iter().filter_map(block).collect::<Vec<String>>().join("\n\n")
+    }
+
+    /// `link` gives the address of a place.
+    pub fn markdown(&self, db: &td_eval::Database, link: &dyn Fn(Location) -> Option<String>) -> String {
+        let inline = |inline: &Inline| -> String {
+            match inline {
+                Inline::Text(text) => escaped(text),
+                Inline::Code(code) => code_span(code),
+                Inline::Place(place) => match (escaped(&place_label(db, *place)), link(*place)) {
+                    (label, Some(address)) => format!("[{label}]({})", address.replace('(', "%28").replace(')', "%29")),
+                    (label, None) => label,
+                },
+            }
+        };
+        let block = |block: &Block| -> String {
+            match block {
+                Block::Source(text) => fenced("tablegen", text),
+                Block::Fixed(text) => fenced("text", text),
+                Block::Comment(text) => comment(text),
+                Block::Prose(text) => (*text).to_owned(),
+                Block::Lines(lines) => {
+                    lines.iter().map(|line| line.iter().map(inline).collect()).collect::<Vec<String>>().join("  \n")
+                }
+                Block::Rule => "---".to_owned(),
+            }
+        };
+        self.blocks().iter().map(block).collect::<Vec<String>>().join("\n\n")
+    }
+}
+
+/// More backticks than any run of them in `text`.
+fn fence_for(text: &str, at_least: usize) -> String {
+    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(at_least, usize::max))
+}
+
+fn fenced(language: &str, text: &str) -> String {
+    let fence: String = fence_for(text, 3);
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
+}
+
+fn code_span(code: &str) -> String {
+    let (fence, code): (String, String) = (fence_for(code, 1), code.replace(['\n', '\r'], " "));
+    let pad: &str = if code.is_empty() || code.starts_with('`') || code.ends_with('`') { " " } else { "" };
+    format!("{fence}{pad}{code}{pad}{fence}")
+}
+
+/// Only what could start markup is escaped, since Neovim shows the backslashes.
+fn escaped(text: &str) -> String {
+    let mut out: String = String::new();
+    for (at, c) in text.char_indices() {
+        let in_word: bool =
+            text[..at].ends_with(char::is_alphanumeric) && text[at + c.len_utf8()..].starts_with(char::is_alphanumeric);
+        let starts_block: bool = at == 0 && "#+-=".contains(c);
+        if "\\`*[]<>|~&$".contains(c) || (c == '_' && !in_word) || starts_block {
+            out.push('\\');
+        }
+        out.push(if c.is_control() { ' ' } else { c });
+    }
+    out
+}
+
+/// Plain sentences flow as text. Anything with layout or markup characters keeps its lines, in a fence.
+fn comment(text: &str) -> String {
+    let is_plain = |line: &str| -> bool {
+        !line.starts_with(char::is_whitespace) && !line.contains("   ") && escaped(line) == line
+    };
+    if text.lines().all(is_plain) { text.to_owned() } else { fenced("text", text) }
+}
