@@ -15,6 +15,14 @@ pub struct Cli {
     #[command(flatten)]
     pub root: RootOptions,
 
+    /// Answer this input and leave, without a prompt. May be repeated
+    #[arg(short = 'e', value_name = "INPUT", allow_hyphen_values = true, conflicts_with_all = ["mode", "output"])]
+    pub inputs: Vec<String>,
+
+    /// Give each result as one line of JSON
+    #[arg(long, conflicts_with_all = ["mode", "output"])]
+    pub json: bool,
+
     /// Print every class and record, as llvm-tblgen does
     #[arg(long, group = "mode")]
     print_records: bool,

@@ -1,0 +1,5 @@
+mod census;
+mod digest;
+mod side;
+
+pub use census::Census;

@@ -1,0 +1,110 @@
+//! Records and classes, seen alike, each with its digests.
+
+use std::borrow::Cow;
+
+use td_eval::{Class, Field, Interrupted, Record, RecordKind, Session, Val, Value};
+
+use super::digest::{Digester, Parts, hash, number_in};
+
+#[derive(Clone, Copy)]
+pub(super) enum Subject<'a> {
+    Record(Record<'a>),
+    Class(&'a Session, &'a Class),
+}
+
+pub(super) struct Entry<'a> {
+    pub subject: Subject<'a>,
+    pub name: Cow<'a, str>,
+    pub parts: Parts,
+}
+
+/// One session's records and classes.
+pub(super) struct Side<'a> {
+    pub digester: Digester<'a>,
+    pub classes: Vec<Entry<'a>>,
+    pub named: Vec<Entry<'a>>,
+    /// In the order of their numbers.
+    pub anonymous: Vec<Entry<'a>>,
+}
+
+impl<'a> Side<'a> {
+    pub(super) fn of(session: &'a Session) -> Result<Side<'a>, Interrupted> {
+        let mut digester: Digester = Digester::new(session);
+        let (mut named, mut anonymous): (Vec<Entry>, Vec<Entry>) = (Vec::new(), Vec::new());
+        for record in session.records() {
+            session.check_interrupt()?;
+            let entry: Entry =
+                Entry { subject: Subject::Record(record), name: record.name(), parts: digester.record(record) };
+            if number_in(&entry.name).is_some() { anonymous.push(entry) } else { named.push(entry) }
+        }
+        anonymous.sort_by_cached_key(|entry| number_in(&entry.name));
+        let classes: Vec<Entry> = session.classes().map(|class| class_entry(&mut digester, class)).collect();
+        Ok(Side { digester, classes, named, anonymous })
+    }
+}
+
+fn class_entry<'a>(digester: &mut Digester<'a>, class: &'a Class) -> Entry<'a> {
+    let session: &Session = digester.session;
+    let subject: Subject = Subject::Class(session, class);
+    let mut parts: Parts = Parts {
+        parents: digester.names(session.class_parents(class).iter().copied()),
+        ancestors: digester.names(class.ancestors().iter().copied()),
+        ..Parts::default()
+    };
+    for (field, val) in subject.fields() {
+        let head: u64 = digester.head(field);
+        parts.fields = parts.fields.wrapping_add(hash((head, digester.value(val))));
+        parts.field_order = hash((parts.field_order, head));
+    }
+    Entry { subject, name: session.text(class.signature.name), parts }
+}
+
+impl<'a> Subject<'a> {
+    pub(super) fn session(self) -> &'a Session {
+        match self {
+            Subject::Record(record) => record.session(),
+            Subject::Class(session, _) => session,
+        }
+    }
+
+    /// A class's template arguments count as its first fields, named `Class:argument`.
+    pub(super) fn fields(self) -> Vec<(Field, Val<'a>)> {
+        match self {
+            Subject::Record(record) => record.fields().collect(),
+            Subject::Class(session, class) => {
+                let params = class.signature.params.iter().map(|param| {
+                    (
+                        Field { name: param.qualified, ty: param.ty, owner: Value::NONE, loose: false },
+                        session.val(param.default),
+                    )
+                });
+                params.chain(session.class_fields(class)).collect()
+            }
+        }
+    }
+
+    pub(super) fn parents(self) -> Vec<String> {
+        let parents: &[Value] = match self {
+            Subject::Record(record) => record.parents(),
+            Subject::Class(session, class) => session.class_parents(class),
+        };
+        parents.iter().map(|&parent| self.session().text(parent).into_owned()).collect()
+    }
+
+    pub(super) fn ancestors(self) -> Vec<Cow<'a, str>> {
+        match self {
+            Subject::Record(record) => record.ancestors().map(|class| record.session().text(class)).collect(),
+            Subject::Class(session, class) => class.ancestors().iter().map(|&class| session.text(class)).collect(),
+        }
+    }
+
+    pub(super) fn is_instance(self) -> bool {
+        matches!(self, Subject::Record(record) if record.kind() == RecordKind::Instance)
+    }
+
+    /// The text of the top-level statement that made it.
+    pub(super) fn statement(self) -> &'a str {
+        let Subject::Record(record) = self else { return "" };
+        record.session().unit(record.unit()).map_or("", |unit| unit.statement.text(unit.statement.stmt.span))
+    }
+}

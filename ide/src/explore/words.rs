@@ -1,0 +1,28 @@
+//! Counts and lists in sentences.
+
+/// `1,204`.
+pub fn grouped(number: usize) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+}
+
+/// `1 class`, `1,204 records`.
+pub fn counted(count: usize, noun: &str) -> String {
+    let ending: &str = match (count, noun.ends_with('s')) {
+        (1, _) => "",
+        (_, true) => "es",
+        (_, false) => "s",
+    };
+    format!("{} {noun}{ending}", grouped(count))
+}
+
+/// `A, B and 7 more`.
+pub fn some_of(names: &[impl AsRef<str>], most: usize) -> String {
+    let shown: String = names.iter().take(most).map(AsRef::as_ref).collect::<Vec<&str>>().join(", ");
+    if names.len() > most { format!("{shown} and {} more", grouped(names.len() - most)) } else { shown }
+}
+
+/// Source on one line, of at most about `most` bytes.
+pub fn one_line(text: &str, most: usize) -> String {
+    let line: String = text.lines().map(str::trim).collect::<Vec<&str>>().join(" ");
+    if line.len() > most { format!("{}…", &line[..line.floor_char_boundary(most)]) } else { line }
+}

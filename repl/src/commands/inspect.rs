@@ -1,0 +1,61 @@
+//! The commands that look at one thing.
+
+use std::borrow::Cow;
+
+use serde_json::{Value as Json, json};
+use td_eval::{Class, Session, Value};
+use td_ide::explore;
+
+use super::{Command, required};
+use crate::prompt::Prompt;
+use crate::render;
+use crate::reply::{Outcome, Reply};
+
+pub const SHOW: Command = Command {
+    usage: ":show NAME",
+    help: "a record, class or multiclass, with its ancestors",
+    example: ":show ADDrr",
+    run: show,
+};
+
+pub const TYPE: Command =
+    Command { usage: ":type EXPR", help: "an expression's type", example: ":type ADDrr.Inst", run: type_of };
+
+/// A record, a class and a multiclass may share a name, so this shows each that there is.
+fn show(prompt: &mut Prompt, name: &str) -> Outcome {
+    let (session, name): (&Session, &str) = (&prompt.session, required(name)?);
+    let mut parts: Vec<(&str, String, Json)> = Vec::new();
+    parts.extend(
+        session.record(name).map(|record| ("record", explore::show_record(record), render::record_json(record))),
+    );
+    parts.extend(
+        session.class(name).map(|class| ("class", explore::show_class(session, class), class_json(session, class))),
+    );
+    parts.extend(
+        explore::show_multiclass(&prompt.db, session, name).map(|text| ("multiclass", text.clone(), text.into())),
+    );
+    if parts.is_empty() {
+        let global: Option<Value> = session.name(name).and_then(|name| session.global(name)).map(|global| global.value);
+        return global.map(|value| render::value(session, value)).ok_or_else(|| explore::unknown(session, name).into());
+    }
+    let text: String = parts.iter().map(|(_, text, _)| text.as_str()).collect();
+    Ok(Reply::source(text).with_json(parts.into_iter().map(|(kind, _, json)| (kind, json)).collect::<Json>()))
+}
+
+fn class_json(session: &Session, class: &Class) -> Json {
+    let ancestors: Vec<Cow<str>> = class.ancestors().iter().map(|&ancestor| session.text(ancestor)).collect();
+    let params = class.signature.params.iter();
+    json!({
+        "name": session.text(class.signature.name),
+        "arguments": params.map(|param| json!({ "name": session.text(param.name), "type": session.type_name(param.ty) })).collect::<Json>(),
+        "ancestors": ancestors,
+        "fields": render::fields_json(session, session.class_fields(class)),
+    })
+}
+
+fn type_of(prompt: &mut Prompt, expression: &str) -> Outcome {
+    let value: Value = prompt.evaluate(required(expression)?, None)?;
+    let name: String = explore::declared_type(&prompt.session, expression)
+        .unwrap_or_else(|| prompt.session.type_name(prompt.session.val(value).ty()));
+    Ok(Reply::source(&name).with_json(json!({ "type": name })))
+}

@@ -1,0 +1,73 @@
+//! The commands. Each is a constant in a file of this folder, and one line of [`ALL`].
+
+mod help;
+mod inspect;
+mod state;
+
+use crate::prompt::Prompt;
+use crate::reply::{Failure, Outcome};
+
+pub struct Command {
+    /// Its name with the colon, then its arguments in capitals.
+    pub usage: &'static str,
+    pub help: &'static str,
+    /// A whole line, which must work on `examples/toy/Toy.td`.
+    pub example: &'static str,
+    /// Is given the rest of the line, trimmed.
+    pub run: fn(&mut Prompt, &str) -> Outcome,
+}
+
+/// In the order of `:help`.
+pub const ALL: &[Command] = &[
+    inspect::SHOW,
+    inspect::TYPE,
+    state::WATCH,
+    state::UNWATCH,
+    state::ERRORS,
+    state::LOAD,
+    state::UNDO,
+    state::RESET,
+    state::SAVE,
+    help::ALL,
+    help::HELP,
+    help::QUIT,
+];
+
+impl Command {
+    pub fn name(&self) -> &'static str {
+        self.usage[1..].split([' ', '[']).next().unwrap_or_default()
+    }
+}
+
+/// The command of this name, or the only one that starts with it.
+pub fn find(name: &str) -> Result<&'static Command, String> {
+    let candidates: Vec<&Command> = ALL.iter().filter(|command| command.name().starts_with(name)).collect();
+    let names = ALL.iter().map(|command| (command.name().as_bytes(), command.name()));
+    match (candidates.iter().find(|command| command.name() == name), &candidates[..]) {
+        (Some(command), _) | (None, [command]) => Ok(command),
+        (None, [_, _, ..]) if !name.is_empty() => {
+            let names: Vec<String> = candidates.iter().map(|command| format!("`:{}`", command.name())).collect();
+            Err(format!("`:{name}` could be {}", names.join(" or ")))
+        }
+        _ => Err(match td_eval::spelling::closest(name, names) {
+            Some(near) => format!("there is no command `:{name}`; did you mean `:{near}`?"),
+            None => format!("there is no command `:{name}`; `:help` lists them"),
+        }),
+    }
+}
+
+pub fn run(prompt: &mut Prompt, name: &str, arguments: &str) -> Outcome {
+    let command: &Command = find(name)?;
+    let takes_none: bool = !command.usage.contains(' ');
+    let outcome: Outcome =
+        if takes_none && !arguments.is_empty() { Err(Failure::Usage) } else { (command.run)(prompt, arguments) };
+    outcome.map_err(|failure| match failure {
+        Failure::Usage => format!("write `{}`, as in `{}`", command.usage, command.example).into(),
+        other => other,
+    })
+}
+
+/// The arguments, which must not be empty.
+pub fn required(arguments: &str) -> Result<&str, Failure> {
+    if arguments.is_empty() { Err(Failure::Usage) } else { Ok(arguments) }
+}

@@ -1,0 +1,72 @@
+//! Following files as they are saved, and the values that are watched.
+
+use td_eval::File;
+use td_ide::diff::Census;
+use td_ide::explore::counted;
+
+use super::{Prompt, is_error};
+use crate::render;
+use crate::reply::{Failure, Reply};
+
+pub struct Watch {
+    pub expression: String,
+    /// Its value as it was last printed, or why it had none.
+    pub shown: String,
+}
+
+impl Prompt {
+    /// Takes in the files that were saved, with one line on what that changed.
+    pub fn refresh(&mut self) -> Result<(), Failure> {
+        let mut saved: Vec<File> = self.project.poll(&mut self.db);
+        saved.extend(self.overlays.saved(&self.db, &self.program));
+        let any: bool = !saved.is_empty();
+        saved.retain(|&file| self.session.walk().inclusion_of(file).is_some());
+        if saved.is_empty() {
+            return if any || self.stale { self.catch_up() } else { Ok(()) };
+        }
+        // The session still holds the records of the old text, unless an input or Ctrl-C left it behind.
+        let before: Option<Census> =
+            (!std::mem::replace(&mut self.stale, true)).then(|| Census::of(&self.session)).transpose()?;
+        self.catch_up()?;
+        let mut effects: Vec<String> = Vec::new();
+        if let Some(before) = before {
+            effects.push(before.changes_to(&Census::of(&self.session)?));
+        }
+        let errors: usize = self.known.iter().filter(|found| is_error(found)).count();
+        effects.extend((errors > 0 || effects.is_empty()).then(|| counted(errors, "error")));
+        let name =
+            |&file: &File| -> String { self.db.path(file).file_name().unwrap_or_default().display().to_string() };
+        let mut names: Vec<String> = saved.iter().map(name).collect();
+        names.sort();
+        self.note(format!("reloaded {}: {}", td_ide::explore::some_of(&names, 3), effects.join("; ")));
+        Ok(())
+    }
+
+    /// The watched expressions whose values are no longer those last printed.
+    pub fn changed_watches(&mut self) -> Vec<Reply> {
+        let mut watches: Vec<Watch> = if self.stale { return Vec::new() } else { std::mem::take(&mut self.watches) };
+        let changed: Vec<Reply> = watches.iter_mut().filter_map(|watch| self.look_at(watch)).collect();
+        self.watches = watches;
+        changed
+    }
+
+    /// The watch's value, if that has changed.
+    pub fn look_at(&mut self, watch: &mut Watch) -> Option<Reply> {
+        let told: usize = self.notices.len();
+        let value: Reply = match self.evaluate(&watch.expression, None) {
+            Ok(value) => render::value(&self.session, value),
+            Err(Failure::Errors(errors)) => {
+                let message: &str = errors.first().and_then(|error| error.json["message"].as_str()).unwrap_or_default();
+                Reply::text(format!("?  // {message}")).with_json(serde_json::json!({ "error": message }))
+            }
+            Err(_) => return None,
+        };
+        self.notices.truncate(told);
+        (watch.shown != value.text).then(|| {
+            let mut json: serde_json::Value = value.json.unwrap_or_default();
+            json["watch"] = watch.expression.as_str().into();
+            watch.shown = value.text;
+            Reply::source(format!("{} = {}", watch.expression, watch.shown)).with_json(json)
+        })
+    }
+}

@@ -1,0 +1,219 @@
+//! The prompt without its terminal: a root, the inputs laid over it, and the answer to each input.
+
+mod live;
+mod program;
+mod redefine;
+mod save;
+mod statements;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use td_eval::{Database, Diagnostic, Disk, File, Purpose, Record, Root, Session, Severity, Unreadable, Value};
+use td_ide::terminal::short_path;
+use td_ide::{Analysis, Cache, explore};
+use td_project::{Choice, Overrides, Project, RealDisk};
+
+use crate::input::{self, Input};
+use crate::reply::{Failure, Notice, Outcome, Reply};
+use crate::{commands, render};
+pub use live::Watch;
+use program::{Overlays, Program};
+
+/// How many of a loaded file's errors are shown at once.
+const MOST_ERRORS: usize = 20;
+
+pub struct Prompt {
+    pub project: Project,
+    pub db: Database,
+    /// Wholly evaluated whenever a command runs.
+    pub session: Session,
+    pub cache: Cache,
+    /// Replies need their JSON. Those for which it is costly leave it out otherwise.
+    pub wants_json: bool,
+    /// The whole of the last reply that was cut short.
+    pub shortened: Option<Reply>,
+    pub watches: Vec<Watch>,
+    pub has_quit: bool,
+    pub interrupt: Arc<AtomicBool>,
+    /// A loaded file had an error at some time.
+    pub met_errors: bool,
+    program: Program,
+    earlier: Vec<Program>,
+    overlays: Overlays,
+    /// What is wrong already, and so is no fault of the next input.
+    known: Vec<Diagnostic>,
+    /// The session has not caught up with the program, or what it found has not been told.
+    stale: bool,
+    notices: Vec<Notice>,
+}
+
+impl Prompt {
+    pub fn new(overrides: Overrides, wants_json: bool) -> Prompt {
+        let project: Project = Project::new(&[], overrides);
+        let interrupt: Arc<AtomicBool> = Arc::default();
+        let mut session: Session = Session::new(Root::new(program::NO_FILE), Purpose::Interactive);
+        session.set_interrupt(interrupt.clone());
+        Prompt {
+            db: project.database(),
+            project,
+            session,
+            cache: Cache::default(),
+            wants_json,
+            shortened: None,
+            watches: Vec::new(),
+            has_quit: false,
+            interrupt,
+            met_errors: false,
+            program: Program::default(),
+            earlier: Vec::new(),
+            overlays: Overlays::default(),
+            known: Vec::new(),
+            stale: true,
+            notices: Vec::new(),
+        }
+    }
+
+    /// Answers one whole input. If that fails, nothing has changed.
+    pub fn answer(&mut self, text: &str) -> Outcome {
+        self.interrupt.store(false, Ordering::Relaxed);
+        let input: Input = input::classify(text);
+        // These must work even if the root takes for ever.
+        if !matches!(input, Input::Blank | Input::Command("quit" | "help" | "load", _)) {
+            self.refresh()?;
+        }
+        match input {
+            Input::Blank => Ok(Reply::default()),
+            Input::Command(name, arguments) => commands::run(self, name, arguments),
+            Input::Statements => self.enter(text),
+            Input::Else => self.enter_else(text),
+            Input::Value => self.evaluate(text, None).map(|value| render::value(&self.session, value)),
+        }
+    }
+
+    pub fn analysis(&mut self) -> Analysis<'_> {
+        Analysis { db: &self.db, project: &self.project, session: &mut self.session, cache: &self.cache }
+    }
+
+    /// The value of an expression, which lasts until the next one is evaluated. With `class`, it may
+    /// name that class's fields, for [`Session::for_record`] to put in.
+    pub fn evaluate(&mut self, text: &str, class: Option<&str>) -> Result<Value, Failure> {
+        let file: File = self.db.file("<input>".as_ref());
+        self.db.overlay(file, text.trim_end().trim_end_matches(';'));
+        let (value, diagnostics): (Value, Vec<Diagnostic>) = self.session.evaluate(&self.db, file, class)?;
+        if diagnostics.iter().any(is_error) {
+            return Err(Failure::located(&self.db, &diagnostics));
+        }
+        self.tell(&diagnostics);
+        if value == Value::POISON {
+            return Err("this has no value, because of an error in a loaded file; `:errors` lists them".into());
+        }
+        Ok(value)
+    }
+
+    /// The record of this name, or an error that suggests a similar one.
+    pub fn record(&self, name: &str) -> Result<Record<'_>, Failure> {
+        if name.is_empty() {
+            return Err(Failure::Usage);
+        }
+        Ok(explore::record(&self.session, name)?)
+    }
+
+    /// Says something on standard error, apart from the reply.
+    pub fn note(&mut self, message: impl AsRef<str>) {
+        self.notices.push(Notice::plain("note", message.as_ref()));
+    }
+
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        std::mem::take(&mut self.notices)
+    }
+
+    fn tell(&mut self, diagnostics: &[Diagnostic]) {
+        self.notices.extend(diagnostics.iter().take(MOST_ERRORS).map(|found| Notice::located(&self.db, found)));
+        if diagnostics.len() > MOST_ERRORS {
+            self.note(format!("… and {} more; `:errors` lists them all", diagnostics.len() - MOST_ERRORS));
+        }
+    }
+
+    /// The root file, if one is loaded.
+    pub fn loaded(&self) -> Option<&Path> {
+        self.program.root.as_deref()
+    }
+
+    /// Starts afresh with the root that `path` belongs to.
+    pub fn load(&mut self, path: &Path) -> Result<(), Failure> {
+        match RealDisk::default().read(path) {
+            Ok(_) => {}
+            Err(Unreadable::Absent) => {
+                return Err(format!("cannot read `{}`: there is no such file", path.display()).into());
+            }
+            Err(Unreadable::Refused(reason)) => {
+                return Err(format!("cannot read `{}`: {reason}", path.display()).into());
+            }
+        }
+        self.project.poll(&mut self.db);
+        let file: File = self.db.file(path);
+        let choice: Choice = self.project.find_root(&self.db, file);
+        let root: PathBuf = self.db.path(self.db.file(&choice.root.path)).to_owned();
+        if root != self.db.path(file) {
+            let (part, whole): (String, String) = (short_path(self.db.path(file)), short_path(&root));
+            self.note(format!("{part} is a part of {whole} ({}), so that is loaded", choice.found.describe()));
+        }
+        self.switch_to(Program::of(Some(root)))
+    }
+
+    /// Forgets the inputs, and keeps the loaded file.
+    pub fn reset(&mut self) -> Result<(), Failure> {
+        self.switch_to(Program::of(self.program.root.clone()))
+    }
+
+    fn switch_to(&mut self, program: Program) -> Result<(), Failure> {
+        let old: Program = std::mem::replace(&mut self.program, program);
+        // The file of the command line is where everything starts.
+        if old != self.program && (self.session.generation() > 0 || old != Program::default()) {
+            self.earlier.push(old);
+        }
+        self.catch_up()
+    }
+
+    /// Takes back the last statement, `:load` or `:reset`, and gives the statement's text.
+    pub fn undo(&mut self) -> Result<Option<Arc<str>>, Failure> {
+        let before: Program = self.earlier.pop().ok_or("there is nothing to undo")?;
+        let undone: Option<Arc<str>> = self.program.last_entry().filter(|_| self.program.count > before.count).cloned();
+        self.program = before;
+        self.catch_up().map(|()| undone)
+    }
+
+    /// Evaluates the program as it is now, and tells what has newly gone wrong.
+    fn catch_up(&mut self) -> Result<(), Failure> {
+        self.stale = true;
+        let fresh: Vec<Diagnostic> = self.try_program(&self.program.clone(), true)?;
+        self.met_errors |= fresh.iter().any(is_error);
+        self.tell(&fresh);
+        (self.known, self.stale) = (self.session.diagnostics(), false);
+        Ok(())
+    }
+
+    /// Evaluates `program`, and gives the diagnostics that were not there before.
+    fn try_program(&mut self, program: &Program, find_folders: bool) -> Result<Vec<Diagnostic>, Failure> {
+        self.overlays.lay(&mut self.db, program);
+        if find_folders {
+            let path: &Path = program.root.as_deref().unwrap_or(program::NO_FILE.as_ref());
+            self.session.set_root(self.project.root_with(&self.db, path, vec![program::INPUTS.into()]));
+        }
+        self.session.run(&self.db)?;
+        let mut known: Vec<&Diagnostic> = self.known.iter().rev().collect();
+        let mut fresh: Vec<Diagnostic> = self.session.diagnostics();
+        fresh.retain(|new| {
+            let same =
+                |old: &&Diagnostic| -> bool { old.location.file == new.location.file && old.message == new.message };
+            known.iter().rposition(same).map(|index| known.remove(index)).is_none()
+        });
+        Ok(fresh)
+    }
+}
+
+fn is_error(diagnostic: &Diagnostic) -> bool {
+    diagnostic.severity == Severity::Error
+}

@@ -1,0 +1,193 @@
+//! The accepted inputs, and the texts that put them into the root.
+//!
+//! Each input is a file of its own. One that defines a name again is included in the place of the
+//! old statement, so that what used the name comes after it, and no line of any file moves.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use td_eval::{Content, Database, Disk, File, Text};
+use td_project::RealDisk;
+use td_syntax::{FlatNode, FlatTree, SyntaxKind, TextRange, Token};
+
+/// The root when no file is loaded.
+pub const NO_FILE: &str = "<no file>";
+/// The file after the root, which includes the inputs.
+pub const INPUTS: &str = "<inputs>";
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Program {
+    pub root: Option<PathBuf>,
+    /// The inputs by their numbers.
+    pub entries: BTreeMap<usize, Arc<str>>,
+    /// The last number given out.
+    pub count: usize,
+    /// The inputs that follow the root, in order.
+    pub tail: Vec<usize>,
+    pub cuts: Vec<Cut>,
+}
+
+/// A statement that was defined again. It is known by its words, since its file may be edited.
+#[derive(Clone, PartialEq)]
+pub struct Cut {
+    pub file: File,
+    pub key: String,
+    /// Which of the file's statements with that key it is.
+    pub nth: usize,
+    /// The inputs that stand in its place.
+    pub fill: Vec<usize>,
+}
+
+impl Program {
+    pub fn of(root: Option<PathBuf>) -> Program {
+        Program { root, ..Program::default() }
+    }
+
+    pub fn last_entry(&self) -> Option<&Arc<str>> {
+        self.entries.get(&self.count)
+    }
+
+    /// The same with one more input at its end, whose number is then `count`.
+    pub fn with(&self, text: &str) -> Program {
+        let mut longer: Program = Program { count: self.count + 1, ..self.clone() };
+        longer.entries.insert(longer.count, text.into());
+        longer.tail.push(longer.count);
+        longer
+    }
+
+    /// Every list of inputs that stand somewhere.
+    pub fn lists(&mut self) -> impl Iterator<Item = &mut Vec<usize>> {
+        self.cuts.iter_mut().map(|cut| &mut cut.fill).chain([&mut self.tail])
+    }
+
+    pub fn number_of(&self, db: &Database, file: File) -> Option<usize> {
+        self.entries.keys().copied().find(|&number| entry_file(db, number) == file)
+    }
+
+    /// A file's text without any cut.
+    pub fn original(&self, db: &Database, file: File) -> Content {
+        match self.number_of(db, file) {
+            Some(number) => Ok(Arc::new(Text::new(&*self.entries[&number]))),
+            None => RealDisk::default().read(db.path(file)),
+        }
+    }
+}
+
+pub fn entry_file(db: &Database, number: usize) -> File {
+    db.file(format!("<input {number}>").as_ref())
+}
+
+pub fn include_of(path: &Path) -> String {
+    format!("include \"{}\"", path.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+fn includes(db: &Database, numbers: &[usize]) -> String {
+    numbers.iter().map(|&number| include_of(db.path(entry_file(db, number))) + " ").collect()
+}
+
+/// A statement of a file, looking through `let`s and defsets.
+pub struct Piece {
+    /// Its keyword and name, or all its tokens if it has no name.
+    pub key: String,
+    pub own: TextRange,
+    /// With the `let`s that hold nothing else, and go when it goes.
+    pub range: TextRange,
+}
+
+pub fn pieces(text: &str) -> Vec<Piece> {
+    let tree: FlatTree = td_syntax::parse_flat(text, &[]).0;
+    let mut found: Vec<Piece> = Vec::new();
+    add_pieces(text, tree.tokens(), tree.root(), &mut found);
+    found
+}
+
+fn add_pieces(text: &str, all: &[Token], parent: FlatNode, found: &mut Vec<Piece>) {
+    for node in parent.children().filter(|node| node.kind().is_statement() || node.kind() == SyntaxKind::Block) {
+        let tokens: &[Token] = &all[node.tokens().start as usize..node.tokens().end as usize];
+        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { continue };
+        let (range, before): (TextRange, usize) = (first.range.cover(last.range), found.len());
+        if matches!(node.kind(), SyntaxKind::Let | SyntaxKind::Block | SyntaxKind::Defset) {
+            add_pieces(text, all, node, found);
+        }
+        match node.kind() {
+            SyntaxKind::Let if found.len() == before + 1 => found[before].range = range,
+            SyntaxKind::Let | SyntaxKind::Block => {}
+            kind => found.push(Piece { key: key_of(text, kind, tokens), own: range, range }),
+        }
+    }
+}
+
+fn key_of(text: &str, kind: SyntaxKind, tokens: &[Token]) -> String {
+    let is = |index: usize, kind: SyntaxKind| -> bool { tokens.get(index).is_some_and(|token| token.kind == kind) };
+    let length: usize = match kind {
+        SyntaxKind::Defset => tokens.iter().position(|token| token.kind == SyntaxKind::Equal).unwrap_or(tokens.len()),
+        SyntaxKind::Foreach | SyntaxKind::If => tokens.len(),
+        _ if is(1, SyntaxKind::Ident) && !is(2, SyntaxKind::Hash) => 2,
+        _ => tokens.len(),
+    };
+    tokens[..length].iter().map(|token| &text[token.range]).collect::<Vec<&str>>().join(" ")
+}
+
+/// The files that are laid over because of a cut, each with the text that it was made from.
+#[derive(Default)]
+pub struct Overlays(HashMap<File, Content>);
+
+impl Overlays {
+    /// Makes the database hold `program`.
+    pub fn lay(&mut self, db: &mut Database, program: &Program) {
+        let cut_files: HashMap<File, Content> =
+            program.cuts.iter().map(|cut| (cut.file, program.original(db, cut.file))).collect();
+        self.0.keys().filter(|file| !cut_files.contains_key(file)).for_each(|&file| db.remove_overlay(file));
+        self.0 = cut_files;
+        for (&number, text) in &program.entries {
+            let file: File = entry_file(db, number);
+            if !self.0.contains_key(&file) && db.text(file).as_str() != &**text {
+                db.overlay(file, &**text);
+            }
+        }
+        let mut last: Vec<usize> = Vec::new();
+        for (&file, original) in &self.0 {
+            let cuts: Vec<&Cut> = program.cuts.iter().filter(|cut| cut.file == file).collect();
+            let text: Arc<Text> = original.clone().unwrap_or_default();
+            let edited: Text = Text::decoded(with_cuts(db, text.as_str(), &cuts, &mut last), text.decoding);
+            db.overlay_content(file, original.clone().map(|_| Arc::new(edited)));
+        }
+        last.sort_unstable();
+        last.extend(&program.tail);
+        db.overlay(db.file(NO_FILE.as_ref()), "");
+        db.overlay(db.file(INPUTS.as_ref()), includes(db, &last));
+    }
+
+    pub fn holds(&self, file: File) -> bool {
+        self.0.contains_key(&file)
+    }
+
+    /// Those of the files that have been saved since, which the database cannot see.
+    pub fn saved(&self, db: &Database, program: &Program) -> Vec<File> {
+        self.0.iter().filter(|&(&file, old)| program.original(db, file) != *old).map(|(&file, _)| file).collect()
+    }
+}
+
+/// The inputs of a cut whose statement is gone are added to `homeless`.
+fn with_cuts(db: &Database, text: &str, cuts: &[&Cut], homeless: &mut Vec<usize>) -> String {
+    let pieces: Vec<Piece> = pieces(text);
+    let mut places: Vec<(TextRange, &[usize])> = Vec::new();
+    for cut in cuts {
+        match pieces.iter().filter(|piece| piece.key == cut.key).nth(cut.nth) {
+            Some(piece) => places.push((piece.range, &cut.fill)),
+            None => homeless.extend(&cut.fill),
+        }
+    }
+    places.sort_by_key(|(range, _)| range.start());
+    let (mut edited, mut done): (String, usize) = (String::new(), 0);
+    for (range, fill) in places {
+        // A cut inside a defset went with that defset.
+        let Some(kept) = text.get(done..range.start().into()) else { continue };
+        edited += kept;
+        edited += &includes(db, fill);
+        edited.extend(text[range].matches(['\n', '\r']));
+        done = range.end().into();
+    }
+    edited + &text[done..]
+}

@@ -1,0 +1,64 @@
+//! The inputs as one `.td` file that gives the same records.
+
+use std::path::Path;
+
+use td_eval::{File, Inclusion, Root, Walk};
+
+use super::Prompt;
+use super::program::include_of;
+
+impl Prompt {
+    /// The text for a file in `folder`, and whether it had to copy loaded files, in which a
+    /// statement was replaced.
+    pub fn as_source(&self, folder: &Path) -> (String, bool) {
+        let (walk, root): (&Walk, &Root) = (self.session.walk(), self.session.root());
+        let mut text: String = String::new();
+        if walk.inclusions.iter().any(|inclusion| self.is_loaded(inclusion.variant.file)) {
+            let flags: String = root.include_dirs.iter().map(|folder| format!(" -I {folder:?}")).collect();
+            text += &format!("// Include folders:{flags}\n");
+        }
+        root.defines.iter().for_each(|name| text += &format!("#ifndef {name}\n#define {name}\n#endif\n"));
+        let copies: bool =
+            walk.tops.first().is_some_and(|&top| self.loaded().is_some() && self.differs(&walk.inclusions[top]));
+        if let Some(path) = self.loaded().filter(|_| !copies) {
+            text += &(include_of(path.strip_prefix(folder).unwrap_or(path)) + "\n");
+        }
+        walk.tops.iter().skip(usize::from(!copies)).for_each(|&top| self.write_out(&walk.inclusions[top], &mut text));
+        (text, copies)
+    }
+
+    /// Whether the root reads this file from the disk.
+    pub fn is_loaded(&self, file: File) -> bool {
+        self.session.walk().inclusion_of(file).is_some() && self.db.path(file).is_file()
+    }
+
+    /// Whether an `include` of it would read something other than what is evaluated.
+    fn differs(&self, inclusion: &Inclusion) -> bool {
+        let file: File = inclusion.variant.file;
+        let mut inner = inclusion.includes.iter().filter_map(|include| include.inclusion);
+        self.overlays.holds(file)
+            || self.program.number_of(&self.db, file).is_some()
+            || inner.any(|index| self.differs(&self.session.walk().inclusions[index]))
+    }
+
+    fn write_out(&self, inclusion: &Inclusion, out: &mut String) {
+        let (text, mut done): (&str, usize) = (inclusion.text.as_str(), 0);
+        for include in &inclusion.includes {
+            let inner: Option<&Inclusion> = include.inclusion.map(|index| &self.session.walk().inclusions[index]);
+            if let Some(inner) = inner.filter(|inner| self.differs(inner)) {
+                push_lines(out, &text[done..include.range.start().into()]);
+                self.write_out(inner, out);
+                done = include.range.end().into();
+            }
+        }
+        push_lines(out, &text[done..]);
+    }
+}
+
+/// Each piece gets lines of its own, since it may start with a directive or end in a comment.
+fn push_lines(out: &mut String, piece: &str) {
+    if !piece.trim().is_empty() {
+        *out += piece.trim();
+        out.push('\n');
+    }
+}

@@ -1,0 +1,160 @@
+//! Taking statements in, or leaving everything as it was.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use td_eval::{Diagnostic, File, Record, Unit, UnitId};
+use td_ide::explore::counted;
+
+use super::program::{Program, entry_file};
+use super::redefine::{self, Old};
+use super::{Prompt, is_error};
+use crate::render;
+use crate::reply::{Failure, Notice, Outcome, Reply};
+
+/// A program that has been evaluated, with what is newly wrong in it.
+struct Tried {
+    program: Program,
+    fresh: Vec<Diagnostic>,
+}
+
+impl Tried {
+    fn failed(&self) -> bool {
+        self.fresh.iter().any(is_error)
+    }
+}
+
+impl Prompt {
+    pub(super) fn enter(&mut self, text: &str) -> Outcome {
+        self.accept(self.program.with(text.trim_end()))
+    }
+
+    /// An `if` is evaluated as soon as it is whole, so its `else` enters both again.
+    pub(super) fn enter_else(&mut self, text: &str) -> Outcome {
+        let last: Arc<str> = self.program.last_entry().cloned().ok_or("this `else` follows no `if`")?;
+        let mut joined: Program = self.program.clone();
+        joined.entries.insert(joined.count, format!("{last}\n{}", text.trim_end()).into());
+        self.accept(joined)
+    }
+
+    fn accept(&mut self, longer: Program) -> Outcome {
+        // Until the input is accepted, the session holds something other than the program.
+        self.stale = true;
+        let outcome: Outcome = self.take_in(longer);
+        if matches!(outcome, Err(Failure::Errors(_))) {
+            // If this is interrupted, the next input takes it up again.
+            _ = self.catch_up();
+        }
+        outcome
+    }
+
+    fn take_in(&mut self, longer: Program) -> Outcome {
+        let file: File = entry_file(&self.db, longer.count);
+        let appended: Tried = self.attempt(longer)?;
+        let tried: Tried = self.replace_namesakes(appended, file)?;
+        if tried.failed() {
+            return Err(self.refusal(&tried.fresh, file));
+        }
+        self.earlier.push(std::mem::replace(&mut self.program, tried.program));
+        (self.known, self.stale) = (self.session.diagnostics(), false);
+        self.tell(&tried.fresh);
+        Ok(self.made_by(file))
+    }
+
+    fn attempt(&mut self, program: Program) -> Result<Tried, Failure> {
+        let may_include: bool = program.last_entry().is_some_and(|text| text.contains("include"));
+        self.try_program(&program, may_include).map(|fresh| Tried { program, fresh })
+    }
+
+    fn replace_namesakes(&mut self, appended: Tried, file: File) -> Result<Tried, Failure> {
+        let mut names: Vec<(String, Unit)> = redefine::clashes(&self.session, file, &appended.fresh);
+        names.extend(redefine::filled_classes(&self.session, file));
+        if names.is_empty() {
+            return Ok(appended);
+        }
+        let (replaced, note): (Tried, String) = self.replace(&appended.program, file, names)?;
+        if replaced.failed() && !appended.failed() {
+            return self.attempt(appended.program);
+        }
+        if !replaced.failed() {
+            self.note(note);
+        }
+        Ok(replaced)
+    }
+
+    /// Puts the last input of `longer` in the place of whatever holds `names`, and says what that did.
+    fn replace(
+        &mut self,
+        longer: &Program,
+        file: File,
+        mut names: Vec<(String, Unit)>,
+    ) -> Result<(Tried, String), Failure> {
+        let mut count: usize = 0;
+        loop {
+            self.attempt(self.program.clone())?;
+            let before: td_ide::diff::Census = td_ide::diff::Census::of(&self.session)?;
+            let olds: Vec<Old> = self.holders(&names)?;
+            let tried: Tried = self.first_that_fits(self.arrangements(longer, &olds), file)?;
+            // Many clashes of one statement are reported as one, so more may show only now.
+            let more: Vec<(String, Unit)> = redefine::clashes(&self.session, file, &tried.fresh);
+            if more.is_empty() || std::mem::replace(&mut count, olds.len()) == olds.len() {
+                let gone: Vec<&str> = olds.iter().map(|old| old.description.as_str()).collect();
+                let effect: String = before.changes_to(&td_ide::diff::Census::of(&self.session)?);
+                return Ok((tried, format!("replaced {}: {effect}", gone.join(", "))));
+            }
+            names.extend(more);
+        }
+    }
+
+    /// The first program in which the input itself has no error, or else the last.
+    fn first_that_fits(&mut self, programs: Vec<Program>, file: File) -> Result<Tried, Failure> {
+        let mut last: Option<Tried> = None;
+        for program in programs {
+            let tried: &Tried = last.insert(self.attempt(program)?);
+            if !tried.fresh.iter().any(|found| is_error(found) && found.location.file == file) {
+                break;
+            }
+        }
+        last.ok_or_else(|| "there is no place for this statement".into())
+    }
+
+    fn refusal(&self, fresh: &[Diagnostic], file: File) -> Failure {
+        let shown = fresh.iter().take(super::MOST_ERRORS);
+        let mut notices: Vec<Notice> = shown.map(|found| Notice::located(&self.db, found)).collect();
+        let elsewhere: usize = fresh.iter().filter(|found| is_error(found) && found.location.file != file).count();
+        if elsewhere > 0 {
+            let message: String =
+                format!("this input would cause {} elsewhere, so nothing was changed", counted(elsewhere, "error"));
+            notices.push(Notice::plain("note", &message));
+        }
+        Failure::Errors(notices)
+    }
+
+    /// The records that an input's own statements made, after a count of what it included.
+    fn made_by(&self, file: File) -> Reply {
+        let (mut inside, mut seen): (HashSet<File>, HashSet<File>) = (HashSet::from([file]), HashSet::new());
+        for inclusion in self.session.walk().inclusions.iter().filter(|inclusion| seen.insert(inclusion.variant.file)) {
+            if inclusion.included_at.is_some_and(|place| inside.contains(&place.file)) {
+                inside.insert(inclusion.variant.file);
+            }
+        }
+        let own: Vec<Record> = self.session.units_in(file).flat_map(|unit| self.session.records_of(unit.id)).collect();
+        let mut reply: Reply = render::records(&own, self.wants_json);
+        if self.session.walk().inclusion_of(file).is_some_and(|inclusion| !inclusion.includes.is_empty()) {
+            let is_included = |id: UnitId| -> bool {
+                self.session.unit(id).is_some_and(|unit| unit.file != file && inside.contains(&unit.file))
+            };
+            let records: usize = self.session.records().filter(|record| is_included(record.unit())).count();
+            let classes: usize = self.session.classes().filter(|class| is_included(class.signature.site.unit)).count();
+            let line: String =
+                format!("// included {} and {}\n", counted(records, "record"), counted(classes, "class"));
+            reply.text.insert_str(0, &line);
+            reply.brief.iter_mut().for_each(|brief| brief.insert_str(0, &line));
+            reply
+                .json
+                .iter_mut()
+                .for_each(|json| json["included"] = serde_json::json!({ "records": records, "classes": classes }));
+        }
+        reply
+    }
+}

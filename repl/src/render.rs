@@ -1,0 +1,54 @@
+//! Values and records as replies.
+
+use std::borrow::Cow;
+
+use serde_json::{Map, Value as Json, json};
+use td_eval::{Field, Record, RecordKind, Session, Val, Value};
+use td_ide::explore::{self, counted};
+
+use crate::reply::Reply;
+
+pub fn value(session: &Session, value: Value) -> Reply {
+    let val: Val = session.val(value);
+    let text: String = match (val.as_record().filter(|record| record.kind() != RecordKind::Named), explore::number(val))
+    {
+        // Its name says nothing, and may be gone by the next input.
+        (Some(record), _) => explore::show_record(record),
+        (None, Some(number)) => format!("{val}  // {number}"),
+        (None, None) => val.to_string(),
+    };
+    Reply::source(text).with_json(json!({ "type": session.type_name(val.ty()), "value": value_json(session, val) }))
+}
+
+/// As in `--dump-json`.
+pub fn value_json(session: &Session, val: Val) -> Json {
+    serde_json::from_str(&session.to_json(val.value)).unwrap_or_else(|_| val.to_string().into())
+}
+
+pub fn fields_json<'a>(session: &Session, fields: impl Iterator<Item = (Field, Val<'a>)>) -> Map<String, Json> {
+    fields.map(|(field, val)| (session.text(field.name).into_owned(), value_json(session, val))).collect()
+}
+
+pub fn record_json(record: Record) -> Json {
+    let session: &Session = record.session();
+    let ancestors: Vec<Cow<str>> = record.ancestors().map(|class| session.text(class)).collect();
+    json!({ "name": record.name(), "ancestors": ancestors, "fields": fields_json(session, record.fields()) })
+}
+
+/// Whole records. Where there are several and they are long, a terminal shows their names.
+pub fn records(records: &[Record], wants_json: bool) -> Reply {
+    let text: String = records.iter().map(|&record| explore::show_record(record)).collect();
+    let heads = records.iter().map(|&record| explore::head(record) + "\n");
+    Reply {
+        brief: (records.len() > 1)
+            .then(|| format!("// {}\n{}", counted(records.len(), "record"), heads.collect::<String>())),
+        json: wants_json.then(|| json!({ "records": records.iter().copied().map(record_json).collect::<Json>() })),
+        ..Reply::source(text)
+    }
+}
+
+/// One name on each line, in natural order.
+pub fn names(mut names: Vec<Cow<str>>) -> Reply {
+    names.sort_by(|left, right| td_eval::natural_order(left.as_bytes(), right.as_bytes()));
+    Reply::text(names.join("\n")).with_json(json!({ "names": names }))
+}

@@ -1,0 +1,134 @@
+//! Inputs from `-e` or a pipe: answered line by line, with no banner and no prompt.
+
+use std::io::{self, BufRead, Write};
+use std::process::ExitCode;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::time::Duration;
+
+use serde_json::{Value as Json, json};
+use td_ide::terminal::printable;
+
+use crate::input::{self, Input};
+use crate::prompt::Prompt;
+use crate::reply::{Notice, Outcome, Reply};
+
+/// How often files are looked at while a value is watched.
+pub const WATCH_INTERVAL: Duration = Duration::from_millis(200);
+
+pub struct Script {
+    prompt: Prompt,
+    /// The lines of an input that is not yet whole.
+    pending: String,
+    failed: bool,
+}
+
+impl Script {
+    pub fn new(prompt: Prompt) -> Script {
+        let mut script: Script = Script { prompt, pending: String::new(), failed: false };
+        script.tell();
+        script
+    }
+
+    pub fn run_inputs(mut self, inputs: &[String]) -> ExitCode {
+        for text in inputs {
+            text.lines().for_each(|line| self.line(line));
+            self.end_input();
+        }
+        self.finish()
+    }
+
+    pub fn run_stdin(mut self) -> ExitCode {
+        let lines: Receiver<String> = stdin_lines();
+        while !self.prompt.has_quit {
+            match lines.recv_timeout(WATCH_INTERVAL) {
+                Ok(line) => self.line(&line),
+                Err(RecvTimeoutError::Timeout) if self.prompt.watches.is_empty() => {}
+                Err(RecvTimeoutError::Timeout) => {
+                    _ = self.prompt.refresh();
+                    self.tell();
+                    self.tell_watches();
+                }
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        self.end_input();
+        self.finish()
+    }
+
+    fn finish(self) -> ExitCode {
+        let failed: bool = self.failed || self.prompt.met_errors;
+        // Freeing millions of values one by one would only delay the exit.
+        std::mem::forget(self);
+        ExitCode::from(u8::from(failed))
+    }
+
+    fn line(&mut self, line: &str) {
+        // A command is not swallowed by a statement that lacks its end.
+        if let Input::Command(name, _) = input::classify(line)
+            && line.starts_with(':')
+            && crate::commands::ALL.iter().any(|command| command.name() == name)
+            && !self.pending.contains("[{")
+        {
+            self.end_input();
+        }
+        self.pending.extend([line, "\n"]);
+        if input::is_complete(&self.pending) {
+            self.end_input();
+        }
+    }
+
+    /// Answers what has been read. If that is unfinished, the answer is its syntax error.
+    fn end_input(&mut self) {
+        let text: String = std::mem::take(&mut self.pending);
+        if !self.prompt.has_quit && input::classify(&text) != Input::Blank {
+            let outcome: Outcome = self.prompt.answer(&text);
+            self.tell();
+            self.print(outcome);
+            self.tell_watches();
+        }
+    }
+
+    fn tell(&mut self) {
+        self.prompt.take_notices().iter().for_each(to_stderr);
+    }
+
+    fn tell_watches(&mut self) {
+        self.prompt.changed_watches().into_iter().for_each(|reply| self.print(Ok(reply)));
+    }
+
+    fn print(&mut self, outcome: Outcome) {
+        let reply: Reply = outcome.unwrap_or_else(|failure| {
+            let errors: Vec<Notice> = failure.notices();
+            errors.iter().for_each(to_stderr);
+            self.failed = true;
+            Reply::default()
+                .with_json(json!({ "errors": errors.into_iter().map(|error| error.json).collect::<Json>() }))
+        });
+        let text: String = match (self.prompt.wants_json, reply.json) {
+            (true, json) => json.unwrap_or_else(|| json!({ "text": reply.text })).to_string(),
+            (false, _) => printable(reply.text.trim_end_matches('\n')).into_owned(),
+        };
+        if let Some(Err(error)) = (!text.is_empty()).then(|| writeln!(io::stdout(), "{text}")) {
+            self.prompt.has_quit = true;
+            if error.kind() != io::ErrorKind::BrokenPipe {
+                crate::report::plain_error(&format!("cannot write the output: {error}"));
+                self.failed = true;
+            }
+        }
+    }
+}
+
+pub fn to_stderr(notice: &Notice) {
+    let _ = io::stderr().write_all(notice.text.as_bytes());
+}
+
+/// Reads on another thread, so that watches go on while no input comes.
+fn stdin_lines() -> Receiver<String> {
+    let (sender, receiver): (SyncSender<String>, Receiver<String>) = mpsc::sync_channel(64);
+    std::thread::spawn(move || {
+        io::stdin().lock().split(b'\n').map_while(Result::ok).try_for_each(|line| {
+            sender.send(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim_end_matches('\r').to_owned())
+        })
+    });
+    receiver
+}
