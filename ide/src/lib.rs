@@ -1,9 +1,23 @@
 //! What both programs show: plain functions that return plain data. It knows neither LSP nor the prompt.
 
 mod analysis;
+pub mod completion;
+pub mod definition;
 pub mod diff;
 pub mod doc;
+pub mod expansion;
 pub mod explore;
+pub mod highlighting;
+pub mod hover;
+pub mod references;
+pub mod render;
+pub mod signature;
+pub mod source;
+pub mod structure;
+pub mod subject;
+pub mod symbols;
 pub mod terminal;
+mod workspace;
 
 pub use analysis::{Analysis, Cache};
+pub use workspace::{Progress, Workspace};

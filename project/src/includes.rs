@@ -43,6 +43,20 @@ impl Project {
         root
     }
 
+    /// The `.td` files, and the folders with a `/` after them, that an include can name under `folder`.
+    pub fn includable(&self, root: &Root, folder: &str) -> Vec<String> {
+        let nearby =
+            root.path.ancestors().skip(1).filter(|above| above.parent().is_some()).map(|above| above.join("include"));
+        let installed = self.installed.folders().iter().take(1).cloned();
+        let bases = root.include_dirs.iter().cloned().chain(nearby).chain(installed);
+        let entries = bases.filter_map(|base| base.join(folder).read_dir().ok()).flatten().flatten().take(20_000);
+        let name = |entry: std::fs::DirEntry| -> Option<String> {
+            let name: String = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
+            if name.ends_with(".td") { Some(name) } else { entry.path().is_dir().then(|| name + "/") }
+        };
+        entries.filter_map(name).collect()
+    }
+
     fn find_folders(&self, db: &Database, real: &Path, root: &mut Root) {
         let databases: Vec<Arc<[crate::compile_commands::Command]>> = self.compile_commands(db, real);
         let listed = databases.iter().flat_map(|commands| commands.iter()).find(|command| command.root == real);

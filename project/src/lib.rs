@@ -36,6 +36,8 @@ pub struct Project {
     disk: Arc<RealDisk>,
     /// The folders that an editor has open.
     folders: Vec<PathBuf>,
+    /// The same as the editor spells them, which may be through links.
+    spellings: Vec<PathBuf>,
     overrides: Overrides,
     listings: Mutex<graph::Listings>,
     compile_commands: Mutex<compile_commands::Cache>,
@@ -47,6 +49,7 @@ impl Project {
         let mut project: Project = Project {
             disk: Arc::default(),
             folders: Vec::new(),
+            spellings: Vec::new(),
             overrides,
             listings: Mutex::default(),
             compile_commands: Mutex::default(),
@@ -58,6 +61,16 @@ impl Project {
 
     pub fn set_folders(&mut self, folders: &[PathBuf]) {
         self.folders = folders.iter().map(|folder| disk::canonical(folder)).collect();
+        self.spellings = folders.to_vec();
+    }
+
+    /// A real path as the editor would spell it, so that it does not open the file a second time.
+    pub fn as_opened(&self, path: &Path) -> PathBuf {
+        let mut folders = self.folders.iter().zip(&self.spellings);
+        let spelled = |(real, spelling): (&PathBuf, &PathBuf)| -> Option<PathBuf> {
+            Some(spelling.components().chain(path.strip_prefix(real).ok()?.components()).collect())
+        };
+        folders.find_map(spelled).unwrap_or_else(|| path.to_owned())
     }
 
     pub fn folders(&self) -> &[PathBuf] {

@@ -14,6 +14,8 @@ const COMPARED: usize = 40;
 /// What says that a file is a root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Found {
+    /// The user has switched to it.
+    Chosen,
     Settings,
     CompileCommands,
     CMake,
@@ -28,6 +30,7 @@ pub enum Found {
 impl Found {
     pub fn describe(self) -> &'static str {
         match self {
+            Found::Chosen => "chosen by you",
             Found::Settings => "named in tablegen.toml",
             Found::CompileCommands => "named in tablegen_compile_commands.yml",
             Found::CMake => "named in CMakeLists.txt",

@@ -47,7 +47,19 @@ impl Evaluator<'_> {
             name = self.m.apply(Op::StrConcat, Type::STRING, &[prefix, name], Current::NONE, false);
         }
         self.note_value(written.span, name);
+        if let (Value::POISON, ExprKind::Paste(pieces, _)) = (name, &written.kind) {
+            self.leave_gap(pieces);
+        }
         (name != Value::UNSET).then_some(name)
+    }
+
+    /// Excuses the names that hold the plain pieces of a paste that failed.
+    #[cold]
+    fn leave_gap(&mut self, pieces: &[Expr]) {
+        let plain = pieces.iter().filter(|piece| matches!(piece.kind, ExprKind::Name | ExprKind::String));
+        let piece: Option<Value> = plain.map(|piece| self.name_value(piece)).find(|value| value.is_string());
+        let anything: Value = self.m.store.name("");
+        self.add_entry(Entry::Gap(piece.unwrap_or(anything)));
     }
 
     /// The open multiclass's `NAME`.

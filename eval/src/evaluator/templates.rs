@@ -63,35 +63,21 @@ impl Evaluator<'_> {
             return None;
         }
         let qualified: Value = self.qualified(template, self.source.word(span));
-        let blank: Value = self.m.for_field(Value::UNSET, ty)?;
-        let param: Param =
-            Param { name, qualified, ty, default: blank, required: !self.m.is_complete(blank), site: self.site(span) };
         let itself: Value = self.var(qualified, ty, mask::arguments(template.name, template.is_multiclass));
         self.note_value(span, itself);
-        self.open_signature()?.params.push(param);
-        self.m.store.spend(self.open_signature_len());
-
-        let written: &hir::Expr = declaration.value.as_ref()?;
-        let value: Value = self.value(written, Some(ty));
-        self.at(written.span);
+        // An argument is not visible in its own default, which may name a def of the same name.
+        let value: Value = declaration.value.as_ref().map_or(Value::UNSET, |written| self.value(written, Some(ty)));
+        self.at(declaration.value.as_ref().map_or(span, |written| written.span));
         self.m.note_misfit(value, ty, name);
-        let what: &str = self.source.word(span);
-        let default: Value = match self.m.for_field(value, ty) {
-            _ if value == itself && value != Value::POISON => {
-                self.m.fail("self-reference", format!("`{what}` cannot be its own default"))
-            }
-            Some(default) => default,
-            None => self.m.wrong_type(&format!("the argument `{what}`"), ty, value),
-        };
-        let required: bool = !self.m.is_complete(default);
-        let param: &mut Param = self.open_signature()?.params.last_mut()?;
-        (param.default, param.required) = (default, required);
-        Some(())
-    }
-
-    fn open_signature_len(&self) -> usize {
-        let class: Option<&Signature> = self.record.as_ref().and_then(|record| record.class.as_ref());
-        class.or(self.multiclass.as_ref().map(|open| &open.signature)).map_or(0, |signature| signature.params.len())
+        let default: Option<Value> = self.m.for_field(value, ty);
+        let what = || -> String { format!("the argument `{}`", self.source.word(span)) };
+        let default: Value = default.unwrap_or_else(|| self.m.wrong_type(&what(), ty, value));
+        let param: Param =
+            Param { name, qualified, ty, default, required: !self.m.is_complete(default), site: self.site(span) };
+        let params: &mut Vec<Param> = &mut self.open_signature()?.params;
+        params.push(param);
+        let searched: usize = params.len();
+        self.m.store.spend(searched).then_some(())
     }
 
     fn already_declared(&mut self, span: Span, what: &str, table: Table, name: Value) {

@@ -134,7 +134,7 @@ impl Machine {
         while let Some(part) = rest.pop() {
             match self.store.operands_of(part, Op::StrConcat) {
                 Some(operands) => rest.extend(operands.iter().rev()),
-                None if self.store.kind(part) == Kind::Anonymous => return,
+                None if matches!(self.store.kind(part), Kind::Anonymous | Kind::Poison) => return,
                 None => pieces.extend(Some(part).filter(|part| part.is_string())),
             }
         }

@@ -14,6 +14,8 @@ use crate::{Diagnostic, File, Link, Location, Origin, Severity, Site, Value, spe
 const SEPARATE: usize = 5;
 /// How many unknown names get a search for a similar one.
 const SUGGESTIONS: usize = 30;
+/// How many lost names can excuse an unknown one.
+const MOST_GAPS: usize = 2000;
 
 /// What several problems can have in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,23 +72,12 @@ impl Session {
     }
 
     pub(super) fn describe(&self, problems: &[&Problems]) -> Vec<Diagnostic> {
-        let gaps: FxHashSet<&[Value]> =
-            problems.iter().flat_map(|problems| &problems.gaps).map(Vec::as_slice).collect();
         let misfits: Vec<&Misfit> = self.misfits().collect();
-        let lacks_a_file: bool = self
-            .walk
-            .inclusions
-            .iter()
-            .flat_map(|inclusion| &inclusion.includes)
-            .any(|include| include.inclusion.is_none());
-        let mut excused: FxHashMap<Value, bool> = FxHashMap::default();
-        let mut echoes = |problem: &Problem| -> bool {
-            let About::Unknown(_, name) = problem.about else { return false };
-            lacks_a_file
-                || *excused.entry(name).or_insert_with(|| gaps.iter().any(|pieces| self.holds_pieces(name, pieces)))
-        };
-        let listed = problems.iter().flat_map(|problems| &problems.list).filter(|problem| !echoes(problem));
-        let placed: Vec<Placed> = listed.filter_map(|problem| self.place_problem(problem, &misfits)).collect();
+        let placed: Vec<Placed> = self
+            .without_echoes(problems)
+            .into_iter()
+            .filter_map(|problem| self.place_problem(problem, &misfits))
+            .collect();
 
         let mut groups: FxHashMap<(Cause, &str), Vec<Site>> = FxHashMap::default();
         let mut sites: FxHashSet<(Cause, &str, Site)> = FxHashSet::default();
@@ -106,6 +97,23 @@ impl Session {
             crowd.is_none_or(|crowd| crowd[0] == placed.site).then(|| self.diagnostic(placed, crowd, &mut hints))?
         };
         placed.iter().filter_map(describe).collect()
+    }
+
+    /// Leaves out the unknown names that an earlier error may have kept from being defined.
+    fn without_echoes<'a>(&self, statements: &[&'a Problems]) -> Vec<&'a Problem> {
+        let mut includes = self.walk.inclusions.iter().flat_map(|inclusion| &inclusion.includes);
+        let lacks_a_file: bool = includes.any(|include| include.inclusion.is_none());
+        let mut gaps: FxHashSet<&[Value]> = FxHashSet::default();
+        let mut kept: Vec<&Problem> = Vec::new();
+        for statement in statements {
+            let echoes = |problem: &Problem| -> bool {
+                let About::Unknown(_, name) = problem.about else { return false };
+                lacks_a_file || gaps.iter().any(|pieces| self.holds_pieces(name, pieces))
+            };
+            kept.extend(statement.list.iter().filter(|problem| !echoes(problem)));
+            gaps.extend(statement.gaps.iter().map(Vec::as_slice).take(MOST_GAPS.saturating_sub(gaps.len())));
+        }
+        kept
     }
 
     fn holds_pieces(&self, name: Value, pieces: &[Value]) -> bool {

@@ -14,7 +14,7 @@ use crate::hir::{Statement, StmtKind};
 use crate::machine::problem::{About, Problems};
 use crate::machine::resolve::Bindings;
 use crate::value::Halt;
-use crate::{Class, Database, Diagnostic, File, Location, Lowered, RecordId, Severity, Step, Value, limits};
+use crate::{Class, Database, Diagnostic, File, Location, Lowered, RecordId, Severity, Step, Text, Value, limits};
 
 impl Session {
     pub(super) fn begin_scratch(&mut self, allowed: u64) {
@@ -90,30 +90,45 @@ impl Session {
         &mut self,
         db: &Database,
         file: File,
-        edited: String,
+        edited: &Text,
         offset: TextSize,
     ) -> Result<Option<Sight>, Interrupted> {
         self.refresh(db);
         let Some(inclusion) = self.inclusion_of(file) else { return Ok(None) };
         let lowered: Lowered = db.lowered_with(&self.walk.inclusions[inclusion].variant, edited);
-        let found: Option<(TextSize, &Arc<Statement>)> = lowered.steps.iter().rev().find_map(|step| match step {
-            Step::Run(start, statement) if *start <= offset => Some((*start, statement)),
-            _ => None,
-        });
-        let Some((start, statement)) = found else { return Ok(None) };
+        let Some((start, statement)) = last_statement(&lowered, offset) else { return Ok(None) };
         if self.pass.progress[inclusion] > start.into() {
             self.restart();
         }
         self.advance(db, Some((inclusion, start.into())))?;
+        Ok(self.probe(statement, offset - start))
+    }
+
+    /// The same for a text that would follow the whole root.
+    pub fn sight_at_end(&mut self, db: &Database, text: &str, offset: TextSize) -> Result<Option<Sight>, Interrupted> {
+        self.run(db)?;
+        Ok(last_statement(&Lowered::of_text(text, &[]), offset)
+            .and_then(|(start, statement)| self.probe(statement, offset - start)))
+    }
+
+    fn probe(&mut self, statement: &Statement, offset: TextSize) -> Option<Sight> {
         self.begin_scratch(limits::STATEMENT_WORK / 20);
         let (mut context, includes): (Context, NestedIncludes) = (self.pass.context.clone(), NestedIncludes::default());
         let mut e: Evaluator = Evaluator::new(&mut self.m, &mut context, statement, SCRATCH, &includes);
-        e.probe = statement.token_at(offset - start).map(|token| token.start);
+        e.probe = statement.token_at(offset).map(|token| token.start);
         e.statement(&statement.stmt);
         let sight: Option<Sight> = e.sight;
         self.end_scratch();
-        Ok(sight)
+        sight
     }
+}
+
+/// The last statement that starts at or before `offset`.
+fn last_statement(lowered: &Lowered, offset: TextSize) -> Option<(TextSize, &Statement)> {
+    lowered.steps.iter().rev().find_map(|step| match step {
+        Step::Run(start, statement) if *start <= offset => Some((*start, &**statement)),
+        _ => None,
+    })
 }
 
 pub(super) fn syntax_diagnostic(file: File, error: &SyntaxError) -> Diagnostic {

@@ -192,13 +192,17 @@ impl Database {
         regions(&self.text(variant.file), &variant.answers)
     }
 
-    /// The variant's steps if its text were `edited`.
-    pub(crate) fn lowered_with(&self, variant: &Variant, edited: String) -> Lowered {
-        let (old, new): (Arc<Text>, Text) = (self.text(variant.file), Text::new(edited));
-        let parse: Parse =
-            self.parse(variant).reparse(old.as_str(), new.as_str(), &regions(&new, &variant.answers).inactive);
+    /// The variant's tree if its text were `edited`.
+    pub fn parse_with(&self, variant: &Variant, edited: &Text) -> Parse {
+        let inactive: Vec<td_syntax::TextRange> = regions(edited, &variant.answers).inactive;
+        self.parse(variant).reparse(self.text(variant.file).as_str(), edited.as_str(), &inactive)
+    }
+
+    pub(crate) fn lowered_with(&self, variant: &Variant, edited: &Text) -> Lowered {
+        let parse: Parse = self.parse_with(variant, edited);
         let known: MutexGuard<_> = lock(&variant.file.history(self).1);
-        Lowered::of_tree(new.as_str(), &parse, known.as_ref().map_or(&steps::ByNode::default(), |(_, known)| known)).0
+        Lowered::of_tree(edited.as_str(), &parse, known.as_ref().map_or(&steps::ByNode::default(), |(_, known)| known))
+            .0
     }
 }
 

@@ -1,0 +1,117 @@
+//! Picks the best of what is on offer. A root has 200,000 names, so only those get a description.
+
+use td_eval::facts::Template;
+use td_eval::{Op, RecordId, Session, Type};
+use td_syntax::TextRange;
+
+use super::{Completion, Completions, Kind};
+use crate::render;
+
+const MOST: usize = 100;
+
+/// How well an offer suits the place, the best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Tier {
+    /// Declared close by, and of the expected type.
+    Near,
+    Fitting,
+    Possible,
+    /// Of another type, but it may be the start of a longer value.
+    Unlikely,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Detail {
+    None,
+    Type(Type),
+    Record(RecordId),
+    Template(Template),
+    Operator(Op),
+}
+
+struct Offer {
+    key: (bool, Tier, u8, usize),
+    label: String,
+    kind: Kind,
+    detail: Detail,
+}
+
+pub(super) struct Offers<'a> {
+    typed: &'a str,
+    best: Vec<Offer>,
+    /// Once some have been dropped, the key that an offer must beat.
+    bar: Option<(bool, Tier, u8, usize)>,
+}
+
+/// How well `name` matches what was typed: 0 for exactly, then a prefix, a prefix in another case,
+/// a part, and its letters in order.
+pub fn fit_of_name(typed: &str, name: &str) -> Option<u8> {
+    let (typed, name): (&[u8], &[u8]) = (typed.as_bytes(), name.as_bytes());
+    let mut letters = name.iter();
+    if !typed.iter().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(wanted))) {
+        return None;
+    }
+    Some(match () {
+        () if name == typed => 0,
+        () if name.starts_with(typed) => 1,
+        () if name[..typed.len()].eq_ignore_ascii_case(typed) => 2,
+        () if name.windows(typed.len()).any(|part| part.eq_ignore_ascii_case(typed)) => 3,
+        () => 4,
+    })
+}
+
+impl<'a> Offers<'a> {
+    pub(super) fn new(typed: &'a str) -> Offers<'a> {
+        Offers { typed, best: Vec::new(), bar: None }
+    }
+
+    pub(super) fn matches(&self, label: &str) -> bool {
+        fit_of_name(self.typed, label).is_some()
+    }
+
+    pub(super) fn add(&mut self, label: &str, tier: Tier, kind: Kind, detail: Detail) {
+        let Some(fit) = fit_of_name(self.typed, label) else { return };
+        // With nothing typed, near names stay in their own order.
+        let length: usize = if self.typed.is_empty() && tier == Tier::Near { 0 } else { label.len() };
+        let key: (bool, Tier, u8, usize) = (fit > 2, tier, fit, length);
+        if self.bar.is_none_or(|bar| key < bar) {
+            self.best.push(Offer { key, label: label.to_owned(), kind, detail });
+            if self.best.len() >= 8 * MOST {
+                self.trim();
+            }
+        }
+    }
+
+    fn trim(&mut self) {
+        self.best.sort_by_key(|offer| offer.key);
+        let mut seen: rustc_hash::FxHashSet<String> = Default::default();
+        self.best.retain(|offer| seen.insert(offer.label.clone()));
+        self.bar = self.best.get(MOST).map(|offer| offer.key).or(self.bar);
+        self.best.truncate(MOST);
+    }
+
+    pub(super) fn finish(mut self, session: &Session, replaces: TextRange) -> Completions {
+        self.trim();
+        let describe = |Offer { label, kind, detail, .. }: Offer| -> Completion {
+            let doc: &str = if let Detail::Operator(op) = detail { op.info().doc } else { "" };
+            let detail: String = match detail {
+                Detail::None => String::new(),
+                Detail::Type(ty) => session.type_name(ty),
+                Detail::Record(id) => session
+                    .by_id(id)
+                    .parents()
+                    .iter()
+                    .map(|&parent| session.text(parent))
+                    .collect::<Vec<_>>()
+                    .join(", "),
+                Detail::Template(template) => session
+                    .signature(template)
+                    .map(|signature| render::signature(session, signature).replace("\n    ", " "))
+                    .unwrap_or_default(),
+                Detail::Operator(op) => op.info().signature.to_owned(),
+            };
+            Completion { label, kind, detail, doc }
+        };
+        Completions { replaces, incomplete: self.bar.is_some(), items: self.best.into_iter().map(describe).collect() }
+    }
+}

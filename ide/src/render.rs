@@ -1,0 +1,116 @@
+//! Values and signatures, short enough to read.
+
+use td_eval::{Param, RecordKind, Run, Session, Signature, Val, View};
+
+use crate::source::one_line;
+
+/// How long a value in a hover may be.
+pub const VALUE_WIDTH: usize = 100;
+
+/// A value on one line: `bits` in runs and with their number, an instance as it was written.
+pub fn value(session: &Session, val: Val) -> String {
+    let text: String = match val.view() {
+        View::Bits => bits(session, val),
+        View::Def(record) if record.kind() == RecordKind::Instance => {
+            let site: td_eval::Site = record.origin().site;
+            let call = session.facts(site.unit).calls.iter().find(|call| call.span.start == site.span.start);
+            let written: &str =
+                session.source(td_eval::Site { span: call.map_or(site.span, |call| call.span), ..site });
+            format!("{} /* {} */", record.name(), one_line(written, 60).replace("*/", "* /"))
+        }
+        _ => format!("{val:.VALUE_WIDTH$}"),
+    };
+    let flat: String =
+        if val.value.is_open() || !text.contains(['\n', '\r', '\t']) { text } else { flattened(&text, val) };
+    if flat.len() > VALUE_WIDTH + 3 { format!("{}…", &flat[..flat.floor_char_boundary(VALUE_WIDTH)]) } else { flat }
+}
+
+fn flattened(text: &str, val: Val) -> String {
+    match val.view() {
+        View::String { is_code: true, .. } => text.split_whitespace().collect::<Vec<&str>>().join(" "),
+        _ => text.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t"),
+    }
+}
+
+fn bits(session: &Session, val: Val) -> String {
+    let runs: Vec<Run> = val.runs().rev().collect();
+    let digits = |run: &Run| -> String {
+        if let Run::Known { bits, len } = *run {
+            format!("{bits:0width$b}", width = len as usize)
+        } else {
+            String::new()
+        }
+    };
+    let width: u32 = runs.iter().map(|run| run.width()).sum();
+    match (val.as_int(), &runs[..]) {
+        (Some(number), _) if (1..=16).contains(&width) => return format!("0b{} ({number})", digits(&runs[0])),
+        (Some(number), _) if (17..=64).contains(&width) => return format!("{number:#x} ({})", number as u64),
+        (_, [Run::Unset { .. }]) => return "?".to_owned(),
+        _ => {}
+    }
+    let stretches = runs.chunk_by(|high, low| matches!((high, low), (Run::Known { .. }, Run::Known { .. })));
+    let parts = stretches.map(|stretch| match stretch[0] {
+        Run::Known { .. } => format!("0b{}", stretch.iter().map(digits).collect::<String>()),
+        Run::Unset { len: 1 } => "?".to_owned(),
+        Run::Unset { len } => format!("? × {len}"),
+        Run::Slice { base, start, len: 1 } => format!("{:.40}{{{start}}}", session.val(base)),
+        Run::Slice { base, start, len } => format!("{:.40}{{{}-{start}}}", session.val(base), start + len - 1),
+        Run::Single(bit) => format!("{:.40}", session.val(bit)),
+    });
+    format!("{{ {} }}", parts.collect::<Vec<String>>().join(", "))
+}
+
+/// `type name = default`, with the default as it is written.
+pub fn param(session: &Session, param: &Param) -> String {
+    let written = session.unit(param.site.unit).and_then(|unit| {
+        let declarations: &[td_eval::hir::Declaration] = match &unit.statement.stmt.kind {
+            td_eval::hir::StmtKind::Class(class) => &class.params,
+            td_eval::hir::StmtKind::Multiclass(multiclass) => &multiclass.params,
+            _ => &[],
+        };
+        let default: &td_eval::hir::Expr =
+            declarations.iter().find(|declared| declared.name == Some(param.site.span))?.value.as_ref()?;
+        Some(format!(" = {}", one_line(unit.statement.text(default.span), 40)))
+    });
+    format!("{} {}{}", session.type_name(param.ty), session.text(param.name), written.unwrap_or_default())
+}
+
+/// `class C<int a, ...>`, with one argument a line if it is long.
+pub fn signature(session: &Session, signature: &Signature) -> String {
+    let head: String =
+        format!("{} {}", if signature.is_multiclass { "multiclass" } else { "class" }, session.text(signature.name));
+    let params: Vec<String> = signature.params.iter().map(|each| param(session, each)).collect();
+    match params.iter().map(String::len).sum::<usize>() {
+        0 => head,
+        length if length + head.len() < 70 => format!("{head}<{}>", params.join(", ")),
+        _ => format!("{head}<\n    {}>", params.join(",\n    ")),
+    }
+}
+
+/// `1 record`, `1,204 records`.
+pub fn count(number: usize, noun: &str) -> String {
+    let digits: String = number.to_string();
+    let groups: Vec<&str> =
+        digits.as_bytes().rchunks(3).rev().filter_map(|group| std::str::from_utf8(group).ok()).collect();
+    let ending: &str = if number == 1 {
+        ""
+    } else if noun.ends_with('s') {
+        "es"
+    } else {
+        "s"
+    };
+    format!("{} {noun}{ending}", groups.join(","))
+}
+
+/// Items in lines of a readable length, and how many more there are than `most`.
+pub fn wrapped(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    let more: Option<String> = items.len().checked_sub(most + 1).map(|more| format!("… {} more", more + 1));
+    let mut lines: Vec<String> = Vec::new();
+    for item in items.take(most).chain(more) {
+        match lines.last_mut().filter(|line| line.len() + item.len() < 76) {
+            Some(line) => *line += &format!(", {item}"),
+            None => lines.push(item),
+        }
+    }
+    lines.join(",\n")
+}

@@ -1,0 +1,124 @@
+//! Between byte offsets and LSP's positions, and between our data and LSP's.
+
+use std::sync::Arc;
+
+use td_eval::{Diagnostic, File, Location, Severity, Text};
+use td_ide::completion::Kind;
+use td_ide::doc::Doc;
+use td_syntax::{TextRange, TextSize};
+use tower_lsp_server::gen_lsp_types as lsp;
+
+use crate::capabilities::Encoding;
+use crate::state::State;
+
+/// The characters of a line that stand before a column.
+pub fn before_column(line: impl Iterator<Item = char>, column: u32, encoding: Encoding) -> impl Iterator<Item = char> {
+    let mut passed: usize = 0;
+    line.take_while(move |&c| {
+        passed += encoding.width(c);
+        c != '\n' && c != '\r' && passed <= column as usize
+    })
+}
+
+/// The positions in one version of one file.
+pub struct Positions {
+    pub text: Arc<Text>,
+    encoding: Encoding,
+}
+
+impl Positions {
+    pub fn offset(&self, position: lsp::Position) -> TextSize {
+        let line: TextRange = self.text.line(position.line);
+        line.start()
+            + before_column(self.text.as_str()[line].chars(), position.character, self.encoding)
+                .map(TextSize::of)
+                .sum::<TextSize>()
+    }
+
+    pub fn text_range(&self, range: lsp::Range) -> TextRange {
+        TextRange::empty(self.offset(range.start)).cover_offset(self.offset(range.end))
+    }
+
+    pub fn position(&self, offset: TextSize) -> lsp::Position {
+        let offset: usize = self.text.as_str().floor_char_boundary(offset.into());
+        let line: u32 = self.text.line_of(TextSize::new(offset as u32));
+        let range: TextRange = self.text.line(line);
+        lsp::Position {
+            line,
+            character: self.width(&self.text.as_str()[range.start().into()..offset.min(range.end().into())]),
+        }
+    }
+
+    pub fn width(&self, text: &str) -> u32 {
+        (if text.is_ascii() { text.len() } else { text.chars().map(|c| self.encoding.width(c)).sum() }) as u32
+    }
+
+    pub fn range(&self, range: TextRange) -> lsp::Range {
+        lsp::Range { start: self.position(range.start()), end: self.position(range.end()) }
+    }
+}
+
+impl State {
+    pub fn positions(&self, file: File) -> Positions {
+        Positions { text: self.workspace.db().text(file), encoding: self.client.encoding }
+    }
+
+    pub fn cursor(&self, at: &lsp::TextDocumentPositionParams) -> (File, TextSize) {
+        let file: File = self.file(&at.text_document.uri);
+        (file, self.positions(file).offset(at.position))
+    }
+
+    pub fn location(&self, place: Location) -> Option<lsp::Location> {
+        Some(lsp::Location { uri: self.uri(place.file)?, range: self.positions(place.file).range(place.range) })
+    }
+
+    /// `formats` is the capability that lists what the client can show here.
+    pub fn markup(&self, doc: &Doc, formats: &str) -> lsp::MarkupContent {
+        if !self.client.lists(formats, "markdown") {
+            return lsp::MarkupContent { kind: lsp::MarkupKind::PlainText, value: doc.plain(self.workspace.db()) };
+        }
+        let link = |place: Location| -> Option<String> {
+            self.location(place)
+                .filter(|found| found.uri.scheme() == "file")
+                .map(|found| format!("{}#L{}", found.uri, found.range.start.line + 1))
+        };
+        lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value: doc.markdown(self.workspace.db(), &link) }
+    }
+
+    pub fn diagnostic(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
+        let related = |(place, label): &(Location, String)| -> Option<lsp::DiagnosticRelatedInformation> {
+            Some(lsp::DiagnosticRelatedInformation { location: self.location(*place)?, message: label.clone() })
+        };
+        let has_related: bool =
+            !diagnostic.related.is_empty() && self.client.has("/textDocument/publishDiagnostics/relatedInformation");
+        let is_faded: bool = diagnostic.code.starts_with("unused-")
+            && self.client.lists("/textDocument/publishDiagnostics/tagSupport/valueSet", 1);
+        lsp::Diagnostic {
+            range: self.positions(diagnostic.location.file).range(diagnostic.location.range),
+            severity: Some(match diagnostic.severity {
+                Severity::Error => lsp::DiagnosticSeverity::Error,
+                Severity::Warning => lsp::DiagnosticSeverity::Warning,
+                Severity::Note => lsp::DiagnosticSeverity::Information,
+                Severity::Hint => lsp::DiagnosticSeverity::Hint,
+            }),
+            code: Some(lsp::Code::String(diagnostic.code.to_owned())),
+            source: Some("tdlsp".to_owned()),
+            message: lsp::Message::String(diagnostic.message.clone()),
+            tags: is_faded.then(|| vec![lsp::DiagnosticTag::Unnecessary]),
+            related_information: has_related.then(|| diagnostic.related.iter().filter_map(related).collect()),
+            ..lsp::Diagnostic::default()
+        }
+    }
+}
+
+/// Only kinds that every client knows.
+pub fn symbol_kind(kind: Kind) -> lsp::SymbolKind {
+    match kind {
+        Kind::Class => lsp::SymbolKind::Class,
+        Kind::Multiclass => lsp::SymbolKind::Function,
+        Kind::Record => lsp::SymbolKind::Constant,
+        Kind::Field => lsp::SymbolKind::Field,
+        Kind::Type => lsp::SymbolKind::Interface,
+        _ => lsp::SymbolKind::Variable,
+    }
+}

@@ -1,0 +1,143 @@
+//! Requests that answer with something to read.
+
+use serde_json::json;
+use td_eval::File;
+use td_ide::completion::{self, Completion, Completions, Kind};
+use td_ide::doc::{Block, Doc};
+use td_ide::signature::{self, SignatureHelp};
+use td_ide::{expansion, render};
+use td_syntax::{TextRange, TextSize};
+use tower_lsp_server::gen_lsp_types as lsp;
+
+use crate::convert::Positions;
+use crate::state::{Answer, State};
+
+/// The editor's own command that a lens runs, with the arguments of `tdlsp.expand`.
+const SHOW_EXPANSION: &str = "tablegen.showExpansion";
+
+pub fn hover(state: &mut State, params: lsp::HoverParams) -> Answer<Option<lsp::Hover>> {
+    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
+    let found: Option<(TextRange, Doc)> = td_ide::hover::hover(&mut state.workspace.analysis(file), file, offset)?;
+    Ok(found.map(|(range, doc)| lsp::Hover {
+        contents: lsp::Contents::MarkupContent(state.markup(&doc, "/textDocument/hover/contentFormat")),
+        range: Some(state.positions(file).range(range)),
+    }))
+}
+
+pub fn completion(state: &mut State, params: lsp::CompletionParams) -> Answer<Option<lsp::CompletionResponse>> {
+    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
+    let Completions { replaces, items, incomplete } =
+        completion::complete(&mut state.workspace.analysis(file), file, offset)?;
+    let range: lsp::Range = state.positions(file).range(replaces);
+    let item = |(rank, Completion { label, kind, detail, doc }): (usize, Completion)| -> lsp::CompletionItem {
+        let documented = || -> lsp::MarkupContent {
+            state.markup(&Doc(vec![Block::Prose(doc)]), "/textDocument/completion/completionItem/documentationFormat")
+        };
+        lsp::CompletionItem {
+            kind: Some(item_kind(state, kind)),
+            detail: Some(detail).filter(|detail| !detail.is_empty()),
+            documentation: (!doc.is_empty()).then(documented).map(lsp::Documentation::MarkupContent),
+            sort_text: Some(format!("{rank:03}")),
+            text_edit: Some(lsp::CompletionItemTextEdit::TextEdit(lsp::TextEdit { range, new_text: label.clone() })),
+            label,
+            ..lsp::CompletionItem::default()
+        }
+    };
+    let items: Vec<lsp::CompletionItem> = items.into_iter().enumerate().map(item).collect();
+    Ok(Some(lsp::CompletionResponse::CompletionList(lsp::CompletionList {
+        is_incomplete: incomplete,
+        items,
+        ..lsp::CompletionList::default()
+    })))
+}
+
+fn item_kind(state: &State, kind: Kind) -> lsp::CompletionItemKind {
+    // A client that lists no kinds knows only the first 18.
+    let knows_all: bool = state.client.get("/textDocument/completion/completionItemKind/valueSet").is_array();
+    match kind {
+        Kind::Class => lsp::CompletionItemKind::Class,
+        Kind::Multiclass | Kind::Operator => lsp::CompletionItemKind::Function,
+        Kind::Record if knows_all => lsp::CompletionItemKind::Constant,
+        Kind::Record => lsp::CompletionItemKind::Value,
+        Kind::Field => lsp::CompletionItemKind::Field,
+        Kind::Argument | Kind::Variable | Kind::Operand => lsp::CompletionItemKind::Variable,
+        Kind::Type => lsp::CompletionItemKind::Interface,
+        Kind::Keyword => lsp::CompletionItemKind::Keyword,
+        Kind::Folder if knows_all => lsp::CompletionItemKind::Folder,
+        Kind::File | Kind::Folder => lsp::CompletionItemKind::File,
+    }
+}
+
+pub fn signature_help(state: &mut State, params: lsp::SignatureHelpParams) -> Answer<Option<lsp::SignatureHelp>> {
+    const INFORMATION: &str = "/textDocument/signatureHelp/signatureInformation";
+    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
+    let Some(SignatureHelp { label, params, active, doc }) =
+        signature::signature_help(&mut state.workspace.analysis(file), file, offset)?
+    else {
+        return Ok(None);
+    };
+    let (by_offset, positions): (bool, Positions) =
+        (state.client.has(&format!("{INFORMATION}/parameterInformation/labelOffsetSupport")), state.positions(file));
+    let parameter = |range: &std::ops::Range<usize>| -> lsp::ParameterInformation {
+        let label: lsp::ParameterInformationLabel = match by_offset {
+            true => lsp::ParameterInformationLabel::Tuple((
+                positions.width(&label[..range.start]),
+                positions.width(&label[..range.end]),
+            )),
+            false => lsp::ParameterInformationLabel::String(label[range.clone()].to_owned()),
+        };
+        lsp::ParameterInformation { label, documentation: None }
+    };
+    let information: lsp::SignatureInformation = lsp::SignatureInformation {
+        parameters: Some(params.iter().map(parameter).collect()),
+        documentation: (!doc.0.is_empty()).then(|| {
+            lsp::Documentation::MarkupContent(state.markup(&doc, &format!("{INFORMATION}/documentationFormat")))
+        }),
+        active_parameter: None,
+        label,
+    };
+    let active_parameter: Option<lsp::ActiveParameter> =
+        Some(lsp::ActiveParameter::Int(active.unwrap_or(params.len()) as u32));
+    Ok(Some(lsp::SignatureHelp { signatures: vec![information], active_signature: Some(0), active_parameter }))
+}
+
+pub fn inlay_hints(state: &mut State, params: lsp::InlayHintParams) -> Answer<Option<Vec<lsp::InlayHint>>> {
+    let file: File = state.file(&params.text_document.uri);
+    let positions: Positions = state.positions(file);
+    let hint = |(offset, name): (TextSize, String)| -> lsp::InlayHint {
+        lsp::InlayHint {
+            position: positions.position(offset),
+            label: lsp::Label::String(format!("{name}:")),
+            kind: Some(lsp::InlayHintKind::Parameter),
+            padding_left: None,
+            padding_right: Some(true),
+            text_edits: None,
+            tooltip: None,
+            data: None,
+        }
+    };
+    Ok(Some(
+        signature::argument_names(&mut state.workspace.analysis(file), file, positions.text_range(params.range))?
+            .into_iter()
+            .map(hint)
+            .collect(),
+    ))
+}
+
+pub fn lenses(state: &mut State, params: lsp::CodeLensParams) -> Answer<Option<Vec<lsp::CodeLens>>> {
+    let file: File = state.file(&params.text_document.uri);
+    let positions: Positions = state.positions(file);
+    let lens = |(range, count): (TextRange, usize)| -> lsp::CodeLens {
+        let range: lsp::Range = positions.range(range);
+        let arguments: Option<Vec<lsp::LspAny>> =
+            Some(vec![json!({"uri": params.text_document.uri, "position": range.start})]);
+        let command: lsp::Command = lsp::Command {
+            title: render::count(count, "record"),
+            tooltip: None,
+            command: SHOW_EXPANSION.to_owned(),
+            arguments,
+        };
+        lsp::CodeLens { range, command: Some(command), data: None }
+    };
+    Ok(Some(expansion::defm_counts(&mut state.workspace.analysis(file), file)?.into_iter().map(lens).collect()))
+}

@@ -1,0 +1,81 @@
+//! The commands that editors build their own on. Each takes one object; docs/editors.md lists them.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use td_eval::File;
+use td_ide::Analysis;
+use td_ide::expansion::{self, Expansion};
+use td_project::Choice;
+use td_syntax::{TextRange, TextSize};
+use tower_lsp_server::gen_lsp_types as lsp;
+
+use crate::state::{Answer, Refusal, State};
+
+#[derive(Deserialize)]
+struct Arguments {
+    uri: lsp::Uri,
+    position: Option<lsp::Position>,
+    name: Option<String>,
+    root: Option<PathBuf>,
+}
+
+type Command = fn(&mut State, File, Arguments) -> Answer<Value>;
+
+const COMMANDS: &[(&str, Command)] =
+    &[("tdlsp.root", root), ("tdlsp.roots", roots), ("tdlsp.switchRoot", switch_root), ("tdlsp.expand", expand)];
+
+pub fn names() -> Vec<&'static str> {
+    COMMANDS.iter().map(|&(name, _)| name).collect()
+}
+
+pub fn execute(state: &mut State, params: lsp::ExecuteCommandParams) -> Answer<Option<Value>> {
+    let Some((_, command)) = COMMANDS.iter().find(|(name, _)| *name == params.command) else {
+        return Err(Refusal::Invalid(format!("there is no command `{}`", params.command)));
+    };
+    let given: Value = params.arguments.into_iter().flatten().next().unwrap_or_default();
+    let arguments: Arguments = serde_json::from_value(given)
+        .map_err(|error| Refusal::Invalid(format!("`{}` takes one object: {error}", params.command)))?;
+    command(state, state.file(&arguments.uri), arguments).map(Some)
+}
+
+fn describe(state: &State, Choice { root, found }: Choice) -> Value {
+    let shown = |path: &PathBuf| -> String { state.workspace.project().as_opened(path).to_string_lossy().into_owned() };
+    json!({
+        "root": shown(&root.path),
+        "reason": found.describe(),
+        "includeDirs": root.include_dirs.iter().map(shown).collect::<Vec<String>>(),
+        "defines": root.defines,
+        "llvmVersion": root.llvm_version,
+    })
+}
+
+fn root(state: &mut State, file: File, _: Arguments) -> Answer<Value> {
+    let choice: Choice = state.workspace.choice(file);
+    Ok(describe(state, choice))
+}
+
+fn roots(state: &mut State, file: File, _: Arguments) -> Answer<Value> {
+    let all: Vec<Choice> = state.workspace.project().all_roots(state.workspace.db(), file);
+    Ok(all.into_iter().map(|choice| describe(state, choice)).collect())
+}
+
+fn switch_root(state: &mut State, file: File, arguments: Arguments) -> Answer<Value> {
+    let path: &PathBuf =
+        arguments.root.as_ref().ok_or_else(|| Refusal::Invalid("the path of a `root` is missing".to_owned()))?;
+    state.workspace.switch_root(file, path).map_err(Refusal::Failed)?;
+    state.background.changed_elsewhere();
+    root(state, file, arguments)
+}
+
+fn expand(state: &mut State, file: File, arguments: Arguments) -> Answer<Value> {
+    let offset: TextSize = state.positions(file).offset(arguments.position.unwrap_or_default());
+    let mut a: Analysis = state.workspace.analysis(file);
+    a.session.run(a.db)?;
+    let found: Option<Expansion> = match &arguments.name {
+        Some(name) => expansion::named(a.session, name, TextRange::empty(offset)),
+        None => expansion::expand(&mut a, file, offset)?,
+    };
+    Ok(found.map_or(Value::Null, |Expansion { title, text, anchor }| json!({"title": title, "text": text, "range": state.positions(file).range(anchor)})))
+}

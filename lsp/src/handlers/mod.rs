@@ -1,0 +1,42 @@
+//! One function for each request, and one line that registers it.
+
+mod assistance;
+pub mod colours;
+pub mod commands;
+mod navigation;
+mod structure;
+
+use tower_lsp_server::gen_lsp_types::*;
+
+use crate::documents;
+use crate::queue::Effect;
+use crate::server::Routes;
+
+pub fn register(routes: Routes) -> Routes {
+    routes
+        .notification::<DidOpenTextDocumentNotification>(Effect::Waits, documents::open)
+        .notification::<DidChangeTextDocumentNotification>(Effect::Overtakes, documents::change)
+        .notification::<DidCloseTextDocumentNotification>(Effect::Waits, documents::close)
+        .notification::<DidSaveTextDocumentNotification>(Effect::Waits, documents::disk_changed)
+        .notification::<DidChangeWatchedFilesNotification>(Effect::Waits, documents::disk_changed)
+        .notification::<DidChangeWorkspaceFoldersNotification>(Effect::Waits, documents::folders_changed)
+        .request::<DefinitionRequest>(navigation::definition)
+        .request::<ReferencesRequest>(navigation::references)
+        .request::<DocumentHighlightRequest>(navigation::highlights)
+        .request::<DocumentLinkRequest>(navigation::links)
+        .request::<WorkspaceSymbolRequest>(navigation::workspace_symbols)
+        .request::<TypeHierarchyPrepareRequest>(navigation::hierarchy)
+        .request::<TypeHierarchySupertypesRequest>(navigation::supertypes)
+        .request::<TypeHierarchySubtypesRequest>(navigation::subtypes)
+        .request::<HoverRequest>(assistance::hover)
+        .request::<CompletionRequest>(assistance::completion)
+        .request::<SignatureHelpRequest>(assistance::signature_help)
+        .request::<InlayHintRequest>(assistance::inlay_hints)
+        .request::<CodeLensRequest>(assistance::lenses)
+        .request::<DocumentSymbolRequest>(structure::outline)
+        .request::<FoldingRangeRequest>(structure::folds)
+        .request::<SelectionRangeRequest>(structure::selections)
+        .request::<SemanticTokensRequest>(colours::full)
+        .request::<SemanticTokensRangeRequest>(colours::range)
+        .request::<ExecuteCommandRequest>(commands::execute)
+}

@@ -1,0 +1,147 @@
+//! Requests that answer with places.
+
+use td_eval::facts::Role;
+use td_eval::{File, Location};
+use td_ide::completion::Kind;
+use td_ide::references::{self, Reference};
+use td_ide::symbols::{self, Symbol};
+use td_ide::{Analysis, definition};
+use td_syntax::{TextRange, TextSize};
+use tower_lsp_server::gen_lsp_types as lsp;
+
+use crate::client::Progress;
+use crate::convert::{Positions, symbol_kind};
+use crate::state::{Answer, State};
+
+pub fn definition(state: &mut State, params: lsp::DefinitionParams) -> Answer<Option<lsp::DefinitionResponse>> {
+    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
+    let places: Vec<Location> = definition::definition(&mut state.workspace.analysis(file), file, offset)?;
+    let locations: Vec<lsp::Location> = places.into_iter().filter_map(|place| state.location(place)).collect();
+    Ok(Some(lsp::DefinitionResponse::Definition(lsp::Definition::LocationList(locations))))
+}
+
+pub fn references(state: &mut State, params: lsp::ReferenceParams) -> Answer<Option<Vec<lsp::Location>>> {
+    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
+    let progress: Progress = state.outbox.progress("Finding references");
+    let found: Vec<Reference> = references::references(&mut state.workspace, file, offset, &|done, total, root| {
+        progress.root(done, total, root)
+    })?;
+    let wanted =
+        found.iter().filter(|reference| params.context.include_declaration || reference.role != Role::Declares);
+    Ok(Some(wanted.filter_map(|reference| state.location(reference.place)).collect()))
+}
+
+pub fn highlights(
+    state: &mut State,
+    params: lsp::DocumentHighlightParams,
+) -> Answer<Option<Vec<lsp::DocumentHighlight>>> {
+    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
+    let positions: Positions = state.positions(file);
+    let highlight = |reference: Reference| -> lsp::DocumentHighlight {
+        let kind: lsp::DocumentHighlightKind = if reference.role == Role::Reads {
+            lsp::DocumentHighlightKind::Read
+        } else {
+            lsp::DocumentHighlightKind::Write
+        };
+        lsp::DocumentHighlight { range: positions.range(reference.place.range), kind: Some(kind) }
+    };
+    Ok(Some(
+        references::highlights(&mut state.workspace.analysis(file), file, offset)?.into_iter().map(highlight).collect(),
+    ))
+}
+
+pub fn links(state: &mut State, params: lsp::DocumentLinkParams) -> Answer<Option<Vec<lsp::DocumentLink>>> {
+    let file: File = state.file(&params.text_document.uri);
+    let includes: Vec<(TextRange, File)> = definition::include_links(&state.workspace.analysis(file), file);
+    let link = |(range, included): (TextRange, File)| -> lsp::DocumentLink {
+        lsp::DocumentLink {
+            range: state.positions(file).range(range),
+            target: state.uri(included),
+            ..lsp::DocumentLink::default()
+        }
+    };
+    Ok(Some(includes.into_iter().map(link).collect()))
+}
+
+pub fn information(
+    name: String,
+    kind: Kind,
+    location: lsp::Location,
+    container_name: Option<String>,
+) -> lsp::SymbolInformation {
+    #[expect(deprecated, reason = "the struct has the field all the same")]
+    lsp::SymbolInformation {
+        deprecated: None,
+        location,
+        base_symbol_information: lsp::BaseSymbolInformation {
+            name,
+            kind: symbol_kind(kind),
+            tags: None,
+            container_name,
+        },
+    }
+}
+
+pub fn workspace_symbols(
+    state: &mut State,
+    params: lsp::WorkspaceSymbolParams,
+) -> Answer<Option<lsp::WorkspaceSymbolResponse>> {
+    let found: Vec<Symbol> = symbols::search(&mut state.workspace, params.query.trim())?;
+    let convert = |symbol: Symbol| -> Option<lsp::SymbolInformation> {
+        Some(information(
+            symbol.name,
+            symbol.kind,
+            state.location(symbol.place)?,
+            Some(symbol.detail).filter(|detail| !detail.is_empty()),
+        ))
+    };
+    Ok(Some(lsp::WorkspaceSymbolResponse::SymbolInformationList(found.into_iter().filter_map(convert).collect())))
+}
+
+type Items = Answer<Option<Vec<lsp::TypeHierarchyItem>>>;
+
+/// Each item carries the file that the hierarchy began in, so that all of it comes from one root.
+fn items(state: &State, symbols: Vec<Symbol>, start: &lsp::Uri) -> Items {
+    let item = |Symbol { name, kind, place, detail }: Symbol| -> Option<lsp::TypeHierarchyItem> {
+        let lsp::Location { uri, range } = state.location(place)?;
+        let data: Option<lsp::LspAny> = Some(start.as_str().into());
+        Some(lsp::TypeHierarchyItem {
+            name,
+            kind: symbol_kind(kind),
+            tags: None,
+            detail: Some(detail),
+            uri,
+            range,
+            selection_range: range,
+            data,
+        })
+    };
+    Ok(Some(symbols.into_iter().filter_map(item).collect()))
+}
+
+pub fn hierarchy(state: &mut State, params: lsp::TypeHierarchyPrepareParams) -> Items {
+    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
+    let found: Option<Symbol> = symbols::hierarchy_item(&mut state.workspace.analysis(file), file, offset)?;
+    items(state, found.into_iter().collect(), &params.text_document_position_params.text_document.uri)
+}
+
+fn relatives(
+    state: &mut State,
+    item: lsp::TypeHierarchyItem,
+    find: fn(&td_eval::Session, &str, Kind) -> Vec<Symbol>,
+) -> Items {
+    let start: lsp::Uri = item.data.and_then(|data| serde_json::from_value(data).ok()).unwrap_or(item.uri);
+    let a: Analysis = state.workspace.analysis(state.file(&start));
+    a.session.run(a.db)?;
+    let found: Vec<Symbol> =
+        find(a.session, &item.name, if item.kind == symbol_kind(Kind::Class) { Kind::Class } else { Kind::Record });
+    items(state, found, &start)
+}
+
+pub fn supertypes(state: &mut State, params: lsp::TypeHierarchySupertypesParams) -> Items {
+    relatives(state, params.item, symbols::supertypes)
+}
+
+pub fn subtypes(state: &mut State, params: lsp::TypeHierarchySubtypesParams) -> Items {
+    relatives(state, params.item, symbols::subtypes)
+}

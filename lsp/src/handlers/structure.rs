@@ -1,0 +1,94 @@
+//! Requests that need only a file's tree.
+
+use td_eval::File;
+use td_ide::structure::{self, Fold, Item};
+use td_syntax::{SyntaxNode, TextRange};
+use tower_lsp_server::gen_lsp_types as lsp;
+
+use super::navigation::information;
+use crate::convert::{Positions, symbol_kind};
+use crate::state::{Answer, State};
+
+fn tree(state: &mut State, uri: &lsp::Uri) -> (SyntaxNode, Positions) {
+    let file: File = state.file(uri);
+    (state.workspace.analysis(file).tree(file), state.positions(file))
+}
+
+pub fn outline(state: &mut State, params: lsp::DocumentSymbolParams) -> Answer<Option<lsp::DocumentSymbolResponse>> {
+    let (tree, positions): (SyntaxNode, Positions) = tree(state, &params.text_document.uri);
+    let items: Vec<Item> = structure::outline(&tree);
+    if state.client.has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
+        return Ok(Some(lsp::DocumentSymbolResponse::DocumentSymbolList(nested(items, &positions))));
+    }
+    let mut flat: Vec<lsp::SymbolInformation> = Vec::new();
+    let mut rest: Vec<(Item, Option<String>)> = items.into_iter().rev().map(|item| (item, None)).collect();
+    while let Some((item, container)) = rest.pop() {
+        rest.extend(item.children.into_iter().rev().map(|child| (child, Some(item.name.clone()))));
+        flat.push(information(
+            item.name,
+            item.kind,
+            lsp::Location { uri: params.text_document.uri.clone(), range: positions.range(item.range) },
+            container,
+        ));
+    }
+    Ok(Some(lsp::DocumentSymbolResponse::SymbolInformationList(flat)))
+}
+
+fn nested(items: Vec<Item>, positions: &Positions) -> Vec<lsp::DocumentSymbol> {
+    #[expect(deprecated, reason = "the struct has the field all the same")]
+    let symbol = |item: Item| -> lsp::DocumentSymbol {
+        lsp::DocumentSymbol {
+            name: item.name,
+            detail: Some(item.detail).filter(|detail| !detail.is_empty()),
+            kind: symbol_kind(item.kind),
+            tags: None,
+            deprecated: None,
+            range: positions.range(item.range),
+            selection_range: positions.range(item.name_range),
+            children: (!item.children.is_empty()).then(|| nested(item.children, positions)),
+        }
+    };
+    items.into_iter().map(symbol).collect()
+}
+
+pub fn folds(state: &mut State, params: lsp::FoldingRangeParams) -> Answer<Option<Vec<lsp::FoldingRange>>> {
+    let (tree, positions): (SyntaxNode, Positions) = tree(state, &params.text_document.uri);
+    let fold = |(range, fold): (TextRange, Fold)| -> Option<lsp::FoldingRange> {
+        // A closing bracket or directive on a line of its own stays in view.
+        let last: u32 = positions.text.line_of(range.end());
+        let closes: bool = fold == Fold::Inactive
+            || matches!(positions.text.as_str()[positions.text.line(last)].trim_start().as_bytes(), [b'}' | b']', ..]);
+        let (start_line, end_line): (u32, u32) =
+            (positions.text.line_of(range.start()), last.saturating_sub(closes.into()));
+        let kind: Option<lsp::FoldingRangeKind> = match fold {
+            Fold::Code => None,
+            Fold::Comment => Some(lsp::FoldingRangeKind::Comment),
+            Fold::Includes => Some(lsp::FoldingRangeKind::Imports),
+            Fold::Inactive => Some(lsp::FoldingRangeKind::Region),
+        };
+        (start_line < end_line).then(|| lsp::FoldingRange {
+            start_line,
+            end_line,
+            kind,
+            ..lsp::FoldingRange::default()
+        })
+    };
+    let mut folds: Vec<lsp::FoldingRange> = structure::folds(&tree).into_iter().filter_map(fold).collect();
+    folds.dedup_by_key(|fold| fold.start_line);
+    folds.truncate(
+        state.client.get("/textDocument/foldingRange/rangeLimit").as_u64().map_or(usize::MAX, |limit| limit as usize),
+    );
+    Ok(Some(folds))
+}
+
+pub fn selections(state: &mut State, params: lsp::SelectionRangeParams) -> Answer<Option<Vec<lsp::SelectionRange>>> {
+    let (tree, positions): (SyntaxNode, Positions) = tree(state, &params.text_document.uri);
+    let around = |position: lsp::Position| -> lsp::SelectionRange {
+        let outermost_first = structure::selections(&tree, positions.offset(position)).into_iter().take(60).rev();
+        let innermost = outermost_first.fold(None, |parent, range| {
+            Some(lsp::SelectionRange { range: positions.range(range), parent: parent.map(Box::new) })
+        });
+        innermost.unwrap_or(lsp::SelectionRange { range: lsp::Range { start: position, end: position }, parent: None })
+    };
+    Ok(Some(params.positions.into_iter().map(around).collect()))
+}
