@@ -6,6 +6,7 @@
 mod cmake;
 mod compile_commands;
 mod disk;
+mod git;
 mod graph;
 mod includes;
 mod installed;
@@ -19,6 +20,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use td_eval::{Database, File};
 
 pub use disk::{RealDisk, decode};
+pub use git::Revision;
 pub use graph::td_files;
 pub use roots::{Choice, Found};
 pub use settings::{Level, RootSettings, SETTINGS_FILE, Settings};

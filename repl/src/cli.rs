@@ -3,13 +3,37 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser};
+use clap::{Args, Parser, Subcommand};
 use td_project::Overrides;
 
+const EXAMPLES: &str = "\
+Examples:
+  tdrepl                                  an empty prompt; `:help` lists its commands
+  tdrepl llvm/lib/Target/ARM/ARM.td       a prompt on a back end
+  tdrepl ARM.td -e ':why t2ADDri.Size'    one answer, without a prompt
+  tdrepl ARM.td --json < questions.txt    a line of JSON for each input
+  tdrepl ARM.td --print-records           what llvm-tblgen prints
+  tdrepl diff ARM.td                      what the uncommitted changes do to the records";
+
+const DIFF_EXAMPLES: &str = "\
+Examples:
+  tdrepl diff ARM.td                      the work tree against HEAD
+  tdrepl diff --base main ARM.td          against another revision
+  tdrepl diff old/ARM.td new/ARM.td       two files
+  tdrepl diff old new                     every root in two trees
+  tdrepl diff old new lib/ARM.td          one root in two trees
+
+Exit status: 0 if nothing differs, 1 if something does, 2 on an error.";
+
 #[derive(Parser)]
+#[command(after_help = EXAMPLES, args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
 #[command(name = "tdrepl", version, about = "Evaluates TableGen records, at a prompt or as llvm-tblgen does")]
 pub struct Cli {
-    /// The file to load; `-` is standard input
+    #[command(subcommand)]
+    pub task: Option<Task>,
+
+    /// The file to load. In llvm-tblgen's modes, `-` or none is standard input
+    #[arg(value_hint = clap::ValueHint::FilePath)]
     pub file: Option<PathBuf>,
 
     #[command(flatten)]
@@ -38,6 +62,38 @@ pub struct Cli {
     /// Write the records to this file
     #[arg(short, value_name = "FILE")]
     pub output: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Task {
+    /// Show how a change alters the records
+    #[command(after_help = DIFF_EXAMPLES)]
+    Diff(DiffOptions),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(tdrepl completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct DiffOptions {
+    /// FILE, or OLD and NEW, which are two files or two folders
+    #[arg(value_name = "PATH", required = true, num_args = 1..=3)]
+    pub paths: Vec<PathBuf>,
+
+    /// The git revision to compare FILE with [default: HEAD]
+    #[arg(long, value_name = "REV")]
+    pub base: Option<String>,
+
+    /// Cut no list or value short
+    #[arg(long)]
+    pub all: bool,
+
+    /// Give the whole result as JSON
+    #[arg(long)]
+    pub json: bool,
+
+    #[command(flatten)]
+    pub root: RootOptions,
 }
 
 #[derive(Args, Clone)]

@@ -33,6 +33,10 @@ impl Reply {
         Reply { is_whole: true, ..self }
     }
 
+    pub fn into_json(self) -> Json {
+        self.json.unwrap_or_else(|| json!({ "text": self.text }))
+    }
+
     pub fn with_json(self, json: impl serde::Serialize) -> Reply {
         Reply { json: serde_json::to_value(json).ok(), ..self }
     }

@@ -10,7 +10,7 @@ use td_ide::terminal::printable;
 
 use crate::input::{self, Input};
 use crate::prompt::Prompt;
-use crate::reply::{Notice, Outcome, Reply};
+use crate::reply::{Failure, Notice, Outcome, Reply};
 
 /// How often files are looked at while a value is watched.
 pub const WATCH_INTERVAL: Duration = Duration::from_millis(200);
@@ -44,7 +44,7 @@ impl Script {
                 Ok(line) => self.line(&line),
                 Err(RecvTimeoutError::Timeout) if self.prompt.watches.is_empty() => {}
                 Err(RecvTimeoutError::Timeout) => {
-                    _ = self.prompt.refresh();
+                    _ = self.prompt.look_for_saves();
                     self.tell();
                     self.tell_watches();
                 }
@@ -97,25 +97,34 @@ impl Script {
     }
 
     fn print(&mut self, outcome: Outcome) {
-        let reply: Reply = outcome.unwrap_or_else(|failure| {
-            let errors: Vec<Notice> = failure.notices();
-            errors.iter().for_each(to_stderr);
-            self.failed = true;
-            Reply::default()
-                .with_json(json!({ "errors": errors.into_iter().map(|error| error.json).collect::<Json>() }))
-        });
-        let text: String = match (self.prompt.wants_json, reply.json) {
-            (true, json) => json.unwrap_or_else(|| json!({ "text": reply.text })).to_string(),
-            (false, _) => printable(reply.text.trim_end_matches('\n')).into_owned(),
+        self.failed |= outcome.is_err();
+        let reply: Reply = outcome.unwrap_or_else(|failure| Reply::default().with_json(tell_failure(failure)));
+        let text: String = if self.prompt.wants_json {
+            reply.into_json().to_string()
+        } else {
+            printable(reply.text.trim_end_matches('\n')).into_owned()
         };
         if let Some(Err(error)) = (!text.is_empty()).then(|| writeln!(io::stdout(), "{text}")) {
             self.prompt.has_quit = true;
-            if error.kind() != io::ErrorKind::BrokenPipe {
-                crate::report::plain_error(&format!("cannot write the output: {error}"));
-                self.failed = true;
-            }
+            self.failed |= tell_write_error(&error);
         }
     }
+}
+
+/// Prints the errors, and gives them as JSON.
+pub fn tell_failure(failure: Failure) -> Json {
+    let errors: Vec<Notice> = failure.notices();
+    errors.iter().for_each(to_stderr);
+    json!({ "errors": errors.into_iter().map(|error| error.json).collect::<Json>() })
+}
+
+/// Says whether it is an error at all: a reader such as `head` may leave when it has enough.
+pub fn tell_write_error(error: &io::Error) -> bool {
+    let is_error: bool = error.kind() != io::ErrorKind::BrokenPipe;
+    if is_error {
+        crate::report::plain_error(&format!("cannot write the output: {error}"));
+    }
+    is_error
 }
 
 pub fn to_stderr(notice: &Notice) {

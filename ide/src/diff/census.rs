@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use td_eval::{Interrupted, Session};
 
-use super::digest::hash;
+use super::digest::{Digester, hash};
 use super::side::{Entry, Side};
 use crate::explore::{counted, some_of};
 
@@ -22,7 +22,7 @@ fn digest(entry: &Entry) -> u64 {
 
 impl Census {
     pub fn of(session: &Session) -> Result<Census, Interrupted> {
-        let side: Side = Side::of(session)?;
+        let side: Side = Side::of(&mut Digester::new(session))?;
         let by_name = |entries: &[Entry]| -> Digests {
             entries.iter().map(|entry| (entry.name.to_string(), digest(entry))).collect()
         };

@@ -133,7 +133,10 @@ impl<'a> Digester<'a> {
     fn content(&mut self, val: Val<'a>) -> u64 {
         match val.view() {
             View::Bit(_) | View::Int(_) => hash(("number", val.as_int())),
-            View::String { bytes, is_code } => hash(("string", is_code, self.name(&String::from_utf8_lossy(bytes)))),
+            // A checkout may have other line ends than git's objects.
+            View::String { bytes, is_code } => {
+                hash(("string", is_code, self.name(&String::from_utf8_lossy(bytes).replace("\r\n", "\n"))))
+            }
             View::Def(record) => hash(("def", self.name(&record.name()))),
             View::List(_) => val.items().fold(hash("list"), |digest, item| hash((digest, self.value(item)))),
             View::Bits => val.runs().fold(hash("bits"), |digest, run| hash((digest, self.run(run)))),
@@ -152,7 +155,7 @@ impl<'a> Digester<'a> {
         hash((self.masked(name), content.map(|parts| (parts.fields, parts.parents))))
     }
 
-    fn run(&mut self, run: Run) -> u64 {
+    pub(super) fn run(&mut self, run: Run) -> u64 {
         match run {
             Run::Known { bits, len } => hash((0, bits, len)),
             Run::Unset { len } => hash((1, len)),

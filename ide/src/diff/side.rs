@@ -15,12 +15,13 @@ pub(super) enum Subject<'a> {
 pub(super) struct Entry<'a> {
     pub subject: Subject<'a>,
     pub name: Cow<'a, str>,
+    /// The digest of its name without any anonymous number.
+    pub label: u64,
     pub parts: Parts,
 }
 
 /// One session's records and classes.
 pub(super) struct Side<'a> {
-    pub digester: Digester<'a>,
     pub classes: Vec<Entry<'a>>,
     pub named: Vec<Entry<'a>>,
     /// In the order of their numbers.
@@ -28,18 +29,23 @@ pub(super) struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    pub(super) fn of(session: &'a Session) -> Result<Side<'a>, Interrupted> {
-        let mut digester: Digester = Digester::new(session);
+    pub(super) fn of(digester: &mut Digester<'a>) -> Result<Side<'a>, Interrupted> {
+        let session: &Session = digester.session;
         let (mut named, mut anonymous): (Vec<Entry>, Vec<Entry>) = (Vec::new(), Vec::new());
         for record in session.records() {
             session.check_interrupt()?;
-            let entry: Entry =
-                Entry { subject: Subject::Record(record), name: record.name(), parts: digester.record(record) };
+            let name: Cow<str> = record.name();
+            let entry: Entry = Entry {
+                subject: Subject::Record(record),
+                label: digester.masked(&name),
+                name,
+                parts: digester.record(record),
+            };
             if number_in(&entry.name).is_some() { anonymous.push(entry) } else { named.push(entry) }
         }
         anonymous.sort_by_cached_key(|entry| number_in(&entry.name));
-        let classes: Vec<Entry> = session.classes().map(|class| class_entry(&mut digester, class)).collect();
-        Ok(Side { digester, classes, named, anonymous })
+        let classes: Vec<Entry> = session.classes().map(|class| class_entry(digester, class)).collect();
+        Ok(Side { classes, named, anonymous })
     }
 }
 
@@ -56,7 +62,7 @@ fn class_entry<'a>(digester: &mut Digester<'a>, class: &'a Class) -> Entry<'a> {
         parts.fields = parts.fields.wrapping_add(hash((head, digester.value(val))));
         parts.field_order = hash((parts.field_order, head));
     }
-    Entry { subject, name: session.text(class.signature.name), parts }
+    Entry { subject, label: 0, name: session.text(class.signature.name), parts }
 }
 
 impl<'a> Subject<'a> {

@@ -1,11 +1,16 @@
 //! The commands. Each is a constant in a file of this folder, and one line of [`ALL`].
 
+mod diff;
 mod help;
 mod inspect;
+mod search;
+mod select;
 mod state;
+mod trace;
 
 use crate::prompt::Prompt;
 use crate::reply::{Failure, Outcome};
+pub use state::loaded;
 
 pub struct Command {
     /// Its name with the colon, then its arguments in capitals.
@@ -20,7 +25,16 @@ pub struct Command {
 /// In the order of `:help`.
 pub const ALL: &[Command] = &[
     inspect::SHOW,
+    trace::WHY,
+    trace::WHERE,
+    trace::EXPAND,
+    search::FIND,
+    search::DERIVED,
+    search::USES,
+    select::SELECT,
+    search::COMPARE,
     inspect::TYPE,
+    diff::DIFF,
     state::WATCH,
     state::UNWATCH,
     state::ERRORS,

@@ -15,14 +15,23 @@ pub struct Watch {
 }
 
 impl Prompt {
-    /// Takes in the files that were saved, with one line on what that changed.
+    /// Brings the session up to date, also after an evaluation that was stopped.
     pub fn refresh(&mut self) -> Result<(), Failure> {
+        self.look_for_saves()?;
+        if self.stale { self.catch_up() } else { Ok(()) }
+    }
+
+    /// Takes in the files that were saved, with one line on what that changed.
+    pub fn look_for_saves(&mut self) -> Result<(), Failure> {
         let mut saved: Vec<File> = self.project.poll(&mut self.db);
         saved.extend(self.overlays.saved(&self.db, &self.program));
-        let any: bool = !saved.is_empty();
+        if saved.is_empty() {
+            return Ok(());
+        }
+        self.interrupt.store(false, std::sync::atomic::Ordering::Relaxed);
         saved.retain(|&file| self.session.walk().inclusion_of(file).is_some());
         if saved.is_empty() {
-            return if any || self.stale { self.catch_up() } else { Ok(()) };
+            return self.catch_up();
         }
         // The session still holds the records of the old text, unless an input or Ctrl-C left it behind.
         let before: Option<Census> =

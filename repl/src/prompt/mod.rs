@@ -143,23 +143,9 @@ impl Prompt {
 
     /// Starts afresh with the root that `path` belongs to.
     pub fn load(&mut self, path: &Path) -> Result<(), Failure> {
-        match RealDisk::default().read(path) {
-            Ok(_) => {}
-            Err(Unreadable::Absent) => {
-                return Err(format!("cannot read `{}`: there is no such file", path.display()).into());
-            }
-            Err(Unreadable::Refused(reason)) => {
-                return Err(format!("cannot read `{}`: {reason}", path.display()).into());
-            }
-        }
-        self.project.poll(&mut self.db);
-        let file: File = self.db.file(path);
-        let choice: Choice = self.project.find_root(&self.db, file);
-        let root: PathBuf = self.db.path(self.db.file(&choice.root.path)).to_owned();
-        if root != self.db.path(file) {
-            let (part, whole): (String, String) = (short_path(self.db.path(file)), short_path(&root));
-            self.note(format!("{part} is a part of {whole} ({}), so that is loaded", choice.found.describe()));
-        }
+        self.stale |= !self.project.poll(&mut self.db).is_empty();
+        let (root, remark): (PathBuf, Option<String>) = root_for(&self.project, &self.db, path)?;
+        remark.into_iter().for_each(|remark| self.note(remark));
         self.switch_to(Program::of(Some(root)))
     }
 
@@ -212,6 +198,22 @@ impl Prompt {
         });
         Ok(fresh)
     }
+}
+
+/// The root that a file belongs to, and a sentence that says so if it is another file.
+pub fn root_for(project: &Project, db: &Database, path: &Path) -> Result<(PathBuf, Option<String>), Failure> {
+    RealDisk::default().read(path).map_err(|unreadable| {
+        let reason: &str = match &unreadable {
+            Unreadable::Absent if path.is_dir() => "it is a folder; name a .td file in it",
+            Unreadable::Absent => "there is no such file",
+            Unreadable::Refused(reason) => reason,
+        };
+        format!("cannot read `{}`: {reason}", path.display())
+    })?;
+    let choice: Choice = project.find_root(db, db.file(path));
+    let (part, root): (&Path, &Path) = (db.path(db.file(path)), db.path(db.file(&choice.root.path)));
+    let remark: String = format!("{} is included by {}, so that root is loaded", short_path(part), short_path(root));
+    Ok((root.to_owned(), (root != part).then_some(remark)))
 }
 
 fn is_error(diagnostic: &Diagnostic) -> bool {

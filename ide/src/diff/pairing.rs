@@ -1,0 +1,112 @@
+//! Which record of the old side is which of the new.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::digest::hash;
+use super::side::Entry;
+
+#[derive(Default)]
+pub(super) struct Pairing<'s, 'a> {
+    pub pairs: Vec<(&'s Entry<'a>, &'s Entry<'a>)>,
+    pub added: Vec<&'s Entry<'a>>,
+    pub removed: Vec<&'s Entry<'a>>,
+}
+
+pub(super) fn by_name<'s, 'a>(old: &'s [Entry<'a>], new: &'s [Entry<'a>]) -> Pairing<'s, 'a> {
+    let mut unpaired: FxHashMap<&str, &Entry> = old.iter().map(|entry| (&*entry.name, entry)).collect();
+    let mut pairing: Pairing = Pairing::default();
+    for entry in new {
+        match unpaired.remove(&*entry.name) {
+            Some(before) => pairing.pairs.push((before, entry)),
+            None => pairing.added.push(entry),
+        }
+    }
+    pairing.removed = old.iter().filter(|entry| unpaired.contains_key(&*entry.name)).collect();
+    pairing
+}
+
+/// For the old and the new side, each record's partner on the other.
+struct Matcher<'s, 'a> {
+    entries: [&'s [Entry<'a>]; 2],
+    partners: [Vec<Option<usize>>; 2],
+    /// New records that are one of several alike, of which some came or went. Which is which is a guess.
+    guessed: FxHashSet<usize>,
+}
+
+/// Adds the anonymous records to `pairing`, and gives those that have moved.
+pub(super) fn by_content<'s, 'a>(
+    old: &'s [Entry<'a>],
+    new: &'s [Entry<'a>],
+    pairing: &mut Pairing<'s, 'a>,
+) -> Vec<&'s Entry<'a>> {
+    let mut matcher: Matcher = Matcher {
+        entries: [old, new],
+        partners: [vec![None; old.len()], vec![None; new.len()]],
+        guessed: FxHashSet::default(),
+    };
+    let content = |entry: &Entry| -> u64 { hash((entry.label, entry.parts.fields, entry.parts.parents)) };
+    matcher.pair_ends(content);
+    matcher.pair_alike(true, |entry, _| content(entry));
+    matcher.pair_alike(true, |entry, _| hash((entry.label, entry.parts.fields, entry.subject.is_instance())));
+    // What is left has changed, if it comes from the same text or stands in the same place.
+    matcher.pair_alike(false, |entry, _| hash((entry.label, entry.parts.parents, entry.subject.statement())));
+    matcher.pair_alike(false, |entry, after| hash((entry.label, entry.parts.parents, after)));
+    let [of_old, of_new]: &[Vec<Option<usize>>; 2] = &matcher.partners;
+    pairing.removed.extend(old.iter().zip(of_old).filter(|(_, partner)| partner.is_none()).map(|(entry, _)| entry));
+    for (entry, partner) in new.iter().zip(of_new) {
+        match partner {
+            Some(index) => pairing.pairs.push((&old[*index], entry)),
+            None => pairing.added.push(entry),
+        }
+    }
+    matcher.moved()
+}
+
+impl<'s, 'a> Matcher<'s, 'a> {
+    fn pair(&mut self, old: usize, new: usize) {
+        (self.partners[0][old], self.partners[1][new]) = (Some(new), Some(old));
+    }
+
+    /// Pairs the equal start and the equal end.
+    fn pair_ends(&mut self, key: impl Fn(&Entry) -> u64) {
+        let [old, new]: [&[Entry]; 2] = self.entries;
+        let is_equal = |&(left, right): &(usize, usize)| -> bool { key(&old[left]) == key(&new[right]) };
+        let start: usize = (0..old.len()).zip(0..new.len()).take_while(is_equal).count();
+        let end = (start..old.len()).rev().zip((start..new.len()).rev()).take_while(is_equal);
+        (0..start).zip(0..start).chain(end).for_each(|(left, right)| self.pair(left, right));
+    }
+
+    /// Pairs in order the unpaired records with equal keys; unless `uneven`, only where both sides
+    /// have as many. `key` is also told the last paired record before, by its place on the old side.
+    fn pair_alike(&mut self, uneven: bool, key: impl Fn(&Entry, Option<usize>) -> u64) {
+        let mut groups: FxHashMap<u64, [Vec<usize>; 2]> = FxHashMap::default();
+        for side in 0..2 {
+            let mut after: Option<usize> = None;
+            for (index, entry) in self.entries[side].iter().enumerate() {
+                match self.partners[side][index] {
+                    Some(partner) => after = Some(if side == 0 { index } else { partner }),
+                    None => groups.entry(key(entry, after)).or_default()[side].push(index),
+                }
+            }
+        }
+        for [old, new] in groups.into_values().filter(|[old, new]| uneven || old.len() == new.len()) {
+            self.guessed.extend(new.iter().take(if old.len() == new.len() { 0 } else { old.len() }));
+            old.into_iter().zip(new).for_each(|(left, right)| self.pair(left, right));
+        }
+    }
+
+    /// The records outside the longest run that has kept its order.
+    fn moved(&self) -> Vec<&'s Entry<'a>> {
+        let sure = self.partners[1].iter().enumerate().filter(|(new, _)| !self.guessed.contains(new));
+        let pairs: Vec<(usize, usize)> = sure.filter_map(|(new, old)| Some((new, (*old)?))).collect();
+        let (mut ends, mut before): (Vec<usize>, Vec<Option<usize>>) = (Vec::new(), Vec::new());
+        for (index, &(_, old)) in pairs.iter().enumerate() {
+            let length: usize = ends.partition_point(|&end| pairs[end].1 < old);
+            before.push(length.checked_sub(1).map(|shorter| ends[shorter]));
+            if length == ends.len() { ends.push(index) } else { ends[length] = index }
+        }
+        let kept: FxHashSet<usize> = std::iter::successors(ends.last().copied(), |&index| before[index]).collect();
+        let strays = pairs.iter().enumerate().filter(|(index, _)| !kept.contains(index));
+        strays.map(|(_, &(new, _))| &self.entries[1][new]).collect()
+    }
+}

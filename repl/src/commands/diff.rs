@@ -1,0 +1,32 @@
+//! `:diff`.
+
+use std::path::Path;
+
+use td_eval::Session;
+use td_ide::diff::{Detail, Diff};
+use td_ide::terminal::short_path;
+
+use super::Command;
+use crate::diff::{self, Side};
+use crate::prompt::Prompt;
+use crate::reply::{Outcome, Reply};
+
+pub const DIFF: Command = Command {
+    usage: ":diff [REV]",
+    help: "how the records here differ from those of a git revision, or of HEAD",
+    example: ":diff HEAD~1",
+    run: since,
+};
+
+fn since(prompt: &mut Prompt, arguments: &str) -> Outcome {
+    let root: &Path = prompt.loaded().ok_or("no file is loaded, so there is nothing to compare; see `:load`")?;
+    let revision: &str = arguments.strip_prefix("--base").map_or(arguments, |rest| rest.trim_start_matches([' ', '=']));
+    Side::check(&prompt.db, &prompt.session, "what is loaded")?;
+    let base: Side = Side::at_revision(&prompt.project, root, if revision.is_empty() { "HEAD" } else { revision })?;
+    let old: Session = base.evaluate(prompt.interrupt.clone())?;
+    let found: Diff = td_ide::diff::compare(&old, &prompt.session)?;
+    let text =
+        |detail: Detail| -> String { if found.is_empty() { diff::NOTHING.to_owned() } else { found.text(detail) } };
+    Ok(Reply { brief: Some(text(Detail::Brief)), ..Reply::text(text(Detail::All)) }
+        .with_json(diff::as_json(&short_path(root), &found)))
+}

@@ -1,0 +1,115 @@
+//! The commands that list records, or compare two.
+
+use std::borrow::Cow;
+
+use serde_json::{Value as Json, json};
+use td_eval::{Record, Session, Val};
+use td_ide::doc::table;
+use td_ide::explore::{self, Difference, Use};
+
+use super::{Command, required};
+use crate::prompt::Prompt;
+use crate::render;
+use crate::reply::{Failure, Outcome, Reply};
+
+pub const FIND: Command = Command {
+    usage: ":find GLOB",
+    help: "records by name; a word without * or ? is found anywhere, in any case",
+    example: ":find ADD*",
+    run: find,
+};
+
+pub const DERIVED: Command =
+    Command { usage: ":derived CLASS", help: "the records of a class", example: ":derived Domain", run: derived };
+
+pub const USES: Command = Command {
+    usage: ":uses NAME [in CLASS]",
+    help: "the records whose values mention a record, or any of a class",
+    example: ":uses LowGPR in Instruction",
+    run: uses,
+};
+
+pub const COMPARE: Command = Command {
+    usage: ":compare A B",
+    help: "the fields in which two records differ",
+    example: ":compare ADDrr SUBrr",
+    run: compare,
+};
+
+/// `name`, if it is a class.
+pub fn class<'a>(session: &Session, name: &'a str) -> Result<&'a str, Failure> {
+    match (session.class(required(name)?), session.record(name).is_some() || session.multiclass(name).is_some()) {
+        (Some(_), _) => Ok(name),
+        (None, true) => Err(format!("`{name}` is not a class; `:show {name}` lists its ancestors").into()),
+        (None, false) => Err(explore::unknown(session, name).into()),
+    }
+}
+
+/// An empty list says so, where a script will not take that for a name.
+fn listed(prompt: &mut Prompt, reply: Reply) -> Outcome {
+    if reply.text.is_empty() {
+        prompt.note("no records");
+    }
+    Ok(reply)
+}
+
+fn find(prompt: &mut Prompt, pattern: &str) -> Outcome {
+    let (is_glob, word): (bool, String) = (required(pattern)?.contains(['*', '?']), pattern.to_ascii_lowercase());
+    let fits = |name: &Cow<str>| -> bool {
+        if is_glob { explore::glob_matches(pattern, name) } else { name.to_ascii_lowercase().contains(&word) }
+    };
+    let reply: Reply = render::names(prompt.session.records().map(Record::name).filter(fits).collect());
+    listed(prompt, reply)
+}
+
+fn derived(prompt: &mut Prompt, name: &str) -> Outcome {
+    let reply: Reply = render::names(prompt.session.derived(class(&prompt.session, name)?).map(Record::name).collect());
+    listed(prompt, reply)
+}
+
+fn uses(prompt: &mut Prompt, arguments: &str) -> Outcome {
+    let session: &Session = &prompt.session;
+    let (name, records): (&str, Vec<Record>) = match arguments.split_whitespace().collect::<Vec<&str>>()[..] {
+        [name] => (name, session.records().collect()),
+        [name, "in", within] => (name, session.derived(class(session, within)?).collect()),
+        _ => return Err(Failure::Usage),
+    };
+    if session.class(name).is_none() {
+        prompt.record(name)?;
+    }
+    let found: Vec<Use> = explore::uses(session, name, records.into_iter())?;
+    let rows: Vec<Vec<String>> =
+        found.iter().map(|found| vec![found.record.clone(), found.fields.join(", ")]).collect();
+    listed(prompt, Reply::text(table(&rows)).with_json(json!({ "uses": found })))
+}
+
+fn compare(prompt: &mut Prompt, arguments: &str) -> Outcome {
+    let [left, right] = arguments.split_whitespace().collect::<Vec<&str>>()[..] else { return Err(Failure::Usage) };
+    let (session, records): (&Session, [Record; 2]) = (&prompt.session, [prompt.record(left)?, prompt.record(right)?]);
+    let differences: Vec<Difference> = explore::differences(records[0], records[1]);
+    let mut rows: Vec<Vec<String>> = Vec::new();
+    let mut add = |label: String, values: [String; 2]| {
+        let [first, second]: [String; 2] = values;
+        rows.extend([vec![label, left.to_owned(), first], vec![String::new(), right.to_owned(), second]]);
+    };
+    let parents: [Vec<Cow<str>>; 2] =
+        records.map(|record| record.parents().iter().map(|&class| session.text(class)).collect());
+    if parents[0] != parents[1] {
+        add("(parents)".to_owned(), parents.each_ref().map(|classes| classes.join(", ")));
+    }
+    let cell =
+        |val: Option<Val>| -> String { val.map_or("(no such field)".to_owned(), |val| explore::cell(session, val)) };
+    differences
+        .iter()
+        .for_each(|difference| add(session.text(difference.field).into_owned(), difference.values.map(cell)));
+    let entry = |difference: &Difference| -> (String, Json) {
+        let sides = [left, right].into_iter().zip(difference.values);
+        (
+            session.text(difference.field).into_owned(),
+            sides.filter_map(|(name, val)| Some((name, render::value_json(session, val?)))).collect(),
+        )
+    };
+    let text: String = if rows.is_empty() { format!("{left} and {right} differ only in name") } else { table(&rows) };
+    Ok(Reply::text(text)
+        .with_json(json!({ "parents": parents, "fields": differences.iter().map(entry).collect::<Json>() })))
+}

@@ -1,0 +1,153 @@
+//! `:select`: a table of the records of a class.
+
+use serde_json::{Value as Json, json};
+use td_eval::{RecordId, Session, Type, TypeKind, Val, Value};
+use td_ide::doc::table;
+use td_ide::explore::{self, counted};
+use td_syntax::SyntaxKind;
+
+use super::{Command, required, search};
+use crate::prompt::Prompt;
+use crate::render;
+use crate::reply::{Failure, Outcome, Reply};
+
+pub const SELECT: Command = Command {
+    usage: ":select FIELDS from CLASS [where EXPR]",
+    help: "a table; FIELDS and EXPR are TableGen over each record's fields",
+    example: ":select AsmString, Size from Instruction where !or(mayLoad, mayStore)",
+    run: select,
+};
+
+struct Query<'a> {
+    columns: Vec<&'a str>,
+    class: &'a str,
+    condition: Option<&'a str>,
+}
+
+/// `text` between those of its separators that stand outside all brackets.
+fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
+    let (mut parts, mut start, mut depth): (Vec<&str>, usize, i32) = (Vec::new(), 0, 0);
+    for token in td_syntax::tokens(text) {
+        match token.kind {
+            SyntaxKind::LParen | SyntaxKind::LSquare | SyntaxKind::LBrace | SyntaxKind::Less => depth += 1,
+            SyntaxKind::RParen | SyntaxKind::RSquare | SyntaxKind::RBrace | SyntaxKind::Greater => depth -= 1,
+            _ if depth == 0
+                && text[token.range].eq_ignore_ascii_case(separator)
+                && !is_field_name(text, token.range) =>
+            {
+                parts.push(text[start..token.range.start().into()].trim());
+                start = token.range.end().into();
+            }
+            _ => {}
+        }
+    }
+    parts.push(text[start..].trim());
+    parts
+}
+
+/// `From` and `x.from` are fields, where `from` and `FROM` are the query's own words.
+fn is_field_name(text: &str, range: td_syntax::TextRange) -> bool {
+    let word: &str = &text[range];
+    text[..range.start().into()].ends_with('.') || (word != word.to_lowercase() && word != word.to_uppercase())
+}
+
+fn parse(text: &str) -> Option<Query<'_>> {
+    let [columns, rest] = split(text, "from")[..] else { return None };
+    let (class, condition): (&str, Option<&str>) = match split(rest, "where")[..] {
+        [class] => (class, None),
+        [class, condition] => (class, Some(condition)),
+        _ => return None,
+    };
+    let columns: Vec<&str> = split(columns, ",").into_iter().filter(|column| !["", "NAME"].contains(column)).collect();
+    Some(Query { columns, class, condition })
+}
+
+fn select(prompt: &mut Prompt, arguments: &str) -> Outcome {
+    let query: Query = parse(arguments).ok_or(Failure::Usage)?;
+    let class: &str = search::class(&prompt.session, query.class)?;
+    let mut ids: Vec<RecordId> = prompt.session.derived(class).map(|record| record.id).collect();
+    if let Some(condition) = query.condition {
+        ids = filter(prompt, class, required(condition)?, &ids)?;
+    }
+    let mut rows: Vec<Vec<String>> = ids.iter().map(|&id| vec![prompt.session.by_id(id).name().into_owned()]).collect();
+    let mut objects: Vec<Json> =
+        rows.iter().filter(|_| prompt.wants_json).map(|row| json!({ "NAME": row[0] })).collect();
+    let columns: Vec<String> =
+        query.columns.iter().flat_map(|column| spelled_out(&prompt.session, class, column)).collect();
+    for column in &columns {
+        let values: Vec<Result<Value, String>> = for_each(prompt, class, column, &ids)?;
+        for (index, value) in values.into_iter().enumerate() {
+            let val: Val = prompt.session.val(value.unwrap_or(Value::UNSET));
+            rows[index].push(explore::cell(&prompt.session, val));
+            objects
+                .get_mut(index)
+                .into_iter()
+                .for_each(|object| object[column] = render::value_json(&prompt.session, val));
+        }
+    }
+    rows.insert(0, std::iter::once("NAME".to_owned()).chain(columns).collect());
+    Ok(Reply::text(table(&rows)).with_json(json!({ "rows": objects })))
+}
+
+/// `*` stands for every field of the class.
+fn spelled_out(session: &Session, class: &str, column: &str) -> Vec<String> {
+    match session.class(class).filter(|_| column == "*") {
+        Some(class) => session.class_fields(class).map(|(field, _)| session.text(field.name).into_owned()).collect(),
+        None => vec![column.to_owned()],
+    }
+}
+
+/// The value of an expression for each record. It is an error only if it has none for any.
+fn for_each(
+    prompt: &mut Prompt,
+    class: &str,
+    expression: &str,
+    ids: &[RecordId],
+) -> Result<Vec<Result<Value, String>>, Failure> {
+    // A bare field is read directly, and may be one that only some of the records have.
+    let session: &Session = &prompt.session;
+    if let Some(field) =
+        session.name(expression).filter(|&field| ids.iter().any(|&id| session.by_id(id).field(field).is_some()))
+    {
+        return Ok(ids
+            .iter()
+            .map(|&id| Ok(session.by_id(id).field(field).map_or(Value::UNSET, |(_, val)| val.value)))
+            .collect());
+    }
+    let value: Value = prompt.evaluate(expression, Some(class))?;
+    let mut values: Vec<Result<Value, String>> = Vec::with_capacity(ids.len());
+    for &id in ids {
+        values.push(prompt.session.for_record(value, id));
+        prompt.session.check_interrupt()?;
+    }
+    match values.first() {
+        Some(Err(message)) if values.iter().all(Result::is_err) => {
+            Err(format!("`{expression}` fails for {}: {message}", prompt.session.by_id(ids[0]).name()).into())
+        }
+        _ => Ok(values),
+    }
+}
+
+fn filter(prompt: &mut Prompt, class: &str, condition: &str, ids: &[RecordId]) -> Result<Vec<RecordId>, Failure> {
+    let values: Vec<Result<Value, String>> = for_each(prompt, class, condition, ids)?;
+    let session: &Session = &prompt.session;
+    let is_number = |ty: Type| -> bool {
+        matches!(session.type_kind(ty), TypeKind::None | TypeKind::Bit | TypeKind::Int | TypeKind::Bits(_))
+    };
+    if let Some(ty) = values.iter().flatten().map(|&value| session.val(value).ty()).find(|&ty| !is_number(ty)) {
+        return Err(format!(
+            "`{condition}` is a `{}`, but a condition is a bit or a number, as in `!eq(Size, 2)`",
+            session.type_name(ty)
+        )
+        .into());
+    }
+    let truths: Vec<Option<i64>> = values.into_iter().map(|value| session.val(value.ok()?).as_int()).collect();
+    if let Some(first) = truths.iter().position(Option::is_none) {
+        let count: String = counted(truths.iter().filter(|truth| truth.is_none()).count(), "record");
+        prompt.note(format!(
+            "left out {count} for which the condition has no value, such as {}",
+            session.by_id(ids[first]).name()
+        ));
+    }
+    Ok(ids.iter().zip(truths).filter(|(_, truth)| truth.is_some_and(|number| number != 0)).map(|(&id, _)| id).collect())
+}

@@ -1,0 +1,133 @@
+//! The prompt in a terminal. Only this folder knows rustyline.
+
+mod complete;
+mod helper;
+mod paint;
+mod progress;
+mod screen;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustyline::error::ReadlineError;
+use rustyline::history::FileHistory;
+use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
+
+use crate::prompt::Prompt;
+use crate::reply::{Outcome, Reply};
+use crate::script::{WATCH_INTERVAL, tell_failure, to_stderr};
+use helper::Helper;
+use progress::Progress;
+
+type Shared = Arc<Mutex<Prompt>>;
+
+fn lock(shared: &Shared) -> MutexGuard<'_, Prompt> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn run(prompt: Prompt, file: Option<&Path>) -> ExitCode {
+    // While a line is edited Ctrl-C is a key; at any other time it is this signal.
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGINT, prompt.interrupt.clone());
+    let shared: Shared = Arc::new(Mutex::new(prompt));
+    let _ =
+        writeln!(io::stdout(), "tdrepl {}. `:help` lists the commands, and Ctrl-D leaves.", env!("CARGO_PKG_VERSION"));
+    if let Some(path) = file
+        && !respond(&mut lock(&shared), "loading", |prompt| prompt.load(path).map(|()| crate::commands::loaded(prompt)))
+        && lock(&shared).loaded().is_none()
+    {
+        return ExitCode::FAILURE;
+    }
+    let outcome: rustyline::Result<()> = converse(&shared);
+    // Freeing millions of values one by one would only delay the exit.
+    std::mem::forget(shared);
+    outcome.map_or_else(
+        |error| {
+            crate::report::plain_error(&format!("cannot read from the terminal: {error}"));
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn converse(shared: &Shared) -> rustyline::Result<()> {
+    let config: Config = Config::builder().completion_type(CompletionType::List).max_history_size(10_000)?.build();
+    let mut editor: Editor<Helper, FileHistory> = Editor::with_config(config)?;
+    editor.set_helper(Some(Helper::new(shared.clone())));
+    let history: Option<PathBuf> = history_path();
+    history.iter().for_each(|path| _ = editor.load_history(path));
+    let mut is_following: bool = false;
+    while !lock(shared).has_quit {
+        let text: String = match editor.readline("td> ") {
+            Ok(text) => text,
+            Err(ReadlineError::Interrupted) => {
+                // It may be meant for an evaluation that a save has started.
+                editor.helper().into_iter().for_each(|helper| helper.interrupt.store(true, Ordering::Relaxed));
+                continue;
+            }
+            Err(ReadlineError::Eof) => break,
+            Err(error) => return Err(error),
+        };
+        if editor.add_history_entry(text.trim_end())? {
+            history.iter().for_each(|path| _ = editor.append_history(path));
+        }
+        respond(&mut lock(shared), "evaluating", |prompt| prompt.answer(&text));
+        if !is_following && !lock(shared).watches.is_empty() {
+            is_following = true;
+            follow_saves(shared.clone(), editor.create_external_printer().ok());
+        }
+    }
+    Ok(())
+}
+
+/// Does some work and prints what came of it. Says whether it succeeded.
+fn respond(prompt: &mut Prompt, doing: &'static str, work: impl FnOnce(&mut Prompt) -> Outcome) -> bool {
+    let progress: Progress = Progress::start(doing);
+    let outcome: Outcome = work(prompt);
+    let watched: Vec<Reply> = prompt.changed_watches();
+    drop(progress);
+    prompt.take_notices().iter().for_each(to_stderr);
+    let succeeded: bool = outcome.is_ok();
+    let reply: Option<Reply> = outcome.map_err(tell_failure).ok();
+    for reply in reply.into_iter().chain(watched) {
+        let _ = io::stdout().write_all(screen::fit(prompt, reply).as_bytes());
+    }
+    succeeded
+}
+
+/// Prints above the line that is being typed whatever a save does to a watched value.
+fn follow_saves(shared: Shared, mut printer: Option<impl ExternalPrinter + Send + 'static>) {
+    std::thread::spawn(move || {
+        loop {
+            std::thread::sleep(WATCH_INTERVAL);
+            let news: String = news(&mut lock(&shared));
+            match &mut printer {
+                _ if news.is_empty() => {}
+                Some(printer) => _ = printer.print(news),
+                None => _ = io::stdout().write_all(news.as_bytes()),
+            }
+        }
+    });
+}
+
+fn news(prompt: &mut Prompt) -> String {
+    if prompt.watches.is_empty() {
+        return String::new();
+    }
+    _ = prompt.look_for_saves();
+    let notes: String = prompt.take_notices().into_iter().map(|notice| notice.text).collect();
+    prompt.changed_watches().into_iter().fold(notes, |text, reply| text + &screen::fit(prompt, reply))
+}
+
+/// `$TDREPL_HISTORY`, which may be empty for none, or a file in the user's state folder.
+fn history_path() -> Option<PathBuf> {
+    if let Some(chosen) = std::env::var_os("TDREPL_HISTORY") {
+        return (!chosen.is_empty()).then(|| chosen.into());
+    }
+    let named = ["XDG_STATE_HOME", "LOCALAPPDATA"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
+    let home: Option<PathBuf> = std::env::home_dir().map(|home| home.join(".local/state"));
+    let folder: PathBuf = named.chain(home).find(|folder| folder.is_absolute())?.join("tdrepl");
+    std::fs::create_dir_all(&folder).ok().map(|()| folder.join("history"))
+}
