@@ -16,6 +16,7 @@ pub mod source;
 pub mod structure;
 pub mod subject;
 pub mod symbols;
+pub mod target;
 pub mod terminal;
 mod workspace;
 

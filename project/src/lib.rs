@@ -8,6 +8,7 @@ mod compile_commands;
 mod disk;
 mod git;
 mod graph;
+mod headers;
 mod includes;
 mod installed;
 mod roots;

@@ -6,6 +6,7 @@ mod inspect;
 mod search;
 mod select;
 mod state;
+mod target;
 mod trace;
 
 use crate::prompt::Prompt;
@@ -35,6 +36,10 @@ pub const ALL: &[Command] = &[
     search::COMPARE,
     inspect::TYPE,
     diff::DIFF,
+    target::LAYOUT,
+    target::DECODE,
+    target::MEMBERS,
+    target::LANES,
     state::WATCH,
     state::UNWATCH,
     state::ERRORS,

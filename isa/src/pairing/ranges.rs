@@ -1,0 +1,202 @@
+//! Finds each range's `...Shift` and `...Mask`, and each flag's bit.
+
+use std::cmp::Reverse;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use td_eval::File;
+
+use super::names::{Likeness, Name};
+use super::{FlagsRange, Pair, Role};
+use crate::BitRange;
+use crate::cpp::Constant;
+use crate::flow::FieldName;
+
+/// A namespace in one header.
+type Scope<'a> = (File, &'a [String]);
+
+/// The constants of one scope that share a name but for a last `Shift` or `Mask`.
+#[derive(Default)]
+struct Stem<'a> {
+    name: Name,
+    shift: Option<&'a Constant>,
+    mask: Option<&'a Constant>,
+    plain: Option<&'a Constant>,
+}
+
+/// A stem that may belong to a range.
+struct Proposal<'a> {
+    range: usize,
+    stem: usize,
+    word: FieldName,
+    scope: Scope<'a>,
+    likeness: Likeness,
+    pairs: Vec<Pair>,
+    /// C++ puts it at the same bit.
+    in_place: bool,
+    /// It is written as a shift, a mask or a shifted bit, and is not just some number.
+    is_shaped: bool,
+}
+
+pub(super) fn pair(ranges: &mut [FlagsRange], constants: &[Constant]) {
+    let stems: Vec<Stem> = stems(constants);
+    let mut proposals: Vec<Proposal> = proposals(ranges, &stems);
+    let homes: FxHashSet<(FieldName, Scope)> = homes(ranges, &proposals);
+    let is_home = |proposal: &Proposal| -> bool { homes.contains(&(proposal.word, proposal.scope)) };
+    proposals.retain(|found| is_home(found) || (found.is_firm() && found.in_place && found.is_shaped));
+    proposals.sort_by_key(|found| Reverse((is_home(found), found.is_firm(), found.in_place, found.likeness)));
+    let mut owners: FxHashMap<usize, usize> = FxHashMap::default();
+    for proposal in proposals.iter().filter(|proposal| proposal.is_firm() || proposal.in_place) {
+        accept(ranges, &mut owners, proposal);
+    }
+    proposals.retain(|found| ranges[found.range].constants.is_empty() && !owners.contains_key(&found.stem));
+    proposals.retain(|found| found.is_shaped && !is_value_of_another(ranges, &stems[found.stem]));
+    // A loose likeness at another place is believed only where neither side has any other suitor.
+    for proposal in &proposals {
+        if proposals.iter().filter(|rival| rival.range == proposal.range || rival.stem == proposal.stem).count() == 1 {
+            accept(ranges, &mut owners, proposal);
+        }
+    }
+}
+
+/// A stem goes to one range, and to the ranges of the same name in other classes.
+fn accept(ranges: &mut [FlagsRange], owners: &mut FxHashMap<usize, usize>, proposal: &Proposal) {
+    if !ranges[proposal.range].constants.is_empty() {
+        return;
+    }
+    let (owner, range): (&FlagsRange, &FlagsRange) =
+        (&ranges[*owners.entry(proposal.stem).or_insert(proposal.range)], &ranges[proposal.range]);
+    if owner.names[0] == range.names[0] || owner.bits == range.bits {
+        let is_variant: bool = owner.class != range.class && owner.constants.iter().all(Pair::agrees);
+        ranges[proposal.range].is_variant = is_variant && !proposal.pairs.iter().all(Pair::agrees);
+        ranges[proposal.range].constants = proposal.pairs.clone();
+    }
+}
+
+/// Whether a lone constant is one of the values of a range that has its own shift or mask.
+fn is_value_of_another(ranges: &[FlagsRange], stem: &Stem) -> bool {
+    let mut wide = ranges.iter().filter(|range| range.bits.width > 1 && !range.constants.is_empty());
+    let lone: Option<&Constant> = stem.plain.filter(|_| stem.shift.is_none() && stem.mask.is_none());
+    lone.is_some_and(|lone| wide.any(|range| lone.shift == Some(range.shift_in_cpp())))
+}
+
+impl FlagsRange {
+    /// Where C++ has the range, as far as its constants tell.
+    pub(super) fn shift_in_cpp(&self) -> u32 {
+        let told = |pair: &Pair| -> Option<u32> {
+            match pair.role {
+                Role::Shift => u32::try_from(pair.constant.value).ok(),
+                _ => Some(pair.constant.value.trailing_zeros()),
+            }
+        };
+        self.constants.first().and_then(told).filter(|&shift| shift < 64).unwrap_or(self.bits.low)
+    }
+}
+
+fn stems(constants: &[Constant]) -> Vec<Stem<'_>> {
+    let mut places: FxHashMap<(Scope, String), usize> = FxHashMap::default();
+    let mut stems: Vec<Stem> = Vec::new();
+    for constant in constants {
+        let (name, role): (Name, Option<Role>) = split_role(Name::of(&constant.name));
+        let place: usize = *places.entry((scope_of(constant), name.spelling())).or_insert(stems.len());
+        stems.extend((place == stems.len()).then(|| Stem { name, ..Stem::default() }));
+        match role {
+            Some(Role::Shift) => stems[place].shift = Some(constant),
+            Some(_) => stems[place].mask = Some(constant),
+            None => stems[place].plain = Some(constant),
+        }
+    }
+    stems
+}
+
+fn scope_of(constant: &Constant) -> Scope<'_> {
+    (constant.location.file, &constant.scope)
+}
+
+/// Takes off the last word if it names a role. A number may follow it, as in `OperandPos2`.
+fn split_role(mut name: Name) -> (Name, Option<Role>) {
+    let last: Option<usize> = name.0.iter().rposition(|word| !word.starts_with(|c: char| c.is_ascii_digit()));
+    let role: Option<Role> = last.filter(|&last| last > 0).and_then(|last| match name.0[last].as_str() {
+        "shift" | "pos" => Some(Role::Shift),
+        "mask" => Some(Role::Mask),
+        _ => None,
+    });
+    last.filter(|_| role.is_some()).into_iter().for_each(|last| _ = name.0.remove(last));
+    (name, role)
+}
+
+fn proposals<'a>(ranges: &[FlagsRange], stems: &[Stem<'a>]) -> Vec<Proposal<'a>> {
+    let mut by_key: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+    for (place, stem) in stems.iter().enumerate() {
+        stem.name.keys().for_each(|key| by_key.entry(key).or_default().push(place));
+    }
+    let mut proposals: Vec<Proposal> = Vec::new();
+    for (place, range) in ranges.iter().enumerate() {
+        let alike = range.names.iter().flat_map(Name::keys).filter_map(|key| by_key.get(&key)).flatten();
+        let alike: std::collections::BTreeSet<usize> = alike.copied().collect();
+        proposals.extend(alike.into_iter().filter_map(|stem| Proposal::new((place, range), (stem, &stems[stem]))));
+    }
+    proposals
+}
+
+impl<'a> Proposal<'a> {
+    fn new((place, range): (usize, &FlagsRange), (index, stem): (usize, &Stem<'a>)) -> Option<Proposal<'a>> {
+        let pairs: Vec<Pair> = stem.pairs(range.bits);
+        let first: &Pair = pairs.first()?;
+        let value: u64 = first.constant.value;
+        Some(Proposal {
+            range: place,
+            stem: index,
+            word: range.word,
+            scope: scope_of(stem.shift.or(stem.mask).or(stem.plain)?),
+            in_place: u64::from(range.bits.low)
+                == if stem.shift.is_some() { value } else { value.trailing_zeros().into() },
+            is_shaped: stem.shift.or(stem.mask).is_some() || first.constant.shift.is_some() || value > 255,
+            likeness: range.names.iter().filter_map(|name| name.likeness(&stem.name)).max()?,
+            pairs,
+        })
+    }
+
+    fn is_firm(&self) -> bool {
+        self.likeness >= Likeness::Reworded
+    }
+}
+
+impl Stem<'_> {
+    /// The shift comes first.
+    fn pairs(&self, bits: BitRange) -> Vec<Pair> {
+        let in_place: u64 = bits.ones() << bits.low;
+        let is_mask = |plain: &&Constant| -> bool {
+            if bits.width == 1 {
+                plain.value.is_power_of_two()
+            } else {
+                plain.value == in_place
+                    || (plain.value.count_ones() > 1 && self.shift.is_some() && plain.shift.is_some())
+            }
+        };
+        let mask = |mask: &Constant| -> Pair {
+            let is_moved_down: bool =
+                mask.shift.is_none() && mask.value & 1 == 1 && self.shift.is_some_and(|shift| shift.value > 0);
+            let expected_shift: u32 = if is_moved_down { 0 } else { bits.low };
+            Pair { constant: mask.clone(), role: Role::Mask, expected: bits.ones() << expected_shift, expected_shift }
+        };
+        let shift = |shift: &Constant| -> Pair {
+            Pair { constant: shift.clone(), role: Role::Shift, expected: bits.low.into(), expected_shift: 0 }
+        };
+        self.shift.map(shift).into_iter().chain(self.mask.or(self.plain.filter(is_mask)).map(mask)).collect()
+    }
+}
+
+/// The scopes that mirror a word: several of its ranges are in place there, or half of them are named.
+fn homes<'a>(ranges: &[FlagsRange], proposals: &[Proposal<'a>]) -> FxHashSet<(FieldName, Scope<'a>)> {
+    let mut tallies: FxHashMap<(FieldName, Scope), [FxHashSet<u32>; 2]> = FxHashMap::default();
+    for proposal in proposals.iter().filter(|proposal| proposal.is_firm()) {
+        let [in_place, named] = tallies.entry((proposal.word, proposal.scope)).or_default();
+        in_place.extend(proposal.in_place.then_some(ranges[proposal.range].bits.low));
+        named.extend(proposal.is_shaped.then_some(ranges[proposal.range].bits.low));
+    }
+    let count = |word: FieldName| -> usize {
+        ranges.iter().filter(|range| range.word == word).map(|range| range.bits.low).collect::<FxHashSet<u32>>().len()
+    };
+    tallies.retain(|(word, _), [in_place, named]| in_place.len() >= 2 || named.len() * 2 >= count(*word));
+    tallies.into_keys().collect()
+}
