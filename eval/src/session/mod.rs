@@ -88,6 +88,11 @@ impl Session {
         self.m.store.budget.interrupt = flag;
     }
 
+    /// The flag, for another session that is to stop when this one would.
+    pub fn interrupt(&self) -> Arc<AtomicBool> {
+        self.m.store.budget.interrupt.clone()
+    }
+
     /// For long work on the results to poll, so that it stops when evaluation would.
     pub fn check_interrupt(&self) -> Result<(), Interrupted> {
         if self.m.store.budget.interrupt.load(std::sync::atomic::Ordering::Relaxed) { Err(Interrupted) } else { Ok(()) }

@@ -3,6 +3,7 @@
 mod assistance;
 pub mod colours;
 pub mod commands;
+mod edits;
 mod navigation;
 mod structure;
 
