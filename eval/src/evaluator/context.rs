@@ -54,7 +54,7 @@ pub(crate) struct Context {
     pub(super) lets: Vec<Let>,
     open: Vec<Open>,
     /// Stands for the lets and the locals.
-    digest: u64,
+    pub digest: u64,
 }
 
 impl Context {

@@ -127,9 +127,12 @@ impl Session {
     ) -> Result<Memo, Interrupted> {
         self.pass.evaluated += 1;
         let (first_number, context): (u32, &mut Context) = (self.m.numbering.next, &mut self.pass.context);
+        let context_digest: u64 = context.digest;
         let mut e: Evaluator = Evaluator::new(&mut self.m, context, statement, id, includes);
         let opening: Opening = e.statement(&statement.stmt);
         let (facts, nested_facts): (Facts, Vec<(UnitId, Facts)>) = (e.facts.unwrap_or_default(), e.nested_facts);
+        // A `let` inside the statement changes it, and a replay would not.
+        self.pass.context.digest = context_digest;
         for (nested, mut facts) in nested_facts {
             facts.finish();
             self.units.slots[nested.index()].memo = Some(Memo { facts, ..Memo::default() });
