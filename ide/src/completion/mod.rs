@@ -93,6 +93,9 @@ pub fn complete(a: &mut Analysis, file: File, offset: TextSize) -> Result<Comple
 
 /// Completion at a prompt, where a line can be a value as well as a statement.
 pub fn complete_value(a: &mut Analysis, before: &str) -> Result<Completions, Interrupted> {
+    if let Some(completions) = paths::complete(a, before) {
+        return Ok(completions);
+    }
     let replaces: TextRange = typed(before);
     let starts_statement: bool = td_syntax::tokens(before)
         .find(|token| !token.kind.is_trivia())

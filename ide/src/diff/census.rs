@@ -21,8 +21,9 @@ fn digest(entry: &Entry) -> u64 {
 }
 
 impl Census {
-    pub fn of(session: &Session) -> Result<Census, Interrupted> {
-        let side: Side = Side::of(&mut Digester::new(session))?;
+    /// Leaves out the first `unchanged` statements: nothing depends on what comes after it.
+    pub fn of(session: &Session, unchanged: usize) -> Result<Census, Interrupted> {
+        let side: Side = Side::of(&mut Digester::new(session), unchanged)?;
         let by_name = |entries: &[Entry]| -> Digests {
             entries.iter().map(|entry| (entry.name.to_string(), digest(entry))).collect()
         };

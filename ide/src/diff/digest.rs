@@ -1,6 +1,7 @@
 //! Digests of values and records that are equal between sessions, whatever the anonymous numbers.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -37,8 +38,13 @@ pub(super) struct Digester<'a> {
     /// None while the record is being digested, since it may mention itself.
     records: FxHashMap<RecordId, Option<Parts>>,
     last: FxHashMap<usize, Last>,
-    anonymous: FxHashMap<Cow<'a, str>, Record<'a>>,
-    /// The highest number in a record's name. A string that spells a higher one is only text.
+    anonymous: OnceCell<Anonymous<'a>>,
+}
+
+/// The records with a number in their names.
+struct Anonymous<'a> {
+    by_name: FxHashMap<Cow<'a, str>, Record<'a>>,
+    /// A string that spells a higher number is only text.
     highest: Option<u64>,
 }
 
@@ -55,17 +61,22 @@ pub(super) fn number_in(name: &str) -> Option<u64> {
 
 impl<'a> Digester<'a> {
     pub(super) fn new(session: &'a Session) -> Digester<'a> {
-        let named = session.records().map(|record| (record.name(), record));
-        let anonymous: FxHashMap<Cow<str>, Record> = named.filter(|(name, _)| number_in(name).is_some()).collect();
         Digester {
             session,
             values: FxHashMap::default(),
             heads: FxHashMap::default(),
             records: FxHashMap::default(),
             last: FxHashMap::default(),
-            highest: anonymous.keys().filter_map(|name| number_in(name)).max(),
-            anonymous,
+            anonymous: OnceCell::new(),
         }
+    }
+
+    fn anonymous(&self) -> &Anonymous<'a> {
+        self.anonymous.get_or_init(|| {
+            let named = self.session.records().map(|record| (record.name(), record));
+            let by_name: FxHashMap<Cow<str>, Record> = named.filter(|(name, _)| number_in(name).is_some()).collect();
+            Anonymous { highest: by_name.keys().filter_map(|name| number_in(name)).max(), by_name }
+        })
     }
 
     /// The digest of a text without its anonymous numbers.
@@ -75,7 +86,9 @@ impl<'a> Digester<'a> {
         pieces.fold(first, |digest, piece| {
             hash((
                 digest,
-                split_number(piece).filter(|&(number, _)| Some(number) <= self.highest).map_or(piece, |(_, rest)| rest),
+                split_number(piece)
+                    .filter(|&(number, _)| Some(number) <= self.anonymous().highest)
+                    .map_or(piece, |(_, rest)| rest),
             ))
         })
     }
@@ -151,7 +164,8 @@ impl<'a> Digester<'a> {
 
     /// A name stands for itself, and an anonymous one for its record's content.
     fn name(&mut self, name: &str) -> u64 {
-        let content: Option<Parts> = self.anonymous.get(name).copied().map(|record| self.record(record));
+        let content: Option<Parts> =
+            number_in(name).and_then(|_| self.anonymous().by_name.get(name).copied()).map(|record| self.record(record));
         hash((self.masked(name), content.map(|parts| (parts.fields, parts.parents))))
     }
 

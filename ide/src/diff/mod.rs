@@ -94,7 +94,7 @@ impl Diff {
 /// Compares two sessions, each of which has been run to its end. They need share no database.
 pub fn compare(old: &Session, new: &Session) -> Result<Diff, Interrupted> {
     let (mut before, mut after): (Digester, Digester) = (Digester::new(old), Digester::new(new));
-    let (old, new): (Side, Side) = (Side::of(&mut before)?, Side::of(&mut after)?);
+    let (old, new): (Side, Side) = (Side::of(&mut before, 0)?, Side::of(&mut after, 0)?);
     let mut records: Pairing = pairing::by_name(&old.named, &new.named);
     let moved: Vec<&Entry> = pairing::by_content(&old.anonymous, &new.anonymous, &mut records);
     Ok(Diff {

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use td_eval::{Class, Field, Interrupted, Record, RecordKind, Session, Val, Value};
+use rustc_hash::FxHashSet;
+use td_eval::{Class, Field, Interrupted, Record, RecordKind, Session, UnitId, Val, Value};
 
 use super::digest::{Digester, Parts, hash, number_in};
 
@@ -29,10 +30,12 @@ pub(super) struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    pub(super) fn of(digester: &mut Digester<'a>) -> Result<Side<'a>, Interrupted> {
+    /// What the statements after the first `skipped` have made.
+    pub(super) fn of(digester: &mut Digester<'a>, skipped: usize) -> Result<Side<'a>, Interrupted> {
         let session: &Session = digester.session;
         let (mut named, mut anonymous): (Vec<Entry>, Vec<Entry>) = (Vec::new(), Vec::new());
-        for record in session.records() {
+        let earlier: FxHashSet<UnitId> = session.units().take(skipped).map(|unit| unit.id).collect();
+        for record in session.records().filter(|record| !earlier.contains(&record.unit())) {
             session.check_interrupt()?;
             let name: Cow<str> = record.name();
             let entry: Entry = Entry {
@@ -44,7 +47,8 @@ impl<'a> Side<'a> {
             if number_in(&entry.name).is_some() { anonymous.push(entry) } else { named.push(entry) }
         }
         anonymous.sort_by_cached_key(|entry| number_in(&entry.name));
-        let classes: Vec<Entry> = session.classes().map(|class| class_entry(digester, class)).collect();
+        let classes = session.classes().filter(|class| !earlier.contains(&class.signature.site.unit));
+        let classes: Vec<Entry> = classes.map(|class| class_entry(digester, class)).collect();
         Ok(Side { classes, named, anonymous })
     }
 }

@@ -7,9 +7,10 @@ mod values;
 mod why;
 mod words;
 
+pub use crate::render::count as counted;
 pub use origins::{Place, Source, expansion, origins};
 pub use search::{Difference, Use, differences, glob_matches, uses};
 pub use show::{declared_type, head, number, record, show_class, show_multiclass, show_record, unknown};
 pub use values::{bit_runs, cell, compact};
 pub use why::{Input, Step, Why, why};
-pub use words::{counted, grouped, one_line, some_of};
+pub use words::{grouped, one_line, some_of};

@@ -5,16 +5,6 @@ pub fn grouped(number: usize) -> String {
     if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }
 
-/// `1 class`, `1,204 records`.
-pub fn counted(count: usize, noun: &str) -> String {
-    let ending: &str = match (count, noun.ends_with('s')) {
-        (1, _) => "",
-        (_, true) => "es",
-        (_, false) => "s",
-    };
-    format!("{} {noun}{ending}", grouped(count))
-}
-
 /// `A, B and 7 more`.
 pub fn some_of(names: &[impl AsRef<str>], most: usize) -> String {
     let shown: String = names.iter().take(most).map(AsRef::as_ref).collect::<Vec<&str>>().join(", ");

@@ -1,6 +1,6 @@
 //! Following files as they are saved, and the values that are watched.
 
-use td_eval::File;
+use td_eval::{File, Location, Unit};
 use td_ide::diff::Census;
 use td_ide::explore::counted;
 
@@ -33,13 +33,14 @@ impl Prompt {
         if saved.is_empty() {
             return self.catch_up();
         }
+        let unchanged: usize = self.statements_before(&saved);
         // The session still holds the records of the old text, unless an input or Ctrl-C left it behind.
         let before: Option<Census> =
-            (!std::mem::replace(&mut self.stale, true)).then(|| Census::of(&self.session)).transpose()?;
+            (!std::mem::replace(&mut self.stale, true)).then(|| Census::of(&self.session, unchanged)).transpose()?;
         self.catch_up()?;
         let mut effects: Vec<String> = Vec::new();
         if let Some(before) = before {
-            effects.push(before.changes_to(&Census::of(&self.session)?));
+            effects.push(before.changes_to(&Census::of(&self.session, unchanged)?));
         }
         let errors: usize = self.known.iter().filter(|found| is_error(found)).count();
         effects.extend((errors > 0 || effects.is_empty()).then(|| counted(errors, "error")));
@@ -49,6 +50,18 @@ impl Prompt {
         names.sort();
         self.note(format!("reloaded {}: {}", td_ide::explore::some_of(&names, 3), effects.join("; ")));
         Ok(())
+    }
+
+    /// How many statements are taken before any of these files is read.
+    fn statements_before(&self, files: &[File]) -> usize {
+        let reads = self.session.walk().inclusions.iter().filter(|read| files.contains(&read.variant.file));
+        let includes: Vec<Option<Location>> = reads.map(|read| read.included_at).collect();
+        let is_reached = |unit: &Unit| -> bool {
+            includes.iter().any(|place| {
+                place.is_none_or(|place| place.file == unit.file && unit.range().contains_range(place.range))
+            })
+        };
+        self.session.units().position(is_reached).unwrap_or(0)
     }
 
     /// The watched expressions whose values are no longer those last printed.

@@ -19,6 +19,8 @@ pub struct Old {
     whole_entry: Option<usize>,
     /// Its place among all statements.
     position: usize,
+    /// The statements before this one stay as they are when it goes.
+    pub first_touched: usize,
     pub description: String,
 }
 
@@ -96,6 +98,7 @@ impl Prompt {
             ),
             whole_entry: self.program.number_of(&self.db, unit.file).filter(|_| all.len() == 1),
             position: self.session.units().position(|other| other.id == unit.id)?,
+            first_touched: self.session.units().position(|other| other.file == unit.file)?.saturating_sub(1),
             cut: Cut { file: unit.file, key, nth, fill: Vec::new() },
         })
     }

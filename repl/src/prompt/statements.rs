@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use td_eval::{Diagnostic, File, Record, Unit, UnitId};
+use td_ide::diff::Census;
 use td_ide::explore::counted;
 
 use super::program::{Program, entry_file};
@@ -92,14 +93,15 @@ impl Prompt {
         let mut count: usize = 0;
         loop {
             self.attempt(self.program.clone())?;
-            let before: td_ide::diff::Census = td_ide::diff::Census::of(&self.session)?;
             let olds: Vec<Old> = self.holders(&names)?;
+            let unchanged: usize = olds.iter().map(|old| old.first_touched).min().unwrap_or(0);
+            let before: Census = Census::of(&self.session, unchanged)?;
             let tried: Tried = self.first_that_fits(self.arrangements(longer, &olds), file)?;
             // Many clashes of one statement are reported as one, so more may show only now.
             let more: Vec<(String, Unit)> = redefine::clashes(&self.session, file, &tried.fresh);
             if more.is_empty() || std::mem::replace(&mut count, olds.len()) == olds.len() {
                 let gone: Vec<&str> = olds.iter().map(|old| old.description.as_str()).collect();
-                let effect: String = before.changes_to(&td_ide::diff::Census::of(&self.session)?);
+                let effect: String = before.changes_to(&Census::of(&self.session, unchanged)?);
                 return Ok((tried, format!("replaced {}: {effect}", gone.join(", "))));
             }
             names.extend(more);
