@@ -40,6 +40,25 @@ pub fn is_complete(text: &str) -> bool {
     }
 }
 
+/// The inputs in a pasted text. Statements that follow one another are one input, and the last may be unfinished.
+pub fn split(text: &str) -> Vec<String> {
+    let (mut inputs, mut pending): (Vec<String>, String) = (Vec::new(), String::new());
+    let mut lines = text.split_inclusive('\n').peekable();
+    while let Some(line) = lines.next() {
+        pending += line;
+        if lines.peek().is_none() || is_complete(&pending) {
+            let piece: String = std::mem::take(&mut pending);
+            match (inputs.last_mut(), classify(&piece)) {
+                (Some(last), Input::Statements | Input::Else | Input::Blank) if classify(last) == Input::Statements => {
+                    *last += &piece
+                }
+                _ => inputs.push(piece),
+            }
+        }
+    }
+    inputs
+}
+
 /// The bracket that closes `kind`.
 pub fn closer(kind: SyntaxKind) -> Option<SyntaxKind> {
     match kind {

@@ -120,6 +120,8 @@ impl<'a> Digester<'a> {
         let parts: Parts = last.parts;
         self.last.insert(record.shape_id(), last);
         self.records.insert(record.id, Some(parts));
+        // If it mentions itself, that was digested without its content.
+        self.values.remove(&record.def().value);
         parts
     }
 

@@ -38,7 +38,7 @@ fn anonymous(val: Val) -> Option<Record> {
 /// A value, or for an anonymous record something of its content.
 fn shown(session: &Session, val: Val) -> String {
     match anonymous(val).map(Subject::Record) {
-        Some(subject) => format!("{} {{ {} }}", subject.parents().join(", "), sketch(subject)),
+        Some(subject) => format!("{} {}", subject.parents().join(", "), sketch(subject)),
         None => compact(session, val),
     }
 }
@@ -51,7 +51,7 @@ pub(super) fn sketch(subject: Subject) -> String {
             if matches!(val.view(), View::Bits) { compact(session, val) } else { format!("{val:.100}") };
         format!("{} = {value}; ", session.text(field.name))
     });
-    one_line(&fields.collect::<String>(), 100)
+    format!("{{ {} }}", one_line(&fields.collect::<String>(), 100)).replace("{  }", "{}")
 }
 
 impl<'a> Narrower<'_, 'a> {
@@ -144,8 +144,11 @@ impl<'a> Narrower<'_, 'a> {
         }
         let middle = |session: &Session, items: &[Val]| -> String {
             let dots = |any: bool| -> Option<String> { any.then(|| "…".to_owned()) };
-            let items = dots(start > 0).into_iter().chain(items.iter().map(|&item| shown(session, item)));
-            format!("[{}]", items.chain(dots(end > 0)).collect::<Vec<String>>().join(", "))
+            let parts = dots(start > 0).into_iter().chain(items.iter().map(|&item| shown(session, item)));
+            format!(
+                "[{}]",
+                parts.chain(dots(end > 0 && (start == 0 || !items.is_empty()))).collect::<Vec<String>>().join(", ")
+            )
         };
         whole(middle(self.old.session, left), middle(self.new.session, right))
     }

@@ -25,7 +25,7 @@ impl Diff {
         for (changes, noun) in sides {
             out.items(&changes.added, noun, "added", '+');
             out.items(&changes.removed, noun, "removed", '-');
-            out.values(&changes.values, noun);
+            out.values(&if detail == Detail::All { changes.values.clone() } else { merged(&changes.values) }, noun);
         }
         if !self.is_empty() && self.records.keeps_values() {
             out.lines.insert(0, "No record's values changed.".to_owned());
@@ -41,6 +41,25 @@ impl Diff {
         out.items(&self.reordered, "anonymous record", "moved in the order, which can decide between patterns", '~');
         out.lines.into_iter().map(|line| line + "\n").collect()
     }
+}
+
+/// A field that came or went is one change, whatever values it has.
+fn merged(changes: &[FieldChange]) -> Vec<FieldChange> {
+    let (mut merged, mut places): (Vec<FieldChange>, FxHashMap<(&str, &str, bool), usize>) = Default::default();
+    for change in changes {
+        let is_replaced: bool = change.old.is_some() && change.new.is_some();
+        let key: (&str, &str, bool) = (&change.field, &change.part, change.old.is_some());
+        let place: usize = if is_replaced { merged.len() } else { *places.entry(key).or_insert(merged.len()) };
+        let Some(first) = merged.get_mut(place) else {
+            merged.push(change.clone());
+            continue;
+        };
+        first.names.extend_from_slice(&change.names);
+        first.class.take_if(|class| Some(&*class) != change.class.as_ref());
+        first.old.iter_mut().chain(&mut first.new).for_each(|value| *value = "various values".to_owned());
+    }
+    merged.sort_by_key(|change| std::cmp::Reverse(change.names.len()));
+    merged
 }
 
 impl Writer {
@@ -67,7 +86,7 @@ impl Writer {
         for item in items.iter().take(most) {
             let parents: String =
                 if item.parents.is_empty() { String::new() } else { format!(" : {}", item.parents.join(", ")) };
-            let body: String = item.content.as_ref().map(|content| format!(" {{ {content} }}")).unwrap_or_default();
+            let body: String = item.content.as_ref().map(|content| format!(" {content}")).unwrap_or_default();
             self.lines.push(format!("  {mark} {}{parents}{body}", item.name));
         }
         self.rest(items.len(), most);
@@ -107,8 +126,8 @@ impl Writer {
                 let common: usize = old.bytes().zip(new.bytes()).take_while(|(left, right)| left == right).count();
                 format!("{} -> {}", self.excerpt(old, common), self.excerpt(new, common))
             }
-            (None, Some(new)) => format!("added as {}", self.excerpt(new, 0)),
-            (old, None) => format!("removed, was {}", self.excerpt(old.as_deref().unwrap_or_default(), 0)),
+            (None, Some(new)) => format!("added, with {}", self.excerpt(new, 0)),
+            (old, None) => format!("removed, had {}", self.excerpt(old.as_deref().unwrap_or_default(), 0)),
         };
         let subject: String = match (&change.names[..], &change.class) {
             ([name], _) => name.clone(),

@@ -1,5 +1,6 @@
 //! Questions about an evaluated root, as the prompt asks them.
 
+mod iteration;
 mod origins;
 mod search;
 mod show;

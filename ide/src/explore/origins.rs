@@ -4,7 +4,7 @@ use serde::Serialize;
 use td_eval::hir::{Span, Stmt, StmtKind};
 use td_eval::{Database, Link, Location, Origin, Record, RecordKind, Session, Site, Unit, UnitId};
 
-use super::one_line;
+use crate::source::one_line;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Place {
@@ -65,12 +65,13 @@ pub fn origins(db: &Database, session: &Session, name: &str) -> Result<Vec<Sourc
 fn source(db: &Database, session: &Session, site: Site, is_value: bool) -> Option<Source> {
     let unit: &Unit = session.unit(site.unit)?;
     let stmt: &Stmt = unit.statement.stmt.around(site.span).last()?;
-    let span: Span = if is_value { site.span } else { head_of(stmt) };
+    let call = session.facts(site.unit).calls.iter().find(|call| call.span.start == site.span.start);
+    let span: Span = if is_value { call.map_or(site.span, |call| call.span) } else { head_of(stmt) };
     let is_nested: bool = is_value || !std::ptr::eq(stmt, &unit.statement.stmt);
     let template = session.template_of(site.unit).filter(|_| is_nested);
     Some(Source {
         place: Place::of(db, unit.locate(span)),
-        head: one_line(unit.statement.text(span), 100),
+        head: one_line(unit.statement.text(span), 72),
         within: template.map(|found| {
             format!("{} {}", if found.is_multiclass { "multiclass" } else { "class" }, session.text(found.name))
         }),

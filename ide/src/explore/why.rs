@@ -6,6 +6,7 @@ use td_eval::facts::CallFact;
 use td_eval::hir::{LetMode, Span};
 use td_eval::{Assigned, Database, Field, Holder, How, Record, Session, Site, TypeKind, Val, Value, View, spelling};
 
+use super::iteration::loop_values;
 use super::{Place, compact, one_line};
 
 #[derive(Clone, Debug, Serialize)]
@@ -28,7 +29,7 @@ pub struct Step {
     pub inputs: Vec<Input>,
 }
 
-/// A template argument with the place that gives it, or another field.
+/// A template argument or a loop variable with the place that gives it, or another field.
 #[derive(Clone, Debug, Serialize)]
 pub struct Input {
     pub name: String,
@@ -130,8 +131,24 @@ fn inputs(db: &Database, session: &Session, record: Option<Record>, assigned: &A
             ));
         }
     }
-    let fields = wanted.into_iter().filter_map(|name| Some(input(session, name, record?.field(name)?.1, None)));
-    Some(inputs.into_iter().chain(fields).collect())
+    let loops: Vec<(Value, Val, Site)> =
+        record.filter(|_| !wanted.is_empty()).and_then(loop_values).unwrap_or_default();
+    for name in wanted {
+        let is_field: bool = record.is_some_and(|record| record.field(name).is_some());
+        match loops.iter().find(|&&(variable, ..)| !is_field && is_variable(session, variable, name)) {
+            Some(&(_, val, site)) => {
+                inputs.push(input(session, name, val, session.locate(site).map(|place| Place::of(db, place))))
+            }
+            None => inputs
+                .extend(record.and_then(|record| record.field(name)).map(|(_, val)| input(session, name, val, None))),
+        }
+    }
+    Some(inputs)
+}
+
+fn is_variable(session: &Session, variable: Value, name: Value) -> bool {
+    variable == name
+        || (variable != Value::NONE && matches!(session.val(variable).view(), View::Var(own) if own == name))
 }
 
 fn input(session: &Session, name: Value, val: Val, place: Option<Place>) -> Input {

@@ -81,6 +81,7 @@ pub fn run(prompt: &mut Prompt, name: &str, arguments: &str) -> Outcome {
     let outcome: Outcome =
         if takes_none && !arguments.is_empty() { Err(Failure::Usage) } else { (command.run)(prompt, arguments) };
     outcome.map_err(|failure| match failure {
+        Failure::Usage if takes_none => format!("`{}` takes no arguments", command.usage).into(),
         Failure::Usage => format!("write `{}`, as in `{}`", command.usage, command.example).into(),
         other => other,
     })

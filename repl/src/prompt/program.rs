@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use td_eval::{Content, Database, Disk, File, Text};
 use td_project::RealDisk;
@@ -75,7 +75,18 @@ impl Program {
 }
 
 pub fn entry_file(db: &Database, number: usize) -> File {
-    db.file(format!("<input {number}>").as_ref())
+    db.file(&own_path(&format!("<input {number}>")))
+}
+
+/// Where a file of the prompt's own is taken to be: in the working folder, so that an include
+/// looks there, unless that has a name which no `include` can spell.
+fn own_path(name: &str) -> PathBuf {
+    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+        let can_be_spelled =
+            |folder: &PathBuf| -> bool { folder.to_str().is_some_and(|text| !text.contains(char::is_control)) };
+        std::env::current_dir().ok().filter(can_be_spelled).unwrap_or_else(|| "/".into())
+    });
+    FOLDER.join(name)
 }
 
 pub fn include_of(path: &Path) -> String {

@@ -38,7 +38,8 @@ impl rustyline::hint::Hinter for Helper {
 impl Validator for Helper {
     /// Two empty lines end an input that is still open, to be told what it lacks.
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        let is_done: bool = input::is_complete(context.input()) || context.input().ends_with("\n\n");
+        let is_done: bool = input::split(context.input()).last().is_none_or(|last| input::is_complete(last))
+            || context.input().ends_with("\n\n");
         Ok(if is_done { ValidationResult::Valid(None) } else { ValidationResult::Incomplete })
     }
 }

@@ -73,7 +73,10 @@ fn converse(shared: &Shared) -> rustyline::Result<()> {
         if editor.add_history_entry(text.trim_end())? {
             history.iter().for_each(|path| _ = editor.append_history(path));
         }
-        respond(&mut lock(shared), "evaluating", |prompt| prompt.answer(&text));
+        // What was pasted after a failure may build on it, and Ctrl-C must stop all of it.
+        crate::input::split(&text)
+            .iter()
+            .all(|input| respond(&mut lock(shared), "evaluating", |prompt| prompt.answer(input)));
         if !is_following && !lock(shared).watches.is_empty() {
             is_following = true;
             follow_saves(shared.clone(), editor.create_external_printer().ok());

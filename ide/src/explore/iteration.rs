@@ -1,0 +1,35 @@
+//! Which turn of its loops made a record. That is not stored, but records come in the loops' order.
+
+use td_eval::facts::{Facts, LoopFact, Within};
+use td_eval::hir::Span;
+use td_eval::{Origin, Record, Session, Site, Val, Value, View};
+
+/// Each loop variable around the record's def and defms, with its value and the statement in the loop.
+/// None unless every loop has a list that is known where it is written.
+pub(super) fn loop_values(record: Record) -> Option<Vec<(Value, Val, Site)>> {
+    let session: &Session = record.session();
+    let sites = |origin: &Origin| -> Vec<Site> { origin.links().map(|link| link.site).collect() };
+    let own: Vec<Site> = sites(record.origin());
+    let siblings: Vec<Record> =
+        session.records_of(record.unit()).filter(|other| sites(other.origin()) == own).collect();
+    let (mut turn, mut turns): (usize, usize) = (siblings.iter().position(|other| other.id == record.id)?, 1);
+    let mut values: Vec<(Value, Val, Site)> = Vec::new();
+    for &site in own.iter().rev() {
+        for fact in loops_around(session, site)? {
+            let View::List(items @ [_, ..]) = session.val(fact.list).view() else { return None };
+            values.push((fact.variable, session.val(items[turn % items.len()]), site));
+            (turn, turns) = (turn / items.len(), turns.saturating_mul(items.len()));
+        }
+    }
+    (turns == siblings.len()).then_some(values)
+}
+
+/// Innermost first.
+fn loops_around(session: &Session, site: Site) -> Option<Vec<LoopFact>> {
+    let (facts, span): (&Facts, Span) = (session.facts(site.unit), crate::source::statement_at(session, site)?.1.span);
+    let of_calls = facts.calls.iter().map(|call| (call.span, call.within));
+    let mut inside = of_calls.chain(facts.values.iter().map(|fact| (fact.span, fact.within)));
+    let fact = |within: Within| -> Option<LoopFact> { facts.loops.get(within? as usize).copied() };
+    let innermost: Within = inside.find(|&(inner, _)| span.contains(inner))?.1;
+    Some(std::iter::successors(fact(innermost), |inner| fact(inner.within)).collect())
+}

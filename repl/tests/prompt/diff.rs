@@ -1,0 +1,279 @@
+//! `tdrepl diff`.
+
+use expect_test::{Expect, expect};
+
+use crate::{Folder, TOY};
+
+fn check(old: &str, new: &str, expected: Expect) {
+    let folder = Folder::new();
+    folder.write("old.td", old);
+    folder.write("new.td", new);
+    let ran = folder.run(&["diff", "old.td", "new.td"], "");
+    assert_eq!((ran.status, &*ran.err), (i32::from(ran.out != "No differences.\n"), ""));
+    expected.assert_eq(&ran.out);
+}
+
+#[test]
+fn renumbering_is_no_difference() {
+    let body = "class C<int n> { int N = n; } multiclass M { def r : C<7> { string Own = NAME; } }
+        def A { list<C> l = [C<1>, C<2>]; string s = !cast<string>(C<1>); } defm : M; def : C<3>;";
+    check(
+        body,
+        &format!("multiclass TakesANumber {{ def; }} {body}"),
+        expect![[r#"
+        No differences.
+    "#]],
+    );
+}
+
+#[test]
+fn a_change_inside_an_anonymous_record_is_found() {
+    let source = |a: u8, b: u8| {
+        format!(
+            "def op; class C<int n> {{ int N = n; }} def A {{ dag d = (op C<{a}>:$x); }} def B {{ list<C> l = [C<{b}>]; }}"
+        )
+    };
+    check(
+        &source(1, 2),
+        &source(2, 1),
+        expect![[r#"
+        2 records changed:
+          A: d($x).N: 1 -> 2
+          B: l[0].N: 2 -> 1
+        1 anonymous record moved in the order, which can decide between patterns:
+          ~ anonymous_0 : C { N = 2; }
+    "#]],
+    );
+}
+
+#[test]
+fn classes_without_fields_are_told_apart() {
+    let source = |a: &str, b: &str| {
+        format!(
+            "class T; class X : T; class Y : T; def {{ list<T> l = [X<>, Y<>]; }} def A {{ T t = {a}<>; T u = {b}<>; }}"
+        )
+    };
+    check(
+        &source("X", "Y"),
+        &source("Y", "X"),
+        expect![[r#"
+            1 record changed:
+              A: t: X {} -> Y {}
+              A: u: Y {} -> X {}
+        "#]],
+    );
+}
+
+#[test]
+fn equal_changes_are_grouped() {
+    let source = |bit: u8| {
+        format!("class I<int n> {{ bits<32> F = n; let F{{18}} = {bit}; }} foreach i = 1...1204 in def R#i : I<i>;")
+    };
+    check(
+        &source(0),
+        &source(1),
+        expect![[r#"
+        1,204 records changed:
+          1,204 I records: F{18}: 0 -> 1
+            R1, R2, R3, R4, R5 and 1,199 more
+        1 class changed:
+          I: F{18}: 0 -> 1
+    "#]],
+    );
+}
+
+#[test]
+fn fields_lists_and_types() {
+    check(
+        "def A { int gone = 1; int t = 1; list<int> l = [1, 2, 3]; string s = \"a\"; } def Old; def O { int a; int b; }",
+        "def A { bit t = 1; list<int> l = [1, 2, 9, 3]; code s = [{a}]; int come = 2; } def New; def O { int b; int a; }",
+        expect![[r#"
+            1 record added:
+              + New
+            1 record removed:
+              - Old
+            1 record changed:
+              A: t: int 1 -> bit 1
+              A: l: […] -> […, 9, …]
+              A: s: "a" -> [{a}]
+              A: come: added, with int 2
+              A: gone: removed, had int 1
+            Order of fields changed in 1 record: O
+        "#]],
+    );
+}
+
+#[test]
+fn a_new_field_is_one_change_whatever_its_values() {
+    let source = |body: &str| format!("class I<int n> {{ {body} }} foreach i = 1...3 in def R#i : I<i>;");
+    check(
+        &source(""),
+        &source("int N = n;"),
+        expect![[r#"
+        3 records changed:
+          3 I records: N: added, with various values
+            R1, R2, R3
+        1 class changed:
+          I: N: added, with int I:n
+    "#]],
+    );
+}
+
+#[test]
+fn records_that_mention_themselves_are_told_apart() {
+    let source = |first: u8| {
+        format!(
+            "class C<int n> {{ int N = n; C Own = !cast<C>(NAME); }} def : C<1>; def : C<2>; def A {{ C c = anonymous_{first}; }}"
+        )
+    };
+    check(
+        &source(0),
+        &source(1),
+        expect![[r#"
+        1 record changed:
+          A: c.N: 1 -> 2
+          A: c.Own: C { N = 1; Own = anonymous_0; } -> C { N = 2; Own = anonymous_1; }
+    "#]],
+    );
+}
+
+#[test]
+fn ancestors_and_order_are_apart_from_values() {
+    let classes = "class P<int n> { int N = n; } class Q<int n> : P<n>;";
+    check(
+        &format!("{classes} def A : P<0>; def : P<1>; def : P<2>; def : P<3>;"),
+        &format!("{classes} def A : Q<0>; def : P<2>; def : Q<3>; def : P<1>;"),
+        expect![[r#"
+            No record's values changed.
+            Ancestors changed in 2 records:
+              +Q: A, anonymous_1
+            1 anonymous record moved in the order, which can decide between patterns:
+              ~ anonymous_2 : P { N = 1; }
+        "#]],
+    );
+}
+
+#[test]
+fn one_of_several_equal_records_goes() {
+    let source = |numbers: &str| format!("class P<int n> {{ int N = n; }} foreach n = [{numbers}] in def : P<n>;");
+    check(
+        &source("5, 1, 2, 1, 3, 1, 6"),
+        &source("2, 1, 3, 1"),
+        expect![[r#"
+        3 records removed:
+          - anonymous_0 : P { N = 5; }
+          - anonymous_5 : P { N = 1; }
+          - anonymous_6 : P { N = 6; }
+    "#]],
+    );
+}
+
+#[test]
+fn the_base_comes_from_git_and_the_work_tree_is_left_alone() {
+    let (folder, formats) = (Folder::new(), "examples/toy/ToyFormats.td");
+    folder.commit();
+    assert_eq!(folder.run(&["diff", TOY], "").status, 0);
+    folder.edit(formats, "let Size = 2;", "let Size = 3;");
+    folder.commit();
+    folder.edit(formats, "let Size = 3;", "let Size = 5;");
+    assert!(folder.run(&["diff", formats], "").out.contains("Size: 3 -> 5"));
+    let ran = folder.run(&["diff", "--base", "HEAD~1", "--json", TOY], "");
+    let json: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
+    let change = &json["roots"][0]["records"]["values"][0];
+    assert_eq!((ran.status, &change["old"], &change["names"][1]), (1, &"2".into(), &"READCTL".into()));
+    assert!(folder.read(formats).contains("let Size = 5;"));
+}
+
+#[test]
+fn errors_give_status_2() {
+    let folder = Folder::new();
+    folder.commit();
+    folder.write("new.td", "def A;");
+    folder.write("bad.td", "def A : Nope;");
+    let cases: [&[&str]; 6] = [
+        &["absent.td"],
+        &["new.td"],
+        &["new.td", "bad.td"],
+        &["bad.td", "new.td"],
+        &["--base", "nope", TOY],
+        &["--base=--output=x", TOY],
+    ];
+    for args in cases {
+        let ran = folder.run(&[&["diff"], args].concat(), "");
+        assert!(ran.status == 2 && ran.out.is_empty() && ran.err.contains("error"), "{args:?}: {}", ran.err);
+    }
+    assert!(!folder.path("x").exists());
+}
+
+#[test]
+fn ignored_files_are_shared_and_new_ones_are_not() {
+    let folder = Folder::new();
+    folder.write(".gitignore", "build\n");
+    folder.write("build/gen.td", "def Generated;");
+    folder.write("second/part.td", "def A { int x = 1; }");
+    folder.write("root.td", "include \"gen.td\"\ninclude \"part.td\"");
+    folder.commit();
+    folder.write("first/part.td", "def A { int x = 2; }");
+    let ran = folder.run(&["diff", "-Ibuild", "-Ifirst", "-Isecond", "root.td"], "");
+    assert_eq!(ran.out, "1 record changed:\n  A: x: 1 -> 2\n", "{}", ran.err);
+}
+
+#[test]
+fn two_trees_each_use_their_own_includes() {
+    let folder = Folder::new();
+    for (tree, value) in [("old", 1), ("new", 2)] {
+        folder.write(&format!("{tree}/inc/base.td"), &format!("defvar v = {value};"));
+        folder.write(&format!("{tree}/lib/root.td"), "include \"base.td\"\ndef A { int x = v; }");
+    }
+    let cases: [&[&str]; 3] =
+        [&["old/lib/root.td", "new/lib/root.td"], &["old", "new", "lib/root.td"], &["old", "new"]];
+    for args in cases {
+        let ran = folder.run(&[&["diff", "-Inew/inc"], args].concat(), "");
+        assert!(ran.out.contains("A: x: 1 -> 2"), "{args:?}: {}{}", ran.out, ran.err);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn links_and_submodules_are_read_as_they_were() {
+    let folder = Folder::new();
+    folder.write("one.td", "def A { int x = 1; }");
+    folder.write("two.td", "def A { int x = 2; }");
+    folder.write("sub/part.td", "def B { int x = 3; }");
+    folder.write("root.td", "include \"link.td\"\ninclude \"sub/part.td\"");
+    std::os::unix::fs::symlink("one.td", folder.path("link.td")).unwrap();
+    for args in [&["-C", "sub", "init", "-q"][..], &["-C", "sub", "add", "."], &["-C", "sub", "commit", "-qm", "Step"]]
+    {
+        folder.git(args);
+    }
+    folder.commit();
+    std::fs::remove_file(folder.path("link.td")).unwrap();
+    std::os::unix::fs::symlink("two.td", folder.path("link.td")).unwrap();
+    folder.edit("sub/part.td", "3", "4");
+    assert_eq!(folder.run(&["diff", "root.td"], "").out, "2 records changed:\n  A: x: 1 -> 2\n  B: x: 3 -> 4\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_that_the_repository_configures_is_run() {
+    let folder = Folder::new();
+    folder.write(".gitattributes", "*.td filter=mark diff=mark\n");
+    folder.commit();
+    let mark = format!("touch {}", folder.path("ran").display());
+    for key in [
+        "core.fsmonitor",
+        "core.pager",
+        "filter.mark.smudge",
+        "filter.mark.clean",
+        "diff.mark.textconv",
+        "remote.origin.uploadpack",
+    ] {
+        folder.git(&["config", key, &mark]);
+    }
+    assert_eq!(folder.run(&["diff", "--base", "HEAD", TOY], "").status, 0);
+    // As a partial clone of itself, it would ask that remote for an object that it lacks.
+    folder.git(&["config", "remote.origin.url", &folder.path("").display().to_string()]);
+    folder.git(&["config", "remote.origin.promisor", "true"]);
+    assert_eq!(folder.run(&["diff", "--base", &"1".repeat(40), TOY], "").status, 2);
+    assert!(!folder.path("ran").exists());
+}
