@@ -148,7 +148,10 @@ impl Tracer<'_> {
             View::Var(name) => self.variable(path, name),
             View::Field(record, member) => {
                 let through: Option<Source> = match self.session.val(record).view() {
-                    View::Var(name) => Some(self.source_named(path.holder, name)),
+                    View::Var(name) => match self.source_named(path.holder, name) {
+                        field @ Source::Field(_) => Some(field),
+                        argument => path.through.or(Some(argument)),
+                    },
                     _ => path.through,
                 };
                 self.add(Path { through, ..path }, Source::Member(self.session.val(record).ty(), member));

@@ -1,6 +1,6 @@
 //! An instruction's assembly string, operands and encoding.
 
-use td_eval::{Record, Run, Session, TypeKind, Val, Value};
+use td_eval::{Record, RecordKind, Run, Session, TypeKind, Val, Value};
 use td_isa::instruction::{Instruction, Operand};
 use td_isa::{BitRange, runs_in};
 use unicode_width::UnicodeWidthStr;
@@ -16,7 +16,11 @@ const BOX_BITS: u32 = 32;
 pub fn instruction(record: Record, instruction: &Instruction) -> Vec<Block> {
     let session: &Session = record.session();
     let operand = |Operand { class, name }: &Operand| -> String {
-        format!("{:.60}{}", session.val(*class), name.as_ref().map(|name| format!(":${name}")).unwrap_or_default())
+        format!(
+            "{}{}",
+            operand_class(session.val(*class)),
+            name.as_ref().map(|name| format!(":${name}")).unwrap_or_default()
+        )
     };
     let list = |operands: &[Operand]| -> String { operands.iter().map(operand).collect::<Vec<String>>().join(", ") };
     let asm: String =
@@ -28,6 +32,17 @@ pub fn instruction(record: Record, instruction: &Instruction) -> Vec<Block> {
     let drawn = encoding.filter(|value| value.runs().any(|run| !matches!(run, Run::Unset { .. })));
     let texts = [table(&rows)].into_iter().chain(drawn.map(|value| diagram(session, value.value)));
     texts.filter(|text| !text.is_empty()).map(Block::Fixed).collect()
+}
+
+/// A class used as a value has no name worth showing, so its class and its registers stand for it.
+fn operand_class(class: Val) -> String {
+    match class.as_record().map(|record| (record, record.kind(), record.parents())) {
+        Some((record, RecordKind::Instance, &[parent])) => {
+            let inner: String = record.get("RegClass").map_or("…".to_owned(), |registers| format!("{registers:.60}"));
+            format!("{}<{inner}>", record.session().text(parent))
+        }
+        _ => format!("{class:.60}"),
+    }
 }
 
 /// A row of boxes under their bit numbers, from the highest bit down.

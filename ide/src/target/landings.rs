@@ -81,7 +81,7 @@ fn blocks(a: &Analysis, mut landings: Vec<Landing>) -> Result<Vec<Block>, Interr
     let is_flags = |landing: &Landing| -> bool { a.session.text(landing.feed.word.name) == FLAGS_FIELD };
     let mut seen: FxHashSet<(Value, BitRange, Option<u64>, u32)> = FxHashSet::default();
     landings.retain(|Landing { feed, number, .. }| seen.insert((feed.word.name, feed.bits, *number, feed.from)));
-    landings.sort_by_key(|landing| !is_flags(landing));
+    landings.sort_by_key(|landing| (landing.number == Some(0), !is_flags(landing)));
     let flags: Option<Arc<Flags>> = landings.iter().any(is_flags).then(|| derived::flags(a)).transpose()?;
     let mut lines: Vec<Line> = Vec::new();
     for landing in landings.iter().take(PLACES) {
@@ -109,14 +109,10 @@ fn place(session: &Session, Landing { feed, number: held, .. }: &Landing) -> Lin
             sum += &format!(" << {} = {placed:#x}", feed.bits.low);
         }
     }
-    let mut line: Line = vec![code(sum)];
+    let mut line: Line = held.is_none().then(|| text("Fills ")).into_iter().chain([code(sum)]).collect();
     line.extend((feed.from > 0).then(|| text(format!(", from its bits {}", feed.taken()))));
-    match (feed.through.and_then(|source| spelled(session, source)), feed.holder) {
-        (Some(through), _) => line.extend([text(", through "), code(through)]),
-        (None, Holder::Class(_)) if held.is_none() && feed.word.owner != Value::NONE => {
-            line.extend([text(" of "), code(session.text(feed.word.owner))])
-        }
-        _ => {}
+    if let Some(through) = feed.through.and_then(|source| spelled(session, source)) {
+        line.extend([text(", through "), code(through)]);
     }
     line
 }

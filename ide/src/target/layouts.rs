@@ -136,7 +136,8 @@ impl<'a> Sheet<'a> {
         let runs: String = self.runs(piece);
         let source: Option<String> = match assigned.and_then(|assigned| assigned.value) {
             Some(site) => Some(one_line(self.session.source(site))),
-            None => (piece.origin == Origin::Whole).then(|| runs.clone()),
+            None if piece.origin == Origin::Gap => None,
+            None => Some(if runs.starts_with(['0', '1']) { format!("0b{runs}") } else { runs.clone() }),
         };
         let symbolic: String = if source.as_ref() == Some(&runs) { String::new() } else { runs };
         let class: String = match assigned.map(|assigned| assigned.holder) {

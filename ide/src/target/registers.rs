@@ -31,7 +31,7 @@ pub(super) fn of_record(a: &Analysis, record: Record) -> Result<Vec<Block>, Inte
     if let Some(reg) = registers.register(record.id) {
         let holders: Vec<Reg> = registers.holders_of(reg).collect();
         lines.push(listed("Sub-registers:", sub_registers(a.session, &registers, reg), NAMES));
-        lines.push(listed("Part of", member_names(&registers, &holders), NAMES / 2));
+        lines.push(listed("Part of", member_names(&registers, &holders), NAMES / 4));
         lines.push(defs("Classes:", registers.classes_of(reg)).or(Some(vec![text("It is in no register class.")])));
     }
     Ok(vec![Block::Lines(lines.into_iter().flatten().collect())])

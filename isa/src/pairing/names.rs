@@ -1,7 +1,7 @@
 //! How alike two names are, by their words.
 
 /// Words that say what kind of thing a name is, and that one side often leaves out.
-const FILLERS: [&str; 10] = ["is", "has", "can", "may", "to", "bits", "value", "val", "flag", "flags"];
+const FILLERS: [&str; 9] = ["is", "has", "to", "bit", "bits", "value", "val", "flag", "flags"];
 
 /// The words of a name, in lower case: `VFPNeonA8_x` is `vfp neon a 8 x`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -43,32 +43,50 @@ pub(super) fn pair(ranges: &mut [FlagsRange], constants: &[Constant]) {
     let homes: FxHashSet<(FieldName, Scope)> = homes(ranges, &proposals);
     let is_home = |proposal: &Proposal| -> bool { homes.contains(&(proposal.word, proposal.scope)) };
     proposals.retain(|found| is_home(found) || (found.is_firm() && found.in_place && found.is_shaped));
-    proposals.sort_by_key(|found| Reverse((is_home(found), found.is_firm(), found.in_place, found.likeness)));
+    proposals.sort_by_key(|found| {
+        let is_same: bool = found.likeness == Likeness::Same && found.is_shaped;
+        Reverse((is_home(found), is_same, found.is_firm(), found.in_place, found.likeness))
+    });
     let mut owners: FxHashMap<usize, usize> = FxHashMap::default();
-    for proposal in proposals.iter().filter(|proposal| proposal.is_firm() || proposal.in_place) {
-        accept(ranges, &mut owners, proposal);
+    // Once most of a word has moved, being in place is a coincidence.
+    let (stayed, moved): (Vec<&Proposal>, Vec<&Proposal>) =
+        proposals.iter().filter(|found| found.is_firm() && found.is_shaped).partition(|found| found.in_place);
+    let trusts_places: bool = stayed.len() >= moved.len();
+    for proposal in proposals.iter().filter(|proposal| proposal.is_firm() || (proposal.in_place && trusts_places)) {
+        accept(ranges, &mut owners, &stems, proposal);
     }
-    proposals.retain(|found| ranges[found.range].constants.is_empty() && !owners.contains_key(&found.stem));
     proposals.retain(|found| found.is_shaped && !is_value_of_another(ranges, &stems[found.stem]));
-    // A loose likeness at another place is believed only where neither side has any other suitor.
-    for proposal in &proposals {
-        if proposals.iter().filter(|rival| rival.range == proposal.range || rival.stem == proposal.stem).count() == 1 {
-            accept(ranges, &mut owners, proposal);
-        }
+    loop {
+        proposals.retain(|found| ranges[found.range].constants.is_empty() && !owners.contains_key(&found.stem));
+        let Some(found) = proposals.iter().find(|found| is_unrivalled(ranges, found, &proposals)) else { break };
+        accept(ranges, &mut owners, &stems, found);
     }
 }
 
-/// A stem goes to one range, and to the ranges of the same name in other classes.
-fn accept(ranges: &mut [FlagsRange], owners: &mut FxHashMap<usize, usize>, proposal: &Proposal) {
+/// A loose likeness at another place is believed only where neither side has as good a suitor.
+fn is_unrivalled(ranges: &[FlagsRange], found: &Proposal, all: &[Proposal]) -> bool {
+    let is_rival = |other: &&Proposal| -> bool {
+        (ranges[other.range].names == ranges[found.range].names) != (other.stem == found.stem)
+    };
+    all.iter().filter(is_rival).all(|rival| rival.likeness < found.likeness)
+}
+
+/// A stem goes to one range, and with it to the ranges that other classes fill from the same name.
+fn accept(ranges: &mut [FlagsRange], owners: &mut FxHashMap<usize, usize>, stems: &[Stem], proposal: &Proposal) {
     if !ranges[proposal.range].constants.is_empty() {
         return;
     }
-    let (owner, range): (&FlagsRange, &FlagsRange) =
-        (&ranges[*owners.entry(proposal.stem).or_insert(proposal.range)], &ranges[proposal.range]);
-    if owner.names[0] == range.names[0] || owner.bits == range.bits {
-        let is_variant: bool = owner.class != range.class && owner.constants.iter().all(Pair::agrees);
-        ranges[proposal.range].is_variant = is_variant && !proposal.pairs.iter().all(Pair::agrees);
-        ranges[proposal.range].constants = proposal.pairs.clone();
+    if ranges[*owners.entry(proposal.stem).or_insert(proposal.range)].bits != ranges[proposal.range].bits {
+        return;
+    }
+    let FlagsRange { class, word, names, .. } = ranges[proposal.range].clone();
+    let agrees: bool = proposal.pairs.iter().all(Pair::agrees);
+    ranges[proposal.range].constants = proposal.pairs.clone();
+    let is_twin =
+        |other: &&mut FlagsRange| -> bool { other.class != class && other.word == word && other.names == names };
+    for twin in ranges.iter_mut().filter(is_twin).filter(|twin| twin.constants.is_empty()) {
+        twin.constants = stems[proposal.stem].pairs(twin.bits);
+        twin.is_variant = agrees && !twin.constants.iter().all(Pair::agrees);
     }
 }
 
@@ -114,13 +132,16 @@ fn scope_of(constant: &Constant) -> Scope<'_> {
 
 /// Takes off the last word if it names a role. A number may follow it, as in `OperandPos2`.
 fn split_role(mut name: Name) -> (Name, Option<Role>) {
-    let last: Option<usize> = name.0.iter().rposition(|word| !word.starts_with(|c: char| c.is_ascii_digit()));
-    let role: Option<Role> = last.filter(|&last| last > 0).and_then(|last| match name.0[last].as_str() {
-        "shift" | "pos" => Some(Role::Shift),
-        "mask" => Some(Role::Mask),
-        _ => None,
-    });
-    last.filter(|_| role.is_some()).into_iter().for_each(|last| _ = name.0.remove(last));
+    let end: usize =
+        name.0.iter().rposition(|word| !word.starts_with(|c: char| c.is_ascii_digit())).map_or(0, |at| at + 1);
+    let (role, length): (Option<Role>, usize) = match name.0[..end].iter().map(String::as_str).collect::<Vec<&str>>()[..]
+    {
+        [_, .., "shift", "mask"] => (Some(Role::Mask), 2),
+        [_, .., "mask"] => (Some(Role::Mask), 1),
+        [_, .., "shift" | "pos"] => (Some(Role::Shift), 1),
+        _ => (None, 0),
+    };
+    name.0.drain(end - length..end);
     (name, role)
 }
 
@@ -186,7 +207,8 @@ impl Stem<'_> {
     }
 }
 
-/// The scopes that mirror a word: several of its ranges are in place there, or half of them are named.
+/// The scopes that mirror a word: two of its ranges are in place there, or one is and three are
+/// named, or half of them are named.
 fn homes<'a>(ranges: &[FlagsRange], proposals: &[Proposal<'a>]) -> FxHashSet<(FieldName, Scope<'a>)> {
     let mut tallies: FxHashMap<(FieldName, Scope), [FxHashSet<u32>; 2]> = FxHashMap::default();
     for proposal in proposals.iter().filter(|proposal| proposal.is_firm()) {
@@ -197,6 +219,8 @@ fn homes<'a>(ranges: &[FlagsRange], proposals: &[Proposal<'a>]) -> FxHashSet<(Fi
     let count = |word: FieldName| -> usize {
         ranges.iter().filter(|range| range.word == word).map(|range| range.bits.low).collect::<FxHashSet<u32>>().len()
     };
-    tallies.retain(|(word, _), [in_place, named]| in_place.len() >= 2 || named.len() * 2 >= count(*word));
+    tallies.retain(|(word, _), [in_place, named]| {
+        in_place.len() >= 2 || (in_place.len() == 1 && named.len() >= 3) || named.len() * 2 >= count(*word)
+    });
     tallies.into_keys().collect()
 }

@@ -8,8 +8,9 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{Interrupted, Record, RecordId, Session, natural_order};
+use td_eval::{Interrupted, Record, RecordId, Session};
 
+use super::order::{by_name, register_order};
 use super::{Reg, Register, Registers, in_default_mode, number, records_in};
 
 /// Longer concatenations come only from indices that cover themselves.
@@ -47,6 +48,8 @@ pub(super) struct Node {
 struct Inside {
     by_index: BTreeMap<Idx, Reg>,
     index_of: FxHashMap<Reg, Idx>,
+    /// Equal for registers with the same indices.
+    shape: usize,
 }
 
 impl Inside {
@@ -67,6 +70,9 @@ struct Composer<'a> {
     parts: Vec<Vec<(Idx, Reg)>>,
     inside: Vec<Inside>,
     by_pieces: FxHashMap<Vec<Idx>, Idx>,
+    shapes: FxHashMap<Vec<Idx>, usize>,
+    /// An index, and a shape all of whose indices are known to follow it.
+    exhausted: FxHashSet<(Idx, usize)>,
 }
 
 /// The indices, declared ones first, or what is wrong with the registers.
@@ -84,33 +90,6 @@ pub(super) fn compose(session: &Session, registers: &Registers) -> Result<Result
     composer.stage(session, &order, |composer, reg| composer.learn_steps(reg, &composer.sub_registers(reg)))?;
     let too_many: String = format!("the registers need more than {MOST_INDICES} sub-register indices");
     Ok(if composer.indices.len() > MOST_INDICES { Err(too_many) } else { Ok(composer.indices) })
-}
-
-fn by_name<'a>(session: &'a Session, class: &str) -> Vec<Record<'a>> {
-    let mut defs: Vec<Record> = session.derived(class).collect();
-    defs.sort_by(|left, right| natural_order(left.name().as_bytes(), right.name().as_bytes()));
-    defs
-}
-
-/// The defs, then the members of each `RegisterTuples`.
-fn register_order(session: &Session, registers: &Registers) -> Vec<Reg> {
-    let defs: Vec<Reg> = (0..registers.by_record.len()).map(Reg).collect();
-    let tuples = by_name(session, super::TUPLES).into_iter().filter_map(|def| registers.members(def.id)?.clone().ok());
-    let sorted = |mut group: Vec<Reg>| -> Vec<Reg> {
-        group.sort_by_cached_key(|&reg| sort_key(&registers[reg]));
-        group
-    };
-    std::iter::once(defs).chain(tuples).flat_map(sorted).collect()
-}
-
-/// Its stated position, how many stretches of letters and digits its name has, the letters, the numbers.
-type SortKey<'a> = (i64, usize, Vec<&'a [u8]>, Vec<(usize, &'a [u8])>);
-
-fn sort_key(register: &Register) -> SortKey<'_> {
-    let stretches = register.name.as_bytes().chunk_by(|left, right| left.is_ascii_digit() == right.is_ascii_digit());
-    let (numbers, letters): (Vec<&[u8]>, Vec<&[u8]>) = stretches.partition(|stretch| stretch[0].is_ascii_digit());
-    let count: usize = numbers.len() + letters.len();
-    (register.position, count, letters, numbers.into_iter().map(|digits| (digits.len(), digits)).collect())
 }
 
 fn declared(def: Record) -> Node {
@@ -133,6 +112,8 @@ impl<'a> Composer<'a> {
             parts: registers.list.iter().map(parts).collect(),
             inside: registers.list.iter().map(|_| Inside::default()).collect(),
             by_pieces: FxHashMap::default(),
+            shapes: FxHashMap::default(),
+            exhausted: FxHashSet::default(),
         };
         for (index, &def) in defs.iter().enumerate() {
             let listed = |field: &str| -> Vec<Idx> {
@@ -225,6 +206,13 @@ impl<'a> Composer<'a> {
         }
         self.note_pieces(reg, &inside);
         self.inside[reg.0] = inside;
+        self.note_shape(reg);
+    }
+
+    fn note_shape(&mut self, reg: Reg) {
+        let (indices, next): (Vec<Idx>, usize) =
+            (self.inside[reg.0].by_index.keys().copied().collect(), self.shapes.len());
+        self.inside[reg.0].shape = *self.shapes.entry(indices).or_insert(next);
     }
 
     /// Uses the compositions that exist before any is made up. What they reach is a way further in.
@@ -256,8 +244,8 @@ impl<'a> Composer<'a> {
         }
     }
 
-    fn pieces_of(&self, index: Idx) -> Vec<Idx> {
-        if self.indices[index].pieces.is_empty() { vec![index] } else { self.indices[index].pieces.clone() }
+    fn pieces_of<'i>(&'i self, index: &'i Idx) -> &'i [Idx] {
+        if self.indices[*index].pieces.is_empty() { std::slice::from_ref(index) } else { &self.indices[*index].pieces }
     }
 
     /// Breaks concatenations down into indices that are none, by which they are then looked up.
@@ -301,6 +289,7 @@ impl<'a> Composer<'a> {
                 }
             }
         }
+        self.note_shape(reg);
         self.learn_steps(reg, &spanned);
     }
 
@@ -310,7 +299,7 @@ impl<'a> Composer<'a> {
         let parts: &[(Idx, Reg)] = &self.parts[inner.0];
         let is_new: bool =
             !index_of.contains_key(&inner) && parts.iter().rev().all(|part| index_of.contains_key(&part.1));
-        is_new.then(|| parts.iter().flat_map(|part| self.pieces_of(index_of[&part.1])).collect())
+        is_new.then(|| parts.iter().flat_map(|part| self.pieces_of(&index_of[&part.1])).copied().collect())
     }
 
     fn concatenate(&mut self, pieces: Vec<Idx>) -> Idx {
@@ -329,8 +318,14 @@ impl<'a> Composer<'a> {
     fn learn_steps(&mut self, reg: Reg, subs: &[(Idx, Reg)]) {
         let inside: Vec<Inside> = std::mem::take(&mut self.inside);
         for &(first, sub) in subs {
+            if !self.exhausted.insert((first, inside[sub.0].shape)) {
+                continue;
+            }
             for (&second, innermost) in &inside[sub.0].by_index {
-                inside[reg.0].index_of.get(innermost).into_iter().for_each(|&both| self.learn(first, second, both));
+                match inside[reg.0].index_of.get(innermost) {
+                    Some(&both) => self.learn(first, second, both),
+                    None => _ = self.exhausted.remove(&(first, inside[sub.0].shape)),
+                }
             }
         }
         self.inside = inside;

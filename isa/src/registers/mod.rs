@@ -3,6 +3,7 @@
 mod classes;
 mod composition;
 mod lanes;
+mod order;
 mod sets;
 
 use rustc_hash::FxHashMap;
