@@ -1,0 +1,92 @@
+// Connects the parts to VS Code's commands and events.
+
+import * as vscode from "vscode";
+import { mentionMlirOnce } from "./mlir";
+import { Prompts } from "./prompt";
+import { Roots } from "./roots";
+import { isSource, type Place, Server } from "./server";
+import { cursor, positionOf } from "./source";
+import { SCHEME, Views } from "./views";
+
+let running: Server | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const server: Server = new Server(context.extensionPath);
+  const views: Views = new Views(server);
+  const roots: Roots = new Roots(server);
+  const prompts: Prompts = new Prompts(server, context.extensionPath);
+  context.subscriptions.push(
+    // A lens gives a place; a menu gives the file's URI.
+    command(
+      "showExpansion",
+      (at?: Place | vscode.Uri): Promise<void> => views.showExpansion(at && "position" in at ? at : cursor()),
+    ),
+    command("showRecord", (): Promise<void> => views.showRecord()),
+    command("showChanges", (): Promise<void> => views.showChanges()),
+    command("switchRoot", (): Promise<void> => roots.switch()),
+    command("openPrompt", (): Promise<void> => prompts.open()),
+    command("sendToPrompt", (): Promise<void> => prompts.send()),
+    command("restart", (): Promise<void> => server.restart()),
+    command("rename", rename),
+    ...keepViewsCurrent(server, views),
+    ...keepRootCurrent(server, roots),
+    ...keepServerCurrent(server),
+  );
+  running = server;
+  void mentionMlirOnce(context.globalState);
+  await server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+function command<A>(name: string, run: (argument: A) => Promise<void>): vscode.Disposable {
+  return vscode.commands.registerCommand(`tablegen.${name}`, async (argument: A): Promise<void> => {
+    try {
+      await run(argument);
+    } catch (error: unknown) {
+      void vscode.window.showWarningMessage((error as Error).message);
+    }
+  });
+}
+
+async function rename({ uri, position }: Place): Promise<void> {
+  const at: vscode.Position = positionOf(position);
+  await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection: new vscode.Range(at, at) });
+  await vscode.commands.executeCommand("editor.action.rename");
+}
+
+function keepViewsCurrent(server: Server, views: Views): vscode.Disposable[] {
+  return [
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, views),
+    vscode.workspace.onDidCloseTextDocument(views.forget, views),
+    vscode.window.onDidChangeVisibleTextEditors(views.refreshSoon, views),
+    server.onDidChange(views.refreshSoon, views),
+    vscode.workspace.onDidChangeTextDocument((change: vscode.TextDocumentChangeEvent): void => {
+      if (isSource(change.document)) {
+        views.follow(change);
+        views.refreshSoon();
+      }
+    }),
+  ];
+}
+
+function keepRootCurrent(server: Server, roots: Roots): vscode.Disposable[] {
+  return [
+    roots.item,
+    vscode.window.onDidChangeActiveTextEditor(roots.update, roots),
+    server.onDidChange(roots.update, roots),
+  ];
+}
+
+function keepServerCurrent(server: Server): vscode.Disposable[] {
+  return [
+    vscode.workspace.onDidGrantWorkspaceTrust(server.restart, server),
+    vscode.workspace.onDidChangeConfiguration((change: vscode.ConfigurationChangeEvent): void => {
+      if (change.affectsConfiguration("tablegen.server")) {
+        void server.restart();
+      }
+    }),
+  ];
+}

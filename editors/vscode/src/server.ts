@@ -1,0 +1,147 @@
+// The running `tdlsp`, and its commands with their types.
+
+import * as vscode from "vscode";
+import * as lsp from "vscode-languageclient/node";
+import { locate } from "./programs";
+
+export interface Root {
+  root: string;
+  reason: string;
+  includeDirs: string[];
+  defines: string[];
+  llvmVersion: number | null;
+}
+
+export interface Listing {
+  title: string;
+  text: string;
+  /** The name in the source that an expansion belongs to. */
+  range?: lsp.Range;
+}
+
+export interface Place {
+  uri: string;
+  position: lsp.Position;
+}
+
+interface Commands {
+  root: [{ uri: string }, Root];
+  roots: [{ uri: string }, Root[]];
+  switchRoot: [{ uri: string; root: string }, Root];
+  expand: [Place | { uri: string; name: string }, Listing | null];
+  changes: [{ uri: string }, Listing];
+}
+
+const SOURCES: lsp.TextDocumentFilter[] = [
+  { language: "tablegen", scheme: "file" },
+  { language: "tablegen", scheme: "untitled" },
+];
+
+export function isSource(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(SOURCES, document) > 0;
+}
+
+export function isEnabled(): boolean {
+  return vscode.workspace.getConfiguration("tablegen").get<boolean>("server.enabled", true);
+}
+
+export class Server {
+  private client: lsp.LanguageClient | undefined;
+  private starting: Promise<void> = Promise.resolve();
+  private readonly output: vscode.OutputChannel = vscode.window.createOutputChannel("TableGen");
+  private readonly changed: vscode.EventEmitter<void> = new vscode.EventEmitter<void>();
+  /** Fires when earlier answers may be out of date. */
+  readonly onDidChange: vscode.Event<void> = this.changed.event;
+
+  constructor(private readonly extension: string) {}
+
+  /** Starts are queued, so that two quick changes of a setting leave one server. */
+  restart(): Promise<void> {
+    this.starting = this.starting.then((): Promise<void> => this.start());
+    return this.starting;
+  }
+
+  async stop(): Promise<void> {
+    const client: lsp.LanguageClient | undefined = this.client;
+    this.client = undefined;
+    // This fails for a server that has already died, which is as good.
+    await client?.dispose().catch((): void => {});
+  }
+
+  /** Asks again whenever an edit overtakes the request. */
+  async ask<C extends keyof Commands>(command: C, argument: Commands[C][0]): Promise<Commands[C][1]> {
+    const params: lsp.ExecuteCommandParams = { command: `tdlsp.${command}`, arguments: [argument] };
+    for (;;) {
+      try {
+        return await (await this.running()).sendRequest(lsp.ExecuteCommandRequest.type, params);
+      } catch (error: unknown) {
+        if (!(error instanceof lsp.ResponseError && error.code === lsp.LSPErrorCodes.ContentModified)) {
+          throw error;
+        }
+      }
+    }
+  }
+
+  async switchRoot(uri: string, root: string): Promise<void> {
+    await this.ask("switchRoot", { uri, root });
+    this.changed.fire();
+  }
+
+  private async running(): Promise<lsp.LanguageClient> {
+    await this.starting;
+    if (this.client?.isRunning()) {
+      return this.client;
+    }
+    const remedy: string = isEnabled() ? 'Run "TableGen: Restart Server".' : "Turn on tablegen.server.enabled.";
+    throw new Error(`tdlsp is not running. ${remedy}`);
+  }
+
+  private async start(): Promise<void> {
+    await this.stop();
+    const command: string | undefined = isEnabled() ? locate("tdlsp", this.extension) : undefined;
+    if (command !== undefined) {
+      this.client = new lsp.LanguageClient("tablegen", "tdlsp", { command }, this.options());
+      this.client.registerFeature(RENAMES_AFTER_EXTRACTING);
+      this.client.onDidChangeState((): void => this.changed.fire());
+      // The client tells the user itself why a start failed.
+      await this.client.start().catch((): void => {});
+    }
+    this.changed.fire();
+  }
+
+  private options(): lsp.LanguageClientOptions {
+    const handleMessage = (message: lsp.Message, next: (message: lsp.Message) => void): void => {
+      // The server asks for this after each evaluation, also when only the disk has changed.
+      if (lsp.Message.isRequest(message) && message.method === lsp.CodeLensRefreshRequest.method) {
+        this.changed.fire();
+      }
+      next(message);
+    };
+    return {
+      documentSelector: [...SOURCES, { scheme: "file", pattern: "**/tablegen.toml" }],
+      outputChannel: this.output,
+      revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
+      connectionOptions: { messageStrategy: { handleMessage }, maxRestartCount: 4 },
+      middleware: {
+        sendRequest: (type, params, token, next) =>
+          isAboutSettings(params) ? Promise.resolve(null as never) : next(type, params, token),
+      },
+    };
+  }
+}
+
+/** The server reports mistakes in `tablegen.toml`, and has no other feature for it. */
+function isAboutSettings(params: unknown): boolean {
+  return (
+    (params as { textDocument?: { uri: string } } | undefined)?.textDocument?.uri.endsWith("/tablegen.toml") ?? false
+  );
+}
+
+const RENAMES_AFTER_EXTRACTING: lsp.StaticFeature = {
+  fillClientCapabilities(capabilities: lsp.ClientCapabilities): void {
+    capabilities.experimental = { tablegenRename: true };
+  },
+  initialize(): void {},
+  getState: (): lsp.FeatureState => ({ kind: "static" }),
+  clear(): void {},
+};

@@ -1,0 +1,136 @@
+// Read-only documents beside the source, which follow it as it is edited.
+
+import * as vscode from "vscode";
+import type { Listing, Place, Server } from "./server";
+import { cursor, placeOf, positionOf } from "./source";
+
+export const SCHEME: string = "tablegen-view";
+const PAUSE_MS: number = 150;
+
+/** An offset in a source file that moves with the text. */
+interface Anchor {
+  uri: string;
+  offset: number;
+}
+
+interface View {
+  ask: () => Promise<Listing | null>;
+  anchor?: Anchor;
+  /** The last good answer, which stays while a statement is half typed. */
+  text: string;
+  isFresh: boolean;
+}
+
+export class Views implements vscode.TextDocumentContentProvider {
+  private readonly views: Map<string, View> = new Map();
+  private readonly changed: vscode.EventEmitter<vscode.Uri> = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange: vscode.Event<vscode.Uri> = this.changed.event;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly server: Server) {}
+
+  async showExpansion(place: Place): Promise<void> {
+    const file: vscode.Uri = vscode.Uri.parse(place.uri);
+    const found: Listing | null = await waitFor(this.server.ask("expand", place));
+    if (!found?.range) {
+      throw new Error("No record is made here. Put the cursor on a def, a defm, a class or a record's name.");
+    }
+    const offset: number = (await vscode.workspace.openTextDocument(file)).offsetAt(positionOf(found.range.start));
+    const anchor: Anchor = { uri: place.uri, offset };
+    const ask = async (): Promise<Listing | null> => {
+      const document: vscode.TextDocument = await vscode.workspace.openTextDocument(file);
+      return this.server.ask("expand", placeOf(document, document.positionAt(anchor.offset)));
+    };
+    await this.show(found, "tablegen", { ask, anchor });
+  }
+
+  async showRecord(): Promise<void> {
+    const uri: string = cursor().uri;
+    const prompt: string = "The name of a record or a class, such as t2ADDri or anonymous_42";
+    const name: string | undefined = (await vscode.window.showInputBox({ prompt }))?.trim();
+    if (!name) {
+      return;
+    }
+    const ask = (): Promise<Listing | null> => this.server.ask("expand", { uri, name });
+    const found: Listing | null = await waitFor(ask());
+    if (found === null) {
+      throw new Error(`This root has no record or class named ${name}.`);
+    }
+    await this.show(found, "tablegen", { ask });
+  }
+
+  async showChanges(): Promise<void> {
+    const uri: string = cursor().uri;
+    const ask = (): Promise<Listing> => this.server.ask("changes", { uri });
+    await this.show(await waitFor(ask()), "diff", { ask });
+  }
+
+  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+    const view: View | undefined = this.views.get(uri.toString());
+    if (view === undefined) {
+      return "// This view is from before a reload. Open it again from the source.\n";
+    }
+    if (view.isFresh) {
+      view.isFresh = false;
+      return view.text;
+    }
+    try {
+      const found: Listing | null = await view.ask();
+      view.text = found?.text ?? view.text;
+      return found ? view.text : `// Out of date: the source no longer makes this.\n${view.text}`;
+    } catch (error: unknown) {
+      return `// Out of date: ${(error as Error).message}\n${view.text}`;
+    }
+  }
+
+  /** Hidden views wait until they are shown again. */
+  refreshSoon(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout((): void => {
+      for (const { document } of vscode.window.visibleTextEditors) {
+        if (document.uri.scheme === SCHEME) {
+          this.changed.fire(document.uri);
+        }
+      }
+    }, PAUSE_MS);
+  }
+
+  follow({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    for (const { anchor } of this.views.values()) {
+      if (anchor?.uri === document.uri.toString()) {
+        anchor.offset = contentChanges.reduce(moved, anchor.offset);
+      }
+    }
+  }
+
+  forget(document: vscode.TextDocument): void {
+    // Changing a document's language also reports it as closed.
+    if (document.isClosed) {
+      this.views.delete(document.uri.toString());
+    }
+  }
+
+  private async show({ title, text }: Listing, language: string, view: Pick<View, "ask" | "anchor">): Promise<void> {
+    const uri: vscode.Uri = vscode.Uri.from({ scheme: SCHEME, path: `/${title.replaceAll("/", "∕")}` });
+    this.views.set(uri.toString(), { ...view, text, isFresh: true });
+    this.changed.fire(uri);
+    const document: vscode.TextDocument = await vscode.workspace.openTextDocument(uri);
+    await vscode.languages.setTextDocumentLanguage(document, language);
+    const viewColumn: vscode.ViewColumn =
+      vscode.window.visibleTextEditors.find(
+        (editor: vscode.TextEditor): boolean => editor.document.uri.scheme === SCHEME,
+      )?.viewColumn ?? vscode.ViewColumn.Beside;
+    await vscode.window.showTextDocument(document, { viewColumn, preserveFocus: true });
+  }
+}
+
+function moved(offset: number, { rangeOffset, rangeLength, text }: vscode.TextDocumentContentChangeEvent): number {
+  return offset >= rangeOffset + rangeLength
+    ? offset + text.length - rangeLength
+    : Math.min(offset, rangeOffset + text.length);
+}
+
+function waitFor<T>(answer: Promise<T>): Thenable<T> {
+  const options: vscode.ProgressOptions = { location: vscode.ProgressLocation.Window, title: "Evaluating" };
+  return vscode.window.withProgress(options, (): Promise<T> => answer);
+}
