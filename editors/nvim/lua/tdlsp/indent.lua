@@ -1,0 +1,142 @@
+-- Indentation as LLVM writes it: a step inside braces, and arguments under the first one.
+
+local M = {}
+
+--- An open bracket, or the file around all of them.
+---@class tdlsp.Level
+---@field bracket string
+---@field outer integer The indent of the line that closes it.
+---@field inner integer The indent of a line that starts an item in it.
+---@field statement integer? The indent of the statement that is under way in it.
+
+---@class tdlsp.Scan
+---@field levels tdlsp.Level[]
+---@field closer string? What ends the comment or code block that is open.
+---@field last string The last token.
+
+---@type integer
+local MOST_LINES_BACK = 300
+---@type table<string, string>
+local OPAQUE = { ['/*'] = '*/', ['[{'] = '}]' }
+---@type string[]
+local TOKENS = { '^//.*', '^/%*', '^%[{', '^"[^"]*"?', '^[%w_]+', '^%S' }
+
+---@param line string
+---@param from integer
+---@return string? token
+---@return integer after
+local function next_token(line, from)
+  ---@type integer?
+  local start = line:find('%S', from)
+  for _, pattern in ipairs(start and TOKENS or {}) do
+    ---@type string?
+    local token = line:match(pattern, start)
+    if token then
+      return token, start + #token
+    end
+  end
+  return nil, #line + 1
+end
+
+---@param scan tdlsp.Scan
+---@param bracket string
+---@param indent integer
+---@param rest string What follows on its line.
+---@param column integer
+local function open(scan, bracket, indent, rest, column)
+  ---@type integer
+  local outer = bracket == '{' and scan.levels[#scan.levels].statement or indent
+  ---@type integer
+  local step = vim.fn.shiftwidth() * (bracket == '<' and 2 or 1)
+  ---@type boolean
+  local hangs = rest:find('^%s*$') ~= nil or rest:find('^%s*//') ~= nil
+  ---@type integer
+  local inner = hangs and outer + step or column + #rest:match('^%s*')
+  table.insert(scan.levels, { bracket = bracket, outer = outer, inner = inner })
+end
+
+--- The next statement lines up with this one, which keeps a `let` block that is not indented as it is.
+---@param level tdlsp.Level
+local function end_statement(level)
+  level.inner, level.statement = level.statement or level.inner, nil
+end
+
+---@param scan tdlsp.Scan
+---@param token string
+---@param indent integer
+local function step_over(scan, token, indent)
+  if token:find('^[%]})>]$') and #scan.levels > 1 then
+    table.remove(scan.levels)
+  end
+  ---@type tdlsp.Level
+  local level = scan.levels[#scan.levels]
+  level.statement = level.statement or indent
+  if level.bracket == '{' and (token == ';' or token == '}') then
+    end_statement(level)
+  end
+  scan.last = token
+end
+
+---@param scan tdlsp.Scan
+---@param number integer
+local function scan_line(scan, number)
+  ---@type string, integer, integer
+  local line, indent, at = vim.fn.getline(number):gsub('\\.', '__'), vim.fn.indent(number), 1
+  while at <= #line and not line:find('^%s*#[dei][efln]%l+') do
+    if scan.closer then
+      ---@type integer?
+      local found = line:find(scan.closer, at, true)
+      scan.closer, at = not found and scan.closer or nil, (found or #line) + 2
+    end
+    ---@type string?, integer
+    local token, after = next_token(line, at)
+    at, scan.closer = after, scan.closer or OPAQUE[token]
+    if token and not token:find('^/[/*]') then
+      step_over(scan, token, indent)
+      if token:find('^[[{(<]$') then
+        open(scan, token, indent, line:sub(at), vim.fn.strdisplaywidth(line:sub(1, at - 1)))
+      end
+    end
+  end
+end
+
+--- Reads from the last statement at the margin up to this line.
+---@param number integer
+---@return tdlsp.Scan
+local function scan_before(number)
+  ---@type integer
+  local first = number - 1
+  while first > math.max(1, number - MOST_LINES_BACK) and not vim.fn.getline(first):find('^defm? ') do
+    first = first - 1
+  end
+  ---@type tdlsp.Scan
+  local scan = { levels = { { bracket = '{', outer = 0, inner = 0 } }, last = ';' }
+  for each = math.max(first, 1), number - 1 do
+    scan_line(scan, each)
+  end
+  return scan
+end
+
+--- The indent of a line, or -1 to leave it to 'autoindent'.
+---@param number integer
+---@return integer
+function M.of(number)
+  ---@type tdlsp.Scan, string
+  local scan, line = scan_before(number), vim.trim(vim.fn.getline(number))
+  ---@type tdlsp.Level
+  local level = scan.levels[#scan.levels]
+  if scan.closer then
+    return -1
+  elseif line:find('^#[dei][efln]%l+') then
+    return 0
+  elseif line:find('^[%]})>]') then
+    return level.outer
+  elseif level.bracket ~= '{' or not level.statement then
+    return level.inner
+  elseif line:find('^{') or (scan.last == 'in' and line:find('^def')) or scan.last:find('^".*%.td"$') then
+    return level.statement
+  end
+  return level.statement + vim.fn.shiftwidth()
+end
+
+return M

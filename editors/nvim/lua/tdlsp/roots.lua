@@ -1,0 +1,58 @@
+-- The root that a buffer is evaluated in.
+
+local server = require('tdlsp.server')
+
+local M = {}
+
+--- Keeps `b:tdlsp_root` true.
+---@param buffer integer
+function M.update(buffer)
+  ---@param root tdlsp.Root
+  local function note(root)
+    if vim.api.nvim_buf_is_loaded(buffer) and vim.b[buffer].tdlsp_root ~= root.root then
+      vim.b[buffer].tdlsp_root = root.root
+      vim.cmd.redrawstatus({ bang = true })
+    end
+  end
+  if vim.bo[buffer].filetype == 'tablegen' then
+    server.ask(buffer, 'root', {}, note, function() end)
+  end
+end
+
+---@param buffer integer
+---@param path string
+local function switch_to(buffer, path)
+  server.ask(buffer, 'switchRoot', { root = path }, require('tdlsp').refresh)
+end
+
+---@param buffer integer
+---@param all tdlsp.Root[]
+local function choose(buffer, all)
+  ---@param root tdlsp.Root
+  ---@return string
+  local function describe(root)
+    ---@type string
+    local mark = root.root == vim.b[buffer].tdlsp_root and '* ' or '  '
+    return ('%s%s (%s)'):format(mark, vim.fn.fnamemodify(root.root, ':~:.'), root.reason)
+  end
+  vim.ui.select(all, { prompt = 'The root to evaluate this file in', format_item = describe }, function(root)
+    if root then
+      switch_to(buffer, root.root)
+    end
+  end)
+end
+
+--- Switches the current buffer to the root at `path`, or to one that the user picks.
+---@param path string?
+function M.switch(path)
+  ---@type integer
+  local buffer = vim.api.nvim_get_current_buf()
+  if path then
+    return switch_to(buffer, vim.fn.fnamemodify(path, ':p'))
+  end
+  server.ask(buffer, 'roots', {}, function(all)
+    choose(buffer, all)
+  end)
+end
+
+return M

@@ -1,0 +1,118 @@
+-- Talking to tdlsp.
+
+local M = {}
+
+---@class tdlsp.Root
+---@field root string
+---@field reason string
+---@field includeDirs string[]
+---@field defines string[]
+---@field llvmVersion integer?
+
+---@class tdlsp.Place
+---@field uri string
+---@field position lsp.Position
+
+---@type integer
+local CONTENT_MODIFIED = vim.lsp.protocol.ErrorCodes.ContentModified
+
+---@param message string
+function M.warn(message)
+  vim.notify('tdlsp: ' .. message, vim.log.levels.WARN)
+end
+
+---@param buffer integer
+---@return vim.lsp.Client?
+function M.client(buffer)
+  return vim.lsp.get_clients({ name = 'tdlsp', bufnr = buffer })[1]
+end
+
+--- The server's program, unless the user starts it with a function.
+---@return string?
+function M.program()
+  ---@type string[]|function
+  local command = vim.lsp.config.tdlsp.cmd
+  return type(command) == 'table' and command[1] or nil
+end
+
+--- What to tell the user if the program is not installed.
+---@param program string?
+---@return string?
+function M.missing(program)
+  if program and vim.fn.executable(program) == 0 then
+    return ('cannot find %s. Install it, or give its path: see :help tdlsp-install'):format(program)
+  end
+end
+
+--- Neovim itself only writes this to a log.
+function M.warn_if_missing()
+  ---@type string?
+  local problem = (not vim.lsp.is_enabled or vim.lsp.is_enabled('tdlsp')) and M.missing(M.program()) or nil
+  if problem then
+    vim.notify_once('tdlsp: ' .. problem, vim.log.levels.WARN)
+  end
+end
+
+--- Runs one of the server's commands on a buffer, again whenever an edit overtakes it.
+---@param buffer integer
+---@param command string
+---@param argument table
+---@param on_answer fun(answer: any)
+---@param on_failure? fun(message: string) Warns by default.
+function M.ask(buffer, command, argument, on_answer, on_failure)
+  on_failure = on_failure or M.warn
+  ---@type vim.lsp.Client?
+  local client = vim.api.nvim_buf_is_loaded(buffer) and M.client(buffer) or nil
+  if not client then
+    return on_failure('the server is not running for this buffer. See :checkhealth tdlsp')
+  end
+  argument.uri = vim.uri_from_bufnr(buffer)
+  ---@param failure lsp.ResponseError?
+  ---@param answer any
+  local function handle(failure, answer)
+    if not failure then
+      on_answer(answer ~= vim.NIL and answer or nil)
+    elseif failure.code == CONTENT_MODIFIED then
+      M.ask(buffer, command, argument, on_answer, on_failure)
+    else
+      on_failure(failure.message)
+    end
+  end
+  client:request(
+    'workspace/executeCommand',
+    { command = 'tdlsp.' .. command, arguments = { argument } },
+    handle,
+    buffer
+  )
+end
+
+--- Moves the cursor to a name that a refactoring has made up, and asks for a better one.
+---@param place tdlsp.Place
+---@param client_id integer
+function M.rename_at(place, client_id)
+  ---@type lsp.Location
+  local location = { uri = place.uri, range = { start = place.position, ['end'] = place.position } }
+  vim.lsp.util.show_document(location, assert(vim.lsp.get_client_by_id(client_id)).offset_encoding, { focus = true })
+  vim.lsp.buf.rename(nil, { name = 'tdlsp' })
+end
+
+function M.restart()
+  ---@type vim.lsp.Client[]
+  local clients = vim.lsp.get_clients({ name = 'tdlsp' })
+  for _, client in ipairs(clients) do
+    client:stop(true)
+  end
+  vim.wait(2000, function()
+    return #vim.lsp.get_clients({ name = 'tdlsp' }) == 0
+  end)
+  ---@type string?
+  local problem = M.missing(M.program())
+  if problem then
+    return M.warn(problem)
+  end
+  vim.lsp.enable('tdlsp')
+  -- Before 0.11.2, enabling does not look at buffers that are already open.
+  vim.cmd.doautoall('nvim.lsp.enable FileType')
+end
+
+return M
