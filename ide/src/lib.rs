@@ -9,6 +9,7 @@ pub mod expansion;
 pub mod explore;
 pub mod highlighting;
 pub mod hover;
+pub mod lints;
 pub mod refactor;
 pub mod references;
 pub mod render;

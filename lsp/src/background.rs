@@ -1,4 +1,4 @@
-//! What the worker does when nothing is queued: diagnostics, a look at the disk, and tidying up.
+//! What the worker does when nothing is queued: errors, then lints, a look at the disk, and tidying up.
 //! Any of it stops when work arrives, and the statements evaluated by then are kept.
 
 use std::collections::BTreeMap;
@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use td_eval::{Diagnostic, File, Interrupted};
+use td_ide::lints;
+use td_project::Found;
 use tower_lsp_server::gen_lsp_types as lsp;
 
 use crate::client::{Outgoing, Progress};
@@ -16,6 +18,8 @@ use crate::state::State;
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// A pause after which nobody is likely to wait for the root to be evaluated afresh.
 const LONG_PAUSE: Duration = Duration::from_secs(3);
+/// Lints wait for this pause in typing.
+const LINT_PAUSE: Duration = Duration::from_millis(150);
 /// More than this in one file help nobody, and slow the editor down.
 const MOST_PER_FILE: usize = 500;
 
@@ -28,6 +32,8 @@ pub struct Background {
     next_poll: Instant,
     /// The latest findings of each root that an open file is shown in.
     by_root: BTreeMap<PathBuf, Vec<Diagnostic>>,
+    /// The open files whose lints have yet to be run for this version, by root; the last goes first.
+    unlinted: Vec<(PathBuf, Vec<File>)>,
     published: FxHashMap<lsp::Uri, (Option<i32>, Vec<lsp::Diagnostic>)>,
 }
 
@@ -40,6 +46,7 @@ impl Background {
             last_change: now,
             next_poll: now,
             by_root: BTreeMap::new(),
+            unlinted: Vec::new(),
             published: FxHashMap::default(),
         }
     }
@@ -56,11 +63,24 @@ impl Background {
     /// After a fault, waits for the next change, so that it does not recur without end.
     pub fn give_up(&mut self) {
         self.stale = false;
+        self.unlinted.clear();
     }
 
     /// How long the worker may wait for queued work.
     pub fn patience(&self) -> Duration {
-        if self.stale { Duration::ZERO } else { self.next_poll.saturating_duration_since(Instant::now()) }
+        let next: Instant = self.lints_due().unwrap_or(self.next_poll);
+        if self.stale { Duration::ZERO } else { next.saturating_duration_since(Instant::now()) }
+    }
+
+    fn lints_due(&self) -> Option<Instant> {
+        (!self.unlinted.is_empty()).then(|| self.last_change + LINT_PAUSE)
+    }
+
+    fn lint_later(&mut self, root: &PathBuf, file: File) {
+        match self.unlinted.iter_mut().find(|(known, _)| known == root) {
+            Some((_, files)) => files.push(file),
+            None => self.unlinted.insert(0, (root.clone(), vec![file])),
+        }
     }
 }
 
@@ -68,6 +88,12 @@ impl State {
     pub fn work_in_background(&mut self) {
         if self.background.stale {
             self.background.stale = self.diagnose().is_err();
+            return;
+        }
+        if let Some((root, files)) = self.background.unlinted.pop() {
+            if self.lint(&root, &files).is_err() {
+                self.background.unlinted.push((root, files));
+            }
             return;
         }
         self.background.next_poll = Instant::now() + POLL_INTERVAL;
@@ -90,6 +116,7 @@ impl State {
             .collect();
         let mut shown_in: FxHashMap<File, PathBuf> = FxHashMap::default();
         let mut done: Vec<PathBuf> = Vec::new();
+        self.background.unlinted.clear();
         for (position, &file) in open.iter().enumerate() {
             // Bringing back a root that had to make room would only push out another.
             if let Some(root) = self.workspace.unloaded_root(file).filter(|_| position > 0) {
@@ -104,10 +131,8 @@ impl State {
                 self.background.by_root.insert(root.clone(), diagnostics);
                 done.push(root.clone());
             }
-            self.publish(
-                file,
-                self.background.by_root[&root].iter().filter(|found| found.location.file == file).cloned().collect(),
-            );
+            self.publish_open(&root, file);
+            self.background.lint_later(&root, file);
             shown_in.insert(file, root);
         }
         open.first().into_iter().for_each(|&latest| _ = self.workspace.choice(latest));
@@ -117,6 +142,28 @@ impl State {
             self.client.refreshes().for_each(|what| self.outbox.send(Outgoing::Refresh(what)));
         }
         Ok(())
+    }
+
+    /// Runs the lints for the open files of one root, and publishes them with that version's errors.
+    fn lint(&mut self, root: &PathBuf, files: &[File]) -> Result<(), Interrupted> {
+        let found: Found = self.workspace.choice(files[0]).found;
+        lints::update(&mut self.workspace.analysis(files[0]), found, files)?;
+        files.iter().for_each(|&file| self.publish_open(root, file));
+        // The root that is being worked in must stay the last to make room.
+        let latest: Option<File> = self.documents.latest_first().map(|document| document.file).next();
+        latest
+            .filter(|&file| !self.workspace.is_cold(file))
+            .into_iter()
+            .for_each(|file| _ = self.workspace.choice(file));
+        Ok(())
+    }
+
+    /// Until the lints have run again, their findings in unchanged statements stay, so that nothing flickers.
+    fn publish_open(&mut self, root: &PathBuf, file: File) {
+        let errors = self.background.by_root.get(root).into_iter().flatten();
+        let errors = errors.filter(|error| error.location.file == file).cloned();
+        let findings = lints::latest(&self.workspace.analysis(file), file).into_iter().map(|found| found.diagnostic);
+        self.publish(file, errors.chain(findings).collect());
     }
 
     /// A file that is not shown in a root of its own gets what any evaluated root says of it.

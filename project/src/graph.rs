@@ -11,8 +11,8 @@ use td_eval::Database;
 use crate::{Project, lock};
 
 /// A listing is made again when it is older than this many times what it cost, or at least this age.
-const LIFE_PER_COST: u32 = 50;
-const SHORTEST_LIFE: Duration = Duration::from_millis(500);
+pub(crate) const LIFE_PER_COST: u32 = 50;
+pub(crate) const SHORTEST_LIFE: Duration = Duration::from_millis(500);
 /// How many directory entries one listing looks at. llvm-project has about 170,000.
 const MOST_ENTRIES: usize = 1_000_000;
 /// The same for a folder that is no checkout, such as a home folder with one file of interest.
@@ -84,6 +84,7 @@ impl Project {
     /// Makes the next search list the folders again, as after files were added or removed.
     pub fn forget_listings(&self) {
         lock(&self.listings).clear();
+        lock(&self.surveys).clear();
     }
 
     /// The `.td` files of the checkout around `path`, and of the open folders.
@@ -128,7 +129,7 @@ impl Project {
 }
 
 /// The paths after `include` at the start of a line, in any region. A walk has the last word.
-fn written_includes(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn written_includes(text: &str) -> impl Iterator<Item = &str> {
     let starts_line = |at: usize| -> bool {
         text[..at].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| "\n\r{;".contains(last))
     };

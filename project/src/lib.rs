@@ -11,6 +11,7 @@ mod graph;
 mod headers;
 mod includes;
 mod installed;
+mod relatives;
 mod roots;
 mod settings;
 mod version;
@@ -43,6 +44,7 @@ pub struct Project {
     spellings: Vec<PathBuf>,
     overrides: Overrides,
     listings: Mutex<graph::Listings>,
+    surveys: Mutex<relatives::Surveys>,
     compile_commands: Mutex<compile_commands::Cache>,
     installed: installed::Installed,
 }
@@ -55,6 +57,7 @@ impl Project {
             spellings: Vec::new(),
             overrides,
             listings: Mutex::default(),
+            surveys: Mutex::default(),
             compile_commands: Mutex::default(),
             installed: installed::Installed::default(),
         };

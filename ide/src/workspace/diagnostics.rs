@@ -21,7 +21,7 @@ impl Workspace {
 
     /// What is wrong in a `tablegen.toml`.
     pub fn settings_diagnostics(&self, file: File) -> Vec<Diagnostic> {
-        self.project.settings(&self.db, self.db.path(file)).diagnostics
+        crate::lints::settings_problems(self.project.settings(&self.db, self.db.path(file)))
     }
 }
 
@@ -35,7 +35,7 @@ impl Analysis<'_> {
             all.retain(|diagnostic| matches!(diagnostic.code, "syntax" | "directive" | "include" | "encoding"));
             all.push(fragment_notice(file, self.db.text(file).line(0), self.session.unknown_names()));
         }
-        all.extend(self.project.settings(self.db, &self.session.root().path).diagnostics);
+        all.extend(crate::lints::settings_problems(self.project.settings(self.db, &self.session.root().path)));
         Ok(all)
     }
 

@@ -1,0 +1,47 @@
+//! `(ins GPR:$a)` with `tGPR:$a` in the pattern.
+
+use td_eval::{Location, Session};
+use td_isa::operands::{Fault, OPERAND_LISTS, Place};
+use td_project::Level;
+
+use super::blame::{self, Blamed, Mention};
+use super::{Finding, Findings, Lint, Scope};
+use crate::Analysis;
+
+pub(super) const LINT: Lint = Lint {
+    code: "operand-mismatch",
+    level: Level::Warning,
+    summary: "an operand whose class in the pattern disagrees with `ins` or `outs`",
+    details: "`-gen-dag-isel` refuses such an instruction. As there, the classes must be the same: a subclass does not \
+              do, while a value type, a node, a fragment and a complex pattern fit any operand, and a pattern with \
+              `null_frag` in it is not read. The fixes change either side to the other.",
+    example: "def NEG : Instruction {
+  let OutOperandList = (outs GPR:$dst);
+  let InOperandList = (ins GPR:$src);
+  let Pattern = [(set GPR:$dst, (ineg LowGPR:$src))];
+}",
+    check,
+};
+
+fn check(a: &mut Analysis, _: &Scope) -> Findings {
+    blame::report(a, Place::Pattern, |slip| slip.fault != Fault::Unknown, |blamed| describe(a, blamed))
+}
+
+fn describe(a: &Analysis, blamed: &Blamed) -> Option<Finding> {
+    let Fault::Mismatch { list, declared, used } = blamed.slip.fault else { return None };
+    let (session, name): (&Session, &str) = (a.session, &blamed.slip.name);
+    let [declared, used]: [String; 2] = [declared, used].map(|class| session.val(class).to_string());
+    let declaration: Option<Mention> = blame::declaration(blamed.records[0], list, name);
+    let list: &str = if list == OPERAND_LISTS[0] { "outs" } else { "ins" };
+    // A class that an argument supplies cannot be changed where the operand is written.
+    let spelled = |mention: Option<Mention>, class: &str| -> Option<Location> {
+        mention?.class.filter(|place| a.db.text(place.file).as_str()[place.range] == *class && blamed.is_near(*place))
+    };
+    let message: String =
+        format!("`${name}` is `{used}` in the pattern of {}, but `{declared}` in its `{list}`", blamed.subject());
+    let finding: Finding = Finding::new(blamed.location, message)
+        .related(declaration.map(Mention::whole), format!("`${name}` is declared as `{declared}` here"))
+        .fix(format!("Change `${name}` to `{declared}` in the pattern"), spelled(blamed.mention, &used), &*declared)
+        .fix(format!("Change `${name}` to `{used}` in `{list}`"), spelled(declaration, &declared), &*used);
+    Some(blamed.with_uses(finding))
+}

@@ -1,0 +1,42 @@
+//! `"neg $dst, $scr"` in an instruction that has `$src`.
+
+use td_eval::Location;
+use td_isa::operands::{Fault, Place};
+use td_project::Level;
+
+use super::blame::{self, Blamed};
+use super::{Finding, Findings, Lint, Scope};
+use crate::Analysis;
+
+pub(super) const LINT: Lint = Lint {
+    code: "unknown-operand",
+    level: Level::Warning,
+    summary: "a `$name` in an asm string, a constraint or a pattern that the instruction lacks",
+    details: "It reads `AsmString`, `Constraints`, `DisableEncoding` and `Pattern`. Only constraints can name the parts \
+              of a complex operand. Where an operand has a similar name, the fix puts that in.",
+    example: "def NEG : Instruction {
+  let OutOperandList = (outs GPR:$dst);
+  let InOperandList = (ins GPR:$source);
+  let AsmString = \"neg $dst, $sorce\";
+}",
+    check,
+};
+
+fn check(a: &mut Analysis, _: &Scope) -> Findings {
+    let mut findings: Vec<Finding> = Vec::new();
+    for place in [Place::AsmString, Place::Constraints, Place::DisableEncoding, Place::Pattern] {
+        let describe = |blamed: &Blamed| -> Option<Finding> { Some(describe(place, blamed)) };
+        findings.extend(blame::report(a, place, |slip| slip.fault == Fault::Unknown, describe)?);
+    }
+    Ok(findings)
+}
+
+fn describe(place: Place, blamed: &Blamed) -> Finding {
+    let meant: Option<String> = blamed.meant();
+    let advice: String = meant.as_ref().map_or_else(|| blamed.operands(), |meant| format!("did you mean `${meant}`?"));
+    let (field, name, subject): (&str, &str, String) = (place.field(), &blamed.slip.name, blamed.subject());
+    let message: String = format!("`{field}` names `${name}`, which is no operand of {subject}; {advice}");
+    let written: Option<Location> = blamed.mention.map(|mention| mention.name).filter(|&name| blamed.is_near(name));
+    let finding: Finding = blamed.with_uses(Finding::new(blamed.location, message));
+    meant.into_iter().fold(finding, |finding, meant| finding.fix(format!("Change to `${meant}`"), written, meant))
+}

@@ -1,0 +1,92 @@
+//! Findings as text, as JSON, and as the workflow commands of GitHub Actions.
+
+use std::io::IsTerminal;
+use std::sync::Arc;
+
+use serde::Serialize;
+use td_eval::{Database, Diagnostic, Location, Severity, Text};
+use td_ide::terminal::{self, line_and_column, printable, severity_name, short_path};
+use td_syntax::TextRange;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    /// Each finding with its source, as FILE:LINE:COLUMN
+    Text,
+    /// One array of objects
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+/// Lines and columns count from 1, columns in bytes, and the end is just after the place.
+#[derive(Serialize)]
+struct Place {
+    file: String,
+    line: u32,
+    column: u32,
+    end_line: u32,
+    end_column: u32,
+}
+
+#[derive(Serialize)]
+struct Note<'a> {
+    #[serde(flatten)]
+    place: Place,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    severity: &'a str,
+    code: &'a str,
+    #[serde(flatten)]
+    note: Note<'a>,
+    related: Vec<Note<'a>>,
+}
+
+impl Format {
+    pub fn render(self, db: &Database, found: &[Diagnostic]) -> String {
+        let colour: bool =
+            std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        let entries = found.iter().map(|diagnostic| entry(db, diagnostic));
+        match self {
+            Format::Text => found.iter().map(|diagnostic| terminal::render(db, diagnostic, colour)).collect(),
+            Format::Json => serde_json::to_string_pretty(&entries.collect::<Vec<Entry>>()).unwrap_or_default() + "\n",
+            Format::Github => entries.zip(found).map(|(entry, found)| annotation(&entry, found.severity)).collect(),
+        }
+    }
+}
+
+fn entry<'a>(db: &Database, diagnostic: &'a Diagnostic) -> Entry<'a> {
+    Entry {
+        severity: severity_name(diagnostic.severity),
+        code: diagnostic.code,
+        note: Note { place: place(db, diagnostic.location), message: &diagnostic.message },
+        related: diagnostic.related.iter().map(|(at, message)| Note { place: place(db, *at), message }).collect(),
+    }
+}
+
+fn place(db: &Database, location: Location) -> Place {
+    let text: Arc<Text> = db.text(location.file);
+    let end: Location = Location { range: TextRange::empty(location.range.end()), ..location };
+    let [(line, column), (end_line, end_column)]: [(u32, u32); 2] =
+        [location, end].map(|at| line_and_column(&text, at));
+    Place { file: short_path(db.path(location.file)), line, column, end_line, end_column }
+}
+
+fn annotation(Entry { code, note, related, .. }: &Entry, severity: Severity) -> String {
+    let kind: &str = if severity <= Severity::Warning { severity_name(severity) } else { "notice" };
+    let Place { file, line, column, end_line, end_column } = &note.place;
+    // GitHub takes columns only within one line.
+    let columns: String =
+        if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
+    let related = related.iter().map(|Note { place, message }| format!("\n{}:{}: {message}", place.file, place.line));
+    let message: String = escaped(&(note.message.to_owned() + &related.collect::<String>()));
+    let file: String = escaped(file).replace(':', "%3A").replace(',', "%2C");
+    format!("::{kind} file={file},line={line},endLine={end_line}{columns},title={code}::{message}\n")
+}
+
+/// So that no text of a file can end the command and start another.
+fn escaped(text: &str) -> String {
+    printable(text).replace('%', "%25").replace('\n', "%0A")
+}
