@@ -49,6 +49,11 @@ pub fn records(records: &[Record], wants_json: bool) -> Reply {
 
 /// One name on each line, in natural order.
 pub fn names(mut names: Vec<Cow<str>>) -> Reply {
-    names.sort_by(|left, right| td_eval::natural_order(left.as_bytes(), right.as_bytes()));
+    // Names share long starts, which are quicker to skip than to compare.
+    names.sort_unstable_by(|left, right| {
+        let same = left.bytes().zip(right.bytes()).take_while(|(own, other)| own == other && !own.is_ascii_digit());
+        let start: usize = same.count();
+        td_eval::natural_order(&left.as_bytes()[start..], &right.as_bytes()[start..])
+    });
     Reply::text(names.join("\n")).with_json(json!({ "names": names }))
 }

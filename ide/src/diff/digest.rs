@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::hash::{BuildHasher, Hash};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{Field, Record, RecordId, Run, Session, Type, Val, Value, View};
+use rustc_hash::FxHashMap;
+use td_eval::{Field, Op, Record, RecordId, Run, Session, Type, Val, Value, View};
 
 const ANONYMOUS: &str = "anonymous_";
 
@@ -160,7 +160,21 @@ impl<'a> Digester<'a> {
                 .fold(hash("dag"), |digest, (arg, name)| {
                     hash((digest, self.value(arg), name.map(|name| self.masked(&name))))
                 }),
-            _ => self.unresolved(val),
+            // The first operand of these is a type, by an id that only its own session knows.
+            View::Operation(Op::Isa | Op::Exists | Op::Instances, operands) => {
+                let written: String = format!("{val:.1000}");
+                let start: u64 = hash(written.split('(').next());
+                operands[1..]
+                    .iter()
+                    .fold(start, |digest, &operand| hash((digest, self.value(self.session.val(operand)))))
+            }
+            View::Operation(op @ (Op::Cast | Op::GetDagOp), _) => {
+                self.with_children((op, self.session.type_name(val.ty())), val)
+            }
+            View::Operation(op, _) => self.with_children(op, val),
+            View::Var(name) => hash(("variable", self.session.text(name))),
+            View::VarBit(base, index) => hash(("bit", self.value(self.session.val(base)), index)),
+            other => self.with_children(std::mem::discriminant(&other), val),
         }
     }
 
@@ -180,16 +194,7 @@ impl<'a> Digester<'a> {
         }
     }
 
-    /// An expression holds ids of its session's types, so it goes by its text and the records in it.
-    fn unresolved(&mut self, val: Val<'a>) -> u64 {
-        let mut digest: u64 = hash(("expression", self.masked(&val.to_string())));
-        let (mut pending, mut seen): (Vec<Val>, FxHashSet<Value>) = (val.children().collect(), FxHashSet::default());
-        while let Some(inner) = pending.pop() {
-            if inner.as_record().is_some() {
-                digest = hash((digest, self.value(inner)));
-            }
-            pending.extend(inner.children().filter(|child| seen.insert(child.value)));
-        }
-        digest
+    fn with_children(&mut self, start: impl Hash, val: Val<'a>) -> u64 {
+        val.children().fold(hash(start), |digest, child| hash((digest, self.value(child))))
     }
 }

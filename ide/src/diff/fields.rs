@@ -8,7 +8,7 @@ use td_eval::{Field, Session, Val, Value};
 use super::FieldChange;
 use super::digest::Digester;
 use super::narrow::{Narrower, Part};
-use super::side::Entry;
+use super::side::{Entry, Fields};
 
 type Slot<'a> = Option<(Field, Val<'a>)>;
 type SlotKey = Option<(Field, Value)>;
@@ -51,7 +51,7 @@ impl<'d, 'a> FieldChanges<'d, 'a> {
     }
 
     pub(super) fn add(&mut self, old: &Entry<'a>, new: &Entry<'a>) {
-        let (before, after): (Vec<(Field, Val)>, Vec<(Field, Val)>) = (old.subject.fields(), new.subject.fields());
+        let (before, after): (Fields, Fields) = (old.subject.fields(), new.subject.fields());
         let layouts: (u64, u64) = (old.parts.field_order, new.parts.field_order);
         let alignment: Alignment = (self.alignments.remove(&layouts))
             .unwrap_or_else(|| align(old.subject.session(), &before, new.subject.session(), &after));

@@ -4,7 +4,7 @@ use td_eval::{Dag, Field, Record, Run, Session, Val, View};
 
 use super::digest::{Digester, number_in};
 use super::fields::align;
-use super::side::Subject;
+use super::side::{Fields, Subject};
 use crate::explore::{bit_runs, compact, one_line};
 
 /// A value that differs in more parts than this is shown whole.
@@ -167,7 +167,7 @@ impl<'a> Narrower<'_, 'a> {
     }
 
     fn records(&mut self, old: Record<'a>, new: Record<'a>, depth: usize) -> Vec<Part> {
-        let (before, after): (Vec<(Field, Val)>, Vec<(Field, Val)>) = (old.fields().collect(), new.fields().collect());
+        let (before, after): (Fields, Fields) = (old.fields().collect(), new.fields().collect());
         let mut parts: Vec<Part> = Vec::new();
         if self.old.record(old).parents == self.new.record(new).parents {
             for (left, right) in align(old.session(), &before, new.session(), &after) {

@@ -7,6 +7,8 @@ use td_eval::{Class, Field, Interrupted, Record, RecordKind, Session, UnitId, Va
 
 use super::digest::{Digester, Parts, hash, number_in};
 
+pub(super) type Fields<'a> = Vec<(Field, Val<'a>)>;
+
 #[derive(Clone, Copy)]
 pub(super) enum Subject<'a> {
     Record(Record<'a>),
@@ -78,7 +80,7 @@ impl<'a> Subject<'a> {
     }
 
     /// A class's template arguments count as its first fields, named `Class:argument`.
-    pub(super) fn fields(self) -> Vec<(Field, Val<'a>)> {
+    pub(super) fn fields(self) -> Fields<'a> {
         match self {
             Subject::Record(record) => record.fields().collect(),
             Subject::Class(session, class) => {

@@ -45,7 +45,8 @@ impl Diff {
 
 /// A field that came or went is one change, whatever values it has.
 fn merged(changes: &[FieldChange]) -> Vec<FieldChange> {
-    let (mut merged, mut places): (Vec<FieldChange>, FxHashMap<(&str, &str, bool), usize>) = Default::default();
+    let mut merged: Vec<FieldChange> = Vec::new();
+    let mut places: FxHashMap<(&str, &str, bool), usize> = FxHashMap::default();
     for change in changes {
         let is_replaced: bool = change.old.is_some() && change.new.is_some();
         let key: (&str, &str, bool) = (&change.field, &change.part, change.old.is_some());

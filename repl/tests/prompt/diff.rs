@@ -138,6 +138,32 @@ fn records_that_mention_themselves_are_told_apart() {
 }
 
 #[test]
+fn expressions_in_classes_are_compared_by_what_they_say() {
+    let source = |first: &str, ty: &str, op: &str| {
+        format!(
+            "class A; class B; multiclass M<{first} x> {{ def; }} class C<string s, int n> {{ bit e = !exists<{ty}>(s); int m = !{op}(n, 2); }}"
+        )
+    };
+    check(
+        &source("int", "A", "add"),
+        &source("list<list<B>>", "A", "add"),
+        expect![[r#"
+        No differences.
+    "#]],
+    );
+    check(
+        &source("int", "A", "add"),
+        &source("int", "B", "mul"),
+        expect![[r#"
+        No record's values changed.
+        1 class changed:
+          C: e: !cast<bit>(!exists<A>(C:s)) -> !cast<bit>(!exists<B>(C:s))
+          C: m: !add(C:n, 2) -> !mul(C:n, 2)
+    "#]],
+    );
+}
+
+#[test]
 fn ancestors_and_order_are_apart_from_values() {
     let classes = "class P<int n> { int N = n; } class Q<int n> : P<n>;";
     check(
