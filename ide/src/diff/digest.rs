@@ -168,7 +168,7 @@ impl<'a> Digester<'a> {
                     .iter()
                     .fold(start, |digest, &operand| hash((digest, self.value(self.session.val(operand)))))
             }
-            View::Operation(op @ (Op::Cast | Op::GetDagOp), _) => {
+            View::Operation(op @ (Op::Cast | Op::GetDagArg), _) => {
                 self.with_children((op, self.session.type_name(val.ty())), val)
             }
             View::Operation(op, _) => self.with_children(op, val),

@@ -1,6 +1,6 @@
 //! Following files as they are saved, and the values that are watched.
 
-use td_eval::{File, Location, Unit};
+use td_eval::{File, Interrupted, Location, Unit};
 use td_ide::diff::Census;
 use td_ide::explore::counted;
 
@@ -35,12 +35,14 @@ impl Prompt {
         }
         let unchanged: usize = self.statements_before(&saved);
         // The session still holds the records of the old text, unless an input or Ctrl-C left it behind.
-        let before: Option<Census> =
-            (!std::mem::replace(&mut self.stale, true)).then(|| Census::of(&self.session, unchanged)).transpose()?;
+        let was_current: bool = !std::mem::replace(&mut self.stale, true);
+        let before: Option<Census> = was_current.then(|| self.census(unchanged)).transpose()?;
         self.catch_up()?;
         let mut effects: Vec<String> = Vec::new();
         if let Some(before) = before {
-            effects.push(before.changes_to(&Census::of(&self.session, unchanged)?));
+            let after: Census = self.census(unchanged)?;
+            effects.push(before.changes_to(&after));
+            self.last_census = Some(((self.session.generation(), unchanged), after));
         }
         let errors: usize = self.known.iter().filter(|found| is_error(found)).count();
         effects.extend((errors > 0 || effects.is_empty()).then(|| counted(errors, "error")));
@@ -50,6 +52,12 @@ impl Prompt {
         names.sort();
         self.note(format!("reloaded {}: {}", td_ide::explore::some_of(&names, 3), effects.join("; ")));
         Ok(())
+    }
+
+    /// The same file is often saved again, and then the last census still holds.
+    fn census(&mut self, unchanged: usize) -> Result<Census, Interrupted> {
+        let kept = self.last_census.take().filter(|(key, _)| *key == (self.session.generation(), unchanged));
+        kept.map_or_else(|| Census::of(&self.session, unchanged), |(_, census)| Ok(census))
     }
 
     /// How many statements are taken before any of these files is read.

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use td_eval::{Database, Diagnostic, Disk, File, Purpose, Record, Root, Session, Severity, Unreadable, Value};
+use td_ide::diff::Census;
 use td_ide::terminal::short_path;
 use td_ide::{Analysis, Cache, explore};
 use td_project::{Choice, Overrides, Project, RealDisk};
@@ -46,6 +47,8 @@ pub struct Prompt {
     known: Vec<Diagnostic>,
     /// The session has not caught up with the program, or what it found has not been told.
     stale: bool,
+    /// With the generation that it was taken in, and how many statements it leaves out.
+    last_census: Option<((u64, usize), Census)>,
     notices: Vec<Notice>,
 }
 
@@ -71,6 +74,7 @@ impl Prompt {
             overlays: Overlays::default(),
             known: Vec::new(),
             stale: true,
+            last_census: None,
             notices: Vec::new(),
         }
     }

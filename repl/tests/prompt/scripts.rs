@@ -91,6 +91,7 @@ fn a_save_takes_effect_and_a_watch_reports_it() {
     err.until("reloaded ToyFormats.td: 2 records changed (MOVE, READCTL), 1 class changed (ShortInst)\n");
     folder.edit("examples/toy/ToyFormats.td", "let Size = 3;", "let Size = 6;");
     out.until("MOVE.Size = 6\n");
+    err.until("reloaded ToyFormats.td: 2 records changed (MOVE, READCTL)");
     drop(stdin);
     assert!(child.wait().unwrap().success());
 }
