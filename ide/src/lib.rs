@@ -1,5 +1,9 @@
 //! What both programs show: plain functions that return plain data. It knows neither LSP nor the prompt.
 
+// The fixture that the integration tests share names this crate.
+#[cfg(test)]
+extern crate self as td_ide;
+
 mod analysis;
 pub mod completion;
 pub mod definition;

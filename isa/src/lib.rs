@@ -11,6 +11,7 @@ pub mod layout;
 pub mod operands;
 pub mod pairing;
 pub mod registers;
+pub mod roles;
 
 use td_eval::{Assigned, Field, RecordId, Session, Val, Value};
 

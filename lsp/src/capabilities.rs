@@ -107,6 +107,7 @@ fn offered(encoding: &str) -> Value {
         "semanticTokensProvider": {"legend": {"tokenTypes": colours::TYPES, "tokenModifiers": colours::MODIFIERS}, "full": true, "range": true},
         "inlayHintProvider": true,
         "typeHierarchyProvider": true,
+        "codeActionProvider": crate::handlers::actions::capability(),
         "codeLensProvider": {},
         "executeCommandProvider": {"commands": commands::names()},
     })

@@ -12,6 +12,7 @@ pub enum Outgoing {
     /// A piece of long work: its title, and the steps that follow until the channel closes.
     Progress(lsp::ProgressToken, String, UnboundedReceiver<(String, u32)>),
     Refresh(Refresh),
+    Warning(String),
 }
 
 /// What the client should ask for again.
@@ -70,6 +71,7 @@ pub async fn deliver(client: Client, mut outgoing: UnboundedReceiver<Outgoing>) 
             Outgoing::Progress(token, title, steps) => {
                 _ = tokio::spawn(show_progress(client.clone(), token, title, steps))
             }
+            Outgoing::Warning(message) => client.show_message(lsp::MessageType::Warning, message).await,
             Outgoing::Refresh(what) => _ = tokio::spawn(refresh(client.clone(), what)),
         }
     }

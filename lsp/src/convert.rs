@@ -60,7 +60,11 @@ impl Positions {
 
 impl State {
     pub fn positions(&self, file: File) -> Positions {
-        Positions { text: self.workspace.db().text(file), encoding: self.client.encoding }
+        self.positions_in(self.workspace.db().text(file))
+    }
+
+    pub fn positions_in(&self, text: Arc<Text>) -> Positions {
+        Positions { text, encoding: self.client.encoding }
     }
 
     pub fn cursor(&self, at: &lsp::TextDocumentPositionParams) -> (File, TextSize) {

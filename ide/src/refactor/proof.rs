@@ -132,7 +132,12 @@ impl Trial {
     pub fn of(analysis: &mut Analysis, edit: &Edit) -> Result<Trial, Refused> {
         let db: Database = edited(analysis.db, analysis.project, edit)?;
         analysis.session.run(analysis.db)?;
-        let mut session: Session = Session::new(analysis.session.root().clone(), Purpose::Batch);
+        let mut root: Root = analysis.session.root().clone();
+        if db.walk(&root).missing().next().is_some() {
+            // A new include may be in a folder that the root did not need before.
+            root = analysis.project.root_with(&db, &root.path, root.appended.clone());
+        }
+        let mut session: Session = Session::new(root, Purpose::Batch);
         session.set_interrupt(analysis.session.interrupt());
         session.run(&db)?;
         Ok(Trial { db, session })
@@ -140,7 +145,18 @@ impl Trial {
 
     /// An error is no new one if its file had one of its kind in the same place, or with the same words.
     pub fn adds_no_error(&self, analysis: &Analysis, edit: &Edit) -> Result<(), Refused> {
+        self.adds_no_error_and_mends(analysis, edit, None)
+    }
+
+    /// The same, and the error `mended` must be gone.
+    pub fn adds_no_error_and_mends(
+        &self,
+        analysis: &Analysis,
+        edit: &Edit,
+        mended: Option<&Diagnostic>,
+    ) -> Result<(), Refused> {
         let mut known: Vec<Diagnostic> = errors(analysis.session);
+        known.retain(|old| mended.is_none_or(|mended| (mended.location, mended.code) != (old.location, old.code)));
         for error in errors(&self.session) {
             let file: File = analysis.db.file(self.db.path(error.location.file));
             let range: TextRange = TextRange::empty(edit.origin(file, error.location.range.start()));
@@ -150,7 +166,8 @@ impl Trial {
             };
             let Some(index) = known.iter().position(is_same) else {
                 let place: String = place_label(analysis.db, Location { file, range });
-                return Err(Refused::Because(format!("it would add an error at {place}: {}", error.message)));
+                let verb: &str = if mended.is_some_and(is_same) { "leave" } else { "add" };
+                return Err(Refused::Because(format!("it would {verb} an error at {place}: {}", error.message)));
             };
             known.remove(index);
         }

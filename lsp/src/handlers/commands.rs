@@ -19,12 +19,18 @@ struct Arguments {
     position: Option<lsp::Position>,
     name: Option<String>,
     root: Option<PathBuf>,
+    message: Option<String>,
 }
 
 type Command = fn(&mut State, File, Arguments) -> Answer<Value>;
 
-const COMMANDS: &[(&str, Command)] =
-    &[("tdlsp.root", root), ("tdlsp.roots", roots), ("tdlsp.switchRoot", switch_root), ("tdlsp.expand", expand)];
+const COMMANDS: &[(&str, Command)] = &[
+    ("tdlsp.root", root),
+    ("tdlsp.roots", roots),
+    ("tdlsp.switchRoot", switch_root),
+    ("tdlsp.expand", expand),
+    ("tdlsp.say", say),
+];
 
 pub fn names() -> Vec<&'static str> {
     COMMANDS.iter().map(|&(name, _)| name).collect()
@@ -78,4 +84,11 @@ fn expand(state: &mut State, file: File, arguments: Arguments) -> Answer<Value> 
         None => expansion::expand(&mut a, file, offset)?,
     };
     Ok(found.map_or(Value::Null, |Expansion { title, text, anchor }| json!({"title": title, "text": text, "range": state.positions(file).range(anchor)})))
+}
+
+/// Shows what an action has left to do. As a command, it comes only once the edit has been made.
+fn say(state: &mut State, _: File, arguments: Arguments) -> Answer<Value> {
+    let message: String = arguments.message.ok_or_else(|| Refusal::Invalid("a `message` is missing".to_owned()))?;
+    state.outbox.send(crate::client::Outgoing::Warning(message));
+    Ok(Value::Null)
 }

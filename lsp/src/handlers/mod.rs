@@ -1,5 +1,6 @@
 //! One function for each request, and one line that registers it.
 
+pub mod actions;
 mod assistance;
 pub mod colours;
 pub mod commands;
@@ -39,5 +40,7 @@ pub fn register(routes: Routes) -> Routes {
         .request::<SelectionRangeRequest>(structure::selections)
         .request::<SemanticTokensRequest>(colours::full)
         .request::<SemanticTokensRangeRequest>(colours::range)
+        .request::<CodeActionRequest>(actions::list)
+        .request::<CodeActionResolveRequest>(actions::resolve)
         .request::<ExecuteCommandRequest>(commands::execute)
 }
