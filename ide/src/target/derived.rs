@@ -15,6 +15,7 @@ use crate::Analysis;
 const LONGEST_CHAIN: usize = 3;
 
 type Texts = Vec<(File, Arc<Text>)>;
+type Reading = (Arc<Text>, Arc<Header>);
 
 /// The flags of this pass, with the headers' texts that they were paired with.
 #[derive(Default)]
@@ -22,7 +23,7 @@ struct Paired(Mutex<Option<(Texts, Arc<Flags>)>>);
 
 /// Each header as it was last parsed.
 #[derive(Default)]
-struct Parsed(Mutex<FxHashMap<File, (Arc<Text>, Arc<Header>)>>);
+struct Parsed(Mutex<FxHashMap<File, Reading>>);
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
