@@ -57,6 +57,12 @@ impl Project {
         entries.filter_map(name).collect()
     }
 
+    /// The `.td` files in the installed folders that a root includes from.
+    pub fn installed_files(&self, root: &Root) -> Vec<PathBuf> {
+        let folders = root.include_dirs.iter().filter(|folder| self.installed.folders().contains(folder));
+        folders.flat_map(|folder| self.listing(folder, true).files.clone()).collect()
+    }
+
     fn find_folders(&self, db: &Database, real: &Path, root: &mut Root) {
         let databases: Vec<Arc<[crate::compile_commands::Command]>> = self.compile_commands(db, real);
         let listed = databases.iter().flat_map(|commands| commands.iter()).find(|command| command.root == real);

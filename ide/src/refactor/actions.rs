@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use td_eval::{Diagnostic, File, Interrupted, Session, Severity};
+use td_eval::{Diagnostic, File, Interrupted, Location, Session, Severity};
 use td_syntax::{TextRange, TextSize};
 
 use super::edit::Edit;
-use super::kit::{Order, Page, Written};
+use super::kit::{Code, Order, Page, Written};
 use super::proof::{self, Change, Of, Refused, Trial};
 use crate::diff::{self, Diff};
 use crate::{Analysis, Progress, Workspace};
@@ -15,8 +15,19 @@ use crate::{Analysis, Progress, Workspace};
 /// Adds what it offers. None means that it does not apply.
 type Provider = fn(&Request, &mut Vec<Action>) -> Option<()>;
 
-const PROVIDERS: &[(Kind, Provider)] =
-    &[(Kind::Rewrite, super::use_class::offer), (Kind::Extract, super::extract_class::offer)];
+const PROVIDERS: &[(Kind, Provider)] = &[
+    (Kind::QuickFix, super::move_definition::offer),
+    (Kind::QuickFix, super::misspelt::offer),
+    (Kind::QuickFix, super::missing_include::offer),
+    (Kind::QuickFix, super::missing_argument::offer),
+    (Kind::QuickFix, super::widen::offer),
+    (Kind::Rewrite, super::use_class::offer),
+    (Kind::Extract, super::extract_class::offer),
+    (Kind::Extract, super::extract_multiclass::offer),
+    (Kind::Rewrite, super::outer_let::offer),
+    (Kind::Inline, super::inline_class::offer),
+    (Kind::Rewrite, super::named_arguments::offer),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -102,6 +113,15 @@ impl<'a> Request<'a> {
                 && error.location.range.intersect(lines).is_some()
                 && codes.contains(&error.code)
         })
+    }
+
+    /// The top-level statement at the cursor.
+    pub(super) fn statement(&self) -> Option<Code<'a>> {
+        self.session.unit_at(self.file, self.range.start()).map(|unit| Code::whole(self.session, unit))
+    }
+
+    pub(super) fn code_at(&self, place: Location) -> Option<Code<'a>> {
+        Code::at(self.session, self.session.site_of(place)?)
     }
 
     pub(super) fn defs(&self) -> &[Written<'a>] {

@@ -3,8 +3,17 @@
 pub mod actions;
 pub mod edit;
 mod extract_class;
+mod extract_multiclass;
+mod inline_class;
 mod kit;
+mod missing_argument;
+mod missing_include;
+mod misspelt;
+mod move_definition;
+mod named_arguments;
+mod outer_let;
 pub mod proof;
 #[cfg(test)]
 mod testing;
 pub mod use_class;
+mod widen;

@@ -230,7 +230,7 @@ impl<'d, 'a> Fit<'d, 'a> {
         if let [only] = calls
             && let Some((_, last)) = only.args.last()
             && let Some((same, more)) = self.args.split_at_checked(only.args.len())
-            && only.args.iter().zip(same).all(|(old, new)| old.0.is_none() && old.1.text() == new)
+            && only.args.iter().zip(same).all(|(old, new)| old.0.is_none() && old.1.labelled() == new)
         {
             edit.replace(only.code.first().location(), name);
             return edit.insert(
@@ -259,7 +259,7 @@ fn arguments(session: &Session, class: &Class, Fillings(fillings): &Fillings) ->
         let default = || -> Option<&str> {
             default_of(session, class, index).filter(|default| default.reach() == Reach::Anywhere).map(Code::text)
         };
-        fillings[index].as_ref().map(Filling::text).or_else(default).map(str::to_owned)
+        fillings[index].as_ref().map(Filling::labelled).or_else(default).map(str::to_owned)
     };
     (0..count).map(text).collect()
 }
@@ -320,12 +320,11 @@ mod tests {
             "Use class `Signed`",
             &source,
             expect![[r#"
-            include "base.td"
-            class Named<string name, int w> : Op<w> { let Kind = "OPERAND_" # name; }
-            class Signed<int w, string name, bit s = true> : Named<name, w>, Needs<w> { let Signed = s; }
-            /*width=*/
-            def A : Signed<8, "S8">;
-        "#]],
+                include "base.td"
+                class Named<string name, int w> : Op<w> { let Kind = "OPERAND_" # name; }
+                class Signed<int w, string name, bit s = true> : Named<name, w>, Needs<w> { let Signed = s; }
+                def A : Signed</*width=*/8, "S8">;
+            "#]],
         );
     }
 

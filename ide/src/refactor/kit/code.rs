@@ -85,6 +85,13 @@ impl<'a> Code<'a> {
         self.unit.statement.text(self.span)
     }
 
+    /// With the comment before it that labels an argument, as in `/*width=*/8`.
+    pub fn labelled(self) -> &'a str {
+        let before: Code = self.token(self.span.start.saturating_sub(1));
+        let wider: &str = self.between(before.span.start, self.span.end).text()[before.text().len()..].trim_start();
+        if wider.starts_with("/*") && self.span.start > 0 { wider } else { self.text() }
+    }
+
     pub fn location(self) -> Location {
         self.unit.locate(self.span)
     }

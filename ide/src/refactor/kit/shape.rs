@@ -123,6 +123,10 @@ impl Filling<'_> {
         }
     }
 
+    pub fn labelled(&self) -> &str {
+        if let Filling::Code(code) = self { code.labelled() } else { self.text() }
+    }
+
     pub fn is(&self, other: Code) -> bool {
         match self {
             Filling::Code(own) => {

@@ -1,0 +1,50 @@
+//! The C++ constants that disagree once ranges of `TSFlags` have moved.
+
+use std::sync::Arc;
+
+use td_isa::BitRange;
+use td_isa::pairing::{Flags, FlagsRange, Pair, Role};
+
+use super::ranges::Layouts;
+use crate::Analysis;
+use crate::doc::place_label;
+
+pub struct Stale {
+    pub name: String,
+    advice: String,
+}
+
+pub fn stale(a: &Analysis, layouts: &Layouts) -> Vec<Stale> {
+    let flags: Arc<Flags> =
+        if layouts.0.is_empty() { Arc::default() } else { crate::target::flags(a).unwrap_or_default() };
+    let mut found: Vec<Stale> = Vec::new();
+    for placed in &layouts.0 {
+        let Some(range) = flags.range_at(placed.code.unit.site(placed.code.span)) else { continue };
+        for pair in moved(range, placed.new).filter(|pair| !pair.agrees()) {
+            let (name, place): (String, String) =
+                (pair.constant.qualified_name(), place_label(a.db, pair.constant.location));
+            let advice: String = format!("{name} must become {} ({place})", pair.expected_text());
+            found.extend(found.iter().all(|known| known.name != name).then_some(Stale { name, advice }));
+        }
+    }
+    found
+}
+
+/// The range's pairs as they are with the range at `bits`.
+fn moved(range: &FlagsRange, bits: BitRange) -> impl Iterator<Item = Pair> {
+    let of_values = range.values.iter().filter_map(|value| value.constant.as_ref());
+    range.constants.iter().chain(of_values).map(move |pair| {
+        let expected_shift: u32 = if pair.expected_shift == range.bits.low { bits.low } else { 0 };
+        let expected: u64 = match pair.role {
+            Role::Shift => return Pair { expected: bits.low.into(), ..pair.clone() },
+            Role::Mask => bits.ones(),
+            Role::Value { .. } => pair.expected >> pair.expected_shift,
+        };
+        Pair { expected: expected.unbounded_shl(expected_shift), expected_shift, ..pair.clone() }
+    })
+}
+
+pub fn note(stale: &[Stale]) -> String {
+    let all: Vec<&str> = stale.iter().map(|each| each.advice.as_str()).collect();
+    format!("The C++ now disagrees: {}.", all.join("; "))
+}
