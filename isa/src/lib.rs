@@ -8,6 +8,7 @@ pub mod cpp;
 pub mod flow;
 pub mod instruction;
 pub mod layout;
+pub mod mentions;
 pub mod operands;
 pub mod pairing;
 pub mod registers;

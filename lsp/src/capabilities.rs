@@ -96,6 +96,8 @@ fn offered(encoding: &str) -> Value {
         "definitionProvider": true,
         "referencesProvider": true,
         "documentHighlightProvider": true,
+        "renameProvider": {"prepareProvider": true},
+        "linkedEditingRangeProvider": true,
         "hoverProvider": true,
         "completionProvider": {"triggerCharacters": [".", "!", "$", "/", "\""]},
         "signatureHelpProvider": {"triggerCharacters": ["<", "(", ","]},

@@ -15,6 +15,7 @@ mod relatives;
 mod roots;
 mod settings;
 mod version;
+mod write;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -26,6 +27,7 @@ pub use git::Revision;
 pub use graph::td_files;
 pub use roots::{Choice, Found};
 pub use settings::{Level, RootSettings, SETTINGS_FILE, Settings};
+pub use write::{Rewrite, write_all};
 
 /// What the command line says. It beats the settings and whatever is found.
 #[derive(Clone, Debug, Default)]

@@ -12,7 +12,10 @@ mod misspelt;
 mod move_definition;
 mod named_arguments;
 mod outer_let;
+mod flow;
+pub mod operands;
 pub mod proof;
+pub mod rename;
 #[cfg(test)]
 mod testing;
 pub mod use_class;

@@ -130,6 +130,10 @@ pub fn edited(db: &Database, project: &Project, edit: &Edit) -> Result<Database,
 impl Trial {
     /// Evaluates the root both as it is and as edited.
     pub fn of(analysis: &mut Analysis, edit: &Edit) -> Result<Trial, Refused> {
+        Trial::for_purpose(analysis, edit, Purpose::Batch)
+    }
+
+    pub fn for_purpose(analysis: &mut Analysis, edit: &Edit, purpose: Purpose) -> Result<Trial, Refused> {
         let db: Database = edited(analysis.db, analysis.project, edit)?;
         analysis.session.run(analysis.db)?;
         let mut root: Root = analysis.session.root().clone();
@@ -137,7 +141,7 @@ impl Trial {
             // A new include may be in a folder that the root did not need before.
             root = analysis.project.root_with(&db, &root.path, root.appended.clone());
         }
-        let mut session: Session = Session::new(root, Purpose::Batch);
+        let mut session: Session = Session::new(root, purpose);
         session.set_interrupt(analysis.session.interrupt());
         session.run(&db)?;
         Ok(Trial { db, session })

@@ -6,6 +6,7 @@ pub mod colours;
 pub mod commands;
 mod edits;
 mod navigation;
+mod rename;
 mod structure;
 
 use tower_lsp_server::gen_lsp_types::*;
@@ -30,6 +31,9 @@ pub fn register(routes: Routes) -> Routes {
         .request::<TypeHierarchyPrepareRequest>(navigation::hierarchy)
         .request::<TypeHierarchySupertypesRequest>(navigation::supertypes)
         .request::<TypeHierarchySubtypesRequest>(navigation::subtypes)
+        .request::<PrepareRenameRequest>(rename::prepare)
+        .request::<RenameRequest>(rename::rename)
+        .request::<LinkedEditingRangeRequest>(rename::linked)
         .request::<HoverRequest>(assistance::hover)
         .request::<CompletionRequest>(assistance::completion)
         .request::<SignatureHelpRequest>(assistance::signature_help)

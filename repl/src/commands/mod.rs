@@ -6,12 +6,14 @@ mod inspect;
 mod search;
 mod select;
 mod state;
+mod swap;
 mod target;
 mod trace;
 
 use crate::prompt::Prompt;
 use crate::reply::{Failure, Outcome};
 pub use state::loaded;
+pub use swap::Preview;
 
 pub struct Command {
     /// Its name with the colon, then its arguments in capitals.
@@ -40,6 +42,8 @@ pub const ALL: &[Command] = &[
     target::DECODE,
     target::MEMBERS,
     target::LANES,
+    swap::SWAP,
+    swap::APPLY,
     state::WATCH,
     state::UNWATCH,
     state::ERRORS,

@@ -25,7 +25,7 @@ struct Query<'a> {
 }
 
 /// `text` between those of its separators that stand outside all brackets.
-fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
+pub fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
     let (mut parts, mut start, mut depth): (Vec<&str>, usize, i32) = (Vec::new(), 0, 0);
     for token in td_syntax::tokens(text) {
         match token.kind {
@@ -128,7 +128,7 @@ fn for_each(
     }
 }
 
-fn filter(prompt: &mut Prompt, class: &str, condition: &str, ids: &[RecordId]) -> Result<Vec<RecordId>, Failure> {
+pub fn filter(prompt: &mut Prompt, class: &str, condition: &str, ids: &[RecordId]) -> Result<Vec<RecordId>, Failure> {
     let values: Vec<Result<Value, String>> = for_each(prompt, class, condition, ids)?;
     let session: &Session = &prompt.session;
     let is_number = |ty: Type| -> bool {

@@ -36,6 +36,7 @@ pub struct Prompt {
     /// The whole of the last reply that was cut short.
     pub shortened: Option<Reply>,
     pub watches: Vec<Watch>,
+    pub preview: Option<commands::Preview>,
     pub has_quit: bool,
     pub interrupt: Arc<AtomicBool>,
     /// A loaded file had an error at some time.
@@ -66,6 +67,7 @@ impl Prompt {
             wants_json,
             shortened: None,
             watches: Vec::new(),
+            preview: None,
             has_quit: false,
             interrupt,
             met_errors: false,

@@ -1,0 +1,203 @@
+//! `:swap` and `:apply`.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde_json::json;
+use td_eval::{Database, File, Record, RecordId, Text, Value};
+use td_ide::diff::Detail;
+use td_ide::explore::{counted, glob_matches, some_of};
+use td_ide::refactor::edit::Edit;
+use td_ide::refactor::operands::swap::{self, Holders, Swap, Swaps};
+use td_ide::refactor::proof::Refused;
+use td_ide::terminal::short_path;
+use td_project::Rewrite;
+
+use super::{Command, required, select};
+use crate::prompt::Prompt;
+use crate::reply::{Failure, Outcome, Reply};
+
+pub const SWAP: Command = Command {
+    usage: ":swap OLD=NEW... in GLOB... [where EXPR]",
+    help: "preview replacing operands in the source of the chosen records",
+    example: ":swap GPR=GPRnoSP in LOAD STORE",
+    run: preview,
+};
+
+pub const APPLY: Command =
+    Command { usage: ":apply", help: "write what the last :swap showed", example: ":apply", run: apply };
+
+/// What the last `:swap` showed.
+pub struct Preview {
+    rewrites: Vec<Rewrite>,
+    names: Vec<String>,
+    /// Every file that it was evaluated with.
+    basis: Vec<(File, Arc<Text>)>,
+}
+
+struct Request<'a> {
+    pairs: Vec<(&'a str, &'a str)>,
+    globs: Vec<&'a str>,
+    condition: Option<&'a str>,
+}
+
+fn parse(text: &str) -> Option<Request<'_>> {
+    let (head, condition): (&str, Option<&str>) = match select::split(text, "where")[..] {
+        [head] => (head, None),
+        [head, condition] => (head, Some(condition)),
+        _ => return None,
+    };
+    let words: Vec<&str> = head.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
+    let (pairs, globs): (&[&str], &[&str]) = match words.iter().position(|&word| word == "in") {
+        Some(at) => (&words[..at], &words[at + 1..]),
+        None => (&words, condition.map(|_| &["*"])?),
+    };
+    let pairs: Vec<(&str, &str)> = pairs.iter().map(|pair| pair.split_once('=')).collect::<Option<_>>()?;
+    (!pairs.is_empty() && !globs.is_empty()).then(|| Request { pairs, globs: globs.to_vec(), condition })
+}
+
+fn preview(prompt: &mut Prompt, arguments: &str) -> Outcome {
+    prompt.preview = None;
+    let request: Request = parse(arguments).ok_or(Failure::Usage)?;
+    let swaps: Swaps = swaps(prompt, &request)?;
+    let chosen: Vec<RecordId> = chosen(prompt, &request, &swaps)?;
+    let swap: Swap = swap::swap(&mut prompt.analysis(), &swaps, &chosen).map_err(|refused| match refused {
+        Refused::Because(reason) => format!("cannot swap: {reason}").into(),
+        Refused::Interrupted => Failure::Interrupted,
+    })?;
+    if swap.edit.is_empty() {
+        return Err(format!("{}, so there is nothing to replace", missed(&swap)).into());
+    }
+    prompt.preview = Some(staged(prompt, &swap.edit)?);
+    Ok(reply(&prompt.db, &swap))
+}
+
+fn swaps<'a>(prompt: &Prompt, request: &Request<'a>) -> Result<Swaps<'a>, Failure> {
+    let mut swaps: Swaps = Swaps::default();
+    for &(old, new) in &request.pairs {
+        let (def, replacement): (Value, Record) = (prompt.record(old)?.def().value, prompt.record(new)?);
+        prompt.session.unit(replacement.unit()).into_iter().try_for_each(|unit| on_disk(&prompt.db, unit.file))?;
+        if old == new || swaps.insert(def, new).is_some() {
+            return Err(format!("give `{old}` one replacement, other than itself").into());
+        }
+    }
+    Ok(swaps)
+}
+
+fn on_disk(db: &Database, file: File) -> Result<(), String> {
+    let path: String = short_path(db.path(file));
+    match file.overlaid(db) {
+        true => Err(format!("{path} has text that was entered here and is in no file; `:reset` forgets that")),
+        false => Ok(()),
+    }
+}
+
+/// The records that are asked for and have one of the old operands.
+fn chosen(prompt: &mut Prompt, request: &Request, swaps: &Swaps) -> Result<Vec<RecordId>, Failure> {
+    let named = |glob: &str| prompt.session.records().any(|record| glob_matches(glob, &record.name()));
+    if let Some(glob) = request.globs.iter().find(|glob| !named(glob)) {
+        return Err(format!("no record is named `{glob}`").into());
+    }
+    let mut holders: Holders = Holders::new(swaps);
+    let is_named = |record: &Record| -> bool { request.globs.iter().any(|glob| glob_matches(glob, &record.name())) };
+    let having = prompt.session.records().filter(is_named).filter(|&record| !holders.fields(record).is_empty());
+    let mut ids: Vec<RecordId> = having.map(|record| record.id).collect();
+    if let Some(condition) = request.condition.filter(|_| !ids.is_empty()) {
+        ids = meeting(prompt, required(condition)?, ids)?;
+    }
+    let olds: Vec<String> = request.pairs.iter().map(|(old, _)| format!("`{old}`")).collect();
+    if ids.is_empty() {
+        Err(format!("none of these records has {} in a dag", olds.join(" or ")).into())
+    } else {
+        Ok(ids)
+    }
+}
+
+/// The condition is read, for each record, with the first of its classes that has the fields for it.
+fn meeting(prompt: &mut Prompt, condition: &str, mut rest: Vec<RecordId>) -> Result<Vec<RecordId>, Failure> {
+    let mut seen: BTreeSet<String> = BTreeSet::new();
+    let ancestors = rest.iter().flat_map(|&id| prompt.session.by_id(id).ancestors());
+    let classes: Vec<String> = ancestors
+        .map(|class| prompt.session.text(class).into_owned())
+        .filter(|class| seen.insert(class.clone()))
+        .collect();
+    let (mut kept, mut failure, count): (Vec<RecordId>, Option<Failure>, usize) = (Vec::new(), None, rest.len());
+    for class in classes {
+        let (own, others): (Vec<RecordId>, Vec<RecordId>) =
+            rest.iter().partition(|&&id| prompt.session.by_id(id).is_a(&class));
+        match (!own.is_empty()).then(|| select::filter(prompt, &class, condition, &own)) {
+            Some(Ok(met)) => (kept, rest) = ([kept, met].concat(), others),
+            Some(Err(Failure::Interrupted)) => return Err(Failure::Interrupted),
+            Some(Err(other)) => _ = failure.get_or_insert(other),
+            None => {}
+        }
+    }
+    failure.filter(|_| rest.len() == count).map_or(Ok(kept), Err)
+}
+
+fn staged(prompt: &Prompt, edit: &Edit) -> Result<Preview, String> {
+    let db: &Database = &prompt.db;
+    let rewrite = |file: File| -> Result<Rewrite, String> {
+        on_disk(db, file)?;
+        Rewrite::new(db.path(file), &db.text(file), edit.replacements(file).iter().map(|own| (own.range, &*own.text)))
+    };
+    let read = prompt.session.walk().inclusions.iter().map(|inclusion| inclusion.variant.file);
+    Ok(Preview {
+        rewrites: edit.files().map(rewrite).collect::<Result<_, _>>()?,
+        names: edit.files().map(|file| short_path(db.path(file))).collect(),
+        basis: read.filter(|file| !file.overlaid(db)).map(|file| (file, db.text(file))).collect(),
+    })
+}
+
+fn missed(swap: &Swap) -> String {
+    format!("an operand of {} is computed, or comes from another record's field", some_of(&swap.missed, 8))
+}
+
+fn reply(db: &Database, swap: &Swap) -> Reply {
+    let patch: String = swap.edit.files().map(|file| patch(db, &swap.edit, file)).collect();
+    let text = |detail: Detail| -> String {
+        let mut parts: Vec<String> = vec![patch.clone(), swap.diff.text(detail)];
+        parts.extend(
+            swap.elsewhere.iter().map(|(root, diff)| format!("In {}:\n{}", short_path(&root.path), diff.text(detail))),
+        );
+        parts.extend(warnings(swap));
+        parts.push("Nothing is written until `:apply`.".to_owned());
+        parts.iter().map(|part| part.trim_end()).collect::<Vec<&str>>().join("\n\n")
+    };
+    let elsewhere: Vec<_> =
+        swap.elsewhere.iter().map(|(root, diff)| crate::diff::as_json(&short_path(&root.path), diff)).collect();
+    // Whoever applies it must have seen all that it writes, and the warnings at its end.
+    Reply::text(text(Detail::Brief)).whole().with_json(
+        json!({"patch": patch, "diff": swap.diff, "others": swap.others, "missed": swap.missed, "elsewhere": elsewhere}),
+    )
+}
+
+fn warnings(swap: &Swap) -> impl Iterator<Item = String> {
+    let shared: Option<String> = (!swap.others.is_empty()).then(|| {
+        let (count, names): (String, String) = (counted(swap.others.len(), "other record"), some_of(&swap.others, 12));
+        format!("A shared multiclass, class or defm changes {count} too: {names}")
+    });
+    shared.into_iter().chain((!swap.missed.is_empty()).then(|| format!("Not replaced: {}.", missed(swap))))
+}
+
+/// A unified diff without context. A swap replaces names, so each line keeps its number.
+fn patch(db: &Database, edit: &Edit, file: File) -> String {
+    let (old, new): (Arc<Text>, Text) = (db.text(file), Text::new(edit.applied(db, file).unwrap_or_default()));
+    let lines: BTreeSet<u32> = edit.replacements(file).iter().map(|own| old.line_of(own.range.start())).collect();
+    let hunk = |line: u32| -> String {
+        format!("@@ -{0} +{0} @@\n-{1}\n+{2}\n", line + 1, &old.as_str()[old.line(line)], &new.as_str()[new.line(line)])
+    };
+    format!("--- {0}\n+++ {0}\n{1}", short_path(db.path(file)), lines.into_iter().map(hunk).collect::<String>())
+}
+
+fn apply(prompt: &mut Prompt, _: &str) -> Outcome {
+    let preview: &Preview = prompt.preview.as_ref().ok_or("there is nothing to apply; `:swap` shows a change first")?;
+    let stale = preview.basis.iter().find(|(file, text)| prompt.db.text(*file) != *text);
+    if let Some(&(file, _)) = stale {
+        let path: String = short_path(prompt.db.path(file));
+        return Err(format!("nothing was written: `{path}` has changed since the preview; run `:swap` again").into());
+    }
+    td_project::write_all(&preview.rewrites).map_err(|reason| format!("the swap was not applied: {reason}"))?;
+    let names: Vec<String> = prompt.preview.take().map(|preview| preview.names).unwrap_or_default();
+    Ok(Reply::text(format!("wrote {}", names.join(", "))).with_json(json!({ "written": names })))
+}

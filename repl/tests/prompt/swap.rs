@@ -1,0 +1,65 @@
+//! `:swap` and `:apply`.
+
+use crate::{Folder, TOY};
+
+const INSTRUCTIONS: &str = "examples/toy/ToyInstructions.td";
+const CLASSES: &str = "def ins; def A; def B; def C;\nclass I<dag d> { dag Ins = d; int Size = 2; }\n";
+
+fn swapped(source: &str, swap: &str) -> (String, String) {
+    let folder = Folder::new();
+    folder.write("a.td", &format!("{CLASSES}{source}"));
+    let ran = folder.run(&["a.td", "-e", swap, "-e", ":apply"], "");
+    (folder.read("a.td")[CLASSES.len()..].to_owned(), ran.out + &ran.err)
+}
+
+#[test]
+fn a_preview_writes_nothing_and_names_the_records_that_share_source() {
+    let folder = Folder::new();
+    let before = folder.read(INSTRUCTIONS);
+    let out = folder.run(&[TOY, "-e", ":swap GPR=LowGPR in ADDri"], "").out;
+    assert!(out.contains("changes 3 other records too: ANDri, ORri, SUBri"), "{out}");
+    assert_eq!(folder.read(INSTRUCTIONS), before);
+}
+
+#[test]
+fn operands_are_followed_through_arguments_and_only_where_they_end_up_in_a_dag() {
+    let source = "class K { dag Ins = (ins A:$k); }
+        class O; def X : O; def Y : O;
+        multiclass M<O used, O tested> { defvar op = used; def r : K, I<!if(!eq(tested, X), (ins op:$x, A:$y), (ins))>; }
+        defm m : M<X, X>; defm n : M<Y, Y>;";
+    let wanted = source.replace("M<X, X>", "M<Y, X>").replace("A:$y", "B:$y");
+    assert_eq!(swapped(source, ":swap X=Y A=B in m*").0, wanted);
+}
+
+#[test]
+fn pairs_are_swapped_at_once_and_where_chooses() {
+    let source = "def x : I<(ins A:$a, B:$b)>; def y : I<(ins A:$a)> { let Size = 4; }";
+    assert_eq!(swapped(source, ":swap A=B B=A where !eq(Size, 2)").0, source.replace("A:$a, B:$b", "B:$a, A:$b"));
+}
+
+#[test]
+fn what_cannot_be_swapped_is_said_and_nothing_is_written() {
+    let source = "def x : I<(ins A:$a)>; def y : I<x.Ins>; def Late;";
+    for (swap, reason) in [
+        (":swap A=Late in x", "it would add an error at a.td:3"),
+        (":swap A=Nothing in x", "Nothing"),
+        (":swap C=B in x", "none of these records has `C`"),
+        (":swap A=B in z*", "no record is named `z*`"),
+        (":swap A=B in y", "comes from another record's field"),
+        (":swap A=B", "write `:swap OLD=NEW"),
+        (":apply", "there is nothing to apply"),
+    ] {
+        let (text, said) = swapped(source, swap);
+        assert!(text == source && said.contains(reason), "{swap}: {said}");
+    }
+}
+
+#[test]
+fn text_that_was_entered_at_the_prompt_is_never_written() {
+    let folder = Folder::new();
+    let source = format!("{CLASSES}def x : I<(ins A:$a)>;\ndef y : I<(ins)>;\n");
+    folder.write("a.td", &source);
+    let said = folder.transcript(&["a.td"], "def y : I<(ins C)>;\n:swap A=B in x\n:apply\n");
+    assert!(said.contains("has text that was entered here"), "{said}");
+    assert_eq!(folder.read("a.td"), source);
+}
