@@ -22,6 +22,7 @@ const PROVIDERS: &[(Kind, Provider)] = &[
     (Kind::QuickFix, super::missing_argument::offer),
     (Kind::QuickFix, super::widen::offer),
     (Kind::Rewrite, super::use_class::offer),
+    (Kind::Rewrite, super::operands::class::offer),
     (Kind::Extract, super::extract_class::offer),
     (Kind::Extract, super::extract_multiclass::offer),
     (Kind::Rewrite, super::outer_let::offer),

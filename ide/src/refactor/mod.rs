@@ -4,6 +4,7 @@ pub mod actions;
 pub mod edit;
 mod extract_class;
 mod extract_multiclass;
+mod flow;
 mod inline_class;
 mod kit;
 mod missing_argument;
@@ -11,9 +12,8 @@ mod missing_include;
 mod misspelt;
 mod move_definition;
 mod named_arguments;
-mod outer_let;
-mod flow;
 pub mod operands;
+mod outer_let;
 pub mod proof;
 pub mod rename;
 #[cfg(test)]

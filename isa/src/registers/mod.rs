@@ -5,6 +5,7 @@ mod composition;
 mod lanes;
 mod order;
 mod sets;
+pub mod wrappers;
 
 use rustc_hash::FxHashMap;
 use td_eval::{Interrupted, Record, RecordId, Session, Val};

@@ -5,6 +5,7 @@ mod diff;
 mod manual;
 mod redefinition;
 mod scripts;
+mod swap;
 #[cfg(unix)]
 mod terminal;
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use td_eval::{Location, Record, RecordId, Session, Val, Value, View};
-use td_isa::registers::{RegisterClass, Registers};
+use td_isa::registers::{RegisterClass, Registers, wrappers};
 
 use super::linked::Operand;
 use crate::refactor::actions::{Action, Plan, Request};
@@ -20,10 +20,13 @@ const NEAREST: usize = 8;
 
 pub(in crate::refactor) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> {
     let operand: Operand = Operand::at(request.a, request.file, request.range.start())?;
-    let site: td_eval::Site = request.session.site_of(Location { file: request.file, range: operand.class.text_range() })?;
-    let td_eval::facts::Target::Def(def) = request.session.facts(site.unit).name_at(site.span.start)?.target else { return None };
+    let site: td_eval::Site =
+        request.session.site_of(Location { file: request.file, range: operand.class.text_range() })?;
+    let td_eval::facts::Target::Def(def) = request.session.facts(site.unit).name_at(site.span.start)?.target else {
+        return None;
+    };
     let own: Record = request.session.val(def).as_record()?;
-    let class: RecordId = td_isa::mentions::register_class(own)?.id;
+    let class: RecordId = wrappers::register_class(own)?.id;
     let registers: Arc<Registers> = crate::target::registers(request.a).ok()?;
     let class: &RegisterClass = registers.class(class)?;
     let (inner, outer): (Vec<RecordId>, Vec<RecordId>) = (registers.subclasses(class), registers.superclasses(class));
@@ -33,7 +36,8 @@ pub(in crate::refactor) fn offer(request: &Request, actions: &mut Vec<Action>) -
     }
     for (relation, classes) in [("subclass", inner), ("superclass", outer)] {
         for other in classes.iter().filter_map(|class| peers.get(class)).flatten().take(NEAREST) {
-            let title: String = format!("Change `{}:{}` to the {relation} `{}`", own.name(), operand.name.text(), other.name());
+            let title: String =
+                format!("Change `{}:{}` to the {relation} `{}`", own.name(), operand.name.text(), other.name());
             actions.push(Action::new(title, plan(request, &operand, other.name().into_owned())));
         }
     }
@@ -47,7 +51,9 @@ fn plan(request: &Request, operand: &Operand, new: String) -> Plan {
     let written: String = new.clone();
     let intent = move |_: Of, change: Change| -> bool {
         match change {
-            Change::Value(change) => change.old.is_some() && change.new.as_ref().is_some_and(|text| text.contains(&written)),
+            Change::Value(change) => {
+                change.old.is_some() && change.new.as_ref().is_some_and(|text| text.contains(&written))
+            }
             Change::Added(item) | Change::Removed(item) => item.is_anonymous,
             _ => false,
         }
@@ -71,7 +77,9 @@ fn agrees(before: &Session, after: &Session, classes: [&str; 2], name: &str) -> 
 fn mixed(session: &Session, classes: [&str; 2], name: &str) -> Vec<String> {
     let defs: [Option<Value>; 2] = classes.map(|class| session.record(class).map(|record| record.def().value));
     let mut known: FxHashMap<Value, u8> = FxHashMap::default();
-    let has_both = |record: &Record| -> bool { record.fields().fold(0, |all, (_, val)| all | given(val, defs, name, &mut known)) == 3 };
+    let has_both = |record: &Record| -> bool {
+        record.fields().fold(0, |all, (_, val)| all | given(val, defs, name, &mut known)) == 3
+    };
     session.records().filter(has_both).map(|record| record.name().into_owned()).collect()
 }
 
@@ -83,7 +91,9 @@ fn given(val: Val, defs: [Option<Value>; 2], name: &str, known: &mut FxHashMap<V
         return bits;
     }
     let named = val.as_dag().into_iter().flat_map(|dag| dag.args()).filter(|(_, own)| own.as_deref() == Some(name));
-    let own: u8 = named.filter_map(|(arg, _)| defs.iter().position(|&def| def == Some(arg.value))).fold(0, |all, bit| all | 1 << bit);
+    let own: u8 = named
+        .filter_map(|(arg, _)| defs.iter().position(|&def| def == Some(arg.value)))
+        .fold(0, |all, bit| all | 1 << bit);
     let inner = |child: Val| -> u8 { stacker::maybe_grow(128 << 10, 2 << 20, || given(child, defs, name, known)) };
     let bits: u8 = val.children().map(inner).fold(own, |all, bits| all | bits);
     *known.entry(val.value).or_insert(bits)
