@@ -98,11 +98,12 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub(crate) fn finish(&mut self) {
+    pub(crate) fn finish(mut self) -> Box<Facts> {
         self.names.sort_by_key(|name| name.token);
         self.names.shrink_to_fit();
         self.values.shrink_to_fit();
         self.calls.shrink_to_fit();
+        Box::new(self)
     }
 
     pub fn name_at(&self, token: u32) -> Option<&NameFact> {

@@ -47,16 +47,6 @@ pub struct Choice {
     pub found: Found,
 }
 
-/// The bytes that a walk reads, as a measure of what evaluating it costs.
-fn cost(walk: &Walk) -> usize {
-    let mut seen: rustc_hash::FxHashSet<File> = Default::default();
-    walk.inclusions
-        .iter()
-        .filter(|inclusion| seen.insert(inclusion.variant.file))
-        .map(|inclusion| inclusion.text.as_str().len())
-        .sum()
-}
-
 impl Project {
     /// The root in which to show `file`.
     pub fn find_root(&self, db: &Database, file: File) -> Choice {
@@ -147,7 +137,7 @@ impl Project {
         let walks = candidates.iter().map(|path| self.root(db, path)).map(|root| (db.walk(&root), root));
         let holders = walks.filter(|(walk, _): &(Arc<Walk>, Root)| walk.inclusion_of(file).is_some()).take(COMPARED);
         holders
-            .min_by_key(|(walk, _)| (walk.missing().next().is_some(), cost(walk)))
+            .min_by_key(|(walk, _)| (walk.missing().next().is_some(), walk.active_bytes))
             .map(|(_, root)| Choice { root, found })
     }
 }

@@ -131,3 +131,8 @@ pub fn tokens_at(root: &SyntaxNode, offset: crate::TextSize) -> impl Iterator<It
     let before: Option<SyntaxToken> = before.filter(|before| Some(before) != after.as_ref());
     after.into_iter().chain(before)
 }
+
+/// The token before another. rowan's own `prev_token` stops at the empty node that marks an error.
+pub fn token_before(root: &SyntaxNode, token: &SyntaxToken) -> Option<SyntaxToken> {
+    tokens_at(root, token.text_range().start()).nth(1)
+}

@@ -54,6 +54,12 @@ impl<'a> Parser<'a> {
         parser
     }
 
+    /// Sets room aside for about as many tokens and nodes as a dense file has.
+    pub(crate) fn expect_whole_text(&mut self) {
+        self.tree.tokens.reserve(self.text.len() / 4);
+        self.tree.nodes.reserve(self.text.len() / 5);
+    }
+
     pub(crate) fn finish(mut self) -> Parsed {
         self.close(Marker(0), SyntaxKind::SourceFile);
         let end: TextSize = self.range().start();

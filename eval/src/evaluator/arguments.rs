@@ -8,7 +8,7 @@ use crate::hir::{Arg, ClassRef, Expr, ExprKind};
 use crate::machine::problem::About;
 use crate::machine::resolve::Bindings;
 use crate::machine::symbols::{Param, Signature, Table};
-use crate::value::{Kind, Type, Value, mask};
+use crate::value::{Kind, Type, Value};
 
 /// The callee's name, then a position or a qualified name and a value for each argument.
 type Words = SmallVec<[Value; 32]>;
@@ -50,7 +50,8 @@ impl Evaluator<'_> {
         let ty: Type = self.m.store.record_type(&mut [name]);
         let instance: Value = self.m.store.compound(Kind::Instance, ty, &words);
         self.at(call.name());
-        self.m.instance(instance, self.m.store.mask(instance) & mask::VARIABLES == 0, |machine| machine.place)
+        let known: bool = !words.iter().any(|&word| self.m.has_variables(word));
+        self.m.instance(instance, known, |machine| machine.place)
     }
 
     /// Reports a class or multiclass that does not exist, and still looks at its arguments.

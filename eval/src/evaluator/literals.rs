@@ -62,7 +62,7 @@ impl Evaluator<'_> {
             return self.fail(
                 span,
                 "type-mismatch",
-                format!("expected a `{}` here, but this is a list", self.m.store.type_name(ty)),
+                format!("expected {} here, but this is a list", self.m.store.a_type(ty)),
             );
         }
         let Some(mut element) = self.common_type(&items, |position| elements[position].span, "the elements") else {

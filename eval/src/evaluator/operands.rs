@@ -135,10 +135,8 @@ impl Evaluator<'_> {
         if accepted {
             return value;
         }
-        let what: String =
-            like.map_or_else(|| want.what.to_owned(), |like| format!("a `{}`", self.m.store.type_name(like)));
-        let found: String =
-            if value == Value::UNSET { "`?`".to_owned() } else { format!("a `{}`", self.m.store.type_name(ty)) };
+        let what: String = like.map_or_else(|| want.what.to_owned(), |like| self.m.store.a_type(like));
+        let found: String = if value == Value::UNSET { "`?`".to_owned() } else { self.m.store.a_type(ty) };
         self.fail(written.span, "type-mismatch", format!("expected {what} here, but this is {found}"))
     }
 
@@ -166,11 +164,11 @@ impl Evaluator<'_> {
         else {
             return true;
         };
-        let (expected, found): (String, String) = (self.m.store.type_name(expected), self.m.store.type_name(ty));
+        let (expected, found): (String, String) = (self.m.store.a_type(expected), self.m.store.a_type(ty));
         self.fail(
             w.operation.span,
             "type-mismatch",
-            format!("expected a `{expected}` here, but `!{}` gives a `{found}`", w.op.info().name),
+            format!("expected {expected} here, but `!{}` gives {found}", w.op.info().name),
         );
         false
     }

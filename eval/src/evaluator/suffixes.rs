@@ -39,7 +39,7 @@ impl Evaluator<'_> {
             }
             let holder: String = match self.m.store.of_kind(record, Kind::Def) {
                 Some(&[_, name]) if name.is_string() => format!("`{}`", self.m.store.text(name)),
-                _ => format!("a `{}`", self.m.store.type_name(ty)),
+                _ => self.m.store.a_type(ty),
             };
             let about: About = shapes.first().map_or(About::Nothing, |&shape| About::Field(shape, name));
             return self.m.fail_about(
@@ -117,8 +117,8 @@ impl Evaluator<'_> {
                 span,
                 "bit-range",
                 format!(
-                    "only `bits` and known numbers take a bit range, but this is a `{}`{hint}",
-                    self.m.store.type_name(ty)
+                    "only `bits` and known numbers take a bit range, but this is {}{hint}",
+                    self.m.store.a_type(ty)
                 ),
             );
         };
@@ -142,7 +142,7 @@ impl Evaluator<'_> {
             } else {
                 self.m.fail(
                     "type-mismatch",
-                    format!("only a list takes an index, but this is a `{}`", self.m.store.type_name(ty)),
+                    format!("only a list takes an index, but this is {}", self.m.store.a_type(ty)),
                 )
             };
         };

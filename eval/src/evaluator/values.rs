@@ -124,11 +124,11 @@ impl Evaluator<'_> {
         for (position, &value) in values.iter().enumerate().filter(|&(_, &value)| value != Value::UNSET) {
             let ty: Type = self.m.store.type_of(value);
             let Some(joined) = common.some().map_or(Some(ty), |common| self.m.join(common, ty)) else {
-                let (one, other): (String, String) = (self.m.store.type_name(common), self.m.store.type_name(ty));
+                let (one, other): (String, String) = (self.m.store.a_type(common), self.m.store.a_type(ty));
                 self.fail(
                     span_of(position),
                     "type-mismatch",
-                    format!("{what} need a common type, but there is a `{one}` and a `{other}`"),
+                    format!("{what} need a common type, but there is {one} and {other}"),
                 );
                 return None;
             };

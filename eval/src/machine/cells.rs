@@ -39,15 +39,10 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
-    pub(crate) fn new(tracking: bool) -> Cells {
-        Cells {
-            cells: vec![Cell::default(); 2],
-            stamp: 0,
-            tracking,
-            reads: Vec::new(),
-            undo: Vec::new(),
-            volatile: false.into(),
-        }
+    pub(crate) fn new(tracking: bool, capacity: usize) -> Cells {
+        let mut cells: Vec<Cell> = Vec::with_capacity(capacity);
+        cells.resize(2, Cell::default());
+        Cells { cells, stamp: 0, tracking, reads: Vec::new(), undo: Vec::new(), volatile: false.into() }
     }
 
     /// The first of `count` new cells. It is never 0.

@@ -202,8 +202,14 @@ impl Machine {
             };
             self.fail_about("unresolved", message, super::problem::About::Check(inner.site));
         }
-        let mut names: Vec<Value> = Vec::new();
-        Entry::Loop(inner.clone()).drafts(&mut |draft| names.push(draft.name));
-        self.expand(&names.into_iter().map(Entry::Gap).collect::<Vec<Entry>>(), x);
+        let (mut gaps, mut rest): (Vec<Entry>, Vec<&Entry>) = (Vec::new(), inner.entries.iter().collect());
+        while let Some(entry) = rest.pop() {
+            match entry {
+                Entry::Record(Draft { name, .. }) | Entry::Gap(name) => gaps.push(Entry::Gap(*name)),
+                Entry::Loop(nested) => rest.extend(&nested.entries),
+                Entry::Check(_) => {}
+            }
+        }
+        self.expand(&gaps, x);
     }
 }

@@ -196,6 +196,7 @@ impl Machine {
             .as_bytes(message)
             .map_or_else(|| self.show(message), |text| String::from_utf8_lossy(text).into_owned());
         let (severity, code, text): (Severity, &str, String) = match verdict {
+            Some(_) if message == Value::POISON => (Severity::Error, "assertion", "assertion failed".to_owned()),
             Some(_) => (Severity::Error, "assertion", format!("assertion failed: {text}")),
             None if condition != Value::NONE => (
                 Severity::Error,

@@ -76,8 +76,8 @@ impl Machine {
     #[cold]
     pub(crate) fn redeclared(&mut self, field: Field, ty: Type) -> Value {
         let (name, first, second): (_, String, String) =
-            (self.store.text(field.name), self.store.type_name(field.ty), self.store.type_name(ty));
-        self.fail("type-mismatch", format!("the field `{name}` is already a `{first}`, and cannot become a `{second}`"))
+            (self.store.text(field.name), self.store.a_type(field.ty), self.store.a_type(ty));
+        self.fail("type-mismatch", format!("the field `{name}` is already {first}, and cannot become {second}"))
     }
 
     /// Substitutes into a draft's name, fields and checks, in that order.
@@ -121,8 +121,8 @@ impl Machine {
     #[cold]
     pub(crate) fn wrong_type(&mut self, what: &str, wanted: Type, value: Value) -> Value {
         let (wanted, found): (String, String) =
-            (self.store.type_name(wanted), self.store.type_name(self.store.type_of(value)));
-        self.fail("type-mismatch", format!("{what} is a `{wanted}`, but `{}` is a `{found}`", self.show(value)))
+            (self.store.a_type(wanted), self.store.a_type(self.store.type_of(value)));
+        self.fail("type-mismatch", format!("{what} is {wanted}, but `{}` is {found}", self.show(value)))
     }
 
     /// Carries out a `let`, and returns the field that it sets.
@@ -171,7 +171,7 @@ impl Machine {
         let Some(width) = self.store.width(field.ty) else {
             return self.fail(
                 "bit-range",
-                format!("`{}` is a `{}`, and only `bits` take a bit range", name(self), self.store.type_name(field.ty)),
+                format!("`{}` is {}, and only `bits` take a bit range", name(self), self.store.a_type(field.ty)),
             );
         };
         let ty: Type = self.store.bits_type(assignment.bits.len() as u32);
@@ -218,10 +218,10 @@ impl Machine {
             TypeKind::String => Op::StrConcat,
             TypeKind::Dag => Op::Con,
             _ => {
-                let (name, ty): (_, String) = (self.store.text(field.name), self.store.type_name(field.ty));
+                let (name, ty): (_, String) = (self.store.text(field.name), self.store.a_type(field.ty));
                 return self.fail(
                     "type-mismatch",
-                    format!("only a list, string or dag can be extended, but `{name}` is a `{ty}`"),
+                    format!("only a list, string or dag can be extended, but `{name}` is {ty}"),
                 );
             }
         };

@@ -55,15 +55,15 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    pub(crate) fn new(tracking: bool, lazy_cond: bool) -> Machine {
-        let mut store: Store = Store::new();
+    pub(crate) fn new(tracking: bool, lazy_cond: bool, source_bytes: usize) -> Machine {
+        let mut store: Store = Store::new(source_bytes);
         Machine {
             broken: store.name("<error>"),
             own_name: store.name("NAME"),
             store,
-            cells: cells::Cells::new(tracking),
+            cells: cells::Cells::new(tracking, source_bytes / 4),
             shapes: shapes::Shapes::new(),
-            records: records::Records::default(),
+            records: records::Records::with_capacity(source_bytes / 16),
             numbering: numbering::Numbering::default(),
             declared: Vec::new(),
             symbol_cells: FxHashMap::default(),

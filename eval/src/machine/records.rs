@@ -117,6 +117,10 @@ pub(crate) struct Records {
 }
 
 impl Records {
+    pub(super) fn with_capacity(capacity: usize) -> Records {
+        Records { slab: Vec::with_capacity(capacity), ..Records::default() }
+    }
+
     pub(super) fn add(&mut self, record: Finished) -> RecordId {
         let id: RecordId = self.free.pop().unwrap_or(RecordId(self.slab.len() as u32));
         match self.slab.get_mut(id.0 as usize) {

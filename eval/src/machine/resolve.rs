@@ -164,8 +164,11 @@ impl Machine {
     /// `body` with values for plain variables, as an operator applies it to one element.
     pub(crate) fn substitute(&mut self, body: Value, values: &[(Value, Value)], current: Current) -> Value {
         let mut bindings: Bindings = Bindings::default();
-        for &(name, value) in values {
-            bindings.set(name, mask::plain(name), value);
+        // Of two variables with one name, the later counts.
+        for (_, &(name, value)) in
+            values.iter().enumerate().filter(|&(at, own)| values[at + 1..].iter().all(|later| later.0 != own.0))
+        {
+            bindings.push(name, mask::plain(name), value);
         }
         let mut resolver: Resolver = self.resolver(&mut bindings, current);
         self.resolve(body, &mut resolver)
@@ -285,12 +288,23 @@ impl Machine {
             }
             Env::Fields(fields) => fields.layout.position(name).and_then(|index| self.field(index, r)),
         };
-        r.unresolved = if found.is_none_or(|value| value.is_open() && self.store.mask(value) & mask::VARIABLES != 0) {
-            0
-        } else {
-            RESOLVED
-        };
+        r.unresolved = if found.is_none_or(|value| self.has_variables(value)) { 0 } else { RESOLVED };
         found
+    }
+
+    /// Whether a substitution would meet a variable in it. One behind `!and(0, ...)` is never met.
+    #[inline]
+    pub(crate) fn has_variables(&mut self, value: Value) -> bool {
+        let held: u32 = if value.is_open() { self.store.mask(value) } else { 0 };
+        held & mask::VARIABLES != 0 && (held & mask::UNSTABLE == 0 || self.meets_a_variable(value))
+    }
+
+    #[cold]
+    fn meets_a_variable(&mut self, value: Value) -> bool {
+        let mut nothing: Bindings = Bindings::default();
+        let mut resolver: Resolver = self.resolver(&mut nothing, Current::NONE);
+        self.resolve(value, &mut resolver);
+        resolver.unresolved != RESOLVED
     }
 
     #[inline]

@@ -14,6 +14,7 @@ struct Lineage {
     digest: u64,
     sorted: Vec<Value>,
     broken: bool,
+    last_supertype: Type,
 }
 
 #[derive(Default)]
@@ -51,7 +52,8 @@ impl Machine {
             sorted.sort_unstable();
             sorted.dedup();
             let broken: bool = sorted.contains(&self.broken);
-            self.lineages.by_type[ty.0 as usize] = Lineage { epoch: 0, digest, sorted, broken };
+            self.lineages.by_type[ty.0 as usize] =
+                Lineage { epoch: 0, digest, sorted, broken, last_supertype: Type::NONE };
         }
         self.lineages.by_type[ty.0 as usize].epoch = self.lineages.epoch;
     }
@@ -87,12 +89,16 @@ impl Machine {
                     continue;
                 }
                 (Record, Record) => {
-                    self.lineage(ty);
+                    if self.lineage(ty).last_supertype == wanted {
+                        return true;
+                    }
                     let lineage: &Lineage = &self.lineages.by_type[ty.0 as usize];
                     let derives = |class: &Value| -> bool {
                         *class == self.broken || lineage.sorted.binary_search(class).is_ok()
                     };
-                    lineage.broken || self.store.classes(wanted).iter().all(derives)
+                    let holds: bool = lineage.broken || self.store.classes(wanted).iter().all(derives);
+                    self.lineages.by_type[ty.0 as usize].last_supertype = if holds { wanted } else { Type::NONE };
+                    holds
                 }
                 (Bit | Bits(_), Int) | (Int, Bit | Bits(_)) | (Bit, Bits(1)) | (Bits(1), Bit) => converting,
                 _ => false,

@@ -94,11 +94,11 @@ fn check_fold(e: &mut Evaluator, w: &Written) -> Value {
     let (names, mut body): ([Value; 2], Value) =
         e.with_variables([(accumulator, ty), (variable, element)], |e| e.operand(step, Want::TYPED));
     if start != Value::POISON && body != Value::POISON && e.m.store.type_of(body) != ty {
-        let (wanted, found): (String, String) = (e.m.store.type_name(ty), e.m.store.type_name(e.m.store.type_of(body)));
+        let (wanted, found): (String, String) = (e.m.store.a_type(ty), e.m.store.a_type(e.m.store.type_of(body)));
         body = e.fail(
             step.span,
             "type-mismatch",
-            format!("this must be exactly a `{wanted}`, like the start of the `!foldl`, but it is a `{found}`"),
+            format!("this must be exactly {wanted}, like the start of the `!foldl`, but it is {found}"),
         );
     }
     e.apply(w, ty, &[start, list, names[0], names[1], body])

@@ -116,11 +116,8 @@ fn fold_cast(m: &mut Machine, call: &Call) -> Option<Value> {
         Kind::String if m.store.is_record_type(call.ty) => Some(match named(m, call, call[0])? {
             Some(def) if m.is_a(m.store.type_of(def), call.ty) => def,
             Some(def) => {
-                let message: String = format!(
-                    "`!cast` found `{}`, but that is not a `{}`",
-                    m.store.text(call[0]),
-                    m.store.type_name(call.ty)
-                );
+                let message: String =
+                    format!("`!cast` found `{}`, but that is not {}", m.store.text(call[0]), m.store.a_type(call.ty));
                 m.fail_about("type-mismatch", message, About::Def(def))
             }
             None => {

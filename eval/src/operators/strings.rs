@@ -145,7 +145,8 @@ fn fold_subst(m: &mut Machine, call: &Call) -> Option<Value> {
         Kind::String => {
             let [old, new, text]: [&[u8]; 3] = [0, 1, 2].map(|position| m.store.bytes(call[position]));
             let (mut result, mut done): (Vec<u8>, usize) = (Vec::with_capacity(text.len()), 0);
-            for at in memmem::find_iter(text, old) {
+            let next = |from: usize| -> Option<usize> { Some(from + memmem::find(&text[from..], old)?) };
+            for at in std::iter::successors(next(0), |&at| next(at + old.len())) {
                 if result.len() > crate::limits::STRING_BYTES {
                     break;
                 }

@@ -29,7 +29,7 @@ pub(super) struct Memo {
     drawn: u32,
     pub opening: Opening,
     pub problems: Option<Box<Problems>>,
-    pub facts: Facts,
+    pub facts: Option<Box<Facts>>,
 }
 
 impl Memo {
@@ -130,16 +130,15 @@ impl Session {
         let context_digest: u64 = context.digest;
         let mut e: Evaluator = Evaluator::new(&mut self.m, context, statement, id, includes);
         let opening: Opening = e.statement(&statement.stmt);
-        let (facts, nested_facts): (Facts, Vec<(UnitId, Facts)>) = (e.facts.unwrap_or_default(), e.nested_facts);
+        let (facts, nested_facts): (Option<Facts>, Vec<(UnitId, Facts)>) = (e.facts, e.nested_facts);
         // A `let` inside the statement changes it, and a replay would not.
         self.pass.context.digest = context_digest;
-        for (nested, mut facts) in nested_facts {
-            facts.finish();
-            self.units.slots[nested.index()].memo = Some(Memo { facts, ..Memo::default() });
+        for (nested, facts) in nested_facts {
+            self.units.slots[nested.index()].memo = Some(Memo { facts: Some(facts.finish()), ..Memo::default() });
         }
         let m: &mut Machine = &mut self.m;
-        let mut memo: Memo = Memo { opening, facts, work: m.store.budget.spent, ..Memo::default() };
-        memo.facts.finish();
+        let mut memo: Memo =
+            Memo { opening, facts: facts.map(Facts::finish), work: m.store.budget.spent, ..Memo::default() };
         memo.first_number = m.numbering.spelled.then_some(first_number);
         if m.cells.tracking {
             (memo.reads, memo.writes) = m.cells.trace();
@@ -184,7 +183,7 @@ fn give_up(m: &mut Machine, memo: &mut Memo, whole: Site, statement: &Statement,
     });
     m.problems.gaps.extend(statement.declared_name().map(|name| vec![m.store.name(name)]));
     (memo.writes, memo.exceeded) = (Box::default(), Some((limit, marks.records)));
-    memo.facts = Facts::default();
+    memo.facts = None;
     memo.opening = match statement.stmt.kind {
         StmtKind::Let(..) => Opening::Lets(Vec::new(), true),
         StmtKind::Defset(_) => Opening::Defset(None, Type::NONE, site),

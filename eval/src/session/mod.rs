@@ -24,6 +24,9 @@ pub use views::{Dag, Record, Val, View};
 use crate::machine::Machine;
 use crate::{Database, File, Root, Walk};
 
+/// Beyond this many bytes of source, no more room is set aside beforehand.
+const LARGEST_EXPECTED: usize = 16 << 20;
+
 /// The interrupt was raised. What had been evaluated is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Interrupted;
@@ -54,13 +57,17 @@ pub struct Session {
 impl Session {
     /// Nothing is evaluated before [`Session::run`].
     pub fn new(root: Root, purpose: Purpose) -> Session {
+        Session::sized(root, purpose, 0)
+    }
+
+    fn sized(root: Root, purpose: Purpose, source_bytes: usize) -> Session {
         Session {
-            m: Machine::new(purpose == Purpose::Interactive, root.llvm_version > 22),
+            m: Machine::new(purpose == Purpose::Interactive, root.llvm_version > 22, source_bytes),
             root,
             purpose,
             revision: None,
             walk: Arc::default(),
-            units: units::Units::new(),
+            units: units::Units::new(purpose == Purpose::Interactive, source_bytes / 64),
             pass: pass::Pass::default(),
             scratch: None,
             fresh_bytes: None,
@@ -78,7 +85,7 @@ impl Session {
             let other_language: bool = (root.llvm_version > 22) != self.m.lazy_cond;
             (self.root, self.revision) = (root, None);
             if other_language {
-                self.start_afresh();
+                self.start_afresh(0);
             }
         }
     }
@@ -137,7 +144,7 @@ impl Session {
     pub fn collect_garbage(&mut self) -> bool {
         let worthwhile: bool = self.has_outgrown(32 << 20, 2);
         if worthwhile {
-            self.start_afresh();
+            self.start_afresh(0);
         }
         worthwhile
     }
@@ -150,9 +157,9 @@ impl Session {
         self.m.store.bytes_used() + self.m.cells.bytes_used()
     }
 
-    fn start_afresh(&mut self) {
+    fn start_afresh(&mut self, source_bytes: usize) {
         let (interrupt, generation): (Arc<AtomicBool>, u64) = (self.m.store.budget.interrupt.clone(), self.generation);
-        *self = Session { generation: generation + 1, ..Session::new(self.root.clone(), self.purpose) };
+        *self = Session { generation: generation + 1, ..Session::sized(self.root.clone(), self.purpose, source_bytes) };
         self.set_interrupt(interrupt);
     }
 
@@ -169,11 +176,9 @@ impl Session {
         }
         let walk: Arc<Walk> = db.walk(&self.root);
         if self.revision.is_none() || !Arc::ptr_eq(&walk, &self.walk) {
-            if self.has_outgrown(128 << 20, 4) {
-                self.start_afresh();
-            }
-            if self.walk.inclusions.is_empty() {
+            if self.walk.inclusions.is_empty() || self.purpose == Purpose::Batch || self.has_outgrown(128 << 20, 4) {
                 pass::lower_ahead(db, &walk);
+                self.start_afresh(walk.active_bytes.min(LARGEST_EXPECTED));
             }
             self.walk = walk;
             self.restart();

@@ -60,6 +60,8 @@ struct Namesakes {
 
 pub(super) struct Units {
     pub slots: Vec<Slot>,
+    /// Whether there will be further passes, in which statements must be known again.
+    reused: bool,
     by_identity: FxHashMap<(File, u64), Namesakes>,
     free: Vec<UnitId>,
     pass: u64,
@@ -68,9 +70,12 @@ pub(super) struct Units {
 }
 
 impl Units {
-    pub(super) fn new() -> Units {
+    pub(super) fn new(reused: bool, capacity: usize) -> Units {
+        let mut slots: Vec<Slot> = Vec::with_capacity(capacity);
+        slots.push(Slot::default());
         Units {
-            slots: vec![Slot::default()],
+            slots,
+            reused,
             by_identity: FxHashMap::default(),
             free: Vec::new(),
             pass: 0,
@@ -88,7 +93,12 @@ impl Units {
 
     /// Gives the statement the slot that it had in the last pass, or a new one. `unit.id` is ignored.
     pub(super) fn place(&mut self, unit: Unit) -> UnitId {
-        let namesakes: &mut Namesakes = self.by_identity.entry((unit.file, unit.statement.identity)).or_default();
+        let mut unshared: Namesakes = Namesakes::default();
+        let namesakes: &mut Namesakes = if self.reused {
+            self.by_identity.entry((unit.file, unit.statement.identity)).or_default()
+        } else {
+            &mut unshared
+        };
         if std::mem::replace(&mut namesakes.pass, self.pass) != self.pass {
             namesakes.taken = 0;
         }
@@ -180,7 +190,7 @@ impl Session {
             loops: Vec::new(),
             outer_lets: Vec::new(),
         };
-        self.memo(id).map_or(&NONE, |memo| &memo.facts)
+        self.memo(id).and_then(|memo| memo.facts.as_deref()).unwrap_or(&NONE)
     }
 
     pub(super) fn memo(&self, id: UnitId) -> Option<&Memo> {

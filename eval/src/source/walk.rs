@@ -64,6 +64,8 @@ pub struct Walk {
     /// Where each macro is first defined; `None` for one of the root's `defines`.
     pub macros: FxHashMap<String, Option<Location>>,
     pub diagnostics: Vec<Diagnostic>,
+    /// How much text is evaluated, as a measure of what that costs.
+    pub active_bytes: usize,
 }
 
 impl Walk {
@@ -83,14 +85,8 @@ impl Walk {
 #[salsa::tracked(no_eq, returns(ref))]
 pub(super) fn walk(db: &dyn Db, file: File, root: Root) -> Arc<Walk> {
     let macros: FxHashMap<String, Option<Location>> = root.defines.iter().map(|name| (name.clone(), None)).collect();
-    let mut walker: Walker = Walker {
-        db,
-        root: &root,
-        walk: Walk { macros, ..Walk::default() },
-        open: Vec::new(),
-        bytes: 0,
-        stopped: false,
-    };
+    let mut walker: Walker =
+        Walker { db, root: &root, walk: Walk { macros, ..Walk::default() }, open: Vec::new(), stopped: false };
     for (file, path) in
         std::iter::once((file, &root.path)).chain(root.appended.iter().map(|path| (db.lookup(path), path)))
     {
@@ -114,7 +110,6 @@ struct Walker<'a> {
     walk: Walk,
     /// The inclusions being read, each with the number of macros that there were at its start.
     open: Vec<(usize, usize)>,
-    bytes: usize,
     /// A limit was met, and no further include is followed.
     stopped: bool,
 }
@@ -134,8 +129,9 @@ impl Walker<'_> {
             return Err(format!("`{}` includes itself, in a cycle that no `#ifndef` guard ends", path.display()));
         }
         let (index, size): (usize, usize) = (self.walk.inclusions.len(), text.as_str().len());
-        self.stopped =
-            self.open.len() >= limits::INCLUDE_DEPTH || index >= limits::INCLUSIONS || self.bytes > limits::ROOT_BYTES;
+        self.stopped = self.open.len() >= limits::INCLUDE_DEPTH
+            || index >= limits::INCLUSIONS
+            || self.walk.active_bytes > limits::ROOT_BYTES;
         if self.stopped {
             return Err(limits::includes_exceeded());
         }
@@ -149,7 +145,7 @@ impl Walker<'_> {
         self.open.push((index, self.walk.macros.len()));
         let regions: Regions = text.directives.run(text.as_str(), self);
         self.open.pop();
-        self.bytes += size - regions.inactive.iter().map(|region| usize::from(region.len())).sum::<usize>();
+        self.walk.active_bytes += size - regions.inactive.iter().map(|region| usize::from(region.len())).sum::<usize>();
         self.check_encoding(file, &text, &regions.inactive);
         for error in regions.errors {
             self.report(Severity::Error, "directive", Location { file, range: error.range }, error.message);

@@ -28,14 +28,15 @@ pub(super) struct Summary {
 }
 
 impl Store {
-    pub(crate) fn new() -> Store {
-        let (strings, types): (Strings, Types) = (Strings::new(), Types::new());
+    /// Room is set aside for what a root of this size usually needs. Growing would copy all of it,
+    /// and memory that is never touched costs nothing.
+    pub(crate) fn new(source_bytes: usize) -> Store {
         let mut store: Store = Store {
-            nodes: Vec::new(),
-            pool: Vec::new(),
-            table: Table::new(),
-            strings,
-            types,
+            nodes: Vec::with_capacity(source_bytes / 4),
+            pool: Vec::with_capacity(source_bytes),
+            table: Table::new(source_bytes / 40),
+            strings: Strings::new(source_bytes),
+            types: Types::new(),
             budget: Budget::default(),
         };
         for kind in [Kind::Poison, Kind::Unset, Kind::Poison, Kind::Bit, Kind::Bit] {
@@ -239,12 +240,15 @@ impl Store {
         let hash: u32 = (mixed >> 32) as u32;
         let same = |id: u32| -> bool {
             let node: &Node = self.node(Value(id));
-            node.kind == kind && node.op == op && node.ty == ty && self.words(Value(id)).iter().eq(words)
+            node.kind == kind
+                && node.op == op
+                && node.ty == ty
+                && node.len as usize == words.len()
+                && self.words(Value(id)).iter().zip(words).all(|(left, right)| left == right)
         };
-        let slot: usize = match self.table.find(hash, same) {
-            Ok(id) => return Value(id),
-            Err(slot) => slot,
-        };
+        if let Some(id) = self.table.find(hash, same) {
+            return Value(id);
+        }
         let summary: Summary = summary(self);
         if summary.depth >= limits::VALUE_DEPTH || summary.parts >= limits::VALUE_PARTS {
             return self.exceed(if summary.depth >= limits::VALUE_DEPTH {
@@ -258,7 +262,7 @@ impl Store {
             // Room for its two cells, which are not part of what it is.
             self.pool.extend([Value::NONE; 2]);
         }
-        self.table.insert(slot, hash, value.0);
+        self.table.insert(hash, value.0);
         value
     }
 

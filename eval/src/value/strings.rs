@@ -22,8 +22,10 @@ pub(super) struct Strings {
 }
 
 impl Strings {
-    pub(super) fn new() -> Strings {
-        Strings { bytes: Vec::new(), entries: Vec::new(), table: Table::new() }
+    pub(super) fn new(source_bytes: usize) -> Strings {
+        let (bytes, entries): (Vec<u8>, Vec<Entry>) =
+            (Vec::with_capacity(source_bytes * 4), Vec::with_capacity(source_bytes / 8));
+        Strings { bytes, entries, table: Table::new(source_bytes / 40) }
     }
 
     #[inline]
@@ -32,18 +34,19 @@ impl Strings {
         &self.bytes[entry.start as usize..][..entry.len as usize]
     }
 
+    /// The string, or else its hash.
     #[inline]
-    fn find(&self, text: &[u8]) -> Result<Value, (usize, u32)> {
+    fn find(&self, text: &[u8]) -> Result<Value, u32> {
         let hash: u32 = rustc_hash::FxBuildHasher.hash_one(text) as u32;
-        self.table.find(hash, |id| self.get(Value(id)) == text).map(Value).map_err(|slot| (slot, hash))
+        self.table.find(hash, |id| self.get(Value(id)) == text).map(Value).ok_or(hash)
     }
 
     /// Interns the bytes from `start` on, which have just been appended.
     #[inline]
-    fn add(&mut self, start: usize, (slot, hash): (usize, u32)) -> Value {
+    fn add(&mut self, start: usize, hash: u32) -> Value {
         let string: Value = Value(STRING | (self.entries.len() as u32 * 2));
         self.entries.push(Entry { start: start as u32, len: (self.bytes.len() - start) as u32, cell: 0 });
-        self.table.insert(slot, hash, string.0);
+        self.table.insert(hash, string.0);
         string
     }
 
@@ -59,18 +62,18 @@ impl Store {
         if !self.afford_string(text.len()) {
             return Value::POISON;
         }
-        self.strings.find(text).unwrap_or_else(|vacancy| {
+        self.strings.find(text).unwrap_or_else(|hash| {
             self.strings.bytes.extend_from_slice(text);
-            self.strings.add(self.strings.bytes.len() - text.len(), vacancy)
+            self.strings.add(self.strings.bytes.len() - text.len(), hash)
         })
     }
 
     /// Interns a name. Unlike a computed string it is never refused.
     #[inline]
     pub(crate) fn name(&mut self, text: &str) -> Value {
-        self.strings.find(text.as_bytes()).unwrap_or_else(|vacancy| {
+        self.strings.find(text.as_bytes()).unwrap_or_else(|hash| {
             self.strings.bytes.extend_from_slice(text.as_bytes());
-            self.strings.add(self.strings.bytes.len() - text.len(), vacancy)
+            self.strings.add(self.strings.bytes.len() - text.len(), hash)
         })
     }
 
@@ -92,7 +95,7 @@ impl Store {
                 self.strings.bytes.truncate(start);
                 known.formatted(code)
             }
-            Err(vacancy) => self.strings.add(start, vacancy).formatted(code),
+            Err(hash) => self.strings.add(start, hash).formatted(code),
         }
     }
 

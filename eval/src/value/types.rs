@@ -124,6 +124,16 @@ impl Store {
         })
     }
 
+    /// A type's name for a message: "an `int`", "a `string`".
+    pub(crate) fn a_type(&self, ty: Type) -> String {
+        let name: String = self.type_name(ty).replace("<error>", "?");
+        match ty {
+            Type::RECORD => "a record of no class".to_owned(),
+            _ if name.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) => format!("an `{name}`"),
+            _ => format!("a `{name}`"),
+        }
+    }
+
     pub(crate) fn type_name(&self, ty: Type) -> String {
         match self.type_kind(ty) {
             TypeKind::None => "?".to_owned(),

@@ -14,6 +14,7 @@ pub(crate) fn source_file(text: &str, inactive: &[TextRange]) -> Parsed {
     let parse = |close_by_indent: Option<(TextSize, u32)>| -> Parsed {
         let mut p: Parser = Parser::new(text, inactive, 0);
         p.close_by_indent = close_by_indent;
+        p.expect_whole_text();
         while !p.at(SyntaxKind::Eof) {
             statement_or_junk(&mut p);
         }

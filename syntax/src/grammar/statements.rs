@@ -128,7 +128,7 @@ fn multiclass(p: &mut Parser, start: TextSize) -> SyntaxKind {
     name(p, "the multiclass's name");
     records::params(p);
     let inherits: bool = records::parents(p);
-    if !p.at(LBrace) && !(inherits && p.at(Semi)) {
+    if !(p.at(LBrace) || inherits && p.at(Semi)) {
         p.expected(if inherits { "`{` or `;`" } else { "`{`" });
         records::skip_to_body(p);
     }
