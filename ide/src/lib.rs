@@ -5,6 +5,7 @@
 extern crate self as td_ide;
 
 mod analysis;
+pub mod changes;
 pub mod completion;
 pub mod definition;
 pub mod diff;

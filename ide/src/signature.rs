@@ -37,9 +37,10 @@ pub fn callee<'a>(session: &'a Session, reference: &SyntaxNode) -> Option<&'a Si
 }
 
 pub fn signature_help(a: &mut Analysis, file: File, offset: TextSize) -> Result<Option<SignatureHelp>, Interrupted> {
-    let at: Option<SyntaxToken> = ast::tokens_at(&a.tree(file), offset).last();
+    let tree: SyntaxNode = a.tree(file);
+    let at: Option<SyntaxToken> = ast::tokens_at(&tree, offset).last();
     let last: Option<SyntaxToken> =
-        std::iter::successors(at, SyntaxToken::prev_token).find(|token| !token.kind().is_trivia());
+        std::iter::successors(at, |token| ast::token_before(&tree, token)).find(|token| !token.kind().is_trivia());
     let is_open = |node: &SyntaxNode| -> bool {
         let (opener, closer): (SyntaxKind, SyntaxKind) = match node.kind() {
             SyntaxKind::ArgList => (SyntaxKind::Less, SyntaxKind::Greater),

@@ -7,6 +7,7 @@ mod client;
 mod convert;
 mod documents;
 mod handlers;
+mod input;
 mod queue;
 mod server;
 mod state;

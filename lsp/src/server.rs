@@ -10,6 +10,7 @@ use tower_lsp_server::gen_lsp_types::{self as lsp, Notification, Request};
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::{LanguageServer, LspService, LspServiceBuilder, Server};
 
+use crate::input::Input;
 use crate::queue::{Effect, Queue, Ticket};
 use crate::state::State;
 use crate::{capabilities, client, handlers, worker};
@@ -83,31 +84,8 @@ pub fn serve() -> ExitCode {
         Backend { queue: queue.clone(), shut_down: shut_down.clone() }
     });
     let (service, socket) = handlers::register(Routes(builder)).0.finish();
-    let input: Watched = Watched { input: tokio::io::stdin(), queue: queue.clone() };
+    // At the end of the input, nobody is left to read the answers.
+    let Ok(input) = Input::start(move || queue.drop_requests()) else { return ExitCode::FAILURE };
     runtime.block_on(Server::new(input, tokio::io::stdout(), socket).concurrency_level(IN_FLIGHT).serve(service));
-    // The thread that reads standard input cannot be joined while the editor keeps that open.
-    runtime.shutdown_background();
     ExitCode::from(u8::from(!shut_down.load(Ordering::Relaxed)))
-}
-
-/// Standard input, whose end stops the work that nobody is left to read the answer of.
-struct Watched {
-    input: tokio::io::Stdin,
-    queue: Arc<Queue>,
-}
-
-impl tokio::io::AsyncRead for Watched {
-    fn poll_read(
-        mut self: std::pin::Pin<&mut Self>,
-        context: &mut std::task::Context,
-        buffer: &mut tokio::io::ReadBuf,
-    ) -> std::task::Poll<std::io::Result<()>> {
-        let filled: usize = buffer.filled().len();
-        let polled: std::task::Poll<std::io::Result<()>> =
-            std::pin::Pin::new(&mut self.input).poll_read(context, buffer);
-        if polled.is_ready() && buffer.filled().len() == filled {
-            self.queue.drop_requests();
-        }
-        polled
-    }
 }

@@ -4,11 +4,11 @@ use td_eval::facts::{FieldOwner, Target};
 use td_eval::hir::{Span, StmtKind};
 use td_eval::{Assigned, Holder as WrittenIn, How, Record, RecordId, Session, Site, Type, Unit, Val, Value};
 
-use super::target::{self, Holder};
 use super::{comment, place, values};
 use crate::doc::{Block, Doc, Line, code, text};
 use crate::source::{one_line, statement_at};
 use crate::subject::records_made_by;
+use crate::target::{self, Holder};
 use crate::{Analysis, definition, render};
 
 /// How many assignments are listed.

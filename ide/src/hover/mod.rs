@@ -2,7 +2,6 @@
 
 mod fields;
 mod records;
-mod target;
 mod templates;
 mod values;
 

@@ -3,12 +3,11 @@
 use td_eval::hir::{ClassRef, Stmt, StmtKind};
 use td_eval::{Assigned, Field, Link, Origin, Record, RecordId, RecordKind, Session, Site, Unit, Val};
 
-use super::target;
 use super::{comment, place};
 use crate::doc::{Block, Doc, Line, code, text};
 use crate::source::{name_site, one_line, statement_at};
 use crate::subject::records_made_by;
-use crate::{Analysis, definition, render};
+use crate::{Analysis, definition, render, target};
 
 /// How many fields and how many names a hover lists.
 const FIELDS: usize = 20;

@@ -4,11 +4,10 @@ use td_eval::facts::{Target, ValueFact};
 use td_eval::hir::Span;
 use td_eval::{Location, Op, Session, Site, Taken, Value};
 
-use super::target;
 use super::{comment, place};
 use crate::doc::{Block, Doc, text};
 use crate::source::one_line;
-use crate::{Analysis, definition, render};
+use crate::{Analysis, definition, render, target};
 
 /// How many values are worked out, and how many are shown.
 const SEARCHED: usize = 300;

@@ -59,6 +59,11 @@ impl Workspace {
         &self.project
     }
 
+    /// The flag for a session of the caller's own.
+    pub fn interrupt(&self) -> Arc<AtomicBool> {
+        self.interrupt.clone()
+    }
+
     pub fn check_interrupt(&self) -> Result<(), td_eval::Interrupted> {
         if self.interrupt.load(std::sync::atomic::Ordering::Relaxed) { Err(td_eval::Interrupted) } else { Ok(()) }
     }

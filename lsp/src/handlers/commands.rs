@@ -30,6 +30,9 @@ const COMMANDS: &[(&str, Command)] = &[
     ("tdlsp.switchRoot", switch_root),
     ("tdlsp.expand", expand),
     ("tdlsp.say", say),
+}
+
+    ("tdlsp.changes", changes),
 ];
 
 pub fn names() -> Vec<&'static str> {
@@ -91,4 +94,11 @@ fn say(state: &mut State, _: File, arguments: Arguments) -> Answer<Value> {
     let message: String = arguments.message.ok_or_else(|| Refusal::Invalid("a `message` is missing".to_owned()))?;
     state.outbox.send(crate::client::Outgoing::Warning(message));
     Ok(Value::Null)
+}
+
+fn changes(state: &mut State, file: File, _: Arguments) -> Answer<Value> {
+    let _progress: crate::client::Progress = state.outbox.progress("Comparing with HEAD");
+    let text: String = td_ide::changes::since_head(&mut state.workspace, file)?.map_err(Refusal::Failed)?;
+    let root: PathBuf = state.workspace.choice(file).root.path;
+    Ok(json!({"title": format!("{} since HEAD", root.file_name().unwrap_or_default().to_string_lossy()), "text": text}))
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use td_eval::{Database, Diagnostic, Purpose, Root, Session, Severity, Walk};
 use td_ide::terminal::short_path;
-use td_project::{Project, Revision};
+use td_project::Project;
 
 use crate::reply::{Failure, Notice};
 
@@ -33,13 +33,8 @@ impl Side {
     }
 
     pub fn at_revision(project: &Project, root: &Path, revision: &str) -> Result<Side, Failure> {
-        let disk: Revision = Revision::open(root.parent().unwrap_or(root), revision)?;
-        if !disk.holds(root) {
-            let advice: &str = "`tdrepl diff OLD NEW` compares two files";
-            return Err(format!("`{}` is not in the revision `{revision}`; {advice}", short_path(root)).into());
-        }
-        let db: Database = Database::new(Arc::new(disk));
-        Ok(Side { root: project.root(&db, root), db, name: format!("the revision `{revision}`") })
+        let (db, root): (Database, Root) = td_ide::changes::at_revision(project, root, revision)?;
+        Ok(Side { root, db, name: format!("the revision `{revision}`") })
     }
 
     /// An include folder that is given in one tree stands for its counterpart in the other.
