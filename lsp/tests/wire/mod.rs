@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::Uri;
 
 /// Only so that a broken server fails a test and does not hang it.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Editor {
     pub server: Child,

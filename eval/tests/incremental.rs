@@ -1,0 +1,154 @@
+//! After any edits, a session that has been kept says what a fresh one says.
+
+#[path = "../../tests/generator.rs"]
+mod generator;
+mod support;
+
+use std::fmt::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use support::Loaded;
+use td_eval::{Purpose, Session, Text, hir::Span};
+
+/// Everything that a session can be asked.
+fn everything(loaded: &Loaded, session: &Session) -> String {
+    let mut out = Vec::new();
+    session.print_records(&mut out).unwrap();
+    session.dump_json(&mut out).unwrap();
+    let mut text = format!("{}{}", String::from_utf8_lossy(&out).replace("},", "},\n"), loaded.report(session));
+    for unit in session.units() {
+        for fact in &session.facts(unit.id).values {
+            let _ = writeln!(text, "{:?} {}", unit.locate(fact.span).range, session.val(fact.value));
+        }
+        for fact in &session.facts(unit.id).names {
+            let _ = writeln!(
+                text,
+                "{:?} {:?}",
+                unit.locate(Span::token(fact.token)).range,
+                std::mem::discriminant(&fact.target)
+            );
+        }
+    }
+    text
+}
+
+fn edit(dice: &mut fastrand::Rng, text: &str, original: &str) -> String {
+    let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
+    lines.push(String::new());
+    let (at, other) = (dice.usize(..lines.len()), dice.usize(..lines.len()));
+    let place = lines[at].floor_char_boundary(dice.usize(..=lines[at].len()));
+    match dice.u8(..12) {
+        0 => return original.to_owned(),
+        1 => _ = lines.remove(at),
+        2 => lines.swap(at, other),
+        3 => lines.insert(at, lines[other].clone()),
+        4 | 5 => {
+            let added = [
+                "def;",
+                "def : Base<7>;",
+                "defvar early = [Base<1>, Sub<1>];",
+                "def a;",
+                "def anonymous_3;",
+                "class Late; def : Late;",
+                "let Cost = 9 in",
+            ];
+            lines.insert(at, dice.choice(added).unwrap().to_owned());
+        }
+        6 => lines[at].insert_str(place, dice.choice([" ", "/* */", ";", "{", "}", "<", "\"", "x", "#"]).unwrap()),
+        7 => lines[at] = lines[at].replacen(" : Base<!add(n, 1)>", "", 1).replacen(": Root", ": Sub<2>, Root", 1),
+        _ => {
+            if let Some(digit) = lines[at][place..].find(|c: char| c.is_ascii_digit()) {
+                lines[at].replace_range(place + digit..=place + digit, &dice.u8(..4).to_string());
+            }
+        }
+    }
+    lines.join("\n")
+}
+
+#[test]
+fn any_sequence_of_edits_equals_a_fresh_evaluation() {
+    let rounds = std::env::var("TD_ROUNDS").map_or(40, |rounds| rounds.parse().unwrap());
+    let mut dice = fastrand::Rng::with_seed(7);
+    for original in
+        (0..rounds).map(generator::program).chain(support::cases("accept").into_iter().map(|(_, text)| text))
+    {
+        let (mut loaded, mut text) = (Loaded::new(&original), original.clone());
+        let mut kept = loaded.session(Purpose::Interactive);
+        for _ in 0..12 {
+            let before = text.clone();
+            text = edit(&mut dice, &text, &original);
+            loaded.set(&text);
+            // Stopping half way, and probing, must leave no trace either.
+            let offset = text.floor_char_boundary(dice.usize(..=text.len())) as u32;
+            kept.run_through(&loaded.db, loaded.file, offset.into()).unwrap();
+            if dice.u8(..4) == 0 {
+                kept.sight(&loaded.db, loaded.file, &Text::new(&*text), offset.into()).unwrap();
+            }
+            if dice.u8(..5) > 0 {
+                kept.run(&loaded.db).unwrap();
+                let fresh = Loaded::new(&text);
+                let (kept, fresh) =
+                    (everything(&loaded, &kept), everything(&fresh, &fresh.session(Purpose::Interactive)));
+                let difference = kept.lines().zip(fresh.lines()).find(|(kept, fresh)| kept != fresh);
+                assert!(kept == fresh, "kept and fresh: {difference:?}\nfrom:\n{before}\nto:\n{text}");
+            }
+        }
+    }
+}
+
+/// How many statements are evaluated again when `old` becomes `new`.
+fn evaluated(text: &str, old: &str, new: &str) -> usize {
+    let mut loaded = Loaded::new(text);
+    let mut session = loaded.session(Purpose::Interactive);
+    loaded.set(&text.replacen(old, new, 1));
+    session.run(&loaded.db).unwrap();
+    session.statement_counts().1
+}
+
+const TARGET: &str = "class Set<list<int> l> { list<int> Members = l; }
+def GPR : Set<[1, 2]>;
+class Inst<Set operand> { Set Operand = operand; }
+let Operand = GPR in { def Add : Inst<GPR>; def : Inst<Set<[3]>>; }
+def Count { int N = !size(GPR.Members); }
+def Twice { int N = !mul(Count.N, 2); }
+";
+
+#[test]
+fn moving_text_and_editing_comments_evaluates_nothing() {
+    assert_eq!(evaluated(TARGET, "class Set<", "// Moved.\n\nclass /* and spaced */ Set <"), 0);
+}
+
+#[test]
+fn naming_a_record_does_not_depend_on_its_fields_and_an_equal_result_stops_the_ripple() {
+    assert_eq!(evaluated(TARGET, "[1, 2]", "[1, 5]"), 2);
+    assert_eq!(evaluated(TARGET, "[1, 2]", "[1]"), 3);
+}
+
+#[test]
+fn a_new_anonymous_number_evaluates_only_those_who_spell_one() {
+    assert_eq!(evaluated(TARGET, "def GPR", "def; def GPR"), 1);
+    assert_eq!(evaluated(&format!("{TARGET}defvar s = !cast<string>(Set<[3]>);"), "def GPR", "def; def GPR"), 2);
+}
+
+#[test]
+fn a_let_inside_a_statement_leaves_the_later_ones_alone() {
+    let text = "let Members = []<int> in { defvar local = 1; multiclass M { let Members = [1] in def a : Set<[]>; } def B : Set<[]>; }";
+    assert_eq!(evaluated(&format!("{TARGET}{text}"), "def GPR", "/* Moved. */ def GPR"), 0);
+}
+
+#[test]
+fn an_interrupt_keeps_the_statements_that_were_done() {
+    let loaded = Loaded::new(TARGET);
+    let (mut session, flag) = (Session::new(loaded.root(), Purpose::Interactive), Arc::new(AtomicBool::new(false)));
+    session.set_interrupt(flag.clone());
+    session.run_through(&loaded.db, loaded.file, 60.into()).unwrap();
+    flag.store(true, Ordering::Relaxed);
+    assert!(session.run(&loaded.db).is_err());
+    flag.store(false, Ordering::Relaxed);
+    session.run(&loaded.db).unwrap();
+    assert_eq!(
+        (session.statement_counts(), session.record("Twice").unwrap().get("N").unwrap().as_int()),
+        ((8, 8), Some(4))
+    );
+}

@@ -1,0 +1,71 @@
+//! A root made from text. A line `//- path` starts another file.
+
+#![allow(dead_code, reason = "each test program uses its own part")]
+
+use std::path::Path;
+use std::sync::Arc;
+
+use td_eval::{Database, File, Location, NoDisk, Purpose, Root, Session};
+
+pub struct Loaded {
+    pub db: Database,
+    pub file: File,
+    pub llvm_version: u32,
+}
+
+impl Loaded {
+    pub fn new(source: &str) -> Loaded {
+        let mut db = Database::new(Arc::new(NoDisk));
+        let source = format!("main.td\n{source}");
+        for (name, text) in source.split("\n//- ").map(|part| part.split_once('\n').unwrap_or((part, ""))) {
+            db.overlay(db.file(name.as_ref()), text);
+        }
+        Loaded { file: db.file("main.td".as_ref()), db, llvm_version: Root::DEFAULT_LLVM_VERSION }
+    }
+
+    pub fn set(&mut self, text: &str) {
+        self.db.overlay(self.file, text);
+    }
+
+    pub fn root(&self) -> Root {
+        Root { include_dirs: vec!["".into()], llvm_version: self.llvm_version, ..Root::new("main.td") }
+    }
+
+    pub fn session(&self, purpose: Purpose) -> Session {
+        let mut session = Session::new(self.root(), purpose);
+        session.run(&self.db).unwrap();
+        session
+    }
+
+    /// `3 `Foo`: message`, with the related places indented below.
+    pub fn report(&self, session: &Session) -> String {
+        let place = |place: Location| {
+            let text = self.db.text(place.file);
+            format!("{} `{:.40}`", text.line_of(place.range.start()) + 1, &text.as_str()[place.range])
+        };
+        let related = |(at, label): &(Location, String)| format!("  {}: {label}\n", place(*at));
+        session
+            .diagnostics()
+            .iter()
+            .map(|found| {
+                format!(
+                    "{}: {}\n{}",
+                    place(found.location),
+                    found.message,
+                    found.related.iter().map(related).collect::<String>()
+                )
+            })
+            .collect()
+    }
+}
+
+/// The name and text of each file in a folder of `tests/cases`.
+pub fn cases(folder: &str) -> Vec<(String, String)> {
+    let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/cases").join(folder).read_dir().unwrap();
+    let mut cases: Vec<_> = entries
+        .map(|entry| entry.unwrap().path())
+        .map(|path| (path.file_name().unwrap().to_string_lossy().into_owned(), std::fs::read_to_string(&path).unwrap()))
+        .collect();
+    cases.sort();
+    cases
+}

@@ -1,0 +1,219 @@
+//! Hover, completion, signature help and the outline.
+
+mod support;
+
+use expect_test::{Expect, expect};
+use support::Fixture;
+use td_ide::structure;
+
+const BASE: &str = "class Reg; class Wide : Reg; def r0 : Reg; def w0 : Wide; def other;
+class Inst<string asm, int size = 4> {
+  string Asm = asm;
+  int Size = size; // In bytes.
+  bits<4> Cond = 0b1110;
+  Reg Base = ?;
+}
+";
+
+fn hover(source: &str, expected: Expect) {
+    let mut fixture = Fixture::new(&format!("{BASE}{source}"));
+    let (_, doc) = fixture.at_cursor(td_ide::hover::hover).unwrap();
+    expected.assert_eq(&doc.plain(fixture.workspace.db()));
+}
+
+/// The first few offers.
+fn complete(source: &str, expected: Expect) {
+    let completions = Fixture::new(&format!("{BASE}{source}")).at_cursor(td_ide::completion::complete);
+    expected
+        .assert_eq(&completions.items.iter().take(4).map(|item| item.label.as_str()).collect::<Vec<_>>().join(" | "));
+}
+
+#[test]
+fn a_record_shows_its_comment_its_origin_and_its_nearest_values_first() {
+    hover(
+        "multiclass M {\n  // The short form.\n  def s : Inst<NAME> { let Cond = 1; }\n}\ndefm ADD : M;\ndefvar x = ‸ADDs;",
+        expect![[r#"
+            def ADDs : Inst
+
+            The short form.
+
+            from def s at main.td:10
+            through defm ADD : M at main.td:12
+
+            Cond = 0b0001 (1)
+            Asm = "ADD"
+            Size = 4
+            Base = ?"#]],
+    );
+}
+
+#[test]
+fn the_comment_at_the_end_of_the_line_before_is_not_a_doc_comment() {
+    hover(
+        "def A; // About A.\ndef ‸B;",
+        expect![[r#"
+        def B
+
+        defined at main.td:9"#]],
+    );
+}
+
+#[test]
+fn a_field_shows_which_let_won() {
+    hover(
+        "class Small : Inst<\"\"> { let Size = 2; }\nlet ‸Size = 1 in def A : Small;",
+        expect![[r#"
+        int Size = 1
+
+        In bytes.
+
+        wins: let Size = 1 around it, main.td:9
+        loses: let Size = 2 in Small, main.td:8
+        loses: Size = size in Inst, main.td:4"#]],
+    );
+}
+
+#[test]
+fn makers_show_their_records() {
+    hover(
+        "multiclass M { def a; def b; def; }\ndefm ‸X : M;",
+        expect![[r#"
+        defm X : M
+
+        makes 3 records, 1 of them anonymous
+
+        Xa, Xb"#]],
+    );
+    hover(
+        "‸foreach i = 0...2 in def R # i;",
+        expect![[r#"
+        foreach i = 0...2 in
+
+        makes 3 records
+
+        R0, R1, R2"#]],
+    );
+    hover(
+        "multiclass M { def ‸a; }\ndefm X : M;\ndefm Y : M;",
+        expect![[r#"
+        def a
+
+        makes 2 records
+
+        Xa, Ya"#]],
+    );
+}
+
+#[test]
+fn arguments_and_expressions_show_the_values_that_they_take() {
+    let users = "multiclass Outer<int k> { foreach j = [k, 5] in if !lt(j, 5) then defm _#j : M<j>; }\ndefm X : Outer<1>;\ndefm Y : M<2>;";
+    hover(
+        &format!("multiclass M<int n> {{ def a : Inst<\"\", ‸n>; }}\n{users}"),
+        expect![[r#"
+        int n
+
+        takes 2 values
+
+        1, 2
+
+        template argument of M, main.td:8"#]],
+    );
+    hover(
+        &format!("multiclass M<int n> {{ def a : Inst<\"\", ‸!mul(n, 8)>; }}\n{users}"),
+        expect![[r#"
+        !mul(a, b, ...) -> int
+
+        The product of the operands.
+
+        takes 2 values
+
+        8, 16"#]],
+    );
+}
+
+#[test]
+fn text_from_a_file_stays_text() {
+    let mut fixture = Fixture::new("// [run](command:x) <img src=y>\ndef ‸A { string S = \"``` [x](command:y)\"; }");
+    let (_, doc) = fixture.at_cursor(td_ide::hover::hover).unwrap();
+    expect![[r#"
+        ```tablegen
+        def A
+        ```
+
+        ```text
+        [run](command:x) <img src=y>
+        ```
+
+        ````tablegen
+        S = "``` [x](command:y)"
+        ````
+
+        defined at main.td:2"#]]
+    .assert_eq(&doc.markdown(fixture.workspace.db(), &|_| None));
+}
+
+#[test]
+fn completion_knows_the_place() {
+    complete("multiclass Inner { def a; }\ndef A : In‸", expect!["Inst"]);
+    complete("multiclass Inner { def a; }\ndefm A : In‸", expect!["Inner"]);
+    complete("def A : Inst<\"\"> { let ‸\ndef B;", expect!["Base | Cond | Size | Asm"]);
+    complete("let S‸ = 2 in def A : Inst<\"\">;", expect!["Size | Asm | Base"]);
+    complete("def A : Inst<\"\">;\ndefvar x = A.C‸", expect!["Cond"]);
+    complete("def A : Inst<\"\", si‸>;", expect!["size = "]);
+    complete("defvar x = !listc‸", expect!["!listconcat"]);
+    complete("mul‸", expect!["multiclass"]);
+    complete("def A { dag d = (other r0:$src); string s = \"$‸\"; }", expect!["$src"]);
+    complete("include \"sub/‸\n//- sub/Regs.td\n//- sub/notes.txt\n", expect!["Regs.td"]);
+}
+
+#[test]
+fn completion_ranks_by_the_expected_type_and_offers_only_what_is_defined() {
+    complete("class C<Reg mine, int n> : Inst<\"\"> { let Base = ‸ }\ndef r1 : Reg;", expect!["mine | r0 | w0 | Reg"]);
+    complete("def A { Wide w = ‸; }", expect!["w0 | w | Wide | r0"]);
+}
+
+#[test]
+fn completion_is_bounded() {
+    let completions =
+        Fixture::new("foreach i = 0...999 in def R # i;\ndefvar x = R‸").at_cursor(td_ide::completion::complete);
+    assert_eq!(
+        (completions.items.len(), completions.incomplete, completions.items[0].label.as_str()),
+        (100, true, "R0")
+    );
+}
+
+#[test]
+fn signature_help_follows_position_and_name() {
+    for (source, active) in [
+        ("def A : Inst<‸", "string asm"),
+        ("def A : Inst<size = ‸1>;", "int size = 4"),
+        ("def A : Inst<!substr(\"a\", ‸", "start"),
+    ] {
+        let help = Fixture::new(&format!("{BASE}{source}")).at_cursor(td_ide::signature::signature_help).unwrap();
+        assert_eq!(&help.label[help.params[help.active.unwrap()].clone()], active);
+    }
+}
+
+#[test]
+fn the_outline_looks_through_lets_and_loops() {
+    let mut fixture =
+        Fixture::new("let X = 1 in { class C { int X; } }\nmulticlass M { foreach i = [1] in def a # i : C; def; }");
+    let file = fixture.file;
+    let items = structure::outline(&fixture.analysis().tree(file));
+    let shown: Vec<_> = items
+        .iter()
+        .map(|item| (&item.name, item.children.iter().map(|child| (&child.name, &child.detail)).collect::<Vec<_>>()))
+        .collect();
+    expect![[r#"[("C", [("X", "int")]), ("M", [("a # i", "C")])]"#]].assert_eq(&format!("{shown:?}"));
+}
+
+#[test]
+fn inactive_text_and_resolved_names_are_coloured() {
+    let source = "#ifdef NO\nskipped\n#endif\nclass C<int n> { int F = n; }";
+    let colours = Fixture::new(source)
+        .at_cursor(|a, file, _| td_ide::highlighting::colours(a, file, td_syntax::TextRange::up_to(99.into())));
+    expect![[r#"[("\nskipped\n", None), ("C", Some(Class)), ("n", Some(Argument)), ("F", Some(Field)), ("n", Some(Argument))]"#]].assert_eq(&format!(
+        "{:?}",
+        colours.iter().map(|found| (&source[found.range], found.kind)).collect::<Vec<_>>()
+    ));
+}

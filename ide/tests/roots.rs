@@ -1,0 +1,127 @@
+//! Which root and folders a file gets, with and without settings.
+
+mod support;
+
+use expect_test::{Expect, expect};
+use support::Fixture;
+
+fn check(source: &str, expected: Expect) {
+    let mut fixture = Fixture::new(source);
+    let database = fixture.folder.join("build/tablegen_compile_commands.yml");
+    if let Ok(text) = std::fs::read_to_string(&database) {
+        std::fs::write(database, text.replace("TOP", fixture.folder.to_str().unwrap())).unwrap();
+    }
+    let choice = fixture.workspace.choice(fixture.file);
+    let short =
+        |path: &std::path::PathBuf| path.strip_prefix(&fixture.folder).unwrap().to_string_lossy().replace('\\', "/");
+    let folders: Vec<String> = choice.root.include_dirs.iter().map(short).collect();
+    let mut shown = format!(
+        "{} {:?} {folders:?} {:?} LLVM {}\n",
+        short(&choice.root.path),
+        choice.found,
+        choice.root.defines,
+        choice.root.llvm_version
+    );
+    for diagnostic in fixture.workspace.root_diagnostics(fixture.file).unwrap() {
+        shown += &format!("{:?} {} {}\n", diagnostic.severity, diagnostic.code, fixture.show(diagnostic.location));
+    }
+    expected.assert_eq(&shown);
+}
+
+const CHECKOUT: &str =
+    "//- llvm/include/llvm/Base.td\nclass Base;\n//- cmake/Modules/LLVMVersion.cmake\nset(LLVM_VERSION_MAJOR 23)\n";
+
+#[test]
+fn cmake_names_the_root_of_a_back_end() {
+    let target = "//- llvm/lib/T/CMakeLists.txt\nset(LLVM_TARGET_DEFINITIONS T.td)\n//- llvm/lib/T/T.td\ninclude \"llvm/Base.td\"\ninclude \"sub/Part.td\"\n";
+    check(
+        &format!("{CHECKOUT}{target}//- llvm/lib/T/sub/Part.td\n‸def A : Base;\n"),
+        expect![[r#"
+        llvm/lib/T/T.td CMake ["llvm/lib/T", "llvm/include"] [] LLVM 23
+    "#]],
+    );
+}
+
+#[test]
+fn a_sibling_project_and_a_nested_llvm_are_found() {
+    check(
+        &format!("{CHECKOUT}//- clang/include/clang/A.td\n‸include \"llvm/Base.td\"\n"),
+        expect![[r#"
+        clang/include/clang/A.td StandsAlone ["clang/include/clang", "llvm/include"] [] LLVM 23
+    "#]],
+    );
+    check(
+        "//- include/my/Ops.td\n‸include \"mlir/IR/OpBase.td\"\ndef A : Mine;\n//- third_party/llvm-project/mlir/include/mlir/IR/OpBase.td\nclass Mine;\n",
+        expect![[r#"
+            include/my/Ops.td StandsAlone ["include/my", "third_party/llvm-project/mlir/include"] [] LLVM 22
+        "#]],
+    );
+}
+
+#[test]
+fn without_a_build_file_the_cheapest_includer_is_the_root() {
+    let large = "// ".repeat(100);
+    check(
+        &format!(
+            "//- Large.td\nclass C; {large}\ninclude \"Part.td\"\n//- Small.td\nclass C;\ninclude \"Part.td\"\n//- Part.td\n‸def A : C;\n"
+        ),
+        expect![[r#"
+            Small.td Includer [""] [] LLVM 22
+        "#]],
+    );
+}
+
+#[test]
+fn the_compile_commands_give_folders() {
+    let database = "--- !FileInfo:\n  filepath: \"TOP/src/A.td\"\n  includes: \"TOP/src;TOP/second\"\n--- : [broken\n";
+    check(
+        &format!(
+            "//- src/A.td\n‸include \"Gen.td\"\n//- first/Gen.td\nwrong\n//- second/Gen.td\n//- build/tablegen_compile_commands.yml\n{database}"
+        ),
+        expect![[r#"
+            src/A.td CompileCommands ["src", "second"] [] LLVM 22
+        "#]],
+    );
+}
+
+#[test]
+fn the_settings_beat_what_is_found() {
+    let settings = "llvm-version = 19\ndefines = [\"A\"]\n[[root]]\npath = \"Mine.td\"\ndefines = [\"B\"]\ninclude-dirs = [\"gone\"]\n";
+    check(
+        &format!("//- tablegen.toml\n{settings}//- Mine.td\ninclude \"Part.td\"\n//- Part.td\n‸def A;\n"),
+        expect![[r#"
+        Mine.td Settings ["gone", ""] ["B", "A"] LLVM 19
+        Warning settings tablegen.toml:6: include-dirs = [«"gone"»]
+    "#]],
+    );
+}
+
+#[test]
+fn a_fragment_gets_one_explanation_and_its_syntax_errors() {
+    check(
+        "‸def A : C1; def B : C2; def C : C3;\ndef D : C4; def E : C5; def F : C6\n",
+        expect![[r#"
+        main.td Orphan [""] [] LLVM 22
+        Error syntax main.td:2: def D : C4; def E : C5; def F : «C6»
+        Warning no-root main.td:1: «def A : C1; def B : C2; def C : C3;»
+    "#]],
+    );
+    check(
+        "‸class Box;\ndef A : Boxx;\n",
+        expect![[r#"
+        main.td Orphan [""] [] LLVM 22
+        Error unknown-name main.td:2: def A : «Boxx»;
+    "#]],
+    );
+}
+
+#[test]
+fn a_missing_include_is_one_error() {
+    check(
+        "‸include \"no/such/File.td\"\ndef A : C1; def B : C2;\n",
+        expect![[r#"
+        main.td Orphan [""] [] LLVM 22
+        Error include main.td:1: include «"no/such/File.td"»
+    "#]],
+    );
+}
