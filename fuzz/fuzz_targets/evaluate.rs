@@ -1,0 +1,56 @@
+//! The evaluator: nothing panics or outlasts an interrupt, and an edit equals a fresh evaluation.
+
+#![no_main]
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use td_eval::{Database, Interrupted, NoDisk, Purpose, Root, Session};
+
+/// Runaway input would take seconds to meet a limit.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+static INTERRUPT: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static WATCHDOG: LazyLock<mpsc::Sender<()>> = LazyLock::new(|| {
+    let (feed, fed): (mpsc::Sender<()>, mpsc::Receiver<()>) = mpsc::channel();
+    std::thread::spawn(move || {
+        loop {
+            INTERRUPT.store(fed.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout), Ordering::Relaxed);
+        }
+    });
+    feed
+});
+
+fn results(db: &mut Database, session: &mut Session, text: &str) -> Result<Vec<u8>, Interrupted> {
+    db.overlay(db.file(&session.root().path), text);
+    session.set_interrupt(INTERRUPT.clone());
+    session.run(db)?;
+    let mut out: Vec<u8> = format!("{:?}", session.diagnostics()).into_bytes();
+    // A full buffer stops the printing.
+    let mut printed: Vec<u8> = vec![0; 1 << 14];
+    let mut room: &mut [u8] = &mut printed;
+    let _ = session.print_records(&mut room).and_then(|()| session.dump_json(&mut room));
+    out.extend(printed);
+    Ok(out)
+}
+
+fn compare(text: &str) -> Result<(), Interrupted> {
+    let root: Root = Root { include_dirs: vec!["".into()], llvm_version: 22 + text.len() as u32 % 2, ..Root::new("a") };
+    let (mut db, mut kept): (Database, Session) =
+        (Database::new(Arc::new(NoDisk)), Session::new(root.clone(), Purpose::Interactive));
+    let dropped: usize = text.bytes().map(usize::from).sum::<usize>() % (text.lines().count() + 1);
+    let before: String =
+        text.split_inclusive('\n').enumerate().filter(|&(number, _)| number != dropped).map(|(_, line)| line).collect();
+    results(&mut db, &mut kept, &before)?;
+    assert!(
+        results(&mut db, &mut kept, text)? == results(&mut db, &mut Session::new(root, Purpose::Interactive), text)?
+    );
+    Ok(())
+}
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let _ = WATCHDOG.send(());
+    let _ = compare(text);
+});
