@@ -1,4 +1,4 @@
-//! What a root may cost. Each limit is far above anything in LLVM; docs/limits.md lists both.
+//! What a root may cost. Each limit is far above anything in LLVM; docs/differences.md lists both.
 
 pub const FILE_BYTES: usize = 64 << 20;
 pub const ROOT_BYTES: usize = 256 << 20;

@@ -154,7 +154,7 @@ impl Machine {
     /// Folds an operation, or keeps it for later.
     #[inline]
     pub(crate) fn apply(&mut self, op: Op, ty: Type, operands: &[Value], current: Current, is_final: bool) -> Value {
-        if operands.iter().any(|&operand| operand == Value::POISON) {
+        if operands.contains(&Value::POISON) {
             return Value::POISON;
         }
         (op.info().fold)(self, &Call { op, ty, operands, current, is_final })

@@ -30,8 +30,6 @@ const COMMANDS: &[(&str, Command)] = &[
     ("tdlsp.switchRoot", switch_root),
     ("tdlsp.expand", expand),
     ("tdlsp.say", say),
-}
-
     ("tdlsp.changes", changes),
 ];
 
