@@ -6,8 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Dag, Interrupted, Record, RecordId, Run, Session, Val, Value, View};
 
 pub const OPERAND_LISTS: [&str; 2] = ["OutOperandList", "InOperandList"];
-/// Up to this version, the encoder matched a field without a namesake to an operand by position.
-const LAST_POSITIONAL_LLVM: u32 = 15;
 
 /// A field of an instruction that refers to operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,10 +82,9 @@ pub fn review(session: &Session, place: Place) -> Result<Review, Interrupted> {
     else {
         return Ok(review);
     };
-    let is_read: bool = place != Place::Encoding || !encodes_by_position(session);
     let mut sound: FxHashSet<[Value; 3]> = FxHashSet::default();
     let mut reader: Reader = Reader { place, leaves: FxHashMap::default() };
-    for record in session.derived("Instruction").take_while(|_| is_read) {
+    for record in session.derived("Instruction") {
         session.check_interrupt()?;
         let [Some(outs), Some(ins), Some(value)] = [outs, ins, field].map(|name| Some(record.field(name)?.1)) else {
             continue;
@@ -113,10 +110,15 @@ fn is_set(record: Record, field: &str) -> bool {
     record.get(field).and_then(Val::as_int) == Some(1)
 }
 
-fn encodes_by_position(session: &Session) -> bool {
-    session.root().llvm_version <= LAST_POSITIONAL_LLVM
-        || (session.name("useDeprecatedPositionallyEncodedOperands"))
-            .is_some_and(|flag| session.derived("InstrInfo").any(|info| is_set(info, &session.text(flag))))
+/// Whether the encoder gives a field without a namesake the next operand, as it did up to LLVM 15.
+pub fn encodes_by_position(session: &Session, llvm_version: Option<u32>) -> bool {
+    llvm_version.is_some_and(|version| version <= 15)
+        || session.derived("InstrInfo").any(|info| is_set(info, "useDeprecatedPositionallyEncodedOperands"))
+}
+
+/// Where the class of all instructions is declared.
+pub fn instruction_class(session: &Session) -> Option<td_eval::Location> {
+    session.locate(session.class("Instruction")?.signature.site)
 }
 
 /// Whether the encoder reads the instruction's own `Inst`.

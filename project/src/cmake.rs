@@ -4,6 +4,14 @@ use std::path::{Path, PathBuf};
 
 use td_eval::Database;
 
+impl crate::Project {
+    /// Whether the CMake file beside `root` runs generators, and the one with this option is not among them.
+    pub fn skips_generator(&self, db: &Database, root: &Path, option: &str) -> bool {
+        crate::text_of(db, &root.with_file_name("CMakeLists.txt"))
+            .is_some_and(|text| text.as_str().contains("-gen-") && !text.as_str().contains(option))
+    }
+}
+
 /// The `.td` files that the CMake file of `folder` hands to a generator.
 pub(crate) fn roots_in(db: &Database, folder: &Path) -> Vec<PathBuf> {
     let Some(text) = crate::text_of(db, &folder.join("CMakeLists.txt")) else { return Vec::new() };

@@ -70,3 +70,29 @@ fn with_let(unit: &Unit, field: &Declaration, message: String) -> Option<Finding
     let title: String = format!("Set `{}` with `let`", unit.statement.word(field.name?));
     Some(Finding::new(name, message).fix(title, field.value.as_ref().map(|_| ty), text))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::LINT;
+    use crate::lints::testing::check;
+
+    #[test]
+    fn twice_in_one_body() {
+        check(&LINT, LINT.example, expect![[""]]);
+    }
+
+    #[test]
+    fn lesser_cases_are_hints() {
+        check(
+            &LINT,
+            r#"
+            class Car { int Doors = 4; bits<2> r; }
+            def Roadster : Car { field int Doors = 2; bits<2> r; }
+            def Van { bit x; bit x; }
+            "#,
+            expect![[""]],
+        );
+    }
+}

@@ -66,3 +66,39 @@ fn finding(place: Location, subject: String, pairs: &[&Pair]) -> Finding {
     let finding: Finding = Finding::new(place, format!("{subject}, but C++ has {}", told.join(", and ")));
     pairs.iter().fold(finding, |finding, pair| finding.related(pair.constant.location, format!("`{}`", pair.constant)))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::LINT;
+    use crate::lints::testing::check;
+
+    #[test]
+    fn a_flag_that_moved() {
+        check(&LINT, LINT.example, expect![[""]]);
+    }
+
+    #[test]
+    fn a_value_that_changed() {
+        check(
+            &LINT,
+            r#"
+            class Domain<bits<2> v> { bits<2> Value = v; }
+            def IntDomain : Domain<0>;
+            def FloatDomain : Domain<1>;
+            def VectorDomain : Domain<3>;
+            class Base<Domain d> : Instruction { Domain D = d; let TSFlags{5-4} = D.Value; }
+            //- Info.h
+            namespace II { enum {
+              DomainShift = 4,
+              DomainMask = 3 << DomainShift,
+              DomainInt = 0 << DomainShift,
+              DomainFloat = 1 << DomainShift,
+              DomainVector = 2 << DomainShift,
+            }; }
+            "#,
+            expect![[""]],
+        );
+    }
+}

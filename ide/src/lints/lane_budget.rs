@@ -53,3 +53,21 @@ fn describe(session: &Session, lanes: &Lanes) -> Option<Finding> {
     };
     Some(lanes.families().iter().take(FAMILIES).fold(Finding::new(place(session, last.def?)?, message), point))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::LINT;
+    use crate::lints::testing::{check, check_silent};
+
+    #[test]
+    fn at_the_index_that_ran_out() {
+        check(&LINT, LINT.example, expect![[""]]);
+    }
+
+    #[test]
+    fn all_the_lanes_may_be_used() {
+        check_silent(&LINT, r#"foreach i = 0...63 in def lane#i : SubRegIndex<8>;"#);
+    }
+}

@@ -12,6 +12,8 @@ mod overridden_let;
 mod scope;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 mod unknown_encoding_operand;
 mod unknown_operand;
 mod unused_class;

@@ -45,3 +45,55 @@ fn describe(a: &Analysis, blamed: &Blamed) -> Option<Finding> {
         .fix(format!("Change `${name}` to `{used}` in `{list}`"), spelled(declaration, &declared), &*used);
     Some(blamed.with_uses(finding))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::LINT;
+    use crate::lints::testing::{check, check_silent};
+
+    #[test]
+    fn offers_to_change_either_side() {
+        check(&LINT, LINT.example, expect![[""]]);
+    }
+
+    #[test]
+    fn a_template_is_reported_once() {
+        check(
+            &LINT,
+            r#"
+            multiclass Unary<RegisterClass rc> {
+              def r : Op<(outs GPR:$d), (ins rc:$s), "", [(set LowGPR:$d, (ineg (i32 rc:$s)))]>;
+            }
+            defm A : Unary<GPR>;
+            defm B : Unary<LowGPR>;
+            "#,
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn one_wrong_use_of_a_sound_template_is_reported_at_the_use() {
+        check(
+            &LINT,
+            r#"
+            class Neg<RegisterClass rc> : Op<(outs), (ins rc:$s), "", [(ineg GPR:$s)]>;
+            def Good : Neg<GPR>;
+            def Bad : Neg<LowGPR>;
+            "#,
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn types_nodes_complex_patterns_and_null_frag_fit() {
+        check_silent(
+            &LINT,
+            r#"
+            def A : Op<(outs GPR:$d), (ins GPR:$a, GPR:$b), "", [(set i32:$d, (ineg imm:$a, addr:$b))]>;
+            def B : Op<(outs), (ins GPR:$a), "", [(null_frag LowGPR:$a)]>;
+            "#,
+        );
+    }
+}

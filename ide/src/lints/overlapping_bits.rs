@@ -69,3 +69,33 @@ fn overlap(unit: &Unit, earlier: &Range, later: &Range) -> Option<Finding> {
     let finding: Finding = Finding::new(unit.locate(target_of(later.item)), message);
     Some(finding.related(unit.locate(target_of(earlier.item)), format!("this loses {bits}")))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::LINT;
+    use crate::lints::testing::{check, check_silent};
+
+    #[test]
+    fn ranges_that_cross() {
+        check(&LINT, LINT.example, expect![[""]]);
+    }
+
+    #[test]
+    fn any_overlap_in_the_flags() {
+        check(
+            &LINT,
+            r#"class A : Instruction { let TSFlags{3-0} = 1; let TSFlags{2} = 1; let TSFlags{4} = 1; }"#,
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn filling_a_hole_is_an_idiom() {
+        check_silent(
+            &LINT,
+            r#"class A<bits<8> base> { bits<4> reg; bits<8> Inst; let Inst{7...0} = base; let Inst{3...0} = reg; }"#,
+        );
+    }
+}

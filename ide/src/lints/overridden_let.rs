@@ -252,3 +252,79 @@ impl Step<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::LINT;
+    use crate::lints::testing::{check, check_silent};
+
+    #[test]
+    fn the_body_beats_an_outer_let() {
+        check(&LINT, LINT.example, expect![[""]]);
+    }
+
+    #[test]
+    fn inner_lets_later_lets_and_ranges() {
+        check(
+            &LINT,
+            r#"
+            class C { int A = 0; bits<4> B; }
+            let A = 1 in {
+              let A = 2 in def X : C;
+              foreach i = [3, 4] in def Y#i : C { let A = i; }
+            }
+            class D : C { let B{1-0} = 1; let B{2-0} = 6; }
+            "#,
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn a_multiclass_that_every_defm_overrides() {
+        check(
+            &LINT,
+            r#"
+            class C { int A = 0; }
+            class Five { int A = 5; }
+            multiclass M { def x : C { let A = 1; } }
+            let A = 2 in defm P : M;
+            defm Q : M, Five;
+            "#,
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn defaults_equal_values_and_one_winner_are_fine() {
+        check_silent(
+            &LINT,
+            r#"
+            class C { int A = 0; bit B = 0; bits<4> W; }
+            class Default : C { let A = 1; let W = 0; let W{3-2} = 1; let W{1-0} = 1; }
+            def X : Default { let A = 2; }
+            let B = true in def Y : C { let B = 1; }
+            let A = 1 in { def Z : C { let A = 2; } def Kept : C; }
+            let A = 1 in { def V : C { let A = 2; } multiclass Later { def x : C; } }
+            "#,
+        );
+    }
+
+    #[test]
+    fn another_root_may_keep_it() {
+        check_silent(
+            &LINT,
+            r#"
+            include "shared.td"
+            let A = 2 in defm P : M;
+            //- other.td
+            include "shared.td"
+            defm Q : M;
+            //- shared.td
+            ‸class C { int A = 0; }
+            multiclass M { def x : C { let A = 1; } }
+            "#,
+        );
+    }
+}

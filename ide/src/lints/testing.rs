@@ -1,1 +1,91 @@
+//! Running lints on a piece of source, below a few classes shaped like LLVM's. `‸` marks the file to lint.
 
+use std::fmt::Write;
+
+use expect_test::Expect;
+use td_syntax::TextRange;
+
+use super::{Finding, Lint};
+use crate::terminal::severity_name;
+
+#[path = "../../tests/support/mod.rs"]
+mod support;
+pub(super) use support::Fixture;
+
+const CLASSES: &str = r#"
+def outs; def ins; def set; def null_frag;
+class SDNode; def ineg : SDNode; def imm : SDNode;
+class ValueType; def i32 : ValueType;
+class ComplexPattern; def addr : ComplexPattern;
+class RegisterClass; def GPR : RegisterClass; def LowGPR : RegisterClass;
+class SubRegIndex<int size> { int Size = size; }
+class Instruction {
+  dag OutOperandList; dag InOperandList; list<dag> Pattern;
+  string AsmString = ""; string Constraints = "";
+  int Size = 0; bit isPseudo = 0; bits<64> TSFlags = 0;
+}
+class Op<dag o, dag i, string asm = "", list<dag> pattern = []> : Instruction {
+  let OutOperandList = o; let InOperandList = i; let AsmString = asm; let Pattern = pattern;
+}
+"#;
+
+pub(super) fn fixture(source: &str) -> Fixture {
+    Fixture::new(&format!("include \"classes.td\"\n{}\n//- classes.td{CLASSES}", source.trim()))
+}
+
+/// None if the root has errors.
+pub(super) fn findings(fixture: &mut Fixture) -> Option<Vec<Finding>> {
+    let (file, found) = (fixture.file, fixture.workspace.choice(fixture.file).found);
+    super::run(&mut fixture.analysis(), found, &[file]).unwrap()
+}
+
+/// Each finding with its related places, and the line that each fix makes.
+pub(super) fn shown(fixture: &Fixture, findings: &[Finding]) -> String {
+    let mut out = String::new();
+    for Finding { diagnostic, fixes } in findings {
+        let severity = severity_name(diagnostic.severity);
+        writeln!(out, "{}\n  {severity}: {}", fixture.show(diagnostic.location), diagnostic.message).unwrap();
+        for (place, label) in &diagnostic.related {
+            writeln!(out, "  {label}: {}", fixture.show(*place)).unwrap();
+        }
+        for fix in fixes {
+            let text = fixture.workspace.db().text(fix.location.file);
+            let line = |offset| text.line(text.line_of(offset));
+            let (start, end) = (fix.location.range.start(), fix.location.range.end());
+            let [before, after] = [TextRange::new(line(start).start(), start), TextRange::new(end, line(end).end())];
+            let line = format!("{}{}{}", &text.as_str()[before], fix.text, &text.as_str()[after]);
+            writeln!(out, "  {} => {}", fix.title, line.trim()).unwrap();
+        }
+    }
+    out
+}
+
+pub(super) fn report(lint: &Lint, source: &str) -> String {
+    let mut fixture = fixture(source);
+    let mut all = findings(&mut fixture).expect("the source has errors");
+    all.retain(|finding| finding.diagnostic.code == lint.code);
+    let report = shown(&fixture, &all);
+    for fix in all.iter().flat_map(|finding| &finding.fixes) {
+        let original = fixture.workspace.db().text(fix.location.file);
+        let mut text = original.as_str().to_owned();
+        text.replace_range(std::ops::Range::<usize>::from(fix.location.range), &fix.text);
+        fixture.workspace.set_text(fix.location.file, text);
+        let left = findings(&mut fixture).unwrap_or_else(|| panic!("{} leaves an error", fix.title));
+        assert!(
+            left.iter().flat_map(|finding| &finding.fixes).all(|other| other != fix),
+            "{} mends nothing",
+            fix.title
+        );
+        fixture.workspace.set_text(fix.location.file, original.as_str().to_owned());
+    }
+    report
+}
+
+/// Also holds each fix to leaving no error.
+pub(super) fn check(lint: &Lint, source: &str, expected: Expect) {
+    expected.assert_eq(&report(lint, source));
+}
+
+pub(super) fn check_silent(lint: &Lint, source: &str) {
+    assert_eq!(report(lint, source), "");
+}

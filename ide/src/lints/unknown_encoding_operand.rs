@@ -1,6 +1,7 @@
 //! `let Inst{3-0} = dest;` in an instruction that has no `$dest`.
 
-use td_isa::operands::Place;
+use td_eval::Root;
+use td_isa::operands::{Place, encodes_by_position, instruction_class};
 use td_project::Level;
 
 use super::blame::{self, Blamed};
@@ -13,7 +14,8 @@ pub(super) const LINT: Lint = Lint {
     summary: "`Inst` bits taken from a field that names no operand",
     details: "The encoder fills a field that has no value from the operand of the same name, and `-gen-emitter` fails if \
               there is none. Pseudo-instructions, fields declared with `field`, and trees up to LLVM 15, which match by \
-              position, are left alone.",
+              position, are left alone. Where the `CMakeLists.txt` beside the root runs other generators but not \
+              that one, it is a hint.",
     example: "def INC : Instruction {
   let OutOperandList = (outs GPR:$target);
   let InOperandList = (ins);
@@ -24,7 +26,16 @@ pub(super) const LINT: Lint = Lint {
 };
 
 fn check(a: &mut Analysis, _: &Scope) -> Findings {
-    blame::report(a, Place::Encoding, |_| true, |blamed| Some(describe(blamed)))
+    let Some(class) = instruction_class(a.session) else { return Ok(Vec::new()) };
+    let root: &Root = a.session.root();
+    // An installed LLVM is only a guess at the one that the root is built with.
+    let own: Option<u32> = Some(root.llvm_version).filter(|_| !a.project.is_installed(a.db.path(class.file)));
+    if encodes_by_position(a.session, a.project.settings(a.db, &root.path).llvm_version.or(own)) {
+        return Ok(Vec::new());
+    }
+    let is_harmless: bool = a.project.skips_generator(a.db, &root.path, "-gen-emitter");
+    let weigh = |finding: Finding| -> Finding { if is_harmless { finding.minor() } else { finding } };
+    blame::report(a, Place::Encoding, |_| true, |blamed| Some(weigh(describe(blamed))))
 }
 
 fn describe(blamed: &Blamed) -> Finding {
@@ -32,4 +43,53 @@ fn describe(blamed: &Blamed) -> Finding {
     let message: String =
         format!("`Inst` takes bits from `{name}`, which has no value and is no operand of {subject}; {operands}");
     blamed.with_uses(Finding::new(blamed.location, message))
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::LINT;
+    use crate::lints::testing::{check, check_silent};
+
+    #[test]
+    fn points_at_the_field() {
+        check(&LINT, LINT.example, expect![[""]]);
+    }
+
+    #[test]
+    fn a_sound_format_blames_the_def() {
+        check(
+            &LINT,
+            r#"
+            class Format<dag list> : Op<(outs), list> { bit r; bits<2> Inst = {1, r}; }
+            def Good : Format<(ins GPR:$r)>;
+            def Bad : Format<(ins GPR:$reg)>;
+            def Fixed : Format<(ins)> { let r = 0; }
+            let isPseudo = 1 in def Pseudo : Format<(ins)>;
+            "#,
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn is_a_hint_where_no_encoder_is_generated() {
+        check(
+            &LINT,
+            r#"def A : Op<(outs), (ins)> { bits<2> r; bits<2> Inst = r; }
+//- CMakeLists.txt
+tablegen(LLVM A.inc -gen-disassembler)"#,
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn old_trees_match_by_position() {
+        check_silent(
+            &LINT,
+            r#"def A : Op<(outs), (ins GPR:$a)> { bits<2> r; bits<2> Inst = r; }
+//- tablegen.toml
+llvm-version = 15"#,
+        );
+    }
 }

@@ -40,3 +40,55 @@ fn describe(place: Place, blamed: &Blamed) -> Finding {
     let finding: Finding = blamed.with_uses(Finding::new(blamed.location, message));
     meant.into_iter().fold(finding, |finding, meant| finding.fix(format!("Change to `${meant}`"), written, meant))
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::LINT;
+    use crate::lints::testing::{check, check_silent};
+
+    #[test]
+    fn suggests_a_similar_name() {
+        check(&LINT, LINT.example, expect![[""]]);
+    }
+
+    #[test]
+    fn reads_constraints_and_patterns() {
+        check(
+            &LINT,
+            r#"
+            let Constraints = "$d = $tied, @earlyclobber $d" in {
+              def A : Op<(outs GPR:$d), (ins GPR:$tied)>;
+              def B : Op<(outs GPR:$d), (ins GPR:$s)>;
+            }
+            def C : Op<(outs), (ins), "", [(ineg GPR:$x)]>;
+            "#,
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn a_class_is_reported_once() {
+        check(
+            &LINT,
+            r#"
+            class Form<string name> : Op<(outs), (ins GPR:$a), name # " ${b:lo}">;
+            foreach n = ["x", "y", "z"] in def I#n : Form<n>;
+            "#,
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn escapes_and_named_parts_are_fine() {
+        check_silent(
+            &LINT,
+            r#"
+            def A : Op<(outs GPR:$d), (ins (addr $base, $off):$m), "x $$1 ${:comment} ${m}{$d|}"> {
+              let Constraints = "$d = $base, $d = $m.base";
+            }
+            "#,
+        );
+    }
+}

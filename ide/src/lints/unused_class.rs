@@ -78,3 +78,51 @@ fn removal(a: &Analysis, unit: &Unit) -> Option<Location> {
     let is_alone: bool = text.as_str()[lines].trim().len() == usize::from(own.len());
     Some(Location { file: unit.file, range: if is_alone { lines } else { own } })
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::LINT;
+    use crate::lints::testing::{check, check_silent};
+
+    #[test]
+    fn offers_to_remove_it() {
+        check(&LINT, LINT.example, expect![[""]]);
+    }
+
+    #[test]
+    fn every_root_counts() {
+        check(
+            &LINT,
+            r#"
+            include "shared.td"
+            #ifdef OTHER
+            def A : Inactive;
+            #endif
+            //- other.td
+            include "shared.td"
+            def B : Theirs;
+            //- unrelated.td
+            class Lonely;
+            def C : Lonely;
+            //- shared.td
+            ‸class Theirs;
+            class Inactive;
+            class AsType;
+            class Lonely<int n> { AsType T; list<int> L = !if(n, Lonely<0>.L, []); }
+            "#,
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn a_library_is_left_alone() {
+        check_silent(
+            &LINT,
+            r#"include "include/lib.td"
+//- include/lib.td
+‸class Spare;"#,
+        );
+    }
+}

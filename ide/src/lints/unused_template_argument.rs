@@ -95,3 +95,34 @@ fn pass_on(
         None => (whole, format!("{}<{argument}>", unit.statement.word(parent.name()))),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::LINT;
+    use crate::lints::testing::{check, check_silent};
+
+    #[test]
+    fn points_at_the_callers() {
+        check(&LINT, LINT.example, expect![[""]]);
+    }
+
+    #[test]
+    fn passes_a_later_argument_by_name() {
+        check(
+            &LINT,
+            r#"
+            multiclass Inner<int a, int b = 0, int c = 0> { def x { list<int> L = [a, b, c]; } }
+            multiclass Outer<int c = 5> : Inner<1>;
+            defm A : Outer;
+            "#,
+            expect![[""]],
+        );
+    }
+
+    #[test]
+    fn a_default_is_a_use() {
+        check_silent(&LINT, r#"class A<int a, int b = a> { int B = b; }"#);
+    }
+}
