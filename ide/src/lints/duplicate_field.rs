@@ -80,7 +80,12 @@ mod tests {
 
     #[test]
     fn twice_in_one_body() {
-        check(&LINT, LINT.example, expect![[""]]);
+        check(&LINT, LINT.example, expect![[r#"
+            main.td:5: bit «HasRoof» = 0;
+              warning: `HasRoof` is declared twice in this body; the last value wins, and the first type
+              first declared here: main.td:3: bit «HasRoof» = 1;
+              Set `HasRoof` with `let` => let HasRoof = 0;
+        "#]]);
     }
 
     #[test]
@@ -92,7 +97,15 @@ mod tests {
             def Roadster : Car { field int Doors = 2; bits<2> r; }
             def Van { bit x; bit x; }
             "#,
-            expect![[""]],
+            expect![[r#"
+                main.td:3: def Roadster : Car { field int «Doors» = 2; bits<2> r; }
+                  hint: `Doors` is inherited from `Car`; set it with `let`
+                  first declared here: main.td:2: class Car { int «Doors» = 4; bits<2> r; }
+                  Set `Doors` with `let` => def Roadster : Car { let Doors = 2; bits<2> r; }
+                main.td:4: def Van { bit x; bit «x»; }
+                  hint: `x` is declared twice in this body
+                  first declared here: main.td:4: def Van { bit «x»; bit x; }
+            "#]],
         );
     }
 }

@@ -76,7 +76,11 @@ mod tests {
 
     #[test]
     fn a_flag_that_moved() {
-        check(&LINT, LINT.example, expect![[""]]);
+        check(&LINT, LINT.example, expect![[r#"
+            main.td:6: «let TSFlags{2} = IsStore;»
+              warning: `IsStore` is in `TSFlags{2}`, but C++ has `ToyII::IsStore = 1 << 1` where this needs `1 << 2`
+              `ToyII::IsStore = 1 << 1`: ToyBaseInfo.h:2: enum { IsLoad = 1 << 0, «IsStore» = 1 << 1 };
+        "#]]);
     }
 
     #[test]
@@ -98,7 +102,12 @@ mod tests {
               DomainVector = 2 << DomainShift,
             }; }
             "#,
-            expect![[""]],
+            expect![[r#"
+                main.td:5: def «VectorDomain» : Domain<3>;
+                  warning: `VectorDomain` puts 3 into `TSFlags{5-4}`, but C++ has `II::DomainVector = 2 << 4` where this needs `3 << 4`
+                  `II::DomainVector = 2 << 4`: Info.h:6: «DomainVector» = 2 << DomainShift,
+                  the range is set here: main.td:6: class Base<Domain d> : Instruction { Domain D = d; «let TSFlags{5-4} = D.Value;» }
+            "#]],
         );
     }
 }

@@ -55,7 +55,14 @@ mod tests {
 
     #[test]
     fn offers_to_change_either_side() {
-        check(&LINT, LINT.example, expect![[""]]);
+        check(&LINT, LINT.example, expect![[r#"
+            main.td:5: let Pattern = [(set GPR:$dst, (ineg «LowGPR:$src»))];
+              warning: `$src` is `LowGPR` in the pattern of `NEG`, but `GPR` in its `ins`
+              `$src` is declared as `GPR` here: main.td:4: let InOperandList = (ins «GPR:$src»);
+              in `NEG`: main.td:2: def «NEG» : Instruction {
+              Change `$src` to `GPR` in the pattern => let Pattern = [(set GPR:$dst, (ineg GPR:$src))];
+              Change `$src` to `LowGPR` in `ins` => let InOperandList = (ins LowGPR:$src);
+        "#]]);
     }
 
     #[test]
@@ -69,7 +76,15 @@ mod tests {
             defm A : Unary<GPR>;
             defm B : Unary<LowGPR>;
             "#,
-            expect![[""]],
+            expect![[r#"
+                main.td:3: def r : Op<(outs GPR:$d), (ins rc:$s), "", [(set «LowGPR:$d», (ineg (i32 rc:$s)))]>;
+                  warning: `$d` is `LowGPR` in the pattern of `Ar` (and 1 more), but `GPR` in its `outs`
+                  `$d` is declared as `GPR` here: main.td:3: def r : Op<(outs «GPR:$d»), (ins rc:$s), "", [(set LowGPR:$d, (ineg (i32 rc:$s)))]>;
+                  in `Ar`: main.td:5: defm A : «Unary»<GPR>;
+                  in `Br`: main.td:6: defm B : «Unary»<LowGPR>;
+                  Change `$d` to `GPR` in the pattern => def r : Op<(outs GPR:$d), (ins rc:$s), "", [(set GPR:$d, (ineg (i32 rc:$s)))]>;
+                  Change `$d` to `LowGPR` in `outs` => def r : Op<(outs LowGPR:$d), (ins rc:$s), "", [(set LowGPR:$d, (ineg (i32 rc:$s)))]>;
+            "#]],
         );
     }
 
@@ -82,7 +97,12 @@ mod tests {
             def Good : Neg<GPR>;
             def Bad : Neg<LowGPR>;
             "#,
-            expect![[""]],
+            expect![[r#"
+                main.td:4: def «Bad» : Neg<LowGPR>;
+                  warning: `$s` is `GPR` in the pattern of `Bad`, but `LowGPR` in its `ins`
+                  `$s` is declared as `LowGPR` here: main.td:2: class Neg<RegisterClass rc> : Op<(outs), (ins «rc:$s»), "", [(ineg GPR:$s)]>;
+                  `s` is used here: main.td:2: class Neg<RegisterClass rc> : Op<(outs), (ins rc:$s), "", [(ineg «GPR:$s»)]>;
+            "#]],
         );
     }
 

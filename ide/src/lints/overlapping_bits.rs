@@ -79,7 +79,11 @@ mod tests {
 
     #[test]
     fn ranges_that_cross() {
-        check(&LINT, LINT.example, expect![[""]]);
+        check(&LINT, LINT.example, expect![[r#"
+            main.td:5: let «Inst{5-3}» = op;
+              warning: `Inst{5-3}` overwrites bit 5 of `Inst{7-5}`
+              this loses bit 5: main.td:4: let «Inst{7-5}» = 0b101;
+        "#]]);
     }
 
     #[test]
@@ -87,7 +91,11 @@ mod tests {
         check(
             &LINT,
             r#"class A : Instruction { let TSFlags{3-0} = 1; let TSFlags{2} = 1; let TSFlags{4} = 1; }"#,
-            expect![[""]],
+            expect![[r#"
+                main.td:2: class A : Instruction { let TSFlags{3-0} = 1; let «TSFlags{2}» = 1; let TSFlags{4} = 1; }
+                  warning: `TSFlags{2}` overwrites bit 2 of `TSFlags{3-0}`
+                  this loses bit 2: main.td:2: class A : Instruction { let «TSFlags{3-0}» = 1; let TSFlags{2} = 1; let TSFlags{4} = 1; }
+            "#]],
         );
     }
 

@@ -262,7 +262,11 @@ mod tests {
 
     #[test]
     fn the_body_beats_an_outer_let() {
-        check(&LINT, LINT.example, expect![[""]]);
+        check(&LINT, LINT.example, expect![[r#"
+            main.td:2: let «Size» = 4 in
+              warning: `Size = 4` reaches no record, because `Size` is always set again
+              this wins: main.td:4: let «Size» = 2;
+        "#]]);
     }
 
     #[test]
@@ -277,7 +281,15 @@ mod tests {
             }
             class D : C { let B{1-0} = 1; let B{2-0} = 6; }
             "#,
-            expect![[""]],
+            expect![[r#"
+                main.td:3: let «A» = 1 in {
+                  warning: `A = 1` reaches no record, because `A` is always set again
+                  this wins: main.td:4: let «A» = 2 in def X : C;
+                  this wins: main.td:5: foreach i = [3, 4] in def Y#i : C { let «A» = i; }
+                main.td:7: class D : C { let «B{1-0}» = 1; let B{2-0} = 6; }
+                  warning: `B{1-0} = 1` reaches no record, because `B{1-0}` is always set again
+                  this wins: main.td:7: class D : C { let B{1-0} = 1; let «B{2-0}» = 6; }
+            "#]],
         );
     }
 
@@ -292,7 +304,12 @@ mod tests {
             let A = 2 in defm P : M;
             defm Q : M, Five;
             "#,
-            expect![[""]],
+            expect![[r#"
+                main.td:4: multiclass M { def x : C { let «A» = 1; } }
+                  hint: `A = 1` reaches no record, because `A` is always set again
+                  this wins: main.td:5: let «A» = 2 in defm P : M;
+                  this wins: main.td:6: defm Q : M, «Five»;
+            "#]],
         );
     }
 

@@ -68,7 +68,15 @@ fn unknown_codes_and_levels_are_reported_at_their_place() {
     let mut all = findings(&mut fixture).unwrap();
     let of_settings = fixture.workspace.root_diagnostics(fixture.file).unwrap();
     all.extend(of_settings.into_iter().map(|diagnostic| super::Finding { diagnostic, fixes: Vec::new() }));
-    expect![[""]].assert_eq(&shown(&fixture, &all));
+    expect![[r#"
+        main.td:2: // tdlsp: off «overriden-let»
+          warning: there is no lint `overriden-let`; did you mean `overridden-let`?
+          Change to `overridden-let` => // tdlsp: off overridden-let
+        main.td:3: // tdlsp: «allow» unused-class
+          warning: `tdlsp:` needs a level (`off`, `hint`, `warning` or `error`) and then the codes of lints
+        tablegen.toml:2: «nonsense» = 'off'
+          warning: there is no lint `nonsense`; `tdlsp check --help` lists them
+    "#]].assert_eq(&shown(&fixture, &all));
 }
 
 #[test]
@@ -85,5 +93,10 @@ fn findings_move_with_their_statements() {
     fixture.workspace.set_text(file, text);
     super::update(&mut fixture.analysis(), found, &[file]).unwrap();
     let kept = super::latest(&fixture.analysis(), file);
-    expect![[""]].assert_eq(&shown(&fixture, &kept));
+    expect![[r#"
+        main.td:4: def B { int b = 1; int «b» = 2; }
+          warning: `b` is declared twice in this body; the last value wins, and the first type
+          first declared here: main.td:4: def B { int «b» = 1; int b = 2; }
+          Set `b` with `let` => def B { int b = 1; let b = 2; }
+    "#]].assert_eq(&shown(&fixture, &kept));
 }

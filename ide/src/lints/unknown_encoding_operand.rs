@@ -54,7 +54,11 @@ mod tests {
 
     #[test]
     fn points_at_the_field() {
-        check(&LINT, LINT.example, expect![[""]]);
+        check(&LINT, LINT.example, expect![[r#"
+            main.td:5: bits<4> «dest»;
+              warning: `Inst` takes bits from `dest`, which has no value and is no operand of `INC`; it has `$target`
+              in `INC`: main.td:2: def «INC» : Instruction {
+        "#]]);
     }
 
     #[test]
@@ -79,7 +83,11 @@ mod tests {
             r#"def A : Op<(outs), (ins)> { bits<2> r; bits<2> Inst = r; }
 //- CMakeLists.txt
 tablegen(LLVM A.inc -gen-disassembler)"#,
-            expect![[""]],
+            expect![[r#"
+                main.td:2: def A : Op<(outs), (ins)> { bits<2> «r»; bits<2> Inst = r; }
+                  hint: `Inst` takes bits from `r`, which has no value and is no operand of `A`; it has no operands
+                  in `A`: main.td:2: def «A» : Op<(outs), (ins)> { bits<2> r; bits<2> Inst = r; }
+            "#]],
         );
     }
 

@@ -50,7 +50,12 @@ mod tests {
 
     #[test]
     fn suggests_a_similar_name() {
-        check(&LINT, LINT.example, expect![[""]]);
+        check(&LINT, LINT.example, expect![[r#"
+            main.td:5: let AsmString = "neg $dst, $«sorce»";
+              warning: `AsmString` names `$sorce`, which is no operand of `NEG`; did you mean `$source`?
+              in `NEG`: main.td:2: def «NEG» : Instruction {
+              Change to `$source` => let AsmString = "neg $dst, $source";
+        "#]]);
     }
 
     #[test]
@@ -64,7 +69,14 @@ mod tests {
             }
             def C : Op<(outs), (ins), "", [(ineg GPR:$x)]>;
             "#,
-            expect![[""]],
+            expect![[r#"
+                main.td:4: def «B» : Op<(outs GPR:$d), (ins GPR:$s)>;
+                  warning: `Constraints` names `$tied`, which is no operand of `B`; it has `$d`, `$s`
+                  `tied` is used here: main.td:2: let Constraints = "$d = $«tied», @earlyclobber $d" in {
+                main.td:6: def C : Op<(outs), (ins), "", [(ineg «GPR:$x»)]>;
+                  warning: `Pattern` names `$x`, which is no operand of `C`; it has no operands
+                  in `C`: main.td:6: def «C» : Op<(outs), (ins), "", [(ineg GPR:$x)]>;
+            "#]],
         );
     }
 
@@ -76,7 +88,11 @@ mod tests {
             class Form<string name> : Op<(outs), (ins GPR:$a), name # " ${b:lo}">;
             foreach n = ["x", "y", "z"] in def I#n : Form<n>;
             "#,
-            expect![[""]],
+            expect![[r#"
+                main.td:2: class Form<string name> : Op<(outs), (ins GPR:$a), name # " ${«b»:lo}">;
+                  warning: `AsmString` names `$b`, which is no operand of `Ix` (and 2 more); it has `$a`
+                  in `Ix`: main.td:3: foreach n = ["x", "y", "z"] in def «I»#n : Form<n>;
+            "#]],
         );
     }
 

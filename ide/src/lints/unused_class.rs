@@ -88,7 +88,11 @@ mod tests {
 
     #[test]
     fn offers_to_remove_it() {
-        check(&LINT, LINT.example, expect![[""]]);
+        check(&LINT, LINT.example, expect![[r#"
+            main.td:3: class «OldShape» { int Sides = 0; }
+              hint: no root uses the class `OldShape`
+              Remove the class `OldShape` => def Dot : Shape;
+        "#]]);
     }
 
     #[test]
@@ -112,7 +116,11 @@ mod tests {
             class AsType;
             class Lonely<int n> { AsType T; list<int> L = !if(n, Lonely<0>.L, []); }
             "#,
-            expect![[""]],
+            expect![[r#"
+                shared.td:4: class «Lonely»<int n> { AsType T; list<int> L = !if(n, Lonely<0>.L, []); }
+                  hint: no root uses the class `Lonely`
+                  Remove the class `Lonely` => 
+            "#]],
         );
     }
 

@@ -105,7 +105,12 @@ mod tests {
 
     #[test]
     fn points_at_the_callers() {
-        check(&LINT, LINT.example, expect![[""]]);
+        check(&LINT, LINT.example, expect![[r#"
+            main.td:3: class Gift<int «weight» = 0> : Parcel;
+              warning: `Gift` never uses `weight`, so the value that it is given is lost
+              `3` is lost here: main.td:4: def Vase : «Gift<3>»;
+              Pass `weight` to `Parcel` => class Gift<int weight = 0> : Parcel<weight>;
+        "#]]);
     }
 
     #[test]
@@ -117,7 +122,11 @@ mod tests {
             multiclass Outer<int c = 5> : Inner<1>;
             defm A : Outer;
             "#,
-            expect![[""]],
+            expect![[r#"
+                main.td:3: multiclass Outer<int «c» = 5> : Inner<1>;
+                  warning: `Outer` never uses `c`
+                  Pass `c` to `Inner` => multiclass Outer<int c = 5> : Inner<1, c = c>;
+            "#]],
         );
     }
 
