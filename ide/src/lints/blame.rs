@@ -57,8 +57,7 @@ impl Blamed<'_> {
 
     /// Adds where the name is used, and the first instructions.
     pub fn with_uses(&self, finding: Finding) -> Finding {
-        let finding: Finding =
-            finding.related(self.mention.map(Mention::whole), format!("`{}` is used here", self.slip.name));
+        let finding: Finding = finding.related(self.mention.map(Mention::whole), "the name is written here");
         self.records.iter().take(4).fold(finding, |finding, record| {
             let place: Option<Location> = record.session().locate(record.origin().site);
             finding.related(place, format!("in `{}`", record.name()))

@@ -80,12 +80,16 @@ mod tests {
 
     #[test]
     fn twice_in_one_body() {
-        check(&LINT, LINT.example, expect![[r#"
+        check(
+            &LINT,
+            LINT.example,
+            expect![[r#"
             main.td:5: bit «HasRoof» = 0;
               warning: `HasRoof` is declared twice in this body; the last value wins, and the first type
               first declared here: main.td:3: bit «HasRoof» = 1;
               Set `HasRoof` with `let` => let HasRoof = 0;
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]

@@ -76,11 +76,15 @@ mod tests {
 
     #[test]
     fn a_flag_that_moved() {
-        check(&LINT, LINT.example, expect![[r#"
+        check(
+            &LINT,
+            LINT.example,
+            expect![[r#"
             main.td:6: «let TSFlags{2} = IsStore;»
               warning: `IsStore` is in `TSFlags{2}`, but C++ has `ToyII::IsStore = 1 << 1` where this needs `1 << 2`
               `ToyII::IsStore = 1 << 1`: ToyBaseInfo.h:2: enum { IsLoad = 1 << 0, «IsStore» = 1 << 1 };
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]

@@ -63,10 +63,14 @@ mod tests {
 
     #[test]
     fn at_the_index_that_ran_out() {
-        check(&LINT, LINT.example, expect![[r#"
+        check(
+            &LINT,
+            LINT.example,
+            expect![[r#"
             main.td:3: def «lane#i» : SubRegIndex<8>;
               warning: no lane is left for `lane64`: the sub-register indices need 65 lanes, and a lane mask has 64
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]

@@ -9,6 +9,7 @@ mod levels;
 mod operand_mismatch;
 mod overlapping_bits;
 mod overridden_let;
+pub(crate) mod repeated_class;
 mod scope;
 #[cfg(test)]
 mod testing;
@@ -40,6 +41,7 @@ pub const LINTS: &[&Lint] = &[
     &duplicate_field::LINT,
     &unused_template_argument::LINT,
     &unused_class::LINT,
+    &repeated_class::LINT,
 ];
 
 /// How many related places a finding lists.

@@ -55,14 +55,18 @@ mod tests {
 
     #[test]
     fn offers_to_change_either_side() {
-        check(&LINT, LINT.example, expect![[r#"
+        check(
+            &LINT,
+            LINT.example,
+            expect![[r#"
             main.td:5: let Pattern = [(set GPR:$dst, (ineg «LowGPR:$src»))];
               warning: `$src` is `LowGPR` in the pattern of `NEG`, but `GPR` in its `ins`
               `$src` is declared as `GPR` here: main.td:4: let InOperandList = (ins «GPR:$src»);
               in `NEG`: main.td:2: def «NEG» : Instruction {
               Change `$src` to `GPR` in the pattern => let Pattern = [(set GPR:$dst, (ineg GPR:$src))];
               Change `$src` to `LowGPR` in `ins` => let InOperandList = (ins LowGPR:$src);
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]
@@ -101,7 +105,7 @@ mod tests {
                 main.td:4: def «Bad» : Neg<LowGPR>;
                   warning: `$s` is `GPR` in the pattern of `Bad`, but `LowGPR` in its `ins`
                   `$s` is declared as `LowGPR` here: main.td:2: class Neg<RegisterClass rc> : Op<(outs), (ins «rc:$s»), "", [(ineg GPR:$s)]>;
-                  `s` is used here: main.td:2: class Neg<RegisterClass rc> : Op<(outs), (ins rc:$s), "", [(ineg «GPR:$s»)]>;
+                  the name is written here: main.td:2: class Neg<RegisterClass rc> : Op<(outs), (ins rc:$s), "", [(ineg «GPR:$s»)]>;
             "#]],
         );
     }

@@ -79,11 +79,15 @@ mod tests {
 
     #[test]
     fn ranges_that_cross() {
-        check(&LINT, LINT.example, expect![[r#"
+        check(
+            &LINT,
+            LINT.example,
+            expect![[r#"
             main.td:5: let «Inst{5-3}» = op;
               warning: `Inst{5-3}` overwrites bit 5 of `Inst{7-5}`
               this loses bit 5: main.td:4: let «Inst{7-5}» = 0b101;
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]

@@ -262,11 +262,15 @@ mod tests {
 
     #[test]
     fn the_body_beats_an_outer_let() {
-        check(&LINT, LINT.example, expect![[r#"
+        check(
+            &LINT,
+            LINT.example,
+            expect![[r#"
             main.td:2: let «Size» = 4 in
               warning: `Size = 4` reaches no record, because `Size` is always set again
               this wins: main.td:4: let «Size» = 2;
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]

@@ -6,11 +6,8 @@ use expect_test::Expect;
 use td_syntax::TextRange;
 
 use super::{Finding, Lint};
+use crate::refactor::testing::Fixture;
 use crate::terminal::severity_name;
-
-#[path = "../../tests/support/mod.rs"]
-mod support;
-pub(super) use support::Fixture;
 
 const CLASSES: &str = r#"
 def outs; def ins; def set; def null_frag;

@@ -76,7 +76,8 @@ fn unknown_codes_and_levels_are_reported_at_their_place() {
           warning: `tdlsp:` needs a level (`off`, `hint`, `warning` or `error`) and then the codes of lints
         tablegen.toml:2: «nonsense» = 'off'
           warning: there is no lint `nonsense`; `tdlsp check --help` lists them
-    "#]].assert_eq(&shown(&fixture, &all));
+    "#]]
+    .assert_eq(&shown(&fixture, &all));
 }
 
 #[test]
@@ -98,5 +99,6 @@ fn findings_move_with_their_statements() {
           warning: `b` is declared twice in this body; the last value wins, and the first type
           first declared here: main.td:4: def B { int «b» = 1; int b = 2; }
           Set `b` with `let` => def B { int b = 1; let b = 2; }
-    "#]].assert_eq(&shown(&fixture, &kept));
+    "#]]
+    .assert_eq(&shown(&fixture, &kept));
 }

@@ -54,11 +54,15 @@ mod tests {
 
     #[test]
     fn points_at_the_field() {
-        check(&LINT, LINT.example, expect![[r#"
+        check(
+            &LINT,
+            LINT.example,
+            expect![[r#"
             main.td:5: bits<4> «dest»;
               warning: `Inst` takes bits from `dest`, which has no value and is no operand of `INC`; it has `$target`
               in `INC`: main.td:2: def «INC» : Instruction {
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]
@@ -66,13 +70,17 @@ mod tests {
         check(
             &LINT,
             r#"
-            class Format<dag list> : Op<(outs), list> { bit r; bits<2> Inst = {1, r}; }
+            class Format<dag inputs> : Op<(outs), inputs> { bit r; bits<2> Inst = {1, r}; }
             def Good : Format<(ins GPR:$r)>;
             def Bad : Format<(ins GPR:$reg)>;
             def Fixed : Format<(ins)> { let r = 0; }
             let isPseudo = 1 in def Pseudo : Format<(ins)>;
             "#,
-            expect![[""]],
+            expect![[r#"
+                main.td:4: def «Bad» : Format<(ins GPR:$reg)>;
+                  warning: `Inst` takes bits from `r`, which has no value and is no operand of `Bad`; it has `$reg`
+                  the name is written here: main.td:2: class Format<dag inputs> : Op<(outs), inputs> { bit «r»; bits<2> Inst = {1, r}; }
+            "#]],
         );
     }
 

@@ -50,12 +50,16 @@ mod tests {
 
     #[test]
     fn suggests_a_similar_name() {
-        check(&LINT, LINT.example, expect![[r#"
+        check(
+            &LINT,
+            LINT.example,
+            expect![[r#"
             main.td:5: let AsmString = "neg $dst, $«sorce»";
               warning: `AsmString` names `$sorce`, which is no operand of `NEG`; did you mean `$source`?
               in `NEG`: main.td:2: def «NEG» : Instruction {
               Change to `$source` => let AsmString = "neg $dst, $source";
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]
@@ -72,7 +76,7 @@ mod tests {
             expect![[r#"
                 main.td:4: def «B» : Op<(outs GPR:$d), (ins GPR:$s)>;
                   warning: `Constraints` names `$tied`, which is no operand of `B`; it has `$d`, `$s`
-                  `tied` is used here: main.td:2: let Constraints = "$d = $«tied», @earlyclobber $d" in {
+                  the name is written here: main.td:2: let Constraints = "$d = $«tied», @earlyclobber $d" in {
                 main.td:6: def C : Op<(outs), (ins), "", [(ineg «GPR:$x»)]>;
                   warning: `Pattern` names `$x`, which is no operand of `C`; it has no operands
                   in `C`: main.td:6: def «C» : Op<(outs), (ins), "", [(ineg GPR:$x)]>;

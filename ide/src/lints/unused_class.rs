@@ -88,11 +88,15 @@ mod tests {
 
     #[test]
     fn offers_to_remove_it() {
-        check(&LINT, LINT.example, expect![[r#"
+        check(
+            &LINT,
+            LINT.example,
+            expect![[r#"
             main.td:3: class «OldShape» { int Sides = 0; }
               hint: no root uses the class `OldShape`
               Remove the class `OldShape` => def Dot : Shape;
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]

@@ -105,12 +105,16 @@ mod tests {
 
     #[test]
     fn points_at_the_callers() {
-        check(&LINT, LINT.example, expect![[r#"
+        check(
+            &LINT,
+            LINT.example,
+            expect![[r#"
             main.td:3: class Gift<int «weight» = 0> : Parcel;
               warning: `Gift` never uses `weight`, so the value that it is given is lost
               `3` is lost here: main.td:4: def Vase : «Gift<3>»;
               Pass `weight` to `Parcel` => class Gift<int weight = 0> : Parcel<weight>;
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]

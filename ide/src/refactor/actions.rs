@@ -21,6 +21,7 @@ const PROVIDERS: &[(Kind, Provider)] = &[
     (Kind::QuickFix, super::missing_include::offer),
     (Kind::QuickFix, super::missing_argument::offer),
     (Kind::QuickFix, super::widen::offer),
+    (Kind::QuickFix, super::lint_fixes::offer),
     (Kind::Rewrite, super::use_class::offer),
     (Kind::Rewrite, super::operands::class::offer),
     (Kind::Extract, super::extract_class::offer),

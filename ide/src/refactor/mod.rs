@@ -7,6 +7,7 @@ mod extract_multiclass;
 mod flow;
 mod inline_class;
 mod kit;
+mod lint_fixes;
 mod missing_argument;
 mod missing_include;
 mod misspelt;
@@ -17,6 +18,6 @@ mod outer_let;
 pub mod proof;
 pub mod rename;
 #[cfg(test)]
-mod testing;
+pub(crate) mod testing;
 pub mod use_class;
 mod widen;

@@ -8,7 +8,7 @@ use super::proof::Refused;
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
-pub(super) use support::Fixture;
+pub(crate) use support::Fixture;
 
 fn listed(source: &str) -> (Fixture, Vec<Action>) {
     let mut fixture = Fixture::new(&source.replace('»', ""));

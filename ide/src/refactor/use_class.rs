@@ -8,6 +8,7 @@
 //! ```
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use td_eval::hir::StmtKind;
@@ -45,23 +46,36 @@ struct Fit<'d, 'a> {
 /// Finds the classes that fit defs, and remembers what serves the next def too.
 struct Finder<'a> {
     session: &'a Session,
-    descendants: FxHashMap<&'a str, Vec<(&'a Class, Written<'a>)>>,
-    shapes: FxHashMap<(Value, Vec<&'a str>), Option<Shape<'a>>>,
+    /// For each class, those that name it as a parent.
+    children: FxHashMap<Value, Vec<&'a Class>>,
+    /// For a def's parents, the classes that can stand for a run of them.
+    candidates: FxHashMap<Vec<Value>, Rc<[Candidate<'a>]>>,
+    /// By the class and that run.
+    shapes: FxHashMap<(Value, Vec<Value>), Option<Rc<Shape<'a>>>>,
 }
 
-/// The defs of a file that spell out a class, each with the class that fits best. Nothing is
+struct Candidate<'a> {
+    class: &'a Class,
+    parents: Range<usize>,
+    shape: Rc<Shape<'a>>,
+}
+
+/// The defs of some files that spell out a class, each with the class that fits best. Nothing is
 /// proved. The session's pass must be complete.
-pub fn repetitions(a: &Analysis, file: File) -> Result<Vec<Repetition>, Interrupted> {
-    let (order, page): (std::sync::Arc<Order>, Page) = (Order::of(a)?, Page::new(a.db, file));
+pub fn repetitions(a: &Analysis, files: &[File]) -> Result<Vec<Repetition>, Interrupted> {
+    let order: std::sync::Arc<Order> = Order::of(a)?;
     let (mut finder, mut found): (Finder, Vec<Repetition>) = (Finder::new(a.session), Vec::new());
-    for def in &Written::defs_in(a.session, file) {
-        a.session.check_interrupt()?;
-        let best: Option<Fit> = finder.fits(def).into_iter().find(|fit| fit.movers(&order, &page).is_some());
-        found.extend(best.map(|fit| Repetition {
-            def: def.label().location(),
-            class: fit.name(),
-            lines: fit.covered.len(),
-        }));
+    for &file in files {
+        let page: Page = Page::new(a.db, file);
+        for def in &Written::defs_in(a.session, file) {
+            a.session.check_interrupt()?;
+            let best: Option<Fit> = finder.fits(def).into_iter().find(|fit| fit.movers(&order, &page).is_some());
+            found.extend(best.map(|fit| Repetition {
+                def: def.label().location(),
+                class: fit.name(),
+                lines: fit.covered.len(),
+            }));
+        }
     }
     Ok(found)
 }
@@ -99,23 +113,18 @@ fn plan(request: &Request, fits: &[Fit]) -> Option<Plan> {
 
 impl<'a> Finder<'a> {
     fn new(session: &'a Session) -> Finder<'a> {
-        Finder { session, descendants: FxHashMap::default(), shapes: FxHashMap::default() }
+        let mut children: FxHashMap<Value, Vec<&Class>> = FxHashMap::default();
+        for class in session.classes() {
+            session.class_parents(class).iter().for_each(|&parent| children.entry(parent).or_default().push(class));
+        }
+        Finder { session, children, candidates: FxHashMap::default(), shapes: FxHashMap::default() }
     }
 
     /// Those that save most come first.
     fn fits<'d>(&mut self, def: &'d Written<'a>) -> Vec<Fit<'d, 'a>> {
-        let is_spelled = |line: &Line| -> bool { def.lines.iter().any(|own| own.same_place(line)) };
-        let may_fit = |(_, class): &&(&Class, Written)| -> bool {
-            let mut declarations = class.lines.iter().filter(|line| line.kind == LineKind::Declaration);
-            (class.lines.is_empty() || class.lines.iter().any(is_spelled)) && declarations.all(is_spelled)
-        };
-        let mut classes: Vec<&Class> = Vec::new();
-        for parent in def.parents.iter().filter(|_| def.parents.len() > 1 || !def.lines.is_empty()) {
-            classes.extend(self.descendants(parent.name).iter().filter(may_fit).map(|&(class, _)| class));
-        }
-        classes.sort_by_key(|class| class.signature.site);
-        classes.dedup_by_key(|class| class.signature.name);
-        let mut fits: Vec<Fit> = classes.into_iter().filter_map(|class| self.fit(def, class)).collect();
+        let may_save: bool = def.parents.len() > 1 || !def.lines.is_empty();
+        let candidates: Rc<[Candidate]> = if may_save { self.candidates(def) } else { Rc::default() };
+        let mut fits: Vec<Fit> = candidates.iter().filter_map(|candidate| candidate.fit(def)).collect();
         fits.sort_by_cached_key(|fit| {
             let saved: usize = fit.covered.len() + fit.parents.len();
             (std::cmp::Reverse(saved), fit.args.len(), fit.class.ancestors().len(), fit.name())
@@ -123,30 +132,64 @@ impl<'a> Finder<'a> {
         fits
     }
 
-    fn descendants(&mut self, parent: &'a str) -> &[(&'a Class, Written<'a>)] {
-        let (session, name): (&Session, Option<Value>) = (self.session, self.session.name(parent));
-        self.descendants.entry(parent).or_insert_with(|| {
-            let below = session.classes().filter(|class| name.is_some_and(|name| class.ancestors().contains(&name)));
-            below.filter_map(|class| Some((class, Written::class(session, class)?))).collect()
-        })
+    fn fit<'d>(&mut self, def: &'d Written<'a>, class: &'a Class) -> Option<Fit<'d, 'a>> {
+        self.candidates(def).iter().find(|candidate| std::ptr::eq(candidate.class, class))?.fit(def)
     }
 
-    fn fit<'d>(&mut self, def: &'d Written<'a>, class: &'a Class) -> Option<Fit<'d, 'a>> {
-        let (session, names): (&Session, Vec<&str>) =
-            (self.session, def.parents.iter().map(|call| call.name).collect());
-        let shape: &Shape = (self.shapes.entry((class.signature.name, names)))
-            .or_insert_with_key(|(_, names)| Shape::of(session, class, names))
-            .as_ref()?;
-        let is_run = |run: &[Call]| -> bool {
-            run.iter().zip(&shape.parents).all(|(call, (parent, _))| session.text(parent.signature.name) == call.name)
-        };
-        let start: usize = def.parents.windows(shape.parents.len().max(1)).position(is_run)?;
-        let parents: Range<usize> = start..start + shape.parents.len();
-        let mut fit: Fit = Fit { def, class, parents, args: Vec::new(), covered: Vec::new() };
+    fn candidates(&mut self, def: &Written) -> Rc<[Candidate<'a>]> {
+        let parents: Vec<Value> =
+            def.parents.iter().map(|call| self.session.name(call.name).unwrap_or_default()).collect();
+        if let Some(known) = self.candidates.get(&parents) {
+            return known.clone();
+        }
+        let mut found: Vec<Candidate> = Vec::new();
+        for (class, run) in self.descents(&parents) {
+            let Some(start) = parents.windows(run.len()).position(|own| own == run) else { continue };
+            let span: Range<usize> = start..start + run.len();
+            let names: Vec<&str> = def.parents[span.clone()].iter().map(|call| call.name).collect();
+            let shape = self.shapes.entry((class.signature.name, run));
+            let shape: &Option<Rc<Shape>> =
+                shape.or_insert_with(|| Shape::of(self.session, class, &names).map(Rc::new));
+            found.extend(shape.clone().map(|shape| Candidate { class, parents: span, shape }));
+        }
+        self.candidates.entry(parents).or_insert(found.into()).clone()
+    }
+
+    /// The classes that derive from nothing but `parents`, each with those in the order in which it reaches them.
+    fn descents(&self, parents: &[Value]) -> Vec<(&'a Class, Vec<Value>)> {
+        let mut runs: FxHashMap<Value, Vec<Value>> = parents.iter().map(|&parent| (parent, vec![parent])).collect();
+        let (mut pending, mut found): (Vec<Value>, Vec<(&Class, Vec<Value>)>) = (parents.to_vec(), Vec::new());
+        while let Some(parent) = pending.pop() {
+            for &class in self.children.get(&parent).into_iter().flatten() {
+                let (name, own): (Value, &[Value]) = (class.signature.name, self.session.class_parents(class));
+                if own.iter().rev().all(|parent| runs.contains_key(parent)) && !runs.contains_key(&name) {
+                    let run: Vec<Value> =
+                        own.iter().flat_map(|parent| &runs[parent]).take(parents.len() + 1).copied().collect();
+                    runs.insert(name, run.clone());
+                    pending.push(name);
+                    found.push((class, run));
+                }
+            }
+        }
+        found
+    }
+}
+
+impl<'a> Candidate<'a> {
+    fn fit<'d>(&self, def: &'d Written<'a>) -> Option<Fit<'d, 'a>> {
+        let Candidate { class, parents, shape } = self;
+        let is_spelled = |(line, _): &(Line, _)| -> bool { def.lines.iter().any(|own| own.same_place(line)) };
+        let mut declarations = shape.lines.iter().filter(|(line, _)| line.kind == LineKind::Declaration);
+        if !declarations.all(is_spelled)
+            || !(shape.lines.iter().any(is_spelled) || (parents.len() > 1 && shape.lines.is_empty()))
+        {
+            return None;
+        }
+        let mut fit: Fit = Fit { def, class, parents: parents.clone(), args: Vec::new(), covered: Vec::new() };
         let mut fillings: Fillings = Fillings(vec![None; class.signature.params.len()]);
         fit.match_parents(shape, &mut fillings)?;
         fit.match_lines(shape, &mut fillings)?;
-        fit.args = arguments(session, class, &fillings)?;
+        fit.args = arguments(def.code.session, class, &fillings)?;
         (fit.covered.len() + fit.parents.len() > 1).then_some(fit)
     }
 }
@@ -415,7 +458,7 @@ mod tests {
     fn lists_the_repetitions_of_a_file() {
         let mut fixture =
             Fixture::new("class C { int X = 0; }\nclass D : C { let X = 1; }\ndef A : C { let X = 1; }\ndef B : C;");
-        let found = fixture.at_cursor(|a, file, _| a.session.run(a.db).and_then(|()| super::repetitions(a, file)));
+        let found = fixture.at_cursor(|a, file, _| a.session.run(a.db).and_then(|()| super::repetitions(a, &[file])));
         let shown: Vec<_> =
             found.iter().map(|each| (fixture.show(each.def), each.class.as_str(), each.lines)).collect();
         assert_eq!(shown, [("main.td:3: def «A» : C { let X = 1; }".to_owned(), "D", 1)]);

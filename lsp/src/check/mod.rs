@@ -124,9 +124,7 @@ fn project(options: &Options) -> Project {
 /// Roots that cover the files between them, the largest first so that the threads end together.
 fn roots(workspace: &Workspace, files: &[File]) -> Vec<Choice> {
     let db: &Database = workspace.db();
-    let files_of = |choice: &Choice| -> Vec<File> {
-        db.walk(&choice.root).inclusions.iter().map(|inclusion| inclusion.variant.file).collect()
-    };
+    let files_of = |choice: &Choice| -> Vec<File> { files_of(db, &choice.root) };
     let (mut choices, mut covered): (Vec<Choice>, FxHashSet<File>) = Default::default();
     for &file in files {
         if !covered.contains(&file) {
@@ -138,6 +136,10 @@ fn roots(workspace: &Workspace, files: &[File]) -> Vec<Choice> {
     let size = |choice: &Choice| -> usize { files_of(choice).iter().map(|&file| db.text(file).as_str().len()).sum() };
     choices.sort_by_cached_key(|choice| Reverse(size(choice)));
     choices
+}
+
+fn files_of(db: &Database, root: &Root) -> Vec<File> {
+    db.walk(root).inclusions.iter().map(|inclusion| inclusion.variant.file).collect()
 }
 
 /// Each finding once, by file and place.
@@ -153,7 +155,7 @@ fn findings(workspace: &mut Workspace, choices: &[Choice], files: &[File]) -> Ve
             short_path(Path::new(root.path.file_name().unwrap_or_default()))
         ))
     };
-    let in_each = workspace.in_roots(&roots, &progress, |a| in_root(a, how[a.session.root()], files));
+    let in_each = workspace.in_roots(&roots, &progress, |a| in_root(a, how[a.session.root()], files, &roots));
     redraw("");
     let mut seen: FxHashSet<(Location, &str, Option<String>)> = FxHashSet::default();
     let mut all: Vec<Diagnostic> = in_each.unwrap_or_default().concat();
@@ -165,12 +167,17 @@ fn findings(workspace: &mut Workspace, choices: &[Choice], files: &[File]) -> Ve
 }
 
 /// An error anywhere in the root is shown, since it spoils the files that were asked for.
-fn in_root(a: &mut Analysis, found: Found, files: &[File]) -> Result<Vec<Diagnostic>, Interrupted> {
+fn in_root(a: &mut Analysis, found: Found, files: &[File], roots: &[Root]) -> Result<Vec<Diagnostic>, Interrupted> {
     let mut all: Vec<Diagnostic> = a.diagnostics(found)?;
     let is_settings = |file: File| -> bool { a.db.path(file).ends_with(td_project::SETTINGS_FILE) };
     all.retain(|it| {
         it.severity == Severity::Error || files.contains(&it.location.file) || is_settings(it.location.file)
     });
-    all.extend(lints::run(a, found, files)?.into_iter().flatten().map(|finding| finding.diagnostic));
+    // Where one root includes another, that one's files are linted there alone.
+    let own: Vec<File> = files_of(a.db, a.session.root());
+    let inner = roots.iter().filter(|root| own.contains(&a.db.file(&root.path))).map(|root| files_of(a.db, root));
+    let theirs: FxHashSet<File> = inner.filter(|theirs| !theirs.contains(&own[0])).flatten().collect();
+    let linted: Vec<File> = files.iter().copied().filter(|file| !theirs.contains(file)).collect();
+    all.extend(lints::run(a, found, &linted)?.into_iter().flatten().map(|finding| finding.diagnostic));
     Ok(all)
 }
