@@ -44,7 +44,15 @@ mod tests {
 
     #[test]
     fn points_at_the_class() {
-        check(&LINT, LINT.example, expect![[""]]);
+        check(
+            &LINT,
+            LINT.example,
+            expect![[r#"
+            main.td:4: def «simm8» : Operand<8> {
+              hint: the class `SignedImm` gives 2 lines of this def; use it instead
+              `SignedImm` is declared here: main.td:3: class «SignedImm»<int width> : Operand<width> { let Kind = "imm"; let Signed = 1; }
+        "#]],
+        );
     }
 
     #[test]
