@@ -211,6 +211,12 @@ fn an_operand_that_a_trait_names_but_not_a_builders_own() {
 }
 
 #[test]
+fn a_named_builders_argument_that_its_body_uses_is_refused() {
+    let source = "def ins; class Builder<dag d, code c>;\ndef B : Builder<(ins \"int\":$‸n),\n[{ f(n); }]>;";
+    refused("m", source, "at main.td:3 cannot be followed");
+}
+
+#[test]
 fn names_that_only_a_back_end_looks_up() {
     let mapping = "class InstrMapping { string FilterClass; list<string> RowFields; } class «Rel» { string ‹Base›; } def a : «Rel»;
         def m : InstrMapping { let FilterClass = \"«Rel»\"; let RowFields = [\"‹Base›\"]; }";

@@ -70,7 +70,9 @@ fn found_at(a: &mut Analysis, file: File, offset: TextSize) -> Result<Found, Ref
             Ok((Kind::Member, range, Location { file, range }))
         }
         Subject::Maker(_) => own_piece(a, here).ok_or_else(nothing),
-        Subject::Cast(unit, fact) => through_cast(a.session, unit, fact, here, offset).ok_or_else(computed),
+        Subject::Cast(unit, fact) => through_cast(a.session, unit, fact, here, offset).ok_or_else(|| {
+            refused("this is not a whole piece of the name of any def or defm; rename at the def that it finds")
+        }),
         _ => Err(nothing()),
     }
 }

@@ -128,7 +128,26 @@ impl Mentions<'_> {
             self.found.lost.extend(group.first().copied().zip(lost));
             self.tie(group);
         }
+        let lost: Option<Location> = self.with_typed_name(region).and_then(|call| self.in_code(call));
+        self.found.lost.extend(outer.first().copied().zip(lost));
         outer
+    }
+
+    /// A parent that is given the name with a C++ type, as in `def B : OpBuilder<(ins "int":$n), [{ ... }]>`.
+    fn with_typed_name(&self, region: Site) -> Option<Site> {
+        let word = |token: u32| -> &str { self.session.source(Site { span: Span::token(token), ..region }) };
+        let is_typed = |token: u32| -> bool {
+            word(token + 2).strip_prefix('$') == Some(self.name) && word(token).starts_with('"')
+        };
+        let facts: &td_eval::facts::Facts = self.session.facts(region.unit);
+        let mut parents = facts
+            .calls
+            .iter()
+            .map(|call| call.span)
+            .filter(|&span| region.span.contains(span) && facts.value_at(span).is_none());
+        let scopes: Vec<Span> = self.own_scopes(region);
+        let is_own = |token: &u32| -> bool { !scopes.iter().any(|scope| scope.contains(Span::token(*token))) };
+        parents.find(|span| (span.start..span.end).filter(is_own).any(is_typed)).map(|span| Site { span, ..region })
     }
 
     /// The classes used as values that are given a dag with the name, as MLIR's `OpBuilder<(ins "int":$n)>`

@@ -88,17 +88,16 @@ impl<'a> Sameness<'a> {
         let (old, new): (&[u8], &[u8]) = (self.rename.old.as_bytes(), self.rename.new.as_bytes());
         let is_renamed: bool = match self.rename.kind {
             _ if before == after => return Likeness::Same,
-            Kind::Record => differs_by(&folded(before), &folded(after), &folded(old), &folded(new)),
-            Kind::Member => differs_by(before, after, old, new),
+            Kind::Record | Kind::Member => differs_by(&folded(before), &folded(after), &folded(old), &folded(new)),
             _ => (before, after) == (old, new),
         };
         if is_renamed { Likeness::Renamed } else { Likeness::Different }
     }
 }
 
-/// What is built from a record's name often has another case, or dots for underscores.
+/// What is built from a name often has another case, and dots or nothing for its underscores.
 fn folded(text: &[u8]) -> Vec<u8> {
-    text.iter().map(|byte| if byte.is_ascii_alphanumeric() { byte.to_ascii_lowercase() } else { b'_' }).collect()
+    text.iter().filter(|byte| !b"_.-".contains(byte)).map(u8::to_ascii_lowercase).collect()
 }
 
 /// Whether `after` is `before` with, here and there, the change that makes `new` of `old`. Only the

@@ -28,7 +28,12 @@ pub fn judge(a: &mut Analysis, rename: &Rename, edit: &Edit, passed: &Edit) -> R
     }
     nothing_captured(a, rename, &trial.session)?;
     classes_keep_fields(a, rename, &trial.session)?;
-    trial.adds_no_error(a, edit)?;
+    trial.adds_no_error(a, edit).map_err(|refused| match refused {
+        Refused::Because(reason) if reason.contains("!cast") => Refused::Because(format!(
+            "a `!cast` computes the name, or shares its string with other records, so {reason}"
+        )),
+        other => other,
+    })?;
     records_stay(a, rename, &trial.session)?;
     if rename.kind == Kind::Record {
         sets_stay(a, &trial.session)?;
