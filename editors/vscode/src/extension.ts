@@ -61,12 +61,12 @@ function keepViewsCurrent(server: Server, views: Views): vscode.Disposable[] {
   return [
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, views),
     vscode.workspace.onDidCloseTextDocument(views.forget, views),
-    vscode.window.onDidChangeVisibleTextEditors(views.refreshSoon, views),
-    server.onDidChange(views.refreshSoon, views),
+    vscode.window.onDidChangeVisibleTextEditors(views.refreshVisible, views),
+    server.onDidChange(views.invalidate, views),
     vscode.workspace.onDidChangeTextDocument((change: vscode.TextDocumentChangeEvent): void => {
       if (isSource(change.document)) {
         views.follow(change);
-        views.refreshSoon();
+        views.invalidate();
       }
     }),
   ];

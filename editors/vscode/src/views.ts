@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import type { Listing, Place, Server } from "./server";
 import { cursor, placeOf, positionOf } from "./source";
 
+/** Also the views' language, which is TableGen with long lines wrapped. */
 export const SCHEME: string = "tablegen-view";
 const PAUSE_MS: number = 150;
 
@@ -18,7 +19,10 @@ interface View {
   anchor?: Anchor;
   /** The last good answer, which stays while a statement is half typed. */
   text: string;
-  isFresh: boolean;
+  /** Why there is no newer one. */
+  problem?: string;
+  isStale?: boolean;
+  isAsking?: boolean;
 }
 
 export class Views implements vscode.TextDocumentContentProvider {
@@ -41,7 +45,7 @@ export class Views implements vscode.TextDocumentContentProvider {
       const document: vscode.TextDocument = await vscode.workspace.openTextDocument(file);
       return this.server.ask("expand", placeOf(document, document.positionAt(anchor.offset)));
     };
-    await this.show(found, "tablegen", { ask, anchor });
+    await this.show(found, { ask, anchor });
   }
 
   async showRecord(): Promise<void> {
@@ -56,43 +60,36 @@ export class Views implements vscode.TextDocumentContentProvider {
     if (found === null) {
       throw new Error(`This root has no record or class named ${name}.`);
     }
-    await this.show(found, "tablegen", { ask });
+    await this.show(found, { ask });
   }
 
   async showChanges(): Promise<void> {
     const uri: string = cursor().uri;
     const ask = (): Promise<Listing> => this.server.ask("changes", { uri });
-    await this.show(await waitFor(ask()), "diff", { ask });
+    await this.show(await waitFor(ask()), { ask });
   }
 
-  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+  provideTextDocumentContent(uri: vscode.Uri): string {
     const view: View | undefined = this.views.get(uri.toString());
     if (view === undefined) {
       return "// This view is from before a reload. Open it again from the source.\n";
     }
-    if (view.isFresh) {
-      view.isFresh = false;
-      return view.text;
+    return view.problem ? `// Out of date: ${view.problem}\n${view.text}` : view.text;
+  }
+
+  invalidate(): void {
+    for (const view of this.views.values()) {
+      view.isStale = true;
     }
-    try {
-      const found: Listing | null = await view.ask();
-      view.text = found?.text ?? view.text;
-      return found ? view.text : `// Out of date: the source no longer makes this.\n${view.text}`;
-    } catch (error: unknown) {
-      return `// Out of date: ${(error as Error).message}\n${view.text}`;
-    }
+    clearTimeout(this.timer);
+    this.timer = setTimeout((): void => this.refreshVisible(), PAUSE_MS);
   }
 
   /** Hidden views wait until they are shown again. */
-  refreshSoon(): void {
-    clearTimeout(this.timer);
-    this.timer = setTimeout((): void => {
-      for (const { document } of vscode.window.visibleTextEditors) {
-        if (document.uri.scheme === SCHEME) {
-          this.changed.fire(document.uri);
-        }
-      }
-    }, PAUSE_MS);
+  refreshVisible(): void {
+    for (const { document } of vscode.window.visibleTextEditors) {
+      void this.refresh(document.uri);
+    }
   }
 
   follow({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
@@ -110,12 +107,28 @@ export class Views implements vscode.TextDocumentContentProvider {
     }
   }
 
-  private async show({ title, text }: Listing, language: string, view: Pick<View, "ask" | "anchor">): Promise<void> {
+  /** One request at a time, so that typing does not queue up comparisons of a whole back end. */
+  private async refresh(uri: vscode.Uri): Promise<void> {
+    const view: View | undefined = this.views.get(uri.toString());
+    while (view?.isStale && !view.isAsking) {
+      [view.isStale, view.isAsking] = [false, true];
+      try {
+        const found: Listing | null = await view.ask();
+        [view.text, view.problem] = found ? [found.text, undefined] : [view.text, "the source no longer makes this."];
+      } catch (error: unknown) {
+        view.problem = (error as Error).message;
+      }
+      view.isAsking = false;
+      this.changed.fire(uri);
+    }
+  }
+
+  private async show({ title, text }: Listing, view: Pick<View, "ask" | "anchor">): Promise<void> {
     const uri: vscode.Uri = vscode.Uri.from({ scheme: SCHEME, path: `/${title.replaceAll("/", "∕")}` });
-    this.views.set(uri.toString(), { ...view, text, isFresh: true });
+    this.views.set(uri.toString(), { ...view, text });
     this.changed.fire(uri);
     const document: vscode.TextDocument = await vscode.workspace.openTextDocument(uri);
-    await vscode.languages.setTextDocumentLanguage(document, language);
+    await vscode.languages.setTextDocumentLanguage(document, SCHEME);
     const viewColumn: vscode.ViewColumn =
       vscode.window.visibleTextEditors.find(
         (editor: vscode.TextEditor): boolean => editor.document.uri.scheme === SCHEME,

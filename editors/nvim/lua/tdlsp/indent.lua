@@ -13,6 +13,7 @@ local M = {}
 ---@field levels tdlsp.Level[]
 ---@field closer string? What ends the comment or code block that is open.
 ---@field last string The last token.
+---@field keyword string? The last `let` or `foreach`.
 
 ---@type integer
 local MOST_LINES_BACK = 300
@@ -38,6 +39,13 @@ local function next_token(line, from)
   return nil, #line + 1
 end
 
+--- The `ins ` of `(ins GPR:$a,`, since a dag's arguments line up behind its operator.
+---@param rest string
+---@return string?
+local function dag_operator(rest)
+  return rest:match('^([%w_]+%s+)[%w_($]')
+end
+
 ---@param scan tdlsp.Scan
 ---@param bracket string
 ---@param indent integer
@@ -51,7 +59,7 @@ local function open(scan, bracket, indent, rest, column)
   ---@type boolean
   local hangs = rest:find('^%s*$') ~= nil or rest:find('^%s*//') ~= nil
   ---@type integer
-  local inner = hangs and outer + step or column + #rest:match('^%s*')
+  local inner = hangs and outer + step or column + #(bracket == '(' and dag_operator(rest) or rest:match('^%s*'))
   table.insert(scan.levels, { bracket = bracket, outer = outer, inner = inner })
 end
 
@@ -71,10 +79,10 @@ local function step_over(scan, token, indent)
   ---@type tdlsp.Level
   local level = scan.levels[#scan.levels]
   level.statement = level.statement or indent
-  if level.bracket == '{' and (token == ';' or token == '}') then
+  if level.bracket == '{' and (token == ';' or token == '}' or scan.last == 'include') then
     end_statement(level)
   end
-  scan.last = token
+  scan.last, scan.keyword = token, (token == 'let' or token == 'foreach') and token or scan.keyword
 end
 
 ---@param scan tdlsp.Scan
@@ -133,7 +141,7 @@ function M.of(number)
     return level.outer
   elseif level.bracket ~= '{' or not level.statement then
     return level.inner
-  elseif line:find('^{') or (scan.last == 'in' and line:find('^def')) or scan.last:find('^".*%.td"$') then
+  elseif line:find('^{') or (scan.last == 'in' and scan.keyword == 'let') then
     return level.statement
   end
   return level.statement + vim.fn.shiftwidth()

@@ -15,6 +15,8 @@ local M = {}
 ---@field name string? The record to show, unless an anchor says which.
 ---@field anchor integer? An extmark in the source.
 ---@field text string? The last good answer, which stays while a statement is half typed.
+---@field asking vim.lsp.Client? The server that a request is on its way to.
+---@field is_stale boolean? The source has changed since then.
 
 ---@type integer
 local PAUSE_MS = 150
@@ -73,25 +75,29 @@ local function anchor_at(source, position)
   return vim.api.nvim_buf_set_extmark(source, ANCHORS, position.line, column, { strict = false })
 end
 
+--- One request at a time, so that typing does not queue up comparisons of a whole back end.
 ---@param buffer integer
 ---@param view tdlsp.View
 local function refresh(buffer, view)
-  ---@param reason string
-  local function stale(reason)
+  ---@type vim.lsp.Client?
+  local client = server.client(view.source)
+  view.is_stale = client ~= nil and view.asking == client
+  if view.is_stale then
+    return
+  end
+  ---@param problem string?
+  local function finish(problem)
+    view.asking = nil
     if views[buffer] == view then
-      fill(buffer, ('// Out of date: %s\n%s'):format(reason, view.text))
+      fill(buffer, (problem and '// Out of date: ' .. problem .. '\n' or '') .. view.text)
+      return view.is_stale and refresh(buffer, view)
     end
   end
-  ---@param listing tdlsp.Listing?
-  local function show(listing)
-    if not listing then
-      stale('the source no longer makes this.')
-    elseif views[buffer] == view then
-      view.text = listing.text
-      fill(buffer, view.text)
-    end
-  end
-  server.ask(view.source, view.command, { name = view.name, position = anchored_position(view) }, show, stale)
+  view.asking = client
+  server.ask(view.source, view.command, { name = view.name, position = anchored_position(view) }, function(listing)
+    view.text = listing and listing.text or view.text
+    finish(not listing and 'the source no longer makes this.' or nil)
+  end, finish)
 end
 
 function M.refresh_soon()
@@ -132,7 +138,7 @@ local function view_buffer()
   })
   ---@type integer
   local window = vim.api.nvim_open_win(buffer, false, { split = vim.o.columns >= 140 and 'right' or 'below' })
-  vim.wo[window][0].wrap = false
+  vim.wo[window][0].wrap, vim.wo[window][0].breakindent, vim.wo[window][0].linebreak = true, true, true
   return buffer
 end
 
@@ -147,7 +153,7 @@ local function open(view, listing)
   views[buffer] = view
   vim.api.nvim_buf_set_name(buffer, ('tdlsp://%d/%s'):format(buffer, listing.title))
   -- A file type would bring the server and the source's commands with it.
-  vim.bo[buffer].syntax = view.command == 'changes' and 'diff' or 'tablegen'
+  vim.bo[buffer].syntax = 'tablegen'
   fill(buffer, listing.text)
   vim.api.nvim_win_set_cursor(vim.fn.bufwinid(buffer), { 1, 0 })
 end
