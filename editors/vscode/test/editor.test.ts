@@ -1,0 +1,204 @@
+// One sitting with the example target. It starts in a workspace that is not trusted.
+
+import * as assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import * as fs from "node:fs";
+import * as os from "node:os";
+import * as path from "node:path";
+import { after, before, beforeEach, test } from "node:test";
+import { createVSIX } from "@vscode/vsce";
+import { eventually, Workbench, write } from "./workbench";
+
+const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "tdlsp-")));
+const folder = path.join(home, "toy target");
+const marker = path.join(home, "the workspace's server ran");
+const code = new Workbench(home);
+
+const ROOT = "#tdlsp\\.tablegen\\.root";
+const PROBLEMS = "#status\\.problems";
+const SOURCE = ".editor-group-container.active .view-lines";
+const VIEW = '.monaco-editor[data-uri^="tablegen-view:"] .view-lines';
+const TERMINAL = ".terminal-wrapper.active .xterm-rows";
+const NOTICES = ".notification-list-item-message";
+
+const press = (key: string) => code.page.keyboard.press(key);
+const type = (text: string) => code.page.keyboard.type(text);
+const useServer = (server: string) =>
+  write(path.join(folder, ".vscode/settings.json"), JSON.stringify({ "tablegen.server.path": server }));
+
+/** Opens a file with the cursor at the start of `text`. */
+async function goTo(file: string, text: string) {
+  const source = fs.readFileSync(path.join(folder, file), "utf8");
+  assert.ok(source.includes(text), `${file} lacks ${text}`);
+  const lines = source.slice(0, source.indexOf(text)).split("\n");
+  await code.open(file, lines.length, (lines.at(-1)?.length ?? 0) + 1);
+}
+
+/** An empty extension with the name of LLVM's. */
+async function standInForMlir() {
+  const cwd = path.join(home, "mlir");
+  const manifest = { name: "vscode-mlir", publisher: "llvm-vs-code-extensions", version: "0.0.1" };
+  write(
+    path.join(cwd, "package.json"),
+    JSON.stringify({ ...manifest, engines: { vscode: "*" }, files: ["package.json"] }),
+  );
+  const packagePath = path.join(home, "mlir.vsix");
+  await createVSIX({ cwd, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
+  return packagePath;
+}
+
+before(async () => {
+  fs.cpSync("../../examples/toy", folder, { recursive: true });
+  write(path.join(folder, "Other.td"), 'include "ToyCore.td"\ninclude "ToyRegisters.td"\n');
+  write(path.join(folder, "tablegen.toml"), "");
+  write(path.join(folder, "server"), `#!/bin/sh\n: > "${marker}"\nexec "${path.resolve("bin/tdlsp")}"\n`, 0o755);
+  useServer("./server");
+  const git = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
+  for (const args of ["init -q", "add .", "commit -qm toy"]) {
+    execFileSync("git", [...git, ...args.split(" ")], { cwd: folder });
+  }
+  await code.start(folder, [path.resolve("tablegen.vsix"), await standInForMlir()]);
+});
+
+beforeEach(async () => {
+  await press("Escape");
+  while ((await code.page.locator(".tab").count()) > 0) {
+    await code.run("View: Revert and Close Editor");
+  }
+});
+
+after(async () => {
+  await code.stop();
+  fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+});
+
+test("it says how to turn off one of two servers", async () => {
+  await code.open("Toy.td");
+  await code.shows(ROOT, "Toy.td");
+  await code.run("Notifications: Show Notifications");
+  await code.shows(NOTICES, "MLIR extension also serves .td files");
+  await code.run("Notifications: Clear All Notifications");
+});
+
+test("a workspace chooses the server only once it is trusted", async () => {
+  await code.open("Toy.td");
+  await code.shows(ROOT, "Toy.td");
+  assert.ok(!fs.existsSync(marker));
+  await code.run("Workspaces: Manage Workspace Trust");
+  await code.page.locator(".workspace-trust-editor .monaco-button", { hasText: /^Trust$/ }).click();
+  await eventually(() => assert.ok(fs.existsSync(marker)));
+  await code.run("View: Close Editor");
+});
+
+test("an included file opens in its root, with no problems", async () => {
+  await code.open("ToyInstructions.td");
+  await code.shows(ROOT, "Toy.td");
+  await code.shows(".codelens-decoration", "3 records");
+  await code.shows(PROBLEMS, /^\s*0\s+0/);
+});
+
+test("the hover of a domain shows its bits and its C++ name", async () => {
+  await goTo("ToyFormats.td", "VectorDomain");
+  await code.run("Show or Focus Hover");
+  await code.shows(".monaco-hover", /TSFlags[\s\S]*DomainVector|DomainVector[\s\S]*TSFlags/);
+});
+
+test("a name that a defm makes leads into the multiclass", async () => {
+  await goTo("ToyInstructions.td", "ADDrr");
+  await code.run("Go to Definition");
+  await code.shows("#status\\.editor\\.selection", "Ln 6, Col 7");
+});
+
+test("extracting an operand class goes on to rename it", async () => {
+  await goTo("ToyOperands.td", "ScalarSrc :");
+  await code.run("Refactor...");
+  await code.shows(".action-widget .focused", "Extract operand class");
+  await press("Enter");
+  await code.page.locator("input.rename-input:focus").fill("Source");
+  await press("Enter");
+  await code.shows(SOURCE, /class Source</);
+  await code.shows(SOURCE, /def ScalarSrc\s*: Source</);
+});
+
+test("an error comes and goes", async () => {
+  await goTo("ToyFormats.td", "2>;\ndef ShortForm");
+  await type("1");
+  await code.shows(PROBLEMS, /^\s*1\s/);
+  await press("Backspace");
+  await code.shows(PROBLEMS, /^\s*0\s/);
+});
+
+test("a mistake in tablegen.toml is shown before it is saved", async () => {
+  await code.open("tablegen.toml");
+  await type("nonsense = 1");
+  await code.shows(PROBLEMS, /[1-9]/);
+});
+
+test("a lens opens an expansion, which follows its defm through edits", async () => {
+  await goTo("ToyInstructions.td", 'add", add>');
+  await code.page.locator(".codelens-decoration a", { hasText: "3 records" }).first().click();
+  await code.shows(VIEW, '"add $rd, $rs1, $rs2"');
+  await goTo("ToyInstructions.td", "let setsCarry");
+  await type("def A;\ndef B;\n");
+  await code.open("ToyInstructions.td", 23, 29);
+  await type("x");
+  await code.shows(VIEW, '"xadd $rd, $rs1, $rs2"');
+});
+
+test("a record is shown by its name", async () => {
+  await code.open("Toy.td");
+  await code.run("TableGen: Show Record by Name...");
+  await code.shows(".quick-input-message", "The name of a record");
+  await type("SUBvv\n");
+  await code.shows(VIEW, "Domain D = VectorDomain;");
+});
+
+test("the records changed since HEAD include unsaved text", async () => {
+  await goTo("ToyInstructions.td", "move $rd");
+  await type("x");
+  await code.run("TableGen: Show Records Changed Since HEAD");
+  await code.shows(VIEW, "MOVE");
+  await code.shows(VIEW, "xmove");
+});
+
+test("the status bar switches the root", async () => {
+  await code.open("ToyRegisters.td");
+  for (const root of ["Other.td", "Toy.td"]) {
+    await code.page.locator(ROOT).click();
+    await code.pick(root);
+    await code.shows(ROOT, root);
+  }
+});
+
+test("the prompt opens on the root, takes a selection, and leaves no shell", async () => {
+  await code.open("ToyOperands.td");
+  await code.run("TableGen: Open Prompt on This Root");
+  await code.shows(TERMINAL, "td>");
+  await type("SUBvv.AsmString\n");
+  await code.shows(TERMINAL, "vsub $rd");
+  await press("Control+d");
+  await code.page.locator(TERMINAL).waitFor({ state: "detached" });
+  await code.open("ToyOperands.td");
+  await code.page.keyboard.insertText("!mul(1111,\n\tLOAD.Size)\n");
+  await press("Control+Shift+Home");
+  await press("Shift+Enter");
+  await code.shows(TERMINAL, "4444");
+  await code.run("Terminal: Kill All Terminals");
+});
+
+test("a restart starts a new server", async () => {
+  await code.open("ToyOperands.td");
+  fs.rmSync(marker);
+  await code.run("TableGen: Restart Server");
+  await eventually(() => assert.ok(fs.existsSync(marker)));
+  await code.shows(ROOT, "Toy.td");
+});
+
+test("a missing server gets a message that says what to do", async () => {
+  await code.open("Toy.td");
+  useServer("no-such-server");
+  await code.shows(NOTICES, /"no-such-server", which is not a program\. Correct it/);
+  await code.shows(ROOT, "tdlsp");
+  useServer("");
+  await code.shows(ROOT, "Toy.td");
+});
