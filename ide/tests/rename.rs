@@ -211,6 +211,16 @@ fn an_operand_that_a_trait_names_but_not_a_builders_own() {
 }
 
 #[test]
+fn an_instance_that_two_defs_share_may_be_split() {
+    check(
+        "left",
+        "def ins; class Same<string n> { string p = \"$\" # n; } class Op<dag d, Same s> { dag args = d; Same same = s; }
+         def A : Op<(ins $«‸lhs»), Same<\"«lhs»\">>; def B : Op<(ins $lhs), Same<\"lhs\">>;
+         multiclass M { def x { string n = NAME; } } defm : M;",
+    );
+}
+
+#[test]
 fn a_named_builders_argument_that_its_body_uses_is_refused() {
     let source = "def ins; class Builder<dag d, code c>;\ndef B : Builder<(ins \"int\":$‸n),\n[{ f(n); }]>;";
     refused("m", source, "at main.td:3 cannot be followed");

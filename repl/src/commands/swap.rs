@@ -132,6 +132,9 @@ fn meeting(prompt: &mut Prompt, condition: &str, mut rest: Vec<RecordId>) -> Res
             None => {}
         }
     }
+    if !rest.is_empty() && rest.len() < count {
+        prompt.note(format!("left out {} without the fields of the condition", counted(rest.len(), "record")));
+    }
     failure.filter(|_| rest.len() == count).map_or(Ok(kept), Err)
 }
 

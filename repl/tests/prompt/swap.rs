@@ -38,6 +38,12 @@ fn pairs_are_swapped_at_once_and_where_chooses() {
 }
 
 #[test]
+fn a_record_that_keeps_an_old_operand_is_named() {
+    let (text, said) = swapped("def x : I<(ins A:$a)>; def y : I<!con(x.Ins, (ins A:$b))>;", ":swap A=B in y");
+    assert!(text.contains("A:$a") && text.contains("B:$b") && said.contains("Not replaced: an operand of y"), "{said}");
+}
+
+#[test]
 fn what_cannot_be_swapped_is_said_and_nothing_is_written() {
     let source = "def x : I<(ins A:$a)>; def y : I<x.Ins>; def Late;";
     for (swap, reason) in [

@@ -6,12 +6,12 @@ use std::borrow::Cow;
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::facts::{Target, Template};
 use td_eval::hir::ExprKind;
-use td_eval::{Assigned, Link, Op, Purpose, Record, RecordId, Root, Session, Site, Val, Value, View};
+use td_eval::{Assigned, Interrupted, Link, Op, Purpose, Record, RecordId, Root, Session, Site, Val, Value, View};
 
-use crate::diff::Diff;
+use crate::diff::{self, Diff};
 use crate::refactor::edit::Edit;
 use crate::refactor::flow::{Binding, Call, Written, default_of};
-use crate::refactor::proof::{Change, Of, Refused, prove_in, touched_roots};
+use crate::refactor::proof::{Change, Of, Refused, Trial, only_intended, prove_in, touched_roots};
 use crate::{Analysis, Cache};
 
 /// The def of each operand that is to go, and the name that takes its place.
@@ -62,24 +62,46 @@ impl<'a> Holders<'a> {
 }
 
 pub fn swap(a: &mut Analysis, swaps: &Swaps, chosen: &[RecordId]) -> Result<Swap, Refused> {
-    let (mut edit, mut missed, mut holders): (Edit, Vec<String>, Holders) =
-        (Edit::default(), Vec::new(), Holders::new(swaps));
-    for record in chosen.iter().map(|&id| a.session.by_id(id)) {
-        a.session.check_interrupt()?;
-        let found: Vec<Vec<(Site, Value)>> =
-            holders.fields(record).into_iter().map(|field| sources(record, field, swaps)).collect();
-        missed.extend(found.iter().any(Vec::is_empty).then(|| record.name().into_owned()));
-        for (site, def) in found.concat() {
-            a.session.locate(site).into_iter().for_each(|place| edit.replace(place, swaps[&def]));
-        }
-    }
-    let diff: Diff = prove_in(a, &edit, &follows_from_a_swap)?;
+    let edit: Edit = edit_for(a.session, swaps, chosen)?;
+    let trial: Trial = Trial::of(a, &edit)?;
+    trial.adds_no_error(a, &edit)?;
+    let diff: Diff = diff::compare(a.session, &trial.session)?;
+    only_intended(&diff, &follows_from_a_swap)?;
     let names: FxHashSet<Cow<str>> = chosen.iter().map(|&id| a.session.by_id(id).name()).collect();
+    let missed: Vec<String> = still_holding(a.session, &trial.session, swaps, &names, edit.is_empty());
+    drop(trial);
     let mut others: Vec<String> = diff.records.values.iter().flat_map(|change| change.names.clone()).collect();
     others.retain(|name| !names.contains(name.as_str()));
     others.sort();
     others.dedup();
     Ok(Swap { elsewhere: elsewhere(a, &edit)?, edit, diff, others, missed })
+}
+
+fn edit_for(session: &Session, swaps: &Swaps, chosen: &[RecordId]) -> Result<Edit, Interrupted> {
+    let (mut edit, mut holders): (Edit, Holders) = (Edit::default(), Holders::new(swaps));
+    for record in chosen.iter().map(|&id| session.by_id(id)) {
+        session.check_interrupt()?;
+        for (site, def) in holders.fields(record).into_iter().flat_map(|field| sources(record, field, swaps)) {
+            session.locate(site).into_iter().for_each(|place| edit.replace(place, swaps[&def]));
+        }
+    }
+    Ok(edit)
+}
+
+/// An operand that also replaces another may rightly be there afterwards, unless nothing was replaced.
+fn still_holding(
+    old: &Session,
+    new: &Session,
+    swaps: &Swaps,
+    chosen: &FxHashSet<Cow<str>>,
+    untouched: bool,
+) -> Vec<String> {
+    let names = swaps.keys().filter_map(|&def| old.val(def).as_record()).map(Record::name);
+    let gone = names.filter(|name| untouched || swaps.values().all(|replacement| replacement != name));
+    let gone: Swaps = gone.filter_map(|name| Some((new.record(&name)?.def().value, ""))).collect();
+    let mut holders: Holders = Holders::new(&gone);
+    let left = new.records().filter(|&record| chosen.contains(&record.name()) && !holders.fields(record).is_empty());
+    left.map(|record| record.name().into_owned()).collect()
 }
 
 /// Whatever is worked out from an operand changes with it, and the preview shows that. No def may come or go.

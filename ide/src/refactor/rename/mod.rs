@@ -12,7 +12,8 @@ mod verdict;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{File, Interrupted, Location, Root, Severity, Site, Text, UnitId};
+use td_eval::hir::StmtKind;
+use td_eval::{File, Interrupted, Location, Root, Severity, Site, Text, Unit, UnitId};
 use td_syntax::{SyntaxKind, TextSize};
 
 pub use cursor::{Renamable, prepare};
@@ -95,6 +96,16 @@ impl Rename<'_> {
         let mut edit: Edit = Edit::default();
         places.iter().for_each(|&place| edit.replace(place, self.new));
         edit
+    }
+
+    /// An argument or a variable is seen only in its own statement, but for a `defvar` in an outer `let`.
+    fn can_reach(&self, a: &Analysis, place: Location) -> bool {
+        let holds = |home: &Unit| -> bool {
+            home.range().contains_range(place.range) || matches!(home.statement.stmt.kind, StmtKind::Defvar(_))
+        };
+        !matches!(self.kind, Kind::Param | Kind::Local)
+            || (place.file == self.seed.file
+                && a.session.unit_at(place.file, self.seed.range.start()).is_some_and(holds))
     }
 
     /// Each file that is to change may bring in more roots, and those more files.
@@ -222,14 +233,5 @@ impl Survey {
             Some(&(_, place)) => refuse(place, "it is in text that only a back end reads"),
             None => Ok(()),
         }
-    }
-}
-
-impl Rename<'_> {
-    /// An argument or a variable is seen only in the statement that declares it, and the one that a `let` holds.
-    fn can_reach(&self, a: &Analysis, place: Location) -> bool {
-        let home = a.session.unit_at(self.seed.file, self.seed.range.start());
-        !matches!(self.kind, Kind::Param | Kind::Local)
-            || home.is_some_and(|unit| unit.file == place.file && unit.range().contains_range(place.range))
     }
 }

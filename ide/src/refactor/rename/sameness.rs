@@ -1,8 +1,9 @@
 //! Whether values are the same but for a name. A rename adds and moves no statement, so both
-//! evaluations make their records in one order, and are compared in step.
+//! evaluations make their defs in one order, and are compared in step. Classes used as values are
+//! compared by content: equal ones are shared, and a rename can split or join them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{RecordId, RecordKind, Run, Session, Val, Value, View};
+use td_eval::{Record, RecordId, RecordKind, Run, Session, Val, Value, View};
 
 use super::{Kind, Rename};
 
@@ -18,22 +19,55 @@ pub struct Sameness<'a> {
     rename: &'a Rename<'a>,
     sessions: [&'a Session; 2],
     partners: FxHashMap<RecordId, RecordId>,
-    /// The classes used as values that hold the name. They count as part of the records that use them.
-    pub renamed_instances: FxHashSet<RecordId>,
+    /// The innermost record and field found to differ, with the old and the new value.
+    pub culprit: Option<(RecordId, Value, [Value; 2])>,
     known: FxHashMap<(Value, Value), Likeness>,
+}
+
+pub fn defs(session: &Session) -> impl Iterator<Item = Record<'_>> {
+    session.records().filter(|record| record.kind() != RecordKind::Instance)
 }
 
 impl<'a> Sameness<'a> {
     pub fn new(rename: &'a Rename, old: &'a Session, new: &'a Session) -> Sameness<'a> {
-        let partners = old.records().zip(new.records()).map(|(old, new)| (old.id, new.id));
-        let (renamed_instances, known) = Default::default();
-        Sameness { rename, sessions: [old, new], partners: partners.collect(), renamed_instances, known }
+        let partners = defs(old).zip(defs(new)).map(|(old, new)| (old.id, new.id)).collect();
+        Sameness { rename, sessions: [old, new], partners, culprit: None, known: FxHashMap::default() }
     }
 
-    pub fn values(&mut self, old: Value, new: Value) -> Likeness {
+    /// Compares two records with as many fields. `settled` has, by position, pairs that are known to be the same.
+    pub fn fields(&mut self, before: Record, after: Record, settled: &mut Vec<(Value, Value)>) -> Likeness {
+        settled.resize(before.fields().len(), (Value::NONE, Value::NONE));
+        let mut worst: Likeness = Likeness::Same;
+        for (((field, old), (other, new)), known) in before.fields().zip(after.fields()).zip(settled) {
+            if *known == (old.value, new.value) {
+                continue;
+            }
+            match self.values(old.value, new.value).max(self.values(field.name, other.name)) {
+                Likeness::Same => *known = (old.value, new.value),
+                Likeness::Renamed => worst = Likeness::Renamed,
+                Likeness::Different => {
+                    self.culprit.get_or_insert((before.id, field.name, [old.value, new.value]));
+                    return Likeness::Different;
+                }
+            }
+        }
+        worst
+    }
+
+    fn instances(&mut self, before: Record, after: Record) -> Likeness {
+        if after.kind() != RecordKind::Instance || before.fields().len() != after.fields().len() {
+            return Likeness::Different;
+        }
+        let classes: Likeness = self.pairs(before.parents().to_vec(), after.parents().to_vec(), Self::values);
+        classes.max(self.fields(before, after, &mut Vec::new()))
+    }
+
+    fn values(&mut self, old: Value, new: Value) -> Likeness {
         if let Some(&known) = self.known.get(&(old, new)) {
             return known;
         }
+        // An instance may mention itself.
+        self.known.insert((old, new), Likeness::Same);
         let (before, after): (Val, Val) = (self.sessions[0].val(old), self.sessions[1].val(new));
         let likeness: Likeness = stacker::maybe_grow(256 << 10, 4 << 20, || self.content(before, after));
         self.known.insert((old, new), likeness);
@@ -45,10 +79,11 @@ impl<'a> Sameness<'a> {
             (View::String { bytes: before, .. }, View::String { bytes: after, .. }) => {
                 return self.texts(before, after);
             }
+            (View::Def(before), View::Def(after)) if before.kind() == RecordKind::Instance => {
+                return self.instances(before, after);
+            }
             (View::Def(before), View::Def(after)) if self.partners.get(&before.id) == Some(&after.id) => {
-                let holds_name: bool =
-                    before.kind() == RecordKind::Instance && self.renamed_instances.contains(&before.id);
-                return if holds_name { Likeness::Renamed } else { Likeness::Same };
+                return Likeness::Same;
             }
             (View::Def(_), _) => false,
             (View::Bits, View::Bits) => return self.pairs(old.runs().collect(), new.runs().collect(), Self::runs),
@@ -85,6 +120,10 @@ impl<'a> Sameness<'a> {
     }
 
     pub fn texts(&self, before: &[u8], after: &[u8]) -> Likeness {
+        if before == after {
+            return Likeness::Same;
+        }
+        let (before, after): (&[u8], &[u8]) = (&unnumbered(before), &unnumbered(after));
         let (old, new): (&[u8], &[u8]) = (self.rename.old.as_bytes(), self.rename.new.as_bytes());
         let is_renamed: bool = match self.rename.kind {
             _ if before == after => return Likeness::Same,
@@ -93,6 +132,15 @@ impl<'a> Sameness<'a> {
         };
         if is_renamed { Likeness::Renamed } else { Likeness::Different }
     }
+}
+
+/// The text without the numbers of anonymous records, which move when an instance is split or joined.
+fn unnumbered(text: &[u8]) -> Vec<u8> {
+    let mut kept: Vec<u8> = Vec::with_capacity(text.len());
+    for &byte in text {
+        kept.extend((!byte.is_ascii_digit() || !kept.ends_with(b"anonymous_")).then_some(byte));
+    }
+    kept
 }
 
 /// What is built from a name often has another case, and dots or nothing for its underscores.

@@ -11,7 +11,7 @@ use td_isa::mentions::encodes_operand;
 use td_isa::registers::Registers;
 
 use super::declared::{is_free, label, taken_at};
-use super::sameness::{Likeness, Sameness};
+use super::sameness::{Likeness, Sameness, defs};
 use super::{Kind, Rename};
 use crate::Analysis;
 use crate::definition::{chain, declaration};
@@ -109,18 +109,18 @@ fn records_stay(a: &Analysis, rename: &Rename, new: &Session) -> Result<(), Refu
         [a.session, new].map(|session| Operands { session, rename, known: FxHashMap::default() });
     // The last record of each shape that was wholly the same. The next one mostly has its values.
     let mut last: FxHashMap<usize, Vec<(Value, Value)>> = FxHashMap::default();
-    for (before, after) in a.session.records().zip(new.records()) {
+    for (before, after) in defs(a.session).zip(defs(new)) {
         a.session.check_interrupt()?;
         same_head(a, rename, &sameness, before, after)?;
         let settled: &mut Vec<(Value, Value)> = last.entry(before.shape_id()).or_default();
-        if fields_stay(a, &mut sameness, settled, before, after)? && rename.kind == Kind::Member {
-            match before.kind() {
-                RecordKind::Instance => _ = sameness.renamed_instances.insert(before.id),
-                _ => wholly_renamed(a, rename, [operands[0].of(before), operands[1].of(after)], before)?,
-            }
+        let likeness: Likeness = sameness.fields(before, after, settled);
+        if let Some((record, field, [was, is])) = sameness.culprit {
+            return Err(changed(a, a.session.by_id(record), field, a.session.val(was), new.val(is)));
+        } else if likeness == Likeness::Renamed && rename.kind == Kind::Member {
+            wholly_renamed(a, rename, [operands[0].of(before), operands[1].of(after)], before)?;
         }
     }
-    match a.session.records().len() == new.records().len() {
+    match defs(a.session).count() == defs(new).count() {
         true => Ok(()),
         false => because("it would change which records are defined: a condition depends on the name".to_owned()),
     }
@@ -139,29 +139,6 @@ fn same_head(a: &Analysis, rename: &Rename, sameness: &Sameness, before: Record,
         Some(rival) => taken_at(a, "a field", rename.new, rival.name),
         None => Refused::Because(format!("it would change which fields {} has", describe(a, before))),
     })
-}
-
-/// Says whether a value holds the name. `settled` has pairs of values that are known to be the same.
-fn fields_stay(
-    a: &Analysis,
-    sameness: &mut Sameness,
-    settled: &mut Vec<(Value, Value)>,
-    before: Record,
-    after: Record,
-) -> Result<bool, Refused> {
-    settled.resize(before.fields().len(), (Value::NONE, Value::NONE));
-    let mut holds_name: bool = false;
-    for (((field, old), (other, new)), known) in before.fields().zip(after.fields()).zip(settled) {
-        if *known == (old.value, new.value) {
-            continue;
-        }
-        match sameness.values(old.value, new.value).max(sameness.values(field.name, other.name)) {
-            Likeness::Same => *known = (old.value, new.value),
-            Likeness::Renamed => holds_name = true,
-            Likeness::Different => return Err(changed(a, before, field.name, old, new)),
-        }
-    }
-    Ok(holds_name)
 }
 
 fn changed(a: &Analysis, record: Record, field: Value, old: Val, new: Val) -> Refused {
@@ -250,7 +227,7 @@ fn wholly_renamed(
 /// A `sequence` finds registers by name, but only once a back end runs.
 fn sets_stay(a: &Analysis, new: &Session) -> Result<(), Refused> {
     let (before, after): (std::sync::Arc<Registers>, Registers) = (crate::target::registers(a)?, Registers::of(new)?);
-    for (record, partner) in a.session.records().zip(new.records()) {
+    for (record, partner) in defs(a.session).zip(defs(new)) {
         if let Some(Ok(members)) = before.members(record.id)
             && after.members(partner.id).is_none_or(|set| set.as_ref() != Ok(members))
         {
