@@ -53,6 +53,12 @@ pub fn name_site(session: &Session, site: Site) -> Site {
     Site { span: span.unwrap_or(site.span), ..site }
 }
 
+/// A unit's statement and all that are nested in it, in no order.
+pub fn statements_in(unit: &Unit) -> impl Iterator<Item = &Stmt> {
+    let mut pending: Vec<&Stmt> = vec![&unit.statement.stmt];
+    std::iter::from_fn(move || pending.pop().inspect(|stmt| pending.extend(stmt.nested())))
+}
+
 /// The members of a class or def.
 pub fn members(stmt: &Stmt) -> &[Member] {
     match &stmt.kind {

@@ -42,6 +42,8 @@ pub enum Fault {
     Unknown,
     /// The pattern gives it another class than this one of [`OPERAND_LISTS`] does.
     Mismatch { list: &'static str, declared: Value, used: Value },
+    /// The pattern gives it a type that its register class does not hold.
+    Type { list: &'static str, declared: Value, used: Value },
 }
 
 /// What one place holds, over all instructions.
@@ -155,8 +157,8 @@ impl Leaf {
     }
 }
 
-/// A name, with the class that the operand must then have.
-type Use<'a> = (Cow<'a, str>, Option<Value>);
+/// A name, with the def that it is given to.
+type Use<'a> = (Cow<'a, str>, Option<(Leaf, Val<'a>)>);
 
 struct Reader {
     place: Place,
@@ -179,9 +181,13 @@ impl Reader {
             let fault: Fault = match (operands.iter().find(|it| it.name == name && (sees_parts || !it.is_part)), class)
             {
                 (None, _) => Fault::Unknown,
-                (Some(&Operand { class: declared, list, .. }), Some(used)) if used != declared => {
-                    Fault::Mismatch { list, declared, used }
-                }
+                (Some(&Operand { class: declared, list, .. }), Some((leaf, used))) => match leaf {
+                    Leaf::Class if used.value != declared => Fault::Mismatch { list, declared, used: used.value },
+                    Leaf::Type if lacks_type(record.session().val(declared), used) == Some(true) => {
+                        Fault::Type { list, declared, used: used.value }
+                    }
+                    _ => continue,
+                },
                 _ => continue,
             };
             let slip: Slip = Slip { name: name.into_owned(), fault };
@@ -207,7 +213,7 @@ impl Reader {
                 (Leaf::Type, Some(cast)) if name.is_some() && cast.args().len() == 1 => {
                     pending.extend(cast.args().map(|(inner, own)| (inner, own.or(name.clone()))))
                 }
-                (leaf, None) => uses.extend(name.map(|name| (name, (leaf == Leaf::Class).then_some(value.value)))),
+                (leaf, None) => uses.extend(name.map(|name| (name, Some((leaf, value))))),
                 (_, Some(dag)) => {
                     uses.extend(name.map(|name| (name, None)));
                     pending.extend(seen.insert(value.value).then(|| dag.args().rev()).into_iter().flatten());
@@ -216,6 +222,17 @@ impl Reader {
         }
         Some(uses)
     }
+}
+
+/// None unless `class` is of registers. A type without a size stands for several, as `iPTR` does.
+fn lacks_type(class: Val, ty: Val) -> Option<bool> {
+    let identity = |ty: Val| -> Option<Value> {
+        let ty: Record = ty.as_record().filter(|ty| ty.get("Size").and_then(Val::as_int) > Some(0))?;
+        Some(ty.get("Value").or_else(|| ty.get("LLVMName"))?.value)
+    };
+    let (class, wanted): (Record, Value) = (class.as_record()?, identity(ty)?);
+    let registers: Record = class.get("RegClass").and_then(Val::as_record).unwrap_or(class);
+    registers.get("RegTypes")?.items().try_fold(true, |lacks, held| Some(lacks && identity(held)? != wanted))
 }
 
 /// The fields that bits of `inst` are still taken from. One declared with `field` needs no operand.

@@ -3,6 +3,7 @@
 //! a sound template at that use.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -141,7 +142,14 @@ fn culprit(
         _ => route.iter().enumerate().find_map(|(step, &site)| Some((step, find(session, site, name, spelling)?))),
     };
     let first: usize = written.map_or(0, |(step, _)| step);
-    let is_culprit = |&step: &usize| -> bool { Maker::at(session, route[step]).is_some_and(&always_fails) };
+    let chains: Vec<Maker> = chains(record).collect();
+    let maker = |step: usize| -> Option<Maker> {
+        (step + chains.len())
+            .checked_sub(route.len())
+            .map(|link| chains[link])
+            .or_else(|| Maker::at(session, route[step]))
+    };
+    let is_culprit = |&step: &usize| -> bool { maker(step).is_some_and(&always_fails) };
     let step: usize = (first..route.len()).find(is_culprit).unwrap_or(route.len() - 1);
     let here: Option<Location> = written.filter(|_| step == first).map(|(_, mention)| mention.whole());
     Some((here.or_else(|| heading(session, route[step]))?, written.map(|(_, mention)| mention)))
@@ -227,6 +235,17 @@ fn find(session: &Session, site: Site, name: &str, spelling: Spelling) -> Option
 enum Maker {
     Class(Value),
     Statement(Site),
+    /// A digest of a def and some defms outwards from it. The other defs of those defms have no part in it.
+    Chain(u64),
+}
+
+/// One for each link of the record's origin, from its def outwards.
+fn chains(record: Record) -> impl Iterator<Item = Maker> {
+    let sites: Vec<Site> = record.origin().links().map(|link| link.site).collect();
+    sites.into_iter().rev().scan(0, |digest: &mut u64, site: Site| {
+        *digest = foldhash::quality::FixedState::default().hash_one((*digest, site));
+        Some(Maker::Chain(*digest))
+    })
 }
 
 impl Maker {
@@ -241,14 +260,15 @@ impl Maker {
 type Tally = FxHashMap<Maker, usize>;
 
 fn tally(session: &Session, records: &[RecordId]) -> Result<Tally, Interrupted> {
+    let mut tally: Tally = Tally::default();
     let mut links: FxHashMap<Site, usize> = FxHashMap::default();
     let mut parents: FxHashMap<usize, (Record, usize)> = FxHashMap::default();
     for record in records.iter().map(|&id| session.by_id(id)) {
         session.check_interrupt()?;
         record.origin().links().for_each(|link| *links.entry(link.site).or_default() += 1);
+        chains(record).for_each(|chain| *tally.entry(chain).or_default() += 1);
         parents.entry(record.shape_id()).or_insert((record, 0)).1 += 1;
     }
-    let mut tally: Tally = Tally::default();
     for (record, count) in parents.into_values() {
         record.ancestors().for_each(|class| *tally.entry(Maker::Class(class)).or_default() += count);
     }

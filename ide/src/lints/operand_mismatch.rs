@@ -13,7 +13,8 @@ pub(super) const LINT: Lint = Lint {
     level: Level::Warning,
     summary: "an operand whose class in the pattern disagrees with `ins` or `outs`",
     details: "`-gen-dag-isel` refuses such an instruction. As there, the classes must be the same: a subclass does not \
-              do, while a value type, a node, a fragment and a complex pattern fit any operand, and a pattern with \
+              do. A value type must be one that the operand's register class holds. A node, a fragment and a complex \
+              pattern fit any operand, types are not inferred through them, and a pattern with \
               `null_frag` in it is not read. The fixes change either side to the other.",
     example: "def NEG : Instruction {
   let OutOperandList = (outs GPR:$dst);
@@ -28,7 +29,10 @@ fn check(a: &mut Analysis, _: &Scope) -> Findings {
 }
 
 fn describe(a: &Analysis, blamed: &Blamed) -> Option<Finding> {
-    let Fault::Mismatch { list, declared, used } = blamed.slip.fault else { return None };
+    let (Fault::Mismatch { list, declared, used } | Fault::Type { list, declared, used }) = blamed.slip.fault else {
+        return None;
+    };
+    let is_type: bool = matches!(blamed.slip.fault, Fault::Type { .. });
     let (session, name): (&Session, &str) = (a.session, &blamed.slip.name);
     let [declared, used]: [String; 2] = [declared, used].map(|class| session.val(class).to_string());
     let declaration: Option<Mention> = blame::declaration(blamed.records[0], list, name);
@@ -37,12 +41,14 @@ fn describe(a: &Analysis, blamed: &Blamed) -> Option<Finding> {
     let spelled = |mention: Option<Mention>, class: &str| -> Option<Location> {
         mention?.class.filter(|place| a.db.text(place.file).as_str()[place.range] == *class && blamed.is_near(*place))
     };
+    let lack: &str = if is_type { ", and that class does not hold the type" } else { "" };
     let message: String =
-        format!("`${name}` is `{used}` in the pattern of {}, but `{declared}` in its `{list}`", blamed.subject());
+        format!("`${name}` is `{used}` in the pattern of {}, but `{declared}` in its `{list}`{lack}", blamed.subject());
+    let in_list: Option<Location> = spelled(declaration, &declared).filter(|_| !is_type);
     let finding: Finding = Finding::new(blamed.location, message)
         .related(declaration.map(Mention::whole), format!("`${name}` is declared as `{declared}` here"))
         .fix(format!("Change `${name}` to `{declared}` in the pattern"), spelled(blamed.mention, &used), &*declared)
-        .fix(format!("Change `${name}` to `{used}` in `{list}`"), spelled(declaration, &declared), &*used);
+        .fix(format!("Change `${name}` to `{used}` in `{list}`"), in_list, &*used);
     Some(blamed.with_uses(finding))
 }
 
@@ -108,6 +114,24 @@ mod tests {
                   the name is written here: main.td:2: class Neg<RegisterClass rc> : Op<(outs), (ins rc:$s), "", [(ineg «GPR:$s»)]>;
             "#]],
         );
+    }
+
+    #[test]
+    fn a_type_that_the_class_does_not_hold() {
+        check(&LINT, r#"def A : Op<(outs), (ins GPR:$a), "", [(ineg i64:$a)]>;"#, expect![[""]]);
+    }
+
+    #[test]
+    fn a_pattern_that_is_handed_down_is_reported_where_it_is_written() {
+        let source = r#"
+            multiclass Pair<dag low> {
+              def lo : Op<(outs), (ins GPR:$a), "", [low]>;
+              def hi : Op<(outs), (ins GPR:$a), "", [(ineg GPR:$a)]>;
+            }
+            multiclass Logic { defm i : Pair<(ineg LowGPR:$a)>; }
+            defm AND : Logic;
+            defm OR : Logic;"#;
+        check(&LINT, source, expect![[""]]);
     }
 
     #[test]

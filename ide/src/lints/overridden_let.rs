@@ -8,10 +8,10 @@ use td_eval::hir::{Assignment, ExprKind, LetMode, Member, Span, Stmt, StmtKind};
 use td_eval::{Class, File, Interrupted, Link, Record, RecordKind, Session, Site, Unit, Val};
 use td_project::Level;
 
-use super::scope::{bits_of, enclosing, is_library, spelled_elsewhere, statements_in, target_of};
+use super::scope::{bits_of, enclosing, is_library, spelled_elsewhere, target_of};
 use super::{Finding, Findings, Lint, MOST_RELATED, Scope};
 use crate::Analysis;
-use crate::source::{members, one_line};
+use crate::source::{members, one_line, statements_in};
 
 pub(super) const LINT: Lint = Lint {
     code: "overridden-let",

@@ -9,6 +9,7 @@ use td_eval::{File, Interrupted, Session, Site, Text, Unit};
 use td_syntax::{SyntaxKind, TextRange};
 
 use crate::Analysis;
+use crate::source::statements_in;
 
 pub(super) struct Scope(Vec<File>);
 
@@ -40,11 +41,6 @@ impl Scope {
         }
         Ok(())
     }
-}
-
-pub(super) fn statements_in(unit: &Unit) -> impl Iterator<Item = &Stmt> {
-    let mut pending: Vec<&Stmt> = vec![&unit.statement.stmt];
-    std::iter::from_fn(move || pending.pop().inspect(|stmt| pending.extend(stmt.nested())))
 }
 
 /// A file in an `include` folder serves roots that may be in no workspace.

@@ -12,9 +12,9 @@ use crate::terminal::severity_name;
 const CLASSES: &str = r#"
 def outs; def ins; def set; def null_frag;
 class SDNode; def ineg : SDNode; def imm : SDNode;
-class ValueType; def i32 : ValueType;
+class ValueType<int n> { int Size = n; int Value = n; } def i32 : ValueType<32>; def i64 : ValueType<64>;
 class ComplexPattern; def addr : ComplexPattern;
-class RegisterClass; def GPR : RegisterClass; def LowGPR : RegisterClass;
+class RegisterClass { list<ValueType> RegTypes = [i32]; } def GPR : RegisterClass; def LowGPR : RegisterClass;
 class SubRegIndex<int size> { int Size = size; }
 class Instruction {
   dag OutOperandList; dag InOperandList; list<dag> Pattern;

@@ -67,9 +67,9 @@ pub fn repetitions(a: &Analysis, files: &[File]) -> Result<Vec<Repetition>, Inte
     let (mut finder, mut found): (Finder, Vec<Repetition>) = (Finder::new(a.session), Vec::new());
     for &file in files {
         let page: Page = Page::new(a.db, file);
-        for def in &Written::defs_in(a.session, file) {
+        for def in a.session.units_in(file).flat_map(|unit| Written::defs_of(a.session, unit)) {
+            let best: Option<Fit> = finder.fits(&def).into_iter().find(|fit| fit.movers(&order, &page).is_some());
             a.session.check_interrupt()?;
-            let best: Option<Fit> = finder.fits(def).into_iter().find(|fit| fit.movers(&order, &page).is_some());
             found.extend(best.map(|fit| Repetition {
                 def: def.label().location(),
                 class: fit.name(),
@@ -136,6 +136,7 @@ impl<'a> Finder<'a> {
         self.candidates(def).iter().find(|candidate| std::ptr::eq(candidate.class, class))?.fit(def)
     }
 
+    /// None if the session is interrupted, which the callers look at afterwards.
     fn candidates(&mut self, def: &Written) -> Rc<[Candidate<'a>]> {
         let parents: Vec<Value> =
             def.parents.iter().map(|call| self.session.name(call.name).unwrap_or_default()).collect();
@@ -144,6 +145,9 @@ impl<'a> Finder<'a> {
         }
         let mut found: Vec<Candidate> = Vec::new();
         for (class, run) in self.descents(&parents) {
+            if self.session.check_interrupt().is_err() {
+                return Rc::default();
+            }
             let Some(start) = parents.windows(run.len()).position(|own| own == run) else { continue };
             let span: Range<usize> = start..start + run.len();
             let names: Vec<&str> = def.parents[span.clone()].iter().map(|call| call.name).collect();

@@ -63,7 +63,7 @@ pub fn flags(a: &Analysis) -> Result<Arc<Flags>, Interrupted> {
 /// The constants of the headers that may matter to the flags.
 fn constants(a: &Analysis, texts: &Texts, flags: &Flags) -> Result<Vec<Constant>, Interrupted> {
     let may_matter = flags.header_filter(a.session);
-    let (mut wanted, mut rest): (Texts, Texts) = texts.iter().cloned().partition(|(_, text)| may_matter(text.as_str()));
+    let (mut wanted, mut rest): (Texts, Texts) = partition(a, texts.clone(), |text| may_matter(text.as_str()))?;
     let mut headers: Vec<(File, Arc<Header>)> = Vec::new();
     for _ in 0..LONGEST_CHAIN {
         for (file, text) in wanted {
@@ -72,9 +72,16 @@ fn constants(a: &Analysis, texts: &Texts, flags: &Flags) -> Result<Vec<Constant>
         }
         let missing: FxHashSet<&str> = cpp::missing_names(&borrowed(&headers));
         let supplies = |text: &Text| -> bool { cpp::defined_names(text.as_str()).any(|name| missing.contains(name)) };
-        (wanted, rest) = rest.into_iter().partition(|(_, text)| supplies(text));
+        (wanted, rest) = partition(a, rest, |text| !missing.is_empty() && supplies(text))?;
     }
     Ok(cpp::constants(&borrowed(&headers)))
+}
+
+/// Those that pass the test, and the others. Reading all headers takes longer than an edit may wait.
+fn partition(a: &Analysis, texts: Texts, test: impl Fn(&Text) -> bool) -> Result<(Texts, Texts), Interrupted> {
+    let parts: (Texts, Texts) =
+        texts.into_iter().partition(|(_, text)| a.session.check_interrupt().is_ok() && test(text));
+    a.session.check_interrupt().map(|()| parts)
 }
 
 fn borrowed(headers: &[(File, Arc<Header>)]) -> Vec<(File, &Header)> {

@@ -76,17 +76,15 @@ impl<'a> Written<'a> {
 
     /// Every def of a file, in order.
     pub fn defs_in(session: &'a Session, file: File) -> Vec<Written<'a>> {
-        let mut defs: Vec<Written> = Vec::new();
-        for unit in session.units_in(file) {
-            let mut pending: Vec<&Stmt> = vec![&unit.statement.stmt];
-            while let Some(stmt) = pending.pop() {
-                pending.extend(stmt.nested());
-                defs.extend(matches!(stmt.kind, StmtKind::Def(_)).then(|| Written::of(session, unit, stmt)).flatten());
-            }
-        }
+        let mut defs: Vec<Written> = session.units_in(file).flat_map(|unit| Written::defs_of(session, unit)).collect();
         defs.sort_by_cached_key(|def| def.code.range().start());
         defs.dedup_by_key(|def| def.code.range());
         defs
+    }
+
+    pub fn defs_of(session: &'a Session, unit: &'a Unit) -> impl Iterator<Item = Written<'a>> {
+        let defs = crate::source::statements_in(unit).filter(|stmt| matches!(stmt.kind, StmtKind::Def(_)));
+        defs.filter_map(move |stmt| Written::of(session, unit, stmt))
     }
 
     /// Its name, or else its keyword.
