@@ -118,7 +118,17 @@ mod tests {
 
     #[test]
     fn a_type_that_the_class_does_not_hold() {
-        check(&LINT, r#"def A : Op<(outs), (ins GPR:$a), "", [(ineg i64:$a)]>;"#, expect![[""]]);
+        check(
+            &LINT,
+            r#"def A : Op<(outs), (ins GPR:$a), "", [(ineg i64:$a)]>;"#,
+            expect![[r#"
+            main.td:2: def A : Op<(outs), (ins GPR:$a), "", [(ineg «i64:$a»)]>;
+              warning: `$a` is `i64` in the pattern of `A`, but `GPR` in its `ins`, and that class does not hold the type
+              `$a` is declared as `GPR` here: main.td:2: def A : Op<(outs), (ins «GPR:$a»), "", [(ineg i64:$a)]>;
+              in `A`: main.td:2: def «A» : Op<(outs), (ins GPR:$a), "", [(ineg i64:$a)]>;
+              Change `$a` to `GPR` in the pattern => def A : Op<(outs), (ins GPR:$a), "", [(ineg GPR:$a)]>;
+        "#]],
+        );
     }
 
     #[test]
@@ -131,7 +141,18 @@ mod tests {
             multiclass Logic { defm i : Pair<(ineg LowGPR:$a)>; }
             defm AND : Logic;
             defm OR : Logic;"#;
-        check(&LINT, source, expect![[""]]);
+        check(
+            &LINT,
+            source,
+            expect![[r#"
+            main.td:6: multiclass Logic { defm i : Pair<(ineg «LowGPR:$a»)>; }
+              warning: `$a` is `LowGPR` in the pattern of `ANDilo` (and 1 more), but `GPR` in its `ins`
+              `$a` is declared as `GPR` here: main.td:3: def lo : Op<(outs), (ins «GPR:$a»), "", [low]>;
+              in `ANDilo`: main.td:7: defm AND : «Logic»;
+              in `ORilo`: main.td:8: defm OR : «Logic»;
+              Change `$a` to `GPR` in the pattern => multiclass Logic { defm i : Pair<(ineg GPR:$a)>; }
+        "#]],
+        );
     }
 
     #[test]
