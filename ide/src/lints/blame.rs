@@ -136,7 +136,7 @@ fn culprit(
     let session: &Session = record.session();
     let route: Vec<Site> =
         if place == Place::Encoding { route(record, name, true) } else { route(record, place.field(), false) };
-    let spelling: Spelling = if place == Place::Pattern { Spelling::InPattern } else { Spelling::InString };
+    let spelling: Spelling = if place == Place::Pattern { Spelling::Pattern } else { Spelling::Text };
     let written: Option<(usize, Mention)> = match place {
         Place::Encoding => session.locate(*route.first()?).map(|name| (0, Mention { name, class: None })),
         _ => route.iter().enumerate().find_map(|(step, &site)| Some((step, find(session, site, name, spelling)?))),
@@ -157,7 +157,7 @@ fn culprit(
 
 /// Where an operand is declared.
 pub(super) fn declaration(record: Record, list: &str, name: &str) -> Option<Mention> {
-    let spelling: Spelling = Spelling::InList(if list == OPERAND_LISTS[0] { "outs" } else { "ins" });
+    let spelling: Spelling = Spelling::List(if list == OPERAND_LISTS[0] { "outs" } else { "ins" });
     route(record, list, false).into_iter().find_map(|site| find(record.session(), site, name, spelling))
 }
 
@@ -189,11 +189,12 @@ fn heading(session: &Session, site: Site) -> Option<Location> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Spelling {
-    InString,
+    /// In a string.
+    Text,
     /// In a dag that is no operand list.
-    InPattern,
+    Pattern,
     /// In a dag with this operator.
-    InList(&'static str),
+    List(&'static str),
 }
 
 fn find(session: &Session, site: Site, name: &str, spelling: Spelling) -> Option<Mention> {
@@ -202,12 +203,12 @@ fn find(session: &Session, site: Site, name: &str, spelling: Spelling) -> Option
     let named = |start: TextSize| -> Location { place(TextRange::at(start, TextSize::of(name))) };
     let tokens: Vec<td_syntax::Token> = td_syntax::tokens(source).filter(|token| !token.kind.is_trivia()).collect();
     let word = |index: usize| -> &str { tokens.get(index).map_or("", |token| &source[token.range]) };
-    let mut open: Vec<Spelling> = vec![Spelling::InPattern];
+    let mut open: Vec<Spelling> = vec![Spelling::Pattern];
     for (index, token) in tokens.iter().enumerate() {
         match (token.kind, word(index)) {
             (_, "(") => {
                 let list: Option<&str> = ["ins", "outs"].into_iter().find(|&list| list == word(index + 1));
-                open.push(list.map_or(*open.last()?, Spelling::InList));
+                open.push(list.map_or(*open.last()?, Spelling::List));
             }
             (_, ")") => _ = open.pop(),
             (SyntaxKind::DagName, text) if text[1..] == *name && open.last() == Some(&spelling) => {
@@ -216,7 +217,7 @@ fn find(session: &Session, site: Site, name: &str, spelling: Spelling) -> Option
                 let class: Option<Location> = class.map(|at| place(tokens[at].range));
                 return Some(Mention { name: named(token.range.start() + TextSize::new(1)), class });
             }
-            (SyntaxKind::String | SyntaxKind::Code, text) if spelling == Spelling::InString => {
+            (SyntaxKind::String | SyntaxKind::Code, text) if spelling == Spelling::Text => {
                 if let Some((offset, _)) = names_in(text).find(|found| found.1 == name) {
                     return Some(Mention {
                         name: named(token.range.start() + TextSize::new(offset as u32)),

@@ -147,7 +147,11 @@ fn findings(workspace: &mut Workspace, choices: &[Choice], files: &[File]) -> Ve
     let roots: Vec<Root> = choices.iter().map(|choice| choice.root.clone()).collect();
     let how: FxHashMap<&Root, Found> = choices.iter().map(|choice| (&choice.root, choice.found)).collect();
     let shows_progress: bool = io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-    let redraw = |line: &str| shows_progress.then(|| tell(&format!("\r\x1b[K{line}"))).unwrap_or_default();
+    let redraw = |line: &str| {
+        if shows_progress {
+            tell(&format!("\r\x1b[K{line}"))
+        }
+    };
     let progress = |turn: usize, total: usize, root: &Root| {
         redraw(&format!(
             "[{}/{total}] {:.60}",
