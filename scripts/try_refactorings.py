@@ -39,7 +39,6 @@ ACTIONS: dict[str, str] = {
     "Move shared lets": r"Move shared lets",
     "Use named arguments": r"Use named arguments",
 }
-LOOKS_PER_EDIT: int = 30
 COLUMNS: list[str] = ["offered", "tried", "refused", "passed", "failed"]
 # The cursor goes on the first parent of a def, or on the name of a class.
 PLACE: re.Pattern[str] = re.compile(r"\s*(def\b[^:]*:\s*|class\s+)(?=\w)")
@@ -193,7 +192,7 @@ class Trial:
         random.Random(self.options.seed).shuffle(places)
         unused: list[Place] = []
         share: Counter[str] = Counter(dict.fromkeys(ACTIONS, max(1, wanted // len(ACTIONS))))
-        for path, position in places[: LOOKS_PER_EDIT * wanted]:
+        for path, position in places[: self.options.looks * wanted]:
             offers: dict[str, Json] = self.offers_at(path, position)
             if wanted and (due := {name: offer for name, offer in offers.items() if share[name]}):
                 share[self.least_tried(due)] -= 1
@@ -213,7 +212,8 @@ class Trial:
         self.listings.append(time.perf_counter() - started)
         offers: dict[str, Json] = {}
         for each in listed:
-            if name := next((name for name, title in ACTIONS.items() if re.match(title, each["title"])), None):
+            name: str | None = next((name for name, title in ACTIONS.items() if re.match(title, each["title"])), None)
+            if name and name.startswith(self.options.only):
                 offers.setdefault(name, each)
         for name in offers:
             self.counts[name]["offered"] += 1
@@ -247,6 +247,8 @@ def main() -> int:
     parser.add_argument("checkout", type=lambda text: Path(text).resolve())
     parser.add_argument("roots", nargs="+", type=Path, help="root files, relative to the checkout")
     parser.add_argument("--places", type=int, default=200, help="how many edits to judge, over all the roots")
+    parser.add_argument("--only", default="", help="try only the actions whose names start like this")
+    parser.add_argument("--looks", type=int, default=30, help="how many places to look at for each edit")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--tdlsp", default="target/release/tdlsp")
     parser.add_argument("--tblgen", default="llvm-tblgen-22")

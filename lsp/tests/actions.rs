@@ -5,7 +5,8 @@ mod wire;
 use serde_json::{Value, json};
 use wire::Editor;
 
-const SOURCE: &str = "class Op { int X = 0; }\nclass One : Op { let X = 1; }\ndef A : Op { let X = 1; }\ndef B : Op { let X = 1; }\n";
+const SOURCE: &str =
+    "class Op { int X = 0; }\nclass One : Op { let X = 1; }\ndef A : Op { let X = 1; }\ndef B : Op { let X = 1; }\n";
 
 fn editor(source: &str, capabilities: Value) -> Editor {
     let mut editor = Editor::with_capabilities(&[("a.td", source)], capabilities);
@@ -24,7 +25,8 @@ fn modern() -> Value {
 fn actions(editor: &mut Editor, piece: &str, only: Value) -> Vec<Value> {
     let at = editor.at("a.td", piece);
     let range = json!({"start": at["position"], "end": at["position"]});
-    let params = json!({"textDocument": at["textDocument"], "range": range, "context": {"diagnostics": [], "only": only}});
+    let params =
+        json!({"textDocument": at["textDocument"], "range": range, "context": {"diagnostics": [], "only": only}});
     editor.request("textDocument/codeAction", params).as_array().unwrap().clone()
 }
 
@@ -61,7 +63,10 @@ fn a_client_without_resolve_gets_only_proven_edits() {
 fn only_picks_kinds_and_their_subkinds() {
     let mut editor = editor(SOURCE, modern());
     let mut count = |only: Value| actions(&mut editor, "def ‸A", only).len();
-    assert_eq!([json!(["refactor"]), json!(["refactor.extract"]), json!(["quickfix", "refactor.ex"])].map(&mut count), [4, 1, 0]);
+    assert_eq!(
+        [json!(["refactor"]), json!(["refactor.extract"]), json!(["quickfix", "refactor.ex"])].map(&mut count),
+        [4, 1, 0]
+    );
 }
 
 #[test]

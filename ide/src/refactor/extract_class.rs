@@ -19,13 +19,25 @@ use crate::explore::counted;
 
 /// How many different sets of lines are weighed against each other.
 const MOST_WEIGHED: usize = 64;
+/// In a generated file of thousands of alike defs, only this many on each side are looked at, so that listing stays instant.
+const NEAREST: usize = 150;
 
 struct Extraction<'r, 'a> {
     request: &'r Request<'a>,
     parent: Option<&'a Class>,
     defs: Vec<&'r Written<'a>>,
-    /// For each line of the class, that line in each def.
-    rows: Vec<Vec<&'r Line<'a>>>,
+    /// The parent's arguments, up to the last that one of the defs gives.
+    forwarded: Vec<String>,
+    /// How many arguments every def gives by position. The new ones follow these.
+    fixed: usize,
+    rows: Vec<Row<'r, 'a>>,
+}
+
+/// A line of the class.
+struct Row<'r, 'a> {
+    /// As each def has it.
+    lines: Vec<&'r Line<'a>>,
+    differs: bool,
 }
 
 pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> {
@@ -36,7 +48,12 @@ pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> 
         None => None,
     };
     let pool: &[Written] = if chosen.len() > 1 { chosen } else { request.defs() };
-    let siblings: Vec<&Written> = pool.iter().filter(|def| are_siblings(&request.page, model, def)).collect();
+    let mut siblings: Vec<&Written> = pool.iter().filter(|def| are_siblings(&request.page, model, def)).collect();
+    if chosen.len() == 1 {
+        let own: usize = siblings.iter().position(|def| std::ptr::eq(*def, model))?;
+        siblings.truncate(own + NEAREST + 1);
+        siblings.drain(..own.saturating_sub(NEAREST));
+    }
     let group = |alike: fn(&Line, &Line) -> bool| -> Option<Vec<&Written>> {
         if chosen.len() > 1 { Some(siblings.clone()) } else { best_group(model, &siblings, alike) }
     };
@@ -47,13 +64,14 @@ pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> 
     let varied: Option<Extraction> = defs.and_then(|defs| Extraction::of(request, parent, defs, true));
     actions.extend(plain.and_then(|plain| plain.action("")));
     actions.extend(
-        varied.filter(|varied| varied.rows.iter().any(|row| differs(row)))?.action(", with arguments for what differs"),
+        varied.filter(|varied| varied.rows.iter().any(|row| row.differs))?.action(", with arguments for what differs"),
     );
     Some(())
 }
 
 fn are_siblings(page: &Page, model: &Written, def: &Written) -> bool {
     def.parents.first().map(|call| call.name) == model.parents.first().map(|call| call.name)
+        && !def.lines.is_empty()
         && page.region(def.code.range().start()) == page.region(model.code.range().start())
 }
 
@@ -71,10 +89,6 @@ fn is_shareable(line: &Line) -> bool {
     line.value.is_none_or(|value| {
         value.tokens().all(|token| matches!(value.reach_of(token), Reach::Anywhere | Reach::Fields))
     })
-}
-
-fn differs(row: &[&Line]) -> bool {
-    row.iter().any(|line| !line.same(row[0]) || !is_shareable(line))
 }
 
 /// The defs to share a class with `model`. A class of more lines beats one of more defs.
@@ -108,31 +122,31 @@ impl<'r, 'a> Extraction<'r, 'a> {
         defs: Vec<&'r Written<'a>>,
         may_differ: bool,
     ) -> Option<Self> {
-        let mut extraction: Extraction = Extraction { request, parent, defs, rows: Vec::new() };
+        let fixed: usize = defs.iter().filter_map(|def| def.parents.first()).map(Call::positional).min().unwrap_or(0);
+        let forwarded: Vec<String> =
+            parent.map(|parent| given_names(request.session, parent, &defs)).unwrap_or_default();
+        let mut extraction: Extraction = Extraction { request, parent, defs, forwarded, fixed, rows: Vec::new() };
         let mut places: Vec<&Line> = extraction.defs.first()?.lines.iter().collect();
         // A line that must stay can hold back the lines after it, so this is repeated until none drops out.
         loop {
             let is_place = |line: &Line| -> bool { places.iter().any(|place| place.same_place(line)) };
             let each: Vec<Vec<&Line>> = extraction.defs.iter().map(|def| movable(def, is_place)).collect();
-            let row = |place: &&Line| -> Option<Vec<&'r Line<'a>>> {
-                each.iter().map(|lines| only(lines.iter().copied().filter(|line| line.same_place(place)))).collect()
-            };
-            extraction.rows = places.iter().filter_map(row).filter(|row| extraction.takes(row, may_differ)).collect();
+            let rows = places.iter().filter_map(|place| Row::of(&each, place));
+            extraction.rows = rows.filter(|row| extraction.takes(row, may_differ)).collect();
             if extraction.rows.len() == places.len() {
                 return (extraction.defs.len() > 1 && !places.is_empty()).then_some(extraction);
             }
-            places = extraction.rows.iter().map(|row| row[0]).collect();
+            places = extraction.rows.iter().map(|row| row.lines[0]).collect();
         }
     }
 
-    fn takes(&self, row: &[&Line], may_differ: bool) -> bool {
-        if differs(row) {
+    fn takes(&self, row: &Row, may_differ: bool) -> bool {
+        if row.differs {
             let is_passable = |line: &&Line| -> bool { line.value.is_some_and(|value| value.reach() <= Reach::Scope) };
-            return may_differ && row.iter().all(is_passable);
+            return may_differ && row.lines.iter().all(is_passable);
         }
-        let hidden: Vec<String> = self.forwarded_names();
-        self.request.order.can_stand_above(row[0].code, self.anchor())
-            && !row[0].code.words().any(|word| hidden.iter().any(|name| name == word))
+        self.request.order.can_stand_above(row.lines[0].code, self.anchor())
+            && !row.lines[0].code.words().any(|word| self.forwarded.iter().any(|name| name == word))
     }
 
     fn anchor(&self) -> &'a Unit {
@@ -141,19 +155,6 @@ impl<'r, 'a> Extraction<'r, 'a> {
 
     fn calls(&self) -> impl Iterator<Item = &'r Call<'a>> {
         self.defs.iter().filter_map(|def| def.parents.first())
-    }
-
-    /// The parent's arguments, up to the last that one of the defs gives.
-    fn forwarded_names(&self) -> Vec<String> {
-        let Some(parent) = self.parent else { return Vec::new() };
-        let lasts = self.calls().filter_map(|call| call.given(&parent.signature).iter().rposition(Option::is_some));
-        let params = parent.signature.params.iter().take(lasts.max().map_or(0, |last| last + 1));
-        params.map(|param| self.request.session.text(param.name).into_owned()).collect()
-    }
-
-    /// How many arguments every def gives by position. The new ones follow these.
-    fn fixed(&self) -> usize {
-        self.calls().map(Call::positional).min().unwrap_or(0)
     }
 
     fn action(&self, variant: &str) -> Option<Action> {
@@ -168,7 +169,12 @@ impl<'r, 'a> Extraction<'r, 'a> {
         page.insert_above(&mut edit, self.anchor().range(), &class);
         for (index, def) in self.defs.iter().enumerate() {
             self.rewrite_parent(&mut edit, index, &name);
-            page.drop_lines(&mut edit, def, &self.rows.iter().map(|row| row[index]).collect::<Vec<&Line>>(), &class);
+            page.drop_lines(
+                &mut edit,
+                def,
+                &self.rows.iter().map(|row| row.lines[index]).collect::<Vec<&Line>>(),
+                &class,
+            );
         }
         let own: String = name.clone();
         let plan: Plan = Plan::keeping(edit, move |of: Of, change: Change| match change {
@@ -194,22 +200,23 @@ impl<'r, 'a> Extraction<'r, 'a> {
     }
 
     fn class(&self, name: &str) -> Option<String> {
-        let (page, forwarded): (&Page, Vec<String>) = (&self.request.page, self.forwarded_names());
+        let (page, forwarded): (&Page, Vec<String>) = (&self.request.page, self.forwarded.clone());
         let (mut taken, mut own, mut body): (Vec<String>, Vec<String>, String) =
             (forwarded.clone(), Vec::new(), String::new());
         for row in &self.rows {
             let mut line: String =
-                page.shifted(row[0].code.text(), page.indent(row[0].code.range().start()), page.step());
-            if differs(row) {
-                let argument: String = kit::argument_name(row[0].field, |name| self.is_taken(name, &taken));
-                own.push(format!("{} {argument}", self.defs[0].value_type(row[0])?));
-                line = format!("{} = {argument};", row[0].head.text());
+                page.shifted(row.lines[0].code.text(), page.indent(row.lines[0].code.range().start()), page.step());
+            if row.differs {
+                let argument: String = kit::argument_name(row.lines[0].field, |name| self.is_taken(name, &taken));
+                own.push(format!("{} {argument}", self.defs[0].value_type(row.lines[0])?));
+                line = format!("{} = {argument};", row.lines[0].head.text());
                 taken.push(argument);
             }
             body += &commented(page, row, &line);
         }
         let mut params: Vec<String> = self.forwarded_params(forwarded.len())?;
-        params.splice(self.fixed().min(params.len())..self.fixed().min(params.len()), own);
+        let at: usize = self.fixed.min(params.len());
+        params.splice(at..at, own);
         Some(format!("{} {{{}{body}}}", self.header(name, &params, &forwarded), page.eol))
     }
 
@@ -217,7 +224,7 @@ impl<'r, 'a> Extraction<'r, 'a> {
         let model: &Written = self.defs[0];
         arguments.iter().any(|argument| argument == name)
             || model.inherited(&model.parents, name).is_some()
-            || self.rows.iter().any(|row| row[0].code.words().any(|word| word == name))
+            || self.rows.iter().any(|row| row.lines[0].code.words().any(|word| word == name))
     }
 
     fn forwarded_params(&self, count: usize) -> Option<Vec<String>> {
@@ -228,7 +235,7 @@ impl<'r, 'a> Extraction<'r, 'a> {
         let param = |(index, declared): (usize, &td_eval::hir::Declaration)| -> Option<String> {
             let head: String =
                 format!("{} {}", written.code.part(declared.ty.span).text(), written.code.part(declared.name?).text());
-            let default: Option<Code> = default_of(session, parent, index).filter(|_| index >= self.fixed());
+            let default: Option<Code> = default_of(session, parent, index).filter(|_| index >= self.fixed);
             Some(default.map_or(head.clone(), |default| format!("{head} = {}", default.text())))
         };
         written.params.iter().take(count).enumerate().map(param).collect()
@@ -252,14 +259,14 @@ impl<'r, 'a> Extraction<'r, 'a> {
 
     fn rewrite_parent(&self, edit: &mut Edit, index: usize, name: &str) {
         let (def, file): (&Written, td_eval::File) = (self.defs[index], self.request.file);
-        let values = self.rows.iter().filter(|row| differs(row)).filter_map(|row| row[index].value);
+        let values = self.rows.iter().filter(|row| row.differs).filter_map(|row| row.lines[index].value);
         let values: Vec<&str> = values.map(Code::text).collect();
         match def.parents.first() {
             None => edit.insert(file, def.label().range().end(), format!(" : {}", Call::spell(name, &values))),
             Some(call) if call.args.is_empty() => edit.replace(call.code.location(), Call::spell(name, &values)),
             Some(call) => {
                 edit.replace(call.code.first().location(), name);
-                let (before, text): (Code, String) = match self.fixed().checked_sub(1) {
+                let (before, text): (Code, String) = match self.fixed.checked_sub(1) {
                     Some(last) => (call.args[last].1, values.iter().flat_map(|value| [", ", value]).collect()),
                     None => (
                         call.code.token(call.code.span.start + 1),
@@ -272,15 +279,30 @@ impl<'r, 'a> Extraction<'r, 'a> {
     }
 }
 
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
+fn given_names(session: &Session, parent: &Class, defs: &[&Written]) -> Vec<String> {
+    let calls = defs.iter().filter_map(|def| def.parents.first());
+    let lasts = calls.filter_map(|call| call.given(&parent.signature).iter().rposition(Option::is_some));
+    let params = parent.signature.params.iter().take(lasts.max().map_or(0, |last| last + 1));
+    params.map(|param| session.text(param.name).into_owned()).collect()
+}
+
+impl<'r, 'a> Row<'r, 'a> {
+    /// None unless each def has exactly one line that sets what `place` sets.
+    fn of(each: &[Vec<&'r Line<'a>>], place: &Line) -> Option<Row<'r, 'a>> {
+        let only = |lines: &Vec<&'r Line<'a>>| -> Option<&'r Line<'a>> {
+            let mut alike = lines.iter().copied().filter(|line| line.same_place(place));
+            alike.next().filter(|_| alike.next().is_none())
+        };
+        let lines: Vec<&Line> = each.iter().map(only).collect::<Option<Vec<&Line>>>()?;
+        Some(Row { differs: lines.iter().any(|line| !line.same(lines[0]) || !is_shareable(line)), lines })
+    }
 }
 
 /// A line of the class. It takes over the first comments that a def has on it, unless its value is each def's own.
-fn commented(page: &Page, row: &[&Line], line: &str) -> String {
+fn commented(page: &Page, row: &Row, line: &str) -> String {
     let first = |side: usize| -> &str {
-        let mut comments = row.iter().map(|line| page.comments_of(line)[side]);
-        comments.find(|comment| !comment.is_empty()).filter(|_| !differs(row)).unwrap_or("")
+        let mut comments = row.lines.iter().map(|line| page.comments_of(line)[side]);
+        comments.find(|comment| !comment.is_empty()).filter(|_| !row.differs).unwrap_or("")
     };
     let (step, eol): (&str, &str) = (page.step(), page.eol);
     let above: String = kit::comments_in(first(0)).map(|comment| format!("{step}{comment}{eol}")).collect();

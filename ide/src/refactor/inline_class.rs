@@ -61,7 +61,7 @@ fn plan(request: &Request, class: &Class, written: &Written, calls: &[Code], rem
     let (mut edit, mut pages): (Edit, FxHashMap<File, Page>) = Default::default();
     for &call in calls {
         let place = |reason: String| -> String { format!("at {}, {reason}", place_label(db, call.location())) };
-        if db.path(call.unit.file).parent() != db.path(home.file).parent() && may_be_known_by_name(written) {
+        if db.path(call.unit.file).parent() != db.path(home.file).parent() {
             return Err(format!(
                 "`{name}` is shared beyond its folder, and a back end may look for its defs by that name"
             ));
@@ -78,13 +78,6 @@ fn plan(request: &Request, class: &Class, written: &Written, calls: &[Code], rem
         Change::Removed(item) => removes && of == Of::Classes && item.name == name,
         _ => false,
     }))
-}
-
-/// C++ can only be interested in a class that brings fields of its own, or that is a mere mark.
-fn may_be_known_by_name(class: &Written) -> bool {
-    class.parents.is_empty()
-        || class.lines.iter().any(|line| line.kind == LineKind::Declaration)
-        || (class.lines.is_empty() && class.params.is_empty() && class.parents.iter().all(|call| call.args.is_empty()))
 }
 
 /// The def or class that has this call as a parent, and its place there.

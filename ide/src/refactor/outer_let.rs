@@ -17,6 +17,9 @@ use super::edit::{self, Edit, Replacement};
 use super::kit::{Line, LineKind, Page, Reach, Written};
 use crate::explore::counted;
 
+/// How many neighbours on each side are looked at without a selection, so that listing stays instant.
+const NEAREST: usize = 100;
+
 pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> {
     let chosen: Range<usize> = Some(request.chosen()).filter(|chosen| !chosen.is_empty())?;
     let defs: &[Written] = &request.defs()[if chosen.len() > 1 { chosen } else { best_run(request, chosen.start)? }];
@@ -46,7 +49,8 @@ fn shared<'d, 'a>(request: &Request, defs: &'d [Written<'a>]) -> Vec<&'d Line<'a
         !defs[0].is_top_level() || request.order.can_stand_above(line.code, defs[0].code.unit)
     });
     for def in &defs[1..] {
-        lets.retain(|own| !movable(def, |line| own.same(line)).is_empty());
+        let alike: Vec<&Line> = movable(def, |line| lets.iter().any(|own| own.same(line)));
+        lets.retain(|own| alike.iter().any(|line| own.same(line)));
     }
     lets
 }
@@ -59,8 +63,11 @@ fn best_run(request: &Request, at: usize) -> Option<Range<usize>> {
             request.page.are_adjacent(&defs[upper], &defs[upper + 1])
                 && !movable(&defs[next], |line| own.same(line)).is_empty()
         };
-        let start: usize = (0..at).rev().take_while(|&next| joins(next, next)).last().unwrap_or(at);
-        start..(at + 1..defs.len()).take_while(|&next| joins(next, next - 1)).last().unwrap_or(at) + 1
+        let start: usize =
+            (at.saturating_sub(NEAREST)..at).rev().take_while(|&next| joins(next, next)).last().unwrap_or(at);
+        start
+            ..(at + 1..defs.len().min(at + 1 + NEAREST)).take_while(|&next| joins(next, next - 1)).last().unwrap_or(at)
+                + 1
     };
     let runs = movable(&defs[at], |_| true).into_iter().map(run).filter(|run| run.len() > 1);
     runs.max_by_key(|run| (run.len() - 1) * shared(request, &defs[run.clone()]).len())

@@ -37,7 +37,9 @@ fn outcome(title: &str, source: &str) -> String {
         let name = db.path(file).file_name().unwrap().display();
         if file == fixture.file { text } else { format!("//- {name}\n{text}") }
     };
-    plan.edit.files().map(edited).chain(plan.note.clone()).collect()
+    let mut files: Vec<_> = plan.edit.files().collect();
+    files.sort_by_key(|&file| file != fixture.file);
+    files.into_iter().map(edited).chain(plan.note.clone()).collect()
 }
 
 /// Also holds the action to the same result with Windows line ends.

@@ -68,7 +68,8 @@ pub fn repetitions(a: &Analysis, files: &[File]) -> Result<Vec<Repetition>, Inte
     for &file in files {
         let page: Page = Page::new(a.db, file);
         for def in a.session.units_in(file).flat_map(|unit| Written::defs_of(a.session, unit)) {
-            let best: Option<Fit> = finder.fits(&def).into_iter().find(|fit| fit.movers(&order, &page).is_some());
+            let best: Option<Fit> =
+                finder.fits(&def).into_iter().find(|fit| fit.is_harmless(a.db) && fit.movers(&order, &page).is_some());
             a.session.check_interrupt()?;
             found.extend(best.map(|fit| Repetition {
                 def: def.label().location(),
@@ -83,7 +84,8 @@ pub fn repetitions(a: &Analysis, files: &[File]) -> Result<Vec<Repetition>, Inte
 pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> {
     let def: &Written = request.defs()[request.chosen()].first()?;
     let mut finder: Finder = Finder::new(request.session);
-    let can_reach = |fit: &Fit| -> bool { fit.movers(&request.order, &request.page).is_some() };
+    let can_reach =
+        |fit: &Fit| -> bool { fit.is_harmless(request.a.db) && fit.movers(&request.order, &request.page).is_some() };
     for fit in finder.fits(def).into_iter().filter(can_reach).take(MOST_OFFERED) {
         let name: String = fit.name();
         let all: Vec<Fit> =
@@ -255,6 +257,13 @@ impl<'d, 'a> Fit<'d, 'a> {
             && line.bits.is_empty()
             && given == Some(inherited)
             && session.val(inherited).is_concrete()
+    }
+
+    /// A class of another folder that only joins parents exists for its name, which may mean something to a back end.
+    fn is_harmless(&self, db: &td_eval::Database) -> bool {
+        let home: Option<&Unit> = self.def.code.session.unit(self.class.signature.site.unit);
+        !self.covered.is_empty()
+            || home.is_some_and(|home| db.path(home.file).parent() == db.path(self.def.code.unit.file).parent())
     }
 
     /// The classes that must move up for the def to see this one. None if that is not safe.
