@@ -12,6 +12,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use td_eval::{Session, Unit};
 use td_syntax::TextRange;
 
@@ -19,6 +20,9 @@ use super::actions::{Action, Plan, Request};
 use super::edit::{self, Edit, Replacement};
 use super::kit::{self, Call, Code, Line, Order, Page, Reach, Written};
 use crate::explore::counted;
+
+/// More defs than this share a prefix because they belong to one target, not because they are forms of one thing.
+const LARGEST_FAMILY: usize = 48;
 
 struct Family<'r, 'a> {
     stem: &'a str,
@@ -44,7 +48,7 @@ struct Argument {
 pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> {
     let chosen: Range<usize> = Some(request.chosen()).filter(|chosen| !chosen.is_empty())?;
     let run: Range<usize> = if chosen.len() > 1 { chosen } else { run_around(request, chosen.start)? };
-    let defs: &[Written] = &request.defs()[run];
+    let defs: &[Written] = Some(&request.defs()[run]).filter(|defs| defs.len() <= LARGEST_FAMILY)?;
     let model: Family = Family::of(request, defs, stem_of(defs)?)?;
     let families: Vec<Family> = model.relatives(request);
     let (first, place): (&Family, &Unit) = families.first().map(|first| (first, Order::anchor(first.defs[0].code)))?;
@@ -93,8 +97,16 @@ fn run_around(request: &Request, at: usize) -> Option<Range<usize>> {
     let joins = |upper: usize| -> bool {
         are_adjacent(upper) && stem_of(&defs[upper..upper + 2]).is_some_and(|shared| shared.starts_with(stem))
     };
-    let start: usize = (0..at).rev().take_while(|&upper| joins(upper)).last().unwrap_or(at);
-    Some(start..(at..defs.len() - 1).take_while(|&upper| joins(upper)).last().map_or(at, |upper| upper + 1) + 1)
+    let start: usize =
+        (at.saturating_sub(LARGEST_FAMILY)..at).rev().take_while(|&upper| joins(upper)).last().unwrap_or(at);
+    Some(
+        start
+            ..(at..(defs.len() - 1).min(at + LARGEST_FAMILY))
+                .take_while(|&upper| joins(upper))
+                .last()
+                .map_or(at, |upper| upper + 1)
+                + 1,
+    )
 }
 
 impl<'r, 'a> Family<'r, 'a> {
@@ -132,12 +144,9 @@ impl<'r, 'a> Family<'r, 'a> {
             (is_read_with_it && defs.iter().zip(self.suffixes()).all(has_suffix))
                 .then(|| Family::of(request, defs, stem))?
         };
-        let mut found: Vec<Family> = request
-            .defs()
-            .windows(self.defs.len())
-            .filter_map(relative)
-            .filter(|other| other.form() == self.form())
-            .collect();
+        let form: Vec<&str> = self.form();
+        let mut found: Vec<Family> =
+            request.defs().windows(self.defs.len()).filter_map(relative).filter(|other| other.form() == form).collect();
         found.dedup_by(|next, last| next.range().start() < last.range().end());
         found
     }
@@ -243,15 +252,13 @@ fn arguments(families: &[Family]) -> Vec<Argument> {
             && families.iter().all(|family| family.slots[left].value.same(family.slots[right].value))
     };
     let is_wanted = |&slot: &usize| -> bool {
-        let repeats = |def: usize| -> bool {
-            first
-                .slots
-                .iter()
-                .enumerate()
-                .any(|(at, other)| other.def == def && other.name == first.slots[slot].name && are_alike(slot, at))
+        let repeats = || -> bool {
+            let same = (0..first.slots.len())
+                .filter(|&at| first.slots[at].name == first.slots[slot].name && are_alike(slot, at));
+            same.map(|at| first.slots[at].def).collect::<FxHashSet<usize>>().len() == first.defs.len()
         };
         match families {
-            [_] => (0..first.defs.len()).all(repeats),
+            [_] => repeats(),
             _ => families.iter().any(|family| !family.slots[slot].value.same(first.slots[slot].value)),
         }
     };

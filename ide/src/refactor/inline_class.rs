@@ -75,6 +75,10 @@ fn plan(request: &Request, class: &Class, written: &Written, calls: &[Code], rem
     }
     Ok(Plan::keeping(edit, move |of: Of, change: Change| match change {
         Change::Lost(class, _) => class == name,
+        // An operation that waits in a class for its arguments is folded further once its constants are written out.
+        Change::Value(change) if of == Of::Classes => {
+            [&change.old, &change.new].iter().all(|side| side.as_ref().is_some_and(|text| text.contains('!')))
+        }
         Change::Removed(item) => removes && of == Of::Classes && item.name == name,
         _ => false,
     }))
