@@ -13,6 +13,7 @@ import hashlib
 import json
 import random
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -236,7 +237,8 @@ class Trial:
 
     def report(self) -> None:
         self.counts["all"] = sum(self.counts.values(), Counter())
-        print(f"\n{len(self.listings)} places; the median listing took {1000 * sorted(self.listings)[len(self.listings) // 2]:.0f} ms")
+        median: float = 1000 * statistics.median(self.listings or [0])
+        print(f"\n{len(self.listings)} places; the median listing took {median:.0f} ms")
         print(f"{'':30}", *(f"{column:>8}" for column in COLUMNS))
         for name in [*ACTIONS, "all"]:
             print(f"{name:30}", *(f"{self.counts[name][column]:8}" for column in COLUMNS))
@@ -259,7 +261,7 @@ def main() -> int:
             trial.run_in(options.checkout / root, -(-options.places // len(options.roots)))
     finally:
         trial.server.process.kill()
-    trial.report()
+        trial.report()
     return int(trial.counts["all"]["failed"] > 0)
 
 

@@ -17,8 +17,8 @@ type Provider = fn(&Request, &mut Vec<Action>) -> Option<()>;
 
 const PROVIDERS: &[(Kind, Provider)] = &[
     (Kind::QuickFix, super::move_definition::offer),
-    (Kind::QuickFix, super::misspelt::offer),
     (Kind::QuickFix, super::missing_include::offer),
+    (Kind::QuickFix, super::misspelt::offer),
     (Kind::QuickFix, super::missing_argument::offer),
     (Kind::QuickFix, super::widen::offer),
     (Kind::QuickFix, super::lint_fixes::offer),

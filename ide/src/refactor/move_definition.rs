@@ -88,13 +88,13 @@ mod tests {
             "Move `Op` above its first use",
             source,
             expect![[r#"
-            //- b.td
-            def B;
-            def Op;
+                def Op;
 
-            def A { dag D = (Op); }
-            include "b.td"
-        "#]],
+                def A { dag D = (Op); }
+                include "b.td"
+                //- b.td
+                def B;
+            "#]],
         );
     }
 

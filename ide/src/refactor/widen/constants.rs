@@ -8,6 +8,7 @@ use td_isa::pairing::{Flags, FlagsRange, Pair, Role};
 use super::ranges::Layouts;
 use crate::Analysis;
 use crate::doc::place_label;
+use crate::explore::counted;
 
 pub struct Stale {
     pub name: String,
@@ -20,10 +21,18 @@ pub fn stale(a: &Analysis, layouts: &Layouts) -> Vec<Stale> {
     let mut found: Vec<Stale> = Vec::new();
     for placed in &layouts.0 {
         let Some(range) = flags.range_at(placed.code.unit.site(placed.code.span)) else { continue };
-        for pair in moved(range, placed.new).filter(|pair| !pair.agrees()) {
+        let pairs: Vec<Pair> = moved(range, placed.new).filter(|pair| !pair.agrees()).collect();
+        // Values are mostly written in terms of their range's shift, so they are only counted beside it.
+        let has_shift: bool = pairs.iter().any(|pair| pair.role == Role::Shift);
+        let (following, own): (Vec<Pair>, Vec<Pair>) =
+            pairs.into_iter().partition(|pair| has_shift && matches!(pair.role, Role::Value { .. }));
+        for pair in own {
             let (name, place): (String, String) =
                 (pair.constant.qualified_name(), place_label(a.db, pair.constant.location));
-            let advice: String = format!("{name} must become {} ({place})", pair.expected_text());
+            let mut advice: String = format!("{name} must become {} ({place})", pair.expected_text());
+            if pair.role == Role::Shift && !following.is_empty() {
+                advice += &format!(", and {} must move with it", counted(following.len(), "value"));
+            }
             found.extend(found.iter().all(|known| known.name != name).then_some(Stale { name, advice }));
         }
     }
