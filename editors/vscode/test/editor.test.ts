@@ -32,6 +32,7 @@ async function goTo(file: string, text: string) {
   assert.ok(source.includes(text), `${file} lacks ${text}`);
   const lines = source.slice(0, source.indexOf(text)).split("\n");
   await code.open(file, lines.length, (lines.at(-1)?.length ?? 0) + 1);
+  await code.shows(ROOT, "Toy.td");
 }
 
 /** An empty extension with the name of LLVM's. */

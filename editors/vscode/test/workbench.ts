@@ -8,6 +8,7 @@ import * as path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, chromium, type Page } from "playwright-core";
 
+const ROWS = ".quick-input-list .monaco-list-row";
 const SETTINGS = {
   "security.workspace.trust.startupPrompt": "never",
   "workbench.startupEditor": "none",
@@ -83,27 +84,28 @@ export class Workbench {
   }
 
   /** Picks the row with `label` from the list that is open. */
-  async pick(label: string, timeout?: number) {
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click({ timeout });
+  async pick(label: string) {
+    await this.page.locator(ROWS, { hasText: label }).first().click();
   }
 
-  private async quickOpen(text: string) {
-    await this.page.keyboard.press("F1");
-    await this.page.locator(".quick-input-box input").fill(text);
+  /** The list leaves out what is still loading when it opens, so it is opened again. */
+  private async quickOpen(text: string, label: string) {
+    await eventually(async () => {
+      if (await this.page.locator(".quick-input-widget").isVisible()) await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(text, { timeout: 10_000 });
+      await this.page.locator(ROWS, { hasText: label }).first().waitFor({ timeout: 10_000 });
+    });
+    await this.pick(label);
   }
 
   async run(command: string) {
-    await this.quickOpen(`>${command}`);
-    await this.pick(command);
+    await this.quickOpen(`>${command}`, command);
   }
 
   /** Opens a file with the cursor at a line and column, counted from 1. */
   async open(file: string, line = 1, column = 1) {
-    // A search that starts while the workbench is still loading finds nothing.
-    await eventually(async () => {
-      await this.quickOpen(`${file}:${line}:${column}`);
-      await this.pick(path.basename(file), 10_000);
-    });
+    await this.quickOpen(`${file}:${line}:${column}`, path.basename(file));
     await this.shows(".editor-group-container.active .tab.active", path.basename(file));
     await this.shows("#status\\.editor\\.selection", `Ln ${line}, Col ${column}`);
   }
