@@ -58,6 +58,8 @@ export class Workbench {
     execFileSync("code-server", [...own, ...installs], { env, timeout: 120_000 });
     const quiet = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"];
     this.server = spawn("code-server", [...own, ...quiet, "--bind-addr=127.0.0.1:0"], { env, detached: true });
+    // It has a process group of its own, which an interrupt of the tests would miss.
+    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => this.stop().finally(() => process.exit(1)));
     let log = "";
     for (const stream of [this.server.stdout, this.server.stderr]) stream?.on("data", (text) => (log += text));
     const address = await eventually(() => /http:\/\/127\.0\.0\.1:\d+/.exec(log)?.[0] ?? Promise.reject(Error(log)));
