@@ -109,7 +109,9 @@ mod tests {
         check(
             "Change `Zreo` to `Zero`",
             "def Zero;\ndef A { int N = ‸Zreo; }",
-            expect!["refused: it would add an error at main.td:2: the field `N` is a `int`, but `Zero` is a `{}`"],
+            expect![
+                "refused: it would add an error at main.td:2: the field `N` is an `int`, but `Zero` is a record of no class"
+            ],
         );
     }
 
