@@ -1,11 +1,15 @@
 //! Substitution: putting values in for variables, and folding what that makes known.
 
+mod bindings;
+mod operations;
+
 use smallvec::SmallVec;
 
+use self::bindings::Binding;
+pub(crate) use self::bindings::Bindings;
 use super::Machine;
 use super::shapes::Layout;
 use crate::limits::{self, Limit};
-use crate::operators::Op;
 use crate::value::bits::{BitsBuilder, Run};
 use crate::value::{Kind, Node, Type, Value, mask};
 
@@ -24,55 +28,6 @@ impl Current {
 
 const WAITING: Value = Value::NONE;
 const BUSY: Value = Value(u32::MAX);
-
-#[derive(Clone, Copy, Debug)]
-struct Binding {
-    name: Value,
-    given: Value,
-    /// `given` with the other bindings put in, worked out on first use.
-    state: Value,
-}
-
-/// Values for variables. One may mention another, as a default mentions earlier arguments.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Bindings {
-    items: SmallVec<[Binding; 12]>,
-    mask: u32,
-    busy: usize,
-    /// Under which results are remembered in the nodes; 0 until first use.
-    stamp: u32,
-}
-
-impl Bindings {
-    /// Binds a name that is not bound yet. `bit` is its mask.
-    #[inline]
-    pub(crate) fn push(&mut self, name: Value, bit: u32, given: Value) {
-        self.items.push(Binding { name, given, state: WAITING });
-        self.mask |= bit;
-    }
-
-    /// Binds `name` in place of any other value, which is returned.
-    pub(crate) fn set(&mut self, name: Value, bit: u32, given: Value) -> Option<Value> {
-        let old: Option<Value> = self.unset(name);
-        self.push(name, bit, given);
-        old
-    }
-
-    pub(crate) fn unset(&mut self, name: Value) -> Option<Value> {
-        self.forget();
-        self.items.iter().rposition(|binding| binding.name == name).map(|index| self.items.remove(index).given)
-    }
-
-    /// Drops whatever has been worked out from them.
-    pub(crate) fn forget(&mut self) {
-        self.items.iter_mut().for_each(|binding| binding.state = WAITING);
-        self.stamp = 0;
-    }
-
-    pub(crate) fn given(&self) -> impl Iterator<Item = (Value, Value)> {
-        self.items.iter().map(|binding| (binding.name, binding.given))
-    }
-}
 
 /// The fields of a record that is being finished, as values for each other.
 pub(super) struct Fields<'a> {
@@ -380,77 +335,6 @@ impl Machine {
             built.push_part(&self.store, resolved, start, run.width(), r.mode.keeps_unset.then_some(run));
         }
         if changed { built.finish(&mut self.store) } else { bits }
-    }
-
-    #[inline(never)]
-    fn resolve_operation(&mut self, value: Value, node: &Node, r: &mut Resolver) -> Value {
-        let mut operands: SmallVec<[Value; 6]> = SmallVec::from_slice(self.store.words(value));
-        let changed: bool = match node.op {
-            Op::If => {
-                let changed: bool = self.resolve_all(&mut operands[..1], r);
-                if let Some(condition) = self.store.as_number(operands[0]) {
-                    return self.resolve(operands[if condition != 0 { 1 } else { 2 }], r);
-                }
-                // With a failed condition neither arm is known to be wanted, and one may never end.
-                operands[0] == Value::POISON || changed | self.resolve_all(&mut operands[1..], r)
-            }
-            Op::And | Op::Or => {
-                let changed: bool = self.resolve_all(&mut operands[..1], r);
-                if let Some(decided) = node.op.short_circuit(&self.store, operands[0]) {
-                    return self.store.int(decided);
-                }
-                changed | self.resolve_all(&mut operands[1..], r)
-            }
-            Op::Cond if self.lazy_cond => self.resolve_lazy_cond(&mut operands, r),
-            Op::Foreach | Op::Filter | Op::Sort | Op::Foldl => self.resolve_binder(node.op, &mut operands, r),
-            Op::Cast | Op::Exists | Op::Instances => self.resolve_all(&mut operands, r) || r.mode.is_final,
-            Op::Repr => {
-                let changed: bool = self.resolve_all(&mut operands, r);
-                if let Some(text) = self.repr_of_unfinished(operands[0], r) {
-                    return text;
-                }
-                changed
-            }
-            _ => self.resolve_all(&mut operands, r),
-        };
-        if changed { self.apply(node.op, node.ty, &operands, r.current, r.mode.is_final) } else { value }
-    }
-
-    /// After LLVM 22, a case is left alone once an earlier one has been chosen, or if it has not.
-    fn resolve_lazy_cond(&mut self, cases: &mut SmallVec<[Value; 6]>, r: &mut Resolver) -> bool {
-        let mut changed: bool = false;
-        for case in (0..cases.len()).step_by(2) {
-            changed |= self.resolve_all(&mut cases[case..=case], r);
-            match self.store.as_number(cases[case]) {
-                Some(0) => {}
-                Some(_) => {
-                    self.resolve_all(&mut cases[case + 1..=case + 1], r);
-                    cases.truncate(case + 2);
-                    return true;
-                }
-                None => {
-                    (1..case).step_by(2).for_each(|passed| changed |= self.resolve_all(&mut cases[passed..=passed], r));
-                    return changed | self.resolve_all(&mut cases[case + 1..], r);
-                }
-            }
-        }
-        true
-    }
-
-    fn resolve_binder(&mut self, op: Op, operands: &mut [Value], r: &mut Resolver) -> bool {
-        let (depth, outer): (usize, Mode) = (r.shadows.len(), r.mode);
-        let body: usize = operands.len() - 1;
-        let changed: bool = self.resolve_all(&mut operands[..body], r);
-        r.shadows.extend_from_slice(op.bound_variables(operands));
-        let mask: u32 = r.shadows[depth..].iter().fold(outer.mask, |mask, &name| mask | mask::plain(name));
-        r.mode = Mode { mask, stamp: self.new_stamp(), keeps_unset: false, ..outer };
-        let changed: bool = changed | self.resolve_all(&mut operands[body..], r);
-        r.shadows.truncate(depth);
-        r.mode = outer;
-        if r.unresolved > depth as u32 {
-            r.unresolved = RESOLVED;
-        }
-        changed
     }
 
     #[inline(never)]
