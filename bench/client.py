@@ -12,7 +12,9 @@ Json = Any
 class Client:
     def __init__(self, command: list[str], folder: Path) -> None:
         pipe: int = subprocess.PIPE
-        self.server: subprocess.Popen[bytes] = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        self.server: subprocess.Popen[bytes] = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+        )
         self.input: IO[bytes] = cast(IO[bytes], self.server.stdin)
         self.output: IO[bytes] = cast(IO[bytes], self.server.stdout)
         self.texts: dict[Path, str] = {}

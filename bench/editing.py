@@ -59,7 +59,10 @@ class Typist:
         self.base_value += 1
         self.client.replace(self.base, BASE.format(self.base_value - 1), BASE.format(self.base_value))
         cursor: int = self.client.texts[self.base].index("BenchFlag = fal") + len("BenchFlag = fal")
-        params: Json = {"textDocument": {"uri": self.base.as_uri()}, "position": self.client.position(self.base, cursor)}
+        params: Json = {
+            "textDocument": {"uri": self.base.as_uri()},
+            "position": self.client.position(self.base, cursor),
+        }
         completion: float = milliseconds(lambda: self.client.request("textDocument/completion", params))
         return completion, completion + milliseconds(self.settle)
 
@@ -83,7 +86,9 @@ def peers(backend: Backend, program: str) -> str:
     """A keystroke in the root, which is the only file in which LLVM's server answers."""
     with tempfile.NamedTemporaryFile("w", suffix=".yml") as database:
         folders: str = ";".join(map(str, backend.include_dirs))
-        database.write(f"--- !FileInfo:\n  filepath: {json.dumps(str(backend.root))}\n  includes: {json.dumps(folders)}\n")
+        database.write(
+            f"--- !FileInfo:\n  filepath: {json.dumps(str(backend.root))}\n  includes: {json.dumps(folders)}\n"
+        )
         database.flush()
         client: Client = Client([program, f"--tablegen-compilation-database={database.name}"], backend.checkout)
         client.open(backend.root, TOP.format(0) + backend.root.read_text())
@@ -101,7 +106,9 @@ def main() -> None:
     parser.add_argument("--peer", help="tblgen-lsp-server, to time a keystroke in it as well")
     given: argparse.Namespace = parser.parse_args()
     columns: list[str] = ["first open", "change a def", "add an anonymous def", "completion in `Instruction`"]
-    columns += ["change `Instruction`", "memory", f"after {given.edits} edits"] + ["tblgen-lsp-server"] * bool(given.peer)
+    columns += ["change `Instruction`", "memory", f"after {given.edits} edits"] + ["tblgen-lsp-server"] * bool(
+        given.peer
+    )
     header("back end", *columns)
     for name in given.backends:
         backend: Backend = Backend(given.checkout, name)
