@@ -106,11 +106,19 @@ fn within(node: &GreenNodeData, context: Context, edit: &Edit) -> Option<Replace
             depth: context.depth + u32::from(kind.is_statement()),
             in_multiclass: context.in_multiclass || kind == SyntaxKind::Multiclass,
         };
-        if let Some(replaced) = within(children[index].2?, inner, edit) {
+        let old: &GreenNodeData = children[index].2?;
+        // An empty body is an error of the multiclass, not of its block.
+        let stands =
+            |new: &Replaced| -> bool { kind != SyntaxKind::Multiclass || !(is_empty(old) || is_empty(&new.node)) };
+        if let Some(replaced) = within(old, inner, edit).filter(stands) {
             return Some(Replaced { node: node.replace_child(index, replaced.node.into()), ..replaced });
         }
     }
     matches!(kind, SyntaxKind::SourceFile | SyntaxKind::Block).then(|| run(node, &children, context, edit))?
+}
+
+fn is_empty(block: &GreenNodeData) -> bool {
+    block.children().filter(|child| !SyntaxKind::from(child.kind()).is_trivia()).nth(2).is_none()
 }
 
 fn run(node: &GreenNodeData, children: &[Child], context: Context, edit: &Edit) -> Option<Replaced> {
