@@ -94,15 +94,15 @@ fn independent_errors_are_all_reported() {
     check(
         "class C<int n> { int Size = n; }\ndef A : C<\"s\"> { let Sise = 1; }\ndef B : C;\ndef A;\ndefvar x = Later;\ndef Later;",
         expect![[r#"
-        2 `"s"`: the argument `n` is an `int`, but `"s"` is a `string`
-        2 `Sise`: this record has no field `Sise`; did you mean `Size`?
-        3 `C`: `C` needs a value for `int n`
-          1 `C`: declared here
-        4 `A`: there is already a def `A`
-          2 `A`: defined here
-        5 `Later`: `Later` is not defined; its definition comes later, and must come before its first use
-          6 `Later`: defined here
-    "#]],
+            2 `"s"`: the argument `n` is an `int`, but `"s"` is a `string`
+            2 `Sise`: `A` has no field `Sise`; did you mean `Size`?
+            3 `C`: `C` needs a value for `int n`
+              1 `C`: declared here
+            4 `A`: there is already a def `A`
+              2 `A`: defined here
+            5 `Later`: `Later` is not defined; its definition comes later, and must come before its first use
+              6 `Later`: defined here
+        "#]],
     );
 }
 
@@ -175,4 +175,46 @@ fn runaway_input_meets_a_limit_and_the_rest_of_the_root_stands() {
             "{runaway}: {found:?}"
         );
     }
+}
+
+#[test]
+fn arguments_out_of_place_give_one_error() {
+    let class = "class C<int a, int n, string b, dag c, list<int> d";
+    check(
+        &format!("{class}>;\ndef op;\ndef X : C<1, \"s\", (op), [1]>;"),
+        expect![[r#"
+        3 `C`: `C` needs a value for `list<int> d`
+          1 `C`: declared here
+    "#]],
+    );
+    check(
+        &format!("{class} = []>;\ndef op;\ndef X : C<1, \"s\", (op), [1]>;"),
+        expect![[r#"
+        3 `"s"`: the argument `n` is an `int`, but `"s"` is a `string`
+    "#]],
+    );
+    check(
+        "class C<int a string b, dag c>;\ndef op;\ndef X : C<1, \"s\", (op)>;",
+        expect![[r#"
+        1 `string`: expected `,` or `>`, found the keyword `string`
+    "#]],
+    );
+}
+
+#[test]
+fn an_outer_let_names_the_record_that_lacks_its_field() {
+    check(
+        "class C { int v = 0; }\nmulticlass M { def a : C; def b; }\nlet v = 1 in { def P : C; defm Q : M; }",
+        expect![[r#"
+            3 `v`: `Qb` inherits no field `v`
+              2 `b`: in this def
+              3 `M`: through this use of `M`
+        "#]],
+    );
+}
+
+#[test]
+fn names_that_a_cast_computes_do_not_count_as_written() {
+    let loaded = Loaded::new("class B;\nforeach i = 0...9 in def A # i { B b = !cast<B>(\"r\" # i); }\ndef C : D;");
+    assert_eq!(loaded.session(Purpose::Batch).unknown_names(), 1);
 }

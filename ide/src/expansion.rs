@@ -90,7 +90,7 @@ fn of_statement(session: &Session, statement: Site) -> Option<Expansion> {
         return class(session, session.source(name), anchor);
     }
     let made: Vec<RecordId> = records_made_by(session, statement);
-    let mut text: String = format!("// {}\n", render::count(made.len(), "record"));
+    let mut text: String = format!("// {}\n", render::counted(made.len(), "record"));
     for (position, &id) in made.iter().enumerate() {
         if text.len() > MOST_BYTES {
             text += &format!("\n// and {} more; `:expand` in tdrepl shows them all\n", made.len() - position);

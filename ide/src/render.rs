@@ -1,6 +1,6 @@
 //! Values and signatures, short enough to read.
 
-use td_eval::{Param, RecordKind, Run, Session, Signature, Val, View};
+use td_eval::{Param, Record, RecordKind, Run, Session, Signature, Val, View};
 
 use crate::source::one_line;
 
@@ -12,17 +12,58 @@ pub fn value(session: &Session, val: Val) -> String {
     let text: String = match val.view() {
         View::Bits => bits(session, val),
         View::Def(record) if record.kind() == RecordKind::Instance => {
-            let site: td_eval::Site = record.origin().site;
-            let call = session.facts(site.unit).calls.iter().find(|call| call.span.start == site.span.start);
-            let written: &str =
-                session.source(td_eval::Site { span: call.map_or(site.span, |call| call.span), ..site });
-            format!("{} /* {} */", record.name(), one_line(written, 60).replace("*/", "* /"))
+            format!("{} /* {} */", record.name(), as_written(record).replace("*/", "* /"))
         }
-        _ => format!("{val:.VALUE_WIDTH$}"),
+        _ => with_instances(val).unwrap_or_else(|| format!("{val:.VALUE_WIDTH$}")),
     };
     let flat: String =
         if val.value.is_open() || !text.contains(['\n', '\r', '\t']) { text } else { flattened(&text, val) };
-    if flat.len() > VALUE_WIDTH + 3 { format!("{}…", &flat[..flat.floor_char_boundary(VALUE_WIDTH)]) } else { flat }
+    closed(if flat.len() > VALUE_WIDTH + 3 {
+        format!("{}…", &flat[..flat.floor_char_boundary(VALUE_WIDTH)])
+    } else {
+        flat
+    })
+}
+
+/// Ends a string or a code block that was cut, which an editor would otherwise colour on and on.
+fn closed(text: String) -> String {
+    let in_code: bool = text.rfind("[{") > text.rfind("}]");
+    let in_string: bool = text.replace("\\\"", "").matches('"').count() % 2 == 1;
+    match text.ends_with('…') {
+        true if in_code => text + " }]",
+        true if in_string => text + "\"",
+        _ => text,
+    }
+}
+
+fn as_written(instance: Record) -> String {
+    let (session, site): (&Session, td_eval::Site) = (instance.session(), instance.origin().site);
+    let call = session.facts(site.unit).calls.iter().find(|call| call.span.start == site.span.start);
+    one_line(session.source(td_eval::Site { span: call.map_or(site.span, |call| call.span), ..site }), 60)
+}
+
+/// A list or a dag that holds instances, with their classes in place of their numbers.
+fn with_instances(val: Val) -> Option<String> {
+    let class = |val: Val| -> Option<String> {
+        let instance: Record = val.as_record().filter(|record| record.kind() == RecordKind::Instance)?;
+        Some(format!("{}<…>", instance.session().text(*instance.parents().first()?)))
+    };
+    let shown = |val: Val| -> String { class(val).unwrap_or_else(|| format!("{val:.VALUE_WIDTH$}")) };
+    let most: usize = VALUE_WIDTH / 2;
+    val.children().take(2 * most).find_map(class)?;
+    Some(match val.as_dag() {
+        Some(dag) => {
+            let args = dag
+                .args()
+                .take(most)
+                .map(|(arg, name)| shown(arg) + &name.map(|name| format!(":${name}")).unwrap_or_default());
+            format!("({} {})", shown(dag.operator()), args.collect::<Vec<String>>().join(", "))
+        }
+        None if val.items().len() > 0 => {
+            format!("[{}]", val.items().take(most).map(shown).collect::<Vec<String>>().join(", "))
+        }
+        None => return None,
+    })
 }
 
 fn flattened(text: &str, val: Val) -> String {
@@ -88,10 +129,7 @@ pub fn signature(session: &Session, signature: &Signature) -> String {
 }
 
 /// `1 record`, `1,204 records`.
-pub fn count(number: usize, noun: &str) -> String {
-    let digits: String = number.to_string();
-    let groups: Vec<&str> =
-        digits.as_bytes().rchunks(3).rev().filter_map(|group| std::str::from_utf8(group).ok()).collect();
+pub fn counted(number: usize, noun: &str) -> String {
     let ending: &str = if number == 1 {
         ""
     } else if noun.ends_with('s') {
@@ -99,7 +137,7 @@ pub fn count(number: usize, noun: &str) -> String {
     } else {
         "s"
     };
-    format!("{} {noun}{ending}", groups.join(","))
+    format!("{} {noun}{ending}", crate::explore::grouped(number))
 }
 
 /// Items in lines of a readable length, and how many more there are than `most`.

@@ -91,16 +91,15 @@ pub fn one_line(source: &str, limit: usize) -> String {
 /// comment at the end of its own line.
 pub fn doc_comment(db: &Database, place: Location) -> String {
     let text: Arc<Text> = db.text(place.file);
-    let line = |number: u32| -> &str { text.as_str()[text.line(number)].trim() };
+    let code = |number: u32| -> &str { text.as_str()[text.line(number)].split("//").next().unwrap_or_default().trim() };
     let own: u32 = text.line_of(place.range.start());
-    // A `let ... in` for this def alone stands between it and its comment.
-    let is_header = |above: u32| -> bool { line(above).ends_with(" in") && !line(above).starts_with("//") };
-    let first: u32 = match own.checked_sub(1).filter(|&above| is_header(above)) {
-        Some(above) => {
-            (above.saturating_sub(6)..=above).rev().find(|&start| line(start).starts_with("let ")).unwrap_or(own)
-        }
-        None => own,
+    // A `let ... in` or `foreach ... in` for this def alone stands between it and its comment.
+    let has_header: bool = own > 0 && code(own - 1).ends_with(" in");
+    let in_header = |&above: &u32| -> bool {
+        has_header && !code(above).is_empty() && !code(above).ends_with([';', '{', '}', '/'])
     };
+    let opens = |&above: &u32| -> bool { code(above).starts_with("let ") || code(above).starts_with("foreach ") };
+    let first: u32 = (own.saturating_sub(12)..own).rev().take_while(in_header).filter(opens).last().unwrap_or(own);
     let above: String = comment_above(&text, first);
     if above.is_empty() {
         trailing_comment(

@@ -169,7 +169,7 @@ fn completion_knows_the_place() {
 #[test]
 fn completion_ranks_by_the_expected_type_and_offers_only_what_is_defined() {
     complete("class C<Reg mine, int n> : Inst<\"\"> { let Base = ‸ }\ndef r1 : Reg;", expect!["mine | r0 | w0 | Reg"]);
-    complete("def A { Wide w = ‸; }", expect!["w0 | w | Wide | r0"]);
+    complete("def A { Wide w = ‸; }", expect!["w0 | Wide | w | Reg"]);
 }
 
 #[test]
@@ -216,4 +216,93 @@ fn inactive_text_and_resolved_names_are_coloured() {
         "{:?}",
         colours.iter().map(|found| (&source[found.range], found.kind)).collect::<Vec<_>>()
     ));
+}
+
+#[test]
+fn a_doc_comment_stands_above_the_header_of_its_own_def() {
+    let first = "// Of Y.\nlet Size = 1 in\ndef Y : Inst<\"\">;\n";
+    hover(
+        &format!("{first}// Of Z.\nforeach i = [1] in\ndef Z # i : Reg;\ndefvar x = ‸Z1;"),
+        expect![[r#"
+        def Z1 : Reg
+
+        Of Z.
+
+        defined at main.td:13"#]],
+    );
+}
+
+#[test]
+fn a_value_of_which_no_bit_is_left_does_not_win() {
+    hover(
+        "def X : Inst<\"\"> { let Cond{3-2} = 1; let ‸Cond{1-0} = 2; }",
+        expect![[r#"
+        bits<4> Cond = 0b0110 (6)
+
+        bits  source  value
+        3-2   1       0b01 (1)
+        1-0   2       0b10 (2)
+
+        wins: let Cond{1-0} = 2 in the def, main.td:8
+        wins: let Cond{3-2} = 1 in the def, main.td:8
+        loses: Cond = 0b1110 in Inst, main.td:5"#]],
+    );
+}
+
+#[test]
+fn a_variable_does_not_show_itself_as_its_value() {
+    hover(
+        "foreach ‸j = [1, 2] in def P # j;",
+        expect![[r#"
+        int j
+
+        takes 2 values
+
+        1, 2
+
+        variable, main.td:8"#]],
+    );
+    hover(
+        "defvar x = !foreach(e, [1, 2], ‸e);",
+        expect![[r#"
+        int e
+
+        variable, main.td:8"#]],
+    );
+}
+
+#[test]
+fn a_cast_is_followed_through_a_nameless_defm() {
+    hover(
+        "multiclass M { def rr : Reg; def u { Reg b = !cast<Reg>(NAME # \"r‸r\"); } }\ndefm : M;",
+        expect![[r#"
+        !cast<Reg>(NAME # "rr")
+
+        = anonymous_0rr"#]],
+    );
+}
+
+#[test]
+fn completion_knows_an_outer_lets_type_and_the_habits_of_the_file() {
+    complete("def a;\nlet Base = ‸ in def A : Inst<\"\">;", expect!["r0 | w0 | Reg | Wide"]);
+    complete(
+        "def a;\ndef operands;\ndef lengthy;\ndefvar x = (operands lengthy);\ndefvar y = (operands ‸);",
+        expect!["lengthy | operands | x | a"],
+    );
+}
+
+#[test]
+fn a_long_text_is_closed_and_an_instance_shows_its_class() {
+    let long = "word ".repeat(30);
+    hover(
+        &format!("def ‸A {{ code C = [{{{long}}}]; string S = \"{long}\"; list<Reg> L = [r0, Wide<>]; }}"),
+        expect![[r#"
+            def A
+
+            C = [{word word word word word word word word word word word word word word word word word word word wor… }]
+            S = "word word word word word word word word word word word word word word word word word word word word…"
+            L = [r0, Wide<…>]
+
+            defined at main.td:8"#]],
+    );
 }

@@ -274,7 +274,7 @@ fn registers_know_their_classes_and_patterns_are_no_sets() {
         toy().add("def Wide : RegisterClass<\"Toy\", [i64], 64, (add GPR)>; def P { dag d = (add GPR:$a, GPR:$b); }");
     expect![[r#"
         15 registers: R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10, R11, R12, R13, R14
-        Inside GPR
+        Superclasses: GPR
         Subclasses: LowGPR"#]]
     .assert_eq(&toy.hover("GPRnoSP"));
     expect![[r#"
@@ -282,7 +282,7 @@ fn registers_know_their_classes_and_patterns_are_no_sets() {
         Part of R0_R1
         Classes: LowGPR, GPRnoSP, GPR, Wide"#]]
     .assert_eq(&toy.hover("R1"));
-    assert!(toy.hover("Wide").ends_with("\nInside GPR"));
+    assert!(toy.hover("Wide").ends_with("\nSuperclasses: GPR"));
     assert!(toy.hover("LowGPR.MemberList").starts_with("8 registers: R0, R1"));
     assert_eq!(toy.hover("P.d"), "");
 }

@@ -145,5 +145,5 @@ impl Project {
 /// Whether a root defines every name that it uses.
 fn is_whole(db: &Database, root: &Root) -> bool {
     let mut session: Session = Session::new(root.clone(), Purpose::Batch);
-    session.run(db).is_ok() && session.unknown_names() == 0 && session.walk().missing().next().is_none()
+    session.run(db).is_ok() && !session.lacks_names() && session.walk().missing().next().is_none()
 }

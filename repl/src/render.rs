@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value as Json, json};
 use td_eval::{Field, Record, RecordKind, Session, Val, Value};
-use td_ide::explore::{self, counted};
+use td_ide::explore::{self};
+use td_ide::render::counted;
 
 use crate::reply::Reply;
 

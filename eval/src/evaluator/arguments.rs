@@ -13,6 +13,12 @@ use crate::value::{Kind, Type, Value};
 /// The callee's name, then a position or a qualified name and a value for each argument.
 type Words = SmallVec<[Value; 32]>;
 
+/// Whether there are too many positional arguments, or too few.
+fn is_miscounted(call: &ClassRef, callee: &Signature) -> bool {
+    let rest: Option<&[Param]> = callee.params.get(call.args.len()..);
+    rest.is_none_or(|rest| rest.iter().any(|param| param.required)) && call.args.iter().all(|arg| arg.name.is_none())
+}
+
 impl Evaluator<'_> {
     /// The bindings for a parent or a multiclass, with `name` as its `NAME`.
     pub(super) fn bind(&mut self, call: &ClassRef, callee: &Signature, name: Value, convert: bool) -> Bindings {
@@ -88,6 +94,8 @@ impl Evaluator<'_> {
         let mut words: Words = SmallVec::from_slice(&[callee.name]);
         let mut given: SmallVec<[bool; 32]> = smallvec::smallvec![false; callee.params.len()];
         let mut excused: bool = callee.broken;
+        // Once positions are in doubt, comparing types would only repeat the one error.
+        let mut shifted: bool = callee.shifted || is_miscounted(call, callee);
         for (position, arg) in call.args.iter().enumerate() {
             let after_named: bool =
                 position > 0 && (call.args[position - 1].name.is_some() || words.len() != 1 + 2 * position);
@@ -95,11 +103,16 @@ impl Evaluator<'_> {
             let index: Option<usize> =
                 index.map_err(|fault| self.refuse_argument(arg, callee, fault, &mut excused)).ok();
             let param: Option<&Param> = index.map(|index| &callee.params[index]);
-            let value: Value = self.value(&arg.value, Some(param.map_or(Type::NONE, |param| param.ty)));
+            let (problems, doubtful): (usize, bool) = (self.m.problems.len(), shifted && self.probe.is_none());
+            let expected: Type = param.filter(|_| !doubtful).map_or(Type::NONE, |param| param.ty);
+            let value: Value = self.value(&arg.value, Some(expected));
+            let value: Value = if doubtful { Value::POISON } else { value };
             let Some((index, param)) = index.zip(param) else { continue };
             given[index] = true;
             words.push(if arg.name.is_some() { param.qualified } else { Value::small(position as u32) });
             words.push(if convert { self.converted(arg, param, value) } else { value });
+            shifted |= arg.name.is_none()
+                && self.m.problems.list[problems..].iter().any(|problem| problem.code == "type-mismatch");
         }
         let missing = || {
             callee.params.iter().zip(&given).filter(|&(param, &given)| param.required && !given).map(|(param, _)| param)

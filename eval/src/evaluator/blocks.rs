@@ -122,6 +122,7 @@ impl Evaluator<'_> {
             self.within = Some(facts.loops.len() as u32);
             facts.loops.push(LoopFact { variable: name, list, within: outer });
         }
+        variable.into_iter().for_each(|local| self.note_value(local.site.span, local.value));
         self.loops.push(Loop { site, variable: name, list, entries: Vec::new() });
         self.scoped(ScopeKind::LoopVariable, variable.into_iter().collect(), |e| {
             e.scoped(ScopeKind::Block, Vec::new(), |e| e.block(body))

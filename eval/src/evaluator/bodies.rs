@@ -82,7 +82,7 @@ impl Evaluator<'_> {
         let problems: usize = self.m.problems.len();
         self.m.store.spend(4 * self.context.lets.len());
         for assignment in &self.context.lets {
-            let field: Option<Field> = self.m.assign(draft, assignment);
+            let field: Option<Field> = self.m.assign(draft, assignment, "inherits");
             if let Some((facts, field)) = self.facts.as_mut().zip(field) {
                 let fact: (crate::Site, Target) = (assignment.field_site, field_target(draft, field));
                 if !facts.outer_lets.iter().rev().take(64).any(|known| *known == fact) {
@@ -95,8 +95,20 @@ impl Evaluator<'_> {
 
     pub(super) fn outer_let(&mut self, item: &Assignment) -> Option<Let> {
         let bits: Option<Vec<u32>> = self.bit_numbers(&item.bits);
-        let value: Value = self.value(&item.value, None);
+        let probed: Option<Span> = item.field.filter(|_| self.probe.is_some() && item.bits.is_empty());
+        let expected: Option<Type> = probed.and_then(|field| self.likely_type(field));
+        let value: Value = self.value(&item.value, expected);
         Some(self.assignment(item, item.field?, bits, value))
+    }
+
+    /// For completion: the type of this field in the last class that has it.
+    fn likely_type(&mut self, field: Span) -> Option<Type> {
+        let name: Value = self.intern(field);
+        self.m.declared.iter().rev().find_map(|declared| {
+            let crate::machine::symbols::Declared::Class(class, _) = declared else { return None };
+            let layout: &crate::machine::shapes::Layout = &self.m.shapes[class.shape].layout;
+            Some(layout.fields[layout.position(name)?].ty)
+        })
     }
 
     /// If the bit range failed, the whole field is set to a failed value.
@@ -146,7 +158,7 @@ impl Evaluator<'_> {
         let value: Value = self.value(&item.value, Some(expected));
         let assignment: Let = self.assignment(item, span, bits, value);
         let draft: &mut Draft = &mut self.record.as_mut()?.draft;
-        let field: Field = self.m.assign(draft, &assignment)?;
+        let field: Field = self.m.assign(draft, &assignment, "has")?;
         let target: Target = field_target(draft, field);
         self.note_name(span, Role::Sets, target);
         Some(())
@@ -189,6 +201,7 @@ impl Evaluator<'_> {
         self.m.assign(
             &mut self.record.as_mut()?.draft,
             &Let { field: name, mode: LetMode::Replace, bits: Vec::new(), value, field_site, value_site },
+            "has",
         );
         Some(())
     }

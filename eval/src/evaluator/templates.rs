@@ -21,14 +21,15 @@ impl Signature {
 }
 
 impl Evaluator<'_> {
-    fn signature(&mut self, span: Span, is_multiclass: bool) -> Signature {
+    fn signature(&mut self, span: Span, is_multiclass: bool, shifted: bool) -> Signature {
         let name: Value = self.intern(span);
         self.note_name(
             span,
             Role::Declares,
             if is_multiclass { Target::Multiclass(name) } else { Target::Class(name) },
         );
-        let mut signature: Signature = Signature { name, site: self.site(span), is_multiclass, ..Signature::default() };
+        let mut signature: Signature =
+            Signature { name, site: self.site(span), is_multiclass, shifted, ..Signature::default() };
         (signature.mask, signature.broken) = (mask::arguments(name, is_multiclass), self.source.damaged);
         signature.own_name = self.qualified(signature.template(), "NAME");
         signature
@@ -59,7 +60,8 @@ impl Evaluator<'_> {
                 "duplicate-name",
                 format!("there is already a template argument `{}`", self.source.word(span)),
             );
-            self.open_signature()?.broken = true;
+            let signature: &mut Signature = self.open_signature()?;
+            (signature.broken, signature.shifted) = (true, true);
             return None;
         }
         let qualified: Value = self.qualified(template, self.source.word(span));
@@ -91,7 +93,7 @@ impl Evaluator<'_> {
 
     pub(super) fn class(&mut self, class: &hir::Template<Box<[Member]>>) {
         let Some(span) = class.name else { return };
-        let signature: Signature = self.signature(span, false);
+        let signature: Signature = self.signature(span, false, class.params_damaged);
         let mut draft: Draft = Draft::new(signature.name, RecordKind::Named, signature.site);
         let earlier: Option<Arc<Class>> = self.m.class(signature.name);
         // A class with nothing in it is a forward declaration.
@@ -155,7 +157,7 @@ impl Evaluator<'_> {
 
     pub(super) fn multiclass(&mut self, multiclass: &hir::Template<Block>) {
         let Some(span) = multiclass.name else { return };
-        let signature: Signature = self.signature(span, true);
+        let signature: Signature = self.signature(span, true, multiclass.params_damaged);
         self.declares = self.m.multiclass(signature.name).is_none();
         if !self.declares {
             self.already_declared(span, "a multiclass", Table::Multiclass, signature.name);

@@ -125,11 +125,16 @@ impl Machine {
         self.fail("type-mismatch", format!("{what} is {wanted}, but `{}` is {found}", self.show(value)))
     }
 
-    /// Carries out a `let`, and returns the field that it sets.
-    pub(crate) fn assign(&mut self, draft: &mut Draft, assignment: &Let) -> Option<Field> {
+    /// Carries out a `let`, and returns the field that it sets. If there is none, the record `verb` no such field.
+    pub(crate) fn assign(&mut self, draft: &mut Draft, assignment: &Let, verb: &str) -> Option<Field> {
         let Some(position) = self.shapes[draft.shape].layout.position(assignment.field) else {
             self.place = assignment.field_site;
-            self.no_such_field(draft.shape, assignment.field, "this record");
+            let owner: String = if draft.name.is_string() {
+                format!("`{}`", self.store.text(draft.name))
+            } else {
+                "this record".to_owned()
+            };
+            self.no_such_field(draft.shape, assignment.field, &format!("{owner} {verb}"));
             return None;
         };
         self.place = assignment.value_site;
@@ -145,12 +150,12 @@ impl Machine {
     }
 
     #[cold]
-    pub(crate) fn no_such_field(&mut self, shape: ShapeId, name: Value, what: &str) {
+    pub(crate) fn no_such_field(&mut self, shape: ShapeId, name: Value, lead: &str) {
         if !self.is_broken(self.shapes[shape].ty) {
             let shape: ShapeId = self.seal(shape);
             self.fail_about(
                 "unknown-field",
-                format!("{what} has no field `{}`", self.store.text(name)),
+                format!("{lead} no field `{}`", self.store.text(name)),
                 About::Field(shape, name),
             );
         }

@@ -33,6 +33,8 @@ pub struct Signature {
     pub(crate) mask: u32,
     /// An error may have cost it arguments, fields or defs.
     pub(crate) broken: bool,
+    /// An error may have moved its arguments to other positions.
+    pub(crate) shifted: bool,
 }
 
 #[derive(Debug, Hash)]

@@ -57,13 +57,20 @@ impl Session {
         self.units.order.iter().filter_map(|id| self.units.slots[id.index()].memo.as_ref()?.problems.as_deref())
     }
 
-    /// How many different names are used and not defined. Many suggest a part of some other root.
+    /// Whether a name is used and not defined, be it written or computed.
+    pub fn lacks_names(&self) -> bool {
+        self.all_problems()
+            .flat_map(|problems| &problems.list)
+            .any(|problem| matches!(problem.about, About::Unknown(..)))
+    }
+
+    /// How many different names are written and not defined. Many suggest a part of some other root.
     pub fn unknown_names(&self) -> usize {
-        let listed = self.all_problems().flat_map(|problems| &problems.list);
-        listed
-            .filter_map(|problem| if let About::Unknown(_, name) = problem.about { Some(name) } else { None })
-            .collect::<FxHashSet<Value>>()
-            .len()
+        let written = |problem: &Problem| -> Option<Value> {
+            let About::Unknown(_, name) = problem.about else { return None };
+            (self.source(problem.site) == self.text(name)).then_some(name)
+        };
+        self.all_problems().flat_map(|problems| &problems.list).filter_map(written).collect::<FxHashSet<Value>>().len()
     }
 
     /// The numbers that were written where they do not fit, whether or not that led to an error.
@@ -164,7 +171,7 @@ impl Session {
         let [Frame::Field(field), holder, ..] = trail else { return None };
         let history: Vec<Assigned> = match holder {
             Frame::Class(class) | Frame::Instance(class, _) => self.class_history(*class, *field),
-            Frame::Record(origin) => self.origin_history(origin, *field),
+            Frame::Record(origin) => self.origin_history(origin, *field, None),
             Frame::Field(_) => return None,
         };
         let whole = history.iter().rev().filter(|assigned| assigned.wins).filter_map(|assigned| assigned.value);

@@ -1,9 +1,11 @@
 //! Which assignments a field went through. Nothing of this is stored: it is read off the source,
 //! for the one record that is asked about.
 
+use rustc_hash::FxHashSet;
+
 use super::{Record, Session, Unit};
 use crate::hir::{self, ClassRef, Expr, ExprKind, LetMode, Member, Span, Stmt, StmtKind};
-use crate::{Link, Origin, RecordKind, Site, Value};
+use crate::{Link, Origin, RecordKind, Site, Type, Value};
 
 /// Diamonds can make a history exponentially long.
 const LONGEST: usize = 2000;
@@ -53,7 +55,7 @@ impl Record<'_> {
     pub fn history(self, field: Value) -> Vec<Assigned> {
         match self.parents() {
             &[class] if self.kind() == RecordKind::Instance => self.session().class_history(class, field),
-            _ => self.session().origin_history(self.origin(), field),
+            _ => self.session().origin_history(self.origin(), field, self.field(field).map(|(own, _)| own.ty)),
         }
     }
 }
@@ -63,14 +65,15 @@ impl Session {
     pub fn class_history(&self, class: Value, field: Value) -> Vec<Assigned> {
         let mut search: Search = Search { session: self, field, through: Vec::new(), found: Vec::new() };
         search.class(class);
-        search.finish()
+        let found = self.class_named(class).and_then(|class| self.class_field(class, field));
+        search.finish(found.map(|(own, _)| own.ty))
     }
 
-    pub(super) fn origin_history(&self, origin: &Origin, field: Value) -> Vec<Assigned> {
+    pub(super) fn origin_history(&self, origin: &Origin, field: Value, ty: Option<Type>) -> Vec<Assigned> {
         let mut search: Search = Search { session: self, field, through: Vec::new(), found: Vec::new() };
         let links: Vec<&Origin> = origin.links().filter(|link| link.link != Link::Inherited).collect();
         links.into_iter().rev().for_each(|link| _ = search.def_or_defm(link.site));
-        search.finish()
+        search.finish(ty)
     }
 
     /// The numbers that a bit range names, as written, as far as they are known.
@@ -94,9 +97,13 @@ impl Session {
 }
 
 impl Search<'_> {
-    fn finish(mut self) -> Vec<Assigned> {
-        let mut covered: Vec<u32> = Vec::new();
+    fn finish(mut self, ty: Option<Type>) -> Vec<Assigned> {
+        let width: Option<u32> = ty.and_then(|ty| self.session.m.store.width(ty));
+        let mut covered: FxHashSet<u32> = FxHashSet::default();
         for assigned in self.found.iter_mut().rev() {
+            if !covered.is_empty() && width.is_some_and(|width| (0..width).all(|bit| covered.contains(&bit))) {
+                break;
+            }
             assigned.wins = assigned.bits.is_empty() || assigned.bits.iter().any(|bit| !covered.contains(bit));
             covered.extend(&assigned.bits);
             if assigned.bits.is_empty() && matches!(assigned.how, How::Declaration | How::Let(LetMode::Replace)) {

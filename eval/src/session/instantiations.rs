@@ -57,6 +57,9 @@ impl Session {
                     Entry::Gap(value)
                         if template.is_none() || self.m.store.mask(value) & mask::VARIABLES & !mask::PLAIN == 0 =>
                     {
+                        let is_nameless: bool = value.is_open() && self.m.store.mask(value) & mask::ANONYMOUS != 0;
+                        let value: Value =
+                            if is_nameless { self.m.settle(value, &mut Bindings::default()) } else { value };
                         taken.values.extend((value != Value::POISON && seen.insert(value)).then_some((value, site)));
                     }
                     _ => waiting.push(entry),

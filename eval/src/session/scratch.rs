@@ -55,6 +55,7 @@ impl Session {
         if class.is_none() {
             value = self.m.settle(value, &mut Bindings::default());
             self.m.require_concrete(value);
+            value = self.m.as_stored(value);
         }
         match self.m.store.budget.halt {
             Some(Halt::Interrupted) => return Err(Interrupted),

@@ -158,6 +158,8 @@ pub struct Block {
 pub struct Template<Body> {
     pub name: Option<Name>,
     pub params: Box<[Declaration]>,
+    /// There is a syntax error among them.
+    pub(crate) params_damaged: bool,
     pub parents: Box<[ClassRef]>,
     pub body: Body,
 }

@@ -163,7 +163,14 @@ impl Lower<'_> {
     fn template<Body>(&mut self, node: FlatNode, body: fn(&mut Self, FlatNode) -> Body) -> Box<Template<Body>> {
         let params: Box<[Declaration]> =
             each(of_kind(node.child(K::ParamList), K::Param), |param| self.declaration(param));
-        Box::new(Template { name: self.name(node), params, parents: self.parents(node), body: body(self, node) })
+        let params_damaged: bool = node.child(K::ParamList).is_some_and(|list| list.holds(K::Error));
+        Box::new(Template {
+            name: self.name(node),
+            params,
+            params_damaged,
+            parents: self.parents(node),
+            body: body(self, node),
+        })
     }
 
     fn def(&mut self, node: FlatNode) -> Box<Def> {

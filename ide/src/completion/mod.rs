@@ -75,6 +75,7 @@ pub fn complete(a: &mut Analysis, file: File, offset: TextSize) -> Result<Comple
     let edited: Text = Text::new([before, STAND_IN, after].concat());
     let tree: SyntaxNode = a.db.parse_with(&a.variant(file), &edited).syntax();
     let mut offers: Offers = Offers::new(&before[replaces]);
+    offers.learn_habits(text.as_str(), replaces);
     if let Some(token) = ast::tokens_at(&tree, offset).next() {
         match token.kind() {
             SyntaxKind::Bang => operators(&mut offers),

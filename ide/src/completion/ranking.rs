@@ -1,8 +1,11 @@
 //! Picks the best of what is on offer. A root has 200,000 names, so only those get a description.
 
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
 use td_eval::facts::Template;
 use td_eval::{Op, RecordId, Session, Type};
-use td_syntax::TextRange;
+use td_syntax::{SyntaxKind, TextRange, Token};
 
 use super::{Completion, Completions, Kind};
 use crate::render;
@@ -29,8 +32,14 @@ pub(super) enum Detail {
     Operator(Op),
 }
 
+/// A loose match, the tier, the fit, the habit and the length. The lowest comes first.
+type Key = (bool, Tier, u8, Reverse<u32>, usize);
+
+/// How many bytes on each side of the cursor show what is usually written here.
+const NEARBY: usize = 12_000;
+
 struct Offer {
-    key: (bool, Tier, u8, usize),
+    key: Key,
     label: String,
     kind: Kind,
     detail: Detail,
@@ -40,7 +49,8 @@ pub(super) struct Offers<'a> {
     typed: &'a str,
     best: Vec<Offer>,
     /// Once some have been dropped, the key that an offer must beat.
-    bar: Option<(bool, Tier, u8, usize)>,
+    bar: Option<Key>,
+    habits: FxHashMap<&'a str, u32>,
 }
 
 /// How well `name` matches what was typed: 0 for exactly, then a prefix, a prefix in another case,
@@ -62,7 +72,21 @@ pub fn fit_of_name(typed: &str, name: &str) -> Option<u8> {
 
 impl<'a> Offers<'a> {
     pub(super) fn new(typed: &'a str) -> Offers<'a> {
-        Offers { typed, best: Vec::new(), bar: None }
+        Offers { typed, best: Vec::new(), bar: None, habits: FxHashMap::default() }
+    }
+
+    /// Favours the names written around `word`, and most those that follow the same token as it does.
+    pub(super) fn learn_habits(&mut self, text: &'a str, word: TextRange) {
+        let cursor: usize = word.start().into();
+        let start: usize = text[..text.floor_char_boundary(cursor.saturating_sub(NEARBY))].rfind('\n').unwrap_or(0);
+        let nearby: &str = &text[start..text.floor_char_boundary(cursor + NEARBY)];
+        let tokens: Vec<Token> = td_syntax::tokens(nearby).filter(|token| !token.kind.is_trivia()).collect();
+        let is_before = |token: &&Token| -> bool { start + usize::from(token.range.end()) <= cursor };
+        let lead: Option<&str> = tokens.iter().rfind(is_before).map(|token| &nearby[token.range]);
+        for pair in tokens.windows(2).filter(|pair| pair[1].kind == SyntaxKind::Ident) {
+            let weight: u32 = if Some(&nearby[pair[0].range]) == lead { 100 } else { 1 };
+            *self.habits.entry(&nearby[pair[1].range]).or_default() += weight;
+        }
     }
 
     pub(super) fn matches(&self, label: &str) -> bool {
@@ -72,8 +96,12 @@ impl<'a> Offers<'a> {
     pub(super) fn add(&mut self, label: &str, tier: Tier, kind: Kind, detail: Detail) {
         let Some(fit) = fit_of_name(self.typed, label) else { return };
         // With nothing typed, near names stay in their own order.
-        let length: usize = if self.typed.is_empty() && tier == Tier::Near { 0 } else { label.len() };
-        let key: (bool, Tier, u8, usize) = (fit > 2, tier, fit, length);
+        let (habit, length): (u32, usize) = if self.typed.is_empty() && tier == Tier::Near {
+            (0, 0)
+        } else {
+            (self.habits.get(label).copied().unwrap_or(0), label.len())
+        };
+        let key: Key = (fit > 2, tier, fit, Reverse(habit), length);
         if self.bar.is_none_or(|bar| key < bar) {
             self.best.push(Offer { key, label: label.to_owned(), kind, detail });
             if self.best.len() >= 8 * MOST {

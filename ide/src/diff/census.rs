@@ -5,7 +5,8 @@ use td_eval::{Interrupted, Session};
 
 use super::digest::{Digester, hash};
 use super::side::{Entry, Side};
-use crate::explore::{counted, some_of};
+use crate::explore::some_of;
+use crate::render::counted;
 
 type Digests = FxHashMap<String, u64>;
 

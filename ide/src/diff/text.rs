@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{AncestorChange, Changes, Diff, FieldChange, Item};
-use crate::explore::{counted, one_line, some_of};
+use crate::explore::{one_line, some_of};
+use crate::render::counted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {

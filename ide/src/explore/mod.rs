@@ -8,7 +8,6 @@ mod values;
 mod why;
 mod words;
 
-pub use crate::render::count as counted;
 pub use origins::{Place, Source, expansion, origins};
 pub use search::{Difference, Use, differences, glob_matches, uses};
 pub use show::{declared_type, head, number, record, show_class, show_multiclass, show_record, unknown};

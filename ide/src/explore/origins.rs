@@ -89,7 +89,7 @@ fn head_of(stmt: &Stmt) -> Span {
     Span { start: stmt.span.start, end: last.unwrap_or(stmt.span).end }
 }
 
-fn defms_named<'a>(session: &'a Session, name: &str) -> impl Iterator<Item = &'a Unit> {
+pub(super) fn defms_named<'a>(session: &'a Session, name: &str) -> impl Iterator<Item = &'a Unit> {
     let defms = session.units().filter(|unit| matches!(unit.statement.stmt.kind, StmtKind::Defm(_)));
     defms.filter(move |unit| unit.statement.declared_name() == Some(name))
 }

@@ -18,6 +18,9 @@ pub fn record<'a>(session: &'a Session, name: &str) -> Result<Record<'a>, String
 
 /// Says that nothing has this name, and what is spelled like it.
 pub fn unknown(session: &Session, name: &str) -> String {
+    if super::origins::defms_named(session, name).next().is_some() {
+        return format!("`{name}` is a defm, not a record; `:expand {name}` lists its records");
+    }
     let templates =
         session.classes().map(|class| &class.signature).chain(session.multiclasses().map(|found| &found.signature));
     let values = session.records().filter_map(Record::name_value).chain(templates.map(|signature| signature.name));

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use td_eval::facts::CallFact;
 use td_eval::hir::{LetMode, Span};
-use td_eval::{Assigned, Database, Field, Holder, How, Record, Session, Site, TypeKind, Val, Value, View, spelling};
+use td_eval::{Assigned, Database, Field, Holder, How, Record, Session, Site, Val, Value, View, spelling};
 
 use super::iteration::loop_values;
 use super::{Place, compact, one_line};
@@ -49,15 +49,10 @@ pub fn why(db: &Database, session: &Session, owner: &str, field: &str) -> Result
         .iter()
         .find(|(other, _)| session.text(other.name) == field)
         .ok_or_else(|| no_field(session, owner, field, &fields))?;
-    let mut history: Vec<Assigned> = match record {
+    let history: Vec<Assigned> = match record {
         Some(record) => record.history(found.name),
         None => session.name(owner).map(|class| session.class_history(class, found.name)).unwrap_or_default(),
     };
-    let set_singly: FxHashSet<u32> =
-        history.iter().filter(|step| step.wins).flat_map(|step| step.bits.iter().copied()).collect();
-    if session.type_kind(found.ty) == TypeKind::Bits(set_singly.len() as u32) {
-        history.iter_mut().for_each(|step| step.wins &= !step.bits.is_empty() || set_singly.is_empty());
-    }
     let number: String = super::number(val).map(|number| format!("  // {number}")).unwrap_or_default();
     Ok(Why {
         result: format!("{} {owner}.{field} = {}{number}", session.type_name(found.ty), compact(session, val)),

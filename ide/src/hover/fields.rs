@@ -38,7 +38,7 @@ pub(super) fn field(a: &mut Analysis, doc: &mut Doc, site: Site, target: Target)
     doc.push(Block::Source(format!("{ty} {}{value}", a.session.text(name))));
     definition::declaration(a.session, target).into_iter().for_each(|declared| doc.push(comment(a, declared)));
     if distinct.len() > 1 {
-        values::list(a.session, doc, &distinct, &format!("in {}", render::count(holders.len(), "record")), false);
+        values::list(a.session, doc, &distinct, &format!("in {}", render::counted(holders.len(), "record")), false);
     }
     let Some(holder) = holder else { return };
     let layout: Vec<Block> = target::field_blocks(a, holder, name);

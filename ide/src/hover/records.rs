@@ -126,8 +126,8 @@ fn values(record: Record) -> (Block, usize) {
     let shown: usize = lines.len();
     match (ranked.len() - shown, total - ranked.len()) {
         (0, 0) => {}
-        (0, defaults) => lines.push(format!("// and {} at the default", render::count(defaults, "field"))),
-        (set, defaults) => lines.push(format!("// and {set} more, and {defaults} at the default")),
+        (0, defaults) => lines.push(format!("// and {} at the default", render::counted(defaults, "field"))),
+        (set, defaults) => lines.push(format!("// not shown: {set} set, {defaults} at the default")),
     }
     (Block::Source(lines.join("\n")), shown)
 }
@@ -163,7 +163,7 @@ pub(super) fn maker(a: &mut Analysis, doc: &mut Doc, statement: Site) {
     } else {
         format!(", {} of them anonymous", nameless.len())
     };
-    doc.push(Block::Lines(vec![vec![text(format!("makes {}{anonymous}", render::count(made.len(), "record")))]]));
+    doc.push(Block::Lines(vec![vec![text(format!("makes {}{anonymous}", render::counted(made.len(), "record")))]]));
     let listed: &[Record] = if named.is_empty() { &nameless } else { &named };
     doc.push(Block::Fixed(render::wrapped(
         listed.iter().map(|record| record.name().into_owned()),

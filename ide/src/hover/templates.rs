@@ -33,7 +33,7 @@ pub(super) fn class(a: &Analysis, doc: &mut Doc, name: Value) {
         class.ancestors().iter().rev().take(12).map(|&ancestor| session.text(ancestor).into_owned()).collect();
     let lineage = (ancestors.len() > session.class_parents(class).len())
         .then(|| vec![text("derives from "), code(ancestors.join(", "))]);
-    let derived: String = render::count(session.derived(&session.text(name)).count(), "record");
+    let derived: String = render::counted(session.derived(&session.text(name)).count(), "record");
     doc.push(Block::Lines(
         lineage
             .into_iter()
@@ -51,7 +51,7 @@ pub(super) fn multiclass(a: &Analysis, doc: &mut Doc, name: Value) {
         .into_iter()
         .for_each(|unit| makers(unit, &unit.statement.stmt, &mut made));
     doc.push(Block::Source(render::wrapped(made.into_iter(), 30)));
-    let uses: String = render::count(a.session.calls_of(multiclass.signature.template()).count(), "use");
+    let uses: String = render::counted(a.session.calls_of(multiclass.signature.template()).count(), "use");
     doc.push(Block::Lines(vec![vec![text(format!("{uses}; defined at ")), place(a, multiclass.signature.site)]]));
 }
 

@@ -82,6 +82,13 @@ pub(super) fn taken(a: &mut Analysis, doc: &mut Doc, site: Site) {
     if values.is_empty() && fact.value != Value::POISON {
         doc.push(Block::Prose("It takes no value: nothing in this root reaches it."));
     }
+    // An operator's variable, or a field, has no one value here.
+    if let [only] = values[..]
+        && !a.session.val(only).is_concrete()
+        && render::value(a.session, a.session.val(only)) == a.session.source(site)
+    {
+        return;
+    }
     list(a.session, doc, &values, "", partial);
     if let [only] = values[..] {
         target::value_blocks(a, only).into_iter().for_each(|block| doc.push(block));
@@ -97,7 +104,7 @@ pub(super) fn list(session: &Session, doc: &mut Doc, values: &[Value], context: 
         let amount: String = format!(
             "takes {}{} {context}",
             if partial { "at least " } else { "" },
-            render::count(values.len(), "value")
+            render::counted(values.len(), "value")
         );
         doc.push(Block::Lines(vec![vec![text(amount.trim_end())]]));
         doc.push(Block::Source(render::wrapped(shown, SHOWN)));

@@ -7,7 +7,7 @@ use td_isa::registers::{Family, Index, LANE_BUDGET, Lanes};
 use td_project::Level;
 
 use super::{Finding, Findings, Lint, Scope};
-use crate::render::count;
+use crate::render::counted;
 use crate::source::name_site;
 use crate::{Analysis, target};
 
@@ -48,7 +48,7 @@ fn describe(session: &Session, lanes: &Lanes) -> Option<Finding> {
     let point = |finding: Finding, family: &Family| -> Finding {
         let others: String = format!(" and {} like it", family.heads.len() - 1);
         let others: &str = if family.heads.len() > 1 { &others } else { "" };
-        let label: String = format!("{} for `{}`{others}", count(family.spenders.len(), "lane"), family.heads[0]);
+        let label: String = format!("{} for `{}`{others}", counted(family.spenders.len(), "lane"), family.heads[0]);
         finding.related(lanes.indices[family.spenders[0]].def.and_then(|def| place(session, def)), label)
     };
     Some(lanes.families().iter().take(FAMILIES).fold(Finding::new(place(session, last.def?)?, message), point))

@@ -10,7 +10,7 @@ mod operand_mismatch;
 mod overlapping_bits;
 mod overridden_let;
 pub(crate) mod repeated_class;
-mod scope;
+pub(crate) mod scope;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::hir::{Assignment, ExprKind, LetMode, Member, Span, Stmt, StmtKind};
 use td_eval::{Class, File, Interrupted, Link, Record, RecordKind, Session, Site, Unit, Val};
 use td_project::Level;
+use td_syntax::SyntaxToken;
 
 use super::scope::{bits_of, enclosing, is_library, spelled_elsewhere, target_of};
 use super::{Finding, Findings, Lint, MOST_RELATED, Scope};
@@ -94,7 +95,18 @@ fn report(a: &Analysis, file: File, losers: Vec<&Loser>) -> Findings {
             winners.iter().fold(finding, |it, &site| it.related(a.session.locate(site), "this wins"));
         if templates.is_empty() { finding } else { finding.minor() }
     };
-    Ok(losers.into_iter().filter(|loser| loser.templates.is_disjoint(&shared)).map(describe).collect())
+    let is_certain =
+        |loser: &&Loser| -> bool { loser.templates.is_disjoint(&shared) && !holds_a_conditional(a, loser) };
+    Ok(losers.into_iter().filter(is_certain).map(describe).collect())
+}
+
+/// With other macros, such a statement has other records or other `let`s.
+fn holds_a_conditional(a: &Analysis, loser: &Loser) -> bool {
+    let token: Option<SyntaxToken> = a.token_at(loser.unit.file, loser.unit.locate(loser.item.span).range.start());
+    let mut around = token.iter().flat_map(SyntaxToken::parent_ancestors);
+    around
+        .find(|node| node.kind().is_statement())
+        .is_some_and(|node| node.to_string().lines().any(|line| line.trim_start().starts_with("#if")))
 }
 
 impl<'a> Search<'a> {
@@ -347,5 +359,12 @@ mod tests {
             multiclass M { def x : C { let A = 1; } }
             "#,
         );
+    }
+
+    #[test]
+    fn a_let_that_another_macro_may_give_records_is_left_alone() {
+        let source =
+            "class B { int x = 0; }\nlet x = 2 in {\ndef p : B { let x = 3; }\n#ifdef FOO\ndef q : B;\n#endif\n}";
+        check_silent(&LINT, source);
     }
 }

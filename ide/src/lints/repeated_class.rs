@@ -6,7 +6,7 @@ use td_project::Level;
 use super::{Finding, Findings, Lint, Scope};
 use crate::Analysis;
 use crate::refactor::use_class::{Repetition, repetitions};
-use crate::render::count;
+use crate::render::counted;
 
 pub(crate) const LINT: Lint = Lint {
     code: "repeated-class",
@@ -29,7 +29,7 @@ fn check(a: &mut Analysis, scope: &Scope) -> Findings {
 }
 
 fn describe(a: &Analysis, Repetition { def, class, lines }: Repetition) -> Finding {
-    let saved: String = if lines == 0 { "several parents".to_owned() } else { count(lines, "line") };
+    let saved: String = if lines == 0 { "several parents".to_owned() } else { counted(lines, "line") };
     let place: Option<Location> = a.session.class(&class).and_then(|class| a.session.locate(class.signature.site));
     Finding::new(def, format!("the class `{class}` gives {saved} of this def; use it instead"))
         .related(place, format!("`{class}` is declared here"))
@@ -58,5 +58,11 @@ mod tests {
     #[test]
     fn another_value_is_no_repetition() {
         check_silent(&LINT, &LINT.example.replace("  let Signed = 1;\n", "  let Signed = 0;\n"));
+    }
+
+    #[test]
+    fn a_class_under_a_condition_serves_only_the_defs_under_it() {
+        let source = "class B { int x = 0; int y = 0; }\n#ifndef FOO\nclass C : B { let x = 1; let y = 2; }\n#endif\n";
+        check_silent(&LINT, &format!("{source}def A : B {{\n  let x = 1;\n  let y = 2;\n}}"));
     }
 }

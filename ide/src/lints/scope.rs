@@ -50,7 +50,7 @@ pub(super) fn is_library(a: &Analysis, file: File) -> bool {
 
 /// Those of `names` that are spelled in text which this root does not evaluate, but which another
 /// root that includes `file` may. A name that is not spelled there cannot be used there.
-pub(super) fn spelled_elsewhere<'n>(
+pub(crate) fn spelled_elsewhere<'n>(
     a: &Analysis,
     file: File,
     names: &FxHashSet<&'n str>,

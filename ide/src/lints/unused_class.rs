@@ -58,6 +58,7 @@ fn unused_in(a: &Analysis, file: File, used: &FxHashSet<Template>) -> Findings {
     let spelled: FxHashSet<&str> = spelled_elsewhere(a, file, &names)?;
     let describe = |unit: &Unit| -> Option<Finding> {
         let name: &str = unit.statement.declared_name().filter(|name| !spelled.contains(name))?;
+        td_isa::roles::table_over(a.session, name).is_none().then_some(())?;
         let kind: &str = unit.statement.word(unit.statement.stmt.span);
         let finding: Finding =
             Finding::new(unit.locate(unit.statement.stmt.name()?), format!("no root uses the {kind} `{name}`"));
@@ -136,5 +137,10 @@ mod tests {
 //- include/lib.td
 ‸class Spare;"#,
         );
+    }
+
+    #[test]
+    fn a_table_uses_the_class_that_it_names() {
+        check_silent(&LINT, "class Row;\ndef E { string FilterClass = \"Row\"; }");
     }
 }

@@ -15,7 +15,7 @@ use super::edit::Edit;
 use super::kit::shape::default_of;
 use super::kit::{self, Call, Code, Line, Order, Page, Reach, Written};
 use super::proof::{Change, Of};
-use crate::explore::counted;
+use crate::render::counted;
 
 /// How many different sets of lines are weighed against each other.
 const MOST_WEIGHED: usize = 64;

@@ -19,7 +19,7 @@ use td_syntax::TextRange;
 use super::actions::{Action, Plan, Request};
 use super::edit::{self, Edit, Replacement};
 use super::kit::{self, Call, Code, Line, Order, Page, Reach, Written};
-use crate::explore::counted;
+use crate::render::counted;
 
 /// More defs than this share a prefix because they belong to one target, not because they are forms of one thing.
 const LARGEST_FAMILY: usize = 48;

@@ -6,7 +6,7 @@
 //! def A : Imm<8>;                                   =>   def A : Op<8> { let Kind = "imm"; }
 //! ```
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::facts::{Target, Template};
 use td_eval::hir::StmtKind;
 use td_eval::{Class, File, Location, Param, Session, TypeKind};
@@ -18,7 +18,8 @@ use super::kit::shape::default_of;
 use super::kit::{self, Call, Code, Line, LineKind, Page, Reach, Written};
 use super::proof::{Change, Of};
 use crate::doc::place_label;
-use crate::explore::counted;
+use crate::lints::scope::spelled_elsewhere;
+use crate::render::counted;
 
 /// One place where the class is a parent.
 struct Use<'r, 'a> {
@@ -70,6 +71,10 @@ fn plan(request: &Request, class: &Class, written: &Written, calls: &[Code], rem
         Use::of(class, written, call).and_then(|each| each.rewrite(&home, page, &mut edit, removes)).map_err(place)?;
     }
     if removes {
+        let names: FxHashSet<&str> = FxHashSet::from_iter([name.as_str()]);
+        if !spelled_elsewhere(request.a, home.file, &names).is_ok_and(|spelled| spelled.is_empty()) {
+            return Err(format!("`{name}` is also spelled in an inactive `#ifdef` region or in another root"));
+        }
         written.code.unit.outer.is_none().then_some(()).ok_or("the class stands in a `let`; move it out first")?;
         edit.delete(home.at(home.removal(home.annotated(written.code.range()))));
     }
@@ -373,6 +378,15 @@ mod tests {
             expect![
                 "withheld: `Register` is shared beyond its folder, and a back end may look for its defs by that name"
             ],
+        );
+    }
+
+    #[test]
+    fn keeps_a_class_that_inactive_text_uses() {
+        check(
+            "Inline class `C` in its 1 use and remove it",
+            "class ‸C { int X = 1; }\ndef A : C;\n#ifdef FOO\ndef Z : C;\n#endif\n",
+            expect!["withheld: `C` is also spelled in an inactive `#ifdef` region or in another root"],
         );
     }
 }

@@ -10,7 +10,7 @@ use td_eval::{Diagnostic, Location, Unit};
 use super::actions::{Action, Plan, Request};
 use super::edit::Edit;
 use super::kit::{Code, Order};
-use crate::explore::counted;
+use crate::render::counted;
 
 pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> {
     actions.extend(request.errors(&["unknown-name"]).filter_map(|error| action(request, error)));

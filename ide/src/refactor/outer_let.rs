@@ -15,7 +15,7 @@ use td_syntax::{TextRange, TextSize};
 use super::actions::{Action, Plan, Request};
 use super::edit::{self, Edit, Replacement};
 use super::kit::{Line, LineKind, Page, Reach, Written};
-use crate::explore::counted;
+use crate::render::counted;
 
 /// How many neighbours on each side are looked at without a selection, so that listing stays instant.
 const NEAREST: usize = 100;

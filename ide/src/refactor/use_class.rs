@@ -113,6 +113,29 @@ fn plan(request: &Request, fits: &[Fit]) -> Option<Plan> {
     Some(Plan::keeping(edit, |of: Of, change: Change| of == Of::Records && matches!(change, Change::Gained(..))))
 }
 
+/// Whether each `#ifdef` around the class is around the def as well.
+fn is_there_for(db: &td_eval::Database, class: Location, def: Location) -> bool {
+    let own: Vec<usize> = conditions_around(db, class);
+    own.is_empty() || (class.file == def.file && conditions_around(db, def).starts_with(&own))
+}
+
+/// The lines that open the conditional regions around a place, without include guards.
+fn conditions_around(db: &td_eval::Database, place: Location) -> Vec<usize> {
+    let text: std::sync::Arc<td_eval::Text> = db.text(place.file);
+    let mut open: Vec<(usize, Option<&str>)> = Vec::new();
+    for (number, line) in text.as_str()[..place.range.start().into()].lines().enumerate() {
+        let mut words = line.split_whitespace();
+        match (words.next(), open.last_mut()) {
+            (Some("#ifdef" | "#ifndef"), _) => open.push((number, words.next())),
+            (Some("#define"), Some((_, name))) if *name == words.next() => *name = None,
+            (Some("#else"), Some(last)) => *last = (number, Some("")),
+            (Some("#endif"), _) => _ = open.pop(),
+            _ => {}
+        }
+    }
+    open.into_iter().filter_map(|(number, name)| name.map(|_| number)).collect()
+}
+
 impl<'a> Finder<'a> {
     fn new(session: &'a Session) -> Finder<'a> {
         let mut children: FxHashMap<Value, Vec<&Class>> = FxHashMap::default();
@@ -260,7 +283,17 @@ impl<'d, 'a> Fit<'d, 'a> {
     }
 
     /// A class of another folder that only joins parents exists for its name, which may mean something to a back end.
+    /// One under an `#ifdef` is not there in every configuration.
     fn is_harmless(&self, db: &td_eval::Database) -> bool {
+        if !self
+            .def
+            .code
+            .session
+            .locate(self.class.signature.site)
+            .is_some_and(|class| is_there_for(db, class, self.def.code.location()))
+        {
+            return false;
+        }
         let home: Option<&Unit> = self.def.code.session.unit(self.class.signature.site.unit);
         !self.covered.is_empty()
             || home.is_some_and(|home| db.path(home.file).parent() == db.path(self.def.code.unit.file).parent())

@@ -74,7 +74,33 @@ fn boxes(session: &Session, value: Val) -> Vec<(BitRange, String)> {
         };
         (0..place.width).step_by(step as usize).map(part).collect()
     };
-    runs_in(value, BitRange { low: 0, width }).flat_map(split).collect()
+    let runs: Vec<(BitRange, Run)> = runs_in(value, BitRange { low: 0, width }).collect();
+    let drawn = |stretch: &[(BitRange, Run)]| -> Vec<(BitRange, String)> {
+        match mirrored(stretch) {
+            Some(Run::Slice { base, start, len }) => {
+                let label: String = format!("{:.40}{{{start}-{}}}", session.val(base), start + len - 1);
+                vec![(BitRange { low: stretch[0].0.low, width: len }, label)]
+            }
+            _ => split(stretch[0]),
+        }
+    };
+    runs.chunk_by(steps_down).flat_map(drawn).collect()
+}
+
+/// Whether two neighbouring bits hold neighbouring bits of one value, the other way round.
+fn steps_down(lower: &(BitRange, Run), higher: &(BitRange, Run)) -> bool {
+    matches!((lower.1, higher.1), (Run::Slice { base, start, len: 1 }, Run::Slice { base: same, start: below, len: 1 })
+        if base == same && start == below + 1)
+}
+
+/// The slice that these runs hold from its highest bit up, as after `let Inst{0-5} = opcode`.
+pub(super) fn mirrored(runs: &[(BitRange, Run)]) -> Option<Run> {
+    let [_, .., (_, Run::Slice { base, start, .. })] = *runs else { return None };
+    runs.windows(2).all(|pair| steps_down(&pair[0], &pair[1])).then_some(Run::Slice {
+        base,
+        start,
+        len: runs.len() as u32,
+    })
 }
 
 /// `0110`, `??`, `rd` or `imm{4-1}`.

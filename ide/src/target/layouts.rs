@@ -7,7 +7,7 @@ use td_eval::{Assigned, Interrupted, Record, Run, Session, Val, Value};
 use td_isa::flow::{Feed, Source, feeds_of};
 use td_isa::layout::{Layout, Origin, Piece};
 use td_isa::pairing::{Flags, FlagsRange, Pair};
-use td_isa::{FLAGS_FIELD, Holder, number_in, runs_in};
+use td_isa::{BitRange, FLAGS_FIELD, Holder, number_in, runs_in};
 
 use super::{derived, diagram};
 use crate::Analysis;
@@ -133,7 +133,11 @@ impl<'a> Sheet<'a> {
 
     fn row(&self, piece: Piece, number: Option<u64>, defs: Vec<Record>) -> Row {
         let assigned: Option<&Assigned> = self.layout.assignment(piece);
-        let runs: String = self.runs(piece);
+        let ascends: bool = piece.bits.width > 1 && assigned.is_some_and(|assigned| assigned.bits.is_sorted());
+        let read = |number: u64| -> u64 {
+            if ascends { number.reverse_bits() >> (64 - piece.bits.width.min(64)) } else { number }
+        };
+        let (number, runs): (Option<u64>, String) = (number.map(read), self.runs(piece, ascends));
         let source: Option<String> = match assigned.and_then(|assigned| assigned.value) {
             Some(site) => Some(one_line(self.session.source(site))),
             None if piece.origin == Origin::Gap => None,
@@ -147,7 +151,7 @@ impl<'a> Sheet<'a> {
             None => String::new(),
         };
         Row {
-            bits: piece.bits.to_string(),
+            bits: if ascends { format!("{}-{}", piece.bits.low, piece.bits.high()) } else { piece.bits.to_string() },
             value: number.map_or(symbolic, |number| in_binary(number, piece.bits.width)),
             cpp: self.range(piece).map(|range| cpp_name(range, &defs)).unwrap_or_default(),
             defs: defs.iter().map(|def| def.name().into_owned()).collect(),
@@ -157,10 +161,17 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    fn runs(&self, piece: Piece) -> String {
+    /// In the order in which the range is written.
+    fn runs(&self, piece: Piece, ascends: bool) -> String {
         let value: Val = self.session.val(self.layout.value);
-        let mut runs: Vec<Run> = runs_in(value, piece.bits).map(|(_, run)| run).collect();
-        runs.reverse();
+        let placed: Vec<(BitRange, Run)> = runs_in(value, piece.bits).collect();
+        let each_bit = |&(_, run): &(BitRange, Run)| (0..run.width()).map(move |bit| run.part(bit, 1));
+        let runs: Vec<Run> = match diagram::mirrored(&placed) {
+            _ if !ascends => placed.iter().rev().map(|&(_, run)| run).collect(),
+            Some(whole) => vec![whole],
+            None if matches!(placed[..], [(_, Run::Unset { .. })]) => vec![placed[0].1],
+            None => placed.iter().flat_map(each_bit).collect(),
+        };
         let label = |&run: &Run| -> String {
             if matches!(run, Run::Unset { .. }) { "?".to_owned() } else { diagram::label(self.session, run) }
         };

@@ -8,6 +8,7 @@ use td_isa::registers::{Extent, Family, Index, LANE_BUDGET, Lanes, Reg, Register
 use super::derived;
 use crate::Analysis;
 use crate::doc::{Block, Line, code, table, text};
+use crate::render::counted;
 
 /// How many members, how many other names, and how many bytes of them a hover lists.
 const MEMBERS: usize = 130;
@@ -25,7 +26,7 @@ pub(super) fn of_record(a: &Analysis, record: Record) -> Result<Vec<Block>, Inte
     };
     let mut lines: Vec<Option<Line>> = vec![registers.members(record.id).map(|set| members(&registers, set))];
     if let Some(class) = registers.class(record.id) {
-        lines.push(defs("Inside", registers.superclasses(class)));
+        lines.push(defs("Superclasses:", registers.superclasses(class)));
         lines.push(defs("Subclasses:", registers.subclasses(class)));
     }
     if let Some(reg) = registers.register(record.id) {
@@ -77,10 +78,6 @@ fn listed(label: &str, names: Vec<String>, most: usize) -> Option<Line> {
     let mut line: Line = vec![text(format!("{label} ")), code(names[..shown].join(", "))];
     line.extend((shown < names.len()).then(|| text(format!(" and {} more", names.len() - shown))));
     (shown > 0).then_some(line)
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub(super) fn of_index(a: &Analysis, record: Record) -> Result<Vec<Block>, Interrupted> {

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Database, Diagnostic, File, Interrupted, Location, Root, Severity};
-use td_ide::render::count;
+use td_ide::render::counted;
 use td_ide::terminal::short_path;
 use td_ide::{Analysis, Workspace, lints};
 use td_project::{Choice, Found, Overrides, Project};
@@ -79,9 +79,9 @@ pub fn run(options: &Options) -> ExitCode {
     }
     let [errors, warnings, hints]: [usize; 3] = [Severity::Error, Severity::Warning, Severity::Hint]
         .map(|severity| found.iter().filter(|diagnostic| diagnostic.severity == severity).count());
-    let [files, roots]: [String; 2] = [count(files.len(), "file"), count(choices.len(), "root")];
-    let hints: String = if options.no_hints { String::new() } else { format!(", {}", count(hints, "hint")) };
-    tell(&format!("{files} in {roots}: {}, {}{hints}\n", count(errors, "error"), count(warnings, "warning")));
+    let [files, roots]: [String; 2] = [counted(files.len(), "file"), counted(choices.len(), "root")];
+    let hints: String = if options.no_hints { String::new() } else { format!(", {}", counted(hints, "hint")) };
+    tell(&format!("{files} in {roots}: {}, {}{hints}\n", counted(errors, "error"), counted(warnings, "warning")));
     ExitCode::from(u8::from(errors > 0 || (options.deny_warnings && warnings > 0)))
 }
 

@@ -132,7 +132,7 @@ pub fn lenses(state: &mut State, params: lsp::CodeLensParams) -> Answer<Option<V
         let arguments: Option<Vec<lsp::LspAny>> =
             Some(vec![json!({"uri": params.text_document.uri, "position": range.start})]);
         let command: lsp::Command = lsp::Command {
-            title: render::count(count, "record"),
+            title: render::counted(count, "record"),
             tooltip: None,
             command: SHOW_EXPANSION.to_owned(),
             arguments,

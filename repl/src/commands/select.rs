@@ -3,7 +3,8 @@
 use serde_json::{Value as Json, json};
 use td_eval::{RecordId, Session, Type, TypeKind, Val, Value};
 use td_ide::doc::table;
-use td_ide::explore::{self, counted};
+use td_ide::explore::{self};
+use td_ide::render::counted;
 use td_syntax::SyntaxKind;
 
 use super::{Command, required, search};
@@ -76,6 +77,13 @@ fn select(prompt: &mut Prompt, arguments: &str) -> Outcome {
         query.columns.iter().flat_map(|column| spelled_out(&prompt.session, class, column)).collect();
     for column in &columns {
         let values: Vec<Result<Value, String>> = for_each(prompt, class, column, &ids)?;
+        if let Some((index, Err(message))) = values.iter().enumerate().find(|(_, value)| value.is_err()) {
+            let count: String = counted(values.iter().filter(|value| value.is_err()).count(), "record");
+            prompt.note(format!(
+                "`{column}` shows `?` where it fails, for {count} such as {}: {message}",
+                rows[index][0]
+            ));
+        }
         for (index, value) in values.into_iter().enumerate() {
             let val: Val = prompt.session.val(value.unwrap_or(Value::UNSET));
             rows[index].push(explore::cell(&prompt.session, val));

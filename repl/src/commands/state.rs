@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use td_eval::File;
-use td_ide::explore::counted;
+use td_ide::render::counted;
 use td_ide::terminal::{self, short_path};
 
 use super::{Command, required};
@@ -96,6 +96,9 @@ fn save(prompt: &mut Prompt, arguments: &str) -> Outcome {
     })?;
     let remark: &str = if copies { ", with a copy of the loaded files in which a statement was replaced" } else { "" };
     prompt.note(format!("saved {}{remark}", path.display()));
+    if prompt.has_errors() {
+        prompt.note("it has errors, which `:errors` lists");
+    }
     Ok(Reply::default())
 }
 

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use serde_json::json;
 use td_eval::{Database, File, Record, RecordId, Text, Value};
 use td_ide::diff::Detail;
-use td_ide::explore::{counted, glob_matches, some_of};
+use td_ide::explore::{glob_matches, some_of};
 use td_ide::refactor::edit::Edit;
 use td_ide::refactor::operands::swap::{self, Holders, Swap, Swaps};
 use td_ide::refactor::proof::Refused;
+use td_ide::render::counted;
 use td_ide::terminal::short_path;
 use td_project::Rewrite;
 
@@ -104,6 +105,9 @@ fn chosen(prompt: &mut Prompt, request: &Request, swaps: &Swaps) -> Result<Vec<R
     let mut ids: Vec<RecordId> = having.map(|record| record.id).collect();
     if let Some(condition) = request.condition.filter(|_| !ids.is_empty()) {
         ids = meeting(prompt, required(condition)?, ids)?;
+        if ids.is_empty() {
+            return Err(format!("none of the records with such an operand meets `{condition}`").into());
+        }
     }
     let olds: Vec<String> = request.pairs.iter().map(|(old, _)| format!("`{old}`")).collect();
     if ids.is_empty() {

@@ -46,8 +46,13 @@ fn pairs(project: &Project, options: &DiffOptions) -> Result<Vec<[Side; 2]>, Fai
     match (&options.paths[..], &options.base) {
         ([file], base) => {
             let root: PathBuf = root_of(project, &db, file)?;
-            let old: Side = Side::at_revision(project, &root, base.as_deref().unwrap_or("HEAD"))?;
-            Ok(vec![[old, Side::on_disk(project, &db, &root)]])
+            let base: &str = base.as_deref().unwrap_or("HEAD");
+            let nearest: [Side; 2] = [Side::at_revision(project, &root, base)?, Side::on_disk(project, &db, &root)];
+            let others = project.all_roots(&db, db.file(file)).into_iter().map(|choice| choice.root.path);
+            let others = others
+                .filter(|other| db.file(other) != db.file(&root))
+                .filter_map(|other| further_pair(project, &db, &other, base));
+            Ok(std::iter::once(nearest).chain(others).collect())
         }
         (_, Some(_)) => Err("`--base` goes with one file; two paths are compared with each other".into()),
         ([old, new], None) if old.is_dir() && new.is_dir() => folder_pairs(project, &db, [old, new]),
@@ -61,6 +66,22 @@ fn root_of(project: &Project, db: &Database, path: &Path) -> Result<PathBuf, Fai
     let (root, remark): (PathBuf, Option<String>) = crate::prompt::root_for(project, db, path)?;
     remark.into_iter().for_each(|remark| to_stderr(&Notice::plain("note", &remark)));
     Ok(root)
+}
+
+/// Another root that includes the file, if anything in it has changed. One that was no good before is left out.
+fn further_pair(project: &Project, db: &Database, root: &Path, base: &str) -> Option<[Side; 2]> {
+    let new: Side = Side::on_disk(project, db, root);
+    let old: Option<Side> = Side::at_revision(project, root, base).ok();
+    if old.as_ref().is_some_and(|old| old.reads_the_same_as(&new)) {
+        return None;
+    }
+    let old: Option<Side> = old.filter(|old| old.clone().evaluate(Default::default()).is_ok());
+    if old.is_none() {
+        let remark: String =
+            format!("{} is not compared, because it cannot be evaluated at `{base}`", short_path(root));
+        to_stderr(&Notice::plain("note", &remark));
+    }
+    Some([old?, new])
 }
 
 /// Every root below either folder that is not made of the same texts in both.
@@ -99,8 +120,11 @@ fn report(diffs: &[(String, Diff)], options: &DiffOptions) -> String {
         return format!("{}\n", json!({ "differs": diffs.iter().any(|(_, diff)| !diff.is_empty()), "roots": roots }));
     }
     let section = |(root, diff): &(String, Diff)| -> String {
-        let title: String =
-            if options.paths.iter().all(|path| path.is_dir()) { format!("== {root}\n") } else { String::new() };
+        let title: String = if diffs.len() > 1 || options.paths.iter().all(|path| path.is_dir()) {
+            format!("== {root}\n")
+        } else {
+            String::new()
+        };
         title + &diff.text(if options.all { Detail::All } else { Detail::Brief })
     };
     let text: String = diffs.iter().filter(|(_, diff)| !diff.is_empty()).map(section).collect();

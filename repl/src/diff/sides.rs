@@ -13,6 +13,7 @@ use crate::reply::{Failure, Notice};
 /// How many of a side's errors are shown.
 const MOST_ERRORS: usize = 10;
 
+#[derive(Clone)]
 pub struct Side {
     db: Database,
     pub root: Root,
@@ -71,7 +72,7 @@ impl Side {
         }
         let mut notices: Vec<Notice> =
             errors.iter().take(MOST_ERRORS).map(|error| Notice::located(db, error)).collect();
-        let count: String = td_ide::explore::counted(errors.len(), "error");
+        let count: String = td_ide::render::counted(errors.len(), "error");
         notices.push(Notice::plain("error", &format!("{name} has {count}, so nothing was compared")));
         Err(Failure::Errors(notices))
     }

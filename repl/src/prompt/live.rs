@@ -2,7 +2,7 @@
 
 use td_eval::{File, Interrupted, Location, Unit};
 use td_ide::diff::Census;
-use td_ide::explore::counted;
+use td_ide::render::counted;
 
 use super::{Prompt, is_error};
 use crate::render;
@@ -46,12 +46,18 @@ impl Prompt {
         }
         let errors: usize = self.known.iter().filter(|found| is_error(found)).count();
         effects.extend((errors > 0 || effects.is_empty()).then(|| counted(errors, "error")));
+        let masked = self.program.cuts.iter().filter(|cut| saved.contains(&cut.file));
+        effects.extend(masked.map(|cut| format!("`{}` is still replaced by an input", cut.key)));
         let name =
             |&file: &File| -> String { self.db.path(file).file_name().unwrap_or_default().display().to_string() };
         let mut names: Vec<String> = saved.iter().map(name).collect();
         names.sort();
         self.note(format!("reloaded {}: {}", td_ide::explore::some_of(&names, 3), effects.join("; ")));
         Ok(())
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.known.iter().any(is_error)
     }
 
     /// The same file is often saved again, and then the last census still holds.

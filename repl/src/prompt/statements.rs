@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use td_eval::{Diagnostic, File, Record, Unit, UnitId};
 use td_ide::diff::Census;
-use td_ide::explore::counted;
+use td_ide::render::counted;
 
 use super::program::{Program, entry_file};
 use super::redefine::{self, Old};

@@ -1,6 +1,6 @@
 //! Fitting a reply on the screen.
 
-use td_ide::explore::counted;
+use td_ide::render::counted;
 use td_ide::terminal::printable;
 
 use super::paint;

@@ -2,7 +2,7 @@
 
 use expect_test::{Expect, expect};
 
-use crate::Folder;
+use crate::{Folder, TOY};
 
 const SOURCE: &str = "\
 def ops; def GPR; def Low;
@@ -121,4 +121,24 @@ fn mistakes_get_advice() {
             error: `:reset` takes no arguments
         "#]],
     );
+}
+
+#[test]
+fn an_encoding_is_printed_and_an_ascending_range_is_read_upwards() {
+    let source = "class Instruction;\nclass I<bits<4> op> : Instruction { bits<4> r; bits<8> Inst; let Inst{0-3} = op; let Inst{4-7} = r; }\ndef X : I<3>;\n";
+    let folder = Folder::new();
+    folder.write("up.td", source);
+    expect![[r#"
+        { r{0}, r{1}, r{2}, r{3}, 1, 1, 0, 0 }
+        { 1, 1, 0, 0 }  // 12 = 0xc
+          7    4   3  0
+        | r{0-3} | 1100 |
+
+        bits<8> Inst
+        bits  source  value
+        4-7   r
+        0-3   op      0b0011 (3)
+    "#]]
+    .assert_eq(&folder.transcript(&["up.td"], "X.Inst\nX.Inst{3-0}\n:layout X.Inst\n"));
+    assert!(folder.transcript(&[TOY], ":show ADD\n").contains("`:expand ADD` lists"));
 }

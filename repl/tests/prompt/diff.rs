@@ -303,3 +303,16 @@ fn nothing_that_the_repository_configures_is_run() {
     assert_eq!(folder.run(&["diff", "--base", &"1".repeat(40), TOY], "").status, 2);
     assert!(!folder.path("ran").exists());
 }
+
+#[test]
+fn a_shared_file_is_compared_in_every_root_that_includes_it() {
+    let folder = Folder::new();
+    folder.write("s.td", "class B { int x = 0; }\nmulticlass M { let x = 1 in def a : B; }\n");
+    folder.write("r.td", "include \"s.td\"\ndefm A : M;\n");
+    folder.write("bad.td", "include \"s.td\"\ndef A : Nope;\n");
+    folder.commit();
+    folder.edit("s.td", "x = 1", "x = 9");
+    let ran = folder.run(&["diff", "s.td"], "");
+    assert!(ran.status == 1 && ran.out.contains("== r.td") && ran.out.contains("x: 1 -> 9"), "{}", ran.out);
+    assert!(ran.err.contains("bad.td is not compared"), "{}", ran.err);
+}

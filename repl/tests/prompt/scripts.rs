@@ -88,7 +88,8 @@ fn a_save_takes_effect_and_a_watch_reports_it() {
     folder.edit("examples/toy/ToyFormats.td", "let Size = 2;", "let Size = 3;");
     writeln!(stdin, "MOVE.Size\nScalarDomain.Value\n:watch MOVE.Size").unwrap();
     assert_eq!(out.until("= 3\n"), "3\n{ 1, 1 }  // 3\nMOVE.Size = 3\n");
-    err.until("reloaded ToyFormats.td: 2 records changed (MOVE, READCTL), 1 class changed (ShortInst)\n");
+    err.until("reloaded ToyFormats.td: 2 records changed (MOVE, READCTL), 1 class changed (ShortInst)");
+    err.until("`def ScalarDomain` is still replaced by an input\n");
     folder.edit("examples/toy/ToyFormats.td", "let Size = 3;", "let Size = 6;");
     out.until("MOVE.Size = 6\n");
     err.until("reloaded ToyFormats.td: 2 records changed (MOVE, READCTL)");

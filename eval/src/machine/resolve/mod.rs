@@ -321,20 +321,35 @@ impl Machine {
 
     #[inline(never)]
     fn resolve_bits(&mut self, bits: Value, node: &Node, r: &mut Resolver) -> Value {
-        let mut built: BitsBuilder = BitsBuilder::default();
         let mut changed: bool = node.mask & mask::UNSTABLE != 0;
+        let mut built: BitsBuilder = self.map_runs(node, r.mode.keeps_unset, |machine, base| {
+            let resolved: Value = machine.resolve(base, r);
+            changed |= resolved != base;
+            resolved
+        });
+        if changed { built.finish(&mut self.store) } else { bits }
+    }
+
+    /// The bits of `node`, with each value that they are taken from replaced.
+    #[inline(always)]
+    fn map_runs(
+        &mut self,
+        node: &Node,
+        keeps_unset: bool,
+        mut replace: impl FnMut(&mut Machine, Value) -> Value,
+    ) -> BitsBuilder {
+        let mut built: BitsBuilder = BitsBuilder::default();
         for word in (node.start as usize..(node.start + node.len) as usize).step_by(2) {
             let run: Run = Run::decode(self.store.pool[word], self.store.pool[word + 1]);
             let Some(base) = run.base() else {
                 built.push(run);
                 continue;
             };
-            let resolved: Value = self.resolve(base, r);
-            changed |= resolved != base;
+            let replaced: Value = replace(self, base);
             let start: u32 = if let Run::Slice { start, .. } = run { start } else { 0 };
-            built.push_part(&self.store, resolved, start, run.width(), r.mode.keeps_unset.then_some(run));
+            built.push_part(&self.store, replaced, start, run.width(), keeps_unset.then_some(run));
         }
-        if changed { built.finish(&mut self.store) } else { bits }
+        built
     }
 
     #[inline(never)]
@@ -376,6 +391,28 @@ impl Machine {
             ty = layout.fields[position].ty;
         }
         self.store.compound(Kind::Field, ty, &[record, field])
+    }
+
+    /// An encoding in place of a reference to it, which is all that a record would keep.
+    pub(crate) fn as_stored(&mut self, value: Value) -> Value {
+        match (self.store.kind(value), self.store.children(value).as_slice()) {
+            (Kind::Field, &[record, field]) => {
+                let stored = |id: crate::RecordId| -> Option<Value> {
+                    Some(self.records[id].values[self.shapes[self.records[id].shape].layout.position(field)?])
+                };
+                self.peek_record(record).and_then(stored).unwrap_or(value)
+            }
+            (Kind::VarBit, _) => {
+                let (bits, index): (Value, Value) = (self.store.words(value)[0], self.store.words(value)[1]);
+                let bits: Value = self.as_stored(bits);
+                self.store.bit_of(bits, index.index() as u32)
+            }
+            (Kind::Bits, _) if !self.store.is_concrete(value) => {
+                let node: Node = *self.store.node(value);
+                self.map_runs(&node, false, |machine, base| machine.as_stored(base)).finish(&mut self.store)
+            }
+            _ => value,
+        }
     }
 
     #[cold]

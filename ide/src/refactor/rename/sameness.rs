@@ -155,8 +155,8 @@ fn differs_by(before: &[u8], after: &[u8], old: &[u8], new: &[u8]) -> bool {
     let end: usize =
         old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(left, right)| left == right).count();
     let (old, new): (&[u8], &[u8]) = (&old[start..old.len() - end], &new[start..new.len() - end]);
-    let (mut pending, mut seen): (Vec<(usize, usize)>, FxHashSet<(usize, usize)>) =
-        (vec![(0, 0)], FxHashSet::default());
+    let mut pending: Vec<(usize, usize)> = vec![(0, 0)];
+    let mut seen: FxHashSet<(usize, usize)> = FxHashSet::default();
     while let Some((left, right)) = pending.pop() {
         if before[left..] == after[right..] {
             return true;

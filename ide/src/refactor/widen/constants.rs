@@ -8,7 +8,7 @@ use td_isa::pairing::{Flags, FlagsRange, Pair, Role};
 use super::ranges::Layouts;
 use crate::Analysis;
 use crate::doc::place_label;
-use crate::explore::counted;
+use crate::render::counted;
 
 pub struct Stale {
     pub name: String,
