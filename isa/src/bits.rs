@@ -18,6 +18,11 @@ impl BitRange {
         bits.windows(2).all(|pair| pair[0] == pair[1] + 1).then_some(BitRange { low, width: bits.len() as u32 })
     }
 
+    /// `number` with the order of the range's bits turned round, as `let F{0-5}` stores it.
+    pub fn mirror(self, number: u64) -> u64 {
+        number.reverse_bits() >> (64 - self.width.min(64))
+    }
+
     pub fn high(self) -> u32 {
         self.low + self.width - 1
     }

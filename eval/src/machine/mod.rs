@@ -47,6 +47,7 @@ pub(crate) struct Machine {
     pub own_name: Value,
     pub lazy_cond: bool,
     pub patterns: crate::operators::Patterns,
+    pub rolls: crate::operators::Rolls,
     last_stamp: u32,
     /// Counts the folds whose result may differ for the next record under the same arguments.
     pub unsettled: u32,
@@ -73,6 +74,7 @@ impl Machine {
             place: Site::default(),
             lazy_cond,
             patterns: crate::operators::Patterns::default(),
+            rolls: Default::default(),
             last_stamp: 0,
             unsettled: 0,
             recursion: 0,
@@ -87,6 +89,7 @@ impl Machine {
         self.numbering.restart();
         self.declared.clear();
         self.defsets.clear();
+        self.rolls.clear();
         self.forget_lineages();
     }
 }

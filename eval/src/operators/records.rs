@@ -8,6 +8,7 @@ use crate::limits;
 use crate::machine::Machine;
 use crate::machine::print::Printer;
 use crate::machine::problem::About;
+use crate::machine::records::Finished;
 use crate::machine::records::RecordId;
 use crate::machine::symbols::Table;
 use crate::value::{Kind, Type, Value};
@@ -138,20 +139,30 @@ fn fold_instances(m: &mut Machine, call: &Call) -> Option<Value> {
     let Some(pattern) = m.pattern(call[1]) else { return Some(Value::POISON) };
     let ty: Type = Type::of_operand(call[0]);
     m.cells.volatile.set(true);
-    let mut found: Vec<(Value, Value)> = Vec::new();
-    let candidates: usize =
-        if m.store.is_record_type(ty) && m.store.spend(4 * m.records.order.len()) { m.records.order.len() } else { 0 };
-    for index in 0..candidates {
-        let (name, def): (Value, Value) =
-            (m.records[m.records.order[index]].name, m.records[m.records.order[index]].def);
-        if m.is_a(m.store.type_of(def), ty) {
-            let name: Value = m.spell(name);
-            found.extend(pattern.is_match(m.store.bytes(name)).then_some((name, def)));
-        }
-    }
+    let known: bool = m.store.is_record_type(ty) && m.store.spend(4 * m.records.order.len());
+    let mut found: Vec<(Value, Value)> = if known { m.defs_of_type(ty) } else { Vec::new() };
+    found.retain(|&(name, _)| pattern.is_match(m.store.bytes(name)));
     m.store.spend(100 * found.len());
     found.sort_by(|left, right| natural_order(m.store.bytes(left.0), m.store.bytes(right.0)));
     Some(m.store.list(ty, &found.iter().map(|&(_, def)| def).collect::<Vec<Value>>()))
+}
+
+/// For each type that `!instances` has asked for, how many records have been looked at, and the names and defs found.
+pub(crate) type Rolls = rustc_hash::FxHashMap<Type, (usize, Vec<(Value, Value)>)>;
+
+impl Machine {
+    fn defs_of_type(&mut self, ty: Type) -> Vec<(Value, Value)> {
+        let (seen, mut found): (usize, Vec<(Value, Value)>) = self.rolls.remove(&ty).unwrap_or_default();
+        for index in seen..self.records.order.len() {
+            let record: &Finished = &self.records[self.records.order[index]];
+            let (name, def, own): (Value, Value, Type) = (record.name, record.def, self.shapes[record.shape].ty);
+            if self.is_a(own, ty) {
+                found.push((self.spell(name), def));
+            }
+        }
+        self.rolls.insert(ty, (self.records.order.len(), found.clone()));
+        found
+    }
 }
 
 /// Byte order, except that of two runs of digits the shorter comes first.

@@ -82,6 +82,7 @@ impl Marks {
         let records: Vec<RecordId> = m.records.order.split_off(self.records);
         m.store.budget.record_bytes -= m.records.release(&records);
         m.declared.truncate(self.declared);
+        m.rolls.clear();
         m.defsets.truncate(self.defsets);
         m.close_draws(0);
         m.problems = Problems::default();

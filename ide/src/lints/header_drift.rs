@@ -114,4 +114,26 @@ mod tests {
             "#]],
         );
     }
+
+    #[test]
+    fn a_range_that_was_turned_round() {
+        check(
+            &LINT,
+            r#"
+            class Domain<bits<2> v> { bits<2> Value = v; }
+            def IntDomain : Domain<0>;
+            def FloatDomain : Domain<1>;
+            def VectorDomain : Domain<3>;
+            class Base<Domain d> : Instruction { Domain D = d; let TSFlags{4-5} = D.Value; }
+            //- Info.h
+            namespace II { enum {
+              DomainShift = 4,
+              DomainInt = 0 << DomainShift,
+              DomainFloat = 1 << DomainShift,
+              DomainVector = 3 << DomainShift,
+            }; }
+            "#,
+            expect![[""]],
+        );
+    }
 }

@@ -43,10 +43,8 @@ pub(super) fn of_field(a: &Analysis, holder: Holder, field: Value) -> Result<Vec
 /// The field's own value, from its highest bits down.
 pub fn layout_rows(a: &Analysis, holder: Holder, layout: &Layout) -> Result<Vec<Row>, Interrupted> {
     let sheet: Sheet = Sheet::new(a, holder, layout)?;
-    let row = |&piece: &Piece| -> Row {
-        let number: Option<u64> = number_in(a.session.val(layout.value), piece.bits);
-        sheet.row(piece, number, sheet.chosen(piece).into_iter().collect())
-    };
+    let row =
+        |&piece: &Piece| -> Row { sheet.row(piece, sheet.number(piece), sheet.chosen(piece).into_iter().collect()) };
     Ok(layout.pieces.iter().rev().map(row).collect())
 }
 
@@ -54,7 +52,7 @@ pub fn layout_rows(a: &Analysis, holder: Holder, layout: &Layout) -> Result<Vec<
 pub fn decode(a: &Analysis, holder: Holder, layout: &Layout, word: u128) -> Result<Vec<Row>, Interrupted> {
     let sheet: Sheet = Sheet::new(a, holder, layout)?;
     let row = |&piece: &Piece| -> Option<Row> {
-        let number: u64 = word.checked_shr(piece.bits.low).unwrap_or(0) as u64 & piece.bits.ones();
+        let number: u64 = sheet.read(piece, word.checked_shr(piece.bits.low).unwrap_or(0) as u64 & piece.bits.ones());
         let carriers = sheet.feeds(piece).flat_map(|feed| feed.carriers(a.session));
         let defs: Vec<Record> = carriers.filter(|&(_, held)| held == number).map(|(def, _)| def).collect();
         (number != 0 || (piece.origin != Origin::Gap && piece.bits.width > 1))
@@ -117,13 +115,26 @@ impl<'a> Sheet<'a> {
         own.iter().filter(move |feed| feed.bits == piece.bits)
     }
 
+    fn ascends(&self, piece: Piece) -> bool {
+        piece.bits.width > 1 && self.layout.assignment(piece).is_some_and(|assigned| assigned.bits.is_sorted())
+    }
+
+    /// The number that was assigned, given the one that the bits hold.
+    fn read(&self, piece: Piece, held: u64) -> u64 {
+        if self.ascends(piece) { piece.bits.mirror(held) } else { held }
+    }
+
+    fn number(&self, piece: Piece) -> Option<u64> {
+        number_in(self.session.val(self.layout.value), piece.bits).map(|held| self.read(piece, held))
+    }
+
     fn range(&self, piece: Piece) -> Option<&FlagsRange> {
         self.flags.as_ref()?.range_at(self.layout.assignment(piece)?.name)
     }
 
     /// The def in the field that the piece is taken through.
     fn chosen(&self, piece: Piece) -> Option<Record<'a>> {
-        let held: u64 = number_in(self.session.val(self.layout.value), piece.bits)?;
+        let held: u64 = self.number(piece)?;
         self.feeds(piece).find_map(|feed| {
             let Source::Field(through) = feed.through? else { return None };
             let def: Record = self.holder.field(self.session, through.name)?.1.as_record()?;
@@ -133,11 +144,7 @@ impl<'a> Sheet<'a> {
 
     fn row(&self, piece: Piece, number: Option<u64>, defs: Vec<Record>) -> Row {
         let assigned: Option<&Assigned> = self.layout.assignment(piece);
-        let ascends: bool = piece.bits.width > 1 && assigned.is_some_and(|assigned| assigned.bits.is_sorted());
-        let read = |number: u64| -> u64 {
-            if ascends { number.reverse_bits() >> (64 - piece.bits.width.min(64)) } else { number }
-        };
-        let (number, runs): (Option<u64>, String) = (number.map(read), self.runs(piece, ascends));
+        let (ascends, runs): (bool, String) = (self.ascends(piece), self.runs(piece));
         let source: Option<String> = match assigned.and_then(|assigned| assigned.value) {
             Some(site) => Some(one_line(self.session.source(site))),
             None if piece.origin == Origin::Gap => None,
@@ -162,12 +169,12 @@ impl<'a> Sheet<'a> {
     }
 
     /// In the order in which the range is written.
-    fn runs(&self, piece: Piece, ascends: bool) -> String {
+    fn runs(&self, piece: Piece) -> String {
         let value: Val = self.session.val(self.layout.value);
         let placed: Vec<(BitRange, Run)> = runs_in(value, piece.bits).collect();
         let each_bit = |&(_, run): &(BitRange, Run)| (0..run.width()).map(move |bit| run.part(bit, 1));
         let runs: Vec<Run> = match diagram::mirrored(&placed) {
-            _ if !ascends => placed.iter().rev().map(|&(_, run)| run).collect(),
+            _ if !self.ascends(piece) => placed.iter().rev().map(|&(_, run)| run).collect(),
             Some(whole) => vec![whole],
             None if matches!(placed[..], [(_, Run::Unset { .. })]) => vec![placed[0].1],
             None => placed.iter().flat_map(each_bit).collect(),

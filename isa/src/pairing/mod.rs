@@ -155,8 +155,13 @@ fn ranges_in(session: &Session, class: &Class, field: Value) -> Option<Vec<Flags
 }
 
 fn range(session: &Session, class: Value, word: FieldName, unit: &Unit, item: &Assignment) -> Option<FlagsRange> {
-    let bits: BitRange =
-        BitRange::of_written(&session.range_numbers(unit, &item.bits)).filter(|bits| bits.high() < 64)?;
+    let mut numbers: Vec<u32> = session.range_numbers(unit, &item.bits);
+    let ascends: bool = numbers.is_sorted();
+    if ascends {
+        numbers.reverse();
+    }
+    let bits: BitRange = BitRange::of_written(&numbers).filter(|bits| bits.high() < 64)?;
+    let placed = |number: u64| -> u64 { if ascends { bits.mirror(number) } else { number } };
     let value: Value = session.facts(unit.id).value_at(item.value.span)?.value;
     let mut feeds: Vec<Feed> = feeds_of_value(session, Holder::Class(class), word, bits, value);
     feeds.retain(|feed| feed.bits == bits);
@@ -164,8 +169,9 @@ fn range(session: &Session, class: Value, word: FieldName, unit: &Unit, item: &A
     names
         .extend(feeds.is_empty().then(|| only_variable(session.val(value))).flatten().map(|name| short(session, name)));
     let values = feeds.iter().flat_map(|feed| feed.carriers(session));
-    let values: Vec<FlagsValue> =
-        values.map(|(record, number)| FlagsValue { record: record.id, number, constant: None }).collect();
+    let values: Vec<FlagsValue> = values
+        .map(|(record, number)| FlagsValue { record: record.id, number: placed(number), constant: None })
+        .collect();
     let (site, value_site): (Site, Site) = (unit.site(item.span), unit.site(item.value.span));
     let range: FlagsRange = FlagsRange {
         class,
