@@ -133,7 +133,12 @@ mod tests {
               DomainVector = 3 << DomainShift,
             }; }
             "#,
-            expect![[""]],
+            expect![[r#"
+                main.td:4: def «FloatDomain» : Domain<1>;
+                  warning: `FloatDomain` puts 2 into `TSFlags{5-4}`, but C++ has `II::DomainFloat = 1 << 4` where this needs `2 << 4`
+                  `II::DomainFloat = 1 << 4`: Info.h:4: «DomainFloat» = 1 << DomainShift,
+                  the range is set here: main.td:6: class Base<Domain d> : Instruction { Domain D = d; «let TSFlags{4-5} = D.Value;» }
+            "#]],
         );
     }
 }
