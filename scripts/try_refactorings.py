@@ -53,7 +53,9 @@ class Refused(Exception):
 
 class Server:
     def __init__(self, program: str, folder: Path) -> None:
-        self.process: subprocess.Popen[bytes] = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process: subprocess.Popen[bytes] = subprocess.Popen(
+            [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
         capabilities: Json = {
             "general": {"positionEncodings": ["utf-32"]},
             "textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}},
@@ -75,7 +77,9 @@ class Server:
         raise EOFError("tdlsp has stopped")
 
     def command(self, name: str, path: Path, **more: str) -> Json:
-        return self.request("workspace/executeCommand", {"command": name, "arguments": [{"uri": path.as_uri(), **more}]})
+        return self.request(
+            "workspace/executeCommand", {"command": name, "arguments": [{"uri": path.as_uri(), **more}]}
+        )
 
 
 def read(path: Path) -> str:
@@ -165,7 +169,9 @@ def files_of(root: Json) -> list[Path]:
     for path in files:
         named: list[str] = re.findall(r'^\s*include\s+"([^"]+)"', read(path), re.MULTILINE)
         found: list[Path] = [Path(folder, name) for name in named for folder in root["includeDirs"]]
-        files += dict.fromkeys(each for each in found if each.is_file() and each.parent == files[0].parent and each not in files)
+        files += dict.fromkeys(
+            each for each in found if each.is_file() and each.parent == files[0].parent and each not in files
+        )
     return files
 
 
@@ -193,13 +199,13 @@ class Trial:
         random.Random(self.options.seed).shuffle(places)
         unused: list[Place] = []
         share: Counter[str] = Counter(dict.fromkeys(ACTIONS, max(1, wanted // len(ACTIONS))))
-        for path, position in places[: self.options.looks * wanted]:
-            offers: dict[str, Json] = self.offers_at(path, position)
+        for file, position in places[: self.options.looks * wanted]:
+            offers: dict[str, Json] = self.offers_at(file, position)
             if wanted and (due := {name: offer for name, offer in offers.items() if share[name]}):
                 share[self.least_tried(due)] -= 1
-                wanted -= self.try_at(root, before, (path, position, due))
+                wanted -= self.try_at(root, before, (file, position, due))
             elif offers:
-                unused.append((path, position, offers))
+                unused.append((file, position, offers))
         while unused and wanted:
             wanted -= self.try_at(root, before, unused.pop())
 
@@ -245,7 +251,9 @@ class Trial:
 
 
 def main() -> int:
-    parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser: argparse.ArgumentParser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("checkout", type=lambda text: Path(text).resolve())
     parser.add_argument("roots", nargs="+", type=Path, help="root files, relative to the checkout")
     parser.add_argument("--places", type=int, default=200, help="how many edits to judge, over all the roots")
