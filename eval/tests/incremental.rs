@@ -152,3 +152,9 @@ fn an_interrupt_keeps_the_statements_that_were_done() {
         ((8, 8), Some(4))
     );
 }
+
+#[test]
+fn a_damaged_statement_follows_a_macro_that_is_defined_outside_it() {
+    let text = "#define F\ndef A { int n =\n#ifdef F\n2\n#else\n4\n#endif\n; int }\n";
+    assert_eq!(evaluated(text, "#define F", "#define G"), 1);
+}

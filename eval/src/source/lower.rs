@@ -38,8 +38,8 @@ pub(super) fn statement(text: &str, tokens: &[Token], node: FlatNode, braces: bo
         hasher.finish()
     };
     // Where a damaged statement's parts end can depend on its layout, not only on its tokens.
-    let layout: [Token; 1] = [Token { kind: K::Error, range: whole }];
-    let fingerprint: u64 = digest(if damaged { &layout } else { own }, u8::from(braces) | u8::from(damaged) << 1);
+    let layout: u64 = if damaged { digest(&[Token { kind: K::Error, range: whole }], 0) } else { 0 };
+    let fingerprint: u64 = digest(own, u8::from(braces) | u8::from(damaged) << 1) ^ layout;
     let statement: Statement = Statement {
         text: text[whole].into(),
         tokens: own.iter().map(|token| token.range - whole.start()).collect(),
