@@ -143,6 +143,8 @@ pub struct Generator {
     classes: Vec<Template>,
     multiclasses: Vec<Template>,
     globals: Vec<(String, Ty)>,
+    /// A nameless defm in a loop makes defs of one name. llvm-tblgen frees the later ones, and leaves them in a defset.
+    may_clash: bool,
 }
 
 pub fn program(seed: u64) -> String {
@@ -152,6 +154,7 @@ pub fn program(seed: u64) -> String {
         classes: Vec::new(),
         multiclasses: Vec::new(),
         globals: Vec::new(),
+        may_clash: false,
     };
     let mut lines = vec![generator.class()];
     (0..14).for_each(|_| lines.push(generator.top_level()));
@@ -300,10 +303,9 @@ impl Generator {
             }
             6 => {
                 let set = self.fresh("set");
-                format!(
-                    "defset list<Root> {set} = {} def {set}s {{ list<Root> All = {set}; }}",
-                    self.block(&Scope::default())
-                )
+                let block = self.block(&Scope::default());
+                let all = if self.may_clash { "[]" } else { &set };
+                format!("defset list<Root> {set} = {block} def {set}s {{ list<Root> All = {all}; }}")
             }
             _ => self.statement(&Scope::default()),
         }
@@ -317,7 +319,10 @@ impl Generator {
     fn statement(&mut self, scope: &Scope) -> String {
         let name = if self.dice.u8(..3) == 0 { String::new() } else { self.fresh("_d") + &scope.suffix };
         match (self.dice.u8(..if scope.depth < 3 { 8 } else { 5 }), self.dice.choice(self.multiclasses.clone())) {
-            (2..5, Some(multiclass)) => format!("defm {name} : {};", self.call(&multiclass, scope)),
+            (2..5, Some(multiclass)) => {
+                self.may_clash |= name.is_empty() && !scope.suffix.is_empty();
+                format!("defm {name} : {};", self.call(&multiclass, scope))
+            }
             (0..5, _) => {
                 let (record, _) = self.record(scope);
                 if !scope.nested && !name.is_empty() {
