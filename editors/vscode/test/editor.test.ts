@@ -164,11 +164,16 @@ test("the records changed since HEAD include unsaved text", async () => {
 
 test("the status bar switches the root", async () => {
   await code.open("ToyRegisters.td");
+  let current = "Toy.td";
   for (const root of ["Other.td", "Toy.td"]) {
+    await code.shows(ROOT, current);
     await code.page.locator(ROOT).click();
+    // The rows of the last list stay on show until the new ones come, with the current root first.
+    await code.shows(".quick-input-list .monaco-list-row[data-index='0']", current);
     await code.pick(root);
-    await code.shows(ROOT, root);
+    current = root;
   }
+  await code.shows(ROOT, current);
 });
 
 test("the prompt opens on the root, takes a selection, and leaves no shell", async () => {
