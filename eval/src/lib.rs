@@ -6,6 +6,7 @@
 
 mod evaluator;
 pub mod facts;
+mod language;
 pub mod limits;
 mod machine;
 mod operators;
@@ -15,6 +16,7 @@ pub mod spelling;
 mod value;
 
 use std::hash::{BuildHasher, Hash};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use td_syntax::TextRange;
 
@@ -25,8 +27,8 @@ pub use machine::symbols::{Class, Global, Multiclass, Param, Signature};
 pub use operators::{Op, Operator, natural_order};
 pub use session::*;
 pub use source::{
-    Content, Database, Decoding, Disk, File, Include, Inclusion, Lowered, NoDisk, Root, Step, Text, Unreadable,
-    Variant, Walk, hir,
+    Content, Database, Db, Decoding, Disk, File, FileKind, FolderEntry, Include, Inclusion, Lowered, MemoryDisk, Poll,
+    Rewrite, Root, Stamp, Status, Step, Text, Unreadable, Variant, Walk, follow_links, hir,
 };
 pub use value::bits::Run;
 pub use value::{Type, TypeKind, Value};
@@ -70,6 +72,11 @@ pub struct Diagnostic {
     pub message: String,
     pub location: Location,
     pub related: Vec<(Location, String)>,
+}
+
+/// Locks a mutex whose content stays sound if a thread panics while holding it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn hasher() -> impl std::hash::Hasher {

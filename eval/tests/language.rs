@@ -107,10 +107,10 @@ fn sort_switch_and_an_outer_let_with_braces() {
 }
 
 #[test]
-fn cond_is_lazy_after_22() {
+fn cond_is_lazy_from_24() {
     let share = "class Share<int n> { int Each = !cond(!eq(n, 0): 0, true: !div(12, n)); }\ndef Nobody : Share<0>;\ndef Three : Share<3>;";
     check(
-        23,
+        24,
         share,
         expect![[r#"
         Nobody: 0
@@ -118,7 +118,7 @@ fn cond_is_lazy_after_22() {
     "#]],
     );
     check(
-        22,
+        23,
         share,
         expect![[r#"
         Nobody: <error>
@@ -151,9 +151,11 @@ fn valid_input_that_crashes_llvm_tblgen() {
         22,
         "class T { int N = 1; }\nmulticlass M { dump \"note\"; def a; }\ndefm X : M, T;\n#ifdef NO\nskipped\n#endif",
         expect![[r#"
-        Xa: 1
-        2 `"note"`: note
-    "#]],
+            Xa: 1
+            6 `#endif`: llvm-tblgen fails on an `#endif` that ends the file without a newline; add one
+            3 `T`: llvm-tblgen crashes on a class after a multiclass that has a `dump` in it; remove the `dump`
+            2 `"note"`: note
+        "#]],
     );
 }
 
@@ -175,5 +177,61 @@ fn recursion_and_lists_reach_what_llvm_tblgen_manages() {
     assert_eq!(
         session.record("A").unwrap().fields().map(|(_, value)| value.as_int()).collect::<Vec<_>>(),
         [Some(12_502_500), Some(1_000_000)]
+    );
+}
+
+#[test]
+fn a_parent_multiclass_has_its_arguments_converted_from_23() {
+    let source = "multiclass M<bits<8> v> { def NAME { bit x = !eq(v, -1); } }\nmulticlass N : M<-1>;\ndefm X : N;";
+    check(
+        22,
+        source,
+        expect![[r#"
+        X: 1
+    "#]],
+    );
+    check(
+        23,
+        source,
+        expect![[r#"
+        X: 0
+    "#]],
+    );
+}
+
+#[test]
+fn a_cond_of_type_bit_is_its_own_bit_from_23() {
+    let source = "def X { field bit c; field bits<1> w = { !cond(c: c, true: c) }; }";
+    for (llvm_version, has_index) in [(22, true), (23, false)] {
+        let mut db = td_eval::Database::in_memory();
+        db.overlay(db.file("m.td".as_ref()), source);
+        let root = td_eval::Root { llvm_version, ..td_eval::Root::new("m.td") };
+        let mut session = td_eval::Session::new(root, td_eval::Purpose::Batch);
+        session.run(&db).unwrap();
+        assert_eq!(session.record("X").unwrap().to_string().contains("){0}"), has_index);
+    }
+}
+
+#[test]
+fn a_cond_that_chooses_what_cannot_be_converted_yet_gets_a_warning() {
+    check(
+        22,
+        "class D<bit w> { int s = 3; bits<2> x = !cond(w: s, true: 0b01); }\ndef C : D<true>;",
+        expect![[r#"
+        C: 3; { 1, 1 }
+        2 `D`: llvm-tblgen crashes on a `!cond` that chooses `s` before that can be converted to its type, `bits<2>`; write `!cast<bits<2>>(...)` around that value, or use `!if`
+          1 `!cond(w: s, true: 0b01)`: this is what fails
+    "#]],
+    );
+}
+
+#[test]
+fn two_numbers_are_no_range() {
+    check(
+        22,
+        "class C<list<int> l> { list<int> x = l[5 1]; }",
+        expect![[r#"
+        1 `1`: expected `,` or `...` before this number
+    "#]],
     );
 }

@@ -11,23 +11,35 @@ use crate::doc::place_label;
 use crate::terminal::short_path;
 use crate::{Analysis, Workspace};
 
-/// A root as a revision has it, and a database that reads from that revision.
-pub fn at_revision(project: &Project, root: &Path, revision: &str) -> Result<(Database, Root), String> {
-    let disk: Revision = Revision::open(root.parent().unwrap_or(root), revision)?;
-    if !disk.holds(root) {
-        let advice: &str = "`tdrepl diff OLD NEW` compares two files";
-        return Err(format!("`{}` is not in the revision `{revision}`; {advice}", short_path(root)));
+/// A database that reads from a revision of the repository that `path` is in.
+pub fn open_revision(path: &Path, revision: &str) -> Result<Database, String> {
+    let disk = Revision::open(path.parent().unwrap_or(path), revision)?;
+    if disk.is_outside(path) {
+        let advice = "`tdrepl diff OLD NEW` compares two files";
+        return Err(format!(
+            "git ignores `{}`, so the revision `{revision}` has no older text for it; {advice}",
+            short_path(path)
+        ));
     }
-    let db: Database = Database::new(Arc::new(disk));
-    let root: Root = project.root(&db, root);
-    Ok((db, root))
+    Ok(Database::new(Arc::new(disk)))
+}
+
+/// The counterpart of `root` in the files of `db`, with its folders found there. If `db` lacks
+/// the file, it is an empty one in a database of its own, so that all its records are new or gone.
+pub fn counterpart(project: &Project, db: &Database, root: &Root) -> (Database, Root) {
+    if db.file(&root.path).is_file(db) {
+        return (db.clone(), project.root_again(db, &Root { appended: Vec::new(), ..root.clone() }));
+    }
+    let mut empty = Database::in_memory();
+    empty.overlay(empty.file(&root.path), "");
+    (empty, Root::new(&root.path))
 }
 
 /// The differences of the root of `file` from HEAD as text, or why there can be none.
 pub fn since_head(workspace: &mut Workspace, file: File) -> Result<Result<String, String>, Interrupted> {
-    let path: std::path::PathBuf = workspace.choice(file).root.path;
-    let (old_db, old_root): (Database, Root) = match at_revision(workspace.project(), &path, "HEAD") {
-        Ok(found) => found,
+    let root = workspace.choice(file).root;
+    let (old_db, old_root) = match open_revision(&root.path, "HEAD") {
+        Ok(db) => counterpart(workspace.project(), &db, &root),
         Err(reason) => return Ok(Err(reason)),
     };
     let mut old: Session = Session::new(old_root, Purpose::Batch);

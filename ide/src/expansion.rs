@@ -1,6 +1,9 @@
 //! What a `defm` makes: a count for its lens, and the records in full.
 
+use std::hash::BuildHasher;
+
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use td_eval::facts::Target;
 use td_eval::hir::{Stmt, StmtKind};
 use td_eval::{File, Interrupted, Link, RecordId, Session, Site, Unit};
@@ -21,6 +24,18 @@ pub struct Expansion {
     pub text: String,
     /// The name in the source that it is the expansion of.
     pub anchor: TextRange,
+    /// What [`follow`] finds it again by.
+    pub key: Key,
+}
+
+/// What an expansion is of, in terms that outlast edits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Key {
+    /// A record or a class.
+    Name(String),
+    /// A statement: the template that it is in with its own keyword and name, and a digest of all its text.
+    Statement { label: String, digest: String },
 }
 
 /// The keyword of each `defm` in the file, with the number of records that come from it.
@@ -70,16 +85,73 @@ pub fn expand(a: &mut Analysis, file: File, offset: TextSize) -> Result<Option<E
     })
 }
 
+/// The expansion that `key` came from, as it is now. `offset` is where its anchor has moved to, unless that was deleted.
+pub fn follow(
+    a: &mut Analysis,
+    file: File,
+    offset: Option<TextSize>,
+    key: &Key,
+) -> Result<Option<Expansion>, Interrupted> {
+    a.session.run(a.db)?;
+    let session: &Session = a.session;
+    let wanted = match key {
+        Key::Name(name) => return Ok(named(session, name, TextRange::empty(offset.unwrap_or_default()))),
+        Key::Statement { label, .. } => label,
+    };
+    let statements =
+        session.units_in(file).flat_map(|unit| crate::source::statements_in(unit).map(move |stmt| (unit, stmt)));
+    let alike: Vec<(&Unit, &Stmt)> =
+        statements.filter(|&(unit, stmt)| label_of(session, unit, stmt) == *wanted).collect();
+    let start = |&(unit, stmt): &(&Unit, &Stmt)| u32::from(unit.locate(stmt.span).range.start());
+    let unchanged = alike.iter().filter(|&&(unit, stmt)| key_of(session, unit, stmt) == *key);
+    let nearest = unchanged.min_by_key(|found| start(found).abs_diff(offset.unwrap_or_default().into()));
+    let at_anchor = || {
+        let holds_it =
+            |&&(unit, stmt): &&(&Unit, &Stmt)| offset.is_some_and(|at| unit.locate(stmt.span).range.contains(at));
+        alike.iter().filter(holds_it).max_by_key(|found| start(found))
+    };
+    let only_named = || alike.first().filter(|(_, stmt)| alike.len() == 1 && stmt.name().is_some());
+    Ok(nearest
+        .or_else(at_anchor)
+        .or_else(only_named)
+        .and_then(|&(unit, stmt)| of_statement(session, unit.site(stmt.span))))
+}
+
+fn label_of(session: &Session, unit: &Unit, stmt: &Stmt) -> String {
+    let name = stmt.name().map_or_else(|| own_name(session, unit.site(stmt.span)), |name| unit.site(name));
+    format!(
+        "{} {} {}",
+        unit.statement.declared_name().unwrap_or_default(),
+        unit.statement.word(stmt.span),
+        session.source(name)
+    )
+}
+
+fn key_of(session: &Session, unit: &Unit, stmt: &Stmt) -> Key {
+    let digest = rustc_hash::FxBuildHasher.hash_one(unit.statement.text(stmt.span)).to_string();
+    Key::Statement { label: label_of(session, unit, stmt), digest }
+}
+
 /// The record, or else the class, of this name.
 pub fn named(session: &Session, name: &str, anchor: TextRange) -> Option<Expansion> {
     session
         .record(name)
-        .map(|record| Expansion { title: name.to_owned(), text: record.to_string(), anchor })
+        .map(|record| Expansion {
+            title: name.to_owned(),
+            text: record.to_string(),
+            anchor,
+            key: Key::Name(name.to_owned()),
+        })
         .or_else(|| class(session, name, anchor))
 }
 
 fn class(session: &Session, name: &str, anchor: TextRange) -> Option<Expansion> {
-    session.class(name).map(|class| Expansion { title: name.to_owned(), text: session.print_class(class), anchor })
+    session.class(name).map(|class| Expansion {
+        title: name.to_owned(),
+        text: session.print_class(class),
+        anchor,
+        key: Key::Name(name.to_owned()),
+    })
 }
 
 fn of_statement(session: &Session, statement: Site) -> Option<Expansion> {
@@ -98,5 +170,5 @@ fn of_statement(session: &Session, statement: Site) -> Option<Expansion> {
         }
         text += &format!("\n{}", session.by_id(id));
     }
-    Some(Expansion { title: one_line(session.source(name), 40), text, anchor })
+    Some(Expansion { title: one_line(session.source(name), 40), text, anchor, key: key_of(session, unit, stmt) })
 }

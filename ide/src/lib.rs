@@ -28,4 +28,4 @@ pub mod terminal;
 mod workspace;
 
 pub use analysis::{Analysis, Cache};
-pub use workspace::{Progress, Workspace};
+pub use workspace::{Progress, Workspace, include_marks};

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use td_eval::facts::{Role, Target, ValueFact};
 use td_eval::hir::Span;
 use td_eval::{File, Interrupted, Location, Op, Record, Session, Site, Unit, Value, View};
+use td_project::CutShort;
 use td_syntax::{SyntaxKind, TextRange, TextSize, preprocess};
 
 use crate::definition::{declaration, outer_let_targets, own_name};
@@ -98,13 +99,13 @@ pub fn highlights(a: &mut Analysis, file: File, offset: TextSize) -> Result<Vec<
     Ok(tidy(a.db, found))
 }
 
-/// The references in every root that includes the declaration.
+/// The references in every root that includes the declaration, and why some roots may be missing.
 pub fn references(
     workspace: &mut Workspace,
     file: File,
     offset: TextSize,
     progress: Progress,
-) -> Result<Vec<Reference>, Interrupted> {
+) -> Result<(Vec<Reference>, Option<CutShort>), Interrupted> {
     let referents: Vec<Referent> = referents(&mut workspace.analysis(file), file, offset)?;
     let search_all = |a: &mut Analysis| -> Result<Vec<Reference>, Interrupted> {
         referents
@@ -117,11 +118,14 @@ pub fn references(
     let mut homes: Vec<(File, Option<&str>)> =
         referents.iter().filter_map(|referent| reach(&workspace.analysis(file), referent)).collect();
     homes.dedup();
+    let mut cut_short = None;
     for (home, word) in homes {
-        let roots: Vec<td_eval::Root> = workspace.other_roots_with(file, home, word);
+        let search = workspace.other_roots_with(file, &[home], word)?;
+        let roots: Vec<td_eval::Root> = search.roots.into_iter().map(|choice| choice.root).collect();
         found.extend(workspace.in_roots(&roots, progress, search_all)?.concat());
+        cut_short = cut_short.or(search.cut_short);
     }
-    Ok(tidy(workspace.db(), found))
+    Ok((tidy(workspace.db(), found), cut_short))
 }
 
 /// If other roots can hold references: the file that they must include, and a word that they must spell.

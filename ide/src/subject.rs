@@ -112,11 +112,8 @@ fn macro_in(token: &SyntaxToken) -> Option<(Subject, TextRange)> {
 
 /// The `$name`s and `${name:modifier}`s in a string, each with the range of the name alone.
 pub fn operands_in(text: &str) -> impl Iterator<Item = (TextRange, &str)> {
-    text.match_indices('$').filter(|&(at, _)| !text[..at].ends_with(['$', '\\'])).filter_map(|(at, _)| {
-        let start: usize = at + if text[at + 1..].starts_with('{') { 2 } else { 1 };
-        let name: &str = text[start..].split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
-        preprocess::is_macro_name(name).then(|| (TextRange::at(TextSize::new(start as u32), TextSize::of(name)), name))
-    })
+    let names = td_isa::operands::names_in(text).filter(|(_, name)| preprocess::is_macro_name(name));
+    names.map(|(start, name)| (TextRange::at(TextSize::new(start as u32), TextSize::of(name)), name))
 }
 
 /// The statement that makes records, if `site` is its keyword or in its name.

@@ -1,7 +1,5 @@
 //! Finding things by name, and by their place in the class hierarchy.
 
-use std::path::PathBuf;
-
 use td_eval::facts::Target;
 use td_eval::{Class, Database, File, Interrupted, Location, Record, RecordKind, Session, Site};
 use td_syntax::{SyntaxKind, TextRange, TextSize, Token};
@@ -59,10 +57,14 @@ pub fn search(workspace: &mut Workspace, query: &str) -> Result<Vec<Symbol>, Int
         .into_iter()
         .collect::<Result<Vec<Vec<Symbol>>, Interrupted>>()?
         .concat();
-    let folders: &[PathBuf] = if query.len() >= SHORTEST_TEXT_QUERY { workspace.project().folders() } else { &[] };
-    for path in folders.first().into_iter().flat_map(|folder| workspace.project().files_around(&folder.join("any"))) {
-        workspace.check_interrupt()?;
-        found.extend(spelled_in(workspace.db(), workspace.db().file(&path), query));
+    if query.len() >= SHORTEST_TEXT_QUERY {
+        let files = workspace
+            .db()
+            .interruptibly(&workspace.interrupt(), |db| workspace.project().files_around(db, None).to_vec())?;
+        for file in files {
+            workspace.check_interrupt()?;
+            found.extend(spelled_in(workspace.db(), file, query));
+        }
     }
     found.sort_by_key(|symbol| (fit_of_name(query, &symbol.name), symbol.name.len()));
     let mut seen: rustc_hash::FxHashSet<(String, Location)> = Default::default();
@@ -98,7 +100,7 @@ fn in_root(a: &mut Analysis, query: &str) -> Result<Vec<Symbol>, Interrupted> {
 
 /// The declarations at the margin whose names hold `query`.
 fn spelled_in(db: &Database, file: File, query: &str) -> Vec<Symbol> {
-    let text: std::sync::Arc<td_eval::Text> = db.text(file);
+    let text: std::sync::Arc<td_eval::Text> = file.skim(db).unwrap_or_default();
     let declared_on = |line: TextRange| -> Option<Symbol> {
         let mut tokens = td_syntax::tokens(&text.as_str()[line]).filter(|token| !token.kind.is_trivia());
         let (keyword, name): (Token, Token) =

@@ -30,7 +30,7 @@ fn definition(source: &str, expected: Expect) {
 fn references(source: &str, expected: Expect) {
     let mut fixture = Fixture::new(source);
     let found =
-        td_ide::references::references(&mut fixture.workspace, fixture.file, fixture.offset, &|_, _, _| {}).unwrap();
+        td_ide::references::references(&mut fixture.workspace, fixture.file, fixture.offset, &|_, _, _| {}).unwrap().0;
     expected.assert_eq(&fixture.show_all(found.iter().map(|reference| reference.place)));
 }
 

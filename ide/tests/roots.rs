@@ -47,13 +47,13 @@ fn a_sibling_project_and_a_nested_llvm_are_found() {
     check(
         &format!("{CHECKOUT}//- clang/include/clang/A.td\n‸include \"llvm/Base.td\"\n"),
         expect![[r#"
-        clang/include/clang/A.td StandsAlone ["clang/include/clang", "llvm/include"] [] LLVM 23
-    "#]],
+            clang/include/clang/A.td Unincluded ["clang/include/clang", "llvm/include"] [] LLVM 23
+        "#]],
     );
     check(
         "//- include/my/Ops.td\n‸include \"mlir/IR/OpBase.td\"\ndef A : Mine;\n//- third_party/llvm-project/mlir/include/mlir/IR/OpBase.td\nclass Mine;\n",
         expect![[r#"
-            include/my/Ops.td StandsAlone ["include/my", "third_party/llvm-project/mlir/include"] [] LLVM 22
+            include/my/Ops.td Unincluded ["include/my", "third_party/llvm-project/mlir/include"] [] LLVM 22
         "#]],
     );
 }
@@ -101,17 +101,17 @@ fn a_fragment_gets_one_explanation_and_its_syntax_errors() {
     check(
         "‸def A : C1; def B : C2; def C : C3;\ndef D : C4; def E : C5; def F : C6\n",
         expect![[r#"
-        main.td Orphan [""] [] LLVM 22
-        Error syntax main.td:2: def D : C4; def E : C5; def F : «C6»
-        Warning no-root main.td:1: «def A : C1; def B : C2; def C : C3;»
-    "#]],
+            main.td Unincluded [""] [] LLVM 22
+            Error syntax main.td:2: def D : C4; def E : C5; def F : «C6»
+            Warning no-root main.td:1: «def A : C1; def B : C2; def C : C3;»
+        "#]],
     );
     check(
         "‸class Box;\ndef A : Boxx;\n",
         expect![[r#"
-        main.td Orphan [""] [] LLVM 22
-        Error unknown-name main.td:2: def A : «Boxx»;
-    "#]],
+            main.td Unincluded [""] [] LLVM 22
+            Error unknown-name main.td:2: def A : «Boxx»;
+        "#]],
     );
 }
 
@@ -120,8 +120,8 @@ fn a_missing_include_is_one_error() {
     check(
         "‸include \"no/such/File.td\"\ndef A : C1; def B : C2;\n",
         expect![[r#"
-        main.td Orphan [""] [] LLVM 22
-        Error include main.td:1: include «"no/such/File.td"»
-    "#]],
+            main.td Unincluded [""] [] LLVM 22
+            Error include main.td:1: include «"no/such/File.td"»
+        "#]],
     );
 }

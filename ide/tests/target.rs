@@ -24,7 +24,7 @@ fn toy() -> Target {
 impl Target {
     fn open(root: &Path, overrides: Overrides) -> Target {
         let project = Project::new(&[], overrides);
-        let db = project.database();
+        let db = td_project::RealDisk::database();
         let session = Session::new(project.root(&db, root), Purpose::Interactive);
         Target { folder: root.parent().unwrap().to_owned(), project, db, session, cache: Cache::default() }
     }
@@ -180,7 +180,7 @@ fn headers_come_from_the_settings_too_and_changes_on_disk_are_seen() {
         FastMask = 1  Flags.h:3"#]]
     .assert_eq(&target.hover("I.isFast"));
     write("cpp/Base.h", "#define START (2 + 3)\n");
-    target.project.poll(&mut target.db);
+    target.db.poll(td_eval::Poll::Quick);
     assert_eq!(target.drift(), ["FastPos = 5 -> 4"]);
 }
 

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Dag, Interrupted, Record, RecordId, Run, Session, Val, Value, View};
 
+use crate::registers::wrappers::classes_by_mode;
+
 pub const OPERAND_LISTS: [&str; 2] = ["OutOperandList", "InOperandList"];
 
 /// A field of an instruction that refers to operands.
@@ -232,7 +234,17 @@ fn lacks_type(class: Val, ty: Val) -> Option<bool> {
     };
     let (class, wanted): (Record, Value) = (class.as_record()?, identity(ty)?);
     let registers: Record = class.get("RegClass").and_then(Val::as_record).unwrap_or(class);
-    registers.get("RegTypes")?.items().try_fold(true, |lacks, held| Some(lacks && identity(held)? != wanted))
+    let mut classes: Vec<Record> = classes_by_mode(registers).into_iter().map(|(_, class)| class).collect();
+    if classes.is_empty() {
+        classes.push(registers);
+    }
+    let mut lacks = true;
+    for class in classes {
+        for held in class.get("RegTypes")?.items() {
+            lacks &= identity(held)? != wanted;
+        }
+    }
+    Some(lacks)
 }
 
 /// The fields that bits of `inst` are still taken from. One declared with `field` needs no operand.

@@ -1,12 +1,10 @@
 //! The constants that are read out of a header.
 
-use std::sync::Arc;
-
-use td_eval::{Database, NoDisk};
+use td_eval::Database;
 use td_isa::cpp::{Header, constants};
 
 fn read(text: &str) -> Vec<String> {
-    let file = Database::new(Arc::new(NoDisk)).file("a.h".as_ref());
+    let file = Database::in_memory().file("a.h".as_ref());
     constants(&[(file, &Header::parse(text))]).iter().map(ToString::to_string).collect()
 }
 

@@ -1,27 +1,40 @@
 //! What the worker does when nothing is queued: errors, then lints, a look at the disk, and tidying up.
 //! Any of it stops when work arrives, and the statements evaluated by then are kept.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
-use td_eval::{Diagnostic, File, Interrupted};
-use td_ide::lints;
-use td_project::Found;
-use tower_lsp_server::gen_lsp_types as lsp;
+use td_eval::{Diagnostic, File, Interrupted, Poll, Root, Severity};
+use td_ide::{Workspace, lints};
 
-use crate::client::{Outgoing, Progress};
+use crate::client::Outgoing;
 use crate::state::State;
 
 /// Neovim does not watch files for a server, so the server looks for itself.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// A pause after which nobody is likely to wait for the root to be evaluated afresh.
 const LONG_PAUSE: Duration = Duration::from_secs(3);
-/// Lints wait for this pause in typing.
+/// Lints, and roots that are not in memory, wait for this pause in typing.
 const LINT_PAUSE: Duration = Duration::from_millis(150);
-/// More than this in one file help nobody, and slow the editor down.
-const MOST_PER_FILE: usize = 500;
+/// Lints do not run on a root with errors. Their findings outlast an error for this long, so
+/// that they do not flicker while a statement is typed.
+const ERROR_PAUSE: Duration = Duration::from_millis(800);
+
+/// One root, and the open files that are shown in it.
+#[derive(Clone)]
+struct Group {
+    root: Root,
+    files: Vec<File>,
+}
+
+/// The latest findings of one root.
+#[derive(Default)]
+struct Report {
+    errors: Vec<Diagnostic>,
+    lints: Vec<Diagnostic>,
+    /// What they were found for, if the root may have to make room for others.
+    fingerprint: Option<u64>,
+}
 
 pub struct Background {
     /// Some text has changed since the diagnostics were published.
@@ -30,29 +43,30 @@ pub struct Background {
     needs_refresh: bool,
     last_change: Instant,
     next_poll: Instant,
-    /// The latest findings of each root that an open file is shown in.
-    by_root: BTreeMap<PathBuf, Vec<Diagnostic>>,
-    /// The open files whose lints have yet to be run for this version, by root; the last goes first.
-    unlinted: Vec<(PathBuf, Vec<File>)>,
-    published: FxHashMap<lsp::Uri, (Option<i32>, Vec<lsp::Diagnostic>)>,
+    /// That of the file touched last comes first.
+    groups: Vec<Group>,
+    reports: FxHashMap<Root, Report>,
+    /// The groups whose lints have yet to be run for this version, each with the pause that it waits for.
+    unlinted: Vec<(Group, Duration)>,
 }
 
 impl Background {
     pub fn new() -> Background {
-        let now: Instant = Instant::now();
+        let now = Instant::now();
         Background {
             stale: false,
             needs_refresh: false,
             last_change: now,
             next_poll: now,
-            by_root: BTreeMap::new(),
+            groups: Vec::new(),
+            reports: FxHashMap::default(),
             unlinted: Vec::new(),
-            published: FxHashMap::default(),
         }
     }
 
     pub fn edited(&mut self) {
-        (self.stale, self.last_change) = (true, Instant::now());
+        self.stale = true;
+        self.last_change = Instant::now();
     }
 
     pub fn changed_elsewhere(&mut self) {
@@ -66,21 +80,16 @@ impl Background {
         self.unlinted.clear();
     }
 
+    /// Whether all diagnostics have been published for the texts as they are.
+    #[cfg(test)]
+    pub fn is_settled(&self) -> bool {
+        !self.stale && self.unlinted.is_empty()
+    }
+
     /// How long the worker may wait for queued work.
     pub fn patience(&self) -> Duration {
-        let next: Instant = self.lints_due().unwrap_or(self.next_poll);
+        let next = self.unlinted.first().map_or(self.next_poll, |&(_, pause)| self.last_change + pause);
         if self.stale { Duration::ZERO } else { next.saturating_duration_since(Instant::now()) }
-    }
-
-    fn lints_due(&self) -> Option<Instant> {
-        (!self.unlinted.is_empty()).then(|| self.last_change + LINT_PAUSE)
-    }
-
-    fn lint_later(&mut self, root: &PathBuf, file: File) {
-        match self.unlinted.iter_mut().find(|(known, _)| known == root) {
-            Some((_, files)) => files.push(file),
-            None => self.unlinted.insert(0, (root.clone(), vec![file])),
-        }
     }
 }
 
@@ -90,134 +99,134 @@ impl State {
             self.background.stale = self.diagnose().is_err();
             return;
         }
-        if let Some((root, files)) = self.background.unlinted.pop() {
-            if self.lint(&root, &files).is_err() {
-                self.background.unlinted.push((root, files));
+        if let Some((group, _)) = self.background.unlinted.first().cloned() {
+            if self.finish(&group).is_ok() {
+                self.background.unlinted.remove(0);
             }
             return;
         }
         self.background.next_poll = Instant::now() + POLL_INTERVAL;
-        if self.workspace.poll() {
-            self.background.changed_elsewhere();
-        } else if self.background.last_change.elapsed() > LONG_PAUSE
+        if !self.poll(Poll::Quick)
+            && self.background.last_change.elapsed() > LONG_PAUSE
             && self.workspace.each_loaded(|a| a.session.collect_garbage()).contains(&true)
         {
             self.background.stale = true;
         }
     }
 
-    /// Evaluates the root of each open file, that of the last one touched first.
+    /// Publishes the errors of the root that is being worked in, and then of the others that are in memory.
     fn diagnose(&mut self) -> Result<(), Interrupted> {
-        let open: Vec<File> = self
-            .documents
-            .latest_first()
-            .map(|document| document.file)
-            .filter(|&file| !self.workspace.is_settings(file))
-            .collect();
-        let mut shown_in: FxHashMap<File, PathBuf> = FxHashMap::default();
-        let mut done: Vec<PathBuf> = Vec::new();
-        self.background.unlinted.clear();
-        for (position, &file) in open.iter().enumerate() {
-            // Bringing back a root that had to make room would only push out another.
-            if let Some(root) = self.workspace.unloaded_root(file).filter(|_| position > 0) {
-                shown_in.insert(file, root);
-                continue;
+        let open = self.documents.latest_first().map(|document| document.file);
+        let files: Vec<File> = open.filter(|&file| !self.workspace.is_settings(file)).collect();
+        let mut groups: Vec<Group> = Vec::new();
+        let mut evaluated: Vec<Root> = Vec::new();
+        for &file in &files {
+            self.workspace.check_interrupt()?;
+            let root = self.workspace.choice(file).root;
+            if !evaluated.contains(&root) && (groups.is_empty() || self.workspace.is_loaded(&root)) {
+                self.evaluate(&root, file)?;
+                evaluated.push(root.clone());
             }
-            let _progress: Option<Progress> =
-                self.workspace.is_cold(file).then(|| self.outbox.progress("Evaluating TableGen"));
-            let root: PathBuf = self.workspace.choice(file).root.path;
-            if !done.contains(&root) {
-                let diagnostics: Vec<Diagnostic> = self.workspace.root_diagnostics(file)?;
-                self.background.by_root.insert(root.clone(), diagnostics);
-                done.push(root.clone());
+            if evaluated.contains(&root) {
+                let findings = lints::latest(&self.workspace.analysis(file), file);
+                self.publish_open(&root, file, findings.into_iter().map(|found| found.diagnostic).collect());
             }
-            self.publish_open(&root, file);
-            self.background.lint_later(&root, file);
-            shown_in.insert(file, root);
+            match groups.iter_mut().find(|group| group.root == root) {
+                Some(group) => group.files.push(file),
+                None => groups.push(Group { root, files: vec![file] }),
+            }
         }
-        open.first().into_iter().for_each(|&latest| _ = self.workspace.choice(latest));
-        self.background.by_root.retain(|root, _| shown_in.values().any(|used| used == root));
-        self.publish_other_files(&shown_in, &done);
-        if std::mem::take(&mut self.background.needs_refresh) || open.len() > 1 {
-            self.client.refreshes().for_each(|what| self.outbox.send(Outgoing::Refresh(what)));
+        self.background.reports.retain(|root, _| groups.iter().any(|group| group.root == *root));
+        let pause = |group: &Group| {
+            let is_error = |found: &Diagnostic| found.severity == Severity::Error;
+            let has_errors =
+                evaluated.contains(&group.root) && self.background.reports[&group.root].errors.iter().any(is_error);
+            if has_errors { ERROR_PAUSE } else { LINT_PAUSE }
+        };
+        self.background.unlinted = groups.iter().map(|group| (group.clone(), pause(group))).collect();
+        self.background.unlinted.sort_by_key(|&(_, pause)| pause);
+        self.background.groups = groups;
+        self.keep_latest_loaded();
+        self.publish_other_files();
+        if std::mem::take(&mut self.background.needs_refresh) || files.len() > 1 {
+            for what in self.client.refreshes() {
+                self.outbox.send(Outgoing::Refresh(what));
+            }
         }
         Ok(())
     }
 
-    /// Runs the lints for the open files of one root, and publishes them with that version's errors.
-    fn lint(&mut self, root: &PathBuf, files: &[File]) -> Result<(), Interrupted> {
-        let found: Found = self.workspace.choice(files[0]).found;
-        lints::update(&mut self.workspace.analysis(files[0]), found, files)?;
-        files.iter().for_each(|&file| self.publish_open(root, file));
-        // The root that is being worked in must stay the last to make room.
-        let latest: Option<File> = self.documents.latest_first().map(|document| document.file).next();
-        latest
-            .filter(|&file| !self.workspace.is_cold(file))
-            .into_iter()
-            .for_each(|file| _ = self.workspace.choice(file));
+    /// Finds the errors of `root`, which `file` is shown in.
+    fn evaluate(&mut self, root: &Root, file: File) -> Result<(), Interrupted> {
+        let _progress = (!self.workspace.is_loaded(root)).then(|| self.outbox.progress("Evaluating TableGen"));
+        let errors = self.workspace.root_diagnostics(file)?;
+        self.background.reports.insert(root.clone(), Report { errors, ..Report::default() });
         Ok(())
     }
 
-    /// Until the lints have run again, their findings in unchanged statements stay, so that nothing flickers.
-    fn publish_open(&mut self, root: &PathBuf, file: File) {
-        let errors = self.background.by_root.get(root).into_iter().flatten();
-        let errors = errors.filter(|error| error.location.file == file).cloned();
-        let findings = lints::latest(&self.workspace.analysis(file), file).into_iter().map(|found| found.diagnostic);
-        self.publish(file, errors.chain(findings).collect());
+    /// Publishes a group's errors and lints. A root that has made room for others is evaluated
+    /// again only if something that it reads has changed.
+    fn finish(&mut self, Group { root, files }: &Group) -> Result<(), Interrupted> {
+        let mut sorted = files.clone();
+        sorted.sort_by_key(|&file| self.workspace.db().path(file));
+        let is_crowded = !Workspace::has_room_for(self.background.groups.len());
+        let fingerprint = if is_crowded { Some(self.workspace.fingerprint(&sorted)?) } else { None };
+        let known = self.background.reports.get(root).and_then(|report| report.fingerprint);
+        if fingerprint.is_none() || known != fingerprint {
+            self.keep_latest_loaded();
+            self.evaluate(root, files[0])?;
+            let found = self.workspace.choice(files[0]).found;
+            let mut analysis = self.workspace.analysis(files[0]);
+            lints::update(&mut analysis, found, files)?;
+            let lints =
+                files.iter().flat_map(|&file| lints::latest(&analysis, file)).map(|found| found.diagnostic).collect();
+            let report = self.background.reports.entry(root.clone()).or_default();
+            (report.lints, report.fingerprint) = (lints, fingerprint);
+        }
+        for &file in files {
+            let lints = self.background.reports[root].lints.iter().filter(|found| found.location.file == file);
+            self.publish_open(root, file, lints.cloned().collect());
+        }
+        self.publish_other_files();
+        Ok(())
+    }
+
+    /// Makes the root that is being worked in the last to make room for another.
+    fn keep_latest_loaded(&mut self) {
+        if let Some(latest) = self.background.groups.first().filter(|group| self.workspace.is_loaded(&group.root)) {
+            self.workspace.analysis(latest.files[0]);
+        }
+    }
+
+    fn publish_open(&mut self, root: &Root, file: File, lints: Vec<Diagnostic>) {
+        let db = self.workspace.db();
+        let errors = &self.background.reports[root].errors;
+        let mut all: Vec<Diagnostic> = errors.iter().filter(|error| error.location.file == file).cloned().collect();
+        all.extend(td_ide::include_marks(db, &db.walk(root), file, errors));
+        all.extend(lints);
+        self.publish(file, all);
     }
 
     /// A file that is not shown in a root of its own gets what any evaluated root says of it.
-    fn publish_other_files(&mut self, shown_in: &FxHashMap<File, PathBuf>, evaluated: &[PathBuf]) {
-        let mut by_file: FxHashMap<File, Vec<Diagnostic>> = FxHashMap::default();
-        let settings = self
-            .documents
-            .latest_first()
-            .map(|document| document.file)
-            .filter(|&file| self.workspace.is_settings(file));
-        let settings: Vec<Diagnostic> = settings.flat_map(|file| self.workspace.settings_diagnostics(file)).collect();
-        for diagnostic in evaluated.iter().flat_map(|root| &self.background.by_root[root]).chain(&settings) {
-            let listed: &mut Vec<Diagnostic> = by_file.entry(diagnostic.location.file).or_default();
-            if listed.len() < MOST_PER_FILE && !listed.contains(diagnostic) {
-                listed.push(diagnostic.clone());
-            }
+    fn publish_other_files(&mut self) {
+        let mut reports: Vec<(&Root, &Report)> = self.background.reports.iter().collect();
+        reports.sort_by_key(|(root, _)| (&root.path, &root.defines));
+        let mut all: Vec<Diagnostic> = reports.iter().flat_map(|(_, report)| report.errors.iter().cloned()).collect();
+        let mut by_file: FxHashMap<File, Vec<Diagnostic>> =
+            self.published.files().map(|file| (file, Vec::new())).collect();
+        for document in self.documents.latest_first().filter(|document| self.workspace.is_settings(document.file)) {
+            all.extend(self.workspace.settings_diagnostics(document.file));
+            by_file.entry(document.file).or_default();
         }
-        let wanted: Vec<lsp::Uri> = by_file
-            .keys()
-            .filter_map(|&file| self.uri(file))
-            .chain(self.documents.latest_first().map(|open| open.uri.clone()))
-            .collect();
-        for (uri, _) in self.background.published.extract_if(|uri, _| !wanted.contains(uri)) {
-            self.outbox.send(Outgoing::Diagnostics(lsp::PublishDiagnosticsParams {
-                uri,
-                version: None,
-                diagnostics: Vec::new(),
-            }));
+        let mut seen = rustc_hash::FxHashSet::default();
+        for diagnostic in all.iter().filter(|&diagnostic| seen.insert(diagnostic)) {
+            by_file.entry(diagnostic.location.file).or_default().push(diagnostic.clone());
         }
-        self.documents.latest_first().for_each(|document| _ = by_file.entry(document.file).or_default());
-        by_file
-            .into_iter()
-            .filter(|(file, _)| !shown_in.contains_key(file))
-            .for_each(|(file, diagnostics)| self.publish(file, diagnostics));
-    }
-
-    /// Sends all of a file's diagnostics for its current version, unless the client has just these.
-    fn publish(&mut self, file: File, mut diagnostics: Vec<Diagnostic>) {
-        diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
-        let diagnostics: Vec<lsp::Diagnostic> =
-            diagnostics.iter().take(MOST_PER_FILE).map(|diagnostic| self.diagnostic(diagnostic)).collect();
-        let open = self.documents.latest_first().filter(|document| document.file == file);
-        let mut addresses: Vec<(lsp::Uri, Option<i32>)> =
-            open.map(|document| (document.uri.clone(), Some(document.version))).collect();
-        addresses.extend(self.uri(file).filter(|_| addresses.is_empty()).map(|uri| (uri, None)));
-        for (uri, version) in addresses {
-            let news: (Option<i32>, Vec<lsp::Diagnostic>) = (version, diagnostics.clone());
-            if self.background.published.insert(uri.clone(), news.clone()).as_ref() != Some(&news) {
-                self.outbox.send(Outgoing::Diagnostics(lsp::PublishDiagnosticsParams {
-                    uri,
-                    version,
-                    diagnostics: news.1,
-                }));
-            }
+        for file in self.background.groups.iter().flat_map(|group| &group.files) {
+            by_file.remove(file);
+        }
+        for (file, diagnostics) in by_file {
+            self.publish(file, diagnostics);
         }
     }
 }

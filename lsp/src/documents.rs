@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use ropey::{Rope, RopeSlice};
-use td_eval::File;
+use td_eval::{File, Poll};
 use tower_lsp_server::gen_lsp_types as lsp;
 
 use crate::capabilities::Encoding;
@@ -13,7 +13,16 @@ pub struct Document {
     pub uri: lsp::Uri,
     pub file: File,
     pub version: i32,
+    /// The path that it is known by, which may lead through links.
+    path: PathBuf,
     text: Rope,
+}
+
+impl Document {
+    /// Whether it is a file, or is to become one. A view of an old revision is neither.
+    pub fn is_editable(&self) -> bool {
+        matches!(self.uri.scheme(), "file" | "untitled")
+    }
 }
 
 /// The one that was touched last comes last.
@@ -35,49 +44,79 @@ impl Documents {
 }
 
 impl State {
-    /// The file for a URI. A buffer without one, such as `untitled:1`, gets a name in the first
-    /// open folder, so that its includes are found there.
+    /// The file for a URI.
     pub fn file(&self, uri: &lsp::Uri) -> File {
-        if let Some(document) = self.documents.0.iter().find(|document| document.uri == *uri) {
-            return document.file;
+        match self.documents.0.iter().find(|document| document.uri == *uri) {
+            Some(document) => document.file,
+            None => self.workspace.db().file(&self.path_of(uri)),
         }
-        let made_up = || -> PathBuf {
-            let name: String =
-                uri.as_str()
-                    .bytes()
-                    .map(|byte| {
-                        if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("%{byte:02X}") }
-                    })
-                    .collect();
-            self.workspace.project().folders().first().map_or(Path::new(""), PathBuf::as_path).join(name)
-        };
-        self.workspace.db().file(
-            &Some(uri)
-                .filter(|uri| uri.scheme() == "file")
-                .and_then(|uri| uri.to_file_path().ok())
-                .unwrap_or_else(made_up),
-        )
+    }
+
+    /// A buffer without a path, such as `untitled:1` or Neovim's `file://`, gets a name in the first
+    /// open folder, so that its includes are found there. Only a name that ends in `.td` makes it
+    /// one of the project's files, which a rename elsewhere would edit.
+    fn path_of(&self, uri: &lsp::Uri) -> PathBuf {
+        if let Some(path) = uri.to_file_path().ok().filter(|path| uri.scheme() == "file" && path.file_name().is_some())
+        {
+            return path;
+        }
+        let mut name = String::new();
+        for byte in uri.as_str().bytes() {
+            name += &if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("%{byte:02X}") };
+        }
+        if uri.scheme() == "untitled" {
+            name += ".td";
+        }
+        self.workspace.folders().first().map_or(Path::new(""), PathBuf::as_path).join(name)
     }
 
     /// The URI by which the editor knows a file, which may lead through a link.
     pub fn uri(&self, file: File) -> Option<lsp::Uri> {
         self.documents.of_file(file).map(|document| document.uri.clone()).or_else(|| {
-            lsp::Uri::from_file_path(self.workspace.project().as_opened(self.workspace.db().path(file))).ok()
+            lsp::Uri::from_file_path(
+                self.workspace.project().as_opened(self.workspace.db(), self.workspace.db().path(file)),
+            )
+            .ok()
         })
     }
 
     fn put(&mut self, document: Document) {
-        self.workspace.set_text(document.file, document.text.to_string());
-        self.documents.0.push(document);
+        let file = self.workspace.set_text(&document.path, document.text.to_string());
+        self.documents.0.push(Document { file, ..document });
         self.background.edited();
+    }
+
+    /// Takes a document's text off its file. The same file can be open under a second URI, through a link.
+    fn lift(&mut self, file: File) {
+        match self.documents.of_file(file) {
+            Some(other) => _ = self.workspace.set_text(&other.path, other.text.to_string()),
+            None => self.workspace.close(file),
+        }
+    }
+
+    /// Takes in the changes on disk, and says whether there were any.
+    pub fn poll(&mut self, depth: Poll) -> bool {
+        if !self.workspace.poll(depth) {
+            return false;
+        }
+        // A link that is pointed elsewhere takes the buffers that were opened through it along.
+        let db = self.workspace.db();
+        let moved: Vec<Document> =
+            self.documents.0.extract_if(.., |document| db.file(&document.path) != document.file).collect();
+        for document in moved {
+            self.lift(document.file);
+            self.put(document);
+        }
+        self.background.changed_elsewhere();
+        true
     }
 }
 
 pub fn open(state: &mut State, params: lsp::DidOpenTextDocumentParams) {
     let lsp::TextDocumentItem { uri, version, text, .. } = params.text_document;
     state.documents.take(&uri);
-    state.workspace.poll();
-    state.put(Document { file: state.file(&uri), uri, version, text: Rope::from(text) });
+    state.poll(Poll::Quick);
+    state.put(Document { file: state.file(&uri), path: state.path_of(&uri), uri, version, text: Rope::from(text) });
 }
 
 pub fn change(state: &mut State, params: lsp::DidChangeTextDocumentParams) {
@@ -107,29 +146,26 @@ fn char_index(text: &Rope, position: lsp::Position, encoding: Encoding) -> usize
 
 pub fn close(state: &mut State, params: lsp::DidCloseTextDocumentParams) {
     let Some(closed) = state.documents.take(&params.text_document.uri) else { return };
-    // The same file can be open under a second URI, through a link.
-    match state.documents.of_file(closed.file).map(|other| other.text.to_string()) {
-        Some(text) => state.workspace.set_text(closed.file, text),
-        None => state.workspace.close(closed.file),
-    }
+    state.lift(closed.file);
     state.background.changed_elsewhere();
 }
 
-pub fn disk_changed<Params>(state: &mut State, _: Params) {
-    state.workspace.poll();
-    state.workspace.look_again();
-    state.background.changed_elsewhere();
+pub fn saved(state: &mut State, _: lsp::DidSaveTextDocumentParams) {
+    state.poll(Poll::Quick);
+}
+
+pub fn disk_changed(state: &mut State, _: lsp::DidChangeWatchedFilesParams) {
+    state.poll(Poll::Everything);
 }
 
 pub fn folders_changed(state: &mut State, params: lsp::DidChangeWorkspaceFoldersParams) {
     let paths = |folders: &[lsp::WorkspaceFolder]| -> Vec<PathBuf> {
         folders.iter().filter_map(|folder| folder.uri.to_file_path().ok()).collect()
     };
-    let (removed, project): (Vec<PathBuf>, &td_project::Project) =
-        (paths(&params.event.removed), state.workspace.project());
-    let kept =
-        project.folders().iter().map(|folder| project.as_opened(folder)).filter(|folder| !removed.contains(folder));
-    let folders: Vec<PathBuf> = kept.chain(paths(&params.event.added)).collect();
+    let removed = paths(&params.event.removed);
+    let mut folders = state.workspace.folders().to_vec();
+    folders.retain(|folder| !removed.contains(folder));
+    folders.extend(paths(&params.event.added));
     state.workspace.set_folders(&folders);
     state.background.changed_elsewhere();
 }

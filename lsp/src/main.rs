@@ -6,8 +6,11 @@ mod check;
 mod client;
 mod convert;
 mod documents;
+#[cfg(test)]
+mod equivalence;
 mod handlers;
 mod input;
+mod publish;
 mod queue;
 mod server;
 mod state;

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use td_eval::Interrupted;
+use td_eval::{Database, Interrupted};
 use td_ide::Workspace;
-use td_project::{Overrides, Project};
+use td_project::Project;
 
 use crate::background::Background;
 use crate::capabilities::Abilities;
 use crate::client::Outbox;
 use crate::documents::Documents;
+use crate::publish::Published;
 
 pub struct State {
     pub workspace: Workspace,
@@ -18,6 +19,9 @@ pub struct State {
     pub client: Abilities,
     pub outbox: Outbox,
     pub background: Background,
+    pub published: Published,
+    /// The last action whose proof failed.
+    pub refused: Option<crate::handlers::actions::Listed>,
 }
 
 /// Why a request has no answer.
@@ -38,14 +42,16 @@ impl From<Interrupted> for Refusal {
 }
 
 impl State {
-    pub fn new(interrupt: Arc<AtomicBool>, outbox: Outbox) -> State {
-        let workspace: Workspace = Workspace::new(Project::new(&[], Overrides::default()), interrupt);
+    pub fn new(db: Database, interrupt: Arc<AtomicBool>, outbox: Outbox) -> State {
+        let workspace: Workspace = Workspace::new(db, Project::default(), interrupt);
         State {
             workspace,
             documents: Documents::default(),
             client: Abilities::default(),
             outbox,
             background: Background::new(),
+            published: Published::default(),
+            refused: None,
         }
     }
 }

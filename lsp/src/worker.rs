@@ -14,7 +14,7 @@ const REQUEST_FAILED: i64 = -32803;
 
 pub fn start(queue: Arc<Queue>, outbox: Outbox) -> std::io::Result<()> {
     let run = move || {
-        let mut state: State = State::new(queue.interrupt.clone(), outbox);
+        let mut state: State = State::new(td_project::RealDisk::database(), queue.interrupt.clone(), outbox);
         loop {
             match queue.next(state.background.patience()) {
                 Some(work) => guarded(&mut state, work),
@@ -53,7 +53,7 @@ mod tests {
     #[test]
     fn a_panic_costs_one_request() {
         let (sender, _receiver) = tokio::sync::mpsc::unbounded_channel();
-        let mut state = State::new(Arc::default(), Outbox::new(sender));
+        let mut state = State::new(td_eval::Database::in_memory(), Arc::default(), Outbox::new(sender));
         let failed = answer::<u8>(&mut state, |_| panic!("a fault"));
         assert_eq!(failed.unwrap_err().code, ErrorCode::InternalError);
         assert_eq!(answer(&mut state, |_| Ok(7)), Ok(7));

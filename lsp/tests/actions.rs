@@ -46,7 +46,9 @@ fn resolve_gives_an_edit_for_one_version_and_refuses_newer_text() {
 
     editor.replace("a.td", "def B", "def C");
     let refusal = editor.try_request("codeAction/resolve", action).unwrap_err();
-    assert_eq!(refusal["message"], "the text has changed since this action was listed; ask for it again");
+    let said = "Use class `One` was not applied: the text has changed since it was listed; ask for it again";
+    assert_eq!(refusal["message"], said);
+    editor.wait(|editor| editor.received.iter().any(|message| message["params"]["message"] == said));
 }
 
 #[test]
@@ -74,7 +76,10 @@ fn extracting_leaves_the_user_renaming_the_class() {
     let mut editor = editor(SOURCE, modern());
     let command = &titled(&mut editor, "def ‸A", "Extract class from 2 defs")["command"];
     assert_eq!(command["command"], "tablegen.rename");
-    assert_eq!(command["arguments"], json!([{"uri": editor.uri("a.td"), "position": {"line": 3, "character": 6}}]));
+    assert_eq!(
+        command["arguments"],
+        json!([{"uri": editor.uri("a.td"), "position": {"line": 3, "character": 6}, "name": "OpBase"}])
+    );
 }
 
 #[test]
@@ -88,7 +93,34 @@ fn a_full_word_is_a_reason_and_a_stale_constant_a_message() {
     editor.notify("workspace/didChangeWatchedFiles", json!({"changes": []}));
     editor.replace("a.td", "bits<3> TSFlags", "bits<8> TSFlags");
     let command = &titled(&mut editor, "I<‸4>", "Widen `mode` to 3 bits (C++ must follow: ModeMask)")["command"];
-    editor.command(command["command"].as_str().unwrap(), command["arguments"][0].clone()).unwrap();
+    let follow_up = |editor: &mut Editor| {
+        editor.command(command["command"].as_str().unwrap(), command["arguments"][0].clone()).unwrap()
+    };
+    follow_up(&mut editor);
+    editor.replace("a.td", "bits<2> mode", "bits<3> mode");
+    editor.errors("a.td", 1);
+    assert!(editor.received.iter().all(|message| message["method"] != "window/showMessage"), "the edit had not landed");
+    follow_up(&mut editor);
     let said = "The C++ now disagrees: ModeMask must become 7 << 1 (I.h:1).";
     editor.wait(|editor| editor.received.iter().any(|message| message["params"]["message"] == said));
+}
+
+#[test]
+fn a_view_of_an_old_revision_gets_no_edits() {
+    let mut editor = editor(SOURCE, modern());
+    let document =
+        json!({"uri": "fugitive:///repo/.git//1234/a.td", "languageId": "tablegen", "version": 1, "text": SOURCE});
+    editor.notify("textDocument/didOpen", json!({"textDocument": document}));
+    let mut at = editor.at("a.td", "def ‸A");
+    at["textDocument"]["uri"] = document["uri"].clone();
+    let range = json!({"start": at["position"], "end": at["position"]});
+    let listing = json!({"textDocument": at["textDocument"], "range": range, "context": {"diagnostics": []}});
+    assert_eq!(editor.request("textDocument/codeAction", listing), json!([]));
+    at["newName"] = "Z".into();
+    assert!(
+        editor.try_request("textDocument/rename", at).unwrap_err()["message"]
+            .as_str()
+            .unwrap()
+            .contains("no file on disk")
+    );
 }

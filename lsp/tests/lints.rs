@@ -19,7 +19,10 @@ fn tdlsp(folder: &Path, args: &[&str]) -> (i32, String, String) {
 
 fn check(files: &[(&str, &str)], args: &[&str]) -> (i32, String, String) {
     let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    for (name, text) in files {
+        std::fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
     tdlsp(folder.path(), &[&["check"], args].concat())
 }
 
@@ -102,4 +105,70 @@ fn a_finding_stays_through_an_error_and_goes_when_mended() {
     editor.replace("a.td", " : Missing", "");
     editor.replace("a.td", "bit HasRoof = 0", "let HasRoof = 1");
     editor.diagnostics("a.td", |all| all.is_empty());
+}
+
+#[test]
+fn check_fails_when_the_build_would() {
+    let unknown: String = (0..20).map(|index| format!("def p{index} {{ int N = missing{index}; }}\n")).collect();
+    assert_eq!(check(&[("main.td", "include \"parts.td\"\n"), ("parts.td", &unknown)], &[]).0, 1);
+    assert_eq!(check(&[("main.td", &unknown)], &[]).0, 1);
+    let cmake = ("CMakeLists.txt", "set(LLVM_TARGET_DEFINITIONS one.td)\nset(LLVM_TARGET_DEFINITIONS two.td)\n");
+    assert_eq!(check(&[cmake, ("one.td", ""), ("unbuilt.td", &unknown)], &[]).0, 0);
+
+    let shared = [
+        cmake,
+        ("shared.td", "class C;\n"),
+        ("one.td", "include \"shared.td\"\n"),
+        ("two.td", "include \"shared.td\"\ndef a : C, Old;\n"),
+    ];
+    assert_eq!(check(&shared, &["shared.td"]).0, 1);
+    assert_eq!(check(&[cmake, ("one.td", "def a : C;\n"), ("two.td", "class C;\ninclude \"one.td\"\n")], &[]).0, 1);
+}
+
+#[test]
+fn an_include_folder_adds_to_the_search() {
+    let files = [
+        ("src/m.td", "include \"near.td\"\ninclude \"far.td\"\ndef a : N, F;\n"),
+        ("src/near.td", "class N;"),
+        ("a/far.td", ""),
+        ("b/far.td", "class F;"),
+    ];
+    assert_eq!(check(&files, &["src/m.td", "-I", "b"]).0, 0);
+}
+
+#[test]
+fn an_error_in_an_included_file_marks_the_include() {
+    let mut editor = Editor::new(&[
+        ("a.td", "def A;\ninclude \"b.td\"\n"),
+        ("b.td", "include \"c.td\"\n"),
+        ("c.td", "def : X;\ndef : Y;\n"),
+    ]);
+    editor.open("a.td");
+    let shown = editor.diagnostics("a.td", |all| !all.is_empty());
+    assert_eq!(shown[0]["range"]["start"]["line"], 1);
+    assert_eq!(shown[0]["message"], "error in an included file, at c.td:1: there is no class `X` (and 1 more)");
+}
+
+#[test]
+fn a_deleted_file_is_missed_though_its_tab_is_open() {
+    let mut editor = Editor::new(&[("a.td", "include \"b.td\"\n"), ("b.td", "")]);
+    editor.open("a.td");
+    editor.open("b.td");
+    editor.errors("b.td", 0);
+    std::fs::remove_file(editor.path("b.td")).unwrap();
+    assert!(editor.errors("a.td", 1)[0].contains("`b.td` has been deleted"));
+}
+
+#[test]
+fn an_expansion_is_found_again_by_its_key() {
+    let source = "multiclass M { def r; }\ndefm A : M;\ndefm B : M;\n";
+    let mut editor = Editor::new(&[("a.td", source)]);
+    editor.open("a.td");
+    let mut place = json!({"uri": editor.uri("a.td"), "position": {"line": 1, "character": 5}});
+    place["key"] = editor.command("tdlsp.expand", place.clone()).unwrap()["key"].clone();
+    editor.replace("a.td", "defm A : M;\n", "");
+    assert_eq!(editor.command("tdlsp.expand", place.clone()).unwrap(), Value::Null);
+    editor.replace("a.td", "defm B : M;\n", "defm B : M;\ndefm A : M ;\n");
+    let found = editor.command("tdlsp.expand", place).unwrap();
+    assert_eq!((&found["title"], &found["range"]["start"]["line"]), (&json!("A"), &json!(2)));
 }

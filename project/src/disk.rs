@@ -1,94 +1,138 @@
-//! Reading files, and telling cheaply whether they have changed.
+//! The machine's own disk.
 
-use std::fs::{self, Metadata};
+use std::ffi::OsString;
+use std::fs::{self, FileType, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
-use rustc_hash::FxHashMap;
 use td_eval::limits::FILE_BYTES;
-use td_eval::{Content, Decoding, Disk, Text, Unreadable};
-
-use crate::lock;
+use td_eval::{Content, Database, Disk, FileKind, FolderEntry, Rewrite, Stamp, Status, Text, Unreadable};
 
 /// Within this time of a write, a second one may leave the same time stamp.
 const STAMP_RESOLUTION: Duration = Duration::from_secs(2);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Stamp {
-    modified: Option<SystemTime>,
-    length: u64,
+/// The files of this machine.
+pub struct RealDisk;
+
+impl RealDisk {
+    /// An empty database that reads from the disk.
+    pub fn database() -> Database {
+        Database::new(std::sync::Arc::new(RealDisk))
+    }
 }
 
-fn stamp(metadata: &Metadata) -> Stamp {
-    Stamp { modified: metadata.modified().ok(), length: metadata.len() }
-}
-
-#[derive(Default)]
-pub struct RealDisk {
-    /// What each file looked like when it was read, if that can be trusted to tell a change.
-    stamps: Mutex<FxHashMap<PathBuf, Option<Stamp>>>,
+/// Makes a path absolute, keeping the links by which the shell reached the working folder.
+pub fn absolute(path: &Path) -> PathBuf {
+    let is_here = |folder: &PathBuf| folder.is_absolute() && canonical(folder) == canonical(Path::new("."));
+    let here = std::env::var_os("PWD").map(PathBuf::from).filter(is_here).unwrap_or_default();
+    std::path::absolute(here.join(path)).unwrap_or_else(|_| path.to_owned())
 }
 
 /// The real path of a file. Of one that does not exist, the real path of as much as does.
 pub(crate) fn canonical(path: &Path) -> PathBuf {
-    let path: PathBuf = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let real = |above: &Path| -> Option<PathBuf> {
-        Some(dunce::canonicalize(above).ok()?.components().chain(path.strip_prefix(above).ok()?.components()).collect())
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let real = |above: &Path| {
+        let rest = path.strip_prefix(above).ok()?;
+        Some(dunce::canonicalize(above).ok()?.components().chain(rest.components()).collect())
     };
     path.ancestors().find_map(real).unwrap_or_else(|| path.clone())
 }
 
-/// Reads a file's bytes, or those of standard input, as text.
-pub fn decode(source: impl Read) -> Content {
-    let mut bytes: Vec<u8> = Vec::new();
-    source
-        .take(FILE_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|error| Unreadable::Refused(error.to_string()))?;
-    if bytes.len() > FILE_BYTES {
-        return Err(too_large());
-    }
-    let (text, encoding, lossy): (_, &encoding_rs::Encoding, bool) = encoding_rs::UTF_8.decode(&bytes);
-    let mark: Option<&str> = encoding_rs::Encoding::for_bom(&bytes).map(|_| encoding.name());
-    Ok(Arc::new(Text::decoded(text.into_owned(), Decoding { mark, lossy })))
+/// Reads a stream, such as standard input, as a file's text.
+pub fn read_text(source: impl Read) -> Content {
+    Text::decode(&read_to_limit(source, 0).map_err(|error| Unreadable::Refused(error.to_string()))?)
 }
 
-fn too_large() -> Unreadable {
-    Unreadable::Refused(format!("it is larger than the limit of {} MB", FILE_BYTES >> 20))
+fn read_to_limit(source: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let most = FILE_BYTES as u64 + 1;
+    let mut bytes = Vec::with_capacity(expected.min(most) as usize);
+    source.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
-impl RealDisk {
-    pub(crate) fn may_have_changed(&self, path: &Path) -> bool {
-        lock(&self.stamps).get(path) != Some(&fs::metadata(path).ok().as_ref().map(stamp))
+fn kind_of(file_type: FileType) -> FileKind {
+    if file_type.is_symlink() {
+        FileKind::Link
+    } else if file_type.is_dir() {
+        FileKind::Folder
+    } else if file_type.is_file() {
+        FileKind::File
+    } else {
+        FileKind::Other
     }
+}
+
+/// A file's identity, and when it last changed in any way. No program can set that time back.
+#[cfg(unix)]
+fn identity(metadata: &Metadata) -> (u64, Option<SystemTime>) {
+    use std::os::unix::fs::MetadataExt;
+    let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+    (metadata.ino().rotate_left(32) ^ changed.as_nanos() as u64, SystemTime::UNIX_EPOCH.checked_add(changed))
+}
+
+/// A file's identity, and when it last changed in any way.
+#[cfg(not(unix))]
+fn identity(metadata: &Metadata) -> (u64, Option<SystemTime>) {
+    let created = metadata.created().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+    (created.map_or(0, |time| time.as_nanos() as u64), metadata.modified().ok())
 }
 
 impl Disk for RealDisk {
+    fn status(&self, path: &Path) -> Status {
+        let metadata = match fs::symlink_metadata(path) {
+            Ok(metadata) => metadata,
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Status::of_kind(FileKind::Other),
+            Err(_) => return Status::of_kind(FileKind::Absent),
+        };
+        let kind = kind_of(metadata.file_type());
+        if kind == FileKind::Link {
+            return Status { target: dunce::canonicalize(path).ok(), ..Status::of_kind(kind) };
+        }
+        let (identity, changed) = identity(&metadata);
+        Status {
+            stamp: Stamp { modified: metadata.modified().ok(), length: metadata.len(), identity },
+            // A file server's clock may be ahead.
+            is_recent: changed
+                .is_some_and(|time| time.elapsed().unwrap_or_else(|ahead| ahead.duration()) < STAMP_RESOLUTION),
+            ..Status::of_kind(kind)
+        }
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let metadata = fs::metadata(path)?;
+        // Reading a pipe or a device might never end.
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        read_to_limit(fs::File::open(path)?, metadata.len())
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<FolderEntry>> {
+        let mut entries = Vec::new();
+        for entry in folder.read_dir()? {
+            let entry = entry?;
+            // An entry that has just been removed has no type.
+            if let Ok(file_type) = entry.file_type() {
+                entries.push(FolderEntry { name: entry.file_name(), kind: kind_of(file_type) });
+            }
+        }
+        Ok(entries)
+    }
+
     fn canonical(&self, path: &Path) -> PathBuf {
         canonical(path)
     }
 
-    fn read(&self, path: &Path) -> Content {
-        let metadata: io::Result<Metadata> = fs::metadata(path);
-        let seen: Option<Stamp> = metadata.as_ref().ok().map(stamp);
-        let is_recent = |modified: SystemTime| -> bool { modified.elapsed().is_ok_and(|age| age < STAMP_RESOLUTION) };
-        if seen.and_then(|seen| seen.modified).is_some_and(is_recent) {
-            lock(&self.stamps).remove(path);
-        } else {
-            lock(&self.stamps).insert(path.to_owned(), seen);
-        }
-        match metadata {
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-                Err(Unreadable::Refused(error.to_string()))
-            }
-            Err(_) => Err(Unreadable::Absent),
-            Ok(metadata) if metadata.is_dir() => Err(Unreadable::Absent),
-            // Reading a pipe or a device might never end.
-            Ok(metadata) if !metadata.is_file() => Err(Unreadable::Refused("it is not a regular file".to_owned())),
-            Ok(metadata) if metadata.len() > FILE_BYTES as u64 => Err(too_large()),
-            Ok(_) => decode(fs::File::open(path).map_err(|error| Unreadable::Refused(error.to_string()))?),
-        }
+    fn tracked(&self, top: &Path) -> Option<Vec<PathBuf>> {
+        crate::git::paths(top, &["ls-files", "-z", "--cached"]).ok()
+    }
+
+    fn variable(&self, name: &str) -> Option<OsString> {
+        std::env::var_os(name)
+    }
+
+    fn write(&self, rewrites: &[Rewrite]) -> Result<(), String> {
+        crate::write::write_all(rewrites)
     }
 }

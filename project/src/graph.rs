@@ -1,166 +1,263 @@
-//! The `.td` files of a checkout, and which includes which.
+//! Which file may include which. It errs towards too many edges: an include leads to every file
+//! that it could mean, in any root and with any macros. A root's walk then decides.
 
-use std::ffi::OsString;
-use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::Database;
+use td_eval::{Database, Db, File};
 
-use crate::{Project, lock};
+use crate::builds::{self, Build};
+use crate::checkout::{Effort, folder_of};
+use crate::listing::{self, CutShort, Extent, Listed, ending, is_td};
+use crate::{Project, is_installed};
 
-/// A listing is made again when it is older than this many times what it cost, or at least this age.
-pub(crate) const LIFE_PER_COST: u32 = 50;
-pub(crate) const SHORTEST_LIFE: Duration = Duration::from_millis(500);
-/// How many directory entries one listing looks at. llvm-project has about 170,000.
-const MOST_ENTRIES: usize = 1_000_000;
-/// The same for a folder that is no checkout, such as a home folder with one file of interest.
-const MOST_ENTRIES_OUTSIDE_A_CHECKOUT: usize = 20_000;
-
-pub(crate) struct Listing {
-    pub files: Vec<PathBuf>,
-    by_name: FxHashMap<OsString, Vec<usize>>,
-    expires: Instant,
+/// Edges run from a file to the paths that it includes, and from those to files. With an edge from
+/// file to file, a thousand folders with the same names in them would make a million.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Node {
+    File(File),
+    Ending(PathBuf),
 }
 
-pub(crate) type Listings = FxHashMap<(PathBuf, bool), Arc<Listing>>;
-
-/// The `.td` files below `folder` that git does not ignore, in order.
-pub fn td_files(folder: &Path) -> Vec<PathBuf> {
-    list(folder, false, usize::MAX)
-}
-
-fn list(folder: &Path, ignored_too: bool, most: usize) -> Vec<PathBuf> {
-    let entries =
-        ignore::WalkBuilder::new(folder).standard_filters(!ignored_too).hidden(true).build().take(most).flatten();
-    let mut files: Vec<PathBuf> = entries
-        .map(ignore::DirEntry::into_path)
-        .filter(|path| path.extension().is_some_and(|ending| ending == "td"))
-        .collect();
-    files.sort();
-    files
-}
-
-impl Listing {
-    /// The file whose path ends in `wanted` and has the most in common with `near`.
-    pub(crate) fn nearest(&self, wanted: &str, near: &Path) -> Option<&Path> {
-        let ending: PathBuf = Path::new(wanted)
-            .components()
-            .skip_while(|part| matches!(part, Component::ParentDir | Component::CurDir))
-            .collect();
-        let namesakes = self.by_name.get(ending.file_name()?)?.iter().map(|&index| self.files[index].as_path());
-        let shared = |path: &&Path| -> usize {
-            path.components().zip(near.components()).take_while(|(left, right)| left == right).count()
-        };
-        namesakes.filter(|&path| path.ends_with(&ending) && path != near).rev().max_by_key(shared)
-    }
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Graph {
+    nodes: Vec<Node>,
+    index: FxHashMap<Node, usize>,
+    includes: Vec<Vec<usize>>,
+    includers: Vec<Vec<usize>>,
+    /// The `.td` files of the project. The others, such as generated and installed ones, only carry edges.
+    pub own: Vec<File>,
+    own_set: FxHashSet<File>,
+    /// What the build files say, by root.
+    pub builds: FxHashMap<File, Vec<Build>>,
+    pub cut_short: Option<CutShort>,
 }
 
 impl Project {
-    pub(crate) fn listing(&self, top: &Path, ignored_too: bool) -> Arc<Listing> {
-        let key: (PathBuf, bool) = (top.to_owned(), ignored_too);
-        if let Some(listing) = lock(&self.listings).get(&key).filter(|listing| listing.expires > Instant::now()) {
-            return listing.clone();
+    /// The graph of the checkout around `near`, and of the open folders.
+    pub(crate) fn graph<'db>(&self, db: &'db Database, near: Option<File>, effort: Effort) -> &'db Graph {
+        let home = near.map(|file| self.home(db, file));
+        // An installed file has no checkout, and what includes it is in the open folders.
+        let folder = home.as_deref().map(folder_of).filter(|_| near.is_none_or(|file| !is_installed(db, file)));
+        let quick = graph(db, self.clone(), self.extents(db, folder, Effort::Quick));
+        if effort == Effort::Quick || quick.cut_short.is_none() {
+            return quick;
         }
-        let started: Instant = Instant::now();
-        let is_checkout: bool =
-            [".git", "CMakeLists.txt", "llvm", crate::SETTINGS_FILE].iter().any(|marker| top.join(marker).exists());
-        let files: Vec<PathBuf> =
-            list(top, ignored_too, if is_checkout { MOST_ENTRIES } else { MOST_ENTRIES_OUTSIDE_A_CHECKOUT });
-        let mut by_name: FxHashMap<OsString, Vec<usize>> = FxHashMap::default();
-        files.iter().enumerate().for_each(|(index, path)| {
-            by_name.entry(path.file_name().unwrap_or_default().to_owned()).or_default().push(index)
-        });
-        let listing: Arc<Listing> = Arc::new(Listing {
-            files,
-            by_name,
-            expires: Instant::now() + SHORTEST_LIFE.max(started.elapsed() * LIFE_PER_COST),
-        });
-        lock(&self.listings).insert(key, listing.clone());
-        listing
+        graph(db, self.clone(), self.extents(db, folder, Effort::Thorough))
     }
 
-    /// Makes the next search list the folders again, as after files were added or removed.
-    pub fn forget_listings(&self) {
-        lock(&self.listings).clear();
-        lock(&self.surveys).clear();
+    /// The `.td` files of the open folders, and of the checkout around `near`.
+    pub fn files_around<'db>(&self, db: &'db Database, near: Option<File>) -> &'db [File] {
+        &self.graph(db, near, Effort::Quick).own
     }
 
-    /// The `.td` files of the checkout around `path`, and of the open folders.
-    pub fn files_around(&self, path: &Path) -> Vec<PathBuf> {
-        let mut files: Vec<PathBuf> =
-            self.listings_around(path).iter().flat_map(|listing| listing.files.iter().cloned()).collect();
-        files.sort();
-        files.dedup();
-        files
-    }
-
-    fn listings_around(&self, path: &Path) -> Vec<Arc<Listing>> {
-        let top: PathBuf = self.top_of(path);
-        self.folders
-            .iter()
-            .filter(|folder| !folder.starts_with(&top))
-            .chain([&top])
-            .map(|folder| self.listing(folder, false))
-            .collect()
-    }
-
-    /// Who includes whom among the files around `path`.
-    pub(crate) fn graph(&self, db: &Database, path: &Path) -> Graph {
-        let listings: Vec<Arc<Listing>> = self.listings_around(path);
-        let mut includers: FxHashMap<PathBuf, Vec<PathBuf>> = FxHashMap::default();
-        for from in listings.iter().flat_map(|listing| &listing.files) {
-            let text: Arc<td_eval::Text> = db.text(db.file(from));
-            for wanted in written_includes(text.as_str()) {
-                // `path` itself may be outside the listings, as an installed file is.
-                let listed: Option<&Path> = listings.iter().rev().find_map(|listing| listing.nearest(wanted, from));
-                let target: Option<&Path> = listed.or(Some(path).filter(|path| path.ends_with(wanted)));
-                target.into_iter().for_each(|target| {
-                    includers
-                        .entry(db.path(db.file(target)).to_owned())
-                        .or_default()
-                        .push(db.path(db.file(from)).to_owned())
-                });
-            }
+    /// The files that may be evaluated together with `file`: whatever includes it, and all that those include.
+    pub fn relatives(&self, db: &Database, file: File) -> Result<Vec<File>, CutShort> {
+        let graph = self.graph(db, Some(file), Effort::Quick);
+        match &graph.cut_short {
+            Some(cut_short) => Err(cut_short.clone()),
+            None => Ok(graph.downwards(&graph.upwards(&[file]))),
         }
-        Graph { includers }
     }
-}
-
-/// The paths after `include` at the start of a line, in any region. A walk has the last word.
-pub(crate) fn written_includes(text: &str) -> impl Iterator<Item = &str> {
-    let starts_line = |at: usize| -> bool {
-        text[..at].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| "\n\r{;".contains(last))
-    };
-    let keywords = text.match_indices("include").filter(move |&(at, _)| starts_line(at));
-    keywords.filter_map(|(at, keyword)| text[at + keyword.len()..].trim_start().strip_prefix('"')?.split('"').next())
-}
-
-pub(crate) struct Graph {
-    includers: FxHashMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl Graph {
-    pub(crate) fn is_included(&self, path: &Path) -> bool {
-        self.includers.contains_key(path)
+    pub(crate) fn is_own(&self, file: File) -> bool {
+        self.own_set.contains(&file)
     }
 
-    /// `path`, and every file that includes it directly or not, the nearest first.
-    pub(crate) fn upwards<'a>(&'a self, path: &'a Path) -> Vec<&'a Path> {
-        let (mut found, mut seen): (Vec<&Path>, FxHashSet<&Path>) = (vec![path], FxHashSet::from_iter([path]));
-        let mut next: usize = 0;
-        while let Some(&file) = found.get(next) {
-            found.extend(
-                self.includers
-                    .get(file)
-                    .into_iter()
-                    .flatten()
-                    .map(PathBuf::as_path)
-                    .filter(|includer| seen.insert(includer)),
-            );
+    /// `files`, and all that may include them, directly or not. The nearest come first.
+    pub(crate) fn upwards(&self, files: &[File]) -> Vec<File> {
+        self.reachable(files, &self.includers)
+    }
+
+    /// `files`, and all that they may include, directly or not. The nearest come first.
+    pub(crate) fn downwards(&self, files: &[File]) -> Vec<File> {
+        self.reachable(files, &self.includes)
+    }
+
+    fn reachable(&self, files: &[File], edges: &[Vec<usize>]) -> Vec<File> {
+        let mut queue: Vec<usize> =
+            files.iter().filter_map(|&file| self.index.get(&Node::File(file)).copied()).collect();
+        let mut seen: FxHashSet<usize> = queue.iter().copied().collect();
+        let mut found = files.to_vec();
+        let mut next = 0;
+        while let Some(&from) = queue.get(next) {
             next += 1;
+            for &to in edges[from].iter().filter(|&&to| seen.insert(to)) {
+                queue.push(to);
+                if let Node::File(file) = self.nodes[to] {
+                    found.push(file);
+                }
+            }
         }
         found
+    }
+
+    /// The files of [`Graph::upwards`], each after those that may include it, as far as cycles allow.
+    pub(crate) fn outermost_first(&self, files: &[File]) -> Vec<File> {
+        let mut order = Vec::new();
+        let mut seen = FxHashSet::default();
+        for &file in files {
+            let Some(&start) = self.index.get(&Node::File(file)) else {
+                order.push(file);
+                continue;
+            };
+            if !seen.insert(start) {
+                continue;
+            }
+            let mut path = vec![(start, self.includers[start].iter())];
+            while let Some((node, includers)) = path.last_mut() {
+                if let Some(&includer) = includers.find(|&&includer| seen.insert(includer)) {
+                    path.push((includer, self.includers[includer].iter()));
+                    continue;
+                }
+                if let Node::File(file) = self.nodes[*node] {
+                    order.push(file);
+                }
+                path.pop();
+            }
+        }
+        order
+    }
+
+    /// Returns the node's place, and adds it if it is new.
+    fn add(&mut self, node: Node) -> usize {
+        *self.index.entry(node).or_insert_with_key(|node| {
+            self.nodes.push(node.clone());
+            self.includes.push(Vec::new());
+            self.includers.push(Vec::new());
+            self.nodes.len() - 1
+        })
+    }
+
+    fn add_edge(&mut self, from: usize, to: Node) {
+        let to = self.add(to);
+        self.includes[from].push(to);
+        self.includers[to].push(from);
+    }
+
+    fn add_own(&mut self, db: &Database, file: File) {
+        self.add(Node::File(file));
+        if !is_installed(db, file) && self.own_set.insert(file) {
+            self.own.push(file);
+        }
+    }
+}
+
+#[salsa::tracked(returns(deref))]
+fn possible_includes(db: &dyn Db, file: File) -> Vec<String> {
+    let mut paths: Vec<String> =
+        td_syntax::preprocess::possible_includes(file.skim(db).unwrap_or_default().as_str()).collect();
+    paths.sort();
+    paths.dedup();
+    paths
+}
+
+/// The open `.td` files that are in no listing, because they are unsaved or ignored.
+#[salsa::tracked(returns(deref))]
+fn unlisted_buffers(db: &dyn Db, extents: Vec<Extent>, _key: ()) -> Vec<File> {
+    let db = db.database();
+    let is_listed = |file: File| {
+        let name = db.path(file).file_name().unwrap_or_default();
+        extents.iter().any(|&extent| listing::own(db, extent).named(name).any(|listed| listed.file == file))
+    };
+    let mut files: Vec<File> =
+        db.overlays().iter().copied().filter(|&file| is_td(db.path(file)) && !is_listed(file)).collect();
+    files.sort_by_key(|&file| db.path(file));
+    files
+}
+
+#[salsa::tracked(returns(ref))]
+fn graph(db: &dyn Db, project: Project, extents: Vec<Extent>) -> Graph {
+    let db = db.database();
+    let buffers = unlisted_buffers(db, extents.clone(), ());
+    let mut graph = Graph::default();
+    for &extent in &extents {
+        let listing = listing::own(db, extent);
+        graph.cut_short = graph.cut_short.take().or_else(|| listing.cut_short.clone());
+        for listed in &listing.files {
+            graph.add_own(db, listed.file);
+        }
+        for &build_file in &listing.build_files {
+            db.yield_to_interrupt();
+            for build in builds::declared_in(db, build_file).iter().filter(|build| build.root.is_file(db)) {
+                graph.add(Node::File(build.root));
+                graph.builds.entry(build.root).or_default().push(build.clone());
+            }
+        }
+    }
+    for &file in buffers {
+        graph.add_own(db, file);
+    }
+    let mut builder =
+        Builder { db, project: &project, extents: &extents, buffers, graph, matched: FxHashMap::default() };
+    // An include can lead to a file outside the listings, whose includes are then read in their turn.
+    let mut next = 0;
+    while let Some(node) = builder.graph.nodes.get(next) {
+        if let Node::File(file) = *node {
+            db.yield_to_interrupt();
+            for written in possible_includes(db, file) {
+                builder.add_include(next, file, written);
+            }
+        }
+        next += 1;
+    }
+    builder.graph
+}
+
+struct Builder<'a> {
+    db: &'a Database,
+    project: &'a Project,
+    extents: &'a [Extent],
+    buffers: &'a [File],
+    graph: Graph,
+    /// For each ending that has been met, whether the path of a listed file ends in it.
+    matched: FxHashMap<PathBuf, bool>,
+}
+
+impl Builder<'_> {
+    fn add_include(&mut self, from: usize, file: File, written: &str) {
+        let ending = ending(written);
+        let Some(name) = ending.file_name() else { return };
+        self.graph.add_edge(from, Node::Ending(ending.clone()));
+        if !self.matched.contains_key(&ending) {
+            let is_matched = self.add_namesakes(&ending, name);
+            self.matched.insert(ending.clone(), is_matched);
+        }
+        let is_matched = self.matched[&ending];
+        for target in self.project.unlisted_targets(self.db, file, written, is_matched) {
+            self.graph.add_edge(from, Node::File(target));
+        }
+    }
+
+    /// Links an ending to the files that it may mean. Says whether the path of one ends in it.
+    fn add_namesakes(&mut self, ending: &Path, name: &OsStr) -> bool {
+        let db = self.db;
+        let mut namesakes: Vec<Listed> = Vec::new();
+        let mut has_link = false;
+        for &extent in self.extents {
+            let listing = listing::own(db, extent);
+            has_link |= ending.iter().any(|part| listing.link_names.contains(part));
+            if is_td(name) {
+                namesakes.extend(listing.named(name).cloned());
+            } else {
+                namesakes.extend_from_slice(listing::others_named(db, extent, name.to_owned()));
+            }
+        }
+        let buffers = self.buffers.iter().map(|&file| Listed { path: db.path(file).to_owned(), file });
+        namesakes.extend(buffers.filter(|listed| listed.path.ends_with(name)));
+        let fits = |listed: &Listed| listed.path.ends_with(ending) || db.path(listed.file).ends_with(ending);
+        let is_matched = namesakes.iter().any(fits);
+        // Through a link, even one that is not listed, a file can have any path that ends in its name.
+        if is_matched && !has_link {
+            namesakes.retain(fits);
+        }
+        let from = self.graph.add(Node::Ending(ending.to_owned()));
+        for listed in namesakes {
+            self.graph.add_edge(from, Node::File(listed.file));
+        }
+        is_matched
     }
 }

@@ -1,15 +1,58 @@
 //! A root's include folders: those that are given, and then whichever its includes turn out to need.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use td_eval::{Database, File, Root, Unreadable, Walk};
+use rustc_hash::FxHashSet;
+use td_eval::{Database, Db, File, Root};
 
-use crate::disk::canonical;
-use crate::{Project, RootSettings, Settings, graph, version};
+use crate::builds::Build;
+use crate::checkout::{Effort, folder_of};
+use crate::installed::{self, Installation, PROJECTS, is_on_system};
+use crate::listing::{self, Extent, Listed, ending, is_td};
+use crate::{Project, real_path, version};
 
 /// How many folders may be found for one root.
 const MOST_FOUND: usize = 32;
+
+/// What a root's walk comes to, without the texts. An edit seldom changes it, so what rests on it seldom runs again.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Reach {
+    pub files: FxHashSet<File>,
+    /// Each include: the file that has it, its path, and the file that it found.
+    includes: Vec<(File, String, Option<File>)>,
+}
+
+impl Reach {
+    /// The paths of the includes that found no file.
+    pub(crate) fn missing(&self) -> impl Iterator<Item = &str> {
+        self.includes.iter().filter(|(.., found)| found.is_none()).map(|(_, path, _)| path.as_str())
+    }
+}
+
+pub(crate) fn reach<'db>(db: &'db Database, root: &Root) -> &'db Reach {
+    reach_of(db, db.file(&root.path), root.clone())
+}
+
+#[salsa::tracked(returns(ref))]
+fn reach_of(db: &dyn Db, _file: File, root: Root) -> Reach {
+    let walk = db.database().walk(&root);
+    let mut includes = Vec::new();
+    for inclusion in &walk.inclusions {
+        let from = inclusion.variant.file;
+        includes.extend(inclusion.includes.iter().map(|include| (from, include.path.clone(), include.file)));
+    }
+    Reach { files: walk.files().collect(), includes }
+}
+
+/// A root, and where its LLVM comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Setup {
+    pub root: Root,
+    /// The LLVM that supplies what the checkout lacks.
+    pub installation: Option<Installation>,
+    /// The version that the checkout is, or says that it is written for.
+    pub tree_version: Option<u32>,
+}
 
 impl Project {
     /// The file at `path` as a root, with its folders, macros and LLVM version.
@@ -19,118 +62,290 @@ impl Project {
 
     /// The same, with files evaluated after it, whose includes are to be found as well.
     pub fn root_with(&self, db: &Database, path: &Path, appended: Vec<PathBuf>) -> Root {
-        let real: &Path = db.path(db.file(path));
-        let mut root: Root = Root { defines: self.overrides.defines.clone(), appended, ..Root::new(path) };
-        let mut given_version: Option<u32> = self.overrides.llvm_version;
-        if self.overrides.include_dirs.is_empty() {
-            let settings: Settings = self.settings(db, real);
-            let own: Option<&RootSettings> = settings.roots.iter().find(|listed| listed.path == real);
-            root.defines.extend(own.iter().flat_map(|own| &own.defines).chain(&settings.defines).cloned());
-            root.include_dirs
-                .extend(own.iter().flat_map(|own| &own.include_dirs).chain(&settings.include_dirs).cloned());
-            given_version = given_version.or(settings.llvm_version);
-            self.find_folders(db, real, &mut root);
-        } else {
-            root.include_dirs = [Path::new(".")]
-                .into_iter()
-                .chain(self.overrides.include_dirs.iter().map(PathBuf::as_path))
-                .map(canonical)
-                .collect();
-        }
-        root.llvm_version = given_version
-            .or_else(|| version::llvm_version(db, &Root { path: real.to_owned(), ..root.clone() }))
-            .unwrap_or(root.llvm_version);
-        root
+        let file = db.file(path);
+        let build = if self.overrides.is_exact { None } else { self.builds_of(db, file).into_iter().next() };
+        Root { path: path.to_owned(), ..setup(db, self.clone(), file, build, appended).root.clone() }
+    }
+
+    /// The root as one build evaluates it, or as it is without one.
+    pub(crate) fn built(&self, db: &Database, file: File, build: Option<Build>) -> Root {
+        setup(db, self.clone(), file, build.filter(|_| !self.overrides.is_exact), Vec::new()).root.clone()
+    }
+
+    /// How `root` is set up as the database has it now. Of several builds, it takes the one with the same macros.
+    pub(crate) fn setup_of<'db>(&self, db: &'db Database, root: &Root) -> &'db Setup {
+        let file = db.file(&root.path);
+        let mut builds = if self.overrides.is_exact { Vec::new() } else { self.builds_of(db, file) };
+        builds.retain(|build| build.defines.iter().all(|name| root.defines.contains(name)));
+        let build = builds.into_iter().max_by_key(|build| build.defines.len());
+        setup(db, self.clone(), file, build, root.appended.clone())
+    }
+
+    /// The same root with the same macros, and with its folders found anew in `db`.
+    pub fn root_again(&self, db: &Database, root: &Root) -> Root {
+        Root { path: root.path.clone(), ..self.setup_of(db, root).root.clone() }
     }
 
     /// The `.td` files, and the folders with a `/` after them, that an include can name under `folder`.
-    pub fn includable(&self, root: &Root, folder: &str) -> Vec<String> {
-        let nearby =
-            root.path.ancestors().skip(1).filter(|above| above.parent().is_some()).map(|above| above.join("include"));
-        let installed = self.installed.folders().iter().take(1).cloned();
-        let bases = root.include_dirs.iter().cloned().chain(nearby).chain(installed);
-        let entries = bases.filter_map(|base| base.join(folder).read_dir().ok()).flatten().flatten().take(20_000);
-        let name = |entry: std::fs::DirEntry| -> Option<String> {
-            let name: String = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
-            if name.ends_with(".td") { Some(name) } else { entry.path().is_dir().then(|| name + "/") }
-        };
-        entries.filter_map(name).collect()
-    }
-
-    /// The `.td` files in the installed folders that a root includes from.
-    pub fn installed_files(&self, root: &Root) -> Vec<PathBuf> {
-        let folders = root.include_dirs.iter().filter(|folder| self.installed.folders().contains(folder));
-        folders.flat_map(|folder| self.listing(folder, true).files.clone()).collect()
-    }
-
-    fn find_folders(&self, db: &Database, real: &Path, root: &mut Root) {
-        let databases: Vec<Arc<[crate::compile_commands::Command]>> = self.compile_commands(db, real);
-        let listed = databases.iter().flat_map(|commands| commands.iter()).find(|command| command.root == real);
-        let hinted = listed.into_iter().flat_map(|command| &command.include_dirs).map(|folder| canonical(folder));
-        for folder in hinted.chain(real.parent().map(Path::to_owned)) {
-            root.include_dirs.extend((!root.include_dirs.contains(&folder)).then_some(folder));
+    pub fn includable(&self, db: &Database, root: &Root, folder: &str) -> Vec<String> {
+        let home = self.home(db, db.file(&root.path));
+        let mut bases = root.include_dirs.clone();
+        bases.extend(
+            home.ancestors().skip(1).filter(|above| above.parent().is_some()).map(|above| above.join("include")),
+        );
+        let likeliest = installed::candidates(db, self.clone(), folder_of(&home).to_owned()).first();
+        if let Some(installation) = self.setup_of(db, root).installation.as_ref().or(likeliest) {
+            bases.extend_from_slice(&installation.include_dirs);
         }
-        let (given, mut own): (usize, usize) = (root.include_dirs.len(), root.include_dirs.len());
-        while root.include_dirs.len() < given + MOST_FOUND {
-            let walk: Arc<Walk> = db.walk(root);
-            // A tree's own file beats an installed one, also once an installed folder is on the list.
-            let is_open = |file: Option<File>| -> bool {
-                file.is_none_or(|file| own < root.include_dirs.len() && self.is_installed(db.path(file)))
-            };
-            let includes = walk
-                .inclusions
-                .iter()
-                .flat_map(|from| from.includes.iter().map(|include| (db.path(from.variant.file), include)));
-            let mut open = includes.filter(|(_, include)| is_open(include.file));
-            let is_new = |folder: &PathBuf| -> bool { !root.include_dirs.contains(folder) };
-            if let Some(folder) =
-                open.find_map(|(from, include)| self.own_folder(db, real, from, &include.path).filter(is_new))
-            {
-                root.include_dirs.insert(own, folder);
-                own += 1;
-            } else if let Some(folder) = walk
-                .missing()
-                .find_map(|(_, include)| self.installed.folders().iter().find(|folder| has(db, folder, &include.path)))
-            {
-                root.include_dirs.push(folder.clone());
-            } else {
-                return;
+        let mut names = Vec::new();
+        for base in bases.iter().map(|base| db.file(&base.join(folder))) {
+            for entry in base.entries(db).unwrap_or_default() {
+                let Some(name) = entry.name.to_str().filter(|name| !name.starts_with('.')) else { continue };
+                if is_td(name) {
+                    names.push(name.to_owned());
+                } else if entry.kind != td_eval::FileKind::File && db.entry(base, entry).is_folder(db) {
+                    names.push(format!("{name}/"));
+                }
             }
         }
+        names
     }
 
-    /// The folder of the user's own under which `wanted` is, for an include in the file `from`.
-    fn own_folder(&self, db: &Database, root: &Path, from: &Path, wanted: &str) -> Option<PathBuf> {
-        let top: PathBuf = self.top_of(root);
-        let project: &str = wanted.split('/').next().unwrap_or_default();
-        let above = root.ancestors().skip(1).filter(|folder| folder.parent().is_some());
-        let near = above.flat_map(|folder| {
-            let inside: bool = folder.starts_with(&top);
-            [
-                Some(folder.join("include")),
-                Some(folder.join(project).join("include")),
-                inside.then(|| folder.to_owned()),
-            ]
-            .into_iter()
-            .flatten()
-        });
-        let mut candidates = from.parent().map(Path::to_owned).into_iter().chain(near);
-        let is_own = |folder: &PathBuf| -> bool {
-            has(db, folder, wanted)
-                && (self.is_installed(root) || !self.is_installed(db.path(db.file(&folder.join(wanted)))))
+    /// The `.td` files of the installed LLVM that a root includes from, by their paths below its include folders.
+    pub fn installed_files(&self, db: &Database, root: &Root) -> Vec<PathBuf> {
+        let mut paths = Vec::new();
+        for folder in self.setup_of(db, root).installation.iter().flat_map(|found| &found.include_dirs) {
+            for spelled in PROJECTS.map(|name| folder.join(name)) {
+                let real = db.file(&spelled);
+                let listing = listing::own(db, Extent { folder: real, most_entries: listing::MOST_ENTRIES });
+                paths.extend(
+                    listing
+                        .files
+                        .iter()
+                        .filter_map(|listed| Some(spelled.join(listed.path.strip_prefix(db.path(real)).ok()?))),
+                );
+            }
+        }
+        paths
+    }
+
+    /// The files that an include in `from` may mean, other than by the name of a listed file.
+    /// If no listed file fits it, the search goes wherever that of a root would.
+    pub(crate) fn unlisted_targets(&self, db: &Database, from: File, written: &str, is_listed: bool) -> Vec<File> {
+        let settings = self.settings(db, from);
+        let mut folders = self.overrides.include_dirs.clone();
+        folders.extend(
+            settings.include_dirs.iter().chain(settings.roots.iter().flat_map(|root| &root.include_dirs)).cloned(),
+        );
+        if !is_listed || ending(written) != Path::new(written) {
+            let home = self.home(db, from);
+            folders.push(folder_of(db.path(from)).to_owned());
+            folders.extend(self.compiled_with(db, from).into_iter().flatten().cloned());
+            folders.extend(self.builds_of(db, from).into_iter().flat_map(|build| build.include_dirs));
+            folders.extend(self.own_folder(db, &home, db.path(from), written));
+            for installation in installed::candidates(db, self.clone(), folder_of(&home).to_owned()) {
+                if !crate::is_installed(db, from) {
+                    folders.extend_from_slice(&installation.include_dirs);
+                }
+            }
+            // An installed file finds the others of its own installation.
+            if crate::is_installed(db, from) {
+                folders.extend(installed::beside(db, from));
+            }
+        }
+        let mut targets: Vec<File> =
+            folders.iter().map(|folder| db.file(&folder.join(written))).filter(|file| file.is_file(db)).collect();
+        targets.dedup();
+        targets
+    }
+
+    /// The folder of the user's own under which `wanted` is, for an include in the file `from` of the root at `home`.
+    fn own_folder(&self, db: &Database, home: &Path, from: &Path, wanted: &str) -> Option<PathBuf> {
+        let is_own = |folder: &Path| {
+            let file = db.file(&folder.join(wanted));
+            file.is_file(db) && (!is_on_system(db, file) || is_on_system(db, db.file(home)))
         };
-        candidates.find(is_own).or_else(|| {
-            // Generated files and fetched dependencies lie in folders that git ignores.
-            let by_suffix = |ignored_too: bool| -> Option<PathBuf> {
-                let listing: Arc<graph::Listing> = self.listing(&top, ignored_too);
-                Some(listing.nearest(wanted, root)?.ancestors().nth(Path::new(wanted).components().count())?.to_owned())
-                    .filter(is_own)
-            };
-            by_suffix(false).or_else(|| by_suffix(true))
-        })
+        if is_own(folder_of(from)) {
+            return Some(folder_of(from).to_owned());
+        }
+        let top = self.top_of(db, folder_of(home));
+        let project = wanted.split('/').next().unwrap_or_default();
+        for above in home.ancestors().skip(1).filter(|above| above.parent().is_some()) {
+            let mut near = vec![above.join("include"), above.join(project).join("include")];
+            if above.starts_with(&top) {
+                near.push(above.to_owned());
+            }
+            if let Some(folder) = near.into_iter().find(|folder| is_own(folder)) {
+                return Some(folder);
+            }
+        }
+        if is_on_system(db, db.file(home)) {
+            return None;
+        }
+        let name = Path::new(wanted).file_name()?;
+        let extents = self.own_extents(db, folder_of(home), Effort::Quick);
+        let own = extents.iter().flat_map(|&extent| -> Vec<&Listed> {
+            if is_td(name) {
+                listing::own(db, extent).named(name).collect()
+            } else {
+                listing::others_named(db, extent, name.to_owned()).iter().collect()
+            }
+        });
+        // Generated files and fetched dependencies lie in folders that git ignores.
+        let ignored = extents.iter().flat_map(|&extent| listing::ignored(db, extent).named(name));
+        nearest_folder(own, home, wanted, is_own).or_else(|| nearest_folder(ignored, home, wanted, is_own))
     }
 }
 
-fn has(db: &Database, folder: &Path, wanted: &str) -> bool {
-    *db.file(&folder.join(wanted)).content(db) != Err(Unreadable::Absent)
+/// The folder under which one of `namesakes` has the path `wanted`; of several, the nearest to `home`.
+fn nearest_folder<'a>(
+    namesakes: impl Iterator<Item = &'a Listed>,
+    home: &Path,
+    wanted: &str,
+    is_own: impl Fn(&Path) -> bool,
+) -> Option<PathBuf> {
+    let ending = ending(wanted);
+    let fitting = namesakes.filter(|listed| listed.path.ends_with(&ending) && listed.path != home);
+    let mut folders: Vec<&Path> =
+        fitting.filter_map(|listed| listed.path.ancestors().nth(ending.iter().count())).collect();
+    folders.sort_by_key(|folder| {
+        std::cmp::Reverse(folder.iter().zip(home).take_while(|(left, right)| left == right).count())
+    });
+    folders.into_iter().find(|folder| is_own(folder)).map(Path::to_owned)
+}
+
+#[salsa::tracked(returns(ref))]
+fn setup(db: &dyn Db, project: Project, file: File, build: Option<Build>, appended: Vec<PathBuf>) -> Setup {
+    let db = db.database();
+    let overrides = &project.overrides;
+    let mut root = Root { defines: overrides.defines.clone(), appended, ..Root::new(db.path(file)) };
+    let mut given = overrides.include_dirs.clone();
+    let mut stated_version = overrides.llvm_version;
+    let home = if overrides.is_exact { db.path(file).to_owned() } else { project.home(db, file) };
+    if overrides.is_exact {
+        given.insert(0, PathBuf::from("."));
+    } else {
+        let settings = project.settings(db, file);
+        let own = settings.roots.iter().find(|listed| listed.file == file);
+        root.defines.extend(own.iter().flat_map(|own| &own.defines).chain(&settings.defines).cloned());
+        root.defines.extend(build.iter().flat_map(|build| &build.defines).cloned());
+        given.extend(own.iter().flat_map(|own| &own.include_dirs).chain(&settings.include_dirs).cloned());
+        given.extend(build.into_iter().flat_map(|build| build.include_dirs));
+        given.extend(project.compiled_with(db, file).into_iter().flatten().cloned());
+        given.push(folder_of(db.path(file)).to_owned());
+        stated_version = stated_version.or(settings.llvm_version);
+    }
+    for folder in given.iter().map(|folder| real_path(db, folder).to_owned()) {
+        if !root.include_dirs.contains(&folder) {
+            root.include_dirs.push(folder);
+        }
+    }
+    let checkout_version = version::of_checkout(db, folder_of(&home));
+    let mut setup = Setup { root, installation: None, tree_version: stated_version.or(checkout_version) };
+    if !overrides.is_exact {
+        Search { db, project: &project, home: &home, setup: &mut setup }.run();
+    }
+    let included = || setup.root.include_dirs.iter().find_map(|folder| version::of_include_folder(db, folder));
+    let installed = setup.installation.as_ref().and_then(|installation| installation.version);
+    if let Some(version) = stated_version.or_else(included).or(installed).or(checkout_version) {
+        setup.root.llvm_version = version;
+    }
+    setup
+}
+
+/// Adds folders to a root until its includes are found, or no folder helps.
+struct Search<'a> {
+    db: &'a Database,
+    project: &'a Project,
+    home: &'a Path,
+    setup: &'a mut Setup,
+}
+
+impl Search<'_> {
+    fn run(&mut self) {
+        let db = self.db;
+        let mut own = self.setup.root.include_dirs.clone();
+        // The projects, such as `mlir`, whose files the checkout lacks.
+        let mut wanted: Vec<&str> = Vec::new();
+        for _ in 0..MOST_FOUND {
+            let reach = reach(db, &self.setup.root);
+            if let Some(folder) = self.next_own_folder(reach, &own) {
+                own.push(folder);
+            } else {
+                let known = wanted.len();
+                for project in PROJECTS {
+                    if !wanted.contains(&project) && reach.missing().any(|path| Path::new(path).starts_with(project)) {
+                        wanted.push(project);
+                    }
+                }
+                if wanted.len() == known && self.setup.installation.is_some() {
+                    return;
+                }
+                self.setup.installation = self.choose_installation(&wanted, reach, &own);
+                if self.setup.installation.is_none() {
+                    return;
+                }
+            }
+            let installed = self.setup.installation.iter().flat_map(|installation| &installation.include_dirs);
+            self.setup.root.include_dirs =
+                own.iter().chain(installed.filter(|folder| !own.contains(folder))).cloned().collect();
+        }
+    }
+
+    /// A further folder of the user's own that holds a file which is missing. Such a file also
+    /// beats one that the installation has supplied.
+    fn next_own_folder(&self, reach: &Reach, own: &[PathBuf]) -> Option<PathBuf> {
+        let db = self.db;
+        let is_open = |path: &str, found: Option<File>| {
+            found.is_none()
+                || (self.setup.installation.is_some()
+                    && !own.iter().any(|folder| db.file(&folder.join(path)).is_file(db)))
+        };
+        let mut tried = FxHashSet::default();
+        for (from, path, found) in &reach.includes {
+            // An installed file is given no file from beside it, which would bring in a folder of the installation.
+            let from = if found.is_some() || is_on_system(db, *from) { self.home } else { db.path(*from) };
+            if tried.insert((from, path))
+                && is_open(path, *found)
+                && let Some(folder) = self.project.own_folder(db, self.home, from, path)
+                && !own.contains(&folder)
+            {
+                return Some(folder);
+            }
+        }
+        None
+    }
+
+    /// The one LLVM that has the most of the `wanted` projects. Of equals, that of the tree's version, or else the likeliest.
+    fn choose_installation(&mut self, wanted: &[&str], reach: &Reach, own: &[PathBuf]) -> Option<Installation> {
+        let db = self.db;
+        reach.missing().next()?;
+        let folder = folder_of(self.home);
+        self.setup.tree_version = (self.setup.tree_version)
+            .or_else(|| own.iter().find_map(|folder| version::of_include_folder(db, folder)))
+            .or_else(|| version::required(db, folder, &self.project.top_of(db, folder)));
+        let is_tree_version =
+            |candidate: &Installation| candidate.version.is_some() && candidate.version == self.setup.tree_version;
+        let supplies = |candidate: &Installation| {
+            reach
+                .missing()
+                .any(|path| candidate.include_dirs.iter().any(|folder| db.file(&folder.join(path)).is_file(db)))
+        };
+        let holds_root = |candidate: &Installation| installed::holds(db, candidate, self.home);
+        let candidates = installed::candidates(db, self.project.clone(), folder.to_owned());
+        let rank = |candidate: &&Installation| {
+            let projects = wanted.iter().filter(|project| candidate.has(db, project)).count();
+            (holds_root(candidate), projects, is_tree_version(candidate), wanted.is_empty() && supplies(candidate))
+        };
+        // Of equals, `max_by_key` gives the last.
+        let best = candidates.iter().rev().max_by_key(rank)?;
+        if !wanted.iter().any(|project| best.has(db, project)) && !supplies(best) {
+            return None;
+        }
+        let mut chosen = best.clone();
+        if is_tree_version(best) && candidates.first() != Some(best) {
+            chosen.reason = "that is the version of this tree".to_owned();
+        }
+        Some(chosen)
+    }
 }

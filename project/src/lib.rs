@@ -1,126 +1,105 @@
-//! The only library that touches the disk: files, settings, roots and include folders.
+//! Which files belong together: listings, settings, build files, the include graph, roots and
+//! their include folders.
 //!
-//! Every text is read through the [`Database`], so that an unsaved buffer counts and
-//! [`Project::poll`] notices a change to anything that an answer was built on.
+//! Every answer is a salsa query over [`td_eval::File`]s, so an unsaved buffer counts, and a poll of
+//! the database is all that keeps the answers true. The only I/O is in the two [`td_eval::Disk`]s.
 
-mod cmake;
-mod compile_commands;
+mod builds;
+mod checkout;
 mod disk;
+mod explain;
 mod git;
 mod graph;
 mod headers;
+mod ignored;
 mod includes;
 mod installed;
-mod relatives;
+mod listing;
+mod rewrite;
 mod roots;
 mod settings;
 mod version;
 mod write;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use td_eval::{Database, File};
+use td_eval::{Database, Text};
 
-pub use disk::{RealDisk, decode};
+pub use disk::{RealDisk, absolute, read_text};
 pub use git::Revision;
-pub use graph::td_files;
-pub use roots::{Choice, Found};
+pub use installed::is_installed;
+pub use listing::{CutShort, td_files};
+pub use rewrite::rewrite;
+pub use roots::{Choice, Found, RootSearch};
 pub use settings::{Level, RootSettings, SETTINGS_FILE, Settings};
-pub use write::{Rewrite, write_all};
 
 /// What the command line says. It beats the settings and whatever is found.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Overrides {
-    /// If there are any, includes are searched exactly as llvm-tblgen does.
+    /// Searched before any others.
     pub include_dirs: Vec<PathBuf>,
+    /// Search only the working folder and `include_dirs`, as llvm-tblgen does, and read no settings.
+    pub is_exact: bool,
     pub defines: Vec<String>,
     pub llvm_version: Option<u32>,
 }
 
+/// What the user has pointed at. It is part of each query's key, so it works with any database.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Project {
-    disk: Arc<RealDisk>,
-    /// The folders that an editor has open.
-    folders: Vec<PathBuf>,
-    /// The same as the editor spells them, which may be through links.
-    spellings: Vec<PathBuf>,
-    overrides: Overrides,
-    listings: Mutex<graph::Listings>,
-    surveys: Mutex<relatives::Surveys>,
-    compile_commands: Mutex<compile_commands::Cache>,
-    installed: installed::Installed,
+    /// The folders that are open, as the user spells them, which may be through links.
+    folders: Arc<[PathBuf]>,
+    overrides: Arc<Overrides>,
 }
 
 impl Project {
     pub fn new(folders: &[PathBuf], overrides: Overrides) -> Project {
-        let mut project: Project = Project {
-            disk: Arc::default(),
-            folders: Vec::new(),
-            spellings: Vec::new(),
-            overrides,
-            listings: Mutex::default(),
-            surveys: Mutex::default(),
-            compile_commands: Mutex::default(),
-            installed: installed::Installed::default(),
-        };
-        project.set_folders(folders);
-        project
+        Project { folders: folders.into(), overrides: Arc::new(overrides) }
     }
 
-    pub fn set_folders(&mut self, folders: &[PathBuf]) {
-        self.folders = folders.iter().map(|folder| disk::canonical(folder)).collect();
-        self.spellings = folders.to_vec();
+    /// The same project with other folders open.
+    pub fn with_folders(&self, folders: &[PathBuf]) -> Project {
+        Project { folders: folders.into(), overrides: self.overrides.clone() }
     }
 
-    /// A real path as the editor would spell it, so that it does not open the file a second time.
-    pub fn as_opened(&self, path: &Path) -> PathBuf {
-        let mut folders = self.folders.iter().zip(&self.spellings);
-        let spelled = |(real, spelling): (&PathBuf, &PathBuf)| -> Option<PathBuf> {
-            Some(spelling.components().chain(path.strip_prefix(real).ok()?.components()).collect())
-        };
-        folders.find_map(spelled).unwrap_or_else(|| path.to_owned())
+    /// The same project with the folders open that these paths of a command line are, or are in.
+    pub fn with_paths(&self, db: &Database, paths: &[impl AsRef<Path>]) -> Project {
+        let mut folders = Vec::new();
+        for path in paths {
+            let mut folder = absolute(path.as_ref());
+            if !db.file(&folder).is_folder(db) {
+                folder.pop();
+            }
+            folders.push(folder);
+        }
+        folders.sort();
+        folders.dedup();
+        self.with_folders(&folders)
     }
 
+    /// The open folders, as the user spells them.
     pub fn folders(&self) -> &[PathBuf] {
         &self.folders
     }
 
-    /// An empty database that reads from the disk.
-    pub fn database(&self) -> Database {
-        Database::new(self.disk.clone())
-    }
-
-    /// Reads again the files that changed on disk, and returns them. It costs one `stat` a file.
-    pub fn poll(&self, db: &mut Database) -> Vec<File> {
-        let suspects: Vec<File> =
-            db.files().into_iter().filter(|&file| self.disk.may_have_changed(db.path(file))).collect();
-        suspects.into_iter().filter(|&file| db.reread(file)).collect()
-    }
-
-    /// Whether the file belongs to an installed LLVM, which is not the user's to edit.
-    pub fn is_installed(&self, path: &Path) -> bool {
-        self.installed.holds(path)
-    }
-
-    /// The folder within which to look for the files that belong with `path`.
-    pub fn top_of(&self, path: &Path) -> PathBuf {
-        let folder: &Path = path.parent().unwrap_or(path);
-        let open: Option<&Path> = self.folders.iter().map(PathBuf::as_path).filter(|open| path.starts_with(open)).min();
-        let marked = |marker: &str| -> Option<&Path> {
-            folder.ancestors().find(|above| above.parent().is_some() && above.join(marker).exists())
+    /// A real path as the editor would spell it, so that it does not open the file a second time.
+    pub fn as_opened(&self, db: &Database, path: &Path) -> PathBuf {
+        let spelled = |path: &Path| {
+            self.folders.iter().find_map(|folder| {
+                let below = path.strip_prefix(real_path(db, folder)).ok()?;
+                Some(folder.components().chain(below.components()).collect::<PathBuf>())
+            })
         };
-        // An editor may have only a part of a checkout open.
-        let checkout: Option<&Path> = marked("llvm/include/llvm")
-            .or_else(|| open.is_none().then(|| marked(SETTINGS_FILE).or_else(|| marked(".git")))?);
-        open.into_iter().chain(checkout).min().unwrap_or(folder).to_owned()
+        spelled(path).or_else(|| spelled(&self.home(db, db.file(path)))).unwrap_or_else(|| path.to_owned())
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+fn real_path<'a>(db: &'a Database, path: &Path) -> &'a Path {
+    db.path(db.file(path))
 }
 
 /// The text of a file, if it has one.
-fn text_of(db: &Database, path: &Path) -> Option<Arc<td_eval::Text>> {
+fn text_of(db: &Database, path: &Path) -> Option<Arc<Text>> {
     db.file(path).content(db).clone().ok()
 }

@@ -1,149 +1,262 @@
-//! In which root a file is evaluated. Most files of a back end mean nothing alone.
+//! In which roots a file is evaluated. Most files of a back end mean nothing alone.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use rustc_hash::{FxHashMap, FxHashSet};
+use td_eval::{Database, Db, File, Purpose, Root, Session};
 
-use td_eval::{Database, File, Purpose, Root, Session, Walk};
-
+use crate::builds::Build;
+use crate::checkout::Effort;
 use crate::graph::Graph;
-use crate::{Project, cmake};
+use crate::includes::reach;
+use crate::{CutShort, Project};
 
 /// How many of a file's roots are weighed against each other.
 const COMPARED: usize = 40;
 
 /// What says that a file is a root.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Found {
     /// The user has switched to it.
     Chosen,
     Settings,
     CompileCommands,
     CMake,
+    Bazel,
     /// It includes the file, and nothing includes it.
     Includer,
-    /// The file needs no other.
-    StandsAlone,
-    /// The file lacks names, but nothing includes it.
-    Orphan,
+    /// It is the file itself, which nothing includes.
+    Unincluded,
 }
 
 impl Found {
+    /// The reason, for the user to read.
     pub fn describe(self) -> &'static str {
         match self {
             Found::Chosen => "chosen by you",
             Found::Settings => "named in tablegen.toml",
             Found::CompileCommands => "named in tablegen_compile_commands.yml",
             Found::CMake => "named in CMakeLists.txt",
+            Found::Bazel => "named in a Bazel BUILD file",
             Found::Includer => "it includes this file",
-            Found::StandsAlone => "the file stands alone",
-            Found::Orphan => "no root includes this file",
+            Found::Unincluded => "no other file includes it",
         }
+    }
+
+    /// Whether the settings or a build name the root.
+    pub fn is_declared(self) -> bool {
+        matches!(self, Found::Settings | Found::CompileCommands | Found::CMake | Found::Bazel)
     }
 }
 
+/// A root, and why it is taken for one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice {
     pub root: Root,
     pub found: Found,
 }
 
+impl Choice {
+    /// Whether the root reads `file`.
+    pub fn includes(&self, db: &Database, file: File) -> bool {
+        reach(db, &self.root).files.contains(&file)
+    }
+}
+
+/// The roots that a search found. Whatever claims to have seen them all must look at `cut_short`.
+pub struct RootSearch {
+    pub roots: Vec<Choice>,
+    pub cut_short: Option<CutShort>,
+}
+
+impl RootSearch {
+    /// The roots, if they are all that there are.
+    pub fn complete(self) -> Result<Vec<Choice>, CutShort> {
+        self.cut_short.map_or(Ok(self.roots), Err)
+    }
+}
+
 impl Project {
-    /// The root in which to show `file`.
+    /// The root that must be used for `file`: one that the settings give, or the file itself if a build names it.
+    pub fn fixed_root(&self, db: &Database, file: File) -> Option<Choice> {
+        if let Some(own) = self.as_declared(db, file, None).into_iter().next() {
+            if own.found == Found::Settings {
+                return Some(own);
+            }
+            return self.configured_root(db, file).or(Some(own));
+        }
+        self.configured_root(db, file)
+    }
+
+    fn configured_root(&self, db: &Database, file: File) -> Option<Choice> {
+        let roots = self.settings(db, file).roots.iter();
+        cheapest(db, file, roots.flat_map(|root| self.as_declared(db, root.file, None)))
+    }
+
+    /// The root in which to show `file`: one that includes it, or else the file itself.
     pub fn find_root(&self, db: &Database, file: File) -> Choice {
-        let path: &Path = db.path(file);
-        let nearby =
-            |found: Found| -> Option<Choice> { self.cheapest(db, file, self.declared_near(db, path, found), found) };
-        if let Some(choice) = [Found::Settings, Found::CompileCommands, Found::CMake].into_iter().find_map(nearby) {
-            return choice;
-        }
-        let alone: Root = self.root(db, path);
-        if is_whole(db, &alone) {
-            return Choice { root: alone, found: Found::StandsAlone };
-        }
-        let graph: Graph = self.graph(db, path);
-        let above: Vec<&Path> = graph.upwards(path).split_off(1);
-        let such = |test: &dyn Fn(&Path) -> bool| -> Vec<PathBuf> {
-            above.iter().filter(|path| test(path)).map(|&path| path.to_owned()).collect()
-        };
-        (self.cheapest(db, file, such(&|path| self.declared_by(db, path).is_some()), Found::CMake))
-            .or_else(|| self.cheapest(db, file, such(&|path| !graph.is_included(path)), Found::Includer))
-            .unwrap_or(Choice { root: alone, found: Found::Orphan })
+        self.nearby_root(db, file).unwrap_or_else(|| distant_root(db, self.clone(), file).clone())
     }
 
-    /// The root that the settings give for `file`, which beats even one that is loaded.
-    pub fn configured_root(&self, db: &Database, file: File) -> Option<Choice> {
-        self.cheapest(db, file, self.declared_near(db, db.path(file), Found::Settings), Found::Settings)
-    }
-
-    /// Every root that includes `file`, the nearest first. There is at least one.
-    pub fn all_roots(&self, db: &Database, file: File) -> Vec<Choice> {
-        let graph: Graph = self.graph(db, db.path(file));
-        let choices = graph.upwards(db.path(file)).into_iter().filter_map(|path| self.as_root(db, &graph, path));
-        let mut roots: Vec<Choice> =
-            choices.filter(|choice| db.walk(&choice.root).inclusion_of(file).is_some()).collect();
-        if roots.is_empty() {
-            roots.push(self.find_root(db, file));
-        }
-        roots
-    }
-
-    /// Every root of the checkout around `path`: the declared ones, and the files that nothing includes.
-    pub fn roots_around(&self, db: &Database, path: &Path) -> Vec<Choice> {
-        let graph: Graph = self.graph(db, path);
-        self.files_around(path).iter().filter_map(|path| self.as_root(db, &graph, db.path(db.file(path)))).collect()
-    }
-
-    fn as_root(&self, db: &Database, graph: &Graph, path: &Path) -> Option<Choice> {
-        let found: Found = self.declared_by(db, path).or((!graph.is_included(path)).then_some(Found::Includer))?;
-        Some(Choice { root: self.root(db, path), found })
-    }
-
-    fn declared_by(&self, db: &Database, path: &Path) -> Option<Found> {
-        let declares = |&found: &Found| -> bool { self.declared_near(db, path, found).iter().any(|root| root == path) };
-        [Found::Settings, Found::CMake, Found::CompileCommands].into_iter().find(declares)
-    }
-
-    /// The roots that one source names in the file's folder, or in one above it.
-    fn declared_near(&self, db: &Database, path: &Path, source: Found) -> Vec<PathBuf> {
-        let top: PathBuf = self.top_of(path);
-        let mut roots: Vec<PathBuf> = match source {
-            Found::Settings => self.settings(db, path).roots.into_iter().map(|root| root.path).collect(),
-            Found::CompileCommands => {
-                let databases = self.compile_commands(db, path);
-                let roots = databases.iter().flat_map(|commands| commands.iter()).map(|command| &command.root);
-                roots.filter(|root| root.parent().is_some_and(|folder| path.starts_with(folder))).cloned().collect()
+    /// The root in which to explore `file`. Unlike [`Project::find_root`], it takes a file that
+    /// defines all the names that it uses as it is, unless a root near it includes it.
+    pub fn root_to_load(&self, db: &Database, file: File) -> Choice {
+        self.nearby_root(db, file).unwrap_or_else(|| {
+            let alone = self.root(db, db.path(file));
+            if is_whole(db, &alone) {
+                Choice { root: alone, found: Found::Unincluded }
+            } else {
+                self.find_root(db, file)
             }
-            _ => {
-                let above = path
-                    .ancestors()
-                    .skip(1)
-                    .enumerate()
-                    .take_while(|&(level, folder)| level < 3 || folder.starts_with(&top));
-                above
-                    .flat_map(|(_, folder)| cmake::roots_in(db, folder))
-                    .map(|root| db.path(db.file(&root)).to_owned())
-                    .collect()
-            }
-        };
-        roots.dedup();
-        roots
+        })
     }
 
-    /// Of the candidates that include `file`: the file itself, or else the cheapest, one with all its includes first.
-    fn cheapest(&self, db: &Database, file: File, candidates: Vec<PathBuf>, found: Found) -> Option<Choice> {
-        if candidates.iter().any(|path| path == db.path(file)) {
-            return Some(Choice { root: self.root(db, db.path(file)), found });
-        }
-        let walks = candidates.iter().map(|path| self.root(db, path)).map(|root| (db.walk(&root), root));
-        let holders = walks.filter(|(walk, _): &(Arc<Walk>, Root)| walk.inclusion_of(file).is_some()).take(COMPARED);
-        holders
-            .min_by_key(|(walk, _)| (walk.missing().next().is_some(), walk.active_bytes))
-            .map(|(_, root)| Choice { root, found })
+    /// A root that is declared in the file's folder or above it, which takes no search of the checkout.
+    fn nearby_root(&self, db: &Database, file: File) -> Option<Choice> {
+        let among = |roots: Vec<File>| {
+            let mut seen = FxHashSet::default();
+            cheapest(
+                db,
+                file,
+                roots.into_iter().filter(|&root| seen.insert(root)).flat_map(|root| self.as_declared(db, root, None)),
+            )
+        };
+        (self.fixed_root(db, file))
+            .or_else(|| among(self.compiled_near(db, file)))
+            .or_else(|| among(self.builds_near(db, file).map(|build| build.root).collect()))
     }
+
+    /// Every root that includes one of `files`, the nearest first. A file that no root includes is its own.
+    pub fn roots_of(&self, db: &Database, files: &[File]) -> RootSearch {
+        self.search(db, files, Effort::Thorough)
+    }
+
+    fn search(&self, db: &Database, files: &[File], effort: Effort) -> RootSearch {
+        // Files of different checkouts have different graphs.
+        let mut groups: Vec<(&Graph, Vec<File>)> = Vec::new();
+        let mut by_folder: FxHashMap<_, &Graph> = FxHashMap::default();
+        for &file in files {
+            let graph = *by_folder.entry(db.path(file).parent()).or_insert_with(|| self.graph(db, Some(file), effort));
+            match groups.iter_mut().find(|(known, _)| std::ptr::eq(*known, graph)) {
+                Some((_, group)) => group.push(file),
+                None => groups.push((graph, vec![file])),
+            }
+        }
+        let mut search = RootSearch { roots: Vec::new(), cut_short: None };
+        let mut seen = FxHashSet::default();
+        for (graph, files) in groups {
+            search
+                .roots
+                .extend(self.roots_in(db, graph, &files).into_iter().filter(|choice| seen.insert(choice.root.clone())));
+            search.cut_short = search.cut_short.or_else(|| graph.cut_short.clone());
+        }
+        search
+    }
+
+    /// The graph has too many edges to say that a file is included. So each candidate, the
+    /// outermost first, is a root if it is declared or no earlier root's walk has read it.
+    fn roots_in(&self, db: &Database, graph: &Graph, files: &[File]) -> Vec<Choice> {
+        let wanted: FxHashSet<File> = files.iter().copied().collect();
+        let mut roots: Vec<(File, Choice)> = Vec::new();
+        // For each file, the last root other than itself that reads it.
+        let mut read_by: FxHashMap<File, usize> = FxHashMap::default();
+        for candidate in graph.outermost_first(files) {
+            db.yield_to_interrupt();
+            let mut choices = self.as_declared(db, candidate, Some(graph));
+            let may_be_root = graph.is_own(candidate) || wanted.contains(&candidate);
+            if choices.is_empty() && may_be_root && !read_by.contains_key(&candidate) {
+                let found = if wanted.contains(&candidate) { Found::Unincluded } else { Found::Includer };
+                choices.push(Choice { root: self.built(db, candidate, None), found });
+            }
+            for choice in choices {
+                let others = reach(db, &choice.root).files.iter().filter(|&&file| file != candidate);
+                read_by.extend(others.map(|&file| (file, roots.len())));
+                roots.push((candidate, choice));
+            }
+        }
+        let distance: FxHashMap<File, usize> = graph.upwards(files).into_iter().zip(0..).collect();
+        let mut kept = Vec::new();
+        for (index, (file, choice)) in roots.into_iter().enumerate() {
+            // A cycle in the graph can put a file before the root that includes it.
+            let is_included = !choice.found.is_declared() && read_by.get(&file).is_some_and(|&reader| reader > index);
+            let is_wanted =
+                wanted.contains(&file) || reach(db, &choice.root).files.iter().any(|read| wanted.contains(read));
+            if is_wanted && !is_included {
+                kept.push((distance.get(&file).copied(), choice));
+            }
+        }
+        kept.sort_by_key(|&(distance, _)| distance);
+        kept.into_iter().map(|(_, choice)| choice).collect()
+    }
+
+    /// The ways in which the settings and the builds evaluate `file` as a root. With `graph`, build
+    /// files anywhere in the checkout count, and not only those above the file.
+    fn as_declared(&self, db: &Database, file: File, graph: Option<&Graph>) -> Vec<Choice> {
+        let mut builds: Vec<Build> = self.builds_of(db, file);
+        if builds.is_empty() {
+            builds.extend(graph.and_then(|graph| graph.builds.get(&file)).into_iter().flatten().take(1).cloned());
+        }
+        let found = if self.settings(db, file).roots.iter().any(|root| root.file == file) {
+            Found::Settings
+        } else if let Some(build) = builds.first() {
+            build.source
+        } else if self.compiled_with(db, file).is_some() {
+            Found::CompileCommands
+        } else {
+            return Vec::new();
+        };
+        if builds.is_empty() {
+            return vec![Choice { root: self.built(db, file, None), found }];
+        }
+        builds.into_iter().map(|build| Choice { root: self.built(db, file, Some(build)), found }).collect()
+    }
+}
+
+/// The size of some files as they are saved, so that typing does not move a file to another root.
+fn saved_size(db: &Database, files: impl IntoIterator<Item = File>) -> u64 {
+    files.into_iter().map(|file| file.stamp(db).length).sum()
+}
+
+/// Of the roots that include `file`, the one with the least text. One with all its includes comes first.
+fn cheapest(db: &Database, file: File, roots: impl Iterator<Item = Choice>) -> Option<Choice> {
+    roots.filter(|choice| choice.includes(db, file)).take(COMPARED).min_by_key(|choice| {
+        let reach = reach(db, &choice.root);
+        (reach.missing().next().is_some(), saved_size(db, reach.files.iter().copied()))
+    })
+}
+
+/// The roots that build files declare and that may include `file`, the smallest first. The graph
+/// gives their sizes, so that an edit walks only the chosen root again, and not all of them.
+#[salsa::tracked(returns(deref))]
+fn declared_includers(db: &dyn Db, project: Project, file: File) -> Vec<File> {
+    let db = db.database();
+    let graph = project.graph(db, Some(file), Effort::Quick);
+    let above = graph.upwards(&[file]).into_iter();
+    let mut roots: Vec<File> = above.filter(|root| graph.builds.contains_key(root)).take(COMPARED).collect();
+    roots.sort_by_cached_key(|&root| (root != file, saved_size(db, graph.downwards(&[root]))));
+    roots
+}
+
+/// The root for a file that none near it includes.
+#[salsa::tracked(returns(ref))]
+fn distant_root(db: &dyn Db, project: Project, file: File) -> Choice {
+    let db = db.database();
+    let graph = project.graph(db, Some(file), Effort::Quick);
+    for &root in declared_includers(db, project.clone(), file) {
+        for choice in project.as_declared(db, root, Some(graph)) {
+            if choice.includes(db, file) && reach(db, &choice.root).missing().next().is_none() {
+                return choice;
+            }
+        }
+    }
+    let roots = project.search(db, &[file], Effort::Quick).roots;
+    let (declared, others): (Vec<Choice>, Vec<Choice>) =
+        roots.into_iter().partition(|choice| choice.found.is_declared());
+    (cheapest(db, file, declared.into_iter()))
+        .or_else(|| cheapest(db, file, others.into_iter()))
+        .unwrap_or_else(|| Choice { root: project.built(db, file, None), found: Found::Unincluded })
 }
 
 /// Whether a root defines every name that it uses.
 fn is_whole(db: &Database, root: &Root) -> bool {
-    let mut session: Session = Session::new(root.clone(), Purpose::Batch);
+    let mut session = Session::new(root.clone(), Purpose::Batch);
     session.run(db).is_ok() && !session.lacks_names() && session.walk().missing().next().is_none()
 }

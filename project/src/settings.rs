@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
-use td_eval::{Database, Diagnostic, File, Location, Severity, Text, Unreadable};
+use td_eval::{Database, Db, Diagnostic, File, FileKind, Location, Severity, Text, Unreadable};
 use td_syntax::{TextRange, TextSize};
 use toml::Spanned;
 
 use crate::Project;
-use crate::disk::canonical;
+use crate::checkout::folder_of;
 
 pub const SETTINGS_FILE: &str = "tablegen.toml";
 
@@ -24,9 +24,9 @@ pub enum Level {
     Error,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RootSettings {
-    pub path: PathBuf,
+    pub file: File,
     pub include_dirs: Vec<PathBuf>,
     pub defines: Vec<String>,
 }
@@ -68,14 +68,25 @@ struct WrittenRoot {
 }
 
 impl Project {
-    /// The settings in the nearest `tablegen.toml` above `path`.
-    pub fn settings(&self, db: &Database, path: &Path) -> Settings {
-        let mut files = path.ancestors().skip(1).map(|folder| db.file(&folder.join(SETTINGS_FILE)));
-        files
-            .find(|file| *file.content(db) != Err(Unreadable::Absent))
-            .map(|file| Reader { db, file, diagnostics: Vec::new() }.read())
-            .unwrap_or_default()
+    /// The settings in the nearest `tablegen.toml` above `file`.
+    pub fn settings<'db>(&self, db: &'db Database, file: File) -> &'db Settings {
+        static NONE: LazyLock<Settings> = LazyLock::new(Settings::default);
+        if self.overrides.is_exact {
+            return &NONE;
+        }
+        let above = |path: &std::path::Path| nearest(db, folder_of(path).to_owned(), ());
+        above(db.path(file)).or_else(|| above(&self.home(db, file))).map_or(&NONE, |found| read(db, found))
     }
+}
+
+#[salsa::tracked(returns(copy))]
+fn nearest(db: &dyn Db, folder: PathBuf, _key: ()) -> Option<File> {
+    folder.ancestors().map(|above| db.database().file(&above.join(SETTINGS_FILE))).find(|file| file.is_file(db))
+}
+
+#[salsa::tracked(returns(ref))]
+fn read(db: &dyn Db, file: File) -> Settings {
+    Reader { db: db.database(), file, diagnostics: Vec::new() }.read()
 }
 
 struct Reader<'a> {
@@ -96,7 +107,7 @@ impl Reader<'_> {
         };
         let root = |root: WrittenRoot| -> RootSettings {
             RootSettings {
-                path: self.path(&root.path),
+                file: self.db.file(&self.path(&root.path)),
                 include_dirs: self.paths(&root.include_dirs),
                 defines: self.macros(root.defines),
             }
@@ -147,8 +158,9 @@ impl Reader<'_> {
 
     /// A path is relative to the settings file. One that does not exist may be a build folder to come.
     fn path(&mut self, written: &Spanned<String>) -> PathBuf {
-        let path: PathBuf = canonical(&self.db.path(self.file).with_file_name("").join(written.get_ref()));
-        if !path.exists() {
+        let file = self.db.file(&folder_of(self.db.path(self.file)).join(written.get_ref()));
+        let path = self.db.path(file).to_owned();
+        if file.kind(self.db) == FileKind::Absent {
             self.report(Severity::Warning, written.span(), format!("`{}` does not exist", path.display()));
         }
         path

@@ -1,26 +1,53 @@
-//! Which LLVM a tree is.
+//! Which LLVM a tree is, or is written for.
 
 use std::path::Path;
 
-use td_eval::{Database, Root};
+use td_eval::{Database, Db, File};
 
+use crate::builds::cmake;
+
+/// The header that names the version, below an include folder.
+pub(crate) const CONFIG_HEADER: &str = "llvm/Config/llvm-config.h";
 const SOURCES: [&str; 2] = ["cmake/Modules/LLVMVersion.cmake", "llvm/CMakeLists.txt"];
 
-/// The version of the LLVM that the root takes its includes from, or else of the one that it is in.
-pub(crate) fn llvm_version(db: &Database, root: &Root) -> Option<u32> {
-    let of_checkout = |path: &Path| -> Option<u32> {
-        path.ancestors().find_map(|folder| SOURCES.iter().find_map(|source| major(db, &folder.join(source))))
-    };
-    let mut llvm_folders =
-        root.include_dirs.iter().filter(|folder| folder.join("llvm").is_dir() || folder.join("mlir").is_dir());
-    let included: Option<u32> = llvm_folders
-        .find_map(|folder| major(db, &folder.join("llvm/Config/llvm-config.h")).or_else(|| of_checkout(folder)));
-    included.or_else(|| of_checkout(root.path.parent()?))
+/// The version of the LLVM whose files are included from `folder`.
+pub(crate) fn of_include_folder(db: &Database, folder: &Path) -> Option<u32> {
+    if !["llvm", "mlir"].iter().any(|name| db.file(&folder.join(name)).is_folder(db)) {
+        return None;
+    }
+    major(db, db.file(&folder.join(CONFIG_HEADER))).or_else(|| of_checkout(db, folder))
+}
+
+/// The version of the LLVM checkout that `folder` is in.
+pub(crate) fn of_checkout(db: &Database, folder: &Path) -> Option<u32> {
+    folder.ancestors().find_map(|above| SOURCES.iter().find_map(|source| major(db, db.file(&above.join(source)))))
+}
+
+/// The version that a project's CMake files ask for, in `folder` or above it up to `top`.
+pub(crate) fn required(db: &Database, folder: &Path, top: &Path) -> Option<u32> {
+    let mut folders = folder.ancestors().take_while(|above| above.starts_with(top));
+    folders.find_map(|above| package_version(db, db.file(&above.join("CMakeLists.txt"))))
+}
+
+/// Reads `find_package(LLVM 19.1 REQUIRED)`. LLVM's package accepts only its own version, not later ones.
+#[salsa::tracked(returns(copy))]
+fn package_version(db: &dyn Db, file: File) -> Option<u32> {
+    let text = file.skim(db).ok().filter(|text| text.as_str().contains("find_package"))?;
+    let mut variables = cmake::Variables::default();
+    cmake::commands(text.as_str()).iter().find_map(|command| match variables.run(command).as_slice() {
+        [package, version, ..] if command.name == "find_package" && (package == "LLVM" || package == "MLIR") => {
+            leading_number(version)
+        }
+        _ => None,
+    })
 }
 
 /// Reads `set(LLVM_VERSION_MAJOR 21)` and `#define LLVM_VERSION_MAJOR 21` alike.
-fn major(db: &Database, path: &Path) -> Option<u32> {
-    let number =
-        |after: &str| -> Option<u32> { after.trim_start().split(|c: char| !c.is_ascii_digit()).next()?.parse().ok() };
-    crate::text_of(db, path)?.as_str().split("LLVM_VERSION_MAJOR").skip(1).find_map(number)
+#[salsa::tracked(returns(copy))]
+fn major(db: &dyn Db, file: File) -> Option<u32> {
+    file.content(db).as_ref().ok()?.as_str().split("LLVM_VERSION_MAJOR").skip(1).find_map(leading_number)
+}
+
+fn leading_number(text: &str) -> Option<u32> {
+    text.trim_start().split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }

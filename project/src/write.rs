@@ -1,74 +1,75 @@
-//! Rewriting files: all of them or none, and with every byte kept that an edit does not replace.
+//! Writing to the machine's disk: all of the files or none.
+//!
+//! Each file's new bytes go to a file beside it, which then takes its place in one step. So a full
+//! disk is met before anything has changed.
 
 use std::fs::{self, Metadata};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE};
-use td_eval::Text;
-use td_syntax::TextRange;
+use td_eval::Rewrite;
 use tempfile::NamedTempFile;
 
-use crate::disk::{canonical, decode};
+use crate::checkout::folder_of;
 
-/// The bytes that a file has, and those that it is to get.
-pub struct Rewrite {
-    /// The real path, so that a link to the file stays a link.
-    path: PathBuf,
-    before: Vec<u8>,
-    after: Vec<u8>,
+/// One file's new bytes, and its old ones, so that going back needs no room on the disk.
+struct Staged<'a> {
+    rewrite: &'a Rewrite,
+    new: NamedTempFile,
+    old: Option<NamedTempFile>,
 }
 
-impl Rewrite {
-    /// The ranges are in `text`, in order and apart. Fails if the file does not hold that text.
-    pub fn new<'a>(
-        path: &Path,
-        text: &Text,
-        replacements: impl IntoIterator<Item = (TextRange, &'a str)>,
-    ) -> Result<Rewrite, String> {
-        let path: PathBuf = canonical(path);
-        let before: Vec<u8> = fs::read(&path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
-        if decode(&before[..]).ok().as_deref() != Some(text) {
-            return Err(changed(&path));
+pub(crate) fn write_all(rewrites: &[Rewrite]) -> Result<(), String> {
+    rewrites.iter().try_for_each(is_unchanged)?;
+    let mut staged = Vec::new();
+    for rewrite in rewrites {
+        let stage = |bytes: &[u8]| stage(&rewrite.path, bytes).map_err(|error| failed(rewrite, error));
+        // Nothing can fail after the last file has taken its place.
+        let may_go_back = staged.len() + 1 < rewrites.len();
+        let old = rewrite.before.as_deref().filter(|_| may_go_back).map(stage).transpose()?;
+        staged.push(Staged { rewrite, new: stage(&rewrite.after)?, old });
+    }
+    let mut written = Vec::new();
+    for Staged { rewrite, new, old } in staged {
+        if let Err(reason) = put_in_place(rewrite, new) {
+            return Err(written.into_iter().fold(reason, restore));
         }
-        let (encoding, mark): (&Encoding, usize) = Encoding::for_bom(&before).unwrap_or((UTF_8, 0));
-        let (mut after, mut rest, mut done): (Vec<u8>, &[u8], usize) = (before[..mark].to_vec(), &before[mark..], 0);
-        for (range, new) in replacements {
-            after.extend(take(&mut rest, &text.as_str()[done..range.start().into()], encoding));
-            take(&mut rest, &text.as_str()[range], encoding);
-            after.extend(encoded(new, encoding));
-            done = range.end().into();
-        }
-        after.extend(rest);
-        Ok(Rewrite { path, before, after })
+        written.push((rewrite, old));
     }
+    Ok(())
+}
 
-    fn failed(&self, error: io::Error) -> String {
-        format!("cannot write `{}`: {error}", self.path.display())
-    }
+fn put_in_place(rewrite: &Rewrite, new: NamedTempFile) -> Result<(), String> {
+    is_unchanged(rewrite)?;
+    let placed =
+        if rewrite.before.is_some() { new.persist(&rewrite.path) } else { new.persist_noclobber(&rewrite.path) };
+    placed.map(drop).map_err(|fault| failed(rewrite, fault.error))
+}
 
-    fn is_unchanged(&self) -> Result<(), String> {
-        if fs::read(&self.path).is_ok_and(|now| now == self.before) { Ok(()) } else { Err(changed(&self.path)) }
-    }
+fn failed(rewrite: &Rewrite, error: io::Error) -> String {
+    format!("cannot write `{}`: {error}", rewrite.path.display())
+}
 
-    /// A file beside this one, ready to take its place.
-    fn stage(&self, bytes: &[u8]) -> io::Result<NamedTempFile> {
-        let metadata: Metadata = fs::metadata(&self.path)?;
+fn is_unchanged(rewrite: &Rewrite) -> Result<(), String> {
+    if fs::read(&rewrite.path).ok() == rewrite.before { Ok(()) } else { Err(rewrite.has_changed()) }
+}
+
+/// Returns a file beside `path` that is ready to take its place.
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    // Unlike a plain temporary file, this one gets the permissions of any new file.
+    let mut staged = tempfile::Builder::new().make_in(folder_of(path), |path| fs::File::create_new(path))?;
+    if let Ok(metadata) = fs::metadata(path) {
         if metadata.permissions().readonly() {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
         }
         // Replacing a file asks only its folder for leave, so the file itself is asked here.
-        fs::OpenOptions::new().write(true).open(&self.path)?;
-        let mut staged: NamedTempFile = NamedTempFile::new_in(self.path.parent().unwrap_or(Path::new(".")))?;
-        staged.write_all(bytes)?;
+        fs::OpenOptions::new().write(true).open(path)?;
         keep_owner(staged.as_file(), &metadata);
         staged.as_file().set_permissions(metadata.permissions())?;
-        staged.as_file().sync_all().map(|()| staged)
     }
-}
-
-fn changed(path: &Path) -> String {
-    format!("`{}` has changed on disk", path.display())
+    staged.as_file_mut().write_all(bytes)?;
+    staged.as_file().sync_all()?;
+    Ok(staged)
 }
 
 /// As far as this user may: one who can write to another's file can keep at most its group.
@@ -81,69 +82,30 @@ fn keep_owner(file: &fs::File, metadata: &Metadata) {
 #[cfg(not(unix))]
 fn keep_owner(_: &fs::File, _: &Metadata) {}
 
-/// Takes from `bytes` those that were decoded as `text`.
-fn take<'a>(bytes: &mut &'a [u8], text: &str, encoding: &'static Encoding) -> &'a [u8] {
-    let length: usize =
-        if encoding == UTF_8 { undecoded_length(bytes, text.len()) } else { 2 * text.encode_utf16().count() };
-    let (taken, rest): (&[u8], &[u8]) = bytes.split_at(length.min(bytes.len()));
-    *bytes = rest;
-    taken
-}
-
-/// Each stretch that is no UTF-8, such as a Latin-1 letter, was decoded as one U+FFFD.
-fn undecoded_length(bytes: &[u8], mut decoded: usize) -> usize {
-    let mut length: usize = 0;
-    for chunk in bytes.utf8_chunks() {
-        if decoded <= chunk.valid().len() {
-            return length + decoded;
-        }
-        decoded = decoded.saturating_sub(chunk.valid().len() + char::REPLACEMENT_CHARACTER.len_utf8());
-        length += chunk.valid().len() + chunk.invalid().len();
-    }
-    length
-}
-
-fn encoded(text: &str, encoding: &'static Encoding) -> Vec<u8> {
-    let unit: fn(u16) -> [u8; 2] = if encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
-    if encoding == UTF_8 { text.into() } else { text.encode_utf16().flat_map(unit).collect() }
-}
-
-/// The old bytes are staged as well as the new, so that going back needs no room on the disk.
-pub fn write_all(rewrites: &[Rewrite]) -> Result<(), String> {
-    rewrites.iter().try_for_each(Rewrite::is_unchanged)?;
-    let stage = |own: &Rewrite| -> Result<(NamedTempFile, NamedTempFile), String> {
-        own.stage(&own.after).and_then(|new| Ok((new, own.stage(&own.before)?))).map_err(|error| own.failed(error))
+/// Undoes one rewrite. Returns `reason`, with what the user must know if that fails.
+fn restore(reason: String, (rewrite, old): (&Rewrite, Option<NamedTempFile>)) -> String {
+    let path = rewrite.path.display();
+    let Some(old) = old else {
+        return if fs::remove_file(&rewrite.path).is_ok() { reason } else { format!("{reason}; `{path}` was written") };
     };
-    let staged: Vec<(NamedTempFile, NamedTempFile)> = rewrites.iter().map(stage).collect::<Result<_, _>>()?;
-    let mut written: Vec<(&Rewrite, NamedTempFile)> = Vec::new();
-    for (own, (new, old)) in rewrites.iter().zip(staged) {
-        match own.is_unchanged().and_then(|()| new.persist(&own.path).map_err(|fault| own.failed(fault.error))) {
-            Ok(_) => written.push((own, old)),
-            Err(reason) => return Err(written.into_iter().fold(reason, restore)),
-        }
-    }
-    Ok(())
-}
-
-fn restore(reason: String, (own, old): (&Rewrite, NamedTempFile)) -> String {
-    let Err(fault) = old.persist(&own.path) else { return reason };
-    let kept: PathBuf = fault.file.keep().map(|(_, path)| path).unwrap_or_default();
-    format!(
-        "{reason}; `{}` was written and cannot be put back, but its old text is in `{}`",
-        own.path.display(),
-        kept.display()
-    )
+    let Err(fault) = old.persist(&rewrite.path) else { return reason };
+    let kept = fault.file.keep().map(|(_, path)| path).unwrap_or_default();
+    format!("{reason}; `{path}` was written and cannot be put back, but its old text is in `{}`", kept.display())
 }
 
 #[cfg(test)]
 mod tests {
+    use td_syntax::TextRange;
+
     use super::*;
 
     /// Replaces each `old` with `newer`.
     fn rewrite(path: &Path) -> Rewrite {
-        let text = decode(fs::File::open(path).unwrap()).unwrap();
+        let db = crate::RealDisk::database();
+        let text = db.text(db.file(path));
         let found = text.as_str().match_indices("old");
-        Rewrite::new(path, &text, found.map(|(at, _)| (TextRange::at((at as u32).into(), 3.into()), "newer"))).unwrap()
+        crate::rewrite(&db, db.file(path), found.map(|(at, _)| (TextRange::at((at as u32).into(), 3.into()), "newer")))
+            .unwrap()
     }
 
     #[test]

@@ -4,43 +4,35 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use td_eval::{Database, Diagnostic, Purpose, Session, Severity};
-use td_project::Project;
+use td_eval::{Database, Purpose, Session, Severity};
+use td_project::{Project, RealDisk};
 
 use crate::cli::{Cli, Mode};
 use crate::report;
 
 pub fn run(cli: &Cli, mode: Mode) -> ExitCode {
-    let project: Project = Project::new(&[], cli.root.overrides());
-    let mut db: Database = project.database();
-    let path: PathBuf = input(&mut db, cli.file.as_deref());
-    let mut session: Session = Session::new(project.root(&db, &path), Purpose::Batch);
-    let finished: bool = session.run(&db).is_ok();
-    let mut diagnostics: Vec<Diagnostic> = session.diagnostics();
-    if cli.root.overrides().include_dirs.is_empty() {
-        diagnostics.splice(..0, project.settings(&db, db.path(db.file(&path))).diagnostics);
-    }
+    let mut db = RealDisk::database();
+    let path = input(&mut db, cli.file.as_deref());
+    let project = Project::new(&[], cli.root.overrides()).with_paths(&db, &[&path]);
+    let mut session = Session::new(project.root(&db, &path), Purpose::Batch);
+    let finished = session.run(&db).is_ok();
+    let mut diagnostics = project.settings(&db, db.file(&path)).diagnostics.clone();
+    diagnostics.extend(project.diagnostics(&db, &session));
     report::print(&db, &diagnostics);
-    let failed: bool = !finished || diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
-    let written: io::Result<()> = if failed { Ok(()) } else { write(&session, mode, cli.output.as_deref()) };
+    let failed = !finished || diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+    let written = if failed { Ok(()) } else { write(&db, &session, mode, cli) };
     // Freeing millions of values one by one would only delay the exit.
     std::mem::forget((session, db));
-    match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            report::plain_error(&format!(
-                "cannot write `{}`: {error}",
-                cli.output.as_deref().unwrap_or("the output".as_ref()).display()
-            ));
-            ExitCode::FAILURE
-        }
-        _ => ExitCode::from(u8::from(failed)),
+    if let Err(problem) = &written {
+        report::plain_error(problem);
     }
+    ExitCode::from(u8::from(failed || written.is_err()))
 }
 
 /// The root's path. Standard input, and a pipe such as `<(...)`, are read now and only once.
 fn input(db: &mut Database, file: Option<&Path>) -> PathBuf {
     let Some(path) = file.filter(|&path| path != "-") else {
-        db.overlay_content(db.file("<stdin>".as_ref()), td_project::decode(io::stdin()));
+        db.overlay_content(db.file("<stdin>".as_ref()), td_project::read_text(io::stdin()));
         return "<stdin>".into();
     };
     if let Some(pipe) = path
@@ -49,20 +41,53 @@ fn input(db: &mut Database, file: Option<&Path>) -> PathBuf {
         .then(|| std::fs::File::open(path).ok())
         .flatten()
     {
-        db.overlay_content(db.file(path), td_project::decode(pipe));
+        db.overlay_content(db.file(path), td_project::read_text(pipe));
     }
     path.to_owned()
 }
 
-fn write(session: &Session, mode: Mode, output: Option<&Path>) -> io::Result<()> {
-    let mut out: Box<dyn Write> = match output.filter(|&path| path != "-") {
-        Some(path) => Box::new(std::fs::File::create(path)?),
-        None => Box::new(io::stdout().lock()),
+fn write(db: &Database, session: &Session, mode: Mode, cli: &Cli) -> Result<(), String> {
+    let failed = |path: &Path, error: io::Error| format!("cannot write `{}`: {error}", path.display());
+    let Some(output) = cli.output.as_deref().filter(|&path| path != "-") else {
+        if cli.depfile.is_some() {
+            return Err("`-d` needs an output file; name one with `-o`".to_owned());
+        }
+        return match print(session, mode, &mut io::stdout().lock()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(failed("the output".as_ref(), error)),
+            _ => Ok(()),
+        };
     };
+    if let Some(depfile) = &cli.depfile {
+        std::fs::write(depfile, dependencies(db, session, output)).map_err(|error| failed(depfile, error))?;
+    }
+    let write_output = || {
+        if !cli.write_if_changed {
+            return print(session, mode, &mut std::fs::File::create(output)?);
+        }
+        let mut bytes = Vec::new();
+        print(session, mode, &mut bytes)?;
+        if std::fs::read(output).is_ok_and(|old| old == bytes) { Ok(()) } else { std::fs::write(output, bytes) }
+    };
+    write_output().map_err(|error| failed(output, error))
+}
+
+fn print(session: &Session, mode: Mode, out: &mut impl Write) -> io::Result<()> {
     match mode {
-        Mode::PrintRecords => session.print_records(&mut out)?,
-        Mode::DumpJson => session.dump_json(&mut out)?,
+        Mode::PrintRecords => session.print_records(out)?,
+        Mode::DumpJson => session.dump_json(out)?,
         Mode::NullBackend => {}
     }
     out.flush()
+}
+
+/// A Makefile rule that makes `output` depend on each included file.
+fn dependencies(db: &Database, session: &Session, output: &Path) -> String {
+    let escaped = |path: &Path| path.to_string_lossy().replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ");
+    let included: std::collections::BTreeSet<&Path> =
+        session.walk().files().skip(1).map(|file| db.path(file)).collect();
+    let mut rule = escaped(output) + ":";
+    for path in included {
+        rule += &format!(" {}", escaped(path));
+    }
+    rule + "\n"
 }

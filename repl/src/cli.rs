@@ -62,6 +62,18 @@ pub struct Cli {
     /// Write the records to this file
     #[arg(short, value_name = "FILE")]
     pub output: Option<PathBuf>,
+
+    /// Write a Makefile rule to this file that lists what the output depends on
+    #[arg(short = 'd', value_name = "FILE", requires = "output")]
+    pub depfile: Option<PathBuf>,
+
+    /// Leave the output file alone if it would get the same bytes
+    #[arg(long)]
+    pub write_if_changed: bool,
+
+    /// Accepted for llvm-tblgen's sake; these modes never give that warning
+    #[arg(long)]
+    no_warn_on_unused_template_args: bool,
 }
 
 #[derive(Subcommand)]
@@ -134,6 +146,7 @@ impl RootOptions {
     pub fn overrides(&self) -> Overrides {
         Overrides {
             include_dirs: self.include_dirs.clone(),
+            is_exact: !self.include_dirs.is_empty(),
             defines: self.defines.clone(),
             llvm_version: self.llvm_version,
         }
@@ -148,10 +161,16 @@ fn macro_name(name: &str) -> Result<String, &'static str> {
     }
 }
 
-/// llvm-tblgen's users write its modes with one dash as often as with two.
+/// llvm-tblgen's users write its options with one dash as often as with two.
 pub fn with_double_dashes(args: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
     args.map(|arg| match arg.to_str() {
-        Some(mode @ ("-print-records" | "-dump-json" | "-null-backend")) => format!("-{mode}").into(),
+        Some(
+            option @ ("-print-records"
+            | "-dump-json"
+            | "-null-backend"
+            | "-write-if-changed"
+            | "-no-warn-on-unused-template-args"),
+        ) => format!("-{option}").into(),
         _ => arg,
     })
 }

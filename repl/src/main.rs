@@ -10,6 +10,7 @@ mod render;
 mod reply;
 mod report;
 mod script;
+mod signals;
 mod terminal;
 
 use std::io::{self, IsTerminal, Write};

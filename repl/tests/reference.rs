@@ -51,7 +51,8 @@ fn compare(file: &Path, includes: &Path) -> bool {
 }
 
 fn files_below(folder: &Path) -> Vec<PathBuf> {
-    td_project::td_files(&folder.canonicalize().unwrap())
+    let db = td_project::RealDisk::database();
+    td_project::td_files(&db, db.file(folder)).unwrap().into_iter().map(|file| db.path(file).to_owned()).collect()
 }
 
 #[test]

@@ -9,6 +9,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use crate::lexer::{Lexer, block_comment_end, is_word};
 use crate::{SyntaxError, SyntaxKind, TextRange, Token, literal, range};
 
+/// How many comments and blanks [`possible_includes`] looks past, which keeps it linear in a long run of comments.
+const TRIVIA_AFTER_INCLUDE: usize = 64;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DirectiveKind {
     Ifdef,
@@ -38,6 +41,19 @@ pub trait Host {
 pub struct Regions {
     pub inactive: Vec<TextRange>,
     pub errors: Vec<SyntaxError>,
+    /// An `#endif` after which the text ends at once.
+    pub endif_at_end: Option<TextRange>,
+}
+
+impl Regions {
+    /// The stretches of `text` between the inactive ones.
+    pub fn active_parts(self, text: &str) -> impl Iterator<Item = &str> {
+        let mut start = 0;
+        self.inactive
+            .into_iter()
+            .chain([range(text.len(), text.len())])
+            .map(move |inactive| &text[std::mem::replace(&mut start, inactive.end().into())..inactive.start().into()])
+    }
 }
 
 /// Remembers the directives of one text, so that running them again reads none of it.
@@ -66,6 +82,9 @@ impl Scanner {
             if directive.kind == DirectiveKind::Include {
                 host.include(&literal::string(operand), directive);
                 continue;
+            }
+            if directive.kind == DirectiveKind::Endif && position == text.len() {
+                regions.endif_at_end = Some(directive.range);
             }
             let mut fault: Option<&str> = apply(directive, operand, skipping.is_none(), &mut open, host).err();
             let (end, clean): (usize, bool) = line_remainder(text, position);
@@ -122,6 +141,52 @@ fn apply(
     if name.is_empty() { Err("expected a macro's name") } else { Ok(()) }
 }
 
+/// Returns each `#` directive of `text`, active or not. It may also give one that stands at the
+/// start of a line in a comment or a code block.
+pub fn directives(text: &str) -> impl Iterator<Item = Directive> {
+    let first = next_at_line_start(text, 0);
+    std::iter::successors(first, |last| next_on_later_line(text, last.range.end().into()))
+}
+
+/// Returns the directives that open the conditional regions around `offset`, the outermost first.
+/// An include guard is not among them, since its file is always read once.
+pub fn conditions_at(text: &str, offset: crate::TextSize) -> Vec<Directive> {
+    // Each open region, and whether it is a guard.
+    let mut open: Vec<(Directive, bool)> = Vec::new();
+    for directive in directives(text).take_while(|directive| directive.range.start() < offset) {
+        match (directive.kind, open.last_mut()) {
+            (DirectiveKind::Ifdef | DirectiveKind::Ifndef, _) => open.push((directive, false)),
+            (DirectiveKind::Define, Some((opener, is_guard))) => {
+                *is_guard |= opener.kind == DirectiveKind::Ifndef && text[opener.operand] == text[directive.operand];
+            }
+            (DirectiveKind::Else, Some(last)) => *last = (directive, false),
+            (DirectiveKind::Endif, _) => _ = open.pop(),
+            _ => {}
+        }
+    }
+    open.into_iter().filter(|&(_, is_guard)| !is_guard).map(|(opener, _)| opener).collect()
+}
+
+/// Returns the path of every `include` that some choice of macros may make active.
+///
+/// It does not lex, so it also finds those in comments and strings: it may give too many, never too few.
+pub fn possible_includes(text: &str) -> impl Iterator<Item = String> {
+    memchr::memmem::find_iter(text.as_bytes(), b"include").filter_map(|start| {
+        let after = start + "include".len();
+        let follows_word = text.as_bytes()[..start].last().is_some_and(|&byte| is_word(byte));
+        if follows_word || !matches!(text.as_bytes()[after..].trim_ascii_start(), [b'"' | b'/' | b'#', ..]) {
+            return None;
+        }
+        let mut lexer = Lexer::new(text, &[], after);
+        let token = std::iter::repeat_with(|| lexer.token())
+            .take(TRIVIA_AFTER_INCLUDE)
+            .find(|token| !token.kind.is_trivia())?;
+        // C++ in a code block has `#include "x.h"`.
+        let is_cpp = text[..start].ends_with('#');
+        (token.kind == SyntaxKind::String && !is_cpp).then(|| literal::string(&text[token.range]).into_owned())
+    })
+}
+
 pub fn is_macro_name(name: &str) -> bool {
     name.bytes().all(is_word) && name.starts_with(|first: char| !first.is_ascii_digit())
 }
@@ -166,18 +231,27 @@ fn line_remainder(text: &str, mut position: usize) -> (usize, bool) {
 }
 
 /// The next conditional directive in skipped text, where only the starts of lines count.
-fn next_skipped(text: &str, mut position: usize) -> Option<Directive> {
+fn next_skipped(text: &str, position: usize) -> Option<Directive> {
+    let mut all = std::iter::successors(next_on_later_line(text, position), |last| {
+        next_on_later_line(text, last.range.end().into())
+    });
+    all.find(|found| found.kind != DirectiveKind::Define)
+}
+
+fn next_on_later_line(text: &str, position: usize) -> Option<Directive> {
+    next_at_line_start(text, position + memchr::memchr2(b'\n', b'\r', &text.as_bytes()[position..])?)
+}
+
+/// The next directive before which its line has only blanks and comments. `position` starts a line, or ends one.
+fn next_at_line_start(text: &str, mut position: usize) -> Option<Directive> {
     loop {
-        position += memchr::memchr2(b'\n', b'\r', &text.as_bytes()[position..])?;
-        loop {
-            match &text.as_bytes()[position..] {
-                [b' ' | b'\t' | b'\n' | b'\r', ..] => position += 1,
-                [b'/', b'*', ..] => position = block_comment_end(text, position)?,
-                _ => break,
-            }
-        }
-        if let Some(directive) = directive_at(text, position).filter(|found| found.kind != DirectiveKind::Define) {
-            return Some(directive);
+        match &text.as_bytes()[position..] {
+            [b' ' | b'\t' | b'\n' | b'\r', ..] => position += 1,
+            [b'/', b'*', ..] => position = block_comment_end(text, position)?,
+            rest => match directive_at(text, position) {
+                Some(directive) => return Some(directive),
+                None => position += memchr::memchr2(b'\n', b'\r', rest)?,
+            },
         }
     }
 }

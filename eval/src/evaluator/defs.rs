@@ -113,6 +113,9 @@ impl Evaluator<'_> {
         };
         let mut bindings: Bindings = self.bind(parent, &class.signature, Value::UNSET, true);
         self.at(parent.name());
+        if entries.iter().any(Entry::holds_dump) {
+            self.m.warn_of_crash("a class after a multiclass that has a `dump` in it; remove the `dump`");
+        }
         for entry in entries {
             entry.drafts(&mut |draft| {
                 bindings.set(class.signature.own_name, class.signature.mask, draft.name);

@@ -198,8 +198,8 @@ impl Evaluator<'_> {
             self.unknown_callee(reference, Table::Multiclass);
             return results.push(Entry::Gap(name));
         };
-        // The arguments of a parent multiclass are taken as they are.
-        let bindings: Bindings = self.bind(reference, &multiclass.signature, name, link == Link::Defm);
+        let converts = link == Link::Defm || self.m.store.language.converts_parent_arguments;
+        let bindings: Bindings = self.bind(reference, &multiclass.signature, name, converts);
         let is_final: bool = self.multiclass.is_none() && self.loops.is_empty();
         let through: Option<(crate::Site, Link)> = Some((self.site(reference.name()), link));
         self.m.expand(&multiclass.entries, &mut Expansion { bindings, through, is_final, results: Some(results) });

@@ -30,6 +30,15 @@ pub(crate) struct Loop {
 }
 
 impl Entry {
+    /// Whether it is a `dump`, or a loop with one in it.
+    pub(crate) fn holds_dump(&self) -> bool {
+        match self {
+            Entry::Check(check) => check.condition == Value::NONE,
+            Entry::Loop(inner) => crate::deeper(|| inner.entries.iter().any(Entry::holds_dump)),
+            _ => false,
+        }
+    }
+
     /// Visits its drafts, in loops too.
     pub(crate) fn drafts(&mut self, visit: &mut dyn FnMut(&mut Draft)) {
         match self {

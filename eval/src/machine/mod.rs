@@ -22,6 +22,7 @@ pub(crate) mod symbols;
 use rustc_hash::FxHashMap;
 
 use crate::Site;
+use crate::language::Language;
 use crate::value::{Store, Type, Value};
 pub(crate) use convert::fits;
 pub(crate) use inherit::Let;
@@ -45,7 +46,6 @@ pub(crate) struct Machine {
     pub broken: Value,
     /// The name `NAME`.
     pub own_name: Value,
-    pub lazy_cond: bool,
     pub patterns: crate::operators::Patterns,
     pub rolls: crate::operators::Rolls,
     last_stamp: u32,
@@ -56,8 +56,9 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    pub(crate) fn new(tracking: bool, lazy_cond: bool, source_bytes: usize) -> Machine {
+    pub(crate) fn new(tracking: bool, language: Language, source_bytes: usize) -> Machine {
         let mut store: Store = Store::new(source_bytes);
+        store.language = language;
         Machine {
             broken: store.name("<error>"),
             own_name: store.name("NAME"),
@@ -72,7 +73,6 @@ impl Machine {
             defsets: Vec::new(),
             problems: problem::Problems::default(),
             place: Site::default(),
-            lazy_cond,
             patterns: crate::operators::Patterns::default(),
             rolls: Default::default(),
             last_stamp: 0,

@@ -96,6 +96,15 @@ impl Machine {
         Value::POISON
     }
 
+    /// Warns of input that has a meaning here, but that ends llvm-tblgen with a crash.
+    #[cold]
+    pub(crate) fn warn_of_crash(&mut self, what: &str) {
+        let is_told = |problem: &Problem| problem.code == "tblgen-crash" && problem.site == self.place;
+        if !self.problems.list.iter().rev().take(ERRORS_KEPT).any(is_told) {
+            self.report(Severity::Warning, "tblgen-crash", format!("llvm-tblgen crashes on {what}"), About::Nothing);
+        }
+    }
+
     pub(crate) fn report(&mut self, severity: Severity, code: &'static str, message: String, about: About) {
         let room: bool = if severity == Severity::Error {
             self.problems.errors < ERRORS_KEPT

@@ -83,8 +83,19 @@ fn common_type(e: &mut Evaluator, w: &Written, values: &[Value]) -> Option<Type>
 fn fold_cond(m: &mut Machine, call: &Call) -> Option<Value> {
     for case in call.operands.chunks_exact(2) {
         if m.store.as_number(case[0])? != 0 {
-            return m.convert(case[1], call.ty).or_else(|| m.cast(case[1], call.ty)).or(Some(case[1]));
+            return m.convert(case[1], call.ty).or_else(|| Some(unconverted_choice(m, case[1], call.ty)));
         }
     }
     Some(m.fail("operator", "no condition of this `!cond` is true; end it with `true: value`"))
+}
+
+/// The result of a `!cond` whose chosen value cannot be converted yet, which llvm-tblgen does not survive.
+#[cold]
+fn unconverted_choice(m: &mut Machine, chosen: Value, ty: Type) -> Value {
+    let (shown, wanted) = (m.show_up_to(chosen, 60), m.store.type_name(ty));
+    m.warn_of_crash(&format!(
+        "a `!cond` that chooses `{shown}` before that can be converted to its type, `{wanted}`; \
+         write `!cast<{wanted}>(...)` around that value, or use `!if`"
+    ));
+    m.cast(chosen, ty).unwrap_or(chosen)
 }

@@ -21,6 +21,7 @@ pub use instantiations::Taken;
 pub use units::Unit;
 pub use views::{Dag, Record, Val, View};
 
+use crate::language::Language;
 use crate::machine::Machine;
 use crate::{Database, File, Root, Walk};
 
@@ -62,7 +63,7 @@ impl Session {
 
     fn sized(root: Root, purpose: Purpose, source_bytes: usize) -> Session {
         Session {
-            m: Machine::new(purpose == Purpose::Interactive, root.llvm_version > 22, source_bytes),
+            m: Machine::new(purpose == Purpose::Interactive, Language::of(root.llvm_version), source_bytes),
             root,
             purpose,
             revision: None,
@@ -82,7 +83,7 @@ impl Session {
     /// Changes the root, keeping the statements that it shares with the old one.
     pub fn set_root(&mut self, root: Root) {
         if root != self.root {
-            let other_language: bool = (root.llvm_version > 22) != self.m.lazy_cond;
+            let other_language: bool = Language::of(root.llvm_version) != self.m.store.language;
             (self.root, self.revision) = (root, None);
             if other_language {
                 self.start_afresh(0);

@@ -108,6 +108,11 @@ impl Session {
             .map(|&id| self.by_id(id))
     }
 
+    /// How many anonymous numbers have been given out.
+    pub fn anonymous_count(&self) -> u32 {
+        self.m.numbering.next
+    }
+
     /// The records that one statement made.
     pub fn records_of(&self, unit: UnitId) -> impl Iterator<Item = Record<'_>> {
         self.memo(unit).into_iter().flat_map(|memo| &memo.records).map(|&id| self.by_id(id))

@@ -1,86 +1,52 @@
 //! The salsa database: files, their trees and lowered statements, and each root's include walk.
 
+mod disk;
+mod files;
 pub mod hir;
 mod lower;
 mod steps;
 mod text;
 mod walk;
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::panic::AssertUnwindSafe;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
-use rustc_hash::FxHashMap;
-use salsa::Setter;
+use salsa::Database as _;
 use td_syntax::Parse;
 use td_syntax::preprocess::{Directive, Host, Regions};
 
+pub use disk::{Disk, FileKind, FolderEntry, MemoryDisk, Rewrite, Stamp, Status, follow_links};
+pub use files::{Content, File, Poll, Unreadable};
 pub(crate) use steps::lone_value;
 pub use steps::{Lowered, Step};
 pub use text::{Decoding, Text};
 pub use walk::{Include, Inclusion, Root, Walk};
 
-/// Why a file has no text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Unreadable {
-    Absent,
-    Refused(String),
-}
-
-pub type Content = Result<Arc<Text>, Unreadable>;
-
-/// Where files come from. This crate does no I/O of its own.
-pub trait Disk: Send + Sync {
-    /// The one path by which a file is known, however it was reached.
-    fn canonical(&self, path: &Path) -> PathBuf;
-    fn read(&self, path: &Path) -> Content;
-}
-
-/// A disk without files, for sources that are given as text.
-pub struct NoDisk;
-
-impl Disk for NoDisk {
-    fn canonical(&self, path: &Path) -> PathBuf {
-        path.to_owned()
-    }
-
-    fn read(&self, _: &Path) -> Content {
-        Err(Unreadable::Absent)
-    }
-}
-
-#[salsa::input(debug)]
-pub struct File {
-    #[returns(deref)]
-    pub path: PathBuf,
-    #[returns(ref)]
-    pub content: Content,
-    /// Its text was given by [`Database::overlay`], and hides what the disk holds.
-    #[returns(copy)]
-    pub overlaid: bool,
-    #[returns(ref)]
-    history: History,
-}
+use crate::{Interrupted, lock};
 
 /// The last tree of an edited file and its statements. It saves work and never changes an answer.
 #[derive(Debug, Default)]
 pub struct History(Mutex<Option<(Arc<Text>, Parse)>>, Mutex<Option<(Parse, steps::ByNode)>>);
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
+/// What a salsa query is given, in this crate or another.
 #[salsa::db]
-trait Db: salsa::Database {
-    fn lookup(&self, path: &Path) -> File;
+pub trait Db: salsa::Database {
+    fn database(&self) -> &Database;
 }
 
+/// The files and all that is derived from them. Clones share it, and a change waits until they are dropped.
 #[salsa::db]
 #[derive(Clone)]
 pub struct Database {
     storage: salsa::Storage<Database>,
     disk: Arc<dyn Disk>,
-    files: Arc<Mutex<FxHashMap<PathBuf, File>>>,
+    table: Arc<Mutex<files::Table>>,
+    globals: Arc<OnceLock<files::Globals>>,
     revision: u64,
+    /// Set only in the clone that [`Database::interruptibly`] hands out.
+    interrupt: Option<Arc<AtomicBool>>,
 }
 
 #[salsa::db]
@@ -88,45 +54,57 @@ impl salsa::Database for Database {}
 
 #[salsa::db]
 impl Db for Database {
-    fn lookup(&self, path: &Path) -> File {
-        self.file(path)
+    fn database(&self) -> &Database {
+        self
     }
 }
 
 impl Database {
     pub fn new(disk: Arc<dyn Disk>) -> Database {
-        Database { storage: salsa::Storage::default(), disk, files: Arc::default(), revision: 0 }
+        Database {
+            storage: salsa::Storage::default(),
+            disk,
+            table: Arc::default(),
+            globals: Arc::default(),
+            revision: 0,
+            interrupt: None,
+        }
+    }
+
+    /// A database over an empty disk, for sources that are given as text.
+    pub fn in_memory() -> Database {
+        Database::new(Arc::new(MemoryDisk::default()))
     }
 
     /// An independent database with the same texts, in which edits can be tried.
     pub fn fork(&self) -> Database {
-        let fork: Database = Database::new(self.disk.clone());
-        for file in self.files() {
-            let path: PathBuf = file.path(self).to_owned();
-            let copy: File =
-                File::new(&fork, path.clone(), file.content(self).clone(), file.overlaid(self), History::default());
-            lock(&fork.files).insert(path, copy);
-        }
+        let mut fork = Database::new(self.disk.clone());
+        self.copy_files_to(&mut fork);
         fork
     }
 
-    /// The file at `path`, read on first use. It need not exist.
-    pub fn file(&self, path: &Path) -> File {
-        let mut files: MutexGuard<_> = lock(&self.files);
-        if let Some(&file) = files.get(path) {
-            return file;
-        }
-        let canonical: PathBuf = self.disk.canonical(path);
-        let file: File = *files
-            .entry(canonical)
-            .or_insert_with_key(|path| File::new(self, path.clone(), self.disk.read(path), false, History::default()));
-        files.insert(path.to_owned(), file);
-        file
+    /// The disk itself, for what no query depends on, such as writing.
+    pub fn disk(&self) -> &Arc<dyn Disk> {
+        &self.disk
     }
 
-    /// Every file that has been asked for.
-    pub fn files(&self) -> Vec<File> {
-        lock(&self.files).iter().filter(|(path, file)| file.path(self) == *path).map(|(_, &file)| file).collect()
+    /// Runs queries that may take long. They stop at [`Database::yield_to_interrupt`] once `flag`
+    /// is set, and those that have finished by then are kept.
+    pub fn interruptibly<T>(
+        &self,
+        flag: &Arc<AtomicBool>,
+        queries: impl FnOnce(&Database) -> T,
+    ) -> Result<T, Interrupted> {
+        let db = Database { interrupt: Some(flag.clone()), ..self.clone() };
+        salsa::Cancelled::catch(AssertUnwindSafe(|| queries(&db))).map_err(|_| Interrupted)
+    }
+
+    /// Unwinds to [`Database::interruptibly`] if its flag is set. A long query calls this in its loop.
+    pub fn yield_to_interrupt(&self) {
+        if self.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+            self.cancellation_token().cancel();
+            self.unwind_if_revision_cancelled();
+        }
     }
 
     pub fn path(&self, file: File) -> &Path {
@@ -138,42 +116,9 @@ impl Database {
         file.content(self).clone().unwrap_or_default()
     }
 
-    /// Grows whenever a text changes.
+    /// Grows whenever an input changes.
     pub fn revision(&self) -> u64 {
         self.revision
-    }
-
-    /// Lays `text` over the file.
-    pub fn overlay(&mut self, file: File, text: impl Into<String>) {
-        self.overlay_content(file, Ok(Arc::new(Text::new(text))));
-    }
-
-    pub fn overlay_content(&mut self, file: File, content: Content) {
-        if !file.overlaid(self) {
-            file.set_overlaid(self).to(true);
-            self.revision += 1;
-        }
-        self.set_content(file, content);
-    }
-
-    /// Goes back to what the disk holds.
-    pub fn remove_overlay(&mut self, file: File) {
-        file.set_overlaid(self).to(false);
-        self.reread(file);
-    }
-
-    /// Reads the file again unless it is overlaid, and says whether it changed.
-    pub fn reread(&mut self, file: File) -> bool {
-        !file.overlaid(self) && self.set_content(file, self.disk.read(file.path(self)))
-    }
-
-    fn set_content(&mut self, file: File, content: Content) -> bool {
-        let changed: bool = *file.content(self) != content;
-        if changed {
-            _ = file.set_content(self).to(content);
-            self.revision += 1;
-        }
-        changed
     }
 
     pub fn walk(&self, root: &Root) -> Arc<Walk> {

@@ -1,9 +1,12 @@
 //! One version of a file's text.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use td_syntax::preprocess::Scanner;
 use td_syntax::{TextRange, TextSize};
+
+use super::{Content, Unreadable};
+use crate::limits::FILE_BYTES;
 
 /// What was found while decoding a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,6 +40,16 @@ impl Text {
 
     pub fn decoded(text: String, decoding: Decoding) -> Text {
         Text { text, decoding, ..Text::default() }
+    }
+
+    /// Reads a file's bytes as text.
+    pub fn decode(bytes: &[u8]) -> Content {
+        if bytes.len() > FILE_BYTES {
+            return Err(Unreadable::Refused(format!("it is larger than the limit of {} MB", FILE_BYTES >> 20)));
+        }
+        let (text, encoding, lossy) = encoding_rs::UTF_8.decode(bytes);
+        let mark = encoding_rs::Encoding::for_bom(bytes).map(|_| encoding.name());
+        Ok(Arc::new(Text::decoded(text.into_owned(), Decoding { mark, lossy })))
     }
 
     pub fn as_str(&self) -> &str {

@@ -43,11 +43,15 @@ pub struct Inclusion {
     pub includes: Vec<Include>,
     /// The include that reads it.
     pub included_at: Option<Location>,
+    /// The place in [`Walk::inclusions`] of the one that has that include.
+    includer: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Include {
     pub range: TextRange,
+    /// The range of its string.
+    pub operand: TextRange,
     pub path: String,
     /// The file, if it was found.
     pub file: Option<File>,
@@ -74,6 +78,18 @@ impl Walk {
         self.inclusions.iter().find(|inclusion| inclusion.variant.file == file)
     }
 
+    /// The includes through which `file` is first read, from the one that names it out to the root's.
+    pub fn includes_leading_to(&self, file: File) -> Vec<Location> {
+        let first = self.inclusion_of(file);
+        let chain = std::iter::successors(first, |inclusion| self.inclusions.get(inclusion.includer?));
+        chain.filter_map(|inclusion| inclusion.included_at).collect()
+    }
+
+    /// The file of each inclusion.
+    pub fn files(&self) -> impl Iterator<Item = File> {
+        self.inclusions.iter().map(|inclusion| inclusion.variant.file)
+    }
+
     /// The includes for which no file was found.
     pub fn missing(&self) -> impl Iterator<Item = (File, &Include)> {
         let includes =
@@ -88,7 +104,7 @@ pub(super) fn walk(db: &dyn Db, file: File, root: Root) -> Arc<Walk> {
     let mut walker: Walker =
         Walker { db, root: &root, walk: Walk { macros, ..Walk::default() }, open: Vec::new(), stopped: false };
     for (file, path) in
-        std::iter::once((file, &root.path)).chain(root.appended.iter().map(|path| (db.lookup(path), path)))
+        std::iter::once((file, &root.path)).chain(root.appended.iter().map(|path| (db.database().file(path), path)))
     {
         let top: Result<usize, String> = walker.enter(file, path, None);
         match top {
@@ -121,6 +137,15 @@ impl Walker<'_> {
             Err(Unreadable::Absent) => return Err(format!("cannot read `{}`: there is no such file", path.display())),
             Err(Unreadable::Refused(reason)) => return Err(format!("cannot read `{}`: {reason}", path.display())),
         };
+        if included_at.is_some() && is_cpp(path, &text) {
+            let meant = path.with_extension("td");
+            let hint = if self.find(&meant).is_some() {
+                format!("; did you mean `{}`?", meant.display())
+            } else {
+                String::new()
+            };
+            return Err(format!("`{}` is C++, and `include` reads it as TableGen{hint}", path.display()));
+        }
         // A guarded file may come back to itself, since its guard is defined by then.
         let same_state = |&(index, macros): &(usize, usize)| -> bool {
             self.walk.inclusions[index].variant.file == file && macros == self.walk.macros.len()
@@ -141,12 +166,17 @@ impl Walker<'_> {
             base_name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             includes: Vec::new(),
             included_at,
+            includer: self.open.last().map(|&(index, _)| index),
         });
         self.open.push((index, self.walk.macros.len()));
         let regions: Regions = text.directives.run(text.as_str(), self);
         self.open.pop();
         self.walk.active_bytes += size - regions.inactive.iter().map(|region| usize::from(region.len())).sum::<usize>();
         self.check_encoding(file, &text, &regions.inactive);
+        if let Some(range) = regions.endif_at_end {
+            let message = "llvm-tblgen fails on an `#endif` that ends the file without a newline; add one";
+            self.report(Severity::Warning, "tblgen-crash", Location { file, range }, message.to_owned());
+        }
         for error in regions.errors {
             self.report(Severity::Error, "directive", Location { file, range: error.range }, error.message);
         }
@@ -179,13 +209,24 @@ impl Walker<'_> {
         self.walk.diagnostics.push(Diagnostic { severity, code, message, location, related: Vec::new() });
     }
 
-    fn find(&self, path: &str) -> Option<File> {
-        let absolute: Option<PathBuf> = Path::new(path).is_absolute().then(|| path.into());
+    fn find(&self, path: &Path) -> Option<File> {
+        let absolute = path.is_absolute().then(|| path.to_owned());
         let candidates = absolute.into_iter().chain(self.root.include_dirs.iter().map(|dir| dir.join(path)));
-        candidates
-            .map(|candidate| self.db.lookup(&candidate))
-            .find(|file| *file.content(self.db) != Err(Unreadable::Absent))
+        candidates.map(|candidate| self.db.database().file(&candidate)).find(|file| file.is_file(self.db))
     }
+}
+
+/// Whether a file is C or C++. A header that is also valid TableGen, as one of only macros, is not.
+fn is_cpp(path: &Path, text: &Text) -> bool {
+    let is_cpp_line = |line: &str| {
+        ["#include", "#pragma", "#undef", "#if ", "namespace "].iter().any(|start| line.starts_with(start))
+    };
+    let looks_like_it = match path.extension().and_then(|ending| ending.to_str()) {
+        Some("td") => false,
+        Some("h" | "hh" | "hpp" | "hxx" | "c" | "cc" | "cpp" | "cxx") => true,
+        _ => text.as_str().lines().any(is_cpp_line),
+    };
+    looks_like_it && !td_syntax::parse_flat(text.as_str(), &super::regions(text, &[]).inactive).1.is_empty()
 }
 
 impl Host for Walker<'_> {
@@ -206,7 +247,7 @@ impl Host for Walker<'_> {
 
     fn include(&mut self, path: &str, directive: Directive) {
         let location: Location = Location { file: self.current().variant.file, range: directive.operand };
-        let file: Option<File> = self.find(path);
+        let file: Option<File> = self.find(Path::new(path));
         let inclusion: Option<Result<usize, String>> = (!self.stopped).then(|| match file {
             Some(file) => self.enter(file, Path::new(path), Some(location)),
             None => Err(format!("cannot find `{path}` in any include folder")),
@@ -214,8 +255,13 @@ impl Host for Walker<'_> {
         if let Some(Err(message)) = &inclusion {
             self.report(Severity::Error, "include", location, message.clone());
         }
-        let include: Include =
-            Include { range: directive.range, path: path.to_owned(), file, inclusion: inclusion.and_then(Result::ok) };
+        let include: Include = Include {
+            range: directive.range,
+            operand: directive.operand,
+            path: path.to_owned(),
+            file,
+            inclusion: inclusion.and_then(Result::ok),
+        };
         self.current().includes.push(include);
     }
 }

@@ -240,7 +240,8 @@ impl Store {
     #[inline]
     fn is_its_own_bit(&self, value: Value) -> bool {
         let node: &super::Node = self.node(value);
-        node.ty == Type::BIT && !(node.kind == Kind::Op && matches!(node.op, Op::Cond | Op::Foldl))
+        node.ty == Type::BIT
+            && (self.language.bit_is_its_own_bit || !(node.kind == Kind::Op && matches!(node.op, Op::Cond | Op::Foldl)))
     }
 
     /// One bit of any value, as a value.

@@ -11,6 +11,7 @@ use crate::limits::{self, Limit};
 use crate::operators::Op;
 
 pub(crate) struct Store {
+    pub language: crate::language::Language,
     pub nodes: Vec<Node>,
     pub pool: Vec<Value>,
     table: Table,
@@ -32,6 +33,7 @@ impl Store {
     /// and memory that is never touched costs nothing.
     pub(crate) fn new(source_bytes: usize) -> Store {
         let mut store: Store = Store {
+            language: Default::default(),
             nodes: Vec::with_capacity(source_bytes / 4),
             pool: Vec::with_capacity(source_bytes),
             table: Table::new(source_bytes / 40),

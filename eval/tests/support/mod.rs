@@ -3,9 +3,8 @@
 #![allow(dead_code, reason = "each test program uses its own part")]
 
 use std::path::Path;
-use std::sync::Arc;
 
-use td_eval::{Database, File, Location, NoDisk, Purpose, Root, Session};
+use td_eval::{Database, File, Location, Purpose, Root, Session};
 
 pub struct Loaded {
     pub db: Database,
@@ -15,7 +14,7 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn new(source: &str) -> Loaded {
-        let mut db = Database::new(Arc::new(NoDisk));
+        let mut db = Database::in_memory();
         let source = format!("main.td\n{source}");
         for (name, text) in source.split("\n//- ").map(|part| part.split_once('\n').unwrap_or((part, ""))) {
             db.overlay(db.file(name.as_ref()), text);

@@ -85,6 +85,8 @@ pub fn complete(a: &mut Analysis, file: File, offset: TextSize) -> Result<Comple
             SyntaxKind::Ident => {
                 let sight: Sight = a.session.sight(a.db, file, &edited, offset)?.unwrap_or_default();
                 by_place(a, &mut offers, &token, &sight);
+                let is_typed = |kind: SyntaxKind| td_syntax::KEYWORDS.contains(&(&before[replaces], kind));
+                keywords(&mut offers, is_typed);
             }
             _ => {}
         }
@@ -127,9 +129,9 @@ fn by_place(a: &mut Analysis, offers: &mut Offers, token: &SyntaxToken, sight: &
         (SyntaxKind::Error, SyntaxKind::SourceFile | SyntaxKind::Block) => {
             keywords(offers, SyntaxKind::starts_statement)
         }
-        (SyntaxKind::Error, _) => {
-            keywords(offers, |kind| matches!(kind, SyntaxKind::InKw | SyntaxKind::ThenKw) || kind.starts_statement())
-        }
+        (SyntaxKind::Error, _) => keywords(offers, |kind| {
+            matches!(kind, SyntaxKind::InKw | SyntaxKind::ThenKw | SyntaxKind::ElseKw) || kind.starts_statement()
+        }),
         (SyntaxKind::NameRef, SyntaxKind::Type) => {
             names::types(a.session, offers);
             if parent.parent()?.kind() == SyntaxKind::Field {

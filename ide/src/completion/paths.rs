@@ -12,7 +12,7 @@ pub(super) fn complete(a: &Analysis, before: &str) -> Option<Completions> {
     let path: &str = line.strip_prefix("include")?.trim_start().strip_prefix('"').filter(|path| !path.contains('"'))?;
     let (folder, typed): (&str, &str) = path.rsplit_once('/').unwrap_or(("", path));
     let mut offers: Offers = Offers::new(typed);
-    for entry in a.project.includable(a.session.root(), folder) {
+    for entry in a.project.includable(a.db, a.session.root(), folder) {
         let (tier, kind): (Tier, Kind) =
             if entry.ends_with('/') { (Tier::Possible, Kind::Folder) } else { (Tier::Fitting, Kind::File) };
         offers.add(&entry, tier, kind, Detail::None);

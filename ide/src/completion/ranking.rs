@@ -32,8 +32,8 @@ pub(super) enum Detail {
     Operator(Op),
 }
 
-/// A loose match, the tier, the fit, the habit and the length. The lowest comes first.
-type Key = (bool, Tier, u8, Reverse<u32>, usize);
+/// Whether it is exact, close or loose, then the tier, the fit, the habit and the length. The lowest comes first.
+type Key = (u8, Tier, u8, Reverse<u32>, usize);
 
 /// How many bytes on each side of the cursor show what is usually written here.
 const NEARBY: usize = 12_000;
@@ -101,7 +101,8 @@ impl<'a> Offers<'a> {
         } else {
             (self.habits.get(label).copied().unwrap_or(0), label.len())
         };
-        let key: Key = (fit > 2, tier, fit, Reverse(habit), length);
+        // What has been typed in full comes first, so that Enter does not replace it with something else.
+        let key: Key = (u8::from(fit > 0) + u8::from(fit > 2), tier, fit, Reverse(habit), length);
         if self.bar.is_none_or(|bar| key < bar) {
             self.best.push(Offer { key, label: label.to_owned(), kind, detail });
             if self.best.len() >= 8 * MOST {

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::hash::{BuildHasher, Hash};
 
-use rustc_hash::FxHashMap;
-use td_eval::{Field, Op, Record, RecordId, Run, Session, Type, Val, Value, View};
+use rustc_hash::{FxHashMap, FxHashSet};
+use td_eval::{Field, Op, Record, RecordId, RecordKind, Run, Session, Type, Val, Value, View};
 
 const ANONYMOUS: &str = "anonymous_";
 
@@ -38,14 +38,34 @@ pub(super) struct Digester<'a> {
     /// None while the record is being digested, since it may mention itself.
     records: FxHashMap<RecordId, Option<Parts>>,
     last: FxHashMap<usize, Last>,
-    anonymous: OnceCell<Anonymous<'a>>,
+    /// The anonymous records by name.
+    anonymous: OnceCell<FxHashMap<Cow<'a, str>, Record<'a>>>,
+    spelled: Spelled,
 }
 
-/// The records with a number in their names.
-struct Anonymous<'a> {
-    by_name: FxHashMap<Cow<'a, str>, Record<'a>>,
-    /// A string that spells a higher number is only text.
-    highest: Option<u64>,
+/// The anonymous numbers that the source spells out, as in `def ld_anonymous_1`. In a name or a
+/// string, these are only text.
+#[derive(Default)]
+struct Spelled {
+    numbers: FxHashSet<u64>,
+    /// A word or a string ends in `anonymous_`, so that any number may be pasted on.
+    any: bool,
+}
+
+impl Spelled {
+    fn of(session: &Session) -> Spelled {
+        let mut spelled = Spelled::default();
+        let texts = session.walk().inclusions.iter().map(|read| read.text.as_str());
+        for text in texts.filter(|text| memchr::memmem::find(text.as_bytes(), ANONYMOUS.as_bytes()).is_some()) {
+            for token in td_syntax::tokens(text).filter(|token| !token.kind.is_trivia()) {
+                for rest in text[token.range].split(ANONYMOUS).skip(1) {
+                    spelled.numbers.extend(split_number(rest).map(|(number, _)| number));
+                    spelled.any |= matches!(rest, "" | "\"" | "}]");
+                }
+            }
+        }
+        spelled
+    }
 }
 
 /// The number that a text starts with, and the rest of it.
@@ -68,15 +88,28 @@ impl<'a> Digester<'a> {
             records: FxHashMap::default(),
             last: FxHashMap::default(),
             anonymous: OnceCell::new(),
+            spelled: Spelled::of(session),
         }
     }
 
-    fn anonymous(&self) -> &Anonymous<'a> {
+    fn anonymous(&self) -> &FxHashMap<Cow<'a, str>, Record<'a>> {
         self.anonymous.get_or_init(|| {
-            let named = self.session.records().map(|record| (record.name(), record));
-            let by_name: FxHashMap<Cow<str>, Record> = named.filter(|(name, _)| number_in(name).is_some()).collect();
-            Anonymous { highest: by_name.keys().filter_map(|name| number_in(name)).max(), by_name }
+            self.session
+                .records()
+                .filter(|&record| self.is_anonymous(record))
+                .map(|record| (record.name(), record))
+                .collect()
         })
+    }
+
+    /// Whether the record has no name of its own, or one that holds a number which was given out, as
+    /// the defs of a `defm` without a name do.
+    pub(super) fn is_anonymous(&self, record: Record) -> bool {
+        record.kind() != RecordKind::Named || number_in(&record.name()).is_some_and(|number| self.was_given_out(number))
+    }
+
+    fn was_given_out(&self, number: u64) -> bool {
+        number < self.session.anonymous_count().into() && !self.spelled.any && !self.spelled.numbers.contains(&number)
     }
 
     /// The digest of a text without its anonymous numbers.
@@ -86,9 +119,7 @@ impl<'a> Digester<'a> {
         pieces.fold(first, |digest, piece| {
             hash((
                 digest,
-                split_number(piece)
-                    .filter(|&(number, _)| Some(number) <= self.anonymous().highest)
-                    .map_or(piece, |(_, rest)| rest),
+                split_number(piece).filter(|&(number, _)| self.was_given_out(number)).map_or(piece, |(_, rest)| rest),
             ))
         })
     }
@@ -152,6 +183,10 @@ impl<'a> Digester<'a> {
             View::String { bytes, is_code } => {
                 hash(("string", is_code, self.name(&String::from_utf8_lossy(bytes).replace("\r\n", "\n"))))
             }
+            View::Def(record) if record.kind() != RecordKind::Named => {
+                let parts = self.record(record);
+                hash(("anonymous", parts.fields, parts.parents))
+            }
             View::Def(record) => hash(("def", self.name(&record.name()))),
             View::List(_) => val.items().fold(hash("list"), |digest, item| hash((digest, self.value(item)))),
             View::Bits => val.runs().fold(hash("bits"), |digest, run| hash((digest, self.run(run)))),
@@ -181,7 +216,7 @@ impl<'a> Digester<'a> {
     /// A name stands for itself, and an anonymous one for its record's content.
     fn name(&mut self, name: &str) -> u64 {
         let content: Option<Parts> =
-            number_in(name).and_then(|_| self.anonymous().by_name.get(name).copied()).map(|record| self.record(record));
+            number_in(name).and_then(|_| self.anonymous().get(name).copied()).map(|record| self.record(record));
         hash((self.masked(name), content.map(|parts| (parts.fields, parts.parents))))
     }
 

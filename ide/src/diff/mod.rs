@@ -24,7 +24,7 @@ pub use text::Detail;
 pub struct Diff {
     pub records: Changes,
     pub classes: Changes,
-    /// The fewest anonymous records whose moves explain their new order, which can decide between patterns.
+    /// The fewest anonymous records and defs with patterns whose moves explain their new order, which can decide between patterns.
     pub reordered: Vec<Item>,
 }
 
@@ -96,7 +96,9 @@ pub fn compare(old: &Session, new: &Session) -> Result<Diff, Interrupted> {
     let (mut before, mut after): (Digester, Digester) = (Digester::new(old), Digester::new(new));
     let (old, new): (Side, Side) = (Side::of(&mut before, 0)?, Side::of(&mut after, 0)?);
     let mut records: Pairing = pairing::by_name(&old.named, &new.named);
-    let moved: Vec<&Entry> = pairing::by_content(&old.anonymous, &new.anonymous, &mut records);
+    let mut moved: Vec<&Entry> = pairing::by_content(&old.anonymous, &new.anonymous, &mut records);
+    moved.retain(|entry| entry.pattern_rank.is_none());
+    moved.splice(..0, records.moved_patterns());
     Ok(Diff {
         records: changes(&records, FieldChanges::new(&mut before, &mut after))?,
         classes: changes(&pairing::by_name(&old.classes, &new.classes), FieldChanges::new(&mut before, &mut after))?,
@@ -124,7 +126,7 @@ fn changes<'a>(pairing: &Pairing<'_, 'a>, mut fields: FieldChanges<'_, 'a>) -> R
 }
 
 fn item(entry: &Entry) -> Item {
-    let is_anonymous: bool = digest::number_in(&entry.name).is_some();
+    let is_anonymous: bool = entry.is_anonymous;
     Item {
         name: entry.name.to_string(),
         parents: entry.subject.parents(),

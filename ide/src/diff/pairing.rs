@@ -10,6 +10,8 @@ pub(super) struct Pairing<'s, 'a> {
     pub pairs: Vec<(&'s Entry<'a>, &'s Entry<'a>)>,
     pub added: Vec<&'s Entry<'a>>,
     pub removed: Vec<&'s Entry<'a>>,
+    /// The places in `pairs` of those that are one of several alike, of which some came or went.
+    guessed: FxHashSet<usize>,
 }
 
 pub(super) fn by_name<'s, 'a>(old: &'s [Entry<'a>], new: &'s [Entry<'a>]) -> Pairing<'s, 'a> {
@@ -53,7 +55,10 @@ pub(super) fn by_content<'s, 'a>(
     matcher.pair_alike(false, |entry, after| hash((entry.label, entry.parts.parents, after)));
     let [of_old, of_new]: &[Vec<Option<usize>>; 2] = &matcher.partners;
     pairing.removed.extend(old.iter().zip(of_old).filter(|(_, partner)| partner.is_none()).map(|(entry, _)| entry));
-    for (entry, partner) in new.iter().zip(of_new) {
+    for (place, (entry, partner)) in new.iter().zip(of_new).enumerate() {
+        if matcher.guessed.contains(&place) {
+            pairing.guessed.insert(pairing.pairs.len());
+        }
         match partner {
             Some(index) => pairing.pairs.push((&old[*index], entry)),
             None => pairing.added.push(entry),
@@ -95,18 +100,33 @@ impl<'s, 'a> Matcher<'s, 'a> {
         }
     }
 
-    /// The records outside the longest run that has kept its order.
     fn moved(&self) -> Vec<&'s Entry<'a>> {
         let sure = self.partners[1].iter().enumerate().filter(|(new, _)| !self.guessed.contains(new));
-        let pairs: Vec<(usize, usize)> = sure.filter_map(|(new, old)| Some((new, (*old)?))).collect();
-        let (mut ends, mut before): (Vec<usize>, Vec<Option<usize>>) = (Vec::new(), Vec::new());
-        for (index, &(_, old)) in pairs.iter().enumerate() {
-            let length: usize = ends.partition_point(|&end| pairs[end].1 < old);
-            before.push(length.checked_sub(1).map(|shorter| ends[shorter]));
-            if length == ends.len() { ends.push(index) } else { ends[length] = index }
-        }
-        let kept: FxHashSet<usize> = std::iter::successors(ends.last().copied(), |&index| before[index]).collect();
-        let strays = pairs.iter().enumerate().filter(|(index, _)| !kept.contains(index));
-        strays.map(|(_, &(new, _))| &self.entries[1][new]).collect()
+        out_of_order(sure.filter_map(|(new, old)| Some((&self.entries[1][new], (*old)?))).collect())
     }
+}
+
+impl<'s, 'a> Pairing<'s, 'a> {
+    /// The fewest defs with patterns, named or not, whose moves explain their new order.
+    pub(super) fn moved_patterns(&self) -> Vec<&'s Entry<'a>> {
+        let sure = self.pairs.iter().enumerate().filter(|(index, _)| !self.guessed.contains(index));
+        let mut ranked: Vec<(&Entry, usize)> =
+            sure.filter_map(|(_, &(old, new))| Some((new, new.pattern_rank.and(old.pattern_rank)?))).collect();
+        ranked.sort_by_key(|(new, _)| new.pattern_rank);
+        out_of_order(ranked)
+    }
+}
+
+/// Of items in their new order, each with its old place, those outside the longest run that has kept its order.
+fn out_of_order<T>(items: Vec<(T, usize)>) -> Vec<T> {
+    // For each length, the item that ends the best run of that length; and for each item, the one before it.
+    let mut ends: Vec<usize> = Vec::new();
+    let mut before: Vec<Option<usize>> = Vec::new();
+    for (index, &(_, old)) in items.iter().enumerate() {
+        let length = ends.partition_point(|&end| items[end].1 < old);
+        before.push(length.checked_sub(1).map(|shorter| ends[shorter]));
+        if length == ends.len() { ends.push(index) } else { ends[length] = index }
+    }
+    let kept: FxHashSet<usize> = std::iter::successors(ends.last().copied(), |&index| before[index]).collect();
+    items.into_iter().enumerate().filter(|(index, _)| !kept.contains(index)).map(|(_, (item, _))| item).collect()
 }

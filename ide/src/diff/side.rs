@@ -21,6 +21,9 @@ pub(super) struct Entry<'a> {
     /// The digest of its name without any anonymous number.
     pub label: u64,
     pub parts: Parts,
+    pub is_anonymous: bool,
+    /// Its place among the records, if it holds a pattern and so its place can matter.
+    pub pattern_rank: Option<usize>,
 }
 
 /// One session's records and classes.
@@ -37,16 +40,19 @@ impl<'a> Side<'a> {
         let session: &Session = digester.session;
         let (mut named, mut anonymous): (Vec<Entry>, Vec<Entry>) = (Vec::new(), Vec::new());
         let earlier: FxHashSet<UnitId> = session.units().take(skipped).map(|unit| unit.id).collect();
-        for record in session.records().filter(|record| !earlier.contains(&record.unit())) {
+        let holds_pattern = td_isa::roles::holds_pattern(session);
+        for (rank, record) in session.records().filter(|record| !earlier.contains(&record.unit())).enumerate() {
             session.check_interrupt()?;
             let name: Cow<str> = record.name();
             let entry: Entry = Entry {
                 subject: Subject::Record(record),
-                label: digester.masked(&name),
+                label: if record.kind() == RecordKind::Named { digester.masked(&name) } else { 0 },
+                is_anonymous: digester.is_anonymous(record),
+                pattern_rank: (record.kind() != RecordKind::Instance && holds_pattern(record)).then_some(rank),
                 name,
                 parts: digester.record(record),
             };
-            if number_in(&entry.name).is_some() { anonymous.push(entry) } else { named.push(entry) }
+            if entry.is_anonymous { anonymous.push(entry) } else { named.push(entry) }
         }
         anonymous.sort_by_cached_key(|entry| number_in(&entry.name));
         let classes = session.classes().filter(|class| !earlier.contains(&class.signature.site.unit));
@@ -68,7 +74,14 @@ fn class_entry<'a>(digester: &mut Digester<'a>, class: &'a Class) -> Entry<'a> {
         parts.fields = parts.fields.wrapping_add(hash((head, digester.value(val))));
         parts.field_order = hash((parts.field_order, head));
     }
-    Entry { subject, label: 0, name: session.text(class.signature.name), parts }
+    Entry {
+        subject,
+        label: 0,
+        name: session.text(class.signature.name),
+        parts,
+        is_anonymous: false,
+        pattern_rank: None,
+    }
 }
 
 impl<'a> Subject<'a> {

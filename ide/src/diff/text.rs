@@ -39,7 +39,8 @@ impl Diff {
                 out.lines.push(format!("Order of fields changed in {count}: {names}"));
             }
         }
-        out.items(&self.reordered, "anonymous record", "moved in the order, which can decide between patterns", '~');
+        let noun = if self.reordered.iter().all(|item| item.is_anonymous) { "anonymous record" } else { "record" };
+        out.items(&self.reordered, noun, "moved in the order, which can decide between patterns", '~');
         out.lines.into_iter().map(|line| line + "\n").collect()
     }
 }

@@ -16,7 +16,8 @@ pub(super) const LINT: Lint = Lint {
     summary: "a `TSFlags` range, flag or value that disagrees with its C++ constant",
     details: "The constants are looked for in the headers under the root's folder, and in those that `headers` in \
               `tablegen.toml` adds. They are paired as hover shows them: by name, where the layout around them agrees. \
-              A range that has moved is reported once, and not again for each of its values.",
+              A range that has moved is reported once, and not again for each of its values. A mask may cover \
+              whole ranges next to its own.",
     example: "class ToyInst : Instruction {
   bit IsLoad = 0;
   bit IsStore = 0;
@@ -140,5 +141,18 @@ mod tests {
                   the range is set here: main.td:6: class Base<Domain d> : Instruction { Domain D = d; «let TSFlags{4-5} = D.Value;» }
             "#]],
         );
+    }
+
+    #[test]
+    fn a_mask_may_span_adjacent_fields() {
+        let source = |mask: u8| {
+            format!(
+                "class I : Instruction {{ bits<2> Kind = 0; bits<2> Size = 0; let TSFlags{{2-1}} = Kind; let TSFlags{{4-3}} = Size; }}
+                //- I.h
+                enum {{ KindShift = 1, KindMask = {mask} << KindShift, SizeShift = 3, SizeMask = 3 << SizeShift }};"
+            )
+        };
+        assert_eq!(crate::lints::testing::report(&LINT, &source(15)), "");
+        assert!(crate::lints::testing::report(&LINT, &source(7)).contains("KindMask"));
     }
 }

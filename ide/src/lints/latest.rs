@@ -29,9 +29,9 @@ impl Latest {
     }
 }
 
-/// Runs the lints for `files`. While the root has errors, the earlier findings stay.
+/// Runs the lints for `files`. A root with errors has no findings.
 pub fn update(a: &mut Analysis, found: Found, files: &[File]) -> Result<(), Interrupted> {
-    let Some(findings) = super::run(a, found, files)? else { return Ok(()) };
+    let findings = super::run(a, found, files)?.unwrap_or_default();
     let mut by_file: ByFile = ByFile::default();
     for mut finding in findings {
         let anchors: Vec<Anchor> = places(&mut finding).map(|place| Anchor::of(a, *place)).collect();

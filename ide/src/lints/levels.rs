@@ -30,8 +30,9 @@ pub(super) struct Levels {
 
 impl Levels {
     pub fn of(a: &Analysis, file: File) -> Levels {
-        let settings = a.project.settings(a.db, a.db.path(file)).lints.into_iter();
-        let rules: Vec<Rule> = settings.map(|(code, (level, _))| Rule { code, level, reach: None }).collect();
+        let settings = a.project.settings(a.db, file).lints.iter();
+        let rules: Vec<Rule> =
+            settings.map(|(code, &(level, _))| Rule { code: code.clone(), level, reach: None }).collect();
         let mut levels: Levels = Levels { rules, problems: Vec::new() };
         let text: Arc<Text> = a.db.text(file);
         if text.as_str().contains("tdlsp") {
@@ -124,7 +125,7 @@ fn unknown(code: &str, place: Location) -> Option<Finding> {
 }
 
 /// All that is wrong in the settings, with the codes that name no lint.
-pub fn settings_problems(settings: Settings) -> Vec<Diagnostic> {
+pub fn settings_problems(settings: &Settings) -> Vec<Diagnostic> {
     let unknown = settings.lints.iter().filter_map(|(code, &(_, place))| unknown(code, place));
-    settings.diagnostics.into_iter().chain(unknown.map(|finding| finding.diagnostic)).collect()
+    settings.diagnostics.iter().cloned().chain(unknown.map(|finding| finding.diagnostic)).collect()
 }

@@ -25,6 +25,8 @@ use td_eval::{Diagnostic, File, Interrupted, Location, Severity};
 use td_project::{Found, Level};
 
 use crate::Analysis;
+use crate::refactor::edit::Edit;
+use crate::refactor::kit::Page;
 pub use latest::{latest, update};
 use levels::Levels;
 pub use levels::settings_problems;
@@ -74,7 +76,20 @@ pub struct Finding {
 pub struct Fix {
     pub title: String,
     pub location: Location,
-    pub text: String,
+    /// None if it removes the statement there, with its comments.
+    pub text: Option<String>,
+}
+
+impl Fix {
+    /// The edit that it stands for.
+    pub fn edit(&self, db: &td_eval::Database) -> Edit {
+        let mut edit = Edit::default();
+        match &self.text {
+            Some(text) => edit.replace(self.location, text),
+            None => Page::new(db, self.location.file).remove_statement(&mut edit, self.location.range),
+        }
+        edit
+    }
 }
 
 impl Finding {
@@ -101,7 +116,12 @@ impl Finding {
     }
 
     fn fix(mut self, title: String, place: impl Into<Option<Location>>, text: impl Into<String>) -> Finding {
-        self.fixes.extend(place.into().map(|location| Fix { title, location, text: text.into() }));
+        self.fixes.extend(place.into().map(|location| Fix { title, location, text: Some(text.into()) }));
+        self
+    }
+
+    fn fix_by_removing(mut self, title: String, statement: Option<Location>) -> Finding {
+        self.fixes.extend(statement.map(|location| Fix { title, location, text: None }));
         self
     }
 

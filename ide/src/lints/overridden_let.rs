@@ -106,7 +106,7 @@ fn holds_a_conditional(a: &Analysis, loser: &Loser) -> bool {
     let mut around = token.iter().flat_map(SyntaxToken::parent_ancestors);
     around
         .find(|node| node.kind().is_statement())
-        .is_some_and(|node| node.to_string().lines().any(|line| line.trim_start().starts_with("#if")))
+        .is_some_and(|node| td_syntax::preprocess::directives(&node.to_string()).next().is_some())
 }
 
 impl<'a> Search<'a> {

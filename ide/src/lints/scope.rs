@@ -1,6 +1,5 @@
 //! The files that lints are run for, and what lies beyond their root.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -16,7 +15,7 @@ pub(super) struct Scope(Vec<File>);
 impl Scope {
     pub fn new(a: &Analysis, files: &[File]) -> Scope {
         let is_linted = |&file: &File| -> bool {
-            a.session.walk().inclusion_of(file).is_some() && !a.project.is_installed(a.db.path(file))
+            a.session.walk().inclusion_of(file).is_some() && !td_project::is_installed(a.db, file)
         };
         Scope(files.iter().copied().filter(is_linted).collect())
     }
@@ -56,11 +55,16 @@ pub(crate) fn spelled_elsewhere<'n>(
     names: &FxHashSet<&'n str>,
 ) -> Result<FxHashSet<&'n str>, Interrupted> {
     let mut spelled: FxHashSet<&str> = FxHashSet::default();
-    let relatives: Vec<PathBuf> =
-        if names.is_empty() { return Ok(spelled) } else { a.project.relatives(a.session, a.db.path(file))? };
+    if names.is_empty() {
+        return Ok(spelled);
+    }
+    // Where not every root can be found, any name may be used in one.
+    let Ok(relatives) = a.db.interruptibly(&a.session.interrupt(), |db| a.project.relatives(db, file))? else {
+        return Ok(names.clone());
+    };
     let own = a.session.walk().inclusions.iter().map(|inclusion| inclusion.variant.file);
-    for other in relatives.iter().map(|path| a.db.file(path)).chain(own).collect::<FxHashSet<File>>() {
-        let text: Arc<Text> = a.db.text(other);
+    for other in relatives.into_iter().chain(own).collect::<FxHashSet<File>>() {
+        let text: Arc<Text> = other.skim(a.db).unwrap_or_default();
         let unread: Vec<TextRange> = match a.session.walk().inclusion_of(other) {
             Some(inclusion) => a.db.regions(&inclusion.variant).inactive,
             None => vec![TextRange::up_to(td_syntax::TextSize::of(text.as_str()))],

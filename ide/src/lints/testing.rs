@@ -3,7 +3,6 @@
 use std::fmt::Write;
 
 use expect_test::Expect;
-use td_syntax::TextRange;
 
 use super::{Finding, Lint};
 use crate::refactor::testing::Fixture;
@@ -46,11 +45,9 @@ pub(super) fn shown(fixture: &Fixture, findings: &[Finding]) -> String {
             writeln!(out, "  {label}: {}", fixture.show(*place)).unwrap();
         }
         for fix in fixes {
-            let text = fixture.workspace.db().text(fix.location.file);
-            let line = |offset| text.line(text.line_of(offset));
-            let (start, end) = (fix.location.range.start(), fix.location.range.end());
-            let [before, after] = [TextRange::new(line(start).start(), start), TextRange::new(end, line(end).end())];
-            let line = format!("{}{}{}", &text.as_str()[before], fix.text, &text.as_str()[after]);
+            let edit = fix.edit(fixture.workspace.db());
+            let text = td_eval::Text::new(edit.applied(fixture.workspace.db(), fix.location.file).unwrap());
+            let line = &text.as_str()[text.line(text.line_of(edit.replacements(fix.location.file)[0].range.start()))];
             writeln!(out, "  {} => {}", fix.title, line.trim()).unwrap();
         }
     }
@@ -64,16 +61,16 @@ pub(super) fn report(lint: &Lint, source: &str) -> String {
     let report = shown(&fixture, &all);
     for fix in all.iter().flat_map(|finding| &finding.fixes) {
         let original = fixture.workspace.db().text(fix.location.file);
-        let mut text = original.as_str().to_owned();
-        text.replace_range(std::ops::Range::<usize>::from(fix.location.range), &fix.text);
-        fixture.workspace.set_text(fix.location.file, text);
+        let path = fixture.workspace.db().path(fix.location.file).to_owned();
+        let text = fix.edit(fixture.workspace.db()).applied(fixture.workspace.db(), fix.location.file).unwrap();
+        fixture.workspace.set_text(&path, text);
         let left = findings(&mut fixture).unwrap_or_else(|| panic!("{} leaves an error", fix.title));
         assert!(
             left.iter().flat_map(|finding| &finding.fixes).all(|other| other != fix),
             "{} mends nothing",
             fix.title
         );
-        fixture.workspace.set_text(fix.location.file, original.as_str().to_owned());
+        fixture.workspace.set_text(&path, original.as_str().to_owned());
     }
     report
 }

@@ -91,8 +91,8 @@ fn findings_move_with_their_statements() {
     let (file, found) = (fixture.file, fixture.workspace.choice(fixture.file).found);
     super::update(&mut fixture.analysis(), found, &[file]).unwrap();
     let text = fixture.workspace.db().text(file).as_str().replace("def A { int a = 1;", "def New : Missing;\ndef A {");
-    fixture.workspace.set_text(file, text);
-    super::update(&mut fixture.analysis(), found, &[file]).unwrap();
+    fixture.workspace.set_text(&fixture.folder.join("main.td"), text);
+    fixture.workspace.root_diagnostics(file).unwrap();
     let kept = super::latest(&fixture.analysis(), file);
     expect![[r#"
         main.td:4: def B { int b = 1; int «b» = 2; }

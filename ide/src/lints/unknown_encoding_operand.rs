@@ -14,7 +14,7 @@ pub(super) const LINT: Lint = Lint {
     summary: "`Inst` bits taken from a field that names no operand",
     details: "The encoder fills a field that has no value from the operand of the same name, and `-gen-emitter` fails if \
               there is none. Pseudo-instructions, fields declared with `field`, and trees up to LLVM 15, which match by \
-              position, are left alone. Where the `CMakeLists.txt` beside the root runs other generators but not \
+              position, are left alone. Where the root's build file runs other generators but not \
               that one, it is a hint.",
     example: "def INC : Instruction {
   let OutOperandList = (outs GPR:$target);
@@ -29,11 +29,12 @@ fn check(a: &mut Analysis, _: &Scope) -> Findings {
     let Some(class) = instruction_class(a.session) else { return Ok(Vec::new()) };
     let root: &Root = a.session.root();
     // An installed LLVM is only a guess at the one that the root is built with.
-    let own: Option<u32> = Some(root.llvm_version).filter(|_| !a.project.is_installed(a.db.path(class.file)));
-    if encodes_by_position(a.session, a.project.settings(a.db, &root.path).llvm_version.or(own)) {
+    let own: Option<u32> = Some(root.llvm_version).filter(|_| !td_project::is_installed(a.db, class.file));
+    if encodes_by_position(a.session, a.project.settings(a.db, a.db.file(&root.path)).llvm_version.or(own)) {
         return Ok(Vec::new());
     }
-    let is_harmless: bool = a.project.skips_generator(a.db, &root.path, "-gen-emitter");
+    let generators = a.project.generators(a.db, a.db.file(&root.path));
+    let is_harmless = generators.is_some_and(|generators| !generators.iter().any(|name| name == "gen-emitter"));
     let weigh = |finding: Finding| -> Finding { if is_harmless { finding.minor() } else { finding } };
     blame::report(a, Place::Encoding, |_| true, |blamed| Some(weigh(describe(blamed))))
 }
@@ -90,6 +91,7 @@ mod tests {
             &LINT,
             r#"def A : Op<(outs), (ins)> { bits<2> r; bits<2> Inst = r; }
 //- CMakeLists.txt
+set(LLVM_TARGET_DEFINITIONS main.td)
 tablegen(LLVM A.inc -gen-disassembler)"#,
             expect![[r#"
                 main.td:2: def A : Op<(outs), (ins)> { bits<2> «r»; bits<2> Inst = r; }

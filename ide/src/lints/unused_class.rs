@@ -1,13 +1,10 @@
 //! A class or multiclass that nothing names.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashSet;
 use td_eval::facts::{Role, Target, Template};
 use td_eval::hir::StmtKind;
-use td_eval::{File, Interrupted, Location, Session, Text, Unit};
+use td_eval::{File, Interrupted, Location, Session, Unit};
 use td_project::Level;
-use td_syntax::{TextRange, TextSize};
 
 use super::scope::{is_library, spelled_elsewhere};
 use super::{Finding, Findings, Lint, Scope};
@@ -62,22 +59,18 @@ fn unused_in(a: &Analysis, file: File, used: &FxHashSet<Template>) -> Findings {
         let kind: &str = unit.statement.word(unit.statement.stmt.span);
         let finding: Finding =
             Finding::new(unit.locate(unit.statement.stmt.name()?), format!("no root uses the {kind} `{name}`"));
-        Some(finding.fix(format!("Remove the {kind} `{name}`"), removal(a, unit), ""))
+        Some(finding.fix_by_removing(format!("Remove the {kind} `{name}`"), removal(a, unit)))
     };
     Ok(unused.into_iter().filter_map(describe).collect())
 }
 
-/// The statement, with its lines if it has them to itself. A `let` without braces cannot lose its statement.
+/// The statement, if it can be removed. A `let` without braces cannot lose its statement.
 fn removal(a: &Analysis, unit: &Unit) -> Option<Location> {
     let outer: Option<&StmtKind> = unit.outer.and_then(|outer| a.session.unit(outer)).map(|it| &it.statement.stmt.kind);
     if matches!(outer, Some(StmtKind::Let(_, body)) if !body.braces) {
         return None;
     }
-    let (text, own): (Arc<Text>, TextRange) = (a.db.text(unit.file), unit.range());
-    let next: TextSize = text.line(text.line_of(own.end()) + 1).start().max(own.end());
-    let lines: TextRange = TextRange::new(text.line(text.line_of(own.start())).start(), next);
-    let is_alone: bool = text.as_str()[lines].trim().len() == usize::from(own.len());
-    Some(Location { file: unit.file, range: if is_alone { lines } else { own } })
+    Some(Location { file: unit.file, range: unit.range() })
 }
 
 #[cfg(test)]

@@ -47,7 +47,7 @@ pub struct Action {
 }
 
 type Intended = dyn Fn(Of, Change) -> bool + Sync;
-type Check = dyn Fn(&Session, &Session) -> Result<(), String> + Sync;
+type Check = dyn Fn(&Analysis, &Session) -> Result<(), String> + Sync;
 
 pub struct Plan {
     pub edit: Edit,
@@ -56,8 +56,8 @@ pub struct Plan {
     check: Option<Box<Check>>,
     /// The error that it must remove.
     pub mends: Option<Diagnostic>,
-    /// Where a name that was made up stands after the edit, for the user to rename.
-    pub new_name: Option<TextSize>,
+    /// The keyword and the name of a statement that it adds, whose name was made up.
+    made_up: Option<(&'static str, String)>,
     /// What is left for the user to do.
     pub note: Option<String>,
 }
@@ -90,11 +90,14 @@ pub fn list(
         let mut offered: Vec<Action> = Vec::new();
         offer(&request, &mut offered);
         a.session.check_interrupt()?;
-        for action in offered {
+        for mut action in offered {
+            if let Ok(plan) = &mut action.plan {
+                plan.edit.keep_comments(a.db);
+            }
             listed.extend(listed.iter().all(|(_, known)| known.title != action.title).then_some((kind, action)));
         }
     }
-    let is_installed = |plan: &Plan| -> bool { plan.edit.files().any(|file| a.project.is_installed(a.db.path(file))) };
+    let is_installed = |plan: &Plan| -> bool { plan.edit.files().any(|file| td_project::is_installed(a.db, file)) };
     listed.retain(|(_, action)| !action.plan.as_ref().is_ok_and(is_installed));
     listed.sort_by_key(|&(kind, _)| kind != Kind::QuickFix);
     Ok(listed)
@@ -152,7 +155,7 @@ impl Action {
 impl Plan {
     /// An edit that may make the changes that `intent` picks, and no others.
     pub fn new(edit: Edit, intent: impl Fn(Of, Change) -> bool + Sync + 'static) -> Plan {
-        Plan { edit, intent: Box::new(intent), check: None, mends: None, new_name: None, note: None }
+        Plan { edit, intent: Box::new(intent), check: None, mends: None, made_up: None, note: None }
     }
 
     /// An edit that keeps every record and value. Fields, ancestors and instances may come in
@@ -171,7 +174,7 @@ impl Plan {
         Plan { mends: Some(error.clone()), ..Plan::new(edit, intent) }
     }
 
-    pub fn checked(self, check: impl Fn(&Session, &Session) -> Result<(), String> + Sync + 'static) -> Plan {
+    pub fn checked(self, check: impl Fn(&Analysis, &Session) -> Result<(), String> + Sync + 'static) -> Plan {
         Plan { check: Some(Box::new(check)), ..self }
     }
 
@@ -183,15 +186,25 @@ impl Plan {
         Plan { note, ..self }
     }
 
-    /// Points at the name in the new `keyword name` that the edit writes into `file`.
-    pub(super) fn naming(self, file: File, keyword: &str, name: &str) -> Plan {
-        let (wanted, mut shift): (String, i64) = (format!("{keyword} {name}"), 0);
-        let new_name: Option<TextSize> = self.edit.replacements(file).iter().find_map(|each| {
-            let start: i64 = i64::from(u32::from(each.range.start())) + shift;
-            shift += each.text.len() as i64 - i64::from(u32::from(each.range.len()));
-            Some(TextSize::new((start as usize + each.text.find(&wanted)? + keyword.len() + 1) as u32))
-        });
-        Plan { new_name, ..self }
+    /// Says that the name in the new `keyword name` is made up, for the user to rename.
+    pub(super) fn naming(self, keyword: &'static str, name: &str) -> Plan {
+        Plan { made_up: Some((keyword, name.to_owned())), ..self }
+    }
+
+    /// Where the made-up name stands in `file` after the edit.
+    pub fn new_name(&self, file: File) -> Option<TextRange> {
+        let (keyword, name) = self.made_up.as_ref()?;
+        let wanted = format!("{keyword} {name}");
+        let (mut added, mut removed) = (TextSize::default(), TextSize::default());
+        for each in self.edit.replacements(file) {
+            if let Some(at) = each.text.find(&wanted) {
+                let start = each.range.start() - removed + added + TextSize::new((at + keyword.len() + 1) as u32);
+                return Some(TextRange::at(start, TextSize::of(name)));
+            }
+            added += TextSize::of(&each.text);
+            removed += each.range.len();
+        }
+        None
     }
 
     /// Evaluates the edit in every root that it touches.
@@ -207,7 +220,7 @@ impl Plan {
         if self.mends.is_none() {
             keeps_tables(a.session, &diff)?;
         }
-        self.check.iter().try_for_each(|check| check(a.session, &trial.session)).map_err(Refused::Because)
+        self.check.iter().try_for_each(|check| check(a, &trial.session)).map_err(Refused::Because)
     }
 }
 

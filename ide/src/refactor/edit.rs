@@ -1,7 +1,10 @@
 //! Changes to the text of several files, as plain data.
 
+use rustc_hash::FxHashSet;
 use td_eval::{Database, File, Location};
 use td_syntax::{TextRange, TextSize};
+
+use super::kit::{Page, comments_in};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Replacement {
@@ -14,6 +17,8 @@ pub struct Replacement {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Edit {
     files: Vec<(File, Vec<Replacement>)>,
+    /// The comments that it means to drop, because what they describe goes or they stand elsewhere too.
+    unwanted_comments: Vec<String>,
 }
 
 impl Edit {
@@ -43,7 +48,43 @@ impl Edit {
         self.replace(place, "");
     }
 
+    /// Lets a comment go with the text that is replaced around it.
+    pub fn let_go(&mut self, comment: &str) {
+        self.unwanted_comments.push(comment.to_owned());
+    }
+
+    /// Puts each comment that a replacement would drop, and that no other brings back, before the new text.
+    pub fn keep_comments(&mut self, db: &Database) {
+        let squeezed = |comment: &str| comment.split_whitespace().collect::<Vec<&str>>().join(" ");
+        let new_texts = self.files.iter().flat_map(|(_, list)| list).flat_map(|each| comments_in(&each.text));
+        let kept: FxHashSet<String> =
+            new_texts.chain(self.unwanted_comments.iter().map(String::as_str)).map(squeezed).collect();
+        for (file, list) in &mut self.files {
+            let text = db.text(*file);
+            for each in list {
+                let old = text.as_str().get(std::ops::Range::<usize>::from(each.range)).unwrap_or_default();
+                let lost: Vec<&str> = comments_in(old).filter(|comment| !kept.contains(&squeezed(comment))).collect();
+                if lost.is_empty() {
+                    continue;
+                }
+                let page = Page::new(db, *file);
+                let end_of = |comment: &str| {
+                    if comment.starts_with("//") {
+                        [page.eol, page.indent(each.range.start())].concat()
+                    } else {
+                        " ".to_owned()
+                    }
+                };
+                each.text.insert_str(
+                    0,
+                    &lost.into_iter().map(|comment| comment.to_owned() + &end_of(comment)).collect::<String>(),
+                );
+            }
+        }
+    }
+
     pub fn extend(&mut self, other: Edit) {
+        self.unwanted_comments.extend(other.unwanted_comments);
         for (file, list) in other.files {
             list.into_iter().for_each(|Replacement { range, text }| self.replace(Location { file, range }, text));
         }
@@ -105,12 +146,10 @@ pub fn apply(text: &str, replacements: &[Replacement]) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::*;
 
     fn edit_of(text: &str, parts: &[(u32, u32, &str)]) -> (Database, File, Edit) {
-        let mut db = Database::new(Arc::new(td_eval::NoDisk));
+        let mut db = Database::in_memory();
         let file = db.file("a.td".as_ref());
         db.overlay(file, text);
         let mut edit = Edit::default();

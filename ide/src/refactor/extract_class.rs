@@ -184,7 +184,7 @@ impl<'r, 'a> Extraction<'r, 'a> {
         });
         let what: &str = if is_operand { "operand class" } else { "class" };
         let title: String = format!("Extract {what} from {}{variant}", counted(self.defs.len(), "def"));
-        Some(Action::new(title, plan.naming(page.file, "class", &name)))
+        Some(Action::new(title, plan.naming("class", &name)))
     }
 
     fn name(&self, is_operand: bool) -> String {

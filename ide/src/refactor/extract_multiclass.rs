@@ -60,7 +60,7 @@ pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> 
     page.insert_above(&mut edit, place.range(), &multiclass);
     families.iter().for_each(|family| family.rewrite(page, &mut edit, &name, &arguments, &multiclass));
     let title: String = format!("Extract multiclass from {}", counted(families.len() * defs.len(), "def"));
-    actions.push(Action::new(title, Plan::keeping(edit, |_, _| false).naming(page.file, "multiclass", &name)));
+    actions.push(Action::new(title, Plan::keeping(edit, |_, _| false).naming("multiclass", &name)));
     Some(())
 }
 

@@ -76,7 +76,7 @@ fn plan(request: &Request, class: &Class, written: &Written, calls: &[Code], rem
             return Err(format!("`{name}` is also spelled in an inactive `#ifdef` region or in another root"));
         }
         written.code.unit.outer.is_none().then_some(()).ok_or("the class stands in a `let`; move it out first")?;
-        edit.delete(home.at(home.removal(home.annotated(written.code.range()))));
+        home.remove_statement(&mut edit, written.code.range());
     }
     Ok(Plan::keeping(edit, move |of: Of, change: Change| match change {
         Change::Lost(class, _) => class == name,

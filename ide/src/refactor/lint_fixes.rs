@@ -5,7 +5,7 @@ use td_syntax::TextRange;
 use super::actions::{Action, Plan, Request};
 use super::edit::Edit;
 use super::proof::{Change, Of};
-use crate::lints::{self, Finding, Fix};
+use crate::lints::{self, Finding};
 
 pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> {
     let lines: TextRange = request.page.line(request.range.start()).cover(request.page.line(request.range.end()));
@@ -14,14 +14,14 @@ pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> 
     if shown.iter().any(|finding| finding.diagnostic.code == lints::repeated_class::LINT.code) {
         super::use_class::offer(request, actions);
     }
-    actions.extend(shown.into_iter().flat_map(|finding| finding.fixes).map(action));
+    actions.extend(
+        shown.into_iter().flat_map(|finding| finding.fixes).map(|fix| action(fix.edit(request.a.db), fix.title)),
+    );
     Some(())
 }
 
 /// A fix is meant to change fields, but no def may be lost.
-fn action(Fix { title, location, text }: Fix) -> Action {
-    let mut edit: Edit = Edit::default();
-    edit.replace(location, text);
+fn action(edit: Edit, title: String) -> Action {
     let intent = |of: Of, change: Change| -> bool {
         of != Of::Records || !matches!(change, Change::Removed(item) if !item.is_anonymous)
     };
@@ -61,6 +61,16 @@ mod tests {
         assert_eq!(
             fixed(&format!("{classes}def ‸A : C {{ let X = 1; let Y = 2; }}\n")),
             format!("{classes}def A : D;\n")
+        );
+    }
+
+    #[test]
+    fn no_fix_drops_or_strands_a_comment() {
+        assert_eq!(fixed("def A;\n// Never use it.\nclass ‸Spare; // Old.\ndef B;\n"), "def A;\ndef B;\n");
+        assert_eq!(fixed("def A { int x = 1; int /*again*/ ‸x = 2; }"), "def A { int x = 1; let /*again*/ x = 2; }");
+        assert_eq!(
+            fixed("def A { bits<2> x = 1; bits</*wide*/2> ‸x = 2; }"),
+            "def A { bits<2> x = 1; /*wide*/ let x = 2; }"
         );
     }
 }

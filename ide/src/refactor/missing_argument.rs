@@ -35,6 +35,9 @@ fn action(request: &Request, error: &Diagnostic) -> Option<Action> {
     let (values, mut edit): (Vec<String>, Edit) = (missing.iter().map(written).collect(), Edit::default());
     match call.args.last() {
         Some((_, last)) => edit.insert(request.file, last.range().end(), format!(", {}", values.join(", "))),
+        None if code.tokens().len() > 1 => {
+            edit.insert(request.file, code.token(code.span.end - 1).range().start(), values.join(", "))
+        }
         None => edit.replace(code.location(), Call::spell(call.name, &values)),
     }
     let names: Vec<String> =
@@ -105,6 +108,17 @@ mod tests {
             class Op<int a = 1, T ty> { int N = ty.N; }
             def A : Op<2, t>;
             def B : Op<ty = t>;"#]],
+        );
+    }
+
+    #[test]
+    fn keeps_a_comment_between_the_brackets() {
+        check(
+            "Add the missing argument `a`",
+            "class B<int a>;\ndef N : ‸B</*why*/>;",
+            expect![[r#"
+            class B<int a>;
+            def N : B</*why*/0>;"#]],
         );
     }
 }

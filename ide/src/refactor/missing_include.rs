@@ -32,12 +32,13 @@ pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> 
 /// As an include would write them, those in the root's own folders first.
 fn paths_defining(request: &Request, name: &str) -> Vec<String> {
     let (db, root): (&Database, &Root) = (request.a.db, request.session.root());
-    let mut files: Vec<PathBuf> = request.a.project.files_around(db.path(request.file));
-    files.extend(request.a.project.installed_files(root));
+    let mut files: Vec<PathBuf> =
+        request.a.project.files_around(db, Some(request.file)).iter().map(|&file| db.path(file).to_owned()).collect();
+    files.extend(request.a.project.installed_files(db, root));
     let is_new = |path: &&PathBuf| -> bool { request.session.walk().inclusion_of(db.file(path)).is_none() };
     let written = files.iter().filter(is_new).filter_map(|path| Some((as_included(root, path)?, path)));
     let mut found: Vec<(usize, String)> = written
-        .filter(|(_, path)| defines(db.text(db.file(path)).as_str(), name))
+        .filter(|(_, path)| defines(db.file(path).skim(db).unwrap_or_default().as_str(), name))
         .map(|(written, _)| written)
         .collect();
     found.sort();

@@ -51,7 +51,7 @@ fn path(request: &Request, error: &Diagnostic) -> Option<Action> {
     let wrong: &str = written.split('"').nth(1)?;
     let mut right: String = String::new();
     for part in wrong.split_inclusive('/') {
-        let names: Vec<String> = request.a.project.includable(request.session.root(), &right);
+        let names: Vec<String> = request.a.project.includable(request.a.db, request.session.root(), &right);
         let is_there: bool = names.iter().any(|name| name == part) || part.starts_with('.');
         right +=
             if is_there { part } else { spelling::closest(part, names.iter().map(|name| (name.as_bytes(), name)))? };

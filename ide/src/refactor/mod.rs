@@ -6,7 +6,7 @@ mod extract_class;
 mod extract_multiclass;
 mod flow;
 mod inline_class;
-mod kit;
+pub(crate) mod kit;
 mod lint_fixes;
 mod missing_argument;
 mod missing_include;

@@ -27,6 +27,9 @@ pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> 
         let says_only_the_name: bool = label.trim_matches(['/', '*', '=', ' ']) == name;
         let start: td_syntax::TextSize =
             value.range().start() - td_syntax::TextSize::of(if says_only_the_name { label } else { "" });
+        if says_only_the_name {
+            edit.let_go(label.trim());
+        }
         edit.replace(request.page.at(td_syntax::TextRange::new(start, value.range().start())), format!("{name} = "));
     }
     if !edit.is_empty() && request.session.root().llvm_version >= FIRST_LLVM_WITH_NAMES {

@@ -2,7 +2,7 @@
 //! changes what it did not set out to change.
 
 use td_eval::{Database, Diagnostic, File, Interrupted, Location, Purpose, Root, Session, Severity, Text};
-use td_project::Project;
+use td_project::CutShort;
 use td_syntax::TextRange;
 
 use super::edit::Edit;
@@ -25,6 +25,12 @@ impl From<Interrupted> for Refused {
     }
 }
 
+impl From<CutShort> for Refused {
+    fn from(cut_short: CutShort) -> Refused {
+        Refused::Because(format!("not every root that this affects can be found: {cut_short}"))
+    }
+}
+
 /// One difference that an edit makes to the records, or to the classes.
 #[derive(Clone, Copy, Debug)]
 pub enum Change<'a> {
@@ -36,7 +42,7 @@ pub enum Change<'a> {
     Lost(&'a str, &'a [String]),
     AncestorOrder(&'a [String]),
     FieldOrder(&'a [String]),
-    /// Anonymous records that come in another order, which can decide between patterns.
+    /// Anonymous records, or defs with patterns, that come in another order, which can decide between patterns.
     Reordered(&'a [Item]),
 }
 
@@ -87,8 +93,8 @@ pub fn in_touched_roots<T: Send>(
 ) -> Result<Vec<T>, Refused> {
     let own: Root = workspace.choice(file).root;
     let first: T = judge(&mut workspace.analysis(file))?;
-    let mut others: Vec<Root> = touched_roots(workspace.db(), workspace.project(), edit);
-    others.retain(|root| root.path != own.path);
+    let mut others: Vec<Root> = touched_roots(&workspace.analysis(file), edit)?;
+    others.retain(|root| *root != own);
     let elsewhere = |analysis: &mut Analysis| -> Result<Result<T, Refused>, Interrupted> {
         match judge(analysis) {
             Err(Refused::Interrupted) => Err(Interrupted),
@@ -102,23 +108,20 @@ pub fn in_touched_roots<T: Send>(
     std::iter::once(Ok(first)).chain(workspace.in_roots(&others, progress, elsewhere)?).collect()
 }
 
-/// None can be left out for being part of another: a name that the larger has, the smaller may lack.
-pub fn touched_roots(db: &Database, project: &Project, edit: &Edit) -> Vec<Root> {
-    let mut roots: Vec<Root> = Vec::new();
-    for choice in edit.files().flat_map(|file| project.all_roots(db, file)) {
-        if !roots.contains(&choice.root) {
-            roots.push(choice.root);
-        }
-    }
-    roots
+/// Every root that includes a file of the edit. Even one that is part of another is among them,
+/// since a name that the larger has, the smaller may lack.
+pub fn touched_roots(a: &Analysis, edit: &Edit) -> Result<Vec<Root>, Refused> {
+    let files: Vec<File> = edit.files().collect();
+    let search = a.db.interruptibly(&a.session.interrupt(), |db| a.project.roots_of(db, &files))?;
+    Ok(search.complete()?.into_iter().map(|choice| choice.root).collect())
 }
 
 /// A fork of the database with the edit made.
-pub fn edited(db: &Database, project: &Project, edit: &Edit) -> Result<Database, Refused> {
+pub fn edited(db: &Database, edit: &Edit) -> Result<Database, Refused> {
     let mut fork: Database = db.fork();
     for file in edit.files() {
         let refused = |why: &str| -> Refused { Refused::Because(format!("{} {why}", db.path(file).display())) };
-        if project.is_installed(db.path(file)) {
+        if td_project::is_installed(db, file) {
             return Err(refused("belongs to an installed LLVM, and is not yours to edit"));
         }
         let text: String = edit.applied(db, file).ok_or_else(|| refused("would need two edits in one place"))?;
@@ -134,12 +137,12 @@ impl Trial {
     }
 
     pub fn for_purpose(analysis: &mut Analysis, edit: &Edit, purpose: Purpose) -> Result<Trial, Refused> {
-        let db: Database = edited(analysis.db, analysis.project, edit)?;
+        let db: Database = edited(analysis.db, edit)?;
         analysis.session.run(analysis.db)?;
         let mut root: Root = analysis.session.root().clone();
         if db.walk(&root).missing().next().is_some() {
             // A new include may be in a folder that the root did not need before.
-            root = analysis.project.root_with(&db, &root.path, root.appended.clone());
+            root = analysis.project.root_again(&db, &root);
         }
         let mut session: Session = Session::new(root, purpose);
         session.set_interrupt(analysis.session.interrupt());

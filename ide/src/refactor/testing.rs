@@ -33,7 +33,7 @@ fn outcome(title: &str, source: &str) -> String {
     let db = fixture.workspace.db();
     let edited = |file| {
         let mut text = plan.edit.applied(db, file).unwrap();
-        plan.new_name.into_iter().for_each(|offset| text.insert(offset.into(), '‸'));
+        plan.new_name(file).into_iter().for_each(|name| text.insert(name.start().into(), '‸'));
         let name = db.path(file).file_name().unwrap().display();
         if file == fixture.file { text } else { format!("//- {name}\n{text}") }
     };

@@ -115,25 +115,10 @@ fn plan(request: &Request, fits: &[Fit]) -> Option<Plan> {
 
 /// Whether each `#ifdef` around the class is around the def as well.
 fn is_there_for(db: &td_eval::Database, class: Location, def: Location) -> bool {
-    let own: Vec<usize> = conditions_around(db, class);
-    own.is_empty() || (class.file == def.file && conditions_around(db, def).starts_with(&own))
-}
-
-/// The lines that open the conditional regions around a place, without include guards.
-fn conditions_around(db: &td_eval::Database, place: Location) -> Vec<usize> {
-    let text: std::sync::Arc<td_eval::Text> = db.text(place.file);
-    let mut open: Vec<(usize, Option<&str>)> = Vec::new();
-    for (number, line) in text.as_str()[..place.range.start().into()].lines().enumerate() {
-        let mut words = line.split_whitespace();
-        match (words.next(), open.last_mut()) {
-            (Some("#ifdef" | "#ifndef"), _) => open.push((number, words.next())),
-            (Some("#define"), Some((_, name))) if *name == words.next() => *name = None,
-            (Some("#else"), Some(last)) => *last = (number, Some("")),
-            (Some("#endif"), _) => _ = open.pop(),
-            _ => {}
-        }
-    }
-    open.into_iter().filter_map(|(number, name)| name.map(|_| number)).collect()
+    let conditions =
+        |place: Location| td_syntax::preprocess::conditions_at(db.text(place.file).as_str(), place.range.start());
+    let own = conditions(class);
+    own.is_empty() || (class.file == def.file && conditions(def).starts_with(&own))
 }
 
 impl<'a> Finder<'a> {
@@ -386,13 +371,13 @@ mod tests {
             "Use class `Imm`",
             &source,
             expect![[r#"
-            include "base.td"
-            class Imm<int w> : Op<w> { let Kind = "imm"; }
-            def A : Imm<8> {
-              // Why.
-              let Signed = 1;
-            }
-        "#]],
+                include "base.td"
+                class Imm<int w> : Op<w> { let Kind = "imm"; }
+                // Why.
+                def A : Imm<8> {
+                  let Signed = 1;
+                }
+            "#]],
         );
     }
 
@@ -508,5 +493,11 @@ mod tests {
         let shown: Vec<_> =
             found.iter().map(|each| (fixture.show(each.def), each.class.as_str(), each.lines)).collect();
         assert_eq!(shown, [("main.td:3: def «A» : C { let X = 1; }".to_owned(), "D", 1)]);
+    }
+
+    #[test]
+    fn sees_a_directive_after_a_comment() {
+        let source = "/* optional */ #ifndef X\nclass Imm<int w> : Op<w> { let Kind = \"imm\"; }\n#endif\ndef ‸A : Op<8> { let Kind = \"imm\"; }";
+        check_not_offered("Use class", &with_base(source));
     }
 }

@@ -48,7 +48,7 @@ pub fn flags(a: &Analysis) -> Result<Arc<Flags>, Interrupted> {
     if unpaired.ranges.is_empty() {
         return Ok(unpaired);
     }
-    let files: Vec<File> = a.project.headers(a.db, &a.session.root().path);
+    let files: Vec<File> = a.project.headers(a.db, a.db.file(&a.session.root().path));
     let texts: Texts = files.into_iter().filter_map(|file| Some((file, file.content(a.db).clone().ok()?))).collect();
     let paired: Arc<Paired> = a.cache.per_pass(a.session, || Ok(Paired::default()))?;
     let mut last: MutexGuard<_> = lock(&paired.0);

@@ -25,6 +25,11 @@ pub(super) fn of_record(a: &Analysis, record: Record) -> Result<Vec<Block>, Inte
         listed(label, defs.into_iter().map(|def| a.session.by_id(def).name().into_owned()).collect(), NAMES)
     };
     let mut lines: Vec<Option<Line>> = vec![registers.members(record.id).map(|set| members(&registers, set))];
+    for (mode, class) in td_isa::registers::wrappers::classes_by_mode(record) {
+        let mut line = vec![text("In "), code(mode.name()), text(" it is "), code(class.name()), text(". ")];
+        line.extend(registers.members(class.id).map(|set| members(&registers, set)).unwrap_or_default());
+        lines.push(Some(line));
+    }
     if let Some(class) = registers.class(record.id) {
         lines.push(defs("Superclasses:", registers.superclasses(class)));
         lines.push(defs("Subclasses:", registers.subclasses(class)));

@@ -1,11 +1,10 @@
 //! Work that has to see every root, and not only the one that a file is shown in.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashSet;
-use td_eval::{Database, File, Interrupted, Purpose, Root, Session, Walk};
-use td_project::Project;
+use td_eval::{Database, File, Inclusion, Interrupted, Purpose, Root, Session, Variant};
+use td_project::{Project, RootSearch};
 
 use super::Workspace;
 use crate::{Analysis, Cache};
@@ -17,22 +16,37 @@ const MOST_THREADS: usize = 4;
 pub type Progress<'a> = &'a (dyn Fn(usize, usize, &Root) + Sync);
 
 impl Workspace {
-    /// The roots that include `home`, other than the one that `file` is shown in. With `word`,
-    /// only as many as it takes to see every file that spells it.
-    pub fn other_roots_with(&mut self, file: File, home: File, word: Option<&str>) -> Vec<Root> {
-        let own: Root = self.choice(file).root;
-        let mut seen: FxHashSet<File> =
-            self.db.walk(&own).inclusions.iter().map(|inclusion| inclusion.variant.file).collect();
-        let mut adds_a_use = |root: &Root| -> bool {
-            let walk: Arc<Walk> = self.db.walk(root);
-            let unseen = walk.inclusions.iter().filter(|inclusion| !seen.contains(&inclusion.variant.file));
-            let adds: bool =
-                unseen.clone().any(|inclusion| word.is_none_or(|word| inclusion.text.as_str().contains(word)));
-            seen.extend(walk.inclusions.iter().map(|inclusion| inclusion.variant.file).filter(|_| adds));
-            adds
-        };
-        let roots = self.project.all_roots(&self.db, home).into_iter().map(|choice| choice.root);
-        roots.filter(|root| root.path != own.path && adds_a_use(root)).collect()
+    /// Every root that includes one of `files`.
+    pub fn roots_of(&self, files: &[File]) -> Result<RootSearch, Interrupted> {
+        self.db.interruptibly(&self.interrupt, |db| self.project.roots_of(db, files))
+    }
+
+    /// The roots that include one of `homes`, other than the one that `file` is shown in. With
+    /// `word`, only as many as it takes to see every file that spells it, with each set of macros.
+    pub fn other_roots_with(
+        &mut self,
+        file: File,
+        homes: &[File],
+        word: Option<&str>,
+    ) -> Result<RootSearch, Interrupted> {
+        let own = self.choice(file).root;
+        let mut search = self.roots_of(homes)?;
+        let mut seen: FxHashSet<Variant> =
+            self.db.walk(&own).inclusions.iter().map(|read| read.variant.clone()).collect();
+        search.roots.retain(|choice| {
+            let walk = self.db.walk(&choice.root);
+            let mut unseen = walk.inclusions.iter().filter(|read| !seen.contains(&read.variant));
+            let may_use = |read: &Inclusion| {
+                let active = || self.db.regions(&read.variant).active_parts(read.text.as_str());
+                word.is_none_or(|word| read.text.as_str().contains(word) && active().any(|part| part.contains(word)))
+            };
+            let adds_a_use = unseen.any(may_use);
+            if adds_a_use {
+                seen.extend(walk.inclusions.iter().map(|read| read.variant.clone()));
+            }
+            adds_a_use
+        });
+        Ok(search)
     }
 
     /// Runs `work` in each root, in their order. Those that are not in memory are evaluated side by

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use td_eval::{File, Location};
 use td_ide::{Analysis, Workspace};
-use td_project::{Overrides, Project};
+use td_project::{Overrides, Project, RealDisk};
 use td_syntax::TextSize;
 
 pub struct Fixture {
@@ -23,8 +23,9 @@ pub struct Fixture {
 impl Fixture {
     pub fn new(source: &str) -> Fixture {
         let guard = tempfile::tempdir().unwrap();
-        let project = Project::new(&[guard.path().to_owned()], Overrides::default());
-        let folder = project.folders()[0].clone();
+        let db = RealDisk::database();
+        let folder = guard.path().canonicalize().unwrap();
+        let project = Project::new(std::slice::from_ref(&folder), Overrides::default());
         let source = if source.trim_start().starts_with("//- ") {
             source.trim_start().to_owned()
         } else {
@@ -37,9 +38,8 @@ impl Fixture {
             std::fs::write(folder.join(name), text.replace('‸', "")).unwrap();
         }
         let (name, text) = files.iter().find(|(_, text)| text.contains('‸')).unwrap_or(&files[0]);
-        let mut workspace = Workspace::new(project, Default::default());
-        let file = workspace.db().file(&folder.join(name));
-        workspace.set_text(file, text.replace('‸', ""));
+        let mut workspace = Workspace::new(db, project, Default::default());
+        let file = workspace.set_text(&folder.join(name), text.replace('‸', ""));
         Fixture { workspace, file, offset: TextSize::new(text.find('‸').unwrap_or(0) as u32), folder, _guard: guard }
     }
 

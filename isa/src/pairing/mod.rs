@@ -51,6 +51,8 @@ pub enum Role {
     Shift,
     /// The range's bits, in place or moved down to bit 0. For a flag, its bit.
     Mask,
+    /// The bits of the range and of whole ranges next to it, which add this many below and above.
+    JointMask { below: u32, above: u32 },
     /// A def's number, which C++ keeps moved up by this many bits.
     Value { shift: u32 },
 }
@@ -119,6 +121,7 @@ impl Flags {
     /// Finds the constants of the ranges and of their values.
     pub fn pair(&mut self, session: &Session, constants: &[Constant]) -> Result<(), Interrupted> {
         ranges::pair(&mut self.ranges, constants);
+        ranges::join_masks(&mut self.ranges);
         let candidates: values::Candidates = values::Candidates::new(constants);
         for range in &mut self.ranges {
             session.check_interrupt()?;

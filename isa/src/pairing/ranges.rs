@@ -63,6 +63,25 @@ pub(super) fn pair(ranges: &mut [FlagsRange], constants: &[Constant]) {
     }
 }
 
+/// Lets a mask agree that covers its range and whole ranges next to it, as C++ that reads two fields at once has.
+pub(super) fn join_masks(ranges: &mut [FlagsRange]) {
+    let all: Vec<(FieldName, BitRange)> = ranges.iter().map(|range| (range.word, range.bits)).collect();
+    for range in ranges {
+        for pair in range.constants.iter_mut().filter(|pair| pair.role == Role::Mask && !pair.agrees()) {
+            let mask = pair.constant.value << (range.bits.low - pair.expected_shift);
+            let inside =
+                all.iter().filter(|(word, _)| *word == range.word).filter_map(|(_, bits)| bits.place(u64::MAX));
+            let tiled = inside.filter(|bits| bits & !mask == 0).fold(0, |all, bits| all | bits);
+            let span = BitRange { low: mask.trailing_zeros(), width: mask.count_ones().max(1) };
+            if tiled == mask && span.place(u64::MAX) == Some(mask) && span.common(range.bits) == Some(range.bits) {
+                pair.role =
+                    Role::JointMask { below: range.bits.low - span.low, above: span.high() - range.bits.high() };
+                pair.expected = pair.constant.value;
+            }
+        }
+    }
+}
+
 /// A loose likeness at another place is believed only where neither side has as good a suitor.
 fn is_unrivalled(ranges: &[FlagsRange], found: &Proposal, all: &[Proposal]) -> bool {
     let is_rival = |other: &&Proposal| -> bool {
@@ -103,6 +122,7 @@ impl FlagsRange {
         let told = |pair: &Pair| -> Option<u32> {
             match pair.role {
                 Role::Shift => u32::try_from(pair.constant.value).ok(),
+                Role::JointMask { .. } => None,
                 _ => Some(pair.constant.value.trailing_zeros()),
             }
         };

@@ -57,7 +57,10 @@ impl std::ops::Index<Reg> for Registers {
 
 /// Whether [`Registers`] has anything to say of the record.
 pub fn is_register_or_set(record: Record) -> bool {
-    record.is_a("Register") || record.is_a(TUPLES) || SET_FIELDS.iter().any(|(class, _)| record.is_a(class))
+    !wrappers::classes_by_mode(record).is_empty()
+        || record.is_a("Register")
+        || record.is_a(TUPLES)
+        || SET_FIELDS.iter().any(|(class, _)| record.is_a(class))
 }
 
 pub fn is_index(record: Record) -> bool {

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{Database, Diagnostic, File, Interrupted, Location, Root, Severity};
+use td_eval::{Database, Diagnostic, File, FileKind, Interrupted, Location, Root, Severity};
 use td_ide::render::counted;
-use td_ide::terminal::short_path;
+use td_ide::terminal::{printable, short_path};
 use td_ide::{Analysis, Workspace, lints};
-use td_project::{Choice, Found, Overrides, Project};
+use td_project::{Choice, Found, Overrides, Project, RealDisk};
 
 use formats::Format;
 
@@ -36,7 +36,7 @@ pub struct Options {
     #[arg(long)]
     no_hints: bool,
 
-    /// Look for includes here and nowhere else, as llvm-tblgen does. Without any, they are found
+    /// Look for includes here first, and then wherever they are found without it
     #[arg(short = 'I', value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     include_dirs: Vec<PathBuf>,
 
@@ -60,19 +60,22 @@ pub fn help() -> String {
 }
 
 pub fn run(options: &Options) -> ExitCode {
-    let paths: Vec<PathBuf> = match options.paths.iter().map(|path| files_at(path)).collect::<Result<Vec<_>, _>>() {
-        Ok(lists) => lists.concat(),
+    let db = RealDisk::database();
+    let overrides = Overrides {
+        include_dirs: options.include_dirs.clone(),
+        defines: options.defines.clone(),
+        ..Overrides::default()
+    };
+    let project = Project::new(&[], overrides).with_paths(&db, &options.paths);
+    let mut workspace = Workspace::new(db, project, Default::default());
+    let (files, choices) = match files_and_roots(&workspace, &options.paths) {
+        Ok(found) => found,
         Err(problem) => {
-            tell(&format!("error: {problem}\n"));
+            tell(&format!("error: {}\n", printable(&problem)));
             return ExitCode::from(MISUSE);
         }
     };
-    let mut workspace: Workspace = Workspace::new(project(options), Default::default());
-    let mut seen: FxHashSet<File> = FxHashSet::default();
-    let files: Vec<File> =
-        paths.iter().map(|path| workspace.db().file(path)).filter(|&file| seen.insert(file)).collect();
-    let choices: Vec<Choice> = roots(&workspace, &files);
-    let mut found: Vec<Diagnostic> = findings(&mut workspace, &choices, &files);
+    let mut found = findings(&mut workspace, &choices, &files);
     found.retain(|diagnostic| !options.no_hints || diagnostic.severity <= Severity::Warning);
     if print(options.format.render(workspace.db(), &found).as_bytes()).is_err() {
         return ExitCode::from(MISUSE);
@@ -100,46 +103,49 @@ fn tell(text: &str) {
     _ = io::stderr().write_all(text.as_bytes());
 }
 
-fn files_at(path: &Path) -> Result<Vec<PathBuf>, String> {
-    match std::fs::metadata(path) {
-        Err(error) => Err(format!("cannot read `{}`: {error}", short_path(path))),
-        Ok(metadata) if !metadata.is_dir() => Ok(vec![path.to_owned()]),
-        Ok(_) => Some(td_project::td_files(path))
-            .filter(|files| !files.is_empty())
-            .ok_or_else(|| format!("there is no .td file in `{}`, other than any that git ignores", short_path(path))),
+fn files_at(db: &Database, path: &Path) -> Result<Vec<File>, String> {
+    let file = db.file(path);
+    match file.kind(db) {
+        FileKind::Absent | FileKind::Link => {
+            Err(format!("cannot read `{}`: there is no such file or folder", short_path(path)))
+        }
+        FileKind::File | FileKind::Other => Ok(vec![file]),
+        FileKind::Folder => match td_project::td_files(db, file) {
+            Ok(files) if files.is_empty() => {
+                Err(format!("there is no .td file in `{}`, other than any that git ignores", short_path(path)))
+            }
+            listed => listed.map_err(|cut_short| cut_short.to_string()),
+        },
     }
 }
 
-/// Each folder counts as open in an editor, with the checkout around it.
-fn project(options: &Options) -> Project {
-    let (include_dirs, defines): (Vec<PathBuf>, Vec<String>) = (options.include_dirs.clone(), options.defines.clone());
-    let mut project: Project = Project::new(&[], Overrides { include_dirs, defines, llvm_version: None });
-    let db: Database = project.database();
-    let folders = options.paths.iter().filter(|path| path.is_dir());
-    let tops: Vec<PathBuf> = folders.map(|folder| project.top_of(db.path(db.file(&folder.join("any.td"))))).collect();
-    project.set_folders(&tops);
-    project
-}
-
-/// Roots that cover the files between them, the largest first so that the threads end together.
-fn roots(workspace: &Workspace, files: &[File]) -> Vec<Choice> {
-    let db: &Database = workspace.db();
-    let files_of = |choice: &Choice| -> Vec<File> { files_of(db, &choice.root) };
-    let (mut choices, mut covered): (Vec<Choice>, FxHashSet<File>) = Default::default();
-    for &file in files {
+/// The files at `paths`, and the roots to check them in: every root that the build evaluates them
+/// in, the roots among them, and one more for each file that those leave out.
+/// The largest come first, so that the threads end together.
+fn files_and_roots(workspace: &Workspace, paths: &[PathBuf]) -> Result<(Vec<File>, Vec<Choice>), String> {
+    let (db, project) = (workspace.db(), workspace.project());
+    let mut wanted = FxHashSet::default();
+    let mut files = Vec::new();
+    for path in paths {
+        files.extend(files_at(db, path)?.into_iter().filter(|&file| wanted.insert(file)));
+    }
+    let mut choices = project.roots_of(db, &files).complete().map_err(|cut_short| cut_short.to_string())?;
+    // Any other root may be a test that is meant to fail.
+    choices.retain(|choice| choice.found.is_declared() || wanted.contains(&db.file(&choice.root.path)));
+    let mut covered: FxHashSet<File> = choices.iter().flat_map(|choice| files_of(db, &choice.root)).collect();
+    for &file in &files {
         if !covered.contains(&file) {
-            let choice: Choice = workspace.project().find_root(db, file);
-            covered.extend(files_of(&choice));
+            let choice = project.root_to_load(db, file);
+            covered.extend(files_of(db, &choice.root));
             choices.push(choice);
         }
     }
-    let size = |choice: &Choice| -> usize { files_of(choice).iter().map(|&file| db.text(file).as_str().len()).sum() };
-    choices.sort_by_cached_key(|choice| Reverse(size(choice)));
-    choices
+    choices.sort_by_cached_key(|choice| Reverse(db.walk(&choice.root).active_bytes));
+    Ok((files, choices))
 }
 
 fn files_of(db: &Database, root: &Root) -> Vec<File> {
-    db.walk(root).inclusions.iter().map(|inclusion| inclusion.variant.file).collect()
+    db.walk(root).files().collect()
 }
 
 /// Each finding once, by file and place.
@@ -159,7 +165,9 @@ fn findings(workspace: &mut Workspace, choices: &[Choice], files: &[File]) -> Ve
             short_path(Path::new(root.path.file_name().unwrap_or_default()))
         ))
     };
-    let in_each = workspace.in_roots(&roots, &progress, |a| in_root(a, how[a.session.root()], files, &roots));
+    let files: FxHashSet<File> = files.iter().copied().collect();
+    let by_file: FxHashMap<File, &Root> = roots.iter().map(|root| (workspace.db().file(&root.path), root)).collect();
+    let in_each = workspace.in_roots(&roots, &progress, |a| in_root(a, how[a.session.root()], &files, &by_file));
     redraw("");
     let mut seen: FxHashSet<(Location, &str, Option<String>)> = FxHashSet::default();
     let mut all: Vec<Diagnostic> = in_each.unwrap_or_default().concat();
@@ -171,17 +179,28 @@ fn findings(workspace: &mut Workspace, choices: &[Choice], files: &[File]) -> Ve
 }
 
 /// An error anywhere in the root is shown, since it spoils the files that were asked for.
-fn in_root(a: &mut Analysis, found: Found, files: &[File], roots: &[Root]) -> Result<Vec<Diagnostic>, Interrupted> {
+fn in_root(
+    a: &mut Analysis,
+    found: Found,
+    files: &FxHashSet<File>,
+    roots: &FxHashMap<File, &Root>,
+) -> Result<Vec<Diagnostic>, Interrupted> {
     let mut all: Vec<Diagnostic> = a.diagnostics(found)?;
     let is_settings = |file: File| -> bool { a.db.path(file).ends_with(td_project::SETTINGS_FILE) };
     all.retain(|it| {
         it.severity == Severity::Error || files.contains(&it.location.file) || is_settings(it.location.file)
     });
+    let own = files_of(a.db, a.session.root());
+    // A file that could not be checked passes only if the build is known to leave it alone.
+    for notice in all.iter_mut().filter(|it| it.code == "no-root") {
+        if !a.project.is_left_out_of_build(a.db, notice.location.file) {
+            notice.severity = Severity::Error;
+        }
+    }
     // Where one root includes another, that one's files are linted there alone.
-    let own: Vec<File> = files_of(a.db, a.session.root());
-    let inner = roots.iter().filter(|root| own.contains(&a.db.file(&root.path))).map(|root| files_of(a.db, root));
+    let inner = own.iter().filter_map(|file| roots.get(file)).map(|root| files_of(a.db, root));
     let theirs: FxHashSet<File> = inner.filter(|theirs| !theirs.contains(&own[0])).flatten().collect();
-    let linted: Vec<File> = files.iter().copied().filter(|file| !theirs.contains(file)).collect();
+    let linted: Vec<File> = own.iter().copied().filter(|file| files.contains(file) && !theirs.contains(file)).collect();
     all.extend(lints::run(a, found, &linted)?.into_iter().flatten().map(|finding| finding.diagnostic));
     Ok(all)
 }

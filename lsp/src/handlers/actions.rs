@@ -9,8 +9,10 @@ use td_ide::refactor::actions::{self, Action, Kind, Plan};
 use td_syntax::TextRange;
 use tower_lsp_server::gen_lsp_types as lsp;
 
-use crate::client::Progress;
+use crate::client::{Outgoing, Progress};
 use crate::state::{Answer, Refusal, State};
+
+const RESOLVED_PROPERTIES: &str = "/textDocument/codeAction/resolveSupport/properties";
 
 const KINDS: [(Kind, &str); 4] = [
     (Kind::QuickFix, "quickfix"),
@@ -20,12 +22,14 @@ const KINDS: [(Kind, &str); 4] = [
 ];
 
 /// What finds an action again, and tells whether its text is still the same.
-#[derive(Serialize, Deserialize)]
-struct Listed {
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Listed {
     uri: lsp::Uri,
     range: lsp::Range,
     title: String,
     text: String,
+    /// Its edit changes that text.
+    edits_it: bool,
 }
 
 pub fn capability() -> Value {
@@ -47,7 +51,9 @@ pub fn list(state: &mut State, params: lsp::CodeActionParams) -> Answer<Option<V
     let (uri, range): (lsp::Uri, lsp::Range) = (params.text_document.uri, params.range);
     let (file, mut shown): (File, Vec<Value>) = (state.file(&uri), Vec::new());
     for (kind, action) in actions_at(state, file, range, is_wanted)? {
-        let listed: Listed = Listed { uri: uri.clone(), range, title: action.title.clone(), text: digest(state, file) };
+        let edits_it = action.plan.as_ref().is_ok_and(|plan| plan.edit.files().any(|edited| edited == file));
+        let listed =
+            Listed { uri: uri.clone(), range, title: action.title.clone(), text: digest(state, file), edits_it };
         shown.extend(show(state, kind, &action, &listed)?);
     }
     serde_json::from_value(json!(shown)).map_err(|error| Refusal::Failed(error.to_string()))
@@ -56,20 +62,42 @@ pub fn list(state: &mut State, params: lsp::CodeActionParams) -> Answer<Option<V
 pub fn resolve(state: &mut State, mut unresolved: lsp::CodeAction) -> Answer<lsp::CodeAction> {
     let listed: Listed = serde_json::from_value(json!(unresolved.data))
         .map_err(|_| Refusal::Invalid("this action was not listed by tdlsp".to_owned()))?;
-    if state.workspace.poll() {
-        state.background.changed_elsewhere();
+    state.refused = None;
+    match edit_of(state, &listed) {
+        Ok((edit, command)) => {
+            unresolved.edit = Some(edit);
+            unresolved.command = serde_json::from_value(json!(command)).unwrap_or_default();
+            Ok(unresolved)
+        }
+        Err(Refusal::Failed(reason)) => {
+            // Editors hide the error of a resolve.
+            let message = format!("{} was not applied: {reason}", listed.title);
+            state.outbox.send(Outgoing::Warning(message.clone()));
+            state.refused = Some(listed);
+            Err(Refusal::Failed(message))
+        }
+        Err(other) => {
+            state.refused = Some(listed);
+            Err(other)
+        }
     }
-    let stale =
-        || -> Refusal { Refusal::Failed("the text has changed since this action was listed; ask for it again".into()) };
-    let file: File =
-        Some(state.file(&listed.uri)).filter(|&file| digest(state, file) == listed.text).ok_or_else(stale)?;
+}
+
+/// Finds a listed action again and proves it. Returns its edit, and the command that is to follow.
+fn edit_of(state: &mut State, listed: &Listed) -> Answer<(lsp::WorkspaceEdit, Option<Value>)> {
+    state.poll(td_eval::Poll::Everything);
+    let stale = || Refusal::Failed("the text has changed since it was listed; ask for it again".into());
+    let file = Some(state.file(&listed.uri)).filter(|&file| digest(state, file) == listed.text).ok_or_else(stale)?;
     let mut again = actions_at(state, file, listed.range, |_| true)?.into_iter().map(|(_, action)| action);
-    let action: Action = again.find(|action| action.title == listed.title).ok_or_else(stale)?;
-    unresolved.edit = Some(proven(state, file, &action).map_err(|refusal| match refusal {
-        Refusal::Failed(reason) => Refusal::Failed(format!("{} was not applied: {reason}", action.title)),
-        other => other,
-    })?);
-    Ok(unresolved)
+    let action = again.find(|action| action.title == listed.title).ok_or_else(stale)?;
+    let edit = proven(state, file, &action)?;
+    Ok((edit, action.plan.ok().and_then(|plan| afterwards(state, &plan, listed))))
+}
+
+/// Whether the editor has made the action's edit, as far as the server can tell.
+pub fn has_landed(state: &State, action: &Listed) -> bool {
+    state.refused.as_ref() != Some(action)
+        && !(action.edits_it && digest(state, state.file(&action.uri)) == action.text)
 }
 
 fn actions_at(
@@ -78,7 +106,7 @@ fn actions_at(
     range: lsp::Range,
     wanted: impl Fn(Kind) -> bool,
 ) -> Answer<Vec<(Kind, Action)>> {
-    if state.workspace.is_settings(file) {
+    if state.workspace.is_settings(file) || state.may_edit(file).is_err() {
         return Ok(Vec::new());
     }
     let range: TextRange = state.positions(file).text_range(range);
@@ -100,12 +128,15 @@ fn proven(state: &mut State, file: File, action: &Action) -> Answer<lsp::Workspa
 /// None for an action that is refused, if the client has no way to say why.
 fn show(state: &mut State, kind: Kind, action: &Action, listed: &Listed) -> Answer<Option<Value>> {
     let file: File = state.file(&listed.uri);
-    let resolves: bool = state.client.lists("/textDocument/codeAction/resolveSupport/properties", "edit");
+    let resolves: bool = state.client.lists(RESOLVED_PROPERTIES, "edit");
     let disables: bool = state.client.has("/textDocument/codeAction/disabledSupport");
     let mut shown: Value = json!({"title": action.title, "kind": kind_name(kind), "data": listed});
     if let Ok(plan) = &action.plan {
         shown["diagnostics"] = json!(plan.mends.as_ref().map(|error| [state.diagnostic(error)]));
-        shown["command"] = json!(afterwards(state, file, plan));
+        // Editors run a listed command even if the resolve fails, so it waits for that where it can.
+        if !(resolves && state.client.lists(RESOLVED_PROPERTIES, "command")) {
+            shown["command"] = json!(afterwards(state, plan, listed));
+        }
     }
     if resolves && (action.plan.is_ok() || (kind == Kind::QuickFix && !disables)) {
         return Ok(Some(shown));
@@ -120,15 +151,16 @@ fn show(state: &mut State, kind: Kind, action: &Action, listed: &Listed) -> Answ
 }
 
 /// The command for the editor to run once it has made the edit.
-fn afterwards(state: &State, file: File, plan: &Plan) -> Option<Value> {
-    let uri: lsp::Uri = state.uri(file)?;
+fn afterwards(state: &State, plan: &Plan, listed: &Listed) -> Option<Value> {
+    let (uri, file) = (&listed.uri, state.file(&listed.uri));
     if let Some(note) = &plan.note {
-        return Some(
-            json!({"title": "Say what is left", "command": "tdlsp.say", "arguments": [{"uri": uri, "message": note}]}),
-        );
+        let argument = json!({"uri": uri, "message": note, "after": listed});
+        return Some(json!({"title": "Say what is left", "command": "tdlsp.say", "arguments": [argument]}));
     }
-    let offset: td_syntax::TextSize = plan.new_name.filter(|_| state.client.has("/experimental/tablegenRename"))?;
-    let edited: String = plan.edit.applied(state.workspace.db(), file)?;
-    let position: lsp::Position = state.positions_in(td_eval::Text::new(edited).into()).position(offset);
-    Some(json!({"title": "Rename", "command": "tablegen.rename", "arguments": [{"uri": uri, "position": position}]}))
+    let range = plan.new_name(file).filter(|_| state.client.has("/experimental/tablegenRename"))?;
+    let edited = state.positions_in(td_eval::Text::new(plan.edit.applied(state.workspace.db(), file)?).into());
+    // The editor starts the rename only if it finds the name there.
+    let argument =
+        json!({"uri": uri, "position": edited.position(range.start()), "name": &edited.text.as_str()[range]});
+    Some(json!({"title": "Rename", "command": "tablegen.rename", "arguments": [argument]}))
 }

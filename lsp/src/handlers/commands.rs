@@ -20,6 +20,9 @@ struct Arguments {
     name: Option<String>,
     root: Option<PathBuf>,
     message: Option<String>,
+    key: Option<expansion::Key>,
+    /// The action whose edit must have been made.
+    after: Option<super::actions::Listed>,
 }
 
 type Command = fn(&mut State, File, Arguments) -> Answer<Value>;
@@ -48,7 +51,9 @@ pub fn execute(state: &mut State, params: lsp::ExecuteCommandParams) -> Answer<O
 }
 
 fn describe(state: &State, Choice { root, found }: Choice) -> Value {
-    let shown = |path: &PathBuf| -> String { state.workspace.project().as_opened(path).to_string_lossy().into_owned() };
+    let shown = |path: &PathBuf| -> String {
+        state.workspace.project().as_opened(state.workspace.db(), path).to_string_lossy().into_owned()
+    };
     json!({
         "root": shown(&root.path),
         "reason": found.describe(),
@@ -64,8 +69,11 @@ fn root(state: &mut State, file: File, _: Arguments) -> Answer<Value> {
 }
 
 fn roots(state: &mut State, file: File, _: Arguments) -> Answer<Value> {
-    let all: Vec<Choice> = state.workspace.project().all_roots(state.workspace.db(), file);
-    Ok(all.into_iter().map(|choice| describe(state, choice)).collect())
+    let search = state.workspace.roots_of(&[file])?;
+    if let Some(cut_short) = search.cut_short {
+        state.outbox.send(crate::client::Outgoing::Warning(format!("Roots may be missing: {cut_short}.")));
+    }
+    Ok(search.roots.into_iter().map(|choice| describe(state, choice)).collect())
 }
 
 fn switch_root(state: &mut State, file: File, arguments: Arguments) -> Answer<Value> {
@@ -80,17 +88,21 @@ fn expand(state: &mut State, file: File, arguments: Arguments) -> Answer<Value> 
     let offset: TextSize = state.positions(file).offset(arguments.position.unwrap_or_default());
     let mut a: Analysis = state.workspace.analysis(file);
     a.session.run(a.db)?;
-    let found: Option<Expansion> = match &arguments.name {
-        Some(name) => expansion::named(a.session, name, TextRange::empty(offset)),
-        None => expansion::expand(&mut a, file, offset)?,
+    let found: Option<Expansion> = match (&arguments.key, &arguments.name) {
+        (Some(key), _) => expansion::follow(&mut a, file, arguments.position.map(|_| offset), key)?,
+        (None, Some(name)) => expansion::named(a.session, name, TextRange::empty(offset)),
+        (None, None) => expansion::expand(&mut a, file, offset)?,
     };
-    Ok(found.map_or(Value::Null, |Expansion { title, text, anchor }| json!({"title": title, "text": text, "range": state.positions(file).range(anchor)})))
+    let Some(Expansion { title, text, anchor, key }) = found else { return Ok(Value::Null) };
+    Ok(json!({"title": title, "text": text, "range": state.positions(file).range(anchor), "key": key}))
 }
 
-/// Shows what an action has left to do. As a command, it comes only once the edit has been made.
+/// Shows what an action has left to do. Editors run it even if the edit was refused, and then it says nothing.
 fn say(state: &mut State, _: File, arguments: Arguments) -> Answer<Value> {
     let message: String = arguments.message.ok_or_else(|| Refusal::Invalid("a `message` is missing".to_owned()))?;
-    state.outbox.send(crate::client::Outgoing::Warning(message));
+    if arguments.after.is_none_or(|action| super::actions::has_landed(state, &action)) {
+        state.outbox.send(crate::client::Outgoing::Warning(message));
+    }
     Ok(Value::Null)
 }
 

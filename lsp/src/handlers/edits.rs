@@ -19,10 +19,22 @@ impl From<Refused> for Refusal {
 }
 
 impl State {
+    /// Refuses a buffer that only shows a text, such as that of an old revision.
+    pub fn may_edit(&self, file: File) -> Answer<()> {
+        match self.documents.of_file(file).filter(|document| !document.is_editable()) {
+            Some(view) => Err(Refusal::Failed(format!(
+                "this `{}:` buffer is no file on disk; edit the file itself",
+                view.uri.scheme()
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// Where the client allows, each open file's edits name its version, so that they cannot land on newer text.
     pub fn workspace_edit(&self, edit: &Edit) -> Answer<lsp::WorkspaceEdit> {
         let (mut versioned, mut plain): (Vec<Value>, Map<String, Value>) = (Vec::new(), Map::new());
         for file in edit.files() {
+            self.may_edit(file)?;
             let nameless = || -> Refusal {
                 Refusal::Failed(format!("the editor has no name for {}", self.workspace.db().path(file).display()))
             };

@@ -20,7 +20,7 @@ pub fn register(routes: Routes) -> Routes {
         .notification::<DidOpenTextDocumentNotification>(Effect::Waits, documents::open)
         .notification::<DidChangeTextDocumentNotification>(Effect::Overtakes, documents::change)
         .notification::<DidCloseTextDocumentNotification>(Effect::Waits, documents::close)
-        .notification::<DidSaveTextDocumentNotification>(Effect::Waits, documents::disk_changed)
+        .notification::<DidSaveTextDocumentNotification>(Effect::Waits, documents::saved)
         .notification::<DidChangeWatchedFilesNotification>(Effect::Waits, documents::disk_changed)
         .notification::<DidChangeWorkspaceFoldersNotification>(Effect::Waits, documents::folders_changed)
         .request::<DefinitionRequest>(navigation::definition)

@@ -23,9 +23,12 @@ pub fn definition(state: &mut State, params: lsp::DefinitionParams) -> Answer<Op
 pub fn references(state: &mut State, params: lsp::ReferenceParams) -> Answer<Option<Vec<lsp::Location>>> {
     let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
     let progress: Progress = state.outbox.progress("Finding references");
-    let found: Vec<Reference> = references::references(&mut state.workspace, file, offset, &|done, total, root| {
-        progress.root(done, total, root)
-    })?;
+    state.poll(td_eval::Poll::Everything);
+    let report = |done: usize, total: usize, root: &td_eval::Root| progress.root(done, total, root);
+    let (found, cut_short) = references::references(&mut state.workspace, file, offset, &report)?;
+    if let Some(cut_short) = cut_short {
+        state.outbox.send(crate::client::Outgoing::Warning(format!("References may be missing: {cut_short}.")));
+    }
     let wanted =
         found.iter().filter(|reference| params.context.include_declaration || reference.role != Role::Declares);
     Ok(Some(wanted.filter_map(|reference| state.location(reference.place)).collect()))

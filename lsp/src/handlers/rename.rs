@@ -1,6 +1,6 @@
 //! Rename and linked editing.
 
-use td_eval::File;
+use td_eval::{File, Poll};
 use td_ide::refactor::edit::Edit;
 use td_ide::refactor::operands;
 use td_ide::refactor::proof::Refused;
@@ -21,6 +21,7 @@ fn refusal(refused: Refused) -> Refusal {
 
 pub fn prepare(state: &mut State, params: lsp::PrepareRenameParams) -> Answer<Option<lsp::PrepareRenameResult>> {
     let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
+    state.may_edit(file)?;
     let found: Renamable = rename::prepare(&mut state.workspace.analysis(file), file, offset).map_err(refusal)?;
     Ok(Some(lsp::PrepareRenameResult::Range(state.positions(file).range(found.range))))
 }
@@ -28,9 +29,8 @@ pub fn prepare(state: &mut State, params: lsp::PrepareRenameParams) -> Answer<Op
 pub fn rename(state: &mut State, params: lsp::RenameParams) -> Answer<Option<lsp::WorkspaceEdit>> {
     let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
     // The edits of a file that is not open carry no version, so they must be for what is on disk now.
-    if state.workspace.poll() {
-        state.background.changed_elsewhere();
-    }
+    state.poll(Poll::Everything);
+    state.may_edit(file)?;
     let progress: Progress = state.outbox.progress("Renaming");
     let report = |done: usize, total: usize, root: &td_eval::Root| progress.root(done, total, root);
     let edit: Edit = rename::rename(&mut state.workspace, file, offset, &params.new_name, &report).map_err(refusal)?;
@@ -41,7 +41,7 @@ pub fn linked(state: &mut State, params: lsp::LinkedEditingRangeParams) -> Answe
     let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
     let ranges: Vec<TextRange> = operands::linked_ranges(&state.workspace.analysis(file), file, offset);
     let positions: Positions = state.positions(file);
-    Ok((ranges.len() > 1).then(|| lsp::LinkedEditingRanges {
+    Ok((ranges.len() > 1 && state.may_edit(file).is_ok()).then(|| lsp::LinkedEditingRanges {
         ranges: ranges.into_iter().map(|range| positions.range(range)).collect(),
         word_pattern: Some("[A-Za-z0-9_]+".to_owned()),
     }))

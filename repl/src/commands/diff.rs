@@ -21,9 +21,11 @@ pub const DIFF: Command = Command {
 fn since(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let root: &Path = prompt.loaded().ok_or("no file is loaded, so there is nothing to compare; see `:load`")?;
     let revision: &str = arguments.strip_prefix("--base").map_or(arguments, |rest| rest.trim_start_matches([' ', '=']));
-    Side::check(&prompt.db, &prompt.session, "what is loaded")?;
-    let base: Side = Side::at_revision(&prompt.project, root, if revision.is_empty() { "HEAD" } else { revision })?;
-    let old: Session = base.evaluate(prompt.interrupt.clone())?;
+    Side::check(&prompt.project, &prompt.db, &prompt.session, "what is loaded")?;
+    let revision = if revision.is_empty() { "HEAD" } else { revision };
+    let old_db = td_ide::changes::open_revision(root, revision)?;
+    let base = Side::at_revision(&prompt.project, &old_db, prompt.session.root(), revision);
+    let old: Session = base.evaluate(&prompt.project, prompt.interrupt.clone())?;
     let found: Diff = td_ide::diff::compare(&old, &prompt.session)?;
     let text =
         |detail: Detail| -> String { if found.is_empty() { diff::NOTHING.to_owned() } else { found.text(detail) } };

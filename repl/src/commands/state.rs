@@ -1,11 +1,9 @@
 //! The commands that load, forget, save and watch.
 
-use std::fs::OpenOptions;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use td_eval::File;
+use td_eval::{File, FileKind, Rewrite};
 use td_ide::render::counted;
 use td_ide::terminal::{self, short_path};
 
@@ -88,12 +86,13 @@ fn save(prompt: &mut Prompt, arguments: &str) -> Outcome {
         .into());
     }
     let (text, copies): (String, bool) = prompt.as_source(prompt.db.path(file).parent().unwrap_or(Path::new("")));
-    let opened: io::Result<std::fs::File> =
-        OpenOptions::new().write(true).create(true).truncate(true).create_new(!overwrite).open(&path);
-    opened.and_then(|mut out| out.write_all(text.as_bytes())).map_err(|error| match error.kind() {
-        io::ErrorKind::AlreadyExists => format!("`{0}` exists; `:save! {0}` overwrites it", path.display()),
-        _ => format!("cannot write `{}`: {error}", path.display()),
-    })?;
+    let real = prompt.db.path(file).to_owned();
+    let before = match prompt.db.disk().status(&real).kind {
+        FileKind::Absent => None,
+        _ if !overwrite => return Err(format!("`{0}` exists; `:save! {0}` overwrites it", path.display()).into()),
+        _ => Some(prompt.db.disk().read(&real).map_err(|error| format!("cannot write `{}`: {error}", path.display()))?),
+    };
+    prompt.write(&[Rewrite { path: real, before, after: text.into_bytes() }])?;
     let remark: &str = if copies { ", with a copy of the loaded files in which a statement was replaced" } else { "" };
     prompt.note(format!("saved {}{remark}", path.display()));
     if prompt.has_errors() {
@@ -124,7 +123,7 @@ fn unwatch(prompt: &mut Prompt, expression: &str) -> Outcome {
 }
 
 fn errors(prompt: &mut Prompt, _: &str) -> Outcome {
-    let found: Vec<td_eval::Diagnostic> = prompt.session.diagnostics();
+    let found: Vec<td_eval::Diagnostic> = prompt.diagnostics();
     let text: String = found.iter().map(|diagnostic| terminal::render(&prompt.db, diagnostic, false)).collect();
     let json: serde_json::Value = found.iter().map(|diagnostic| Notice::located(&prompt.db, diagnostic).json).collect();
     Ok(Reply::text(if found.is_empty() { "Nothing is wrong." } else { &text })

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::json;
-use td_eval::{Database, File, Record, RecordId, Text, Value};
+use td_eval::{Database, File, Record, RecordId, Rewrite, Text, Value};
 use td_ide::diff::Detail;
 use td_ide::explore::{glob_matches, some_of};
 use td_ide::refactor::edit::Edit;
@@ -12,7 +12,6 @@ use td_ide::refactor::operands::swap::{self, Holders, Swap, Swaps};
 use td_ide::refactor::proof::Refused;
 use td_ide::render::counted;
 use td_ide::terminal::short_path;
-use td_project::Rewrite;
 
 use super::{Command, required, select};
 use crate::prompt::Prompt;
@@ -146,7 +145,7 @@ fn staged(prompt: &Prompt, edit: &Edit) -> Result<Preview, String> {
     let db: &Database = &prompt.db;
     let rewrite = |file: File| -> Result<Rewrite, String> {
         on_disk(db, file)?;
-        Rewrite::new(db.path(file), &db.text(file), edit.replacements(file).iter().map(|own| (own.range, &*own.text)))
+        td_project::rewrite(db, file, edit.replacements(file).iter().map(|own| (own.range, &*own.text)))
     };
     let read = prompt.session.walk().inclusions.iter().map(|inclusion| inclusion.variant.file);
     Ok(Preview {
@@ -204,7 +203,7 @@ fn apply(prompt: &mut Prompt, _: &str) -> Outcome {
         let path: String = short_path(prompt.db.path(file));
         return Err(format!("nothing was written: `{path}` has changed since the preview; run `:swap` again").into());
     }
-    td_project::write_all(&preview.rewrites).map_err(|reason| format!("the swap was not applied: {reason}"))?;
+    prompt.write(&preview.rewrites).map_err(|reason| format!("the swap was not applied: {reason}"))?;
     let names: Vec<String> = prompt.preview.take().map(|preview| preview.names).unwrap_or_default();
     Ok(Reply::text(format!("wrote {}", names.join(", "))).with_json(json!({ "written": names })))
 }

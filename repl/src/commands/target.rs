@@ -131,6 +131,17 @@ fn members(prompt: &mut Prompt, set: &str) -> Outcome {
     };
     let a: Analysis = prompt.analysis();
     let registers: Arc<Registers> = target::registers(&a)?;
+    let by_mode =
+        a.session.val(value).as_record().map(td_isa::registers::wrappers::classes_by_mode).unwrap_or_default();
+    if !by_mode.is_empty() {
+        let (mut lines, mut modes) = (Vec::new(), Vec::new());
+        for (mode, class) in by_mode {
+            let names = target::member_names(&registers, &registers.evaluate(a.session, class.def())?);
+            lines.push(format!("{set} in {} is {}: {}", mode.name(), class.name(), names.join(" ")));
+            modes.push(json!({ "mode": mode.name(), "class": class.name(), "members": names }));
+        }
+        return Ok(Reply::text(lines.join("\n")).whole().with_json(json!({ "set": set, "modes": modes })));
+    }
     let members: Vec<Reg> = registers.evaluate(a.session, a.session.val(value))?;
     let names: Vec<String> = target::member_names(&registers, &members);
     let line: String = format!("{set}: {}", names.join(" "));

@@ -23,13 +23,16 @@ impl Prompt {
 
     /// Takes in the files that were saved, with one line on what that changed.
     pub fn look_for_saves(&mut self) -> Result<(), Failure> {
-        let mut saved: Vec<File> = self.project.poll(&mut self.db);
-        saved.extend(self.overlays.saved(&self.db, &self.program));
-        if saved.is_empty() {
+        let mut saved: Vec<File> = self.db.poll(td_eval::Poll::Quick);
+        let cut_files = self.overlays.saved(&self.db, &self.program);
+        if saved.is_empty() && cut_files.is_empty() {
             return Ok(());
         }
         self.interrupt.store(false, std::sync::atomic::Ordering::Relaxed);
-        saved.retain(|&file| self.session.walk().inclusion_of(file).is_some());
+        // A file may have been touched and not changed.
+        saved
+            .retain(|&file| self.session.walk().inclusion_of(file).is_some_and(|read| read.text != self.db.text(file)));
+        saved.extend(cut_files);
         if saved.is_empty() {
             return self.catch_up();
         }

@@ -6,11 +6,11 @@ mod redefine;
 mod save;
 mod statements;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use td_eval::{Database, Diagnostic, Disk, File, Purpose, Record, Root, Session, Severity, Unreadable, Value};
+use td_eval::{Database, Diagnostic, File, Poll, Purpose, Record, Rewrite, Root, Session, Severity, Unreadable, Value};
 use td_ide::diff::Census;
 use td_ide::terminal::short_path;
 use td_ide::{Analysis, Cache, explore};
@@ -60,7 +60,7 @@ impl Prompt {
         let mut session: Session = Session::new(Root::new(program::NO_FILE), Purpose::Interactive);
         session.set_interrupt(interrupt.clone());
         Prompt {
-            db: project.database(),
+            db: RealDisk::database(),
             project,
             session,
             cache: Cache::default(),
@@ -102,6 +102,11 @@ impl Prompt {
         Analysis { db: &self.db, project: &self.project, session: &mut self.session, cache: &self.cache }
     }
 
+    /// What is wrong in the loaded files and the inputs.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.project.diagnostics(&self.db, &self.session)
+    }
+
     /// The value of an expression, which lasts until the next one is evaluated. With `class`, it may
     /// name that class's fields, for [`Session::for_record`] to put in.
     pub fn evaluate(&mut self, text: &str, class: Option<&str>) -> Result<Value, Failure> {
@@ -124,6 +129,11 @@ impl Prompt {
             return Err(Failure::Usage);
         }
         Ok(explore::record(&self.session, name)?)
+    }
+
+    /// Writes all of the files or none. A signal to stop waits until that is done.
+    pub fn write(&self, rewrites: &[Rewrite]) -> Result<(), String> {
+        crate::signals::held_back(|| self.db.disk().write(rewrites))
     }
 
     /// Says something on standard error, apart from the reply.
@@ -149,10 +159,13 @@ impl Prompt {
 
     /// Starts afresh with the root that `path` belongs to.
     pub fn load(&mut self, path: &Path) -> Result<(), Failure> {
-        self.stale |= !self.project.poll(&mut self.db).is_empty();
-        let (root, remark): (PathBuf, Option<String>) = root_for(&self.project, &self.db, path)?;
+        self.stale |= !self.db.poll(Poll::Everything).is_empty();
+        let project = self.project.with_paths(&self.db, &[path]);
+        let (root, remark) = root_for(&project, &self.db, path)?;
+        // `:undo` may go back to a root that needs the earlier folders.
+        self.project = project.with_folders(&[self.project.folders(), project.folders()].concat());
         remark.into_iter().for_each(|remark| self.note(remark));
-        self.switch_to(Program::of(Some(root)))
+        self.switch_to(Program::of(Some(root.path)))
     }
 
     /// Forgets the inputs, and keeps the loaded file.
@@ -183,7 +196,7 @@ impl Prompt {
         let fresh: Vec<Diagnostic> = self.try_program(&self.program.clone(), true)?;
         self.met_errors |= fresh.iter().any(is_error);
         self.tell(&fresh);
-        (self.known, self.stale) = (self.session.diagnostics(), false);
+        (self.known, self.stale) = (self.diagnostics(), false);
         Ok(())
     }
 
@@ -196,7 +209,7 @@ impl Prompt {
         }
         self.session.run(&self.db)?;
         let mut known: Vec<&Diagnostic> = self.known.iter().rev().collect();
-        let mut fresh: Vec<Diagnostic> = self.session.diagnostics();
+        let mut fresh: Vec<Diagnostic> = self.diagnostics();
         fresh.retain(|new| {
             let same =
                 |old: &&Diagnostic| -> bool { old.location.file == new.location.file && old.message == new.message };
@@ -207,19 +220,19 @@ impl Prompt {
 }
 
 /// The root that a file belongs to, and a sentence that says so if it is another file.
-pub fn root_for(project: &Project, db: &Database, path: &Path) -> Result<(PathBuf, Option<String>), Failure> {
-    RealDisk::default().read(path).map_err(|unreadable| {
+pub fn root_for(project: &Project, db: &Database, path: &Path) -> Result<(Root, Option<String>), Failure> {
+    db.saved(db.file(path)).map_err(|unreadable| {
         let reason: &str = match &unreadable {
-            Unreadable::Absent if path.is_dir() => "it is a folder; name a .td file in it",
+            Unreadable::Absent if db.file(path).is_folder(db) => "it is a folder; name a .td file in it",
             Unreadable::Absent => "there is no such file",
             Unreadable::Refused(reason) => reason,
         };
         format!("cannot read `{}`: {reason}", path.display())
     })?;
-    let choice: Choice = project.find_root(db, db.file(path));
+    let choice: Choice = project.root_to_load(db, db.file(path));
     let (part, root): (&Path, &Path) = (db.path(db.file(path)), db.path(db.file(&choice.root.path)));
     let remark: String = format!("{} is included by {}, so that root is loaded", short_path(part), short_path(root));
-    Ok((root.to_owned(), (root != part).then_some(remark)))
+    Ok((choice.root.clone(), (root != part).then_some(remark)))
 }
 
 fn is_error(diagnostic: &Diagnostic) -> bool {

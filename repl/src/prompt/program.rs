@@ -7,8 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use td_eval::{Content, Database, Disk, File, Text};
-use td_project::RealDisk;
+use td_eval::{Content, Database, File, Text};
 use td_syntax::{FlatNode, FlatTree, SyntaxKind, TextRange, Token};
 
 /// The root when no file is loaded.
@@ -69,7 +68,7 @@ impl Program {
     pub fn original(&self, db: &Database, file: File) -> Content {
         match self.number_of(db, file) {
             Some(number) => Ok(Arc::new(Text::new(&*self.entries[&number]))),
-            None => RealDisk::default().read(db.path(file)),
+            None => db.saved(file),
         }
     }
 }

@@ -29,7 +29,7 @@ impl Prompt {
 
     /// Whether the root reads this file from the disk.
     pub fn is_loaded(&self, file: File) -> bool {
-        self.session.walk().inclusion_of(file).is_some() && self.db.path(file).is_file()
+        self.session.walk().inclusion_of(file).is_some() && file.is_on_disk(&self.db)
     }
 
     /// Whether an `include` of it would read something other than what is evaluated.

@@ -30,7 +30,7 @@ fn lock(shared: &Shared) -> MutexGuard<'_, Prompt> {
 
 pub fn run(prompt: Prompt, file: Option<&Path>) -> ExitCode {
     // While a line is edited Ctrl-C is a key; at any other time it is this signal.
-    let _ = signal_hook::flag::register(signal_hook::consts::SIGINT, prompt.interrupt.clone());
+    crate::signals::catch_interrupt(prompt.interrupt.clone());
     let shared: Shared = Arc::new(Mutex::new(prompt));
     let _ =
         writeln!(io::stdout(), "tdrepl {}. `:help` lists the commands, and Ctrl-D leaves.", env!("CARGO_PKG_VERSION"));

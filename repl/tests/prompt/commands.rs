@@ -142,3 +142,20 @@ fn an_encoding_is_printed_and_an_ascending_range_is_read_upwards() {
     .assert_eq(&folder.transcript(&["up.td"], "X.Inst\nX.Inst{3-0}\n:layout X.Inst\n"));
     assert!(folder.transcript(&[TOY], ":show ADD\n").contains("`:expand ADD` lists"));
 }
+
+#[test]
+fn a_class_by_hardware_mode_has_members_in_each() {
+    let folder = Folder::new();
+    folder.write(
+        "m.td",
+        "def add; class Register; def R0 : Register; def R1 : Register; def Narrow; def Wide;
+        class RegisterClass<dag d> { dag MemberList = d; } class HwMode; def M32 : HwMode; def M64 : HwMode;
+        def Low : RegisterClass<(add R0)>; def All : RegisterClass<(add R0, R1)>;
+        class RegClassByHwMode<list<HwMode> m, list<RegisterClass> c> { list<HwMode> Modes = m; list<RegisterClass> Objects = c; }
+        def Ptr : RegClassByHwMode<[M32, M64], [Low, All]>;",
+    );
+    assert_eq!(
+        folder.run(&["m.td", "-e", ":members Ptr"], "").out,
+        "Ptr in M32 is Low: R0\nPtr in M64 is All: R0 R1\n"
+    );
+}

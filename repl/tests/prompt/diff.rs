@@ -216,9 +216,8 @@ fn errors_give_status_2() {
     folder.commit();
     folder.write("new.td", "def A;");
     folder.write("bad.td", "def A : Nope;");
-    let cases: [&[&str]; 6] = [
+    let cases: [&[&str]; 5] = [
         &["absent.td"],
-        &["new.td"],
         &["new.td", "bad.td"],
         &["bad.td", "new.td"],
         &["--base", "nope", TOY],
@@ -315,4 +314,83 @@ fn a_shared_file_is_compared_in_every_root_that_includes_it() {
     let ran = folder.run(&["diff", "s.td"], "");
     assert!(ran.status == 1 && ran.out.contains("== r.td") && ran.out.contains("x: 1 -> 9"), "{}", ran.out);
     assert!(ran.err.contains("bad.td is not compared"), "{}", ran.err);
+}
+
+#[test]
+fn the_order_of_named_patterns_is_a_difference() {
+    let source = |first: &str, second: &str| {
+        format!(
+            "def add; class I {{ list<dag> Pattern = [(add)]; }} def {first} : I; def {second} : I; def x{first}; def x{second};"
+        )
+    };
+    check(
+        &source("FAST", "SLOW"),
+        &source("SLOW", "FAST"),
+        expect![[r#"
+        No record's values changed.
+        1 record moved in the order, which can decide between patterns:
+          ~ SLOW : I
+    "#]],
+    );
+}
+
+#[test]
+fn a_name_that_only_looks_anonymous_is_a_name() {
+    let source = |n: u8| format!("def; def; def; def ld_anonymous_{n}; def A {{ string S = \"anonymous_{n}\"; }}");
+    check(
+        &source(1),
+        &source(2),
+        expect![[r#"
+        1 record added:
+          + ld_anonymous_2
+        1 record removed:
+          - ld_anonymous_1
+        1 record changed:
+          A: S: "anonymous_1" -> "anonymous_2"
+    "#]],
+    );
+}
+
+#[test]
+fn each_side_finds_its_own_includes_and_roots() {
+    let folder = Folder::new();
+    folder.write("inc/c.td", "class Base;");
+    folder.write("lib/m.td", "include \"c.td\"\ndef a : Base;");
+    folder.write("lib/gone.td", "include \"c.td\"\ndef b : Base;");
+    folder.commit();
+    folder.git(&["mv", "inc", "headers"]);
+    assert_eq!(folder.run(&["diff", "lib/m.td"], "").status, 0);
+    folder.git(&["mv", "headers", "inc"]);
+    folder.git(&["rm", "-q", "lib/gone.td"]);
+    folder.write("lib/new.td", "def c;");
+    for (path, said) in [("lib/gone.td", "- b"), ("inc/c.td", "- b"), ("lib/new.td", "+ c")] {
+        let ran = folder.run(&["diff", path], "");
+        assert!(ran.status == 1 && ran.out.contains(said), "{path}: {}{}", ran.out, ran.err);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_that_cannot_be_written_keeps_the_old_file() {
+    let folder = Folder::new();
+    folder.write("mine.td", "def Precious;");
+    let script = format!("ulimit -f 0; exec '{}' -e 'def Other;' -e ':save! mine.td'", crate::TDREPL);
+    let output = std::process::Command::new("sh").args(["-c", &script]).current_dir(folder.path("")).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write"));
+    assert_eq!(folder.read("mine.td"), "def Precious;");
+    assert_eq!(folder.path("").read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn the_dump_modes_take_a_builds_flags() {
+    let folder = Folder::new();
+    folder.write("m.td", "include \"c d.td\"\n");
+    folder.write("c d.td", "def A;\n");
+    let args = ["-I.", "m.td", "--write-if-changed", "-no-warn-on-unused-template-args", "-o", "out", "-d", "out.d"];
+    assert_eq!(folder.run(&args, "").status, 0);
+    assert!(folder.read("out.d").starts_with("out: ") && folder.read("out.d").ends_with("c\\ d.td\n"));
+    let old = std::time::SystemTime::UNIX_EPOCH;
+    std::fs::File::options().write(true).open(folder.path("out")).unwrap().set_modified(old).unwrap();
+    assert_eq!(folder.run(&args, "").status, 0);
+    assert_eq!(folder.path("out").metadata().unwrap().modified().unwrap(), old);
 }

@@ -79,6 +79,10 @@ pub(super) fn range(p: &mut Parser) {
     if p.eat(Ellipsis) || p.eat(Minus) {
         value(p);
     } else if p.at(Int) {
+        // llvm-tblgen negates the number, and so takes `5 0` for `5-0`.
+        if crate::literal::integer(p.word()).is_some_and(|number| number > 0) {
+            p.report(p.range(), "expected `,` or `...` before this number");
+        }
         p.leaf(Literal);
     }
     p.close(node, Range);

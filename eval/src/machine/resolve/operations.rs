@@ -27,7 +27,7 @@ impl Machine {
                 }
                 changed | self.resolve_all(&mut operands[1..], r)
             }
-            Op::Cond if self.lazy_cond => self.resolve_lazy_cond(&mut operands, r),
+            Op::Cond if self.store.language.has_lazy_cond => self.resolve_lazy_cond(&mut operands, r),
             Op::Foreach | Op::Filter | Op::Sort | Op::Foldl => self.resolve_binder(node.op, &mut operands, r),
             Op::Cast | Op::Exists | Op::Instances => self.resolve_all(&mut operands, r) || r.mode.is_final,
             Op::Repr => {

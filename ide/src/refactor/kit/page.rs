@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use td_eval::{Database, File, Location, Text};
-use td_syntax::{SyntaxKind, TextRange, TextSize};
+use td_syntax::{SyntaxKind, TextRange, TextSize, preprocess};
 
 use super::{Line, Written};
 use crate::refactor::edit::Edit;
@@ -20,16 +20,8 @@ pub fn comments_in(text: &str) -> impl Iterator<Item = &str> {
     td_syntax::tokens(searched).filter(|token| token.kind.is_comment()).map(|token| text[token.range].trim_end())
 }
 
-fn directives_in(text: &str) -> impl Iterator<Item = usize> {
-    let is_directive = |&at: &usize| -> bool {
-        ["#ifdef", "#ifndef", "#else", "#endif", "#define"].iter().any(|word| text[at..].starts_with(word))
-            && text[..at].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| "\r\n".contains(last))
-    };
-    text.match_indices('#').map(|(at, _)| at).filter(is_directive)
-}
-
 pub fn has_directive(text: &str) -> bool {
-    directives_in(text).next().is_some()
+    text.contains('#') && preprocess::directives(text).next().is_some()
 }
 
 impl Page {
@@ -37,7 +29,8 @@ impl Page {
         let text: Arc<Text> = db.text(file);
         let first_end: &str = &text.as_str()[text.line(0).end().into()..];
         let eol: &str = ["\r\n", "\r"].into_iter().find(|eol| first_end.starts_with(eol)).unwrap_or("\n");
-        let directives: Vec<TextSize> = directives_in(text.as_str()).map(|at| TextSize::new(at as u32)).collect();
+        let directives: Vec<TextSize> =
+            preprocess::directives(text.as_str()).map(|found| found.range.start()).collect();
         Page { file, text, eol, directives }
     }
 
@@ -155,8 +148,12 @@ impl Page {
 
     /// Puts the comments of a range that is about to go, unless `kept` has them, above the statement at `statement`.
     pub fn rescue(&self, edit: &mut Edit, range: TextRange, kept: &str, statement: TextSize) {
-        for comment in comments_in(self.slice(range)).filter(|comment| !kept.contains(comment)) {
-            edit.insert(self.file, statement, format!("{comment}{}{}", self.eol, self.indent(statement)));
+        for comment in comments_in(self.slice(range)) {
+            if kept.contains(comment) {
+                edit.let_go(comment);
+            } else {
+                edit.insert(self.file, statement, format!("{comment}{}{}", self.eol, self.indent(statement)));
+            }
         }
     }
 
@@ -180,9 +177,22 @@ impl Page {
         }
     }
 
-    /// Takes lines out of a body, and makes an emptied body `;`. A line's comments go with it if `kept` has them.
+    /// Deletes a statement with its comments.
+    pub fn remove_statement(&self, edit: &mut Edit, statement: TextRange) {
+        let range = self.annotated(statement);
+        for comment in comments_in(self.slice(range)) {
+            edit.let_go(comment);
+        }
+        edit.delete(self.at(self.removal(range)));
+    }
+
+    /// Takes lines out of a body, and makes an emptied body `;`. Their comments go with them if
+    /// `kept` has them, and otherwise move above the def.
     pub fn drop_lines(&self, edit: &mut Edit, from: &Written, lines: &[&Line], kept: &str) {
-        let mut ranges: Vec<TextRange> = lines.iter().map(|line| self.with_comments_in(line, kept)).collect();
+        let mut ranges: Vec<TextRange> = lines.iter().map(|line| self.annotated(line.code.range())).collect();
+        for &range in &ranges {
+            self.rescue(edit, range, kept, from.code.range().start());
+        }
         ranges.sort_by_key(|range| range.start());
         ranges.dedup_by(|next, last| {
             let touch: bool = self.slice(TextRange::new(last.end(), next.start())).trim().is_empty();
@@ -202,14 +212,6 @@ impl Page {
             }
             _ => ranges.into_iter().for_each(|range| edit.delete(self.at(self.removal(range)))),
         }
-    }
-
-    fn with_comments_in(&self, line: &Line, kept: &str) -> TextRange {
-        let (own, all): (TextRange, TextRange) = (line.code.range(), self.annotated(line.code.range()));
-        let sides: [TextRange; 2] = [TextRange::new(all.start(), own.start()), TextRange::new(own.end(), all.end())];
-        let is_kept =
-            |&side: &TextRange| -> bool { comments_in(self.slice(side)).all(|comment| kept.contains(comment)) };
-        sides.into_iter().filter(is_kept).fold(own, TextRange::cover)
     }
 
     /// The comments above a line of a body, and the one after it.

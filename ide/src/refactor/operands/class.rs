@@ -58,7 +58,7 @@ fn plan(request: &Request, operand: &Operand, new: String) -> Plan {
             _ => false,
         }
     };
-    Plan::new(edit, intent).checked(move |before: &Session, after: &Session| agrees(before, after, [&old, &new], &name))
+    Plan::new(edit, intent).checked(move |before, after| agrees(before.session, after, [&old, &new], &name))
 }
 
 /// A parent may give the same operand its class too, and would then contradict the def.

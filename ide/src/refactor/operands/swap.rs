@@ -116,7 +116,8 @@ fn follows_from_a_swap(_: Of, change: Change) -> bool {
 
 fn elsewhere(a: &Analysis, edit: &Edit) -> Result<Vec<(Root, Diff)>, Refused> {
     let mut found: Vec<(Root, Diff)> = Vec::new();
-    for root in touched_roots(a.db, a.project, edit).into_iter().filter(|root| root.path != a.session.root().path) {
+    let is_own = |root: &Root| root.path == a.session.root().path && root.defines == a.session.root().defines;
+    for root in touched_roots(a, edit)?.into_iter().filter(|root| !is_own(root)) {
         let mut session: Session = Session::new(root.clone(), Purpose::Batch);
         session.set_interrupt(a.session.interrupt());
         let mut other: Analysis =

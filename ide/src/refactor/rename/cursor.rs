@@ -32,7 +32,7 @@ type Found = (Kind, TextRange, Location);
 pub fn prepare(a: &mut Analysis, file: File, offset: TextSize) -> Result<Renamable, Refused> {
     a.session.run(a.db)?;
     let (kind, range, seed): Found = found_at(a, file, offset)?;
-    if a.project.is_installed(a.db.path(seed.file)) {
+    if td_project::is_installed(a.db, seed.file) {
         let path: std::path::Display = a.db.path(seed.file).display();
         return Err(Refused::Because(format!("it is defined in {path}, which belongs to an installed LLVM")));
     }

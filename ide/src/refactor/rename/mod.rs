@@ -111,20 +111,18 @@ impl Rename<'_> {
     /// Each file that is to change may bring in more roots, and those more files.
     fn survey_all(&self, workspace: &mut Workspace, file: File, progress: Progress) -> Result<Survey, Refused> {
         let mut all: Survey = self.survey(&mut workspace.analysis(file), &[self.seed])?;
-        let mut done: Vec<Root> = vec![workspace.choice(file).root];
+        let mut done = FxHashSet::from_iter([workspace.choice(file).root]);
         let mut homes: FxHashSet<File> = FxHashSet::default();
         loop {
             let places: Vec<Location> = all.tied_to(self.seed);
-            let mut roots: Vec<Root> = Vec::new();
-            for home in places.iter().map(|place| place.file).filter(|&home| homes.insert(home)) {
-                roots.extend(workspace.other_roots_with(file, home, Some(self.old)));
-            }
+            let new_homes: Vec<File> =
+                places.iter().map(|place| place.file).filter(|&home| homes.insert(home)).collect();
+            let mut choices = workspace.other_roots_with(file, &new_homes, Some(self.old))?.complete()?;
             // Another root may switch on what these switch off.
-            for home in all.strangers(self, &places).map(|place| place.file).collect::<FxHashSet<File>>() {
-                roots.extend(workspace.project().all_roots(workspace.db(), home).into_iter().map(|choice| choice.root));
-            }
-            roots
-                .retain(|root| done.iter().all(|own| own.path != root.path).then(|| done.push(root.clone())).is_some());
+            let unexplained: FxHashSet<File> = all.strangers(self, &places).map(|place| place.file).collect();
+            choices.extend(workspace.roots_of(&Vec::from_iter(unexplained))?.complete()?);
+            let roots: Vec<Root> =
+                choices.into_iter().map(|choice| choice.root).filter(|root| done.insert(root.clone())).collect();
             if roots.is_empty() {
                 return Ok(all);
             }

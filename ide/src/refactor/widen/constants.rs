@@ -47,6 +47,11 @@ fn moved(range: &FlagsRange, bits: BitRange) -> impl Iterator<Item = Pair> {
         let expected: u64 = match pair.role {
             Role::Shift => return Pair { expected: bits.low.into(), ..pair.clone() },
             Role::Mask => bits.ones(),
+            Role::JointMask { below, above } => {
+                let expected_shift = expected_shift.saturating_sub(below);
+                let ones = BitRange { low: 0, width: below + bits.width + above }.ones();
+                return Pair { expected: ones << expected_shift, expected_shift, ..pair.clone() };
+            }
             Role::Value { .. } => pair.expected >> pair.expected_shift,
         };
         Pair { expected: expected.unbounded_shl(expected_shift), expected_shift, ..pair.clone() }

@@ -10,6 +10,7 @@
 
 mod constants;
 mod flows;
+mod proof;
 mod ranges;
 
 use td_eval::facts::Target;
@@ -129,8 +130,8 @@ impl<'a> Widening<'a> {
         let layouts: Layouts = Layouts::widened(self.session, &self.ranges, self.new)?;
         layouts.rewrite(&mut self.edit);
         let stale: Vec<constants::Stale> = constants::stale(request.a, &layouts);
-        let moves: Vec<ranges::Move> = layouts.moves(self.session);
-        let words: Vec<String> = moves.iter().map(|each| each.word.clone()).collect();
+        let moves = layouts.moves(request.a.db);
+        let words = moves.words.clone();
         let numbers: Vec<String> = names.clone();
         let intent = move |of: Of, change: Change| -> bool {
             let Change::Value(change) = change else { return false };
@@ -138,9 +139,8 @@ impl<'a> Widening<'a> {
                 change.old.as_ref().is_some_and(|old| old.contains("<error>") || old.contains("!cast<bit"));
             of == Of::Classes || was_spoilt || names.contains(&change.field) || words.contains(&change.field)
         };
-        let check = move |old: &Session, new: &Session| -> Result<(), String> {
-            ranges::keep_their_numbers(old, new, &numbers, &moves)
-        };
+        let check =
+            move |old: &crate::Analysis, new: &Session| proof::keeps_bits(old.db, old.session, new, &numbers, &moves);
         Ok((Plan::new(self.edit, intent).checked(check), stale))
     }
 }
@@ -244,6 +244,34 @@ mod tests {
               let TSFlags{4} = isCall;
             }
             The C++ now disagrees: DomainMask must become 7 << 1 (Flags.h:1); IsCall must become 1 << 4 (Flags.h:1)."#]],
+        );
+    }
+
+    #[test]
+    fn spares_a_range_that_is_written_another_way() {
+        let source = |range: &str| {
+            format!(
+                "defvar Hi = 4; defvar Lo = 3;\nclass I<bits<3> f> {{ bits<8> W = 0; let W{{{range}}} = 0; let W{{2-0}} = f; }}\ndef A : I<0>;\ndef B : I<‸8>;"
+            )
+        };
+        check(
+            "Widen `f` to 4 bits",
+            &source("3-4"),
+            expect![[r#"
+            defvar Hi = 4; defvar Lo = 3;
+            class I<bits<4> f> { bits<8> W = 0; let W{4-5} = 0; let W{3-0} = f; }
+            def A : I<0>;
+            def B : I<8>;"#]],
+        );
+        check(
+            "Widen `f` to 4 bits",
+            &source("Hi...Lo"),
+            expect!["refused: `W{2-0}` would overwrite `W{4-3}` in A; move that range first"],
+        );
+        check(
+            "Widen `f` to 4 bits",
+            "class I<bits<3> f> { bits<8> W = 8; let W{2-0} = f; }\ndef A : I<0>;\ndef B : I<‸8>;",
+            expect!["refused: it would overwrite `W{3}` of A, which is set with the whole of `W`"],
         );
     }
 }

@@ -2,10 +2,11 @@
 
 use td_eval::facts::Target;
 use td_eval::hir::{Assignment, ExprKind, Stmt, StmtKind};
-use td_eval::{Session, Val, Value};
-use td_isa::{BitRange, number_in};
+use td_eval::{Database, Session, Value};
+use td_isa::BitRange;
 
 use super::flows;
+use super::proof::Moves;
 use crate::refactor::edit::Edit;
 use crate::refactor::kit::{Code, Written};
 
@@ -20,17 +21,11 @@ pub struct Placed<'a> {
     holder: Code<'a>,
     pub old: BitRange,
     pub new: BitRange,
+    /// It is written from its lowest bit up, which turns its value round.
+    ascends: bool,
 }
 
 pub struct Layouts<'a>(pub Vec<Placed<'a>>);
-
-/// A range that has changed, in the records of a class.
-pub struct Move {
-    pub word: String,
-    class: Option<String>,
-    old: BitRange,
-    new: BitRange,
-}
 
 impl<'a> Layouts<'a> {
     /// An error says why there is no room.
@@ -41,7 +36,8 @@ impl<'a> Layouts<'a> {
         }
         let mut all: Vec<Placed> = words.into_iter().flat_map(|word| ranges_of(session, word)).collect();
         for code in lets {
-            let placed: Option<&mut Placed> = all.iter_mut().find(|placed| placed.code.location() == code.location());
+            let placed: Option<&mut Placed> =
+                all.iter_mut().find(|placed| placed.code.location() == code.location() && !placed.ascends);
             placed
                 .ok_or_else(|| format!("`{}` is no plain range of bits in a body; widen it by hand", code.text()))?
                 .new
@@ -54,7 +50,7 @@ impl<'a> Layouts<'a> {
     }
 
     pub fn rewrite(&self, edit: &mut Edit) {
-        for Placed { code, item, new, .. } in &self.0 {
+        for Placed { code, item, new, ascends, .. } in &self.0 {
             let range: &td_eval::hir::Range = &item.bits[0];
             let written: Code =
                 code.between(range.start.span.start, range.end.as_ref().unwrap_or(&range.start).span.end);
@@ -65,16 +61,25 @@ impl<'a> Layouts<'a> {
             } else {
                 "-"
             };
-            edit.replace(written.location(), new.to_string().replace('-', dash));
+            let text = if *ascends { format!("{}-{}", new.low, new.high()) } else { new.to_string() };
+            edit.replace(written.location(), text.replace('-', dash));
         }
     }
 
-    pub fn moves(&self, session: &Session) -> Vec<Move> {
-        let each = |placed: &Placed| -> Move {
-            let class: Option<String> = placed.class.map(|class| session.text(class).into_owned());
-            Move { word: placed.name().to_owned(), class, old: placed.old, new: placed.new }
-        };
-        self.0.iter().map(each).collect()
+    pub fn moves(&self, db: &Database) -> Moves {
+        let mut moves = Moves::default();
+        for placed in &self.0 {
+            if !moves.words.iter().any(|word| word == placed.name()) {
+                moves.words.push(placed.name().to_owned());
+            }
+            let mut bits: Vec<u32> = (placed.new.low..=placed.new.high()).collect();
+            if !placed.ascends {
+                bits.reverse();
+            }
+            let name = placed.code.token(placed.code.span.start + 1).location();
+            moves.bits.insert((db.path(name.file).to_owned(), name.range.start()), bits);
+        }
+        moves
     }
 }
 
@@ -110,14 +115,29 @@ fn placed<'a>(whole: Code<'a>, stmt: &'a Stmt, item: &'a Assignment, word: Targe
     let [range]: &[td_eval::hir::Range; 1] = (*item.bits).try_into().ok()?;
     let is_literal: bool =
         [Some(&range.start), range.end.as_ref()].into_iter().flatten().all(|end| matches!(end.kind, ExprKind::Int(_)));
-    let old: BitRange = BitRange::of_written(&session.range_numbers(whole.unit, &item.bits)).filter(|_| is_literal)?;
+    let mut bits = session.range_numbers(whole.unit, &item.bits);
+    let ascends = bits.len() > 1 && bits.is_sorted();
+    if ascends {
+        bits.reverse();
+    }
+    let old: BitRange = BitRange::of_written(&bits).filter(|_| is_literal)?;
     let holder: Written = Written::of(session, whole.unit, stmt)?;
     let parents = holder.parents.iter().filter_map(|call| session.class(call.name));
     let ancestors: Vec<Value> =
         parents.flat_map(|class| class.ancestors().iter().copied().chain([class.signature.name])).collect();
     let class: Option<Value> =
         matches!(stmt.kind, StmtKind::Class(_)).then(|| session.name(holder.label().text())).flatten();
-    Some(Placed { code: whole.part(item.span), item, word, class, ancestors, holder: holder.code, old, new: old })
+    Some(Placed {
+        code: whole.part(item.span),
+        item,
+        word,
+        class,
+        ancestors,
+        holder: holder.code,
+        old,
+        new: old,
+        ascends,
+    })
 }
 
 /// `all` is in the order of the old ranges. A range that overrides part of another keeps its place in that one.
@@ -145,30 +165,6 @@ fn push_up(session: &Session, all: &mut [Placed]) -> Result<(), String> {
             ));
         }
         changed.extend((own.new != own.old).then_some(index));
-    }
-    Ok(())
-}
-
-/// Holds each widened field, and each range that has moved, to the number that it had.
-pub fn keep_their_numbers(old: &Session, new: &Session, fields: &[String], moves: &[Move]) -> Result<(), String> {
-    for before in old.records().filter(|record| record.name_value().is_some()) {
-        let Some(after) = new.record(&before.name()) else { continue };
-        let changed =
-            |field: &str| -> String { format!("it would change the number in `{field}` of {}", before.name()) };
-        for field in fields {
-            let number: Option<i64> = before.get(field).and_then(Val::as_int);
-            (number.is_none() || number == after.get(field).and_then(Val::as_int))
-                .then_some(())
-                .ok_or_else(|| changed(field))?;
-        }
-        for each in moves.iter().filter(|each| {
-            before.get(&each.word).is_some() && each.class.as_ref().is_some_and(|class| before.is_a(class))
-        }) {
-            let number: Option<u64> = before.get(&each.word).and_then(|word| number_in(word, each.old));
-            let kept: bool =
-                number.is_none() || number == after.get(&each.word).and_then(|word| number_in(word, each.new));
-            kept.then_some(()).ok_or_else(|| changed(&format!("{}{{{}}}", each.word, each.old)))?;
-        }
     }
     Ok(())
 }

@@ -1,0 +1,21 @@
+//! Where the same text means something else in another version of LLVM.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Language {
+    /// The arguments of a parent multiclass are checked and converted like any others.
+    pub converts_parent_arguments: bool,
+    /// A `!cond` or `!foldl` of type `bit` is its own bit 0, and so prints without `{0}`.
+    pub bit_is_its_own_bit: bool,
+    /// `!cond` leaves the cases after the chosen one alone.
+    pub has_lazy_cond: bool,
+}
+
+impl Language {
+    pub(crate) fn of(llvm_version: u32) -> Language {
+        Language {
+            converts_parent_arguments: llvm_version >= 23,
+            bit_is_its_own_bit: llvm_version >= 23,
+            has_lazy_cond: llvm_version >= 24,
+        }
+    }
+}

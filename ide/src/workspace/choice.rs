@@ -1,0 +1,59 @@
+//! The root that each file is shown in. It depends on the files and on which of them are open, and
+//! never on what was open before, so that a running server chooses as a fresh one would.
+
+use std::path::Path;
+
+use td_eval::File;
+use td_project::{Choice, Found};
+
+use super::Workspace;
+
+impl Workspace {
+    /// The root that `file` is shown in, and why.
+    pub fn choice(&mut self, file: File) -> Choice {
+        if self.choices.0 != self.db.revision() {
+            self.choices = (self.db.revision(), Default::default());
+        }
+        if let Some(known) = self.choices.1.get(&file) {
+            return known.clone();
+        }
+        let choice = self.choose(file);
+        self.choices.1.insert(file, choice.clone());
+        choice
+    }
+
+    fn choose(&mut self, file: File) -> Choice {
+        for path in self.preferred.iter().rev() {
+            let choice = Choice { root: self.project.root(&self.db, path), found: Found::Chosen };
+            if choice.includes(&self.db, file) {
+                return choice;
+            }
+        }
+        if let Some(choice) = self.project.fixed_root(&self.db, file) {
+            return choice;
+        }
+        // Someone who comes to a shared file from a back end wants to see it in that back end.
+        let open = self.open.iter().map(|open| open.file).take_while(|&other| other != file);
+        let earlier: Vec<File> = open.filter(|&other| !self.is_settings(other)).collect();
+        // Asking in this order keeps the recursion one level deep.
+        let choices: Vec<Choice> = earlier.into_iter().map(|other| self.choice(other)).collect();
+        match choices.into_iter().rfind(|choice| choice.includes(&self.db, file)) {
+            Some(choice) if self.db.file(&choice.root.path) == file => Choice { found: Found::Unincluded, ..choice },
+            Some(choice) if choice.found == Found::Unincluded => Choice { found: Found::Includer, ..choice },
+            Some(choice) => choice,
+            None => self.project.find_root(&self.db, file),
+        }
+    }
+
+    /// Shows `file`, and the other files that it includes, in the root at `path`.
+    pub fn switch_root(&mut self, file: File, path: &Path) -> Result<(), String> {
+        let root = self.project.root(&self.db, self.db.path(self.db.file(path)));
+        if self.db.walk(&root).inclusion_of(file).is_none() {
+            return Err(format!("{} does not include {}", path.display(), self.db.path(file).display()));
+        }
+        self.preferred.retain(|earlier| *earlier != root.path);
+        self.preferred.push(root.path);
+        self.choices.1.clear();
+        Ok(())
+    }
+}
