@@ -2,6 +2,8 @@
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Language {
+    /// The major version of LLVM.
+    pub version: u32,
     /// The arguments of a parent multiclass are checked and converted like any others.
     pub converts_parent_arguments: bool,
     /// A `!cond` or `!foldl` of type `bit` is its own bit 0, and so prints without `{0}`.
@@ -13,6 +15,7 @@ pub(crate) struct Language {
 impl Language {
     pub(crate) fn of(llvm_version: u32) -> Language {
         Language {
+            version: llvm_version,
             converts_parent_arguments: llvm_version >= 23,
             bit_is_its_own_bit: llvm_version >= 23,
             has_lazy_cond: llvm_version >= 24,

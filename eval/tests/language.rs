@@ -55,7 +55,7 @@ fn let_append_and_prepend() {
     let trip = "def seq;\nclass Trip { list<int> Stops = [2]; string Note = ?; dag Plan = (seq 1); int append = 0; }\n";
     let body = "let append Stops = [3]; let prepend Stops = [1]; let append Note = \"go\"; let append Plan = (seq 2); let append = 7;";
     check(
-        22,
+        23,
         &format!(
             "{trip}def Tour : Trip {{ {body} }}\nlet append Stops = [8], Note = \"n\" in let append Stops = [9] in def Loop : Trip;"
         ),
@@ -65,7 +65,7 @@ fn let_append_and_prepend() {
     "#]],
     );
     check(
-        22,
+        23,
         "def A { int n = 1; bits<2> b; let append n = 2; let append b{0} = 1; }",
         expect![[r#"
         A: <error>; <error>
@@ -78,7 +78,7 @@ fn let_append_and_prepend() {
 #[test]
 fn sort_switch_and_an_outer_let_with_braces() {
     check(
-        22,
+        23,
         "class R<int t> { int Time = t; }\ndef Ann : R<9>; def Bo : R<4>; def Cy : R<9>;\ndef Race { list<R> Order = !sort(r, [Cy, Ann, Bo], r.Time); list<string> S = !sort(s, [\"b\", \"a\"], s); }",
         expect![[r#"
         Ann: 9
@@ -88,7 +88,7 @@ fn sort_switch_and_an_outer_let_with_braces() {
     "#]],
     );
     check(
-        22,
+        23,
         "class Coin<int c> { string Name = !switch(c, 1: \"penny\", 5: \"nickel\", \"other\"); }\ndef Five : Coin<5>;\ndef Nine : Coin<9>;\ndefvar x = !switch(1, 2);",
         expect![[r#"
         Five: "nickel"
@@ -97,7 +97,7 @@ fn sort_switch_and_an_outer_let_with_braces() {
     "#]],
     );
     check(
-        22,
+        23,
         "class Reg { bits<4> Mask = 0; }\nlet Mask{1...0} = 0b10 in def New : Reg;\nlet Mask<1...0> = 0b10 in def Old : Reg;",
         expect![[r#"
         New: { 0, 0, 1, 0 }

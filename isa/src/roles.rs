@@ -13,13 +13,21 @@ pub fn makes_operands(session: &Session, class: &Class) -> bool {
 /// an alias, a compression and an MLIR rewrite.
 const PATTERN_FIELDS: [&str; 5] = ["Pattern", "PatternToMatch", "ResultInst", "Input", "sourcePattern"];
 
-/// Returns a test of whether a def holds a pattern. Of two patterns that match equally well, the earlier wins.
-pub fn holds_pattern(session: &Session) -> impl Fn(Record) -> bool + use<> {
+/// The classes whose defs are numbered or emitted in the order in which they are written.
+const ORDERED_CLASSES: [&str; 3] = ["ValueType", "Interface", "AttrOrTypeDef"];
+
+/// Returns a test of whether a def's place among the others shows in generated code. Of two patterns
+/// that match equally well, the earlier wins.
+pub fn has_significant_order(session: &Session) -> impl Fn(Record) -> bool + use<> {
     let fields: Vec<Value> = PATTERN_FIELDS.iter().filter_map(|name| session.name(name)).collect();
+    let ordered: rustc_hash::FxHashSet<_> =
+        ORDERED_CLASSES.iter().flat_map(|class| session.derived(class)).map(|record| record.id).collect();
     move |record| {
         let mut values = fields.iter().filter_map(|&name| record.field(name));
-        values
-            .any(|(_, value)| matches!(value.view(), View::Dag(_)) || value.items().any(|item| item.as_dag().is_some()))
+        ordered.contains(&record.id)
+            || values.any(|(_, value)| {
+                matches!(value.view(), View::Dag(_)) || value.items().any(|item| item.as_dag().is_some())
+            })
     }
 }
 

@@ -19,10 +19,18 @@ impl Project {
     /// What the session has to report, for the user to read.
     pub fn diagnostics(&self, db: &Database, session: &Session) -> Vec<Diagnostic> {
         let mut all = session.diagnostics();
+        let root = session.root();
+        let walk = session.walk();
+        let setup = self.setup_of(db, root);
+        all.retain(|found| {
+            found.code != "newer-syntax" || (setup.is_version_known && !is_installed(db, found.location.file))
+        });
+        if !self.builds_of(db, db.file(&root.path)).is_empty() {
+            all.extend(guessed_includes(db, setup, walk));
+        }
         if !all.iter().any(is_error) {
             return all;
         }
-        let (root, walk) = (session.root(), session.walk());
         let missing: rustc_hash::FxHashMap<Location, &str> =
             walk.missing().map(|(file, include)| (Location { file, range: include.operand }, &*include.path)).collect();
         for diagnostic in all.iter_mut().filter(|diagnostic| diagnostic.code == "include") {
@@ -31,7 +39,7 @@ impl Project {
             }
         }
         if !self.overrides.is_exact && !is_installed(db, db.file(&root.path)) {
-            blame_llvm(db, self.setup_of(db, root), walk, &mut all);
+            blame_llvm(db, setup, walk, &mut all);
         }
         all
     }
@@ -69,6 +77,33 @@ impl Project {
             places.join(", ")
         )
     }
+}
+
+/// A hint at the first include that each guessed folder serves, since the build may not look there.
+fn guessed_includes(db: &Database, setup: &Setup, walk: &Walk) -> Vec<Diagnostic> {
+    let mut hints = Vec::new();
+    for folder in &setup.guessed_folders {
+        let mut includes =
+            walk.inclusions.iter().flat_map(|from| from.includes.iter().map(|include| (from.variant.file, include)));
+        if let Some((file, include)) =
+            includes.find(|(_, include)| include.file == Some(db.file(&folder.join(&include.path))))
+        {
+            let message = format!(
+                "`{}` is taken from `{}`, which no build file near this root names; if that is right, add the folder to `include-dirs` in {SETTINGS_FILE}",
+                include.path,
+                folder.display()
+            );
+            let location = Location { file, range: include.operand };
+            hints.push(Diagnostic {
+                severity: Severity::Hint,
+                code: "guessed-include",
+                message,
+                location,
+                related: Vec::new(),
+            });
+        }
+    }
+    hints
 }
 
 fn is_error(diagnostic: &Diagnostic) -> bool {

@@ -52,6 +52,10 @@ pub(crate) struct Setup {
     pub installation: Option<Installation>,
     /// The version that the checkout is, or says that it is written for.
     pub tree_version: Option<u32>,
+    /// The root's version comes from the tree or its LLVM, and is not just the default.
+    pub is_version_known: bool,
+    /// The include folders that nothing but a search for a file's name has led to.
+    pub guessed_folders: Vec<PathBuf>,
 }
 
 impl Project {
@@ -161,10 +165,12 @@ impl Project {
 
     /// The folder of the user's own under which `wanted` is, for an include in the file `from` of the root at `home`.
     fn own_folder(&self, db: &Database, home: &Path, from: &Path, wanted: &str) -> Option<PathBuf> {
-        let is_own = |folder: &Path| {
-            let file = db.file(&folder.join(wanted));
-            file.is_file(db) && (!is_on_system(db, file) || is_on_system(db, db.file(home)))
-        };
+        self.usual_folder(db, home, from, wanted).or_else(|| self.guessed_folder(db, home, wanted))
+    }
+
+    /// Looks beside `from`, and in the folders above the root and their `include` folders.
+    fn usual_folder(&self, db: &Database, home: &Path, from: &Path, wanted: &str) -> Option<PathBuf> {
+        let is_own = |folder: &Path| has_own_file(db, home, &folder.join(wanted));
         if is_own(folder_of(from)) {
             return Some(folder_of(from).to_owned());
         }
@@ -179,9 +185,15 @@ impl Project {
                 return Some(folder);
             }
         }
+        None
+    }
+
+    /// Looks through the checkout for a file of that name.
+    fn guessed_folder(&self, db: &Database, home: &Path, wanted: &str) -> Option<PathBuf> {
         if is_on_system(db, db.file(home)) {
             return None;
         }
+        let is_own = |folder: &Path| has_own_file(db, home, &folder.join(wanted));
         let name = Path::new(wanted).file_name()?;
         let extents = self.own_extents(db, folder_of(home), Effort::Quick);
         let own = extents.iter().flat_map(|&extent| -> Vec<&Listed> {
@@ -195,6 +207,12 @@ impl Project {
         let ignored = extents.iter().flat_map(|&extent| listing::ignored(db, extent).named(name));
         nearest_folder(own, home, wanted, is_own).or_else(|| nearest_folder(ignored, home, wanted, is_own))
     }
+}
+
+/// Whether there is a file at `path` that belongs to whoever the root at `home` belongs to.
+fn has_own_file(db: &Database, home: &Path, path: &Path) -> bool {
+    let file = db.file(path);
+    file.is_file(db) && (!is_on_system(db, file) || is_on_system(db, db.file(home)))
 }
 
 /// The folder under which one of `namesakes` has the path `wanted`; of several, the nearest to `home`.
@@ -241,7 +259,13 @@ fn setup(db: &dyn Db, project: Project, file: File, build: Option<Build>, append
         }
     }
     let checkout_version = version::of_checkout(db, folder_of(&home));
-    let mut setup = Setup { root, installation: None, tree_version: stated_version.or(checkout_version) };
+    let mut setup = Setup {
+        root,
+        installation: None,
+        tree_version: stated_version.or(checkout_version),
+        is_version_known: false,
+        guessed_folders: Vec::new(),
+    };
     if !overrides.is_exact {
         Search { db, project: &project, home: &home, setup: &mut setup }.run();
     }
@@ -249,8 +273,21 @@ fn setup(db: &dyn Db, project: Project, file: File, build: Option<Build>, append
     let installed = setup.installation.as_ref().and_then(|installation| installation.version);
     if let Some(version) = stated_version.or_else(included).or(installed).or(checkout_version) {
         setup.root.llvm_version = version;
+        setup.is_version_known = true;
     }
     setup
+}
+
+/// The missing includes that an installed LLVM may supply. It may not add to a project that the
+/// `own` folders hold a whole copy of, since the build does not mix the two either.
+fn lacking<'r>(db: &Database, reach: &'r Reach, own: &[PathBuf]) -> impl Iterator<Item = &'r str> + use<'r> {
+    let mut whole = Vec::new();
+    for (project, core_file) in installed::CORE_FILES {
+        if own.iter().any(|folder| db.file(&folder.join(project).join(core_file)).is_file(db)) {
+            whole.push(project);
+        }
+    }
+    reach.missing().filter(move |path| !whole.iter().any(|project| Path::new(path).starts_with(project)))
 }
 
 /// Adds folders to a root until its includes are found, or no folder helps.
@@ -274,7 +311,9 @@ impl Search<'_> {
             } else {
                 let known = wanted.len();
                 for project in PROJECTS {
-                    if !wanted.contains(&project) && reach.missing().any(|path| Path::new(path).starts_with(project)) {
+                    if !wanted.contains(&project)
+                        && lacking(db, reach, &own).any(|path| Path::new(path).starts_with(project))
+                    {
                         wanted.push(project);
                     }
                 }
@@ -294,7 +333,7 @@ impl Search<'_> {
 
     /// A further folder of the user's own that holds a file which is missing. Such a file also
     /// beats one that the installation has supplied.
-    fn next_own_folder(&self, reach: &Reach, own: &[PathBuf]) -> Option<PathBuf> {
+    fn next_own_folder(&mut self, reach: &Reach, own: &[PathBuf]) -> Option<PathBuf> {
         let db = self.db;
         let is_open = |path: &str, found: Option<File>| {
             found.is_none()
@@ -310,6 +349,9 @@ impl Search<'_> {
                 && let Some(folder) = self.project.own_folder(db, self.home, from, path)
                 && !own.contains(&folder)
             {
+                if self.project.usual_folder(db, self.home, from, path).is_none() {
+                    self.setup.guessed_folders.push(folder.clone());
+                }
                 return Some(folder);
             }
         }
@@ -319,7 +361,7 @@ impl Search<'_> {
     /// The one LLVM that has the most of the `wanted` projects. Of equals, that of the tree's version, or else the likeliest.
     fn choose_installation(&mut self, wanted: &[&str], reach: &Reach, own: &[PathBuf]) -> Option<Installation> {
         let db = self.db;
-        reach.missing().next()?;
+        lacking(db, reach, own).next()?;
         let folder = folder_of(self.home);
         self.setup.tree_version = (self.setup.tree_version)
             .or_else(|| own.iter().find_map(|folder| version::of_include_folder(db, folder)))
@@ -327,8 +369,7 @@ impl Search<'_> {
         let is_tree_version =
             |candidate: &Installation| candidate.version.is_some() && candidate.version == self.setup.tree_version;
         let supplies = |candidate: &Installation| {
-            reach
-                .missing()
+            lacking(db, reach, own)
                 .any(|path| candidate.include_dirs.iter().any(|folder| db.file(&folder.join(path)).is_file(db)))
         };
         let holds_root = |candidate: &Installation| installed::holds(db, candidate, self.home);

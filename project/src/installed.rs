@@ -11,6 +11,8 @@ use crate::{Project, real_path, text_of, version};
 
 /// The first parts of the paths by which an installation's files are included.
 pub(crate) const PROJECTS: [&str; 3] = ["llvm", "mlir", "clang"];
+/// For each project, a file that only a whole copy of it has. Others add their own files under these names.
+pub(crate) const CORE_FILES: [(&str, &str); 2] = [("llvm", "Target/Target.td"), ("mlir", "IR/OpBase.td")];
 /// Each of these points at `PREFIX/lib/cmake/NAME`, in an installation or a build tree.
 const PACKAGE_VARIABLES: [&str; 2] = ["MLIR_DIR", "LLVM_DIR"];
 const PREFIXES: [&str; 3] = ["/usr/local", "/usr", "C:/Program Files/LLVM"];

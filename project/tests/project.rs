@@ -350,3 +350,35 @@ fn a_replacement_of_the_same_size_and_time_is_noticed() {
     assert_eq!(db.poll(Poll::Quick), [file]);
     assert_eq!(db.text(file).as_str(), "new");
 }
+
+#[test]
+fn a_cmake_loop_gives_a_root_for_each_macro() {
+    let build = "set(LLVM_TARGET_DEFINITIONS m.td)\nforeach(d X Y)\n  tablegen(LLVM a.inc -gen-x -D${d})\nendforeach()";
+    assert_eq!(tree(&[("m.td", "def A;"), ("CMakeLists.txt", build)]).roots("m.td"), ["m.td -DX", "m.td -DY"]);
+}
+
+#[test]
+fn a_folder_that_is_only_guessed_for_a_built_root_gets_a_hint() {
+    let build = "set(LLVM_TARGET_DEFINITIONS m.td)\ntablegen(LLVM a.inc -gen-x)";
+    let tree = tree(&[("a/m.td", "include \"i.td\""), ("a/CMakeLists.txt", build), ("test/b/i.td", "def I;")]);
+    assert!(tree.messages("a/m.td")[0].contains("`i.td` is taken from"));
+}
+
+#[test]
+fn syntax_that_is_newer_than_a_known_version_gets_a_warning() {
+    let source = "class C { list<int> L = [1]; bit B = !match(\"a\", \"a\"); }\ndef A : C { let append L = [2]; }";
+    assert!(tree(&[("m.td", source)]).messages("m.td").is_empty());
+    let messages = tree(&[("m.td", source), ("tablegen.toml", "llvm-version = 19")]).messages("m.td");
+    assert!(messages[0].contains("`!match` needs LLVM 21") && messages[1].contains("`let append` needs LLVM 23"));
+}
+
+#[test]
+fn an_installation_does_not_fill_a_gap_in_the_checkouts_own_mlir() {
+    let tree = tree(&[
+        ("mlir/include/mlir/IR/OpBase.td", ""),
+        ("mlir/lib/m.td", "include \"mlir/IR/OpBase.td\"\ninclude \"mlir/Gone.td\""),
+        ("/usr/lib/llvm-22/include/mlir/IR/OpBase.td", ""),
+        ("/usr/lib/llvm-22/include/mlir/Gone.td", ""),
+    ]);
+    assert!(tree.messages("mlir/lib/m.td")[0].contains("cannot find `mlir/Gone.td`"));
+}

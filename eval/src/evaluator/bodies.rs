@@ -115,6 +115,9 @@ impl Evaluator<'_> {
     fn assignment(&mut self, item: &Assignment, field: Span, bits: Option<Vec<u32>>, value: Value) -> Let {
         let (field_site, value_site): (crate::Site, crate::Site) = (self.site(field), self.site(item.value.span));
         let value: Value = if bits.is_some() { value } else { Value::POISON };
+        if item.mode != LetMode::Replace {
+            self.require_version(Span::token(field.start - 1), "let ", 23);
+        }
         Let {
             field: self.intern(field),
             mode: item.mode,

@@ -81,7 +81,23 @@ impl Evaluator<'_> {
         if let Some(ty) = operation.ty.as_ref().filter(|_| !takes_type) {
             self.fail(ty.span, "operator", format!("`!{}` takes no type", op.info().name));
         }
+        self.require_version(Span::token(operation.span.start), "", op.first_version());
         (op.info().check)(self, &Written { op, operation, expected })
+    }
+
+    /// Warns of syntax that the root's LLVM does not have yet. The message quotes `keyword` and the span.
+    #[inline]
+    pub(super) fn require_version(&mut self, span: Span, keyword: &str, first_version: u32) {
+        let version = self.m.store.language.version;
+        if version < first_version {
+            let written = self.source.text(span);
+            let message =
+                format!("`{keyword}{written}` needs LLVM {first_version}, and this root is built with LLVM {version}");
+            let site = self.site(span);
+            let place = std::mem::replace(&mut self.m.place, site);
+            self.m.report(crate::Severity::Warning, "newer-syntax", message, crate::machine::problem::About::Nothing);
+            self.m.place = place;
+        }
     }
 
     /// Reports the name. For a removed operator, evaluation goes on with its successor.

@@ -99,6 +99,18 @@ impl Op {
         TABLE.iter().filter(|(_, operator)| !operator.name.is_empty()).map(|&(op, _)| op)
     }
 
+    /// The first LLVM that has it, or 0 for one that LLVM 17 has.
+    pub(crate) fn first_version(self) -> u32 {
+        match self {
+            Op::Repr => 18,
+            Op::Initialized | Op::ListFlatten => 20,
+            Op::Instances | Op::Match => 21,
+            Op::GetDagOpName | Op::SetDagOpName => 22,
+            Op::Sort | Op::Switch => 23,
+            _ => 0,
+        }
+    }
+
     pub fn named(name: &str) -> Option<Op> {
         Op::all().find(|op| op.info().name == name)
     }

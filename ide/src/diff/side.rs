@@ -22,7 +22,7 @@ pub(super) struct Entry<'a> {
     pub label: u64,
     pub parts: Parts,
     pub is_anonymous: bool,
-    /// Its place among the records, if it holds a pattern and so its place can matter.
+    /// Its place among the records, if that shows in generated code.
     pub pattern_rank: Option<usize>,
 }
 
@@ -40,7 +40,7 @@ impl<'a> Side<'a> {
         let session: &Session = digester.session;
         let (mut named, mut anonymous): (Vec<Entry>, Vec<Entry>) = (Vec::new(), Vec::new());
         let earlier: FxHashSet<UnitId> = session.units().take(skipped).map(|unit| unit.id).collect();
-        let holds_pattern = td_isa::roles::holds_pattern(session);
+        let has_significant_order = td_isa::roles::has_significant_order(session);
         for (rank, record) in session.records().filter(|record| !earlier.contains(&record.unit())).enumerate() {
             session.check_interrupt()?;
             let name: Cow<str> = record.name();
@@ -48,7 +48,7 @@ impl<'a> Side<'a> {
                 subject: Subject::Record(record),
                 label: if record.kind() == RecordKind::Named { digester.masked(&name) } else { 0 },
                 is_anonymous: digester.is_anonymous(record),
-                pattern_rank: (record.kind() != RecordKind::Instance && holds_pattern(record)).then_some(rank),
+                pattern_rank: (record.kind() != RecordKind::Instance && has_significant_order(record)).then_some(rank),
                 name,
                 parts: digester.record(record),
             };

@@ -40,7 +40,12 @@ impl Diff {
             }
         }
         let noun = if self.reordered.iter().all(|item| item.is_anonymous) { "anonymous record" } else { "record" };
-        out.items(&self.reordered, noun, "moved in the order, which can decide between patterns", '~');
+        let effect = if noun == "record" {
+            "can decide between patterns or change generated code"
+        } else {
+            "can decide between patterns"
+        };
+        out.items(&self.reordered, noun, &format!("moved in the order, which {effect}"), '~');
         out.lines.into_iter().map(|line| line + "\n").collect()
     }
 }

@@ -16,7 +16,11 @@ const FLAGS_VARIABLE: &str = "LLVM_TABLEGEN_FLAGS";
 /// A variable that is set from itself again and again could grow without end.
 const LONGEST_VALUE: usize = 16 << 10;
 
+/// How many calls a file's loops may be unrolled to.
+const MOST_CALLS: usize = 20_000;
+
 /// One call, as in `set(A b)`.
+#[derive(Clone)]
 pub(crate) struct Command {
     /// In lower case.
     pub name: String,
@@ -128,6 +132,31 @@ impl Variables {
     }
 }
 
+/// Repeats the body of a `foreach`, which is at the end of `pending`, once for each of its items.
+fn unroll(words: &[String], variables: &Variables, pending: &mut Vec<Command>, room: &mut usize) {
+    let (variable, items) = match words {
+        [variable, keyword, kind, lists @ ..] if keyword == "IN" && kind == "LISTS" => {
+            (variable, lists.iter().flat_map(|list| variables.get(list)).collect::<Vec<_>>())
+        }
+        [variable, keyword, _, items @ ..] if keyword == "IN" => (variable, items.iter().collect()),
+        [variable, items @ ..] => (variable, items.iter().collect()),
+        [] => return,
+    };
+    let mut depth = 1;
+    let end = pending.iter().rev().take(*room).position(|command| {
+        depth += i32::from(command.name == "foreach") - i32::from(command.name == "endforeach");
+        depth == 0
+    });
+    let calls = end.map_or(usize::MAX, |length| (length + 1) * items.len());
+    *room = room.saturating_sub(calls);
+    let Some(length) = end.filter(|_| *room > 0 && !items.is_empty()) else { return };
+    let body = pending.split_off(pending.len() - length);
+    for item in items.into_iter().rev() {
+        pending.extend_from_slice(&body);
+        pending.push(Command { name: "set".to_owned(), arguments: vec![variable.clone(), item.clone()] });
+    }
+}
+
 /// What the `CMakeLists.txt` in `folder` hands to generators.
 pub(super) fn builds(db: &Database, folder: &Path, text: &str) -> Vec<Build> {
     if !text.contains(".td") && !text.contains("add_mlir_") {
@@ -143,8 +172,14 @@ pub(super) fn builds(db: &Database, folder: &Path, text: &str) -> Vec<Build> {
     let mut builds = Vec::new();
     // The roots that were named, for the sake of those that a function of the project's own then uses.
     let mut named = Vec::new();
-    for command in commands(text) {
+    // The calls that are still to come, the next one last.
+    let mut pending: Vec<Command> = commands(text).into_iter().rev().collect();
+    let mut room = MOST_CALLS;
+    while let Some(command) = pending.pop() {
         let words = variables.run(&command);
+        if command.name == "foreach" {
+            unroll(&words, &variables, &mut pending, &mut room);
+        }
         let after_keyword =
             words.windows(2).find(|pair| pair[0] == "SOURCE" || pair[0] == "TD_FILE").map(|pair| &pair[1]);
         let build = match (command.name.as_str(), words.first()) {

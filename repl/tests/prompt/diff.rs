@@ -327,10 +327,10 @@ fn the_order_of_named_patterns_is_a_difference() {
         &source("FAST", "SLOW"),
         &source("SLOW", "FAST"),
         expect![[r#"
-        No record's values changed.
-        1 record moved in the order, which can decide between patterns:
-          ~ SLOW : I
-    "#]],
+            No record's values changed.
+            1 record moved in the order, which can decide between patterns or change generated code:
+              ~ SLOW : I
+        "#]],
     );
 }
 

@@ -101,7 +101,7 @@ impl Page {
         TextRange::new(above.last().unwrap_or(range.start()), end)
     }
 
-    /// A ruler ends a section's heading, which belongs to no one statement.
+    /// A ruler ends a section's heading, and a licence the file's, which belongs to no one statement.
     fn comment_above(&self, offset: TextSize) -> Option<TextSize> {
         let line: TextRange = self.line_above(offset).filter(|_| self.starts_line(offset))?;
         let content: &str = self.slice(line).trim();
@@ -110,7 +110,8 @@ impl Page {
             false if content.ends_with("*/") => TextSize::new(self.text()[..line.end().into()].rfind("/*")? as u32),
             false => return None,
         };
-        let is_ruler: bool = ["===", "-----", "/////"].iter().any(|ruler| content.contains(ruler));
+        let is_ruler: bool =
+            ["===", "-----", "/////", "Copyright", "SPDX-License"].iter().any(|ruler| content.contains(ruler));
         let is_deeper: bool = self.indent(start).len() > self.indent(offset).len() + 4;
         (self.starts_line(start) && !is_ruler && !is_deeper).then_some(start)
     }

@@ -181,3 +181,25 @@ pub fn declarations(session: &Session, variable: Target) -> Vec<(Code<'_>, Code<
     }
     found
 }
+
+/// The slices of a variable that take this bit of it, or may.
+pub fn slices_with_bit(session: &Session, variable: Target, bit: u32) -> Vec<Code<'_>> {
+    let mut slices = Vec::new();
+    for unit in units_with(session, variable) {
+        for name in session.facts(unit.id).names.iter().filter(|name| name.target == variable) {
+            let token = td_eval::hir::Span::token(name.token);
+            let Some(stmt) = unit.statement.stmt.around(token).last() else { continue };
+            for expr in crate::refactor::flow::around(stmt, token) {
+                if let td_eval::hir::ExprKind::BitSlice(slice) = &expr.kind
+                    && slice.value.span.end == token.end
+                {
+                    let bits = session.range_numbers(unit, &slice.ranges);
+                    if bits.is_empty() || bits.contains(&bit) {
+                        slices.push(Code { session, unit, span: expr.span });
+                    }
+                }
+            }
+        }
+    }
+    slices
+}

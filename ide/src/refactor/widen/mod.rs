@@ -31,6 +31,8 @@ struct Widening<'a> {
     new: u32,
     variables: Vec<Target>,
     ranges: Vec<Code<'a>>,
+    /// The values that take the new width.
+    widened: Vec<Code<'a>>,
     edit: Edit,
 }
 
@@ -48,8 +50,15 @@ fn action(request: &Request, error: &Diagnostic) -> Option<Action> {
     let old: u32 = if let TypeKind::Bits(width) = session.type_kind(misfit.ty) { width } else { 1 };
     let new: u32 =
         if misfit.number < 0 { 65 - misfit.number.leading_ones() } else { 64 - misfit.number.leading_zeros() };
-    let mut widening: Widening =
-        Widening { session, old, new, variables: Vec::new(), ranges: Vec::new(), edit: Edit::default() };
+    let mut widening: Widening = Widening {
+        session,
+        old,
+        new,
+        variables: Vec::new(),
+        ranges: Vec::new(),
+        widened: Vec::new(),
+        edit: Edit::default(),
+    };
     widening.spread(start.sink);
     let title: String = format!("Widen `{}` to {new} bits", session.text(misfit.name));
     Some(match widening.plan(request) {
@@ -82,7 +91,10 @@ impl<'a> Widening<'a> {
         }
         fed.sort_by_key(|value| value.unit.site(value.span));
         fed.dedup_by_key(|value| value.location());
-        fed.into_iter().for_each(|value| _ = self.pad(value));
+        for &value in &fed {
+            self.pad(value);
+        }
+        self.widened = fed;
     }
 
     /// An `int`, or `bits` of another width, takes the wider value as it is.
@@ -122,6 +134,15 @@ impl<'a> Widening<'a> {
     fn plan(mut self, request: &Request) -> Result<(Plan, Vec<constants::Stale>), String> {
         let mut names: Vec<String> = Vec::new();
         for &variable in &self.variables {
+            let is_left = |slice: &Code| self.widened.iter().all(|value| value.location() != slice.location());
+            if let Some(slice) = flows::slices_with_bit(self.session, variable, self.old - 1).into_iter().find(is_left)
+            {
+                let place = crate::doc::place_label(request.a.db, slice.location());
+                return Err(format!(
+                    "`{}` at {place} takes the bits in parts, and the new ones would land nowhere; widen it by hand",
+                    slice.text()
+                ));
+            }
             for (ty, name) in flows::declarations(self.session, variable) {
                 self.edit.replace(ty.location(), format!("bits<{}>", self.new));
                 names.push(name.text().to_owned());
@@ -272,6 +293,25 @@ mod tests {
             "Widen `f` to 4 bits",
             "class I<bits<3> f> { bits<8> W = 8; let W{2-0} = f; }\ndef A : I<0>;\ndef B : I<‸8>;",
             expect!["refused: it would overwrite `W{3}` of A, which is set with the whole of `W`"],
+        );
+    }
+
+    #[test]
+    fn is_withheld_where_slices_would_lose_the_new_bit() {
+        check(
+            "Widen `f` to 4 bits",
+            "
+            class I<bits<3> f> {
+              bits<8> Flags = 0;
+              bits<3> Form = f;
+              let Flags{1-0} = Form{1-0};
+              let Flags{5} = Form{2};
+            }
+            def B : I<‸8>;
+            ",
+            expect![
+                "withheld: `Form{2}` at main.td:5 takes the bits in parts, and the new ones would land nowhere; widen it by hand"
+            ],
         );
     }
 }
