@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use td_eval::{Database, Interrupted, NoDisk, Purpose, Root, Session};
+use td_eval::{Database, Interrupted, Purpose, Root, Session};
 
 /// Runaway input would take seconds to meet a limit.
 const PATIENCE: Duration = Duration::from_millis(100);
@@ -39,7 +39,7 @@ fn results(db: &mut Database, session: &mut Session, text: &str) -> Result<Vec<u
 fn compare(text: &str) -> Result<(), Interrupted> {
     let root: Root = Root { include_dirs: vec!["".into()], llvm_version: 22 + text.len() as u32 % 2, ..Root::new("a") };
     let (mut db, mut kept): (Database, Session) =
-        (Database::new(Arc::new(NoDisk)), Session::new(root.clone(), Purpose::Interactive));
+        (Database::in_memory(), Session::new(root.clone(), Purpose::Interactive));
     let dropped: usize = text.bytes().map(usize::from).sum::<usize>() % (text.lines().count() + 1);
     let before: String =
         text.split_inclusive('\n').enumerate().filter(|&(number, _)| number != dropped).map(|(_, line)| line).collect();
