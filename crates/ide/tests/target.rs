@@ -18,7 +18,7 @@ struct Target {
 }
 
 fn toy() -> Target {
-    Target::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/toy/Toy.td"), Overrides::default())
+    Target::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/toy/Toy.td"), Overrides::default())
 }
 
 impl Target {

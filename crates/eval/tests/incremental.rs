@@ -1,6 +1,6 @@
 //! After any edits, a session that has been kept says what a fresh one says.
 
-#[path = "../../tests/generator.rs"]
+#[path = "../../../tests/generator.rs"]
 mod generator;
 mod support;
 

@@ -60,7 +60,7 @@ impl Loaded {
 
 /// The name and text of each file in a folder of `tests/cases`.
 pub fn cases(folder: &str) -> Vec<(String, String)> {
-    let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/cases").join(folder).read_dir().unwrap();
+    let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases").join(folder).read_dir().unwrap();
     let mut cases: Vec<_> = entries
         .map(|entry| entry.unwrap().path())
         .map(|path| (path.file_name().unwrap().to_string_lossy().into_owned(), std::fs::read_to_string(&path).unwrap()))

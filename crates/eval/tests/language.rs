@@ -21,7 +21,7 @@ fn accepted_cases_give_their_records() {
         all.extend(format!("//- {name}\n").bytes());
         session.print_records(&mut all).unwrap();
     }
-    expect_file!["../../tests/cases/accept.txt"].assert_eq(&String::from_utf8(all).unwrap());
+    expect_file!["../../../tests/cases/accept.txt"].assert_eq(&String::from_utf8(all).unwrap());
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn rejected_cases_give_their_errors() {
         assert!(session.diagnostics().iter().any(|found| found.severity == Severity::Error), "{name}");
         format!("//- {name}\n{}", loaded.report(&session))
     };
-    expect_file!["../../tests/cases/reject.txt"]
+    expect_file!["../../../tests/cases/reject.txt"]
         .assert_eq(&cases("reject").into_iter().map(report).collect::<String>());
 }
 

@@ -4,7 +4,7 @@ use super::levels::LEVELS;
 use super::testing::{findings, fixture, report, shown};
 use super::{LINTS, Lint};
 
-const MANUAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/lints.md");
+const MANUAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/lints.md");
 const MARK: &str = "<!-- Made from ide/src/lints by `UPDATE_EXPECT=1 cargo test -p td-ide manual`. -->\n";
 
 fn entry(lint: &&Lint) -> String {
