@@ -5,6 +5,7 @@ import { mentionMlirOnce } from "./mlir";
 import { Prompts } from "./prompt";
 import { Roots } from "./roots";
 import { isSource, type Place, Server } from "./server";
+import { suggestSnippets } from "./snippets";
 import { cursor, positionOf } from "./source";
 import { SCHEME, Views } from "./views";
 
@@ -28,6 +29,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     command("sendToPrompt", (): Promise<void> => prompts.send()),
     command("restart", (): Promise<void> => server.restart()),
     command("rename", rename),
+    vscode.languages.registerCompletionItemProvider("tablegen", { provideCompletionItems: suggestSnippets }),
     ...keepViewsCurrent(server, views),
     ...keepRootCurrent(server, roots),
     ...keepServerCurrent(server),

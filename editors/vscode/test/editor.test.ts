@@ -20,11 +20,15 @@ const SOURCE = ".editor-group-container.active .view-lines";
 const VIEW = '.monaco-editor[data-uri^="tablegen-view:"] .view-lines';
 const TERMINAL = ".terminal-wrapper.active .xterm-rows";
 const NOTICES = ".notification-list-item-message";
+const SUGGESTIONS = ".suggest-widget.visible";
+const SUGGESTED = `${SUGGESTIONS} .monaco-list-row.focused .label-name`;
+
+const SETTINGS = path.join(folder, ".vscode/settings.json");
+const CORE = 'include "ToyCore.td"\n';
 
 const press = (key: string) => code.page.keyboard.press(key);
 const type = (text: string) => code.page.keyboard.type(text);
-const useServer = (server: string) =>
-  write(path.join(folder, ".vscode/settings.json"), JSON.stringify({ "tablegen.server.path": server }));
+const useServer = (server: string) => write(SETTINGS, JSON.stringify({ "tablegen.server.path": server }));
 
 /** Opens a file with the cursor at the start of `text`. */
 async function goTo(file: string, text: string) {
@@ -33,6 +37,39 @@ async function goTo(file: string, text: string) {
   const lines = source.slice(0, source.indexOf(text)).split("\n");
   await code.open(file, lines.length, (lines.at(-1)?.length ?? 0) + 1);
   await code.shows(ROOT, "Toy.td");
+}
+
+/** Opens a new root with the cursor on its last line, which is empty. */
+async function startRoot(file: string): Promise<void> {
+  write(path.join(folder, file), CORE);
+  await code.open(file, 2);
+}
+
+async function savesAs(file: string, wanted: string): Promise<void> {
+  await press("Control+s");
+  await eventually(() => assert.equal(fs.readFileSync(path.join(folder, file), "utf8"), wanted));
+}
+
+/** Types, and waits for the suggestion that Enter would take. Fast keys can leave no list, so the last is typed again. */
+async function typeUntil(text: string, suggestion: string): Promise<void> {
+  await type(text);
+  await eventually(async () => {
+    try {
+      await code.page.locator(SUGGESTED, { hasText: new RegExp(`^${suggestion}$`) }).waitFor({ timeout: 5_000 });
+    } catch (error) {
+      assert.equal(await code.text(SUGGESTED), "");
+      await press("Backspace");
+      await type(text.slice(-1));
+      throw error;
+    }
+  });
+}
+
+/** Asks for suggestions, since a list that is not there might only be late. */
+async function typeUnsuggested(text: string): Promise<void> {
+  await type(text);
+  await press("Control+Space");
+  await code.shows(SUGGESTIONS, "No suggestions.");
 }
 
 /** An empty extension with the name of LLVM's. */
@@ -127,6 +164,66 @@ test("an error comes and goes", async () => {
   await code.shows(PROBLEMS, /^\s*1\s/);
   await press("Backspace");
   await code.shows(PROBLEMS, /^\s*0\s/);
+});
+
+test("Enter after a whole word makes a new line", async () => {
+  await startRoot("Typed.td");
+  await code.shows(ROOT, "Typed.td");
+  await typeUnsuggested("def riscv_div");
+  await typeUntil("\n: SDNode", "SDNode");
+  await typeUnsuggested("\n;\ndef a");
+  await typeUntil("\n: SDNode;\nlet Size = 4 in", "in");
+  await typeUntil("\ndef DIV : Instruction", "Instruction");
+  await type("\n{ let Pattern = [(riscv_div a)]; }");
+  await typeUntil("\nforeach i = [1, 2] in", "in");
+  await typeUntil("\nif !eq(i, 1) then", "then");
+  await typeUntil("\ndef One;\nelse", "else");
+  await typeUntil("\ndef", "def");
+  await typeUnsuggested("\nas");
+  await type("\n;\n");
+  const typed = `def riscv_div
+: SDNode
+;
+def a
+: SDNode;
+let Size = 4 in
+def DIV : Instruction
+{ let Pattern = [(riscv_div a)]; }
+foreach i = [1, 2] in
+if !eq(i, 1) then
+def One;
+else
+def
+as
+;
+`;
+  await savesAs("Typed.td", CORE + typed);
+});
+
+test("Enter completes a part of a name, and a snippet where a statement starts", async () => {
+  await startRoot("Completed.td");
+  await code.shows(ROOT, "Completed.td");
+  await typeUntil("def A : Instr", "Instruction");
+  await typeUntil("\n; // first\npat", "pat");
+  await press("Enter");
+  await savesAs("Completed.td", `${CORE}def A : Instruction; // first\ndef : Pat<(source),\n          (result)>;`);
+});
+
+test("snippets work without the server", async (context) => {
+  await startRoot("Alone.td");
+  await code.shows(ROOT, "Alone.td");
+  const settings = fs.readFileSync(SETTINGS, "utf8");
+  context.after(() => write(SETTINGS, settings));
+  write(SETTINGS, JSON.stringify({ "tablegen.server.enabled": false }));
+  await code.page.locator(ROOT).waitFor({ state: "hidden" });
+  await typeUntil("defm", "defm");
+  await press("Enter");
+  await press("Escape");
+  await press("Home");
+  await press("Shift+End");
+  await code.run("Snippets: Surround with Snippet...");
+  await code.pick("Repeat statements");
+  await savesAs("Alone.td", `${CORE}foreach i = 0...7 in {\n  defm Name : Multiclass<>;\n}`);
 });
 
 test("a mistake in tablegen.toml is shown before it is saved", async () => {

@@ -18,7 +18,6 @@ const SETTINGS = {
   "editor.cursorBlinking": "solid",
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
-  "editor.quickSuggestions": { other: "off" },
   "files.autoSave": "off",
   "git.enabled": false,
   "terminal.integrated.gpuAcceleration": "off",
