@@ -15,8 +15,13 @@ export interface Root {
 export interface Listing {
   title: string;
   text: string;
-  /** The name in the source that an expansion belongs to. */
-  range?: lsp.Range;
+}
+
+export interface Expansion extends Listing {
+  /** The name in the source that it belongs to. */
+  range: lsp.Range;
+  /** What the server finds it again by. */
+  key: unknown;
 }
 
 export interface Place {
@@ -28,7 +33,7 @@ interface Commands {
   root: [{ uri: string }, Root];
   roots: [{ uri: string }, Root[]];
   switchRoot: [{ uri: string; root: string }, Root];
-  expand: [Place | { uri: string; name: string }, Listing | null];
+  expand: [{ uri: string; position?: lsp.Position; name?: string; key?: unknown }, Expansion | null];
   changes: [{ uri: string }, Listing];
 }
 

@@ -1,17 +1,19 @@
 // Read-only documents beside the source, which follow it as it is edited.
 
 import * as vscode from "vscode";
-import type { Listing, Place, Server } from "./server";
+import type { Expansion, Listing, Place, Server } from "./server";
 import { cursor, placeOf, positionOf } from "./source";
 
 /** Also the views' language, which is TableGen with long lines wrapped. */
 export const SCHEME: string = "tablegen-view";
 const PAUSE_MS: number = 150;
 
-/** An offset in a source file that moves with the text. */
+/** What finds an expansion again. */
 interface Anchor {
   uri: string;
-  offset: number;
+  key: unknown;
+  /** Where its name starts. It moves with the text, and is unknown once that is deleted or the file is closed. */
+  offset: number | undefined;
 }
 
 interface View {
@@ -35,17 +37,12 @@ export class Views implements vscode.TextDocumentContentProvider {
 
   async showExpansion(place: Place): Promise<void> {
     const file: vscode.Uri = vscode.Uri.parse(place.uri);
-    const found: Listing | null = await waitFor(this.server.ask("expand", place));
-    if (!found?.range) {
+    const found = await waitFor(this.server.ask("expand", place));
+    if (found === null) {
       throw new Error("No record is made here. Put the cursor on a def, a defm, a class or a record's name.");
     }
-    const offset: number = (await vscode.workspace.openTextDocument(file)).offsetAt(positionOf(found.range.start));
-    const anchor: Anchor = { uri: place.uri, offset };
-    const ask = async (): Promise<Listing | null> => {
-      const document: vscode.TextDocument = await vscode.workspace.openTextDocument(file);
-      return this.server.ask("expand", placeOf(document, document.positionAt(anchor.offset)));
-    };
-    await this.show(found, { ask, anchor });
+    const anchor = anchorOf(found, await vscode.workspace.openTextDocument(file));
+    await this.show(found, { ask: (): Promise<Listing | null> => this.expandAgain(anchor), anchor });
   }
 
   async showRecord(): Promise<void> {
@@ -102,8 +99,31 @@ export class Views implements vscode.TextDocumentContentProvider {
 
   forget(document: vscode.TextDocument): void {
     // Changing a document's language also reports it as closed.
-    if (document.isClosed) {
-      this.views.delete(document.uri.toString());
+    if (!document.isClosed) {
+      return;
+    }
+    this.views.delete(document.uri.toString());
+    for (const { anchor } of this.views.values()) {
+      if (anchor?.uri === document.uri.toString()) {
+        anchor.offset = undefined;
+      }
+    }
+  }
+
+  /** Moves the anchor to the answer. One that an edit overtakes is dropped, since it may be of another statement. */
+  private async expandAgain(anchor: Anchor): Promise<Expansion | null> {
+    const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(anchor.uri));
+    for (;;) {
+      const version = document.version;
+      const { uri, key, offset } = anchor;
+      const place = offset === undefined ? { uri } : placeOf(document, document.positionAt(offset));
+      const found = await this.server.ask("expand", { ...place, key });
+      if (document.version === version) {
+        if (found !== null) {
+          Object.assign(anchor, anchorOf(found, document));
+        }
+        return found;
+      }
     }
   }
 
@@ -137,10 +157,17 @@ export class Views implements vscode.TextDocumentContentProvider {
   }
 }
 
-function moved(offset: number, { rangeOffset, rangeLength, text }: vscode.TextDocumentContentChangeEvent): number {
-  return offset >= rangeOffset + rangeLength
-    ? offset + text.length - rangeLength
-    : Math.min(offset, rangeOffset + text.length);
+function anchorOf({ key, range }: Expansion, document: vscode.TextDocument): Anchor {
+  return { uri: document.uri.toString(), key, offset: document.offsetAt(positionOf(range.start)) };
+}
+
+function moved(offset: number | undefined, change: vscode.TextDocumentContentChangeEvent): number | undefined {
+  if (offset === undefined || offset < change.rangeOffset) {
+    return offset;
+  }
+  return offset < change.rangeOffset + change.rangeLength
+    ? undefined
+    : offset + change.text.length - change.rangeLength;
 }
 
 function waitFor<T>(answer: Promise<T>): Thenable<T> {

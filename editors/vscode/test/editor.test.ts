@@ -243,6 +243,31 @@ test("a lens opens an expansion, which follows its defm through edits", async ()
   await code.shows(VIEW, '"xadd $rd, $rs1, $rs2"');
 });
 
+test("an expansion stays with its statement when that is deleted, restored or moved on disk", async () => {
+  const file = path.join(folder, "Kept.td");
+  const pattern = (source: string): string => `def : Pat<(${source}), (set 2)>;\n`;
+  const root = (...sources: string[]): string => CORE + sources.map(pattern).join("");
+  write(file, root("add 1", "sub 1"));
+  await code.open("Kept.td", 2);
+  await code.run("TableGen: Show Record or Expansion");
+  await code.shows(VIEW, "(add 1)");
+  await press("Control+Shift+k");
+  await code.shows(VIEW, /Out of date/);
+  assert.match(await code.text(VIEW), /\(add 1\)/);
+  await press("Control+z");
+  await code.shows(VIEW, /^(?!.*Out of date).*\(add 1\)/s);
+  // A statement without a name is found after an edit only by its place.
+  await code.open("Kept.td", 2, 17);
+  await type("3");
+  await code.shows(VIEW, "(add 13)");
+  await savesAs("Kept.td", root("add 13", "sub 1"));
+  write(file, root("shl 1", "sub 1", "add 13", "or 1"));
+  await code.shows(VIEW, /^(?!.*Out of date)(?=.*anonymous_2).*\(add 13\)/s);
+  await code.open("Kept.td", 4, 18);
+  await type("4");
+  await code.shows(VIEW, "(add 134)");
+});
+
 test("a record is shown by its name", async () => {
   await code.open("Toy.td");
   await code.run("TableGen: Show Record by Name...");
