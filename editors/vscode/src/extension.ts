@@ -53,9 +53,15 @@ function command<A>(name: string, run: (argument: A) => Promise<void>): vscode.D
   });
 }
 
-async function rename({ uri, position }: Place): Promise<void> {
-  const at: vscode.Position = positionOf(position);
-  await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection: new vscode.Range(at, at) });
+/** Renames what a refactoring has made up. If its edit was not made, something else is there and is left alone. */
+async function rename({ uri, position, name }: Place & { name: string }): Promise<void> {
+  const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
+  const at = positionOf(position);
+  const word = document.getWordRangeAtPosition(at);
+  if (!word?.start.isEqual(at) || document.getText(word) !== name) {
+    return;
+  }
+  await vscode.window.showTextDocument(document, { selection: new vscode.Range(at, at) });
   await vscode.commands.executeCommand("editor.action.rename");
 }
 

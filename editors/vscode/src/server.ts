@@ -145,6 +145,8 @@ function isAboutSettings(params: unknown): boolean {
 const RENAMES_AFTER_EXTRACTING: lsp.StaticFeature = {
   fillClientCapabilities(capabilities: lsp.ClientCapabilities): void {
     capabilities.experimental = { tablegenRename: true };
+    // VS Code takes a command from a resolve since 1.78, but the client library declares only the edit.
+    capabilities.textDocument?.codeAction?.resolveSupport?.properties.push("command");
   },
   initialize(): void {},
   getState: (): lsp.FeatureState => ({ kind: "static" }),

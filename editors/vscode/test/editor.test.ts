@@ -6,6 +6,7 @@ import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
 import { after, before, beforeEach, test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { createVSIX } from "@vscode/vsce";
 import { eventually, Workbench, write } from "./workbench";
 
@@ -85,12 +86,25 @@ async function standInForMlir() {
   return packagePath;
 }
 
+/** F6 asks to rename `Made` on line 2 of Named.td, types a comment when that is over, and asks again on line 1. */
+function bindRenames(): void {
+  const uri = pathToFileURL(path.join(folder, "Named.td")).href;
+  const rename = (line: number): object => ({
+    command: "tablegen.rename",
+    args: { uri, position: { line, character: 6 }, name: "Made" },
+  });
+  const commands = [rename(1), { command: "type", args: { text: "/**/" } }, rename(0)];
+  const binding = { key: "f6", command: "runCommands", args: { commands } };
+  write(path.join(home, "data/User/keybindings.json"), JSON.stringify([binding]));
+}
+
 before(async () => {
   fs.cpSync("../../examples/toy", folder, { recursive: true });
   write(path.join(folder, "Other.td"), 'include "ToyCore.td"\ninclude "ToyRegisters.td"\n');
   write(path.join(folder, "tablegen.toml"), "");
   write(path.join(folder, "server"), `#!/bin/sh\n: > "${marker}"\nexec "${path.resolve("bin/tdlsp")}"\n`, 0o755);
   useServer("./server");
+  bindRenames();
   const git = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
   for (const args of ["init -q", "add .", "commit -qm toy"]) {
     execFileSync("git", [...git, ...args.split(" ")], { cwd: folder });
@@ -156,6 +170,40 @@ test("extracting an operand class goes on to rename it", async () => {
   await press("Enter");
   await code.shows(SOURCE, /class Source</);
   await code.shows(SOURCE, /def ScalarSrc\s*: Source</);
+});
+
+test("a refused extraction says why once, and renames nothing", async () => {
+  const operands = `class P { int X = 0; int Y = 0; }
+def ASrc : P { let X = 1; let Y = 2; }
+def BSrc : P { let X = 1; let Y = 2; }
+`;
+  write(path.join(folder, "refused/ops.td"), operands);
+  write(path.join(folder, "refused/a.td"), 'include "ops.td"\n');
+  write(path.join(folder, "refused/b.td"), 'include "ops.td"\nclass SrcBase; def more : SrcBase;\n');
+  await code.run("Notifications: Clear All Notifications");
+  await code.open("refused/ops.td", 2, 5);
+  await code.run("Refactor...");
+  await code.shows(".action-widget .focused", "Extract");
+  await press("Enter");
+  await code.shows(NOTICES, "was not applied");
+  // A rename would take these keys.
+  await press("End");
+  await type(" // kept");
+  await savesAs("refused/ops.td", operands.replace("2; }", "2; } // kept"));
+  await code.run("Notifications: Show Notifications");
+  await code.shows(`.notifications-center ${NOTICES}`, /^Extract[^\n]* was not applied: [^\n]*SrcBase[^\n]*$/);
+  await code.run("Notifications: Clear All Notifications");
+});
+
+test("the rename after an extraction starts only on the name that was made", async () => {
+  write(path.join(folder, "Named.td"), "class Made;\nclass MadeByHand;\n");
+  await code.open("Named.td", 3);
+  await code.shows(ROOT, "Named.td");
+  await press("F6");
+  await code.page.locator("input.rename-input:focus").fill("Source");
+  await press("Enter");
+  await code.shows(SOURCE, "class Source;");
+  await savesAs("Named.td", "class Source;\nclass MadeByHand;\n/**/");
 });
 
 test("an error comes and goes", async () => {
