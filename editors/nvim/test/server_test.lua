@@ -2,6 +2,17 @@ local same = require('editor').same
 
 local ERRORS = '#vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR })'
 
+--- A root with one pattern for each source.
+---@param ... string
+---@return string
+local function patterns(...)
+  local text = 'include "ToyCore.td"'
+  for _, source in ipairs({ ... }) do
+    text = text .. ('\ndef : Pat<(%s), (set 2)>;'):format(source)
+  end
+  return text
+end
+
 return {
   {
     'an included file opens in its root, where the hover of a domain shows its C++ name',
@@ -66,6 +77,45 @@ return {
       nvim:command('TdExpand ORvv')
       nvim:beside('^def ORvv')
       same(nvim:lua('return #vim.api.nvim_list_wins()'), 2)
+    end,
+  },
+  {
+    'an expansion stays with its statement when that is deleted and restored',
+    function(nvim)
+      nvim:write('Kept.td', patterns('add 1', 'sub 1'))
+      nvim:open('Kept.td', 'def : Pat<(add')
+      nvim:command('TdExpand')
+      nvim:beside('%(add 1%)')
+      nvim:keys('dd')
+      nvim:beside('^// Out of date.*%(add 1%)')
+      nvim:keys('u')
+      nvim:beside('^// 1 record.*%(add 1%)')
+      nvim:keys('dd')
+      nvim:beside('^// Out of date.*%(add 1%)')
+      nvim:keys('p')
+      nvim:beside('^// 1 record.*anonymous_1.*%(add 1%)')
+      -- A statement without a name is found after an edit only by its place.
+      nvim:keys('f1a3<Esc>')
+      nvim:beside('%(add 13%)')
+    end,
+  },
+  {
+    'an expansion stays with its statement when the file changes on disk',
+    function(nvim)
+      nvim:write('Kept.td', patterns('add 1', 'sub 1'))
+      nvim:open('Kept.td', 'def : Pat<(add')
+      nvim:command('TdExpand')
+      nvim:beside('%(add 1%)')
+      for _, reload in ipairs({ 'checktime', 'edit' }) do
+        nvim:write('Kept.td', patterns('shl 1', 'sub 1', 'or 1', 'and 1'))
+        nvim:command(reload)
+        nvim:beside('^// Out of date.*%(add 1%)')
+        nvim:write('Kept.td', patterns('shl 1', 'sub 1', 'add 1'))
+        nvim:command(reload)
+        nvim:beside('^// 1 record.*anonymous_2.*%(add 1%)')
+      end
+      nvim:keys('4G0f1a3<Esc>')
+      nvim:beside('%(add 13%)')
     end,
   },
   {

@@ -27,6 +27,37 @@ function M.client(buffer)
   return vim.lsp.get_clients({ name = 'tdlsp', bufnr = buffer })[1]
 end
 
+---@param buffer integer
+---@return string
+function M.encoding(buffer)
+  local client = M.client(buffer)
+  return client and client.offset_encoding or 'utf-8'
+end
+
+---@param buffer integer
+---@param row integer
+---@return string
+local function line_at(buffer, row)
+  return vim.api.nvim_buf_get_lines(buffer, row, row + 1, false)[1] or ''
+end
+
+--- A row and a byte column, as the server counts.
+---@param buffer integer
+---@param row integer
+---@param column integer
+---@return lsp.Position
+function M.position(buffer, row, column)
+  return { line = row, character = vim.str_utfindex(line_at(buffer, row), M.encoding(buffer), column, false) }
+end
+
+--- The byte column of one of the server's positions.
+---@param buffer integer
+---@param position lsp.Position
+---@return integer
+function M.column(buffer, position)
+  return vim.str_byteindex(line_at(buffer, position.line), M.encoding(buffer), position.character, false)
+end
+
 --- The server's program, unless the user starts it with a function.
 ---@return string?
 function M.program()

@@ -8,12 +8,13 @@ local M = {}
 ---@field title string
 ---@field text string
 ---@field range lsp.Range? The name in the source that an expansion belongs to.
+---@field key any What the server finds an expansion again by.
 
 ---@class tdlsp.View
 ---@field source integer
 ---@field command string
----@field name string? The record to show, unless an anchor says which.
----@field anchor integer? An extmark in the source.
+---@field key any That of the last good answer.
+---@field anchor integer? An extmark on the name in the source.
 ---@field text string? The last good answer, which stays while a statement is half typed.
 ---@field asking vim.lsp.Client? The server that a request is on its way to.
 ---@field is_stale boolean? The source has changed since then.
@@ -40,39 +41,50 @@ local function fill(buffer, text)
   end
 end
 
----@param source integer
----@return string
-local function encoding(source)
-  ---@type vim.lsp.Client?
-  local client = server.client(source)
-  return client and client.offset_encoding or 'utf-8'
-end
-
----@param source integer
----@param row integer
----@return string
-local function line_at(source, row)
-  return vim.api.nvim_buf_get_lines(source, row, row + 1, false)[1] or ''
-end
-
+--- Where the name is now, unless it has been deleted.
 ---@param view tdlsp.View
 ---@return lsp.Position?
 local function anchored_position(view)
+  if not view.anchor or not vim.api.nvim_buf_is_loaded(view.source) then
+    return nil
+  end
+  local mark = vim.api.nvim_buf_get_extmark_by_id(view.source, ANCHORS, view.anchor, { details = true })
+  local row, column, details = unpack(mark)
+  if not row or details.invalid then
+    return nil
+  end
+  return server.position(view.source, row, column)
+end
+
+---@param view tdlsp.View
+local function drop_anchor(view)
   if view.anchor and vim.api.nvim_buf_is_loaded(view.source) then
-    ---@type integer?, integer?
-    local row, column = unpack(vim.api.nvim_buf_get_extmark_by_id(view.source, ANCHORS, view.anchor, {}))
-    return row
-      and { line = row, character = vim.str_utfindex(line_at(view.source, row), encoding(view.source), column, false) }
+    vim.api.nvim_buf_del_extmark(view.source, ANCHORS, view.anchor)
+  end
+  view.anchor = nil
+end
+
+--- Makes an answer the view's text, and what the next request starts from.
+---@param view tdlsp.View
+---@param listing tdlsp.Listing
+local function take(view, listing)
+  view.text, view.key = listing.text, listing.key
+  drop_anchor(view)
+  if listing.range then
+    local first, last = listing.range.start, listing.range['end']
+    view.anchor = vim.api.nvim_buf_set_extmark(view.source, ANCHORS, first.line, server.column(view.source, first), {
+      end_row = last.line,
+      end_col = server.column(view.source, last),
+      invalidate = true,
+      strict = false,
+    })
   end
 end
 
 ---@param source integer
----@param position lsp.Position
----@return integer
-local function anchor_at(source, position)
-  ---@type integer
-  local column = vim.str_byteindex(line_at(source, position.line), encoding(source), position.character, false)
-  return vim.api.nvim_buf_set_extmark(source, ANCHORS, position.line, column, { strict = false })
+---@return integer?
+local function tick(source)
+  return vim.api.nvim_buf_is_loaded(source) and vim.api.nvim_buf_get_changedtick(source) or nil
 end
 
 --- One request at a time, so that typing does not queue up comparisons of a whole back end.
@@ -94,8 +106,16 @@ local function refresh(buffer, view)
     end
   end
   view.asking = client
-  server.ask(view.source, view.command, { name = view.name, position = anchored_position(view) }, function(listing)
-    view.text = listing and listing.text or view.text
+  local asked_at = tick(view.source)
+  server.ask(view.source, view.command, { key = view.key, position = anchored_position(view) }, function(listing)
+    if view.key and tick(view.source) ~= asked_at then
+      -- An edit has overtaken the position, so the answer may be of another statement.
+      view.asking = nil
+      return views[buffer] == view and refresh(buffer, view)
+    end
+    if listing and views[buffer] == view then
+      take(view, listing)
+    end
     finish(not listing and 'the source no longer makes this.' or nil)
   end, finish)
 end
@@ -113,8 +133,8 @@ local function forget(buffer)
   ---@type tdlsp.View?
   local view = views[buffer]
   views[buffer] = nil
-  if view and view.anchor and vim.api.nvim_buf_is_loaded(view.source) then
-    vim.api.nvim_buf_del_extmark(view.source, ANCHORS, view.anchor)
+  if view then
+    drop_anchor(view)
   end
 end
 
@@ -148,8 +168,7 @@ local function open(view, listing)
   ---@type integer
   local buffer = view_buffer()
   forget(buffer)
-  view.text = listing.text
-  view.anchor = listing.range and not view.name and anchor_at(view.source, listing.range.start) or nil
+  take(view, listing)
   views[buffer] = view
   vim.api.nvim_buf_set_name(buffer, ('tdlsp://%d/%s'):format(buffer, listing.title))
   -- A file type would bring the server and the source's commands with it.
@@ -159,10 +178,10 @@ local function open(view, listing)
 end
 
 ---@param view tdlsp.View
----@param position lsp.Position?
+---@param argument {name: string?, position: lsp.Position?}
 ---@param if_nothing string
-local function request(view, position, if_nothing)
-  server.ask(view.source, view.command, { name = view.name, position = position }, function(listing)
+local function request(view, argument, if_nothing)
+  server.ask(view.source, view.command, argument, function(listing)
     if not listing then
       server.warn(if_nothing)
     elseif vim.api.nvim_buf_is_loaded(view.source) then
@@ -175,7 +194,7 @@ end
 function M.expand_at(place)
   ---@type string
   local hint = "no record is made here. Put the cursor on a def, a defm, a class or a record's name"
-  request({ source = vim.uri_to_bufnr(place.uri), command = 'expand' }, place.position, hint)
+  request({ source = vim.uri_to_bufnr(place.uri), command = 'expand' }, { position = place.position }, hint)
 end
 
 --- Shows the record of this name, or else what is at the cursor.
@@ -185,22 +204,38 @@ function M.expand(name)
   local source = vim.api.nvim_get_current_buf()
   if name then
     return request(
-      { source = source, command = 'expand', name = name },
-      nil,
+      { source = source, command = 'expand' },
+      { name = name },
       'this root has no record or class ' .. name
     )
   end
   ---@type lsp.TextDocumentPositionParams
-  local cursor = vim.lsp.util.make_position_params(0, encoding(source))
+  local cursor = vim.lsp.util.make_position_params(0, server.encoding(source))
   M.expand_at({ uri = cursor.textDocument.uri, position = cursor.position })
 end
 
 function M.changes()
-  request({ source = vim.api.nvim_get_current_buf(), command = 'changes' }, nil, 'there is nothing to compare')
+  request({ source = vim.api.nvim_get_current_buf(), command = 'changes' }, {}, 'there is nothing to compare')
 end
 
+local group = vim.api.nvim_create_augroup('tdlsp.views', {})
+
+-- Extmarks keep their rows when a file is read again, whatever has come to stand there.
+vim.api.nvim_create_autocmd('BufReadPost', {
+  group = group,
+  ---@param event {buf: integer}
+  callback = function(event)
+    for _, view in pairs(views) do
+      if view.source == event.buf then
+        drop_anchor(view)
+        M.refresh_soon()
+      end
+    end
+  end,
+})
+
 vim.api.nvim_create_autocmd({ 'TextChanged', 'TextChangedI' }, {
-  group = vim.api.nvim_create_augroup('tdlsp.views', {}),
+  group = group,
   callback = function()
     if vim.bo.filetype == 'tablegen' and next(views) then
       M.refresh_soon()
