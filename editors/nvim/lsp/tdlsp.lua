@@ -32,6 +32,10 @@ return {
       return default and default(...) or vim.NIL
     end,
   },
+  ---@param client vim.lsp.Client
+  on_init = function(client)
+    require('tdlsp.server').quieten_refusals(client)
+  end,
   ---@param buffer integer
   on_attach = function(_, buffer)
     require('tdlsp.roots').update(buffer)

@@ -99,6 +99,16 @@ function M:shows(pattern)
   self:await([[table.concat(vim.fn.getline(1, '$'), '\n')]], pattern)
 end
 
+--- Waits until the server has answered every request, and one more.
+function M:settle()
+  self:lua([[
+    local client = vim.lsp.get_clients({ bufnr = 0 })[1]
+    local params = { textDocument = vim.lsp.util.make_text_document_params() }
+    assert(client:request_sync('textDocument/documentSymbol', params, 30000))
+  ]])
+  self:await('vim.tbl_count(vim.lsp.get_clients({ bufnr = 0 })[1].requests)', '^0$')
+end
+
 --- Opens a file, waits for its root, and puts the cursor at the start of `text`.
 function M:open(file, text)
   self:command('edit ' .. file)

@@ -42,6 +42,45 @@ return {
     end,
   },
   {
+    'a refused extraction says why once, and renames nothing',
+    function(nvim)
+      local operands = {
+        'class P { int X = 0; int Y = 0; }',
+        'def ASrc : P { let X = 1; let Y = 2; }',
+        'def BSrc : P { let X = 1; let Y = 2; }',
+      }
+      nvim:write('ops.td', table.concat(operands, '\n'))
+      nvim:write('a.td', 'include "ops.td"')
+      nvim:write('b.td', 'include "ops.td"\nclass SrcBase; def more : SrcBase;')
+      nvim:open('ops.td', 'ASrc')
+      nvim:lua("vim.g.choice, vim.g.answer = 'Extract', 'Source'")
+      nvim:keys('gra')
+      nvim:await('vim.g.notices', 'was not applied')
+      nvim:settle()
+      nvim:await('vim.g.notices', '^[^\n]* was not applied: [^\n]*SrcBase[^\n]*\n$')
+      same(nvim:lua("return vim.fn.getline(1, '$')"), operands)
+    end,
+  },
+  {
+    'the rename after an extraction starts only on the name that was made',
+    function(nvim)
+      nvim:write('Named.td', 'class Made;\nclass MadeByHand;\nclass HandMade;')
+      nvim:open('Named.td')
+      local rename = [[
+        vim.g.answer = 'Source'
+        local line, character = ...
+        local place = { uri = vim.uri_from_bufnr(0), position = { line = line, character = character }, name = 'Made' }
+        vim.lsp.get_clients()[1]:exec_cmd({ command = 'tablegen.rename', arguments = { place } })
+        return vim.api.nvim_win_get_cursor(0)
+      ]]
+      same(nvim:lua(rename, 1, 6), { 1, 0 })
+      same(nvim:lua(rename, 2, 10), { 1, 0 })
+      same(nvim:lua(rename, 9, 6), { 1, 0 })
+      same(nvim:lua(rename, 0, 6), { 1, 6 })
+      nvim:shows('^class Source;\nclass MadeByHand;\nclass HandMade;$')
+    end,
+  },
+  {
     'an error comes and goes',
     function(nvim)
       nvim:open('ToyFormats.td', 'Format<2>')

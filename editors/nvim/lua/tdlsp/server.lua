@@ -15,6 +15,7 @@ local M = {}
 
 ---@type integer
 local CONTENT_MODIFIED = vim.lsp.protocol.ErrorCodes.ContentModified
+local REQUEST_FAILED = vim.lsp.protocol.ErrorCodes.RequestFailed
 
 ---@param message string
 function M.warn(message)
@@ -118,13 +119,42 @@ function M.ask(buffer, command, argument, on_answer, on_failure)
 end
 
 --- Moves the cursor to a name that a refactoring has made up, and asks for a better one.
----@param place tdlsp.Place
+--- If its edit was not made, something else is there and is left alone.
+---@param place tdlsp.Place|{name: string}
 ---@param client_id integer
 function M.rename_at(place, client_id)
+  local buffer = vim.uri_to_bufnr(place.uri)
+  local line, start = line_at(buffer, place.position.line), M.column(buffer, place.position) + 1
+  if line:match('^%f[%w_][%w_]+', start) ~= place.name then
+    return
+  end
   ---@type lsp.Location
   local location = { uri = place.uri, range = { start = place.position, ['end'] = place.position } }
   vim.lsp.util.show_document(location, assert(vim.lsp.get_client_by_id(client_id)).offset_encoding, { focus = true })
   vim.lsp.buf.rename(nil, { name = 'tdlsp' })
+end
+
+--- Makes a refused code action one that does nothing. The server has said why, and Neovim would say it again.
+---@param client vim.lsp.Client
+function M.quieten_refusals(client)
+  local request = client.request
+  ---@param self vim.lsp.Client
+  ---@param method string
+  ---@param params table?
+  ---@param handler lsp.Handler?
+  ---@param ... any
+  ---@return boolean, integer?
+  function client.request(self, method, params, handler, ...)
+    if method ~= 'codeAction/resolve' or not handler then
+      return request(self, method, params, handler, ...)
+    end
+    return request(self, method, params, function(failure, action, context)
+      if failure and failure.code == REQUEST_FAILED then
+        return handler(nil, { title = params.title }, context)
+      end
+      return handler(failure, action, context)
+    end, ...)
+  end
 end
 
 function M.restart()
