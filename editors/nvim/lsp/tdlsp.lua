@@ -8,6 +8,10 @@ return {
     ---@type string
     local name = vim.api.nvim_buf_get_name(buffer)
     if vim.bo[buffer].filetype == 'tablegen' or vim.fs.basename(name) == 'tablegen.toml' then
+      -- Later, since a plugin may set a new buffer's file type before its name.
+      vim.schedule(function()
+        require('tdlsp.untitled').name(buffer)
+      end)
       start(vim.fs.root(buffer, '.git') or vim.fs.root(buffer, 'tablegen.toml'))
     end
   end,

@@ -1,6 +1,17 @@
 local same = require('editor').same
 
 local ERRORS = '#vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR })'
+local MESSAGES = "vim.iter(vim.diagnostic.get(0)):map(function(found) return found.message end):join('|')"
+local NAMES = "vim.iter(vim.api.nvim_list_bufs()):map(vim.fn.bufname):join(' ')"
+
+--- Types a text into a new buffer without a name, and waits for its root.
+---@param nvim table
+---@param text string
+local function unnamed(nvim, text)
+  nvim:command('enew | set filetype=tablegen')
+  nvim:lua("vim.fn.setline(1, vim.split(..., '\\n'))", text)
+  nvim:await("require('tdlsp').status()", '%.td$')
+end
 
 --- A root with one pattern for each source.
 ---@param ... string
@@ -88,6 +99,93 @@ return {
       nvim:await(ERRORS, '^1$')
       nvim:keys('u')
       nvim:await(ERRORS, '^0$')
+    end,
+  },
+  {
+    'two unnamed buffers each get their own errors, edits and definitions',
+    function(nvim)
+      unnamed(nvim, 'def A : First;')
+      unnamed(nvim, 'include "ToyCore.td"\ndef B : SDNode;\ndef C : Second;\ndefvar b = B;')
+      nvim:await(MESSAGES, '^[^|]*Second[^|]*$')
+      nvim:keys('G$h<C-]>')
+      nvim:await("vim.fn.getline('.')", '^def B')
+      nvim:keys('3Gdd')
+      nvim:await(ERRORS, '^0$')
+      nvim:lua("vim.g.answer = 'Better'")
+      nvim:keys('2G0wgrn')
+      nvim:shows('def Better :.*= Better;')
+      nvim:command('buffer 1')
+      nvim:await(MESSAGES, '^[^|]*First[^|]*$')
+      nvim:await(NAMES, '^untitled://%d+/1 untitled://%d+/2$')
+      nvim:command('TdPrompt')
+      nvim:await('vim.g.notices', 'write this buffer to a file first')
+    end,
+  },
+  {
+    'an unnamed buffer takes the name that it is written to, and keeps its errors',
+    function(nvim)
+      for _, command in ipairs({ 'write', 'saveas', 'file' }) do
+        unnamed(nvim, 'def A : First;')
+        nvim:await(MESSAGES, 'First')
+        nvim:command(('%s by\\ %s.td'):format(command, command))
+        same(nvim:lua('return { vim.fn.bufname(), vim.bo.modified }'), { 'by ' .. command .. '.td', command == 'file' })
+        nvim:await("require('tdlsp').status()", '^by ' .. command)
+        nvim:await(MESSAGES, '^[^|]*First[^|]*$')
+        nvim:command('substitute/First/Second/ | write')
+        nvim:await(MESSAGES, '^[^|]*Second[^|]*$')
+        same(vim.fn.readfile(('%s/by %s.td'):format(nvim.folder, command)), { 'def A : Second;' })
+      end
+      nvim:settle()
+      same(nvim:lua('return ' .. NAMES), 'by write.td by saveas.td by file.td')
+    end,
+  },
+  {
+    'an unnamed buffer is not lost by a write without a name',
+    function(nvim)
+      unnamed(nvim, 'def A : First;')
+      nvim:command('wq')
+      nvim:await('vim.g.notices', '^E32')
+      same(nvim:lua('return vim.bo.modified'), true)
+      nvim:command('substitute/First/Second/')
+      nvim:await(MESSAGES, '^[^|]*Second[^|]*$')
+      nvim:await(NAMES, '^untitled://%d+/1$')
+    end,
+  },
+  {
+    'an old revision gets hover but no edits',
+    function(nvim)
+      local text = { 'class Old { int Width = !mul(6, 7); }', 'def Gone : Old;', 'def Typo : Olt;' }
+      nvim:lua(
+        "vim.api.nvim_buf_set_name(0, 'fugitive://' .. vim.uri_encode(vim.fn.getcwd()) .. '/.git//0123abc/Toy.td')"
+      )
+      nvim:lua("vim.fn.setline(1, ...); vim.bo.filetype = 'tablegen'", text)
+      nvim:await("require('tdlsp').status()", '.')
+      nvim:keys('2GwK')
+      nvim:beside('42')
+      nvim:lua("vim.g.answer = 'New'")
+      nvim:keys('grn')
+      nvim:await('vim.g.notices', 'is no file on disk')
+      nvim:keys('3G$hgra')
+      nvim:await('vim.g.notices', 'No code actions')
+      same(nvim:lua("return vim.fn.getline(1, '$')"), text)
+    end,
+  },
+  {
+    'errors stay when a file with + and @ in its path is opened',
+    function(nvim)
+      vim.fn.mkdir(nvim.folder .. '/c++@2')
+      nvim:write('c++@2/Top.td', 'include "a+b@c.td"')
+      nvim:write('c++@2/a+b@c.td', 'def A : Missing;')
+      nvim:open('c++@2/Top.td')
+      nvim:await('#vim.diagnostic.get()', '^2$')
+      nvim:open('c++@2/a+b@c.td')
+      -- An error elsewhere comes after whatever the opening has sent.
+      nvim:command('buffer Top.td')
+      nvim:keys('odef B : Later;<Esc>')
+      nvim:await(MESSAGES, 'Later')
+      nvim:settle()
+      nvim:command('buffer a+b@c.td')
+      nvim:await(MESSAGES, '^[^|]*Missing[^|]*$')
     end,
   },
   {

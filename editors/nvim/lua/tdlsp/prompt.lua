@@ -1,6 +1,7 @@
 -- tdrepl in a terminal. No shell is involved, so nothing is left to run the text when it ends.
 
 local server = require('tdlsp.server')
+local untitled = require('tdlsp.untitled')
 
 local M = {}
 
@@ -77,6 +78,9 @@ local function with_prompt(use)
   local problem = server.missing(M.program())
   if problem then
     return server.warn(problem)
+  end
+  if untitled.is_untitled(0) then
+    return server.warn('write this buffer to a file first: the prompt reads it from the disk')
   end
   server.ask(vim.api.nvim_get_current_buf(), 'root', {}, function(root)
     ---@type string
