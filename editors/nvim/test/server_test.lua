@@ -66,9 +66,11 @@ return {
       nvim:open('ops.td', 'ASrc')
       nvim:lua("vim.g.choice, vim.g.answer = 'Extract', 'Source'")
       nvim:keys('gra')
-      nvim:await('vim.g.notices', 'was not applied')
+      -- Neovim 0.11 echoes a server's warning, and 0.12 notifies it.
+      local said = "vim.trim(vim.g.notices .. vim.fn.execute('messages'))"
+      nvim:await(said, 'was not applied')
       nvim:settle()
-      nvim:await('vim.g.notices', '^[^\n]* was not applied: [^\n]*SrcBase[^\n]*\n$')
+      nvim:await(said, '^[^\n]* was not applied: [^\n]*SrcBase[^\n]*$')
       same(nvim:lua("return vim.fn.getline(1, '$')"), operands)
     end,
   },
