@@ -42,6 +42,9 @@ const SOURCES: lsp.TextDocumentFilter[] = [
   { language: "tablegen", scheme: "untitled" },
 ];
 
+/** What git's views show. The server answers questions about them, and offers no edits. */
+const REVISIONS: lsp.TextDocumentFilter = { language: "tablegen", scheme: "git" };
+
 export function isSource(document: vscode.TextDocument): boolean {
   return vscode.languages.match(SOURCES, document) > 0;
 }
@@ -123,11 +126,14 @@ export class Server {
       next(message);
     };
     return {
-      documentSelector: [...SOURCES, { scheme: "file", pattern: "**/tablegen.toml" }],
+      documentSelector: [...SOURCES, REVISIONS, { scheme: "file", pattern: "**/tablegen.toml" }],
       outputChannel: this.output,
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
       connectionOptions: { messageStrategy: { handleMessage }, maxRestartCount: 4 },
       middleware: {
+        // Nobody can mend an old revision, so its errors would only crowd the list of problems.
+        handleDiagnostics: (uri: vscode.Uri, found: vscode.Diagnostic[], next: lsp.HandleDiagnosticsSignature): void =>
+          next(uri, uri.scheme === REVISIONS.scheme ? [] : found),
         sendRequest: (type, params, token, next) =>
           isAboutSettings(params) ? Promise.resolve(null as never) : next(type, params, token),
       },

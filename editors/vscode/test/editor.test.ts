@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
-import { after, before, beforeEach, test } from "node:test";
+import { after, before, beforeEach, type TestContext, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { createVSIX } from "@vscode/vsce";
 import { eventually, Workbench, write } from "./workbench";
@@ -30,6 +30,13 @@ const CORE = 'include "ToyCore.td"\n';
 const press = (key: string) => code.page.keyboard.press(key);
 const type = (text: string) => code.page.keyboard.type(text);
 const useServer = (server: string) => write(SETTINGS, JSON.stringify({ "tablegen.server.path": server }));
+
+/** Adds to the workspace's settings until the test ends. */
+function useSettings(context: TestContext, more: object): void {
+  const before = fs.readFileSync(SETTINGS, "utf8");
+  context.after(() => write(SETTINGS, before));
+  write(SETTINGS, JSON.stringify({ ...JSON.parse(before), ...more }));
+}
 
 /** Opens a file with the cursor at the start of `text`. */
 async function goTo(file: string, text: string) {
@@ -101,6 +108,7 @@ function bindRenames(): void {
 before(async () => {
   fs.cpSync("../../examples/toy", folder, { recursive: true });
   write(path.join(folder, "Other.td"), 'include "ToyCore.td"\ninclude "ToyRegisters.td"\n');
+  write(path.join(folder, "Old.td"), "class Old { int Width = !mul(6, 7); }\ndef Gone : Old;\ndef Typo : Olt;\n");
   write(path.join(folder, "tablegen.toml"), "");
   write(path.join(folder, "server"), `#!/bin/sh\n: > "${marker}"\nexec "${path.resolve("bin/tdlsp")}"\n`, 0o755);
   useServer("./server");
@@ -214,6 +222,44 @@ test("an error comes and goes", async () => {
   await code.shows(PROBLEMS, /^\s*0\s/);
 });
 
+test("errors stay when a file with + and @ in its path is opened", async () => {
+  write(path.join(folder, "c++@2/Top.td"), 'include "a+b@c.td"\n');
+  write(path.join(folder, "c++@2/a+b@c.td"), "def A : Missing;\n");
+  await code.open("Top.td", 2);
+  await code.shows(PROBLEMS, /^\s*2\s/);
+  await code.run("View: Keep Editor");
+  await code.run("Go to Next Problem in Files");
+  await code.run("Go to Next Problem in Files");
+  await code.shows(".tab.active", "a+b@c.td");
+  await code.shows(ROOT, "Top.td");
+  // An error elsewhere comes after whatever the opening has sent.
+  await code.run("View: Keep Editor");
+  await code.open("Top.td", 2);
+  await type("def B : Later;");
+  await code.shows(PROBLEMS, /^\s*3\s/);
+  await code.run("View: Focus Problems");
+  await code.shows(".markers-panel", /`Later`/);
+  await code.shows(".markers-panel", /a\+b@c\.td\s*c\+\+@2\s+1\s[^`]*`Missing`/);
+  await code.run("View: Toggle Problems");
+});
+
+test("an old revision gets hover, but no edits and no problems", async (context) => {
+  write(path.join(folder, "Old.td"), "def Present;\n");
+  useSettings(context, { "git.enabled": true });
+  // The branch gets a star once git has seen the change.
+  await code.shows("#status\\.scm\\.0", "*");
+  await code.open("Old.td");
+  await code.run("Git: Open Changes");
+  await code.page.locator(".editor.original .view-lines").getByText("Gone").click();
+  await code.run("Show or Focus Hover");
+  await code.shows(".monaco-hover", "42");
+  await code.shows(PROBLEMS, /^\s*0\s+0/);
+  await press("Escape");
+  await press("F2");
+  await type("x");
+  await code.shows(".monaco-editor-overlaymessage", /read-only/);
+});
+
 test("Enter after a whole word makes a new line", async () => {
   await startRoot("Typed.td");
   await code.shows(ROOT, "Typed.td");
@@ -260,9 +306,7 @@ test("Enter completes a part of a name, and a snippet where a statement starts",
 test("snippets work without the server", async (context) => {
   await startRoot("Alone.td");
   await code.shows(ROOT, "Alone.td");
-  const settings = fs.readFileSync(SETTINGS, "utf8");
-  context.after(() => write(SETTINGS, settings));
-  write(SETTINGS, JSON.stringify({ "tablegen.server.enabled": false }));
+  useSettings(context, { "tablegen.server.enabled": false });
   await code.page.locator(ROOT).waitFor({ state: "hidden" });
   await typeUntil("defm", "defm");
   await press("Enter");
