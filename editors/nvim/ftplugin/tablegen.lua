@@ -11,7 +11,6 @@ vim.opt_local.matchpairs:append('<:>')
 vim.opt_local.formatoptions:remove('t')
 vim.opt_local.formatoptions:append('croql')
 vim.b.match_words = [[^\s*#ifn\=def\>:^\s*#else\>:^\s*#endif\>]]
----@type string[]
 local undo = { 'setlocal cms< com< inc< sua< mps< fo<', 'unlet! b:match_words' }
 
 if vim.g.tablegen_recommended_style ~= 0 and vim.g.tablegen_recommended_style ~= false then

@@ -5,7 +5,6 @@ return {
   ---@param buffer integer
   ---@param start fun(folder: string?)
   root_dir = function(buffer, start)
-    ---@type string
     local name = vim.api.nvim_buf_get_name(buffer)
     if vim.bo[buffer].filetype == 'tablegen' or vim.fs.basename(name) == 'tablegen.toml' then
       -- Later, since a plugin may set a new buffer's file type before its name.
@@ -31,7 +30,6 @@ return {
     -- The server asks for this after each evaluation, also when only the disk has changed.
     ['workspace/codeLens/refresh'] = function(...)
       require('tdlsp').refresh()
-      ---@type lsp.Handler?
       local default = vim.lsp.handlers['workspace/codeLens/refresh']
       return default and default(...) or vim.NIL
     end,

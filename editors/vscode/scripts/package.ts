@@ -5,8 +5,8 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import { createVSIX } from "@vscode/vsce";
 
-const REPOSITORY: string = path.resolve("../..");
-const SUFFIX: string = process.platform === "win32" ? ".exe" : "";
+const REPOSITORY = path.resolve("../..");
+const SUFFIX = process.platform === "win32" ? ".exe" : "";
 
 function cargo(args: string[], output: "inherit" | "pipe"): string {
   return execFileSync("cargo", args, { cwd: REPOSITORY, encoding: "utf8", stdio: ["ignore", output, "inherit"] });
@@ -14,7 +14,7 @@ function cargo(args: string[], output: "inherit" | "pipe"): string {
 
 function build(program: string): string {
   cargo(["build", "--release", "--locked", "--bin", program], "inherit");
-  const target: string = JSON.parse(cargo(["metadata", "--format-version=1", "--no-deps"], "pipe")).target_directory;
+  const target = JSON.parse(cargo(["metadata", "--format-version=1", "--no-deps"], "pipe")).target_directory;
   return path.join(target, "release", program + SUFFIX);
 }
 

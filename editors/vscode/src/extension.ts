@@ -12,10 +12,10 @@ import { SCHEME, Views } from "./views";
 let running: Server | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const server: Server = new Server(context.extensionPath);
-  const views: Views = new Views(server);
-  const roots: Roots = new Roots(server);
-  const prompts: Prompts = new Prompts(server, context.extensionPath);
+  const server = new Server(context.extensionPath);
+  const views = new Views(server);
+  const roots = new Roots(server);
+  const prompts = new Prompts(server, context.extensionPath);
   context.subscriptions.push(
     // A lens gives a place; a menu gives the file's URI.
     command(
@@ -47,7 +47,7 @@ function command<A>(name: string, run: (argument: A) => Promise<void>): vscode.D
   return vscode.commands.registerCommand(`tablegen.${name}`, async (argument: A): Promise<void> => {
     try {
       await run(argument);
-    } catch (error: unknown) {
+    } catch (error) {
       void vscode.window.showWarningMessage((error as Error).message);
     }
   });

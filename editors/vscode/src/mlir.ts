@@ -3,16 +3,16 @@
 import * as vscode from "vscode";
 import { isEnabled } from "./server";
 
-const MLIR: string = "llvm-vs-code-extensions.vscode-mlir";
-const TOLD: string = "toldAboutMlir";
+const MLIR = "llvm-vs-code-extensions.vscode-mlir";
+const TOLD = "toldAboutMlir";
 
 export async function mentionMlirOnce(memory: vscode.Memento): Promise<void> {
   if (vscode.extensions.getExtension(MLIR) === undefined || !isEnabled() || memory.get<boolean>(TOLD)) {
     return;
   }
   await memory.update(TOLD, true);
-  const [theirs, ours]: [string, string] = ["Show MLIR Extension", "Turn Off tdlsp"];
-  const choice: string | undefined = await vscode.window.showInformationMessage(
+  const [theirs, ours] = ["Show MLIR Extension", "Turn Off tdlsp"];
+  const choice = await vscode.window.showInformationMessage(
     "LLVM's MLIR extension also serves .td files, so hovers and errors may appear twice. " +
       "Disable it on its page, or set tablegen.server.enabled to false.",
     theirs,

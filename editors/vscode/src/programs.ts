@@ -7,13 +7,13 @@ import * as vscode from "vscode";
 
 export type Program = "tdlsp" | "tdrepl";
 
-const SETTINGS: Record<Program, string> = { tdlsp: "tablegen.server.path", tdrepl: "tablegen.prompt.path" };
+const SETTINGS = { tdlsp: "tablegen.server.path", tdrepl: "tablegen.prompt.path" };
 
 /** The program's absolute path. If there is none, tells the user what to do. */
 export function locate(program: Program, extension: string): string | undefined {
-  const chosen: string = vscode.workspace.getConfiguration().get<string>(SETTINGS[program], "").trim();
-  const candidates: string[] = chosen ? meanings(chosen) : [path.join(extension, "bin", program), ...onPath(program)];
-  const found: string | undefined = candidates.flatMap(spellings).find(isExecutable);
+  const chosen = vscode.workspace.getConfiguration().get<string>(SETTINGS[program], "").trim();
+  const candidates = chosen ? meanings(chosen) : [path.join(extension, "bin", program), ...onPath(program)];
+  const found = candidates.flatMap(spellings).find(isExecutable);
   if (found === undefined) {
     void explainMissing(program, chosen);
   }
@@ -21,7 +21,7 @@ export function locate(program: Program, extension: string): string | undefined 
 }
 
 function meanings(chosen: string): string[] {
-  const written: string = chosen.replace(/^~(?=[/\\])/, os.homedir).replace(/^\$\{workspaceFolder\}/, ".");
+  const written = chosen.replace(/^~(?=[/\\])/, os.homedir).replace(/^\$\{workspaceFolder\}/, ".");
   if (path.isAbsolute(written)) {
     return [written];
   }
@@ -29,7 +29,7 @@ function meanings(chosen: string): string[] {
     return onPath(written);
   }
   // Even in the user's own settings, a relative path lets the workspace supply the program.
-  const folders: readonly vscode.WorkspaceFolder[] = vscode.workspace.workspaceFolders ?? [];
+  const folders = vscode.workspace.workspaceFolders ?? [];
   return vscode.workspace.isTrusted
     ? folders.map((folder: vscode.WorkspaceFolder): string => path.join(folder.uri.fsPath, written))
     : [];
@@ -37,7 +37,7 @@ function meanings(chosen: string): string[] {
 
 /** Leaves out relative folders, which would be looked for in the workspace. */
 function onPath(name: string): string[] {
-  const folders: string[] = (process.env.PATH ?? "").split(path.delimiter).filter(path.isAbsolute);
+  const folders = (process.env.PATH ?? "").split(path.delimiter).filter(path.isAbsolute);
   return folders.map((folder: string): string => path.join(folder, name));
 }
 
@@ -55,9 +55,9 @@ function isExecutable(file: string): boolean {
 }
 
 async function explainMissing(program: Program, chosen: string): Promise<void> {
-  const setting: string = SETTINGS[program];
-  const trust: string = vscode.workspace.isTrusted ? "" : " A relative path needs a trusted workspace.";
-  const message: string = chosen
+  const setting = SETTINGS[program];
+  const trust = vscode.workspace.isTrusted ? "" : " A relative path needs a trusted workspace.";
+  const message = chosen
     ? `${setting} is "${chosen}", which is not a program. Correct it, or clear it to use the extension's own ${program}.${trust}`
     : `${program} is neither in this extension nor on PATH. Install it with "cargo install" as its README says, or set ${setting}.`;
   if (await vscode.window.showErrorMessage(message, "Open Setting")) {

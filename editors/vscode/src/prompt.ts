@@ -21,9 +21,9 @@ export class Prompts {
 
   /** Sends the selection, or else the cursor's line. */
   async send(): Promise<void> {
-    const { document, selection }: vscode.TextEditor = source();
-    const text: string = selection.isEmpty ? document.lineAt(selection.active).text : document.getText(selection);
-    const terminal: vscode.Terminal | undefined = await this.terminalFor(document);
+    const { document, selection } = source();
+    const text = selection.isEmpty ? document.lineAt(selection.active).text : document.getText(selection);
+    const terminal = await this.terminalFor(document);
     terminal?.show(true);
     terminal?.sendText(asInput(text));
   }
@@ -32,10 +32,10 @@ export class Prompts {
     if (document.isUntitled) {
       throw new Error("Save this file first: the prompt reads it from the disk.");
     }
-    const root: Root = await this.server.ask("root", { uri: document.uri.toString() });
-    const key: string = JSON.stringify(commandLine(root));
-    const known: vscode.Terminal | undefined = this.terminals.get(key);
-    const terminal: vscode.Terminal | undefined = known && known.exitStatus === undefined ? known : this.start(root);
+    const root = await this.server.ask("root", { uri: document.uri.toString() });
+    const key = JSON.stringify(commandLine(root));
+    const known = this.terminals.get(key);
+    const terminal = known && known.exitStatus === undefined ? known : this.start(root);
     if (terminal !== undefined) {
       this.terminals.set(key, terminal);
     }
@@ -43,8 +43,8 @@ export class Prompts {
   }
 
   private start(root: Root): vscode.Terminal | undefined {
-    const shellPath: string | undefined = locate("tdrepl", this.extension);
-    const options: vscode.TerminalOptions = {
+    const shellPath = locate("tdrepl", this.extension);
+    const options = {
       name: `tdrepl ${path.basename(root.root)}`,
       shellPath,
       shellArgs: commandLine(root),
@@ -66,7 +66,7 @@ function commandLine({ root, includeDirs, defines, llvmVersion }: Root): string[
 
 /** Text with nothing in it that the prompt would take for a key. Several lines are pasted as one input. */
 function asInput(text: string): string {
-  const plain: string = text.replace(/[^\P{Cc}\n\t]/gu, "").trim();
+  const plain = text.replace(/[^\P{Cc}\n\t]/gu, "").trim();
   if (process.platform === "win32") {
     return plain.replaceAll("\t", " ");
   }

@@ -18,13 +18,13 @@ export class Roots {
   }
 
   async update(): Promise<void> {
-    const update: number = ++this.updates;
-    const document: vscode.TextDocument | undefined = vscode.window.activeTextEditor?.document;
+    const update = ++this.updates;
+    const document = vscode.window.activeTextEditor?.document;
     if (document === undefined || !isSource(document) || !isEnabled()) {
       this.item.hide();
       return;
     }
-    const answer: Root | Error = await this.server
+    const answer = await this.server
       .ask("root", { uri: document.uri.toString() })
       .catch((error: Error): Error => error);
     if (update === this.updates) {
@@ -33,8 +33,8 @@ export class Roots {
   }
 
   async switch(): Promise<void> {
-    const uri: string = cursor().uri;
-    const picked: Entry | undefined = await vscode.window.showQuickPick(this.entries(uri), {
+    const uri = cursor().uri;
+    const picked = await vscode.window.showQuickPick(this.entries(uri), {
       placeHolder: "The root to evaluate this file in",
       matchOnDescription: true,
     });
@@ -44,7 +44,7 @@ export class Roots {
   }
 
   private display(answer: Root | Error): void {
-    const failed: boolean = answer instanceof Error;
+    const failed = answer instanceof Error;
     this.item.text = answer instanceof Error ? "$(warning) tdlsp" : `$(type-hierarchy) ${path.basename(answer.root)}`;
     this.item.tooltip = answer instanceof Error ? answer.message : describe(answer);
     this.item.command = failed ? "tablegen.restart" : "tablegen.switchRoot";
@@ -52,10 +52,8 @@ export class Roots {
   }
 
   private async entries(uri: string): Promise<Entry[]> {
-    const current: Root = await this.server.ask("root", { uri });
-    const others: Root[] = (await this.server.ask("roots", { uri })).filter(
-      ({ root }: Root): boolean => root !== current.root,
-    );
+    const current = await this.server.ask("root", { uri });
+    const others = (await this.server.ask("roots", { uri })).filter(({ root }: Root): boolean => root !== current.root);
     return [current, ...others].map(
       ({ root, reason }: Root): Entry => ({
         root,

@@ -37,13 +37,13 @@ interface Commands {
   changes: [{ uri: string }, Listing];
 }
 
-const SOURCES: lsp.TextDocumentFilter[] = [
+const SOURCES = [
   { language: "tablegen", scheme: "file" },
   { language: "tablegen", scheme: "untitled" },
 ];
 
 /** What git's views show. The server answers questions about them, and offers no edits. */
-const REVISIONS: lsp.TextDocumentFilter = { language: "tablegen", scheme: "git" };
+const REVISIONS = { language: "tablegen", scheme: "git" };
 
 export function isSource(document: vscode.TextDocument): boolean {
   return vscode.languages.match(SOURCES, document) > 0;
@@ -70,7 +70,7 @@ export class Server {
   }
 
   async stop(): Promise<void> {
-    const client: lsp.LanguageClient | undefined = this.client;
+    const client = this.client;
     this.client = undefined;
     // This fails for a server that has already died, which is as good.
     await client?.dispose().catch((): void => {});
@@ -78,11 +78,11 @@ export class Server {
 
   /** Asks again whenever an edit overtakes the request. */
   async ask<C extends keyof Commands>(command: C, argument: Commands[C][0]): Promise<Commands[C][1]> {
-    const params: lsp.ExecuteCommandParams = { command: `tdlsp.${command}`, arguments: [argument] };
+    const params = { command: `tdlsp.${command}`, arguments: [argument] };
     for (;;) {
       try {
         return await (await this.running()).sendRequest(lsp.ExecuteCommandRequest.type, params);
-      } catch (error: unknown) {
+      } catch (error) {
         if (!(error instanceof lsp.ResponseError && error.code === lsp.LSPErrorCodes.ContentModified)) {
           throw error;
         }
@@ -100,13 +100,13 @@ export class Server {
     if (this.client?.isRunning()) {
       return this.client;
     }
-    const remedy: string = isEnabled() ? 'Run "TableGen: Restart Server".' : "Turn on tablegen.server.enabled.";
+    const remedy = isEnabled() ? 'Run "TableGen: Restart Server".' : "Turn on tablegen.server.enabled.";
     throw new Error(`tdlsp is not running. ${remedy}`);
   }
 
   private async start(): Promise<void> {
     await this.stop();
-    const command: string | undefined = isEnabled() ? locate("tdlsp", this.extension) : undefined;
+    const command = isEnabled() ? locate("tdlsp", this.extension) : undefined;
     if (command !== undefined) {
       this.client = new lsp.LanguageClient("tablegen", "tdlsp", { command }, this.options());
       this.client.registerFeature(RENAMES_AFTER_EXTRACTING);
@@ -148,7 +148,7 @@ function isAboutSettings(params: unknown): boolean {
   );
 }
 
-const RENAMES_AFTER_EXTRACTING: lsp.StaticFeature = {
+const RENAMES_AFTER_EXTRACTING = {
   fillClientCapabilities(capabilities: lsp.ClientCapabilities): void {
     capabilities.experimental = { tablegenRename: true };
     // VS Code takes a command from a resolve since 1.78, but the client library declares only the edit.

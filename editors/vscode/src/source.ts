@@ -11,7 +11,7 @@ export function visibleSource(): vscode.TextEditor | undefined {
 }
 
 export function source(): vscode.TextEditor {
-  const editor: vscode.TextEditor | undefined = visibleSource();
+  const editor = visibleSource();
   if (editor === undefined) {
     throw new Error("Open a TableGen file first.");
   }
@@ -23,7 +23,7 @@ export function placeOf(document: vscode.TextDocument, { line, character }: vsco
 }
 
 export function cursor(): Place {
-  const editor: vscode.TextEditor = source();
+  const editor = source();
   return placeOf(editor.document, editor.selection.active);
 }
 

@@ -5,8 +5,8 @@ import type { Expansion, Listing, Place, Server } from "./server";
 import { cursor, placeOf, positionOf } from "./source";
 
 /** Also the views' language, which is TableGen with long lines wrapped. */
-export const SCHEME: string = "tablegen-view";
-const PAUSE_MS: number = 150;
+export const SCHEME = "tablegen-view";
+const PAUSE_MS = 150;
 
 /** What finds an expansion again. */
 interface Anchor {
@@ -36,7 +36,7 @@ export class Views implements vscode.TextDocumentContentProvider {
   constructor(private readonly server: Server) {}
 
   async showExpansion(place: Place): Promise<void> {
-    const file: vscode.Uri = vscode.Uri.parse(place.uri);
+    const file = vscode.Uri.parse(place.uri);
     const found = await waitFor(this.server.ask("expand", place));
     if (found === null) {
       throw new Error("No record is made here. Put the cursor on a def, a defm, a class or a record's name.");
@@ -46,14 +46,14 @@ export class Views implements vscode.TextDocumentContentProvider {
   }
 
   async showRecord(): Promise<void> {
-    const uri: string = cursor().uri;
-    const prompt: string = "The name of a record or a class, such as t2ADDri or anonymous_42";
-    const name: string | undefined = (await vscode.window.showInputBox({ prompt }))?.trim();
+    const uri = cursor().uri;
+    const prompt = "The name of a record or a class, such as t2ADDri or anonymous_42";
+    const name = (await vscode.window.showInputBox({ prompt }))?.trim();
     if (!name) {
       return;
     }
     const ask = (): Promise<Listing | null> => this.server.ask("expand", { uri, name });
-    const found: Listing | null = await waitFor(ask());
+    const found = await waitFor(ask());
     if (found === null) {
       throw new Error(`This root has no record or class named ${name}.`);
     }
@@ -61,13 +61,13 @@ export class Views implements vscode.TextDocumentContentProvider {
   }
 
   async showChanges(): Promise<void> {
-    const uri: string = cursor().uri;
+    const uri = cursor().uri;
     const ask = (): Promise<Listing> => this.server.ask("changes", { uri });
     await this.show(await waitFor(ask()), { ask });
   }
 
   provideTextDocumentContent(uri: vscode.Uri): string {
-    const view: View | undefined = this.views.get(uri.toString());
+    const view = this.views.get(uri.toString());
     if (view === undefined) {
       return "// This view is from before a reload. Open it again from the source.\n";
     }
@@ -129,13 +129,13 @@ export class Views implements vscode.TextDocumentContentProvider {
 
   /** One request at a time, so that typing does not queue up comparisons of a whole back end. */
   private async refresh(uri: vscode.Uri): Promise<void> {
-    const view: View | undefined = this.views.get(uri.toString());
+    const view = this.views.get(uri.toString());
     while (view?.isStale && !view.isAsking) {
       [view.isStale, view.isAsking] = [false, true];
       try {
-        const found: Listing | null = await view.ask();
+        const found = await view.ask();
         [view.text, view.problem] = found ? [found.text, undefined] : [view.text, "the source no longer makes this."];
-      } catch (error: unknown) {
+      } catch (error) {
         view.problem = (error as Error).message;
       }
       view.isAsking = false;
@@ -144,12 +144,12 @@ export class Views implements vscode.TextDocumentContentProvider {
   }
 
   private async show({ title, text }: Listing, view: Pick<View, "ask" | "anchor">): Promise<void> {
-    const uri: vscode.Uri = vscode.Uri.from({ scheme: SCHEME, path: `/${title.replaceAll("/", "∕")}` });
+    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${title.replaceAll("/", "∕")}` });
     this.views.set(uri.toString(), { ...view, text });
     this.changed.fire(uri);
-    const document: vscode.TextDocument = await vscode.workspace.openTextDocument(uri);
+    const document = await vscode.workspace.openTextDocument(uri);
     await vscode.languages.setTextDocumentLanguage(document, SCHEME);
-    const viewColumn: vscode.ViewColumn =
+    const viewColumn =
       vscode.window.visibleTextEditors.find(
         (editor: vscode.TextEditor): boolean => editor.document.uri.scheme === SCHEME,
       )?.viewColumn ?? vscode.ViewColumn.Beside;
@@ -171,6 +171,6 @@ function moved(offset: number | undefined, change: vscode.TextDocumentContentCha
 }
 
 function waitFor<T>(answer: Promise<T>): Thenable<T> {
-  const options: vscode.ProgressOptions = { location: vscode.ProgressLocation.Window, title: "Evaluating" };
+  const options = { location: vscode.ProgressLocation.Window, title: "Evaluating" };
   return vscode.window.withProgress(options, (): Promise<T> => answer);
 }

@@ -5,9 +5,7 @@ local M = {}
 ---@param program string
 ---@param report fun(message: string, advice: string) How bad it is if the program does not run.
 local function check_program(program, report)
-  ---@type boolean, vim.SystemObj
   local started, process = pcall(vim.system, { program, '--version' }, { text = true, timeout = 5000 })
-  ---@type vim.SystemCompleted?
   local result = started and process:wait() or nil
   if result and result.code == 0 then
     vim.health.ok(('%s (%s)'):format(vim.trim(result.stdout), vim.fn.exepath(program)))

@@ -15,11 +15,8 @@ local M = {}
 ---@field last string The last token.
 ---@field keyword string? The last `let` or `foreach`.
 
----@type integer
 local MOST_LINES_BACK = 300
----@type table<string, string>
 local OPAQUE = { ['/*'] = '*/', ['[{'] = '}]' }
----@type string[]
 local TOKENS = { '^//.*', '^/%*', '^%[{', '^"[^"]*"?', '^[%w_]+', '^%S' }
 
 ---@param line string
@@ -27,10 +24,8 @@ local TOKENS = { '^//.*', '^/%*', '^%[{', '^"[^"]*"?', '^[%w_]+', '^%S' }
 ---@return string? token
 ---@return integer after
 local function next_token(line, from)
-  ---@type integer?
   local start = line:find('%S', from)
   for _, pattern in ipairs(start and TOKENS or {}) do
-    ---@type string?
     local token = line:match(pattern, start)
     if token then
       return token, start + #token
@@ -52,13 +47,9 @@ end
 ---@param rest string What follows on its line.
 ---@param column integer
 local function open(scan, bracket, indent, rest, column)
-  ---@type integer
   local outer = bracket == '{' and scan.levels[#scan.levels].statement or indent
-  ---@type integer
   local step = vim.fn.shiftwidth() * (bracket == '<' and 2 or 1)
-  ---@type boolean
   local hangs = rest:find('^%s*$') ~= nil or rest:find('^%s*//') ~= nil
-  ---@type integer
   local inner = hangs and outer + step or column + #(bracket == '(' and dag_operator(rest) or rest:match('^%s*'))
   table.insert(scan.levels, { bracket = bracket, outer = outer, inner = inner })
 end
@@ -76,7 +67,6 @@ local function step_over(scan, token, indent)
   if token:find('^[%]})>]$') and #scan.levels > 1 then
     table.remove(scan.levels)
   end
-  ---@type tdlsp.Level
   local level = scan.levels[#scan.levels]
   level.statement = level.statement or indent
   if level.bracket == '{' and (token == ';' or token == '}' or scan.last == 'include') then
@@ -88,15 +78,12 @@ end
 ---@param scan tdlsp.Scan
 ---@param number integer
 local function scan_line(scan, number)
-  ---@type string, integer, integer
   local line, indent, at = vim.fn.getline(number):gsub('\\.', '__'), vim.fn.indent(number), 1
   while at <= #line and not line:find('^%s*#[dei][efln]%l+') do
     if scan.closer then
-      ---@type integer?
       local found = line:find(scan.closer, at, true)
       scan.closer, at = not found and scan.closer or nil, (found or #line) + 2
     end
-    ---@type string?, integer
     local token, after = next_token(line, at)
     at, scan.closer = after, scan.closer or OPAQUE[token]
     if token and not token:find('^/[/*]') then
@@ -112,12 +99,10 @@ end
 ---@param number integer
 ---@return tdlsp.Scan
 local function scan_before(number)
-  ---@type integer
   local first = number - 1
   while first > math.max(1, number - MOST_LINES_BACK) and not vim.fn.getline(first):find('^defm? ') do
     first = first - 1
   end
-  ---@type tdlsp.Scan
   local scan = { levels = { { bracket = '{', outer = 0, inner = 0 } }, last = ';' }
   for each = math.max(first, 1), number - 1 do
     scan_line(scan, each)
@@ -129,9 +114,7 @@ end
 ---@param number integer
 ---@return integer
 function M.of(number)
-  ---@type tdlsp.Scan, string
   local scan, line = scan_before(number), vim.trim(vim.fn.getline(number))
-  ---@type tdlsp.Level
   local level = scan.levels[#scan.levels]
   if scan.closer then
     return -1

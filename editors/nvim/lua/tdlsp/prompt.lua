@@ -18,7 +18,6 @@ local prompts = {}
 --- `g:tdrepl`, or else the one beside the server, or else the one on PATH.
 ---@return string
 function M.program()
-  ---@type string
   local beside = vim.fs.joinpath(vim.fs.dirname(vim.fn.exepath(server.program() or '')), 'tdrepl')
   return vim.g.tdrepl or (vim.fs.dirname(beside) ~= '.' and vim.fn.executable(beside) == 1 and beside) or 'tdrepl'
 end
@@ -26,7 +25,6 @@ end
 ---@param root tdlsp.Root
 ---@return string[]
 local function command_line(root)
-  ---@type string[]
   local words = { M.program(), root.root }
   for _, folder in ipairs(root.includeDirs) do
     table.insert(words, '-I' .. folder)
@@ -66,7 +64,6 @@ end
 ---@param buffer integer
 ---@return integer window
 local function reveal(buffer)
-  ---@type integer
   local window = vim.fn.bufwinid(buffer)
   return window ~= -1 and window or vim.api.nvim_open_win(buffer, false, { split = 'below', win = -1, height = 15 })
 end
@@ -74,7 +71,6 @@ end
 --- Shows the prompt on the current buffer's root, after starting it if need be.
 ---@param use fun(prompt: tdlsp.Prompt, window: integer)
 local function with_prompt(use)
-  ---@type string?
   local problem = server.missing(M.program())
   if problem then
     return server.warn(problem)
@@ -83,12 +79,9 @@ local function with_prompt(use)
     return server.warn('write this buffer to a file first: the prompt reads it from the disk')
   end
   server.ask(vim.api.nvim_get_current_buf(), 'root', {}, function(root)
-    ---@type string
     local key = table.concat(command_line(root), '\n')
-    ---@type tdlsp.Prompt
     local prompt = prompts[key] or { buffer = vim.api.nvim_create_buf(false, true), has_loaded = false, waiting = '' }
     prompts[key] = prompt
-    ---@type integer
     local window = reveal(prompt.buffer)
     vim.api.nvim_win_call(window, function()
       if not prompt.job then
@@ -112,7 +105,6 @@ end
 ---@param call tdlsp.Call
 ---@return string[]
 local function selected(call)
-  ---@type integer[], integer[]
   local first, last = vim.fn.getpos("'<"), vim.fn.getpos("'>")
   if call.range == 2 and call.line1 == first[2] and call.line2 == last[2] then
     return vim.fn.getregion(first, last, { type = vim.fn.visualmode() })
@@ -124,7 +116,6 @@ end
 ---@param lines string[]
 ---@return string
 local function as_input(lines)
-  ---@type string
   local text = vim.trim((table.concat(lines, '\n'):gsub('[%z\1-\8\11-\31\127]', ''):gsub('\194[\128-\159]', '')))
   if vim.fn.has('win32') == 1 then
     return (text:gsub('\t', ' '):gsub('\n', '\r')) .. '\r'
@@ -134,7 +125,6 @@ end
 
 ---@param call tdlsp.Call
 function M.send(call)
-  ---@type string
   local input = as_input(selected(call))
   with_prompt(function(prompt)
     prompt.waiting = prompt.waiting .. input

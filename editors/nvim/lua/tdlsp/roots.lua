@@ -31,7 +31,6 @@ local function choose(buffer, all)
   ---@param root tdlsp.Root
   ---@return string
   local function describe(root)
-    ---@type string
     local mark = root.root == vim.b[buffer].tdlsp_root and '* ' or '  '
     return ('%s%s (%s)'):format(mark, vim.fn.fnamemodify(root.root, ':~:.'), root.reason)
   end
@@ -45,7 +44,6 @@ end
 --- Switches the current buffer to the root at `path`, or to one that the user picks.
 ---@param path string?
 function M.switch(path)
-  ---@type integer
   local buffer = vim.api.nvim_get_current_buf()
   if path then
     return switch_to(buffer, vim.fn.fnamemodify(path, ':p'))

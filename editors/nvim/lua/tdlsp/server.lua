@@ -13,7 +13,6 @@ local M = {}
 ---@field uri string
 ---@field position lsp.Position
 
----@type integer
 local CONTENT_MODIFIED = vim.lsp.protocol.ErrorCodes.ContentModified
 local REQUEST_FAILED = vim.lsp.protocol.ErrorCodes.RequestFailed
 
@@ -62,7 +61,6 @@ end
 --- The server's program, unless the user starts it with a function.
 ---@return string?
 function M.program()
-  ---@type string[]|function
   local command = vim.lsp.config.tdlsp.cmd
   return type(command) == 'table' and command[1] or nil
 end
@@ -78,7 +76,6 @@ end
 
 --- Neovim itself only writes this to a log.
 function M.warn_if_missing()
-  ---@type string?
   local problem = (not vim.lsp.is_enabled or vim.lsp.is_enabled('tdlsp')) and M.missing(M.program()) or nil
   if problem then
     vim.notify_once('tdlsp: ' .. problem, vim.log.levels.WARN)
@@ -93,7 +90,6 @@ end
 ---@param on_failure? fun(message: string) Warns by default.
 function M.ask(buffer, command, argument, on_answer, on_failure)
   on_failure = on_failure or M.warn
-  ---@type vim.lsp.Client?
   local client = vim.api.nvim_buf_is_loaded(buffer) and M.client(buffer) or nil
   if not client then
     return on_failure('the server is not running for this buffer. See :checkhealth tdlsp')
@@ -128,7 +124,6 @@ function M.rename_at(place, client_id)
   if line:match('^%f[%w_][%w_]+', start) ~= place.name then
     return
   end
-  ---@type lsp.Location
   local location = { uri = place.uri, range = { start = place.position, ['end'] = place.position } }
   vim.lsp.util.show_document(location, assert(vim.lsp.get_client_by_id(client_id)).offset_encoding, { focus = true })
   vim.lsp.buf.rename(nil, { name = 'tdlsp' })
@@ -158,7 +153,6 @@ function M.quieten_refusals(client)
 end
 
 function M.restart()
-  ---@type vim.lsp.Client[]
   local clients = vim.lsp.get_clients({ name = 'tdlsp' })
   for _, client in ipairs(clients) do
     client:stop(true)
@@ -166,7 +160,6 @@ function M.restart()
   vim.wait(2000, function()
     return #vim.lsp.get_clients({ name = 'tdlsp' }) == 0
   end)
-  ---@type string?
   local problem = M.missing(M.program())
   if problem then
     return M.warn(problem)

@@ -19,11 +19,8 @@ local M = {}
 ---@field asking vim.lsp.Client? The server that a request is on its way to.
 ---@field is_stale boolean? The source has changed since then.
 
----@type integer
 local PAUSE_MS = 150
----@type integer
 local ANCHORS = vim.api.nvim_create_namespace('tdlsp.views')
----@type uv.uv_timer_t
 local timer = assert(vim.uv.new_timer())
 --- By the buffer that shows it.
 ---@type table<integer, tdlsp.View>
@@ -32,7 +29,6 @@ local views = {}
 ---@param buffer integer
 ---@param text string
 local function fill(buffer, text)
-  ---@type string[]
   local lines = vim.split(text, '\n', { trimempty = true })
   if not vim.deep_equal(lines, vim.api.nvim_buf_get_lines(buffer, 0, -1, false)) then
     vim.bo[buffer].modifiable = true
@@ -91,7 +87,6 @@ end
 ---@param buffer integer
 ---@param view tdlsp.View
 local function refresh(buffer, view)
-  ---@type vim.lsp.Client?
   local client = server.client(view.source)
   view.is_stale = client ~= nil and view.asking == client
   if view.is_stale then
@@ -130,7 +125,6 @@ end
 
 ---@param buffer integer
 local function forget(buffer)
-  ---@type tdlsp.View?
   local view = views[buffer]
   views[buffer] = nil
   if view then
@@ -146,7 +140,6 @@ local function view_buffer()
       return buffer
     end
   end
-  ---@type integer
   local buffer = vim.api.nvim_create_buf(false, true)
   vim.bo[buffer].bufhidden, vim.bo[buffer].modeline, vim.bo[buffer].undolevels = 'wipe', false, -1
   vim.keymap.set('n', 'q', '<Cmd>close<CR>', { buffer = buffer, desc = 'Close the view' })
@@ -156,7 +149,6 @@ local function view_buffer()
       forget(buffer)
     end,
   })
-  ---@type integer
   local window = vim.api.nvim_open_win(buffer, false, { split = vim.o.columns >= 140 and 'right' or 'below' })
   vim.wo[window][0].wrap, vim.wo[window][0].breakindent, vim.wo[window][0].linebreak = true, true, true
   return buffer
@@ -165,7 +157,6 @@ end
 ---@param view tdlsp.View
 ---@param listing tdlsp.Listing
 local function open(view, listing)
-  ---@type integer
   local buffer = view_buffer()
   forget(buffer)
   take(view, listing)
@@ -192,7 +183,6 @@ end
 
 ---@param place tdlsp.Place
 function M.expand_at(place)
-  ---@type string
   local hint = "no record is made here. Put the cursor on a def, a defm, a class or a record's name"
   request({ source = vim.uri_to_bufnr(place.uri), command = 'expand' }, { position = place.position }, hint)
 end
@@ -200,7 +190,6 @@ end
 --- Shows the record of this name, or else what is at the cursor.
 ---@param name string?
 function M.expand(name)
-  ---@type integer
   local source = vim.api.nvim_get_current_buf()
   if name then
     return request(
@@ -209,7 +198,6 @@ function M.expand(name)
       'this root has no record or class ' .. name
     )
   end
-  ---@type lsp.TextDocumentPositionParams
   local cursor = vim.lsp.util.make_position_params(0, server.encoding(source))
   M.expand_at({ uri = cursor.textDocument.uri, position = cursor.position })
 end
