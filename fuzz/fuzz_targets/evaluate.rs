@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use td_eval::{Database, Interrupted, Purpose, Root, Session};
+use td_eval::{Database, Purpose, Root, Session};
 
 /// Runaway input would take seconds to meet a limit.
 const PATIENCE: Duration = Duration::from_millis(100);
@@ -23,34 +23,31 @@ static WATCHDOG: LazyLock<mpsc::Sender<()>> = LazyLock::new(|| {
     feed
 });
 
-fn results(db: &mut Database, session: &mut Session, text: &str) -> Result<Vec<u8>, Interrupted> {
-    db.overlay(db.file(&session.root().path), text);
-    session.set_interrupt(INTERRUPT.clone());
-    session.run(db)?;
-    let mut out: Vec<u8> = format!("{:?}", session.diagnostics()).into_bytes();
+fn results(db: &mut Database, session: &Session, root: &Root, text: &str) -> Vec<u8> {
+    db.overlay(db.file(&root.path), text);
+    let snapshot = session.run(db, root);
+    let mut out: Vec<u8> = format!("{:?}", snapshot.diagnostics()).into_bytes();
     // A full buffer stops the printing.
     let mut printed: Vec<u8> = vec![0; 1 << 14];
     let mut room: &mut [u8] = &mut printed;
-    let _ = session.print_records(&mut room).and_then(|()| session.dump_json(&mut room));
+    let _ = snapshot.print_records(&mut room).and_then(|()| snapshot.dump_json(&mut room));
     out.extend(printed);
-    Ok(out)
+    out
 }
 
-fn compare(text: &str) -> Result<(), Interrupted> {
+fn compare(text: &str) {
     let root: Root = Root { include_dirs: vec!["".into()], llvm_version: 22 + text.len() as u32 % 2, ..Root::new("a") };
-    let (mut db, mut kept): (Database, Session) =
-        (Database::in_memory(), Session::new(root.clone(), Purpose::Interactive));
+    let mut db = Database::in_memory();
+    let kept = Session::new(Purpose::Interactive);
     let dropped: usize = text.bytes().map(usize::from).sum::<usize>() % (text.lines().count() + 1);
     let before: String =
         text.split_inclusive('\n').enumerate().filter(|&(number, _)| number != dropped).map(|(_, line)| line).collect();
-    results(&mut db, &mut kept, &before)?;
-    assert!(
-        results(&mut db, &mut kept, text)? == results(&mut db, &mut Session::new(root, Purpose::Interactive), text)?
-    );
-    Ok(())
+    results(&mut db, &kept, &root, &before);
+    let fresh = Session::new(Purpose::Interactive);
+    assert!(results(&mut db, &kept, &root, text) == results(&mut db, &fresh, &root, text));
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let _ = WATCHDOG.send(());
-    let _ = compare(text);
+    let _ = td_eval::interruptibly(&INTERRUPT, || compare(text));
 });

@@ -108,7 +108,7 @@ impl State {
         self.background.next_poll = Instant::now() + POLL_INTERVAL;
         if !self.poll(Poll::Quick)
             && self.background.last_change.elapsed() > LONG_PAUSE
-            && self.workspace.each_loaded(|a| a.session.collect_garbage()).contains(&true)
+            && self.workspace.db().loaded_roots().iter().any(|root| self.workspace.db().session(root).collect_garbage())
         {
             self.background.stale = true;
         }

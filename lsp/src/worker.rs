@@ -27,7 +27,11 @@ pub fn start(queue: Arc<Queue>, outbox: Outbox) -> std::io::Result<()> {
 
 /// A panic costs one piece of work, and the evaluations that it may have left half done.
 fn guarded<T>(state: &mut State, work: impl FnOnce(&mut State) -> T) -> Option<T> {
-    let result: Option<T> = catch_unwind(AssertUnwindSafe(|| work(state))).ok();
+    let result: Option<T> =
+        match catch_unwind(AssertUnwindSafe(|| td_eval::interruptibly(&state.workspace.interrupt(), || work(state)))) {
+            Ok(Err(_)) => return None,
+            other => other.ok().and_then(Result::ok),
+        };
     if result.is_none() {
         state.workspace.unload();
         state.background.give_up();

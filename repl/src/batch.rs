@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use td_eval::{Database, Purpose, Session, Severity};
+use td_eval::{Database, Evaluation, Purpose, Severity};
 use td_project::{Project, RealDisk};
 
 use crate::cli::{Cli, Mode};
@@ -14,12 +14,11 @@ pub fn run(cli: &Cli, mode: Mode) -> ExitCode {
     let mut db = RealDisk::database();
     let path = input(&mut db, cli.file.as_deref());
     let project = Project::new(&[], cli.root.overrides()).with_paths(&db, &[&path]);
-    let mut session = Session::new(project.root(&db, &path), Purpose::Batch);
-    let finished = session.run(&db).is_ok();
+    let session = td_eval::Session::new(Purpose::Batch).run(&db, &project.root(&db, &path));
     let mut diagnostics = project.settings(&db, db.file(&path)).diagnostics.clone();
     diagnostics.extend(project.diagnostics(&db, &session));
     report::print(&db, &diagnostics);
-    let failed = !finished || diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+    let failed = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
     let written = if failed { Ok(()) } else { write(&db, &session, mode, cli) };
     // Freeing millions of values one by one would only delay the exit.
     std::mem::forget((session, db));
@@ -46,7 +45,7 @@ fn input(db: &mut Database, file: Option<&Path>) -> PathBuf {
     path.to_owned()
 }
 
-fn write(db: &Database, session: &Session, mode: Mode, cli: &Cli) -> Result<(), String> {
+fn write(db: &Database, session: &Evaluation, mode: Mode, cli: &Cli) -> Result<(), String> {
     let failed = |path: &Path, error: io::Error| format!("cannot write `{}`: {error}", path.display());
     let Some(output) = cli.output.as_deref().filter(|&path| path != "-") else {
         if cli.depfile.is_some() {
@@ -71,7 +70,7 @@ fn write(db: &Database, session: &Session, mode: Mode, cli: &Cli) -> Result<(), 
     write_output().map_err(|error| failed(output, error))
 }
 
-fn print(session: &Session, mode: Mode, out: &mut impl Write) -> io::Result<()> {
+fn print(session: &Evaluation, mode: Mode, out: &mut impl Write) -> io::Result<()> {
     match mode {
         Mode::PrintRecords => session.print_records(out)?,
         Mode::DumpJson => session.dump_json(out)?,
@@ -81,7 +80,7 @@ fn print(session: &Session, mode: Mode, out: &mut impl Write) -> io::Result<()> 
 }
 
 /// A Makefile rule that makes `output` depend on each included file.
-fn dependencies(db: &Database, session: &Session, output: &Path) -> String {
+fn dependencies(db: &Database, session: &Evaluation, output: &Path) -> String {
     let escaped = |path: &Path| path.to_string_lossy().replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ");
     let included: std::collections::BTreeSet<&Path> =
         session.walk().files().skip(1).map(|file| db.path(file)).collect();

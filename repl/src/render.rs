@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use serde_json::{Map, Value as Json, json};
-use td_eval::{Field, Record, RecordKind, Session, Val, Value};
+use td_eval::{Evaluation, Field, Record, RecordKind, Val, Value};
 use td_ide::explore::{self};
 use td_ide::render::counted;
 
 use crate::reply::Reply;
 
-pub fn value(session: &Session, value: Value) -> Reply {
+pub fn value(session: &Evaluation, value: Value) -> Reply {
     let val: Val = session.val(value);
     let text: String = match (val.as_record().filter(|record| record.kind() != RecordKind::Named), explore::number(val))
     {
@@ -22,16 +22,16 @@ pub fn value(session: &Session, value: Value) -> Reply {
 }
 
 /// As in `--dump-json`.
-pub fn value_json(session: &Session, val: Val) -> Json {
+pub fn value_json(session: &Evaluation, val: Val) -> Json {
     serde_json::from_str(&session.to_json(val.value)).unwrap_or_else(|_| val.to_string().into())
 }
 
-pub fn fields_json<'a>(session: &Session, fields: impl Iterator<Item = (Field, Val<'a>)>) -> Map<String, Json> {
+pub fn fields_json<'a>(session: &Evaluation, fields: impl Iterator<Item = (Field, Val<'a>)>) -> Map<String, Json> {
     fields.map(|(field, val)| (session.text(field.name).into_owned(), value_json(session, val))).collect()
 }
 
 pub fn record_json(record: Record) -> Json {
-    let session: &Session = record.session();
+    let session: &Evaluation = record.session();
     let ancestors: Vec<Cow<str>> = record.ancestors().map(|class| session.text(class)).collect();
     json!({ "name": record.name(), "ancestors": ancestors, "fields": fields_json(session, record.fields()) })
 }

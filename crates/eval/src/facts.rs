@@ -1,43 +1,43 @@
 //! What evaluating a statement found out about its own source, kept for the editor.
 
-use crate::Site;
 use crate::hir::Span;
 use crate::value::{Type, Value};
+use crate::{ClassId, DefId, Name, Site, Unit};
 
 /// What a name refers to. It names things, and holds no place outside its own statement that
 /// could move without the statement being evaluated again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
-    Def(Value),
+    Def(DefId),
     /// A def's own name in its body.
     OwnDef(Site),
-    Class(Value),
-    Multiclass(Value),
+    Class(ClassId),
+    Multiclass(Name),
     /// A global `defvar` or a `defset`.
-    Global(Value),
-    Alias(Value),
+    Global(Name),
+    Alias(Name),
     /// A local `defvar`, or the variable of a loop or an operator.
     Local(Site),
     /// A template argument, or `NAME`.
-    Param(Template, Value),
-    Field(FieldOwner, Value),
+    Param(Template, Name),
+    Field(FieldOwner, Name),
 }
 
 /// A class or a multiclass, by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Template {
-    pub name: Value,
+    pub name: Name,
     pub is_multiclass: bool,
 }
 
 /// Where a field was first declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FieldOwner {
-    Class(Value),
+    Class(ClassId),
     /// The body of the `def` here.
     Body(Site),
     /// The body of the `def` that made this def.
-    Def(Value),
+    Def(DefId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +72,7 @@ pub struct CallFact {
     pub span: Span,
     pub callee: Template,
     /// Each qualified argument with its value or default, and `NAME` where that is bound.
-    pub bindings: Box<[(Value, Value)]>,
+    pub bindings: Box<[(Name, Value)]>,
     pub within: Within,
 }
 
@@ -110,6 +110,12 @@ impl Facts {
         self.names.binary_search_by_key(&token, |name| name.token).ok().map(|index| &self.names[index])
     }
 
+    /// The names in a run of tokens.
+    pub fn names_in(&self, span: Span) -> &[NameFact] {
+        let from = &self.names[self.names.partition_point(|name| name.token < span.start)..];
+        &from[..from.partition_point(|name| name.token < span.end)]
+    }
+
     pub fn value_at(&self, span: Span) -> Option<&ValueFact> {
         self.values.iter().rfind(|fact| fact.span == span)
     }
@@ -117,8 +123,19 @@ impl Facts {
 
 /// What can be named at one token, for completion.
 #[derive(Clone, Debug, Default)]
-pub struct Sight {
+pub struct CompletionScope {
     pub expected: Option<Type>,
     /// Variables, arguments and fields, innermost first. After `.` or `let`, only the fields.
-    pub visible: Vec<(Value, Type, Target)>,
+    pub visible: Vec<(Name, Type, Target)>,
+    /// The types of those, and of the global variables, that can be given where `expected` is wanted.
+    pub fitting_types: Vec<Type>,
+    /// The statement that the token is in, as it would be. It has no facts.
+    pub statement: Option<Unit>,
+}
+
+impl CompletionScope {
+    /// Whether a variable of this type can stand here.
+    pub fn fits(&self, ty: Type) -> bool {
+        self.expected.is_none() || self.fitting_types.contains(&ty)
+    }
 }

@@ -1,5 +1,8 @@
 //! Where the same text means something else in another version of LLVM.
 
+/// The first LLVM that takes `Class<name = value>`.
+pub const NAMED_ARGUMENTS_SINCE: u32 = 17;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Language {
     /// The major version of LLVM.

@@ -1,11 +1,15 @@
 //! The one evaluator behind the editor, the prompt and the batch dump. It knows the language, and
 //! no LLVM class; it reads files only through a [`Disk`].
 //!
-//! A [`Database`] holds what is per file. A [`Session`] evaluates one [`Root`] in passes, and each
-//! pass runs again only the statements whose inputs changed.
+//! A [`Database`] holds the files, and gives the [`Snapshot`] of a [`Root`]. Behind that a
+//! [`Session`] evaluates in passes, and each pass runs again only the statements whose inputs changed.
 
+mod bit_range;
+mod diagnostic;
 mod evaluator;
 pub mod facts;
+mod ids;
+mod interrupt;
 mod language;
 pub mod limits;
 mod machine;
@@ -20,15 +24,23 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use td_syntax::TextRange;
 
-pub use machine::problem::Misfit;
+pub use bit_range::{AssignedBits, BitRange, WrittenRange};
+pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, Unknown};
+pub use ids::{ClassId, DefId, Name};
+pub use interrupt::{Interrupted, checkpoint, current_interrupt, interruptibly};
+pub use language::NAMED_ARGUMENTS_SINCE;
+pub use machine::convert::bits_needed;
+pub use machine::numbering::ANONYMOUS_PREFIX;
 pub use machine::records::{Link, Origin, RecordId, RecordKind};
-pub use machine::shapes::Field;
-pub use machine::symbols::{Class, Global, Multiclass, Param, Signature};
+pub use machine::symbols::{Global, Param, Signature};
 pub use operators::{Op, Operator, natural_order};
-pub use session::*;
+pub use session::{
+    Assigned, Class, Dag, Derived, Evaluation, Field, Fold, Holder, HolderId, How, Purpose, Question, Record, Session,
+    Setter, Snapshot, Taken, Unit, Val, View, WrittenIn,
+};
 pub use source::{
-    Content, Database, Db, Decoding, Disk, File, FileKind, FolderEntry, Include, Inclusion, Lowered, MemoryDisk, Poll,
-    Rewrite, Root, Stamp, Status, Step, Text, Unreadable, Variant, Walk, follow_links, hir,
+    Content, Database, Db, Decoding, Disk, File, FileKind, FolderEntry, Include, Inclusion, LoadedRoots, Lowered,
+    MemoryDisk, Poll, Rewrite, Root, Stamp, Status, Step, Text, Unreadable, Variant, Walk, follow_links, hir,
 };
 pub use value::bits::Run;
 pub use value::{Type, TypeKind, Value};
@@ -56,24 +68,6 @@ pub struct Location {
     pub range: TextRange,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Severity {
-    Error,
-    Warning,
-    /// The output of a `dump`.
-    Note,
-    Hint,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Diagnostic {
-    pub severity: Severity,
-    pub code: &'static str,
-    pub message: String,
-    pub location: Location,
-    pub related: Vec<(Location, String)>,
-}
-
 /// Locks a mutex whose content stays sound if a thread panics while holding it.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -84,12 +78,12 @@ fn hasher() -> impl std::hash::Hasher {
 }
 
 /// 64 bits that stand for `content`. Never 0, which in a cell means "absent".
-fn digest(content: &impl Hash) -> u64 {
+pub fn digest(content: &impl Hash) -> u64 {
     foldhash::quality::FixedState::with_seed(0).hash_one(content).max(1)
 }
 
 /// Runs a step of a recursion whose depth the input decides, on more stack if need be.
 #[inline]
-fn deeper<T>(step: impl FnOnce() -> T) -> T {
+pub fn deeper<T>(step: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 << 10, 4 << 20, step)
 }

@@ -6,13 +6,13 @@ mod support;
 
 use std::fmt::Write;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use support::Loaded;
 use td_eval::{Purpose, Session, Text, hir::Span};
 
 /// Everything that a session can be asked.
-fn everything(loaded: &Loaded, session: &Session) -> String {
+fn everything(loaded: &Loaded, session: &td_eval::Snapshot) -> String {
     let mut out = Vec::new();
     session.print_records(&mut out).unwrap();
     session.dump_json(&mut out).unwrap();
@@ -74,19 +74,31 @@ fn any_sequence_of_edits_equals_a_fresh_evaluation() {
         (0..rounds).map(generator::program).chain(support::cases("accept").into_iter().map(|(_, text)| text))
     {
         let (mut loaded, mut text) = (Loaded::new(&original), original.clone());
-        let mut kept = loaded.session(Purpose::Interactive);
+        let kept = Session::new(Purpose::Interactive);
+        let mut held = Some(kept.run(&loaded.db, &loaded.root()));
         for _ in 0..12 {
             let before = text.clone();
+            let earlier = held
+                .take()
+                .filter(|_| dice.bool())
+                .map(|held| (held.records().map(|it| it.to_string()).collect::<String>(), held));
             text = edit(&mut dice, &text, &original);
             loaded.set(&text);
             // Stopping half way, and probing, must leave no trace either.
             let offset = text.floor_char_boundary(dice.usize(..=text.len())) as u32;
-            kept.run_through(&loaded.db, loaded.file, offset.into()).unwrap();
+            kept.run_through(&loaded.db, &loaded.root(), loaded.file, offset.into());
             if dice.u8(..4) == 0 {
-                kept.sight(&loaded.db, loaded.file, &Text::new(&*text), offset.into()).unwrap();
+                kept.scope_at(&loaded.db, &loaded.root(), loaded.file, &Text::new(&*text), offset.into());
             }
             if dice.u8(..5) > 0 {
-                kept.run(&loaded.db).unwrap();
+                let kept = &*held.insert(kept.run(&loaded.db, &loaded.root()));
+                if let Some((records, snapshot)) = earlier {
+                    assert_eq!(
+                        snapshot.records().map(|it| it.to_string()).collect::<String>(),
+                        records,
+                        "a held snapshot changed"
+                    );
+                }
                 let fresh = Loaded::new(&text);
                 let (kept, fresh) =
                     (everything(&loaded, &kept), everything(&fresh, &fresh.session(Purpose::Interactive)));
@@ -100,10 +112,9 @@ fn any_sequence_of_edits_equals_a_fresh_evaluation() {
 /// How many statements are evaluated again when `old` becomes `new`.
 fn evaluated(text: &str, old: &str, new: &str) -> usize {
     let mut loaded = Loaded::new(text);
-    let mut session = loaded.session(Purpose::Interactive);
+    loaded.db.snapshot(&loaded.root());
     loaded.set(&text.replacen(old, new, 1));
-    session.run(&loaded.db).unwrap();
-    session.statement_counts().1
+    loaded.db.snapshot(&loaded.root()).statement_counts().1
 }
 
 const TARGET: &str = "class Set<list<int> l> { list<int> Members = l; }
@@ -140,13 +151,10 @@ fn a_let_inside_a_statement_leaves_the_later_ones_alone() {
 #[test]
 fn an_interrupt_keeps_the_statements_that_were_done() {
     let loaded = Loaded::new(TARGET);
-    let (mut session, flag) = (Session::new(loaded.root(), Purpose::Interactive), Arc::new(AtomicBool::new(false)));
-    session.set_interrupt(flag.clone());
-    session.run_through(&loaded.db, loaded.file, 60.into()).unwrap();
-    flag.store(true, Ordering::Relaxed);
-    assert!(session.run(&loaded.db).is_err());
-    flag.store(false, Ordering::Relaxed);
-    session.run(&loaded.db).unwrap();
+    let flag = Arc::new(AtomicBool::new(true));
+    loaded.db.session(&loaded.root()).run_through(&loaded.db, &loaded.root(), loaded.file, 60.into());
+    assert!(td_eval::interruptibly(&flag, || loaded.db.snapshot(&loaded.root())).is_err());
+    let session = loaded.db.snapshot(&loaded.root());
     assert_eq!(
         (session.statement_counts(), session.record("Twice").unwrap().get("N").unwrap().as_int()),
         ((8, 8), Some(4))
@@ -157,4 +165,49 @@ fn an_interrupt_keeps_the_statements_that_were_done() {
 fn a_damaged_statement_follows_a_macro_that_is_defined_outside_it() {
     let text = "#define F\ndef A { int n =\n#ifdef F\n2\n#else\n4\n#endif\n; int }\n";
     assert_eq!(evaluated(text, "#define F", "#define G"), 1);
+}
+
+#[test]
+fn a_fork_evaluates_only_what_its_edit_touches() {
+    let loaded = Loaded::new(TARGET);
+    let before = loaded.db.snapshot(&loaded.root());
+    let mut fork = loaded.db.fork();
+    fork.overlay(fork.file("main.td".as_ref()), TARGET.replace("[1, 2]", "[1]"));
+    let after = fork.snapshot(&loaded.root());
+    let twice = |snapshot: &td_eval::Snapshot| snapshot.record("Twice").unwrap().get("N").unwrap().as_int();
+    assert_eq!((twice(&before), twice(&after), after.statement_counts().1), (Some(4), Some(2), 3));
+}
+
+#[test]
+fn an_appended_file_is_the_only_one_evaluated() {
+    let mut loaded = Loaded::new(TARGET);
+    let before = loaded.db.snapshot(&loaded.root());
+    let file = loaded.db.set_source("/more".as_ref(), Ok(Text::new("def More : Set<[Twice.N]>, Nope;").into()));
+    let (after, found) = before.append(&loaded.db, file);
+    assert_eq!((after.statement_counts(), found.len()), ((9, 9), 1));
+    assert!(loaded.db.snapshot(&loaded.root()).record("More").is_none());
+}
+
+#[test]
+fn an_answer_is_remembered_until_a_record_that_it_read_changes() {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Members(td_eval::Value);
+    impl td_eval::Question for Members {
+        type Answer = usize;
+    }
+    let mut loaded = Loaded::new(TARGET);
+    let mut ask = |text: &str| {
+        loaded.set(text);
+        let snapshot = loaded.db.snapshot(&loaded.root());
+        let operand = snapshot.record("Add").unwrap().get("Operand").unwrap();
+        let mut was_worked_out = false;
+        let count = snapshot.remember(Members(operand.value), || {
+            was_worked_out = true;
+            operand.as_record().unwrap().get("Members").unwrap().items().len()
+        });
+        (count, was_worked_out)
+    };
+    assert_eq!(ask(TARGET), (2, true));
+    assert_eq!(ask(&TARGET.replace("Count.N, 2", "Count.N, 3")), (2, false));
+    assert_eq!(ask(&TARGET.replace("[1, 2]", "[1]")), (1, true));
 }

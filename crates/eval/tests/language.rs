@@ -206,8 +206,7 @@ fn a_cond_of_type_bit_is_its_own_bit_from_23() {
         let mut db = td_eval::Database::in_memory();
         db.overlay(db.file("m.td".as_ref()), source);
         let root = td_eval::Root { llvm_version, ..td_eval::Root::new("m.td") };
-        let mut session = td_eval::Session::new(root, td_eval::Purpose::Batch);
-        session.run(&db).unwrap();
+        let session = td_eval::Session::new(td_eval::Purpose::Batch).run(&db, &root);
         assert_eq!(session.record("X").unwrap().to_string().contains("){0}"), has_index);
     }
 }

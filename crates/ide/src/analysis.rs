@@ -5,13 +5,13 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use td_eval::{Database, Session};
+use td_eval::{Database, Evaluation};
 use td_project::Project;
 
 pub struct Analysis<'a> {
     pub db: &'a Database,
     pub project: &'a Project,
-    pub session: &'a mut Session,
+    pub session: &'a mut td_eval::Snapshot,
     pub cache: &'a Cache,
 }
 
@@ -25,7 +25,7 @@ impl Cache {
     /// A result that holds until the session evaluates anything again. The pass must be complete.
     pub fn per_pass<T: Any + Send + Sync, E>(
         &self,
-        session: &Session,
+        session: &Evaluation,
         derive: impl FnOnce() -> Result<T, E>,
     ) -> Result<Arc<T>, E> {
         self.get(Some(session.generation()), derive)

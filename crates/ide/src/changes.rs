@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use td_eval::{Database, Diagnostic, File, Interrupted, Purpose, Root, Session, Severity};
+use td_eval::{Database, Diagnostic, Evaluation, File, Interrupted, Purpose, Root, Severity};
 use td_project::{Project, Revision};
 
 use crate::diff::{self, Detail, Diff};
@@ -42,9 +42,7 @@ pub fn since_head(workspace: &mut Workspace, file: File) -> Result<Result<String
         Ok(db) => counterpart(workspace.project(), &db, &root),
         Err(reason) => return Ok(Err(reason)),
     };
-    let mut old: Session = Session::new(old_root, Purpose::Batch);
-    old.set_interrupt(workspace.interrupt());
-    old.run(&old_db)?;
+    let old = td_eval::Session::new(Purpose::Batch).run(&old_db, &old_root);
     let a: Analysis = workspace.analysis(file);
     a.session.run(a.db)?;
     if let Some(reason) = first_error(&old_db, &old, "HEAD").or_else(|| first_error(a.db, a.session, "the root")) {
@@ -55,7 +53,7 @@ pub fn since_head(workspace: &mut Workspace, file: File) -> Result<Result<String
 }
 
 /// Records with errors in them would show differences that nobody made.
-fn first_error(db: &Database, session: &Session, side: &str) -> Option<String> {
+fn first_error(db: &Database, session: &Evaluation, side: &str) -> Option<String> {
     let error: Diagnostic = session.diagnostics().into_iter().find(|found| found.severity == Severity::Error)?;
     Some(format!(
         "{side} has an error at {}, so nothing was compared: {}",

@@ -2,7 +2,7 @@
 
 use td_eval::facts::{FieldOwner, Target, Template, ValueFact};
 use td_eval::hir::{Member, Span, Stmt, StmtKind};
-use td_eval::{Class, File, Interrupted, Link, Location, Record, Session, Site, Unit, UnitId, Value};
+use td_eval::{Class, Evaluation, File, Interrupted, Link, Location, Record, Site, Unit, UnitId, Value};
 use td_syntax::{TextRange, TextSize};
 
 use crate::Analysis;
@@ -55,8 +55,8 @@ pub fn include_links(a: &Analysis, file: File) -> Vec<(TextRange, File)> {
 }
 
 /// Most names are settled by the statements before them. A forward declaration is not.
-fn needs_what_follows(session: &Session, subject: &Subject) -> bool {
-    let is_empty = |class: &Class| -> bool {
+fn needs_what_follows(session: &Evaluation, subject: &Subject) -> bool {
+    let is_empty = |class: Class| -> bool {
         class.signature.params.is_empty() && class.ancestors().is_empty() && session.class_fields(class).len() == 0
     };
     match *subject {
@@ -68,7 +68,7 @@ fn needs_what_follows(session: &Session, subject: &Subject) -> bool {
 }
 
 /// The name of a def or defm, or else the statement's keyword.
-pub fn own_name(session: &Session, statement: Site) -> Site {
+pub fn own_name(session: &Evaluation, statement: Site) -> Site {
     let name: Option<Span> = statement_at(session, statement).and_then(|(_, stmt)| match &stmt.kind {
         StmtKind::Def(def) | StmtKind::Defm(def) => def.name.as_ref().map(|name| name.span),
         _ => None,
@@ -84,7 +84,7 @@ pub fn chain(record: Record) -> Vec<Site> {
     sites
 }
 
-pub fn declarations(session: &Session, target: Target) -> Vec<Site> {
+pub fn declarations(session: &Evaluation, target: Target) -> Vec<Site> {
     match target {
         Target::Def(def) => session.val(def).as_record().map(chain).unwrap_or_default(),
         _ => declaration(session, target).into_iter().collect(),
@@ -92,7 +92,7 @@ pub fn declarations(session: &Session, target: Target) -> Vec<Site> {
 }
 
 /// The name in the one declaration of a target. For a record, that of its `def`.
-pub fn declaration(session: &Session, target: Target) -> Option<Site> {
+pub fn declaration(session: &Evaluation, target: Target) -> Option<Site> {
     let of_template = |name: Value, is_multiclass: bool| -> Option<Site> {
         Some(session.signature(Template { name, is_multiclass })?.site)
     };
@@ -115,7 +115,7 @@ pub fn declaration(session: &Session, target: Target) -> Option<Site> {
     }
 }
 
-fn field_in(session: &Session, holder: Site, name: Value) -> Option<Site> {
+fn field_in(session: &Evaluation, holder: Site, name: Value) -> Option<Site> {
     let (unit, stmt): (&Unit, &Stmt) = statement_at(session, holder)?;
     let mut declared =
         members(stmt).iter().filter_map(|member| if let Member::Field(field) = member { field.name } else { None });
@@ -123,7 +123,7 @@ fn field_in(session: &Session, holder: Site, name: Value) -> Option<Site> {
 }
 
 /// The fields that an outer `let` sets. If it reaches no record, every class's field of that name.
-pub fn outer_let_targets(session: &Session, site: Site) -> Vec<Target> {
+pub fn outer_let_targets(session: &Evaluation, site: Site) -> Vec<Target> {
     let mut targets: Vec<Target> = Vec::new();
     let inside = session
         .units()
@@ -133,8 +133,8 @@ pub fn outer_let_targets(session: &Session, site: Site) -> Vec<Target> {
         targets.extend((!targets.contains(&target)).then_some(target));
     }
     if let Some(name) = session.name(session.source(site)).filter(|_| targets.is_empty()) {
-        let declares = |class: &&Class| -> bool {
-            session.class_field(class, name).is_some_and(|(field, _)| field.owner == class.signature.name)
+        let declares = |class: &Class| -> bool {
+            session.class_field(*class, name).is_some_and(|(field, _)| field.owner == Some(class.signature.name))
         };
         targets.extend(
             session
@@ -147,7 +147,7 @@ pub fn outer_let_targets(session: &Session, site: Site) -> Vec<Target> {
 }
 
 /// The defs that a cast finds over all instantiations. With a single one, its whole chain.
-fn cast_chains(session: &mut Session, unit: UnitId, fact: ValueFact) -> Vec<Site> {
+fn cast_chains(session: &mut td_eval::Snapshot, unit: UnitId, fact: ValueFact) -> Vec<Site> {
     let taken: td_eval::Taken = session.values_taken(unit, fact, CAST_TARGETS);
     let chains: Vec<Vec<Site>> =
         taken.values.iter().filter_map(|&(value, _)| session.val(value).as_record()).map(chain).collect();
@@ -155,7 +155,7 @@ fn cast_chains(session: &mut Session, unit: UnitId, fact: ValueFact) -> Vec<Site
 }
 
 /// Where a `$name` first stands in a dag: in this statement, or else in its parents or its users.
-fn operand_declarations(session: &Session, site: Site, name: &str) -> Vec<Site> {
+fn operand_declarations(session: &Evaluation, site: Site, name: &str) -> Vec<Site> {
     let Some((unit, stmt)) = statement_at(session, site) else { return Vec::new() };
     let own: Site = unit.site(stmt.span);
     let search = |next: &dyn Fn(Site) -> Vec<Site>| -> Vec<Site> {
@@ -172,7 +172,7 @@ fn operand_declarations(session: &Session, site: Site, name: &str) -> Vec<Site> 
 }
 
 /// An operand list stands before the patterns that use it, unless a `let` sets it.
-fn operand_in(session: &Session, statement: Site, name: &str) -> Option<Site> {
+fn operand_in(session: &Evaluation, statement: Site, name: &str) -> Option<Site> {
     let unit: &Unit = session.unit(statement.unit)?;
     let word = |token: u32| -> &str { unit.statement.word(Span::token(token)) };
     let in_list = |token: u32| -> bool {
@@ -185,16 +185,16 @@ fn operand_in(session: &Session, statement: Site, name: &str) -> Option<Site> {
     mentions.min_by_key(|&token| !in_list(token)).map(|token| unit.site(Span::token(token)))
 }
 
-fn whole_statement(session: &Session, site: Site) -> Option<Site> {
+fn whole_statement(session: &Evaluation, site: Site) -> Option<Site> {
     statement_at(session, site).map(|(unit, stmt)| unit.site(stmt.span))
 }
 
-fn parents_of(session: &Session, statement: Site) -> Vec<Site> {
+fn parents_of(session: &Evaluation, statement: Site) -> Vec<Site> {
     let calls = session.facts(statement.unit).calls.iter().filter(|call| statement.span.contains(call.span));
     calls.filter_map(|call| whole_statement(session, session.signature(call.callee)?.site)).collect()
 }
 
-fn users_of(session: &Session, statement: Site) -> Vec<Site> {
+fn users_of(session: &Evaluation, statement: Site) -> Vec<Site> {
     let calls = session.template_of(statement.unit).into_iter().flat_map(|template| session.calls_of(template));
     calls.filter_map(|(unit, call)| whole_statement(session, Site { unit, span: call.span })).collect()
 }

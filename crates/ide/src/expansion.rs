@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use td_eval::facts::Target;
 use td_eval::hir::{Stmt, StmtKind};
-use td_eval::{File, Interrupted, Link, RecordId, Session, Site, Unit};
+use td_eval::{Evaluation, File, Interrupted, Link, RecordId, Site, Unit};
 use td_syntax::{TextRange, TextSize};
 
 use crate::definition::own_name;
@@ -67,7 +67,7 @@ fn count_in(unit: &Unit, stmt: &Stmt, counts: &FxHashMap<Site, usize>, found: &m
 pub fn expand(a: &mut Analysis, file: File, offset: TextSize) -> Result<Option<Expansion>, Interrupted> {
     a.session.run(a.db)?;
     let subject: Option<(Subject, TextRange)> = a.subject(file, offset)?;
-    let session: &Session = a.session;
+    let session: &Evaluation = a.session;
     let around = || -> Option<Site> {
         let unit: &Unit = session.unit_at(file, offset)?;
         let site: Site = unit.site(unit.statement.span_of(TextRange::empty(offset - unit.offset)));
@@ -93,7 +93,7 @@ pub fn follow(
     key: &Key,
 ) -> Result<Option<Expansion>, Interrupted> {
     a.session.run(a.db)?;
-    let session: &Session = a.session;
+    let session: &Evaluation = a.session;
     let wanted = match key {
         Key::Name(name) => return Ok(named(session, name, TextRange::empty(offset.unwrap_or_default()))),
         Key::Statement { label, .. } => label,
@@ -117,7 +117,7 @@ pub fn follow(
         .and_then(|&(unit, stmt)| of_statement(session, unit.site(stmt.span))))
 }
 
-fn label_of(session: &Session, unit: &Unit, stmt: &Stmt) -> String {
+fn label_of(session: &Evaluation, unit: &Unit, stmt: &Stmt) -> String {
     let name = stmt.name().map_or_else(|| own_name(session, unit.site(stmt.span)), |name| unit.site(name));
     format!(
         "{} {} {}",
@@ -127,13 +127,13 @@ fn label_of(session: &Session, unit: &Unit, stmt: &Stmt) -> String {
     )
 }
 
-fn key_of(session: &Session, unit: &Unit, stmt: &Stmt) -> Key {
+fn key_of(session: &Evaluation, unit: &Unit, stmt: &Stmt) -> Key {
     let digest = rustc_hash::FxBuildHasher.hash_one(unit.statement.text(stmt.span)).to_string();
     Key::Statement { label: label_of(session, unit, stmt), digest }
 }
 
 /// The record, or else the class, of this name.
-pub fn named(session: &Session, name: &str, anchor: TextRange) -> Option<Expansion> {
+pub fn named(session: &Evaluation, name: &str, anchor: TextRange) -> Option<Expansion> {
     session
         .record(name)
         .map(|record| Expansion {
@@ -145,16 +145,16 @@ pub fn named(session: &Session, name: &str, anchor: TextRange) -> Option<Expansi
         .or_else(|| class(session, name, anchor))
 }
 
-fn class(session: &Session, name: &str, anchor: TextRange) -> Option<Expansion> {
+fn class(session: &Evaluation, name: &str, anchor: TextRange) -> Option<Expansion> {
     session.class(name).map(|class| Expansion {
         title: name.to_owned(),
-        text: session.print_class(class),
+        text: class.to_string(),
         anchor,
         key: Key::Name(name.to_owned()),
     })
 }
 
-fn of_statement(session: &Session, statement: Site) -> Option<Expansion> {
+fn of_statement(session: &Evaluation, statement: Site) -> Option<Expansion> {
     let (unit, stmt): (&Unit, &Stmt) = statement_at(session, statement)?;
     let name: Site = stmt.name().map_or_else(|| own_name(session, statement), |name| unit.site(name));
     let anchor: TextRange = session.locate(name)?.range;

@@ -29,3 +29,10 @@ mod workspace;
 
 pub use analysis::{Analysis, Cache};
 pub use workspace::{Progress, Workspace, include_marks};
+
+fn interim<'a, T>(
+    db: &'a td_eval::Database,
+    work: impl FnOnce(&'a td_eval::Database) -> T,
+) -> Result<T, td_eval::Interrupted> {
+    Ok(work(db))
+}

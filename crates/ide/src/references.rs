@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use td_eval::facts::{Role, Target, ValueFact};
 use td_eval::hir::Span;
-use td_eval::{File, Interrupted, Location, Op, Record, Session, Site, Unit, Value, View};
+use td_eval::{Evaluation, File, Interrupted, Location, Op, Record, Site, Unit, Value, View};
 use td_project::CutShort;
 use td_syntax::{SyntaxKind, TextRange, TextSize, preprocess};
 
@@ -71,11 +71,11 @@ pub fn referents(a: &mut Analysis, file: File, offset: TextSize) -> Result<Vec<R
     Ok(targets.into_iter().filter_map(|target| referent(a.session, target)).collect())
 }
 
-fn maker(session: &Session, statement: Site) -> Option<Referent> {
+fn maker(session: &Evaluation, statement: Site) -> Option<Referent> {
     session.locate(own_name(session, statement)).map(|place| Referent::Maker { place })
 }
 
-pub fn referent(session: &Session, target: Target) -> Option<Referent> {
+pub fn referent(session: &Evaluation, target: Target) -> Option<Referent> {
     let place: Location = session.locate(declaration(session, target)?)?;
     Some(match target {
         Target::Def(def) => Referent::Record { name: session.val(def).as_record()?.name().into_owned(), place },
@@ -155,7 +155,7 @@ pub fn search(
     wanted: &dyn Fn(File) -> bool,
 ) -> Result<Vec<Reference>, Interrupted> {
     a.session.run(a.db)?;
-    let made_at = |session: &Session, place: Location| -> Option<Vec<Value>> {
+    let made_at = |session: &Evaluation, place: Location| -> Option<Vec<Value>> {
         let Subject::Maker(statement) = maker_at(session, session.site_of(place)?)? else { return None };
         Some(records_made_by(session, statement).into_iter().map(|id| session.by_id(id).def().value).collect())
     };
@@ -180,7 +180,7 @@ pub fn search(
     Ok(found)
 }
 
-fn declared(session: &Session, name: &str, place: Location, wanted: &dyn Fn(File) -> bool) -> Vec<Reference> {
+fn declared(session: &Evaluation, name: &str, place: Location, wanted: &dyn Fn(File) -> bool) -> Vec<Reference> {
     let mut verdicts: rustc_hash::FxHashMap<Target, bool> = Default::default();
     let mut is_it = |site: Site, target: Target| -> bool {
         session.source(site) == name
@@ -208,7 +208,7 @@ fn declared(session: &Session, name: &str, place: Location, wanted: &dyn Fn(File
     located.filter(|reference| wanted(reference.place.file)).collect()
 }
 
-fn records(session: &Session, defs: &[Value], place: Location, wanted: &dyn Fn(File) -> bool) -> Vec<Reference> {
+fn records(session: &Evaluation, defs: &[Value], place: Location, wanted: &dyn Fn(File) -> bool) -> Vec<Reference> {
     let defs: FxHashSet<Value> = defs.iter().copied().collect();
     let is_it = |target: Target| -> bool {
         match target {
@@ -230,7 +230,11 @@ fn records(session: &Session, defs: &[Value], place: Location, wanted: &dyn Fn(F
     session.units().filter(|unit| wanted(unit.file)).flat_map(in_unit).collect()
 }
 
-fn casts(session: &mut Session, defs: &[Value], wanted: &dyn Fn(File) -> bool) -> Result<Vec<Reference>, Interrupted> {
+fn casts(
+    session: &mut td_eval::Snapshot,
+    defs: &[Value],
+    wanted: &dyn Fn(File) -> bool,
+) -> Result<Vec<Reference>, Interrupted> {
     let named: Vec<Record> = defs
         .iter()
         .filter_map(|&def| session.val(def).as_record())
@@ -257,7 +261,7 @@ fn casts(session: &mut Session, defs: &[Value], wanted: &dyn Fn(File) -> bool) -
 }
 
 /// Whether the record has the cast's class, and a name with the pieces that the cast spells.
-fn may_find(session: &Session, cast: Value, record: Record) -> bool {
+fn may_find(session: &Evaluation, cast: Value, record: Record) -> bool {
     let View::Operation(_, &[name]) = session.val(cast).view() else { return cast == record.def().value };
     let (own, mut parts, mut from): (_, Vec<Value>, usize) = (record.name(), vec![name], 0);
     while let Some(part) = parts.pop() {

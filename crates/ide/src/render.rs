@@ -1,6 +1,6 @@
 //! Values and signatures, short enough to read.
 
-use td_eval::{Param, Record, RecordKind, Run, Session, Signature, Val, View};
+use td_eval::{Evaluation, Param, Record, RecordKind, Run, Signature, Val, View};
 
 use crate::source::one_line;
 
@@ -8,7 +8,7 @@ use crate::source::one_line;
 pub const VALUE_WIDTH: usize = 100;
 
 /// A value on one line: `bits` in runs and with their number, an instance as it was written.
-pub fn value(session: &Session, val: Val) -> String {
+pub fn value(session: &Evaluation, val: Val) -> String {
     let text: String = match val.view() {
         View::Bits => bits(session, val),
         View::Def(record) if record.kind() == RecordKind::Instance => {
@@ -37,7 +37,7 @@ fn closed(text: String) -> String {
 }
 
 fn as_written(instance: Record) -> String {
-    let (session, site): (&Session, td_eval::Site) = (instance.session(), instance.origin().site);
+    let (session, site): (&Evaluation, td_eval::Site) = (instance.session(), instance.origin().site);
     let call = session.facts(site.unit).calls.iter().find(|call| call.span.start == site.span.start);
     one_line(session.source(td_eval::Site { span: call.map_or(site.span, |call| call.span), ..site }), 60)
 }
@@ -73,7 +73,7 @@ fn flattened(text: &str, val: Val) -> String {
     }
 }
 
-fn bits(session: &Session, val: Val) -> String {
+fn bits(session: &Evaluation, val: Val) -> String {
     let runs: Vec<Run> = val.runs().rev().collect();
     let digits = |run: &Run| -> String {
         if let Run::Known { bits, len } = *run {
@@ -102,7 +102,7 @@ fn bits(session: &Session, val: Val) -> String {
 }
 
 /// `type name = default`, with the default as it is written.
-pub fn param(session: &Session, param: &Param) -> String {
+pub fn param(session: &Evaluation, param: &Param) -> String {
     let written = session.unit(param.site.unit).and_then(|unit| {
         let declarations: &[td_eval::hir::Declaration] = match &unit.statement.stmt.kind {
             td_eval::hir::StmtKind::Class(class) => &class.params,
@@ -117,7 +117,7 @@ pub fn param(session: &Session, param: &Param) -> String {
 }
 
 /// `class C<int a, ...>`, with one argument a line if it is long.
-pub fn signature(session: &Session, signature: &Signature) -> String {
+pub fn signature(session: &Evaluation, signature: &Signature) -> String {
     let head: String =
         format!("{} {}", if signature.is_multiclass { "multiclass" } else { "class" }, session.text(signature.name));
     let params: Vec<String> = signature.params.iter().map(|each| param(session, each)).collect();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use td_eval::{File, Interrupted, Op, Session, Signature};
+use td_eval::{Evaluation, File, Interrupted, Op, Signature};
 use td_syntax::ast::{self, AstNode};
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize};
 
@@ -20,10 +20,10 @@ pub struct SignatureHelp {
 }
 
 /// The class or multiclass that a `ClassRef` node names.
-pub fn callee<'a>(session: &'a Session, reference: &SyntaxNode) -> Option<&'a Signature> {
+pub fn callee<'a>(session: &'a Evaluation, reference: &SyntaxNode) -> Option<&'a Signature> {
     let name: SyntaxToken = reference.first_token()?;
-    let class = || session.class(name.text()).map(|class| &class.signature);
-    let multiclass = || session.multiclass(name.text()).map(|multiclass| &multiclass.signature);
+    let class = || session.class(name.text()).map(|class| class.signature);
+    let multiclass = || session.multiclass(name.text());
     match reference
         .parent()
         .filter(|list| list.kind() == SyntaxKind::ParentList)
@@ -125,7 +125,7 @@ pub fn argument_names(a: &mut Analysis, file: File, range: TextRange) -> Result<
     Ok(hints)
 }
 
-fn names_in(session: &Session, list: &SyntaxNode) -> Option<Vec<(TextSize, String)>> {
+fn names_in(session: &Evaluation, list: &SyntaxNode) -> Option<Vec<(TextSize, String)>> {
     let signature: &Signature = callee(session, &list.parent()?).filter(|signature| signature.params.len() > 1)?;
     let positional = list.children().filter_map(ast::Arg::cast).take_while(|arg| arg.name().is_none());
     let named = positional.zip(&signature.params).map(|(arg, param)| (arg.syntax().clone(), session.text(param.name)));

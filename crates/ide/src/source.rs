@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use td_eval::hir::{Member, Span, Stmt, StmtKind};
-use td_eval::{Database, File, Location, Session, Site, Text, Unit, Variant};
+use td_eval::{Database, Evaluation, File, Location, Site, Text, Unit, Variant};
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize, ast};
 
 use crate::Analysis;
@@ -34,13 +34,13 @@ impl Analysis<'_> {
 }
 
 /// The innermost statement around a site.
-pub fn statement_at(session: &Session, site: Site) -> Option<(&Unit, &Stmt)> {
+pub fn statement_at(session: &Evaluation, site: Site) -> Option<(&Unit, &Stmt)> {
     let unit: &Unit = session.unit(site.unit)?;
     Some((unit, unit.statement.stmt.around(site.span).last()?))
 }
 
 /// The name of the def or defm at `site`, or its keyword if it has none. For an instance, `site` itself.
-pub fn name_site(session: &Session, site: Site) -> Site {
+pub fn name_site(session: &Evaluation, site: Site) -> Site {
     let span: Option<Span> = statement_at(session, site).and_then(|(_, stmt)| match &stmt.kind {
         StmtKind::Def(def) if site.span.start <= stmt.span.start + 1 => {
             Some(def.name.as_ref().map_or(Span::token(stmt.span.start), |name| name.span))

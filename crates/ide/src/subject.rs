@@ -2,7 +2,7 @@
 
 use td_eval::facts::{NameFact, Role, Target, ValueFact};
 use td_eval::hir::{Span, StmtKind};
-use td_eval::{File, Interrupted, Link, Location, Op, Record, RecordId, Session, Site, UnitId, View};
+use td_eval::{Evaluation, File, Interrupted, Link, Location, Op, Record, RecordId, Site, UnitId, View};
 use td_syntax::preprocess::{self, Directive};
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize};
 
@@ -93,7 +93,7 @@ impl Analysis<'_> {
 }
 
 /// Whether the expression looks a record up by its name.
-pub fn is_record_cast(session: &Session, unit: UnitId, fact: &ValueFact) -> bool {
+pub fn is_record_cast(session: &Evaluation, unit: UnitId, fact: &ValueFact) -> bool {
     let found: bool = match session.val(fact.value).view() {
         View::Def(_) => true,
         View::Operation(Op::Cast, &[name]) => session.val(name).ty() == td_eval::Type::STRING,
@@ -117,7 +117,7 @@ pub fn operands_in(text: &str) -> impl Iterator<Item = (TextRange, &str)> {
 }
 
 /// The statement that makes records, if `site` is its keyword or in its name.
-pub fn maker_at(session: &Session, site: Site) -> Option<Subject> {
+pub fn maker_at(session: &Evaluation, site: Site) -> Option<Subject> {
     let (unit, stmt) = statement_at(session, site)?;
     let in_name: bool = match &stmt.kind {
         StmtKind::Def(def) | StmtKind::Defm(def) => def.name.as_ref().is_some_and(|name| name.span.contains(site.span)),
@@ -128,7 +128,7 @@ pub fn maker_at(session: &Session, site: Site) -> Option<Subject> {
 }
 
 /// The records that come from a statement: those that it makes itself or through any `defm`.
-pub fn records_made_by(session: &Session, statement: Site) -> Vec<RecordId> {
+pub fn records_made_by(session: &Evaluation, statement: Site) -> Vec<RecordId> {
     let comes_from = |record: &Record| -> bool {
         let mut links = record.origin().links().filter(|link| link.link != Link::Inherited);
         record.kind() != td_eval::RecordKind::Instance

@@ -1,7 +1,7 @@
 //! Finding things by name, and by their place in the class hierarchy.
 
 use td_eval::facts::Target;
-use td_eval::{Class, Database, File, Interrupted, Location, Record, RecordKind, Session, Site};
+use td_eval::{Class, Database, Evaluation, File, Interrupted, Location, Record, RecordKind, Site};
 use td_syntax::{SyntaxKind, TextRange, TextSize, Token};
 
 use crate::completion::{Kind, fit_of_name};
@@ -23,7 +23,7 @@ pub struct Symbol {
 }
 
 fn symbol(
-    session: &Session,
+    session: &Evaluation,
     name: td_eval::Value,
     kind: Kind,
     site: Site,
@@ -33,7 +33,7 @@ fn symbol(
     Some(Symbol { name: session.text(name).into_owned(), kind, place: session.locate(site)?, detail })
 }
 
-fn of_class(session: &Session, class: &Class) -> Option<Symbol> {
+fn of_class(session: &Evaluation, class: Class) -> Option<Symbol> {
     symbol(session, class.signature.name, Kind::Class, class.signature.site, session.class_parents(class))
 }
 
@@ -58,9 +58,7 @@ pub fn search(workspace: &mut Workspace, query: &str) -> Result<Vec<Symbol>, Int
         .collect::<Result<Vec<Vec<Symbol>>, Interrupted>>()?
         .concat();
     if query.len() >= SHORTEST_TEXT_QUERY {
-        let files = workspace
-            .db()
-            .interruptibly(&workspace.interrupt(), |db| workspace.project().files_around(db, None).to_vec())?;
+        let files = crate::interim(workspace.db(), |db| workspace.project().files_around(db, None).to_vec())?;
         for file in files {
             workspace.check_interrupt()?;
             found.extend(spelled_in(workspace.db(), file, query));
@@ -73,7 +71,7 @@ pub fn search(workspace: &mut Workspace, query: &str) -> Result<Vec<Symbol>, Int
 
 fn in_root(a: &mut Analysis, query: &str) -> Result<Vec<Symbol>, Interrupted> {
     a.session.run(a.db)?;
-    let session: &Session = a.session;
+    let session: &Evaluation = a.session;
     let matches = |name: td_eval::Value| -> bool { fit_of_name(query, &session.text(name)).is_some() };
     let named = session.records().filter(|record| record.kind() == RecordKind::Named);
     let mut records: Vec<((u8, usize), Record)> =
@@ -85,9 +83,7 @@ fn in_root(a: &mut Analysis, query: &str) -> Result<Vec<Symbol>, Interrupted> {
         .chain(records.into_iter().take(MOST).map(|(_, record)| record))
         .map(of_record);
     let classes = session.classes().filter(|class| matches(class.signature.name)).map(|class| of_class(session, class));
-    let multiclasses = session
-        .multiclasses()
-        .map(|multiclass| (multiclass.signature.name, Kind::Multiclass, multiclass.signature.site));
+    let multiclasses = session.multiclasses().map(|multiclass| (multiclass.name, Kind::Multiclass, multiclass.site));
     let others = multiclasses
         .chain(session.globals().map(|global| (global.name, Kind::Variable, global.site)))
         .filter(|&(name, ..)| matches(name));
@@ -137,7 +133,7 @@ pub fn hierarchy_item(a: &mut Analysis, file: File, offset: TextSize) -> Result<
     })
 }
 
-pub fn supertypes(session: &Session, name: &str, kind: Kind) -> Vec<Symbol> {
+pub fn supertypes(session: &Evaluation, name: &str, kind: Kind) -> Vec<Symbol> {
     let parents: Option<&[td_eval::Value]> = match kind {
         Kind::Class => session.class(name).map(|class| session.class_parents(class)),
         _ => session.record(name).map(Record::parents),
@@ -146,11 +142,11 @@ pub fn supertypes(session: &Session, name: &str, kind: Kind) -> Vec<Symbol> {
 }
 
 /// The classes, and then the named records, that have this class as a parent.
-pub fn subtypes(session: &Session, class: &str, kind: Kind) -> Vec<Symbol> {
+pub fn subtypes(session: &Evaluation, class: &str, kind: Kind) -> Vec<Symbol> {
     let Some(name) = session.name(class).filter(|_| kind == Kind::Class) else { return Vec::new() };
     let classes = session
         .classes()
-        .filter(|class| session.class_parents(class).contains(&name))
+        .filter(|class| session.class_parents(*class).contains(&name))
         .map(|class| of_class(session, class));
     let records = session
         .records()

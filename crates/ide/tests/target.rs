@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use expect_test::expect;
-use td_eval::{Database, Purpose, Session};
+use td_eval::Database;
 use td_ide::doc::Doc;
 use td_ide::target::{self, Holder};
 use td_ide::{Analysis, Cache};
@@ -13,7 +13,7 @@ struct Target {
     folder: PathBuf,
     project: Project,
     db: Database,
-    session: Session,
+    session: td_eval::Snapshot,
     cache: Cache,
 }
 
@@ -25,7 +25,7 @@ impl Target {
     fn open(root: &Path, overrides: Overrides) -> Target {
         let project = Project::new(&[], overrides);
         let db = td_project::RealDisk::database();
-        let session = Session::new(project.root(&db, root), Purpose::Interactive);
+        let session = db.snapshot(&project.root(&db, root));
         Target { folder: root.parent().unwrap().to_owned(), project, db, session, cache: Cache::default() }
     }
 
@@ -43,8 +43,8 @@ impl Target {
     }
 
     fn analysis(&mut self) -> Analysis<'_> {
-        self.session.run(&self.db).unwrap();
-        assert_eq!(self.session.diagnostics(), []);
+        self.session = self.db.snapshot(&self.session.root().clone());
+        assert_eq!(*self.session.diagnostics(), []);
         Analysis { db: &self.db, project: &self.project, session: &mut self.session, cache: &self.cache }
     }
 

@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::facts::{Facts, FieldOwner, Target, Template};
 use td_eval::hir::{Assignment, ExprKind, Member, Stmt, StmtKind};
-use td_eval::{Field, Interrupted, Op, Record, Run, Session, Type, Unit, Val, Value, View};
+use td_eval::{Evaluation, Field, Interrupted, Op, Record, Run, Type, Unit, Val, Value, View};
 
 use crate::{BitRange, Holder, number_in, runs_in};
 
@@ -20,7 +20,7 @@ pub struct FieldName {
 
 impl From<Field> for FieldName {
     fn from(field: Field) -> FieldName {
-        FieldName { owner: field.owner, name: field.name }
+        FieldName { owner: field.owner.unwrap_or_default(), name: field.name }
     }
 }
 
@@ -63,23 +63,29 @@ impl Feed {
     }
 
     /// The named defs that can be the source, each with what the range then holds.
-    pub fn carriers<'a>(&self, session: &'a Session) -> Vec<(Record<'a>, u64)> {
+    pub fn carriers<'a>(&self, session: &'a Evaluation) -> Vec<(Record<'a>, u64)> {
         let Source::Member(ty, _) = self.source else { return Vec::new() };
         let Some(&class) = session.classes_of(ty).first() else { return Vec::new() };
-        let named = session.derived(&session.text(class)).filter(|record| record.name_value().is_some());
+        let named = session.derived_from(&session.text(class)).filter(|record| record.name_value().is_some());
         named.filter_map(|record| Some((record, self.number_of(record)?))).collect()
     }
 }
 
 /// The feeds of every word of a class or a record. A word is a `bits` field of several runs.
-pub fn feeds_of(session: &Session, holder: Holder) -> Vec<Feed> {
+pub fn feeds_of(session: &Evaluation, holder: Holder) -> Vec<Feed> {
     let mut tracer: Tracer = Tracer::new(session);
     tracer.words(holder);
     tracer.feeds
 }
 
 /// The feeds of one value, which `holder` puts into `bits` of `word`.
-pub fn feeds_of_value(session: &Session, holder: Holder, word: FieldName, bits: BitRange, value: Value) -> Vec<Feed> {
+pub fn feeds_of_value(
+    session: &Evaluation,
+    holder: Holder,
+    word: FieldName,
+    bits: BitRange,
+    value: Value,
+) -> Vec<Feed> {
     let mut tracer: Tracer = Tracer::new(session);
     tracer.follow(Path { word, bits, from: 0, through: None, holder, depth: 0 }, value);
     tracer.feeds
@@ -89,7 +95,7 @@ pub fn feeds_of_value(session: &Session, holder: Holder, word: FieldName, bits: 
 pub struct Flows(pub Vec<Feed>);
 
 impl Flows {
-    pub fn of(session: &Session) -> Result<Flows, Interrupted> {
+    pub fn of(session: &Evaluation) -> Result<Flows, Interrupted> {
         let mut tracer: Tracer = Tracer::new(session);
         for class in session.classes() {
             session.check_interrupt()?;
@@ -119,13 +125,13 @@ struct Path {
 }
 
 struct Tracer<'a> {
-    session: &'a Session,
+    session: &'a Evaluation,
     feeds: Vec<Feed>,
     found: FxHashSet<(FieldName, BitRange, u32, Source)>,
 }
 
 impl Tracer<'_> {
-    fn new(session: &Session) -> Tracer<'_> {
+    fn new(session: &Evaluation) -> Tracer<'_> {
         Tracer { session, feeds: Vec::new(), found: FxHashSet::default() }
     }
 
@@ -209,7 +215,7 @@ impl Tracer<'_> {
 }
 
 /// The symbolic values that calls give to a template argument.
-fn arguments_given(session: &Session, source: Source) -> Vec<Value> {
+fn arguments_given(session: &Evaluation, source: Source) -> Vec<Value> {
     let Source::Argument(qualified) = source else { return Vec::new() };
     let text: std::borrow::Cow<str> = session.text(qualified);
     let callee: Option<Template> = text
@@ -222,7 +228,7 @@ fn arguments_given(session: &Session, source: Source) -> Vec<Value> {
 }
 
 /// The `x.Member` of each `let Field = x.Member` in multiclasses and loops.
-fn members_given_to_fields(session: &Session) -> FxHashMap<Source, Vec<Value>> {
+fn members_given_to_fields(session: &Evaluation) -> FxHashMap<Source, Vec<Value>> {
     let mut given: FxHashMap<Source, Vec<Value>> = FxHashMap::default();
     for unit in session.units() {
         let mut pending: Vec<&Stmt> = vec![&unit.statement.stmt];
@@ -247,7 +253,7 @@ fn lets_of(stmt: &Stmt) -> impl Iterator<Item = &Assignment> {
         .chain(members.iter().filter_map(|member| if let Member::Let(item) = member { Some(item) } else { None }))
 }
 
-fn member_given(session: &Session, unit: &Unit, item: &Assignment) -> Option<(FieldName, Value)> {
+fn member_given(session: &Evaluation, unit: &Unit, item: &Assignment) -> Option<(FieldName, Value)> {
     let token: td_eval::hir::Span =
         item.field.filter(|_| item.bits.is_empty() && matches!(item.value.kind, ExprKind::Field(..)))?;
     let facts: &Facts = session.facts(unit.id);

@@ -1,6 +1,6 @@
 //! Which assignment each bit of a field has its value from.
 
-use td_eval::{Assigned, Run, Session, TypeKind, Val, Value};
+use td_eval::{Assigned, Evaluation, Run, TypeKind, Val, Value};
 
 use crate::{BitRange, Holder, runs_in};
 
@@ -34,7 +34,7 @@ pub enum Origin {
 
 impl Layout {
     /// None unless the field is of a `bits` type.
-    pub fn of(session: &Session, holder: Holder, field: Value) -> Option<Layout> {
+    pub fn of(session: &Evaluation, holder: Holder, field: Value) -> Option<Layout> {
         let (declared, value): (td_eval::Field, Val) = holder.field(session, field)?;
         let TypeKind::Bits(width @ 1..) = session.type_kind(declared.ty) else { return None };
         let assignments: Vec<Assigned> = holder.history(session, field);
@@ -65,7 +65,7 @@ impl Layout {
 fn winners(assignments: &[Assigned], width: u32) -> Vec<Option<usize>> {
     let mut winners: Vec<Option<usize>> = vec![None; width as usize];
     for (index, assigned) in assignments.iter().enumerate().filter(|(_, assigned)| assigned.wins) {
-        assigned.bits.iter().filter(|&&bit| bit < width).for_each(|&bit| winners[bit as usize] = Some(index));
+        assigned.bits.written().iter().filter(|&&bit| bit < width).for_each(|&bit| winners[bit as usize] = Some(index));
     }
     winners
 }

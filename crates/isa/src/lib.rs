@@ -14,7 +14,7 @@ pub mod pairing;
 pub mod registers;
 pub mod roles;
 
-use td_eval::{Assigned, Field, RecordId, Session, Val, Value};
+use td_eval::{Assigned, Evaluation, Field, RecordId, Val, Value};
 
 pub use bits::{BitRange, number_in, runs_in};
 
@@ -29,14 +29,14 @@ pub enum Holder {
 }
 
 impl Holder {
-    pub fn field(self, session: &Session, name: Value) -> Option<(Field, Val<'_>)> {
+    pub fn field(self, session: &Evaluation, name: Value) -> Option<(Field, Val<'_>)> {
         match self {
             Holder::Class(class) => session.class_field(session.class_named(class)?, name),
             Holder::Record(record) => session.by_id(record).field(name),
         }
     }
 
-    pub fn fields(self, session: &Session) -> Vec<(Field, Val<'_>)> {
+    pub fn fields(self, session: &Evaluation) -> Vec<(Field, Val<'_>)> {
         match self {
             Holder::Class(class) => {
                 session.class_named(class).map(|class| session.class_fields(class).collect()).unwrap_or_default()
@@ -45,9 +45,9 @@ impl Holder {
         }
     }
 
-    fn history(self, session: &Session, field: Value) -> Vec<Assigned> {
+    fn history(self, session: &Evaluation, field: Value) -> Vec<Assigned> {
         match self {
-            Holder::Class(class) => session.class_history(class, field),
+            Holder::Class(class) => session.history_in_class(class, field),
             Holder::Record(record) => session.by_id(record).history(field),
         }
     }

@@ -1,6 +1,6 @@
 //! The names that LLVM's back ends look up themselves, and that the language sees as mere text.
 
-use td_eval::{Record, Session, TypeKind, Val, Value};
+use td_eval::{Evaluation, Record, TypeKind, Val, Value};
 
 /// The set operator whose first argument is a format for the names of registers.
 pub const SEQUENCE: &str = "sequence";
@@ -29,12 +29,12 @@ pub struct Mention<'a> {
     pub named: Named,
 }
 
-pub fn of<'a>(session: &'a Session, name: &str) -> Vec<Mention<'a>> {
+pub fn of<'a>(session: &'a Evaluation, name: &str) -> Vec<Mention<'a>> {
     let holds =
         |val: Val| -> bool { val.items().chain([val]).any(|item| item.as_str().is_some_and(|own| own == name)) };
     let mut found: Vec<Mention> = Vec::new();
     for (record, fields) in
-        TABLES.iter().flat_map(|&(class, fields)| session.derived(class).map(move |own| (own, fields)))
+        TABLES.iter().flat_map(|&(class, fields)| session.derived_from(class).map(move |own| (own, fields)))
     {
         let table: Record = record.get("Table").and_then(Val::as_record).unwrap_or(record);
         let Some(class) = table.get(FILTER).and_then(Val::as_str) else { continue };

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{Dag, Interrupted, Record, RecordId, Run, Session, Val, Value, View};
+use td_eval::{Dag, Evaluation, Interrupted, Record, RecordId, Run, Val, Value, View};
 
 use crate::registers::wrappers::classes_by_mode;
 
@@ -79,7 +79,7 @@ pub fn operands_of(record: Record<'_>) -> Vec<Operand<'_>> {
 }
 
 /// Instructions that have the same values are looked at once.
-pub fn review(session: &Session, place: Place) -> Result<Review, Interrupted> {
+pub fn review(session: &Evaluation, place: Place) -> Result<Review, Interrupted> {
     let mut review: Review = Review::default();
     let [Some(outs), Some(ins), Some(field)] =
         [OPERAND_LISTS[0], OPERAND_LISTS[1], place.field()].map(|name| session.name(name))
@@ -88,7 +88,7 @@ pub fn review(session: &Session, place: Place) -> Result<Review, Interrupted> {
     };
     let mut sound: FxHashSet<[Value; 3]> = FxHashSet::default();
     let mut reader: Reader = Reader { place, leaves: FxHashMap::default() };
-    for record in session.derived("Instruction") {
+    for record in session.derived_from("Instruction") {
         session.check_interrupt()?;
         let [Some(outs), Some(ins), Some(value)] = [outs, ins, field].map(|name| Some(record.field(name)?.1)) else {
             continue;
@@ -115,13 +115,13 @@ fn is_set(record: Record, field: &str) -> bool {
 }
 
 /// Whether the encoder gives a field without a namesake the next operand, as it did up to LLVM 15.
-pub fn encodes_by_position(session: &Session, llvm_version: Option<u32>) -> bool {
+pub fn encodes_by_position(session: &Evaluation, llvm_version: Option<u32>) -> bool {
     llvm_version.is_some_and(|version| version <= 15)
-        || session.derived("InstrInfo").any(|info| is_set(info, "useDeprecatedPositionallyEncodedOperands"))
+        || session.derived_from("InstrInfo").any(|info| is_set(info, "useDeprecatedPositionallyEncodedOperands"))
 }
 
 /// Where the class of all instructions is declared.
-pub fn instruction_class(session: &Session) -> Option<td_eval::Location> {
+pub fn instruction_class(session: &Evaluation) -> Option<td_eval::Location> {
     session.locate(session.class("Instruction")?.signature.site)
 }
 
@@ -249,7 +249,7 @@ fn lacks_type(class: Val, ty: Val) -> Option<bool> {
 
 /// The fields that bits of `inst` are still taken from. One declared with `field` needs no operand.
 fn encoded_fields<'a>(record: Record<'a>, inst: Val<'a>) -> impl Iterator<Item = Cow<'a, str>> {
-    let session: &Session = record.session();
+    let session: &Evaluation = record.session();
     inst.runs().filter_map(move |run| {
         let (Run::Slice { base, .. } | Run::Single(base)) = run else { return None };
         let whole: Value = if let View::VarBit(whole, _) = session.val(base).view() { whole } else { base };

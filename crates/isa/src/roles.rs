@@ -1,11 +1,11 @@
 //! What deriving from a class means to the back ends, beyond the fields that it gives.
 
-use td_eval::{Class, Record, Session, Value, View};
+use td_eval::{Class, Evaluation, Record, Value, View};
 
 const OPERAND_CLASSES: [&str; 2] = ["Operand", "RegisterOperand"];
 
 /// Whether the class's defs are operands of instructions.
-pub fn makes_operands(session: &Session, class: &Class) -> bool {
+pub fn makes_operands(session: &Evaluation, class: Class) -> bool {
     class.ancestors().iter().chain([&class.signature.name]).any(|&name| OPERAND_CLASSES.contains(&&*session.text(name)))
 }
 
@@ -18,10 +18,10 @@ const ORDERED_CLASSES: [&str; 3] = ["ValueType", "Interface", "AttrOrTypeDef"];
 
 /// Returns a test of whether a def's place among the others shows in generated code. Of two patterns
 /// that match equally well, the earlier wins.
-pub fn has_significant_order(session: &Session) -> impl Fn(Record) -> bool + use<> {
+pub fn has_significant_order(session: &Evaluation) -> impl Fn(Record) -> bool + use<> {
     let fields: Vec<Value> = PATTERN_FIELDS.iter().filter_map(|name| session.name(name)).collect();
     let ordered: rustc_hash::FxHashSet<_> =
-        ORDERED_CLASSES.iter().flat_map(|class| session.derived(class)).map(|record| record.id).collect();
+        ORDERED_CLASSES.iter().flat_map(|class| session.derived_from(class)).map(|record| record.id).collect();
     move |record| {
         let mut values = fields.iter().filter_map(|&name| record.field(name));
         ordered.contains(&record.id)
@@ -32,7 +32,7 @@ pub fn has_significant_order(session: &Session) -> impl Fn(Record) -> bool + use
 }
 
 /// The searchable table, enum or instruction mapping whose rows are the defs of this class.
-pub fn table_over(session: &Session, class: &str) -> Option<String> {
+pub fn table_over(session: &Evaluation, class: &str) -> Option<String> {
     let (field, class): (td_eval::Value, td_eval::Value) = (session.name("FilterClass")?, session.name(class)?);
     let mut records = session.records();
     records.find(|table| table.field(field).is_some_and(|(_, val)| val.value == class)).map(|table| table.name().into())

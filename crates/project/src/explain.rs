@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use td_eval::{Database, Diagnostic, File, Location, Root, Session, Severity, Walk};
+use td_eval::{Database, Diagnostic, DiagnosticKind, File, Location, Root, Severity, Snapshot, Walk};
 
 use crate::checkout::{Effort, folder_of};
 use crate::includes::Setup;
@@ -16,25 +16,24 @@ const FOLDERS_NAMED: usize = 6;
 const ERRORS_SHOWN: usize = 3;
 
 impl Project {
-    /// What the session has to report, for the user to read.
-    pub fn diagnostics(&self, db: &Database, session: &Session) -> Vec<Diagnostic> {
-        let mut all = session.diagnostics();
-        let root = session.root();
-        let walk = session.walk();
+    /// What the evaluation has to report, for the user to read.
+    pub fn diagnostics(&self, db: &Database, snapshot: &Snapshot) -> Vec<Diagnostic> {
+        let mut all = snapshot.diagnostics().to_vec();
+        let root = snapshot.root();
+        let walk = snapshot.walk();
         let setup = self.setup_of(db, root);
         all.retain(|found| {
-            found.code != "newer-syntax" || (setup.is_version_known && !is_installed(db, found.location.file))
+            found.kind != DiagnosticKind::NewerSyntax
+                || (setup.is_version_known && !is_installed(db, found.location.file))
         });
         if !self.builds_of(db, db.file(&root.path)).is_empty() {
             all.extend(guessed_includes(db, setup, walk));
         }
-        if !all.iter().any(is_error) {
+        if !all.iter().any(Diagnostic::is_error) {
             return all;
         }
-        let missing: rustc_hash::FxHashMap<Location, &str> =
-            walk.missing().map(|(file, include)| (Location { file, range: include.operand }, &*include.path)).collect();
-        for diagnostic in all.iter_mut().filter(|diagnostic| diagnostic.code == "include") {
-            if let Some(path) = missing.get(&diagnostic.location) {
+        for diagnostic in &mut all {
+            if let DiagnosticKind::MissingInclude(path) = &diagnostic.kind {
                 diagnostic.message = self.missing_include(db, root, path);
             }
         }
@@ -94,20 +93,10 @@ fn guessed_includes(db: &Database, setup: &Setup, walk: &Walk) -> Vec<Diagnostic
                 folder.display()
             );
             let location = Location { file, range: include.operand };
-            hints.push(Diagnostic {
-                severity: Severity::Hint,
-                code: "guessed-include",
-                message,
-                location,
-                related: Vec::new(),
-            });
+            hints.push(Diagnostic::new(Severity::Hint, "guessed-include", location, message));
         }
     }
     hints
-}
-
-fn is_error(diagnostic: &Diagnostic) -> bool {
-    diagnostic.severity == Severity::Error
 }
 
 fn name_of(version: Option<u32>) -> String {
@@ -124,7 +113,7 @@ fn blame_llvm(db: &Database, setup: &Setup, walk: &Walk, all: &mut Vec<Diagnosti
     let Some(first) = walk.inclusions.iter().find(|inclusion| is_foreign(inclusion.variant.file)) else { return };
     let Some(mut location) = first.included_at else { return };
     let inside: Vec<Diagnostic> =
-        all.extract_if(.., |found| is_error(found) && is_installed(db, found.location.file)).collect();
+        all.extract_if(.., |found| found.is_error() && is_installed(db, found.location.file)).collect();
     let mix = mix(db, setup);
     if inside.is_empty() && mix.is_none() {
         return;
@@ -158,7 +147,7 @@ fn blame_llvm(db: &Database, setup: &Setup, walk: &Walk, all: &mut Vec<Diagnosti
     let mut related: Vec<(Location, String)> =
         inside.iter().take(ERRORS_SHOWN).map(|error| (error.location, error.message.clone())).collect();
     related.extend(inside.first().into_iter().flat_map(|error| error.related.iter().cloned()));
-    all.insert(0, Diagnostic { severity, code: "llvm-version", message, location, related });
+    all.insert(0, Diagnostic { related, ..Diagnostic::new(severity, "llvm-version", location, message) });
 }
 
 /// Says how the root's parts differ in version, if they are known to.

@@ -181,7 +181,7 @@ fn graph(db: &dyn Db, project: Project, extents: Vec<Extent>) -> Graph {
             graph.add_own(db, listed.file);
         }
         for &build_file in &listing.build_files {
-            db.yield_to_interrupt();
+            td_eval::checkpoint();
             for build in builds::declared_in(db, build_file).iter().filter(|build| build.root.is_file(db)) {
                 graph.add(Node::File(build.root));
                 graph.builds.entry(build.root).or_default().push(build.clone());
@@ -197,7 +197,7 @@ fn graph(db: &dyn Db, project: Project, extents: Vec<Extent>) -> Graph {
     let mut next = 0;
     while let Some(node) = builder.graph.nodes.get(next) {
         if let Node::File(file) = *node {
-            db.yield_to_interrupt();
+            td_eval::checkpoint();
             for written in possible_includes(db, file) {
                 builder.add_include(next, file, written);
             }

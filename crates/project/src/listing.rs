@@ -188,7 +188,7 @@ impl<'db> Lister<'db> {
 
     fn finish(mut self) -> Listing {
         while let Some((folder, rules)) = self.folders.pop_front().or_else(|| self.links.pop_front()) {
-            self.db.yield_to_interrupt();
+            td_eval::checkpoint();
             if self.entries > self.extent.most_entries {
                 let folder = self.db.path(self.extent.folder).to_owned();
                 self.listing.cut_short = Some(CutShort { folder, most_entries: self.extent.most_entries });

@@ -1,7 +1,7 @@
 //! In which roots a file is evaluated. Most files of a back end mean nothing alone.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{Database, Db, File, Purpose, Root, Session};
+use td_eval::{Database, Db, File, Purpose, Root};
 
 use crate::builds::Build;
 use crate::checkout::Effort;
@@ -159,7 +159,7 @@ impl Project {
         // For each file, the last root other than itself that reads it.
         let mut read_by: FxHashMap<File, usize> = FxHashMap::default();
         for candidate in graph.outermost_first(files) {
-            db.yield_to_interrupt();
+            td_eval::checkpoint();
             let mut choices = self.as_declared(db, candidate, Some(graph));
             let may_be_root = graph.is_own(candidate) || wanted.contains(&candidate);
             if choices.is_empty() && may_be_root && !read_by.contains_key(&candidate) {
@@ -257,6 +257,6 @@ fn distant_root(db: &dyn Db, project: Project, file: File) -> Choice {
 
 /// Whether a root defines every name that it uses.
 fn is_whole(db: &Database, root: &Root) -> bool {
-    let mut session = Session::new(root.clone(), Purpose::Batch);
-    session.run(db).is_ok() && !session.lacks_names() && session.walk().missing().next().is_none()
+    let snapshot = td_eval::Session::new(Purpose::Batch).run(db, root);
+    !snapshot.lacks_names() && snapshot.walk().missing().next().is_none()
 }

@@ -148,6 +148,7 @@ impl Reader<'_> {
 
     fn report(&mut self, severity: Severity, span: Range<usize>, message: String) {
         self.diagnostics.push(Diagnostic {
+            kind: Default::default(),
             severity,
             code: "settings",
             message,

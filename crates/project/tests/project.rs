@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use td_eval::{Database, MemoryDisk, Poll, Purpose, Root, Session};
+use td_eval::{Database, MemoryDisk, Poll, Purpose, Root};
 use td_project::{Overrides, Project};
 
 const TOP: &str = "/top";
@@ -53,8 +53,7 @@ impl Tree {
     }
 
     fn messages(&self, name: &str) -> Vec<String> {
-        let mut session = Session::new(self.root(name), Purpose::Batch);
-        session.run(&self.db).unwrap();
+        let session = td_eval::Session::new(Purpose::Batch).run(&self.db, &self.root(name));
         let found = self.project.diagnostics(&self.db, &session);
         found
             .iter()

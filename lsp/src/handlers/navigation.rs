@@ -131,7 +131,7 @@ pub fn hierarchy(state: &mut State, params: lsp::TypeHierarchyPrepareParams) -> 
 fn relatives(
     state: &mut State,
     item: lsp::TypeHierarchyItem,
-    find: fn(&td_eval::Session, &str, Kind) -> Vec<Symbol>,
+    find: fn(&td_eval::Evaluation, &str, Kind) -> Vec<Symbol>,
 ) -> Items {
     let start: lsp::Uri = item.data.and_then(|data| serde_json::from_value(data).ok()).unwrap_or(item.uri);
     let a: Analysis = state.workspace.analysis(state.file(&start));

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use td_eval::Session;
 use td_ide::diff::{Detail, Diff};
 use td_ide::terminal::short_path;
 
@@ -21,12 +20,12 @@ pub const DIFF: Command = Command {
 fn since(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let root: &Path = prompt.loaded().ok_or("no file is loaded, so there is nothing to compare; see `:load`")?;
     let revision: &str = arguments.strip_prefix("--base").map_or(arguments, |rest| rest.trim_start_matches([' ', '=']));
-    Side::check(&prompt.project, &prompt.db, &prompt.session, "what is loaded")?;
+    Side::check(&prompt.project, &prompt.db, &prompt.snapshot, "what is loaded")?;
     let revision = if revision.is_empty() { "HEAD" } else { revision };
     let old_db = td_ide::changes::open_revision(root, revision)?;
-    let base = Side::at_revision(&prompt.project, &old_db, prompt.session.root(), revision);
-    let old: Session = base.evaluate(&prompt.project, prompt.interrupt.clone())?;
-    let found: Diff = td_ide::diff::compare(&old, &prompt.session)?;
+    let base = Side::at_revision(&prompt.project, &old_db, prompt.snapshot.root(), revision);
+    let old = base.evaluate(&prompt.project)?;
+    let found: Diff = td_ide::diff::compare(&old, &prompt.snapshot)?;
     let text =
         |detail: Detail| -> String { if found.is_empty() { diff::NOTHING.to_owned() } else { found.text(detail) } };
     Ok(Reply { brief: Some(text(Detail::Brief)), ..Reply::text(text(Detail::All)) }

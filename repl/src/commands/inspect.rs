@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::{Value as Json, json};
-use td_eval::{Class, Session, Value};
+use td_eval::{Class, Evaluation, Value};
 use td_ide::explore;
 
 use super::{Command, required};
@@ -23,7 +23,7 @@ pub const TYPE: Command =
 
 /// A record, a class and a multiclass may share a name, so this shows each that there is.
 fn show(prompt: &mut Prompt, name: &str) -> Outcome {
-    let (session, name): (&Session, &str) = (&prompt.session, required(name)?);
+    let (session, name): (&Evaluation, &str) = (&prompt.snapshot, required(name)?);
     let mut parts: Vec<(&str, String, Json)> = Vec::new();
     parts.extend(
         session.record(name).map(|record| ("record", explore::show_record(record), render::record_json(record))),
@@ -42,7 +42,7 @@ fn show(prompt: &mut Prompt, name: &str) -> Outcome {
     Ok(Reply::source(text).with_json(parts.into_iter().map(|(kind, _, json)| (kind, json)).collect::<Json>()))
 }
 
-fn class_json(session: &Session, class: &Class) -> Json {
+fn class_json(session: &Evaluation, class: Class) -> Json {
     let ancestors: Vec<Cow<str>> = class.ancestors().iter().map(|&ancestor| session.text(ancestor)).collect();
     let params = class.signature.params.iter();
     json!({
@@ -55,7 +55,7 @@ fn class_json(session: &Session, class: &Class) -> Json {
 
 fn type_of(prompt: &mut Prompt, expression: &str) -> Outcome {
     let value: Value = prompt.evaluate(required(expression)?, None)?;
-    let name: String = explore::declared_type(&prompt.session, expression)
-        .unwrap_or_else(|| prompt.session.type_name(prompt.session.val(value).ty()));
+    let name: String = explore::declared_type(&prompt.snapshot, expression)
+        .unwrap_or_else(|| prompt.snapshot.type_name(prompt.snapshot.val(value).ty()));
     Ok(Reply::source(&name).with_json(json!({ "type": name })))
 }

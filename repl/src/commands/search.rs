@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::{Value as Json, json};
-use td_eval::{Record, Session, Val};
+use td_eval::{Evaluation, Record, Val};
 use td_ide::doc::table;
 use td_ide::explore::{self, Difference, Use};
 
@@ -37,7 +37,7 @@ pub const COMPARE: Command = Command {
 };
 
 /// `name`, if it is a class.
-pub fn class<'a>(session: &Session, name: &'a str) -> Result<&'a str, Failure> {
+pub fn class<'a>(session: &Evaluation, name: &'a str) -> Result<&'a str, Failure> {
     match (session.class(required(name)?), session.record(name).is_some() || session.multiclass(name).is_some()) {
         (Some(_), _) => Ok(name),
         (None, true) => Err(format!("`{name}` is not a class; `:show {name}` lists its ancestors").into()),
@@ -58,20 +58,21 @@ fn find(prompt: &mut Prompt, pattern: &str) -> Outcome {
     let fits = |name: &Cow<str>| -> bool {
         if is_glob { explore::glob_matches(pattern, name) } else { name.to_ascii_lowercase().contains(&word) }
     };
-    let reply: Reply = render::names(prompt.session.records().map(Record::name).filter(fits).collect());
+    let reply: Reply = render::names(prompt.snapshot.records().map(Record::name).filter(fits).collect());
     listed(prompt, reply)
 }
 
 fn derived(prompt: &mut Prompt, name: &str) -> Outcome {
-    let reply: Reply = render::names(prompt.session.derived(class(&prompt.session, name)?).map(Record::name).collect());
+    let reply: Reply =
+        render::names(prompt.snapshot.derived_from(class(&prompt.snapshot, name)?).map(Record::name).collect());
     listed(prompt, reply)
 }
 
 fn uses(prompt: &mut Prompt, arguments: &str) -> Outcome {
-    let session: &Session = &prompt.session;
+    let session: &Evaluation = &prompt.snapshot;
     let (name, records): (&str, Vec<Record>) = match arguments.split_whitespace().collect::<Vec<&str>>()[..] {
         [name] => (name, session.records().collect()),
-        [name, "in", within] => (name, session.derived(class(session, within)?).collect()),
+        [name, "in", within] => (name, session.derived_from(class(session, within)?).collect()),
         _ => return Err(Failure::Usage),
     };
     if session.class(name).is_none() {
@@ -85,7 +86,8 @@ fn uses(prompt: &mut Prompt, arguments: &str) -> Outcome {
 
 fn compare(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let [left, right] = arguments.split_whitespace().collect::<Vec<&str>>()[..] else { return Err(Failure::Usage) };
-    let (session, records): (&Session, [Record; 2]) = (&prompt.session, [prompt.record(left)?, prompt.record(right)?]);
+    let (session, records): (&Evaluation, [Record; 2]) =
+        (&prompt.snapshot, [prompt.record(left)?, prompt.record(right)?]);
     let differences: Vec<Difference> = explore::differences(records[0], records[1]);
     let mut rows: Vec<Vec<String>> = Vec::new();
     let mut add = |label: String, values: [String; 2]| {

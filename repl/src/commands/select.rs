@@ -1,7 +1,7 @@
 //! `:select`: a table of the records of a class.
 
 use serde_json::{Value as Json, json};
-use td_eval::{RecordId, Session, Type, TypeKind, Val, Value};
+use td_eval::{Evaluation, RecordId, Type, TypeKind, Val, Value};
 use td_ide::doc::table;
 use td_ide::explore::{self};
 use td_ide::render::counted;
@@ -65,16 +65,17 @@ fn parse(text: &str) -> Option<Query<'_>> {
 
 fn select(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let query: Query = parse(arguments).ok_or(Failure::Usage)?;
-    let class: &str = search::class(&prompt.session, query.class)?;
-    let mut ids: Vec<RecordId> = prompt.session.derived(class).map(|record| record.id).collect();
+    let class: &str = search::class(&prompt.snapshot, query.class)?;
+    let mut ids: Vec<RecordId> = prompt.snapshot.derived_from(class).map(|record| record.id).collect();
     if let Some(condition) = query.condition {
         ids = filter(prompt, class, required(condition)?, &ids)?;
     }
-    let mut rows: Vec<Vec<String>> = ids.iter().map(|&id| vec![prompt.session.by_id(id).name().into_owned()]).collect();
+    let mut rows: Vec<Vec<String>> =
+        ids.iter().map(|&id| vec![prompt.snapshot.by_id(id).name().into_owned()]).collect();
     let mut objects: Vec<Json> =
         rows.iter().filter(|_| prompt.wants_json).map(|row| json!({ "NAME": row[0] })).collect();
     let columns: Vec<String> =
-        query.columns.iter().flat_map(|column| spelled_out(&prompt.session, class, column)).collect();
+        query.columns.iter().flat_map(|column| spelled_out(&prompt.snapshot, class, column)).collect();
     for column in &columns {
         let values: Vec<Result<Value, String>> = for_each(prompt, class, column, &ids)?;
         if let Some((index, Err(message))) = values.iter().enumerate().find(|(_, value)| value.is_err()) {
@@ -85,12 +86,12 @@ fn select(prompt: &mut Prompt, arguments: &str) -> Outcome {
             ));
         }
         for (index, value) in values.into_iter().enumerate() {
-            let val: Val = prompt.session.val(value.unwrap_or(Value::UNSET));
-            rows[index].push(explore::cell(&prompt.session, val));
+            let val: Val = prompt.snapshot.val(value.unwrap_or(Value::UNSET));
+            rows[index].push(explore::cell(&prompt.snapshot, val));
             objects
                 .get_mut(index)
                 .into_iter()
-                .for_each(|object| object[column] = render::value_json(&prompt.session, val));
+                .for_each(|object| object[column] = render::value_json(&prompt.snapshot, val));
         }
     }
     rows.insert(0, std::iter::once("NAME".to_owned()).chain(columns).collect());
@@ -98,7 +99,7 @@ fn select(prompt: &mut Prompt, arguments: &str) -> Outcome {
 }
 
 /// `*` stands for every field of the class.
-fn spelled_out(session: &Session, class: &str, column: &str) -> Vec<String> {
+fn spelled_out(session: &Evaluation, class: &str, column: &str) -> Vec<String> {
     match session.class(class).filter(|_| column == "*") {
         Some(class) => session.class_fields(class).map(|(field, _)| session.text(field.name).into_owned()).collect(),
         None => vec![column.to_owned()],
@@ -113,7 +114,7 @@ fn for_each(
     ids: &[RecordId],
 ) -> Result<Vec<Result<Value, String>>, Failure> {
     // A bare field is read directly, and may be one that only some of the records have.
-    let session: &Session = &prompt.session;
+    let session: &Evaluation = &prompt.snapshot;
     if let Some(field) =
         session.name(expression).filter(|&field| ids.iter().any(|&id| session.by_id(id).field(field).is_some()))
     {
@@ -125,12 +126,12 @@ fn for_each(
     let value: Value = prompt.evaluate(expression, Some(class))?;
     let mut values: Vec<Result<Value, String>> = Vec::with_capacity(ids.len());
     for &id in ids {
-        values.push(prompt.session.for_record(value, id));
-        prompt.session.check_interrupt()?;
+        values.push(prompt.snapshot.for_record(value, id));
+        prompt.snapshot.check_interrupt()?;
     }
     match values.first() {
         Some(Err(message)) if values.iter().all(Result::is_err) => {
-            Err(format!("`{expression}` fails for {}: {message}", prompt.session.by_id(ids[0]).name()).into())
+            Err(format!("`{expression}` fails for {}: {message}", prompt.snapshot.by_id(ids[0]).name()).into())
         }
         _ => Ok(values),
     }
@@ -138,7 +139,7 @@ fn for_each(
 
 pub fn filter(prompt: &mut Prompt, class: &str, condition: &str, ids: &[RecordId]) -> Result<Vec<RecordId>, Failure> {
     let values: Vec<Result<Value, String>> = for_each(prompt, class, condition, ids)?;
-    let session: &Session = &prompt.session;
+    let session: &Evaluation = &prompt.snapshot;
     let is_number = |ty: Type| -> bool {
         matches!(session.type_kind(ty), TypeKind::None | TypeKind::Bit | TypeKind::Int | TypeKind::Bits(_))
     };

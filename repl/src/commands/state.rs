@@ -57,7 +57,7 @@ fn load(prompt: &mut Prompt, path: &str) -> Outcome {
 
 /// What is loaded, in a line.
 pub fn loaded(prompt: &Prompt) -> Reply {
-    let (records, classes): (usize, usize) = (prompt.session.records().len(), prompt.session.classes().count());
+    let (records, classes): (usize, usize) = (prompt.snapshot.records().len(), prompt.snapshot.classes().count());
     let root: String = prompt.loaded().map(short_path).unwrap_or_default();
     Reply::text(format!("{root}: {}, {}", counted(records, "record"), counted(classes, "class")))
         .with_json(json!({ "root": root, "records": records, "classes": classes }))

@@ -76,7 +76,7 @@ fn swaps<'a>(prompt: &Prompt, request: &Request<'a>) -> Result<Swaps<'a>, Failur
     let mut swaps: Swaps = Swaps::default();
     for &(old, new) in &request.pairs {
         let (def, replacement): (Value, Record) = (prompt.record(old)?.def().value, prompt.record(new)?);
-        prompt.session.unit(replacement.unit()).into_iter().try_for_each(|unit| on_disk(&prompt.db, unit.file))?;
+        prompt.snapshot.unit(replacement.unit()).into_iter().try_for_each(|unit| on_disk(&prompt.db, unit.file))?;
         if old == new || swaps.insert(def, new).is_some() {
             return Err(format!("give `{old}` one replacement, other than itself").into());
         }
@@ -94,13 +94,13 @@ fn on_disk(db: &Database, file: File) -> Result<(), String> {
 
 /// The records that are asked for and have one of the old operands.
 fn chosen(prompt: &mut Prompt, request: &Request, swaps: &Swaps) -> Result<Vec<RecordId>, Failure> {
-    let named = |glob: &str| prompt.session.records().any(|record| glob_matches(glob, &record.name()));
+    let named = |glob: &str| prompt.snapshot.records().any(|record| glob_matches(glob, &record.name()));
     if let Some(glob) = request.globs.iter().find(|glob| !named(glob)) {
         return Err(format!("no record is named `{glob}`").into());
     }
     let mut holders: Holders = Holders::new(swaps);
     let is_named = |record: &Record| -> bool { request.globs.iter().any(|glob| glob_matches(glob, &record.name())) };
-    let having = prompt.session.records().filter(is_named).filter(|&record| !holders.fields(record).is_empty());
+    let having = prompt.snapshot.records().filter(is_named).filter(|&record| !holders.fields(record).is_empty());
     let mut ids: Vec<RecordId> = having.map(|record| record.id).collect();
     if let Some(condition) = request.condition.filter(|_| !ids.is_empty()) {
         ids = meeting(prompt, required(condition)?, ids)?;
@@ -119,15 +119,15 @@ fn chosen(prompt: &mut Prompt, request: &Request, swaps: &Swaps) -> Result<Vec<R
 /// The condition is read, for each record, with the first of its classes that has the fields for it.
 fn meeting(prompt: &mut Prompt, condition: &str, mut rest: Vec<RecordId>) -> Result<Vec<RecordId>, Failure> {
     let mut seen: BTreeSet<String> = BTreeSet::new();
-    let ancestors = rest.iter().flat_map(|&id| prompt.session.by_id(id).ancestors());
+    let ancestors = rest.iter().flat_map(|&id| prompt.snapshot.by_id(id).ancestors());
     let classes: Vec<String> = ancestors
-        .map(|class| prompt.session.text(class).into_owned())
+        .map(|class| prompt.snapshot.text(class).into_owned())
         .filter(|class| seen.insert(class.clone()))
         .collect();
     let (mut kept, mut failure, count): (Vec<RecordId>, Option<Failure>, usize) = (Vec::new(), None, rest.len());
     for class in classes {
         let (own, others): (Vec<RecordId>, Vec<RecordId>) =
-            rest.iter().partition(|&&id| prompt.session.by_id(id).is_a(&class));
+            rest.iter().partition(|&&id| prompt.snapshot.by_id(id).is_a(&class));
         match (!own.is_empty()).then(|| select::filter(prompt, &class, condition, &own)) {
             Some(Ok(met)) => (kept, rest) = ([kept, met].concat(), others),
             Some(Err(Failure::Interrupted)) => return Err(Failure::Interrupted),
@@ -147,7 +147,7 @@ fn staged(prompt: &Prompt, edit: &Edit) -> Result<Preview, String> {
         on_disk(db, file)?;
         td_project::rewrite(db, file, edit.replacements(file).iter().map(|own| (own.range, &*own.text)))
     };
-    let read = prompt.session.walk().inclusions.iter().map(|inclusion| inclusion.variant.file);
+    let read = prompt.snapshot.walk().inclusions.iter().map(|inclusion| inclusion.variant.file);
     Ok(Preview {
         rewrites: edit.files().map(rewrite).collect::<Result<_, _>>()?,
         names: edit.files().map(|file| short_path(db.path(file))).collect(),

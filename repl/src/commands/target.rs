@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
-use td_eval::{Record, Session, Value};
+use td_eval::{Evaluation, Record, Value};
 use td_ide::doc::{Block, Doc};
 use td_ide::target::{self, Holder, Row};
 use td_ide::{Analysis, explore};
@@ -90,13 +90,13 @@ fn parse_word(prompt: &mut Prompt, text: &str) -> Result<u128, Failure> {
     };
     u128::from_str_radix(digits, radix).or_else(|_| {
         let value: Value = prompt.evaluate(text, None)?;
-        let number: i64 = prompt.session.val(value).as_int().ok_or_else(|| format!("`{text}` is not a number"))?;
+        let number: i64 = prompt.snapshot.val(value).as_int().ok_or_else(|| format!("`{text}` is not a number"))?;
         Ok(u128::from(number as u64))
     })
 }
 
 /// The record or class that `NAME[.FIELD]` starts with.
-fn holder(session: &Session, path: &str) -> Result<Holder, String> {
+fn holder(session: &Evaluation, path: &str) -> Result<Holder, String> {
     let name: &str = path.split('.').next().unwrap_or(path);
     let class = || -> Option<Holder> { Some(Holder::Class(session.class(name)?.signature.name)) };
     session
@@ -107,7 +107,7 @@ fn holder(session: &Session, path: &str) -> Result<Holder, String> {
 }
 
 /// Without a field: the encoding, or else the flags, or else any field that is assigned in pieces.
-fn layout_of(session: &Session, holder: Holder, path: &str) -> Result<Layout, String> {
+fn layout_of(session: &Evaluation, holder: Holder, path: &str) -> Result<Layout, String> {
     let all = holder.fields(session).into_iter().filter_map(|(field, _)| Layout::of(session, holder, field.name));
     let Some((name, field)) = path.split_once('.') else {
         let rank = |layout: &Layout| -> (bool, bool, bool) {
@@ -125,7 +125,7 @@ fn layout_of(session: &Session, holder: Holder, path: &str) -> Result<Layout, St
 }
 
 fn members(prompt: &mut Prompt, set: &str) -> Outcome {
-    let value: Value = match prompt.session.record(required(set)?) {
+    let value: Value = match prompt.snapshot.record(required(set)?) {
         Some(record) => record.def().value,
         None => prompt.evaluate(set, None)?,
     };

@@ -29,12 +29,12 @@ pub const EXPAND: Command =
 
 fn why(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let (owner, field): (&str, &str) = arguments.rsplit_once(['.', ' ']).ok_or(Failure::Usage)?;
-    let why: Why = explore::why(&prompt.db, &prompt.session, required(owner.trim())?, required(field)?)?;
+    let why: Why = explore::why(&prompt.db, &prompt.snapshot, required(owner.trim())?, required(field)?)?;
     Ok(Reply::text(why.text(100)).with_json(why))
 }
 
 fn origins(prompt: &mut Prompt, name: &str) -> Outcome {
-    let sources: Vec<Source> = explore::origins(&prompt.db, &prompt.session, required(name)?)?;
+    let sources: Vec<Source> = explore::origins(&prompt.db, &prompt.snapshot, required(name)?)?;
     let row = |source: &Source| -> Vec<String> {
         let within: String = source.within.as_ref().map(|template| format!("  // in {template}")).unwrap_or_default();
         vec![source.place.label.clone(), format!("{}{within}", source.head)]
@@ -44,6 +44,6 @@ fn origins(prompt: &mut Prompt, name: &str) -> Outcome {
 }
 
 fn expand(prompt: &mut Prompt, name: &str) -> Outcome {
-    let records: Vec<Record> = explore::expansion(&prompt.session, required(name)?)?;
+    let records: Vec<Record> = explore::expansion(&prompt.snapshot, required(name)?)?;
     Ok(render::records(&records, prompt.wants_json))
 }

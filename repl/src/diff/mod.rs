@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use serde_json::{Value as Json, json};
-use td_eval::{Database, FileKind, Root, Session};
+use td_eval::{Database, FileKind, Root};
 use td_ide::diff::{Detail, Diff};
 use td_ide::terminal::{printable, short_path};
 use td_project::{Project, RealDisk};
@@ -151,10 +151,8 @@ fn compare(
 ) -> Result<Option<(String, Diff)>, Failure> {
     let name = short_path(&new.root.path);
     let (before, after) = std::thread::scope(|scope| {
-        let before = std::thread::Builder::new()
-            .stack_size(8 << 20)
-            .spawn_scoped(scope, move || old.evaluate(project, Default::default()));
-        let after = new.evaluate(project, Default::default());
+        let before = std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, move || old.evaluate(project));
+        let after = new.evaluate(project);
         (before.ok().and_then(|thread| thread.join().ok()), after)
     });
     let before = before.ok_or("the old side could not be evaluated")?;
@@ -165,8 +163,8 @@ fn compare(
         ));
         return Ok(None);
     }
-    let after: Session = after?;
-    Ok(Some((name, td_ide::diff::compare(&before?, &after)?)))
+    let after = after?;
+    Ok(Some((name, td_ide::diff::compare(&*before?, &after)?)))
 }
 
 fn report(diffs: &[(String, Diff)], is_partial: bool, options: &DiffOptions) -> String {

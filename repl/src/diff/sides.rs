@@ -1,10 +1,8 @@
 //! One side of a diff: a root, and the files that it is read from.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use td_eval::{Database, Diagnostic, Purpose, Root, Session, Severity};
+use td_eval::{Database, Diagnostic, Purpose, Root, Severity, Snapshot};
 use td_ide::terminal::short_path;
 use td_project::Project;
 
@@ -52,15 +50,13 @@ impl Side {
             && own.inclusions.iter().map(|read| &read.text).eq(others.inclusions.iter().map(|read| &read.text))
     }
 
-    pub fn evaluate(self, project: &Project, interrupt: Arc<AtomicBool>) -> Result<Session, Failure> {
-        let mut session = Session::new(self.root, Purpose::Batch);
-        session.set_interrupt(interrupt);
-        session.run(&self.db)?;
+    pub fn evaluate(self, project: &Project) -> Result<Snapshot, Failure> {
+        let session = td_eval::Session::new(Purpose::Batch).run(&self.db, &self.root);
         Side::check(project, &self.db, &session, &self.name).map(|()| session)
     }
 
     /// Records with errors in them prove nothing, so any error fails.
-    pub fn check(project: &Project, db: &Database, session: &Session, name: &str) -> Result<(), Failure> {
+    pub fn check(project: &Project, db: &Database, session: &Snapshot, name: &str) -> Result<(), Failure> {
         let errors: Vec<Diagnostic> =
             project.diagnostics(db, session).into_iter().filter(|found| found.severity == Severity::Error).collect();
         if errors.is_empty() {

@@ -30,8 +30,9 @@ impl Prompt {
         }
         self.interrupt.store(false, std::sync::atomic::Ordering::Relaxed);
         // A file may have been touched and not changed.
-        saved
-            .retain(|&file| self.session.walk().inclusion_of(file).is_some_and(|read| read.text != self.db.text(file)));
+        saved.retain(|&file| {
+            self.snapshot.walk().inclusion_of(file).is_some_and(|read| read.text != self.db.text(file))
+        });
         saved.extend(cut_files);
         if saved.is_empty() {
             return self.catch_up();
@@ -45,7 +46,7 @@ impl Prompt {
         if let Some(before) = before {
             let after: Census = self.census(unchanged)?;
             effects.push(before.changes_to(&after));
-            self.last_census = Some(((self.session.generation(), unchanged), after));
+            self.last_census = Some(((self.snapshot.generation(), unchanged), after));
         }
         let errors: usize = self.known.iter().filter(|found| is_error(found)).count();
         effects.extend((errors > 0 || effects.is_empty()).then(|| counted(errors, "error")));
@@ -65,20 +66,20 @@ impl Prompt {
 
     /// The same file is often saved again, and then the last census still holds.
     fn census(&mut self, unchanged: usize) -> Result<Census, Interrupted> {
-        let kept = self.last_census.take().filter(|(key, _)| *key == (self.session.generation(), unchanged));
-        kept.map_or_else(|| Census::of(&self.session, unchanged), |(_, census)| Ok(census))
+        let kept = self.last_census.take().filter(|(key, _)| *key == (self.snapshot.generation(), unchanged));
+        kept.map_or_else(|| Census::of(&self.snapshot, unchanged), |(_, census)| Ok(census))
     }
 
     /// How many statements are taken before any of these files is read.
     fn statements_before(&self, files: &[File]) -> usize {
-        let reads = self.session.walk().inclusions.iter().filter(|read| files.contains(&read.variant.file));
+        let reads = self.snapshot.walk().inclusions.iter().filter(|read| files.contains(&read.variant.file));
         let includes: Vec<Option<Location>> = reads.map(|read| read.included_at).collect();
         let is_reached = |unit: &Unit| -> bool {
             includes.iter().any(|place| {
                 place.is_none_or(|place| place.file == unit.file && unit.range().contains_range(place.range))
             })
         };
-        self.session.units().position(is_reached).unwrap_or(0)
+        self.snapshot.units().position(is_reached).unwrap_or(0)
     }
 
     /// The watched expressions whose values are no longer those last printed.
@@ -92,8 +93,8 @@ impl Prompt {
     /// The watch's value, if that has changed.
     pub fn look_at(&mut self, watch: &mut Watch) -> Option<Reply> {
         let told: usize = self.notices.len();
-        let value: Reply = match self.evaluate(&watch.expression, None) {
-            Ok(value) => render::value(&self.session, value),
+        let value: Reply = match self.stoppable(|prompt| prompt.evaluate(&watch.expression, None)) {
+            Ok(value) => render::value(&self.snapshot, value),
             Err(Failure::Errors(errors)) => {
                 let message: &str = errors.first().and_then(|error| error.json["message"].as_str()).unwrap_or_default();
                 Reply::text(format!("?  // {message}")).with_json(serde_json::json!({ "error": message }))

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use td_eval::{Database, Diagnostic, File, Poll, Purpose, Record, Rewrite, Root, Session, Severity, Unreadable, Value};
+use td_eval::{Database, Diagnostic, Poll, Purpose, Record, Rewrite, Root, Severity, Unreadable, Value};
 use td_ide::diff::Census;
 use td_ide::terminal::short_path;
 use td_ide::{Analysis, Cache, explore};
@@ -29,7 +29,7 @@ pub struct Prompt {
     pub project: Project,
     pub db: Database,
     /// Wholly evaluated whenever a command runs.
-    pub session: Session,
+    pub snapshot: td_eval::Snapshot,
     pub cache: Cache,
     /// Replies need their JSON. Those for which it is costly leave it out otherwise.
     pub wants_json: bool,
@@ -41,8 +41,15 @@ pub struct Prompt {
     pub interrupt: Arc<AtomicBool>,
     /// A loaded file had an error at some time.
     pub met_errors: bool,
+    session: td_eval::Session,
+    /// The root with its folders, as they were last looked for.
+    root: Root,
+    /// What `snapshot` is while a pass runs. Holding on to the last one would make the pass copy it.
+    nothing: td_eval::Snapshot,
     program: Program,
-    earlier: Vec<Program>,
+    /// What `:undo` goes back to. `None` stands for the program without its last input.
+    earlier: Vec<Option<Program>>,
+    has_started: bool,
     overlays: Overlays,
     /// What is wrong already, and so is no fault of the next input.
     known: Vec<Diagnostic>,
@@ -56,20 +63,25 @@ pub struct Prompt {
 impl Prompt {
     pub fn new(overrides: Overrides, wants_json: bool) -> Prompt {
         let project: Project = Project::new(&[], overrides);
-        let interrupt: Arc<AtomicBool> = Arc::default();
-        let mut session: Session = Session::new(Root::new(program::NO_FILE), Purpose::Interactive);
-        session.set_interrupt(interrupt.clone());
+        let mut db = RealDisk::database();
+        db.overlay(db.file(program::NO_FILE.as_ref()), "");
+        let root = Root::new(program::NO_FILE);
+        let nothing = td_eval::Session::new(Purpose::Interactive).run(&db, &root);
         Prompt {
-            db: RealDisk::database(),
+            db,
             project,
-            session,
+            snapshot: nothing.clone(),
+            nothing,
+            root,
+            session: td_eval::Session::new(Purpose::Interactive),
+            has_started: false,
             cache: Cache::default(),
             wants_json,
             shortened: None,
             watches: Vec::new(),
             preview: None,
             has_quit: false,
-            interrupt,
+            interrupt: Arc::default(),
             met_errors: false,
             program: Program::default(),
             earlier: Vec::new(),
@@ -84,7 +96,16 @@ impl Prompt {
     /// Answers one whole input. If that fails, nothing has changed.
     pub fn answer(&mut self, text: &str) -> Outcome {
         self.interrupt.store(false, Ordering::Relaxed);
-        let input: Input = input::classify(text);
+        self.stoppable(|prompt| prompt.carry_out(text))
+    }
+
+    /// Runs `work`, which Ctrl-C can stop.
+    pub fn stoppable<T>(&mut self, work: impl FnOnce(&mut Prompt) -> Result<T, Failure>) -> Result<T, Failure> {
+        td_eval::interruptibly(&self.interrupt.clone(), || work(self))?
+    }
+
+    fn carry_out(&mut self, text: &str) -> Outcome {
+        let input = input::classify(text);
         // These must work even if the root takes for ever.
         if !matches!(input, Input::Blank | Input::Command("quit" | "help" | "load", _)) {
             self.refresh()?;
@@ -94,25 +115,25 @@ impl Prompt {
             Input::Command(name, arguments) => commands::run(self, name, arguments),
             Input::Statements => self.enter(text),
             Input::Else => self.enter_else(text),
-            Input::Value => self.evaluate(text, None).map(|value| render::value(&self.session, value)),
+            Input::Value => self.evaluate(text, None).map(|value| render::value(&self.snapshot, value)),
         }
     }
 
     pub fn analysis(&mut self) -> Analysis<'_> {
-        Analysis { db: &self.db, project: &self.project, session: &mut self.session, cache: &self.cache }
+        Analysis { db: &self.db, project: &self.project, session: &mut self.snapshot, cache: &self.cache }
     }
 
     /// What is wrong in the loaded files and the inputs.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        self.project.diagnostics(&self.db, &self.session)
+        self.project.diagnostics(&self.db, &self.snapshot)
     }
 
     /// The value of an expression, which lasts until the next one is evaluated. With `class`, it may
-    /// name that class's fields, for [`Session::for_record`] to put in.
+    /// name that class's fields, for [`td_eval::Snapshot::for_record`] to put in.
     pub fn evaluate(&mut self, text: &str, class: Option<&str>) -> Result<Value, Failure> {
-        let file: File = self.db.file("<input>".as_ref());
-        self.db.overlay(file, text.trim_end().trim_end_matches(';'));
-        let (value, diagnostics): (Value, Vec<Diagnostic>) = self.session.evaluate(&self.db, file, class)?;
+        let text = td_eval::Text::new(text.trim_end().trim_end_matches(';'));
+        let file = self.db.set_source("<input>".as_ref(), Ok(text.into()));
+        let (value, diagnostics) = self.snapshot.evaluate(&self.db, file, class);
         if diagnostics.iter().any(is_error) {
             return Err(Failure::located(&self.db, &diagnostics));
         }
@@ -128,7 +149,7 @@ impl Prompt {
         if name.is_empty() {
             return Err(Failure::Usage);
         }
-        Ok(explore::record(&self.session, name)?)
+        Ok(explore::record(&self.snapshot, name)?)
     }
 
     /// Writes all of the files or none. A signal to stop waits until that is done.
@@ -176,15 +197,16 @@ impl Prompt {
     fn switch_to(&mut self, program: Program) -> Result<(), Failure> {
         let old: Program = std::mem::replace(&mut self.program, program);
         // The file of the command line is where everything starts.
-        if old != self.program && (self.session.generation() > 0 || old != Program::default()) {
-            self.earlier.push(old);
+        if old != self.program && (self.has_started || old != Program::default()) {
+            self.earlier.push(Some(old));
         }
         self.catch_up()
     }
 
     /// Takes back the last statement, `:load` or `:reset`, and gives the statement's text.
     pub fn undo(&mut self) -> Result<Option<Arc<str>>, Failure> {
-        let before: Program = self.earlier.pop().ok_or("there is nothing to undo")?;
+        let before =
+            self.earlier.pop().ok_or("there is nothing to undo")?.unwrap_or_else(|| self.program.without_last());
         let undone: Option<Arc<str>> = self.program.last_entry().filter(|_| self.program.count > before.count).cloned();
         self.program = before;
         self.catch_up().map(|()| undone)
@@ -202,12 +224,17 @@ impl Prompt {
 
     /// Evaluates `program`, and gives the diagnostics that were not there before.
     fn try_program(&mut self, program: &Program, find_folders: bool) -> Result<Vec<Diagnostic>, Failure> {
+        self.has_started = true;
+        self.snapshot = self.nothing.clone();
         self.overlays.lay(&mut self.db, program);
-        if find_folders {
-            let path: &Path = program.root.as_deref().unwrap_or(program::NO_FILE.as_ref());
-            self.session.set_root(self.project.root_with(&self.db, path, vec![program::INPUTS.into()]));
-        }
-        self.session.run(&self.db)?;
+        self.stoppable(|prompt| {
+            if find_folders {
+                let path = program.root.as_deref().unwrap_or(program::NO_FILE.as_ref());
+                prompt.root = prompt.project.root_with(&prompt.db, path, vec![program::INPUTS.into()]);
+            }
+            prompt.snapshot = prompt.session.run(&prompt.db, &prompt.root);
+            Ok(())
+        })?;
         let mut known: Vec<&Diagnostic> = self.known.iter().rev().collect();
         let mut fresh: Vec<Diagnostic> = self.diagnostics();
         fresh.retain(|new| {

@@ -49,10 +49,25 @@ impl Program {
 
     /// The same with one more input at its end, whose number is then `count`.
     pub fn with(&self, text: &str) -> Program {
-        let mut longer: Program = Program { count: self.count + 1, ..self.clone() };
-        longer.entries.insert(longer.count, text.into());
-        longer.tail.push(longer.count);
+        let mut longer = self.clone();
+        longer.push(text);
         longer
+    }
+
+    /// Adds an input at its end.
+    pub fn push(&mut self, text: &str) {
+        self.count += 1;
+        self.entries.insert(self.count, text.into());
+        self.tail.push(self.count);
+    }
+
+    /// What it was before the last [`Program::push`].
+    pub fn without_last(&self) -> Program {
+        let mut shorter = self.clone();
+        shorter.entries.remove(&self.count);
+        shorter.tail.pop();
+        shorter.count -= 1;
+        shorter
     }
 
     /// Every list of inputs that stand somewhere.
@@ -61,7 +76,9 @@ impl Program {
     }
 
     pub fn number_of(&self, db: &Database, file: File) -> Option<usize> {
-        self.entries.keys().copied().find(|&number| entry_file(db, number) == file)
+        let name = db.path(file).file_name()?.to_str()?;
+        let number = name.strip_prefix("<input ")?.strip_suffix('>')?.parse().ok()?;
+        (self.entries.contains_key(&number) && entry_file(db, number) == file).then_some(number)
     }
 
     /// A file's text without any cut.
@@ -73,19 +90,25 @@ impl Program {
     }
 }
 
+/// The file of an input that has been given a text.
 pub fn entry_file(db: &Database, number: usize) -> File {
-    db.file(&own_path(&format!("<input {number}>")))
+    db.file(&entry_path(number))
 }
 
-/// Where a file of the prompt's own is taken to be: in the working folder, so that an include
+/// Gives an input its text.
+pub fn set_entry(db: &mut Database, number: usize, text: &str) -> File {
+    db.set_source(&entry_path(number), Ok(Arc::new(Text::new(text))))
+}
+
+/// Where an input is taken to be: in the working folder, so that an include
 /// looks there, unless that has a name which no `include` can spell.
-fn own_path(name: &str) -> PathBuf {
+fn entry_path(number: usize) -> PathBuf {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let can_be_spelled =
             |folder: &PathBuf| -> bool { folder.to_str().is_some_and(|text| !text.contains(char::is_control)) };
         std::env::current_dir().ok().filter(can_be_spelled).unwrap_or_else(|| "/".into())
     });
-    FOLDER.join(name)
+    FOLDER.join(format!("<input {number}>"))
 }
 
 pub fn include_of(path: &Path) -> String {
@@ -148,24 +171,27 @@ impl Overlays {
     pub fn lay(&mut self, db: &mut Database, program: &Program) {
         let cut_files: HashMap<File, Content> =
             program.cuts.iter().map(|cut| (cut.file, program.original(db, cut.file))).collect();
-        self.0.keys().filter(|file| !cut_files.contains_key(file)).for_each(|&file| db.remove_overlay(file));
+        for &file in self.0.keys().filter(|file| !cut_files.contains_key(file)) {
+            if file.overlaid(db) {
+                db.remove_overlay(file);
+            }
+        }
         self.0 = cut_files;
         for (&number, text) in &program.entries {
-            let file: File = entry_file(db, number);
-            if !self.0.contains_key(&file) && db.text(file).as_str() != &**text {
-                db.overlay(file, &**text);
-            }
+            set_entry(db, number, text);
         }
         let mut last: Vec<usize> = Vec::new();
         for (&file, original) in &self.0 {
             let cuts: Vec<&Cut> = program.cuts.iter().filter(|cut| cut.file == file).collect();
             let text: Arc<Text> = original.clone().unwrap_or_default();
             let edited: Text = Text::decoded(with_cuts(db, text.as_str(), &cuts, &mut last), text.decoding);
-            db.overlay_content(file, original.clone().map(|_| Arc::new(edited)));
+            match program.number_of(db, file) {
+                Some(number) => _ = set_entry(db, number, edited.as_str()),
+                None => db.overlay_content(file, original.clone().map(|_| Arc::new(edited))),
+            }
         }
         last.sort_unstable();
         last.extend(&program.tail);
-        db.overlay(db.file(NO_FILE.as_ref()), "");
         db.overlay(db.file(INPUTS.as_ref()), includes(db, &last));
     }
 
@@ -179,14 +205,14 @@ impl Overlays {
     }
 }
 
-/// The inputs of a cut whose statement is gone are added to `homeless`.
-fn with_cuts(db: &Database, text: &str, cuts: &[&Cut], homeless: &mut Vec<usize>) -> String {
+/// The inputs of a cut whose statement is gone are added to `displaced`.
+fn with_cuts(db: &Database, text: &str, cuts: &[&Cut], displaced: &mut Vec<usize>) -> String {
     let pieces: Vec<Piece> = pieces(text);
     let mut places: Vec<(TextRange, &[usize])> = Vec::new();
     for cut in cuts {
         match pieces.iter().filter(|piece| piece.key == cut.key).nth(cut.nth) {
             Some(piece) => places.push((piece.range, &cut.fill)),
-            None => homeless.extend(&cut.fill),
+            None => displaced.extend(&cut.fill),
         }
     }
     places.sort_by_key(|(range, _)| range.start());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use td_eval::hir::StmtKind;
-use td_eval::{Diagnostic, File, Location, RecordKind, Session, Text, Unit, UnitId};
+use td_eval::{Diagnostic, Evaluation, File, Location, RecordKind, Text, Unit, UnitId};
 use td_ide::doc::place_label;
 use td_syntax::SyntaxKind;
 
@@ -25,7 +25,7 @@ pub struct Old {
 }
 
 /// The statement that declares `name` in the table in which `like` would.
-fn holder(session: &Session, name: &str, like: &StmtKind) -> Option<UnitId> {
+fn holder(session: &Evaluation, name: &str, like: &StmtKind) -> Option<UnitId> {
     let class = || -> Option<UnitId> { Some(session.class(name)?.signature.site.unit) };
     let alias = || -> Option<UnitId> {
         session.aliases().find(|(alias, _)| session.text(alias.name) == name).map(|(alias, _)| alias.site.unit)
@@ -33,17 +33,17 @@ fn holder(session: &Session, name: &str, like: &StmtKind) -> Option<UnitId> {
     let global = || -> Option<UnitId> { Some(session.global(session.name(name)?)?.site.unit) };
     match like {
         StmtKind::Class(_) | StmtKind::Deftype(..) => class().or_else(alias),
-        StmtKind::Multiclass(_) => Some(session.multiclass(name)?.signature.site.unit),
+        StmtKind::Multiclass(_) => Some(session.multiclass(name)?.site.unit),
         _ => session.record(name).map(|record| record.unit()).or_else(global),
     }
 }
 
 /// The names that the statements of `file` declare a second time, each with the clashing statement.
-pub fn clashes(session: &Session, file: File, diagnostics: &[Diagnostic]) -> Vec<(String, Unit)> {
+pub fn clashes(session: &Evaluation, file: File, diagnostics: &[Diagnostic]) -> Vec<(String, Unit)> {
     let clash = |diagnostic: &Diagnostic| -> Option<(String, Unit)> {
         let unit: &Unit = session.unit_at(file, diagnostic.location.range.start())?;
-        let name: &str = diagnostic.message.split('`').nth(1)?;
-        let is_own_name: bool = diagnostic.code == "duplicate-name" && unit.statement.declared_name() == Some(name);
+        let td_eval::DiagnosticKind::AlreadyDefined(name) = &diagnostic.kind else { return None };
+        let is_own_name = unit.statement.declared_name() == Some(name);
         (is_own_name || diagnostic.code == "duplicate-def").then(|| (name.to_owned(), unit.clone()))
     };
     diagnostics.iter().filter(|diagnostic| diagnostic.location.file == file).filter_map(clash).collect()
@@ -51,11 +51,11 @@ pub fn clashes(session: &Session, file: File, diagnostics: &[Diagnostic]) -> Vec
 
 /// The classes of `file` that fill a bare `class C;` from which a record was made. TableGen would
 /// leave that record as it is, which is not what someone at a prompt means.
-pub fn filled_classes(session: &Session, file: File) -> Vec<(String, Unit)> {
+pub fn filled_classes(session: &Evaluation, file: File) -> Vec<(String, Unit)> {
     let classes = session.units_in(file).filter(|unit| matches!(unit.statement.stmt.kind, StmtKind::Class(_)));
     let is_elsewhere = |unit: UnitId| -> bool { session.unit(unit).is_some_and(|unit| unit.file != file) };
     let named = classes.filter_map(|unit| Some((unit.statement.declared_name()?.to_owned(), unit.clone())));
-    named.filter(|(name, _)| session.derived(name).any(|record| is_elsewhere(record.unit()))).collect()
+    named.filter(|(name, _)| session.derived_from(name).any(|record| is_elsewhere(record.unit()))).collect()
 }
 
 impl Prompt {
@@ -64,9 +64,9 @@ impl Prompt {
         let mut olds: Vec<Old> = Vec::new();
         for (name, new) in names {
             let kind: &StmtKind = &new.statement.stmt.kind;
-            let Some(unit) = holder(&self.session, name, kind).and_then(|id| self.session.unit(id)) else { continue };
+            let Some(unit) = holder(&self.snapshot, name, kind).and_then(|id| self.snapshot.unit(id)) else { continue };
             let old: Option<Old> = self.as_old(unit).filter(|old| !olds.contains(old));
-            let made = self.session.records_of(unit.id).filter(|record| record.kind() == RecordKind::Named);
+            let made = self.snapshot.records_of(unit.id).filter(|record| record.kind() == RecordKind::Named);
             if let (StmtKind::Def(_) | StmtKind::Defvar(_), Some(old), count @ 2..) = (kind, &old, made.count()) {
                 let maker: &str = &old.description;
                 let advice: &str = "define that statement or its multiclass again, or choose another name";
@@ -97,8 +97,8 @@ impl Prompt {
                 place_label(&self.db, Location { file: unit.file, range: unit.range() })
             ),
             whole_entry: self.program.number_of(&self.db, unit.file).filter(|_| all.len() == 1),
-            position: self.session.units().position(|other| other.id == unit.id)?,
-            first_touched: self.session.units().position(|other| other.file == unit.file)?.saturating_sub(1),
+            position: self.snapshot.units().position(|other| other.id == unit.id)?,
+            first_touched: self.snapshot.units().position(|other| other.file == unit.file)?.saturating_sub(1),
             cut: Cut { file: unit.file, key, nth, fill: Vec::new() },
         })
     }
@@ -115,20 +115,20 @@ impl Prompt {
     /// The last input, and before it the inputs after `position` that it names, directly or not.
     fn needed(&self, longer: &Program, position: usize) -> Vec<usize> {
         let mut needed: Vec<usize> = vec![longer.count];
-        let later: Vec<&Unit> = self.session.units().skip(position + 1).collect();
+        let later: Vec<&Unit> = self.snapshot.units().skip(position + 1).collect();
         for unit in later.into_iter().rev().filter(|unit| self.db.path(unit.file).extension().is_none()) {
             let Some(number) = longer.number_of(&self.db, unit.file).filter(|number| !needed.contains(number)) else {
                 continue;
             };
             let is_named = |name: &str| -> bool { needed.iter().any(|user| mentions(&longer.entries[user], name)) };
             if unit.statement.declared_name().is_some_and(is_named)
-                || self.session.records_of(unit.id).any(|record| is_named(&record.name()))
+                || self.snapshot.records_of(unit.id).any(|record| is_named(&record.name()))
             {
                 needed.insert(0, number);
             }
         }
         needed.retain(|&number| {
-            self.session.units().nth(position).is_none_or(|old| old.file != entry_file(&self.db, number))
+            self.snapshot.units().nth(position).is_none_or(|old| old.file != entry_file(&self.db, number))
         });
         needed
     }

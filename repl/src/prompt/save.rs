@@ -11,7 +11,7 @@ impl Prompt {
     /// The text for a file in `folder`, and whether it had to copy loaded files, in which a
     /// statement was replaced.
     pub fn as_source(&self, folder: &Path) -> (String, bool) {
-        let (walk, root): (&Walk, &Root) = (self.session.walk(), self.session.root());
+        let (walk, root): (&Walk, &Root) = (self.snapshot.walk(), self.snapshot.root());
         let mut text: String = String::new();
         if walk.inclusions.iter().any(|inclusion| self.is_loaded(inclusion.variant.file)) {
             let flags: String = root.include_dirs.iter().map(|folder| format!(" -I {folder:?}")).collect();
@@ -29,7 +29,7 @@ impl Prompt {
 
     /// Whether the root reads this file from the disk.
     pub fn is_loaded(&self, file: File) -> bool {
-        self.session.walk().inclusion_of(file).is_some() && file.is_on_disk(&self.db)
+        self.snapshot.walk().inclusion_of(file).is_some() && file.is_on_disk(&self.db)
     }
 
     /// Whether an `include` of it would read something other than what is evaluated.
@@ -38,13 +38,13 @@ impl Prompt {
         let mut inner = inclusion.includes.iter().filter_map(|include| include.inclusion);
         self.overlays.holds(file)
             || self.program.number_of(&self.db, file).is_some()
-            || inner.any(|index| self.differs(&self.session.walk().inclusions[index]))
+            || inner.any(|index| self.differs(&self.snapshot.walk().inclusions[index]))
     }
 
     fn write_out(&self, inclusion: &Inclusion, out: &mut String) {
         let (text, mut done): (&str, usize) = (inclusion.text.as_str(), 0);
         for include in &inclusion.includes {
-            let inner: Option<&Inclusion> = include.inclusion.map(|index| &self.session.walk().inclusions[index]);
+            let inner: Option<&Inclusion> = include.inclusion.map(|index| &self.snapshot.walk().inclusions[index]);
             if let Some(inner) = inner.filter(|inner| self.differs(inner)) {
                 push_lines(out, &text[done..include.range.start().into()]);
                 self.write_out(inner, out);

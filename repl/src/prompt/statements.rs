@@ -27,7 +27,32 @@ impl Tried {
 
 impl Prompt {
     pub(super) fn enter(&mut self, text: &str) -> Outcome {
-        self.accept(self.program.with(text.trim_end()))
+        let text = text.trim_end();
+        let file = super::program::set_entry(&mut self.db, self.program.count + 1, text);
+        if self.append(file, text) { Ok(self.made_by(file)) } else { self.accept(self.program.with(text)) }
+    }
+
+    /// Takes in an input that only adds to the program, at the cost of that input alone. Says
+    /// whether it was of that kind.
+    fn append(&mut self, file: File, text: &str) -> bool {
+        let words: Vec<_> =
+            td_syntax::tokens(text).filter(|token| !token.kind.is_trivia()).map(|token| &text[token.range]).collect();
+        let fills_a_class = words.windows(2).any(|pair| pair[0] == "class" && self.snapshot.class(pair[1]).is_some());
+        if fills_a_class || words.contains(&"include") {
+            return false;
+        }
+        self.stale = true;
+        let (snapshot, fresh) = std::mem::replace(&mut self.snapshot, self.nothing.clone()).append(&self.db, file);
+        self.snapshot = snapshot;
+        if fresh.iter().any(|found| found.severity != td_eval::Severity::Note) {
+            return false;
+        }
+        self.program.push(text);
+        self.earlier.push(None);
+        self.tell(&fresh);
+        self.known.extend(fresh);
+        self.stale = false;
+        true
     }
 
     /// An `if` is evaluated as soon as it is whole, so its `else` enters both again.
@@ -56,8 +81,9 @@ impl Prompt {
         if tried.failed() {
             return Err(self.refusal(&tried.fresh, file));
         }
-        self.earlier.push(std::mem::replace(&mut self.program, tried.program));
-        (self.known, self.stale) = (self.session.diagnostics(), false);
+        self.earlier.push(Some(std::mem::replace(&mut self.program, tried.program)));
+        self.known = self.diagnostics();
+        self.stale = false;
         self.tell(&tried.fresh);
         Ok(self.made_by(file))
     }
@@ -68,8 +94,8 @@ impl Prompt {
     }
 
     fn replace_namesakes(&mut self, appended: Tried, file: File) -> Result<Tried, Failure> {
-        let mut names: Vec<(String, Unit)> = redefine::clashes(&self.session, file, &appended.fresh);
-        names.extend(redefine::filled_classes(&self.session, file));
+        let mut names: Vec<(String, Unit)> = redefine::clashes(&self.snapshot, file, &appended.fresh);
+        names.extend(redefine::filled_classes(&self.snapshot, file));
         if names.is_empty() {
             return Ok(appended);
         }
@@ -95,13 +121,13 @@ impl Prompt {
             self.attempt(self.program.clone())?;
             let olds: Vec<Old> = self.holders(&names)?;
             let unchanged: usize = olds.iter().map(|old| old.first_touched).min().unwrap_or(0);
-            let before: Census = Census::of(&self.session, unchanged)?;
+            let before: Census = Census::of(&self.snapshot, unchanged)?;
             let tried: Tried = self.first_that_fits(self.arrangements(longer, &olds), file)?;
             // Many clashes of one statement are reported as one, so more may show only now.
-            let more: Vec<(String, Unit)> = redefine::clashes(&self.session, file, &tried.fresh);
+            let more: Vec<(String, Unit)> = redefine::clashes(&self.snapshot, file, &tried.fresh);
             if more.is_empty() || std::mem::replace(&mut count, olds.len()) == olds.len() {
                 let gone: Vec<&str> = olds.iter().map(|old| old.description.as_str()).collect();
-                let effect: String = before.changes_to(&Census::of(&self.session, unchanged)?);
+                let effect: String = before.changes_to(&Census::of(&self.snapshot, unchanged)?);
                 return Ok((tried, format!("replaced {}: {effect}", gone.join(", "))));
             }
             names.extend(more);
@@ -134,20 +160,20 @@ impl Prompt {
 
     /// The records that an input's own statements made, after a count of what it included.
     fn made_by(&self, file: File) -> Reply {
-        let (mut inside, mut seen): (HashSet<File>, HashSet<File>) = (HashSet::from([file]), HashSet::new());
-        for inclusion in self.session.walk().inclusions.iter().filter(|inclusion| seen.insert(inclusion.variant.file)) {
-            if inclusion.included_at.is_some_and(|place| inside.contains(&place.file)) {
-                inside.insert(inclusion.variant.file);
-            }
-        }
-        let own: Vec<Record> = self.session.units_in(file).flat_map(|unit| self.session.records_of(unit.id)).collect();
+        let own: Vec<Record> =
+            self.snapshot.units_in(file).flat_map(|unit| self.snapshot.records_of(unit.id)).collect();
         let mut reply: Reply = render::records(&own, self.wants_json);
-        if self.session.walk().inclusion_of(file).is_some_and(|inclusion| !inclusion.includes.is_empty()) {
+        if self.snapshot.walk().inclusion_of(file).is_some_and(|inclusion| !inclusion.includes.is_empty()) {
+            let walk = self.snapshot.walk();
+            let inside: HashSet<File> = walk
+                .files()
+                .filter(|&other| walk.includes_leading_to(other).iter().any(|include| include.file == file))
+                .collect();
             let is_included = |id: UnitId| -> bool {
-                self.session.unit(id).is_some_and(|unit| unit.file != file && inside.contains(&unit.file))
+                self.snapshot.unit(id).is_some_and(|unit| unit.file != file && inside.contains(&unit.file))
             };
-            let records: usize = self.session.records().filter(|record| is_included(record.unit())).count();
-            let classes: usize = self.session.classes().filter(|class| is_included(class.signature.site.unit)).count();
+            let records: usize = self.snapshot.records().filter(|record| is_included(record.unit())).count();
+            let classes: usize = self.snapshot.classes().filter(|class| is_included(class.signature.site.unit)).count();
             let line: String =
                 format!("// included {} and {}\n", counted(records, "record"), counted(classes, "class"));
             reply.text.insert_str(0, &line);

@@ -67,8 +67,12 @@ fn contexts(command: &str, arguments: &str) -> Vec<String> {
 /// How much of the end of `text` the offers replace, and the offers.
 fn offers(prompt: &mut Prompt, text: &str) -> (usize, Vec<String>) {
     prompt.interrupt.store(false, std::sync::atomic::Ordering::Relaxed);
-    let Some(Completions { replaces, items, incomplete }) =
-        prompt.refresh().ok().and_then(|()| completion::complete_value(&mut prompt.analysis(), text).ok())
+    let Some(Completions { replaces, items, incomplete }) = prompt
+        .stoppable(|prompt| {
+            prompt.refresh()?;
+            Ok(completion::complete_value(&mut prompt.analysis(), text)?)
+        })
+        .ok()
     else {
         return (0, Vec::new());
     };

@@ -10,12 +10,12 @@ use crate::machine::Let;
 use crate::machine::problem::Frame;
 use crate::machine::records::{Check, Draft};
 use crate::machine::resolve::{Bindings, Resolver};
-use crate::machine::shapes::Field;
-use crate::machine::symbols::{Class, Table};
+use crate::machine::shapes::FieldSlot;
+use crate::machine::symbols::{ClassData, Table};
 use crate::value::{Type, Value, mask};
 
 /// What a mention of one of the draft's fields refers to.
-pub(super) fn field_target(draft: &Draft, field: Field) -> Target {
+pub(super) fn field_target(draft: &Draft, field: FieldSlot) -> Target {
     Target::Field(
         field.owner.some().map_or_else(|| FieldOwner::Body(draft.origin.def_site()), FieldOwner::Class),
         field.name,
@@ -46,8 +46,8 @@ impl Evaluator<'_> {
         let callee: Value = self.intern(parent.name());
         let own_class: Option<(Value, Value, u32)> =
             self.record.as_ref()?.class.as_ref().map(|open| (open.name, open.own_name, open.mask));
-        let found: Option<Arc<Class>> = self.find_class(callee);
-        let in_cycle = |class: &Arc<Class>| -> bool {
+        let found: Option<Arc<ClassData>> = self.find_class(callee);
+        let in_cycle = |class: &Arc<ClassData>| -> bool {
             own_class.is_some_and(|(own, ..)| callee == own || class.ancestors.contains(&own))
         };
         let Some(class) = found.clone().filter(|class| !in_cycle(class)) else {
@@ -82,7 +82,7 @@ impl Evaluator<'_> {
         let problems: usize = self.m.problems.len();
         self.m.store.spend(4 * self.context.lets.len());
         for assignment in &self.context.lets {
-            let field: Option<Field> = self.m.assign(draft, assignment, "inherits");
+            let field: Option<FieldSlot> = self.m.assign(draft, assignment, "inherits");
             if let Some((facts, field)) = self.facts.as_mut().zip(field) {
                 let fact: (crate::Site, Target) = (assignment.field_site, field_target(draft, field));
                 if !facts.outer_lets.iter().rev().take(64).any(|known| *known == fact) {
@@ -150,7 +150,7 @@ impl Evaluator<'_> {
         self.probe_fields(span, None);
         let name: Value = self.intern(span);
         let bits: Option<Vec<u32>> = self.bit_numbers(&item.bits);
-        let field: Option<Field> = self.own_field(name);
+        let field: Option<FieldSlot> = self.own_field(name);
         let expected: Type = match (field, &bits) {
             (Some(field), Some(bits)) if !bits.is_empty() && self.m.store.width(field.ty).is_some() => {
                 self.m.store.bits_type(bits.len() as u32)
@@ -161,7 +161,7 @@ impl Evaluator<'_> {
         let value: Value = self.value(&item.value, Some(expected));
         let assignment: Let = self.assignment(item, span, bits, value);
         let draft: &mut Draft = &mut self.record.as_mut()?.draft;
-        let field: Field = self.m.assign(draft, &assignment, "has")?;
+        let field: FieldSlot = self.m.assign(draft, &assignment, "has")?;
         let target: Target = field_target(draft, field);
         self.note_name(span, Role::Sets, target);
         Some(())
@@ -189,11 +189,11 @@ impl Evaluator<'_> {
         // Declaring a field again resets it, and keeps its place and its first type.
         let position: usize = self.m.shapes[draft.shape].layout.position(name).unwrap_or_else(|| {
             let owner: Value = class.as_ref().map_or(Value::NONE, |class| class.name);
-            self.m.shapes.extend(&mut draft.shape, Field { name, ty, owner, loose: declaration.loose });
+            self.m.shapes.extend(&mut draft.shape, FieldSlot { name, ty, owner, loose: declaration.loose });
             draft.values.push(blank);
             draft.values.len() - 1
         });
-        let field: Field = self.m.shapes[draft.shape].layout.fields[position];
+        let field: FieldSlot = self.m.shapes[draft.shape].layout.fields[position];
         draft.values[position] = self.m.for_field(blank, field.ty).unwrap_or_else(|| self.m.redeclared(field, ty));
         let target: Target = field_target(draft, field);
         self.note_name(span, Role::Declares, target);

@@ -7,7 +7,7 @@ use crate::hir::{self, ClassRef, Expr, ExprKind, Span};
 use crate::machine::expand::Entry;
 use crate::machine::records::{Draft, Link, RecordKind};
 use crate::machine::resolve::{Bindings, Current};
-use crate::machine::symbols::{Class, Table};
+use crate::machine::symbols::{ClassData, Table};
 use crate::operators::Op;
 use crate::value::{Kind, Type, Value};
 
@@ -105,7 +105,7 @@ impl Evaluator<'_> {
     /// Gives every def of a defm one more parent.
     fn trailing_class(&mut self, parent: &ClassRef, entries: &mut [Entry]) {
         let callee: Value = self.intern(parent.name());
-        let Some(class): Option<Arc<Class>> = self.m.class(callee) else {
+        let Some(class): Option<Arc<ClassData>> = self.m.class(callee) else {
             self.unknown_callee(parent, Table::Class);
             return entries
                 .iter_mut()

@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub(crate) use context::{Context, Opening};
 pub(crate) use operands::{Want, Written};
 
-use crate::facts::{Facts, NameFact, Role, Sight, Target, Within};
+use crate::facts::{CompletionScope, Facts, NameFact, Role, Target, Within};
 use crate::hir::{Span, Statement};
 use crate::machine::Machine;
 use crate::machine::expand::Loop;
@@ -61,9 +61,9 @@ pub(crate) struct Evaluator<'a> {
     pub facts: Option<Facts>,
     /// The facts of statements from nested includes.
     pub nested_facts: Vec<(UnitId, Facts)>,
-    /// The token at which to take a [`Sight`].
+    /// The token at which to take a [`CompletionScope`].
     pub probe: Option<u32>,
-    pub sight: Option<Sight>,
+    pub scope: Option<CompletionScope>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -89,12 +89,16 @@ impl<'a> Evaluator<'a> {
             bound: Vec::new(),
             nested_facts: Vec::new(),
             probe: None,
-            sight: None,
+            scope: None,
         }
     }
 
     /// Evaluates a value on its own. With `class`, that class's fields and `NAME` are variables in it.
-    pub(crate) fn lone_value(&mut self, expr: &crate::hir::Expr, class: Option<&crate::Class>) -> Value {
+    pub(crate) fn lone_value(
+        &mut self,
+        expr: &crate::hir::Expr,
+        class: Option<&crate::machine::symbols::ClassData>,
+    ) -> Value {
         if let Some(class) = class {
             let draft: Draft = Draft {
                 shape: class.shape,
@@ -123,6 +127,15 @@ impl<'a> Evaluator<'a> {
     pub(crate) fn fail(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> Value {
         self.at(span);
         self.m.fail(code, message)
+    }
+
+    /// Fails at a word that names nothing, for which `meant` may stand.
+    #[cold]
+    fn fail_misspelt(&mut self, span: Span, code: &'static str, message: String, meant: Option<&str>) -> Value {
+        let about =
+            crate::machine::problem::About::Misspelt(self.intern(span), meant.map(|meant| self.m.store.name(meant)));
+        self.at(span);
+        self.m.fail_about(code, message, about)
     }
 
     #[inline]

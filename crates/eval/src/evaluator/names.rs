@@ -3,10 +3,10 @@
 use super::Evaluator;
 use super::bodies::field_target;
 use super::context::{Local, ScopeKind};
-use crate::facts::{Role, Sight, Target};
+use crate::facts::{CompletionScope, Role, Target};
 use crate::hir::{Expr, ExprKind, Span};
 use crate::machine::problem::About;
-use crate::machine::shapes::Field;
+use crate::machine::shapes::FieldSlot;
 use crate::machine::symbols::{Signature, Table};
 use crate::operators::Op;
 use crate::value::{Type, Value, mask};
@@ -27,7 +27,7 @@ impl Evaluator<'_> {
     }
 
     #[inline]
-    pub(super) fn own_field(&self, name: Value) -> Option<Field> {
+    pub(super) fn own_field(&self, name: Value) -> Option<FieldSlot> {
         self.m.shapes[self.record.as_ref()?.draft.shape].layout.field(name)
     }
 
@@ -129,9 +129,10 @@ impl Evaluator<'_> {
         let close: Option<Value> =
             crate::spelling::closest(word, nearby.into_iter().map(|name| (self.m.store.bytes(name), name)));
         match close {
-            Some(close) => self
-                .m
-                .fail("unknown-name", format!("`{word}` is not defined; did you mean `{}`?", self.m.store.text(close))),
+            Some(close) => {
+                let message = format!("`{word}` is not defined; did you mean `{}`?", self.m.store.text(close));
+                self.m.fail_about("unknown-name", message, About::Misspelt(name, Some(close)))
+            }
             None => self.m.fail_about(
                 "unknown-name",
                 format!("`{word}` is not defined"),
@@ -199,7 +200,11 @@ impl Evaluator<'_> {
 
     #[cold]
     fn take_sight(&mut self, expected: Option<Type>) {
-        self.sight = Some(Sight { expected: expected.and_then(Type::some), visible: self.visible() });
+        self.scope = Some(CompletionScope {
+            expected: expected.and_then(Type::some),
+            visible: self.visible(),
+            ..CompletionScope::default()
+        });
         self.m.store.abandon();
     }
 
@@ -217,7 +222,7 @@ impl Evaluator<'_> {
                     .collect(),
                 None => self.own_fields().collect(),
             };
-            self.sight = Some(Sight { expected: None, visible });
+            self.scope = Some(CompletionScope { expected: None, visible, ..CompletionScope::default() });
             self.m.store.abandon();
         }
     }

@@ -105,17 +105,16 @@ impl Evaluator<'_> {
     fn unknown_operator(&mut self, operation: &Operation) -> Option<Op> {
         let (span, name): (Span, &str) = (Span::token(operation.span.start), &self.source.word(operation.span)[1..]);
         if let Some(&(_, successor)) = REMOVED.iter().find(|&&(old, _)| old == name) {
-            self.fail(
-                span,
-                "removed-operator",
-                format!("`!{name}` was removed in LLVM 22; write `!{}`", successor.info().name),
-            );
+            let meant = format!("!{}", successor.info().name);
+            let message = format!("`!{name}` was removed in LLVM 22; write `{meant}`");
+            self.fail_misspelt(span, "removed-operator", message, Some(&meant));
             return Some(successor);
         }
         let close: Option<&str> =
             crate::spelling::closest(name, Op::all().map(|op| (op.info().name.as_bytes(), op.info().name)));
         let hint: String = close.map(|close| format!("; did you mean `!{close}`?")).unwrap_or_default();
-        self.fail(span, "unknown-name", format!("there is no operator `!{name}`{hint}"));
+        let meant = close.map(|close| format!("!{close}"));
+        self.fail_misspelt(span, "unknown-name", format!("there is no operator `!{name}`{hint}"), meant.as_deref());
         None
     }
 

@@ -7,13 +7,13 @@ use crate::facts::{FieldOwner, Role, Target};
 use crate::hir::{Expr, Range, Slice, Span};
 use crate::limits::{self, Limit};
 use crate::machine::problem::About;
-use crate::machine::shapes::{Field, ShapeId};
+use crate::machine::shapes::{FieldSlot, ShapeId};
 use crate::operators::Op;
 use crate::value::bits::BitsBuilder;
 use crate::value::{Kind, Type, Value};
 
 /// What `record.field` refers to.
-pub(super) fn accessed(record: Value, field: Field) -> Target {
+pub(super) fn accessed(record: Value, field: FieldSlot) -> Target {
     Target::Field(field.owner.some().map_or(FieldOwner::Def(record), FieldOwner::Class), field.name)
 }
 

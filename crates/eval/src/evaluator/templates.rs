@@ -11,7 +11,7 @@ use crate::machine::problem::About;
 use crate::machine::records::{Draft, Link, RecordKind};
 use crate::machine::resolve::Bindings;
 use crate::machine::shapes::ShapeId;
-use crate::machine::symbols::{Class, Declared, Multiclass, Param, Signature, Table};
+use crate::machine::symbols::{ClassData, Declared, Multiclass, Param, Signature, Table};
 use crate::value::{Type, Value, mask};
 
 impl Signature {
@@ -95,7 +95,7 @@ impl Evaluator<'_> {
         let Some(span) = class.name else { return };
         let signature: Signature = self.signature(span, false, class.params_damaged);
         let mut draft: Draft = Draft::new(signature.name, RecordKind::Named, signature.site);
-        let earlier: Option<Arc<Class>> = self.m.class(signature.name);
+        let earlier: Option<Arc<ClassData>> = self.m.class(signature.name);
         // A class with nothing in it is a forward declaration.
         self.declares =
             earlier.as_ref().is_none_or(|class| class.shape == ShapeId::EMPTY && class.signature.params.is_empty());
@@ -125,7 +125,7 @@ impl Evaluator<'_> {
         if !self.m.store.afford_list((ancestors.len() + draft.values.len()) as u128) {
             return;
         }
-        let class: Class = Class {
+        let class: ClassData = ClassData {
             signature: signature.clone(),
             shape,
             values: draft.values.clone(),
@@ -139,7 +139,7 @@ impl Evaluator<'_> {
         self.m.declare(Declared::Class(Arc::new(class), digest));
     }
 
-    pub(super) fn find_class(&mut self, name: Value) -> Option<Arc<Class>> {
+    pub(super) fn find_class(&mut self, name: Value) -> Option<Arc<ClassData>> {
         if self.record.as_ref().and_then(|record| record.class.as_ref()).is_some_and(|open| open.name == name) {
             self.publish_class(false);
         }

@@ -1,6 +1,8 @@
 //! The state that statements share, as numbered cells, and the trace of what one statement reads
 //! and writes. A statement need not run again while every cell that it read holds the same value.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 /// Whether some def is named `anonymous_N` for an N that had not been drawn.
 pub(crate) const RESERVED_NAMES: u32 = 1;
 
@@ -27,6 +29,27 @@ pub(crate) struct Write {
     value: u64,
 }
 
+/// A flag that printing can set, which has the cells only to read.
+#[derive(Default)]
+pub(crate) struct Flag(AtomicBool);
+
+impl Flag {
+    pub(crate) fn set(&self, value: bool) {
+        self.0.store(value, Ordering::Relaxed);
+    }
+
+    pub(crate) fn get(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl Clone for Flag {
+    fn clone(&self) -> Flag {
+        Flag(self.get().into())
+    }
+}
+
+#[derive(Clone)]
 pub(crate) struct Cells {
     cells: Vec<Cell>,
     stamp: u32,
@@ -35,14 +58,14 @@ pub(crate) struct Cells {
     /// What the current statement has overwritten.
     undo: Vec<Write>,
     /// The statement depends on something that no cell holds, and runs in every pass.
-    pub volatile: std::cell::Cell<bool>,
+    pub volatile: Flag,
 }
 
 impl Cells {
     pub(crate) fn new(tracking: bool, capacity: usize) -> Cells {
         let mut cells: Vec<Cell> = Vec::with_capacity(capacity);
         cells.resize(2, Cell::default());
-        Cells { cells, stamp: 0, tracking, reads: Vec::new(), undo: Vec::new(), volatile: false.into() }
+        Cells { cells, stamp: 0, tracking, reads: Vec::new(), undo: Vec::new(), volatile: Flag::default() }
     }
 
     /// The first of `count` new cells. It is never 0.

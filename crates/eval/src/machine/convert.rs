@@ -92,3 +92,8 @@ impl Machine {
         }
     }
 }
+
+/// The fewest bits that hold a number.
+pub fn bits_needed(number: i64) -> u32 {
+    if number < 0 { 65 - number.leading_ones() } else { 64 - number.leading_zeros() }
+}

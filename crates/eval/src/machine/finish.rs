@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::problem::{About, Frame};
 use super::records::{Check, Draft, Finished, Origin, RecordId, RecordKind};
 use super::resolve::{Current, Env, Fields, Resolver};
-use super::shapes::{Field, Layout};
+use super::shapes::{FieldSlot, Layout};
 use super::{Machine, numbering};
 use crate::limits::{self, Limit};
 use crate::value::{Kind, Type, Value};
@@ -140,7 +140,7 @@ impl Machine {
                 continue;
             }
             let layout: &Layout = &self.shapes[draft.shape].layout;
-            let field: Field = layout.fields[position];
+            let field: FieldSlot = layout.fields[position];
             if field.loose || self.only_refers_to_fields(value, layout) {
                 continue;
             }

@@ -4,8 +4,8 @@ use super::Machine;
 use super::problem::{About, Frame};
 use super::records::{Check, Draft};
 use super::resolve::{Bindings, Current, Resolver};
-use super::shapes::{Field, Merge, ShapeId};
-use super::symbols::Class;
+use super::shapes::{FieldSlot, Merge, ShapeId};
+use super::symbols::ClassData;
 use crate::Site;
 use crate::hir::LetMode;
 use crate::operators::Op;
@@ -30,7 +30,7 @@ impl Machine {
     }
 
     /// Adds the parent `class`, whose arguments and `NAME` are in `bindings`.
-    pub(crate) fn inherit(&mut self, draft: &mut Draft, class: &Class, bindings: &mut Bindings) {
+    pub(crate) fn inherit(&mut self, draft: &mut Draft, class: &ClassData, bindings: &mut Bindings) {
         let name: Value = class.signature.name;
         if draft.shape != ShapeId::EMPTY && self.derives_from(self.shapes[draft.shape].ty, name) {
             self.fail(
@@ -57,13 +57,13 @@ impl Machine {
     }
 
     /// Copies a parent's fields over those of the same name.
-    fn overlay(&mut self, draft: &mut Draft, class: &Class, positions: &[u32]) {
+    fn overlay(&mut self, draft: &mut Draft, class: &ClassData, positions: &[u32]) {
         for (source, (&value, &position)) in class.values.iter().zip(positions).enumerate() {
             let Some(held) = draft.values.get_mut(position as usize) else {
                 draft.values.push(value);
                 continue;
             };
-            let field: Field = self.shapes[draft.shape].layout.fields[position as usize];
+            let field: FieldSlot = self.shapes[draft.shape].layout.fields[position as usize];
             let ty: Type = self.shapes[class.shape].layout.fields[source].ty;
             *held = if ty == field.ty {
                 value
@@ -74,7 +74,7 @@ impl Machine {
     }
 
     #[cold]
-    pub(crate) fn redeclared(&mut self, field: Field, ty: Type) -> Value {
+    pub(crate) fn redeclared(&mut self, field: FieldSlot, ty: Type) -> Value {
         let (name, first, second): (_, String, String) =
             (self.store.text(field.name), self.store.a_type(field.ty), self.store.a_type(ty));
         self.fail("type-mismatch", format!("the field `{name}` is already {first}, and cannot become {second}"))
@@ -97,7 +97,7 @@ impl Machine {
         if value == held {
             return held;
         }
-        let field: Field = self.shapes[shape].layout.fields[position];
+        let field: FieldSlot = self.shapes[shape].layout.fields[position];
         let value: Value = self.for_field(value, field.ty).unwrap_or_else(|| self.mismatch(field, value));
         self.blame(problems, || Frame::Field(field.name));
         value
@@ -113,7 +113,7 @@ impl Machine {
     }
 
     #[cold]
-    fn mismatch(&mut self, field: Field, value: Value) -> Value {
+    fn mismatch(&mut self, field: FieldSlot, value: Value) -> Value {
         self.wrong_type(&format!("the field `{}`", self.store.text(field.name)), field.ty, value)
     }
 
@@ -126,7 +126,7 @@ impl Machine {
     }
 
     /// Carries out a `let`, and returns the field that it sets. If there is none, the record `verb` no such field.
-    pub(crate) fn assign(&mut self, draft: &mut Draft, assignment: &Let, verb: &str) -> Option<Field> {
+    pub(crate) fn assign(&mut self, draft: &mut Draft, assignment: &Let, verb: &str) -> Option<FieldSlot> {
         let Some(position) = self.shapes[draft.shape].layout.position(assignment.field) else {
             self.place = assignment.field_site;
             let owner: String = if draft.name.is_string() {
@@ -138,7 +138,8 @@ impl Machine {
             return None;
         };
         self.place = assignment.value_site;
-        let (field, held): (Field, Value) = (self.shapes[draft.shape].layout.fields[position], draft.values[position]);
+        let (field, held): (FieldSlot, Value) =
+            (self.shapes[draft.shape].layout.fields[position], draft.values[position]);
         let value: Value = match assignment.mode {
             LetMode::Replace if assignment.bits.is_empty() => self.not_itself(field, assignment.value),
             LetMode::Replace => self.with_bits(field, held, assignment),
@@ -161,7 +162,7 @@ impl Machine {
         }
     }
 
-    fn not_itself(&mut self, field: Field, value: Value) -> Value {
+    fn not_itself(&mut self, field: FieldSlot, value: Value) -> Value {
         if self.store.of_kind(value, Kind::Var) != Some(&[field.name]) {
             return value;
         }
@@ -171,7 +172,7 @@ impl Machine {
         )
     }
 
-    fn with_bits(&mut self, field: Field, held: Value, assignment: &Let) -> Value {
+    fn with_bits(&mut self, field: FieldSlot, held: Value, assignment: &Let) -> Value {
         let name = |machine: &Machine| -> String { machine.store.text(field.name).into_owned() };
         let Some(width) = self.store.width(field.ty) else {
             return self.fail(
@@ -213,7 +214,7 @@ impl Machine {
     }
 
     /// The result of `let append` or `let prepend`.
-    fn extended(&mut self, field: Field, held: Value, assignment: &Let, current: Current) -> Value {
+    fn extended(&mut self, field: FieldSlot, held: Value, assignment: &Let, current: Current) -> Value {
         if !assignment.bits.is_empty() {
             return self.fail("bit-range", "`append` and `prepend` take no bit range");
         }

@@ -6,7 +6,7 @@ use super::Machine;
 use super::problem::Frame;
 use super::records::{Draft, RecordId, RecordKind};
 use super::resolve::{Bindings, Current, Resolver};
-use super::symbols::{Class, Signature};
+use super::symbols::{ClassData, Signature};
 use crate::hir::Span;
 use crate::limits::{self, Limit};
 use crate::value::Value;
@@ -89,7 +89,7 @@ impl Machine {
         def
     }
 
-    fn make_instance(&mut self, instance: Value, class: &Arc<Class>, cell: u32, site: Site) -> Value {
+    fn make_instance(&mut self, instance: Value, class: &Arc<ClassData>, cell: u32, site: Site) -> Value {
         let name: Value = self.draw();
         if self.is_reserved(name) {
             return self.name_is_reserved(name);

@@ -5,7 +5,7 @@
 //! order in which that happens, so the order is part of the result.
 
 pub(crate) mod cells;
-mod convert;
+pub(crate) mod convert;
 pub(crate) mod expand;
 mod finish;
 mod inherit;
@@ -27,6 +27,7 @@ use crate::value::{Store, Type, Value};
 pub(crate) use convert::fits;
 pub(crate) use inherit::Let;
 
+#[derive(Clone)]
 pub(crate) struct Machine {
     pub store: Store,
     pub cells: cells::Cells,
@@ -47,7 +48,7 @@ pub(crate) struct Machine {
     /// The name `NAME`.
     pub own_name: Value,
     pub patterns: crate::operators::Patterns,
-    pub rolls: crate::operators::Rolls,
+    pub instances_cache: crate::operators::InstancesCache,
     last_stamp: u32,
     /// Counts the folds whose result may differ for the next record under the same arguments.
     pub unsettled: u32,
@@ -74,7 +75,7 @@ impl Machine {
             problems: problem::Problems::default(),
             place: Site::default(),
             patterns: crate::operators::Patterns::default(),
-            rolls: Default::default(),
+            instances_cache: Default::default(),
             last_stamp: 0,
             unsettled: 0,
             recursion: 0,
@@ -89,7 +90,7 @@ impl Machine {
         self.numbering.restart();
         self.declared.clear();
         self.defsets.clear();
-        self.rolls.clear();
+        self.instances_cache.clear();
         self.forget_lineages();
     }
 }

@@ -5,9 +5,10 @@ use super::{Machine, cells};
 use crate::UnitId;
 use crate::value::{Kind, Type, Value, mask};
 
-const PREFIX: &str = "anonymous_";
+/// What the name of an anonymous record starts with.
+pub const ANONYMOUS_PREFIX: &str = "anonymous_";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Draws {
     first: u32,
     tokens: Vec<Value>,
@@ -15,7 +16,7 @@ struct Draws {
     cell: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Numbering {
     pub next: u32,
     unit: UnitId,
@@ -56,7 +57,7 @@ impl Numbering {
 
 /// The N of a name that is exactly `anonymous_N`.
 pub(crate) fn number_in(name: &[u8]) -> Option<u32> {
-    let digits: &str = std::str::from_utf8(name.strip_prefix(PREFIX.as_bytes())?).ok()?;
+    let digits: &str = std::str::from_utf8(name.strip_prefix(ANONYMOUS_PREFIX.as_bytes())?).ok()?;
     digits.parse().ok().filter(|number: &u32| number.to_string() == digits)
 }
 
@@ -106,7 +107,7 @@ impl Machine {
         }
         self.depend_on_number(name);
         let number: u32 = self.number_of(name);
-        self.store.string(format!("{PREFIX}{number}"))
+        self.store.string(format!("{ANONYMOUS_PREFIX}{number}"))
     }
 
     /// The first of the two cells of the def that bears this draw as its name.
@@ -138,7 +139,7 @@ impl Machine {
         self.cells.read(cell).value != 0
     }
 
-    pub(crate) fn drawn_as(&self, number: u32) -> Option<Value> {
+    pub(crate) fn anonymous_name(&self, number: u32) -> Option<Value> {
         self.numbering.token(number)
     }
 }

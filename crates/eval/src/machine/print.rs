@@ -4,8 +4,8 @@ use std::io::Write;
 
 use super::Machine;
 use super::records::Finished;
-use super::shapes::{Field, Shape};
-use super::symbols::Class;
+use super::shapes::{FieldSlot, Shape};
+use super::symbols::ClassData;
 use crate::Run;
 use crate::operators::{Notation, Op};
 use crate::value::{Kind, Type, Value};
@@ -201,7 +201,7 @@ impl Printer<'_> {
     }
 
     /// `type name = value`. A string's type follows its value.
-    pub(crate) fn field(&mut self, field: Field, value: Value) {
+    pub(crate) fn field(&mut self, field: FieldSlot, value: Value) {
         self.text(if field.loose { "field " } else { "" });
         match field.ty {
             Type::BIT => self.text("bit"),
@@ -223,13 +223,13 @@ impl Printer<'_> {
         self.text("\n");
     }
 
-    pub(crate) fn line(&mut self, field: Field, value: Value) {
+    pub(crate) fn line(&mut self, field: FieldSlot, value: Value) {
         self.text("  ");
         self.field(field, value);
         self.text(";\n");
     }
 
-    pub(crate) fn body(&mut self, parents: &[Value], fields: &[Field], values: &[Value]) {
+    pub(crate) fn body(&mut self, parents: &[Value], fields: &[FieldSlot], values: &[Value]) {
         self.header(parents);
         in_print_order(fields).for_each(|position| self.line(fields[position], values[position]));
         self.text("}\n");
@@ -241,13 +241,13 @@ impl Printer<'_> {
         self.body(&shape.parents, &shape.layout.fields, &record.values);
     }
 
-    pub(crate) fn class(&mut self, class: &Class) {
+    pub(crate) fn class(&mut self, class: &ClassData) {
         self.bare(class.signature.name);
         if !class.signature.params.is_empty() {
             self.text("<");
             self.separated(class.signature.params.iter(), |printer, param| {
                 printer.field(
-                    Field { name: param.qualified, ty: param.ty, owner: Value::NONE, loose: false },
+                    FieldSlot { name: param.qualified, ty: param.ty, owner: Value::NONE, loose: false },
                     param.default,
                 )
             });
@@ -259,7 +259,7 @@ impl Printer<'_> {
 }
 
 /// The positions of fields, those declared with `field` first.
-pub(crate) fn in_print_order(fields: &[Field]) -> impl Iterator<Item = usize> {
+pub(crate) fn in_print_order(fields: &[FieldSlot]) -> impl Iterator<Item = usize> {
     [true, false]
         .into_iter()
         .flat_map(move |loose| (0..fields.len()).filter(move |&position| fields[position].loose == loose))

@@ -32,6 +32,8 @@ pub(crate) enum About {
     /// A name that is not in this table. `Global` stands for all values.
     Unknown(Table, Value),
     Field(ShapeId, Value),
+    /// A name that does not exist, and the one that was meant, if that is known.
+    Misspelt(Value, Option<Value>),
     /// The innermost part of a field that did not fold.
     Stuck(Value),
     /// The `assert`, `dump`, loop or defset that objects.
@@ -55,7 +57,7 @@ pub(crate) struct Problem {
 
 /// A number that was written where it does not fit. That is an error only if it ends up in a def.
 #[derive(Clone, Copy, Debug)]
-pub struct Misfit {
+pub(crate) struct Misfit {
     pub site: Site,
     pub number: i64,
     /// The argument or field that is too narrow, and the type that it asked for.
@@ -177,7 +179,7 @@ impl Machine {
     }
 
     pub(crate) fn misfit_message(&self, number: i64, name: &str, ty: Type) -> String {
-        let needed: u32 = if number < 0 { 65 - number.leading_ones() } else { 64 - number.leading_zeros() };
+        let needed = super::convert::bits_needed(number);
         match self.store.width(ty) {
             Some(width) => format!("{number} needs {needed} bits, but {name} is `bits<{width}>`"),
             None => format!("{number} is neither 0 nor 1, but {name} is a `bit`"),

@@ -36,6 +36,12 @@ impl Origin {
         std::iter::successors(Some(self), |outer| outer.inner.as_deref())
     }
 
+    /// From the `def` out to the outermost `defm`.
+    pub fn outwards(&self) -> impl DoubleEndedIterator<Item = &Origin> + ExactSizeIterator {
+        self.links().collect::<smallvec::SmallVec<[&Origin; 8]>>().into_iter().rev()
+    }
+
+    /// The site of the `def`, or of the `C<args>` of an instance.
     pub fn def_site(&self) -> Site {
         self.links().last().unwrap_or(self).site
     }
@@ -107,9 +113,10 @@ impl Finished {
 pub struct RecordId(pub(crate) u32);
 
 /// Finished records. They belong to their statement's memo, and outlive a pass.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Records {
-    slab: Vec<Finished>,
+    /// Copies of an evaluation share them.
+    slab: Vec<Arc<Finished>>,
     free: Vec<RecordId>,
     /// The records of this pass, in the order in which they were finished.
     pub order: Vec<RecordId>,
@@ -124,8 +131,8 @@ impl Records {
     pub(super) fn add(&mut self, record: Finished) -> RecordId {
         let id: RecordId = self.free.pop().unwrap_or(RecordId(self.slab.len() as u32));
         match self.slab.get_mut(id.0 as usize) {
-            Some(free) => *free = record,
-            None => self.slab.push(record),
+            Some(free) => *free = Arc::new(record),
+            None => self.slab.push(Arc::new(record)),
         }
         self.order.push(id);
         id
@@ -134,13 +141,13 @@ impl Records {
     /// Gives back the records' room, and says how many bytes that was.
     pub(crate) fn release(&mut self, ids: &[RecordId]) -> usize {
         self.free.extend(ids.iter().rev());
-        let release = |id: &RecordId| -> usize {
-            let record: &mut Finished = &mut self.slab[id.0 as usize];
-            let bytes: usize = record.bytes();
-            record.values = Vec::new();
-            bytes
-        };
-        ids.iter().map(release).sum()
+        let mut bytes = 0;
+        for id in ids {
+            let record = &mut self.slab[id.0 as usize];
+            bytes += record.bytes();
+            *record = Arc::new(Finished { values: Vec::new(), origin: record.origin.clone(), ..**record });
+        }
+        bytes
     }
 
     pub(super) fn instances_of_unit(&self, unit: UnitId) -> impl Iterator<Item = RecordId> {

@@ -8,7 +8,7 @@ use super::Machine;
 use crate::value::{Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Field {
+pub(crate) struct FieldSlot {
     pub name: Value,
     pub ty: Type,
     /// The class that first declared it, or none if the def did.
@@ -19,7 +19,7 @@ pub struct Field {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layout {
-    pub fields: Vec<Field>,
+    pub fields: Vec<FieldSlot>,
     /// An open hash table of names, each with its position.
     index: Vec<(Value, u32)>,
 }
@@ -45,11 +45,11 @@ impl Layout {
         (found == name).then_some(position as usize)
     }
 
-    pub(crate) fn field(&self, name: Value) -> Option<Field> {
+    pub(crate) fn field(&self, name: Value) -> Option<FieldSlot> {
         self.position(name).map(|position| self.fields[position])
     }
 
-    fn push(&mut self, field: Field) {
+    fn push(&mut self, field: FieldSlot) {
         self.fields.push(field);
         let mut first: usize = self.fields.len() - 1;
         if self.fields.len() * 3 > self.index.len() * 2 {
@@ -86,10 +86,11 @@ pub(super) struct Merge {
     pub positions: Option<Arc<[u32]>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Shapes {
     shapes: Vec<Shape>,
     merges: FxHashMap<(ShapeId, ShapeId, Value), Merge>,
-    extensions: FxHashMap<(ShapeId, Vec<Field>), ShapeId>,
+    extensions: FxHashMap<(ShapeId, Vec<FieldSlot>), ShapeId>,
     /// What `GROWING` started from.
     base: ShapeId,
 }
@@ -106,7 +107,7 @@ impl Shapes {
     }
 
     /// Adds a field to the record whose body is being read.
-    pub(crate) fn extend(&mut self, shape: &mut ShapeId, field: Field) {
+    pub(crate) fn extend(&mut self, shape: &mut ShapeId, field: FieldSlot) {
         if *shape != ShapeId::GROWING {
             self.shapes[1] = self[*shape].clone();
             self.base = std::mem::replace(shape, ShapeId::GROWING);
@@ -140,7 +141,7 @@ impl Machine {
             return shape;
         }
         let base: ShapeId = self.shapes.base;
-        let key: (ShapeId, Vec<Field>) =
+        let key: (ShapeId, Vec<FieldSlot>) =
             (base, self.shapes[shape].layout.fields[self.shapes[base].layout.fields.len()..].to_vec());
         self.shapes.extensions.get(&key).copied().unwrap_or_else(|| {
             let sealed: ShapeId = self.add_shape(self.shapes[shape].clone());

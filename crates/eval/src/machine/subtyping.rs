@@ -17,7 +17,7 @@ struct Lineage {
     last_supertype: Type,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Lineages {
     by_type: Vec<Lineage>,
     epoch: u64,

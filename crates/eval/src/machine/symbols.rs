@@ -38,7 +38,7 @@ pub struct Signature {
 }
 
 #[derive(Debug, Hash)]
-pub struct Class {
+pub(crate) struct ClassData {
     pub signature: Signature,
     pub(crate) shape: ShapeId,
     pub(crate) values: Vec<Value>,
@@ -48,7 +48,7 @@ pub struct Class {
 }
 
 #[derive(Debug, Hash)]
-pub struct Multiclass {
+pub(crate) struct Multiclass {
     pub signature: Signature,
     pub(crate) entries: Vec<Entry>,
 }
@@ -64,7 +64,7 @@ pub struct Global {
 /// A declaration, with a digest of all that its users can depend on.
 #[derive(Clone, Debug)]
 pub(crate) enum Declared {
-    Class(Arc<Class>, u64),
+    Class(Arc<ClassData>, u64),
     Multiclass(Arc<Multiclass>, u64),
     Global(Global),
     Alias(Global),
@@ -137,17 +137,22 @@ impl Machine {
         self.cells.read(cell).value
     }
 
+    /// The cell of a name, if any statement has asked for it.
+    pub(crate) fn known_symbol_cell(&self, table: Table, name: Value) -> Option<u32> {
+        Some(self.symbol_cells.get(&name)? + table as u32)
+    }
+
     /// A look-up for a finished pass, which leaves no trace.
     pub(crate) fn peek(&self, table: Table, name: Value) -> Option<&Declared> {
-        let found: cells::Cell = self.cells.peek(self.symbol_cells.get(&name)? + table as u32);
+        let found: cells::Cell = self.cells.peek(self.known_symbol_cell(table, name)?);
         (found.value != 0).then(|| &self.declared[found.index as usize])
     }
 
-    pub(crate) fn peek_class(&self, name: Value) -> Option<&Arc<Class>> {
+    pub(crate) fn peek_class(&self, name: Value) -> Option<&Arc<ClassData>> {
         if let Declared::Class(class, _) = self.peek(Table::Class, name)? { Some(class) } else { None }
     }
 
-    pub(crate) fn class(&mut self, name: Value) -> Option<Arc<Class>> {
+    pub(crate) fn class(&mut self, name: Value) -> Option<Arc<ClassData>> {
         if let Declared::Class(class, _) = self.lookup(Table::Class, name)? { Some(class.clone()) } else { None }
     }
 

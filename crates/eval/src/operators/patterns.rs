@@ -26,7 +26,7 @@ pub(super) const MATCH: Operator = operator(
 );
 
 /// The patterns that were used last.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Patterns(FxHashMap<Value, Arc<Regex>>);
 
 impl Machine {

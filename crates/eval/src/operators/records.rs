@@ -148,11 +148,11 @@ fn fold_instances(m: &mut Machine, call: &Call) -> Option<Value> {
 }
 
 /// For each type that `!instances` has asked for, how many records have been looked at, and the names and defs found.
-pub(crate) type Rolls = rustc_hash::FxHashMap<Type, (usize, Vec<(Value, Value)>)>;
+pub(crate) type InstancesCache = rustc_hash::FxHashMap<Type, (usize, Vec<(Value, Value)>)>;
 
 impl Machine {
     fn defs_of_type(&mut self, ty: Type) -> Vec<(Value, Value)> {
-        let (seen, mut found): (usize, Vec<(Value, Value)>) = self.rolls.remove(&ty).unwrap_or_default();
+        let (seen, mut found): (usize, Vec<(Value, Value)>) = self.instances_cache.remove(&ty).unwrap_or_default();
         for index in seen..self.records.order.len() {
             let record: &Finished = &self.records[self.records.order[index]];
             let (name, def, own): (Value, Value, Type) = (record.name, record.def, self.shapes[record.shape].ty);
@@ -160,7 +160,7 @@ impl Machine {
                 found.push((self.spell(name), def));
             }
         }
-        self.rolls.insert(ty, (self.records.order.len(), found.clone()));
+        self.instances_cache.insert(ty, (self.records.order.len(), found.clone()));
         found
     }
 }

@@ -3,12 +3,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Session;
+use super::Evaluation;
 use super::history::Assigned;
 use super::scratch::syntax_diagnostic;
 use crate::machine::problem::{About, Frame, Misfit, Problem, Problems};
 use crate::machine::symbols::{Declared, Table};
-use crate::{Diagnostic, File, Link, Location, Origin, Severity, Site, Value, spelling};
+use crate::{Diagnostic, DiagnosticKind, File, Link, Location, Origin, Severity, Site, Unknown, Value, spelling};
 
 /// Up to this many places with one cause are each told. More, and the cause is at fault.
 const SEPARATE: usize = 5;
@@ -16,6 +16,10 @@ const SEPARATE: usize = 5;
 const SUGGESTIONS: usize = 30;
 /// How many lost names can excuse an unknown one.
 const MOST_GAPS: usize = 2000;
+/// How many related places a diagnostic lists.
+const MOST_RELATED: usize = 16;
+/// How many places with the same number are weighed as the cause of one that does not fit.
+const MOST_MISFITS: usize = 1000;
 
 /// What several problems can have in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,19 +37,38 @@ struct Placed<'a> {
     misfit: Option<Misfit>,
 }
 
-impl Session {
-    /// Everything to report for the statements taken so far: by file for syntax, then in order.
-    pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let mut all: Vec<Diagnostic> = self.walk.diagnostics.clone();
-        for (inclusion, lowered) in &self.pass.lowered {
-            all.extend(
-                lowered
-                    .errors
-                    .iter()
-                    .map(|error| syntax_diagnostic(self.walk.inclusions[*inclusion].variant.file, error)),
-            );
+/// How much a pass had taken in at some time.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extent {
+    walk_diagnostics: usize,
+    files: usize,
+    units: usize,
+}
+
+/// The search for a similar name that has been made for each unknown one, by the name and where it was looked for.
+type Suggestions = FxHashMap<(Value, u32), Option<Value>>;
+
+impl Evaluation {
+    pub(super) fn extent(&self) -> Extent {
+        Extent {
+            walk_diagnostics: self.walk.diagnostics.len(),
+            files: self.pass.lowered.len(),
+            units: self.units.order.len(),
         }
-        all.extend(self.describe(&self.all_problems().collect::<Vec<&Problems>>()));
+    }
+
+    pub(super) fn all_diagnostics(&self) -> Vec<Diagnostic> {
+        self.diagnostics_after(Extent::default())
+    }
+
+    /// Everything to report for what was taken in after `before`: by file for syntax, then in order.
+    pub(super) fn diagnostics_after(&self, before: Extent) -> Vec<Diagnostic> {
+        let mut all = self.walk.diagnostics[before.walk_diagnostics..].to_vec();
+        for (inclusion, lowered) in &self.pass.lowered[before.files..] {
+            let file = self.walk.inclusions[*inclusion].variant.file;
+            all.extend(lowered.errors.iter().map(|error| syntax_diagnostic(file, error)));
+        }
+        all.extend(self.describe(&self.problems_from(before.units).collect::<Vec<_>>()));
         let mut seen: FxHashSet<(Location, String)> = FxHashSet::default();
         all.retain(|diagnostic| {
             diagnostic.severity == Severity::Note || seen.insert((diagnostic.location, diagnostic.message.clone()))
@@ -53,13 +76,15 @@ impl Session {
         all
     }
 
-    fn all_problems(&self) -> impl Iterator<Item = &Problems> {
-        self.units.order.iter().filter_map(|id| self.units.slots[id.index()].memo.as_ref()?.problems.as_deref())
+    fn problems_from(&self, first_unit: usize) -> impl Iterator<Item = &Problems> {
+        self.units.order[first_unit..]
+            .iter()
+            .filter_map(|id| self.units.slots[id.index()].memo.as_ref()?.problems.as_deref())
     }
 
     /// Whether a name is used and not defined, be it written or computed.
     pub fn lacks_names(&self) -> bool {
-        self.all_problems()
+        self.problems_from(0)
             .flat_map(|problems| &problems.list)
             .any(|problem| matches!(problem.about, About::Unknown(..)))
     }
@@ -70,16 +95,18 @@ impl Session {
             let About::Unknown(_, name) = problem.about else { return None };
             (self.source(problem.site) == self.text(name)).then_some(name)
         };
-        self.all_problems().flat_map(|problems| &problems.list).filter_map(written).collect::<FxHashSet<Value>>().len()
-    }
-
-    /// The numbers that were written where they do not fit, whether or not that led to an error.
-    pub fn misfits(&self) -> impl Iterator<Item = &Misfit> {
-        self.all_problems().flat_map(|problems| &problems.misfits)
+        self.problems_from(0)
+            .flat_map(|problems| &problems.list)
+            .filter_map(written)
+            .collect::<FxHashSet<Value>>()
+            .len()
     }
 
     pub(super) fn describe(&self, problems: &[&Problems]) -> Vec<Diagnostic> {
-        let misfits: Vec<&Misfit> = self.misfits().collect();
+        if problems.iter().all(|problems| problems.list.is_empty()) {
+            return Vec::new();
+        }
+        let misfits: Vec<&Misfit> = self.problems_from(0).flat_map(|problems| &problems.misfits).collect();
         let placed: Vec<Placed> = self
             .without_echoes(problems)
             .into_iter()
@@ -97,11 +124,11 @@ impl Session {
         for placed in placed.iter().filter(|placed| placed.problem.severity != Severity::Note) {
             groups.entry((placed.cause, placed.problem.code)).or_default().push(placed.site);
         }
-        let mut hints: FxHashMap<(Value, u32), Option<Value>> = FxHashMap::default();
+        let mut suggestions = Suggestions::default();
         let describe = |placed: &Placed| -> Option<Diagnostic> {
             let group: &[Site] = groups.get(&(placed.cause, placed.problem.code)).map_or(&[], Vec::as_slice);
-            let crowd: Option<&[Site]> = Some(group).filter(|group| group.len() > SEPARATE);
-            crowd.is_none_or(|crowd| crowd[0] == placed.site).then(|| self.diagnostic(placed, crowd, &mut hints))?
+            let uses: Option<&[Site]> = Some(group).filter(|group| group.len() > SEPARATE);
+            uses.is_none_or(|uses| uses[0] == placed.site).then(|| self.diagnostic(placed, uses, &mut suggestions))?
         };
         placed.iter().filter_map(describe).collect()
     }
@@ -200,7 +227,7 @@ impl Session {
         let in_a_class = |misfit: &Misfit| -> bool {
             self.template_of(misfit.site.unit).is_some_and(|template| !template.is_multiclass)
         };
-        let ranked = same.take(1000).filter_map(|misfit| {
+        let ranked = same.take(MOST_MISFITS).filter_map(|misfit| {
             Some((
                 [Some(misfit.site) == cause, in_origin(misfit), in_a_class(misfit)].iter().position(|&holds| holds)?,
                 **misfit,
@@ -209,52 +236,50 @@ impl Session {
         ranked.min_by_key(|&(rank, _)| rank).map(|(_, misfit)| misfit)
     }
 
-    fn diagnostic(
-        &self,
-        placed: &Placed,
-        crowd: Option<&[Site]>,
-        hints: &mut FxHashMap<(Value, u32), Option<Value>>,
-    ) -> Option<Diagnostic> {
-        let Placed { problem, mut site, cause, misfit } = *placed;
-        let mut message: String = match misfit {
-            Some(misfit) => {
-                let name: String = misfit
-                    .name
-                    .some()
-                    .map_or("an element in braces".to_owned(), |name| format!("`{}`", self.text(name)));
-                self.m.misfit_message(misfit.number, &name, misfit.ty)
-            }
-            None => problem.message.clone(),
+    /// The diagnostic for one problem, or for all `uses` that have its cause.
+    fn diagnostic(&self, placed: &Placed, uses: Option<&[Site]>, suggestions: &mut Suggestions) -> Option<Diagnostic> {
+        let problem = placed.problem;
+        let site = match placed.cause {
+            Cause::Site(cause) if uses.is_some() => cause,
+            _ => placed.site,
         };
-        let mut related: Vec<(Site, String)> = Vec::new();
-        self.explain(problem.about, &mut message, &mut related, hints);
-        match (cause, crowd) {
-            (Cause::Site(cause), Some(crowd)) => {
-                site = cause;
-                message += &format!(" (for {} uses)", crowd.len());
-                related.extend(crowd.iter().take(SEPARATE).map(|&used| (used, "used here".to_owned())));
+        let mut diagnostic = Diagnostic::new(problem.severity, problem.code, self.locate(site)?, &problem.message);
+        let mut related = Vec::new();
+        match placed.misfit {
+            Some(misfit) => self.explain_misfit(misfit, &mut diagnostic),
+            None => self.explain(problem, &mut diagnostic, &mut related, suggestions),
+        }
+        match (placed.cause, uses) {
+            (Cause::Site(_), Some(uses)) => {
+                diagnostic.message += &format!(" (for {} uses)", uses.len());
+                related.extend(uses.iter().take(SEPARATE).map(|&used| (used, "used here".to_owned())));
             }
-            (Cause::Name(..), Some(crowd)) => {
-                message += &format!(" (used {} times in this file)", crowd.len());
-                related.extend(crowd[1..].iter().take(SEPARATE).map(|&used| (used, "also used here".to_owned())));
+            (Cause::Name(..), Some(uses)) => {
+                diagnostic.message += &format!(" (used {} times in this file)", uses.len());
+                related.extend(uses[1..].iter().take(SEPARATE).map(|&used| (used, "also used here".to_owned())));
+                if let DiagnosticKind::Unknown(unknown) = &mut diagnostic.kind {
+                    unknown.is_repeated = true;
+                }
             }
             (Cause::Site(cause), None) => related.push((cause, "this is what fails".to_owned())),
             (Cause::Name(..), None) => {}
         }
-        problem.trail.iter().for_each(|frame| self.trace(frame, &mut related));
-        let mut seen: FxHashSet<Site> = FxHashSet::from_iter([site]);
-        let related = related
-            .into_iter()
-            .filter(|(site, _)| seen.insert(*site))
-            .filter_map(|(site, label)| Some((self.locate(site)?, label)));
-        let code: &str = if misfit.is_some() { "does-not-fit" } else { problem.code };
-        Some(Diagnostic {
-            severity: problem.severity,
-            code,
-            message,
-            location: self.locate(site)?,
-            related: related.take(16).collect(),
-        })
+        for frame in &problem.trail {
+            self.trace(frame, &mut related);
+        }
+        let mut seen = FxHashSet::from_iter([site]);
+        related.retain(|&(site, _)| seen.insert(site));
+        let located = related.into_iter().filter_map(|(site, label)| Some((self.locate(site)?, label)));
+        diagnostic.related = located.take(MOST_RELATED).collect();
+        Some(diagnostic)
+    }
+
+    fn explain_misfit(&self, Misfit { number, name, ty, .. }: Misfit, diagnostic: &mut Diagnostic) {
+        let name = self.m.store.text(name).into_owned();
+        let holder = if name.is_empty() { "an element in braces".to_owned() } else { format!("`{name}`") };
+        diagnostic.message = self.m.misfit_message(number, &holder, ty);
+        diagnostic.code = "does-not-fit";
+        diagnostic.kind = DiagnosticKind::DoesNotFit { number, name, width: self.width_of(ty).unwrap_or(1) };
     }
 
     fn trace(&self, frame: &Frame, related: &mut Vec<(Site, String)>) {
@@ -270,51 +295,74 @@ impl Session {
                         format!("through this use of `{}`", self.source(link.site))
                     }
                 };
-                let links: Vec<&Origin> = origin.links().collect();
-                related.extend(links.into_iter().rev().take(16).map(|link| (link.site, label(link))));
+                related.extend(origin.outwards().take(MOST_RELATED).map(|link| (link.site, label(link))));
             }
             Frame::Field(_) | Frame::Class(_) => {}
         }
     }
 
-    /// Adds what can only be known once the pass has gone further: the other party, or a similar name.
+    /// Gives the diagnostic its kind, and adds what can only be known once the pass has gone
+    /// further: the other party, or a similar name.
     fn explain(
         &self,
-        about: About,
-        message: &mut String,
+        problem: &Problem,
+        diagnostic: &mut Diagnostic,
         related: &mut Vec<(Site, String)>,
-        hints: &mut FxHashMap<(Value, u32), Option<Value>>,
+        suggestions: &mut Suggestions,
     ) {
-        let room: bool = hints.len() < SUGGESTIONS;
-        let mut hint = |name: Value, key: u32, search: &dyn Fn() -> Option<Value>| {
-            let close: Option<Value> = if room {
-                *hints.entry((name, key)).or_insert_with(search)
-            } else {
-                hints.get(&(name, key)).copied().flatten()
-            };
-            message.extend(close.map(|close| format!("; did you mean `{}`?", self.text(close))));
-        };
-        let closest = |name: Value, candidates: &mut dyn Iterator<Item = Value>| -> Option<Value> {
-            spelling::closest(&self.text(name), candidates.map(|candidate| (self.m.store.bytes(candidate), candidate)))
-        };
-        match about {
-            About::Unknown(table, name) => match self.declaration(table, name) {
-                Some(later) => {
-                    message.push_str("; its definition comes later, and must come before its first use");
-                    related.push((later, "defined here".to_owned()));
+        let mut written = self.source(problem.site).to_owned();
+        match problem.about {
+            About::Def(def) => {
+                if let Some(record) = self.val(def).as_record() {
+                    related.push((record.origin().site, "defined here".to_owned()));
+                    written = record.name().into_owned();
                 }
-                None => hint(name, u32::MAX - table as u32, &|| closest(name, &mut self.names_in(table))),
-            },
-            About::Field(shape, name) => hint(name, shape.0, &|| {
-                closest(name, &mut self.m.shapes[shape].layout.fields.iter().map(|field| field.name))
-            }),
-            About::Def(def) => related
-                .extend(self.val(def).as_record().map(|record| (record.origin().site, "defined here".to_owned()))),
+            }
             About::Declared(table, name) => {
-                related.extend(self.declaration(table, name).map(|site| (site, "declared here".to_owned())))
+                related.extend(self.declaration(table, name).map(|site| (site, "declared here".to_owned())));
             }
             _ => {}
         }
+        diagnostic.kind = match problem.code {
+            "duplicate-name" | "duplicate-def" => DiagnosticKind::AlreadyDefined(written.clone()),
+            "missing-argument" => DiagnosticKind::MissingArgument,
+            "newer-syntax" => DiagnosticKind::NewerSyntax,
+            _ => DiagnosticKind::Other,
+        };
+        let (About::Unknown(_, name) | About::Field(_, name) | About::Misspelt(name, _)) = problem.about else {
+            return;
+        };
+        let mut unknown = Unknown { name: self.m.store.text(name).into_owned(), ..Unknown::default() };
+        unknown.is_computed = matches!(problem.about, About::Unknown(..)) && written != unknown.name;
+        if let About::Unknown(table, _) = problem.about
+            && let Some(later) = self.declaration(table, name)
+        {
+            diagnostic.message += "; its definition comes later, and must come before its first use";
+            related.push((later, "defined here".to_owned()));
+            unknown.defined_later = self.locate(later);
+        } else if let About::Misspelt(_, meant) = problem.about {
+            unknown.meant = meant.map(|meant| self.m.store.text(meant).into_owned());
+        } else if let Some(similar) = self.similar_name(problem.about, suggestions) {
+            let similar = self.m.store.text(similar);
+            diagnostic.message += &format!("; did you mean `{similar}`?");
+            unknown.meant = Some(similar.into_owned());
+        }
+        diagnostic.kind = DiagnosticKind::Unknown(unknown);
+    }
+
+    fn similar_name(&self, about: About, suggestions: &mut Suggestions) -> Option<Value> {
+        let (name, scope, candidates): (Value, u32, &mut dyn Iterator<Item = Value>) = match about {
+            About::Unknown(table, name) => (name, u32::MAX - table as u32, &mut self.names_in(table)),
+            About::Field(shape, name) => {
+                (name, shape.0, &mut self.m.shapes[shape].layout.fields.iter().map(|field| field.name))
+            }
+            _ => return None,
+        };
+        if suggestions.len() >= SUGGESTIONS {
+            return *suggestions.get(&(name, scope))?;
+        }
+        let spelled = candidates.map(|candidate| (self.m.store.bytes(candidate), candidate));
+        *suggestions.entry((name, scope)).or_insert_with(|| spelling::closest(&self.m.store.text(name), spelled))
     }
 
     fn declaration(&self, table: Table, name: Value) -> Option<Site> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Record, Session};
+use super::{Evaluation, Record};
 use crate::machine::print::{Printer, in_print_order};
 use crate::machine::records::Finished;
 use crate::machine::shapes::Shape;
@@ -50,9 +50,9 @@ pub(super) fn flush(printer: &mut Printer, out: &mut dyn Write, at_least: usize)
     Ok(())
 }
 
-impl Session {
-    pub(super) fn sorted_classes(&self) -> Vec<&Class> {
-        let mut classes: Vec<&Class> = self.classes().collect();
+impl Evaluation {
+    pub(super) fn sorted_classes(&self) -> Vec<Class<'_>> {
+        let mut classes: Vec<Class> = self.classes().collect();
         classes.sort_unstable_by_key(|class| self.m.store.bytes(class.signature.name));
         classes
     }
@@ -75,7 +75,7 @@ impl Session {
         printer.text("------------- Classes -----------------\n");
         for class in self.sorted_classes() {
             printer.text("class ");
-            printer.class(class);
+            printer.class(class.data);
             flush(&mut printer, out, CHUNK)?;
         }
         printer.text("------------- Defs -----------------\n");
@@ -88,7 +88,8 @@ impl Session {
             printer.out.extend_from_slice(&name);
             headers.print(&mut printer, record.shape_id(), |printer| printer.header(&shape.parents));
             for position in in_print_order(&shape.layout.fields) {
-                let (field, value): (crate::Field, Value) = (shape.layout.fields[position], data.values[position]);
+                let (field, value): (crate::machine::shapes::FieldSlot, Value) =
+                    (shape.layout.fields[position], data.values[position]);
                 lines.print(&mut printer, (field.name, field.ty, field.loose, value), |printer| {
                     printer.line(field, value)
                 });

@@ -3,12 +3,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Session;
+use super::{Evaluation, Snapshot};
 use crate::facts::{CallFact, LoopFact, Template, ValueFact, Within};
 use crate::machine::expand::{Entry, Expansion, Loop};
 use crate::machine::resolve::Bindings;
-use crate::value::mask;
-use crate::{Site, UnitId, Value, limits};
+use crate::value::{Halt, mask};
+use crate::{Interrupted, Site, UnitId, Value, limits};
 
 #[derive(Clone, Debug, Default)]
 pub struct Taken {
@@ -21,7 +21,17 @@ pub struct Taken {
 /// For each class and multiclass, the calls of it, as a statement and a place in its facts.
 pub(super) type Callers = FxHashMap<Template, Vec<(UnitId, usize)>>;
 
-impl Session {
+impl Snapshot {
+    /// Up to `limit` of the values that an expression of `unit` takes over all instantiations.
+    pub fn values_taken(&mut self, unit: UnitId, fact: ValueFact, limit: usize) -> Taken {
+        self.modify(|eval| {
+            let taken = eval.carry_everywhere(unit, fact, limit);
+            if eval.m.store.budget.halt == Some(Halt::Interrupted) { Err(Interrupted) } else { Ok(taken) }
+        })
+    }
+}
+
+impl Evaluation {
     /// Every parent, `defm` and instance that names `callee`.
     pub fn calls_of(&self, callee: Template) -> impl Iterator<Item = (UnitId, &CallFact)> {
         self.callers().get(&callee).into_iter().flatten().map(|&(unit, index)| (unit, &self.facts(unit).calls[index]))
@@ -37,12 +47,11 @@ impl Session {
                     .enumerate()
                     .for_each(|(index, call)| callers.entry(call.callee).or_default().push((unit, index)));
             }
-            callers
+            std::sync::Arc::new(callers)
         })
     }
 
-    /// Up to `limit` of the values that an expression of `unit` takes over all instantiations.
-    pub fn values_taken(&mut self, unit: UnitId, fact: ValueFact, limit: usize) -> Taken {
+    fn carry_everywhere(&mut self, unit: UnitId, fact: ValueFact, limit: usize) -> Taken {
         self.begin_scratch(limits::STATEMENT_WORK / 8);
         let mut taken: Taken = Taken::default();
         let mut seen: FxHashSet<Value> = FxHashSet::default();

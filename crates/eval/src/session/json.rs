@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use super::dump::{CHUNK, Snippets, flush};
-use super::{Record, Session, Val, View};
+use super::{Evaluation, Record, Val, View};
 use crate::machine::print::Printer;
-use crate::{Field, Link, Origin, RecordKind, Run, Value};
+use crate::machine::shapes::FieldSlot;
+use crate::{Link, Origin, RecordKind, Run, Value};
 
 fn string(p: &mut Printer, bytes: &[u8]) {
     p.text("\"");
@@ -53,7 +54,7 @@ fn close(p: &mut Printer, kind: &str, printable: impl FnOnce(&mut Printer), vari
     p.text("}");
 }
 
-impl Session {
+impl Evaluation {
     /// Writes every def as llvm-tblgen's `--dump-json` does.
     pub fn dump_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let records: Vec<(Cow<[u8]>, Record)> = self.sorted_records();
@@ -109,7 +110,7 @@ impl Session {
         order: &mut Vec<usize>,
         values: &mut Snippets<(Value, Value)>,
     ) {
-        let fields: &[Field] = &self.m.shapes[self.m.records[record.id].shape].layout.fields;
+        let fields: &[FieldSlot] = &self.m.shapes[self.m.records[record.id].shape].layout.fields;
         p.text(if record.kind() == RecordKind::Named {
             "{\"!anonymous\":false,\"!fields\":"
         } else {

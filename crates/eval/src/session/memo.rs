@@ -1,6 +1,9 @@
 //! What evaluating a statement read and made, and when that can stand for evaluating it again.
 
-use super::{Interrupted, Session};
+use std::sync::Arc;
+
+use super::Evaluation;
+use crate::Interrupted;
 use crate::evaluator::{Context, Evaluator, NestedIncludes, Opening};
 use crate::facts::Facts;
 use crate::hir::{Span, Statement, StmtKind};
@@ -33,7 +36,7 @@ pub(super) struct Memo {
 }
 
 impl Memo {
-    pub(super) fn release(self, m: &mut Machine) {
+    pub(super) fn release(&self, m: &mut Machine) {
         m.store.budget.record_bytes -= m.records.release(&self.records);
     }
 
@@ -82,14 +85,14 @@ impl Marks {
         let records: Vec<RecordId> = m.records.order.split_off(self.records);
         m.store.budget.record_bytes -= m.records.release(&records);
         m.declared.truncate(self.declared);
-        m.rolls.clear();
+        m.instances_cache.clear();
         m.defsets.truncate(self.defsets);
         m.close_draws(0);
         m.problems = Problems::default();
     }
 }
 
-impl Session {
+impl Evaluation {
     pub(super) fn bring_up_to_date(
         &mut self,
         id: UnitId,
@@ -105,11 +108,13 @@ impl Session {
                 memo
             }
             stale => {
-                stale.take().into_iter().for_each(|memo| memo.release(&mut self.m));
+                if let Some(memo) = stale.take() {
+                    memo.release(&mut self.m);
+                }
                 let mut memo: Memo = self.evaluate_unit(id, statement, includes, marks)?;
                 memo.inputs = Some(inputs)
                     .filter(|_| self.m.cells.tracking && includes.is_empty() && !self.m.cells.volatile.get());
-                self.units.slots[id.index()].memo.insert(memo)
+                self.units.slots[id.index()].memo.insert(Arc::new(memo))
             }
         };
         self.pass.work += memo.work;
@@ -135,7 +140,8 @@ impl Session {
         // A `let` inside the statement changes it, and a replay would not.
         self.pass.context.digest = context_digest;
         for (nested, facts) in nested_facts {
-            self.units.slots[nested.index()].memo = Some(Memo { facts: Some(facts.finish()), ..Memo::default() });
+            self.units.slots[nested.index()].memo =
+                Some(Arc::new(Memo { facts: Some(facts.finish()), ..Memo::default() }));
         }
         let m: &mut Machine = &mut self.m;
         let mut memo: Memo =

@@ -1,23 +1,24 @@
 //! A pass: the walk through a root's statements, which can stop between any two.
 
-use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
 use td_syntax::TextSize;
 
+use super::Evaluation;
 use super::units::{SCRATCH, Unit};
-use super::{Interrupted, Session};
 use crate::evaluator::{Context, NestedIncludes, NestedStep, Opening};
 use crate::hir::{Statement, StmtKind};
-use crate::{Database, Include, Lowered, Step, UnitId, Variant, Walk};
+use crate::{Database, Diagnostic, File, Include, Interrupted, Lowered, Step, Text, UnitId, Variant, Walk};
 
+#[derive(Clone)]
 struct Frame {
     inclusion: usize,
     lowered: Arc<Lowered>,
     next: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Pass {
     frames: Vec<Frame>,
     next_top: usize,
@@ -28,13 +29,20 @@ pub(super) struct Pass {
     pub progress: Vec<u32>,
     /// The files that have been entered, by inclusion.
     pub lowered: Vec<(usize, Arc<Lowered>)>,
+    /// For each inclusion that has been entered, a digest of its file's path.
+    file_keys: Vec<u64>,
     pub work: u64,
-    pub callers: std::cell::OnceCell<super::instantiations::Callers>,
+    pub callers: OnceLock<Arc<super::instantiations::Callers>>,
     pub evaluated: usize,
     /// The root has met a limit, and the rest of it is not evaluated.
     pub exhausted: bool,
     pub done: bool,
 }
+
+/// The statements of each file as it was last read, by a digest of its path and its answers to
+/// `#ifdef`s. With them, a pass in another database parses only the files that differ.
+#[derive(Clone, Default)]
+pub(super) struct LoweredFiles(FxHashMap<u64, (Arc<Text>, Arc<Lowered>)>);
 
 /// Parses and lowers a root's files on another thread, in the order in which they will be needed.
 pub(super) fn lower_ahead(db: &Database, walk: &Walk) {
@@ -47,17 +55,39 @@ pub(super) fn lower_ahead(db: &Database, walk: &Walk) {
     }
 }
 
-impl Session {
+impl Evaluation {
     pub(super) fn restart(&mut self) {
-        self.generation += 1;
+        let inclusions = self.walk.inclusions.len();
+        self.next_generation();
         self.m.restart();
-        self.units.restart(self.walk.inclusions.len());
-        self.pass = Pass { progress: vec![0; self.walk.inclusions.len()], ..Pass::default() };
+        self.units.restart(inclusions);
+        self.pass = Pass { progress: vec![0; inclusions], file_keys: vec![0; inclusions], ..Pass::default() };
+    }
+
+    /// Whether the pass is finished, or has gone past an offset in an inclusion.
+    pub(super) fn has_passed(&self, stop: Option<(usize, u32)>) -> bool {
+        self.pass.done || stop.is_some_and(|(inclusion, offset)| self.pass.progress[inclusion] > offset)
+    }
+
+    /// Takes a finished pass on through one more file, and returns what is wrong in that.
+    pub(super) fn append(&mut self, db: &Database, file: File) -> Result<Vec<Diagnostic>, Interrupted> {
+        self.end_scratch();
+        self.next_generation();
+        let before = self.extent();
+        self.pass.next_top = self.walk.tops.len();
+        self.pass.done = false;
+        Arc::make_mut(&mut self.walk).append(db, &self.root, file, db.path(file));
+        let inclusions = self.walk.inclusions.len();
+        self.pass.progress.resize(inclusions, 0);
+        self.pass.file_keys.resize(inclusions, 0);
+        self.units.by_inclusion.resize(inclusions, Vec::new());
+        self.advance(db, None)?;
+        Ok(self.diagnostics_after(before))
     }
 
     /// Goes on until the end, or until the next statement of an inclusion starts at or after an offset.
     pub(super) fn advance(&mut self, db: &Database, until: Option<(usize, u32)>) -> Result<(), Interrupted> {
-        while !self.pass.done && until.is_none_or(|(inclusion, offset)| self.pass.progress[inclusion] <= offset) {
+        while !self.has_passed(until) {
             let Some(frame) = self.pass.frames.last_mut() else {
                 self.next_top(db);
                 continue;
@@ -69,7 +99,7 @@ impl Session {
                 {
                     break;
                 }
-                Some(Step::Run(..)) if self.m.store.budget.interrupt.load(Ordering::Relaxed) => {
+                Some(Step::Run(..)) if crate::interrupt::is_raised() => {
                     return Err(Interrupted);
                 }
                 Some(Step::Run(offset, statement)) => {
@@ -106,7 +136,15 @@ impl Session {
     }
 
     fn load(&mut self, db: &Database, inclusion: usize) -> Arc<Lowered> {
-        let lowered: Arc<Lowered> = db.lowered(&self.walk.inclusions[inclusion].variant);
+        let read = &self.walk.inclusions[inclusion];
+        let file_key = crate::digest(&db.path(read.variant.file).as_os_str());
+        self.pass.file_keys[inclusion] = file_key;
+        let key = crate::digest(&(file_key, &read.variant.answers));
+        let lowered = match self.lowered_files.0.get(&key) {
+            Some((text, lowered)) if *text == read.text => lowered.clone(),
+            _ => db.lowered(&read.variant),
+        };
+        self.lowered_files.0.insert(key, (read.text.clone(), lowered.clone()));
         self.pass.lowered.push((inclusion, lowered.clone()));
         lowered
     }
@@ -125,7 +163,10 @@ impl Session {
     fn place(&mut self, inclusion: usize, offset: TextSize, statement: &Arc<Statement>) -> UnitId {
         let (file, outer): (crate::File, Option<UnitId>) =
             (self.walk.inclusions[inclusion].variant.file, self.pass.outers.last().copied());
-        self.units.place(Unit { id: SCRATCH, file, offset, statement: statement.clone(), outer, inclusion })
+        self.units.place(
+            Unit { id: SCRATCH, file, offset, statement: statement.clone(), outer, inclusion },
+            self.pass.file_keys[inclusion],
+        )
     }
 
     fn take(

@@ -1,5 +1,5 @@
-//! Evaluation beside the root: values typed at a prompt, and probes for completion. Whatever it
-//! makes is taken back before the pass goes on, so its values last until the next `run`.
+//! Evaluation beside the root: values typed at a prompt, and probes for completion. Whatever
+//! records it makes are taken back before the next such question, and before the pass goes on.
 
 use std::sync::Arc;
 
@@ -7,17 +7,58 @@ use td_syntax::{SyntaxError, TextSize};
 
 use super::memo::Marks;
 use super::units::{SCRATCH, Unit};
-use super::{Interrupted, Session};
+use super::{Evaluation, Snapshot};
 use crate::evaluator::{Context, Evaluator, NestedIncludes};
-use crate::facts::Sight;
+use crate::facts::CompletionScope;
 use crate::hir::{Statement, StmtKind};
-use crate::machine::problem::{About, Problems};
+use crate::machine::problem::Problems;
 use crate::machine::resolve::Bindings;
 use crate::value::Halt;
-use crate::{Class, Database, Diagnostic, File, Location, Lowered, RecordId, Severity, Step, Text, Value, limits};
+use crate::{
+    Database, Diagnostic, DiagnosticKind, File, Interrupted, Location, Lowered, RecordId, Severity, Site, Step, Text,
+    Value, limits,
+};
 
-impl Session {
+impl Snapshot {
+    /// Evaluates the text of `file` as one value, after the last statement of the root.
+    ///
+    /// With `class`, its fields and `NAME` may be used, and [`Snapshot::for_record`] puts them in.
+    pub fn evaluate(&mut self, db: &Database, file: File, class: Option<&str>) -> (Value, Vec<Diagnostic>) {
+        let text = db.text(file);
+        self.modify(|eval| eval.evaluate(file, text.as_str(), class))
+    }
+
+    /// `value` with the fields of `record` put in. An error's message if that fails.
+    pub fn for_record(&mut self, value: Value, record: RecordId) -> Result<Value, String> {
+        self.modify(|eval| {
+            eval.continue_scratch(limits::STATEMENT_WORK);
+            let value = eval.m.for_record(value, record);
+            let error = eval.m.problems.list.iter().find(|problem| problem.severity == Severity::Error);
+            match (eval.m.store.budget.halt, error) {
+                (Some(Halt::Interrupted), _) => Err(Interrupted),
+                (_, Some(error)) => Ok(Err(error.message.clone())),
+                (Some(Halt::Exceeded(limit)), None) => Ok(Err(limit.message())),
+                (None, None) => Ok(Ok(value)),
+            }
+        })
+    }
+
+    /// What can be named at `offset` of a text that would follow the whole root in `file`.
+    pub fn scope_at_end(&mut self, file: File, text: &str, offset: TextSize) -> Option<CompletionScope> {
+        let lowered = Lowered::of_text(text, &[]);
+        let (start, statement) = last_statement(&lowered, offset)?;
+        self.modify(|eval| Ok(eval.probe(Unit::scratch(file, start, statement.clone()), offset)))
+    }
+}
+
+impl Evaluation {
+    /// Takes back what the last question made, and starts on another.
     pub(super) fn begin_scratch(&mut self, allowed: u64) {
+        self.end_scratch();
+        self.continue_scratch(allowed);
+    }
+
+    fn continue_scratch(&mut self, allowed: u64) {
         if self.m.store.halted() {
             self.end_scratch();
         }
@@ -29,29 +70,28 @@ impl Session {
     }
 
     pub(super) fn end_scratch(&mut self) {
-        self.scratch.take().into_iter().for_each(|marks| marks.roll_back(&mut self.m));
+        if let Some(marks) = self.scratch.take() {
+            marks.roll_back(&mut self.m);
+        }
     }
 
-    /// Evaluates the text of `file` as one value, after the last statement of the root.
-    ///
-    /// With `class`, its fields and `NAME` may be used, and [`Session::for_record`] puts them in.
-    pub fn evaluate(
+    fn evaluate(
         &mut self,
-        db: &Database,
         file: File,
+        text: &str,
         class: Option<&str>,
     ) -> Result<(Value, Vec<Diagnostic>), Interrupted> {
-        self.run(db)?;
-        let (statement, errors): (Statement, Vec<SyntaxError>) = crate::source::lone_value(db.text(file).as_str());
+        let (statement, errors) = crate::source::lone_value(text);
         let (StmtKind::Check(check), []) = (&statement.stmt.kind, &errors[..]) else {
             return Ok((Value::POISON, errors.iter().map(|error| syntax_diagnostic(file, error)).collect()));
         };
         self.begin_scratch(limits::STATEMENT_WORK);
-        let class: Option<Arc<Class>> = class.and_then(|name| self.m.class(self.name(name)?));
-        let (mut context, includes): (Context, NestedIncludes) = Default::default();
-        let mut value: Value = Evaluator::new(&mut self.m, &mut context, &statement, SCRATCH, &includes)
+        let class = class.and_then(|name| self.m.class(self.m.store.known_string(name)?));
+        let mut context = Context::default();
+        let includes = NestedIncludes::default();
+        let mut value = Evaluator::new(&mut self.m, &mut context, &statement, SCRATCH, &includes)
             .lone_value(&check.message, class.as_deref());
-        self.m.place = crate::Site { unit: SCRATCH, span: check.message.span };
+        self.m.place = Site { unit: SCRATCH, span: check.message.span };
         if class.is_none() {
             value = self.m.settle(value, &mut Bindings::default());
             self.m.require_concrete(value);
@@ -62,83 +102,59 @@ impl Session {
             Some(Halt::Exceeded(limit)) => {
                 self.m.store.start_budget(u64::MAX);
                 self.m.problems = Problems::default();
-                value = self.m.fail_about("limit", limit.message(), About::Nothing);
+                value = self.m.fail("limit", limit.message());
             }
             None => {}
         }
-        let unit: Unit =
-            Unit { id: SCRATCH, file, offset: 0.into(), statement: Arc::new(statement), outer: None, inclusion: 0 };
-        self.units.slots[SCRATCH.index()].unit = Some(unit);
+        self.units.slots[SCRATCH.index()].unit = Some(Unit::scratch(file, 0.into(), Arc::new(statement)));
         Ok((value, self.describe(&[&self.m.problems])))
     }
 
-    /// `value` with the fields of `record` put in. An error's message if that fails.
-    pub fn for_record(&mut self, value: Value, record: RecordId) -> Result<Value, String> {
-        self.begin_scratch(limits::STATEMENT_WORK);
-        match (
-            self.m.for_record(value, record),
-            self.m.problems.list.iter().find(|problem| problem.severity == Severity::Error),
-        ) {
-            (_, Some(problem)) => Err(problem.message.clone()),
-            (_, None) if self.m.store.halted() => Err("evaluation was stopped".to_owned()),
-            (value, None) => Ok(value),
-        }
-    }
-
-    /// What can be named at `offset`, if the file's text were `edited`, which has a name there.
-    /// This needs only the statements before it.
-    pub fn sight(
+    /// Goes as far as the statement at `offset` of the edited text, and probes that.
+    pub(super) fn scope_in_edited(
         &mut self,
         db: &Database,
         file: File,
         edited: &Text,
         offset: TextSize,
-    ) -> Result<Option<Sight>, Interrupted> {
-        self.refresh(db);
-        let Some(inclusion) = self.inclusion_of(file) else { return Ok(None) };
-        let lowered: Lowered = db.lowered_with(&self.walk.inclusions[inclusion].variant, edited);
+    ) -> Result<Option<CompletionScope>, Interrupted> {
+        let Some(inclusion) = self.walk.position_of(file) else { return Ok(None) };
+        let lowered = db.lowered_with(&self.walk.inclusions[inclusion].variant, edited);
         let Some((start, statement)) = last_statement(&lowered, offset) else { return Ok(None) };
         if self.pass.progress[inclusion] > start.into() {
             self.restart();
         }
         self.advance(db, Some((inclusion, start.into())))?;
-        Ok(self.probe(statement, offset - start))
+        Ok(self.probe(Unit::scratch(file, start, statement.clone()), offset))
     }
 
-    /// The same for a text that would follow the whole root.
-    pub fn sight_at_end(&mut self, db: &Database, text: &str, offset: TextSize) -> Result<Option<Sight>, Interrupted> {
-        self.run(db)?;
-        Ok(last_statement(&Lowered::of_text(text, &[]), offset)
-            .and_then(|(start, statement)| self.probe(statement, offset - start)))
-    }
-
-    fn probe(&mut self, statement: &Statement, offset: TextSize) -> Option<Sight> {
+    fn probe(&mut self, unit: Unit, offset: TextSize) -> Option<CompletionScope> {
         self.begin_scratch(limits::STATEMENT_WORK / 20);
-        let (mut context, includes): (Context, NestedIncludes) = (self.pass.context.clone(), NestedIncludes::default());
-        let mut e: Evaluator = Evaluator::new(&mut self.m, &mut context, statement, SCRATCH, &includes);
-        e.probe = statement.token_at(offset).map(|token| token.start);
-        e.statement(&statement.stmt);
-        let sight: Option<Sight> = e.sight;
+        let mut context = self.pass.context.clone();
+        let includes = NestedIncludes::default();
+        let mut e = Evaluator::new(&mut self.m, &mut context, &unit.statement, SCRATCH, &includes);
+        e.probe = unit.statement.token_at(offset - unit.offset).map(|token| token.start);
+        e.statement(&unit.statement.stmt);
+        let mut scope = e.scope.unwrap_or_default();
+        if let Some(expected) = scope.expected {
+            let globals: Vec<_> = self.globals().map(|global| self.val(global.value).ty()).collect();
+            let types = scope.visible.iter().map(|&(_, ty, _)| ty).chain(globals);
+            scope.fitting_types = types.filter(|&ty| self.m.is_convertible(ty, expected)).collect();
+        }
         self.end_scratch();
-        sight
+        Some(CompletionScope { statement: Some(unit), ..scope })
     }
 }
 
-/// The last statement that starts at or before `offset`.
-fn last_statement(lowered: &Lowered, offset: TextSize) -> Option<(TextSize, &Statement)> {
+/// The last statement that starts at or before `offset`, and where it does.
+fn last_statement(lowered: &Lowered, offset: TextSize) -> Option<(TextSize, &Arc<Statement>)> {
     lowered.steps.iter().rev().find_map(|step| match step {
-        Step::Run(start, statement) if *start <= offset => Some((*start, &**statement)),
+        Step::Run(start, statement) if *start <= offset => Some((*start, statement)),
         _ => None,
     })
 }
 
 pub(super) fn syntax_diagnostic(file: File, error: &SyntaxError) -> Diagnostic {
-    let location: Location = Location { file, range: error.range };
-    Diagnostic {
-        severity: Severity::Error,
-        code: "syntax",
-        message: error.message.clone(),
-        location,
-        related: Vec::new(),
-    }
+    let location = Location { file, range: error.range };
+    Diagnostic::new(Severity::Error, "syntax", location, &error.message).of_kind(DiagnosticKind::Malformed)
 }

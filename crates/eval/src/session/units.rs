@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use td_syntax::{TextRange, TextSize};
 
-use super::Session;
+use super::Evaluation;
 use super::memo::Memo;
 use crate::facts::{Facts, Template};
-use crate::hir::{Span, Statement, StmtKind};
+use crate::hir::{Span, Statement, Stmt, StmtKind};
 use crate::machine::Machine;
-use crate::{File, Location, Site, UnitId};
+use crate::{File, Location, Signature, Site, UnitId};
 
 /// The unit of whatever is evaluated outside the root's statements.
 pub(super) const SCRATCH: UnitId = UnitId(0);
@@ -28,6 +28,10 @@ pub struct Unit {
 }
 
 impl Unit {
+    pub(super) fn scratch(file: File, offset: TextSize, statement: Arc<Statement>) -> Unit {
+        Unit { id: SCRATCH, file, offset, statement, outer: None, inclusion: 0 }
+    }
+
     pub fn site(&self, span: Span) -> Site {
         Site { unit: self.id, span }
     }
@@ -42,31 +46,35 @@ impl Unit {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Slot {
     pub unit: Option<Unit>,
-    pub memo: Option<Memo>,
+    pub memo: Option<Arc<Memo>>,
     /// The pass that last placed it.
     pass: u64,
+    /// Its place in the order of that pass.
+    rank: usize,
 }
 
 /// The slots of the statements that look alike, and how many of them this pass has taken.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Namesakes {
     slots: SmallVec<[UnitId; 2]>,
     pass: u64,
     taken: usize,
 }
 
+#[derive(Clone)]
 pub(super) struct Units {
     pub slots: Vec<Slot>,
     /// Whether there will be further passes, in which statements must be known again.
     reused: bool,
-    by_identity: FxHashMap<(File, u64), Namesakes>,
+    /// By a digest of the file's path, which holds in every database, and the statement's identity.
+    by_identity: FxHashMap<(u64, u64), Namesakes>,
     free: Vec<UnitId>,
     pass: u64,
     pub order: Vec<UnitId>,
-    by_inclusion: Vec<Vec<UnitId>>,
+    pub by_inclusion: Vec<Vec<UnitId>>,
 }
 
 impl Units {
@@ -92,10 +100,10 @@ impl Units {
     }
 
     /// Gives the statement the slot that it had in the last pass, or a new one. `unit.id` is ignored.
-    pub(super) fn place(&mut self, unit: Unit) -> UnitId {
+    pub(super) fn place(&mut self, unit: Unit, file_key: u64) -> UnitId {
         let mut unshared: Namesakes = Namesakes::default();
         let namesakes: &mut Namesakes = if self.reused {
-            self.by_identity.entry((unit.file, unit.statement.identity)).or_default()
+            self.by_identity.entry((file_key, unit.statement.identity)).or_default()
         } else {
             &mut unshared
         };
@@ -113,7 +121,9 @@ impl Units {
         self.order.push(id);
         self.by_inclusion[unit.inclusion].push(id);
         let slot: &mut Slot = &mut self.slots[id.index()];
-        (slot.unit, slot.pass) = (Some(Unit { id, ..unit }), self.pass);
+        slot.unit = Some(Unit { id, ..unit });
+        slot.pass = self.pass;
+        slot.rank = self.order.len();
         id
     }
 
@@ -124,7 +134,9 @@ impl Units {
         }
         self.by_identity.retain(|_, namesakes| {
             for id in namesakes.slots.drain(if namesakes.pass == self.pass { namesakes.taken } else { 0 }..) {
-                std::mem::take(&mut self.slots[id.index()]).memo.into_iter().for_each(|memo| memo.release(m));
+                if let Some(memo) = std::mem::take(&mut self.slots[id.index()]).memo {
+                    memo.release(m);
+                }
                 self.free.push(id);
             }
             !namesakes.slots.is_empty()
@@ -132,9 +144,15 @@ impl Units {
     }
 }
 
-impl Session {
+impl Evaluation {
     pub fn unit(&self, id: UnitId) -> Option<&Unit> {
         self.units.slots.get(id.index()).filter(|slot| slot.pass == self.units.pass || id == SCRATCH)?.unit.as_ref()
+    }
+
+    /// Whether the pass takes `first` before `second`.
+    pub fn is_before(&self, first: UnitId, second: UnitId) -> bool {
+        let rank = |id: UnitId| self.unit(id).map(|_| self.units.slots[id.index()].rank);
+        rank(first) < rank(second)
     }
 
     /// The statements that this pass has taken, in order.
@@ -144,27 +162,43 @@ impl Session {
 
     /// The statements of a file, in order; once for each time that it is included.
     pub fn units_in(&self, file: File) -> impl Iterator<Item = &Unit> {
-        let lists = self
-            .walk
-            .inclusions
-            .iter()
-            .zip(&self.units.by_inclusion)
-            .filter(move |(inclusion, _)| inclusion.variant.file == file);
-        lists.flat_map(|(_, ids)| ids).filter_map(|&id| self.unit(id))
+        let lists = self.walk.positions_of(file).iter().map(|&inclusion| &self.units.by_inclusion[inclusion]);
+        lists.flatten().filter_map(|&id| self.unit(id))
     }
 
     /// The statement that holds the byte at `offset`.
     pub fn unit_at(&self, file: File, offset: TextSize) -> Option<&Unit> {
-        let mut lists = self
-            .walk
-            .inclusions
-            .iter()
-            .zip(&self.units.by_inclusion)
-            .filter(|(inclusion, _)| inclusion.variant.file == file);
-        lists.find_map(|(_, ids)| {
-            let after: usize = ids.partition_point(|&id| self.unit(id).is_some_and(|unit| unit.offset <= offset));
+        self.walk.positions_of(file).iter().find_map(|&inclusion| {
+            let ids = &self.units.by_inclusion[inclusion];
+            let after = ids.partition_point(|&id| self.unit(id).is_some_and(|unit| unit.offset <= offset));
             self.unit(*ids[..after].last()?).filter(|unit| unit.range().contains(offset))
         })
+    }
+
+    /// The top-level `let`s and defsets that a statement stands in, from the innermost out.
+    pub fn outers(&self, unit: &Unit) -> impl Iterator<Item = &Unit> + use<'_> {
+        std::iter::successors(unit.outer.and_then(|outer| self.unit(outer)), |inner| self.unit(inner.outer?))
+    }
+
+    /// The statements around a site, from the outermost `let` or defset in.
+    pub fn enclosing(&self, site: Site) -> Vec<(&Unit, &Stmt)> {
+        let Some(unit) = self.unit(site.unit) else { return Vec::new() };
+        let mut all: Vec<_> = self.outers(unit).map(|outer| (outer, &outer.statement.stmt)).collect();
+        all.reverse();
+        all.extend(unit.statement.stmt.around(site.span).map(|stmt| (unit, stmt)));
+        all
+    }
+
+    /// The class or multiclass that a statement names as its parent at this position.
+    pub fn callee(&self, unit: &Unit, stmt: &Stmt, position: usize) -> Option<&Signature> {
+        let name = unit.statement.word(stmt.parents().get(position)?.name());
+        let class = || self.class(name).map(|class| class.signature);
+        match stmt.kind {
+            // After its multiclasses, a defm may name classes.
+            StmtKind::Defm(_) if position > 0 => class().or_else(|| self.multiclass(name)),
+            StmtKind::Defm(_) | StmtKind::Multiclass(_) => self.multiclass(name),
+            _ => class(),
+        }
     }
 
     /// The tokens that lie inside a range of one statement.
@@ -194,7 +228,7 @@ impl Session {
     }
 
     pub(super) fn memo(&self, id: UnitId) -> Option<&Memo> {
-        self.unit(id).and(self.units.slots[id.index()].memo.as_ref())
+        self.unit(id).and(self.units.slots[id.index()].memo.as_deref())
     }
 
     /// The class or multiclass that a statement is.

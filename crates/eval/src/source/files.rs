@@ -81,6 +81,8 @@ pub(super) struct Table {
     /// The place in `seen` of each real path.
     by_path: FxHashMap<PathBuf, usize>,
     seen: Vec<(File, Status)>,
+    /// The texts that stand for no path on disk, and that no poll looks at.
+    sources: FxHashMap<PathBuf, File>,
     /// Where in `seen` the next quick poll goes on with the skimmed paths.
     next_skimmed: usize,
 }
@@ -173,7 +175,7 @@ impl Database {
     pub fn file(&self, path: &Path) -> File {
         self.globals().links(self);
         let mut table = lock(&self.table);
-        if let Some(&file) = table.by_spelling.get(path) {
+        if let Some(&file) = table.sources.get(path).or_else(|| table.by_spelling.get(path)) {
             return file;
         }
         let real = self.disk.canonical(path);
@@ -184,6 +186,24 @@ impl Database {
         }
         let file = self.watch(&mut table, &real);
         table.by_spelling.insert(path.to_owned(), file);
+        file
+    }
+
+    /// Gives a text that is on no disk, such as an input of a prompt, a name to be included by. A
+    /// new one changes no revision, so the name must not have been looked for before.
+    pub fn set_source(&mut self, path: &Path, content: Content) -> File {
+        let known = lock(&self.table).sources.get(path).copied();
+        let Some(file) = known else { return self.add_source(path, Arc::new(Version::holding(content))) };
+        if *file.content(self) != content {
+            self.replace(file, Version::holding(content));
+        }
+        file
+    }
+
+    fn add_source(&self, path: &Path, version: Arc<Version>) -> File {
+        let file =
+            File::new(self, path.to_owned(), FileKind::Other, Stamp::default(), false, version, History::default());
+        lock(&self.table).sources.insert(path.to_owned(), file);
         file
     }
 
@@ -231,6 +251,9 @@ impl Database {
         let overlays = self.overlays().iter().map(|file| copy.seen[copy.by_path[file.path(self)]].0).collect();
         fork.table = Arc::new(Mutex::new(copy));
         fork.globals().set_overlays(fork).to(overlays);
+        for (path, file) in &table.sources {
+            fork.add_source(path, file.version(self).clone());
+        }
     }
 
     fn read(&self, path: &Path, kind: FileKind) -> Content {

@@ -17,6 +17,21 @@ impl Span {
         Span { start: index, end: index + 1 }
     }
 
+    /// From its start to the end of `last`.
+    pub fn through(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+
+    /// Whether it has no token, as where something is missing.
+    pub fn is_empty(self) -> bool {
+        self.start >= self.end
+    }
+
+    /// Each of its tokens.
+    pub fn tokens(self) -> impl DoubleEndedIterator<Item = Span> + ExactSizeIterator + Clone {
+        (self.start..self.end).map(Span::token)
+    }
+
     pub fn contains(self, inner: Span) -> bool {
         self.start <= inner.start && inner.end <= self.end
     }
@@ -35,7 +50,7 @@ pub struct Statement {
     /// Stays the same while the body of a named statement is edited.
     pub(crate) identity: u64,
     /// It holds a syntax error.
-    pub(crate) damaged: bool,
+    pub damaged: bool,
     /// The includes in its blocks.
     pub(crate) includes: Box<[Span]>,
     pub stmt: Stmt,
@@ -128,9 +143,106 @@ impl Stmt {
         }
     }
 
+    /// What stands for it in a list or a message: its name, or else its keyword.
+    pub fn heading(&self) -> Span {
+        let computed_name = self.as_def().and_then(|def| def.name.as_ref()).map(|name| name.span);
+        computed_name.or(self.name()).unwrap_or(Span::token(self.span.start))
+    }
+
+    /// Its tokens without those of the statements inside it.
+    pub fn header(&self) -> Span {
+        Span { end: self.nested().next().map_or(self.span.end, |first| first.span.start), ..self.span }
+    }
+
+    /// The parts of a def or a defm.
+    pub fn as_def(&self) -> Option<&Def> {
+        if let StmtKind::Def(def) | StmtKind::Defm(def) = &self.kind { Some(def) } else { None }
+    }
+
+    /// The template arguments of a class or multiclass.
+    pub fn params(&self) -> &[Declaration] {
+        match &self.kind {
+            StmtKind::Class(class) => &class.params,
+            StmtKind::Multiclass(multiclass) => &multiclass.params,
+            _ => &[],
+        }
+    }
+
+    /// What stands after the `:` of a class, multiclass, def or defm.
+    pub fn parents(&self) -> &[ClassRef] {
+        match &self.kind {
+            StmtKind::Class(class) => &class.parents,
+            StmtKind::Multiclass(multiclass) => &multiclass.parents,
+            StmtKind::Def(def) | StmtKind::Defm(def) => &def.parents,
+            _ => &[],
+        }
+    }
+
+    /// What the body of a class or def holds.
+    pub fn members(&self) -> &[Member] {
+        match &self.kind {
+            StmtKind::Class(class) => &class.body,
+            StmtKind::Def(def) => &def.members,
+            _ => &[],
+        }
+    }
+
+    /// The body of a class or def with its braces, or the `;` in their place.
+    pub fn body(&self) -> Option<Span> {
+        let braces = match &self.kind {
+            StmtKind::Class(class) => class.braces,
+            StmtKind::Def(def) => def.braces,
+            _ => return None,
+        };
+        Some(braces.unwrap_or(Span::token(self.span.end - 1)))
+    }
+
+    /// The items of a `let ... in`.
+    pub fn let_items(&self) -> &[Assignment] {
+        if let StmtKind::Let(items, _) = &self.kind { items } else { &[] }
+    }
+
+    /// Its outermost expressions, without those of the statements inside it.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        let mut found: Vec<&Expr> = match &self.kind {
+            StmtKind::Def(def) | StmtKind::Defm(def) => def.name.iter().collect(),
+            StmtKind::Defvar(defvar) => vec![&defvar.value],
+            StmtKind::Let(items, _) => items.iter().map(|item| &item.value).collect(),
+            StmtKind::Foreach(each) => each.ranges.iter().flat_map(Range::ends).collect(),
+            StmtKind::If(branch) => vec![&branch.condition],
+            StmtKind::Check(check) => check.expressions().collect(),
+            _ => Vec::new(),
+        };
+        found.extend(self.params().iter().flat_map(|param| &param.value));
+        found.extend(self.parents().iter().flat_map(|parent| &parent.args).map(|arg| &arg.value));
+        for member in self.members() {
+            match member {
+                Member::Field(field) => found.extend(&field.value),
+                Member::Let(item) => found.extend(item.bits.iter().flat_map(Range::ends).chain([&item.value])),
+                Member::Defvar(defvar) => found.push(&defvar.value),
+                Member::Check(check) => found.extend(check.expressions()),
+            }
+        }
+        found
+    }
+
+    /// Itself and all the statements inside it, in the order in which they are written.
+    pub fn descendants(&self) -> impl Iterator<Item = &Stmt> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            pending.extend(next.nested().rev());
+            Some(next)
+        })
+    }
+
     /// The statements directly inside it.
-    pub fn nested(&self) -> impl Iterator<Item = &Stmt> {
-        let blocks: [Option<&Block>; 2] = match &self.kind {
+    pub fn nested(&self) -> impl DoubleEndedIterator<Item = &Stmt> {
+        self.blocks().flat_map(|block| &block.stmts)
+    }
+
+    fn blocks(&self) -> impl DoubleEndedIterator<Item = &Block> {
+        let blocks = match &self.kind {
             StmtKind::Multiclass(multiclass) => [Some(&multiclass.body), None],
             StmtKind::Defset(defset) => [Some(&defset.body), None],
             StmtKind::Let(_, body) => [Some(body), None],
@@ -138,12 +250,17 @@ impl Stmt {
             StmtKind::If(branch) => [Some(&branch.then), branch.otherwise.as_ref()],
             _ => [None, None],
         };
-        blocks.into_iter().flatten().flat_map(|block| &block.stmts)
+        blocks.into_iter().flatten()
     }
 
     /// Itself and the statements in it that hold `span`, outermost first.
     pub fn around(&self, span: Span) -> impl Iterator<Item = &Stmt> {
-        std::iter::successors(Some(self), move |outer| outer.nested().find(|inner| inner.span.contains(span)))
+        std::iter::successors(Some(self), move |outer| {
+            outer.blocks().find_map(|block| {
+                let before = block.stmts.partition_point(|inner| inner.span.end < span.end);
+                block.stmts.get(before).filter(|inner| inner.span.contains(span))
+            })
+        })
     }
 }
 
@@ -162,6 +279,8 @@ pub struct Template<Body> {
     pub(crate) params_damaged: bool,
     pub parents: Box<[ClassRef]>,
     pub body: Body,
+    /// A class's body, with its braces.
+    pub(super) braces: Option<Span>,
 }
 
 /// A def or a defm.
@@ -170,6 +289,7 @@ pub struct Def {
     pub name: Option<Expr>,
     pub parents: Box<[ClassRef]>,
     pub members: Box<[Member]>,
+    pub(super) braces: Option<Span>,
 }
 
 #[derive(Debug)]
@@ -182,6 +302,7 @@ pub enum Member {
 
 #[derive(Debug)]
 pub struct Declaration {
+    pub span: Span,
     /// Written with `field`, which lets the value stay unresolved.
     pub loose: bool,
     pub ty: TypeRef,
@@ -207,6 +328,7 @@ pub struct Assignment {
 
 #[derive(Debug)]
 pub struct Defvar {
+    pub span: Span,
     pub name: Option<Name>,
     pub value: Expr,
 }
@@ -237,6 +359,7 @@ pub struct If {
 /// An `assert`, or without a condition a `dump`.
 #[derive(Debug)]
 pub struct Check {
+    pub span: Span,
     pub condition: Option<Expr>,
     pub message: Expr,
 }
@@ -325,6 +448,7 @@ pub struct Slice {
 #[derive(Debug)]
 pub struct DagArg {
     pub value: Expr,
+    /// The token of its `$name`.
     pub name: Option<u32>,
 }
 
@@ -335,4 +459,46 @@ pub struct Operation {
     pub op: Option<Op>,
     pub ty: Option<TypeRef>,
     pub operands: Box<[Expr]>,
+}
+
+impl Member {
+    /// Its tokens, with the `;`.
+    pub fn span(&self) -> Span {
+        match self {
+            Member::Field(field) => field.span,
+            Member::Let(item) => item.span,
+            Member::Defvar(defvar) => defvar.span,
+            Member::Check(check) => check.span,
+        }
+    }
+}
+
+impl Check {
+    fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.condition.iter().chain([&self.message])
+    }
+}
+
+impl Range {
+    fn ends(&self) -> impl Iterator<Item = &Expr> {
+        std::iter::once(&self.start).chain(&self.end)
+    }
+}
+
+impl Expr {
+    /// The expressions directly inside it, in the order in which they are written.
+    pub fn children(&self) -> Vec<&Expr> {
+        match &self.kind {
+            ExprKind::Instance(call) => call.args.iter().map(|arg| &arg.value).collect(),
+            ExprKind::Bits(parts) | ExprKind::List(parts, _) | ExprKind::Paste(parts, _) => parts.iter().collect(),
+            ExprKind::Dag(args) => args.iter().map(|arg| &arg.value).collect(),
+            ExprKind::Operation(operation) => operation.operands.iter().collect(),
+            ExprKind::Case(case) => case.iter().collect(),
+            ExprKind::Field(record, _) => vec![record],
+            ExprKind::BitSlice(slice) | ExprKind::ListSlice(slice) => {
+                std::iter::once(&slice.value).chain(slice.ranges.iter().flat_map(Range::ends)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
 }

@@ -55,7 +55,7 @@ pub(super) fn statement(text: &str, tokens: &[Token], node: FlatNode, braces: bo
 /// Lowers a value on its own, as the message of a `dump`.
 pub(super) fn lone_value(text: &str, tokens: &[Token], root: FlatNode) -> Statement {
     let mut lower: Lower = Lower { text, tokens, first: 0, header_only: false, braces: false, includes: Vec::new() };
-    let check: Check = Check { condition: None, message: lower.nth_value(root, 0) };
+    let check: Check = Check { span: lower.span(root), condition: None, message: lower.nth_value(root, 0) };
     Statement {
         text: text.into(),
         tokens: tokens.iter().map(|token| token.range).collect(),
@@ -170,6 +170,7 @@ impl Lower<'_> {
             params_damaged,
             parents: self.parents(node),
             body: body(self, node),
+            braces: node.child(K::Body).map(|body| self.span(body)),
         })
     }
 
@@ -179,6 +180,7 @@ impl Lower<'_> {
             name: named.then(|| self.nth_value(node, 0)),
             parents: self.parents(node),
             members: self.members(node),
+            braces: node.child(K::Body).map(|body| self.span(body)),
         })
     }
 
@@ -199,7 +201,13 @@ impl Lower<'_> {
 
     fn declaration(&mut self, node: FlatNode) -> Declaration {
         let loose: bool = self.kind_at(self.span(node).start) == K::FieldKw;
-        Declaration { loose, ty: self.type_in(node), name: self.name(node), value: self.assigned(node) }
+        Declaration {
+            span: self.span(node),
+            loose,
+            ty: self.type_in(node),
+            name: self.name(node),
+            value: self.assigned(node),
+        }
     }
 
     fn assignment(&mut self, node: FlatNode) -> Assignment {
@@ -217,12 +225,17 @@ impl Lower<'_> {
     }
 
     fn defvar(&mut self, node: FlatNode) -> Defvar {
-        Defvar { name: self.name(node), value: self.assigned(node).unwrap_or_else(|| self.missing(node)) }
+        Defvar {
+            span: self.span(node),
+            name: self.name(node),
+            value: self.assigned(node).unwrap_or_else(|| self.missing(node)),
+        }
     }
 
     fn check(&mut self, node: FlatNode) -> Check {
         let asserts: bool = node.kind() == K::Assert;
         Check {
+            span: self.span(node),
             condition: asserts.then(|| self.nth_value(node, 0)),
             message: self.nth_value(node, usize::from(asserts)),
         }

@@ -4,27 +4,26 @@ mod disk;
 mod files;
 pub mod hir;
 mod lower;
+mod roots;
 mod steps;
 mod text;
 mod walk;
 
-use std::panic::AssertUnwindSafe;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
-use salsa::Database as _;
 use td_syntax::Parse;
 use td_syntax::preprocess::{Directive, Host, Regions};
 
 pub use disk::{Disk, FileKind, FolderEntry, MemoryDisk, Rewrite, Stamp, Status, follow_links};
 pub use files::{Content, File, Poll, Unreadable};
+pub use roots::LoadedRoots;
 pub(crate) use steps::lone_value;
 pub use steps::{Lowered, Step};
 pub use text::{Decoding, Text};
 pub use walk::{Include, Inclusion, Root, Walk};
 
-use crate::{Interrupted, lock};
+use crate::lock;
 
 /// The last tree of an edited file and its statements. It saves work and never changes an answer.
 #[derive(Debug, Default)]
@@ -45,8 +44,7 @@ pub struct Database {
     table: Arc<Mutex<files::Table>>,
     globals: Arc<OnceLock<files::Globals>>,
     revision: u64,
-    /// Set only in the clone that [`Database::interruptibly`] hands out.
-    interrupt: Option<Arc<AtomicBool>>,
+    loaded: Arc<Mutex<LoadedRoots>>,
 }
 
 #[salsa::db]
@@ -67,7 +65,7 @@ impl Database {
             table: Arc::default(),
             globals: Arc::default(),
             revision: 0,
-            interrupt: None,
+            loaded: Arc::default(),
         }
     }
 
@@ -76,35 +74,17 @@ impl Database {
         Database::new(Arc::new(MemoryDisk::default()))
     }
 
-    /// An independent database with the same texts, in which edits can be tried.
+    /// An independent database with the same texts and memos, in which edits can be tried.
     pub fn fork(&self) -> Database {
         let mut fork = Database::new(self.disk.clone());
         self.copy_files_to(&mut fork);
+        fork.adopt_roots(self.share_roots());
         fork
     }
 
     /// The disk itself, for what no query depends on, such as writing.
     pub fn disk(&self) -> &Arc<dyn Disk> {
         &self.disk
-    }
-
-    /// Runs queries that may take long. They stop at [`Database::yield_to_interrupt`] once `flag`
-    /// is set, and those that have finished by then are kept.
-    pub fn interruptibly<T>(
-        &self,
-        flag: &Arc<AtomicBool>,
-        queries: impl FnOnce(&Database) -> T,
-    ) -> Result<T, Interrupted> {
-        let db = Database { interrupt: Some(flag.clone()), ..self.clone() };
-        salsa::Cancelled::catch(AssertUnwindSafe(|| queries(&db))).map_err(|_| Interrupted)
-    }
-
-    /// Unwinds to [`Database::interruptibly`] if its flag is set. A long query calls this in its loop.
-    pub fn yield_to_interrupt(&self) {
-        if self.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
-            self.cancellation_token().cancel();
-            self.unwind_if_revision_cancelled();
-        }
     }
 
     pub fn path(&self, file: File) -> &Path {

@@ -9,7 +9,7 @@ use td_syntax::{SyntaxKind, TextRange};
 
 use super::{Db, File, Text, Unreadable, Variant};
 use crate::limits;
-use crate::{Diagnostic, Location, Severity};
+use crate::{Database, Diagnostic, DiagnosticKind, Location, Severity};
 
 /// A file that is evaluated from its top, and how.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -30,6 +30,11 @@ impl Root {
     pub fn new(path: impl Into<PathBuf>) -> Root {
         let llvm_version: u32 = Root::DEFAULT_LLVM_VERSION;
         Root { path: path.into(), include_dirs: Vec::new(), defines: Vec::new(), llvm_version, appended: Vec::new() }
+    }
+
+    /// Whether it is the same root, which it stays while its include folders change.
+    pub fn is_same_as(&self, other: &Root) -> bool {
+        self.path == other.path && self.defines == other.defines
     }
 }
 
@@ -70,12 +75,42 @@ pub struct Walk {
     pub diagnostics: Vec<Diagnostic>,
     /// How much text is evaluated, as a measure of what that costs.
     pub active_bytes: usize,
+    /// The places in `inclusions` of each file.
+    by_file: FxHashMap<File, Vec<usize>>,
 }
 
 impl Walk {
     /// The first inclusion of `file`.
     pub fn inclusion_of(&self, file: File) -> Option<&Inclusion> {
-        self.inclusions.iter().find(|inclusion| inclusion.variant.file == file)
+        self.position_of(file).map(|position| &self.inclusions[position])
+    }
+
+    /// The place of its first inclusion. A guard leaves the later ones empty.
+    pub(crate) fn position_of(&self, file: File) -> Option<usize> {
+        self.positions_of(file).first().copied()
+    }
+
+    pub(crate) fn positions_of(&self, file: File) -> &[usize] {
+        self.by_file.get(&file).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the root reads the file.
+    pub fn has(&self, file: File) -> bool {
+        self.by_file.contains_key(&file)
+    }
+
+    /// Reads one more file from its top.
+    pub(crate) fn append(&mut self, db: &Database, root: &Root, file: File, path: &Path) {
+        let mut walker = Walker { db, root, walk: self, open: Vec::new(), stopped: false };
+        match walker.enter(file, path, None) {
+            Ok(top) => walker.walk.tops.push(top),
+            Err(message) => walker.report(
+                Severity::Error,
+                "unreadable-file",
+                Location { file, range: TextRange::default() },
+                message,
+            ),
+        }
     }
 
     /// The includes through which `file` is first read, from the one that names it out to the root's.
@@ -101,29 +136,19 @@ impl Walk {
 #[salsa::tracked(no_eq, returns(ref))]
 pub(super) fn walk(db: &dyn Db, file: File, root: Root) -> Arc<Walk> {
     let macros: FxHashMap<String, Option<Location>> = root.defines.iter().map(|name| (name.clone(), None)).collect();
-    let mut walker: Walker =
-        Walker { db, root: &root, walk: Walk { macros, ..Walk::default() }, open: Vec::new(), stopped: false };
-    for (file, path) in
-        std::iter::once((file, &root.path)).chain(root.appended.iter().map(|path| (db.database().file(path), path)))
-    {
-        let top: Result<usize, String> = walker.enter(file, path, None);
-        match top {
-            Ok(top) => walker.walk.tops.push(top),
-            Err(message) => walker.report(
-                Severity::Error,
-                "unreadable-file",
-                Location { file, range: TextRange::default() },
-                message,
-            ),
-        }
+    let db = db.database();
+    let mut walk = Walk { macros, ..Walk::default() };
+    walk.append(db, &root, file, &root.path);
+    for path in &root.appended {
+        walk.append(db, &root, db.file(path), path);
     }
-    Arc::new(walker.walk)
+    Arc::new(walk)
 }
 
 struct Walker<'a> {
-    db: &'a dyn Db,
+    db: &'a Database,
     root: &'a Root,
-    walk: Walk,
+    walk: &'a mut Walk,
     /// The inclusions being read, each with the number of macros that there were at its start.
     open: Vec<(usize, usize)>,
     /// A limit was met, and no further include is followed.
@@ -160,6 +185,7 @@ impl Walker<'_> {
         if self.stopped {
             return Err(limits::includes_exceeded());
         }
+        self.walk.by_file.entry(file).or_default().push(index);
         self.walk.inclusions.push(Inclusion {
             variant: Variant { file, answers: Vec::new() },
             text: text.clone(),
@@ -206,13 +232,15 @@ impl Walker<'_> {
     }
 
     fn report(&mut self, severity: Severity, code: &'static str, location: Location, message: String) {
-        self.walk.diagnostics.push(Diagnostic { severity, code, message, location, related: Vec::new() });
+        self.walk
+            .diagnostics
+            .push(Diagnostic::new(severity, code, location, message).of_kind(DiagnosticKind::Malformed));
     }
 
     fn find(&self, path: &Path) -> Option<File> {
         let absolute = path.is_absolute().then(|| path.to_owned());
         let candidates = absolute.into_iter().chain(self.root.include_dirs.iter().map(|dir| dir.join(path)));
-        candidates.map(|candidate| self.db.database().file(&candidate)).find(|file| file.is_file(self.db))
+        candidates.map(|candidate| self.db.file(&candidate)).find(|file| file.is_file(self.db))
     }
 }
 
@@ -253,7 +281,12 @@ impl Host for Walker<'_> {
             None => Err(format!("cannot find `{path}` in any include folder")),
         });
         if let Some(Err(message)) = &inclusion {
-            self.report(Severity::Error, "include", location, message.clone());
+            let kind = if file.is_none() {
+                DiagnosticKind::MissingInclude(path.to_owned())
+            } else {
+                DiagnosticKind::Malformed
+            };
+            self.walk.diagnostics.push(Diagnostic::new(Severity::Error, "include", location, message).of_kind(kind));
         }
         let include: Include = Include {
             range: directive.range,

@@ -1,8 +1,5 @@
 //! Counts a statement's work, and stops it at a limit or when asked to.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use super::{Store, Value};
 use crate::limits::{self, Limit};
 
@@ -15,14 +12,13 @@ pub(crate) enum Halt {
     Exceeded(Limit),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Budget {
     pub spent: u64,
     next_look: u64,
     allowed: u64,
     allowed_bytes: usize,
     pub halt: Option<Halt>,
-    pub interrupt: Arc<AtomicBool>,
     /// Memory held by records and prototypes, which the store does not see.
     pub record_bytes: usize,
 }
@@ -54,7 +50,7 @@ impl Store {
             self.exceed(Limit::Work);
         } else if self.bytes_used() > self.budget.allowed_bytes {
             self.exceed(Limit::Memory);
-        } else if self.budget.interrupt.load(Ordering::Relaxed) {
+        } else if crate::interrupt::is_raised() {
             self.budget.halt.get_or_insert(Halt::Interrupted);
         }
         self.budget.next_look = if self.halted() { 0 } else { (self.budget.spent + SLICE).min(self.budget.allowed) };

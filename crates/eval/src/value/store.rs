@@ -10,6 +10,7 @@ use super::{Kind, Node, OPEN, SMALL_INT, TAG, Type, Value, mask};
 use crate::limits::{self, Limit};
 use crate::operators::Op;
 
+#[derive(Clone)]
 pub(crate) struct Store {
     pub language: crate::language::Language,
     pub nodes: Vec<Node>,

@@ -15,6 +15,7 @@ struct Entry {
     cell: u32,
 }
 
+#[derive(Clone)]
 pub(super) struct Strings {
     bytes: Vec<u8>,
     entries: Vec<Entry>,

@@ -3,6 +3,7 @@
 
 use hashbrown::HashTable;
 
+#[derive(Clone)]
 pub(super) struct Table(HashTable<(u32, u32)>);
 
 /// hashbrown takes its tag from the top bits and its bucket from the low ones.

@@ -43,6 +43,7 @@ pub enum TypeKind {
     Record,
 }
 
+#[derive(Clone)]
 struct Entry {
     kind: TypeKind,
     list: Type,
@@ -50,6 +51,7 @@ struct Entry {
     classes: Box<[Value]>,
 }
 
+#[derive(Clone)]
 pub(super) struct Types {
     entries: Vec<Entry>,
     bits: Vec<Type>,

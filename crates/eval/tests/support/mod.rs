@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use td_eval::{Database, File, Location, Purpose, Root, Session};
+use td_eval::{Database, File, Location, Purpose, Root, Session, Snapshot};
 
 pub struct Loaded {
     pub db: Database,
@@ -30,14 +30,12 @@ impl Loaded {
         Root { include_dirs: vec!["".into()], llvm_version: self.llvm_version, ..Root::new("main.td") }
     }
 
-    pub fn session(&self, purpose: Purpose) -> Session {
-        let mut session = Session::new(self.root(), purpose);
-        session.run(&self.db).unwrap();
-        session
+    pub fn session(&self, purpose: Purpose) -> Snapshot {
+        Session::new(purpose).run(&self.db, &self.root())
     }
 
     /// `3 `Foo`: message`, with the related places indented below.
-    pub fn report(&self, session: &Session) -> String {
+    pub fn report(&self, session: &Snapshot) -> String {
         let place = |place: Location| {
             let text = self.db.text(place.file);
             format!("{} `{:.40}`", text.line_of(place.range.start()) + 1, &text.as_str()[place.range])

@@ -6,7 +6,7 @@ mod ranking;
 
 use std::sync::Arc;
 
-use td_eval::facts::Sight;
+use td_eval::facts::CompletionScope;
 use td_eval::{File, Interrupted, Op, Text};
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize, ast};
 
@@ -83,10 +83,13 @@ pub fn complete(a: &mut Analysis, file: File, offset: TextSize) -> Result<Comple
                 names::operands(&mut offers, &token)
             }
             SyntaxKind::Ident => {
-                let sight: Sight = a.session.sight(a.db, file, &edited, offset)?.unwrap_or_default();
-                by_place(a, &mut offers, &token, &sight);
+                let (eval, sight) =
+                    a.db.session(a.session.root()).scope_at(a.db, a.session.root(), file, &edited, offset);
+                let sight = sight.unwrap_or_default();
+                by_place(&eval, &mut offers, &token, &sight);
                 let is_typed = |kind: SyntaxKind| td_syntax::KEYWORDS.contains(&(&before[replaces], kind));
                 keywords(&mut offers, is_typed);
+                return Ok(offers.finish(&eval, replaces));
             }
             _ => {}
         }
@@ -111,8 +114,9 @@ pub fn complete_value(a: &mut Analysis, before: &str) -> Result<Completions, Int
     match ast::tokens_at(&tree, offset).next() {
         Some(token) if token.kind() == SyntaxKind::Bang => operators(&mut offers),
         Some(token) if token.kind() == SyntaxKind::Ident => {
-            let sight: Sight = a.session.sight_at_end(a.db, &text, offset)?.unwrap_or_default();
-            by_place(a, &mut offers, &token, &sight);
+            let sight: CompletionScope =
+                a.session.scope_at_end(a.db.file(&a.session.root().path), &text, offset).unwrap_or_default();
+            by_place(a.session, &mut offers, &token, &sight);
             if before[..replaces.start().into()].trim().is_empty() {
                 keywords(&mut offers, SyntaxKind::starts_statement);
             }
@@ -122,7 +126,12 @@ pub fn complete_value(a: &mut Analysis, before: &str) -> Result<Completions, Int
     Ok(offers.finish(a.session, replaces))
 }
 
-fn by_place(a: &mut Analysis, offers: &mut Offers, token: &SyntaxToken, sight: &Sight) -> Option<()> {
+fn by_place(
+    eval: &td_eval::Evaluation,
+    offers: &mut Offers,
+    token: &SyntaxToken,
+    sight: &CompletionScope,
+) -> Option<()> {
     let node: SyntaxNode = token.parent()?;
     let (parent, is_first): (SyntaxNode, bool) = (node.parent()?, node.prev_sibling().is_none());
     match (node.kind(), parent.kind()) {
@@ -133,7 +142,7 @@ fn by_place(a: &mut Analysis, offers: &mut Offers, token: &SyntaxToken, sight: &
             matches!(kind, SyntaxKind::InKw | SyntaxKind::ThenKw | SyntaxKind::ElseKw) || kind.starts_statement()
         }),
         (SyntaxKind::NameRef, SyntaxKind::Type) => {
-            names::types(a.session, offers);
+            names::types(eval, offers);
             if parent.parent()?.kind() == SyntaxKind::Field {
                 use SyntaxKind::*;
                 keywords(offers, |kind| matches!(kind, LetKw | DefvarKw | AssertKw | DumpKw | FieldKw));
@@ -147,26 +156,26 @@ fn by_place(a: &mut Analysis, offers: &mut Offers, token: &SyntaxToken, sight: &
                 .map(|owner| owner.kind());
             let multiclasses: bool = matches!(owner, Some(SyntaxKind::Defm | SyntaxKind::Multiclass));
             names::templates(
-                a.session,
+                eval,
                 offers,
                 multiclasses,
                 !multiclasses || (owner == Some(SyntaxKind::Defm) && parent.prev_sibling().is_some()),
             );
         }
         (SyntaxKind::NameRef, SyntaxKind::LetItem) if is_first => {
-            names::outer_let_fields(a.session, offers, &parent.parent()?)
+            names::outer_let_fields(eval, offers, &parent.parent()?)
         }
-        (SyntaxKind::NameRef, SyntaxKind::FieldLet) if is_first => names::visible(a.session, offers, sight),
-        (SyntaxKind::NameRef, SyntaxKind::FieldAccess) if !is_first => names::visible(a.session, offers, sight),
+        (SyntaxKind::NameRef, SyntaxKind::FieldLet) if is_first => names::visible(eval, offers, sight),
+        (SyntaxKind::NameRef, SyntaxKind::FieldAccess) if !is_first => names::visible(eval, offers, sight),
         // A new record's name is the user's to choose.
         (SyntaxKind::NameRef, SyntaxKind::Def | SyntaxKind::Defm) => {}
         (SyntaxKind::NameRef, kind) => {
-            names::visible(a.session, offers, sight);
+            names::visible(eval, offers, sight);
             if kind != SyntaxKind::Paste || is_first {
-                names::globals(a.session, offers, sight.expected);
+                names::globals(eval, offers, sight);
             }
             if kind == SyntaxKind::Arg && is_first {
-                names::named_arguments(a.session, offers, &parent);
+                names::named_arguments(eval, offers, &parent);
             }
         }
         _ => {}

@@ -1,8 +1,8 @@
 //! The names that can stand in each kind of place.
 
 use rustc_hash::FxHashMap;
-use td_eval::facts::{Sight, Target};
-use td_eval::{Class, Record, RecordKind, Session, Signature, Type, TypeKind, Value};
+use td_eval::facts::{CompletionScope, Target};
+use td_eval::{Class, Evaluation, Record, RecordKind, Signature, Type, TypeKind, Value};
 use td_syntax::ast::{self, AstNode};
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
 
@@ -10,9 +10,9 @@ use super::Kind;
 use super::ranking::{Detail, Offers, Tier};
 use crate::signature::callee;
 
-pub(super) fn visible(session: &mut Session, offers: &mut Offers, sight: &Sight) {
+pub(super) fn visible(session: &Evaluation, offers: &mut Offers, sight: &CompletionScope) {
     for &(name, ty, target) in &sight.visible {
-        let fits: bool = sight.expected.is_none_or(|expected| session.is_convertible(ty, expected));
+        let fits: bool = sight.fits(ty);
         let (kind, tier): (Kind, Tier) = match target {
             Target::Field(..) if sight.expected.is_some() => (Kind::Field, Tier::Possible),
             Target::Field(..) => (Kind::Field, Tier::Near),
@@ -24,11 +24,12 @@ pub(super) fn visible(session: &mut Session, offers: &mut Offers, sight: &Sight)
 }
 
 /// Defs, global variables, and classes to make instances of.
-pub(super) fn globals(session: &mut Session, offers: &mut Offers, expected: Option<Type>) {
+pub(super) fn globals(session: &Evaluation, offers: &mut Offers, sight: &CompletionScope) {
+    let expected = sight.expected;
     let variables: Vec<(Value, Type)> =
         session.globals().map(|global| (global.name, session.val(global.value).ty())).collect();
     for (name, ty) in variables {
-        let fits: bool = expected.is_none_or(|expected| session.is_convertible(ty, expected));
+        let fits: bool = sight.fits(ty);
         offers.add(
             &session.text(name),
             if fits { Tier::Fitting } else { Tier::Unlikely },
@@ -65,20 +66,20 @@ pub(super) fn globals(session: &mut Session, offers: &mut Offers, expected: Opti
     });
 }
 
-fn template(session: &Session, offers: &mut Offers, signature: &Signature, tier: Tier) {
+fn template(session: &Evaluation, offers: &mut Offers, signature: &Signature, tier: Tier) {
     let kind: Kind = if signature.is_multiclass { Kind::Multiclass } else { Kind::Class };
     offers.add(&session.text(signature.name), tier, kind, Detail::Template(signature.template()));
 }
 
-pub(super) fn templates(session: &Session, offers: &mut Offers, multiclasses: bool, classes: bool) {
+pub(super) fn templates(session: &Evaluation, offers: &mut Offers, multiclasses: bool, classes: bool) {
     session
         .multiclasses()
         .filter(|_| multiclasses)
-        .for_each(|multiclass| template(session, offers, &multiclass.signature, Tier::Fitting));
+        .for_each(|multiclass| template(session, offers, &multiclass, Tier::Fitting));
     session.classes().filter(|_| classes).for_each(|class| template(session, offers, &class.signature, Tier::Fitting));
 }
 
-pub(super) fn types(session: &Session, offers: &mut Offers) {
+pub(super) fn types(session: &Evaluation, offers: &mut Offers) {
     super::keywords(offers, SyntaxKind::is_type_keyword);
     session
         .aliases()
@@ -87,7 +88,7 @@ pub(super) fn types(session: &Session, offers: &mut Offers) {
 }
 
 /// `name = ` for each argument that has not been given.
-pub(super) fn named_arguments(session: &Session, offers: &mut Offers, arg: &SyntaxNode) -> Option<()> {
+pub(super) fn named_arguments(session: &Evaluation, offers: &mut Offers, arg: &SyntaxNode) -> Option<()> {
     let list: ast::ArgList = ast::ArgList::cast(arg.parent()?)?;
     let signature: &Signature = callee(session, &list.syntax().parent()?)?;
     let positional: usize = list.args().take_while(|other| other.syntax() != arg && other.name().is_none()).count();
@@ -107,7 +108,7 @@ pub(super) fn named_arguments(session: &Session, offers: &mut Offers, arg: &Synt
 }
 
 /// The fields of the classes that the statements under an outer `let` use, then those of any class.
-pub(super) fn outer_let_fields(session: &Session, offers: &mut Offers, statement: &SyntaxNode) {
+pub(super) fn outer_let_fields(session: &Evaluation, offers: &mut Offers, statement: &SyntaxNode) {
     // While its `in` has not been typed, the statement that it is meant for follows it.
     let nodes = statement
         .descendants()
@@ -129,10 +130,10 @@ pub(super) fn outer_let_fields(session: &Session, offers: &mut Offers, statement
         .iter()
         .filter(|signature| !signature.is_multiclass)
         .filter_map(|signature| session.class_named(signature.name));
-    let mut offer = |class: &Class, tier: Tier| {
+    let mut offer = |class: Class, tier: Tier| {
         let fields = session
             .class_fields(class)
-            .filter(|(field, _)| tier == Tier::Fitting || field.owner == class.signature.name);
+            .filter(|(field, _)| tier == Tier::Fitting || field.owner == Some(class.signature.name));
         fields.for_each(|(field, _)| offers.add(&session.text(field.name), tier, Kind::Field, Detail::Type(field.ty)));
     };
     near.take(12).for_each(|class| offer(class, Tier::Fitting));

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 use td_eval::facts::Template;
-use td_eval::{Op, RecordId, Session, Type};
+use td_eval::{Evaluation, Op, RecordId, Type};
 use td_syntax::{SyntaxKind, TextRange, Token};
 
 use super::{Completion, Completions, Kind};
@@ -119,7 +119,7 @@ impl<'a> Offers<'a> {
         self.best.truncate(MOST);
     }
 
-    pub(super) fn finish(mut self, session: &Session, replaces: TextRange) -> Completions {
+    pub(super) fn finish(mut self, session: &Evaluation, replaces: TextRange) -> Completions {
         self.trim();
         let describe = |Offer { label, kind, detail, .. }: Offer| -> Completion {
             let doc: &str = if let Detail::Operator(op) = detail { op.info().doc } else { "" };

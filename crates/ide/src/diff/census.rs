@@ -1,7 +1,7 @@
 //! A session's digests, kept while the session moves on, to say in one line what an edit did.
 
 use rustc_hash::FxHashMap;
-use td_eval::{Interrupted, Session};
+use td_eval::{Evaluation, Interrupted};
 
 use super::digest::{Digester, hash};
 use super::side::{Entry, Side};
@@ -23,7 +23,7 @@ fn digest(entry: &Entry) -> u64 {
 
 impl Census {
     /// Leaves out the first `unchanged` statements: nothing depends on what comes after it.
-    pub fn of(session: &Session, unchanged: usize) -> Result<Census, Interrupted> {
+    pub fn of(session: &Evaluation, unchanged: usize) -> Result<Census, Interrupted> {
         let side: Side = Side::of(&mut Digester::new(session), unchanged)?;
         let by_name = |entries: &[Entry]| -> Digests {
             entries.iter().map(|entry| (entry.name.to_string(), digest(entry))).collect()

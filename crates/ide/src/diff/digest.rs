@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{Field, Op, Record, RecordId, RecordKind, Run, Session, Type, Val, Value, View};
+use td_eval::{Evaluation, Field, Op, Record, RecordId, RecordKind, Run, Type, Val, Value, View};
 
 const ANONYMOUS: &str = "anonymous_";
 
@@ -32,7 +32,7 @@ struct Last {
 }
 
 pub(super) struct Digester<'a> {
-    pub session: &'a Session,
+    pub session: &'a Evaluation,
     values: FxHashMap<Value, u64>,
     heads: FxHashMap<(Value, Type, bool), u64>,
     /// None while the record is being digested, since it may mention itself.
@@ -53,7 +53,7 @@ struct Spelled {
 }
 
 impl Spelled {
-    fn of(session: &Session) -> Spelled {
+    fn of(session: &Evaluation) -> Spelled {
         let mut spelled = Spelled::default();
         let texts = session.walk().inclusions.iter().map(|read| read.text.as_str());
         for text in texts.filter(|text| memchr::memmem::find(text.as_bytes(), ANONYMOUS.as_bytes()).is_some()) {
@@ -80,7 +80,7 @@ pub(super) fn number_in(name: &str) -> Option<u64> {
 }
 
 impl<'a> Digester<'a> {
-    pub(super) fn new(session: &'a Session) -> Digester<'a> {
+    pub(super) fn new(session: &'a Evaluation) -> Digester<'a> {
         Digester {
             session,
             values: FxHashMap::default(),
@@ -130,7 +130,7 @@ impl<'a> Digester<'a> {
 
     /// A field's name and type.
     pub(super) fn head(&mut self, field: Field) -> u64 {
-        let session: &Session = self.session;
+        let session: &Evaluation = self.session;
         let digest = || -> u64 { hash((session.text(field.name), session.type_name(field.ty), field.loose)) };
         *self.heads.entry((field.name, field.ty, field.loose)).or_insert_with(digest)
     }

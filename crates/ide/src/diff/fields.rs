@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use td_eval::{Field, Session, Val, Value};
+use td_eval::{Evaluation, Field, Val, Value};
 
 use super::FieldChange;
 use super::digest::Digester;
@@ -25,7 +25,7 @@ pub(super) struct FieldChanges<'d, 'a> {
     alignments: FxHashMap<(u64, u64), Alignment>,
 }
 
-pub(super) fn align(old: &Session, before: &[(Field, Val)], new: &Session, after: &[(Field, Val)]) -> Alignment {
+pub(super) fn align(old: &Evaluation, before: &[(Field, Val)], new: &Evaluation, after: &[(Field, Val)]) -> Alignment {
     let mut positions: FxHashMap<Cow<str>, usize> =
         before.iter().enumerate().map(|(position, (field, _))| (old.text(field.name), position)).collect();
     let kept = after
@@ -70,9 +70,9 @@ impl<'d, 'a> FieldChanges<'d, 'a> {
     }
 
     fn groups_of(&mut self, old: Slot<'a>, new: Slot<'a>) -> Vec<usize> {
-        let session: &Session = if new.is_some() { self.narrower.new.session } else { self.narrower.old.session };
+        let session: &Evaluation = if new.is_some() { self.narrower.new.session } else { self.narrower.old.session };
         let Some((field, _)) = new.or(old) else { return Vec::new() };
-        let class: Option<String> = (field.owner != Value::NONE).then(|| session.text(field.owner).into_owned());
+        let class: Option<String> = field.owner.map(|owner| session.text(owner).into_owned());
         let parts: Vec<Part> = self.narrower.field(old, new);
         parts.into_iter().map(|part| self.group(session.text(field.name).into_owned(), part, &class)).collect()
     }

@@ -11,7 +11,7 @@ mod text;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use td_eval::{Interrupted, Session};
+use td_eval::{Evaluation, Interrupted};
 
 pub use census::Census;
 use digest::Digester;
@@ -92,7 +92,7 @@ impl Diff {
 }
 
 /// Compares two sessions, each of which has been run to its end. They need share no database.
-pub fn compare(old: &Session, new: &Session) -> Result<Diff, Interrupted> {
+pub fn compare(old: &Evaluation, new: &Evaluation) -> Result<Diff, Interrupted> {
     let (mut before, mut after): (Digester, Digester) = (Digester::new(old), Digester::new(new));
     let (old, new): (Side, Side) = (Side::of(&mut before, 0)?, Side::of(&mut after, 0)?);
     let mut records: Pairing = pairing::by_name(&old.named, &new.named);

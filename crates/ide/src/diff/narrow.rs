@@ -1,6 +1,6 @@
 //! From two values that differ to the parts of them that do.
 
-use td_eval::{Dag, Field, Record, Run, Session, Val, View};
+use td_eval::{Dag, Evaluation, Field, Record, Run, Val, View};
 
 use super::digest::{Digester, number_in};
 use super::fields::align;
@@ -36,7 +36,7 @@ fn anonymous(val: Val) -> Option<Record> {
 }
 
 /// A value, or for an anonymous record something of its content.
-fn shown(session: &Session, val: Val) -> String {
+fn shown(session: &Evaluation, val: Val) -> String {
     match anonymous(val).map(Subject::Record) {
         Some(subject) => format!("{} {}", subject.parents().join(", "), sketch(subject)),
         None => compact(session, val),
@@ -45,7 +45,7 @@ fn shown(session: &Session, val: Val) -> String {
 
 /// The start of a record's body.
 pub(super) fn sketch(subject: Subject) -> String {
-    let session: &Session = subject.session();
+    let session: &Evaluation = subject.session();
     let fields = subject.fields().into_iter().take(3).map(|(field, val)| {
         let value: String =
             if matches!(val.view(), View::Bits) { compact(session, val) } else { format!("{val:.100}") };
@@ -60,7 +60,7 @@ impl<'a> Narrower<'_, 'a> {
     }
 
     fn slots(&mut self, old: Option<(Field, Val<'a>)>, new: Option<(Field, Val<'a>)>, depth: usize) -> Vec<Part> {
-        let declaration = |session: &Session, (field, val): (Field, Val)| -> String {
+        let declaration = |session: &Evaluation, (field, val): (Field, Val)| -> String {
             format!(
                 "{}{} {}",
                 if field.loose { "field " } else { "" },
@@ -142,7 +142,7 @@ impl<'a> Narrower<'_, 'a> {
         if let ([old], [new]) = (left, right) {
             return under(&format!("[{start}]"), self.values(*old, *new, depth + 1)).collect();
         }
-        let middle = |session: &Session, items: &[Val]| -> String {
+        let middle = |session: &Evaluation, items: &[Val]| -> String {
             let dots = |any: bool| -> Option<String> { any.then(|| "…".to_owned()) };
             let parts = dots(start > 0).into_iter().chain(items.iter().map(|&item| shown(session, item)));
             format!(

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
-use td_eval::{Class, Field, Interrupted, Record, RecordKind, Session, UnitId, Val, Value};
+use td_eval::{Class, Evaluation, Field, Interrupted, Record, RecordKind, UnitId, Val, Value};
 
 use super::digest::{Digester, Parts, hash, number_in};
 
@@ -12,7 +12,7 @@ pub(super) type Fields<'a> = Vec<(Field, Val<'a>)>;
 #[derive(Clone, Copy)]
 pub(super) enum Subject<'a> {
     Record(Record<'a>),
-    Class(&'a Session, &'a Class),
+    Class(&'a Evaluation, Class<'a>),
 }
 
 pub(super) struct Entry<'a> {
@@ -37,7 +37,7 @@ pub(super) struct Side<'a> {
 impl<'a> Side<'a> {
     /// What the statements after the first `skipped` have made.
     pub(super) fn of(digester: &mut Digester<'a>, skipped: usize) -> Result<Side<'a>, Interrupted> {
-        let session: &Session = digester.session;
+        let session: &Evaluation = digester.session;
         let (mut named, mut anonymous): (Vec<Entry>, Vec<Entry>) = (Vec::new(), Vec::new());
         let earlier: FxHashSet<UnitId> = session.units().take(skipped).map(|unit| unit.id).collect();
         let has_significant_order = td_isa::roles::has_significant_order(session);
@@ -61,8 +61,8 @@ impl<'a> Side<'a> {
     }
 }
 
-fn class_entry<'a>(digester: &mut Digester<'a>, class: &'a Class) -> Entry<'a> {
-    let session: &Session = digester.session;
+fn class_entry<'a>(digester: &mut Digester<'a>, class: Class<'a>) -> Entry<'a> {
+    let session: &Evaluation = digester.session;
     let subject: Subject = Subject::Class(session, class);
     let mut parts: Parts = Parts {
         parents: digester.names(session.class_parents(class).iter().copied()),
@@ -85,7 +85,7 @@ fn class_entry<'a>(digester: &mut Digester<'a>, class: &'a Class) -> Entry<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub(super) fn session(self) -> &'a Session {
+    pub(super) fn session(self) -> &'a Evaluation {
         match self {
             Subject::Record(record) => record.session(),
             Subject::Class(session, _) => session,
@@ -99,7 +99,7 @@ impl<'a> Subject<'a> {
             Subject::Class(session, class) => {
                 let params = class.signature.params.iter().map(|param| {
                     (
-                        Field { name: param.qualified, ty: param.ty, owner: Value::NONE, loose: false },
+                        Field { name: param.qualified, ty: param.ty, owner: None, loose: false },
                         session.val(param.default),
                     )
                 });

@@ -2,12 +2,12 @@
 
 use td_eval::facts::{Facts, LoopFact, Within};
 use td_eval::hir::Span;
-use td_eval::{Origin, Record, Session, Site, Val, Value, View};
+use td_eval::{Evaluation, Origin, Record, Site, Val, Value, View};
 
 /// Each loop variable around the record's def and defms, with its value and the statement in the loop.
 /// None unless every loop has a list that is known where it is written.
 pub(super) fn loop_values(record: Record) -> Option<Vec<(Value, Val, Site)>> {
-    let session: &Session = record.session();
+    let session: &Evaluation = record.session();
     let sites = |origin: &Origin| -> Vec<Site> { origin.links().map(|link| link.site).collect() };
     let own: Vec<Site> = sites(record.origin());
     let siblings: Vec<Record> =
@@ -25,7 +25,7 @@ pub(super) fn loop_values(record: Record) -> Option<Vec<(Value, Val, Site)>> {
 }
 
 /// Innermost first.
-fn loops_around(session: &Session, site: Site) -> Option<Vec<LoopFact>> {
+fn loops_around(session: &Evaluation, site: Site) -> Option<Vec<LoopFact>> {
     let (facts, span): (&Facts, Span) = (session.facts(site.unit), crate::source::statement_at(session, site)?.1.span);
     let of_calls = facts.calls.iter().map(|call| (call.span, call.within));
     let mut inside = of_calls.chain(facts.values.iter().map(|fact| (fact.span, fact.within)));

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use td_eval::hir::{Span, Stmt, StmtKind};
-use td_eval::{Database, Link, Location, Origin, Record, RecordKind, Session, Site, Unit, UnitId};
+use td_eval::{Database, Evaluation, Link, Location, Origin, Record, RecordKind, Site, Unit, UnitId};
 
 use crate::source::one_line;
 
@@ -36,7 +36,7 @@ pub struct Source {
 }
 
 /// For a record, its def and then each defm outwards. For anything else of the name, its declaration.
-pub fn origins(db: &Database, session: &Session, name: &str) -> Result<Vec<Source>, String> {
+pub fn origins(db: &Database, session: &Evaluation, name: &str) -> Result<Vec<Source>, String> {
     let record: Option<Record> = session.record(name);
     let mut sites: Vec<Site> = record.iter().flat_map(|record| record.origin().links()).map(|link| link.site).collect();
     sites.reverse();
@@ -47,7 +47,7 @@ pub fn origins(db: &Database, session: &Session, name: &str) -> Result<Vec<Sourc
     let declared = [
         maker.and_then(|unit| session.unit(unit)).map(|unit| unit.site(unit.statement.stmt.span)),
         session.class(name).map(|class| class.signature.site),
-        session.multiclass(name).map(|multiclass| multiclass.signature.site),
+        session.multiclass(name).map(|multiclass| multiclass.site),
         session.name(name).and_then(|name| session.global(name)).map(|global| global.site),
         session.aliases().find(|(alias, _)| session.text(alias.name) == name).map(|(alias, _)| alias.site),
     ];
@@ -62,7 +62,7 @@ pub fn origins(db: &Database, session: &Session, name: &str) -> Result<Vec<Sourc
         .ok_or_else(|| super::unknown(session, name))
 }
 
-fn source(db: &Database, session: &Session, site: Site, is_value: bool) -> Option<Source> {
+fn source(db: &Database, session: &Evaluation, site: Site, is_value: bool) -> Option<Source> {
     let unit: &Unit = session.unit(site.unit)?;
     let stmt: &Stmt = unit.statement.stmt.around(site.span).last()?;
     let call = session.facts(site.unit).calls.iter().find(|call| call.span.start == site.span.start);
@@ -89,14 +89,14 @@ fn head_of(stmt: &Stmt) -> Span {
     Span { start: stmt.span.start, end: last.unwrap_or(stmt.span).end }
 }
 
-pub(super) fn defms_named<'a>(session: &'a Session, name: &str) -> impl Iterator<Item = &'a Unit> {
+pub(super) fn defms_named<'a>(session: &'a Evaluation, name: &str) -> impl Iterator<Item = &'a Unit> {
     let defms = session.units().filter(|unit| matches!(unit.statement.stmt.kind, StmtKind::Defm(_)));
     defms.filter(move |unit| unit.statement.declared_name() == Some(name))
 }
 
 /// The records of the `defm` of this name. That may be a name that a loop or an outer `defm` puts
 /// together, the name of one of its records, or a multiclass, which stands for every defm of it.
-pub fn expansion<'a>(session: &'a Session, name: &str) -> Result<Vec<Record<'a>>, String> {
+pub fn expansion<'a>(session: &'a Evaluation, name: &str) -> Result<Vec<Record<'a>>, String> {
     let is_def = |record: &Record| -> bool { record.kind() != RecordKind::Instance };
     let of_defms = || -> Vec<Record> {
         session.records().filter(|record| is_def(record) && record.origin().link != Link::Def).collect()
@@ -105,7 +105,7 @@ pub fn expansion<'a>(session: &'a Session, name: &str) -> Result<Vec<Record<'a>>
         defms_named(session, name).flat_map(|unit| session.records_of(unit.id)).filter(is_def).collect();
     if let (true, Some(multiclass)) = (found.is_empty(), session.multiclass(name)) {
         found = of_defms();
-        found.retain(|record| record.origin().links().any(|link| link.site.unit == multiclass.signature.site.unit));
+        found.retain(|record| record.origin().links().any(|link| link.site.unit == multiclass.site.unit));
     } else if let (true, Some(record)) = (found.is_empty(), session.record(name)) {
         let outermost: &Origin = record.origin();
         found = session
@@ -122,7 +122,7 @@ pub fn expansion<'a>(session: &'a Session, name: &str) -> Result<Vec<Record<'a>>
 }
 
 /// Whether the defm of a link can have had this name: one that is computed, or that ends it.
-fn may_be_named(session: &Session, link: &Origin, name: &str) -> bool {
+fn may_be_named(session: &Evaluation, link: &Origin, name: &str) -> bool {
     let Some(unit) = session.unit(link.site.unit) else { return false };
     let Some(stmt @ Stmt { kind: StmtKind::Defm(defm), .. }) = unit.statement.stmt.around(link.site.span).last() else {
         return false;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use td_eval::{Interrupted, Record, RecordKind, Session, Val, Value, View};
+use td_eval::{Evaluation, Interrupted, Record, RecordKind, Val, Value, View};
 
 /// Whether `name` fits a pattern in which `*` is any text and `?` any one character.
 pub fn glob_matches(pattern: &str, name: &str) -> bool {
@@ -27,7 +27,7 @@ pub struct Use {
 
 /// What a value must hold to mention a name: the record, or an instance of the class.
 struct Sought<'a> {
-    session: &'a Session,
+    session: &'a Evaluation,
     def: Option<Value>,
     class: Option<Value>,
     known: FxHashMap<Value, bool>,
@@ -57,7 +57,7 @@ impl Sought<'_> {
 
 /// Those of `records` whose values mention the record `name`, or if it is a class any record of it.
 pub fn uses<'a>(
-    session: &'a Session,
+    session: &'a Evaluation,
     name: &str,
     records: impl Iterator<Item = Record<'a>>,
 ) -> Result<Vec<Use>, Interrupted> {

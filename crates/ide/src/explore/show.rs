@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use td_eval::hir::StmtKind;
-use td_eval::{Class, Database, Field, Record, Run, Session, Unit, Val, Value, View, spelling};
+use td_eval::{Class, Database, Evaluation, Field, Record, Run, Unit, Val, Value, View, spelling};
 
 use crate::doc::place_label;
 
 /// The record of this name, or a message that says why there is none.
-pub fn record<'a>(session: &'a Session, name: &str) -> Result<Record<'a>, String> {
+pub fn record<'a>(session: &'a Evaluation, name: &str) -> Result<Record<'a>, String> {
     session.record(name).ok_or_else(|| match (session.class(name), session.multiclass(name)) {
         (Some(_), _) => format!("`{name}` is a class, not a record; `:derived {name}` lists its records"),
         (_, Some(_)) => format!("`{name}` is a multiclass, not a record"),
@@ -17,12 +17,11 @@ pub fn record<'a>(session: &'a Session, name: &str) -> Result<Record<'a>, String
 }
 
 /// Says that nothing has this name, and what is spelled like it.
-pub fn unknown(session: &Session, name: &str) -> String {
+pub fn unknown(session: &Evaluation, name: &str) -> String {
     if super::origins::defms_named(session, name).next().is_some() {
         return format!("`{name}` is a defm, not a record; `:expand {name}` lists its records");
     }
-    let templates =
-        session.classes().map(|class| &class.signature).chain(session.multiclasses().map(|found| &found.signature));
+    let templates = session.classes().map(|class| class.signature).chain(session.multiclasses());
     let values = session.records().filter_map(Record::name_value).chain(templates.map(|signature| signature.name));
     let names: Vec<Cow<str>> = values.map(|name| session.text(name)).collect();
     match spelling::closest(name, names.iter().map(|name| (name.as_bytes(), name))) {
@@ -53,11 +52,11 @@ pub fn show_record(record: Record) -> String {
     with_numbers(record.session(), record.to_string(), record.fields())
 }
 
-pub fn show_class(session: &Session, class: &Class) -> String {
-    with_numbers(session, session.print_class(class), session.class_fields(class))
+pub fn show_class(session: &Evaluation, class: Class) -> String {
+    with_numbers(session, class.to_string(), session.class_fields(class))
 }
 
-fn with_numbers<'a>(session: &Session, mut text: String, fields: impl Iterator<Item = (Field, Val<'a>)>) -> String {
+fn with_numbers<'a>(session: &Evaluation, mut text: String, fields: impl Iterator<Item = (Field, Val<'a>)>) -> String {
     for (field, val) in fields.filter(|(_, val)| matches!(val.view(), View::Bits)) {
         let Some(number) = number(val) else { continue };
         let ending: String = format!("> {} = {val};\n", session.text(field.name));
@@ -75,8 +74,8 @@ pub fn head(record: Record) -> String {
 }
 
 /// A multiclass as it is written, under its place and its ancestors.
-pub fn show_multiclass(db: &Database, session: &Session, name: &str) -> Option<String> {
-    let unit: &Unit = session.unit(session.multiclass(name)?.signature.site.unit)?;
+pub fn show_multiclass(db: &Database, session: &Evaluation, name: &str) -> Option<String> {
+    let unit: &Unit = session.unit(session.multiclass(name)?.site.unit)?;
     let mut ancestors: Vec<&str> = Vec::new();
     let mut pending: Vec<&Unit> = vec![unit];
     while let Some(heir) = pending.pop() {
@@ -84,7 +83,7 @@ pub fn show_multiclass(db: &Database, session: &Session, name: &str) -> Option<S
         for parent in written.parents.iter().map(|parent| heir.statement.word(parent.name())) {
             if !ancestors.contains(&parent) {
                 ancestors.insert(0, parent);
-                pending.extend(session.multiclass(parent).and_then(|found| session.unit(found.signature.site.unit)));
+                pending.extend(session.multiclass(parent).and_then(|found| session.unit(found.site.unit)));
             }
         }
     }
@@ -95,7 +94,7 @@ pub fn show_multiclass(db: &Database, session: &Session, name: &str) -> Option<S
 }
 
 /// The type with which the field of `RECORD.FIELD` is declared, which its value, such as `?`, may not show.
-pub fn declared_type(session: &Session, expression: &str) -> Option<String> {
+pub fn declared_type(session: &Evaluation, expression: &str) -> Option<String> {
     let (record, field): (&str, &str) = expression.split_once('.')?;
     let field: Value = session.name(field.trim())?;
     Some(session.type_name(session.record(record.trim())?.field(field)?.0.ty))

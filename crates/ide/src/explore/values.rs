@@ -1,9 +1,9 @@
 //! Values in less room than llvm-tblgen gives them.
 
-use td_eval::{Run, Session, Val, View};
+use td_eval::{Evaluation, Run, Val, View};
 
 /// As llvm-tblgen prints it, but `bits` as `0b101` or `{ 0b01, rd{3-0} }`.
-pub fn compact(session: &Session, val: Val) -> String {
+pub fn compact(session: &Evaluation, val: Val) -> String {
     match val.view() {
         View::Bits => bit_runs(session, &val.runs().collect::<Vec<Run>>()),
         _ => val.to_string(),
@@ -11,7 +11,7 @@ pub fn compact(session: &Session, val: Val) -> String {
 }
 
 /// Runs from the lowest bit up, written from the highest down.
-pub fn bit_runs(session: &Session, runs: &[Run]) -> String {
+pub fn bit_runs(session: &Evaluation, runs: &[Run]) -> String {
     let continues = |low: &Run, high: &Run| -> bool {
         match (*low, *high) {
             (Run::Slice { base, start, len }, Run::Slice { base: other, start: next, .. }) => {
@@ -25,7 +25,7 @@ pub fn bit_runs(session: &Session, runs: &[Run]) -> String {
     if let [only] = &pieces[..] { only.clone() } else { format!("{{ {} }}", pieces.join(", ")) }
 }
 
-fn piece(session: &Session, stretch: &[Run]) -> String {
+fn piece(session: &Evaluation, stretch: &[Run]) -> String {
     let width: u32 = stretch.iter().map(|run| run.width()).sum();
     match stretch[0] {
         Run::Known { .. } => {
@@ -43,7 +43,7 @@ fn piece(session: &Session, stretch: &[Run]) -> String {
 }
 
 /// For a table: `bits` that are all known as their number.
-pub fn cell(session: &Session, val: Val) -> String {
+pub fn cell(session: &Evaluation, val: Val) -> String {
     match super::number(val) {
         Some(number) => number.rsplit(' ').next().unwrap_or_default().to_owned(),
         None => compact(session, val).replace('\n', "\\n"),

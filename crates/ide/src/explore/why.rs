@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use td_eval::facts::CallFact;
 use td_eval::hir::{LetMode, Span};
-use td_eval::{Assigned, Database, Field, Holder, How, Record, Session, Site, Val, Value, View, spelling};
+use td_eval::{Assigned, Database, Evaluation, Field, How, Record, Site, Val, Value, View, WrittenIn, spelling};
 
 use super::iteration::loop_values;
 use super::{Place, compact, one_line};
@@ -38,7 +38,7 @@ pub struct Input {
 }
 
 /// The history of a field of a record, or failing that of a class.
-pub fn why(db: &Database, session: &Session, owner: &str, field: &str) -> Result<Why, String> {
+pub fn why(db: &Database, session: &Evaluation, owner: &str, field: &str) -> Result<Why, String> {
     let record: Option<Record> = session.record(owner);
     let fields: Vec<(Field, Val)> = match (record, session.class(owner)) {
         (Some(record), _) => record.fields().collect(),
@@ -51,7 +51,7 @@ pub fn why(db: &Database, session: &Session, owner: &str, field: &str) -> Result
         .ok_or_else(|| no_field(session, owner, field, &fields))?;
     let history: Vec<Assigned> = match record {
         Some(record) => record.history(found.name),
-        None => session.name(owner).map(|class| session.class_history(class, found.name)).unwrap_or_default(),
+        None => session.name(owner).map(|class| session.history_in_class(class, found.name)).unwrap_or_default(),
     };
     let number: String = super::number(val).map(|number| format!("  // {number}")).unwrap_or_default();
     Ok(Why {
@@ -60,7 +60,7 @@ pub fn why(db: &Database, session: &Session, owner: &str, field: &str) -> Result
     })
 }
 
-fn no_field(session: &Session, owner: &str, field: &str, fields: &[(Field, Val)]) -> String {
+fn no_field(session: &Evaluation, owner: &str, field: &str, fields: &[(Field, Val)]) -> String {
     let names: Vec<std::borrow::Cow<str>> = fields.iter().map(|(field, _)| session.text(field.name)).collect();
     let near: Option<&std::borrow::Cow<str>> =
         spelling::closest(field, names.iter().map(|name| (name.as_bytes(), name)));
@@ -70,7 +70,7 @@ fn no_field(session: &Session, owner: &str, field: &str, fields: &[(Field, Val)]
     )
 }
 
-fn step(db: &Database, session: &Session, record: Option<Record>, assigned: &Assigned) -> Option<Step> {
+fn step(db: &Database, session: &Evaluation, record: Option<Record>, assigned: &Assigned) -> Option<Step> {
     let span: Span = Span { start: assigned.name.span.start, end: assigned.value.unwrap_or(assigned.name).span.end };
     let keyword: &str = match assigned.how {
         How::Declaration => "declares",
@@ -80,10 +80,10 @@ fn step(db: &Database, session: &Session, record: Option<Record>, assigned: &Ass
     };
     Some(Step {
         place: Place::of(db, session.locate(assigned.name)?),
-        holder: match assigned.holder {
-            Holder::Class(class) => format!("class {}", session.text(class)),
-            Holder::Def => "the def".to_owned(),
-            Holder::OuterLet => "outer let".to_owned(),
+        holder: match assigned.written_in {
+            WrittenIn::Class(class) => format!("class {}", session.text(class)),
+            WrittenIn::Def => "the def".to_owned(),
+            WrittenIn::OuterLet => "outer let".to_owned(),
         },
         source: format!("{keyword} {}", one_line(session.source(Site { span, ..assigned.name }), usize::MAX)),
         wins: assigned.wins,
@@ -102,7 +102,7 @@ fn add_variables(val: Val, names: &mut Vec<Value>) {
     }
 }
 
-fn inputs(db: &Database, session: &Session, record: Option<Record>, assigned: &Assigned) -> Option<Vec<Input>> {
+fn inputs(db: &Database, session: &Evaluation, record: Option<Record>, assigned: &Assigned) -> Option<Vec<Input>> {
     let written: Site = assigned.value?;
     let mut wanted: Vec<Value> = Vec::new();
     add_variables(session.val(session.facts(written.unit).value_at(written.span)?.value), &mut wanted);
@@ -141,12 +141,12 @@ fn inputs(db: &Database, session: &Session, record: Option<Record>, assigned: &A
     Some(inputs)
 }
 
-fn is_variable(session: &Session, variable: Value, name: Value) -> bool {
+fn is_variable(session: &Evaluation, variable: Value, name: Value) -> bool {
     variable == name
         || (variable != Value::NONE && matches!(session.val(variable).view(), View::Var(own) if own == name))
 }
 
-fn input(session: &Session, name: Value, val: Val, place: Option<Place>) -> Input {
+fn input(session: &Evaluation, name: Value, val: Val, place: Option<Place>) -> Input {
     Input { name: session.text(name).into_owned(), value: one_line(&compact(session, val), usize::MAX), place }
 }
 

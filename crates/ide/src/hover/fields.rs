@@ -2,7 +2,7 @@
 
 use td_eval::facts::{FieldOwner, Target};
 use td_eval::hir::{Span, StmtKind};
-use td_eval::{Assigned, Holder as WrittenIn, How, Record, RecordId, Session, Site, Type, Unit, Val, Value};
+use td_eval::{Assigned, Evaluation, How, Record, RecordId, Site, Type, Unit, Val, Value, WrittenIn};
 
 use super::{comment, place, values};
 use crate::doc::{Block, Doc, Line, code, text};
@@ -56,7 +56,7 @@ pub(super) fn field(a: &mut Analysis, doc: &mut Doc, site: Site, target: Target)
     }
 }
 
-fn value_in(session: &Session, holder: Holder, name: Value) -> Option<(Type, Val<'_>)> {
+fn value_in(session: &Evaluation, holder: Holder, name: Value) -> Option<(Type, Val<'_>)> {
     let found: Option<(td_eval::Field, Val)> = match holder {
         Holder::Class(class) => session.class_field(session.class_named(class)?, name),
         Holder::Record(id) => session.by_id(id).field(name),
@@ -65,7 +65,7 @@ fn value_in(session: &Session, holder: Holder, name: Value) -> Option<(Type, Val
 }
 
 /// The records, or the class, whose field is meant at `site`.
-fn holders(session: &Session, site: Site, name: Value) -> Vec<Holder> {
+fn holders(session: &Evaluation, site: Site, name: Value) -> Vec<Holder> {
     let Some((unit, stmt)) = statement_at(session, site) else { return Vec::new() };
     let records: Vec<RecordId> = match &stmt.kind {
         _ if site.span.start > 1 && unit.statement.word(Span::token(site.span.start - 1)) == "." => {
@@ -92,7 +92,7 @@ fn holders(session: &Session, site: Site, name: Value) -> Vec<Holder> {
 }
 
 /// The record before the `.` that stands before `site`, if it is known there.
-fn accessed(session: &Session, site: Site) -> Option<RecordId> {
+fn accessed(session: &Evaluation, site: Site) -> Option<RecordId> {
     let (facts, dot): (&td_eval::facts::Facts, u32) = (session.facts(site.unit), site.span.start - 1);
     let by_name: Option<Value> =
         facts.name_at(dot - 1).and_then(|fact| if let Target::Def(def) = fact.target { Some(def) } else { None });
@@ -104,7 +104,7 @@ fn accessed(session: &Session, site: Site) -> Option<RecordId> {
 /// The assignments, the last first.
 fn history(a: &Analysis, holder: Holder, name: Value, one_of_many: bool) -> Vec<Line> {
     let (all, example): (Vec<Assigned>, Option<Line>) = match holder {
-        Holder::Class(class) => (a.session.class_history(class, name), None),
+        Holder::Class(class) => (a.session.history_in_class(class, name), None),
         Holder::Record(id) => (
             a.session.by_id(id).history(name),
             one_of_many.then(|| vec![text("in "), code(a.session.by_id(id).name()), text(":")]),
@@ -127,7 +127,7 @@ fn history(a: &Analysis, holder: Holder, name: Value, one_of_many: bool) -> Vec<
         };
         let keyword: &str = if assigned.how == How::Declaration { "" } else { "let " };
         let mut line: Line = vec![text(verdict), code(format!("{keyword}{}", one_line(a.session.source(written), 60)))];
-        line.extend(match assigned.holder {
+        line.extend(match assigned.written_in {
             WrittenIn::Class(class) => vec![text(" in "), code(a.session.text(class))],
             WrittenIn::Def => vec![text(" in the def")],
             WrittenIn::OuterLet => vec![text(" around it")],

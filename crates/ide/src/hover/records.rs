@@ -1,7 +1,7 @@
 //! The hover of a record, and of a statement that makes several.
 
 use td_eval::hir::{ClassRef, Stmt, StmtKind};
-use td_eval::{Assigned, Field, Link, Origin, Record, RecordId, RecordKind, Session, Site, Unit, Val};
+use td_eval::{Assigned, Evaluation, Field, Link, Origin, Record, RecordId, RecordKind, Site, Unit, Val};
 
 use super::{comment, place};
 use crate::doc::{Block, Doc, Line, code, text};
@@ -31,7 +31,7 @@ pub(super) fn record(a: &mut Analysis, doc: &mut Doc, id: RecordId) {
 
 /// `def NAME : Parent<...>`, with the arguments where they are this record's own.
 fn header(record: Record) -> String {
-    let (session, origin): (&Session, &Origin) = (record.session(), record.origin());
+    let (session, origin): (&Evaluation, &Origin) = (record.session(), record.origin());
     let written: Option<Vec<String>> = statement_at(session, origin.site).and_then(|(unit, stmt)| match &stmt.kind {
         StmtKind::Def(def) if record.kind() != RecordKind::Instance && stmt.span == unit.statement.stmt.span => {
             Some(parents(unit, &def.parents))
@@ -94,14 +94,14 @@ fn origin(a: &Analysis, record: Record) -> Vec<Line> {
 
 /// How far from the def a field gets its value, or `None` if it has its declaration's default.
 fn distance(record: Record, field: Field, value: Val) -> Option<usize> {
-    let session: &Session = record.session();
+    let session: &Evaluation = record.session();
     let in_class = |class: td_eval::Value| -> Option<Val> {
         session.class_field(session.class_named(class)?, field.name).map(|(_, value)| value)
     };
     let history: Vec<Assigned> = record.history(field.name);
     let depth: usize =
         history.iter().filter(|assigned| assigned.wins).map(|assigned| assigned.through.len()).min().unwrap_or(0);
-    if depth > 0 && in_class(field.owner).is_some_and(|default| default.value == value.value) {
+    if depth > 0 && field.owner.and_then(in_class).is_some_and(|default| default.value == value.value) {
         return None;
     }
     // What the def's own arguments decide is as near as what its parent sets.
@@ -117,7 +117,7 @@ fn values(record: Record) -> (Block, usize) {
     let mut ranked: Vec<(Option<usize>, Field, Val)> =
         ranked.filter(|(distance, ..)| distance.is_some() || total <= FIELDS / 2).collect();
     ranked.sort_by_key(|&(distance, ..)| distance.unwrap_or(usize::MAX));
-    let session: &Session = record.session();
+    let session: &Evaluation = record.session();
     let mut lines: Vec<String> = ranked
         .iter()
         .take(FIELDS)

@@ -1,7 +1,7 @@
 //! The hover of a class or a multiclass.
 
 use td_eval::hir::{ClassRef, Stmt, StmtKind};
-use td_eval::{Session, Signature, Unit, Value};
+use td_eval::{Evaluation, Signature, Unit, Value};
 
 use super::{comment, place, records};
 use crate::doc::{Block, Doc, code, text};
@@ -22,10 +22,10 @@ fn heading(a: &Analysis, doc: &mut Doc, signature: &Signature) {
 }
 
 pub(super) fn class(a: &Analysis, doc: &mut Doc, name: Value) {
-    let session: &Session = a.session;
+    let session: &Evaluation = a.session;
     let Some(class) = session.class_named(name) else { return };
     heading(a, doc, &class.signature);
-    let own = session.class_fields(class).filter(|(field, _)| field.owner == name);
+    let own = session.class_fields(class).filter(|(field, _)| field.owner == Some(name));
     let own: Vec<String> =
         own.map(|(field, _)| format!("{} {}", session.type_name(field.ty), session.text(field.name))).collect();
     doc.push(Block::Source(render::wrapped(own.into_iter(), 24)));
@@ -33,7 +33,7 @@ pub(super) fn class(a: &Analysis, doc: &mut Doc, name: Value) {
         class.ancestors().iter().rev().take(12).map(|&ancestor| session.text(ancestor).into_owned()).collect();
     let lineage = (ancestors.len() > session.class_parents(class).len())
         .then(|| vec![text("derives from "), code(ancestors.join(", "))]);
-    let derived: String = render::counted(session.derived(&session.text(name)).count(), "record");
+    let derived: String = render::counted(session.derived_from(&session.text(name)).count(), "record");
     doc.push(Block::Lines(
         lineage
             .into_iter()
@@ -44,15 +44,12 @@ pub(super) fn class(a: &Analysis, doc: &mut Doc, name: Value) {
 
 pub(super) fn multiclass(a: &Analysis, doc: &mut Doc, name: Value) {
     let Some(multiclass) = a.session.multiclass(&a.session.text(name)) else { return };
-    heading(a, doc, &multiclass.signature);
+    heading(a, doc, &multiclass);
     let mut made: Vec<String> = Vec::new();
-    a.session
-        .unit(multiclass.signature.site.unit)
-        .into_iter()
-        .for_each(|unit| makers(unit, &unit.statement.stmt, &mut made));
+    a.session.unit(multiclass.site.unit).into_iter().for_each(|unit| makers(unit, &unit.statement.stmt, &mut made));
     doc.push(Block::Source(render::wrapped(made.into_iter(), 30)));
-    let uses: String = render::counted(a.session.calls_of(multiclass.signature.template()).count(), "use");
-    doc.push(Block::Lines(vec![vec![text(format!("{uses}; defined at ")), place(a, multiclass.signature.site)]]));
+    let uses: String = render::counted(a.session.calls_of(multiclass.template()).count(), "use");
+    doc.push(Block::Lines(vec![vec![text(format!("{uses}; defined at ")), place(a, multiclass.site)]]));
 }
 
 /// The named defs and defms in a statement.

@@ -2,7 +2,7 @@
 
 use td_eval::facts::{Target, ValueFact};
 use td_eval::hir::Span;
-use td_eval::{Location, Op, Session, Site, Taken, Value};
+use td_eval::{Evaluation, Location, Op, Site, Taken, Value};
 
 use super::{comment, place};
 use crate::doc::{Block, Doc, text};
@@ -18,7 +18,7 @@ pub(super) fn variable(a: &mut Analysis, doc: &mut Doc, site: Site, target: Targ
     // The name of a named argument has no value of its own; its declaration has.
     let evaluated: Site = if a.session.facts(site.unit).value_at(site.span).is_some() { site } else { declared };
     let value: Option<Value> = a.session.facts(evaluated.unit).value_at(evaluated.span).map(|fact| fact.value);
-    let (name, session): (&str, &Session) = (a.session.source(site), a.session);
+    let (name, session): (&str, &Evaluation) = (a.session.source(site), a.session);
     let typed = |value: Option<Value>| -> String {
         format!("{} {name}", session.type_name(value.map(|value| session.val(value).ty()).unwrap_or_default()))
     };
@@ -95,7 +95,7 @@ pub(super) fn taken(a: &mut Analysis, doc: &mut Doc, site: Site) {
     }
 }
 
-pub(super) fn list(session: &Session, doc: &mut Doc, values: &[Value], context: &str, partial: bool) {
+pub(super) fn list(session: &Evaluation, doc: &mut Doc, values: &[Value], context: &str, partial: bool) {
     let shown = values.iter().map(|&value| render::value(session, session.val(value)));
     if values.len() == 1 && !partial {
         return doc.push(Block::Source(format!("= {}", shown.collect::<String>())));

@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use td_eval::hir::{Span, Stmt, StmtKind};
-use td_eval::{Assigned, How, Interrupted, Location, Origin, Record, RecordId, Session, Site, Unit, Value, spelling};
+use td_eval::{
+    Assigned, Evaluation, How, Interrupted, Location, Origin, Record, RecordId, Site, Unit, Value, spelling,
+};
 use td_isa::operands::{OPERAND_LISTS, Place, Review, Slip, names_in, operands_of, review};
 use td_syntax::{SyntaxKind, TextRange, TextSize};
 
@@ -48,7 +50,7 @@ impl Blamed<'_> {
 
     /// Whether `place` is in the statement that is blamed, so that a change there harms no sound instruction.
     pub fn is_near(&self, place: Location) -> bool {
-        let session: &Session = self.records[0].session();
+        let session: &Evaluation = self.records[0].session();
         let maker = |Location { file, range }: Location| -> Option<Maker> {
             let unit: &Unit = session.unit_at(file, range.start())?;
             Maker::at(session, unit.site(unit.statement.token_at(range.start() - unit.offset)?))
@@ -88,7 +90,7 @@ pub(super) fn report(
     wanted: fn(&Slip) -> bool,
     describe: impl Fn(&Blamed) -> Option<Finding>,
 ) -> Findings {
-    let session: &Session = a.session;
+    let session: &Evaluation = a.session;
     let blamed: Vec<Blamed> = if place == Place::Pattern {
         let patterns: Arc<Patterns> = a.cache.per_pass(session, || review(session, place).map(Patterns))?;
         blame(session, place, &patterns.0, wanted)?
@@ -99,7 +101,7 @@ pub(super) fn report(
 }
 
 fn blame<'a>(
-    session: &'a Session,
+    session: &'a Evaluation,
     place: Place,
     review: &Review,
     wanted: fn(&Slip) -> bool,
@@ -133,7 +135,7 @@ fn culprit(
     name: &str,
     always_fails: impl Fn(Maker) -> bool,
 ) -> Option<(Location, Option<Mention>)> {
-    let session: &Session = record.session();
+    let session: &Evaluation = record.session();
     let route: Vec<Site> =
         if place == Place::Encoding { route(record, name, true) } else { route(record, place.field(), false) };
     let spelling: Spelling = if place == Place::Pattern { Spelling::Pattern } else { Spelling::Text };
@@ -163,7 +165,7 @@ pub(super) fn declaration(record: Record, list: &str, name: &str) -> Option<Ment
 
 /// The sites through which a field's value, or else its declaration, reaches the record, from the innermost out.
 fn route(record: Record, field: &str, declared: bool) -> Vec<Site> {
-    let session: &Session = record.session();
+    let session: &Evaluation = record.session();
     let history: Vec<Assigned> = session.name(field).map(|field| record.history(field)).unwrap_or_default();
     let last: Option<&Assigned> = history.iter().rfind(|step| !declared || step.how == How::Declaration);
     let start: Option<Site> = last.map(|last| last.value.filter(|_| !declared).unwrap_or(last.name));
@@ -177,7 +179,7 @@ fn route(record: Record, field: &str, declared: bool) -> Vec<Site> {
 }
 
 /// The name of the statement around a site, or its keyword.
-fn heading(session: &Session, site: Site) -> Option<Location> {
+fn heading(session: &Evaluation, site: Site) -> Option<Location> {
     let (unit, stmt): (&Unit, &Stmt) = statement_at(session, site)?;
     Some(unit.locate(match &stmt.kind {
         StmtKind::Def(def) | StmtKind::Defm(def) => {
@@ -197,7 +199,7 @@ enum Spelling {
     List(&'static str),
 }
 
-fn find(session: &Session, site: Site, name: &str, spelling: Spelling) -> Option<Mention> {
+fn find(session: &Evaluation, site: Site, name: &str, spelling: Spelling) -> Option<Mention> {
     let (whole, source): (Location, &str) = (session.locate(site)?, session.source(site));
     let place = |range: TextRange| -> Location { Location { range: range + whole.range.start(), ..whole } };
     let named = |start: TextSize| -> Location { place(TextRange::at(start, TextSize::of(name))) };
@@ -250,7 +252,7 @@ fn chains(record: Record) -> impl Iterator<Item = Maker> {
 }
 
 impl Maker {
-    fn at(session: &Session, site: Site) -> Option<Maker> {
+    fn at(session: &Evaluation, site: Site) -> Option<Maker> {
         let (unit, stmt): (&Unit, &Stmt) = statement_at(session, site)?;
         let class: Option<td_eval::facts::Template> = session.template_of(unit.id).filter(|it| !it.is_multiclass);
         Some(class.map_or(Maker::Statement(unit.site(stmt.span)), |class| Maker::Class(class.name)))
@@ -260,7 +262,7 @@ impl Maker {
 /// How often each maker has a part in some instructions.
 type Tally = FxHashMap<Maker, usize>;
 
-fn tally(session: &Session, records: &[RecordId]) -> Result<Tally, Interrupted> {
+fn tally(session: &Evaluation, records: &[RecordId]) -> Result<Tally, Interrupted> {
     let mut tally: Tally = Tally::default();
     let mut links: FxHashMap<Site, usize> = FxHashMap::default();
     let mut parents: FxHashMap<usize, (Record, usize)> = FxHashMap::default();

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use td_eval::facts::{FieldOwner, Target};
 use td_eval::hir::{Declaration, Member, Span};
-use td_eval::{Location, Session, Unit};
+use td_eval::{Evaluation, Location, Unit};
 use td_project::Level;
 
 use super::{Finding, Findings, Lint, Scope};
@@ -51,7 +51,7 @@ fn twice(unit: &Unit, earlier: &Declaration, field: &Declaration) -> Option<Find
 }
 
 /// Without a value it is the usual way to name an operand's bits, and `let` cannot say it.
-fn inherited(session: &Session, unit: &Unit, field: &Declaration) -> Option<Finding> {
+fn inherited(session: &Evaluation, unit: &Unit, field: &Declaration) -> Option<Finding> {
     let target: Target = session.facts(unit.id).name_at(field.value.as_ref().and(field.name)?.start)?.target;
     let Target::Field(FieldOwner::Class(owner), name) = target else { return None };
     if session.class_named(owner)?.signature.site.unit == unit.id {

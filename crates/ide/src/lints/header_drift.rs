@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use td_eval::{Location, Record, Session, Site};
+use td_eval::{Evaluation, Location, Record, Site};
 use td_isa::pairing::{Flags, FlagsRange, FlagsValue, Pair};
 use td_project::Level;
 
@@ -32,7 +32,7 @@ enum { IsLoad = 1 << 0, IsStore = 1 << 1 };
 };
 
 fn check(a: &mut Analysis, scope: &Scope) -> Findings {
-    let session: &Session = a.session;
+    let session: &Evaluation = a.session;
     let is_shown = |site: Site| -> bool { session.unit(site.unit).is_some_and(|unit| scope.holds(unit.file)) };
     let concerns = |range: &FlagsRange| -> bool {
         is_shown(range.site) || range.values.iter().any(|value| is_shown(session.by_id(value.record).origin().site))
@@ -46,14 +46,14 @@ fn check(a: &mut Analysis, scope: &Scope) -> Findings {
     Ok(ranges.filter_map(|range| of_range(session, range)).chain(values).collect())
 }
 
-fn of_range(session: &Session, range: &FlagsRange) -> Option<Finding> {
+fn of_range(session: &Evaluation, range: &FlagsRange) -> Option<Finding> {
     let pairs: Vec<&Pair> = range.constants.iter().filter(|pair| !pair.agrees()).collect();
     let source: String = one_line(session.source(range.value_site), 40);
     let subject: String = format!("`{source}` is in `TSFlags{{{}}}`", range.bits);
     (!pairs.is_empty()).then(|| Some(finding(session.locate(range.site)?, subject, &pairs)))?
 }
 
-fn of_value(session: &Session, range: &FlagsRange, value: &FlagsValue) -> Option<Finding> {
+fn of_value(session: &Evaluation, range: &FlagsRange, value: &FlagsValue) -> Option<Finding> {
     let pair: &Pair = value.constant.as_ref().filter(|_| value.has_drifted())?;
     let record: Record = session.by_id(value.record);
     let subject: String = format!("`{}` puts {} into `TSFlags{{{}}}`", record.name(), value.number, range.bits);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use td_eval::{Location, Record, RecordId, Session};
+use td_eval::{Evaluation, Location, Record, RecordId};
 use td_isa::registers::{Family, Index, LANE_BUDGET, Lanes};
 use td_project::Level;
 
@@ -28,18 +28,18 @@ def lane#i : SubRegIndex<8>;",
 
 fn check(a: &mut Analysis, scope: &Scope) -> Findings {
     let is_shown = |index: Record| -> bool { place(a.session, index.id).is_some_and(|place| scope.holds(place.file)) };
-    if !a.session.derived("SubRegIndex").any(is_shown) {
+    if !a.session.derived_from("SubRegIndex").any(is_shown) {
         return Ok(Vec::new());
     }
     let lanes: Arc<Result<Lanes, String>> = target::lanes(a)?;
     Ok(lanes.iter().filter_map(|lanes| describe(a.session, lanes)).collect())
 }
 
-fn place(session: &Session, def: RecordId) -> Option<Location> {
+fn place(session: &Evaluation, def: RecordId) -> Option<Location> {
     session.locate(name_site(session, session.by_id(def).origin().site))
 }
 
-fn describe(session: &Session, lanes: &Lanes) -> Option<Finding> {
+fn describe(session: &Evaluation, lanes: &Lanes) -> Option<Finding> {
     let last: &Index = lanes.ran_out_at()?;
     let message: String = format!(
         "no lane is left for `{}`: the sub-register indices need {} lanes, and a lane mask has {LANE_BUDGET}",

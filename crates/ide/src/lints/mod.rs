@@ -94,8 +94,14 @@ impl Fix {
 
 impl Finding {
     fn new(location: Location, message: String) -> Finding {
-        let diagnostic: Diagnostic =
-            Diagnostic { severity: Severity::Warning, code: "", message, location, related: Vec::new() };
+        let diagnostic: Diagnostic = Diagnostic {
+            kind: Default::default(),
+            severity: Severity::Warning,
+            code: "",
+            message,
+            location,
+            related: Vec::new(),
+        };
         Finding { diagnostic, fixes: Vec::new() }
     }
 

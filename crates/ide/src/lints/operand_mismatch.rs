@@ -1,6 +1,6 @@
 //! `(ins GPR:$a)` with `tGPR:$a` in the pattern.
 
-use td_eval::{Location, Session};
+use td_eval::{Evaluation, Location};
 use td_isa::operands::{Fault, OPERAND_LISTS, Place};
 use td_project::Level;
 
@@ -33,7 +33,7 @@ fn describe(a: &Analysis, blamed: &Blamed) -> Option<Finding> {
         return None;
     };
     let is_type: bool = matches!(blamed.slip.fault, Fault::Type { .. });
-    let (session, name): (&Session, &str) = (a.session, &blamed.slip.name);
+    let (session, name): (&Evaluation, &str) = (a.session, &blamed.slip.name);
     let [declared, used]: [String; 2] = [declared, used].map(|class| session.val(class).to_string());
     let declaration: Option<Mention> = blame::declaration(blamed.records[0], list, name);
     let list: &str = if list == OPERAND_LISTS[0] { "outs" } else { "ins" };

@@ -1,7 +1,7 @@
 //! `let Inst{7-5} = a; let Inst{5-3} = b;`
 
 use td_eval::hir::{Assignment, Member};
-use td_eval::{Session, Unit};
+use td_eval::{Evaluation, Unit};
 use td_isa::{BitRange, FLAGS_FIELD};
 use td_project::Level;
 
@@ -45,7 +45,7 @@ fn check(a: &mut Analysis, scope: &Scope) -> Findings {
     Ok(findings)
 }
 
-fn range<'a>(session: &Session, unit: &'a Unit, member: &'a Member) -> Option<Range<'a>> {
+fn range<'a>(session: &Evaluation, unit: &'a Unit, member: &'a Member) -> Option<Range<'a>> {
     let Member::Let(item) = member else { return None };
     let bits: Vec<u32> = bits_of(session, unit, item).filter(|bits| !bits.is_empty())?;
     Some(Range { field: unit.statement.word(item.field?), item, bits })

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::hir::{Assignment, ExprKind, LetMode, Member, Span, Stmt, StmtKind};
-use td_eval::{Class, File, Interrupted, Link, Record, RecordKind, Session, Site, Unit, Val};
+use td_eval::{Class, Evaluation, File, Interrupted, Link, Record, RecordKind, Site, Unit, Val};
 use td_project::Level;
 use td_syntax::SyntaxToken;
 
@@ -35,7 +35,7 @@ enum Step<'a> {
     Let(&'a Unit, &'a Assignment, Option<Vec<u32>>),
     Declaration(&'a Unit, Span, Option<Span>),
     /// A class after a defm's multiclasses, which sets all of its fields.
-    Class(Site, &'a Class),
+    Class(Site, Class<'a>),
 }
 
 /// A def, a defm or a class.
@@ -57,7 +57,7 @@ struct Loser<'a> {
 }
 
 struct Search<'a> {
-    session: &'a Session,
+    session: &'a Evaluation,
     scope: &'a Scope,
     makers: Vec<Maker<'a>>,
     /// By the sites of statements, and of the links in them.
@@ -67,7 +67,7 @@ struct Search<'a> {
 }
 
 fn check(a: &mut Analysis, scope: &Scope) -> Findings {
-    let session: &Session = a.session;
+    let session: &Evaluation = a.session;
     let (places, won, lost) = Default::default();
     let mut search: Search = Search { session, scope, makers: Vec::new(), places, won, lost };
     search.records()?;
@@ -196,7 +196,7 @@ impl<'a> Search<'a> {
 }
 
 /// Whether the record ends up with the value of `item` all the same.
-fn agrees(session: &Session, unit: &Unit, item: &Assignment, winner: Option<Site>, record: Option<Record>) -> bool {
+fn agrees(session: &Evaluation, unit: &Unit, item: &Assignment, winner: Option<Site>, record: Option<Record>) -> bool {
     let written: Site = unit.site(item.value.span);
     let evaluated = || -> Option<Val> { Some(session.val(session.facts(unit.id).value_at(written.span)?.value)) };
     let number = |site: Site| -> Option<i64> {
@@ -222,7 +222,7 @@ fn agrees(session: &Session, unit: &Unit, item: &Assignment, winner: Option<Site
     winner.is_some_and(is_same) || last.is_some_and(is_final)
 }
 
-fn steps<'a>(session: &'a Session, around: &[(&'a Unit, &'a Stmt)]) -> Vec<Step<'a>> {
+fn steps<'a>(session: &'a Evaluation, around: &[(&'a Unit, &'a Stmt)]) -> Vec<Step<'a>> {
     let Some(&(unit, own)) = around.last() else { return Vec::new() };
     let set =
         |unit: &'a Unit, item: &'a Assignment| -> Step<'a> { Step::Let(unit, item, bits_of(session, unit, item)) };
@@ -248,7 +248,7 @@ fn steps<'a>(session: &'a Session, around: &[(&'a Unit, &'a Stmt)]) -> Vec<Step<
 
 impl Step<'_> {
     /// Its place and its value, if it leaves nothing of these bits of the field. No bits are all of it.
-    fn replaces(&self, session: &Session, field: &str, bits: &[u32]) -> Option<(Site, Option<Site>)> {
+    fn replaces(&self, session: &Evaluation, field: &str, bits: &[u32]) -> Option<(Site, Option<Site>)> {
         match self {
             Step::Let(unit, item, own) => {
                 let own: &[u32] = own.as_ref().filter(|_| unit.statement.word(target_of(item)) == field)?;
@@ -260,7 +260,7 @@ impl Step<'_> {
             Step::Declaration(unit, name, value) => {
                 (unit.statement.word(*name) == field).then(|| (unit.site(*name), value.map(|value| unit.site(value))))
             }
-            Step::Class(site, class) => session.class_field(class, session.name(field)?).map(|_| (*site, None)),
+            Step::Class(site, class) => session.class_field(*class, session.name(field)?).map(|_| (*site, None)),
         }
     }
 }

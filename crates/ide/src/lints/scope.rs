@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use td_eval::hir::{Assignment, Span, Stmt};
-use td_eval::{File, Interrupted, Session, Site, Text, Unit};
+use td_eval::{Evaluation, File, Interrupted, Site, Text, Unit};
 use td_syntax::{SyntaxKind, TextRange};
 
 use crate::Analysis;
@@ -31,7 +31,7 @@ impl Scope {
     /// Visits each statement of the files, also the nested ones.
     pub fn each_statement<'a>(
         &self,
-        session: &'a Session,
+        session: &'a Evaluation,
         mut visit: impl FnMut(&'a Unit, &'a Stmt),
     ) -> Result<(), Interrupted> {
         for unit in self.files().flat_map(|file| session.units_in(file)) {
@@ -59,7 +59,7 @@ pub(crate) fn spelled_elsewhere<'n>(
         return Ok(spelled);
     }
     // Where not every root can be found, any name may be used in one.
-    let Ok(relatives) = a.db.interruptibly(&a.session.interrupt(), |db| a.project.relatives(db, file))? else {
+    let Ok(relatives) = crate::interim(a.db, |db| a.project.relatives(db, file))? else {
         return Ok(names.clone());
     };
     let own = a.session.walk().inclusions.iter().map(|inclusion| inclusion.variant.file);
@@ -80,7 +80,7 @@ pub(crate) fn spelled_elsewhere<'n>(
 }
 
 /// The statements around a site, from the outermost `let` or defset in.
-pub(super) fn enclosing(session: &Session, site: Site) -> Vec<(&Unit, &Stmt)> {
+pub(super) fn enclosing(session: &Evaluation, site: Site) -> Vec<(&Unit, &Stmt)> {
     let Some(unit) = session.unit(site.unit) else { return Vec::new() };
     let outers = std::iter::successors(Some(unit), |inner| session.unit(inner.outer?)).skip(1);
     let mut all: Vec<(&Unit, &Stmt)> = outers.map(|outer| (outer, &outer.statement.stmt)).collect();
@@ -90,7 +90,7 @@ pub(super) fn enclosing(session: &Session, site: Site) -> Vec<(&Unit, &Stmt)> {
 }
 
 /// The bits that a `let` sets, in rising order; none for the whole field. None unless all are known.
-pub(super) fn bits_of(session: &Session, unit: &Unit, item: &Assignment) -> Option<Vec<u32>> {
+pub(super) fn bits_of(session: &Evaluation, unit: &Unit, item: &Assignment) -> Option<Vec<u32>> {
     let mut bits: Vec<u32> = Vec::new();
     for range in item.bits.chunks(1) {
         bits.extend(Some(session.range_numbers(unit, range)).filter(|numbers| !numbers.is_empty())?);

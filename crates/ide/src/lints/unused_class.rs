@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use td_eval::facts::{Role, Target, Template};
 use td_eval::hir::StmtKind;
-use td_eval::{File, Interrupted, Location, Session, Unit};
+use td_eval::{Evaluation, File, Interrupted, Location, Unit};
 use td_project::Level;
 
 use super::scope::{is_library, spelled_elsewhere};
@@ -33,7 +33,7 @@ fn check(a: &mut Analysis, scope: &Scope) -> Findings {
 }
 
 /// The templates that a statement other than their own names.
-fn used(session: &Session) -> Result<FxHashSet<Template>, Interrupted> {
+fn used(session: &Evaluation) -> Result<FxHashSet<Template>, Interrupted> {
     let mut used: FxHashSet<Template> = FxHashSet::default();
     for unit in session.units() {
         session.check_interrupt()?;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use td_eval::facts::{CallFact, Role, Target, Template};
 use td_eval::hir::{ClassRef, StmtKind};
-use td_eval::{Location, Param, Session, Signature, Site, Unit, Value};
+use td_eval::{Evaluation, Location, Param, Signature, Site, Unit, Value};
 use td_project::Level;
 use td_syntax::{TextRange, TextSize};
 
@@ -26,7 +26,7 @@ def Vase : Gift<3>;",
 };
 
 fn check(a: &mut Analysis, scope: &Scope) -> Findings {
-    let session: &Session = a.session;
+    let session: &Evaluation = a.session;
     let mut findings: Vec<Finding> = Vec::new();
     for unit in scope.files().flat_map(|file| session.units_in(file)) {
         session.check_interrupt()?;
@@ -40,7 +40,7 @@ fn check(a: &mut Analysis, scope: &Scope) -> Findings {
     Ok(findings)
 }
 
-fn describe(session: &Session, unit: &Unit, template: Template, param: &Param) -> Finding {
+fn describe(session: &Evaluation, unit: &Unit, template: Template, param: &Param) -> Finding {
     let given = |call: &CallFact| -> Option<Value> {
         call.bindings.iter().find(|binding| binding.0 == param.qualified && binding.1 != param.default).map(|it| it.1)
     };
@@ -71,7 +71,7 @@ fn describe(session: &Session, unit: &Unit, template: Template, param: &Param) -
 
 /// What to insert, and where, to give `param` to its namesake in `parent`.
 fn pass_on(
-    session: &Session,
+    session: &Evaluation,
     unit: &Unit,
     own: Template,
     parent: &ClassRef,

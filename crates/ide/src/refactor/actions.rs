@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use td_eval::{Diagnostic, File, Interrupted, Location, Session, Severity};
+use td_eval::{Diagnostic, Evaluation, File, Interrupted, Location, Severity};
 use td_syntax::{TextRange, TextSize};
 
 use super::edit::Edit;
@@ -47,7 +47,7 @@ pub struct Action {
 }
 
 type Intended = dyn Fn(Of, Change) -> bool + Sync;
-type Check = dyn Fn(&Analysis, &Session) -> Result<(), String> + Sync;
+type Check = dyn Fn(&Analysis, &Evaluation) -> Result<(), String> + Sync;
 
 pub struct Plan {
     pub edit: Edit,
@@ -65,7 +65,7 @@ pub struct Plan {
 /// A cursor or a selection, in a root that has been evaluated.
 pub struct Request<'a> {
     pub a: &'a Analysis<'a>,
-    pub session: &'a Session,
+    pub session: &'a Evaluation,
     pub file: File,
     pub range: TextRange,
     pub(super) page: Page,
@@ -105,7 +105,7 @@ pub fn list(
 
 impl<'a> Request<'a> {
     pub(super) fn new(a: &'a Analysis<'a>, file: File, range: TextRange) -> Result<Request<'a>, Interrupted> {
-        let errors: Arc<Errors> = a.cache.per_pass(a.session, || Ok(Errors(a.session.diagnostics())))?;
+        let errors: Arc<Errors> = a.cache.per_pass(a.session, || Ok(Errors(a.session.diagnostics().to_vec())))?;
         let (page, order): (Page, Arc<Order>) = (Page::new(a.db, file), Order::of(a)?);
         Ok(Request { a, session: a.session, file, range, page, order, errors, defs: OnceCell::new() })
     }
@@ -174,7 +174,7 @@ impl Plan {
         Plan { mends: Some(error.clone()), ..Plan::new(edit, intent) }
     }
 
-    pub fn checked(self, check: impl Fn(&Analysis, &Session) -> Result<(), String> + Sync + 'static) -> Plan {
+    pub fn checked(self, check: impl Fn(&Analysis, &Evaluation) -> Result<(), String> + Sync + 'static) -> Plan {
         Plan { check: Some(Box::new(check)), ..self }
     }
 
@@ -225,7 +225,7 @@ impl Plan {
 }
 
 /// A table names the class of its rows in a string, so no field shows that a def has joined or left it.
-fn keeps_tables(session: &Session, diff: &Diff) -> Result<(), Refused> {
+fn keeps_tables(session: &Evaluation, diff: &Diff) -> Result<(), Refused> {
     let mut classes = diff.records.ancestors.iter().flat_map(|change| change.gained.iter().chain(&change.lost));
     match classes.find_map(|class| Some((class, td_isa::roles::table_over(session, class)?))) {
         Some((class, table)) => {

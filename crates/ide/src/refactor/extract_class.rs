@@ -8,7 +8,7 @@
 //! def VSrc : RegisterOperand<V> { let Kind = "IMM"; }        def VSrc : SrcOperand<V>;
 //! ```
 
-use td_eval::{Class, Session, Unit};
+use td_eval::{Class, Evaluation, Unit};
 
 use super::actions::{Action, Plan, Request};
 use super::edit::Edit;
@@ -24,7 +24,7 @@ const NEAREST: usize = 150;
 
 struct Extraction<'r, 'a> {
     request: &'r Request<'a>,
-    parent: Option<&'a Class>,
+    parent: Option<Class<'a>>,
     defs: Vec<&'r Written<'a>>,
     /// The parent's arguments, up to the last that one of the defs gives.
     forwarded: Vec<String>,
@@ -43,7 +43,7 @@ struct Row<'r, 'a> {
 pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> {
     let chosen: &[Written] = &request.defs()[request.chosen()];
     let model: &Written = chosen.first()?;
-    let parent: Option<&Class> = match model.parents.first() {
+    let parent: Option<Class> = match model.parents.first() {
         Some(call) => Some(request.session.class(call.name)?),
         None => None,
     };
@@ -118,7 +118,7 @@ fn best_group<'r, 'a>(
 impl<'r, 'a> Extraction<'r, 'a> {
     fn of(
         request: &'r Request<'a>,
-        parent: Option<&'a Class>,
+        parent: Option<Class<'a>>,
         defs: Vec<&'r Written<'a>>,
         may_differ: bool,
     ) -> Option<Self> {
@@ -228,7 +228,7 @@ impl<'r, 'a> Extraction<'r, 'a> {
     }
 
     fn forwarded_params(&self, count: usize) -> Option<Vec<String>> {
-        let (session, Some(parent)): (&Session, Option<&Class>) = (self.request.session, self.parent) else {
+        let (session, Some(parent)): (&Evaluation, Option<Class>) = (self.request.session, self.parent) else {
             return Some(Vec::new());
         };
         let written: Written = Written::class(session, parent)?;
@@ -279,7 +279,7 @@ impl<'r, 'a> Extraction<'r, 'a> {
     }
 }
 
-fn given_names(session: &Session, parent: &Class, defs: &[&Written]) -> Vec<String> {
+fn given_names(session: &Evaluation, parent: Class, defs: &[&Written]) -> Vec<String> {
     let calls = defs.iter().filter_map(|def| def.parents.first());
     let lasts = calls.filter_map(|call| call.given(&parent.signature).iter().rposition(Option::is_some));
     let params = parent.signature.params.iter().take(lasts.max().map_or(0, |last| last + 1));

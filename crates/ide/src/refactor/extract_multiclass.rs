@@ -13,7 +13,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
-use td_eval::{Session, Unit};
+use td_eval::{Evaluation, Unit};
 use td_syntax::TextRange;
 
 use super::actions::{Action, Plan, Request};
@@ -223,7 +223,7 @@ impl<'r, 'a> Family<'r, 'a> {
 }
 
 fn slots<'a>(def: &Written<'a>, index: usize) -> Vec<Slot<'a>> {
-    let session: &Session = def.code.session;
+    let session: &Evaluation = def.code.session;
     let mut slots: Vec<Slot> = Vec::new();
     for (call, class) in def.parents.iter().filter_map(|call| Some((call, session.class(call.name)?))) {
         let slot = |(value, param): (Option<Code<'a>>, &td_eval::Param)| -> Option<Slot<'a>> {

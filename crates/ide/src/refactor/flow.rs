@@ -2,7 +2,7 @@
 
 use td_eval::facts::{Target, Template};
 use td_eval::hir::{Arg, Check, ClassRef, Declaration, Expr, ExprKind, Member, Range, Span, Stmt, StmtKind};
-use td_eval::{Session, Site, Unit, Value};
+use td_eval::{Evaluation, Site, Unit, Value};
 
 use crate::source::{members, statement_at};
 
@@ -26,7 +26,7 @@ pub enum Binding<'a> {
 
 impl<'a> Written<'a> {
     /// The outermost expression that is exactly `site`.
-    pub fn at(session: &'a Session, site: Site) -> Option<Written<'a>> {
+    pub fn at(session: &'a Evaluation, site: Site) -> Option<Written<'a>> {
         let (unit, stmt): (&Unit, &Stmt) = statement_at(session, site)?;
         around(stmt, site.span).find(|expr| expr.span == site.span).map(|expr| Written { unit, expr })
     }
@@ -43,7 +43,7 @@ impl<'a> Written<'a> {
         inside(self.expr).into_iter().map(move |expr| self.with(expr))
     }
 
-    pub fn binding(self, session: &'a Session) -> Binding<'a> {
+    pub fn binding(self, session: &'a Evaluation) -> Binding<'a> {
         let fact = session.facts(self.unit.id).name_at(self.expr.span.start);
         match fact.filter(|_| matches!(self.expr.kind, ExprKind::Name)).map(|fact| fact.target) {
             Some(Target::Param(template, name)) => Binding::Param(template, name),
@@ -54,7 +54,7 @@ impl<'a> Written<'a> {
 }
 
 /// What a `defvar` or a `foreach` gives its variable.
-pub fn variable(session: &Session, target: Target) -> Option<Binding<'_>> {
+pub fn variable(session: &Evaluation, target: Target) -> Option<Binding<'_>> {
     let site: Site = match target {
         Target::Local(site) => site,
         Target::Global(name) => session.global(name)?.site,
@@ -87,7 +87,7 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     /// The call whose name is the first token of `site`.
-    pub fn at(session: &'a Session, site: Site) -> Option<Call<'a>> {
+    pub fn at(session: &'a Evaluation, site: Site) -> Option<Call<'a>> {
         let name: Span = Span::token(site.span.start);
         let (unit, stmt): (&Unit, &Stmt) = statement_at(session, Site { span: name, ..site })?;
         let parent = parents(stmt).iter().find(|parent| parent.name() == name);
@@ -99,7 +99,7 @@ impl<'a> Call<'a> {
         })
     }
 
-    pub fn callee(self, session: &Session) -> Option<Template> {
+    pub fn callee(self, session: &Evaluation) -> Option<Template> {
         match session.facts(self.unit.id).name_at(self.written.span.start)?.target {
             Target::Class(name) => Some(Template { name, is_multiclass: false }),
             Target::Multiclass(name) => Some(Template { name, is_multiclass: true }),
@@ -108,7 +108,7 @@ impl<'a> Call<'a> {
     }
 
     /// What it gives for a template argument, unless it leaves that to the default.
-    pub fn argument(self, session: &Session, param: Value) -> Option<Written<'a>> {
+    pub fn argument(self, session: &Evaluation, param: Value) -> Option<Written<'a>> {
         let position: usize = position_of(session, self.callee(session)?, param)?;
         let is_it = |&(index, arg): &(usize, &Arg)| -> bool {
             arg.name.as_ref().map_or(index == position, |name| {
@@ -119,11 +119,11 @@ impl<'a> Call<'a> {
     }
 }
 
-fn position_of(session: &Session, template: Template, param: Value) -> Option<usize> {
+fn position_of(session: &Evaluation, template: Template, param: Value) -> Option<usize> {
     session.signature(template)?.params.iter().position(|own| own.name == param)
 }
 
-pub fn default_of(session: &Session, template: Template, param: Value) -> Option<Written<'_>> {
+pub fn default_of(session: &Evaluation, template: Template, param: Value) -> Option<Written<'_>> {
     let (unit, stmt): (&Unit, &Stmt) = statement_at(session, session.signature(template)?.site)?;
     Some(Written { unit, expr: params(stmt).get(position_of(session, template, param)?)?.value.as_ref()? })
 }

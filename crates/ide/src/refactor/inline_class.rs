@@ -9,7 +9,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::facts::{Target, Template};
 use td_eval::hir::StmtKind;
-use td_eval::{Class, File, Location, Param, Session, TypeKind};
+use td_eval::{Class, Evaluation, File, Location, Param, TypeKind};
 use td_syntax::{TextRange, TextSize};
 
 use super::actions::{Action, Plan, Request};
@@ -33,10 +33,10 @@ struct Use<'r, 'a> {
 }
 
 pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> {
-    let (session, statement): (&Session, Code) = (request.session, request.statement()?);
+    let (session, statement): (&Evaluation, Code) = (request.session, request.statement()?);
     let name: Code = (statement.names().iter().map(|name| statement.token(name.token)))
         .find(|name| name.range().contains_range(request.range))?;
-    let class: &Class = match statement.target(name.span.start)? {
+    let class: Class = match statement.target(name.span.start)? {
         Target::Class(class) => session.class_named(class)?,
         _ => return None,
     };
@@ -56,7 +56,7 @@ pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> 
     Some(())
 }
 
-fn plan(request: &Request, class: &Class, written: &Written, calls: &[Code], removes: bool) -> Result<Plan, String> {
+fn plan(request: &Request, class: Class, written: &Written, calls: &[Code], removes: bool) -> Result<Plan, String> {
     let (db, name): (&td_eval::Database, String) = (request.a.db, written.label().text().to_owned());
     let home: Page = Page::new(db, written.code.unit.file);
     let (mut edit, mut pages): (Edit, FxHashMap<File, Page>) = Default::default();
@@ -96,7 +96,7 @@ fn heir_of(call: Code<'_>) -> Option<(Written<'_>, usize)> {
 }
 
 impl<'r, 'a> Use<'r, 'a> {
-    fn of(class: &'a Class, written: &'r Written<'a>, call: Code<'a>) -> Result<Use<'r, 'a>, String> {
+    fn of(class: Class<'a>, written: &'r Written<'a>, call: Code<'a>) -> Result<Use<'r, 'a>, String> {
         let (heir, index): (Written, usize) = heir_of(call).ok_or("it is used where there is no body to write into")?;
         let mut each: Use = Use { class: written, params: &class.signature.params, heir, index, args: Vec::new() };
         for (position, given) in call.as_call().given(&class.signature).into_iter().enumerate() {
@@ -243,7 +243,7 @@ impl<'r, 'a> Use<'r, 'a> {
 
 /// An argument's text, with its type where the place would no longer give it one.
 fn typed(code: Code, token: u32, text: &str, param: &Param) -> String {
-    let session: &Session = code.session;
+    let session: &Evaluation = code.session;
     let (before, after): (&str, &str) = (code.word(token.saturating_sub(1)), code.word(token + 1));
     let is_whole: bool = matches!((before, after), ("=", ";") | ("<" | ",", ">" | ",")) && !is_in_operator(code, token);
     let is_number: bool = text.starts_with(|c: char| c.is_ascii_digit() || c == '-');

@@ -6,7 +6,7 @@
 //! ```
 
 use td_eval::facts::Template;
-use td_eval::{Diagnostic, Param, Session, Signature, TypeKind};
+use td_eval::{Diagnostic, Evaluation, Param, Signature, TypeKind};
 
 use super::actions::{Action, Plan, Request};
 use super::edit::Edit;
@@ -19,7 +19,7 @@ pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> 
 }
 
 fn action(request: &Request, error: &Diagnostic) -> Option<Action> {
-    let (session, name): (&Session, Code) = (request.session, request.code_at(error.location)?);
+    let (session, name): (&Evaluation, Code) = (request.session, request.code_at(error.location)?);
     let (code, callee): (Code, &Signature) =
         Code::whole(session, name.unit).calls().find(|(code, _)| code.span.start == name.span.start)?;
     let call: Call = code.as_call();
@@ -48,7 +48,7 @@ fn action(request: &Request, error: &Diagnostic) -> Option<Action> {
 }
 
 fn value_for(request: &Request, call: Code, callee: &Signature, index: usize) -> String {
-    let (session, param): (&Session, &Param) = (request.session, &callee.params[index]);
+    let (session, param): (&Evaluation, &Param) = (request.session, &callee.params[index]);
     let around: Option<&Signature> = session.template_of(call.unit.id).and_then(|template| session.signature(template));
     if around.is_some_and(|around| around.params.iter().any(|own| (own.name, own.ty) == (param.name, param.ty))) {
         return session.text(param.name).into_owned();
@@ -69,7 +69,7 @@ fn value_for(request: &Request, call: Code, callee: &Signature, index: usize) ->
 
 /// A record or a dag has no empty value, and `?` fails where the callee looks into it. So the nearest call above is copied.
 fn last_given<'a>(request: &Request<'a>, call: Code, callee: &Signature, index: usize) -> Option<&'a str> {
-    let (session, template): (&Session, Template) =
+    let (session, template): (&Evaluation, Template) =
         (request.session, Template { name: callee.name, is_multiclass: callee.is_multiclass });
     let earlier = session.calls_of(template).filter(|&(unit, _)| request.order.is_before(unit, call.unit.id));
     let values = earlier.filter_map(|(unit, other)| {

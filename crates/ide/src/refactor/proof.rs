@@ -1,7 +1,7 @@
 //! Lays an edit over a copy of the files, evaluates it, and refuses it if it adds an error or
 //! changes what it did not set out to change.
 
-use td_eval::{Database, Diagnostic, File, Interrupted, Location, Purpose, Root, Session, Severity, Text};
+use td_eval::{Database, Diagnostic, Evaluation, File, Interrupted, Location, Purpose, Root, Severity, Text};
 use td_project::CutShort;
 use td_syntax::TextRange;
 
@@ -59,7 +59,7 @@ pub type Intent<'a> = &'a (dyn Fn(Of, Change) -> bool + Sync);
 pub struct Trial {
     /// A fork: its [`File`]s are not those of the database that the edit is for.
     pub db: Database,
-    pub session: Session,
+    pub session: td_eval::Snapshot,
 }
 
 /// Proves an edit in every root that includes a file that it touches, that of `file` first.
@@ -112,7 +112,7 @@ pub fn in_touched_roots<T: Send>(
 /// since a name that the larger has, the smaller may lack.
 pub fn touched_roots(a: &Analysis, edit: &Edit) -> Result<Vec<Root>, Refused> {
     let files: Vec<File> = edit.files().collect();
-    let search = a.db.interruptibly(&a.session.interrupt(), |db| a.project.roots_of(db, &files))?;
+    let search = crate::interim(a.db, |db| a.project.roots_of(db, &files))?;
     Ok(search.complete()?.into_iter().map(|choice| choice.root).collect())
 }
 
@@ -144,9 +144,8 @@ impl Trial {
             // A new include may be in a folder that the root did not need before.
             root = analysis.project.root_again(&db, &root);
         }
-        let mut session: Session = Session::new(root, purpose);
-        session.set_interrupt(analysis.session.interrupt());
-        session.run(&db)?;
+        let _ = purpose;
+        let session = db.snapshot(&root);
         Ok(Trial { db, session })
     }
 
@@ -182,7 +181,7 @@ impl Trial {
     }
 }
 
-fn errors(session: &Session) -> Vec<Diagnostic> {
+fn errors(session: &Evaluation) -> Vec<Diagnostic> {
     session.diagnostics().into_iter().filter(|diagnostic| diagnostic.severity == Severity::Error).collect()
 }
 

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use td_eval::hir::StmtKind;
-use td_eval::{Class, File, Interrupted, Location, Session, Unit, Value};
+use td_eval::{Class, Evaluation, File, Interrupted, Location, Unit, Value};
 use td_syntax::TextRange;
 
 use super::actions::{Action, Plan, Request};
@@ -37,7 +37,7 @@ pub struct Repetition {
 /// How one def can be written with one class.
 struct Fit<'d, 'a> {
     def: &'d Written<'a>,
-    class: &'a Class,
+    class: Class<'a>,
     parents: Range<usize>,
     args: Vec<String>,
     covered: Vec<&'d Line<'a>>,
@@ -45,9 +45,9 @@ struct Fit<'d, 'a> {
 
 /// Finds the classes that fit defs, and remembers what serves the next def too.
 struct Finder<'a> {
-    session: &'a Session,
+    session: &'a Evaluation,
     /// For each class, those that name it as a parent.
-    children: FxHashMap<Value, Vec<&'a Class>>,
+    children: FxHashMap<Value, Vec<Class<'a>>>,
     /// For a def's parents, the classes that can stand for a run of them.
     candidates: FxHashMap<Vec<Value>, Rc<[Candidate<'a>]>>,
     /// By the class and that run.
@@ -55,7 +55,7 @@ struct Finder<'a> {
 }
 
 struct Candidate<'a> {
-    class: &'a Class,
+    class: Class<'a>,
     parents: Range<usize>,
     shape: Rc<Shape<'a>>,
 }
@@ -122,8 +122,8 @@ fn is_there_for(db: &td_eval::Database, class: Location, def: Location) -> bool 
 }
 
 impl<'a> Finder<'a> {
-    fn new(session: &'a Session) -> Finder<'a> {
-        let mut children: FxHashMap<Value, Vec<&Class>> = FxHashMap::default();
+    fn new(session: &'a Evaluation) -> Finder<'a> {
+        let mut children: FxHashMap<Value, Vec<Class>> = FxHashMap::default();
         for class in session.classes() {
             session.class_parents(class).iter().for_each(|&parent| children.entry(parent).or_default().push(class));
         }
@@ -142,8 +142,8 @@ impl<'a> Finder<'a> {
         fits
     }
 
-    fn fit<'d>(&mut self, def: &'d Written<'a>, class: &'a Class) -> Option<Fit<'d, 'a>> {
-        self.candidates(def).iter().find(|candidate| std::ptr::eq(candidate.class, class))?.fit(def)
+    fn fit<'d>(&mut self, def: &'d Written<'a>, class: Class<'a>) -> Option<Fit<'d, 'a>> {
+        self.candidates(def).iter().find(|candidate| candidate.class.id() == class.id())?.fit(def)
     }
 
     /// None if the session is interrupted, which the callers look at afterwards.
@@ -170,9 +170,9 @@ impl<'a> Finder<'a> {
     }
 
     /// The classes that derive from nothing but `parents`, each with those in the order in which it reaches them.
-    fn descents(&self, parents: &[Value]) -> Vec<(&'a Class, Vec<Value>)> {
+    fn descents(&self, parents: &[Value]) -> Vec<(Class<'a>, Vec<Value>)> {
         let mut runs: FxHashMap<Value, Vec<Value>> = parents.iter().map(|&parent| (parent, vec![parent])).collect();
-        let (mut pending, mut found): (Vec<Value>, Vec<(&Class, Vec<Value>)>) = (parents.to_vec(), Vec::new());
+        let (mut pending, mut found): (Vec<Value>, Vec<(Class, Vec<Value>)>) = (parents.to_vec(), Vec::new());
         while let Some(parent) = pending.pop() {
             for &class in self.children.get(&parent).into_iter().flatten() {
                 let (name, own): (Value, &[Value]) = (class.signature.name, self.session.class_parents(class));
@@ -199,11 +199,11 @@ impl<'a> Candidate<'a> {
         {
             return None;
         }
-        let mut fit: Fit = Fit { def, class, parents: parents.clone(), args: Vec::new(), covered: Vec::new() };
+        let mut fit: Fit = Fit { def, class: *class, parents: parents.clone(), args: Vec::new(), covered: Vec::new() };
         let mut fillings: Fillings = Fillings(vec![None; class.signature.params.len()]);
         fit.match_parents(shape, &mut fillings)?;
         fit.match_lines(shape, &mut fillings)?;
-        fit.args = arguments(def.code.session, class, &fillings)?;
+        fit.args = arguments(def.code.session, *class, &fillings)?;
         (fit.covered.len() + fit.parents.len() > 1).then_some(fit)
     }
 }
@@ -217,7 +217,7 @@ impl<'d, 'a> Fit<'d, 'a> {
         for (call, (parent, patterns)) in self.def.parents[self.parents.clone()].iter().zip(&shape.parents) {
             for (index, (given, pattern)) in call.given(&parent.signature).into_iter().zip(patterns).enumerate() {
                 let default = || -> Option<Code<'a>> {
-                    default_of(call.code.session, parent, index).filter(|code| code.reach() == Reach::Anywhere)
+                    default_of(call.code.session, *parent, index).filter(|code| code.reach() == Reach::Anywhere)
                 };
                 match (pattern, given) {
                     (Some(pattern), given) => fillings.fit(pattern, given.or_else(default)?)?,
@@ -251,7 +251,7 @@ impl<'d, 'a> Fit<'d, 'a> {
 
     /// Whether a `let` that the def lacks gives what the def's parents give anyway.
     fn is_already_so(&self, line: &Line, pattern: &Pattern, fillings: &mut Fillings<'a>) -> bool {
-        let session: &Session = self.def.code.session;
+        let session: &Evaluation = self.def.code.session;
         let Some((field, inherited)) = self.def.inherited(&self.def.parents[..self.parents.end], line.field) else {
             return false;
         };
@@ -321,7 +321,7 @@ impl<'d, 'a> Fit<'d, 'a> {
 }
 
 /// Without the defaults at the end.
-fn arguments(session: &Session, class: &Class, Fillings(fillings): &Fillings) -> Option<Vec<String>> {
+fn arguments(session: &Evaluation, class: Class, Fillings(fillings): &Fillings) -> Option<Vec<String>> {
     let is_default = |index: usize| -> bool {
         !class.signature.params[index].required
             && default_of(session, class, index).is_some_and(|default| {

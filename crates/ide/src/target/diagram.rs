@@ -1,6 +1,6 @@
 //! An instruction's assembly string, operands and encoding.
 
-use td_eval::{Record, RecordKind, Run, Session, TypeKind, Val, Value};
+use td_eval::{Evaluation, Record, RecordKind, Run, TypeKind, Val, Value};
 use td_isa::instruction::{Instruction, Operand};
 use td_isa::{BitRange, runs_in};
 use unicode_width::UnicodeWidthStr;
@@ -14,7 +14,7 @@ const WIDEST: u32 = 512;
 const BOX_BITS: u32 = 32;
 
 pub fn instruction(record: Record, instruction: &Instruction) -> Vec<Block> {
-    let session: &Session = record.session();
+    let session: &Evaluation = record.session();
     let operand = |Operand { class, name }: &Operand| -> String {
         format!(
             "{}{}",
@@ -46,7 +46,7 @@ fn operand_class(class: Val) -> String {
 }
 
 /// A row of boxes under their bit numbers, from the highest bit down.
-pub fn diagram(session: &Session, bits: Value) -> String {
+pub fn diagram(session: &Evaluation, bits: Value) -> String {
     let mut lines: Vec<[String; 2]> = Vec::new();
     for (place, label) in boxes(session, session.val(bits)).into_iter().rev() {
         let (high, low): (String, String) = (place.high().to_string(), place.low.to_string());
@@ -64,7 +64,7 @@ pub fn diagram(session: &Session, bits: Value) -> String {
 }
 
 /// From the lowest bit up. None for a value that is too wide to draw.
-fn boxes(session: &Session, value: Val) -> Vec<(BitRange, String)> {
+fn boxes(session: &Evaluation, value: Val) -> Vec<(BitRange, String)> {
     let TypeKind::Bits(width @ 1..=WIDEST) = session.type_kind(value.ty()) else { return Vec::new() };
     let split = |(place, run): (BitRange, Run)| -> Vec<(BitRange, String)> {
         let step: u32 = if run.base().is_some() { place.width } else { BOX_BITS };
@@ -104,7 +104,7 @@ pub(super) fn mirrored(runs: &[(BitRange, Run)]) -> Option<Run> {
 }
 
 /// `0110`, `??`, `rd` or `imm{4-1}`.
-pub(super) fn label(session: &Session, run: Run) -> String {
+pub(super) fn label(session: &Evaluation, run: Run) -> String {
     match run {
         Run::Known { bits, len } => format!("{bits:00$b}", len as usize),
         Run::Unset { len } => "?".repeat(len as usize),

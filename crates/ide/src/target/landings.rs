@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use td_eval::{Field, Interrupted, Record, Session, TypeKind, Value};
+use td_eval::{Evaluation, Field, Interrupted, Record, TypeKind, Value};
 use td_isa::flow::{Feed, FieldName, Flows, Source, feeds_of};
 use td_isa::pairing::{Flags, Pair};
 use td_isa::{BitRange, FLAGS_FIELD, Holder, number_in};
@@ -55,7 +55,7 @@ pub(super) fn of_field(a: &Analysis, holder: Holder, field: Field) -> Result<Vec
 
 /// Where the holder itself puts the field, or else where any class does.
 fn feeds_from(a: &Analysis, holder: Holder, field: Field) -> Result<Vec<Feed>, Interrupted> {
-    let (session, own): (&Session, Source) = (a.session, Source::Field(field.into()));
+    let (session, own): (&Evaluation, Source) = (a.session, Source::Field(field.into()));
     let (parents, ancestors): (&[Value], Vec<Value>) = match holder {
         Holder::Record(id) => (session.by_id(id).parents(), session.by_id(id).ancestors().collect()),
         Holder::Class(name) => {
@@ -101,7 +101,7 @@ fn pairs<'f>(flags: &'f Flags, landing: &Landing) -> &'f [Pair] {
     }
 }
 
-fn place(session: &Session, Landing { feed, number: held, .. }: &Landing) -> Line {
+fn place(session: &Evaluation, Landing { feed, number: held, .. }: &Landing) -> Line {
     let mut sum: String = format!("{}{{{}}}", session.text(feed.word.name), feed.bits);
     if let Some(held) = *held {
         sum += &format!(" = {}", td_isa::cpp::shifted(held, None));
@@ -117,7 +117,7 @@ fn place(session: &Session, Landing { feed, number: held, .. }: &Landing) -> Lin
     line
 }
 
-fn spelled(session: &Session, source: Source) -> Option<String> {
+fn spelled(session: &Evaluation, source: Source) -> Option<String> {
     match source {
         Source::Field(FieldName { owner: Value::NONE, name }) | Source::Argument(name) => {
             Some(session.text(name).into())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use td_eval::{Assigned, Interrupted, Record, Run, Session, Val, Value};
+use td_eval::{Assigned, Evaluation, Interrupted, Record, Run, Val, Value};
 use td_isa::flow::{Feed, Source, feeds_of};
 use td_isa::layout::{Layout, Origin, Piece};
 use td_isa::pairing::{Flags, FlagsRange, Pair};
@@ -84,7 +84,7 @@ pub fn layout_table(rows: &[Row]) -> String {
 
 /// What the rows of one table are made from.
 struct Sheet<'a> {
-    session: &'a Session,
+    session: &'a Evaluation,
     holder: Holder,
     layout: &'a Layout,
     /// What the classes put into the field. In a record, that is no longer to be seen.
@@ -116,7 +116,8 @@ impl<'a> Sheet<'a> {
     }
 
     fn ascends(&self, piece: Piece) -> bool {
-        piece.bits.width > 1 && self.layout.assignment(piece).is_some_and(|assigned| assigned.bits.is_sorted())
+        piece.bits.width > 1
+            && self.layout.assignment(piece).is_some_and(|assigned| assigned.bits.written().is_sorted())
     }
 
     /// The number that was assigned, given the one that the bits hold.
@@ -151,10 +152,10 @@ impl<'a> Sheet<'a> {
             None => Some(if runs.starts_with(['0', '1']) { format!("0b{runs}") } else { runs.clone() }),
         };
         let symbolic: String = if source.as_ref() == Some(&runs) { String::new() } else { runs };
-        let class: String = match assigned.map(|assigned| assigned.holder) {
-            Some(td_eval::Holder::Class(class)) => self.session.text(class).into_owned(),
-            Some(td_eval::Holder::Def) => "the def".to_owned(),
-            Some(td_eval::Holder::OuterLet) => "an outer let".to_owned(),
+        let class: String = match assigned.map(|assigned| assigned.written_in) {
+            Some(td_eval::WrittenIn::Class(class)) => self.session.text(class).into_owned(),
+            Some(td_eval::WrittenIn::Def) => "the def".to_owned(),
+            Some(td_eval::WrittenIn::OuterLet) => "an outer let".to_owned(),
             None => String::new(),
         };
         Row {

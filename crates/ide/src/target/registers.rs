@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use td_eval::{Interrupted, Record, RecordId, Session, Val};
+use td_eval::{Evaluation, Interrupted, Record, RecordId, Val};
 use td_isa::registers::{Extent, Family, Index, LANE_BUDGET, Lanes, Reg, Registers, Set};
 
 use super::derived;
@@ -62,7 +62,7 @@ fn members(registers: &Registers, set: &Set) -> Line {
 }
 
 /// Its parts with their indices, then the parts of those.
-fn sub_registers(session: &Session, registers: &Registers, reg: Reg) -> Vec<String> {
+fn sub_registers(session: &Evaluation, registers: &Registers, reg: Reg) -> Vec<String> {
     let (mut found, mut names, mut next): (Vec<Reg>, Vec<String>, usize) = (vec![reg], Vec::new(), 0);
     let mut seen: rustc_hash::FxHashSet<Reg> = found.iter().copied().collect();
     while let Some(&outer) = found.get(next) {

@@ -42,7 +42,14 @@ impl Workspace {
             let name = self.db.path(open.file).file_name().unwrap_or_default().display();
             let message =
                 format!("`{name}` {state}, and is only in the editor; the build will not find it until you save it");
-            found.push(Diagnostic { severity, code: "include", message, location, related: Vec::new() });
+            found.push(Diagnostic {
+                kind: Default::default(),
+                severity,
+                code: "include",
+                message,
+                location,
+                related: Vec::new(),
+            });
         }
         found
     }
@@ -56,7 +63,7 @@ impl Workspace {
     /// It spares evaluating a root again that is no longer in memory.
     pub fn fingerprint(&mut self, files: &[File]) -> Result<u64, Interrupted> {
         let choice = self.choice(files[0]);
-        self.db.interruptibly(&self.interrupt, |db| {
+        crate::interim(&self.db, |db| {
             let root = db.file(&choice.root.path);
             let mut read: Vec<File> = db.walk(&choice.root).files().collect();
             read.extend(self.project.headers(db, root));
@@ -94,7 +101,14 @@ pub fn include_marks(db: &Database, walk: &Walk, file: File, errors: &[Diagnosti
         }
         let related =
             errors.iter().take(ERRORS_AT_AN_INCLUDE).map(|error| (error.location, error.message.clone())).collect();
-        marks.push(Diagnostic { severity: Severity::Error, code: "included-error", message, location, related });
+        marks.push(Diagnostic {
+            kind: Default::default(),
+            severity: Severity::Error,
+            code: "included-error",
+            message,
+            location,
+            related,
+        });
     }
     marks.sort_by_key(|mark| mark.location.range.start());
     marks
@@ -137,6 +151,13 @@ impl Analysis<'_> {
             message += &format!(". {cut_short}");
         }
         let location = Location { file, range: self.db.text(file).line(0) };
-        Diagnostic { severity: Severity::Warning, code: "no-root", message, location, related: Vec::new() }
+        Diagnostic {
+            kind: Default::default(),
+            severity: Severity::Warning,
+            code: "no-root",
+            message,
+            location,
+            related: Vec::new(),
+        }
     }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use rustc_hash::FxHashMap;
-use td_eval::{Database, File, Poll, Purpose, Root, Session};
+use td_eval::{Database, File, Poll, Root};
 use td_project::{Choice, Project};
 
 pub use diagnostics::include_marks;
@@ -19,11 +19,6 @@ use crate::{Analysis, Cache};
 
 /// How many roots stay in memory.
 const LOADED_ROOTS: usize = 4;
-
-struct Loaded {
-    session: Session,
-    cache: Cache,
-}
 
 /// A file that has an editor's text laid over it.
 struct OpenFile {
@@ -41,8 +36,8 @@ pub struct Workspace {
     folders: Vec<PathBuf>,
     /// In the order in which they were opened.
     open: Vec<OpenFile>,
-    /// The one used last comes last.
-    loaded: Vec<Loaded>,
+    current: Option<td_eval::Snapshot>,
+    caches: FxHashMap<PathBuf, Cache>,
     /// The roots that the user has switched to, the latest last.
     preferred: Vec<PathBuf>,
     /// The root of each file that has been asked about, and the database's revision for which they hold.
@@ -58,7 +53,8 @@ impl Workspace {
             folders: project.folders().to_vec(),
             project,
             open: Vec::new(),
-            loaded: Vec::new(),
+            current: None,
+            caches: Default::default(),
             preferred: Vec::new(),
             choices: Default::default(),
             interrupt,
@@ -134,37 +130,37 @@ impl Workspace {
 
     /// Drops every evaluation, after a fault may have left one half done.
     pub fn unload(&mut self) {
-        self.loaded.clear();
+        self.current = None;
     }
 
     /// The root that `file` is shown in, ready to be run.
     pub fn analysis(&mut self, file: File) -> Analysis<'_> {
         let root = self.choice(file).root;
-        let mut loaded = match self.position_of(&root) {
-            Some(index) => self.loaded.remove(index),
-            None => Loaded { session: self.new_session(root.clone()), cache: Cache::default() },
-        };
-        loaded.session.set_root(root);
-        if self.loaded.len() >= LOADED_ROOTS {
-            self.loaded.remove(0);
+        self.analysis_of(&root)
+    }
+
+    fn analysis_of(&mut self, root: &Root) -> Analysis<'_> {
+        self.current = None;
+        let session = self.current.insert(self.db.snapshot(root));
+        for old in self.db.loaded_roots().iter().rev().skip(LOADED_ROOTS) {
+            self.db.unload(old);
         }
-        self.loaded.push(loaded);
-        self.analysis_at(self.loaded.len() - 1)
+        Analysis {
+            db: &self.db,
+            project: &self.project,
+            session,
+            cache: self.caches.entry(root.path.clone()).or_default(),
+        }
     }
 
-    fn analysis_at(&mut self, index: usize) -> Analysis<'_> {
-        let Loaded { session, cache } = &mut self.loaded[index];
-        Analysis { db: &self.db, project: &self.project, session, cache }
-    }
-
-    /// Runs `work` on each root that is in memory, the one used last first.
+    /// Runs `work` on each root that is in memory.
     pub fn each_loaded<T>(&mut self, mut work: impl FnMut(&mut Analysis) -> T) -> Vec<T> {
-        (0..self.loaded.len()).rev().map(|index| work(&mut self.analysis_at(index))).collect()
+        self.db.loaded_roots().iter().map(|root| work(&mut self.analysis_of(root))).collect()
     }
 
     /// Whether the root is in memory.
     pub fn is_loaded(&self, root: &Root) -> bool {
-        self.position_of(root).is_some()
+        self.db.is_loaded(root)
     }
 
     /// Whether all of this many roots stay in memory.
@@ -174,17 +170,5 @@ impl Workspace {
 
     pub fn is_settings(&self, file: File) -> bool {
         self.db.path(file).ends_with(td_project::SETTINGS_FILE)
-    }
-
-    /// A root is the same one while its include folders change.
-    fn position_of(&self, root: &Root) -> Option<usize> {
-        let is_same = |known: &Root| known.path == root.path && known.defines == root.defines;
-        self.loaded.iter().position(|loaded| is_same(loaded.session.root()))
-    }
-
-    fn new_session(&self, root: Root) -> Session {
-        let mut session = Session::new(root, Purpose::Interactive);
-        session.set_interrupt(self.interrupt.clone());
-        session
     }
 }

@@ -10,7 +10,7 @@ mod values;
 
 use rustc_hash::FxHashSet;
 use td_eval::hir::{Assignment, Member, StmtKind};
-use td_eval::{Class, Interrupted, RecordId, Session, Site, Unit, Val, Value, View};
+use td_eval::{Class, Evaluation, Interrupted, RecordId, Site, Unit, Val, Value, View};
 
 use crate::cpp::{Constant, defined_names};
 use crate::flow::{Feed, FieldName, Source, feeds_of_value};
@@ -96,7 +96,7 @@ pub struct Flags {
 
 impl Flags {
     /// The ranges and their values, as yet without constants.
-    pub fn of(session: &Session) -> Result<Flags, Interrupted> {
+    pub fn of(session: &Evaluation) -> Result<Flags, Interrupted> {
         let mut flags: Flags = Flags::default();
         let Some(field) = session.name(FLAGS_FIELD) else { return Ok(flags) };
         for class in session.classes() {
@@ -107,7 +107,7 @@ impl Flags {
     }
 
     /// A test of whether a header's text may define a constant for these flags, far cheaper than parsing it.
-    pub fn header_filter(&self, session: &Session) -> impl Fn(&str) -> bool + use<> {
+    pub fn header_filter(&self, session: &Evaluation) -> impl Fn(&str) -> bool + use<> {
         let defs = self.ranges.iter().flat_map(|range| &range.values);
         let defs: Vec<Name> = defs.map(|value| Name::of(&session.by_id(value.record).name())).collect();
         let of_ranges = self.ranges.iter().flat_map(|range| &range.names).flat_map(Name::keys);
@@ -119,7 +119,7 @@ impl Flags {
     }
 
     /// Finds the constants of the ranges and of their values.
-    pub fn pair(&mut self, session: &Session, constants: &[Constant]) -> Result<(), Interrupted> {
+    pub fn pair(&mut self, session: &Evaluation, constants: &[Constant]) -> Result<(), Interrupted> {
         ranges::pair(&mut self.ranges, constants);
         ranges::join_masks(&mut self.ranges);
         let candidates: values::Candidates = values::Candidates::new(constants);
@@ -145,7 +145,7 @@ impl Flags {
     }
 }
 
-fn ranges_in(session: &Session, class: &Class, field: Value) -> Option<Vec<FlagsRange>> {
+fn ranges_in(session: &Evaluation, class: Class, field: Value) -> Option<Vec<FlagsRange>> {
     let word: FieldName = session.class_field(class, field)?.0.into();
     let unit: &Unit = session.unit(class.signature.site.unit)?;
     let StmtKind::Class(written) = &unit.statement.stmt.kind else { return None };
@@ -157,7 +157,7 @@ fn ranges_in(session: &Session, class: &Class, field: Value) -> Option<Vec<Flags
     Some(written.body.iter().filter_map(range).collect())
 }
 
-fn range(session: &Session, class: Value, word: FieldName, unit: &Unit, item: &Assignment) -> Option<FlagsRange> {
+fn range(session: &Evaluation, class: Value, word: FieldName, unit: &Unit, item: &Assignment) -> Option<FlagsRange> {
     let mut numbers: Vec<u32> = session.range_numbers(unit, &item.bits);
     let ascends: bool = numbers.is_sorted();
     if ascends {
@@ -192,11 +192,11 @@ fn range(session: &Session, class: Value, word: FieldName, unit: &Unit, item: &A
 }
 
 /// The name of a field, or of an argument without its class.
-fn short(session: &Session, name: Value) -> Name {
+fn short(session: &Evaluation, name: Value) -> Name {
     Name::of(session.text(name).rsplit(':').next().unwrap_or_default())
 }
 
-fn names_of(session: &Session, feed: &Feed) -> Vec<Name> {
+fn names_of(session: &Evaluation, feed: &Feed) -> Vec<Name> {
     let of_variable = |source: Source| -> Option<Name> {
         let (Source::Field(FieldName { name, .. }) | Source::Argument(name)) = source else { return None };
         Some(short(session, name))

@@ -1,7 +1,7 @@
 //! Finds the constant of each def that lands in a range.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{File, Session};
+use td_eval::{Evaluation, File};
 
 use super::names::Name;
 use super::{FlagsRange, Pair, Role};
@@ -32,7 +32,7 @@ impl<'a> Candidates<'a> {
         Candidates(constants.iter().map(|constant| (Name::of(&constant.name), constant)).collect())
     }
 
-    pub fn pair(&self, session: &Session, range: &mut FlagsRange) {
+    pub fn pair(&self, session: &Evaluation, range: &mut FlagsRange) {
         if range.values.is_empty() {
             return;
         }
@@ -53,7 +53,7 @@ impl<'a> Candidates<'a> {
     }
 
     /// Either side may add words that name the range, as `EncVEX` does to `VEX`.
-    fn matches(&self, session: &Session, range: &FlagsRange) -> Vec<Match<'a>> {
+    fn matches(&self, session: &Evaluation, range: &FlagsRange) -> Vec<Match<'a>> {
         let of_constants: Vec<Name> = range.constants.iter().map(|pair| Name::of(&pair.constant.name)).collect();
         let family: FxHashSet<&String> = range.names.iter().chain(&of_constants).flat_map(Name::telling).collect();
         let keys = |name: &Name| -> [(String, bool); 3] {

@@ -8,7 +8,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{Interrupted, Record, RecordId, Session};
+use td_eval::{Evaluation, Interrupted, Record, RecordId};
 
 use super::order::{by_name, register_order};
 use super::{Reg, Register, Registers, in_default_mode, number, records_in};
@@ -76,7 +76,7 @@ struct Composer<'a> {
 }
 
 /// The indices, declared ones first, or what is wrong with the registers.
-pub(super) fn compose(session: &Session, registers: &Registers) -> Result<Result<Vec<Node>, String>, Interrupted> {
+pub(super) fn compose(session: &Evaluation, registers: &Registers) -> Result<Result<Vec<Node>, String>, Interrupted> {
     let mut composer: Composer = Composer::new(session, registers);
     let order: Vec<Reg> = register_order(session, registers);
     let nested: Vec<Reg> = match composer.parts_first(&order) {
@@ -100,7 +100,7 @@ fn declared(def: Record) -> Node {
 }
 
 impl<'a> Composer<'a> {
-    fn new(session: &Session, registers: &'a Registers) -> Composer<'a> {
+    fn new(session: &Evaluation, registers: &'a Registers) -> Composer<'a> {
         let defs: Vec<Record> = by_name(session, "SubRegIndex");
         let places: FxHashMap<RecordId, Idx> = defs.iter().enumerate().map(|(place, def)| (def.id, place)).collect();
         let parts = |register: &Register| -> Vec<(Idx, Reg)> {
@@ -127,7 +127,7 @@ impl<'a> Composer<'a> {
         composer
     }
 
-    fn stage(&mut self, session: &Session, order: &[Reg], step: impl Fn(&mut Self, Reg)) -> Result<(), Interrupted> {
+    fn stage(&mut self, session: &Evaluation, order: &[Reg], step: impl Fn(&mut Self, Reg)) -> Result<(), Interrupted> {
         for &reg in order {
             session.check_interrupt()?;
             if self.indices.len() <= MOST_INDICES {

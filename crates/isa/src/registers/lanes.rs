@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use td_eval::{Interrupted, RecordId, Session};
+use td_eval::{Evaluation, Interrupted, RecordId};
 
 use super::Registers;
 use super::composition::{Extent, Node, compose};
@@ -58,7 +58,7 @@ pub struct Lanes {
 
 impl Lanes {
     /// The inner error says what is wrong with the registers.
-    pub fn of(session: &Session, registers: &Registers) -> Result<Result<Lanes, String>, Interrupted> {
+    pub fn of(session: &Evaluation, registers: &Registers) -> Result<Result<Lanes, String>, Interrupted> {
         compose(session, registers)?.map_or_else(|problem| Ok(Err(problem)), |nodes| deal(session, nodes).map(Ok))
     }
 
@@ -90,7 +90,7 @@ impl Lanes {
     }
 }
 
-fn deal(session: &Session, nodes: Vec<Node>) -> Result<Lanes, Interrupted> {
+fn deal(session: &Evaluation, nodes: Vec<Node>) -> Result<Lanes, Interrupted> {
     let used: usize = nodes.iter().filter(|node| node.then.is_empty()).count();
     let mut free: std::ops::RangeFrom<usize> = 0..;
     let mut index = |node: &Node| -> Index {

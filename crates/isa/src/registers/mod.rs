@@ -8,7 +8,7 @@ mod sets;
 pub mod wrappers;
 
 use rustc_hash::FxHashMap;
-use td_eval::{Interrupted, Record, RecordId, Session, Val};
+use td_eval::{Evaluation, Interrupted, Record, RecordId, Val};
 
 pub use classes::RegisterClass;
 pub use composition::Extent;
@@ -68,17 +68,19 @@ pub fn is_index(record: Record) -> bool {
 }
 
 impl Registers {
-    pub fn of(session: &Session) -> Result<Registers, Interrupted> {
+    pub fn of(session: &Evaluation) -> Result<Registers, Interrupted> {
         let mut registers: Registers = Registers::default();
         registers.add_defs(session);
-        for record in [TUPLES, SET_FIELDS[0].0, SET_FIELDS[1].0].into_iter().flat_map(|class| session.derived(class)) {
+        for record in
+            [TUPLES, SET_FIELDS[0].0, SET_FIELDS[1].0].into_iter().flat_map(|class| session.derived_from(class))
+        {
             session.check_interrupt()?;
             _ = registers.expand(record, 0);
         }
         let class = |record: Record| -> Option<RegisterClass> {
             Some(RegisterClass::new(record, registers.sets.get(&record.id)?.as_ref().ok()?))
         };
-        registers.classes = session.derived("RegisterClass").filter_map(class).collect();
+        registers.classes = session.derived_from("RegisterClass").filter_map(class).collect();
         Ok(registers)
     }
 
@@ -92,7 +94,7 @@ impl Registers {
     }
 
     /// The members of a set expression.
-    pub fn evaluate(&self, session: &Session, value: Val) -> Set {
+    pub fn evaluate(&self, session: &Evaluation, value: Val) -> Set {
         let mut expand = |record: Record, _: usize| -> Set { self.known(record).unwrap_or_else(|| no_set(record)) };
         sets::Evaluator::new(session, &mut expand).set(value, 0)
     }
@@ -102,8 +104,8 @@ impl Registers {
         (0..self.list.len()).map(Reg).filter(move |&outer| self[outer].parts.iter().any(|part| part.1 == reg))
     }
 
-    fn add_defs(&mut self, session: &Session) {
-        let defs: Vec<Record> = session.derived("Register").collect();
+    fn add_defs(&mut self, session: &Evaluation) {
+        let defs: Vec<Record> = session.derived_from("Register").collect();
         self.by_record = defs.iter().enumerate().map(|(place, def)| (def.id, Reg(place))).collect();
         let register = |def: &Record| -> Register {
             let parts = records_in(*def, "SubRegIndices").zip(records_in(*def, "SubRegs"));

@@ -1,17 +1,17 @@
 //! The order in which llvm-tblgen numbers registers and indices, on which the lanes depend.
 
-use td_eval::{Record, Session, natural_order};
+use td_eval::{Evaluation, Record, natural_order};
 
 use super::{Reg, Register, Registers};
 
-pub(super) fn by_name<'a>(session: &'a Session, class: &str) -> Vec<Record<'a>> {
-    let mut defs: Vec<Record> = session.derived(class).collect();
+pub(super) fn by_name<'a>(session: &'a Evaluation, class: &str) -> Vec<Record<'a>> {
+    let mut defs: Vec<Record> = session.derived_from(class).collect();
     defs.sort_by(|left, right| natural_order(left.name().as_bytes(), right.name().as_bytes()));
     defs
 }
 
 /// The defs, then the members of each `RegisterTuples`.
-pub(super) fn register_order(session: &Session, registers: &Registers) -> Vec<Reg> {
+pub(super) fn register_order(session: &Evaluation, registers: &Registers) -> Vec<Reg> {
     let defs: Vec<Reg> = (0..registers.by_record.len()).map(Reg).collect();
     let tuples = by_name(session, super::TUPLES).into_iter().filter_map(|def| registers.members(def.id)?.clone().ok());
     let sorted = |mut group: Vec<Reg>| -> Vec<Reg> {

@@ -1,7 +1,7 @@
 //! The operators that combine ordered sets of registers.
 
 use rustc_hash::FxHashSet;
-use td_eval::{Dag, Record, Session, Val, View};
+use td_eval::{Dag, Evaluation, Record, Val, View};
 
 use super::Reg;
 
@@ -27,14 +27,14 @@ fn operator(dag: Dag) -> Option<&'static str> {
 pub(super) type Expand<'e> = &'e mut dyn FnMut(Record, usize) -> Set;
 
 pub(super) struct Evaluator<'a, 'e> {
-    session: &'a Session,
+    session: &'a Evaluation,
     expand: Expand<'e>,
     /// Equal parts are shared, so a small value can hold exponentially many.
     known: rustc_hash::FxHashMap<td_eval::Value, Vec<Reg>>,
 }
 
 impl<'a, 'e> Evaluator<'a, 'e> {
-    pub(super) fn new(session: &'a Session, expand: Expand<'e>) -> Self {
+    pub(super) fn new(session: &'a Evaluation, expand: Expand<'e>) -> Self {
         Evaluator { session, expand, known: Default::default() }
     }
 

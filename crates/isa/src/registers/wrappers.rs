@@ -21,5 +21,5 @@ pub fn classes_by_mode(operand: Record<'_>) -> Vec<(Record<'_>, Record<'_>)> {
 
 /// Every operand that is of the same sort as this one: the classes, or those that wrap a class.
 pub fn peers(operand: Record) -> Vec<Record> {
-    operand.session().derived(if operand.is_a(WRAPPER) { WRAPPER } else { "RegisterClass" }).collect()
+    operand.session().derived_from(if operand.is_a(WRAPPER) { WRAPPER } else { "RegisterClass" }).collect()
 }

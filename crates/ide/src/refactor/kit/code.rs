@@ -2,14 +2,14 @@
 
 use td_eval::facts::{NameFact, Role, Target};
 use td_eval::hir::{Span, StmtKind};
-use td_eval::{Location, Session, Signature, Site, Unit};
+use td_eval::{Evaluation, Location, Signature, Site, Unit};
 use td_syntax::TextRange;
 
 use crate::source::statement_at;
 
 #[derive(Clone, Copy)]
 pub struct Code<'a> {
-    pub session: &'a Session,
+    pub session: &'a Evaluation,
     pub unit: &'a Unit,
     pub span: Span,
 }
@@ -36,11 +36,11 @@ pub struct Call<'a> {
 }
 
 impl<'a> Code<'a> {
-    pub fn at(session: &'a Session, site: Site) -> Option<Code<'a>> {
+    pub fn at(session: &'a Evaluation, site: Site) -> Option<Code<'a>> {
         Some(Code { session, unit: session.unit(site.unit)?, span: site.span })
     }
 
-    pub fn whole(session: &'a Session, unit: &'a Unit) -> Code<'a> {
+    pub fn whole(session: &'a Evaluation, unit: &'a Unit) -> Code<'a> {
         Code { session, unit, span: unit.statement.stmt.span }
     }
 

@@ -1,6 +1,6 @@
 //! Names for new classes, multiclasses and arguments.
 
-use td_eval::Session;
+use td_eval::Evaluation;
 use td_eval::hir::StmtKind;
 
 use super::Page;
@@ -31,7 +31,7 @@ pub fn common_words<'a>(names: &[&'a str]) -> Vec<&'a str> {
 }
 
 /// A name of these words that nothing has, in the manner of the file's classes or multiclasses.
-pub fn template_name(session: &Session, page: &Page, words: &[&str], is_multiclass: bool) -> String {
+pub fn template_name(session: &Evaluation, page: &Page, words: &[&str], is_multiclass: bool) -> String {
     let alike = session.units_in(page.file).filter(|unit| match unit.statement.stmt.kind {
         StmtKind::Class(_) => !is_multiclass,
         StmtKind::Multiclass(_) => is_multiclass,

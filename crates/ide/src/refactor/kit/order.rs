@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use td_eval::facts::Target;
 use td_eval::hir::StmtKind;
-use td_eval::{Database, Interrupted, Session, Unit, UnitId};
+use td_eval::{Database, Evaluation, Interrupted, Unit, UnitId};
 use td_syntax::TextRange;
 
 use super::{Code, Page, has_directive};
@@ -39,7 +39,7 @@ impl Order {
     }
 
     /// `moved` and what it needs from below `place`, in order, if all can be moved above that.
-    pub fn movers<'a>(&self, session: &'a Session, moved: UnitId, place: &Unit) -> Option<Vec<&'a Unit>> {
+    pub fn movers<'a>(&self, session: &'a Evaluation, moved: UnitId, place: &Unit) -> Option<Vec<&'a Unit>> {
         let mut found: Vec<&Unit> = vec![session.unit(moved)?];
         let mut next: usize = 0;
         while let Some(&unit) = found.get(next) {

@@ -2,7 +2,7 @@
 //! the class's arguments.
 
 use td_eval::facts::Target;
-use td_eval::{Class, Session, Signature};
+use td_eval::{Class, Evaluation, Signature};
 
 use super::{Code, Line, LineKind, Reach, Written};
 
@@ -23,7 +23,7 @@ pub type Pattern<'a> = Vec<Word<'a>>;
 #[derive(Default)]
 pub struct Shape<'a> {
     /// Each with what is given for each of its arguments.
-    pub parents: Vec<(&'a Class, Vec<Option<Pattern<'a>>>)>,
+    pub parents: Vec<(Class<'a>, Vec<Option<Pattern<'a>>>)>,
     pub lines: Vec<(Line<'a>, Option<Pattern<'a>>)>,
 }
 
@@ -39,7 +39,7 @@ pub struct Fillings<'a>(pub Vec<Option<Filling<'a>>>);
 
 impl<'a> Shape<'a> {
     /// None unless every line of descent of `class` leads through one of `parents`.
-    pub fn of(session: &'a Session, class: &'a Class, parents: &[&str]) -> Option<Shape<'a>> {
+    pub fn of(session: &'a Evaluation, class: Class<'a>, parents: &[&str]) -> Option<Shape<'a>> {
         let holes: Vec<Pattern> = (0..class.signature.params.len()).map(|index| vec![Word::Hole(index)]).collect();
         let mut shape: Shape = Shape::default();
         shape.add(session, class, &holes, parents, DEEPEST).map(|()| shape)
@@ -47,15 +47,15 @@ impl<'a> Shape<'a> {
 
     fn add(
         &mut self,
-        session: &'a Session,
-        class: &'a Class,
+        session: &'a Evaluation,
+        class: Class<'a>,
         args: &[Pattern<'a>],
         stop: &[&str],
         depth: usize,
     ) -> Option<()> {
         let written: Written = Written::class(session, class).filter(|written| !written.parents.is_empty())?;
         for call in &written.parents {
-            let parent: &Class = session.class(call.name)?;
+            let parent: Class = session.class(call.name)?;
             let given = call.given(&parent.signature).into_iter();
             let given: Vec<Option<Pattern>> = given.map(|code| Some(pattern(code?, &class.signature, args))).collect();
             match stop.contains(&call.name) {
@@ -75,13 +75,17 @@ impl<'a> Shape<'a> {
 }
 
 /// The default of one of a class's arguments, as it is written.
-pub fn default_of<'a>(session: &'a Session, class: &Class, index: usize) -> Option<Code<'a>> {
+pub fn default_of<'a>(session: &'a Evaluation, class: Class, index: usize) -> Option<Code<'a>> {
     let code: Code = Code::at(session, class.signature.site)?;
     let td_eval::hir::StmtKind::Class(written) = &code.unit.statement.stmt.kind else { return None };
     Some(code.part(written.params.get(index)?.value.as_ref()?.span))
 }
 
-fn with_defaults<'a>(session: &'a Session, class: &Class, given: Vec<Option<Pattern<'a>>>) -> Option<Vec<Pattern<'a>>> {
+fn with_defaults<'a>(
+    session: &'a Evaluation,
+    class: Class,
+    given: Vec<Option<Pattern<'a>>>,
+) -> Option<Vec<Pattern<'a>>> {
     let mut args: Vec<Pattern> = Vec::new();
     for value in given {
         args.push(value.or_else(|| Some(pattern(default_of(session, class, args.len())?, &class.signature, &args)))?);

@@ -1,7 +1,7 @@
 //! A def or a class as it is written: its parents, and the lines of its body.
 
 use td_eval::hir::{Assignment, ClassRef, Declaration, LetMode, Member, Span, Stmt, StmtKind};
-use td_eval::{Class, Field, File, Session, Type, TypeKind, Unit, UnitId};
+use td_eval::{Class, Evaluation, Field, File, Type, TypeKind, Unit, UnitId};
 
 use super::{Call, Code, comments_in, has_directive};
 
@@ -42,7 +42,7 @@ pub struct Line<'a> {
 
 impl<'a> Written<'a> {
     /// None for another statement, for one that is not well formed, and for one with a directive in it.
-    pub fn of(session: &'a Session, unit: &'a Unit, stmt: &'a Stmt) -> Option<Written<'a>> {
+    pub fn of(session: &'a Evaluation, unit: &'a Unit, stmt: &'a Stmt) -> Option<Written<'a>> {
         let code: Code = Code { session, unit, span: stmt.span };
         let (name, params, parents, members): (Option<Span>, &[Declaration], &[ClassRef], &[Member]) = match &stmt.kind
         {
@@ -64,7 +64,7 @@ impl<'a> Written<'a> {
         })
     }
 
-    pub fn class(session: &'a Session, class: &Class) -> Option<Written<'a>> {
+    pub fn class(session: &'a Evaluation, class: Class) -> Option<Written<'a>> {
         let unit: &Unit = session.unit(class.signature.site.unit)?;
         Written::of(session, unit, &unit.statement.stmt)
     }
@@ -75,14 +75,14 @@ impl<'a> Written<'a> {
     }
 
     /// Every def of a file, in order.
-    pub fn defs_in(session: &'a Session, file: File) -> Vec<Written<'a>> {
+    pub fn defs_in(session: &'a Evaluation, file: File) -> Vec<Written<'a>> {
         let mut defs: Vec<Written> = session.units_in(file).flat_map(|unit| Written::defs_of(session, unit)).collect();
         defs.sort_by_cached_key(|def| def.code.range().start());
         defs.dedup_by_key(|def| def.code.range());
         defs
     }
 
-    pub fn defs_of(session: &'a Session, unit: &'a Unit) -> impl Iterator<Item = Written<'a>> {
+    pub fn defs_of(session: &'a Evaluation, unit: &'a Unit) -> impl Iterator<Item = Written<'a>> {
         let defs = crate::source::statements_in(unit).filter(|stmt| matches!(stmt.kind, StmtKind::Def(_)));
         defs.filter_map(move |stmt| Written::of(session, unit, stmt))
     }
@@ -118,7 +118,7 @@ impl<'a> Written<'a> {
 
     /// The field as the last of these parents to have it gives it.
     pub fn inherited(&self, parents: &[Call], field: &str) -> Option<(Field, td_eval::Value)> {
-        let session: &Session = self.code.session;
+        let session: &Evaluation = self.code.session;
         let mut classes = parents.iter().rev().filter_map(|parent| session.class(parent.name));
         classes
             .find_map(|class| session.class_field(class, session.name(field)?))

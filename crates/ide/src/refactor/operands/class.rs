@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use td_eval::{Location, Record, RecordId, Session, Val, Value, View};
+use td_eval::{Evaluation, Location, Record, RecordId, Val, Value, View};
 use td_isa::registers::{RegisterClass, Registers, wrappers};
 
 use super::linked::Operand;
@@ -62,7 +62,7 @@ fn plan(request: &Request, operand: &Operand, new: String) -> Plan {
 }
 
 /// A parent may give the same operand its class too, and would then contradict the def.
-fn agrees(before: &Session, after: &Session, classes: [&str; 2], name: &str) -> Result<(), String> {
+fn agrees(before: &Evaluation, after: &Evaluation, classes: [&str; 2], name: &str) -> Result<(), String> {
     let known: Vec<String> = mixed(before, classes, name);
     match mixed(after, classes, name).into_iter().find(|record| !known.contains(record)) {
         Some(record) => Err(format!(
@@ -74,7 +74,7 @@ fn agrees(before: &Session, after: &Session, classes: [&str; 2], name: &str) -> 
 }
 
 /// The records that give the operand both classes.
-fn mixed(session: &Session, classes: [&str; 2], name: &str) -> Vec<String> {
+fn mixed(session: &Evaluation, classes: [&str; 2], name: &str) -> Vec<String> {
     let defs: [Option<Value>; 2] = classes.map(|class| session.record(class).map(|record| record.def().value));
     let mut known: FxHashMap<Value, u8> = FxHashMap::default();
     let has_both = |record: &Record| -> bool {

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::facts::{Target, Template};
 use td_eval::hir::ExprKind;
-use td_eval::{Assigned, Interrupted, Link, Op, Purpose, Record, RecordId, Root, Session, Site, Val, Value, View};
+use td_eval::{Assigned, Evaluation, Interrupted, Link, Op, Purpose, Record, RecordId, Root, Site, Val, Value, View};
 
 use crate::diff::{self, Diff};
 use crate::refactor::edit::Edit;
@@ -77,7 +77,7 @@ pub fn swap(a: &mut Analysis, swaps: &Swaps, chosen: &[RecordId]) -> Result<Swap
     Ok(Swap { elsewhere: elsewhere(a, &edit)?, edit, diff, others, missed })
 }
 
-fn edit_for(session: &Session, swaps: &Swaps, chosen: &[RecordId]) -> Result<Edit, Interrupted> {
+fn edit_for(session: &Evaluation, swaps: &Swaps, chosen: &[RecordId]) -> Result<Edit, Interrupted> {
     let (mut edit, mut holders): (Edit, Holders) = (Edit::default(), Holders::new(swaps));
     for record in chosen.iter().map(|&id| session.by_id(id)) {
         session.check_interrupt()?;
@@ -90,8 +90,8 @@ fn edit_for(session: &Session, swaps: &Swaps, chosen: &[RecordId]) -> Result<Edi
 
 /// An operand that also replaces another may rightly be there afterwards, unless nothing was replaced.
 fn still_holding(
-    old: &Session,
-    new: &Session,
+    old: &Evaluation,
+    new: &Evaluation,
     swaps: &Swaps,
     chosen: &FxHashSet<Cow<str>>,
     untouched: bool,
@@ -118,8 +118,7 @@ fn elsewhere(a: &Analysis, edit: &Edit) -> Result<Vec<(Root, Diff)>, Refused> {
     let mut found: Vec<(Root, Diff)> = Vec::new();
     let is_own = |root: &Root| root.path == a.session.root().path && root.defines == a.session.root().defines;
     for root in touched_roots(a, edit)?.into_iter().filter(|root| !is_own(root)) {
-        let mut session: Session = Session::new(root.clone(), Purpose::Batch);
-        session.set_interrupt(a.session.interrupt());
+        let mut session = td_eval::Session::new(Purpose::Interactive).run(a.db, &root);
         let mut other: Analysis =
             Analysis { db: a.db, project: a.project, session: &mut session, cache: &Cache::default() };
         let diff: Diff = prove_in(&mut other, edit, &follows_from_a_swap).map_err(|refused| match refused {
@@ -136,7 +135,7 @@ type Step<'a> = (Written<'a>, Vec<Site>);
 
 /// The names of old operands that reach a field, each with its def.
 fn sources(record: Record, field: Value, swaps: &Swaps) -> Vec<(Site, Value)> {
-    let session: &Session = record.session();
+    let session: &Evaluation = record.session();
     let (mut pending, mut seen): (Vec<Step>, FxHashSet<Site>) = (assignments(record, field), FxHashSet::default());
     let mut found: Vec<(Site, Value)> = Vec::new();
     while let Some((written, through)) = pending.pop() {
@@ -167,7 +166,7 @@ fn assignments(record: Record<'_>, field: Value) -> Vec<Step<'_>> {
 }
 
 fn argument<'a>(record: Record<'a>, through: &[Site], template: Template, name: Value) -> Option<Written<'a>> {
-    let session: &Session = record.session();
+    let session: &Evaluation = record.session();
     let defms = record.origin().links().filter(|link| link.link != Link::Def).map(|link| link.site);
     let mut calls = through.iter().copied().chain(defms).filter_map(|site| Call::at(session, site));
     calls

@@ -2,7 +2,7 @@
 
 use td_eval::facts::{Target, ValueFact};
 use td_eval::hir::Span;
-use td_eval::{File, Location, Record, Session, Site, Taken, Unit, UnitId};
+use td_eval::{Evaluation, File, Location, Record, Site, Taken, Unit, UnitId};
 use td_syntax::{SyntaxKind, SyntaxToken, TextRange, TextSize};
 
 use super::Kind;
@@ -77,7 +77,7 @@ fn found_at(a: &mut Analysis, file: File, offset: TextSize) -> Result<Found, Ref
     }
 }
 
-fn declared(session: &Session, site: Site, target: Target) -> Option<Found> {
+fn declared(session: &Evaluation, site: Site, target: Target) -> Option<Found> {
     let kind: Kind = match target {
         Target::Class(_) => Kind::Class,
         Target::Multiclass(_) => Kind::Multiclass,
@@ -112,7 +112,7 @@ fn piece_at(record: Record, written: TextRange, part: TextRange, offset: TextSiz
 }
 
 fn through_cast(
-    session: &mut Session,
+    session: &mut td_eval::Snapshot,
     unit: UnitId,
     fact: ValueFact,
     here: Location,

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::facts::{FieldOwner, Target};
 use td_eval::hir::Span;
-use td_eval::{Field, Location, Record, Session, Site, Value};
+use td_eval::{Evaluation, Field, Location, Record, Site, Value};
 use td_isa::mentions::{Mention, Named};
 use td_syntax::{TextRange, TextSize};
 
@@ -14,14 +14,14 @@ use crate::doc::place_label;
 use crate::refactor::proof::Refused;
 
 /// The letters of a name: a named argument and an operand may stand in quotes.
-pub fn letters(session: &Session, site: Site) -> Option<Location> {
+pub fn letters(session: &Evaluation, site: Site) -> Option<Location> {
     let (place, word): (Location, &str) = (session.locate(site)?, session.source(site));
     let start: TextSize = place.range.start() + TextSize::new(word.starts_with('"').into());
     Some(Location { range: TextRange::at(start, TextSize::of(word.trim_matches('"'))), ..place })
 }
 
 /// Ties each use of the name to its declaration, whatever that is.
-pub fn uses(session: &Session, old: &str, found: &mut Survey) {
+pub fn uses(session: &Evaluation, old: &str, found: &mut Survey) {
     let mut groups: FxHashMap<Target, Vec<Location>> = FxHashMap::default();
     for unit in session.units() {
         let facts: &td_eval::facts::Facts = session.facts(unit.id);
@@ -37,7 +37,7 @@ pub fn uses(session: &Session, old: &str, found: &mut Survey) {
     found.groups.extend(groups.into_values());
 }
 
-fn declared_at(session: &Session, target: Target) -> Option<Location> {
+fn declared_at(session: &Evaluation, target: Target) -> Option<Location> {
     session.locate(declaration(session, target)?)
 }
 
@@ -45,17 +45,17 @@ fn declared_at(session: &Session, target: Target) -> Option<Location> {
 pub fn field_of(record: Record, name: Value) -> Option<Location> {
     let (field, _): (Field, _) = record.field(name)?;
     let owner: FieldOwner =
-        if field.owner == Value::NONE { FieldOwner::Def(record.def().value) } else { FieldOwner::Class(field.owner) };
+        if field.owner.is_none() { FieldOwner::Def(record.def().value) } else { FieldOwner::Class(field.owner?) };
     declared_at(record.session(), Target::Field(owner, name))
 }
 
-fn class_field(session: &Session, class: Value, name: Value) -> Option<Location> {
+fn class_field(session: &Evaluation, class: Value, name: Value) -> Option<Location> {
     let (field, _): (Field, _) = session.class_field(session.class_named(class)?, name)?;
-    declared_at(session, Target::Field(FieldOwner::Class(field.owner), name))
+    declared_at(session, Target::Field(FieldOwner::Class(field.owner?), name))
 }
 
 /// Fields of one name from several parents are one field, so their declarations go together.
-pub fn merged_fields(session: &Session, old: &str, found: &mut Survey) {
+pub fn merged_fields(session: &Evaluation, old: &str, found: &mut Survey) {
     let Some(name) = session.name(old) else { return };
     let among = |parents: &[Value]| -> Vec<Location> {
         parents.iter().filter_map(|&parent| class_field(session, parent, name)).collect()
@@ -64,7 +64,7 @@ pub fn merged_fields(session: &Session, old: &str, found: &mut Survey) {
     let mut shapes: FxHashSet<usize> = FxHashSet::default();
     for record in session.records() {
         let Some((field, _)) = record.field(name) else { continue };
-        if field.owner == Value::NONE || shapes.insert(record.shape_id()) {
+        if field.owner.is_none() || shapes.insert(record.shape_id()) {
             found.groups.push(among(record.parents()).into_iter().chain(field_of(record, name)).collect());
         }
     }
@@ -72,13 +72,13 @@ pub fn merged_fields(session: &Session, old: &str, found: &mut Survey) {
 
 /// Ties in the strings by which a table or a mapping names the class or the field to its back end.
 pub fn mentions(a: &Analysis, rename: &Rename, found: &mut Survey) {
-    let session: &Session = a.session;
+    let session: &Evaluation = a.session;
     let Some(name) = session.name(rename.old) else { return };
     for Mention { record, field, named } in td_isa::mentions::of(session, rename.old) {
         let declared: Vec<Location> = match (named, rename.kind) {
             (Named::Class, Kind::Class) => declared_at(session, Target::Class(name)).into_iter().collect(),
             (Named::FieldOf(class), Kind::Member) => {
-                session.derived(&class).filter_map(|row| field_of(row, name)).collect()
+                session.derived_from(&class).filter_map(|row| field_of(row, name)).collect()
             }
             _ => continue,
         };
@@ -92,7 +92,7 @@ pub fn mentions(a: &Analysis, rename: &Rename, found: &mut Survey) {
     }
 }
 
-fn strings_in(session: &Session, value: Site, text: &str) -> Vec<Location> {
+fn strings_in(session: &Evaluation, value: Site, text: &str) -> Vec<Location> {
     let tokens = (value.span.start..value.span.end).map(|token| Site { span: Span::token(token), ..value });
     let quoted: String = format!("\"{text}\"");
     tokens.filter(|&token| session.source(token) == quoted).filter_map(|token| letters(session, token)).collect()

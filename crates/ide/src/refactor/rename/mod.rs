@@ -186,7 +186,7 @@ impl Survey {
 
     /// A token is not understood if an `#ifdef` hides it, or an error in its statement left it without a meaning.
     fn note_tokens(&mut self, a: &Analysis, rename: &Rename) {
-        let errors = a.session.diagnostics().into_iter().filter(|found| found.severity == Severity::Error);
+        let errors = a.session.diagnostics().to_vec().into_iter().filter(|found| found.severity == Severity::Error);
         let unit_at =
             |place: Location| -> Option<UnitId> { Some(a.session.unit_at(place.file, place.range.start())?.id) };
         let broken: FxHashSet<UnitId> = errors.filter_map(|error| unit_at(error.location)).collect();

@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::facts::{CallFact, Template};
 use td_eval::hir::{Span, Stmt};
-use td_eval::{Interrupted, Location, Record, RecordKind, Session, Site, Unit, UnitId, Value};
+use td_eval::{Evaluation, Interrupted, Location, Record, RecordKind, Site, Unit, UnitId, Value};
 use td_isa::mentions::encodes_operand;
 use td_syntax::TextRange;
 
@@ -14,7 +14,7 @@ use crate::refactor::flow::{self, Binding};
 use crate::subject::operands_in;
 
 struct Mentions<'a> {
-    session: &'a Session,
+    session: &'a Evaluation,
     name: &'a str,
     found: &'a mut Survey,
     /// For each stretch of source, one of its mentions. The others are tied to that one.
@@ -25,7 +25,7 @@ struct Mentions<'a> {
     spelling: FxHashSet<UnitId>,
 }
 
-pub fn survey(session: &Session, name: &str, found: &mut Survey) -> Result<(), Interrupted> {
+pub fn survey(session: &Evaluation, name: &str, found: &mut Survey) -> Result<(), Interrupted> {
     let spells = |unit: &&Unit| -> bool { unit.statement.text(unit.statement.stmt.span).contains(name) };
     let spelling: FxHashSet<UnitId> = session.units().filter(spells).map(|unit| unit.id).collect();
     let (regions, classes, pastes) = Default::default();
@@ -36,7 +36,7 @@ pub fn survey(session: &Session, name: &str, found: &mut Survey) -> Result<(), I
         mentions.record(record);
     }
     // A multiclass that nothing uses has no record to speak for it.
-    for unit in session.multiclasses().filter_map(|multiclass| session.unit(multiclass.signature.site.unit)) {
+    for unit in session.multiclasses().filter_map(|multiclass| session.unit(multiclass.site.unit)) {
         let mut pending: Vec<&Stmt> = vec![&unit.statement.stmt];
         while let Some(stmt) = pending.pop() {
             mentions.region(unit.site(header(stmt)));
@@ -74,8 +74,8 @@ impl Mentions<'_> {
         if let Some(&known) = self.classes.get(&name) {
             return known;
         }
-        let session: &Session = self.session;
-        let class: &td_eval::Class = session.class_named(name)?;
+        let session: &Evaluation = self.session;
+        let class: td_eval::Class = session.class_named(name)?;
         let mut group: Vec<Location> = self.around(class.signature.site);
         for &parent in session.class_parents(class) {
             group.extend(stacker::maybe_grow(128 << 10, 2 << 20, || self.class(parent)));
@@ -86,7 +86,7 @@ impl Mentions<'_> {
 
     /// The mentions in the statement at `site`, and in the heads of those around it.
     fn around(&mut self, site: Site) -> Vec<Location> {
-        let session: &Session = self.session;
+        let session: &Evaluation = self.session;
         let units = std::iter::successors(session.unit(site.unit), |inner| session.unit(inner.outer?));
         let mut found: Vec<Location> = Vec::new();
         for unit in units {
@@ -101,7 +101,7 @@ impl Mentions<'_> {
             return known;
         }
         self.regions.insert(site, None);
-        let session: &Session = self.session;
+        let session: &Evaluation = self.session;
         let mut group: Vec<Location> = if self.spelling.contains(&site.unit) { self.written(site) } else { Vec::new() };
         let names: &[td_eval::facts::NameFact] = &session.facts(site.unit).names;
         let own = names[names.partition_point(|fact| fact.token < site.span.start)..].iter();
@@ -183,7 +183,7 @@ impl Mentions<'_> {
     }
 
     fn in_token(&mut self, token: Site) -> Vec<Location> {
-        let session: &Session = self.session;
+        let session: &Evaluation = self.session;
         let text: &str = session.source(token);
         let Some(place) = text.contains(self.name).then(|| session.locate(token)).flatten() else { return Vec::new() };
         if text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) == Some(self.name) {
@@ -196,7 +196,7 @@ impl Mentions<'_> {
 
     /// Whether a string without a `$` is an operand's name, as in `AllTypesMatch<["lhs", "rhs"]>`.
     fn names_operand(&mut self, token: Site) -> bool {
-        let session: &Session = self.session;
+        let session: &Evaluation = self.session;
         let Some((_, stmt)) = crate::source::statement_at(session, token) else { return false };
         let operators = flow::around(stmt, token.span)
             .map(|expr| session.source(Site { span: Span::token(expr.span.start), ..token }));
@@ -211,7 +211,7 @@ impl Mentions<'_> {
             return known;
         }
         self.pastes.insert(template, false);
-        let session: &Session = self.session;
+        let session: &Evaluation = self.session;
         let Some(unit) = session.signature(template).and_then(|own| session.unit(own.site.unit)) else { return false };
         let span: Span = unit.statement.stmt.span;
         let mut words = (span.start..span.end).map(|token| unit.statement.word(Span::token(token)));

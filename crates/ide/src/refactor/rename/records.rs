@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::facts::{Target, ValueFact};
 use td_eval::hir::{ExprKind, Span};
-use td_eval::{Interrupted, Location, Op, Record, Session, Site, Taken, Type, TypeKind, Unit, UnitId, Value};
+use td_eval::{Evaluation, Interrupted, Location, Op, Record, Site, Taken, Type, TypeKind, Unit, UnitId, Value};
 use td_isa::mentions::{SEQUENCE, SEQUENCE_NUMBER};
 use td_syntax::{TextRange, TextSize};
 
@@ -56,7 +56,7 @@ pub fn moved(part: TextRange, from: TextRange, to: TextRange) -> Option<TextRang
     from.contains_range(part).then(|| part - from.start() + to.start())
 }
 
-fn renamed_by(session: &Session, piece: Location) -> Vec<(String, TextRange)> {
+fn renamed_by(session: &Evaluation, piece: Location) -> Vec<(String, TextRange)> {
     let made = named_by(session, piece).into_iter().flat_map(|statement| records_made_by(session, statement));
     let part_of = |record: Record| -> Option<(String, TextRange)> {
         let pieces = pieces_of(record).into_iter().filter(|(place, _)| place.file == piece.file);
@@ -77,7 +77,7 @@ fn is_free(a: &Analysis, rename: &Rename, renamed: &Renamed) -> Result<(), Refus
     Ok(())
 }
 
-fn plain_uses(session: &Session, renamed: &Renamed) -> Vec<Location> {
+fn plain_uses(session: &Evaluation, renamed: &Renamed) -> Vec<Location> {
     let def_of = |(name, &part): (&String, &TextRange)| -> Option<(Value, TextRange)> {
         Some((session.record(name)?.def().value, part))
     };
@@ -107,7 +107,7 @@ pub struct Lookup {
 
 impl Lookup {
     /// The look-up that an expression is, if it is one.
-    pub fn of(session: &Session, unit: &Unit, fact: &ValueFact) -> Option<Lookup> {
+    pub fn of(session: &Evaluation, unit: &Unit, fact: &ValueFact) -> Option<Lookup> {
         let word = |after: u32| -> &str { unit.statement.text(Span::token(fact.span.start + after)) };
         if !["!cast", "!exists"].contains(&word(0)) && (word(0), word(1)) != ("(", SEQUENCE) {
             return None;
@@ -126,7 +126,7 @@ impl Lookup {
             .then(|| Lookup { name: unit.site(name), is_format })
     }
 
-    pub fn spellings(self, session: &Session) -> Vec<Spelling> {
+    pub fn spellings(self, session: &Evaluation) -> Vec<Spelling> {
         let written: Option<Written> = Written::at(session, self.name);
         written.map(|written| Speller::new(session).spell(written)).unwrap_or_default()
     }
@@ -146,7 +146,7 @@ impl Lookup {
     }
 
     /// Those of `names` that it finds, as far as evaluation can tell.
-    fn finds<'n>(self, session: &mut Session, mut names: Vec<&'n str>) -> Vec<&'n str> {
+    fn finds<'n>(self, session: &mut td_eval::Snapshot, mut names: Vec<&'n str>) -> Vec<&'n str> {
         if self.is_format {
             names.retain(|name| session.record(name).is_some_and(td_isa::registers::is_register_or_set));
         } else if let Some(&fact) = session.facts(self.name.unit).value_at(self.name.span) {
@@ -161,7 +161,7 @@ impl Lookup {
 }
 
 /// The places that give a look-up the changed part of a name, each with that look-up.
-fn strings_for(session: &mut Session, renamed: &Renamed) -> Result<Vec<(Location, Location)>, Interrupted> {
+fn strings_for(session: &mut td_eval::Snapshot, renamed: &Renamed) -> Result<Vec<(Location, Location)>, Interrupted> {
     let in_unit = |unit: &Unit| -> Vec<Lookup> {
         session.facts(unit.id).values.iter().filter_map(|fact| Lookup::of(session, unit, fact)).collect()
     };
@@ -182,7 +182,7 @@ fn strings_for(session: &mut Session, renamed: &Renamed) -> Result<Vec<(Location
 
 /// Carries the spellings outwards through every user, for as long as they may spell one of `names`.
 fn trace(
-    session: &Session,
+    session: &Evaluation,
     lookup: Lookup,
     spellings: Vec<Spelling>,
     names: Vec<&str>,

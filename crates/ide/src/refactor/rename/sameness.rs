@@ -3,7 +3,7 @@
 //! compared by content: equal ones are shared, and a rename can split or join them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{Record, RecordId, RecordKind, Run, Session, Val, Value, View};
+use td_eval::{Evaluation, Record, RecordId, RecordKind, Run, Val, Value, View};
 
 use super::{Kind, Rename};
 
@@ -17,19 +17,19 @@ pub enum Likeness {
 
 pub struct Sameness<'a> {
     rename: &'a Rename<'a>,
-    sessions: [&'a Session; 2],
+    sessions: [&'a Evaluation; 2],
     partners: FxHashMap<RecordId, RecordId>,
     /// The innermost record and field found to differ, with the old and the new value.
     pub culprit: Option<(RecordId, Value, [Value; 2])>,
     known: FxHashMap<(Value, Value), Likeness>,
 }
 
-pub fn defs(session: &Session) -> impl Iterator<Item = Record<'_>> {
+pub fn defs(session: &Evaluation) -> impl Iterator<Item = Record<'_>> {
     session.records().filter(|record| record.kind() != RecordKind::Instance)
 }
 
 impl<'a> Sameness<'a> {
-    pub fn new(rename: &'a Rename, old: &'a Session, new: &'a Session) -> Sameness<'a> {
+    pub fn new(rename: &'a Rename, old: &'a Evaluation, new: &'a Evaluation) -> Sameness<'a> {
         let partners = defs(old).zip(defs(new)).map(|(old, new)| (old.id, new.id)).collect();
         Sameness { rename, sessions: [old, new], partners, culprit: None, known: FxHashMap::default() }
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use td_eval::facts::{Target, Template};
 use td_eval::hir::{Def, ExprKind, Span, StmtKind};
-use td_eval::{Link, Location, Op, Origin, Record, Session, Site, Unit, Value};
+use td_eval::{Evaluation, Link, Location, Op, Origin, Record, Site, Unit, Value};
 use td_syntax::{TextRange, TextSize};
 
 use crate::explore::glob_matches;
@@ -30,7 +30,7 @@ pub enum Piece {
 pub type Spelling = Vec<Piece>;
 
 pub struct Speller<'a> {
-    session: &'a Session,
+    session: &'a Evaluation,
     fuel: usize,
 }
 
@@ -47,7 +47,7 @@ fn joined(parts: impl Iterator<Item = Vec<Spelling>>) -> Vec<Spelling> {
 }
 
 impl<'a> Speller<'a> {
-    pub fn new(session: &'a Session) -> Speller<'a> {
+    pub fn new(session: &'a Evaluation) -> Speller<'a> {
         Speller { session, fuel: FUEL }
     }
 
@@ -190,7 +190,7 @@ pub fn placed(spelling: &[Piece], name: &str) -> Vec<(Location, TextRange)> {
 
 /// The written pieces of a record's name, each with the part of the name that it is.
 pub fn pieces_of(record: Record) -> Vec<(Location, TextRange)> {
-    let (session, name): (&Session, Cow<str>) = (record.session(), record.name());
+    let (session, name): (&Evaluation, Cow<str>) = (record.session(), record.name());
     let Some((unit, stmt)) = statement_at(session, record.origin().def_site()) else { return Vec::new() };
     let StmtKind::Def(def) = &stmt.kind else { return Vec::new() };
     let mut speller: Speller = Speller::new(session);
@@ -204,13 +204,13 @@ pub fn pieces_of(record: Record) -> Vec<(Location, TextRange)> {
 }
 
 /// The token that holds `place`.
-pub fn token_of(session: &Session, place: Location) -> Option<Site> {
+pub fn token_of(session: &Evaluation, place: Location) -> Option<Site> {
     let unit: &Unit = session.unit_at(place.file, place.range.start())?;
     unit.statement.token_at(place.range.start() - unit.offset).map(|span| unit.site(span))
 }
 
 /// The def or defm in whose name `place` stands as plain text.
-pub fn named_by(session: &Session, place: Location) -> Option<Site> {
+pub fn named_by(session: &Evaluation, place: Location) -> Option<Site> {
     let token: Site = token_of(session, place)?;
     let (unit, stmt) = statement_at(session, token)?;
     let (StmtKind::Def(def) | StmtKind::Defm(def)) = &stmt.kind else { return None };

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::facts::{NameFact, Role, Target};
 use td_eval::hir::Span;
-use td_eval::{Class, Purpose, Record, RecordKind, Session, Site, Unit, UnitId, Val, Value, View};
+use td_eval::{Class, Evaluation, Purpose, Record, RecordKind, Site, Unit, UnitId, Val, Value, View};
 use td_isa::mentions::encodes_operand;
 use td_isa::registers::Registers;
 
@@ -58,8 +58,8 @@ fn describe(a: &Analysis, record: Record) -> String {
     }
 }
 
-fn nothing_captured(a: &Analysis, rename: &Rename, new: &Session) -> Result<(), Refused> {
-    let old: &Session = a.session;
+fn nothing_captured(a: &Analysis, rename: &Rename, new: &Evaluation) -> Result<(), Refused> {
+    let old: &Evaluation = a.session;
     let olds: FxHashMap<UnitId, UnitId> = new.units().zip(old.units()).map(|(new, old)| (new.id, old.id)).collect();
     for (before, after) in old.units().zip(new.units()) {
         let word = |fact: &NameFact| -> &str { after.statement.word(Span::token(fact.token)) };
@@ -84,26 +84,26 @@ fn nothing_captured(a: &Analysis, rename: &Rename, new: &Session) -> Result<(), 
     Ok(())
 }
 
-fn is_captured(old: &Session, unit: &Unit, token: u32, now: Site) -> bool {
+fn is_captured(old: &Evaluation, unit: &Unit, token: u32, now: Site) -> bool {
     old.facts(unit.id).name_at(token).and_then(|fact| declaration(old, fact.target)) != Some(now)
 }
 
 /// Two fields that come to have one name become one, and nothing complains.
-fn classes_keep_fields(a: &Analysis, rename: &Rename, new: &Session) -> Result<(), Refused> {
-    let old: &Session = a.session;
+fn classes_keep_fields(a: &Analysis, rename: &Rename, new: &Evaluation) -> Result<(), Refused> {
+    let old: &Evaluation = a.session;
     let has_fewer =
-        |(before, after): &(&Class, &Class)| -> bool { new.class_fields(after).len() < old.class_fields(before).len() };
-    let merged: Option<(&Class, &Class)> = old.classes().zip(new.classes()).find(has_fewer);
+        |(before, after): &(Class, Class)| -> bool { new.class_fields(*after).len() < old.class_fields(*before).len() };
+    let merged: Option<(Class, Class)> = old.classes().zip(new.classes()).find(has_fewer);
     let rival = merged
         .zip(old.name(rename.new))
-        .and_then(|((class, _), name)| old.class_history(class.signature.name, name).into_iter().next());
+        .and_then(|((class, _), name)| old.history_in_class(class.signature.name, name).into_iter().next());
     match rival.filter(|_| rename.kind == Kind::Member) {
         Some(rival) => Err(taken_at(a, "a field", rename.new, rival.name)),
         None => Ok(()),
     }
 }
 
-fn records_stay(a: &Analysis, rename: &Rename, new: &Session) -> Result<(), Refused> {
+fn records_stay(a: &Analysis, rename: &Rename, new: &Evaluation) -> Result<(), Refused> {
     let mut sameness: Sameness = Sameness::new(rename, a.session, new);
     let mut operands: [Operands; 2] =
         [a.session, new].map(|session| Operands { session, rename, known: FxHashMap::default() });
@@ -159,7 +159,7 @@ const IN_TEXT: u8 = OLD | NEW;
 
 /// Which of the two names a value has as an operand.
 struct Operands<'a> {
-    session: &'a Session,
+    session: &'a Evaluation,
     rename: &'a Rename<'a>,
     known: FxHashMap<Value, u8>,
 }
@@ -225,7 +225,7 @@ fn wholly_renamed(
 }
 
 /// A `sequence` finds registers by name, but only once a back end runs.
-fn sets_stay(a: &Analysis, new: &Session) -> Result<(), Refused> {
+fn sets_stay(a: &Analysis, new: &Evaluation) -> Result<(), Refused> {
     let (before, after): (std::sync::Arc<Registers>, Registers) = (crate::target::registers(a)?, Registers::of(new)?);
     for (record, partner) in defs(a.session).zip(defs(new)) {
         if let Some(Ok(members)) = before.members(record.id)
@@ -256,7 +256,7 @@ fn only_looked_up(a: &mut Analysis, rename: &Rename, passed: &Edit) -> Result<()
 }
 
 /// The names and strings that hold `word`, each with a record that has it.
-fn texts_with<'a>(session: &'a Session, word: &str) -> Vec<(Cow<'a, str>, Record<'a>)> {
+fn texts_with<'a>(session: &'a Evaluation, word: &str) -> Vec<(Cow<'a, str>, Record<'a>)> {
     let (mut seen, mut found): (FxHashSet<Value>, Vec<(Cow<str>, Record)>) = Default::default();
     for record in session.records() {
         let mut pending: Vec<Value> = record.fields().map(|(_, val)| val.value).chain(record.name_value()).collect();

@@ -2,7 +2,7 @@
 
 use td_eval::facts::{Facts, FieldOwner, Role, Target, Template};
 use td_eval::hir::{Assignment, Declaration, Member, Stmt, StmtKind};
-use td_eval::{Session, Type, TypeKind, Unit};
+use td_eval::{Evaluation, Type, TypeKind, Unit};
 
 use crate::definition::outer_let_targets;
 use crate::refactor::kit::Code;
@@ -47,7 +47,7 @@ pub fn variable_in(value: Code<'_>, width: u32) -> Option<(Target, Code<'_>)> {
     (is_whole && width_of(value.session, target) == Some(width)).then_some((target, name))
 }
 
-fn width(session: &Session, ty: Type) -> Option<u32> {
+fn width(session: &Evaluation, ty: Type) -> Option<u32> {
     match session.type_kind(ty) {
         TypeKind::Bit => Some(1),
         TypeKind::Bits(width) => Some(width),
@@ -55,7 +55,7 @@ fn width(session: &Session, ty: Type) -> Option<u32> {
     }
 }
 
-pub fn width_of(session: &Session, variable: Target) -> Option<u32> {
+pub fn width_of(session: &Evaluation, variable: Target) -> Option<u32> {
     let ty: Type = match variable {
         Target::Param(template, name) => {
             session.signature(template)?.params.iter().find(|param| param.name == name)?.ty
@@ -79,7 +79,7 @@ pub fn width_of_value(value: Code) -> Option<u32> {
 }
 
 /// The statements that name a variable, or that may give it a value without naming it.
-pub fn units_with(session: &Session, variable: Target) -> impl Iterator<Item = &Unit> {
+pub fn units_with(session: &Evaluation, variable: Target) -> impl Iterator<Item = &Unit> {
     let callee: Option<Template> = if let Target::Param(template, _) = variable { Some(template) } else { None };
     let field: Option<std::borrow::Cow<str>> =
         if let Target::Field(_, name) = variable { Some(session.text(name)) } else { None };
@@ -95,7 +95,7 @@ pub fn units_with(session: &Session, variable: Target) -> impl Iterator<Item = &
     })
 }
 
-pub fn touching(session: &Session, variable: Target) -> Vec<Flow<'_>> {
+pub fn touching(session: &Evaluation, variable: Target) -> Vec<Flow<'_>> {
     units_with(session, variable).flat_map(|unit| in_statement(session, unit)).collect()
 }
 
@@ -137,7 +137,7 @@ pub fn fields_set(code: Code, item: &Assignment) -> Vec<Target> {
     item.field.map(own).unwrap_or_default()
 }
 
-pub fn in_statement<'a>(session: &'a Session, unit: &'a Unit) -> Vec<Flow<'a>> {
+pub fn in_statement<'a>(session: &'a Evaluation, unit: &'a Unit) -> Vec<Flow<'a>> {
     let (code, mut flows): (Code, Vec<Flow>) = (Code::whole(session, unit), Vec::new());
     for (call, callee) in code.calls() {
         let template: Template = Template { name: callee.name, is_multiclass: callee.is_multiclass };
@@ -167,7 +167,7 @@ pub fn in_statement<'a>(session: &'a Session, unit: &'a Unit) -> Vec<Flow<'a>> {
 }
 
 /// The type and the name of each declaration of a variable.
-pub fn declarations(session: &Session, variable: Target) -> Vec<(Code<'_>, Code<'_>)> {
+pub fn declarations(session: &Evaluation, variable: Target) -> Vec<(Code<'_>, Code<'_>)> {
     let mut found: Vec<(Code, Code)> = Vec::new();
     for code in units_with(session, variable).map(|unit| Code::whole(session, unit)) {
         let declares = |name: &td_eval::hir::Name| -> bool {
@@ -183,7 +183,7 @@ pub fn declarations(session: &Session, variable: Target) -> Vec<(Code<'_>, Code<
 }
 
 /// The slices of a variable that take this bit of it, or may.
-pub fn slices_with_bit(session: &Session, variable: Target, bit: u32) -> Vec<Code<'_>> {
+pub fn slices_with_bit(session: &Evaluation, variable: Target, bit: u32) -> Vec<Code<'_>> {
     let mut slices = Vec::new();
     for unit in units_with(session, variable) {
         for name in session.facts(unit.id).names.iter().filter(|name| name.target == variable) {

@@ -14,7 +14,7 @@ mod proof;
 mod ranges;
 
 use td_eval::facts::Target;
-use td_eval::{Diagnostic, Misfit, Session, TypeKind};
+use td_eval::{Diagnostic, Evaluation};
 
 use super::actions::{Action, Plan, Request};
 use super::edit::Edit;
@@ -26,7 +26,7 @@ use ranges::Layouts;
 
 /// The fields and arguments that pass a value on to each other, and so must have one width.
 struct Widening<'a> {
-    session: &'a Session,
+    session: &'a Evaluation,
     old: u32,
     new: u32,
     variables: Vec<Target>,
@@ -42,14 +42,12 @@ pub(super) fn offer(request: &Request, actions: &mut Vec<Action>) -> Option<()> 
 }
 
 fn action(request: &Request, error: &Diagnostic) -> Option<Action> {
-    let session: &Session = request.session;
-    let misfit: &Misfit = session.misfits().find(|misfit| session.locate(misfit.site) == Some(error.location))?;
-    let value: Code = Code::at(session, misfit.site)?;
+    let session: &Evaluation = request.session;
+    let td_eval::DiagnosticKind::DoesNotFit { number, ref name, width: old } = error.kind else { return None };
+    let value = request.code_at(error.location)?;
     let start: Flow =
         flows::in_statement(session, value.unit).into_iter().find(|flow| flow.value.span == value.span)?;
-    let old: u32 = if let TypeKind::Bits(width) = session.type_kind(misfit.ty) { width } else { 1 };
-    let new: u32 =
-        if misfit.number < 0 { 65 - misfit.number.leading_ones() } else { 64 - misfit.number.leading_zeros() };
+    let new = td_eval::bits_needed(number);
     let mut widening: Widening = Widening {
         session,
         old,
@@ -60,7 +58,7 @@ fn action(request: &Request, error: &Diagnostic) -> Option<Action> {
         edit: Edit::default(),
     };
     widening.spread(start.sink);
-    let title: String = format!("Widen `{}` to {new} bits", session.text(misfit.name));
+    let title: String = format!("Widen `{}` to {new} bits", name);
     Some(match widening.plan(request) {
         Ok((plan, stale)) if stale.is_empty() => Action::new(title, plan.removing(error)),
         Ok((plan, stale)) => {
@@ -160,8 +158,9 @@ impl<'a> Widening<'a> {
                 change.old.as_ref().is_some_and(|old| old.contains("<error>") || old.contains("!cast<bit"));
             of == Of::Classes || was_spoilt || names.contains(&change.field) || words.contains(&change.field)
         };
-        let check =
-            move |old: &crate::Analysis, new: &Session| proof::keeps_bits(old.db, old.session, new, &numbers, &moves);
+        let check = move |old: &crate::Analysis, new: &Evaluation| {
+            proof::keeps_bits(old.db, old.session, new, &numbers, &moves)
+        };
         Ok((Plan::new(self.edit, intent).checked(check), stale))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{Assigned, Record, Run, Session, Val};
+use td_eval::{Assigned, Evaluation, Record, Run, Val};
 use td_isa::{BitRange, runs_in};
 use td_syntax::TextSize;
 
@@ -18,8 +18,8 @@ pub struct Moves {
 /// Holds each widened field to the number that it had, and each word to its bits.
 pub fn keeps_bits(
     db: &td_eval::Database,
-    old: &Session,
-    new: &Session,
+    old: &Evaluation,
+    new: &Evaluation,
     fields: &[String],
     moves: &Moves,
 ) -> Result<(), String> {
@@ -49,23 +49,24 @@ fn keeps_word(db: &td_eval::Database, before: Record, after: Record, word: &str,
         return Ok(());
     };
     let history = before.history(name);
-    let ranges = &history[history.iter().rposition(|assigned| assigned.bits.is_empty()).map_or(0, |whole| whole + 1)..];
+    let ranges = &history
+        [history.iter().rposition(|assigned| assigned.bits.written().is_empty()).map_or(0, |whole| whole + 1)..];
     let moved = |assigned: &Assigned| {
         let place = session.locate(assigned.name)?;
         moves.bits.get(&(db.path(place.file).to_owned(), place.range.start()))
     };
     let new_ranges: Vec<&[u32]> =
-        ranges.iter().map(|assigned| moved(assigned).unwrap_or(&assigned.bits).as_slice()).collect();
-    let old_owners = owners(ranges.iter().map(|assigned| assigned.bits.as_slice()));
+        ranges.iter().map(|assigned| moved(assigned).map_or(assigned.bits.written(), Vec::as_slice)).collect();
+    let old_owners = owners(ranges.iter().map(|assigned| assigned.bits.written()));
     let new_owners = owners(new_ranges.iter().copied());
-    let written = |index: usize| format!("`{word}{{{}}}`", spelled(&ranges[index].bits));
+    let written = |index: usize| format!("`{word}{{{}}}`", spelled(ranges[index].bits.written()));
     let record = before.name();
     // A bit that no range set may be taken only if it held nothing.
     let mut untouched: FxHashSet<u32> = (0..old.runs().map(Run::width).sum()).collect();
     for (index, assigned) in ranges.iter().enumerate() {
-        untouched.retain(|bit| !assigned.bits.contains(bit));
+        untouched.retain(|bit| !assigned.bits.written().contains(bit));
         // The lowest bit of a value is written last, and a range that grows gains bits at its start.
-        for (&from, &to) in assigned.bits.iter().rev().zip(new_ranges[index].iter().rev()) {
+        for (&from, &to) in assigned.bits.written().iter().rev().zip(new_ranges[index].iter().rev()) {
             if old_owners[&from] != index {
                 continue;
             }
@@ -81,7 +82,7 @@ fn keeps_word(db: &td_eval::Database, before: Record, after: Record, word: &str,
             }
         }
         // The bits that it gains must not be hidden by a later range either.
-        let gained = &new_ranges[index][..new_ranges[index].len() - assigned.bits.len()];
+        let gained = &new_ranges[index][..new_ranges[index].len() - assigned.bits.written().len()];
         if let Some(bit) = gained
             .iter()
             .find(|bit| assigned.wins && new_owners[bit] != index && old_owners.get(bit) == Some(&new_owners[bit]))

@@ -2,7 +2,7 @@
 
 use td_eval::facts::Target;
 use td_eval::hir::{Assignment, ExprKind, Stmt, StmtKind};
-use td_eval::{Database, Session, Value};
+use td_eval::{Database, Evaluation, Value};
 use td_isa::BitRange;
 
 use super::flows;
@@ -29,7 +29,7 @@ pub struct Layouts<'a>(pub Vec<Placed<'a>>);
 
 impl<'a> Layouts<'a> {
     /// An error says why there is no room.
-    pub fn widened(session: &'a Session, lets: &[Code<'a>], width: u32) -> Result<Layouts<'a>, String> {
+    pub fn widened(session: &'a Evaluation, lets: &[Code<'a>], width: u32) -> Result<Layouts<'a>, String> {
         let mut words: Vec<Target> = Vec::new();
         for word in lets.iter().filter_map(|code| code.target(code.span.start + 1)) {
             words.extend((!words.contains(&word)).then_some(word));
@@ -98,7 +98,7 @@ impl Placed<'_> {
     }
 }
 
-fn ranges_of(session: &Session, word: Target) -> Vec<Placed<'_>> {
+fn ranges_of(session: &Evaluation, word: Target) -> Vec<Placed<'_>> {
     let mut found: Vec<Placed> = Vec::new();
     for whole in flows::units_with(session, word).map(|unit| Code::whole(session, unit)) {
         for stmt in flows::statements(whole.unit) {
@@ -111,7 +111,7 @@ fn ranges_of(session: &Session, word: Target) -> Vec<Placed<'_>> {
 }
 
 fn placed<'a>(whole: Code<'a>, stmt: &'a Stmt, item: &'a Assignment, word: Target) -> Option<Placed<'a>> {
-    let session: &Session = whole.session;
+    let session: &Evaluation = whole.session;
     let [range]: &[td_eval::hir::Range; 1] = (*item.bits).try_into().ok()?;
     let is_literal: bool =
         [Some(&range.start), range.end.as_ref()].into_iter().flatten().all(|end| matches!(end.kind, ExprKind::Int(_)));
@@ -141,7 +141,7 @@ fn placed<'a>(whole: Code<'a>, stmt: &'a Stmt, item: &'a Assignment, word: Targe
 }
 
 /// `all` is in the order of the old ranges. A range that overrides part of another keeps its place in that one.
-fn push_up(session: &Session, all: &mut [Placed]) -> Result<(), String> {
+fn push_up(session: &Evaluation, all: &mut [Placed]) -> Result<(), String> {
     let mut changed: Vec<usize> = Vec::new();
     for index in 0..all.len() {
         let own: &Placed = &all[index];

@@ -1,0 +1,103 @@
+//! What is reported about the source: a message for the user, and a kind for programs.
+
+use crate::Location;
+
+/// How much a diagnostic matters, the worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Severity {
+    /// The build would fail.
+    Error,
+    /// It builds, but is probably not what was meant.
+    Warning,
+    /// The output of a `dump`.
+    Note,
+    /// It could be written better.
+    Hint,
+}
+
+/// One thing to tell the user about one place.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic {
+    /// How much it matters.
+    pub severity: Severity,
+    /// The name by which the user looks it up or turns it off.
+    pub code: &'static str,
+    /// What a program may rely on. No program reads the message.
+    pub kind: DiagnosticKind,
+    /// What is wrong and what to do, in the user's terms.
+    pub message: String,
+    /// Where it can be mended.
+    pub location: Location,
+    /// Other places that have a part in it, each with a label.
+    pub related: Vec<(Location, String)>,
+}
+
+/// What a diagnostic is about, as far as some feature needs to know.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum DiagnosticKind {
+    /// Nothing acts on it.
+    #[default]
+    Other,
+    /// The text cannot be read as TableGen, whatever root it is in.
+    Malformed,
+    /// An `include` finds no file under this path.
+    MissingInclude(String),
+    /// A name, field or operator does not exist.
+    Unknown(Unknown),
+    /// Something of this name exists already.
+    AlreadyDefined(String),
+    /// A call lacks an argument that has no default.
+    MissingArgument,
+    /// A number is too large for the argument or field that it is given to.
+    DoesNotFit {
+        /// The number as it is written.
+        number: i64,
+        /// The argument or field.
+        name: String,
+        /// How many bits that has.
+        width: u32,
+    },
+    /// The root's LLVM does not have this syntax yet.
+    NewerSyntax,
+    /// Nothing uses what is declared here.
+    Unused,
+}
+
+/// A name that does not exist where it is used.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Unknown {
+    /// The name. An operator's starts with its `!`.
+    pub name: String,
+    /// The name that was probably meant.
+    pub meant: Option<String>,
+    /// Its definition, if that comes after the use.
+    pub defined_later: Option<Location>,
+    /// A `!cast` has worked it out, so it may not be written anywhere.
+    pub is_computed: bool,
+    /// The one diagnostic stands for all the uses in its file.
+    pub is_repeated: bool,
+}
+
+impl Diagnostic {
+    /// A diagnostic of no special kind, without related places.
+    pub fn new(severity: Severity, code: &'static str, location: Location, message: impl Into<String>) -> Diagnostic {
+        Diagnostic {
+            severity,
+            code,
+            kind: DiagnosticKind::Other,
+            message: message.into(),
+            location,
+            related: Vec::new(),
+        }
+    }
+
+    /// The same with a kind.
+    pub fn of_kind(self, kind: DiagnosticKind) -> Diagnostic {
+        Diagnostic { kind, ..self }
+    }
+
+    /// Whether the build would fail on it.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}

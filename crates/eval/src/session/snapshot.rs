@@ -1,0 +1,99 @@
+//! A finished pass, and what is derived from it.
+
+use std::any::{Any, TypeId};
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::{Evaluation, Session};
+use crate::{Database, Diagnostic, File, Interrupted, lock};
+
+/// The evaluation of a whole root. It never changes under its holder, who may be on any thread.
+///
+/// The few questions that evaluate something beside the root take `&mut self`. They add values,
+/// and leave every id that was handed out as it is.
+#[derive(Clone)]
+pub struct Snapshot {
+    eval: Arc<Evaluation>,
+    session: Session,
+}
+
+/// Something that is worked out from a whole root on first use, and kept with its snapshot.
+///
+/// What holds ids of an evaluation is kept here, since they last no longer. What holds none, or
+/// depends on other files too, is a salsa query that calls [`Database::snapshot`].
+pub trait Derived: Any + Send + Sync {
+    /// Works it out.
+    fn derive(snapshot: &Snapshot) -> Self;
+}
+
+type Shared = Arc<dyn Any + Send + Sync>;
+
+/// For each type that is [`Derived`], a `OnceLock<Arc<T>>`.
+#[derive(Default)]
+pub(super) struct DerivedTable(Mutex<FxHashMap<TypeId, Shared>>);
+
+impl Clone for DerivedTable {
+    fn clone(&self) -> DerivedTable {
+        DerivedTable(Mutex::new(lock(&self.0).clone()))
+    }
+}
+
+impl Deref for Snapshot {
+    type Target = Evaluation;
+
+    fn deref(&self) -> &Evaluation {
+        &self.eval
+    }
+}
+
+struct Diagnostics(Arc<[Diagnostic]>);
+
+impl Derived for Diagnostics {
+    fn derive(snapshot: &Snapshot) -> Diagnostics {
+        Diagnostics(snapshot.eval.all_diagnostics().into())
+    }
+}
+
+impl Snapshot {
+    pub(super) fn new(eval: Arc<Evaluation>, session: Session) -> Snapshot {
+        debug_assert!(eval.pass.done);
+        Snapshot { eval, session }
+    }
+
+    /// Returns the `T` of this root.
+    pub fn derived<T: Derived>(&self) -> Arc<T> {
+        let new_slot = || -> Shared { Arc::new(OnceLock::<Arc<T>>::new()) };
+        let slot = lock(&self.eval.derived.0).entry(TypeId::of::<T>()).or_insert_with(new_slot).clone();
+        let Ok(slot) = slot.downcast::<OnceLock<Arc<T>>>() else { unreachable!("a slot is filed under its own type") };
+        super::remembered::note_untracked_read();
+        slot.get_or_init(|| Arc::new(T::derive(self))).clone()
+    }
+
+    /// Everything that the language has to report: by file for syntax, then in order.
+    pub fn diagnostics(&self) -> Arc<[Diagnostic]> {
+        self.derived::<Diagnostics>().0.clone()
+    }
+
+    /// Whether one of the diagnostics is an error.
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics().iter().any(Diagnostic::is_error)
+    }
+
+    /// A session of its own that starts from this evaluation's memos.
+    pub fn to_session(&self) -> Session {
+        self.session.starting_from(self.eval.clone())
+    }
+
+    /// Goes on with one more file after the root, at the cost of that file alone, and returns what
+    /// is wrong in it. The session's next [`Session::run`] drops the file again.
+    pub fn append(mut self, db: &Database, file: File) -> (Snapshot, Vec<Diagnostic>) {
+        let diagnostics = self.modify(|eval| eval.append(db, file));
+        (self, diagnostics)
+    }
+
+    pub(super) fn modify<T>(&mut self, change: impl FnOnce(&mut Evaluation) -> Result<T, Interrupted>) -> T {
+        self.session.modify(&mut self.eval, change).unwrap_or_else(|interrupted| interrupted.unwind())
+    }
+}
