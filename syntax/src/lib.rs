@@ -4,19 +4,27 @@
 //! rowan tree, with comments and layout, for the files that someone is looking at.
 
 pub mod ast;
+pub mod comments;
+mod edit;
 mod flat;
 mod grammar;
 mod green;
 mod kind;
+mod layout;
 mod lexer;
+mod lines;
 pub mod literal;
 mod parser;
 pub mod preprocess;
 mod reparse;
+pub mod text;
 
+pub use edit::{Replacement, TextEdit};
 pub use flat::{FlatNode, FlatTree, Token};
 pub use kind::{KEYWORDS, SyntaxKind, TableGen};
+pub use layout::FileLayout;
 pub use lexer::{is_identifier, tokens};
+pub use lines::Lines;
 pub use parser::MAX_NESTING;
 pub use rowan::{GreenNode, GreenNodeData, NodeOrToken, TextRange, TextSize, WalkEvent};
 

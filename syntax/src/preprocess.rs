@@ -286,3 +286,29 @@ fn next_active(text: &str, from: usize) -> Option<Directive> {
         }
     }
 }
+
+/// The stretches of a text between its directives. All of one stretch is always read together.
+pub struct Sections(Vec<crate::TextSize>);
+
+impl Sections {
+    /// Finds the directives of `text`.
+    pub fn new(text: &str) -> Sections {
+        Sections(directives(text).map(|directive| directive.range.start()).collect())
+    }
+
+    /// Whether no directive stands between two places.
+    pub fn are_together(&self, first: crate::TextSize, second: crate::TextSize) -> bool {
+        let section = |offset| self.0.partition_point(|&directive| directive < offset);
+        section(first) == section(second)
+    }
+}
+
+/// Whether a piece of source may hold a directive.
+pub fn has_directive(text: &str) -> bool {
+    text.contains('#') && directives(text).next().is_some()
+}
+
+/// Checks the name of a macro that is given on a command line.
+pub fn macro_argument(name: &str) -> Result<String, &'static str> {
+    if is_macro_name(name) { Ok(name.to_owned()) } else { Err("a macro is a name, and has no value") }
+}

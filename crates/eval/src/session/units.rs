@@ -123,7 +123,7 @@ impl Units {
         let slot: &mut Slot = &mut self.slots[id.index()];
         slot.unit = Some(Unit { id, ..unit });
         slot.pass = self.pass;
-        slot.rank = self.order.len();
+        slot.rank = self.order.len() - 1;
         id
     }
 
@@ -151,8 +151,19 @@ impl Evaluation {
 
     /// Whether the pass takes `first` before `second`.
     pub fn is_before(&self, first: UnitId, second: UnitId) -> bool {
-        let rank = |id: UnitId| self.unit(id).map(|_| self.units.slots[id.index()].rank);
-        rank(first) < rank(second)
+        self.rank(first) < self.rank(second)
+    }
+
+    /// How many statements the pass takes before this one.
+    pub fn rank(&self, id: UnitId) -> Option<usize> {
+        self.unit(id).filter(|_| id != SCRATCH).map(|_| self.units.slots[id.index()].rank)
+    }
+
+    /// The statements inside a top-level `let` or defset, at any depth.
+    pub fn units_inside<'a>(&'a self, outer: &'a Unit) -> impl Iterator<Item = &'a Unit> {
+        let after = self.rank(outer.id).map_or(&[][..], |rank| &self.units.order[rank + 1..]);
+        let units = after.iter().filter_map(|&id| self.unit(id));
+        units.take_while(|unit| self.outers(unit).any(|around| around.id == outer.id))
     }
 
     /// The statements that this pass has taken, in order.

@@ -96,6 +96,12 @@ impl Database {
         file.content(self).clone().unwrap_or_default()
     }
 
+    /// The same, for as long as the database is not changed.
+    pub fn borrow_text(&self, file: File) -> &Text {
+        static EMPTY: std::sync::LazyLock<Text> = std::sync::LazyLock::new(Text::default);
+        file.content(self).as_deref().unwrap_or(&EMPTY)
+    }
+
     /// Grows whenever an input changes.
     pub fn revision(&self) -> u64 {
         self.revision

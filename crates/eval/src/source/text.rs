@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use td_syntax::preprocess::Scanner;
-use td_syntax::{TextRange, TextSize};
+use td_syntax::{Lines, TextRange, TextSize};
 
 use super::{Content, Unreadable};
 use crate::limits::FILE_BYTES;
@@ -22,7 +22,7 @@ pub struct Text {
     text: String,
     pub decoding: Decoding,
     pub(super) directives: Scanner,
-    line_starts: OnceLock<Vec<u32>>,
+    lines: OnceLock<Lines>,
 }
 
 impl PartialEq for Text {
@@ -56,25 +56,18 @@ impl Text {
         &self.text
     }
 
-    /// Lines end at `\n`, `\r\n` and `\r`, as in LSP.
-    fn line_starts(&self) -> &[u32] {
-        self.line_starts.get_or_init(|| {
-            let bytes: &[u8] = self.text.as_bytes();
-            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-            std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect()
-        })
+    /// Where its lines start.
+    pub fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::new(&self.text))
     }
 
     /// The line that holds `offset`, counted from 0.
     pub fn line_of(&self, offset: TextSize) -> u32 {
-        self.line_starts().partition_point(|&start| start <= offset.into()) as u32 - 1
+        self.lines().line_of(offset)
     }
 
     /// A line without its end. Past the last line, the empty range at the end of the text.
     pub fn line(&self, line: u32) -> TextRange {
-        let start =
-            |line: usize| -> usize { self.line_starts().get(line).map_or(self.text.len(), |&start| start as usize) };
-        let content: &str = self.text[start(line as usize)..start(line as usize + 1)].trim_end_matches(['\n', '\r']);
-        TextRange::at(TextSize::new(start(line as usize) as u32), TextSize::of(content))
+        self.lines().line(&self.text, line)
     }
 }

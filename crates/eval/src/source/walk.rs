@@ -94,6 +94,11 @@ impl Walk {
         self.by_file.get(&file).map_or(&[], Vec::as_slice)
     }
 
+    /// The file as the root reads it, or else as it is without any macro.
+    pub fn variant_of(&self, file: File) -> Variant {
+        self.inclusion_of(file).map_or(Variant { file, answers: Vec::new() }, |read| read.variant.clone())
+    }
+
     /// Whether the root reads the file.
     pub fn has(&self, file: File) -> bool {
         self.by_file.contains_key(&file)

@@ -1,0 +1,168 @@
+//! Where things are declared.
+
+use td_eval::facts::{FieldOwner, Target, Template};
+use td_eval::{Database, Db, Evaluation, File, Holder, Link, Name, Origin, Record, Signature, Site};
+use td_syntax::{FlatNode, SyntaxKind, TextRange, Token};
+
+use crate::{Code, Expression, MemberKind, OrderedSet, Statement};
+
+/// The name in the one declaration of a target. For a record, that of its `def`.
+pub fn declaration(eval: &Evaluation, target: Target) -> Option<Code<'_>> {
+    let site = match target {
+        Target::Def(def) => return heading_of(eval, eval.def(def)?.origin().outwards().next()?),
+        Target::OwnDef(site) | Target::Local(site) => site,
+        Target::Class(class) => eval.class_named(class)?.signature.site,
+        Target::Multiclass(name) => eval.signature(Template { name, is_multiclass: true })?.site,
+        Target::Global(name) => eval.global(name)?.site,
+        Target::Alias(name) => eval.alias(name)?.0.site,
+        Target::Param(template, name) => {
+            let signature = eval.signature(template)?;
+            signature.params.iter().find(|param| param.name == name).map_or(signature.site, |param| param.site)
+        }
+        Target::Field(FieldOwner::Class(class), name) => {
+            return field_in(eval, eval.class_named(class)?.signature.site, name);
+        }
+        Target::Field(FieldOwner::Body(site), name) => return field_in(eval, site, name),
+        Target::Field(FieldOwner::Def(def), name) => return field_in(eval, eval.def(def)?.origin().def_site(), name),
+    };
+    Code::at(eval, site)
+}
+
+fn field_in(eval: &Evaluation, holder: Site, name: Name) -> Option<Code<'_>> {
+    let declared = Statement::around(eval, holder)?.members().filter(|member| member.kind == MemberKind::Declaration);
+    declared.filter_map(|member| member.name).find(|own| own.text() == eval.text(name))
+}
+
+/// What a name refers to that reads this field of a class or record.
+pub fn field_target(holder: Holder, name: Name) -> Option<Target> {
+    let owner = match holder.field(name)?.0.owner {
+        Some(class) => FieldOwner::Class(class),
+        None => FieldOwner::Def(holder.as_record()?.def_id()),
+    };
+    Some(Target::Field(owner, name))
+}
+
+/// The default of an argument of a class or multiclass, as it is written.
+pub fn default_of<'a>(eval: &'a Evaluation, signature: &Signature, position: usize) -> Option<Expression<'a>> {
+    Statement::around(eval, signature.site)?.params().nth(position)?.value
+}
+
+/// What stands for one link of a record's origin: the name or the keyword of its def or defm, or
+/// the class of an instance.
+pub fn heading_of<'a>(eval: &'a Evaluation, link: &Origin) -> Option<Code<'a>> {
+    let code = Code::at(eval, link.site)?;
+    let statement = code.statement();
+    let is_statement = match link.link {
+        Link::Def => statement.is_def() && (code.span.start <= statement.heading().span.start),
+        Link::Defm | Link::UnlistedDefm => true,
+        Link::Inherited => false,
+    };
+    Some(if is_statement { statement.heading() } else { code })
+}
+
+/// The links of a record's origin that are statements: its `def`, then each `defm` outwards.
+pub fn makers<'a>(record: Record<'a>) -> impl DoubleEndedIterator<Item = &'a Origin> {
+    record.origin().outwards().filter(|link| link.link != Link::Inherited)
+}
+
+/// The name of a record's `def`, then that of each `defm` outwards.
+pub fn chain(record: Record<'_>) -> Vec<Code<'_>> {
+    makers(record).filter_map(|link| heading_of(record.eval(), link)).collect()
+}
+
+/// The name of a record's outermost `defm` or its `def`, which is what tells it from others of that `def`.
+pub fn outermost(record: Record<'_>) -> Option<Code<'_>> {
+    heading_of(record.eval(), record.origin())
+}
+
+/// The fields that the name in an outer `let` sets. If it reaches no record, every class's field of that name.
+pub fn outer_let_targets(name: Code) -> Vec<Target> {
+    let eval = name.eval;
+    let mut targets = OrderedSet::default();
+    for unit in std::iter::once(name.unit).chain(eval.units_inside(name.unit)) {
+        let set = eval.facts(unit.id).outer_lets.iter().filter(|(site, _)| *site == name.site());
+        targets.extend(set.map(|&(_, target)| target));
+    }
+    if targets.is_empty()
+        && let Some(field) = eval.name(name.text())
+    {
+        targets.extend(eval.classes().filter_map(|class| field_target(Holder::Class(class), field)));
+    }
+    targets.into_iter().collect()
+}
+
+/// A top-level statement of a file that is not evaluated, looking through `let`s and defsets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outlined {
+    /// What kind of statement it is.
+    pub kind: SyntaxKind,
+    /// Its name, if that is one word.
+    pub name: Option<TextRange>,
+    /// The statement.
+    pub range: TextRange,
+    /// The statement with the `let`s that hold nothing else.
+    pub range_with_lets: TextRange,
+}
+
+/// The top-level statements of a text, whatever `#ifdef` they stand under.
+pub fn outline(text: &str) -> Vec<Outlined> {
+    let (tree, _) = td_syntax::parse_flat(text, &[]);
+    let mut found = Vec::new();
+    add_statements(tree.tokens(), tree.root(), &mut found);
+    found
+}
+
+fn add_statements(tokens: &[Token], parent: FlatNode, found: &mut Vec<Outlined>) {
+    let range_of = |node: FlatNode| {
+        let own = &tokens[node.tokens().start as usize..node.tokens().end as usize];
+        Some(own.first()?.range.cover(own.last()?.range))
+    };
+    for node in parent.children().filter(|node| node.kind().is_statement() || node.kind() == SyntaxKind::Block) {
+        let Some(range) = range_of(node) else { continue };
+        let before = found.len();
+        if matches!(node.kind(), SyntaxKind::Let | SyntaxKind::Block | SyntaxKind::Defset) {
+            add_statements(tokens, node, found);
+        }
+        let name = match node.kind() {
+            SyntaxKind::Let if found.len() == before + 1 => {
+                found[before].range_with_lets = range;
+                continue;
+            }
+            SyntaxKind::Let | SyntaxKind::Block => continue,
+            SyntaxKind::Def | SyntaxKind::Defm => {
+                node.children().next().filter(|name| name.kind() == SyntaxKind::NameRef)
+            }
+            SyntaxKind::Foreach => None,
+            _ => node.child(SyntaxKind::Name),
+        };
+        found.push(Outlined { kind: node.kind(), name: name.and_then(range_of), range, range_with_lets: range });
+    }
+}
+
+/// A name that a file declares at its top level.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DeclaredName {
+    /// The kind of its statement.
+    pub kind: SyntaxKind,
+    /// The name.
+    pub name: Box<str>,
+    /// Where it stands.
+    pub range: TextRange,
+}
+
+/// The names that a file declares whose text holds `part`, without evaluating the file.
+pub fn declared_names<'db>(db: &'db Database, file: File, part: &str) -> Vec<&'db DeclaredName> {
+    td_eval::checkpoint();
+    // Searching the text is far cheaper than parsing it.
+    if !file.skim(db).is_ok_and(|text| text.as_str().contains(part)) {
+        return Vec::new();
+    }
+    all_declared_names(db, file).iter().filter(|declared| declared.name.contains(part)).collect()
+}
+
+#[salsa::tracked(returns(deref))]
+fn all_declared_names(db: &dyn Db, file: File) -> Vec<DeclaredName> {
+    let Ok(text) = file.skim(db) else { return Vec::new() };
+    let named = outline(text.as_str()).into_iter().filter_map(|statement| Some((statement.kind, statement.name?)));
+    named.map(|(kind, range)| DeclaredName { kind, name: text.as_str()[range].into(), range }).collect()
+}

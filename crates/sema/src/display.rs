@@ -1,0 +1,103 @@
+//! Bits and values in less room than llvm-tblgen gives them. The dumps keep the evaluator's printer.
+
+use td_eval::{BitRange, ClassId, Evaluation, Run, TypeKind, Val, View};
+
+use crate::words::joined;
+
+/// How many bytes of a variable are shown where room is short.
+const VARIABLE_WIDTH: usize = 40;
+
+/// How runs of bits are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// In full: `{ 0b01, ????, rd{3-0} }`.
+    Exact,
+    /// For a hover, where long parts are cut: `{ 0b01, ? × 4, rd{3-0} }`.
+    Brief,
+    /// For a box of a diagram or a table, whose width is shown beside it: `01`, `????`, `rd`.
+    Boxed,
+}
+
+/// As llvm-tblgen prints it, but `bits` as `0b101` or `{ 0b01, rd{3-0} }`.
+pub fn compact(val: Val) -> String {
+    match val.view() {
+        View::Bits => bit_runs(val.eval(), &val.runs().collect::<Vec<_>>(), Style::Exact),
+        _ => val.to_string(),
+    }
+}
+
+/// Writes runs, which are given from the lowest bit up, from the highest down.
+pub fn bit_runs(eval: &Evaluation, runs: &[Run], style: Style) -> String {
+    let continues = |low: &Run, high: &Run| match (*low, *high) {
+        (Run::Slice { base, start, len }, Run::Slice { base: other, start: next, .. }) => {
+            base == other && start + len == next
+        }
+        (Run::Known { .. }, Run::Known { .. }) | (Run::Unset { .. }, Run::Unset { .. }) => true,
+        _ => false,
+    };
+    let pieces: Vec<_> = runs.chunk_by(continues).rev().map(|stretch| piece(eval, stretch, style)).collect();
+    match (style, &pieces[..]) {
+        (Style::Boxed, _) => pieces.join(" "),
+        (Style::Exact, [only]) => only.clone(),
+        _ => format!("{{ {} }}", pieces.join(", ")),
+    }
+}
+
+/// Writes runs that are all known, all unset, or one slice.
+fn piece(eval: &Evaluation, stretch: &[Run], style: Style) -> String {
+    let width: u32 = stretch.iter().map(|run| run.width()).sum();
+    let variable = |value| match style {
+        Style::Exact => eval.val(value).to_string(),
+        _ => format!("{:.VARIABLE_WIDTH$}", eval.val(value)),
+    };
+    match stretch[0] {
+        Run::Known { .. } if style == Style::Boxed || (style == Style::Exact && width == 1) => digits(stretch),
+        Run::Known { .. } => format!("0b{}", digits(stretch)),
+        Run::Unset { .. } if style == Style::Brief && width > 1 => format!("? × {width}"),
+        Run::Unset { .. } => "?".repeat(width as usize),
+        Run::Slice { base, .. }
+            if style == Style::Boxed && eval.type_kind(eval.val(base).ty()) == TypeKind::Bits(width) =>
+        {
+            variable(base)
+        }
+        Run::Slice { base, start, .. } => format!("{}{{{}}}", variable(base), BitRange { low: start, width }),
+        Run::Single(bit) => variable(bit),
+    }
+}
+
+/// The binary digits of known runs, the highest first.
+fn digits(runs: &[Run]) -> String {
+    let mut digits = String::new();
+    for run in runs.iter().rev() {
+        if let Run::Known { bits, len } = *run {
+            digits += &format!("{bits:00$b}", len as usize);
+        }
+    }
+    digits
+}
+
+/// A number of this many bits: `0b011010 (26)`, or `0x1001a (65562)` if it is wide.
+pub fn bit_pattern(number: u64, width: u32) -> String {
+    if width <= 16 { format!("0b{number:00$b} ({number})", width as usize) } else { format!("{number:#x} ({number})") }
+}
+
+/// The number of a `bits` value that is all known, in decimal if it has up to 128 bits, and in
+/// hexadecimal if it is 10 or more.
+pub fn number(val: Val) -> Option<(Option<u128>, Option<String>)> {
+    let runs: Vec<_> = val.runs().collect();
+    if runs.is_empty() || !runs.iter().all(|run| matches!(run, Run::Known { .. })) {
+        return None;
+    }
+    let binary = digits(&runs);
+    let nibbles =
+        binary.as_bytes().rchunks(4).rev().map(|nibble| nibble.iter().fold(0, |sum, digit| sum * 2 + (digit - b'0')));
+    let hex: String = nibbles.map(|nibble| format!("{nibble:x}")).collect();
+    let decimal = u128::from_str_radix(&hex, 16).ok();
+    let is_digit = decimal.is_some_and(|number| number < 10);
+    Some((decimal, (!is_digit).then(|| format!("0x{}", hex.trim_start_matches('0')))))
+}
+
+/// `A, B`, for a list of parents.
+pub fn class_names(eval: &Evaluation, classes: &[ClassId]) -> String {
+    joined(classes.iter().map(|&class| eval.text(class)))
+}

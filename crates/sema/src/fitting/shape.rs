@@ -1,0 +1,218 @@
+//! What a class would have a def write, if the def kept its own parents: a pattern whose holes are
+//! the class's arguments.
+
+use td_eval::facts::Target;
+use td_eval::hir::Span;
+use td_eval::{Class, ClassId, Signature};
+
+use crate::declarations::default_of;
+use crate::{Code, Definition, Expression, Member, MemberKind, Reach};
+
+/// How many classes may stand between the class and the def's parents.
+const DEEPEST: usize = 6;
+/// How long a pattern may grow.
+const LONGEST: usize = 2000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Word<'a> {
+    Text(&'a str),
+    Hole(usize),
+    /// `NAME` or a variable, which no def can spell with the same meaning.
+    Private,
+}
+
+pub(super) type Pattern<'a> = Vec<Word<'a>>;
+
+#[derive(Default)]
+pub(super) struct Shape<'a> {
+    /// Each with what is given for each of its arguments.
+    pub parents: Vec<(Class<'a>, Vec<Option<Pattern<'a>>>)>,
+    pub members: Vec<(Member<'a>, Option<Pattern<'a>>)>,
+}
+
+/// What stands in a hole.
+#[derive(Clone)]
+pub(super) enum Filling<'a> {
+    Code(Code<'a>),
+    /// A string literal, cut out of a longer one.
+    Cut(String),
+}
+
+/// What each hole of a shape has been filled with so far.
+pub(super) struct Fillings<'a>(pub Vec<Option<Filling<'a>>>);
+
+impl<'a> Shape<'a> {
+    /// None unless every line of descent of `class` leads through one of `parents`.
+    pub fn of(class: Class<'a>, parents: &[ClassId]) -> Option<Shape<'a>> {
+        let holes: Vec<_> = (0..class.signature.params.len()).map(|index| vec![Word::Hole(index)]).collect();
+        let mut shape = Shape::default();
+        shape.add(class, &holes, parents, DEEPEST)?;
+        Some(shape)
+    }
+
+    fn add(&mut self, class: Class<'a>, arguments: &[Pattern<'a>], stop: &[ClassId], depth: usize) -> Option<()> {
+        let definition = Definition::of_class(class).filter(|definition| !definition.parents.is_empty())?;
+        let pattern_of = |value: Option<Expression<'a>>| Some(pattern(value?.code, class.signature, arguments));
+        for call in &definition.parents {
+            let parent = call.class()?;
+            let given: Vec<_> = call.given().into_iter().map(pattern_of).collect();
+            if stop.contains(&parent.id()) {
+                self.parents.push((parent, given));
+            } else {
+                self.add(parent, &with_defaults(parent, given)?, stop, depth.checked_sub(1)?)?;
+            }
+        }
+        for member in definition.statement.outer_lets().into_iter().chain(definition.members) {
+            if member.kind == MemberKind::Other {
+                return None;
+            }
+            self.members.retain(|(earlier, _)| !earlier.sets_same_place(&member));
+            let value = pattern_of(member.value);
+            self.members.push((member, value));
+        }
+        Some(())
+    }
+}
+
+fn with_defaults<'a>(class: Class<'a>, given: Vec<Option<Pattern<'a>>>) -> Option<Vec<Pattern<'a>>> {
+    let mut arguments = Vec::new();
+    for value in given {
+        let default = || {
+            Some(pattern(default_of(class.eval(), class.signature, arguments.len())?.code, class.signature, &arguments))
+        };
+        arguments.push(value.or_else(default)?);
+    }
+    Some(arguments)
+}
+
+fn pattern<'a>(code: Code<'a>, owner: &Signature, arguments: &[Pattern<'a>]) -> Pattern<'a> {
+    let words = |token: Code<'a>| match (code.reach_of(token), token.target()) {
+        (Reach::Anywhere | Reach::Fields, _) => vec![Word::Text(token.text())],
+        (_, Some(Target::Param(_, name))) => {
+            let position = owner.params.iter().position(|param| param.name == name);
+            position.and_then(|position| arguments.get(position)).cloned().unwrap_or(vec![Word::Private])
+        }
+        _ => vec![Word::Private],
+    };
+    code.tokens().flat_map(words).take(LONGEST).collect()
+}
+
+/// A token, with all the ways to write one number made alike.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Normal<'a> {
+    Number(i64),
+    Text(&'a str),
+}
+
+pub(super) fn normal(word: &str) -> Normal<'_> {
+    match word {
+        "true" | "false" => Normal::Number(i64::from(word == "true")),
+        _ if word.starts_with(|c: char| c.is_ascii_digit()) => {
+            td_syntax::literal::integer(word).map_or(Normal::Text(word), Normal::Number)
+        }
+        _ => Normal::Text(word),
+    }
+}
+
+impl Filling<'_> {
+    pub fn text(&self) -> &str {
+        match self {
+            Filling::Code(code) => code.text(),
+            Filling::Cut(text) => text,
+        }
+    }
+
+    pub fn labelled_text(&self) -> &str {
+        if let Filling::Code(code) = self { code.labelled_text() } else { self.text() }
+    }
+
+    pub fn is(&self, other: Code) -> bool {
+        match self {
+            Filling::Code(own) => own.words().map(normal).eq(other.words().map(normal)),
+            Filling::Cut(text) => text == other.text(),
+        }
+    }
+}
+
+impl<'a> Fillings<'a> {
+    /// Fills the holes so that the pattern spells `value`, and says whether it can.
+    pub fn fit(&mut self, pattern: &[Word], value: Expression<'a>) -> bool {
+        let code = value.code;
+        if code.tokens().len() == 1 && pattern.contains(&Word::Text("#")) {
+            return self.cut(pattern, code.text()).is_some();
+        }
+        let mut next = code.span.start;
+        for (index, word) in pattern.iter().enumerate() {
+            let token = code.part(Span::token(next));
+            match *word {
+                _ if next >= code.span.end => return false,
+                Word::Text(text)
+                    if normal(text) == normal(token.text())
+                        && matches!(code.reach_of(token), Reach::Anywhere | Reach::Fields) =>
+                {
+                    next += 1
+                }
+                Word::Hole(hole) => match part_before(value, token, pattern.get(index + 1)) {
+                    Some(part) if self.fill(hole, part) => next = part.span.end,
+                    _ => return false,
+                },
+                Word::Text(_) | Word::Private => return false,
+            }
+        }
+        next == code.span.end
+    }
+
+    fn fill(&mut self, hole: usize, part: Code<'a>) -> bool {
+        self.0[hole].get_or_insert(Filling::Code(part)).is(part) && part.reach() <= Reach::Scope
+    }
+
+    /// Finds the one open hole of `"print" # name # "Operand"` in a string.
+    fn cut(&mut self, pattern: &[Word], string: &str) -> Option<()> {
+        fn content(literal: &str) -> Option<&str> {
+            literal.strip_prefix('"')?.strip_suffix('"').filter(|inner| !inner.contains(['"', '\\']))
+        }
+        // The known text before the open hole, and that after it.
+        let mut sides = [String::new(), String::new()];
+        let mut open = None;
+        for piece in pattern.split(|word| *word == Word::Text("#")) {
+            let side = &mut sides[usize::from(open.is_some())];
+            match *piece {
+                [Word::Text(text)] => *side += content(text)?,
+                [Word::Hole(hole)] => match &self.0[hole] {
+                    Some(known) => *side += content(known.text())?,
+                    None if open.is_none() => open = Some(hole),
+                    None => return None,
+                },
+                _ => return None,
+            }
+        }
+        let middle = content(string)?.strip_prefix(&sides[0])?.strip_suffix(&sides[1])?;
+        match open {
+            Some(hole) => self.0[hole] = Some(Filling::Cut(format!("\"{middle}\""))),
+            None if middle.is_empty() => {}
+            None => return None,
+        }
+        Some(())
+    }
+}
+
+/// The smallest part of `value` that starts at `start` and is followed by `next`, or by nothing.
+fn part_before<'a>(value: Expression<'a>, start: Code<'a>, next: Option<&Word>) -> Option<Code<'a>> {
+    let mut ends = Vec::new();
+    for expr in value.descendants().filter(|expr| expr.code.contains(start)) {
+        let children: Vec<_> = expr.children().map(|child| child.code.span).collect();
+        if expr.code.span.start == start.span.start {
+            ends.push(expr.code.span.end);
+        }
+        // Several pieces of a paste can fill one hole.
+        if matches!(expr.syntax.kind, td_eval::hir::ExprKind::Paste(..)) {
+            ends.extend(children.iter().skip_while(|child| child.start != start.span.start).map(|child| child.end));
+        }
+    }
+    let is_followed_rightly = |&end: &u32| match next {
+        Some(word) => end < value.code.span.end && *word == Word::Text(start.part(Span::token(end)).text()),
+        None => end == value.code.span.end,
+    };
+    let end = ends.into_iter().filter(is_followed_rightly).min()?;
+    Some(start.part(Span { start: start.span.start, end }))
+}

@@ -1,0 +1,31 @@
+//! What source means: typed nodes, symbols with one search for their uses, and where a value was
+//! written. Every feature asks here, and none counts tokens for itself.
+//!
+//! It knows the language and the project, but no class of LLVM or MLIR. What their generators read
+//! comes in through [`usages::Generators`].
+
+mod analysis;
+pub mod declarations;
+pub mod display;
+mod edit;
+pub mod fitting;
+pub mod flow;
+mod nodes;
+pub mod operands;
+pub mod order;
+pub mod origin;
+mod place;
+mod subject;
+pub mod usages;
+pub mod words;
+
+pub use analysis::{Analysis, Progress, in_roots, token_at, tree};
+pub use edit::Edit;
+pub use nodes::{Argument, Binding, Call, Code, DagPart, Definition, Expression, Member, MemberKind, Reach, Statement};
+pub use place::{Place, place_label};
+pub use subject::Subject;
+
+/// A set that keeps the order in which its items were added.
+pub type OrderedSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
+/// A map that keeps the order in which its keys were added.
+pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

@@ -1,0 +1,34 @@
+//! Counts and lists in sentences.
+
+/// `1,204`.
+pub fn grouped(number: usize) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+}
+
+/// `1 record`, `1,204 records`.
+pub fn counted(number: usize, noun: &str) -> String {
+    let ending = match number {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", grouped(number))
+}
+
+/// `A, B and 7 more`.
+pub fn some_of(names: &[impl AsRef<str>], most: usize) -> String {
+    let shown = joined(names.iter().take(most));
+    if names.len() > most { format!("{shown} and {} more", grouped(names.len() - most)) } else { shown }
+}
+
+/// `A, B, C`.
+pub fn joined(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut text = String::new();
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            text += ", ";
+        }
+        text += item.as_ref();
+    }
+    text
+}
