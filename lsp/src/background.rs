@@ -1,14 +1,20 @@
 //! What the worker does when nothing is queued: errors, then lints, a look at the disk, and tidying up.
-//! Any of it stops when work arrives, and the statements evaluated by then are kept.
+//! Evaluation stops when work arrives, and the statements evaluated by then are kept. The lints
+//! have a thread of their own, which only an edit stops.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
-use td_eval::{Diagnostic, File, Interrupted, Poll, Root, Severity};
-use td_ide::{Workspace, lints};
+use td_checks::Latest;
+use td_eval::{Diagnostic, File, Poll, Root, Severity};
+use td_ide::Workspace;
 
 use crate::client::Outgoing;
+use crate::reply::log_time;
 use crate::state::State;
+use crate::worker::{self, Stopped, guarded};
 
 /// Neovim does not watch files for a server, so the server looks for itself.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -48,6 +54,8 @@ pub struct Background {
     reports: FxHashMap<Root, Report>,
     /// The groups whose lints have yet to be run for this version, each with the pause that it waits for.
     unlinted: Vec<(Group, Duration)>,
+    /// What stops the lints of the first of those, while they run.
+    linting: Option<Arc<AtomicBool>>,
 }
 
 impl Background {
@@ -61,10 +69,18 @@ impl Background {
             groups: Vec::new(),
             reports: FxHashMap::default(),
             unlinted: Vec::new(),
+            linting: None,
+        }
+    }
+
+    pub fn stop_lints(&mut self) {
+        if let Some(interrupt) = self.linting.take() {
+            interrupt.store(true, Ordering::Relaxed);
         }
     }
 
     pub fn edited(&mut self) {
+        self.stop_lints();
         self.stale = true;
         self.last_change = Instant::now();
     }
@@ -77,6 +93,7 @@ impl Background {
     /// After a fault, waits for the next change, so that it does not recur without end.
     pub fn give_up(&mut self) {
         self.stale = false;
+        self.stop_lints();
         self.unlinted.clear();
     }
 
@@ -86,9 +103,20 @@ impl Background {
         !self.stale && self.unlinted.is_empty()
     }
 
+    /// Whether the lints' thread is at work.
+    #[cfg(test)]
+    pub fn is_linting(&self) -> bool {
+        self.linting.is_some()
+    }
+
+    /// The group whose lints are to start next, with its pause.
+    fn next_to_lint(&self) -> Option<&(Group, Duration)> {
+        self.unlinted.first().filter(|_| self.linting.is_none())
+    }
+
     /// How long the worker may wait for queued work.
     pub fn patience(&self) -> Duration {
-        let next = self.unlinted.first().map_or(self.next_poll, |&(_, pause)| self.last_change + pause);
+        let next = self.next_to_lint().map_or(self.next_poll, |&(_, pause)| self.last_change + pause);
         if self.stale { Duration::ZERO } else { next.saturating_duration_since(Instant::now()) }
     }
 }
@@ -96,18 +124,18 @@ impl Background {
 impl State {
     pub fn work_in_background(&mut self) {
         if self.background.stale {
-            self.background.stale = self.diagnose().is_err();
+            self.diagnose();
+            self.background.stale = false;
             return;
         }
-        if let Some((group, _)) = self.background.unlinted.first().cloned() {
-            if self.finish(&group).is_ok() {
-                self.background.unlinted.remove(0);
-            }
-            return;
+        if let Some((group, _)) = self.background.next_to_lint().cloned() {
+            return self.start_lints(group);
         }
         self.background.next_poll = Instant::now() + POLL_INTERVAL;
         if !self.poll(Poll::Quick)
             && self.background.last_change.elapsed() > LONG_PAUSE
+            && self.background.linting.is_none()
+            && self.running.is_empty()
             && self.workspace.db().loaded_roots().iter().any(|root| self.workspace.db().session(root).collect_garbage())
         {
             self.background.stale = true;
@@ -115,20 +143,20 @@ impl State {
     }
 
     /// Publishes the errors of the root that is being worked in, and then of the others that are in memory.
-    fn diagnose(&mut self) -> Result<(), Interrupted> {
+    fn diagnose(&mut self) {
         let open = self.documents.latest_first().map(|document| document.file);
         let files: Vec<File> = open.filter(|&file| !self.workspace.is_settings(file)).collect();
         let mut groups: Vec<Group> = Vec::new();
         let mut evaluated: Vec<Root> = Vec::new();
         for &file in &files {
-            self.workspace.check_interrupt()?;
+            td_eval::checkpoint();
             let root = self.workspace.choice(file).root;
-            if !evaluated.contains(&root) && (groups.is_empty() || self.workspace.is_loaded(&root)) {
-                self.evaluate(&root, file)?;
+            if !evaluated.contains(&root) && (groups.is_empty() || self.workspace.db().is_loaded(&root)) {
+                self.evaluate(&root, file);
                 evaluated.push(root.clone());
             }
             if evaluated.contains(&root) {
-                let findings = lints::latest(&self.workspace.analysis(file), file);
+                let findings = self.workspace.findings(&root).in_file(&self.workspace.analysis(file), file);
                 self.publish_open(&root, file, findings.into_iter().map(|found| found.diagnostic).collect());
             }
             match groups.iter_mut().find(|group| group.root == root) {
@@ -136,6 +164,7 @@ impl State {
                 None => groups.push(Group { root, files: vec![file] }),
             }
         }
+        self.workspace.retain_findings(|root| groups.iter().any(|group| group.root == *root));
         self.background.reports.retain(|root, _| groups.iter().any(|group| group.root == *root));
         let pause = |group: &Group| {
             let is_error = |found: &Diagnostic| found.severity == Severity::Error;
@@ -153,48 +182,83 @@ impl State {
                 self.outbox.send(Outgoing::Refresh(what));
             }
         }
-        Ok(())
     }
 
     /// Finds the errors of `root`, which `file` is shown in.
-    fn evaluate(&mut self, root: &Root, file: File) -> Result<(), Interrupted> {
-        let _progress = (!self.workspace.is_loaded(root)).then(|| self.outbox.progress("Evaluating TableGen"));
-        let errors = self.workspace.root_diagnostics(file)?;
+    fn evaluate(&mut self, root: &Root, file: File) {
+        let start = Instant::now();
+        let _progress = (!self.workspace.db().is_loaded(root)).then(|| self.outbox.progress("Evaluating TableGen"));
+        let errors = self.workspace.root_diagnostics(file);
         self.background.reports.insert(root.clone(), Report { errors, ..Report::default() });
-        Ok(())
+        log_time(&format!("evaluating {}", root.path.display()), start);
     }
 
-    /// Publishes a group's errors and lints. A root that has made room for others is evaluated
-    /// again only if something that it reads has changed.
-    fn finish(&mut self, Group { root, files }: &Group) -> Result<(), Interrupted> {
-        let mut sorted = files.clone();
+    /// Starts a group's lints. A root that has made room for others is evaluated again only if
+    /// something that it reads has changed.
+    fn start_lints(&mut self, group: Group) {
+        let mut sorted = group.files.clone();
         sorted.sort_by_key(|&file| self.workspace.db().path(file));
-        let is_crowded = !Workspace::has_room_for(self.background.groups.len());
-        let fingerprint = if is_crowded { Some(self.workspace.fingerprint(&sorted)?) } else { None };
-        let known = self.background.reports.get(root).and_then(|report| report.fingerprint);
-        if fingerprint.is_none() || known != fingerprint {
-            self.keep_latest_loaded();
-            self.evaluate(root, files[0])?;
-            let found = self.workspace.choice(files[0]).found;
-            let mut analysis = self.workspace.analysis(files[0]);
-            lints::update(&mut analysis, found, files)?;
-            let lints =
-                files.iter().flat_map(|&file| lints::latest(&analysis, file)).map(|found| found.diagnostic).collect();
-            let report = self.background.reports.entry(root.clone()).or_default();
-            (report.lints, report.fingerprint) = (lints, fingerprint);
+        let has_room = Workspace::has_room_for(self.background.groups.len());
+        let fingerprint = (!has_room).then(|| self.workspace.fingerprint(&sorted));
+        if fingerprint.is_some()
+            && self.background.reports.get(&group.root).and_then(|report| report.fingerprint) == fingerprint
+        {
+            return self.publish_group(&group);
         }
+        self.keep_latest_loaded();
+        self.evaluate(&group.root, group.files[0]);
+        let interrupt = Arc::<AtomicBool>::default();
+        self.background.linting = Some(interrupt.clone());
+        let workspace = self.workspace.clone();
+        let queue = self.queue.clone();
+        let started = worker::spawn("lints", move || {
+            let start = Instant::now();
+            let outcome = guarded(&interrupt, || workspace.lint(&group.files));
+            drop(workspace);
+            if outcome.is_ok() {
+                log_time(&format!("linting {}", group.root.path.display()), start);
+            }
+            queue.push(move |state| {
+                // Lints that have been stopped were for another text.
+                if state.background.linting.take_if(|current| Arc::ptr_eq(current, &interrupt)).is_none() {
+                    return;
+                }
+                match outcome {
+                    Ok(findings) => state.take_findings(&group, findings, fingerprint),
+                    Err(Stopped::Interrupted) => {}
+                    Err(Stopped::Panicked) => state.recover(),
+                }
+            });
+        });
+        if let Err(error) = started {
+            tracing::error!("cannot start a thread: {error}");
+            self.background.give_up();
+        }
+    }
+
+    fn take_findings(&mut self, group: &Group, findings: Latest, fingerprint: Option<u64>) {
+        let report = self.background.reports.entry(group.root.clone()).or_default();
+        report.lints = findings.as_found().map(|finding| finding.diagnostic.clone()).collect();
+        report.fingerprint = fingerprint;
+        self.workspace.set_findings(&group.root, findings);
+        self.publish_group(group);
+    }
+
+    /// Publishes the errors and lints of the first group that was waiting for its lints.
+    fn publish_group(&mut self, Group { root, files }: &Group) {
         for &file in files {
             let lints = self.background.reports[root].lints.iter().filter(|found| found.location.file == file);
             self.publish_open(root, file, lints.cloned().collect());
         }
         self.publish_other_files();
-        Ok(())
+        self.background.unlinted.remove(0);
     }
 
     /// Makes the root that is being worked in the last to make room for another.
     fn keep_latest_loaded(&mut self) {
-        if let Some(latest) = self.background.groups.first().filter(|group| self.workspace.is_loaded(&group.root)) {
-            self.workspace.analysis(latest.files[0]);
+        if let Some(latest) = self.background.groups.first().filter(|group| self.workspace.db().is_loaded(&group.root))
+        {
+            self.workspace.view(latest.files[0]);
         }
     }
 
@@ -202,7 +266,7 @@ impl State {
         let db = self.workspace.db();
         let errors = &self.background.reports[root].errors;
         let mut all: Vec<Diagnostic> = errors.iter().filter(|error| error.location.file == file).cloned().collect();
-        all.extend(td_ide::include_marks(db, &db.walk(root), file, errors));
+        all.extend(td_checks::include_marks(db, &db.walk(root), file, errors));
         all.extend(lints);
         self.publish(file, all);
     }

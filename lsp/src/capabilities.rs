@@ -28,7 +28,7 @@ impl Encoding {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Abilities {
     pub encoding: Encoding,
     declared: Value,

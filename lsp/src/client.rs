@@ -23,9 +23,10 @@ pub enum Refresh {
     Lenses,
 }
 
+#[derive(Clone)]
 pub struct Outbox {
     sender: UnboundedSender<Outgoing>,
-    last_token: AtomicI32,
+    last_token: std::sync::Arc<AtomicI32>,
     pub shows_progress: bool,
 }
 
@@ -34,7 +35,7 @@ pub struct Progress(Option<UnboundedSender<(String, u32)>>);
 
 impl Outbox {
     pub fn new(sender: UnboundedSender<Outgoing>) -> Outbox {
-        Outbox { sender, last_token: AtomicI32::new(0), shows_progress: false }
+        Outbox { sender, last_token: Default::default(), shows_progress: false }
     }
 
     pub fn send(&self, message: Outgoing) {

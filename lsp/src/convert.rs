@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use td_eval::{Diagnostic, File, Location, Severity, Text};
+use ropey::Rope;
+use td_eval::{Database, Db, Diagnostic, File, Location, Severity, Text};
 use td_ide::completion::Kind;
 use td_ide::doc::Doc;
 use td_syntax::{TextRange, TextSize};
@@ -20,13 +21,23 @@ pub fn before_column(line: impl Iterator<Item = char>, column: u32, encoding: En
     })
 }
 
+/// Past this many bytes into a line, a column is looked up and no longer counted.
+const LONGEST_COUNTED: usize = 512;
+
+#[salsa::tracked(no_eq, returns(ref))]
+fn rope(db: &dyn Db, file: File) -> Rope {
+    Rope::from(db.database().text(file).as_str())
+}
+
 /// The positions in one version of one file.
-pub struct Positions {
+pub struct Positions<'a> {
     pub text: Arc<Text>,
+    /// The file that has this text, if one does.
+    file: Option<(&'a Database, File)>,
     encoding: Encoding,
 }
 
-impl Positions {
+impl Positions<'_> {
     pub fn offset(&self, position: lsp::Position) -> TextSize {
         let line: TextRange = self.text.line(position.line);
         line.start()
@@ -42,11 +53,21 @@ impl Positions {
     pub fn position(&self, offset: TextSize) -> lsp::Position {
         let offset: usize = self.text.as_str().floor_char_boundary(offset.into());
         let line: u32 = self.text.line_of(TextSize::new(offset as u32));
-        let range: TextRange = self.text.line(line);
-        lsp::Position {
-            line,
-            character: self.width(&self.text.as_str()[range.start().into()..offset.min(range.end().into())]),
-        }
+        let range = self.text.line(line);
+        lsp::Position { line, character: self.width_between(range.start().into(), offset.min(range.end().into())) }
+    }
+
+    fn width_between(&self, start: usize, end: usize) -> u32 {
+        let Some((db, file)) = self.file.filter(|_| end - start > LONGEST_COUNTED) else {
+            return self.width(&self.text.as_str()[start..end]);
+        };
+        let part = rope(db, file).byte_slice(start..end);
+        let width = match self.encoding {
+            Encoding::Utf8 => part.len_bytes(),
+            Encoding::Utf16 => part.len_utf16_cu(),
+            Encoding::Utf32 => part.len_chars(),
+        };
+        width as u32
     }
 
     pub fn width(&self, text: &str) -> u32 {
@@ -59,12 +80,13 @@ impl Positions {
 }
 
 impl State {
-    pub fn positions(&self, file: File) -> Positions {
-        self.positions_in(self.workspace.db().text(file))
+    pub fn positions(&self, file: File) -> Positions<'_> {
+        let db = self.workspace.db();
+        Positions { file: Some((db, file)), ..self.positions_in(db.text(file)) }
     }
 
-    pub fn positions_in(&self, text: Arc<Text>) -> Positions {
-        Positions { text, encoding: self.client.encoding }
+    pub fn positions_in(&self, text: Arc<Text>) -> Positions<'_> {
+        Positions { text, file: None, encoding: self.client.encoding }
     }
 
     pub fn cursor(&self, at: &lsp::TextDocumentPositionParams) -> (File, TextSize) {
@@ -95,7 +117,7 @@ impl State {
         };
         let has_related: bool =
             !diagnostic.related.is_empty() && self.client.has("/textDocument/publishDiagnostics/relatedInformation");
-        let is_faded: bool = diagnostic.code.starts_with("unused-")
+        let is_faded: bool = diagnostic.kind == td_eval::DiagnosticKind::Unused
             && self.client.lists("/textDocument/publishDiagnostics/tagSupport/valueSet", 1);
         lsp::Diagnostic {
             range: self.positions(diagnostic.location.file).range(diagnostic.location.range),

@@ -9,6 +9,7 @@ use tower_lsp_server::gen_lsp_types as lsp;
 use crate::capabilities::Encoding;
 use crate::state::State;
 
+#[derive(Clone)]
 pub struct Document {
     pub uri: lsp::Uri,
     pub file: File,
@@ -36,6 +37,13 @@ impl Documents {
 
     pub fn latest_first(&self) -> impl Iterator<Item = &Document> {
         self.0.iter().rev()
+    }
+
+    /// The same documents, with the files of another database.
+    pub fn copy_for(&self, db: &td_eval::Database) -> Documents {
+        Documents(
+            self.0.iter().map(|document| Document { file: db.file(&document.path), ..document.clone() }).collect(),
+        )
     }
 
     fn take(&mut self, uri: &lsp::Uri) -> Option<Document> {
@@ -113,6 +121,7 @@ impl State {
 }
 
 pub fn open(state: &mut State, params: lsp::DidOpenTextDocumentParams) {
+    state.release_database();
     let lsp::TextDocumentItem { uri, version, text, .. } = params.text_document;
     state.documents.take(&uri);
     state.poll(Poll::Quick);
@@ -120,6 +129,7 @@ pub fn open(state: &mut State, params: lsp::DidOpenTextDocumentParams) {
 }
 
 pub fn change(state: &mut State, params: lsp::DidChangeTextDocumentParams) {
+    state.release_database();
     let Some(mut document) = state.documents.take(&params.text_document.text_document_identifier.uri) else { return };
     for change in params.content_changes {
         match change {
@@ -145,6 +155,7 @@ fn char_index(text: &Rope, position: lsp::Position, encoding: Encoding) -> usize
 }
 
 pub fn close(state: &mut State, params: lsp::DidCloseTextDocumentParams) {
+    state.release_database();
     let Some(closed) = state.documents.take(&params.text_document.uri) else { return };
     state.lift(closed.file);
     state.background.changed_elsewhere();

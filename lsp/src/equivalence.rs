@@ -71,7 +71,9 @@ impl Server {
     /// Does at most this many pieces of background work.
     fn work(&mut self, steps: usize) {
         for _ in 0..steps {
-            if !self.state.background.is_settled() {
+            if self.state.background.is_linting() {
+                self.state.queue.next(std::time::Duration::from_secs(60)).unwrap()(&mut self.state);
+            } else if !self.state.background.is_settled() {
                 self.state.work_in_background();
             }
         }
@@ -93,8 +95,12 @@ impl Server {
             let file = self.state.workspace.db().file(&path(name));
             for (at, _) in text.match_indices(" C") {
                 let offset = (at as u32 + 1).into();
-                let (found, _) =
-                    td_ide::references::references(&mut self.state.workspace, file, offset, &|_, _, _| {}).unwrap();
+                let (found, _) = td_ide::references::references(
+                    &mut self.state.workspace.analysis(file),
+                    file,
+                    offset,
+                    &|_, _, _| {},
+                );
                 let db = self.state.workspace.db();
                 let places: Vec<_> = found.iter().map(|it| (db.path(it.place.file), it.place.range)).collect();
                 said += &format!("{name} {at}: {places:?}\n");

@@ -23,6 +23,7 @@ impl Input {
             let _ = bodies
                 .map(|body| format!("Content-Length: {}\r\n\r\n{body}", body.len()).into_bytes())
                 .try_for_each(|framed| sender.send(framed));
+            drop(sender);
             at_end();
         })?;
         Ok(Input { messages, current: io::Cursor::default() })
@@ -53,7 +54,7 @@ fn decodable(body: &[u8]) -> Option<String> {
     let body: String = without_lone_surrogates(&String::from_utf8_lossy(body));
     match serde_json::from_str::<Request>(&body).err().filter(|_| serde_json::from_str::<Response>(&body).is_err()) {
         Some(error) => {
-            eprintln!("tdlsp: ignoring a message that is not JSON-RPC: {error}");
+            tracing::warn!("ignoring a message that is not JSON-RPC: {error}");
             None
         }
         None => Some(body),

@@ -1,5 +1,6 @@
 //! `tdlsp`. The only crate that knows LSP. It translates and schedules, and nothing more.
 
+mod aside;
 mod background;
 mod capabilities;
 mod check;
@@ -12,6 +13,7 @@ mod handlers;
 mod input;
 mod publish;
 mod queue;
+mod reply;
 mod server;
 mod state;
 mod worker;
@@ -19,6 +21,7 @@ mod worker;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use tracing_subscriber::prelude::*;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -40,6 +43,10 @@ struct Cli {
     /// Speak LSP on standard input and output. This is the default; some editors pass it anyway
     #[arg(long)]
     stdio: bool,
+
+    /// How much to log on standard error: `info` names what was slow, and `debug` times everything
+    #[arg(long, value_name = "LEVEL", default_value = "info", env = "TDLSP_LOG")]
+    log: tracing::level_filters::LevelFilter,
 }
 
 #[derive(Subcommand)]
@@ -53,8 +60,16 @@ enum Task {
 }
 
 fn main() -> ExitCode {
-    match Cli::parse().task {
-        None => server::serve(),
+    let cli = Cli::parse();
+    match cli.task {
+        None => {
+            let own = tracing_subscriber::filter::Targets::new().with_target(env!("CARGO_CRATE_NAME"), cli.log);
+            tracing_subscriber::registry()
+                .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))
+                .with(own)
+                .init();
+            server::serve()
+        }
         Some(Task::Check(options)) => check::run(&options),
         Some(Task::Completions { shell }) => {
             let mut script: Vec<u8> = Vec::new();

@@ -1,25 +1,29 @@
 //! All that the server knows.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use td_eval::{Database, Interrupted};
+use td_eval::Database;
 use td_ide::Workspace;
 use td_project::Project;
 
+use crate::aside::Running;
 use crate::background::Background;
 use crate::capabilities::Abilities;
 use crate::client::Outbox;
 use crate::documents::Documents;
 use crate::publish::Published;
+use crate::queue::Queue;
 
 pub struct State {
     pub workspace: Workspace,
     pub documents: Documents,
     pub client: Abilities,
     pub outbox: Outbox,
+    pub queue: Arc<Queue>,
     pub background: Background,
     pub published: Published,
+    /// The slow requests that share the database.
+    pub running: Vec<Running>,
     /// The last action whose proof failed.
     pub refused: Option<crate::handlers::actions::Listed>,
 }
@@ -27,7 +31,6 @@ pub struct State {
 /// Why a request has no answer.
 #[derive(Debug)]
 pub enum Refusal {
-    Interrupted,
     Invalid(String),
     /// For the user to read.
     Failed(String),
@@ -35,22 +38,32 @@ pub enum Refusal {
 
 pub type Answer<T> = Result<T, Refusal>;
 
-impl From<Interrupted> for Refusal {
-    fn from(_: Interrupted) -> Refusal {
-        Refusal::Interrupted
-    }
-}
-
 impl State {
-    pub fn new(db: Database, interrupt: Arc<AtomicBool>, outbox: Outbox) -> State {
-        let workspace: Workspace = Workspace::new(db, Project::default(), interrupt);
+    pub fn new(db: Database, queue: Arc<Queue>, outbox: Outbox) -> State {
         State {
-            workspace,
+            workspace: Workspace::new(db, Project::default()),
             documents: Documents::default(),
             client: Abilities::default(),
             outbox,
+            queue,
             background: Background::new(),
             published: Published::default(),
+            running: Vec::new(),
+            refused: None,
+        }
+    }
+
+    /// What a request on another thread needs, over a clone or a fork of the workspace.
+    pub fn copy_over(&self, workspace: Workspace) -> State {
+        State {
+            documents: self.documents.copy_for(workspace.db()),
+            workspace,
+            client: self.client.clone(),
+            outbox: self.outbox.clone(),
+            queue: self.queue.clone(),
+            background: Background::new(),
+            published: Published::default(),
+            running: Vec::new(),
             refused: None,
         }
     }

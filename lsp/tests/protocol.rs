@@ -90,16 +90,28 @@ fn edits_apply_in_order_and_wild_positions_are_clamped() {
 }
 
 #[test]
-fn an_edit_overtakes_a_request_and_a_cancellation_stops_one() {
+fn only_a_cancellation_stops_a_request() {
     let mut editor = Editor::new(&[]);
     editor.open_with("a.td", &format!("def A;\n{}", RUNAWAY.repeat(5)));
     let cancelled = editor.start("textDocument/hover", editor.at("a.td", "def ‸A"));
     editor.notify("$/cancelRequest", json!({"id": cancelled}));
     assert_eq!(editor.finish(cancelled).unwrap_err()["code"], -32800);
-    let overtaken = editor.start("textDocument/hover", editor.at("a.td", "def ‸A"));
+    let earlier = editor.start("textDocument/hover", editor.at("a.td", "def ‸A"));
     editor.replace("a.td", &RUNAWAY.repeat(5), "");
-    assert_eq!(editor.finish(overtaken).unwrap_err()["code"], -32801);
+    assert_eq!(editor.finish(earlier).unwrap()["contents"]["kind"], "plaintext");
     assert_eq!(editor.request("textDocument/hover", editor.at("a.td", "def ‸A"))["contents"]["kind"], "plaintext");
+}
+
+#[test]
+fn a_slow_request_is_answered_for_the_text_that_it_was_asked_about() {
+    let mut editor = Editor::new(&[]);
+    editor.open_with("a.td", "class Base;\nforeach i = 0...20000 in def d#i : Base;\n");
+    let mut params = editor.at("a.td", "class ‸Base");
+    params["context"] = json!({"includeDeclaration": false});
+    let asked = editor.start("textDocument/references", params);
+    editor.replace("a.td", "class Base;", "\n\nclass Other;");
+    let found = editor.finish(asked).unwrap();
+    assert_eq!(found[0]["range"]["start"]["line"], 1, "{found}");
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod render;
 mod reply;
 mod report;
 mod script;
+mod show;
 mod signals;
 mod terminal;
 

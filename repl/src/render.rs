@@ -4,20 +4,19 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value as Json, json};
 use td_eval::{Evaluation, Field, Record, RecordKind, Val, Value};
-use td_ide::explore::{self};
-use td_ide::render::counted;
+use td_sema::words::counted;
 
 use crate::reply::Reply;
 
 pub fn value(session: &Evaluation, value: Value) -> Reply {
     let val: Val = session.val(value);
-    let text: String = match (val.as_record().filter(|record| record.kind() != RecordKind::Named), explore::number(val))
-    {
-        // Its name says nothing, and may be gone by the next input.
-        (Some(record), _) => explore::show_record(record),
-        (None, Some(number)) => format!("{val}  // {number}"),
-        (None, None) => val.to_string(),
-    };
+    let text: String =
+        match (val.as_record().filter(|record| record.kind() != RecordKind::Named), crate::show::number(val)) {
+            // Its name says nothing, and may be gone by the next input.
+            (Some(record), _) => crate::show::show_record(record),
+            (None, Some(number)) => format!("{val}  // {number}"),
+            (None, None) => val.to_string(),
+        };
     Reply::source(text).with_json(json!({ "type": session.type_name(val.ty()), "value": value_json(session, val) }))
 }
 
@@ -31,15 +30,15 @@ pub fn fields_json<'a>(session: &Evaluation, fields: impl Iterator<Item = (Field
 }
 
 pub fn record_json(record: Record) -> Json {
-    let session: &Evaluation = record.session();
+    let session: &Evaluation = record.eval();
     let ancestors: Vec<Cow<str>> = record.ancestors().map(|class| session.text(class)).collect();
     json!({ "name": record.name(), "ancestors": ancestors, "fields": fields_json(session, record.fields()) })
 }
 
 /// Whole records. Where there are several and they are long, a terminal shows their names.
 pub fn records(records: &[Record], wants_json: bool) -> Reply {
-    let text: String = records.iter().map(|&record| explore::show_record(record)).collect();
-    let heads = records.iter().map(|&record| explore::head(record) + "\n");
+    let text: String = records.iter().map(|&record| crate::show::show_record(record)).collect();
+    let heads = records.iter().map(|&record| crate::show::head(record) + "\n");
     Reply {
         brief: (records.len() > 1)
             .then(|| format!("// {}\n{}", counted(records.len(), "record"), heads.collect::<String>())),

@@ -57,10 +57,9 @@ impl Notice {
     }
 
     pub fn located(db: &Database, diagnostic: &Diagnostic) -> Notice {
-        let (line, column): (u32, u32) =
-            terminal::line_and_column(&db.text(diagnostic.location.file), diagnostic.location);
+        let td_sema::Place { line, column, .. } = td_sema::Place::of(db, diagnostic.location);
         let json: Json = json!({
-            "severity": terminal::severity_name(diagnostic.severity),
+            "severity": diagnostic.severity.to_string(),
             "code": diagnostic.code,
             "message": diagnostic.message,
             "file": terminal::short_path(db.path(diagnostic.location.file)),

@@ -61,6 +61,8 @@ pub enum DiagnosticKind {
     NewerSyntax,
     /// Nothing uses what is declared here.
     Unused,
+    /// A def spells out what a class gives.
+    RepeatsClass,
 }
 
 /// A name that does not exist where it is used.
@@ -99,5 +101,16 @@ impl Diagnostic {
     /// Whether the build would fail on it.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+}
+
+impl std::fmt::Display for Severity {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "note",
+            Severity::Hint => "hint",
+        })
     }
 }

@@ -139,3 +139,9 @@ impl CompletionScope {
         self.expected.is_none() || self.fitting_types.contains(&ty)
     }
 }
+
+impl From<Template> for Target {
+    fn from(template: Template) -> Target {
+        if template.is_multiclass { Target::Multiclass(template.name) } else { Target::Class(template.name) }
+    }
+}

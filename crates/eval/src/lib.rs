@@ -26,6 +26,7 @@ use td_syntax::TextRange;
 
 pub use bit_range::{AssignedBits, BitRange, WrittenRange};
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, Unknown};
+pub use facts::CompletionScope;
 pub use ids::{ClassId, DefId, Name};
 pub use interrupt::{Interrupted, checkpoint, current_interrupt, interruptibly};
 pub use language::NAMED_ARGUMENTS_SINCE;

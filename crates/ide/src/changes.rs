@@ -3,13 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use td_eval::{Database, Diagnostic, Evaluation, File, Interrupted, Purpose, Root, Severity};
+use td_diff::Detail;
+use td_eval::{Database, Purpose, Root, Session, Snapshot};
 use td_project::{Project, Revision};
+use td_sema::{Analysis, place_label};
 
-use crate::diff::{self, Detail, Diff};
-use crate::doc::place_label;
 use crate::terminal::short_path;
-use crate::{Analysis, Workspace};
 
 /// A database that reads from a revision of the repository that `path` is in.
 pub fn open_revision(path: &Path, revision: &str) -> Result<Database, String> {
@@ -35,27 +34,22 @@ pub fn counterpart(project: &Project, db: &Database, root: &Root) -> (Database, 
     (empty, Root::new(&root.path))
 }
 
-/// The differences of the root of `file` from HEAD as text, or why there can be none.
-pub fn since_head(workspace: &mut Workspace, file: File) -> Result<Result<String, String>, Interrupted> {
-    let root = workspace.choice(file).root;
-    let (old_db, old_root) = match open_revision(&root.path, "HEAD") {
-        Ok(db) => counterpart(workspace.project(), &db, &root),
-        Err(reason) => return Ok(Err(reason)),
-    };
-    let old = td_eval::Session::new(Purpose::Batch).run(&old_db, &old_root);
-    let a: Analysis = workspace.analysis(file);
-    a.session.run(a.db)?;
-    if let Some(reason) = first_error(&old_db, &old, "HEAD").or_else(|| first_error(a.db, a.session, "the root")) {
-        return Ok(Err(reason));
-    }
-    let changes: Diff = diff::compare(&old, a.session)?;
-    Ok(Ok(if changes.is_empty() { "No differences.\n".to_owned() } else { changes.text(Detail::Brief) }))
+/// The differences of a root from HEAD as text, or why there can be none.
+pub fn since_head(analysis: &Analysis) -> Result<String, String> {
+    let root = analysis.snapshot.root();
+    let (old_db, old_root) = counterpart(analysis.project, &open_revision(&root.path, "HEAD")?, root);
+    let old = Session::new(Purpose::Batch).run(&old_db, &old_root);
+    has_no_error(&old_db, &old, "HEAD")?;
+    has_no_error(analysis.db, &analysis.snapshot, "the root")?;
+    let report = td_diff::compare(&old, &analysis.snapshot).report();
+    Ok(if report.is_empty() { "No differences.\n".to_owned() } else { report.text(Detail::Brief) })
 }
 
-/// Records with errors in them would show differences that nobody made.
-fn first_error(db: &Database, session: &Evaluation, side: &str) -> Option<String> {
-    let error: Diagnostic = session.diagnostics().into_iter().find(|found| found.severity == Severity::Error)?;
-    Some(format!(
+/// Refuses records with errors in them, which would show differences that nobody made.
+fn has_no_error(db: &Database, snapshot: &Snapshot, side: &str) -> Result<(), String> {
+    let diagnostics = snapshot.diagnostics();
+    let Some(error) = diagnostics.iter().find(|found| found.is_error()) else { return Ok(()) };
+    Err(format!(
         "{side} has an error at {}, so nothing was compared: {}",
         place_label(db, error.location),
         error.message

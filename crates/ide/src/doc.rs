@@ -2,6 +2,7 @@
 //! it is, and stays text in every rendering.
 
 use td_eval::Location;
+use td_sema::place_label;
 use unicode_width::UnicodeWidthStr;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -57,12 +58,6 @@ pub fn table(rows: &[Vec<String>]) -> String {
     rows.iter().map(line).collect::<Vec<String>>().join("\n")
 }
 
-/// `FILE:LINE`, with the file's name alone.
-pub fn place_label(db: &td_eval::Database, place: Location) -> String {
-    let name: std::borrow::Cow<str> = db.path(place.file).file_name().unwrap_or_default().to_string_lossy();
-    format!("{name}:{}", db.text(place.file).line_of(place.range.start()) + 1)
-}
-
 impl Doc {
     /// Adds a block, unless it is empty.
     pub fn push(&mut self, block: Block) {
@@ -71,6 +66,13 @@ impl Doc {
             Block::Lines(lines) if lines.is_empty() => {}
             Block::Rule if self.0.last().is_none_or(|last| *last == Block::Rule) => {}
             _ => self.0.push(block),
+        }
+    }
+
+    /// Adds each block that is not empty.
+    pub fn extend(&mut self, blocks: impl IntoIterator<Item = Block>) {
+        for block in blocks {
+            self.push(block);
         }
     }
 

@@ -1,18 +1,13 @@
 //! What a `defm` makes: a count for its lens, and the records in full.
 
-use std::hash::BuildHasher;
-
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use td_eval::facts::Target;
-use td_eval::hir::{Stmt, StmtKind};
-use td_eval::{Evaluation, File, Interrupted, Link, RecordId, Site, Unit};
+use td_eval::facts::{Role, Target};
+use td_eval::hir::StmtKind;
+use td_eval::{Derived, Evaluation, File, Link, Location, Site, Snapshot};
+use td_sema::words::counted;
+use td_sema::{Analysis, Code, Statement, Subject, token_at};
 use td_syntax::{TextRange, TextSize};
-
-use crate::definition::own_name;
-use crate::source::{one_line, statement_at};
-use crate::subject::{Subject, records_made_by};
-use crate::{Analysis, render};
 
 /// About how much text an expansion may have.
 const MOST_BYTES: usize = 4 << 20;
@@ -38,137 +33,98 @@ pub enum Key {
     Statement { label: String, digest: String },
 }
 
-/// The keyword of each `defm` in the file, with the number of records that come from it.
-pub fn defm_counts(a: &mut Analysis, file: File) -> Result<Vec<(TextRange, usize)>, Interrupted> {
-    a.session.run(a.db)?;
-    let count_all = || -> Result<FxHashMap<Site, usize>, Interrupted> {
-        let mut counts: FxHashMap<Site, usize> = FxHashMap::default();
-        let links = a.session.records().flat_map(|record| record.origin().links());
-        links
-            .filter(|link| matches!(link.link, Link::Defm | Link::UnlistedDefm))
-            .for_each(|link| *counts.entry(link.site).or_default() += 1);
-        Ok(counts)
-    };
-    let counts: std::sync::Arc<FxHashMap<Site, usize>> = a.cache.per_pass(a.session, count_all)?;
-    let mut found: Vec<(TextRange, usize)> = Vec::new();
-    a.session.units_in(file).for_each(|unit| count_in(unit, &unit.statement.stmt, &counts, &mut found));
-    Ok(found)
+/// For each multiclass that a `defm` names, how many records come through it.
+struct DefmCounts(FxHashMap<Site, usize>);
+
+impl Derived for DefmCounts {
+    fn derive(snapshot: &Snapshot) -> DefmCounts {
+        let mut counts = FxHashMap::default();
+        for link in snapshot.records().flat_map(|record| record.origin().links()) {
+            if matches!(link.link, Link::Defm | Link::UnlistedDefm) {
+                *counts.entry(link.site).or_default() += 1;
+            }
+        }
+        DefmCounts(counts)
+    }
 }
 
-fn count_in(unit: &Unit, stmt: &Stmt, counts: &FxHashMap<Site, usize>, found: &mut Vec<(TextRange, usize)>) {
-    if let StmtKind::Defm(defm) = &stmt.kind {
-        let count: usize = defm.parents.iter().filter_map(|parent| counts.get(&unit.site(parent.name()))).sum();
-        found.push((unit.locate(td_eval::hir::Span::token(stmt.span.start)).range, count));
-    }
-    stmt.nested().for_each(|inner| count_in(unit, inner, counts, found));
+/// The keyword of each `defm` in the file, with the number of records that come from it.
+pub fn defm_counts(snapshot: &Snapshot, file: File) -> Vec<(TextRange, usize)> {
+    let counts = snapshot.derived::<DefmCounts>();
+    let defms =
+        Statement::all_in(snapshot, file).filter(|statement| matches!(statement.syntax.kind, StmtKind::Defm(_)));
+    defms
+        .map(|defm| {
+            (defm.code.first().range(), defm.parents().filter_map(|parent| counts.0.get(&parent.name().site())).sum())
+        })
+        .collect()
 }
 
 /// The record or class that is named at `offset`, or else the records of the statement around it.
-pub fn expand(a: &mut Analysis, file: File, offset: TextSize) -> Result<Option<Expansion>, Interrupted> {
-    a.session.run(a.db)?;
-    let subject: Option<(Subject, TextRange)> = a.subject(file, offset)?;
-    let session: &Evaluation = a.session;
-    let around = || -> Option<Site> {
-        let unit: &Unit = session.unit_at(file, offset)?;
-        let site: Site = unit.site(unit.statement.span_of(TextRange::empty(offset - unit.offset)));
-        statement_at(session, site).map(|(unit, stmt)| unit.site(stmt.span))
-    };
-    Ok(match subject {
-        Some((Subject::Name(_, _, Target::Def(def)), anchor)) => {
-            session.val(def).as_record().and_then(|record| named(session, &record.name(), anchor))
-        }
-        Some((Subject::Name(site, td_eval::facts::Role::Declares, Target::Class(_)), anchor)) => {
-            class(session, session.source(site), anchor)
-        }
-        Some((Subject::Maker(statement), _)) => of_statement(session, statement),
-        _ => around().and_then(|statement| of_statement(session, statement)),
-    })
+pub fn expand(analysis: &Analysis, file: File, offset: TextSize) -> Option<Expansion> {
+    let eval = &*analysis.snapshot;
+    match token_at(&analysis.tree(file), offset).and_then(|token| Subject::at(eval, file, &token, offset)) {
+        Some((Subject::Name(_, _, Target::Def(def)), anchor)) => named(eval, &eval.def(def)?.name(), anchor),
+        Some((Subject::Name(name, Role::Declares, Target::Class(_)), anchor)) => class(eval, name.text(), anchor),
+        Some((Subject::DefiningStatement(statement), _)) => of_statement(statement),
+        _ => of_statement(Code::inside(eval, Location { file, range: TextRange::empty(offset) })?.statement()),
+    }
 }
 
 /// The expansion that `key` came from, as it is now. `offset` is where its anchor has moved to, unless that was deleted.
-pub fn follow(
-    a: &mut Analysis,
-    file: File,
-    offset: Option<TextSize>,
-    key: &Key,
-) -> Result<Option<Expansion>, Interrupted> {
-    a.session.run(a.db)?;
-    let session: &Evaluation = a.session;
+pub fn follow(eval: &Evaluation, file: File, offset: Option<TextSize>, key: &Key) -> Option<Expansion> {
     let wanted = match key {
-        Key::Name(name) => return Ok(named(session, name, TextRange::empty(offset.unwrap_or_default()))),
+        Key::Name(name) => return named(eval, name, TextRange::empty(offset.unwrap_or_default())),
         Key::Statement { label, .. } => label,
     };
-    let statements =
-        session.units_in(file).flat_map(|unit| crate::source::statements_in(unit).map(move |stmt| (unit, stmt)));
-    let alike: Vec<(&Unit, &Stmt)> =
-        statements.filter(|&(unit, stmt)| label_of(session, unit, stmt) == *wanted).collect();
-    let start = |&(unit, stmt): &(&Unit, &Stmt)| u32::from(unit.locate(stmt.span).range.start());
-    let unchanged = alike.iter().filter(|&&(unit, stmt)| key_of(session, unit, stmt) == *key);
+    let alike: Vec<_> = Statement::all_in(eval, file).filter(|&statement| label_of(statement) == *wanted).collect();
+    let start = |statement: &&Statement| u32::from(statement.code.range().start());
+    let unchanged = alike.iter().filter(|&&statement| key_of(statement) == *key);
     let nearest = unchanged.min_by_key(|found| start(found).abs_diff(offset.unwrap_or_default().into()));
     let at_anchor = || {
-        let holds_it =
-            |&&(unit, stmt): &&(&Unit, &Stmt)| offset.is_some_and(|at| unit.locate(stmt.span).range.contains(at));
-        alike.iter().filter(holds_it).max_by_key(|found| start(found))
+        alike.iter().filter(|statement| offset.is_some_and(|at| statement.code.range().contains(at))).max_by_key(start)
     };
-    let only_named = || alike.first().filter(|(_, stmt)| alike.len() == 1 && stmt.name().is_some());
-    Ok(nearest
-        .or_else(at_anchor)
-        .or_else(only_named)
-        .and_then(|&(unit, stmt)| of_statement(session, unit.site(stmt.span))))
+    let only_named = || alike.first().filter(|statement| alike.len() == 1 && statement.syntax.name().is_some());
+    of_statement(*nearest.or_else(at_anchor).or_else(only_named)?)
 }
 
-fn label_of(session: &Evaluation, unit: &Unit, stmt: &Stmt) -> String {
-    let name = stmt.name().map_or_else(|| own_name(session, unit.site(stmt.span)), |name| unit.site(name));
-    format!(
-        "{} {} {}",
-        unit.statement.declared_name().unwrap_or_default(),
-        unit.statement.word(stmt.span),
-        session.source(name)
-    )
+fn label_of(statement: Statement) -> String {
+    let template = statement.code.unit.statement.declared_name().unwrap_or_default();
+    format!("{template} {} {}", statement.keyword(), statement.heading().text())
 }
 
-fn key_of(session: &Evaluation, unit: &Unit, stmt: &Stmt) -> Key {
-    let digest = rustc_hash::FxBuildHasher.hash_one(unit.statement.text(stmt.span)).to_string();
-    Key::Statement { label: label_of(session, unit, stmt), digest }
+fn key_of(statement: Statement) -> Key {
+    Key::Statement { label: label_of(statement), digest: td_eval::digest(&statement.code.text()).to_string() }
 }
 
 /// The record, or else the class, of this name.
-pub fn named(session: &Evaluation, name: &str, anchor: TextRange) -> Option<Expansion> {
-    session
-        .record(name)
-        .map(|record| Expansion {
-            title: name.to_owned(),
-            text: record.to_string(),
-            anchor,
-            key: Key::Name(name.to_owned()),
-        })
-        .or_else(|| class(session, name, anchor))
+pub fn named(eval: &Evaluation, name: &str, anchor: TextRange) -> Option<Expansion> {
+    let Some(record) = eval.record(name) else { return class(eval, name, anchor) };
+    Some(Expansion { title: name.to_owned(), text: record.to_string(), anchor, key: Key::Name(name.to_owned()) })
 }
 
-fn class(session: &Evaluation, name: &str, anchor: TextRange) -> Option<Expansion> {
-    session.class(name).map(|class| Expansion {
+fn class(eval: &Evaluation, name: &str, anchor: TextRange) -> Option<Expansion> {
+    Some(Expansion {
         title: name.to_owned(),
-        text: class.to_string(),
+        text: eval.class(name)?.to_string(),
         anchor,
         key: Key::Name(name.to_owned()),
     })
 }
 
-fn of_statement(session: &Evaluation, statement: Site) -> Option<Expansion> {
-    let (unit, stmt): (&Unit, &Stmt) = statement_at(session, statement)?;
-    let name: Site = stmt.name().map_or_else(|| own_name(session, statement), |name| unit.site(name));
-    let anchor: TextRange = session.locate(name)?.range;
-    if matches!(stmt.kind, StmtKind::Class(_)) {
-        return class(session, session.source(name), anchor);
+fn of_statement(statement: Statement) -> Option<Expansion> {
+    let name = statement.heading();
+    if statement.is_class() {
+        return class(name.eval, name.text(), name.range());
     }
-    let made: Vec<RecordId> = records_made_by(session, statement);
-    let mut text: String = format!("// {}\n", render::counted(made.len(), "record"));
-    for (position, &id) in made.iter().enumerate() {
+    let made = statement.records();
+    let mut text = format!("// {}\n", counted(made.len(), "record"));
+    for (position, record) in made.iter().enumerate() {
         if text.len() > MOST_BYTES {
             text += &format!("\n// and {} more; `:expand` in tdrepl shows them all\n", made.len() - position);
             break;
         }
-        text += &format!("\n{}", session.by_id(id));
+        text += &format!("\n{record}");
     }
-    Some(Expansion { title: one_line(session.source(name), 40), text, anchor, key: key_of(session, unit, stmt) })
+    Some(Expansion { title: name.one_line(40), text, anchor: name.range(), key: key_of(statement) })
 }

@@ -1,13 +1,13 @@
 //! Semantic colours: what each name turned out to be, and which text is inactive.
 
+use td_eval::File;
 use td_eval::facts::{Role, Target};
-use td_eval::hir::{Span, Stmt, StmtKind};
-use td_eval::{File, Interrupted};
+use td_sema::{Code, RootView, Statement};
 use td_syntax::TextRange;
 
-use crate::Analysis;
 use crate::completion::Kind;
 
+/// A stretch of text with its colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Coloured {
     pub range: TextRange,
@@ -29,36 +29,29 @@ pub fn kind_of(target: Target) -> Kind {
 }
 
 /// In order, and without overlaps.
-pub fn colours(a: &mut Analysis, file: File, range: TextRange) -> Result<Vec<Coloured>, Interrupted> {
-    a.session.run_through(a.db, file, range.end())?;
-    let inactive: Vec<TextRange> = a.db.regions(&a.variant(file)).inactive;
-    let mut all: Vec<Coloured> =
-        inactive.iter().map(|&range| Coloured { range, kind: None, declares: false }).collect();
-    for unit in a.session.units_in(file).filter(|unit| unit.range().intersect(range).is_some()) {
-        let mut add = |span: Span, kind: Kind, declares: bool| {
-            all.push(Coloured { range: unit.locate(span).range, kind: Some(kind), declares })
-        };
-        a.session
-            .facts(unit.id)
-            .names
-            .iter()
-            .for_each(|fact| add(Span::token(fact.token), kind_of(fact.target), fact.role == Role::Declares));
-        by_position(&unit.statement.stmt, &mut add);
+pub fn colours(view: &RootView, file: File, range: TextRange) -> Vec<Coloured> {
+    let eval = view.evaluated_through(file, range.end());
+    let inactive = view.db.regions(&eval.walk().variant_of(file)).inactive;
+    let mut all: Vec<_> = inactive.iter().map(|&range| Coloured { range, kind: None, declares: false }).collect();
+    let mut add =
+        |name: Code, kind: Kind, declares: bool| all.push(Coloured { range: name.range(), kind: Some(kind), declares });
+    for unit in eval.units_in(file).filter(|unit| unit.range().intersect(range).is_some()) {
+        let whole = Statement::of(&eval, unit);
+        for (name, fact) in whole.code.names() {
+            add(name, kind_of(fact.target), fact.role == Role::Declares);
+        }
+        // The place of these names says what they are: those of defs, and the fields of outer `let`s.
+        for statement in whole.descendants() {
+            if let (Some(_), Some(name)) = (statement.syntax.as_def(), statement.syntax.name()) {
+                add(whole.code.part(name), Kind::Record, true);
+            }
+            for field in statement.syntax.let_items().iter().filter_map(|item| item.field) {
+                add(whole.code.part(field), Kind::Field, false);
+            }
+        }
     }
     all.retain(|coloured| coloured.range.intersect(range).is_some());
     all.sort_by_key(|coloured| coloured.range.start());
     all.dedup_by(|later, earlier| later.range.start() < earlier.range.end());
-    Ok(all)
-}
-
-/// The names whose place says what they are: those of defs, and the fields of outer `let`s.
-fn by_position(stmt: &Stmt, add: &mut dyn FnMut(Span, Kind, bool)) {
-    match &stmt.kind {
-        StmtKind::Def(_) | StmtKind::Defm(_) => stmt.name().into_iter().for_each(|name| add(name, Kind::Record, true)),
-        StmtKind::Let(items, _) => {
-            items.iter().filter_map(|item| item.field).for_each(|field| add(field, Kind::Field, false))
-        }
-        _ => {}
-    }
-    stmt.nested().for_each(|inner| by_position(inner, add));
+    all
 }

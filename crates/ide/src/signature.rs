@@ -2,134 +2,112 @@
 
 use std::ops::Range;
 
-use td_eval::{Evaluation, File, Interrupted, Op, Signature};
-use td_syntax::ast::{self, AstNode};
-use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize};
+use td_eval::{Evaluation, File, Op, Signature};
+use td_sema::{Call, Code, RootView, Statement};
+use td_syntax::{SyntaxKind, SyntaxNode, TextRange, TextSize, ast, comments};
 
 use crate::doc::{Block, Doc};
-use crate::source::doc_comment;
-use crate::{Analysis, render};
+use crate::render;
 
+/// The signature of the call at a cursor.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SignatureHelp {
+    /// The signature.
     pub label: String,
     /// Where each parameter stands in the label.
     pub params: Vec<Range<usize>>,
+    /// The parameter that the cursor gives.
     pub active: Option<usize>,
+    /// The comment of the class, or the description of the operator.
     pub doc: Doc,
 }
 
-/// The class or multiclass that a `ClassRef` node names.
-pub fn callee<'a>(session: &'a Evaluation, reference: &SyntaxNode) -> Option<&'a Signature> {
-    let name: SyntaxToken = reference.first_token()?;
-    let class = || session.class(name.text()).map(|class| class.signature);
-    let multiclass = || session.multiclass(name.text());
-    match reference
-        .parent()
-        .filter(|list| list.kind() == SyntaxKind::ParentList)
-        .and_then(|list| list.parent())
-        .map(|owner| owner.kind())
-    {
-        Some(SyntaxKind::Defm) if reference.prev_sibling().is_some() => class().or_else(multiclass),
-        Some(SyntaxKind::Defm | SyntaxKind::Multiclass) => multiclass(),
-        _ => class(),
-    }
-}
-
-pub fn signature_help(a: &mut Analysis, file: File, offset: TextSize) -> Result<Option<SignatureHelp>, Interrupted> {
-    let tree: SyntaxNode = a.tree(file);
-    let at: Option<SyntaxToken> = ast::tokens_at(&tree, offset).last();
-    let last: Option<SyntaxToken> =
-        std::iter::successors(at, |token| ast::token_before(&tree, token)).find(|token| !token.kind().is_trivia());
-    let is_open = |node: &SyntaxNode| -> bool {
-        let (opener, closer): (SyntaxKind, SyntaxKind) = match node.kind() {
+/// The signature of the innermost class or operator whose arguments are open at the cursor.
+pub fn signature_help(view: &RootView, file: File, offset: TextSize) -> Option<SignatureHelp> {
+    let tree = view.tree(file);
+    let mut before =
+        std::iter::successors(ast::tokens_at(&tree, offset).last(), |token| ast::token_before(&tree, token));
+    let is_open = |node: &SyntaxNode| {
+        let (opener, closer) = match node.kind() {
             SyntaxKind::ArgList => (SyntaxKind::Less, SyntaxKind::Greater),
             SyntaxKind::Operation => (SyntaxKind::LParen, SyntaxKind::RParen),
             _ => return false,
         };
         count_before(node, opener, offset) > 0 && count_before(node, closer, offset) == 0
     };
-    let Some(call) = last.and_then(|token| token.parent_ancestors().find(is_open)) else { return Ok(None) };
-    let position: usize = count_before(&call, SyntaxKind::Comma, offset);
-    if call.kind() == SyntaxKind::Operation {
-        return Ok(call
-            .first_token()
-            .and_then(|bang| Op::named(&bang.text()[1..]))
-            .map(|op| of_operator(op, position)));
+    let list = before.find(|token| !token.kind().is_trivia())?.parent_ancestors().find(is_open)?;
+    let position = count_before(&list, SyntaxKind::Comma, offset);
+    if list.kind() == SyntaxKind::Operation {
+        return Some(of_operator(Op::named(&list.first_token()?.text()[1..])?, position));
     }
-    a.session.run_through(a.db, file, call.text_range().start())?;
-    Ok(call
-        .parent()
-        .and_then(|reference| callee(a.session, &reference))
-        .map(|signature| of_template(a, signature, &call, position)))
+    let start = list.parent()?.text_range().start();
+    let eval = view.evaluated_through(file, start);
+    let name = Code::token_at(&eval, file, start)?;
+    let call = Call::around(name).find(|call| call.name() == name)?;
+    let signature = call.callee()?;
+    let active = match call.arguments().nth(position).and_then(|argument| argument.name) {
+        Some(name) => call.position_of(name),
+        None => Some(position),
+    };
+    Some(of_template(view, &eval, signature, active))
 }
 
 fn count_before(node: &SyntaxNode, kind: SyntaxKind, offset: TextSize) -> usize {
     node.children_with_tokens().filter(|child| child.kind() == kind && child.text_range().end() <= offset).count()
 }
 
-fn of_template(a: &Analysis, signature: &Signature, list: &SyntaxNode, position: usize) -> SignatureHelp {
-    let mut label: String = format!("{}<", a.session.text(signature.name));
-    let mut params: Vec<Range<usize>> = Vec::new();
-    for param in &signature.params {
-        label += if params.is_empty() { "" } else { ", " };
-        let start: usize = label.len();
-        label += &render::param(a.session, param);
+fn of_template(view: &RootView, eval: &Evaluation, signature: &Signature, active: Option<usize>) -> SignatureHelp {
+    let mut label = format!("{}<", eval.text(signature.name));
+    let mut params = Vec::new();
+    for position in 0..signature.params.len() {
+        if position > 0 {
+            label += ", ";
+        }
+        let start = label.len();
+        label += &render::param(eval, signature, position);
         params.push(start..label.len());
     }
-    let name: Option<String> = list
-        .children()
-        .filter_map(ast::Arg::cast)
-        .nth(position)
-        .and_then(|arg| arg.name())
-        .map(|name| name.syntax().to_string());
-    let active: Option<usize> = name
-        .map_or(Some(position), |name| signature.params.iter().position(|param| a.session.text(param.name) == name));
-    let mut doc: Doc = Doc::default();
-    doc.push(Block::Comment(
-        a.session.locate(signature.site).map(|place| doc_comment(a.db, place)).unwrap_or_default(),
-    ));
+    let mut doc = Doc::default();
+    if let Some(place) = eval.locate(signature.site) {
+        doc.push(Block::Comment(comments::documentation(&view.tree(place.file), place.range.start())));
+    }
     SignatureHelp { label: label + ">", active: active.filter(|&active| active < params.len()), params, doc }
 }
 
 fn of_operator(op: Op, position: usize) -> SignatureHelp {
-    let label: &str = op.info().signature;
-    let mut start: usize = label.find('(').map_or(0, |open| open + 1);
-    let mut params: Vec<Range<usize>> = Vec::new();
+    let label = op.info().signature;
+    let mut start = label.find('(').map_or(0, |open| open + 1);
+    let mut params = Vec::new();
     for param in label[start..label.rfind(')').unwrap_or(label.len())].split(", ") {
         params.push(start..start + param.len());
-        start += param.len() + 2;
+        start += param.len() + ", ".len();
     }
-    let repeated: Option<usize> = params.iter().position(|param| &label[param.clone()] == "...");
-    let active: Option<usize> =
-        Some(repeated.map_or(position, |repeated| position.min(repeated))).filter(|&active| active < params.len());
+    let repeated = params.iter().position(|param| &label[param.clone()] == "...");
+    let position = position.min(repeated.unwrap_or(usize::MAX));
+    let active = (position < params.len()).then_some(position);
     SignatureHelp { label: label.to_owned(), params, active, doc: Doc(vec![Block::Prose(op.info().doc)]) }
 }
 
 /// The name of each positional argument in `range` that does not already say what it is.
-pub fn argument_names(a: &mut Analysis, file: File, range: TextRange) -> Result<Vec<(TextSize, String)>, Interrupted> {
-    a.session.run_through(a.db, file, range.end())?;
-    let mut hints: Vec<(TextSize, String)> = Vec::new();
-    let mut walk = a.tree(file).preorder();
-    while let Some(event) = walk.next() {
-        match event {
-            td_syntax::WalkEvent::Enter(node) if node.text_range().intersect(range).is_none() => walk.skip_subtree(),
-            td_syntax::WalkEvent::Enter(node) if node.kind() == SyntaxKind::ArgList => {
-                hints.extend(names_in(a.session, &node).into_iter().flatten())
+pub fn argument_names(view: &RootView, file: File, range: TextRange) -> Vec<(TextSize, String)> {
+    let eval = view.evaluated_through(file, range.end());
+    let units = eval.units_in(file).filter(|unit| unit.range().intersect(range).is_some());
+    let mut hints = Vec::new();
+    for call in units.flat_map(|unit| Statement::of(&eval, unit).descendants()).flat_map(Statement::calls) {
+        let Some(signature) = call.callee().filter(|signature| signature.params.len() > 1) else { continue };
+        for (value, param) in call.positional().zip(&signature.params) {
+            let name = eval.text(param.name);
+            let offset = value.code.range().start();
+            if range.contains_inclusive(offset)
+                && !value.code.span.is_empty()
+                && !value.code.first().text().eq_ignore_ascii_case(&name)
+            {
+                hints.push((offset, name.into_owned()));
             }
-            _ => {}
         }
     }
-    hints.retain(|&(offset, _)| range.contains_inclusive(offset));
     hints.sort();
-    Ok(hints)
-}
-
-fn names_in(session: &Evaluation, list: &SyntaxNode) -> Option<Vec<(TextSize, String)>> {
-    let signature: &Signature = callee(session, &list.parent()?).filter(|signature| signature.params.len() > 1)?;
-    let positional = list.children().filter_map(ast::Arg::cast).take_while(|arg| arg.name().is_none());
-    let named = positional.zip(&signature.params).map(|(arg, param)| (arg.syntax().clone(), session.text(param.name)));
-    let telling =
-        named.filter(|(arg, name)| arg.first_token().is_some_and(|first| !first.text().eq_ignore_ascii_case(name)));
-    Some(telling.map(|(arg, name)| (arg.text_range().start(), name.into_owned())).collect())
+    // A file may be included twice.
+    hints.dedup();
+    hints
 }

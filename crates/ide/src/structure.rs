@@ -3,7 +3,7 @@
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize, ast};
 
 use crate::completion::Kind;
-use crate::source::one_line;
+use td_syntax::text::one_line;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Item {

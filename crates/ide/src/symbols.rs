@@ -1,156 +1,117 @@
 //! Finding things by name, and by their place in the class hierarchy.
 
+use std::borrow::Cow;
+
+use rustc_hash::FxHashSet;
 use td_eval::facts::Target;
-use td_eval::{Class, Database, Evaluation, File, Interrupted, Location, Record, RecordKind, Site};
-use td_syntax::{SyntaxKind, TextRange, TextSize, Token};
+use td_eval::{Class, Evaluation, File, Location, Record, RecordKind, Site};
+use td_sema::declarations::{declared_names, outermost};
+use td_sema::display::class_names;
+use td_sema::{Analysis, Subject, token_at};
+use td_syntax::{SyntaxKind, TextSize};
 
+use crate::Workspace;
 use crate::completion::{Kind, fit_of_name};
-use crate::source::name_site;
-use crate::subject::{Subject, records_made_by};
-use crate::{Analysis, Workspace};
 
-const MOST: usize = 200;
+/// How many matches a search gives, and how many records a class lists in its hierarchy.
+const MOST_MATCHES: usize = 200;
+const MOST_SUBTYPES: usize = 2000;
 /// A shorter query is in nearly every file, and is only looked for in the loaded roots.
 const SHORTEST_TEXT_QUERY: usize = 3;
 
+/// Something with a name and a place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol {
+    /// Its whole name, which may be pasted together.
     pub name: String,
+    /// What it is.
     pub kind: Kind,
+    /// Its name in the source.
     pub place: Location,
     /// Its parents.
     pub detail: String,
 }
 
-fn symbol(
-    session: &Evaluation,
-    name: td_eval::Value,
-    kind: Kind,
-    site: Site,
-    parents: &[td_eval::Value],
-) -> Option<Symbol> {
-    let detail: String = parents.iter().map(|&parent| session.text(parent)).collect::<Vec<_>>().join(", ");
-    Some(Symbol { name: session.text(name).into_owned(), kind, place: session.locate(site)?, detail })
+fn declared_at(eval: &Evaluation, name: Cow<str>, kind: Kind, site: Site) -> Option<Symbol> {
+    Some(Symbol { name: name.into_owned(), kind, place: eval.locate(site)?, detail: String::new() })
 }
 
-fn of_class(session: &Evaluation, class: Class) -> Option<Symbol> {
-    symbol(session, class.signature.name, Kind::Class, class.signature.site, session.class_parents(class))
+fn of_class(class: Class) -> Option<Symbol> {
+    let symbol = declared_at(class.eval(), class.name(), Kind::Class, class.signature.site)?;
+    Some(Symbol { detail: class_names(class.eval(), class.parents()), ..symbol })
 }
 
-/// A record stands at its outermost `defm`, which is what tells it from the others of its `def`.
 fn of_record(record: Record) -> Option<Symbol> {
-    let found: Symbol = symbol(
-        record.session(),
-        td_eval::Value::NONE,
-        Kind::Record,
-        name_site(record.session(), record.origin().site),
-        record.parents(),
-    )?;
-    Some(Symbol { name: record.name().into_owned(), ..found })
+    let symbol = declared_at(record.eval(), record.name(), Kind::Record, outermost(record)?.site())?;
+    Some(Symbol { detail: class_names(record.eval(), record.parents()), ..symbol })
 }
 
 /// The best matches in the loaded roots, pasted and anonymous names included, and among the
 /// declarations that the other files spell.
-pub fn search(workspace: &mut Workspace, query: &str) -> Result<Vec<Symbol>, Interrupted> {
-    let mut found: Vec<Symbol> = workspace
-        .each_loaded(|a| in_root(a, query))
-        .into_iter()
-        .collect::<Result<Vec<Vec<Symbol>>, Interrupted>>()?
-        .concat();
+pub fn search(workspace: &Workspace, query: &str) -> Vec<Symbol> {
+    let db = workspace.db();
+    let mut found: Vec<_> = db.loaded_roots().iter().flat_map(|root| in_root(&db.snapshot(root), query)).collect();
     if query.len() >= SHORTEST_TEXT_QUERY {
-        let files = crate::interim(workspace.db(), |db| workspace.project().files_around(db, None).to_vec())?;
-        for file in files {
-            workspace.check_interrupt()?;
-            found.extend(spelled_in(workspace.db(), file, query));
+        for &file in workspace.project().files_around(db, None) {
+            for declared in declared_names(db, file, query) {
+                let kind = match declared.kind {
+                    SyntaxKind::Class => Kind::Class,
+                    SyntaxKind::Multiclass => Kind::Multiclass,
+                    SyntaxKind::Def | SyntaxKind::Defm => Kind::Record,
+                    _ => continue,
+                };
+                let place = Location { file, range: declared.range };
+                found.push(Symbol { name: declared.name.to_string(), kind, place, detail: String::new() });
+            }
         }
     }
-    found.sort_by_key(|symbol| (fit_of_name(query, &symbol.name), symbol.name.len()));
-    let mut seen: rustc_hash::FxHashSet<(String, Location)> = Default::default();
-    Ok(found.into_iter().filter(|symbol| seen.insert((symbol.name.clone(), symbol.place))).take(MOST).collect())
+    found.sort_by_cached_key(|symbol| (fit_of_name(query, &symbol.name), symbol.name.len()));
+    let mut seen = FxHashSet::default();
+    found.into_iter().filter(|symbol| seen.insert((symbol.name.clone(), symbol.place))).take(MOST_MATCHES).collect()
 }
 
-fn in_root(a: &mut Analysis, query: &str) -> Result<Vec<Symbol>, Interrupted> {
-    a.session.run(a.db)?;
-    let session: &Evaluation = a.session;
-    let matches = |name: td_eval::Value| -> bool { fit_of_name(query, &session.text(name)).is_some() };
-    let named = session.records().filter(|record| record.kind() == RecordKind::Named);
-    let mut records: Vec<((u8, usize), Record)> =
+fn in_root(eval: &Evaluation, query: &str) -> Vec<Symbol> {
+    let named = eval.records().filter(|record| record.kind() == RecordKind::Named);
+    let mut records: Vec<_> =
         named.filter_map(|record| Some(((fit_of_name(query, &record.name())?, record.name().len()), record))).collect();
     records.sort_by_key(|&(key, _)| key);
-    let records = session
-        .record(query)
-        .into_iter()
-        .chain(records.into_iter().take(MOST).map(|(_, record)| record))
-        .map(of_record);
-    let classes = session.classes().filter(|class| matches(class.signature.name)).map(|class| of_class(session, class));
-    let multiclasses = session.multiclasses().map(|multiclass| (multiclass.name, Kind::Multiclass, multiclass.site));
-    let others = multiclasses
-        .chain(session.globals().map(|global| (global.name, Kind::Variable, global.site)))
-        .filter(|&(name, ..)| matches(name));
-    Ok(records
-        .chain(classes)
-        .chain(others.map(|(name, kind, site)| symbol(session, name, kind, site, &[])))
-        .flatten()
-        .collect())
-}
-
-/// The declarations at the margin whose names hold `query`.
-fn spelled_in(db: &Database, file: File, query: &str) -> Vec<Symbol> {
-    let text: std::sync::Arc<td_eval::Text> = file.skim(db).unwrap_or_default();
-    let declared_on = |line: TextRange| -> Option<Symbol> {
-        let mut tokens = td_syntax::tokens(&text.as_str()[line]).filter(|token| !token.kind.is_trivia());
-        let (keyword, name): (Token, Token) =
-            (tokens.next().filter(|first| first.range.start() == 0.into())?, tokens.next()?);
-        let kind: Kind = match (keyword.kind, name.kind) {
-            (SyntaxKind::ClassKw, SyntaxKind::Ident) => Kind::Class,
-            (SyntaxKind::MulticlassKw, SyntaxKind::Ident) => Kind::Multiclass,
-            (SyntaxKind::DefKw | SyntaxKind::DefmKw, SyntaxKind::Ident) => Kind::Record,
-            _ => return None,
-        };
-        let place: Location = Location { file, range: name.range + line.start() };
-        Some(Symbol { name: text.as_str()[place.range].to_owned(), kind, place, detail: String::new() })
-            .filter(|symbol| symbol.name.contains(query))
-    };
-    text.as_str()
-        .match_indices(query)
-        .filter_map(|(at, _)| declared_on(text.line(text.line_of(TextSize::new(at as u32)))))
-        .take(MOST)
-        .collect()
+    let best = records.into_iter().take(MOST_MATCHES).map(|(_, record)| record);
+    let mut found: Vec<_> = eval.record(query).into_iter().chain(best).filter_map(of_record).collect();
+    found.extend(eval.classes().filter(|class| fit_of_name(query, &class.name()).is_some()).filter_map(of_class));
+    let multiclasses = eval.multiclasses().map(|multiclass| (multiclass.name, Kind::Multiclass, multiclass.site));
+    for (name, kind, site) in
+        multiclasses.chain(eval.globals().map(|global| (global.name, Kind::Variable, global.site)))
+    {
+        if fit_of_name(query, &eval.text(name)).is_some() {
+            found.extend(declared_at(eval, eval.text(name), kind, site));
+        }
+    }
+    found
 }
 
 /// The class or record at a cursor, as the start of a type hierarchy.
-pub fn hierarchy_item(a: &mut Analysis, file: File, offset: TextSize) -> Result<Option<Symbol>, Interrupted> {
-    a.session.run(a.db)?;
-    Ok(match a.subject(file, offset)? {
-        Some((Subject::Name(_, _, Target::Class(name)), _)) => {
-            a.session.class_named(name).and_then(|class| of_class(a.session, class))
-        }
-        Some((Subject::Name(_, _, Target::Def(def)), _)) => a.session.val(def).as_record().and_then(of_record),
-        Some((Subject::Maker(statement), _)) => {
-            records_made_by(a.session, statement).first().and_then(|&id| of_record(a.session.by_id(id)))
-        }
+pub fn hierarchy_item(analysis: &Analysis, file: File, offset: TextSize) -> Option<Symbol> {
+    let eval = &*analysis.snapshot;
+    match Subject::at(eval, file, &token_at(&analysis.tree(file), offset)?, offset)?.0 {
+        Subject::Name(_, _, Target::Class(class)) => of_class(eval.class_named(class)?),
+        Subject::Name(_, _, Target::Def(def)) => of_record(eval.def(def)?),
+        Subject::DefiningStatement(statement) => of_record(*statement.records().first()?),
         _ => None,
-    })
+    }
 }
 
-pub fn supertypes(session: &Evaluation, name: &str, kind: Kind) -> Vec<Symbol> {
-    let parents: Option<&[td_eval::Value]> = match kind {
-        Kind::Class => session.class(name).map(|class| session.class_parents(class)),
-        _ => session.record(name).map(Record::parents),
-    };
-    parents.unwrap_or_default().iter().filter_map(|&parent| of_class(session, session.class_named(parent)?)).collect()
+/// The parents of the class or record of this name.
+pub fn supertypes(eval: &Evaluation, name: &str, kind: Kind) -> Vec<Symbol> {
+    let parents =
+        if kind == Kind::Class { eval.class(name).map(Class::parents) } else { eval.record(name).map(Record::parents) };
+    parents.unwrap_or_default().iter().filter_map(|&parent| of_class(eval.class_named(parent)?)).collect()
 }
 
 /// The classes, and then the named records, that have this class as a parent.
-pub fn subtypes(session: &Evaluation, class: &str, kind: Kind) -> Vec<Symbol> {
-    let Some(name) = session.name(class).filter(|_| kind == Kind::Class) else { return Vec::new() };
-    let classes = session
-        .classes()
-        .filter(|class| session.class_parents(*class).contains(&name))
-        .map(|class| of_class(session, class));
-    let records = session
-        .records()
-        .filter(|record| record.kind() == RecordKind::Named && record.parents().contains(&name))
-        .map(of_record);
-    classes.chain(records.take(10 * MOST)).flatten().collect()
+pub fn subtypes(eval: &Evaluation, name: &str, kind: Kind) -> Vec<Symbol> {
+    let Some(parent) = eval.class(name).filter(|_| kind == Kind::Class).map(Class::id) else { return Vec::new() };
+    let classes = eval.classes().filter(|class| class.parents().contains(&parent));
+    let records =
+        eval.records().filter(|record| record.kind() == RecordKind::Named && record.parents().contains(&parent));
+    classes.filter_map(of_class).chain(records.take(MOST_SUBTYPES).filter_map(of_record)).collect()
 }

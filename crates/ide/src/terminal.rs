@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use td_eval::{Database, Diagnostic, Location, Severity, Text};
+use td_sema::Place;
 use td_syntax::TextRange;
 use unicode_width::UnicodeWidthStr;
 
@@ -30,19 +31,13 @@ pub fn short_path(path: &Path) -> String {
     printable(&here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path).to_string_lossy()).into_owned()
 }
 
-/// The line and the column in bytes, both counted from 1.
-pub fn line_and_column(text: &Text, location: Location) -> (u32, u32) {
-    let line: u32 = text.line_of(location.range.start());
-    (line + 1, u32::from(location.range.start() - text.line(line).start()) + 1)
-}
-
-pub fn severity_name(severity: Severity) -> &'static str {
-    match severity {
-        Severity::Error => "error",
-        Severity::Warning => "warning",
-        Severity::Note => "note",
-        Severity::Hint => "hint",
-    }
+/// Writes a place as `{"file", "line"}`, for serde's `serialize_with`.
+pub(crate) fn serialize_place<S: serde::Serializer>(place: &Place, serializer: S) -> Result<S::Ok, S::Error> {
+    use serde::ser::SerializeMap;
+    let mut map = serializer.serialize_map(Some(2))?;
+    map.serialize_entry("file", &short_path(&place.path))?;
+    map.serialize_entry("line", &place.line)?;
+    map.end()
 }
 
 /// A diagnostic with its source and its related places.
@@ -65,9 +60,9 @@ fn place(out: &mut String, db: &Database, location: Location, severity: Severity
     };
     let [tint, bold, faint, plain]: [&str; 4] = if colour { [tint, "\x1b[1m", "\x1b[2m", "\x1b[0m"] } else { [""; 4] };
     let text: Arc<Text> = db.text(location.file);
-    let (line, column): (u32, u32) = line_and_column(&text, location);
-    let (path, kind): (String, &str) = (short_path(db.path(location.file)), severity_name(severity));
-    let _ = writeln!(out, "{bold}{path}:{line}:{column}:{plain} {tint}{kind}:{plain} {}", printable(message));
+    let Place { line, column, .. } = Place::of(db, location);
+    let path = short_path(db.path(location.file));
+    let _ = writeln!(out, "{bold}{path}:{line}:{column}:{plain} {tint}{severity}:{plain} {}", printable(message));
     if !text.as_str().is_empty() {
         let [before, marked, after]: [String; 3] = excerpt(text.as_str(), text.line(line - 1), location.range);
         let _ = writeln!(out, "{faint}{line:>5} |{plain} {before}{marked}{after}");

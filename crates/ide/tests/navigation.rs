@@ -1,9 +1,7 @@
 //! Definition and references.
 
-mod support;
-
 use expect_test::{Expect, expect};
-use support::Fixture;
+use td_fixture::Fixture;
 
 const PASTED: &str = "class Op<int n> { int Width = n; }
 class Use<Op op> { Op Used = op; }
@@ -22,15 +20,14 @@ fn marked(piece: &str) -> String {
 }
 
 fn definition(source: &str, expected: Expect) {
-    let mut fixture = Fixture::new(source);
+    let fixture = Fixture::new(source);
     let places = fixture.at_cursor(td_ide::definition::definition);
     expected.assert_eq(&fixture.show_all(places));
 }
 
 fn references(source: &str, expected: Expect) {
-    let mut fixture = Fixture::new(source);
-    let found =
-        td_ide::references::references(&mut fixture.workspace, fixture.file, fixture.offset, &|_, _, _| {}).unwrap().0;
+    let fixture = Fixture::new(source);
+    let found = td_ide::references::references(&mut fixture.analysis(), fixture.file, fixture.offset, &|_, _, _| {}).0;
     expected.assert_eq(&fixture.show_all(found.iter().map(|reference| reference.place)));
 }
 

@@ -1,9 +1,7 @@
 //! Hover, completion, signature help and the outline.
 
-mod support;
-
 use expect_test::{Expect, expect};
-use support::Fixture;
+use td_fixture::Fixture;
 use td_ide::structure;
 
 const BASE: &str = "class Reg; class Wide : Reg; def r0 : Reg; def w0 : Wide; def other;
@@ -16,9 +14,9 @@ class Inst<string asm, int size = 4> {
 ";
 
 fn hover(source: &str, expected: Expect) {
-    let mut fixture = Fixture::new(&format!("{BASE}{source}"));
+    let fixture = Fixture::new(&format!("{BASE}{source}"));
     let (_, doc) = fixture.at_cursor(td_ide::hover::hover).unwrap();
-    expected.assert_eq(&doc.plain(fixture.workspace.db()));
+    expected.assert_eq(&doc.plain(&fixture.db));
 }
 
 /// The first few offers.
@@ -133,7 +131,7 @@ fn arguments_and_expressions_show_the_values_that_they_take() {
 
 #[test]
 fn text_from_a_file_stays_text() {
-    let mut fixture = Fixture::new("// [run](command:x) <img src=y>\ndef ‸A { string S = \"``` [x](command:y)\"; }");
+    let fixture = Fixture::new("// [run](command:x) <img src=y>\ndef ‸A { string S = \"``` [x](command:y)\"; }");
     let (_, doc) = fixture.at_cursor(td_ide::hover::hover).unwrap();
     expect![[r#"
         ```tablegen
@@ -149,7 +147,7 @@ fn text_from_a_file_stays_text() {
         ````
 
         defined at main.td:2"#]]
-    .assert_eq(&doc.markdown(fixture.workspace.db(), &|_| None));
+    .assert_eq(&doc.markdown(&fixture.db, &|_| None));
 }
 
 #[test]
@@ -196,7 +194,7 @@ fn signature_help_follows_position_and_name() {
 
 #[test]
 fn the_outline_looks_through_lets_and_loops() {
-    let mut fixture =
+    let fixture =
         Fixture::new("let X = 1 in { class C { int X; } }\nmulticlass M { foreach i = [1] in def a # i : C; def; }");
     let file = fixture.file;
     let items = structure::outline(&fixture.analysis().tree(file));
@@ -211,7 +209,7 @@ fn the_outline_looks_through_lets_and_loops() {
 fn inactive_text_and_resolved_names_are_coloured() {
     let source = "#ifdef NO\nskipped\n#endif\nclass C<int n> { int F = n; }";
     let colours = Fixture::new(source)
-        .at_cursor(|a, file, _| td_ide::highlighting::colours(a, file, td_syntax::TextRange::up_to(99.into())));
+        .at_cursor(|view, file, _| td_ide::highlighting::colours(view, file, td_syntax::TextRange::up_to(99.into())));
     expect![[r#"[("\nskipped\n", None), ("C", Some(Class)), ("n", Some(Argument)), ("F", Some(Field)), ("n", Some(Argument))]"#]].assert_eq(&format!(
         "{:?}",
         colours.iter().map(|found| (&source[found.range], found.kind)).collect::<Vec<_>>()

@@ -1,19 +1,14 @@
 //! Which root and folders a file gets, with and without settings.
 
-mod support;
-
 use expect_test::{Expect, expect};
-use support::Fixture;
+use td_fixture::Fixture;
 
 fn check(source: &str, expected: Expect) {
-    let mut fixture = Fixture::new(source);
-    let database = fixture.folder.join("build/tablegen_compile_commands.yml");
-    if let Ok(text) = std::fs::read_to_string(&database) {
-        std::fs::write(database, text.replace("TOP", fixture.folder.to_str().unwrap())).unwrap();
-    }
-    let choice = fixture.workspace.choice(fixture.file);
+    let fixture = Fixture::new(&source.replace("TOP", td_fixture::TOP));
+    let workspace = td_ide::Workspace::new(fixture.db.clone(), fixture.project.clone());
+    let choice = workspace.choice(fixture.file);
     let short =
-        |path: &std::path::PathBuf| path.strip_prefix(&fixture.folder).unwrap().to_string_lossy().replace('\\', "/");
+        |path: &std::path::PathBuf| path.strip_prefix(td_fixture::TOP).unwrap().to_string_lossy().replace('\\', "/");
     let folders: Vec<String> = choice.root.include_dirs.iter().map(short).collect();
     let mut shown = format!(
         "{} {:?} {folders:?} {:?} LLVM {}\n",
@@ -22,7 +17,7 @@ fn check(source: &str, expected: Expect) {
         choice.root.defines,
         choice.root.llvm_version
     );
-    for diagnostic in fixture.workspace.root_diagnostics(fixture.file).unwrap() {
+    for diagnostic in workspace.root_diagnostics(fixture.file) {
         shown += &format!("{:?} {} {}\n", diagnostic.severity, diagnostic.code, fixture.show(diagnostic.location));
     }
     expected.assert_eq(&shown);

@@ -17,6 +17,7 @@ pub mod origin;
 mod place;
 mod subject;
 pub mod usages;
+mod view;
 pub mod words;
 
 pub use analysis::{Analysis, Progress, in_roots, token_at, tree};
@@ -24,6 +25,7 @@ pub use edit::Edit;
 pub use nodes::{Argument, Binding, Call, Code, DagPart, Definition, Expression, Member, MemberKind, Reach, Statement};
 pub use place::{Place, place_label};
 pub use subject::Subject;
+pub use view::RootView;
 
 /// A set that keeps the order in which its items were added.
 pub type OrderedSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;

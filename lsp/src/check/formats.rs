@@ -1,12 +1,10 @@
 //! Findings as text, as JSON, and as the workflow commands of GitHub Actions.
 
 use std::io::IsTerminal;
-use std::sync::Arc;
 
 use serde::Serialize;
-use td_eval::{Database, Diagnostic, Location, Severity, Text};
-use td_ide::terminal::{self, line_and_column, printable, severity_name, short_path};
-use td_syntax::TextRange;
+use td_eval::{Database, Diagnostic, Location, Severity};
+use td_ide::terminal::{self, printable, short_path};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Format {
@@ -37,7 +35,7 @@ struct Note<'a> {
 
 #[derive(Serialize)]
 struct Entry<'a> {
-    severity: &'a str,
+    severity: String,
     code: &'a str,
     #[serde(flatten)]
     note: Note<'a>,
@@ -59,7 +57,7 @@ impl Format {
 
 fn entry<'a>(db: &Database, diagnostic: &'a Diagnostic) -> Entry<'a> {
     Entry {
-        severity: severity_name(diagnostic.severity),
+        severity: diagnostic.severity.to_string(),
         code: diagnostic.code,
         note: Note { place: place(db, diagnostic.location), message: &diagnostic.message },
         related: diagnostic.related.iter().map(|(at, message)| Note { place: place(db, *at), message }).collect(),
@@ -67,15 +65,12 @@ fn entry<'a>(db: &Database, diagnostic: &'a Diagnostic) -> Entry<'a> {
 }
 
 fn place(db: &Database, location: Location) -> Place {
-    let text: Arc<Text> = db.text(location.file);
-    let end: Location = Location { range: TextRange::empty(location.range.end()), ..location };
-    let [(line, column), (end_line, end_column)]: [(u32, u32); 2] =
-        [location, end].map(|at| line_and_column(&text, at));
-    Place { file: short_path(db.path(location.file)), line, column, end_line, end_column }
+    let td_sema::Place { path, line, column, end_line, end_column } = td_sema::Place::of(db, location);
+    Place { file: short_path(&path), line, column, end_line, end_column }
 }
 
 fn annotation(Entry { code, note, related, .. }: &Entry, severity: Severity) -> String {
-    let kind: &str = if severity <= Severity::Warning { severity_name(severity) } else { "notice" };
+    let kind = if severity <= Severity::Warning { severity.to_string() } else { "notice".to_owned() };
     let Place { file, line, column, end_line, end_column } = &note.place;
     // GitHub takes columns only within one line.
     let columns: String =

@@ -2,17 +2,16 @@
 
 mod formats;
 
-use std::cmp::Reverse;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{Database, Diagnostic, File, FileKind, Interrupted, Location, Root, Severity};
-use td_ide::render::counted;
+use td_eval::{Database, Diagnostic, File, FileKind, Root, Severity};
+use td_ide::Workspace;
 use td_ide::terminal::{printable, short_path};
-use td_ide::{Analysis, Workspace, lints};
-use td_project::{Choice, Found, Overrides, Project, RealDisk};
+use td_project::{Choice, Overrides, Project, RealDisk};
+use td_sema::OrderedSet;
+use td_sema::words::counted;
 
 use formats::Format;
 
@@ -41,16 +40,12 @@ pub struct Options {
     include_dirs: Vec<PathBuf>,
 
     /// Define a macro
-    #[arg(short = 'D', value_name = "NAME", value_parser = macro_name)]
+    #[arg(short = 'D', value_name = "NAME", value_parser = td_syntax::preprocess::macro_argument)]
     defines: Vec<String>,
 }
 
-fn macro_name(name: &str) -> Result<String, &'static str> {
-    td_syntax::preprocess::is_macro_name(name).then(|| name.to_owned()).ok_or("a macro is a name, and has no value")
-}
-
 pub fn help() -> String {
-    let lints: String = lints::LINTS.iter().map(|lint| format!("  {:26}{}\n", lint.code, lint.summary)).collect();
+    let lints: String = td_checks::LINTS.iter().map(|lint| format!("  {:26}{}\n", lint.code, lint.summary)).collect();
     format!(
         "Lints:\n{lints}\nExit status: 1 on an error, 2 on misuse, else 0.\n\nExamples:
   tdlsp check llvm/lib/Target
@@ -67,7 +62,7 @@ pub fn run(options: &Options) -> ExitCode {
         ..Overrides::default()
     };
     let project = Project::new(&[], overrides).with_paths(&db, &options.paths);
-    let mut workspace = Workspace::new(db, project, Default::default());
+    let workspace = Workspace::new(db, project);
     let (files, choices) = match files_and_roots(&workspace, &options.paths) {
         Ok(found) => found,
         Err(problem) => {
@@ -75,7 +70,7 @@ pub fn run(options: &Options) -> ExitCode {
             return ExitCode::from(MISUSE);
         }
     };
-    let mut found = findings(&mut workspace, &choices, &files);
+    let mut found = findings(&workspace, &choices, &files);
     found.retain(|diagnostic| !options.no_hints || diagnostic.severity <= Severity::Warning);
     if print(options.format.render(workspace.db(), &found).as_bytes()).is_err() {
         return ExitCode::from(MISUSE);
@@ -119,43 +114,23 @@ fn files_at(db: &Database, path: &Path) -> Result<Vec<File>, String> {
     }
 }
 
-/// The files at `paths`, and the roots to check them in: every root that the build evaluates them
-/// in, the roots among them, and one more for each file that those leave out.
-/// The largest come first, so that the threads end together.
+/// The files at `paths`, and the roots to check them in.
 fn files_and_roots(workspace: &Workspace, paths: &[PathBuf]) -> Result<(Vec<File>, Vec<Choice>), String> {
-    let (db, project) = (workspace.db(), workspace.project());
-    let mut wanted = FxHashSet::default();
-    let mut files = Vec::new();
+    let mut files = OrderedSet::default();
     for path in paths {
-        files.extend(files_at(db, path)?.into_iter().filter(|&file| wanted.insert(file)));
+        files.extend(files_at(workspace.db(), path)?);
     }
-    let mut choices = project.roots_of(db, &files).complete().map_err(|cut_short| cut_short.to_string())?;
-    // Any other root may be a test that is meant to fail.
-    choices.retain(|choice| choice.found.is_declared() || wanted.contains(&db.file(&choice.root.path)));
-    let mut covered: FxHashSet<File> = choices.iter().flat_map(|choice| files_of(db, &choice.root)).collect();
-    for &file in &files {
-        if !covered.contains(&file) {
-            let choice = project.root_to_load(db, file);
-            covered.extend(files_of(db, &choice.root));
-            choices.push(choice);
-        }
-    }
-    choices.sort_by_cached_key(|choice| Reverse(db.walk(&choice.root).active_bytes));
+    let files = Vec::from_iter(files);
+    let choices = td_ide::check::roots_for(workspace, &files).map_err(|cut_short| cut_short.to_string())?;
     Ok((files, choices))
 }
 
-fn files_of(db: &Database, root: &Root) -> Vec<File> {
-    db.walk(root).files().collect()
-}
-
-/// Each finding once, by file and place.
-fn findings(workspace: &mut Workspace, choices: &[Choice], files: &[File]) -> Vec<Diagnostic> {
-    let roots: Vec<Root> = choices.iter().map(|choice| choice.root.clone()).collect();
-    let how: FxHashMap<&Root, Found> = choices.iter().map(|choice| (&choice.root, choice.found)).collect();
-    let shows_progress: bool = io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+/// Checks the files, and on a terminal shows which root is at work.
+fn findings(workspace: &Workspace, choices: &[Choice], files: &[File]) -> Vec<Diagnostic> {
+    let shows_progress = io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
     let redraw = |line: &str| {
         if shows_progress {
-            tell(&format!("\r\x1b[K{line}"))
+            tell(&format!("\r\x1b[K{line}"));
         }
     };
     let progress = |turn: usize, total: usize, root: &Root| {
@@ -165,42 +140,7 @@ fn findings(workspace: &mut Workspace, choices: &[Choice], files: &[File]) -> Ve
             short_path(Path::new(root.path.file_name().unwrap_or_default()))
         ))
     };
-    let files: FxHashSet<File> = files.iter().copied().collect();
-    let by_file: FxHashMap<File, &Root> = roots.iter().map(|root| (workspace.db().file(&root.path), root)).collect();
-    let in_each = workspace.in_roots(&roots, &progress, |a| in_root(a, how[a.session.root()], &files, &by_file));
+    let found = td_ide::check::check(workspace, choices, files, &progress);
     redraw("");
-    let mut seen: FxHashSet<(Location, &str, Option<String>)> = FxHashSet::default();
-    let mut all: Vec<Diagnostic> = in_each.unwrap_or_default().concat();
-    // A lint at a template words itself after the records of each root.
-    let is_lint = |code: &str| -> bool { lints::LINTS.iter().any(|lint| lint.code == code) };
-    all.retain(|it| seen.insert((it.location, it.code, (!is_lint(it.code)).then(|| it.message.clone()))));
-    all.sort_by_key(|it| (workspace.db().path(it.location.file), it.location.range.start(), it.severity));
-    all
-}
-
-/// An error anywhere in the root is shown, since it spoils the files that were asked for.
-fn in_root(
-    a: &mut Analysis,
-    found: Found,
-    files: &FxHashSet<File>,
-    roots: &FxHashMap<File, &Root>,
-) -> Result<Vec<Diagnostic>, Interrupted> {
-    let mut all: Vec<Diagnostic> = a.diagnostics(found)?;
-    let is_settings = |file: File| -> bool { a.db.path(file).ends_with(td_project::SETTINGS_FILE) };
-    all.retain(|it| {
-        it.severity == Severity::Error || files.contains(&it.location.file) || is_settings(it.location.file)
-    });
-    let own = files_of(a.db, a.session.root());
-    // A file that could not be checked passes only if the build is known to leave it alone.
-    for notice in all.iter_mut().filter(|it| it.code == "no-root") {
-        if !a.project.is_left_out_of_build(a.db, notice.location.file) {
-            notice.severity = Severity::Error;
-        }
-    }
-    // Where one root includes another, that one's files are linted there alone.
-    let inner = own.iter().filter_map(|file| roots.get(file)).map(|root| files_of(a.db, root));
-    let theirs: FxHashSet<File> = inner.filter(|theirs| !theirs.contains(&own[0])).flatten().collect();
-    let linted: Vec<File> = own.iter().copied().filter(|file| files.contains(file) && !theirs.contains(file)).collect();
-    all.extend(lints::run(a, found, &linted)?.into_iter().flatten().map(|finding| finding.diagnostic));
-    Ok(all)
+    found
 }

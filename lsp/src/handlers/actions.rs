@@ -1,15 +1,15 @@
 //! Code actions. Listing proves nothing; the proof runs on resolve, or up front for a client without resolve.
 
-use std::hash::BuildHasher;
-
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use td_eval::File;
-use td_ide::refactor::actions::{self, Action, Kind, Plan};
-use td_syntax::TextRange;
+use td_eval::{File, Location};
+use td_refactor::{Action, Kind, Plan};
 use tower_lsp_server::gen_lsp_types as lsp;
 
-use crate::client::{Outgoing, Progress};
+use super::edits::ClientEdit;
+use crate::aside::{Finish, finished};
+use crate::client::Outgoing;
+use crate::reply::Reply;
 use crate::state::{Answer, Refusal, State};
 
 const RESOLVED_PROPERTIES: &str = "/textDocument/codeAction/resolveSupport/properties";
@@ -40,7 +40,17 @@ fn kind_name(kind: Kind) -> &'static str {
     KINDS.iter().find(|(known, _)| *known == kind).map_or("", |(_, name)| name)
 }
 
-pub fn list(state: &mut State, params: lsp::CodeActionParams) -> Answer<Option<Vec<lsp::CodeActionResponse>>> {
+type Actions = Option<Vec<lsp::CodeActionResponse>>;
+
+pub fn list(state: &mut State, params: lsp::CodeActionParams, reply: Reply<Actions>) {
+    if state.client.lists(RESOLVED_PROPERTIES, "edit") {
+        reply.answer(state, |state| listed(state, params));
+    } else {
+        state.answer_aside(reply, move |state| finished(listed(state, params.clone())));
+    }
+}
+
+fn listed(state: &State, params: lsp::CodeActionParams) -> Answer<Actions> {
     let only: Option<Vec<String>> = serde_json::from_value(json!(params.context.only)).unwrap_or_default();
     let is_wanted = |kind: Kind| -> bool {
         let covers = |asked: &String| -> bool {
@@ -59,33 +69,32 @@ pub fn list(state: &mut State, params: lsp::CodeActionParams) -> Answer<Option<V
     serde_json::from_value(json!(shown)).map_err(|error| Refusal::Failed(error.to_string()))
 }
 
-pub fn resolve(state: &mut State, mut unresolved: lsp::CodeAction) -> Answer<lsp::CodeAction> {
-    let listed: Listed = serde_json::from_value(json!(unresolved.data))
-        .map_err(|_| Refusal::Invalid("this action was not listed by tdlsp".to_owned()))?;
-    state.refused = None;
-    match edit_of(state, &listed) {
-        Ok((edit, command)) => {
-            unresolved.edit = Some(edit);
-            unresolved.command = serde_json::from_value(json!(command)).unwrap_or_default();
-            Ok(unresolved)
+pub fn resolve(state: &State, mut unresolved: lsp::CodeAction) -> Finish<lsp::CodeAction> {
+    let Ok(listed) = serde_json::from_value::<Listed>(json!(unresolved.data)) else {
+        return finished(Err(Refusal::Invalid("this action was not listed by tdlsp".to_owned())));
+    };
+    let proved = edit_of(state, &listed);
+    Box::new(move |state| {
+        match proved.and_then(|(edit, command)| Ok((state.hand_over(&listed.title, edit)?, command))) {
+            Ok((edit, command)) => {
+                state.refused = None;
+                unresolved.edit = Some(edit);
+                unresolved.command = serde_json::from_value(json!(command)).unwrap_or_default();
+                Ok(unresolved)
+            }
+            Err(Refusal::Failed(reason) | Refusal::Invalid(reason)) => {
+                // Editors hide the error of a resolve.
+                let message = format!("{} was not applied: {reason}", listed.title);
+                state.outbox.send(Outgoing::Warning(message.clone()));
+                state.refused = Some(listed);
+                Err(Refusal::Failed(message))
+            }
         }
-        Err(Refusal::Failed(reason)) => {
-            // Editors hide the error of a resolve.
-            let message = format!("{} was not applied: {reason}", listed.title);
-            state.outbox.send(Outgoing::Warning(message.clone()));
-            state.refused = Some(listed);
-            Err(Refusal::Failed(message))
-        }
-        Err(other) => {
-            state.refused = Some(listed);
-            Err(other)
-        }
-    }
+    })
 }
 
 /// Finds a listed action again and proves it. Returns its edit, and the command that is to follow.
-fn edit_of(state: &mut State, listed: &Listed) -> Answer<(lsp::WorkspaceEdit, Option<Value>)> {
-    state.poll(td_eval::Poll::Everything);
+fn edit_of(state: &State, listed: &Listed) -> Answer<(ClientEdit, Option<Value>)> {
     let stale = || Refusal::Failed("the text has changed since it was listed; ask for it again".into());
     let file = Some(state.file(&listed.uri)).filter(|&file| digest(state, file) == listed.text).ok_or_else(stale)?;
     let mut again = actions_at(state, file, listed.range, |_| true)?.into_iter().map(|(_, action)| action);
@@ -101,7 +110,7 @@ pub fn has_landed(state: &State, action: &Listed) -> bool {
 }
 
 fn actions_at(
-    state: &mut State,
+    state: &State,
     file: File,
     range: lsp::Range,
     wanted: impl Fn(Kind) -> bool,
@@ -109,24 +118,26 @@ fn actions_at(
     if state.workspace.is_settings(file) || state.may_edit(file).is_err() {
         return Ok(Vec::new());
     }
-    let range: TextRange = state.positions(file).text_range(range);
-    Ok(actions::list(&mut state.workspace.analysis(file), file, range, wanted)?)
+    let analysis = state.workspace.analysis(file);
+    let cursor = Location { file, range: state.positions(file).text_range(range) };
+    Ok(td_refactor::list(&analysis, &state.workspace.findings(analysis.snapshot.root()), cursor, wanted))
 }
 
 /// As a string, since JavaScript's numbers have too few bits.
 fn digest(state: &State, file: File) -> String {
-    rustc_hash::FxBuildHasher.hash_one(state.workspace.db().text(file).as_str()).to_string()
+    td_eval::digest(&state.workspace.db().text(file).as_str()).to_string()
 }
 
-fn proven(state: &mut State, file: File, action: &Action) -> Answer<lsp::WorkspaceEdit> {
+fn proven(state: &State, file: File, action: &Action) -> Answer<ClientEdit> {
     let plan: &Plan = action.plan.as_ref().map_err(|reason| Refusal::Failed(reason.clone()))?;
-    let progress: Progress = state.outbox.progress(format!("Checking: {}", action.title));
-    plan.prove(&mut state.workspace, file, &|done, total, root| progress.root(done, total, root))?;
-    state.workspace_edit(&plan.edit)
+    let progress = state.outbox.progress(format!("Checking: {}", action.title));
+    plan.prove(&state.workspace.analysis(file), &|done, total, root| progress.root(done, total, root))
+        .map_err(|refused| Refusal::Failed(refused.0))?;
+    state.client_edit(&plan.edit)
 }
 
 /// None for an action that is refused, if the client has no way to say why.
-fn show(state: &mut State, kind: Kind, action: &Action, listed: &Listed) -> Answer<Option<Value>> {
+fn show(state: &State, kind: Kind, action: &Action, listed: &Listed) -> Answer<Option<Value>> {
     let file: File = state.file(&listed.uri);
     let resolves: bool = state.client.lists(RESOLVED_PROPERTIES, "edit");
     let disables: bool = state.client.has("/textDocument/codeAction/disabledSupport");
@@ -142,7 +153,7 @@ fn show(state: &mut State, kind: Kind, action: &Action, listed: &Listed) -> Answ
         return Ok(Some(shown));
     }
     match proven(state, file, action) {
-        Ok(edit) => shown["edit"] = json!(edit),
+        Ok(proved) => shown["edit"] = json!(proved.edit),
         Err(Refusal::Failed(reason)) if disables => shown["disabled"] = json!({"reason": reason}),
         Err(Refusal::Failed(_)) => return Ok(None),
         Err(other) => return Err(other),

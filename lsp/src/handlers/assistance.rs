@@ -4,8 +4,8 @@ use serde_json::json;
 use td_eval::File;
 use td_ide::completion::{self, Completion, Completions, Kind};
 use td_ide::doc::{Block, Doc};
+use td_ide::expansion;
 use td_ide::signature::{self, SignatureHelp};
-use td_ide::{expansion, render};
 use td_syntax::{TextRange, TextSize};
 use tower_lsp_server::gen_lsp_types as lsp;
 
@@ -15,19 +15,18 @@ use crate::state::{Answer, State};
 /// The editor's own command that a lens runs, with the arguments of `tdlsp.expand`.
 const SHOW_EXPANSION: &str = "tablegen.showExpansion";
 
-pub fn hover(state: &mut State, params: lsp::HoverParams) -> Answer<Option<lsp::Hover>> {
+pub fn hover(state: &State, params: lsp::HoverParams) -> Answer<Option<lsp::Hover>> {
     let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
-    let found: Option<(TextRange, Doc)> = td_ide::hover::hover(&mut state.workspace.analysis(file), file, offset)?;
+    let found: Option<(TextRange, Doc)> = td_ide::hover::hover(&state.workspace.view(file), file, offset);
     Ok(found.map(|(range, doc)| lsp::Hover {
         contents: lsp::Contents::MarkupContent(state.markup(&doc, "/textDocument/hover/contentFormat")),
         range: Some(state.positions(file).range(range)),
     }))
 }
 
-pub fn completion(state: &mut State, params: lsp::CompletionParams) -> Answer<Option<lsp::CompletionResponse>> {
+pub fn completion(state: &State, params: lsp::CompletionParams) -> Answer<Option<lsp::CompletionResponse>> {
     let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
-    let Completions { replaces, items, incomplete } =
-        completion::complete(&mut state.workspace.analysis(file), file, offset)?;
+    let Completions { replaces, items, incomplete } = completion::complete(&state.workspace.view(file), file, offset);
     let range: lsp::Range = state.positions(file).range(replaces);
     let item = |(rank, Completion { label, kind, detail, doc }): (usize, Completion)| -> lsp::CompletionItem {
         let documented = || -> lsp::MarkupContent {
@@ -68,11 +67,11 @@ fn item_kind(state: &State, kind: Kind) -> lsp::CompletionItemKind {
     }
 }
 
-pub fn signature_help(state: &mut State, params: lsp::SignatureHelpParams) -> Answer<Option<lsp::SignatureHelp>> {
+pub fn signature_help(state: &State, params: lsp::SignatureHelpParams) -> Answer<Option<lsp::SignatureHelp>> {
     const INFORMATION: &str = "/textDocument/signatureHelp/signatureInformation";
     let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
     let Some(SignatureHelp { label, params, active, doc }) =
-        signature::signature_help(&mut state.workspace.analysis(file), file, offset)?
+        signature::signature_help(&state.workspace.view(file), file, offset)
     else {
         return Ok(None);
     };
@@ -101,7 +100,7 @@ pub fn signature_help(state: &mut State, params: lsp::SignatureHelpParams) -> An
     Ok(Some(lsp::SignatureHelp { signatures: vec![information], active_signature: Some(0), active_parameter }))
 }
 
-pub fn inlay_hints(state: &mut State, params: lsp::InlayHintParams) -> Answer<Option<Vec<lsp::InlayHint>>> {
+pub fn inlay_hints(state: &State, params: lsp::InlayHintParams) -> Answer<Option<Vec<lsp::InlayHint>>> {
     let file: File = state.file(&params.text_document.uri);
     let positions: Positions = state.positions(file);
     let hint = |(offset, name): (TextSize, String)| -> lsp::InlayHint {
@@ -117,14 +116,14 @@ pub fn inlay_hints(state: &mut State, params: lsp::InlayHintParams) -> Answer<Op
         }
     };
     Ok(Some(
-        signature::argument_names(&mut state.workspace.analysis(file), file, positions.text_range(params.range))?
+        signature::argument_names(&state.workspace.view(file), file, positions.text_range(params.range))
             .into_iter()
             .map(hint)
             .collect(),
     ))
 }
 
-pub fn lenses(state: &mut State, params: lsp::CodeLensParams) -> Answer<Option<Vec<lsp::CodeLens>>> {
+pub fn lenses(state: &State, params: lsp::CodeLensParams) -> Answer<Option<Vec<lsp::CodeLens>>> {
     let file: File = state.file(&params.text_document.uri);
     let positions: Positions = state.positions(file);
     let lens = |(range, count): (TextRange, usize)| -> lsp::CodeLens {
@@ -132,12 +131,12 @@ pub fn lenses(state: &mut State, params: lsp::CodeLensParams) -> Answer<Option<V
         let arguments: Option<Vec<lsp::LspAny>> =
             Some(vec![json!({"uri": params.text_document.uri, "position": range.start})]);
         let command: lsp::Command = lsp::Command {
-            title: render::counted(count, "record"),
+            title: td_sema::words::counted(count, "record"),
             tooltip: None,
             command: SHOW_EXPANSION.to_owned(),
             arguments,
         };
         lsp::CodeLens { range, command: Some(command), data: None }
     };
-    Ok(Some(expansion::defm_counts(&mut state.workspace.analysis(file), file)?.into_iter().map(lens).collect()))
+    Ok(Some(expansion::defm_counts(&state.workspace.analysis(file).snapshot, file).into_iter().map(lens).collect()))
 }

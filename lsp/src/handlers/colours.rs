@@ -27,22 +27,22 @@ fn token_type(kind: Option<Kind>) -> u32 {
     }
 }
 
-pub fn full(state: &mut State, params: lsp::SemanticTokensParams) -> Answer<Option<lsp::SemanticTokens>> {
+pub fn full(state: &State, params: lsp::SemanticTokensParams) -> Answer<Option<lsp::SemanticTokens>> {
     tokens(state, &params.text_document.uri, None)
 }
 
-pub fn range(state: &mut State, params: lsp::SemanticTokensRangeParams) -> Answer<Option<lsp::SemanticTokens>> {
+pub fn range(state: &State, params: lsp::SemanticTokensRangeParams) -> Answer<Option<lsp::SemanticTokens>> {
     tokens(state, &params.text_document.uri, Some(params.range))
 }
 
-fn tokens(state: &mut State, uri: &lsp::Uri, range: Option<lsp::Range>) -> Answer<Option<lsp::SemanticTokens>> {
+fn tokens(state: &State, uri: &lsp::Uri, range: Option<lsp::Range>) -> Answer<Option<lsp::SemanticTokens>> {
     let file: File = state.file(uri);
     let positions: Positions = state.positions(file);
     let range: TextRange =
         range.map_or(TextRange::up_to(TextSize::of(positions.text.as_str())), |range| positions.text_range(range));
     let mut data: Vec<lsp::SemanticToken> = Vec::new();
     let mut last: lsp::Position = lsp::Position::default();
-    for Coloured { range, kind, declares } in highlighting::colours(&mut state.workspace.analysis(file), file, range)? {
+    for Coloured { range, kind, declares } in highlighting::colours(&state.workspace.view(file), file, range) {
         // Not every client takes a token that spans lines.
         let lines = positions.text.line_of(range.start())..=positions.text.line_of(range.end());
         for part in lines.filter_map(|line| positions.text.line(line).intersect(range)).filter(|part| !part.is_empty())

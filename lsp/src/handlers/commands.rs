@@ -5,15 +5,16 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use td_eval::File;
-use td_ide::Analysis;
 use td_ide::expansion::{self, Expansion};
 use td_project::Choice;
-use td_syntax::{TextRange, TextSize};
+use td_syntax::TextRange;
 use tower_lsp_server::gen_lsp_types as lsp;
 
+use crate::aside::finished;
+use crate::reply::Reply;
 use crate::state::{Answer, Refusal, State};
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Arguments {
     uri: lsp::Uri,
     position: Option<lsp::Position>,
@@ -25,29 +26,46 @@ struct Arguments {
     after: Option<super::actions::Listed>,
 }
 
-type Command = fn(&mut State, File, Arguments) -> Answer<Value>;
+#[derive(Clone, Copy)]
+enum Command {
+    Quick(fn(&mut State, File, Arguments) -> Answer<Value>),
+    /// It may read other roots, or another revision.
+    Slow(fn(&State, File) -> Answer<Value>),
+}
 
 const COMMANDS: &[(&str, Command)] = &[
-    ("tdlsp.root", root),
-    ("tdlsp.roots", roots),
-    ("tdlsp.switchRoot", switch_root),
-    ("tdlsp.expand", expand),
-    ("tdlsp.say", say),
-    ("tdlsp.changes", changes),
+    ("tdlsp.root", Command::Quick(root)),
+    ("tdlsp.roots", Command::Slow(roots)),
+    ("tdlsp.switchRoot", Command::Quick(switch_root)),
+    ("tdlsp.expand", Command::Quick(expand)),
+    ("tdlsp.say", Command::Quick(say)),
+    ("tdlsp.changes", Command::Slow(changes)),
 ];
 
 pub fn names() -> Vec<&'static str> {
     COMMANDS.iter().map(|&(name, _)| name).collect()
 }
 
-pub fn execute(state: &mut State, params: lsp::ExecuteCommandParams) -> Answer<Option<Value>> {
-    let Some((_, command)) = COMMANDS.iter().find(|(name, _)| *name == params.command) else {
+pub fn execute(state: &mut State, params: lsp::ExecuteCommandParams, reply: Reply<Option<Value>>) {
+    match parse(params) {
+        Ok((Command::Quick(run), arguments)) => {
+            reply.answer(state, |state| run(state, state.file(&arguments.uri), arguments).map(Some))
+        }
+        Ok((Command::Slow(run), arguments)) => {
+            state.answer_aside(reply, move |state| finished(run(state, state.file(&arguments.uri)).map(Some)))
+        }
+        Err(refusal) => reply.send(Ok(Err(refusal))),
+    }
+}
+
+fn parse(params: lsp::ExecuteCommandParams) -> Answer<(Command, Arguments)> {
+    let Some(&(name, command)) = COMMANDS.iter().find(|(name, _)| *name == params.command) else {
         return Err(Refusal::Invalid(format!("there is no command `{}`", params.command)));
     };
-    let given: Value = params.arguments.into_iter().flatten().next().unwrap_or_default();
-    let arguments: Arguments = serde_json::from_value(given)
-        .map_err(|error| Refusal::Invalid(format!("`{}` takes one object: {error}", params.command)))?;
-    command(state, state.file(&arguments.uri), arguments).map(Some)
+    let given = params.arguments.into_iter().flatten().next().unwrap_or_default();
+    let arguments = serde_json::from_value(given)
+        .map_err(|error| Refusal::Invalid(format!("`{name}` takes one object: {error}")))?;
+    Ok((command, arguments))
 }
 
 fn describe(state: &State, Choice { root, found }: Choice) -> Value {
@@ -68,8 +86,8 @@ fn root(state: &mut State, file: File, _: Arguments) -> Answer<Value> {
     Ok(describe(state, choice))
 }
 
-fn roots(state: &mut State, file: File, _: Arguments) -> Answer<Value> {
-    let search = state.workspace.roots_of(&[file])?;
+fn roots(state: &State, file: File) -> Answer<Value> {
+    let search = state.workspace.project().roots_of(state.workspace.db(), &[file]);
     if let Some(cut_short) = search.cut_short {
         state.outbox.send(crate::client::Outgoing::Warning(format!("Roots may be missing: {cut_short}.")));
     }
@@ -85,13 +103,12 @@ fn switch_root(state: &mut State, file: File, arguments: Arguments) -> Answer<Va
 }
 
 fn expand(state: &mut State, file: File, arguments: Arguments) -> Answer<Value> {
-    let offset: TextSize = state.positions(file).offset(arguments.position.unwrap_or_default());
-    let mut a: Analysis = state.workspace.analysis(file);
-    a.session.run(a.db)?;
+    let offset = state.positions(file).offset(arguments.position.unwrap_or_default());
+    let analysis = state.workspace.analysis(file);
     let found: Option<Expansion> = match (&arguments.key, &arguments.name) {
-        (Some(key), _) => expansion::follow(&mut a, file, arguments.position.map(|_| offset), key)?,
-        (None, Some(name)) => expansion::named(a.session, name, TextRange::empty(offset)),
-        (None, None) => expansion::expand(&mut a, file, offset)?,
+        (Some(key), _) => expansion::follow(&analysis.snapshot, file, arguments.position.map(|_| offset), key),
+        (None, Some(name)) => expansion::named(&analysis.snapshot, name, TextRange::empty(offset)),
+        (None, None) => expansion::expand(&analysis, file, offset),
     };
     let Some(Expansion { title, text, anchor, key }) = found else { return Ok(Value::Null) };
     Ok(json!({"title": title, "text": text, "range": state.positions(file).range(anchor), "key": key}))
@@ -106,9 +123,9 @@ fn say(state: &mut State, _: File, arguments: Arguments) -> Answer<Value> {
     Ok(Value::Null)
 }
 
-fn changes(state: &mut State, file: File, _: Arguments) -> Answer<Value> {
+fn changes(state: &State, file: File) -> Answer<Value> {
     let _progress: crate::client::Progress = state.outbox.progress("Comparing with HEAD");
-    let text: String = td_ide::changes::since_head(&mut state.workspace, file)?.map_err(Refusal::Failed)?;
+    let text: String = td_ide::changes::since_head(&state.workspace.analysis(file)).map_err(Refusal::Failed)?;
     let root: PathBuf = state.workspace.choice(file).root.path;
     Ok(json!({"title": format!("{} since HEAD", root.file_name().unwrap_or_default().to_string_lossy()), "text": text}))
 }

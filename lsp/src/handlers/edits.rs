@@ -2,20 +2,18 @@
 
 use serde_json::{Map, Value, json};
 use td_eval::File;
-use td_ide::refactor::edit::Edit;
-use td_ide::refactor::proof::Refused;
+use td_sema::Edit;
 use tower_lsp_server::gen_lsp_types as lsp;
 
-use crate::convert::Positions;
+use crate::client::Outgoing;
 use crate::state::{Answer, Refusal, State};
 
-impl From<Refused> for Refusal {
-    fn from(refused: Refused) -> Refusal {
-        match refused {
-            Refused::Interrupted => Refusal::Interrupted,
-            Refused::Because(reason) => Refusal::Failed(reason),
-        }
-    }
+const VERSIONED_EDITS: &str = "/workspace/workspaceEdit/documentChanges";
+
+/// An edit with the open documents that it changes, at the versions that it is for.
+pub struct ClientEdit {
+    pub edit: lsp::WorkspaceEdit,
+    versions: Vec<(lsp::Uri, i32)>,
 }
 
 impl State {
@@ -31,28 +29,53 @@ impl State {
     }
 
     /// Where the client allows, each open file's edits name its version, so that they cannot land on newer text.
-    pub fn workspace_edit(&self, edit: &Edit) -> Answer<lsp::WorkspaceEdit> {
-        let (mut versioned, mut plain): (Vec<Value>, Map<String, Value>) = (Vec::new(), Map::new());
-        for file in edit.files() {
+    pub fn client_edit(&self, edit: &Edit) -> Answer<ClientEdit> {
+        let mut versioned = Vec::new();
+        let mut plain = Map::new();
+        let mut versions = Vec::new();
+        for (file, part) in edit.parts() {
             self.may_edit(file)?;
-            let nameless = || -> Refusal {
-                Refusal::Failed(format!("the editor has no name for {}", self.workspace.db().path(file).display()))
+            let Some(uri) = self.uri(file) else {
+                return Err(Refusal::Failed(format!(
+                    "the editor has no name for {}",
+                    self.workspace.db().path(file).display()
+                )));
             };
-            let (uri, edits): (lsp::Uri, Value) = (self.uri(file).ok_or_else(nameless)?, self.text_edits(edit, file));
-            let version: Option<i32> = self.documents.of_file(file).map(|document| document.version);
+            let positions = self.positions(file);
+            let edits: Value = part
+                .replacements()
+                .iter()
+                .map(|each| json!({"range": positions.range(each.range), "newText": each.text}))
+                .collect();
+            let version = self.documents.of_file(file).map(|document| document.version);
             versioned.push(json!({"textDocument": {"uri": uri, "version": version}, "edits": edits}));
             plain.insert(uri.to_string(), edits);
+            versions.extend(version.map(|version| (uri, version)));
         }
-        let whole: Value = match self.client.has("/workspace/workspaceEdit/documentChanges") {
-            true => json!({"documentChanges": versioned}),
-            false => json!({"changes": plain}),
+        let whole = if self.client.has(VERSIONED_EDITS) {
+            json!({"documentChanges": versioned})
+        } else {
+            json!({"changes": plain})
         };
-        serde_json::from_value(whole).map_err(|error| Refusal::Failed(error.to_string()))
+        Ok(ClientEdit {
+            edit: serde_json::from_value(whole).map_err(|error| Refusal::Failed(error.to_string()))?,
+            versions,
+        })
     }
 
-    fn text_edits(&self, edit: &Edit, file: File) -> Value {
-        let positions: Positions = self.positions(file);
-        let edits = edit.replacements(file).iter();
-        edits.map(|each| json!({"range": positions.range(each.range), "newText": each.text})).collect()
+    /// Hands over an edit that took a while. If its text has changed since, an editor that knows
+    /// versions drops it, so the user is told. Any other editor would misplace it, so it is refused.
+    pub fn hand_over(&self, what: &str, ClientEdit { edit, versions }: ClientEdit) -> Answer<lsp::WorkspaceEdit> {
+        let has_changed = |(uri, version): &(lsp::Uri, i32)| {
+            self.documents.latest_first().any(|now| now.uri == *uri && now.version != *version)
+        };
+        if versions.iter().any(has_changed) {
+            let reason = "the text changed while it was checked; ask for it again";
+            if !self.client.has(VERSIONED_EDITS) {
+                return Err(Refusal::Failed(reason.to_owned()));
+            }
+            self.outbox.send(Outgoing::Warning(format!("{what} no longer fits: {reason}")));
+        }
+        Ok(edit)
     }
 }

@@ -3,44 +3,42 @@
 use td_eval::facts::Role;
 use td_eval::{File, Location};
 use td_ide::completion::Kind;
-use td_ide::references::{self, Reference};
+use td_ide::definition;
+use td_ide::references;
 use td_ide::symbols::{self, Symbol};
-use td_ide::{Analysis, definition};
 use td_syntax::{TextRange, TextSize};
 use tower_lsp_server::gen_lsp_types as lsp;
 
+use crate::aside::{Finish, finished};
 use crate::client::Progress;
 use crate::convert::{Positions, symbol_kind};
 use crate::state::{Answer, State};
 
-pub fn definition(state: &mut State, params: lsp::DefinitionParams) -> Answer<Option<lsp::DefinitionResponse>> {
+pub fn definition(state: &State, params: lsp::DefinitionParams) -> Answer<Option<lsp::DefinitionResponse>> {
     let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
-    let places: Vec<Location> = definition::definition(&mut state.workspace.analysis(file), file, offset)?;
+    let places: Vec<Location> = definition::definition(&state.workspace.view(file), file, offset);
     let locations: Vec<lsp::Location> = places.into_iter().filter_map(|place| state.location(place)).collect();
     Ok(Some(lsp::DefinitionResponse::Definition(lsp::Definition::LocationList(locations))))
 }
 
-pub fn references(state: &mut State, params: lsp::ReferenceParams) -> Answer<Option<Vec<lsp::Location>>> {
+pub fn references(state: &State, params: lsp::ReferenceParams) -> Finish<Option<Vec<lsp::Location>>> {
     let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
     let progress: Progress = state.outbox.progress("Finding references");
-    state.poll(td_eval::Poll::Everything);
+
     let report = |done: usize, total: usize, root: &td_eval::Root| progress.root(done, total, root);
-    let (found, cut_short) = references::references(&mut state.workspace, file, offset, &report)?;
+    let (found, cut_short) = references::references(&mut state.workspace.analysis(file), file, offset, &report);
     if let Some(cut_short) = cut_short {
         state.outbox.send(crate::client::Outgoing::Warning(format!("References may be missing: {cut_short}.")));
     }
     let wanted =
         found.iter().filter(|reference| params.context.include_declaration || reference.role != Role::Declares);
-    Ok(Some(wanted.filter_map(|reference| state.location(reference.place)).collect()))
+    finished(Ok(Some(wanted.filter_map(|reference| state.location(reference.place)).collect())))
 }
 
-pub fn highlights(
-    state: &mut State,
-    params: lsp::DocumentHighlightParams,
-) -> Answer<Option<Vec<lsp::DocumentHighlight>>> {
+pub fn highlights(state: &State, params: lsp::DocumentHighlightParams) -> Answer<Option<Vec<lsp::DocumentHighlight>>> {
     let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
     let positions: Positions = state.positions(file);
-    let highlight = |reference: Reference| -> lsp::DocumentHighlight {
+    let highlight = |reference: td_sema::usages::Usage| -> lsp::DocumentHighlight {
         let kind: lsp::DocumentHighlightKind = if reference.role == Role::Reads {
             lsp::DocumentHighlightKind::Read
         } else {
@@ -49,13 +47,13 @@ pub fn highlights(
         lsp::DocumentHighlight { range: positions.range(reference.place.range), kind: Some(kind) }
     };
     Ok(Some(
-        references::highlights(&mut state.workspace.analysis(file), file, offset)?.into_iter().map(highlight).collect(),
+        references::highlights(&mut state.workspace.analysis(file), file, offset).into_iter().map(highlight).collect(),
     ))
 }
 
-pub fn links(state: &mut State, params: lsp::DocumentLinkParams) -> Answer<Option<Vec<lsp::DocumentLink>>> {
+pub fn links(state: &State, params: lsp::DocumentLinkParams) -> Answer<Option<Vec<lsp::DocumentLink>>> {
     let file: File = state.file(&params.text_document.uri);
-    let includes: Vec<(TextRange, File)> = definition::include_links(&state.workspace.analysis(file), file);
+    let includes: Vec<(TextRange, File)> = definition::include_links(&state.workspace.view(file), file);
     let link = |(range, included): (TextRange, File)| -> lsp::DocumentLink {
         lsp::DocumentLink {
             range: state.positions(file).range(range),
@@ -86,10 +84,10 @@ pub fn information(
 }
 
 pub fn workspace_symbols(
-    state: &mut State,
+    state: &State,
     params: lsp::WorkspaceSymbolParams,
 ) -> Answer<Option<lsp::WorkspaceSymbolResponse>> {
-    let found: Vec<Symbol> = symbols::search(&mut state.workspace, params.query.trim())?;
+    let found: Vec<Symbol> = symbols::search(&state.workspace, params.query.trim());
     let convert = |symbol: Symbol| -> Option<lsp::SymbolInformation> {
         Some(information(
             symbol.name,
@@ -122,29 +120,31 @@ fn items(state: &State, symbols: Vec<Symbol>, start: &lsp::Uri) -> Items {
     Ok(Some(symbols.into_iter().filter_map(item).collect()))
 }
 
-pub fn hierarchy(state: &mut State, params: lsp::TypeHierarchyPrepareParams) -> Items {
+pub fn hierarchy(state: &State, params: lsp::TypeHierarchyPrepareParams) -> Items {
     let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
-    let found: Option<Symbol> = symbols::hierarchy_item(&mut state.workspace.analysis(file), file, offset)?;
+    let found: Option<Symbol> = symbols::hierarchy_item(&state.workspace.analysis(file), file, offset);
     items(state, found.into_iter().collect(), &params.text_document_position_params.text_document.uri)
 }
 
 fn relatives(
-    state: &mut State,
+    state: &State,
     item: lsp::TypeHierarchyItem,
     find: fn(&td_eval::Evaluation, &str, Kind) -> Vec<Symbol>,
 ) -> Items {
     let start: lsp::Uri = item.data.and_then(|data| serde_json::from_value(data).ok()).unwrap_or(item.uri);
-    let a: Analysis = state.workspace.analysis(state.file(&start));
-    a.session.run(a.db)?;
-    let found: Vec<Symbol> =
-        find(a.session, &item.name, if item.kind == symbol_kind(Kind::Class) { Kind::Class } else { Kind::Record });
+    let analysis = state.workspace.analysis(state.file(&start));
+    let found: Vec<Symbol> = find(
+        &analysis.snapshot,
+        &item.name,
+        if item.kind == symbol_kind(Kind::Class) { Kind::Class } else { Kind::Record },
+    );
     items(state, found, &start)
 }
 
-pub fn supertypes(state: &mut State, params: lsp::TypeHierarchySupertypesParams) -> Items {
+pub fn supertypes(state: &State, params: lsp::TypeHierarchySupertypesParams) -> Items {
     relatives(state, params.item, symbols::supertypes)
 }
 
-pub fn subtypes(state: &mut State, params: lsp::TypeHierarchySubtypesParams) -> Items {
+pub fn subtypes(state: &State, params: lsp::TypeHierarchySubtypesParams) -> Items {
     relatives(state, params.item, symbols::subtypes)
 }

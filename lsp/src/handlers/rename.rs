@@ -1,48 +1,46 @@
 //! Rename and linked editing.
 
-use td_eval::{File, Poll};
-use td_ide::refactor::edit::Edit;
-use td_ide::refactor::operands;
-use td_ide::refactor::proof::Refused;
-use td_ide::refactor::rename::{self, Renamable};
-use td_syntax::{TextRange, TextSize};
+use td_refactor::{Refused, rename};
 use tower_lsp_server::gen_lsp_types as lsp;
 
-use crate::client::Progress;
-use crate::convert::Positions;
+use super::edits::ClientEdit;
+use crate::aside::Finish;
 use crate::state::{Answer, Refusal, State};
 
 fn refusal(refused: Refused) -> Refusal {
-    match refused {
-        Refused::Because(reason) => Refusal::Failed(format!("Cannot rename: {reason}")),
-        other => other.into(),
-    }
+    Refusal::Failed(format!("Cannot rename: {refused}"))
 }
 
-pub fn prepare(state: &mut State, params: lsp::PrepareRenameParams) -> Answer<Option<lsp::PrepareRenameResult>> {
-    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
+pub fn prepare(state: &State, params: lsp::PrepareRenameParams) -> Answer<Option<lsp::PrepareRenameResult>> {
+    let (file, offset) = state.cursor(&params.text_document_position_params);
     state.may_edit(file)?;
-    let found: Renamable = rename::prepare(&mut state.workspace.analysis(file), file, offset).map_err(refusal)?;
+    let found = rename::prepare(&mut state.workspace.analysis(file), file, offset).map_err(refusal)?;
     Ok(Some(lsp::PrepareRenameResult::Range(state.positions(file).range(found.range))))
 }
 
-pub fn rename(state: &mut State, params: lsp::RenameParams) -> Answer<Option<lsp::WorkspaceEdit>> {
-    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
-    // The edits of a file that is not open carry no version, so they must be for what is on disk now.
-    state.poll(Poll::Everything);
-    state.may_edit(file)?;
-    let progress: Progress = state.outbox.progress("Renaming");
-    let report = |done: usize, total: usize, root: &td_eval::Root| progress.root(done, total, root);
-    let edit: Edit = rename::rename(&mut state.workspace, file, offset, &params.new_name, &report).map_err(refusal)?;
-    state.workspace_edit(&edit).map(Some)
+pub fn rename(state: &State, params: lsp::RenameParams) -> Finish<Option<lsp::WorkspaceEdit>> {
+    let edit = proved(state, &params);
+    Box::new(move |state| state.hand_over("The rename", edit?).map(Some))
 }
 
-pub fn linked(state: &mut State, params: lsp::LinkedEditingRangeParams) -> Answer<Option<lsp::LinkedEditingRanges>> {
-    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
-    let ranges: Vec<TextRange> = operands::linked_ranges(&state.workspace.analysis(file), file, offset);
-    let positions: Positions = state.positions(file);
-    Ok((ranges.len() > 1 && state.may_edit(file).is_ok()).then(|| lsp::LinkedEditingRanges {
-        ranges: ranges.into_iter().map(|range| positions.range(range)).collect(),
-        word_pattern: Some("[A-Za-z0-9_]+".to_owned()),
-    }))
+fn proved(state: &State, params: &lsp::RenameParams) -> Answer<ClientEdit> {
+    let (file, offset) = state.cursor(&params.text_document_position_params);
+    state.may_edit(file)?;
+    let progress = state.outbox.progress("Renaming");
+    let mut analysis = state.workspace.analysis(file);
+    let edit = rename::rename(&mut analysis, file, offset, &params.new_name, &|done, total, root| {
+        progress.root(done, total, root)
+    });
+    state.client_edit(&edit.map_err(refusal)?)
+}
+
+pub fn linked(state: &State, params: lsp::LinkedEditingRangeParams) -> Answer<Option<lsp::LinkedEditingRanges>> {
+    let (file, offset) = state.cursor(&params.text_document_position_params);
+    let ranges = td_refactor::linked_ranges(&state.workspace.view(file).tree(file), offset);
+    if ranges.len() < 2 || state.may_edit(file).is_err() {
+        return Ok(None);
+    }
+    let positions = state.positions(file);
+    let ranges = ranges.into_iter().map(|range| positions.range(range)).collect();
+    Ok(Some(lsp::LinkedEditingRanges { ranges, word_pattern: Some("[A-Za-z0-9_]+".to_owned()) }))
 }

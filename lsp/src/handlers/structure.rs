@@ -9,12 +9,12 @@ use super::navigation::information;
 use crate::convert::{Positions, symbol_kind};
 use crate::state::{Answer, State};
 
-fn tree(state: &mut State, uri: &lsp::Uri) -> (SyntaxNode, Positions) {
+fn tree<'a>(state: &'a State, uri: &lsp::Uri) -> (SyntaxNode, Positions<'a>) {
     let file: File = state.file(uri);
-    (state.workspace.analysis(file).tree(file), state.positions(file))
+    (state.workspace.view(file).tree(file), state.positions(file))
 }
 
-pub fn outline(state: &mut State, params: lsp::DocumentSymbolParams) -> Answer<Option<lsp::DocumentSymbolResponse>> {
+pub fn outline(state: &State, params: lsp::DocumentSymbolParams) -> Answer<Option<lsp::DocumentSymbolResponse>> {
     let (tree, positions): (SyntaxNode, Positions) = tree(state, &params.text_document.uri);
     let items: Vec<Item> = structure::outline(&tree);
     if state.client.has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
@@ -51,7 +51,7 @@ fn nested(items: Vec<Item>, positions: &Positions) -> Vec<lsp::DocumentSymbol> {
     items.into_iter().map(symbol).collect()
 }
 
-pub fn folds(state: &mut State, params: lsp::FoldingRangeParams) -> Answer<Option<Vec<lsp::FoldingRange>>> {
+pub fn folds(state: &State, params: lsp::FoldingRangeParams) -> Answer<Option<Vec<lsp::FoldingRange>>> {
     let (tree, positions): (SyntaxNode, Positions) = tree(state, &params.text_document.uri);
     let fold = |(range, fold): (TextRange, Fold)| -> Option<lsp::FoldingRange> {
         // A closing bracket or directive on a line of its own stays in view.
@@ -81,7 +81,7 @@ pub fn folds(state: &mut State, params: lsp::FoldingRangeParams) -> Answer<Optio
     Ok(Some(folds))
 }
 
-pub fn selections(state: &mut State, params: lsp::SelectionRangeParams) -> Answer<Option<Vec<lsp::SelectionRange>>> {
+pub fn selections(state: &State, params: lsp::SelectionRangeParams) -> Answer<Option<Vec<lsp::SelectionRange>>> {
     let (tree, positions): (SyntaxNode, Positions) = tree(state, &params.text_document.uri);
     let around = |position: lsp::Position| -> lsp::SelectionRange {
         let outermost_first = structure::selections(&tree, positions.offset(position)).into_iter().take(60).rev();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use td_ide::diff::{Detail, Diff};
+use td_diff::{Detail, Report};
 use td_ide::terminal::short_path;
 
 use super::Command;
@@ -25,7 +25,7 @@ fn since(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let old_db = td_ide::changes::open_revision(root, revision)?;
     let base = Side::at_revision(&prompt.project, &old_db, prompt.snapshot.root(), revision);
     let old = base.evaluate(&prompt.project)?;
-    let found: Diff = td_ide::diff::compare(&old, &prompt.snapshot)?;
+    let found: Report = td_diff::compare(&old, &prompt.snapshot).report();
     let text =
         |detail: Detail| -> String { if found.is_empty() { diff::NOTHING.to_owned() } else { found.text(detail) } };
     Ok(Reply { brief: Some(text(Detail::Brief)), ..Reply::text(text(Detail::All)) }

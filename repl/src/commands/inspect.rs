@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use serde_json::{Value as Json, json};
 use td_eval::{Class, Evaluation, Value};
-use td_ide::explore;
 
 use super::{Command, required};
 use crate::prompt::Prompt;
@@ -26,17 +25,18 @@ fn show(prompt: &mut Prompt, name: &str) -> Outcome {
     let (session, name): (&Evaluation, &str) = (&prompt.snapshot, required(name)?);
     let mut parts: Vec<(&str, String, Json)> = Vec::new();
     parts.extend(
-        session.record(name).map(|record| ("record", explore::show_record(record), render::record_json(record))),
+        session.record(name).map(|record| ("record", crate::show::show_record(record), render::record_json(record))),
     );
+    parts
+        .extend(session.class(name).map(|class| ("class", crate::show::show_class(class), class_json(session, class))));
     parts.extend(
-        session.class(name).map(|class| ("class", explore::show_class(session, class), class_json(session, class))),
-    );
-    parts.extend(
-        explore::show_multiclass(&prompt.db, session, name).map(|text| ("multiclass", text.clone(), text.into())),
+        crate::show::show_multiclass(&prompt.db, session, name).map(|text| ("multiclass", text.clone(), text.into())),
     );
     if parts.is_empty() {
         let global: Option<Value> = session.name(name).and_then(|name| session.global(name)).map(|global| global.value);
-        return global.map(|value| render::value(session, value)).ok_or_else(|| explore::unknown(session, name).into());
+        return global
+            .map(|value| render::value(session, value))
+            .ok_or_else(|| crate::show::unknown(session, name).into());
     }
     let text: String = parts.iter().map(|(_, text, _)| text.as_str()).collect();
     Ok(Reply::source(text).with_json(parts.into_iter().map(|(kind, _, json)| (kind, json)).collect::<Json>()))
@@ -49,13 +49,13 @@ fn class_json(session: &Evaluation, class: Class) -> Json {
         "name": session.text(class.signature.name),
         "arguments": params.map(|param| json!({ "name": session.text(param.name), "type": session.type_name(param.ty) })).collect::<Json>(),
         "ancestors": ancestors,
-        "fields": render::fields_json(session, session.class_fields(class)),
+        "fields": render::fields_json(session, class.fields()),
     })
 }
 
 fn type_of(prompt: &mut Prompt, expression: &str) -> Outcome {
     let value: Value = prompt.evaluate(required(expression)?, None)?;
-    let name: String = explore::declared_type(&prompt.snapshot, expression)
+    let name: String = crate::show::declared_type(&prompt.snapshot, expression)
         .unwrap_or_else(|| prompt.snapshot.type_name(prompt.snapshot.val(value).ty()));
     Ok(Reply::source(&name).with_json(json!({ "type": name })))
 }

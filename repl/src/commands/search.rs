@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 use td_eval::{Evaluation, Record, Val};
 use td_ide::doc::table;
-use td_ide::explore::{self, Difference, Use};
+use td_ide::explore::{self, Glob, Use};
 
 use super::{Command, required};
 use crate::prompt::Prompt;
@@ -41,7 +41,7 @@ pub fn class<'a>(session: &Evaluation, name: &'a str) -> Result<&'a str, Failure
     match (session.class(required(name)?), session.record(name).is_some() || session.multiclass(name).is_some()) {
         (Some(_), _) => Ok(name),
         (None, true) => Err(format!("`{name}` is not a class; `:show {name}` lists its ancestors").into()),
-        (None, false) => Err(explore::unknown(session, name).into()),
+        (None, false) => Err(crate::show::unknown(session, name).into()),
     }
 }
 
@@ -55,8 +55,9 @@ fn listed(prompt: &mut Prompt, reply: Reply) -> Outcome {
 
 fn find(prompt: &mut Prompt, pattern: &str) -> Outcome {
     let (is_glob, word): (bool, String) = (required(pattern)?.contains(['*', '?']), pattern.to_ascii_lowercase());
+    let glob = Glob::new(pattern)?;
     let fits = |name: &Cow<str>| -> bool {
-        if is_glob { explore::glob_matches(pattern, name) } else { name.to_ascii_lowercase().contains(&word) }
+        if is_glob { glob.matches(name) } else { name.to_ascii_lowercase().contains(&word) }
     };
     let reply: Reply = render::names(prompt.snapshot.records().map(Record::name).filter(fits).collect());
     listed(prompt, reply)
@@ -78,7 +79,7 @@ fn uses(prompt: &mut Prompt, arguments: &str) -> Outcome {
     if session.class(name).is_none() {
         prompt.record(name)?;
     }
-    let found: Vec<Use> = explore::uses(session, name, records.into_iter())?;
+    let found: Vec<Use> = explore::uses(session, name, records.into_iter());
     let rows: Vec<Vec<String>> =
         found.iter().map(|found| vec![found.record.clone(), found.fields.join(", ")]).collect();
     listed(prompt, Reply::text(table(&rows)).with_json(json!({ "uses": found })))
@@ -88,7 +89,7 @@ fn compare(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let [left, right] = arguments.split_whitespace().collect::<Vec<&str>>()[..] else { return Err(Failure::Usage) };
     let (session, records): (&Evaluation, [Record; 2]) =
         (&prompt.snapshot, [prompt.record(left)?, prompt.record(right)?]);
-    let differences: Vec<Difference> = explore::differences(records[0], records[1]);
+    let differences = td_diff::compare_records(records[0], records[1]);
     let mut rows: Vec<Vec<String>> = Vec::new();
     let mut add = |label: String, values: [String; 2]| {
         let [first, second]: [String; 2] = values;
@@ -99,19 +100,17 @@ fn compare(prompt: &mut Prompt, arguments: &str) -> Outcome {
     if parents[0] != parents[1] {
         add("(parents)".to_owned(), parents.each_ref().map(|classes| classes.join(", ")));
     }
-    let cell =
-        |val: Option<Val>| -> String { val.map_or("(no such field)".to_owned(), |val| explore::cell(session, val)) };
-    differences
-        .iter()
-        .for_each(|difference| add(session.text(difference.field).into_owned(), difference.values.map(cell)));
-    let entry = |difference: &Difference| -> (String, Json) {
-        let sides = [left, right].into_iter().zip(difference.values);
-        (
-            session.text(difference.field).into_owned(),
-            sides.filter_map(|(name, val)| Some((name, render::value_json(session, val?)))).collect(),
-        )
-    };
+    let cell = |val: Option<Val>| -> String { val.map_or("(no such field)".to_owned(), |val| crate::show::cell(val)) };
+    let mut fields = serde_json::Map::new();
+    for difference in differences {
+        let values = [difference.old, difference.new].map(|side| side.map(|(_, val)| val));
+        add(difference.name().into_owned(), values.map(cell));
+        let sides = [left, right]
+            .into_iter()
+            .zip(values)
+            .filter_map(|(name, val)| Some((name, render::value_json(session, val?))));
+        fields.insert(difference.name().into_owned(), sides.collect());
+    }
     let text: String = if rows.is_empty() { format!("{left} and {right} differ only in name") } else { table(&rows) };
-    Ok(Reply::text(text)
-        .with_json(json!({ "parents": parents, "fields": differences.iter().map(entry).collect::<Json>() })))
+    Ok(Reply::text(text).with_json(json!({ "parents": parents, "fields": fields })))
 }

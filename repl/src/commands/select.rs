@@ -3,8 +3,7 @@
 use serde_json::{Value as Json, json};
 use td_eval::{Evaluation, RecordId, Type, TypeKind, Val, Value};
 use td_ide::doc::table;
-use td_ide::explore::{self};
-use td_ide::render::counted;
+use td_sema::words::counted;
 use td_syntax::SyntaxKind;
 
 use super::{Command, required, search};
@@ -87,7 +86,7 @@ fn select(prompt: &mut Prompt, arguments: &str) -> Outcome {
         }
         for (index, value) in values.into_iter().enumerate() {
             let val: Val = prompt.snapshot.val(value.unwrap_or(Value::UNSET));
-            rows[index].push(explore::cell(&prompt.snapshot, val));
+            rows[index].push(crate::show::cell(val));
             objects
                 .get_mut(index)
                 .into_iter()
@@ -101,7 +100,7 @@ fn select(prompt: &mut Prompt, arguments: &str) -> Outcome {
 /// `*` stands for every field of the class.
 fn spelled_out(session: &Evaluation, class: &str, column: &str) -> Vec<String> {
     match session.class(class).filter(|_| column == "*") {
-        Some(class) => session.class_fields(class).map(|(field, _)| session.text(field.name).into_owned()).collect(),
+        Some(class) => class.fields().map(|(field, _)| session.text(field.name).into_owned()).collect(),
         None => vec![column.to_owned()],
     }
 }
@@ -127,7 +126,7 @@ fn for_each(
     let mut values: Vec<Result<Value, String>> = Vec::with_capacity(ids.len());
     for &id in ids {
         values.push(prompt.snapshot.for_record(value, id));
-        prompt.snapshot.check_interrupt()?;
+        td_eval::checkpoint();
     }
     match values.first() {
         Some(Err(message)) if values.iter().all(Result::is_err) => {

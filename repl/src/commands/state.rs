@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use td_eval::{File, FileKind, Rewrite};
-use td_ide::render::counted;
 use td_ide::terminal::{self, short_path};
+use td_sema::words::counted;
 
 use super::{Command, required};
 use crate::prompt::{Prompt, Watch};
@@ -65,7 +65,7 @@ pub fn loaded(prompt: &Prompt) -> Reply {
 
 fn undo(prompt: &mut Prompt, _: &str) -> Outcome {
     match prompt.undo()? {
-        Some(text) => prompt.note(format!("took back {}", td_ide::explore::one_line(&text, 70))),
+        Some(text) => prompt.note(format!("took back {}", td_syntax::text::one_line(&text, 70))),
         None => prompt.note("went back to what was there before"),
     }
     Ok(Reply::default())

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::json;
-use td_eval::{Database, File, Record, RecordId, Rewrite, Text, Value};
-use td_ide::diff::Detail;
-use td_ide::explore::{glob_matches, some_of};
-use td_ide::refactor::edit::Edit;
-use td_ide::refactor::operands::swap::{self, Holders, Swap, Swaps};
-use td_ide::refactor::proof::Refused;
-use td_ide::render::counted;
+use td_diff::Detail;
+use td_eval::{Database, File, RecordId, Rewrite, Text};
+use td_ide::explore::Glob;
 use td_ide::terminal::short_path;
+use td_refactor::swap::{self, Swap, Swaps};
+use td_sema::Edit;
+use td_sema::words::counted;
+use td_sema::words::some_of;
 
 use super::{Command, required, select};
 use crate::prompt::Prompt;
@@ -61,10 +61,7 @@ fn preview(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let request: Request = parse(arguments).ok_or(Failure::Usage)?;
     let swaps: Swaps = swaps(prompt, &request)?;
     let chosen: Vec<RecordId> = chosen(prompt, &request, &swaps)?;
-    let swap: Swap = swap::swap(&mut prompt.analysis(), &swaps, &chosen).map_err(|refused| match refused {
-        Refused::Because(reason) => format!("cannot swap: {reason}").into(),
-        Refused::Interrupted => Failure::Interrupted,
-    })?;
+    let swap = swap::swap(&prompt.analysis(), &swaps, &chosen).map_err(|reason| format!("cannot swap: {reason}"))?;
     if swap.edit.is_empty() {
         return Err(format!("{}, so there is nothing to replace", missed(&swap)).into());
     }
@@ -75,7 +72,8 @@ fn preview(prompt: &mut Prompt, arguments: &str) -> Outcome {
 fn swaps<'a>(prompt: &Prompt, request: &Request<'a>) -> Result<Swaps<'a>, Failure> {
     let mut swaps: Swaps = Swaps::default();
     for &(old, new) in &request.pairs {
-        let (def, replacement): (Value, Record) = (prompt.record(old)?.def().value, prompt.record(new)?);
+        let def = prompt.record(old)?.def_id();
+        let replacement = prompt.record(new)?;
         prompt.snapshot.unit(replacement.unit()).into_iter().try_for_each(|unit| on_disk(&prompt.db, unit.file))?;
         if old == new || swaps.insert(def, new).is_some() {
             return Err(format!("give `{old}` one replacement, other than itself").into());
@@ -94,13 +92,17 @@ fn on_disk(db: &Database, file: File) -> Result<(), String> {
 
 /// The records that are asked for and have one of the old operands.
 fn chosen(prompt: &mut Prompt, request: &Request, swaps: &Swaps) -> Result<Vec<RecordId>, Failure> {
-    let named = |glob: &str| prompt.snapshot.records().any(|record| glob_matches(glob, &record.name()));
-    if let Some(glob) = request.globs.iter().find(|glob| !named(glob)) {
-        return Err(format!("no record is named `{glob}`").into());
+    let mut globs = Vec::new();
+    for pattern in &request.globs {
+        let glob = Glob::new(pattern)?;
+        if !prompt.snapshot.records().any(|record| glob.matches(&record.name())) {
+            return Err(format!("no record is named `{pattern}`").into());
+        }
+        globs.push(glob);
     }
-    let mut holders: Holders = Holders::new(swaps);
-    let is_named = |record: &Record| -> bool { request.globs.iter().any(|glob| glob_matches(glob, &record.name())) };
-    let having = prompt.snapshot.records().filter(is_named).filter(|&record| !holders.fields(record).is_empty());
+    let mut fields_of = swap::fields_with(swaps);
+    let named = prompt.snapshot.records().filter(|record| globs.iter().any(|glob| glob.matches(&record.name())));
+    let having = named.filter(|&record| !fields_of(record).is_empty());
     let mut ids: Vec<RecordId> = having.map(|record| record.id).collect();
     if let Some(condition) = request.condition.filter(|_| !ids.is_empty()) {
         ids = meeting(prompt, required(condition)?, ids)?;
@@ -156,13 +158,13 @@ fn staged(prompt: &Prompt, edit: &Edit) -> Result<Preview, String> {
 }
 
 fn missed(swap: &Swap) -> String {
-    format!("an operand of {} is computed, or comes from another record's field", some_of(&swap.missed, 8))
+    format!("an operand of {} is computed, and is written nowhere", some_of(&swap.missed, 8))
 }
 
 fn reply(db: &Database, swap: &Swap) -> Reply {
     let patch: String = swap.edit.files().map(|file| patch(db, &swap.edit, file)).collect();
     let text = |detail: Detail| -> String {
-        let mut parts: Vec<String> = vec![patch.clone(), swap.diff.text(detail)];
+        let mut parts: Vec<String> = vec![patch.clone(), swap.report.text(detail)];
         parts.extend(
             swap.elsewhere.iter().map(|(root, diff)| format!("In {}:\n{}", short_path(&root.path), diff.text(detail))),
         );
@@ -174,7 +176,7 @@ fn reply(db: &Database, swap: &Swap) -> Reply {
         swap.elsewhere.iter().map(|(root, diff)| crate::diff::as_json(&short_path(&root.path), diff)).collect();
     // Whoever applies it must have seen all that it writes, and the warnings at its end.
     Reply::text(text(Detail::Brief)).whole().with_json(
-        json!({"patch": patch, "diff": swap.diff, "others": swap.others, "missed": swap.missed, "elsewhere": elsewhere}),
+        json!({"patch": patch, "diff": swap.report, "others": swap.others, "missed": swap.missed, "elsewhere": elsewhere}),
     )
 }
 
@@ -186,14 +188,17 @@ fn warnings(swap: &Swap) -> impl Iterator<Item = String> {
     shared.into_iter().chain((!swap.missed.is_empty()).then(|| format!("Not replaced: {}.", missed(swap))))
 }
 
-/// A unified diff without context. A swap replaces names, so each line keeps its number.
+/// A unified diff without context.
 fn patch(db: &Database, edit: &Edit, file: File) -> String {
-    let (old, new): (Arc<Text>, Text) = (db.text(file), Text::new(edit.applied(db, file).unwrap_or_default()));
-    let lines: BTreeSet<u32> = edit.replacements(file).iter().map(|own| old.line_of(own.range.start())).collect();
-    let hunk = |line: u32| -> String {
-        format!("@@ -{0} +{0} @@\n-{1}\n+{2}\n", line + 1, &old.as_str()[old.line(line)], &new.as_str()[new.line(line)])
-    };
-    format!("--- {0}\n+++ {0}\n{1}", short_path(db.path(file)), lines.into_iter().map(hunk).collect::<String>())
+    let [old, new] =
+        [db.text(file).as_str(), &edit.applied(db, file).unwrap_or_default()].map(|text| text.replace("\r\n", "\n"));
+    let name = short_path(db.path(file));
+    similar::TextDiff::from_lines(&old, &new)
+        .unified_diff()
+        .context_radius(0)
+        .missing_newline_hint(false)
+        .header(&name, &name)
+        .to_string()
 }
 
 fn apply(prompt: &mut Prompt, _: &str) -> Outcome {

@@ -1,14 +1,18 @@
 //! The commands that say where something comes from.
 
 use serde_json::json;
-use td_eval::Record;
 use td_ide::doc::table;
-use td_ide::explore::{self, Source, Why};
+use td_ide::explore::{self, Step};
+use td_sema::display::compact;
+use td_syntax::text::one_line;
 
 use super::{Command, required};
 use crate::prompt::Prompt;
-use crate::render;
 use crate::reply::{Failure, Outcome, Reply};
+use crate::{render, show};
+
+/// How much of a source or a value `:why` shows.
+const SOURCE_WIDTH: usize = 100;
 
 pub const WHY: Command = Command {
     usage: ":why RECORD.FIELD",
@@ -29,21 +33,55 @@ pub const EXPAND: Command =
 
 fn why(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let (owner, field): (&str, &str) = arguments.rsplit_once(['.', ' ']).ok_or(Failure::Usage)?;
-    let why: Why = explore::why(&prompt.db, &prompt.snapshot, required(owner.trim())?, required(field)?)?;
-    Ok(Reply::text(why.text(100)).with_json(why))
+    let eval = &*prompt.snapshot;
+    let owner = required(owner.trim())?;
+    let holder = show::holder(eval, owner)?;
+    let Some((found, val)) = eval.name(required(field)?).and_then(|name| holder.field(name)) else {
+        let suggestion = show::suggestion(field, holder.fields().map(|(field, _)| eval.text(field.name)));
+        return Err(format!("`{owner}` has no field `{field}`{suggestion}").into());
+    };
+    let number = show::number(val).map(|number| format!("  // {number}")).unwrap_or_default();
+    let result = format!("{} {owner}.{field} = {}{number}", eval.type_name(found.ty), compact(val));
+    let steps = explore::why(&prompt.db, holder, found.name);
+    Ok(Reply::text(format!("{result}\n{}", steps_table(&steps))).with_json(json!({ "result": result, "steps": steps })))
+}
+
+fn steps_table(steps: &[Step]) -> String {
+    let mut rows = Vec::new();
+    for step in steps {
+        let mark = if step.wins { "wins" } else { "" };
+        rows.push(vec![mark.to_owned(), step.place.label(), step.holder.clone(), one_line(&step.source, SOURCE_WIDTH)]);
+        for input in &step.inputs {
+            let place = input.place.as_ref().map(|place| format!("  {}", place.label())).unwrap_or_default();
+            let kind = if input.place.is_some() { "  argument" } else { "  field" };
+            rows.push(vec![
+                String::new(),
+                place,
+                kind.to_owned(),
+                format!("  {} = {}", input.name, one_line(&input.value, SOURCE_WIDTH)),
+            ]);
+        }
+    }
+    table(&rows)
 }
 
 fn origins(prompt: &mut Prompt, name: &str) -> Outcome {
-    let sources: Vec<Source> = explore::origins(&prompt.db, &prompt.snapshot, required(name)?)?;
-    let row = |source: &Source| -> Vec<String> {
-        let within: String = source.within.as_ref().map(|template| format!("  // in {template}")).unwrap_or_default();
-        vec![source.place.label.clone(), format!("{}{within}", source.head)]
-    };
-    Ok(Reply::text(table(&sources.iter().map(row).collect::<Vec<Vec<String>>>()))
-        .with_json(json!({ "chain": sources })))
+    let origins = explore::origins(&prompt.analysis(), required(name)?);
+    if origins.is_empty() {
+        return Err(show::unknown(&prompt.snapshot, name).into());
+    }
+    let mut rows = Vec::new();
+    for origin in &origins {
+        let within = origin.within.as_ref().map(|template| format!("  // in {template}")).unwrap_or_default();
+        rows.push(vec![origin.place.label(), format!("{}{within}", origin.head)]);
+    }
+    Ok(Reply::text(table(&rows)).with_json(json!({ "chain": origins })))
 }
 
 fn expand(prompt: &mut Prompt, name: &str) -> Outcome {
-    let records: Vec<Record> = explore::expansion(&prompt.snapshot, required(name)?)?;
+    let records = explore::expansion(&prompt.snapshot, required(name)?);
+    if records.is_empty() {
+        return Err(format!("no defm named `{name}` made a record").into());
+    }
     Ok(render::records(&records, prompt.wants_json))
 }

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use serde_json::{Value as Json, json};
+use td_diff::{Detail, Report};
 use td_eval::{Database, FileKind, Root};
-use td_ide::diff::{Detail, Diff};
 use td_ide::terminal::{printable, short_path};
 use td_project::{Project, RealDisk};
 
@@ -33,9 +33,9 @@ pub fn run(options: &DiffOptions) -> ExitCode {
     let outcome = pairs(&project, &db, options)
         .and_then(|(project, pairs)| pairs.into_iter().map(|pair| compare(&project, pair)).collect());
     let (text, status): (String, u8) = match outcome {
-        Ok::<Vec<Option<(String, Diff)>>, Failure>(compared) => {
+        Ok::<Vec<Option<(String, Report)>>, Failure>(compared) => {
             let is_partial = compared.contains(&None);
-            let diffs: Vec<(String, Diff)> = compared.into_iter().flatten().collect();
+            let diffs: Vec<(String, Report)> = compared.into_iter().flatten().collect();
             (report(&diffs, is_partial, options), u8::from(diffs.iter().any(|(_, diff)| !diff.is_empty())))
         }
         Err(failure) => {
@@ -148,7 +148,7 @@ fn folder_pairs(project: &Project, db: &Database, folders: [&PathBuf; 2]) -> Res
 fn compare(
     project: &Project,
     Pair { sides: [old, new], is_required }: Pair,
-) -> Result<Option<(String, Diff)>, Failure> {
+) -> Result<Option<(String, Report)>, Failure> {
     let name = short_path(&new.root.path);
     let (before, after) = std::thread::scope(|scope| {
         let before = std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, move || old.evaluate(project));
@@ -164,15 +164,15 @@ fn compare(
         return Ok(None);
     }
     let after = after?;
-    Ok(Some((name, td_ide::diff::compare(&*before?, &after)?)))
+    Ok(Some((name, td_diff::compare(&*before?, &after).report())))
 }
 
-fn report(diffs: &[(String, Diff)], is_partial: bool, options: &DiffOptions) -> String {
+fn report(diffs: &[(String, Report)], is_partial: bool, options: &DiffOptions) -> String {
     if options.json {
         let roots: Json = diffs.iter().map(|(root, diff)| as_json(root, diff)).collect();
         return format!("{}\n", json!({ "differs": diffs.iter().any(|(_, diff)| !diff.is_empty()), "roots": roots }));
     }
-    let section = |(root, diff): &(String, Diff)| -> String {
+    let section = |(root, diff): &(String, Report)| -> String {
         let title: String = if diffs.len() > 1 || options.paths.iter().all(|path| path.is_dir()) {
             format!("== {root}\n")
         } else {
@@ -188,7 +188,7 @@ fn report(diffs: &[(String, Diff)], is_partial: bool, options: &DiffOptions) -> 
     }
 }
 
-pub fn as_json(root: &str, diff: &Diff) -> Json {
+pub fn as_json(root: &str, diff: &Report) -> Json {
     let mut json: Json = json!(diff);
     json["root"] = root.into();
     json

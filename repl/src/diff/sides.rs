@@ -64,7 +64,7 @@ impl Side {
         }
         let mut notices: Vec<Notice> =
             errors.iter().take(MOST_ERRORS).map(|error| Notice::located(db, error)).collect();
-        let count = td_ide::render::counted(errors.len(), "error");
+        let count = td_sema::words::counted(errors.len(), "error");
         notices.push(Notice::plain("error", &format!("{name} has {count}, so nothing was compared")));
         Err(Failure::Errors(notices))
     }

@@ -1,8 +1,8 @@
 //! Following files as they are saved, and the values that are watched.
 
-use td_eval::{File, Interrupted, Location, Unit};
-use td_ide::diff::Census;
-use td_ide::render::counted;
+use td_diff::RecordDigests;
+use td_eval::{File, Location, Unit};
+use td_sema::words::counted;
 
 use super::{Prompt, is_error};
 use crate::render;
@@ -40,13 +40,13 @@ impl Prompt {
         let unchanged: usize = self.statements_before(&saved);
         // The session still holds the records of the old text, unless an input or Ctrl-C left it behind.
         let was_current: bool = !std::mem::replace(&mut self.stale, true);
-        let before: Option<Census> = was_current.then(|| self.census(unchanged)).transpose()?;
+        let before: Option<RecordDigests> = was_current.then(|| self.digests(unchanged));
         self.catch_up()?;
         let mut effects: Vec<String> = Vec::new();
         if let Some(before) = before {
-            let after: Census = self.census(unchanged)?;
+            let after: RecordDigests = self.digests(unchanged);
             effects.push(before.changes_to(&after));
-            self.last_census = Some(((self.snapshot.generation(), unchanged), after));
+            self.last_digests = Some(((self.snapshot.generation(), unchanged), after));
         }
         let errors: usize = self.known.iter().filter(|found| is_error(found)).count();
         effects.extend((errors > 0 || effects.is_empty()).then(|| counted(errors, "error")));
@@ -56,7 +56,7 @@ impl Prompt {
             |&file: &File| -> String { self.db.path(file).file_name().unwrap_or_default().display().to_string() };
         let mut names: Vec<String> = saved.iter().map(name).collect();
         names.sort();
-        self.note(format!("reloaded {}: {}", td_ide::explore::some_of(&names, 3), effects.join("; ")));
+        self.note(format!("reloaded {}: {}", td_sema::words::some_of(&names, 3), effects.join("; ")));
         Ok(())
     }
 
@@ -64,10 +64,10 @@ impl Prompt {
         self.known.iter().any(is_error)
     }
 
-    /// The same file is often saved again, and then the last census still holds.
-    fn census(&mut self, unchanged: usize) -> Result<Census, Interrupted> {
-        let kept = self.last_census.take().filter(|(key, _)| *key == (self.snapshot.generation(), unchanged));
-        kept.map_or_else(|| Census::of(&self.snapshot, unchanged), |(_, census)| Ok(census))
+    /// The same file is often saved again, and then the last digests still holds.
+    fn digests(&mut self, unchanged: usize) -> RecordDigests {
+        let kept = self.last_digests.take().filter(|(key, _)| *key == (self.snapshot.generation(), unchanged));
+        kept.map_or_else(|| RecordDigests::of(&self.snapshot, unchanged), |(_, digests)| digests)
     }
 
     /// How many statements are taken before any of these files is read.

@@ -10,11 +10,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use td_diff::RecordDigests;
 use td_eval::{Database, Diagnostic, Poll, Purpose, Record, Rewrite, Root, Severity, Unreadable, Value};
-use td_ide::diff::Census;
 use td_ide::terminal::short_path;
-use td_ide::{Analysis, Cache, explore};
 use td_project::{Choice, Overrides, Project, RealDisk};
+use td_sema::Analysis;
 
 use crate::input::{self, Input};
 use crate::reply::{Failure, Notice, Outcome, Reply};
@@ -30,7 +30,7 @@ pub struct Prompt {
     pub db: Database,
     /// Wholly evaluated whenever a command runs.
     pub snapshot: td_eval::Snapshot,
-    pub cache: Cache,
+
     /// Replies need their JSON. Those for which it is costly leave it out otherwise.
     pub wants_json: bool,
     /// The whole of the last reply that was cut short.
@@ -56,7 +56,7 @@ pub struct Prompt {
     /// The session has not caught up with the program, or what it found has not been told.
     stale: bool,
     /// With the generation that it was taken in, and how many statements it leaves out.
-    last_census: Option<((u64, usize), Census)>,
+    last_digests: Option<((u64, usize), RecordDigests)>,
     notices: Vec<Notice>,
 }
 
@@ -75,7 +75,7 @@ impl Prompt {
             root,
             session: td_eval::Session::new(Purpose::Interactive),
             has_started: false,
-            cache: Cache::default(),
+
             wants_json,
             shortened: None,
             watches: Vec::new(),
@@ -88,7 +88,7 @@ impl Prompt {
             overlays: Overlays::default(),
             known: Vec::new(),
             stale: true,
-            last_census: None,
+            last_digests: None,
             notices: Vec::new(),
         }
     }
@@ -119,8 +119,17 @@ impl Prompt {
         }
     }
 
-    pub fn analysis(&mut self) -> Analysis<'_> {
-        Analysis { db: &self.db, project: &self.project, session: &mut self.snapshot, cache: &self.cache }
+    pub fn analysis(&self) -> Analysis<'_> {
+        Analysis { db: &self.db, project: &self.project, snapshot: self.snapshot.clone() }
+    }
+
+    /// Lends the snapshot to `work`. Were it shared, evaluating anything in it would copy it first.
+    pub fn with_analysis<T>(&mut self, work: impl FnOnce(&mut Analysis) -> T) -> T {
+        let snapshot = std::mem::replace(&mut self.snapshot, self.nothing.clone());
+        let mut analysis = Analysis { db: &self.db, project: &self.project, snapshot };
+        let outcome = td_eval::interruptibly(&self.interrupt, || work(&mut analysis));
+        self.snapshot = analysis.snapshot;
+        outcome.unwrap_or_else(|interrupted| interrupted.unwind())
     }
 
     /// What is wrong in the loaded files and the inputs.
@@ -149,7 +158,7 @@ impl Prompt {
         if name.is_empty() {
             return Err(Failure::Usage);
         }
-        Ok(explore::record(&self.snapshot, name)?)
+        Ok(crate::show::record(&self.snapshot, name)?)
     }
 
     /// Writes all of the files or none. A signal to stop waits until that is done.

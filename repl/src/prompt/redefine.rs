@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use td_eval::hir::StmtKind;
 use td_eval::{Diagnostic, Evaluation, File, Location, RecordKind, Text, Unit, UnitId};
-use td_ide::doc::place_label;
+use td_sema::place_label;
 use td_syntax::SyntaxKind;
 
 use super::Prompt;

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use td_diff::RecordDigests;
 use td_eval::{Diagnostic, File, Record, Unit, UnitId};
-use td_ide::diff::Census;
-use td_ide::render::counted;
+use td_sema::words::counted;
 
 use super::program::{Program, entry_file};
 use super::redefine::{self, Old};
@@ -121,13 +121,13 @@ impl Prompt {
             self.attempt(self.program.clone())?;
             let olds: Vec<Old> = self.holders(&names)?;
             let unchanged: usize = olds.iter().map(|old| old.first_touched).min().unwrap_or(0);
-            let before: Census = Census::of(&self.snapshot, unchanged)?;
+            let before: RecordDigests = RecordDigests::of(&self.snapshot, unchanged);
             let tried: Tried = self.first_that_fits(self.arrangements(longer, &olds), file)?;
             // Many clashes of one statement are reported as one, so more may show only now.
             let more: Vec<(String, Unit)> = redefine::clashes(&self.snapshot, file, &tried.fresh);
             if more.is_empty() || std::mem::replace(&mut count, olds.len()) == olds.len() {
                 let gone: Vec<&str> = olds.iter().map(|old| old.description.as_str()).collect();
-                let effect: String = before.changes_to(&Census::of(&self.snapshot, unchanged)?);
+                let effect: String = before.changes_to(&RecordDigests::of(&self.snapshot, unchanged));
                 return Ok((tried, format!("replaced {}: {effect}", gone.join(", "))));
             }
             names.extend(more);

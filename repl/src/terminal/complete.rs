@@ -70,7 +70,7 @@ fn offers(prompt: &mut Prompt, text: &str) -> (usize, Vec<String>) {
     let Some(Completions { replaces, items, incomplete }) = prompt
         .stoppable(|prompt| {
             prompt.refresh()?;
-            Ok(completion::complete_value(&mut prompt.analysis(), text)?)
+            Ok(prompt.with_analysis(|analysis| completion::complete_value(analysis, text)))
         })
         .ok()
     else {

@@ -1,7 +1,7 @@
 //! Fitting a reply on the screen.
 
-use td_ide::render::counted;
 use td_ide::terminal::printable;
+use td_sema::words::counted;
 
 use super::paint;
 use crate::prompt::Prompt;

@@ -39,19 +39,27 @@ fn pairs_are_swapped_at_once_and_where_chooses() {
 
 #[test]
 fn a_record_that_keeps_an_old_operand_is_named() {
-    let (text, said) = swapped("def x : I<(ins A:$a)>; def y : I<!con(x.Ins, (ins A:$b))>;", ":swap A=B in y");
+    let (text, said) =
+        swapped("def x : I<(ins A:$a)>; def y : I<!con(!cast<I>(\"x\").Ins, (ins A:$b))>;", ":swap A=B in y");
     assert!(text.contains("A:$a") && text.contains("B:$b") && said.contains("Not replaced: an operand of y"), "{said}");
 }
 
 #[test]
+fn an_operand_is_followed_into_the_field_of_another_def() {
+    let (text, said) = swapped("def x : I<(ins A:$a)>; def y : I<x.Ins>;", ":swap A=B in y");
+    assert_eq!(text, "def x : I<(ins B:$a)>; def y : I<x.Ins>;");
+    assert!(said.contains("changes 1 other record too: x"), "{said}");
+}
+
+#[test]
 fn what_cannot_be_swapped_is_said_and_nothing_is_written() {
-    let source = "def x : I<(ins A:$a)>; def y : I<x.Ins>; def Late;";
+    let source = "def x : I<(ins A:$a)>; def y : I<!cast<I>(\"x\").Ins>; def Late;";
     for (swap, reason) in [
         (":swap A=Late in x", "it would add an error at a.td:3"),
         (":swap A=Nothing in x", "Nothing"),
         (":swap C=B in x", "none of these records has `C`"),
         (":swap A=B in z*", "no record is named `z*`"),
-        (":swap A=B in y", "comes from another record's field"),
+        (":swap A=B in y", "is written nowhere"),
         (":swap A=B", "write `:swap OLD=NEW"),
         (":apply", "there is nothing to apply"),
     ] {

@@ -7,7 +7,7 @@ mod driver;
 mod dump;
 mod history;
 mod instantiations;
-mod interim;
+
 mod json;
 mod memo;
 mod pass;
@@ -33,7 +33,7 @@ pub use values::{Dag, Fold, Val, View};
 
 use crate::language::Language;
 use crate::machine::Machine;
-use crate::{Database, Interrupted, Root, Walk};
+use crate::{Database, Root, Walk};
 
 /// Beyond this many bytes of source, no more room is set aside beforehand.
 const LARGEST_EXPECTED: usize = 16 << 20;
@@ -96,12 +96,6 @@ impl Evaluation {
     /// A number that differs between any two passes.
     pub fn generation(&self) -> u64 {
         self.generation
-    }
-
-    #[doc(hidden)]
-    pub fn check_interrupt(&self) -> Result<(), Interrupted> {
-        crate::checkpoint();
-        Ok(())
     }
 
     /// Whether a pass over `root` can start from these memos.

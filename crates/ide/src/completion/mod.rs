@@ -4,16 +4,12 @@ mod names;
 mod paths;
 mod ranking;
 
-use std::sync::Arc;
-
-use td_eval::facts::CompletionScope;
-use td_eval::{File, Interrupted, Op, Text};
-use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize, ast};
+use td_eval::{CompletionScope, Evaluation, File, Op, Text};
+use td_sema::{Analysis, RootView};
+use td_syntax::{SyntaxKind, SyntaxToken, TextRange, TextSize, ast};
 
 pub use ranking::fit_of_name;
-use ranking::{Offers, Tier};
-
-use crate::Analysis;
+use ranking::{Detail, Offers, Tier};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -63,135 +59,117 @@ fn typed(before: &str) -> TextRange {
     TextRange::new(TextSize::of(rest.strip_suffix(['!', '$']).unwrap_or(rest)), TextSize::of(before))
 }
 
-pub fn complete(a: &mut Analysis, file: File, offset: TextSize) -> Result<Completions, Interrupted> {
-    let text: Arc<Text> = a.db.text(file);
-    let Some((before, after)) = text.as_str().split_at_checked(offset.into()) else {
-        return Ok(Completions::default());
-    };
-    if let Some(completions) = paths::complete(a, before) {
-        return Ok(completions);
+/// What can be written at a cursor. It evaluates the root only as far as the cursor.
+pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
+    let text = view.db.borrow_text(file).as_str();
+    let Some((before, after)) = text.split_at_checked(offset.into()) else { return Completions::default() };
+    if let Some(completions) = paths::complete(view, before) {
+        return completions;
     }
-    let replaces: TextRange = typed(before);
-    let edited: Text = Text::new([before, STAND_IN, after].concat());
-    let tree: SyntaxNode = a.db.parse_with(&a.variant(file), &edited).syntax();
-    let mut offers: Offers = Offers::new(&before[replaces]);
-    offers.learn_habits(text.as_str(), replaces);
-    if let Some(token) = ast::tokens_at(&tree, offset).next() {
-        match token.kind() {
-            SyntaxKind::Bang => operators(&mut offers),
-            SyntaxKind::DagName | SyntaxKind::String if before[replaces].starts_with('$') => {
-                names::operands(&mut offers, &token)
-            }
-            SyntaxKind::Ident => {
-                let (eval, sight) =
-                    a.db.session(a.session.root()).scope_at(a.db, a.session.root(), file, &edited, offset);
-                let sight = sight.unwrap_or_default();
-                by_place(&eval, &mut offers, &token, &sight);
-                let is_typed = |kind: SyntaxKind| td_syntax::KEYWORDS.contains(&(&before[replaces], kind));
-                keywords(&mut offers, is_typed);
-                return Ok(offers.finish(&eval, replaces));
-            }
-            _ => {}
+    let replaces = typed(before);
+    let edited = Text::new([before, STAND_IN, after].concat());
+    let tree = view.db.parse_with(&view.walk().variant_of(file), &edited).syntax();
+    let mut offers = Offers::new(&before[replaces]);
+    offers.learn_habits(text, replaces);
+    let Some(token) = ast::tokens_at(&tree, offset).next() else { return offers.finish(None, replaces) };
+    match token.kind() {
+        SyntaxKind::Bang => operators(&mut offers),
+        SyntaxKind::DagName | SyntaxKind::String if before[replaces].starts_with('$') => {
+            names::operands(&mut offers, &token)
         }
+        SyntaxKind::Ident => {
+            let (eval, scope) = view.db.session(&view.root).scope_at(view.db, &view.root, file, &edited, offset);
+            by_place(&eval, &mut offers, &token, &scope.unwrap_or_default());
+            keywords(&mut offers, |kind| td_syntax::KEYWORDS.contains(&(&before[replaces], kind)));
+            return offers.finish(Some(&eval), replaces);
+        }
+        _ => {}
     }
-    Ok(offers.finish(a.session, replaces))
+    offers.finish(None, replaces)
 }
 
 /// Completion at a prompt, where a line can be a value as well as a statement.
-pub fn complete_value(a: &mut Analysis, before: &str) -> Result<Completions, Interrupted> {
-    if let Some(completions) = paths::complete(a, before) {
-        return Ok(completions);
+pub fn complete_value(analysis: &mut Analysis, before: &str) -> Completions {
+    let view = RootView { db: analysis.db, project: analysis.project, root: analysis.snapshot.root().clone() };
+    if let Some(completions) = paths::complete(&view, before) {
+        return completions;
     }
-    let replaces: TextRange = typed(before);
-    let starts_statement: bool = td_syntax::tokens(before)
-        .find(|token| !token.kind.is_trivia())
-        .is_some_and(|first| first.kind.starts_statement() && first.range != replaces);
-    let lead: &str = if starts_statement { "" } else { "dump " };
-    let (text, offset): (String, TextSize) =
-        ([lead, before, STAND_IN].concat(), TextSize::of(lead) + TextSize::of(before));
-    let mut offers: Offers = Offers::new(&before[replaces]);
-    let tree: SyntaxNode = td_syntax::Parse::new(&text, &[]).syntax();
+    let replaces = typed(before);
+    let first = td_syntax::tokens(before).find(|token| !token.kind.is_trivia());
+    let lead =
+        if first.is_some_and(|first| first.kind.starts_statement() && first.range != replaces) { "" } else { "dump " };
+    let text = [lead, before, STAND_IN].concat();
+    let offset = TextSize::of(lead) + TextSize::of(before);
+    let mut offers = Offers::new(&before[replaces]);
+    let tree = td_syntax::Parse::new(&text, &[]).syntax();
     match ast::tokens_at(&tree, offset).next() {
         Some(token) if token.kind() == SyntaxKind::Bang => operators(&mut offers),
         Some(token) if token.kind() == SyntaxKind::Ident => {
-            let sight: CompletionScope =
-                a.session.scope_at_end(a.db.file(&a.session.root().path), &text, offset).unwrap_or_default();
-            by_place(a.session, &mut offers, &token, &sight);
+            let file = analysis.root_file();
+            let scope = analysis.snapshot.scope_at_end(file, &text, offset).unwrap_or_default();
+            by_place(&analysis.snapshot, &mut offers, &token, &scope);
             if before[..replaces.start().into()].trim().is_empty() {
                 keywords(&mut offers, SyntaxKind::starts_statement);
             }
         }
         _ => {}
     }
-    Ok(offers.finish(a.session, replaces))
+    offers.finish(Some(&analysis.snapshot), replaces)
 }
 
-fn by_place(
-    eval: &td_eval::Evaluation,
-    offers: &mut Offers,
-    token: &SyntaxToken,
-    sight: &CompletionScope,
-) -> Option<()> {
-    let node: SyntaxNode = token.parent()?;
-    let (parent, is_first): (SyntaxNode, bool) = (node.parent()?, node.prev_sibling().is_none());
-    match (node.kind(), parent.kind()) {
-        (SyntaxKind::Error, SyntaxKind::SourceFile | SyntaxKind::Block) => {
-            keywords(offers, SyntaxKind::starts_statement)
-        }
-        (SyntaxKind::Error, _) => keywords(offers, |kind| {
-            matches!(kind, SyntaxKind::InKw | SyntaxKind::ThenKw | SyntaxKind::ElseKw) || kind.starts_statement()
-        }),
-        (SyntaxKind::NameRef, SyntaxKind::Type) => {
+/// Adds what suits the place of a word in the tree.
+fn by_place(eval: &Evaluation, offers: &mut Offers, token: &SyntaxToken, scope: &CompletionScope) {
+    use SyntaxKind::*;
+    let Some(node) = token.parent() else { return };
+    let Some(parent) = node.parent() else { return };
+    if node.kind() == Error {
+        let is_between_statements = matches!(parent.kind(), SourceFile | Block);
+        let follows_an_if = node.prev_sibling().is_some_and(|before| before.kind() == If);
+        keywords(offers, |kind| match kind {
+            ElseKw => follows_an_if || !is_between_statements,
+            InKw | ThenKw => !is_between_statements,
+            _ => kind.starts_statement(),
+        });
+    }
+    if node.kind() != NameRef {
+        return;
+    }
+    let is_first = node.prev_sibling().is_none();
+    match parent.kind() {
+        Type => {
             names::types(eval, offers);
-            if parent.parent()?.kind() == SyntaxKind::Field {
-                use SyntaxKind::*;
+            if parent.parent().is_some_and(|member| member.kind() == Field) {
                 keywords(offers, |kind| matches!(kind, LetKw | DefvarKw | AssertKw | DumpKw | FieldKw));
             }
         }
-        (SyntaxKind::NameRef, SyntaxKind::ClassRef) => {
-            let owner: Option<SyntaxKind> = parent
-                .parent()
-                .filter(|list| list.kind() == SyntaxKind::ParentList)
-                .and_then(|list| list.parent())
-                .map(|owner| owner.kind());
-            let multiclasses: bool = matches!(owner, Some(SyntaxKind::Defm | SyntaxKind::Multiclass));
-            names::templates(
-                eval,
-                offers,
-                multiclasses,
-                !multiclasses || (owner == Some(SyntaxKind::Defm) && parent.prev_sibling().is_some()),
-            );
-        }
-        (SyntaxKind::NameRef, SyntaxKind::LetItem) if is_first => {
-            names::outer_let_fields(eval, offers, &parent.parent()?)
-        }
-        (SyntaxKind::NameRef, SyntaxKind::FieldLet) if is_first => names::visible(eval, offers, sight),
-        (SyntaxKind::NameRef, SyntaxKind::FieldAccess) if !is_first => names::visible(eval, offers, sight),
+        ClassRef => names::templates(eval, offers, &parent),
+        LetItem if is_first => names::outer_let_fields(eval, offers, &parent),
+        FieldLet if is_first => names::visible(eval, offers, scope),
+        FieldAccess if !is_first => names::visible(eval, offers, scope),
         // A new record's name is the user's to choose.
-        (SyntaxKind::NameRef, SyntaxKind::Def | SyntaxKind::Defm) => {}
-        (SyntaxKind::NameRef, kind) => {
-            names::visible(eval, offers, sight);
-            if kind != SyntaxKind::Paste || is_first {
-                names::globals(eval, offers, sight);
+        Def | Defm => {}
+        kind => {
+            names::visible(eval, offers, scope);
+            if kind != Paste || is_first {
+                names::globals(eval, offers, scope);
             }
-            if kind == SyntaxKind::Arg && is_first {
+            if kind == Arg && is_first {
                 names::named_arguments(eval, offers, &parent);
             }
         }
-        _ => {}
     }
-    Some(())
 }
 
 fn keywords(offers: &mut Offers, wanted: impl Fn(SyntaxKind) -> bool) {
-    td_syntax::KEYWORDS
-        .iter()
-        .filter(|&&(_, kind)| wanted(kind))
-        .for_each(|&(word, _)| offers.add(word, Tier::Fitting, Kind::Keyword, ranking::Detail::None));
+    for &(word, kind) in td_syntax::KEYWORDS {
+        if wanted(kind) {
+            offers.add(word, Tier::Fitting, Kind::Keyword, Detail::None);
+        }
+    }
 }
 
 fn operators(offers: &mut Offers) {
-    Op::all().for_each(|op| {
-        offers.add(&format!("!{}", op.info().name), Tier::Fitting, Kind::Operator, ranking::Detail::Operator(op))
-    });
+    for op in Op::all() {
+        offers.add(&format!("!{}", op.info().name), Tier::Fitting, Kind::Operator, Detail::Operator(op));
+    }
 }

@@ -1,151 +1,172 @@
 //! The names that can stand in each kind of place.
 
 use rustc_hash::FxHashMap;
-use td_eval::facts::{CompletionScope, Target};
-use td_eval::{Class, Evaluation, Record, RecordKind, Signature, Type, TypeKind, Value};
+use td_eval::facts::Target;
+use td_eval::{Class, CompletionScope, Evaluation, RecordKind, Signature, Type, TypeKind};
+use td_sema::OrderedMap;
 use td_syntax::ast::{self, AstNode};
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
 
 use super::Kind;
 use super::ranking::{Detail, Offers, Tier};
-use crate::signature::callee;
 
-pub(super) fn visible(session: &Evaluation, offers: &mut Offers, sight: &CompletionScope) {
-    for &(name, ty, target) in &sight.visible {
-        let fits: bool = sight.fits(ty);
-        let (kind, tier): (Kind, Tier) = match target {
-            Target::Field(..) if sight.expected.is_some() => (Kind::Field, Tier::Possible),
+/// To guess which classes an outer `let` is for, this many nodes under it are looked at, this many
+/// parents are taken from them or from a multiclass, and this many templates are followed.
+const NODES_UNDER_A_LET: usize = 400;
+const PARENTS_TAKEN: usize = 8;
+const TEMPLATES_FOLLOWED: usize = 40;
+/// The fields of this many of those classes are favoured.
+const CLASSES_FAVOURED: usize = 12;
+
+fn tier_if(fits: bool, tier: Tier) -> Tier {
+    if fits { tier } else { Tier::Unlikely }
+}
+
+/// Whether a `ClassRef` node may name a multiclass, and whether a class.
+fn may_name(reference: &SyntaxNode) -> (bool, bool) {
+    let owner = reference.parent().filter(|list| list.kind() == SyntaxKind::ParentList).and_then(|list| list.parent());
+    match owner.map(|owner| owner.kind()) {
+        Some(SyntaxKind::Defm) => (true, reference.prev_sibling().is_some()),
+        Some(SyntaxKind::Multiclass) => (true, false),
+        _ => (false, true),
+    }
+}
+
+/// The class or multiclass that a `ClassRef` node names. The text with the cursor in it is not evaluated, so it has no calls.
+fn callee<'a>(eval: &'a Evaluation, reference: &SyntaxNode) -> Option<&'a Signature> {
+    let name = reference.first_token()?;
+    let (multiclass, class) = may_name(reference);
+    let class = eval.class(name.text()).filter(|_| class).map(|class| class.signature);
+    class.or(eval.multiclass(name.text()).filter(|_| multiclass))
+}
+
+/// The fields, arguments and variables that are in scope.
+pub(super) fn visible(eval: &Evaluation, offers: &mut Offers, scope: &CompletionScope) {
+    for &(name, ty, target) in &scope.visible {
+        let (kind, tier) = match target {
+            Target::Field(..) if scope.expected.is_some() => (Kind::Field, Tier::Possible),
             Target::Field(..) => (Kind::Field, Tier::Near),
             Target::Param(..) => (Kind::Argument, Tier::Near),
             _ => (Kind::Variable, Tier::Near),
         };
-        offers.add(&session.text(name), if fits { tier } else { Tier::Unlikely }, kind, Detail::Type(ty));
+        offers.add(&eval.text(name), tier_if(scope.fits(ty), tier), kind, Detail::Type(ty));
     }
 }
 
 /// Defs, global variables, and classes to make instances of.
-pub(super) fn globals(session: &Evaluation, offers: &mut Offers, sight: &CompletionScope) {
-    let expected = sight.expected;
-    let variables: Vec<(Value, Type)> =
-        session.globals().map(|global| (global.name, session.val(global.value).ty())).collect();
-    for (name, ty) in variables {
-        let fits: bool = sight.fits(ty);
-        offers.add(
-            &session.text(name),
-            if fits { Tier::Fitting } else { Tier::Unlikely },
-            Kind::Variable,
-            Detail::Type(ty),
-        );
+pub(super) fn globals(eval: &Evaluation, offers: &mut Offers, scope: &CompletionScope) {
+    for global in eval.globals() {
+        let ty = eval.val(global.value).ty();
+        offers.add(&eval.text(global.name), tier_if(scope.fits(ty), Tier::Fitting), Kind::Variable, Detail::Type(ty));
     }
-    let wants_record: bool = expected.is_none_or(|expected| session.type_kind(expected) == TypeKind::Record);
-    let wanted: &[Value] = expected.map_or(&[], |expected| session.classes_of(expected));
-    let mut by_shape: FxHashMap<usize, bool> = FxHashMap::default();
-    for record in session.records().filter(|record| record.kind() == RecordKind::Named) {
-        let derives = |record: Record| -> bool {
-            wants_record && wanted.iter().all(|&class| record.ancestors().any(|ancestor| ancestor == class))
-        };
-        let name: std::borrow::Cow<str> = record.name();
-        if offers.matches(&name) && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
-            let fits: bool = *by_shape.entry(record.shape_id()).or_insert_with(|| derives(record));
-            offers.add(
-                &name,
-                if fits { Tier::Fitting } else { Tier::Unlikely },
-                Kind::Record,
-                Detail::Record(record.id),
-            );
+    let wants_record = scope.expected.is_none_or(|expected| eval.type_kind(expected) == TypeKind::Record);
+    let wanted = scope.expected.map_or(&[][..], |expected| eval.classes_of(expected));
+    let mut by_shape = FxHashMap::default();
+    for record in eval.records().filter(|record| record.kind() == RecordKind::Named) {
+        let name = record.name();
+        if offers.matches(&name) && name.chars().all(super::is_word) {
+            let derives = || wants_record && wanted.iter().all(|&class| record.derives_from(class));
+            let fits = *by_shape.entry(record.shape_id()).or_insert_with(derives);
+            offers.add(&name, tier_if(fits, Tier::Fitting), Kind::Record, Detail::Record(record.id));
         }
     }
-    for class in session.classes() {
-        let fits: bool = wants_record
-            && wanted.iter().all(|wanted| *wanted == class.signature.name || class.ancestors().contains(wanted));
-        template(session, offers, &class.signature, if fits { Tier::Possible } else { Tier::Unlikely });
+    for class in eval.classes() {
+        let fits = wants_record && wanted.iter().all(|&wanted| class.is_or_derives_from(wanted));
+        template(eval, offers, class.signature, tier_if(fits, Tier::Possible));
     }
-    let is_number: bool = expected.is_some_and(|expected| matches!(expected, Type::BIT | Type::INT));
-    ["true", "false"].iter().for_each(|word| {
-        offers.add(word, if is_number { Tier::Fitting } else { Tier::Unlikely }, Kind::Keyword, Detail::None)
-    });
+    let is_number = matches!(scope.expected, Some(Type::BIT | Type::INT));
+    for word in ["true", "false"] {
+        offers.add(word, tier_if(is_number, Tier::Fitting), Kind::Keyword, Detail::None);
+    }
 }
 
-fn template(session: &Evaluation, offers: &mut Offers, signature: &Signature, tier: Tier) {
-    let kind: Kind = if signature.is_multiclass { Kind::Multiclass } else { Kind::Class };
-    offers.add(&session.text(signature.name), tier, kind, Detail::Template(signature.template()));
+fn template(eval: &Evaluation, offers: &mut Offers, signature: &Signature, tier: Tier) {
+    let kind = if signature.is_multiclass { Kind::Multiclass } else { Kind::Class };
+    offers.add(&eval.text(signature.name), tier, kind, Detail::Template(signature.template()));
 }
 
-pub(super) fn templates(session: &Evaluation, offers: &mut Offers, multiclasses: bool, classes: bool) {
-    session
-        .multiclasses()
-        .filter(|_| multiclasses)
-        .for_each(|multiclass| template(session, offers, &multiclass, Tier::Fitting));
-    session.classes().filter(|_| classes).for_each(|class| template(session, offers, &class.signature, Tier::Fitting));
+/// What a `ClassRef` node may name.
+pub(super) fn templates(eval: &Evaluation, offers: &mut Offers, reference: &SyntaxNode) {
+    let (multiclasses, classes) = may_name(reference);
+    if multiclasses {
+        for multiclass in eval.multiclasses() {
+            template(eval, offers, multiclass, Tier::Fitting);
+        }
+    }
+    if classes {
+        for class in eval.classes() {
+            template(eval, offers, class.signature, Tier::Fitting);
+        }
+    }
 }
 
-pub(super) fn types(session: &Evaluation, offers: &mut Offers) {
+pub(super) fn types(eval: &Evaluation, offers: &mut Offers) {
     super::keywords(offers, SyntaxKind::is_type_keyword);
-    session
-        .aliases()
-        .for_each(|(alias, ty)| offers.add(&session.text(alias.name), Tier::Fitting, Kind::Type, Detail::Type(ty)));
-    session.classes().for_each(|class| template(session, offers, &class.signature, Tier::Possible));
+    for (alias, ty) in eval.aliases() {
+        offers.add(&eval.text(alias.name), Tier::Fitting, Kind::Type, Detail::Type(ty));
+    }
+    for class in eval.classes() {
+        template(eval, offers, class.signature, Tier::Possible);
+    }
 }
 
 /// `name = ` for each argument that has not been given.
-pub(super) fn named_arguments(session: &Evaluation, offers: &mut Offers, arg: &SyntaxNode) -> Option<()> {
-    let list: ast::ArgList = ast::ArgList::cast(arg.parent()?)?;
-    let signature: &Signature = callee(session, &list.syntax().parent()?)?;
-    let positional: usize = list.args().take_while(|other| other.syntax() != arg && other.name().is_none()).count();
-    let given: Vec<String> =
-        list.args().filter_map(|other| other.name()).map(|name| name.syntax().to_string()).collect();
-    let ending: &str = if ast::Arg::cast(arg.clone())?.name().is_some() { "" } else { " = " };
-    let tier: Tier = if given.is_empty() { Tier::Possible } else { Tier::Near };
-    for param in signature
-        .params
-        .iter()
-        .skip(positional)
-        .filter(|param| !given.iter().any(|name| *name == session.text(param.name)))
-    {
-        offers.add(&format!("{}{ending}", session.text(param.name)), tier, Kind::Argument, Detail::Type(param.ty));
+pub(super) fn named_arguments(eval: &Evaluation, offers: &mut Offers, arg: &SyntaxNode) {
+    let Some(list) = arg.parent().and_then(ast::ArgList::cast) else { return };
+    let Some(signature) = list.syntax().parent().and_then(|reference| callee(eval, &reference)) else { return };
+    let positional = list.args().take_while(|other| other.syntax() != arg && other.name().is_none()).count();
+    let given: Vec<_> = list.args().filter_map(|other| other.name()).map(|name| name.syntax().to_string()).collect();
+    let ending = if ast::Arg::cast(arg.clone()).is_some_and(|arg| arg.name().is_some()) { "" } else { " = " };
+    let tier = if given.is_empty() { Tier::Possible } else { Tier::Near };
+    for param in signature.params.iter().skip(positional) {
+        let name = eval.text(param.name);
+        if !given.iter().any(|given| *given == name) {
+            offers.add(&format!("{name}{ending}"), tier, Kind::Argument, Detail::Type(param.ty));
+        }
     }
-    Some(())
 }
 
-/// The fields of the classes that the statements under an outer `let` use, then those of any class.
-pub(super) fn outer_let_fields(session: &Evaluation, offers: &mut Offers, statement: &SyntaxNode) {
-    // While its `in` has not been typed, the statement that it is meant for follows it.
-    let nodes = statement
-        .descendants()
-        .chain(statement.next_sibling().into_iter().flat_map(|next| next.descendants()))
-        .take(400);
-    let parents = nodes.filter(|node| {
-        node.kind() == SyntaxKind::ClassRef && node.parent().is_some_and(|list| list.kind() == SyntaxKind::ParentList)
-    });
-    let mut used: Vec<&Signature> = parents.filter_map(|parent| callee(session, &parent)).take(8).collect();
-    for next in 0..40 {
-        let calls = used
-            .get(next)
-            .filter(|signature| signature.is_multiclass)
-            .into_iter()
-            .flat_map(|signature| &session.facts(signature.site.unit).calls);
-        used.extend(calls.filter_map(|call| session.signature(call.callee)).take(8).collect::<Vec<&Signature>>());
+/// For an item of an outer `let`: the fields of the classes that the statements under it use, then those of any class.
+pub(super) fn outer_let_fields(eval: &Evaluation, offers: &mut Offers, item: &SyntaxNode) {
+    let Some(statement) = item.parent() else { return };
+    for class in classes_under(eval, &statement).into_iter().take(CLASSES_FAVOURED) {
+        for (field, _) in class.fields() {
+            offers.add(&eval.text(field.name), Tier::Fitting, Kind::Field, Detail::Type(field.ty));
+        }
     }
-    let near = used
-        .iter()
-        .filter(|signature| !signature.is_multiclass)
-        .filter_map(|signature| session.class_named(signature.name));
-    let mut offer = |class: Class, tier: Tier| {
-        let fields = session
-            .class_fields(class)
-            .filter(|(field, _)| tier == Tier::Fitting || field.owner == Some(class.signature.name));
-        fields.for_each(|(field, _)| offers.add(&session.text(field.name), tier, Kind::Field, Detail::Type(field.ty)));
-    };
-    near.take(12).for_each(|class| offer(class, Tier::Fitting));
-    session.classes().for_each(|class| offer(class, Tier::Unlikely));
+    for class in eval.classes() {
+        for (field, _) in class.fields().filter(|(field, _)| field.owner == Some(class.id())) {
+            offers.add(&eval.text(field.name), Tier::Unlikely, Kind::Field, Detail::Type(field.ty));
+        }
+    }
+}
+
+fn classes_under<'a>(eval: &'a Evaluation, outer_let: &SyntaxNode) -> Vec<Class<'a>> {
+    // While its `in` has not been typed, the statement that it is meant for follows it.
+    let nodes = outer_let.descendants().chain(outer_let.next_sibling().into_iter().flat_map(|next| next.descendants()));
+    let is_parent = |node: &SyntaxNode| node.parent().is_some_and(|list| list.kind() == SyntaxKind::ParentList);
+    let parents = nodes.take(NODES_UNDER_A_LET).filter(is_parent).filter_map(|parent| callee(eval, &parent));
+    let mut used: OrderedMap<_, _> =
+        parents.take(PARENTS_TAKEN).map(|signature| (signature.template(), signature)).collect();
+    for next in 0..TEMPLATES_FOLLOWED {
+        let Some((_, &signature)) = used.get_index(next) else { break };
+        if signature.is_multiclass {
+            let calls = eval.facts(signature.site.unit).calls.iter().take(PARENTS_TAKEN);
+            used.extend(calls.filter_map(|call| Some((call.callee, eval.signature(call.callee)?))));
+        }
+    }
+    used.keys()
+        .filter(|template| !template.is_multiclass)
+        .filter_map(|template| eval.class_named(template.name.into()))
+        .collect()
 }
 
 /// The other `$name`s of the statement.
 pub(super) fn operands(offers: &mut Offers, token: &SyntaxToken) {
-    let statement: Option<SyntaxNode> = token.parent_ancestors().find(|node| node.kind().is_statement());
-    let tokens =
-        statement.iter().flat_map(SyntaxNode::descendants_with_tokens).filter_map(|element| element.into_token());
-    tokens
-        .filter(|other| other.kind() == SyntaxKind::DagName && other != token)
-        .for_each(|other| offers.add(other.text(), Tier::Near, Kind::Operand, Detail::None));
+    let Some(statement) = token.parent_ancestors().find(|node| node.kind().is_statement()) else { return };
+    for other in statement.descendants_with_tokens().filter_map(|element| element.into_token()) {
+        if other.kind() == SyntaxKind::DagName && other != *token {
+            offers.add(other.text(), Tier::Near, Kind::Operand, Detail::None);
+        }
+    }
 }

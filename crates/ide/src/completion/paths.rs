@@ -4,18 +4,18 @@ use td_syntax::{TextRange, TextSize};
 
 use super::ranking::{Detail, Offers, Tier};
 use super::{Completions, Kind};
-use crate::Analysis;
+use td_sema::RootView;
 
 /// The files and folders that can follow, if the line so far is `include "...`.
-pub(super) fn complete(a: &Analysis, before: &str) -> Option<Completions> {
+pub(super) fn complete(view: &RootView, before: &str) -> Option<Completions> {
     let line: &str = before.rsplit(['\n', '\r']).next()?.trim_start();
     let path: &str = line.strip_prefix("include")?.trim_start().strip_prefix('"').filter(|path| !path.contains('"'))?;
     let (folder, typed): (&str, &str) = path.rsplit_once('/').unwrap_or(("", path));
     let mut offers: Offers = Offers::new(typed);
-    for entry in a.project.includable(a.db, a.session.root(), folder) {
+    for entry in view.project.includable(view.db, &view.root, folder) {
         let (tier, kind): (Tier, Kind) =
             if entry.ends_with('/') { (Tier::Possible, Kind::Folder) } else { (Tier::Fitting, Kind::File) };
         offers.add(&entry, tier, kind, Detail::None);
     }
-    Some(offers.finish(a.session, TextRange::new(TextSize::of(before) - TextSize::of(typed), TextSize::of(before))))
+    Some(offers.finish(None, TextRange::new(TextSize::of(before) - TextSize::of(typed), TextSize::of(before))))
 }

@@ -119,28 +119,24 @@ impl<'a> Offers<'a> {
         self.best.truncate(MOST);
     }
 
-    pub(super) fn finish(mut self, session: &Evaluation, replaces: TextRange) -> Completions {
+    /// The best offers, described from `eval`. Only offers of names need one.
+    pub(super) fn finish(mut self, eval: Option<&Evaluation>, replaces: TextRange) -> Completions {
         self.trim();
-        let describe = |Offer { label, kind, detail, .. }: Offer| -> Completion {
-            let doc: &str = if let Detail::Operator(op) = detail { op.info().doc } else { "" };
-            let detail: String = match detail {
-                Detail::None => String::new(),
-                Detail::Type(ty) => session.type_name(ty),
-                Detail::Record(id) => session
-                    .by_id(id)
-                    .parents()
-                    .iter()
-                    .map(|&parent| session.text(parent))
-                    .collect::<Vec<_>>()
-                    .join(", "),
-                Detail::Template(template) => session
-                    .signature(template)
-                    .map(|signature| render::signature(session, signature).replace("\n    ", " "))
-                    .unwrap_or_default(),
-                Detail::Operator(op) => op.info().signature.to_owned(),
+        let mut items = Vec::new();
+        for Offer { label, kind, detail, .. } in self.best {
+            let doc = if let Detail::Operator(op) = detail { op.info().doc } else { "" };
+            let detail = match (detail, eval) {
+                (Detail::Operator(op), _) => op.info().signature.to_owned(),
+                (Detail::None, _) | (_, None) => String::new(),
+                (Detail::Type(ty), Some(eval)) => eval.type_name(ty),
+                (Detail::Record(id), Some(eval)) => td_sema::display::class_names(eval, eval.by_id(id).parents()),
+                (Detail::Template(template), Some(eval)) => {
+                    let signature = eval.signature(template).map(|signature| render::signature(eval, signature));
+                    signature.unwrap_or_default().replace("\n    ", " ")
+                }
             };
-            Completion { label, kind, detail, doc }
-        };
-        Completions { replaces, incomplete: self.bar.is_some(), items: self.best.into_iter().map(describe).collect() }
+            items.push(Completion { label, kind, detail, doc });
+        }
+        Completions { replaces, incomplete: self.bar.is_some(), items }
     }
 }

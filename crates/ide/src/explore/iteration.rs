@@ -7,17 +7,16 @@ use td_eval::{Evaluation, Origin, Record, Site, Val, Value, View};
 /// Each loop variable around the record's def and defms, with its value and the statement in the loop.
 /// None unless every loop has a list that is known where it is written.
 pub(super) fn loop_values(record: Record) -> Option<Vec<(Value, Val, Site)>> {
-    let session: &Evaluation = record.session();
+    let eval: &Evaluation = record.eval();
     let sites = |origin: &Origin| -> Vec<Site> { origin.links().map(|link| link.site).collect() };
     let own: Vec<Site> = sites(record.origin());
-    let siblings: Vec<Record> =
-        session.records_of(record.unit()).filter(|other| sites(other.origin()) == own).collect();
+    let siblings: Vec<Record> = eval.records_of(record.unit()).filter(|other| sites(other.origin()) == own).collect();
     let (mut turn, mut turns): (usize, usize) = (siblings.iter().position(|other| other.id == record.id)?, 1);
     let mut values: Vec<(Value, Val, Site)> = Vec::new();
     for &site in own.iter().rev() {
-        for fact in loops_around(session, site)? {
-            let View::List(items @ [_, ..]) = session.val(fact.list).view() else { return None };
-            values.push((fact.variable, session.val(items[turn % items.len()]), site));
+        for fact in loops_around(eval, site)? {
+            let View::List(items @ [_, ..]) = eval.val(fact.list).view() else { return None };
+            values.push((fact.variable, eval.val(items[turn % items.len()]), site));
             (turn, turns) = (turn / items.len(), turns.saturating_mul(items.len()));
         }
     }
@@ -25,8 +24,8 @@ pub(super) fn loop_values(record: Record) -> Option<Vec<(Value, Val, Site)>> {
 }
 
 /// Innermost first.
-fn loops_around(session: &Evaluation, site: Site) -> Option<Vec<LoopFact>> {
-    let (facts, span): (&Facts, Span) = (session.facts(site.unit), crate::source::statement_at(session, site)?.1.span);
+fn loops_around(eval: &Evaluation, site: Site) -> Option<Vec<LoopFact>> {
+    let (facts, span): (&Facts, Span) = (eval.facts(site.unit), td_sema::Statement::around(eval, site)?.code.span);
     let of_calls = facts.calls.iter().map(|call| (call.span, call.within));
     let mut inside = of_calls.chain(facts.values.iter().map(|fact| (fact.span, fact.within)));
     let fact = |within: Within| -> Option<LoopFact> { facts.loops.get(within? as usize).copied() };

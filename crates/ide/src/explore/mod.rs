@@ -3,14 +3,9 @@
 mod iteration;
 mod origins;
 mod search;
-mod show;
-mod values;
 mod why;
-mod words;
 
-pub use origins::{Place, Source, expansion, origins};
-pub use search::{Difference, Use, differences, glob_matches, uses};
-pub use show::{declared_type, head, number, record, show_class, show_multiclass, show_record, unknown};
-pub use values::{bit_runs, cell, compact};
-pub use why::{Input, Step, Why, why};
-pub use words::{grouped, one_line, some_of};
+pub use origins::{Origin, defms_named, expansion, origins};
+pub use search::{Glob, Use, uses};
+pub(crate) use why::as_written;
+pub use why::{Input, Step, why};

@@ -1,132 +1,107 @@
 //! Where a name comes from, and what a `defm` made.
 
 use serde::Serialize;
-use td_eval::hir::{Span, Stmt, StmtKind};
-use td_eval::{Database, Evaluation, Link, Location, Origin, Record, RecordKind, Site, Unit, UnitId};
-
-use crate::source::one_line;
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Place {
-    /// `FILE:LINE`, with the file's name alone.
-    #[serde(skip)]
-    pub label: String,
-    pub file: String,
-    pub line: u32,
-}
-
-impl Place {
-    pub fn of(db: &Database, location: Location) -> Place {
-        Place {
-            label: crate::doc::place_label(db, location),
-            file: crate::terminal::short_path(db.path(location.file)),
-            line: db.text(location.file).line_of(location.range.start()) + 1,
-        }
-    }
-}
+use td_eval::hir::StmtKind;
+use td_eval::{Evaluation, Link, Record, Site};
+use td_sema::{Analysis, Call, Code, Place, Statement};
 
 /// One statement on the way to a name.
 #[derive(Clone, Debug, Serialize)]
-pub struct Source {
+pub struct Origin {
+    /// Where it is.
+    #[serde(serialize_with = "crate::terminal::serialize_place")]
     pub place: Place,
     /// The statement without its body.
     pub head: String,
-    /// The multiclass that it stands in.
+    /// The class or multiclass that it stands in.
     pub within: Option<String>,
 }
 
 /// For a record, its def and then each defm outwards. For anything else of the name, its declaration.
-pub fn origins(db: &Database, session: &Evaluation, name: &str) -> Result<Vec<Source>, String> {
-    let record: Option<Record> = session.record(name);
-    let mut sites: Vec<Site> = record.iter().flat_map(|record| record.origin().links()).map(|link| link.site).collect();
-    sites.reverse();
-    let is_instance: bool = record.is_some_and(|record| record.kind() == RecordKind::Instance);
-    // An instance is written in a class, and made by whichever statement first needs it.
-    let maker: Option<UnitId> =
-        record.map(Record::unit).filter(|&unit| is_instance && sites.iter().all(|site| site.unit != unit));
-    let declared = [
-        maker.and_then(|unit| session.unit(unit)).map(|unit| unit.site(unit.statement.stmt.span)),
-        session.class(name).map(|class| class.signature.site),
-        session.multiclass(name).map(|multiclass| multiclass.site),
-        session.name(name).and_then(|name| session.global(name)).map(|global| global.site),
-        session.aliases().find(|(alias, _)| session.text(alias.name) == name).map(|(alias, _)| alias.site),
-    ];
-    sites.extend(declared.into_iter().flatten());
-    if sites.is_empty() {
-        sites.extend(defms_named(session, name).map(|unit| unit.site(unit.statement.stmt.span)));
-    }
-    let sources =
-        sites.into_iter().enumerate().filter_map(|(index, site)| source(db, session, site, is_instance && index == 0));
-    Some(sources.collect::<Vec<Source>>())
-        .filter(|found| !found.is_empty())
-        .ok_or_else(|| super::unknown(session, name))
-}
-
-fn source(db: &Database, session: &Evaluation, site: Site, is_value: bool) -> Option<Source> {
-    let unit: &Unit = session.unit(site.unit)?;
-    let stmt: &Stmt = unit.statement.stmt.around(site.span).last()?;
-    let call = session.facts(site.unit).calls.iter().find(|call| call.span.start == site.span.start);
-    let span: Span = if is_value { call.map_or(site.span, |call| call.span) } else { head_of(stmt) };
-    let is_nested: bool = is_value || !std::ptr::eq(stmt, &unit.statement.stmt);
-    let template = session.template_of(site.unit).filter(|_| is_nested);
-    Some(Source {
-        place: Place::of(db, unit.locate(span)),
-        head: one_line(unit.statement.text(span), 72),
-        within: template.map(|found| {
-            format!("{} {}", if found.is_multiclass { "multiclass" } else { "class" }, session.text(found.name))
-        }),
-    })
-}
-
-fn head_of(stmt: &Stmt) -> Span {
-    let last: Option<Span> = match &stmt.kind {
-        StmtKind::Def(def) | StmtKind::Defm(def) => {
-            def.parents.last().map(|parent| parent.span).or(def.name.as_ref().map(|name| name.span))
+pub fn origins(analysis: &Analysis, name: &str) -> Vec<Origin> {
+    let eval = &*analysis.snapshot;
+    let mut found = Vec::new();
+    let mut sites = Vec::new();
+    if let Some(record) = eval.record(name) {
+        sites.extend(record.origin().outwards().map(|link| link.site));
+        if record.is_instance() {
+            // An instance is written in a class, and made by whichever statement first needs it.
+            if sites.iter().all(|site| site.unit != record.unit()) {
+                sites.extend(eval.unit(record.unit()).map(|unit| Statement::of(eval, unit).code.site()));
+            }
+            found.extend(Call::at(eval, sites.remove(0)).map(|call| origin(analysis, call.code, true)));
         }
-        StmtKind::Class(_) | StmtKind::Multiclass(_) | StmtKind::Defset(_) => stmt.name(),
-        _ => None,
-    };
-    Span { start: stmt.span.start, end: last.unwrap_or(stmt.span).end }
+    }
+    sites.extend(eval.class(name).map(|class| class.signature.site));
+    sites.extend(eval.multiclass(name).map(|multiclass| multiclass.site));
+    sites.extend(eval.name(name).and_then(|name| eval.global(name)).map(|global| global.site));
+    sites.extend(eval.name(name).and_then(|name| eval.alias(name)).map(|(alias, _)| alias.site));
+    if sites.is_empty() && found.is_empty() {
+        sites.extend(defms_named(eval, name).map(|defm| defm.code.site()));
+    }
+    for statement in sites.into_iter().filter_map(|site| Statement::around(eval, site)) {
+        found.push(origin(analysis, head_of(statement), !statement.is_top_level()));
+    }
+    found
 }
 
-pub(super) fn defms_named<'a>(session: &'a Evaluation, name: &str) -> impl Iterator<Item = &'a Unit> {
-    let defms = session.units().filter(|unit| matches!(unit.statement.stmt.kind, StmtKind::Defm(_)));
-    defms.filter(move |unit| unit.statement.declared_name() == Some(name))
+fn origin(analysis: &Analysis, head: Code, is_nested: bool) -> Origin {
+    let outermost = Statement::of(head.eval, head.unit);
+    let within = (is_nested && outermost.template().is_some())
+        .then(|| format!("{} {}", outermost.keyword(), outermost.heading().text()));
+    Origin { place: Place::of(analysis.db, head.location()), head: head.one_line(72), within }
+}
+
+/// A def up to its last parent, and a template up to its name.
+fn head_of(statement: Statement<'_>) -> Code<'_> {
+    let last = match statement.syntax.kind {
+        StmtKind::Def(_) | StmtKind::Defm(_) => {
+            statement.parents().next_back().map_or(statement.heading(), |parent| parent.code)
+        }
+        StmtKind::Class(_) | StmtKind::Multiclass(_) | StmtKind::Defset(_) => statement.heading(),
+        _ => statement.code,
+    };
+    statement.code.part(statement.code.first().span.through(last.span))
+}
+
+/// The top-level `defm`s that spell this name.
+pub fn defms_named<'a>(eval: &'a Evaluation, name: &str) -> impl Iterator<Item = Statement<'a>> {
+    let defms = eval.units().filter(|unit| matches!(unit.statement.stmt.kind, StmtKind::Defm(_)));
+    defms.filter(move |unit| unit.statement.declared_name() == Some(name)).map(|unit| Statement::of(eval, unit))
 }
 
 /// The records of the `defm` of this name. That may be a name that a loop or an outer `defm` puts
 /// together, the name of one of its records, or a multiclass, which stands for every defm of it.
-pub fn expansion<'a>(session: &'a Evaluation, name: &str) -> Result<Vec<Record<'a>>, String> {
-    let is_def = |record: &Record| -> bool { record.kind() != RecordKind::Instance };
-    let of_defms = || -> Vec<Record> {
-        session.records().filter(|record| is_def(record) && record.origin().link != Link::Def).collect()
-    };
-    let mut found: Vec<Record> =
-        defms_named(session, name).flat_map(|unit| session.records_of(unit.id)).filter(is_def).collect();
-    if let (true, Some(multiclass)) = (found.is_empty(), session.multiclass(name)) {
-        found = of_defms();
-        found.retain(|record| record.origin().links().any(|link| link.site.unit == multiclass.site.unit));
-    } else if let (true, Some(record)) = (found.is_empty(), session.record(name)) {
-        let outermost: &Origin = record.origin();
-        found = session
-            .records_of(record.unit())
-            .filter(|other| is_def(other) && other.origin().site == outermost.site)
-            .collect();
-    } else if found.is_empty() {
-        found = of_defms();
-        found.retain(|record| {
-            record.name().starts_with(name) && record.origin().links().any(|link| may_be_named(session, link, name))
-        });
+pub fn expansion<'a>(eval: &'a Evaluation, name: &str) -> Vec<Record<'a>> {
+    let found: Vec<_> = defms_named(eval, name).flat_map(Statement::records).collect();
+    if !found.is_empty() {
+        return found;
     }
-    Some(found).filter(|found| !found.is_empty()).ok_or_else(|| format!("no defm named `{name}` made a record"))
+    let of_defms = eval.defs().filter(|record| record.origin().link != Link::Def);
+    if let Some(multiclass) = eval.multiclass(name) {
+        return of_defms
+            .filter(|record| record.origin().links().any(|link| link.site.unit == multiclass.site.unit))
+            .collect();
+    }
+    if let Some(record) = eval.record(name) {
+        return eval
+            .records_of(record.unit())
+            .filter(|other| !other.is_instance() && other.origin().site == record.origin().site)
+            .collect();
+    }
+    of_defms
+        .filter(|record| {
+            record.name().starts_with(name) && record.origin().links().any(|link| may_be_named(eval, link.site, name))
+        })
+        .collect()
 }
 
-/// Whether the defm of a link can have had this name: one that is computed, or that ends it.
-fn may_be_named(session: &Evaluation, link: &Origin, name: &str) -> bool {
-    let Some(unit) = session.unit(link.site.unit) else { return false };
-    let Some(stmt @ Stmt { kind: StmtKind::Defm(defm), .. }) = unit.statement.stmt.around(link.site.span).last() else {
+/// Whether the defm at a site can have had this name: one that is computed, or that ends it.
+fn may_be_named(eval: &Evaluation, site: Site, name: &str) -> bool {
+    let Some(defm) =
+        Statement::around(eval, site).filter(|statement| !statement.is_def() && statement.record_name().is_some())
+    else {
         return false;
     };
-    let is_top: bool = std::ptr::eq(stmt, &unit.statement.stmt);
-    defm.name.is_some() && stmt.name().is_none_or(|word| !is_top && name.ends_with(unit.statement.word(word)))
+    defm.syntax.name().is_none() || (!defm.is_top_level() && name.ends_with(defm.heading().text()))
 }

@@ -1,27 +1,25 @@
 //! How a field got its value.
 
-use rustc_hash::FxHashSet;
-use serde::Serialize;
-use td_eval::facts::CallFact;
-use td_eval::hir::{LetMode, Span};
-use td_eval::{Assigned, Database, Evaluation, Field, How, Record, Site, Val, Value, View, WrittenIn, spelling};
+use serde::{Serialize, Serializer};
+use td_eval::hir::LetMode;
+use td_eval::{Assigned, Database, Evaluation, Holder, How, Name, Val, WrittenIn};
+use td_sema::display::compact;
+use td_sema::origin::Source;
+use td_sema::{Code, OrderedSet, Place};
+use td_syntax::text::one_line;
 
 use super::iteration::loop_values;
-use super::{Place, compact, one_line};
+use crate::terminal::serialize_place;
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Why {
-    /// `TYPE RECORD.FIELD = VALUE`.
-    pub result: String,
-    /// In the order in which they are carried out.
-    pub steps: Vec<Step>,
-}
-
+/// One assignment to a field.
 #[derive(Clone, Debug, Serialize)]
 pub struct Step {
+    /// Where it is.
+    #[serde(serialize_with = "serialize_place")]
     pub place: Place,
-    /// Where it is written, as in `class Instruction`.
+    /// What it is written in, as in `class Instruction`.
     pub holder: String,
+    /// Its text.
     pub source: String,
     /// Some of the final value comes from it.
     pub wins: bool,
@@ -32,149 +30,83 @@ pub struct Step {
 /// A template argument or a loop variable with the place that gives it, or another field.
 #[derive(Clone, Debug, Serialize)]
 pub struct Input {
+    /// Its name, which for an argument starts with that of its class.
     pub name: String,
+    /// Its value.
     pub value: String,
+    /// None for a field.
+    #[serde(serialize_with = "serialize_optional_place")]
     pub place: Option<Place>,
 }
 
-/// The history of a field of a record, or failing that of a class.
-pub fn why(db: &Database, session: &Evaluation, owner: &str, field: &str) -> Result<Why, String> {
-    let record: Option<Record> = session.record(owner);
-    let fields: Vec<(Field, Val)> = match (record, session.class(owner)) {
-        (Some(record), _) => record.fields().collect(),
-        (None, Some(class)) => session.class_fields(class).collect(),
-        (None, None) => return Err(super::unknown(session, owner)),
-    };
-    let &(found, val): &(Field, Val) = fields
-        .iter()
-        .find(|(other, _)| session.text(other.name) == field)
-        .ok_or_else(|| no_field(session, owner, field, &fields))?;
-    let history: Vec<Assigned> = match record {
-        Some(record) => record.history(found.name),
-        None => session.name(owner).map(|class| session.history_in_class(class, found.name)).unwrap_or_default(),
-    };
-    let number: String = super::number(val).map(|number| format!("  // {number}")).unwrap_or_default();
-    Ok(Why {
-        result: format!("{} {owner}.{field} = {}{number}", session.type_name(found.ty), compact(session, val)),
-        steps: history.iter().filter_map(|assigned| step(db, session, record, assigned)).collect(),
-    })
+fn serialize_optional_place<S: Serializer>(place: &Option<Place>, serializer: S) -> Result<S::Ok, S::Error> {
+    match place {
+        Some(place) => serialize_place(place, serializer),
+        None => serializer.serialize_none(),
+    }
 }
 
-fn no_field(session: &Evaluation, owner: &str, field: &str, fields: &[(Field, Val)]) -> String {
-    let names: Vec<std::borrow::Cow<str>> = fields.iter().map(|(field, _)| session.text(field.name)).collect();
-    let near: Option<&std::borrow::Cow<str>> =
-        spelling::closest(field, names.iter().map(|name| (name.as_bytes(), name)));
-    format!(
-        "`{owner}` has no field `{field}`{}",
-        near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
-    )
+/// The assignments to a field, in the order in which they are carried out.
+pub fn why(db: &Database, holder: Holder, field: Name) -> Vec<Step> {
+    holder.history(field).iter().filter_map(|assigned| step(db, holder, assigned)).collect()
 }
 
-fn step(db: &Database, session: &Evaluation, record: Option<Record>, assigned: &Assigned) -> Option<Step> {
-    let span: Span = Span { start: assigned.name.span.start, end: assigned.value.unwrap_or(assigned.name).span.end };
-    let keyword: &str = match assigned.how {
+/// An assignment from its field's name to the end of its value.
+pub(crate) fn as_written<'a>(eval: &'a Evaluation, assigned: &Assigned) -> Option<Code<'a>> {
+    let name = Code::at(eval, assigned.name)?;
+    Some(name.part(name.span.through(assigned.value.unwrap_or(assigned.name).span)))
+}
+
+fn step(db: &Database, holder: Holder, assigned: &Assigned) -> Option<Step> {
+    let written = as_written(holder.eval(), assigned)?;
+    let keyword = match assigned.how {
         How::Declaration => "declares",
         How::Let(LetMode::Replace) => "let",
         How::Let(LetMode::Append) => "let append",
         How::Let(LetMode::Prepend) => "let prepend",
     };
     Some(Step {
-        place: Place::of(db, session.locate(assigned.name)?),
+        place: Place::of(db, written.location()),
         holder: match assigned.written_in {
-            WrittenIn::Class(class) => format!("class {}", session.text(class)),
+            WrittenIn::Class(class) => format!("class {}", holder.eval().text(class)),
             WrittenIn::Def => "the def".to_owned(),
             WrittenIn::OuterLet => "outer let".to_owned(),
         },
-        source: format!("{keyword} {}", one_line(session.source(Site { span, ..assigned.name }), usize::MAX)),
+        source: format!("{keyword} {}", written.one_line(usize::MAX)),
         wins: assigned.wins,
-        inputs: inputs(db, session, record, assigned).unwrap_or_default(),
+        inputs: Source::of_step(holder, assigned).map(|source| inputs(db, &source)).unwrap_or_default(),
     })
 }
 
-/// Adds the variables in a value to `names`, each once.
-fn add_variables(val: Val, names: &mut Vec<Value>) {
-    let (mut pending, mut seen): (Vec<Val>, FxHashSet<Value>) = (vec![val], FxHashSet::default());
-    while let Some(inner) = pending.pop() {
-        match inner.view() {
-            View::Var(name) if !names.contains(&name) => names.push(name),
-            _ => pending.extend(inner.children().filter(|child| seen.insert(child.value))),
+fn inputs(db: &Database, source: &Source) -> Vec<Input> {
+    let eval = source.expr.code.eval;
+    let input = |name: Name, val: Val, place: Option<Code>| Input {
+        name: eval.text(name).into_owned(),
+        value: one_line(&compact(val), usize::MAX),
+        place: place.map(|code| Place::of(db, code.location())),
+    };
+    let mut wanted: OrderedSet<_> = source.expr.value().into_iter().flat_map(Val::variables).collect();
+    let mut inputs = Vec::new();
+    for call in source.calls() {
+        let bindings = call.fact().into_iter().flat_map(|fact| &fact.bindings);
+        let given: Vec<_> = bindings.filter(|(name, _)| wanted.shift_remove(name)).collect();
+        for &(name, value) in given {
+            wanted.extend(eval.val(value).variables());
+            inputs.push(input(name, eval.val(value), Some(call.code)));
         }
     }
-}
-
-fn inputs(db: &Database, session: &Evaluation, record: Option<Record>, assigned: &Assigned) -> Option<Vec<Input>> {
-    let written: Site = assigned.value?;
-    let mut wanted: Vec<Value> = Vec::new();
-    add_variables(session.val(session.facts(written.unit).value_at(written.span)?.value), &mut wanted);
-    let mut outwards: Vec<Site> =
-        record.iter().flat_map(|record| record.origin().links()).map(|link| link.site).collect();
-    outwards.extend(&assigned.through);
-    let mut inputs: Vec<Input> = Vec::new();
-    for site in outwards.into_iter().rev() {
-        let mut calls = session.facts(site.unit).calls.iter();
-        let Some(call): Option<&CallFact> = calls.find(|call| call.span.start == site.span.start) else { continue };
-        let given: Vec<(Value, Value)> =
-            call.bindings.iter().copied().filter(|(name, _)| wanted.contains(name)).collect();
-        wanted.retain(|name| given.iter().all(|(other, _)| other != name));
-        for (name, value) in given {
-            add_variables(session.val(value), &mut wanted);
-            inputs.push(input(
-                session,
-                name,
-                session.val(value),
-                session.locate(site).map(|place| Place::of(db, place)),
-            ));
-        }
-    }
-    let loops: Vec<(Value, Val, Site)> =
-        record.filter(|_| !wanted.is_empty()).and_then(loop_values).unwrap_or_default();
+    let Some(record) = source.record().filter(|_| !wanted.is_empty()) else { return inputs };
+    let loops = loop_values(record).unwrap_or_default();
     for name in wanted {
-        let is_field: bool = record.is_some_and(|record| record.field(name).is_some());
-        match loops.iter().find(|&&(variable, ..)| !is_field && is_variable(session, variable, name)) {
-            Some(&(_, val, site)) => {
-                inputs.push(input(session, name, val, session.locate(site).map(|place| Place::of(db, place))))
-            }
-            None => inputs
-                .extend(record.and_then(|record| record.field(name)).map(|(_, val)| input(session, name, val, None))),
+        if let Some((_, val)) = record.field(name) {
+            inputs.push(input(name, val, None));
+        } else if let Some(&(_, val, site)) = loops.iter().find(|&&(variable, ..)| is_variable(eval, variable, name)) {
+            inputs.push(input(name, val, Code::at(eval, site)));
         }
     }
-    Some(inputs)
+    inputs
 }
 
-fn is_variable(session: &Evaluation, variable: Value, name: Value) -> bool {
-    variable == name
-        || (variable != Value::NONE && matches!(session.val(variable).view(), View::Var(own) if own == name))
-}
-
-fn input(session: &Evaluation, name: Value, val: Val, place: Option<Place>) -> Input {
-    Input { name: session.text(name).into_owned(), value: one_line(&compact(session, val), usize::MAX), place }
-}
-
-impl Why {
-    /// Sources and values are cut to about `width` bytes.
-    pub fn text(&self, width: usize) -> String {
-        let mut rows: Vec<Vec<String>> = Vec::new();
-        for step in &self.steps {
-            let mark: &str = if step.wins { "wins" } else { "" };
-            rows.push(vec![
-                mark.to_owned(),
-                step.place.label.clone(),
-                step.holder.clone(),
-                one_line(&step.source, width),
-            ]);
-            rows.extend(step.inputs.iter().map(|input| {
-                let (place, kind): (String, &str) = input
-                    .place
-                    .as_ref()
-                    .map_or((String::new(), "  field"), |place| (format!("  {}", place.label), "  argument"));
-                vec![
-                    String::new(),
-                    place,
-                    kind.to_owned(),
-                    format!("  {} = {}", input.name, one_line(&input.value, width)),
-                ]
-            }));
-        }
-        format!("{}\n{}", self.result, crate::doc::table(&rows))
-    }
+fn is_variable(eval: &Evaluation, variable: td_eval::Value, name: Name) -> bool {
+    variable == name || (variable != td_eval::Value::NONE && eval.val(variable).variables().eq([name]))
 }

@@ -6,78 +6,89 @@ mod templates;
 mod values;
 
 use td_eval::facts::Target;
-use td_eval::{File, Interrupted, Location, Site};
-use td_syntax::{TextRange, TextSize};
+use td_eval::{File, Site};
+use td_sema::declarations::outer_let_targets;
+use td_sema::{Analysis, Code, RootView, Statement, Subject, token_at};
+use td_syntax::{SyntaxKind, TextRange, TextSize};
 
+use crate::definition;
 use crate::doc::{Block, Doc, Inline, code, text};
-use crate::source::doc_comment;
-use crate::subject::Subject;
-use crate::{Analysis, definition};
 
-pub fn hover(a: &mut Analysis, file: File, offset: TextSize) -> Result<Option<(TextRange, Doc)>, Interrupted> {
-    if a.token_at(file, offset)
-        .is_none_or(|token| token.kind().is_trivia() && token.kind() != td_syntax::SyntaxKind::Directive)
-    {
-        return Ok(None);
+/// What to show for the cursor, and the range that it is about.
+pub fn hover(view: &RootView, file: File, offset: TextSize) -> Option<(TextRange, Doc)> {
+    let token = token_at(&view.tree(file), offset)?;
+    if token.kind().is_trivia() && token.kind() != SyntaxKind::Directive {
+        return None;
     }
-    a.session.run(a.db)?;
-    let Some((subject, range)) = a.subject(file, offset)? else { return Ok(None) };
-    let mut doc: Doc = Doc::default();
+    let mut analysis = view.analysis();
+    let (subject, range) = Subject::at(&analysis.snapshot, file, &token, offset)?;
+    let mut doc = Doc::default();
+    // Working out the values that an expression takes needs the snapshot to itself, so that comes last.
+    let mut evaluated = None;
+    let mut footer = Vec::new();
     match subject {
-        Subject::Name(site, _, target) => name(a, &mut doc, site, target),
-        Subject::Maker(statement) => records::maker(a, &mut doc, statement),
-        Subject::OuterLet(site) => definition::outer_let_targets(a.session, site)
-            .first()
-            .into_iter()
-            .for_each(|&target| fields::field(a, &mut doc, site, target)),
-        Subject::Cast(unit, fact) => values::expression(a, &mut doc, Site { unit, span: fact.span }),
-        Subject::Expression(site) => values::expression(a, &mut doc, site),
-        Subject::Operator(op, site) => values::operator(a, &mut doc, op, site),
-        Subject::Number(number) => values::number(&mut doc, number),
-        Subject::Operand(..) => {
-            let places: Vec<Location> = definition::definition(a, file, offset)?;
-            values::operand(a, &mut doc, places.first().copied());
+        Subject::Name(name, _, target) => evaluated = of_name(&analysis, &mut doc, &mut footer, name, target),
+        Subject::DefiningStatement(statement) => records::statement(&analysis, &mut doc, statement),
+        Subject::OuterLet(name) => {
+            evaluated = fields::field(&analysis, &mut doc, name, *outer_let_targets(name).first()?)
+        }
+        Subject::Cast(expr) | Subject::Expression(expr) => {
+            expr.fact()?;
+            doc.push(Block::Source(expr.code.one_line(crate::render::VALUE_WIDTH)));
+            evaluated = Some(expr.code.site());
+        }
+        Subject::Operator(op, expr) => {
+            doc.push(Block::Source(op.info().signature.to_owned()));
+            doc.push(Block::Prose(op.info().doc));
+            evaluated = Some(expr.code.site());
+        }
+        Subject::Number(0 | 1) => {}
+        Subject::Number(number) => doc.push(Block::Source(format!("{number} = {number:#x} = {number:#b}"))),
+        Subject::Operand(token, name) => {
+            values::operand(&mut doc, *definition::operand_declarations(&analysis.snapshot, token, name).first()?)
         }
         Subject::Include(included) => {
-            doc.push(Block::Lines(included.iter().map(|&file| vec![code(a.db.path(file).to_string_lossy())]).collect()))
+            doc.push(Block::Lines(vec![vec![code(view.db.path(included?).to_string_lossy())]]))
         }
-        Subject::Macro(name) => doc.push(Block::Lines(vec![match a.session.walk().macros.get(&name) {
+        Subject::Macro(name) => doc.push(Block::Lines(vec![match analysis.snapshot.walk().macros.get(&name) {
             Some(Some(place)) => vec![code(name), text(" is defined at "), Inline::Place(*place)],
             Some(None) => vec![code(name), text(" is defined by the settings")],
             None => vec![code(name), text(" is not defined in this root")],
         }])),
     }
-    a.session.check_interrupt()?;
-    Ok((!doc.0.is_empty()).then_some((range, doc)))
+    if let Some(site) = evaluated {
+        values::taken(&mut analysis, &mut doc, site);
+    }
+    doc.push(Block::Lines(footer));
+    (!doc.0.is_empty()).then_some((range, doc))
 }
 
-fn name(a: &mut Analysis, doc: &mut Doc, site: Site, target: Target) {
+/// Describes a name, and returns the expression whose values are to follow.
+fn of_name(
+    analysis: &Analysis,
+    doc: &mut Doc,
+    footer: &mut Vec<crate::doc::Line>,
+    name: Code,
+    target: Target,
+) -> Option<Site> {
+    let eval = name.eval;
     match target {
-        Target::Def(def) => a
-            .session
-            .val(def)
-            .as_record()
-            .map(|record| record.id)
-            .into_iter()
-            .for_each(|id| records::record(a, doc, id)),
-        Target::OwnDef(own) => {
-            if let Some(Subject::Maker(statement)) = crate::subject::maker_at(a.session, own) {
-                records::maker(a, doc, statement);
-            }
-        }
-        Target::Class(name) => templates::class(a, doc, name),
-        Target::Multiclass(name) => templates::multiclass(a, doc, name),
-        Target::Field(..) => fields::field(a, doc, site, target),
+        Target::Def(def) => records::record(analysis, doc, eval.def(def)?),
+        Target::OwnDef(own) => records::statement(analysis, doc, Statement::around(eval, own)?),
+        Target::Class(class) => templates::class(analysis, doc, eval.class_named(class)?),
+        Target::Multiclass(_) => templates::multiclass(analysis, doc, eval.multiclass(name.text())?),
+        Target::Field(..) => return fields::field(analysis, doc, name, target),
         Target::Global(_) | Target::Alias(_) | Target::Local(_) | Target::Param(..) => {
-            values::variable(a, doc, site, target)
+            return values::variable(analysis, doc, footer, name, target);
         }
     }
+    None
 }
 
-fn comment(a: &Analysis, site: Site) -> Block {
-    Block::Comment(a.session.locate(site).map(|place| doc_comment(a.db, place)).unwrap_or_default())
+fn comment(analysis: &Analysis, declared: Code) -> Block {
+    Block::Comment(analysis.documentation(declared))
 }
 
-fn place(a: &Analysis, site: Site) -> Inline {
-    a.session.locate(site).map_or(text(""), Inline::Place)
+fn place(code: Code) -> Inline {
+    Inline::Place(code.location())
 }

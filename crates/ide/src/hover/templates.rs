@@ -1,63 +1,53 @@
 //! The hover of a class or a multiclass.
 
-use td_eval::hir::{ClassRef, Stmt, StmtKind};
-use td_eval::{Evaluation, Signature, Unit, Value};
+use td_eval::{Class, Signature};
+use td_sema::words::{counted, joined};
+use td_sema::{Analysis, Statement};
 
 use super::{comment, place, records};
 use crate::doc::{Block, Doc, code, text};
-use crate::source::one_line;
-use crate::{Analysis, render};
+use crate::render;
 
-fn heading(a: &Analysis, doc: &mut Doc, signature: &Signature) {
-    let parents: Vec<String> = a.session.unit(signature.site.unit).map_or_else(Vec::new, |unit| {
-        let written: &[ClassRef] = match &unit.statement.stmt.kind {
-            StmtKind::Class(class) => &class.parents,
-            StmtKind::Multiclass(multiclass) => &multiclass.parents,
-            _ => &[],
-        };
-        records::parents(unit, written)
-    });
-    doc.push(Block::Source(records::with_parents(render::signature(a.session, signature), &parents)));
-    doc.push(comment(a, signature.site));
+/// How many of a class's fields and ancestors, and of a multiclass's defs, are listed.
+const MOST_FIELDS: usize = 24;
+const MOST_ANCESTORS: usize = 12;
+const MOST_DEFS: usize = 30;
+
+fn heading<'a>(analysis: &'a Analysis, doc: &mut Doc, signature: &Signature) -> Option<Statement<'a>> {
+    let statement = Statement::around(&analysis.snapshot, signature.site)?;
+    doc.push(Block::Source(records::with_parents(
+        render::signature(&analysis.snapshot, signature),
+        &records::parents(statement),
+    )));
+    doc.push(comment(analysis, statement.heading()));
+    Some(statement)
 }
 
-pub(super) fn class(a: &Analysis, doc: &mut Doc, name: Value) {
-    let session: &Evaluation = a.session;
-    let Some(class) = session.class_named(name) else { return };
-    heading(a, doc, &class.signature);
-    let own = session.class_fields(class).filter(|(field, _)| field.owner == Some(name));
-    let own: Vec<String> =
-        own.map(|(field, _)| format!("{} {}", session.type_name(field.ty), session.text(field.name))).collect();
-    doc.push(Block::Source(render::wrapped(own.into_iter(), 24)));
-    let ancestors: Vec<String> =
-        class.ancestors().iter().rev().take(12).map(|&ancestor| session.text(ancestor).into_owned()).collect();
-    let lineage = (ancestors.len() > session.class_parents(class).len())
-        .then(|| vec![text("derives from "), code(ancestors.join(", "))]);
-    let derived: String = render::counted(session.derived_from(&session.text(name)).count(), "record");
-    doc.push(Block::Lines(
-        lineage
-            .into_iter()
-            .chain([vec![text(format!("{derived}; defined at ")), place(a, class.signature.site)]])
-            .collect(),
-    ));
-}
-
-pub(super) fn multiclass(a: &Analysis, doc: &mut Doc, name: Value) {
-    let Some(multiclass) = a.session.multiclass(&a.session.text(name)) else { return };
-    heading(a, doc, &multiclass);
-    let mut made: Vec<String> = Vec::new();
-    a.session.unit(multiclass.site.unit).into_iter().for_each(|unit| makers(unit, &unit.statement.stmt, &mut made));
-    doc.push(Block::Source(render::wrapped(made.into_iter(), 30)));
-    let uses: String = render::counted(a.session.calls_of(multiclass.template()).count(), "use");
-    doc.push(Block::Lines(vec![vec![text(format!("{uses}; defined at ")), place(a, multiclass.site)]]));
-}
-
-/// The named defs and defms in a statement.
-fn makers(unit: &Unit, stmt: &Stmt, found: &mut Vec<String>) {
-    if let StmtKind::Def(def) | StmtKind::Defm(def) = &stmt.kind {
-        found.extend(def.name.as_ref().map(|name| {
-            format!("{} {}", unit.statement.word(stmt.span), one_line(unit.statement.text(name.span), 40))
-        }));
+pub(super) fn class(analysis: &Analysis, doc: &mut Doc, class: Class) {
+    let eval = class.eval();
+    let Some(statement) = heading(analysis, doc, class.signature) else { return };
+    let own = class.fields().filter(|(field, _)| field.owner == Some(class.id()));
+    let own: Vec<_> = own.map(|(field, _)| format!("{} {}", eval.type_name(field.ty), eval.text(field.name))).collect();
+    doc.push(Block::Source(render::wrapped(own.into_iter(), MOST_FIELDS)));
+    let mut lines = Vec::new();
+    if class.ancestors().len() > class.parents().len() {
+        let nearest = class.ancestors().iter().rev().take(MOST_ANCESTORS);
+        lines.push(vec![text("derives from "), code(joined(nearest.map(|&ancestor| eval.text(ancestor))))]);
     }
-    stmt.nested().for_each(|inner| makers(unit, inner, found));
+    let records = counted(eval.derived_from(&class.name()).count(), "record");
+    lines.push(vec![text(format!("{records}; defined at ")), place(statement.heading())]);
+    doc.push(Block::Lines(lines));
+}
+
+pub(super) fn multiclass(analysis: &Analysis, doc: &mut Doc, multiclass: &Signature) {
+    let Some(statement) = heading(analysis, doc, multiclass) else { return };
+    let mut defs = Vec::new();
+    for inner in statement.descendants() {
+        if let Some(name) = inner.record_name() {
+            defs.push(format!("{} {}", inner.keyword(), name.code.one_line(40)));
+        }
+    }
+    doc.push(Block::Source(render::wrapped(defs.into_iter(), MOST_DEFS)));
+    let uses = counted(analysis.snapshot.calls_of(multiclass.template()).count(), "use");
+    doc.push(Block::Lines(vec![vec![text(format!("{uses}; defined at ")), place(statement.heading())]]));
 }

@@ -10,19 +10,19 @@ use super::Workspace;
 
 impl Workspace {
     /// The root that `file` is shown in, and why.
-    pub fn choice(&mut self, file: File) -> Choice {
-        if self.choices.0 != self.db.revision() {
-            self.choices = (self.db.revision(), Default::default());
+    pub fn choice(&self, file: File) -> Choice {
+        if self.choices.borrow().0 != self.db.revision() {
+            self.choices.replace((self.db.revision(), Default::default()));
         }
-        if let Some(known) = self.choices.1.get(&file) {
+        if let Some(known) = self.choices.borrow().1.get(&file) {
             return known.clone();
         }
         let choice = self.choose(file);
-        self.choices.1.insert(file, choice.clone());
+        self.choices.borrow_mut().1.insert(file, choice.clone());
         choice
     }
 
-    fn choose(&mut self, file: File) -> Choice {
+    fn choose(&self, file: File) -> Choice {
         for path in self.preferred.iter().rev() {
             let choice = Choice { root: self.project.root(&self.db, path), found: Found::Chosen };
             if choice.includes(&self.db, file) {
@@ -53,7 +53,7 @@ impl Workspace {
         }
         self.preferred.retain(|earlier| *earlier != root.path);
         self.preferred.push(root.path);
-        self.choices.1.clear();
+        self.choices.take();
         Ok(())
     }
 }

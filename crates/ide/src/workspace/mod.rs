@@ -2,25 +2,22 @@
 
 mod choice;
 mod diagnostics;
-mod roots;
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use rustc_hash::FxHashMap;
+use td_checks::Latest;
 use td_eval::{Database, File, Poll, Root};
 use td_project::{Choice, Project};
-
-pub use diagnostics::include_marks;
-pub use roots::Progress;
-
-use crate::{Analysis, Cache};
+use td_sema::{Analysis, RootView};
 
 /// How many roots stay in memory.
 const LOADED_ROOTS: usize = 4;
 
 /// A file that has an editor's text laid over it.
+#[derive(Clone)]
 struct OpenFile {
     file: File,
     /// Its folder as the editor spells it, if that is through a link.
@@ -29,6 +26,11 @@ struct OpenFile {
     was_on_disk: bool,
 }
 
+/// The open files, and the roots that they are shown in.
+///
+/// A clone is for another thread to read. It shares the database, so a change to the original
+/// interrupts that thread, and waits until the clone is dropped.
+#[derive(Clone)]
 pub struct Workspace {
     db: Database,
     project: Project,
@@ -36,46 +38,48 @@ pub struct Workspace {
     folders: Vec<PathBuf>,
     /// In the order in which they were opened.
     open: Vec<OpenFile>,
-    current: Option<td_eval::Snapshot>,
-    caches: FxHashMap<PathBuf, Cache>,
     /// The roots that the user has switched to, the latest last.
     preferred: Vec<PathBuf>,
     /// The root of each file that has been asked about, and the database's revision for which they hold.
-    choices: (u64, FxHashMap<File, Choice>),
-    interrupt: Arc<AtomicBool>,
+    choices: RefCell<(u64, FxHashMap<File, Choice>)>,
+    /// What the lints last found in each root.
+    findings: FxHashMap<Root, Arc<Latest>>,
 }
 
 impl Workspace {
-    /// While `interrupt` is set, any long work stops.
-    pub fn new(db: Database, project: Project, interrupt: Arc<AtomicBool>) -> Workspace {
+    /// A workspace in which no file is open.
+    pub fn new(db: Database, project: Project) -> Workspace {
         Workspace {
             db,
             folders: project.folders().to_vec(),
             project,
             open: Vec::new(),
-            current: None,
-            caches: Default::default(),
             preferred: Vec::new(),
-            choices: Default::default(),
-            interrupt,
+            choices: RefCell::default(),
+            findings: FxHashMap::default(),
         }
     }
 
+    /// A copy that later changes do not reach. Its [`File`]s are its own.
+    pub fn fork(&self) -> Workspace {
+        let db = self.db.fork();
+        let own = |open: &OpenFile| OpenFile { file: db.file(self.db.path(open.file)), ..open.clone() };
+        Workspace {
+            open: self.open.iter().map(own).collect(),
+            folders: self.folders.clone(),
+            preferred: self.preferred.clone(),
+            ..Workspace::new(db.clone(), self.project.clone())
+        }
+    }
+
+    /// The files.
     pub fn db(&self) -> &Database {
         &self.db
     }
 
+    /// The settings, the builds and the roots.
     pub fn project(&self) -> &Project {
         &self.project
-    }
-
-    /// The flag for a session of the caller's own.
-    pub fn interrupt(&self) -> Arc<AtomicBool> {
-        self.interrupt.clone()
-    }
-
-    pub fn check_interrupt(&self) -> Result<(), td_eval::Interrupted> {
-        if self.interrupt.load(std::sync::atomic::Ordering::Relaxed) { Err(td_eval::Interrupted) } else { Ok(()) }
     }
 
     /// The folders that the user has opened, as the editor spells them.
@@ -83,12 +87,14 @@ impl Workspace {
         &self.folders
     }
 
+    /// Replaces the folders that the user has opened.
     pub fn set_folders(&mut self, folders: &[PathBuf]) {
         self.folders = folders.to_vec();
         self.update_project();
     }
 
-    /// A file that is opened through a link belongs to the checkout that the link is in, open or not.
+    /// Adds the folders of files that were opened through links. Such a file belongs to the
+    /// checkout that the link is in, open or not.
     fn update_project(&mut self) {
         let mut folders = self.folders.clone();
         for folder in self.open.iter().filter_map(|open| open.linked_folder.as_ref()) {
@@ -97,7 +103,7 @@ impl Workspace {
             }
         }
         self.project = self.project.with_folders(&folders);
-        self.choices.1.clear();
+        self.choices.take();
     }
 
     /// Lays an editor's text over the file at `path`, which is open from then on.
@@ -129,38 +135,25 @@ impl Workspace {
     }
 
     /// Drops every evaluation, after a fault may have left one half done.
-    pub fn unload(&mut self) {
-        self.current = None;
+    pub fn unload(&self) {
+        for root in self.db.loaded_roots() {
+            self.db.unload(&root);
+        }
     }
 
-    /// The root that `file` is shown in, ready to be run.
-    pub fn analysis(&mut self, file: File) -> Analysis<'_> {
+    /// The root that `file` is shown in. It is now the last to make room for another.
+    pub fn view(&self, file: File) -> RootView<'_> {
         let root = self.choice(file).root;
-        self.analysis_of(&root)
-    }
-
-    fn analysis_of(&mut self, root: &Root) -> Analysis<'_> {
-        self.current = None;
-        let session = self.current.insert(self.db.snapshot(root));
+        self.db.session(&root);
         for old in self.db.loaded_roots().iter().rev().skip(LOADED_ROOTS) {
             self.db.unload(old);
         }
-        Analysis {
-            db: &self.db,
-            project: &self.project,
-            session,
-            cache: self.caches.entry(root.path.clone()).or_default(),
-        }
+        RootView { db: &self.db, project: &self.project, root }
     }
 
-    /// Runs `work` on each root that is in memory.
-    pub fn each_loaded<T>(&mut self, mut work: impl FnMut(&mut Analysis) -> T) -> Vec<T> {
-        self.db.loaded_roots().iter().map(|root| work(&mut self.analysis_of(root))).collect()
-    }
-
-    /// Whether the root is in memory.
-    pub fn is_loaded(&self, root: &Root) -> bool {
-        self.db.is_loaded(root)
+    /// The root that `file` is shown in, evaluated.
+    pub fn analysis(&self, file: File) -> Analysis<'_> {
+        self.view(file).analysis()
     }
 
     /// Whether all of this many roots stay in memory.
@@ -168,6 +161,7 @@ impl Workspace {
         roots <= LOADED_ROOTS
     }
 
+    /// Whether the file is a `tablegen.toml`.
     pub fn is_settings(&self, file: File) -> bool {
         self.db.path(file).ends_with(td_project::SETTINGS_FILE)
     }

@@ -99,6 +99,11 @@ impl<'a> Code<'a> {
         self.part(Span::token(self.span.end.saturating_sub(1)))
     }
 
+    /// The token after it.
+    pub fn next(self) -> Code<'a> {
+        self.part(Span::token(self.span.end))
+    }
+
     /// The token before it, or its own first one at the start of the statement.
     pub fn previous(self) -> Code<'a> {
         self.part(Span::token(self.span.start.saturating_sub(1)))

@@ -17,7 +17,7 @@ use td_eval::{File, Location, Name, Record, Root, Snapshot, Variant};
 use td_project::CutShort;
 use td_syntax::{TextRange, preprocess};
 
-pub use declared::{is_used, statements_naming};
+pub use declared::{calls_of, is_used, statements_naming};
 pub use elsewhere::spelled_elsewhere;
 pub use records::Lookup;
 pub use symbol::{Found, NoSymbol, Symbol, SymbolKind};

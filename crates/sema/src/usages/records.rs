@@ -11,7 +11,7 @@ use td_syntax::{TextRange, TextSize};
 use super::{Search, Symbol, SymbolKind, Usages, statements_naming};
 use crate::origin::Source;
 use crate::origin::spelling::{Piece, Speller, Spelling, may_spell, moved, pieces_of_name, placed};
-use crate::{Call, Code, Expression, Statement};
+use crate::{Code, Expression, Statement};
 
 /// How many of the names that one look-up is given are looked at.
 const MOST_NAMES: usize = 200_000;
@@ -104,7 +104,7 @@ impl Lookup {
 
     /// The places that give it the part of one of `names`. Its spellings are carried outwards
     /// through every caller, for as long as they may spell one of those.
-    fn trace(&self, eval: &Evaluation, names: Vec<&str>, parts: &Parts) -> FxHashSet<Location> {
+    fn trace(&self, eval: &Snapshot, names: Vec<&str>, parts: &Parts) -> FxHashSet<Location> {
         let Some(inside) = Expression::at(eval, self.name).map(|name| Source::within(name, [])) else {
             return FxHashSet::default();
         };
@@ -125,7 +125,7 @@ impl Lookup {
                     continue;
                 };
                 // A recursive class would make ever longer spellings.
-                for call in Call::all_of(eval, template).filter(|call| call.code.unit.id != unit) {
+                for call in super::calls_of(eval, template).filter(|call| call.code.unit.id != unit) {
                     pending.push((
                         call.code.unit.id,
                         Speller::default().carry(&spelling, &inside, call),

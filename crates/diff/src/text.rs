@@ -1,0 +1,246 @@
+//! A diff as lines for a reviewer: changes of value first, then those of structure.
+
+use rustc_hash::FxHashMap;
+
+use td_sema::words::{counted, grouped, joined, some_of};
+use td_syntax::text::shortened;
+
+use crate::{AncestorChange, Changes, Listed, Report, ValueChange};
+
+// How much a brief report shows.
+const NAMES: usize = 5;
+const LISTED: usize = 12;
+const MOVED: usize = 3;
+const RECORD_CHANGES: usize = 40;
+const CLASS_CHANGES: usize = 10;
+const CHANGES_OF_ONE_FIELD: usize = 8;
+const ANCESTOR_CHANGES: usize = 5;
+const VALUE_WIDTH: usize = 120;
+/// The same for one sentence.
+const NAMES_IN_SENTENCE: usize = 3;
+
+/// How much of a report is printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Long lists and values are cut short.
+    Brief,
+    /// Nothing is left out.
+    All,
+}
+
+struct Writer {
+    detail: Detail,
+    lines: Vec<String>,
+}
+
+impl Changes {
+    fn first_in_words(&self, noun: &str) -> Option<String> {
+        let names = |names: &[String]| some_of(names, NAMES_IN_SENTENCE);
+        if let Some(ValueChange { field, part, old, new, names: holders, .. }) = self.values.first() {
+            let short = |value: &str| td_syntax::text::one_line(value, VALUE_WIDTH / 2);
+            return Some(match (old, new) {
+                (Some(old), Some(new)) => {
+                    format!("change `{field}{part}` of {} from {} to {}", names(holders), short(old), short(new))
+                }
+                (None, _) => format!("add the field `{field}` to {}", names(holders)),
+                (_, None) => format!("remove the field `{field}` from {}", names(holders)),
+            });
+        }
+        if let Some(removed) = self.removed.first() {
+            return Some(format!("remove {}", removed.in_words(noun)));
+        }
+        if let Some(added) = self.added.first() {
+            return Some(format!("add {}", added.in_words(noun)));
+        }
+        if let Some(change) = self.ancestors.first() {
+            return Some(match (change.lost.first(), change.gained.first()) {
+                (Some(class), _) => format!("stop {} deriving from `{class}`", names(&change.names)),
+                (_, Some(class)) => format!("make {} derive from `{class}`", names(&change.names)),
+                _ => format!("reorder the ancestors of {}", names(&change.names)),
+            });
+        }
+        (!self.field_order.is_empty()).then(|| format!("reorder the fields of {}", names(&self.field_order)))
+    }
+}
+
+impl Listed {
+    fn in_words(&self, noun: &str) -> String {
+        if self.is_anonymous {
+            format!("an anonymous `{}`", joined(&self.parents))
+        } else {
+            format!("the {noun} `{}`", self.name)
+        }
+    }
+}
+
+impl Report {
+    /// Its weightiest change, as the words that follow "it would".
+    pub fn first_in_words(&self) -> Option<String> {
+        let moved = || {
+            Some(format!(
+                "move {} past others, which can decide between patterns",
+                self.reordered.first()?.in_words("record")
+            ))
+        };
+        self.records.first_in_words("record").or_else(moved).or_else(|| self.classes.first_in_words("class"))
+    }
+
+    /// Empty if nothing differs.
+    pub fn text(&self, detail: Detail) -> String {
+        let mut out = Writer { detail, lines: Vec::new() };
+        let sides = [(&self.records, "record"), (&self.classes, "class")];
+        for (changes, noun) in sides {
+            out.items(&changes.added, noun, "added", '+');
+            out.items(&changes.removed, noun, "removed", '-');
+            out.values(&if detail == Detail::All { changes.values.clone() } else { merged(&changes.values) }, noun);
+        }
+        if !self.is_empty() && self.records.keeps_values() {
+            out.lines.insert(0, "No record's values changed.".to_owned());
+        }
+        for (changes, noun) in sides {
+            out.ancestors(&changes.ancestors, noun);
+            if !changes.field_order.is_empty() {
+                let count = counted(changes.field_order.len(), noun);
+                let names = out.names(&changes.field_order);
+                out.lines.push(format!("Order of fields changed in {count}: {names}"));
+            }
+        }
+        let noun = if self.reordered.iter().all(|item| item.is_anonymous) { "anonymous record" } else { "record" };
+        let effect = if noun == "record" {
+            "can decide between patterns or change generated code"
+        } else {
+            "can decide between patterns"
+        };
+        out.items(&self.reordered, noun, &format!("moved in the order, which {effect}"), '~');
+        out.lines.into_iter().map(|line| line + "\n").collect()
+    }
+}
+
+/// A field that came or went is one change, whatever values it has.
+fn merged(changes: &[ValueChange]) -> Vec<ValueChange> {
+    let mut merged = Vec::new();
+    let mut places = FxHashMap::default();
+    for change in changes {
+        let is_replaced = change.old.is_some() && change.new.is_some();
+        let key = (&change.field, &change.part, change.old.is_some());
+        let place = if is_replaced { merged.len() } else { *places.entry(key).or_insert(merged.len()) };
+        let Some(first) = merged.get_mut(place) else {
+            merged.push(change.clone());
+            continue;
+        };
+        first.names.extend_from_slice(&change.names);
+        first.class.take_if(|class| Some(&*class) != change.class.as_ref());
+        for value in first.old.iter_mut().chain(&mut first.new) {
+            *value = "various values".to_owned();
+        }
+    }
+    merged.sort_by_key(|change| std::cmp::Reverse(change.names.len()));
+    merged
+}
+
+impl Writer {
+    fn most(&self, brief: usize) -> usize {
+        if self.detail == Detail::All { usize::MAX } else { brief }
+    }
+
+    fn names(&self, names: &[String]) -> String {
+        some_of(names, self.most(NAMES))
+    }
+
+    fn rest(&mut self, count: usize, shown: usize) {
+        if count > shown {
+            self.lines.push(format!("  … and {} more", grouped(count - shown)));
+        }
+    }
+
+    fn items(&mut self, items: &[Listed], noun: &str, verb: &str, mark: char) {
+        if items.is_empty() {
+            return;
+        }
+        self.lines.push(format!("{} {verb}:", counted(items.len(), noun)));
+        let most = self.most(if mark == '~' { MOVED } else { LISTED });
+        for item in items.iter().take(most) {
+            let parents =
+                if item.parents.is_empty() { String::new() } else { format!(" : {}", item.parents.join(", ")) };
+            let body = item.content.as_ref().map(|content| format!(" {content}")).unwrap_or_default();
+            self.lines.push(format!("  {mark} {}{parents}{body}", item.name));
+        }
+        self.rest(items.len(), most);
+    }
+
+    fn values<'c>(&mut self, changes: &'c [ValueChange], noun: &str) {
+        let names: rustc_hash::FxHashSet<&String> = changes.iter().flat_map(|change| &change.names).collect();
+        if names.is_empty() {
+            return;
+        }
+        self.lines.push(format!("{} changed:", counted(names.len(), noun)));
+        // A field with a different change in every record must not crowd out the other fields.
+        let mut by_field = FxHashMap::default();
+        let most = self.most(if noun == "class" { CLASS_CHANGES } else { RECORD_CHANGES });
+        let most_each = self.most(CHANGES_OF_ONE_FIELD);
+        let is_early = |change: &&'c ValueChange| {
+            let seen = by_field.entry(&change.field).or_insert(0);
+            *seen += 1;
+            *seen <= most_each
+        };
+        let shown: Vec<_> = changes.iter().filter(is_early).take(most).collect();
+        for change in &shown {
+            self.value(change, noun);
+        }
+        if shown.len() < changes.len() {
+            let mut fields: Vec<_> = changes.iter().map(|change| change.field.as_str()).collect();
+            fields.sort_unstable();
+            fields.dedup();
+            self.lines.push(format!(
+                "  … and {} to {}",
+                counted(changes.len() - shown.len(), "more change"),
+                some_of(&fields, 10)
+            ));
+        }
+    }
+
+    fn value(&mut self, change: &ValueChange, noun: &str) {
+        let what = match (&change.old, &change.new) {
+            (Some(old), Some(new)) => {
+                let common = old.bytes().zip(new.bytes()).take_while(|(left, right)| left == right).count();
+                format!("{} -> {}", self.excerpt(old, common), self.excerpt(new, common))
+            }
+            (None, Some(new)) => format!("added, with {}", self.excerpt(new, 0)),
+            (old, None) => format!("removed, had {}", self.excerpt(old.as_deref().unwrap_or_default(), 0)),
+        };
+        let subject = match (&change.names[..], &change.class) {
+            ([name], _) => name.clone(),
+            (names, Some(class)) if noun == "record" => counted(names.len(), &format!("{class} record")),
+            (names, _) => counted(names.len(), noun),
+        };
+        self.lines.push(format!("  {subject}: {}{}: {what}", change.field, change.part));
+        if change.names.len() > 1 {
+            self.lines.push(format!("    {}", self.names(&change.names)));
+        }
+    }
+
+    /// A long value from a little before `differs_at`.
+    fn excerpt(&self, value: &str, differs_at: usize) -> String {
+        let most = self.most(VALUE_WIDTH);
+        let start = if differs_at > most / 2 { value.floor_char_boundary(differs_at - 30) } else { 0 };
+        format!("{}{}", if start > 0 { "…" } else { "" }, shortened(&value[start..].replace('\n', "\\n"), most))
+    }
+
+    fn ancestors(&mut self, changes: &[AncestorChange], noun: &str) {
+        if changes.is_empty() {
+            return;
+        }
+        let count: usize = changes.iter().map(|change| change.names.len()).sum();
+        self.lines.push(format!("Ancestors changed in {}:", counted(count, noun)));
+        for change in changes.iter().take(self.most(ANCESTOR_CHANGES)) {
+            let signed = change
+                .gained
+                .iter()
+                .map(|class| format!("+{class}"))
+                .chain(change.lost.iter().map(|class| format!("-{class}")));
+            let classes = signed.reduce(|all, next| format!("{all} {next}")).unwrap_or("their order".to_owned());
+            self.lines.push(format!("  {classes}: {}", self.names(&change.names)));
+        }
+        self.rest(changes.len(), self.most(ANCESTOR_CHANGES));
+    }
+}

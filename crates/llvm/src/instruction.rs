@@ -1,0 +1,130 @@
+//! What an instruction looks like to the assembler and the encoder.
+
+use std::borrow::Cow;
+
+use td_eval::{Dag, Evaluation, Location, Record, Val, View};
+use td_sema::Expression;
+
+/// The class of all instructions.
+pub const INSTRUCTION: &str = "Instruction";
+/// The field that holds an instruction's encoding.
+pub const ENCODING_FIELD: &str = "Inst";
+
+/// One of an instruction's two lists of operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum OperandList {
+    /// What it writes.
+    Outs,
+    /// What it reads.
+    Ins,
+}
+
+/// One named or nameless operand.
+#[derive(Clone)]
+pub struct Operand<'a> {
+    /// Without the `$`.
+    pub name: Option<Cow<'a, str>>,
+    /// What stands before the name: a def, or for `(mem $base, $offset):$addr` that dag.
+    pub value: Val<'a>,
+    /// The list that it is in.
+    pub list: OperandList,
+    /// Its place in that list.
+    pub position: usize,
+}
+
+/// A record that derives from `Instruction`.
+#[derive(Clone, Copy)]
+pub struct Instruction<'a>(pub Record<'a>);
+
+impl OperandList {
+    /// Both, in the order in which the generators number their operands.
+    pub const ALL: [OperandList; 2] = [OperandList::Outs, OperandList::Ins];
+
+    /// The field that holds it.
+    pub fn field(self) -> &'static str {
+        match self {
+            OperandList::Outs => "OutOperandList",
+            OperandList::Ins => "InOperandList",
+        }
+    }
+
+    /// The operator of its dag.
+    pub fn operator(self) -> &'static str {
+        match self {
+            OperandList::Outs => "outs",
+            OperandList::Ins => "ins",
+        }
+    }
+
+    /// The list that a dag is written as. MLIR uses the same two operators.
+    pub fn written_as(dag: Expression) -> Option<OperandList> {
+        let operator = dag.dag_parts().next()?.value.code.text();
+        OperandList::ALL.into_iter().find(|list| list.operator() == operator)
+    }
+}
+
+impl<'a> Operand<'a> {
+    /// Its register class or operand type.
+    pub fn class(&self) -> Val<'a> {
+        self.value.as_dag().map_or(self.value, Dag::operator)
+    }
+
+    /// The names that it gives its parts.
+    pub fn part_names(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
+        self.value.as_dag().into_iter().flat_map(Dag::args).filter_map(|(_, name)| name)
+    }
+}
+
+impl<'a> Instruction<'a> {
+    /// None for any other record.
+    pub fn of(record: Record<'a>) -> Option<Instruction<'a>> {
+        record.is_a(INSTRUCTION).then_some(Instruction(record))
+    }
+
+    /// Where the class of all instructions is declared.
+    pub fn class_location(eval: &Evaluation) -> Option<Location> {
+        eval.locate(eval.class(INSTRUCTION)?.signature.site)
+    }
+
+    /// Its assembly string, unless that is empty.
+    pub fn asm_string(self) -> Option<Cow<'a, str>> {
+        self.0.get("AsmString")?.as_str().filter(|text| !text.is_empty())
+    }
+
+    /// Its encoding, if that is a fixed number of bits.
+    pub fn encoding(self) -> Option<Val<'a>> {
+        self.0.get(ENCODING_FIELD).filter(|bits| matches!(bits.view(), View::Bits))
+    }
+
+    /// The outs, then the ins.
+    pub fn operands(self) -> Vec<Operand<'a>> {
+        let mut operands = Vec::new();
+        for list in OperandList::ALL {
+            let args = self.0.get(list.field()).and_then(Val::as_dag).into_iter().flat_map(Dag::args);
+            operands.extend(args.enumerate().map(|(position, (value, name))| Operand { name, value, list, position }));
+        }
+        operands
+    }
+
+    /// The names of its operands and of their parts.
+    pub fn operand_names(self) -> Vec<Cow<'a, str>> {
+        self.operands()
+            .iter()
+            .flat_map(|operand| operand.name.clone().into_iter().chain(operand.part_names()))
+            .collect()
+    }
+
+    /// Whether the encoder reads its own `Inst`.
+    pub fn is_encoded(self) -> bool {
+        self.0.get("isPseudo").and_then(Val::as_int) != Some(1)
+            && self.0.get("Namespace").and_then(Val::as_str).is_none_or(|space| space != "TargetOpcode")
+            && self.0.get("EncodingInfos").and_then(Val::as_record).is_none()
+    }
+}
+
+/// Whether the encoder gives a field without a namesake the next operand, as it did up to LLVM 15.
+pub fn encodes_by_position(eval: &Evaluation, llvm_version: Option<u32>) -> bool {
+    let asks_for_it =
+        |info: Record| info.get("useDeprecatedPositionallyEncodedOperands").and_then(Val::as_int) == Some(1);
+    llvm_version.is_some_and(|version| version <= 15) || eval.derived_from("InstrInfo").any(asks_for_it)
+}

@@ -1,0 +1,77 @@
+//! Which register classes lie inside which.
+
+use td_eval::{Record, RecordId};
+
+use super::{Reg, Registers, in_default_mode, number, records_in};
+
+#[derive(Clone, Debug)]
+pub struct RegisterClass {
+    pub record: RecordId,
+    sorted: Vec<Reg>,
+    size: i64,
+    spill_size: i64,
+    alignment: i64,
+}
+
+impl RegisterClass {
+    pub(super) fn new(record: Record, members: &[Reg]) -> RegisterClass {
+        let info = in_default_mode(record, "RegInfos");
+        let of_type = || number(records_in(record, "RegTypes").next()?, "Size");
+        let size = number(record, "Size").filter(|&size| size != 0).or_else(of_type);
+        let by_mode = |field: &str, otherwise: Option<i64>| -> i64 {
+            info.and_then(|info| number(info, field)).or(otherwise).unwrap_or(0)
+        };
+        let mut sorted = members.to_vec();
+        sorted.sort_unstable();
+        RegisterClass {
+            record: record.id,
+            sorted,
+            size: by_mode("RegSize", size),
+            spill_size: by_mode("SpillSize", size),
+            alignment: by_mode("SpillAlignment", number(record, "Alignment")),
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.sorted.len()
+    }
+
+    pub fn contains(&self, reg: Reg) -> bool {
+        self.sorted.binary_search(&reg).is_ok()
+    }
+
+    /// Whether it can stand wherever `outer` can: its registers are among those, and its spill slot serves them.
+    pub fn is_inside(&self, outer: &RegisterClass) -> bool {
+        self.size >= outer.size
+            && self.spill_size >= outer.spill_size
+            && self.alignment.checked_rem(outer.alignment) == Some(0)
+            && self.sorted.iter().all(|&reg| outer.contains(reg))
+    }
+}
+
+impl Registers {
+    pub fn class(&self, record: RecordId) -> Option<&RegisterClass> {
+        self.classes.iter().find(|class| class.record == record)
+    }
+
+    /// The smallest first.
+    pub fn superclasses(&self, class: &RegisterClass) -> Vec<RecordId> {
+        self.classes_by(|other| other.record != class.record && class.is_inside(other), 1)
+    }
+
+    /// The largest first.
+    pub fn subclasses(&self, class: &RegisterClass) -> Vec<RecordId> {
+        self.classes_by(|other| other.record != class.record && other.is_inside(class), -1)
+    }
+
+    /// The smallest first.
+    pub fn classes_of(&self, reg: Reg) -> Vec<RecordId> {
+        self.classes_by(|class| class.contains(reg), 1)
+    }
+
+    fn classes_by(&self, wanted: impl Fn(&RegisterClass) -> bool, direction: i64) -> Vec<RecordId> {
+        let mut classes: Vec<_> = self.classes.iter().filter(|class| wanted(class)).collect();
+        classes.sort_by_key(|class| direction * class.size() as i64);
+        classes.iter().map(|class| class.record).collect()
+    }
+}

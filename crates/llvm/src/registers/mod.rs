@@ -1,0 +1,196 @@
+//! A target's registers, the tuples made of them, and the sets that name them.
+
+mod classes;
+mod composition;
+mod lanes;
+mod order;
+mod sets;
+pub mod wrappers;
+
+use rustc_hash::FxHashMap;
+use td_eval::{Evaluation, Record, RecordId, Val};
+
+pub use classes::RegisterClass;
+pub use composition::Extent;
+pub use lanes::{Family, Index, LANE_BUDGET, LaneMask, Lanes, LanesOfRoot};
+pub use sets::{Set, is_set_expression};
+
+/// The classes whose defs stand for a set, each with the field that holds it.
+const SET_FIELDS: [(&str, &str); 2] = [("RegisterClass", "MemberList"), ("CalleeSavedRegs", "SaveList")];
+const TUPLES: &str = "RegisterTuples";
+/// Tuples of tuples double the length of their names.
+const LONGEST_NAME: usize = 1 << 14;
+
+/// A place in [`Registers`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Reg(usize);
+
+#[derive(Clone, Debug)]
+pub struct Register {
+    pub name: String,
+    /// Its def, or the `RegisterTuples` that makes it.
+    pub record: RecordId,
+    /// Its direct sub-registers, each with the def of its index.
+    pub parts: Vec<(RecordId, Reg)>,
+    /// Its parts make up all of it.
+    covered: bool,
+    artificial: bool,
+    position: i64,
+}
+
+#[derive(Default)]
+pub struct Registers {
+    list: Vec<Register>,
+    by_record: FxHashMap<RecordId, Reg>,
+    sets: FxHashMap<RecordId, Set>,
+    /// Those whose members could be worked out, in the order of their defs.
+    pub classes: Vec<RegisterClass>,
+}
+
+impl std::ops::Index<Reg> for Registers {
+    type Output = Register;
+
+    fn index(&self, reg: Reg) -> &Register {
+        &self.list[reg.0]
+    }
+}
+
+/// Whether [`Registers`] has anything to say of the record.
+pub fn is_register_or_set(record: Record) -> bool {
+    !wrappers::classes_by_mode(record).is_empty()
+        || record.is_a(REGISTER)
+        || record.is_a(TUPLES)
+        || SET_FIELDS.iter().any(|(class, _)| record.is_a(class))
+}
+
+/// The class of all registers.
+pub const REGISTER: &str = "Register";
+/// The class of all sub-register indices.
+pub const SUB_REGISTER_INDEX: &str = "SubRegIndex";
+
+/// Whether the record is a sub-register index.
+pub fn is_index(record: Record) -> bool {
+    record.is_a(SUB_REGISTER_INDEX)
+}
+
+impl td_eval::Derived for Registers {
+    fn derive(eval: &td_eval::Snapshot) -> Registers {
+        let mut registers = Registers::default();
+        registers.add_defs(eval);
+        for record in [TUPLES, SET_FIELDS[0].0, SET_FIELDS[1].0].into_iter().flat_map(|class| eval.derived_from(class))
+        {
+            td_eval::checkpoint();
+            _ = registers.expand(record, 0);
+        }
+        let class = |record: Record| Some(RegisterClass::new(record, registers.sets.get(&record.id)?.as_ref().ok()?));
+        registers.classes = eval.derived_from("RegisterClass").filter_map(class).collect();
+        registers
+    }
+}
+
+impl Registers {
+    pub fn register(&self, record: RecordId) -> Option<Reg> {
+        self.by_record.get(&record).copied()
+    }
+
+    /// The members of a register class, of tuples, or of a list of callee-saved registers.
+    pub fn members(&self, record: RecordId) -> Option<&Set> {
+        self.sets.get(&record)
+    }
+
+    /// The members of a set expression.
+    pub fn evaluate(&self, eval: &Evaluation, value: Val) -> Set {
+        let mut expand = |record: Record, _: usize| self.known(record).unwrap_or_else(|| no_set(record));
+        sets::Evaluator::new(eval, &mut expand).set(value, 0)
+    }
+
+    /// The registers that have `reg` as a direct part.
+    pub fn holders_of(&self, reg: Reg) -> impl Iterator<Item = Reg> {
+        (0..self.list.len()).map(Reg).filter(move |&outer| self[outer].parts.iter().any(|part| part.1 == reg))
+    }
+
+    fn add_defs(&mut self, eval: &Evaluation) {
+        let defs: Vec<_> = eval.derived_from(REGISTER).collect();
+        self.by_record = defs.iter().enumerate().map(|(place, def)| (def.id, Reg(place))).collect();
+        let register = |def: &Record| {
+            let parts = records_in(*def, "SubRegIndices").zip(records_in(*def, "SubRegs"));
+            Register {
+                name: def.name().into_owned(),
+                record: def.id,
+                parts: parts.filter_map(|(index, part)| Some((index.id, self.register(part.id)?))).collect(),
+                covered: number(*def, "CoveredBySubRegs") == Some(1),
+                artificial: number(*def, "isArtificial") == Some(1),
+                position: number(*def, "PositionOrder").unwrap_or(0),
+            }
+        };
+        self.list = defs.iter().map(register).collect();
+    }
+
+    fn known(&self, record: Record) -> Option<Set> {
+        self.register(record.id).map(|reg| Ok(vec![reg])).or_else(|| self.members(record.id).cloned())
+    }
+
+    fn expand(&mut self, record: Record, depth: usize) -> Set {
+        if let Some(known) = self.known(record) {
+            return known;
+        }
+        let field = SET_FIELDS.iter().find(|(class, _)| record.is_a(class)).map(|set| set.1);
+        if field.is_none() && !record.is_a(TUPLES) {
+            return no_set(record);
+        }
+        self.sets.insert(record.id, Err(format!("`{}` is a member of itself", record.name())));
+        let set = match field {
+            Some(field) => record.get(field).map_or_else(|| no_set(record), |value| self.set(record, value, depth)),
+            None => self.add_tuples(record, depth),
+        };
+        self.sets.insert(record.id, set.clone());
+        set
+    }
+
+    fn set(&mut self, record: Record, value: Val, depth: usize) -> Set {
+        let mut expand = |inner: Record, depth: usize| self.expand(inner, depth);
+        sets::Evaluator::new(record.eval(), &mut expand).set(value, depth + 1)
+    }
+
+    fn add_tuples(&mut self, record: Record, depth: usize) -> Set {
+        let indices: Vec<_> = records_in(record, "SubRegIndices").map(|index| index.id).collect();
+        let lists = record.get("SubRegs").into_iter().flat_map(Val::items);
+        let columns = lists.map(|list| self.set(record, list, depth)).collect::<Result<Vec<_>, _>>()?;
+        if columns.len() != indices.len() || columns.len() < 2 {
+            return Err(format!("`{}` needs two or more indices, and a set for each", record.name()));
+        }
+        let parts = |row: usize| -> Vec<(RecordId, Reg)> {
+            indices.iter().zip(&columns).map(|(&index, column)| (index, column[row])).collect()
+        };
+        (0..columns.iter().map(Vec::len).min().unwrap_or(0)).map(|row| self.add_tuple(record, parts(row))).collect()
+    }
+
+    fn add_tuple(&mut self, record: Record, parts: Vec<(RecordId, Reg)>) -> Result<Reg, String> {
+        let name = parts.iter().map(|part| self[part.1].name.as_str()).collect::<Vec<&str>>().join("_");
+        if name.len() > LONGEST_NAME {
+            return Err(format!("the tuples of `{}` have names of over {LONGEST_NAME} bytes", record.name()));
+        }
+        let Register { artificial, position, .. } = self[parts[0].1];
+        self.list.push(Register { name, record: record.id, parts, covered: true, artificial, position });
+        Ok(Reg(self.list.len() - 1))
+    }
+}
+
+fn no_set(record: Record) -> Set {
+    Err(format!("`{}` is not a register or a set of them", record.name()))
+}
+
+fn number(record: Record, field: &str) -> Option<i64> {
+    record.get(field)?.as_int()
+}
+
+fn records_in<'a>(record: Record<'a>, field: &str) -> impl Iterator<Item = Record<'a>> + use<'a> {
+    record.get(field).into_iter().flat_map(Val::items).filter_map(Val::as_record)
+}
+
+/// What a field that depends on the hardware mode holds in the default one.
+fn in_default_mode<'a>(record: Record<'a>, field: &str) -> Option<Record<'a>> {
+    let choice = record.get(field)?.as_record()?;
+    let mut by_mode = records_in(choice, "Modes").zip(records_in(choice, "Objects"));
+    by_mode.find(|(mode, _)| mode.name() == "DefaultMode").map(|(_, object)| object)
+}

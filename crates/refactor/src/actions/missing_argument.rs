@@ -1,0 +1,120 @@
+//! Adds the arguments that a class or multiclass needs: the argument of the same name where the
+//! surrounding class has one, and otherwise an empty value to fill in.
+//!
+//! ```text
+//! class Wide<int width> : Op<"w">;   =>   class Wide<int width> : Op<"w", width>;
+//! ```
+
+use td_eval::{Diagnostic, DiagnosticKind, Signature, TypeKind};
+use td_sema::declarations::default_of;
+use td_sema::usages::calls_of;
+use td_sema::words::joined;
+use td_sema::{Call, Code, Expression, Reach};
+use td_syntax::TextEdit;
+
+use super::Action;
+use crate::Plan;
+use crate::request::Request;
+
+pub(super) fn offer(request: &Request) -> Vec<Action> {
+    let errors = request.errors.iter().filter(|error| error.kind == DiagnosticKind::MissingArgument);
+    errors.filter_map(|error| action(request, error)).collect()
+}
+
+fn action(request: &Request, error: &Diagnostic) -> Option<Action> {
+    let name = Code::inside(request.eval, error.location)?.first();
+    let call = Call::around(name).find(|call| call.name() == name)?;
+    let callee = call.callee()?;
+    let given = call.given();
+    let missing: Vec<_> =
+        (0..given.len()).filter(|&index| given[index].is_none() && callee.params[index].required).collect();
+    let count = call.arguments().len();
+    let is_by_position = call.positional().count() == count && missing.last()? + 1 == count + missing.len();
+    let mut names = Vec::new();
+    let mut values = Vec::new();
+    for position in missing {
+        let name = request.eval.text(callee.params[position].name);
+        let value = value_for(request, call, callee, position);
+        values.push(if is_by_position { value } else { format!("{name} = {value}") });
+        names.push(format!("`{name}`"));
+    }
+    let mut edit = TextEdit::default();
+    call.append(&mut edit, &values);
+    let noun = if names.len() > 1 { "arguments" } else { "argument" };
+    Some(Action::new(format!("Add the missing {noun} {}", joined(names)), Plan::mending(request.edit(edit), error)))
+}
+
+fn value_for(request: &Request, call: Call, callee: &Signature, position: usize) -> String {
+    let eval = request.eval;
+    let param = &callee.params[position];
+    let around = eval.template_of(call.code.unit.id).and_then(|template| eval.signature(template));
+    if around.is_some_and(|around| around.params.iter().any(|own| (own.name, own.ty) == (param.name, param.ty))) {
+        return eval.text(param.name).into_owned();
+    }
+    let is_movable = |value: &Expression| value.code.reach() == Reach::Anywhere;
+    if let Some(default) = default_of(eval, callee, position).filter(is_movable) {
+        return default.code.text().to_owned();
+    }
+    let value = match eval.type_kind(param.ty) {
+        TypeKind::Bit | TypeKind::Bits(_) | TypeKind::Int => "0",
+        TypeKind::String => "\"\"",
+        TypeKind::List(_) => "[]",
+        // A record or a dag has no empty value, and `?` fails where the callee looks into it. So the
+        // nearest call above is copied.
+        _ => {
+            let calls = calls_of(&request.analysis.snapshot, callee.template());
+            let earlier = calls.filter(|other| eval.is_before(other.code.unit.id, call.code.unit.id));
+            earlier
+                .filter_map(|other| other.given()[position])
+                .filter(is_movable)
+                .last()
+                .map_or("?", |value| value.code.text())
+        }
+    };
+    value.to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::testing::check;
+
+    #[test]
+    fn forwards_an_argument_or_gives_an_empty_value() {
+        let source = "class Op<string s, int width, list<int> l>;\nclass Wide<int width> : ‸Op<\"w\">;";
+        check(
+            "Add the missing arguments `width`, `l`",
+            source,
+            expect![[r#"
+            class Op<string s, int width, list<int> l>;
+            class Wide<int width> : Op<"w", width, []>;"#]],
+        );
+    }
+
+    #[test]
+    fn passes_over_a_default_by_name_and_copies_a_record() {
+        let source = "class T { int N = 1; }\ndef t : T;\nclass Op<int a = 1, T ty> { int N = ty.N; }\ndef A : Op<2, t>;\ndef B : ‸Op;";
+        check(
+            "Add the missing argument `ty`",
+            source,
+            expect![[r#"
+            class T { int N = 1; }
+            def t : T;
+            class Op<int a = 1, T ty> { int N = ty.N; }
+            def A : Op<2, t>;
+            def B : Op<ty = t>;"#]],
+        );
+    }
+
+    #[test]
+    fn keeps_a_comment_between_the_brackets() {
+        check(
+            "Add the missing argument `a`",
+            "class B<int a>;\ndef N : ‸B</*why*/>;",
+            expect![[r#"
+            class B<int a>;
+            def N : B</*why*/0>;"#]],
+        );
+    }
+}

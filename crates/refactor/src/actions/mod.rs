@@ -1,0 +1,97 @@
+//! The code actions at a cursor.
+
+mod extract_class;
+mod extract_multiclass;
+mod inline_class;
+mod lint_fixes;
+mod missing_argument;
+mod missing_include;
+mod misspelt;
+mod move_definition;
+mod named_arguments;
+mod operand_class;
+mod outer_let;
+mod use_class;
+mod widen;
+
+use rustc_hash::FxHashSet;
+use td_checks::Latest;
+use td_eval::Location;
+use td_sema::Analysis;
+
+use crate::Plan;
+use crate::request::Request;
+use crate::writing::keep_comments;
+
+/// Gives the actions of one sort that apply at a cursor.
+type Provider = fn(&Request) -> Vec<Action>;
+
+const PROVIDERS: &[(Kind, Provider)] = &[
+    (Kind::QuickFix, move_definition::offer),
+    (Kind::QuickFix, missing_include::offer),
+    (Kind::QuickFix, misspelt::offer),
+    (Kind::QuickFix, missing_argument::offer),
+    (Kind::QuickFix, widen::offer),
+    (Kind::QuickFix, lint_fixes::offer),
+    (Kind::Rewrite, use_class::offer),
+    (Kind::Rewrite, operand_class::offer),
+    (Kind::Extract, extract_class::offer),
+    (Kind::Extract, extract_multiclass::offer),
+    (Kind::Rewrite, outer_let::offer),
+    (Kind::Inline, inline_class::offer),
+    (Kind::Rewrite, named_arguments::offer),
+];
+
+/// The menu that an action belongs in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// It mends an error or a finding.
+    QuickFix,
+    /// It makes a new class or multiclass.
+    Extract,
+    /// It writes a class out.
+    Inline,
+    /// Any other.
+    Rewrite,
+}
+
+/// One entry of the editor's menu.
+pub struct Action {
+    /// It tells the action from the others at the same cursor.
+    pub title: String,
+    /// The edit, or why there is none although the user may well expect one.
+    pub plan: Result<Plan, String>,
+}
+
+impl Action {
+    fn new(title: impl Into<String>, plan: Plan) -> Action {
+        Action { title: title.into(), plan: Ok(plan) }
+    }
+}
+
+/// The actions of the kinds that `wanted` picks, quick fixes first. `findings` are those that the user sees.
+pub fn list(
+    analysis: &Analysis,
+    findings: &Latest,
+    cursor: Location,
+    wanted: impl Fn(Kind) -> bool,
+) -> Vec<(Kind, Action)> {
+    let request = Request::new(analysis, findings, cursor);
+    let mut titles = FxHashSet::default();
+    let mut listed = Vec::new();
+    for &(kind, offer) in PROVIDERS.iter().filter(|(kind, _)| wanted(*kind)) {
+        td_eval::checkpoint();
+        for mut action in offer(&request) {
+            if let Ok(plan) = &mut action.plan {
+                if plan.edit.files().any(|file| td_project::is_installed(analysis.db, file)) {
+                    continue;
+                }
+                keep_comments(analysis, &mut plan.edit);
+            }
+            if titles.insert(action.title.clone()) {
+                listed.push((kind, action));
+            }
+        }
+    }
+    listed
+}

@@ -1,0 +1,42 @@
+//! The places where a statement gives one operand its class. This reads only the tree, so it also
+//! holds while the class is half typed.
+
+use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize};
+
+/// A `GPR:$src`.
+pub(crate) struct Operand {
+    pub class: SyntaxToken,
+    pub name: SyntaxToken,
+}
+
+impl Operand {
+    fn of(arg: &SyntaxNode) -> Option<Operand> {
+        let class = arg.first_child().filter(|value| value.first_token() == value.last_token())?.first_token()?;
+        let name = arg.last_token()?;
+        (class.kind() == SyntaxKind::Ident && name.kind() == SyntaxKind::DagName).then_some(Operand { class, name })
+    }
+
+    /// The operand that the cursor is on, be it on its class or its name.
+    pub fn at(tree: &SyntaxNode, offset: TextSize) -> Option<Operand> {
+        Operand::of(
+            &td_sema::token_at(tree, offset)?.parent_ancestors().find(|node| node.kind() == SyntaxKind::DagArg)?,
+        )
+    }
+
+    /// Its class, wherever the same statement gives it to the same name.
+    pub fn twins(&self) -> Vec<TextRange> {
+        let statement = self.class.parent_ancestors().find(|node| node.kind().is_statement());
+        let args = statement.iter().flat_map(SyntaxNode::descendants).filter(|node| node.kind() == SyntaxKind::DagArg);
+        let is_twin =
+            |other: &Operand| other.class.text() == self.class.text() && other.name.text() == self.name.text();
+        args.filter_map(|arg| Operand::of(&arg)).filter(is_twin).map(|twin| twin.class.text_range()).collect()
+    }
+}
+
+/// With the cursor on the `GPR` of `GPR:$src`, that and the others of its statement.
+pub fn linked_ranges(tree: &SyntaxNode, offset: TextSize) -> Vec<TextRange> {
+    match Operand::at(tree, offset) {
+        Some(operand) if operand.class.text_range().contains_inclusive(offset) => operand.twins(),
+        _ => Vec::new(),
+    }
+}
