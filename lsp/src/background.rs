@@ -115,7 +115,7 @@ impl Background {
     }
 
     /// How long the worker may wait for queued work.
-    pub fn patience(&self) -> Duration {
+    pub fn timeout(&self) -> Duration {
         let next = self.next_to_lint().map_or(self.next_poll, |&(_, pause)| self.last_change + pause);
         if self.stale { Duration::ZERO } else { next.saturating_duration_since(Instant::now()) }
     }

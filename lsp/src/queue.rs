@@ -30,9 +30,9 @@ impl Queue {
         self.arrived.notify_one();
     }
 
-    /// The next work, unless none arrives within `patience`.
-    pub fn next(&self, patience: Duration) -> Option<Work> {
-        let waited = self.arrived.wait_timeout_while(self.lock(), patience, |waiting| waiting.is_empty());
+    /// The next work, unless none arrives within `timeout`.
+    pub fn next(&self, timeout: Duration) -> Option<Work> {
+        let waited = self.arrived.wait_timeout_while(self.lock(), timeout, |waiting| waiting.is_empty());
         let (mut waiting, _) = waited.unwrap_or_else(PoisonError::into_inner);
         let next = waiting.pop_front();
         self.is_wanted.store(!waiting.is_empty(), Ordering::Relaxed);

@@ -20,7 +20,7 @@ pub fn start(queue: Arc<Queue>, outbox: Outbox) -> std::io::Result<()> {
         let mut state = State::new(td_project::RealDisk::database(), queue.clone(), outbox);
         let never = Arc::default();
         loop {
-            let outcome = match queue.next(state.background.patience()) {
+            let outcome = match queue.next(state.background.timeout()) {
                 Some(work) => guarded(&never, || work(&mut state)),
                 None => guarded(&queue.is_wanted, || state.work_in_background()),
             };

@@ -71,7 +71,7 @@ pub fn closer(kind: SyntaxKind) -> Option<SyntaxKind> {
 
 /// Whether a bracket, a comment, a code block or an `#ifdef` is still open.
 fn is_open(text: &str) -> bool {
-    let (mut awaited, mut conditions): (Vec<SyntaxKind>, i32) = (Vec::new(), 0);
+    let mut awaited = Vec::new();
     for Token { kind, range } in significant(text) {
         let word: &str = &text[range];
         match kind {
@@ -79,13 +79,11 @@ fn is_open(text: &str) -> bool {
                 return false;
             }
             SyntaxKind::Invalid => return word.starts_with("/*") || word.starts_with("[{"),
-            SyntaxKind::Directive => {
-                conditions += i32::from(word.starts_with("#if")) - i32::from(word.starts_with("#endif"))
-            }
+
             _ => awaited.extend(closer(kind)),
         }
     }
-    !awaited.is_empty() || conditions > 0
+    !awaited.is_empty() || !td_syntax::preprocess::conditions_at(text, TextSize::of(text)).is_empty()
 }
 
 /// Whether all that is wrong with some statements is at their very end.

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use td_eval::{Content, Database, File, Text};
-use td_syntax::{FlatNode, FlatTree, SyntaxKind, TextRange, Token};
+use td_sema::declarations::{Outlined, outline};
+use td_syntax::{SyntaxKind, TextRange};
 
 /// The root when no file is loaded.
 pub const NO_FILE: &str = "<no file>";
@@ -129,37 +130,15 @@ pub struct Piece {
 }
 
 pub fn pieces(text: &str) -> Vec<Piece> {
-    let tree: FlatTree = td_syntax::parse_flat(text, &[]).0;
-    let mut found: Vec<Piece> = Vec::new();
-    add_pieces(text, tree.tokens(), tree.root(), &mut found);
-    found
-}
-
-fn add_pieces(text: &str, all: &[Token], parent: FlatNode, found: &mut Vec<Piece>) {
-    for node in parent.children().filter(|node| node.kind().is_statement() || node.kind() == SyntaxKind::Block) {
-        let tokens: &[Token] = &all[node.tokens().start as usize..node.tokens().end as usize];
-        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { continue };
-        let (range, before): (TextRange, usize) = (first.range.cover(last.range), found.len());
-        if matches!(node.kind(), SyntaxKind::Let | SyntaxKind::Block | SyntaxKind::Defset) {
-            add_pieces(text, all, node, found);
-        }
-        match node.kind() {
-            SyntaxKind::Let if found.len() == before + 1 => found[before].range = range,
-            SyntaxKind::Let | SyntaxKind::Block => {}
-            kind => found.push(Piece { key: key_of(text, kind, tokens), own: range, range }),
-        }
+    let mut pieces = Vec::new();
+    for Outlined { kind, name, range, range_with_lets } in outline(text) {
+        let end = name.filter(|_| kind != SyntaxKind::If).unwrap_or(range).end();
+        let head = &text[TextRange::new(range.start(), end)];
+        let words: Vec<_> =
+            td_syntax::tokens(head).filter(|token| !token.kind.is_trivia()).map(|token| &head[token.range]).collect();
+        pieces.push(Piece { key: words.join(" "), own: range, range: range_with_lets });
     }
-}
-
-fn key_of(text: &str, kind: SyntaxKind, tokens: &[Token]) -> String {
-    let is = |index: usize, kind: SyntaxKind| -> bool { tokens.get(index).is_some_and(|token| token.kind == kind) };
-    let length: usize = match kind {
-        SyntaxKind::Defset => tokens.iter().position(|token| token.kind == SyntaxKind::Equal).unwrap_or(tokens.len()),
-        SyntaxKind::Foreach | SyntaxKind::If => tokens.len(),
-        _ if is(1, SyntaxKind::Ident) && !is(2, SyntaxKind::Hash) => 2,
-        _ => tokens.len(),
-    };
-    tokens[..length].iter().map(|token| &text[token.range]).collect::<Vec<&str>>().join(" ")
+    pieces
 }
 
 /// The files that are laid over because of a cut, each with the text that it was made from.

@@ -15,7 +15,7 @@ impl Evaluator<'_> {
     pub(super) fn def(&mut self, span: Span, def: &hir::Def) {
         let (name, kind): (Value, RecordKind) = match self.object_name(def.name.as_ref()) {
             Some(name) => (name, RecordKind::Named),
-            None => (self.m.draw(), RecordKind::Nameless),
+            None => (self.m.next_anonymous_name(), RecordKind::Nameless),
         };
         let name: Value =
             match def.name.as_ref().filter(|_| name != Value::POISON && self.m.store.type_of(name) != Type::STRING) {
@@ -79,9 +79,10 @@ impl Evaluator<'_> {
 
     pub(super) fn defm(&mut self, defm: &hir::Def) {
         let name: Value = self.object_name(defm.name.as_ref()).unwrap_or_else(|| {
-            let draw: Value = self.m.draw();
-            self.own_name()
-                .map_or(draw, |prefix| self.m.apply(Op::StrConcat, Type::STRING, &[prefix, draw], Current::NONE, false))
+            let anonymous: Value = self.m.next_anonymous_name();
+            self.own_name().map_or(anonymous, |prefix| {
+                self.m.apply(Op::StrConcat, Type::STRING, &[prefix, anonymous], Current::NONE, false)
+            })
         });
         let mut entries: Vec<Entry> = Vec::new();
         entries.extend(self.source.damaged.then_some(Entry::Gap(name)));

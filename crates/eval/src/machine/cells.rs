@@ -3,7 +3,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// Whether some def is named `anonymous_N` for an N that had not been drawn.
+/// Whether some def is named `anonymous_N` for an N that had not been given out.
 pub(crate) const RESERVED_NAMES: u32 = 1;
 
 #[derive(Clone, Copy, Debug, Default)]

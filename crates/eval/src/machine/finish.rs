@@ -33,7 +33,7 @@ impl Machine {
     fn name_and_finish(&mut self, draft: &mut Draft) -> Option<u32> {
         let mut renamed: Option<(Value, Value)> = None;
         if draft.kind == RecordKind::Nameless && self.is_taken(draft.name) {
-            renamed = Some((draft.name, self.draw()));
+            renamed = Some((draft.name, self.next_anonymous_name()));
             draft.name = renamed?.1;
             if self.is_reserved(draft.name) {
                 return self.name_is_reserved(draft.name).some().and(None);
@@ -69,10 +69,13 @@ impl Machine {
         self.cells.read(cell).value != 0 || (!name.is_string() && self.is_reserved(name))
     }
 
-    pub(super) fn name_is_reserved(&mut self, draw: Value) -> Value {
+    pub(super) fn name_is_reserved(&mut self, anonymous: Value) -> Value {
         self.fail(
             "duplicate-def",
-            format!("this record would be `{}`, but a def already has that name; rename that def", self.show(draw)),
+            format!(
+                "this record would be `{}`, but a def already has that name; rename that def",
+                self.show(anonymous)
+            ),
         )
     }
 

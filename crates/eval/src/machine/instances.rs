@@ -90,7 +90,7 @@ impl Machine {
     }
 
     fn make_instance(&mut self, instance: Value, class: &Arc<ClassData>, cell: u32, site: Site) -> Value {
-        let name: Value = self.draw();
+        let name: Value = self.next_anonymous_name();
         if self.is_reserved(name) {
             return self.name_is_reserved(name);
         }

@@ -1,5 +1,5 @@
-//! Anonymous numbers. A draw is known by its statement and its place among that statement's
-//! draws, so that only a statement which spells a number out depends on how many came before.
+//! Anonymous numbers. An anonymous name is known by its statement and its place among that statement's
+//! anonymous names, so that only a statement which spells a number out depends on how many came before.
 
 use super::{Machine, cells};
 use crate::UnitId;
@@ -9,7 +9,7 @@ use crate::value::{Kind, Type, Value, mask};
 pub const ANONYMOUS_PREFIX: &str = "anonymous_";
 
 #[derive(Clone, Default)]
-struct Draws {
+struct NumberRange {
     first: u32,
     tokens: Vec<Value>,
     /// Holds the first number and the count, once the statement is done.
@@ -20,9 +20,9 @@ struct Draws {
 pub(crate) struct Numbering {
     pub next: u32,
     unit: UnitId,
-    by_unit: Vec<Draws>,
-    /// The finished statements of this pass that drew any number.
-    drawers: Vec<UnitId>,
+    by_unit: Vec<NumberRange>,
+    /// The finished statements of this pass that took any number.
+    numbered_units: Vec<UnitId>,
     /// The current statement has spelled one of its own numbers.
     pub spelled: bool,
 }
@@ -30,27 +30,29 @@ pub(crate) struct Numbering {
 impl Numbering {
     pub(super) fn restart(&mut self) {
         self.next = 0;
-        self.drawers.clear();
+        self.numbered_units.clear();
     }
 
     pub(crate) fn begin(&mut self, unit: UnitId) {
         if self.by_unit.len() <= unit.index() {
-            self.by_unit.resize_with(unit.index() + 1, Draws::default);
+            self.by_unit.resize_with(unit.index() + 1, NumberRange::default);
         }
         (self.unit, self.spelled) = (unit, false);
         self.by_unit[unit.index()].first = self.next;
     }
 
-    /// How many numbers the current statement has drawn.
-    pub(crate) fn drawn(&self) -> u32 {
+    /// How many numbers the current statement has taken.
+    pub(crate) fn count_in_statement(&self) -> u32 {
         self.next - self.by_unit[self.unit.index()].first
     }
 
-    /// The draw that got `number`.
+    /// The anonymous name that got `number`.
     fn token(&self, number: u32) -> Option<Value> {
-        let draws = |unit: UnitId| -> &Draws { &self.by_unit[unit.index()] };
-        let earlier: &[UnitId] = &self.drawers[..self.drawers.partition_point(|&unit| draws(unit).first <= number)];
-        let owner: &Draws = draws(if number >= draws(self.unit).first { self.unit } else { *earlier.last()? });
+        let numbers = |unit: UnitId| -> &NumberRange { &self.by_unit[unit.index()] };
+        let earlier: &[UnitId] =
+            &self.numbered_units[..self.numbered_units.partition_point(|&unit| numbers(unit).first <= number)];
+        let owner: &NumberRange =
+            numbers(if number >= numbers(self.unit).first { self.unit } else { *earlier.last()? });
         owner.tokens.get((number - owner.first) as usize).copied().filter(|_| number < self.next)
     }
 }
@@ -62,8 +64,8 @@ pub(crate) fn number_in(name: &[u8]) -> Option<u32> {
 }
 
 impl Machine {
-    pub(crate) fn draw(&mut self) -> Value {
-        let (unit, index): (UnitId, u32) = (self.numbering.unit, self.numbering.drawn());
+    pub(crate) fn next_anonymous_name(&mut self) -> Value {
+        let (unit, index): (UnitId, u32) = (self.numbering.unit, self.numbering.count_in_statement());
         self.numbering.next += 1;
         let tokens: &mut Vec<Value> = &mut self.numbering.by_unit[unit.index()].tokens;
         if tokens.len() <= index as usize {
@@ -73,16 +75,16 @@ impl Machine {
         tokens[index as usize]
     }
 
-    /// Ends the current statement's draws at `count`.
-    pub(crate) fn close_draws(&mut self, count: u32) {
-        let draws: &mut Draws = &mut self.numbering.by_unit[self.numbering.unit.index()];
-        self.numbering.next = draws.first + count;
+    /// Ends the current statement's anonymous names at `count`.
+    pub(crate) fn close_anonymous_names(&mut self, count: u32) {
+        let numbers: &mut NumberRange = &mut self.numbering.by_unit[self.numbering.unit.index()];
+        self.numbering.next = numbers.first + count;
         if count > 0 {
-            if draws.cell == 0 {
-                draws.cell = self.cells.allocate(1);
+            if numbers.cell == 0 {
+                numbers.cell = self.cells.allocate(1);
             }
-            self.cells.write(draws.cell, u64::from(draws.first) << 32 | u64::from(count), 0);
-            self.numbering.drawers.push(self.numbering.unit);
+            self.cells.write(numbers.cell, u64::from(numbers.first) << 32 | u64::from(count), 0);
+            self.numbering.numbered_units.push(self.numbering.unit);
         }
     }
 
@@ -110,7 +112,7 @@ impl Machine {
         self.store.string(format!("{ANONYMOUS_PREFIX}{number}"))
     }
 
-    /// The first of the two cells of the def that bears this draw as its name.
+    /// The first of the two cells of the def that has this anonymous name.
     pub(super) fn token_cell(&mut self, token: Value) -> u32 {
         let word: usize = self.store.node(token).start as usize + 2;
         if self.store.pool[word] == Value::NONE {
@@ -119,8 +121,8 @@ impl Machine {
         self.store.pool[word].0
     }
 
-    /// The draw that a name such as `anonymous_7` spells, if it has been drawn.
-    pub(super) fn draw_named(&mut self, name: Value) -> Option<Value> {
+    /// The anonymous name that a name such as `anonymous_7` spells, if it has been given out.
+    pub(super) fn anonymous_name_spelled_by(&mut self, name: Value) -> Option<Value> {
         let token: Option<Value> = self.numbering.token(number_in(self.store.bytes(name))?);
         match token {
             Some(token) => self.depend_on_number(token),
@@ -129,7 +131,7 @@ impl Machine {
         token
     }
 
-    /// Whether a def was given this draw's name in words, before the number was drawn.
+    /// Whether a def was given this anonymous name in words, before the number was given out.
     pub(super) fn is_reserved(&mut self, token: Value) -> bool {
         if self.cells.read(cells::RESERVED_NAMES).value == 0 {
             return false;

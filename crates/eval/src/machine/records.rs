@@ -93,7 +93,7 @@ pub enum RecordKind {
 
 #[derive(Debug)]
 pub(crate) struct Finished {
-    /// A string, or an anonymous draw.
+    /// A string, or an anonymous name.
     pub name: Value,
     pub def: Value,
     pub kind: RecordKind,

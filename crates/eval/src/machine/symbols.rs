@@ -194,14 +194,14 @@ impl Machine {
     }
 
     fn anonymous_def(&mut self, name: Value) -> Option<Value> {
-        let token: Value = self.draw_named(name)?;
+        let token: Value = self.anonymous_name_spelled_by(name)?;
         let cell: u32 = self.token_cell(token);
         Value(self.cells.read(cell).value as u32).some().or_else(|| {
             // An instance is filed under its arguments, not under its name.
             self.cells.volatile.set(true);
-            let drawer: crate::UnitId = crate::UnitId(self.store.words(token)[0].0);
+            let numbered_unit: crate::UnitId = crate::UnitId(self.store.words(token)[0].0);
             let found: Option<RecordId> =
-                self.records.instances_of_unit(drawer).find(|&id| self.records[id].name == token);
+                self.records.instances_of_unit(numbered_unit).find(|&id| self.records[id].name == token);
             found.map(|id| self.records[id].def)
         })
     }
@@ -212,7 +212,7 @@ impl Machine {
             return self.token_cell(name);
         }
         if numbering::number_in(self.store.bytes(name)).is_some() {
-            match self.draw_named(name) {
+            match self.anonymous_name_spelled_by(name) {
                 Some(token) => return self.token_cell(token),
                 None => self.cells.write(cells::RESERVED_NAMES, 1, 0),
             }

@@ -29,7 +29,7 @@ pub(super) struct Memo {
     writes: Box<[Write]>,
     pub records: Box<[RecordId]>,
     declared: Box<[Declared]>,
-    drawn: u32,
+    anonymous_count: u32,
     pub opening: Opening,
     pub problems: Option<Box<Problems>>,
     pub facts: Option<Box<Facts>>,
@@ -57,7 +57,7 @@ impl Memo {
         m.cells.replay(&self.writes);
         m.records.order.extend_from_slice(&self.records);
         self.declared.iter().for_each(|declared| m.declare(declared.clone()));
-        m.close_draws(self.drawn);
+        m.close_anonymous_names(self.anonymous_count);
     }
 }
 
@@ -87,7 +87,7 @@ impl Marks {
         m.declared.truncate(self.declared);
         m.instances_cache.clear();
         m.defsets.truncate(self.defsets);
-        m.close_draws(0);
+        m.close_anonymous_names(0);
         m.problems = Problems::default();
     }
 }
@@ -161,8 +161,8 @@ impl Evaluation {
             None => {
                 (memo.records, memo.declared) =
                     (m.records.order[marks.records..].into(), m.declared[marks.declared..].into());
-                memo.drawn = m.numbering.drawn();
-                m.close_draws(memo.drawn);
+                memo.anonymous_count = m.numbering.count_in_statement();
+                m.close_anonymous_names(memo.anonymous_count);
                 if statement.damaged {
                     // Its syntax error has been reported, and whatever else is wrong may be an echo.
                     m.problems.list.clear();

@@ -103,7 +103,7 @@ pub(crate) enum Kind {
     Dag,
     /// Its cell, and its name unless it is an instance.
     Def,
-    /// `anonymous_N` before N is spelled: the unit that drew it, which of its draws it was, and its cell.
+    /// `anonymous_N` before N is spelled: the unit that took it, which of its anonymous names it was, and its cell.
     Anonymous,
     /// Its name.
     Var,

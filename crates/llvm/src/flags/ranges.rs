@@ -40,12 +40,12 @@ struct Proposal<'a> {
 pub(super) fn pair(ranges: &mut [FlagsRange], constants: &[Constant]) {
     let stems = stems(constants);
     let mut proposals = proposals(ranges, &stems);
-    let homes = homes(ranges, &proposals);
-    let is_home = |proposal: &Proposal| homes.contains(&(proposal.word, proposal.scope));
-    proposals.retain(|found| is_home(found) || (found.is_firm() && found.in_place && found.is_shaped));
+    let matching = matching_scopes(ranges, &proposals);
+    let is_in_matching_scope = |proposal: &Proposal| matching.contains(&(proposal.word, proposal.scope));
+    proposals.retain(|found| is_in_matching_scope(found) || (found.is_firm() && found.in_place && found.is_shaped));
     proposals.sort_by_key(|found| {
         let is_same = found.likeness == Likeness::Same && found.is_shaped;
-        Reverse((is_home(found), is_same, found.is_firm(), found.in_place, found.likeness))
+        Reverse((is_in_matching_scope(found), is_same, found.is_firm(), found.in_place, found.likeness))
     });
     let mut owners = FxHashMap::default();
     // Once most of a word has moved, being in place is a coincidence.
@@ -82,7 +82,7 @@ pub(super) fn join_masks(ranges: &mut [FlagsRange]) {
     }
 }
 
-/// A loose likeness at another place is believed only where neither side has as good a suitor.
+/// A pair whose names are only loosely alike, and whose places differ, is kept only if neither has a match as good.
 fn is_unrivalled(ranges: &[FlagsRange], found: &Proposal, all: &[Proposal]) -> bool {
     let is_rival =
         |other: &&Proposal| (ranges[other.range].names == ranges[found.range].names) != (other.stem == found.stem);
@@ -226,7 +226,7 @@ impl Stem<'_> {
 
 /// The scopes that mirror a word: two of its ranges are in place there, or one is and three are
 /// named, or half of them are named.
-fn homes<'a>(ranges: &[FlagsRange], proposals: &[Proposal<'a>]) -> FxHashSet<(FieldName, Scope<'a>)> {
+fn matching_scopes<'a>(ranges: &[FlagsRange], proposals: &[Proposal<'a>]) -> FxHashSet<(FieldName, Scope<'a>)> {
     let mut tallies = FxHashMap::<_, [FxHashSet<u32>; 2]>::default();
     for proposal in proposals.iter().filter(|proposal| proposal.is_firm()) {
         let [in_place, named] = tallies.entry((proposal.word, proposal.scope)).or_default();

@@ -99,10 +99,12 @@ impl<'a> Series<'a> {
         let members: Vec<_> = matches.iter().filter(|found| self.holds(found.constant)).collect();
         let agrees = |found: &&&Match| found.constant.value == range.values[found.value].number << self.shift;
         let agreeing = members.iter().filter(agrees).count();
-        let is_home = range.constants.iter().any(|pair| pair.constant.scope == self.scope);
+        let has_the_ranges_constants = range.constants.iter().any(|pair| pair.constant.scope == self.scope);
         let is_written_so = members.iter().any(|found| found.constant.shift == Some(self.shift));
-        let is_named = is_home || members.iter().filter(|found| found.is_whole).count() * 2 > members.len();
-        let is_enough = (is_home && is_written_so) || (is_named && agreeing >= 2 && agreeing * 2 > members.len());
+        let is_named =
+            has_the_ranges_constants || members.iter().filter(|found| found.is_whole).count() * 2 > members.len();
+        let is_enough =
+            (has_the_ranges_constants && is_written_so) || (is_named && agreeing >= 2 && agreeing * 2 > members.len());
         is_enough.then_some(agreeing)
     }
 }

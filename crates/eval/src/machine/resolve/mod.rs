@@ -192,7 +192,7 @@ impl Machine {
             },
             Kind::List | Kind::Dag => self.resolve_items(value, &node, r),
             Kind::Instance => self.resolve_instance(value, r),
-            Kind::Anonymous => self.resolve_draw(value, r),
+            Kind::Anonymous => self.resolve_anonymous_name(value, r),
             _ => value,
         }
     }
@@ -220,14 +220,14 @@ impl Machine {
         }
     }
 
-    fn resolve_draw(&mut self, draw: Value, r: &mut Resolver) -> Value {
+    fn resolve_anonymous_name(&mut self, anonymous: Value, r: &mut Resolver) -> Value {
         if let Env::Fields(Fields { renamed: Some((old, new)), .. }) = r.env
-            && old == draw
+            && old == anonymous
         {
             return self.spell(new);
         }
         r.unresolved = 0;
-        if r.mode.is_final { self.spell(draw) } else { draw }
+        if r.mode.is_final { self.spell(anonymous) } else { anonymous }
     }
 
     #[inline]
