@@ -186,7 +186,7 @@ impl Generator {
     }
 
     fn value(&mut self, ty: Ty, scope: &Scope, depth: u32) -> String {
-        let known: Vec<&String> =
+        let known: Vec<_> =
             scope.variables.iter().chain(&self.globals).filter(|(_, own)| *own == ty).map(|(name, _)| name).collect();
         let form = match self.dice.u8(..10) {
             0..4 if !known.is_empty() => return known[self.dice.usize(..known.len())].clone(),
@@ -195,7 +195,8 @@ impl Generator {
             5 => ["!if(%T, %=, %=)", "!cond(%T: %=, !not(%I): %=, true: %=)"][self.dice.usize(..2)],
             _ => self.dice.choice(FORMS.iter().find(|(own, _)| *own == ty).unwrap().1).unwrap(),
         };
-        let (x, y) = (self.fresh("x"), self.fresh("y"));
+        let x = self.fresh("x");
+        let y = self.fresh("y");
         let mut parts = form.split('%');
         let mut text = parts.next().unwrap().to_owned();
         let mut inner = scope.clone();
@@ -222,7 +223,8 @@ impl Generator {
     }
 
     fn params(&mut self, scope: &mut Scope) -> (String, Vec<(String, Ty, bool)>) {
-        let (mut written, mut params) = (Vec::new(), Vec::<(String, Ty, bool)>::new());
+        let mut written = Vec::new();
+        let mut params = Vec::<(String, Ty, bool)>::new();
         for _ in 0..self.dice.usize(1..4) {
             let (name, (ty, type_name)) = (self.fresh("p"), self.any_type());
             // Some operators do not count as a default while they are unfolded.
@@ -243,7 +245,8 @@ impl Generator {
     }
 
     fn call(&mut self, callee: &Template, scope: &Scope) -> String {
-        let (mut args, mut named) = (Vec::new(), false);
+        let mut args = Vec::new();
+        let mut named = false;
         for (name, ty, optional) in &callee.params {
             let skipped = *optional && self.dice.bool();
             named |= skipped || self.dice.u8(..6) == 0;
@@ -278,7 +281,8 @@ impl Generator {
     }
 
     fn class(&mut self) -> String {
-        let (name, mut scope) = (self.fresh("C"), Scope::default());
+        let name = self.fresh("C");
+        let mut scope = Scope::default();
         let (written, params) = self.params(&mut scope);
         let (record, fields) = self.record(&scope);
         self.classes.push(Template { name: name.clone(), params, fields });
@@ -289,7 +293,8 @@ impl Generator {
         match self.dice.u8(..12) {
             0 | 1 => self.class(),
             2..5 => {
-                let (name, mut scope) = (self.fresh("M"), Scope { nested: true, ..Scope::default() });
+                let name = self.fresh("M");
+                let mut scope = Scope { nested: true, ..Scope::default() };
                 let (written, params) = self.params(&mut scope);
                 let body = self.block(&scope);
                 self.multiclasses.push(Template { name: name.clone(), params, fields: Vec::new() });

@@ -14,7 +14,7 @@ const PATIENCE: Duration = Duration::from_millis(100);
 
 static INTERRUPT: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static WATCHDOG: LazyLock<mpsc::Sender<()>> = LazyLock::new(|| {
-    let (feed, fed): (mpsc::Sender<()>, mpsc::Receiver<()>) = mpsc::channel();
+    let (feed, fed) = mpsc::channel();
     std::thread::spawn(move || {
         loop {
             INTERRUPT.store(fed.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout), Ordering::Relaxed);
@@ -26,22 +26,21 @@ static WATCHDOG: LazyLock<mpsc::Sender<()>> = LazyLock::new(|| {
 fn results(db: &mut Database, session: &Session, root: &Root, text: &str) -> Vec<u8> {
     db.overlay(db.file(&root.path), text);
     let snapshot = session.run(db, root);
-    let mut out: Vec<u8> = format!("{:?}", snapshot.diagnostics()).into_bytes();
+    let mut out = format!("{:?}", snapshot.diagnostics()).into_bytes();
     // A full buffer stops the printing.
-    let mut printed: Vec<u8> = vec![0; 1 << 14];
-    let mut room: &mut [u8] = &mut printed;
+    let mut printed = vec![0; 1 << 14];
+    let mut room = &mut printed;
     let _ = snapshot.print_records(&mut room).and_then(|()| snapshot.dump_json(&mut room));
     out.extend(printed);
     out
 }
 
 fn compare(text: &str) {
-    let root: Root = Root { include_dirs: vec!["".into()], llvm_version: 22 + text.len() as u32 % 2, ..Root::new("a") };
+    let root = Root { include_dirs: vec!["".into()], llvm_version: 22 + text.len() as u32 % 2, ..Root::new("a") };
     let mut db = Database::in_memory();
     let kept = Session::new(Purpose::Interactive);
-    let dropped: usize = text.bytes().map(usize::from).sum::<usize>() % (text.lines().count() + 1);
-    let before: String =
-        text.split_inclusive('\n').enumerate().filter(|&(number, _)| number != dropped).map(|(_, line)| line).collect();
+    let dropped = text.bytes().map(usize::from).sum::<usize>() % (text.lines().count() + 1);
+    let before: String = text.split_inclusive('\n').enumerate().filter(|&(number, _)| number != dropped).map(|(_, line)| line).collect();
     results(&mut db, &kept, &root, &before);
     let fresh = Session::new(Purpose::Interactive);
     assert!(results(&mut db, &kept, &root, text) == results(&mut db, &fresh, &root, text));

@@ -145,9 +145,9 @@ impl State {
     /// Publishes the errors of the root that is being worked in, and then of the others that are in memory.
     fn diagnose(&mut self) {
         let open = self.documents.latest_first().map(|document| document.file);
-        let files: Vec<File> = open.filter(|&file| !self.workspace.is_settings(file)).collect();
+        let files: Vec<_> = open.filter(|&file| !self.workspace.is_settings(file)).collect();
         let mut groups: Vec<Group> = Vec::new();
-        let mut evaluated: Vec<Root> = Vec::new();
+        let mut evaluated = Vec::new();
         for &file in &files {
             td_eval::checkpoint();
             let root = self.workspace.choice(file).root;
@@ -265,7 +265,7 @@ impl State {
     fn publish_open(&mut self, root: &Root, file: File, lints: Vec<Diagnostic>) {
         let db = self.workspace.db();
         let errors = &self.background.reports[root].errors;
-        let mut all: Vec<Diagnostic> = errors.iter().filter(|error| error.location.file == file).cloned().collect();
+        let mut all: Vec<_> = errors.iter().filter(|error| error.location.file == file).cloned().collect();
         all.extend(td_checks::include_marks(db, &db.walk(root), file, errors));
         all.extend(lints);
         self.publish(file, all);
@@ -273,11 +273,10 @@ impl State {
 
     /// A file that is not shown in a root of its own gets what any evaluated root says of it.
     fn publish_other_files(&mut self) {
-        let mut reports: Vec<(&Root, &Report)> = self.background.reports.iter().collect();
+        let mut reports: Vec<_> = self.background.reports.iter().collect();
         reports.sort_by_key(|(root, _)| (&root.path, &root.defines));
-        let mut all: Vec<Diagnostic> = reports.iter().flat_map(|(_, report)| report.errors.iter().cloned()).collect();
-        let mut by_file: FxHashMap<File, Vec<Diagnostic>> =
-            self.published.files().map(|file| (file, Vec::new())).collect();
+        let mut all: Vec<_> = reports.iter().flat_map(|(_, report)| report.errors.iter().cloned()).collect();
+        let mut by_file: FxHashMap<_, _> = self.published.files().map(|file| (file, Vec::new())).collect();
         for document in self.documents.latest_first().filter(|document| self.workspace.is_settings(document.file)) {
             all.extend(self.workspace.settings_diagnostics(document.file));
             by_file.entry(document.file).or_default();

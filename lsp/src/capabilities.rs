@@ -49,8 +49,7 @@ impl Abilities {
     }
 
     pub fn refreshes(&self) -> impl Iterator<Item = Refresh> {
-        let all: [(&str, Refresh); 3] =
-            [("semanticTokens", Refresh::Colours), ("inlayHint", Refresh::Hints), ("codeLens", Refresh::Lenses)];
+        let all = [("semanticTokens", Refresh::Colours), ("inlayHint", Refresh::Hints), ("codeLens", Refresh::Lenses)];
         all.into_iter().filter(|(name, _)| self.has(&format!("/workspace/{name}/refreshSupport"))).map(|(_, what)| what)
     }
 }
@@ -62,9 +61,9 @@ pub fn initialize(state: &mut State, params: lsp::InitializeParams) -> lsp::Init
             .into_iter()
             .find(|(_, own)| name == own)
     };
-    let preferred: Option<(Encoding, &str)> =
+    let preferred =
         state.client.get("/general/positionEncodings").as_array().and_then(|names| names.iter().find_map(known));
-    let (encoding, encoding_name): (Encoding, &str) = preferred.unwrap_or((Encoding::Utf16, "utf-16"));
+    let (encoding, encoding_name) = preferred.unwrap_or((Encoding::Utf16, "utf-16"));
     state.client.encoding = encoding;
     state.outbox.shows_progress = state.client.has("/window/workDoneProgress");
     state.workspace.set_folders(&folders(params));

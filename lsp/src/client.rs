@@ -46,7 +46,7 @@ impl Outbox {
     pub fn progress(&self, title: impl Into<String>) -> Progress {
         Progress(self.shows_progress.then(|| {
             let (steps, receiver) = tokio::sync::mpsc::unbounded_channel();
-            let token: lsp::ProgressToken = lsp::ProgressToken::Int(self.last_token.fetch_add(1, Ordering::Relaxed));
+            let token = lsp::ProgressToken::Int(self.last_token.fetch_add(1, Ordering::Relaxed));
             self.send(Outgoing::Progress(token, title.into(), receiver));
             steps
         }))
@@ -56,7 +56,7 @@ impl Outbox {
 impl Progress {
     /// Reports that `done` of `total` roots are done, and `root` is next.
     pub fn root(&self, done: usize, total: usize, root: &td_eval::Root) {
-        let message: String =
+        let message =
             format!("{} ({} of {total})", root.path.file_name().unwrap_or_default().to_string_lossy(), done + 1);
         self.0.iter().for_each(|steps| _ = steps.send((message.clone(), (100 * done / total.max(1)) as u32)));
     }

@@ -14,7 +14,7 @@ use crate::state::State;
 
 /// The characters of a line that stand before a column.
 pub fn before_column(line: impl Iterator<Item = char>, column: u32, encoding: Encoding) -> impl Iterator<Item = char> {
-    let mut passed: usize = 0;
+    let mut passed = 0;
     line.take_while(move |&c| {
         passed += encoding.width(c);
         c != '\n' && c != '\r' && passed <= column as usize
@@ -39,7 +39,7 @@ pub struct Positions<'a> {
 
 impl Positions<'_> {
     pub fn offset(&self, position: lsp::Position) -> TextSize {
-        let line: TextRange = self.text.line(position.line);
+        let line = self.text.line(position.line);
         line.start()
             + before_column(self.text.as_str()[line].chars(), position.character, self.encoding)
                 .map(TextSize::of)
@@ -51,8 +51,8 @@ impl Positions<'_> {
     }
 
     pub fn position(&self, offset: TextSize) -> lsp::Position {
-        let offset: usize = self.text.as_str().floor_char_boundary(offset.into());
-        let line: u32 = self.text.line_of(TextSize::new(offset as u32));
+        let offset = self.text.as_str().floor_char_boundary(offset.into());
+        let line = self.text.line_of(TextSize::new(offset as u32));
         let range = self.text.line(line);
         lsp::Position { line, character: self.width_between(range.start().into(), offset.min(range.end().into())) }
     }
@@ -90,7 +90,7 @@ impl State {
     }
 
     pub fn cursor(&self, at: &lsp::TextDocumentPositionParams) -> (File, TextSize) {
-        let file: File = self.file(&at.text_document.uri);
+        let file = self.file(&at.text_document.uri);
         (file, self.positions(file).offset(at.position))
     }
 
@@ -103,7 +103,7 @@ impl State {
         if !self.client.lists(formats, "markdown") {
             return lsp::MarkupContent { kind: lsp::MarkupKind::PlainText, value: doc.plain(self.workspace.db()) };
         }
-        let link = |place: Location| -> Option<String> {
+        let link = |place: Location| {
             self.location(place)
                 .filter(|found| found.uri.scheme() == "file")
                 .map(|found| format!("{}#L{}", found.uri, found.range.start.line + 1))
@@ -112,12 +112,12 @@ impl State {
     }
 
     pub fn diagnostic(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
-        let related = |(place, label): &(Location, String)| -> Option<lsp::DiagnosticRelatedInformation> {
+        let related = |(place, label): &(Location, String)| {
             Some(lsp::DiagnosticRelatedInformation { location: self.location(*place)?, message: label.clone() })
         };
-        let has_related: bool =
+        let has_related =
             !diagnostic.related.is_empty() && self.client.has("/textDocument/publishDiagnostics/relatedInformation");
-        let is_faded: bool = diagnostic.kind == td_eval::DiagnosticKind::Unused
+        let is_faded = diagnostic.kind == td_eval::DiagnosticKind::Unused
             && self.client.lists("/textDocument/publishDiagnostics/tagSupport/valueSet", 1);
         lsp::Diagnostic {
             range: self.positions(diagnostic.location.file).range(diagnostic.location.range),

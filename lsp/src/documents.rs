@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ropey::{Rope, RopeSlice};
+use ropey::Rope;
 use td_eval::{File, Poll};
 use tower_lsp_server::gen_lsp_types as lsp;
 
@@ -109,7 +109,7 @@ impl State {
         }
         // A link that is pointed elsewhere takes the buffers that were opened through it along.
         let db = self.workspace.db();
-        let moved: Vec<Document> =
+        let moved: Vec<_> =
             self.documents.0.extract_if(.., |document| db.file(&document.path) != document.file).collect();
         for document in moved {
             self.lift(document.file);
@@ -137,7 +137,7 @@ pub fn change(state: &mut State, params: lsp::DidChangeTextDocumentParams) {
                 document.text = Rope::from(whole.text)
             }
             lsp::TextDocumentContentChangeEvent::TextDocumentContentChangePartial(part) => {
-                let [start, end]: [usize; 2] = [part.range.start, part.range.end]
+                let [start, end] = [part.range.start, part.range.end]
                     .map(|position| char_index(&document.text, position, state.client.encoding));
                 document.text.remove(start.min(end)..start.max(end));
                 document.text.insert(start.min(end), &part.text);
@@ -149,7 +149,7 @@ pub fn change(state: &mut State, params: lsp::DidChangeTextDocumentParams) {
 
 /// A position past the end of its line means that end, and one past the last line the end of the text.
 fn char_index(text: &Rope, position: lsp::Position, encoding: Encoding) -> usize {
-    let Some(line): Option<RopeSlice> = text.get_line(position.line as usize) else { return text.len_chars() };
+    let Some(line) = text.get_line(position.line as usize) else { return text.len_chars() };
     text.line_to_char(position.line as usize)
         + crate::convert::before_column(line.chars(), position.character, encoding).count()
 }

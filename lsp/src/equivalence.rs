@@ -158,7 +158,7 @@ fn a_running_server_equals_a_fresh_one() {
             disk.put(path(name), source(&mut rng));
         }
         let mut running = Server::start(&disk);
-        let mut open: Vec<(&str, String)> = Vec::new();
+        let mut open = Vec::new();
         for step in 0..48 {
             let name = SOURCES[rng.usize(..SOURCES.len())];
             match (open.iter().position(|(other, _)| *other == name), rng.usize(..8)) {
@@ -181,7 +181,8 @@ fn a_running_server_equals_a_fresh_one() {
                 for (name, text) in &open {
                     fresh.open(name, text);
                 }
-                let (expected, actual) = (fresh.answers(&open), running.answers(&open));
+                let expected = fresh.answers(&open);
+                let actual = running.answers(&open);
                 assert!(
                     actual == expected,
                     "seed {seed}, step {step}, open {open:?}\nrunning: {actual}\nfresh: {expected}"

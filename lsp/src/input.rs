@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, ReadBuf};
-use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tower_lsp_server::jsonrpc::{Request, Response};
 
 pub struct Input {
@@ -17,7 +17,7 @@ pub struct Input {
 impl Input {
     /// Reads on a thread of its own, which calls `at_end` when the input is closed.
     pub fn start(at_end: impl FnOnce() + Send + 'static) -> io::Result<Input> {
-        let (sender, messages): (UnboundedSender<Vec<u8>>, UnboundedReceiver<Vec<u8>>) = mpsc::unbounded_channel();
+        let (sender, messages) = mpsc::unbounded_channel();
         std::thread::Builder::new().name("input".to_owned()).spawn(move || {
             let bodies = std::iter::from_fn(|| next_body(&mut io::stdin().lock())).filter_map(|body| decodable(&body));
             let _ = bodies
@@ -40,18 +40,18 @@ impl AsyncRead for Input {
 }
 
 fn next_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
-    let mut length: Option<u64> = None;
-    let length: u64 = input.by_ref().split(b'\n').map_while(Result::ok).find_map(|line| {
-        let line: String = String::from_utf8_lossy(&line).to_ascii_lowercase();
+    let mut length = None;
+    let length = input.by_ref().split(b'\n').map_while(Result::ok).find_map(|line| {
+        let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
         length = line.split_once("content-length:").and_then(|(_, number)| number.trim().parse().ok()).or(length);
         length.filter(|_| line.trim().is_empty())
     })?;
-    let mut body: Vec<u8> = Vec::new();
+    let mut body = Vec::new();
     input.take(length).read_to_end(&mut body).ok().map(|_| body)
 }
 
 fn decodable(body: &[u8]) -> Option<String> {
-    let body: String = without_lone_surrogates(&String::from_utf8_lossy(body));
+    let body = without_lone_surrogates(&String::from_utf8_lossy(body));
     match serde_json::from_str::<Request>(&body).err().filter(|_| serde_json::from_str::<Response>(&body).is_err()) {
         Some(error) => {
             tracing::warn!("ignoring a message that is not JSON-RPC: {error}");
@@ -63,11 +63,12 @@ fn decodable(body: &[u8]) -> Option<String> {
 
 /// JavaScript writes half of a surrogate pair as `\ud83d`, which is no character. U+FFFD is as wide.
 fn without_lone_surrogates(json: &str) -> String {
-    let unit = |escape: &str| -> Option<u16> { u16::from_str_radix(escape.strip_prefix("\\u")?.get(..4)?, 16).ok() };
-    let (mut out, mut rest): (String, &str) = (String::with_capacity(json.len()), json);
+    let unit = |escape: &str| u16::from_str_radix(escape.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let mut out = String::with_capacity(json.len());
+    let mut rest = json;
     while let Some(at) = rest.find('\\') {
-        let escape: &str = &rest[at..];
-        let (length, is_lone): (usize, bool) = match (unit(escape), escape.get(6..).and_then(unit)) {
+        let escape = &rest[at..];
+        let (length, is_lone) = match (unit(escape), escape.get(6..).and_then(unit)) {
             (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (12, false),
             (Some(0xd800..0xe000), _) => (6, true),
             _ => (escape.ceil_char_boundary(2), false),

@@ -72,7 +72,7 @@ fn main() -> ExitCode {
         }
         Some(Task::Check(options)) => check::run(&options),
         Some(Task::Completions { shell }) => {
-            let mut script: Vec<u8> = Vec::new();
+            let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tdlsp", &mut script);
             check::print(&script).map_or(ExitCode::from(check::MISUSE), |()| ExitCode::SUCCESS)
         }

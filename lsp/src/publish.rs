@@ -24,15 +24,13 @@ impl State {
     /// Sends all of a file's diagnostics for its current version, unless the client has just these.
     pub fn publish(&mut self, file: File, mut diagnostics: Vec<Diagnostic>) {
         diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
-        let diagnostics: Vec<lsp::Diagnostic> =
-            diagnostics.iter().take(MOST_PER_FILE).map(|found| self.diagnostic(found)).collect();
+        let diagnostics: Vec<_> = diagnostics.iter().take(MOST_PER_FILE).map(|found| self.diagnostic(found)).collect();
         let open = self.documents.latest_first().filter(|document| document.file == file);
-        let mut addresses: Vec<(lsp::Uri, Option<i32>)> =
-            open.map(|document| (document.uri.clone(), Some(document.version))).collect();
+        let mut addresses: Vec<_> = open.map(|document| (document.uri.clone(), Some(document.version))).collect();
         if addresses.is_empty() && !diagnostics.is_empty() {
             addresses.extend(self.uri(file).map(|uri| (uri, None)));
         }
-        let new: Vec<lsp::PublishDiagnosticsParams> = addresses
+        let new: Vec<_> = addresses
             .into_iter()
             .map(|(uri, version)| lsp::PublishDiagnosticsParams { uri, version, diagnostics: diagnostics.clone() })
             .collect();

@@ -216,8 +216,8 @@ fn a_mistake_in_the_settings_is_reported_at_its_place() {
 fn every_feature_is_offered_and_answers() {
     let mut editor = Editor::with_capabilities(TARGET, json!({"window": {"workDoneProgress": true}}));
     editor.open(OPS);
-    let (document, whole) =
-        (editor.document(OPS), json!({"start": {"line": 0, "character": 0}, "end": {"line": 9, "character": 0}}));
+    let document = editor.document(OPS);
+    let whole = json!({"start": {"line": 0, "character": 0}, "end": {"line": 9, "character": 0}});
     let with = |mut params: Value, key: &str, value: Value| {
         params[key] = value;
         params

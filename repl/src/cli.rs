@@ -133,7 +133,7 @@ pub enum Mode {
 impl Cli {
     /// The llvm-tblgen mode that was asked for. As there, `-o` alone prints the records.
     pub fn mode(&self) -> Option<Mode> {
-        let modes: [(bool, Mode); 3] = [
+        let modes = [
             (self.dump_json, Mode::DumpJson),
             (self.null_backend, Mode::NullBackend),
             (self.print_records || self.output.is_some(), Mode::PrintRecords),

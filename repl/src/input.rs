@@ -1,6 +1,6 @@
 //! What kind of thing was typed, and whether more of it is to come.
 
-use td_syntax::{SyntaxError, SyntaxKind, TextSize, Token};
+use td_syntax::{SyntaxKind, TextSize, Token};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input<'a> {
@@ -19,7 +19,7 @@ fn significant(text: &str) -> impl Iterator<Item = Token> {
 
 pub fn classify(text: &str) -> Input<'_> {
     if let Some(command) = text.trim().strip_prefix(':') {
-        let end: usize = command.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(command.len());
+        let end = command.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(command.len());
         return Input::Command(&command[..end], command[end..].trim());
     }
     match significant(text).next().map(|token| token.kind) {
@@ -42,7 +42,8 @@ pub fn is_complete(text: &str) -> bool {
 
 /// The inputs in a pasted text. Statements that follow one another are one input, and the last may be unfinished.
 pub fn split(text: &str) -> Vec<String> {
-    let (mut inputs, mut pending): (Vec<String>, String) = (Vec::new(), String::new());
+    let mut inputs: Vec<String> = Vec::new();
+    let mut pending: String = String::new();
     let mut lines = text.split_inclusive('\n').peekable();
     while let Some(line) = lines.next() {
         pending += line;
@@ -73,7 +74,7 @@ pub fn closer(kind: SyntaxKind) -> Option<SyntaxKind> {
 fn is_open(text: &str) -> bool {
     let mut awaited = Vec::new();
     for Token { kind, range } in significant(text) {
-        let word: &str = &text[range];
+        let word = &text[range];
         match kind {
             SyntaxKind::RParen | SyntaxKind::RSquare | SyntaxKind::RBrace if awaited.pop() != Some(kind) => {
                 return false;
@@ -89,8 +90,8 @@ fn is_open(text: &str) -> bool {
 /// Whether all that is wrong with some statements is at their very end.
 fn stops_short(text: &str) -> bool {
     let Some(last) = significant(text).last().filter(|last| last.kind != SyntaxKind::Semi) else { return false };
-    let errors: Vec<SyntaxError> = td_syntax::parse_flat(text, &[]).1;
-    let end: TextSize = last.range.end();
+    let errors = td_syntax::parse_flat(text, &[]).1;
+    let end = last.range.end();
     !errors.is_empty() && errors.iter().all(|error| error.range.end() >= end)
 }
 

@@ -27,7 +27,7 @@ use crate::script::Script;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let cli: Cli = Cli::parse_from(cli::with_double_dashes(std::env::args_os()));
+    let cli = Cli::parse_from(cli::with_double_dashes(std::env::args_os()));
     match (&cli.task, cli.mode()) {
         (Some(Task::Diff(options)), _) => diff::run(options),
         (Some(Task::Completions { shell }), _) => completions(*shell),
@@ -40,13 +40,13 @@ fn main() -> ExitCode {
 }
 
 fn completions(shell: clap_complete::Shell) -> ExitCode {
-    let mut script: Vec<u8> = Vec::new();
+    let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "tdrepl", &mut script);
     ExitCode::from(u8::from(io::stdout().write_all(&script).is_err()))
 }
 
 fn run_script(cli: &Cli) -> ExitCode {
-    let mut prompt: Prompt = Prompt::new(cli.root.overrides(), cli.json);
+    let mut prompt = Prompt::new(cli.root.overrides(), cli.json);
     if let Some(Err(failure)) = cli.file.as_deref().map(|path| prompt.load(path)) {
         script::tell_failure(failure);
         return ExitCode::FAILURE;

@@ -9,14 +9,13 @@ use td_sema::words::counted;
 use crate::reply::Reply;
 
 pub fn value(session: &Evaluation, value: Value) -> Reply {
-    let val: Val = session.val(value);
-    let text: String =
-        match (val.as_record().filter(|record| record.kind() != RecordKind::Named), crate::show::number(val)) {
-            // Its name says nothing, and may be gone by the next input.
-            (Some(record), _) => crate::show::show_record(record),
-            (None, Some(number)) => format!("{val}  // {number}"),
-            (None, None) => val.to_string(),
-        };
+    let val = session.val(value);
+    let text = match (val.as_record().filter(|record| record.kind() != RecordKind::Named), crate::show::number(val)) {
+        // Its name says nothing, and may be gone by the next input.
+        (Some(record), _) => crate::show::show_record(record),
+        (None, Some(number)) => format!("{val}  // {number}"),
+        (None, None) => val.to_string(),
+    };
     Reply::source(text).with_json(json!({ "type": session.type_name(val.ty()), "value": value_json(session, val) }))
 }
 
@@ -30,8 +29,8 @@ pub fn fields_json<'a>(session: &Evaluation, fields: impl Iterator<Item = (Field
 }
 
 pub fn record_json(record: Record) -> Json {
-    let session: &Evaluation = record.eval();
-    let ancestors: Vec<Cow<str>> = record.ancestors().map(|class| session.text(class)).collect();
+    let session = record.eval();
+    let ancestors: Vec<_> = record.ancestors().map(|class| session.text(class)).collect();
     json!({ "name": record.name(), "ancestors": ancestors, "fields": fields_json(session, record.fields()) })
 }
 
@@ -52,7 +51,7 @@ pub fn names(mut names: Vec<Cow<str>>) -> Reply {
     // Names share long starts, which are quicker to skip than to compare.
     names.sort_unstable_by(|left, right| {
         let same = left.bytes().zip(right.bytes()).take_while(|(own, other)| own == other && !own.is_ascii_digit());
-        let start: usize = same.count();
+        let start = same.count();
         td_eval::natural_order(&left.as_bytes()[start..], &right.as_bytes()[start..])
     });
     Reply::text(names.join("\n")).with_json(json!({ "names": names }))

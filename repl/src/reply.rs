@@ -51,14 +51,14 @@ pub struct Notice {
 
 impl Notice {
     pub fn plain(severity: &str, message: &str) -> Notice {
-        let label: String = if severity == "note" { String::new() } else { format!("{severity}: ") };
-        let text: String = format!("{label}{}\n", terminal::printable(message));
+        let label = if severity == "note" { String::new() } else { format!("{severity}: ") };
+        let text = format!("{label}{}\n", terminal::printable(message));
         Notice { text, json: json!({ "severity": severity, "message": message }) }
     }
 
     pub fn located(db: &Database, diagnostic: &Diagnostic) -> Notice {
         let td_sema::Place { line, column, .. } = td_sema::Place::of(db, diagnostic.location);
-        let json: Json = json!({
+        let json = json!({
             "severity": diagnostic.severity.to_string(),
             "code": diagnostic.code,
             "message": diagnostic.message,

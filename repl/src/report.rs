@@ -9,7 +9,7 @@ pub fn colourful() -> bool {
 }
 
 pub fn print(db: &Database, diagnostics: &[Diagnostic]) {
-    let mut out: std::io::StderrLock = std::io::stderr().lock();
+    let mut out = std::io::stderr().lock();
     let _ = diagnostics
         .iter()
         .try_for_each(|diagnostic| out.write_all(td_ide::terminal::render(db, diagnostic, colourful()).as_bytes()));

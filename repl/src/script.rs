@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Write};
 use std::process::ExitCode;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use serde_json::{Value as Json, json};
@@ -24,7 +24,7 @@ pub struct Script {
 
 impl Script {
     pub fn new(prompt: Prompt) -> Script {
-        let mut script: Script = Script { prompt, pending: String::new(), failed: false };
+        let mut script = Script { prompt, pending: String::new(), failed: false };
         script.tell();
         script
     }
@@ -38,7 +38,7 @@ impl Script {
     }
 
     pub fn run_stdin(mut self) -> ExitCode {
-        let lines: Receiver<String> = stdin_lines();
+        let lines = stdin_lines();
         while !self.prompt.has_quit {
             match lines.recv_timeout(WATCH_INTERVAL) {
                 Ok(line) => self.line(&line),
@@ -56,7 +56,7 @@ impl Script {
     }
 
     fn finish(self) -> ExitCode {
-        let failed: bool = self.failed || self.prompt.met_errors;
+        let failed = self.failed || self.prompt.met_errors;
         // Freeing millions of values one by one would only delay the exit.
         std::mem::forget(self);
         ExitCode::from(u8::from(failed))
@@ -79,9 +79,9 @@ impl Script {
 
     /// Answers what has been read. If that is unfinished, the answer is its syntax error.
     fn end_input(&mut self) {
-        let text: String = std::mem::take(&mut self.pending);
+        let text = std::mem::take(&mut self.pending);
         if !self.prompt.has_quit && input::classify(&text) != Input::Blank {
-            let outcome: Outcome = self.prompt.answer(&text);
+            let outcome = self.prompt.answer(&text);
             self.tell();
             self.print(outcome);
             self.tell_watches();
@@ -98,8 +98,8 @@ impl Script {
 
     fn print(&mut self, outcome: Outcome) {
         self.failed |= outcome.is_err();
-        let reply: Reply = outcome.unwrap_or_else(|failure| Reply::default().with_json(tell_failure(failure)));
-        let text: String = if self.prompt.wants_json {
+        let reply = outcome.unwrap_or_else(|failure| Reply::default().with_json(tell_failure(failure)));
+        let text = if self.prompt.wants_json {
             reply.into_json().to_string()
         } else {
             printable(reply.text.trim_end_matches('\n')).into_owned()
@@ -113,14 +113,14 @@ impl Script {
 
 /// Prints the errors, and gives them as JSON.
 pub fn tell_failure(failure: Failure) -> Json {
-    let errors: Vec<Notice> = failure.notices();
+    let errors = failure.notices();
     errors.iter().for_each(to_stderr);
     json!({ "errors": errors.into_iter().map(|error| error.json).collect::<Json>() })
 }
 
 /// Says whether it is an error at all: a reader such as `head` may leave when it has enough.
 pub fn tell_write_error(error: &io::Error) -> bool {
-    let is_error: bool = error.kind() != io::ErrorKind::BrokenPipe;
+    let is_error = error.kind() != io::ErrorKind::BrokenPipe;
     if is_error {
         crate::report::plain_error(&format!("cannot write the output: {error}"));
     }
@@ -133,7 +133,7 @@ pub fn to_stderr(notice: &Notice) {
 
 /// Reads on another thread, so that watches go on while no input comes.
 fn stdin_lines() -> Receiver<String> {
-    let (sender, receiver): (SyncSender<String>, Receiver<String>) = mpsc::sync_channel(64);
+    let (sender, receiver) = mpsc::sync_channel(64);
     std::thread::spawn(move || {
         io::stdin().lock().split(b'\n').map_while(Result::ok).try_for_each(|line| {
             sender.send(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim_end_matches('\r').to_owned())

@@ -26,8 +26,8 @@ fn a_file_gives_the_same_records_however_it_was_saved() {
     let records = |content: &[u8]| tdrepl(&[("a.td", content)], &["--print-records", "a.td"]);
     let (_, clean, _) = records(CLEAN.as_bytes());
     assert!(clean.ends_with("def A {\n  code C = [{a\nb}];\n}\n"));
-    let utf16: Vec<u8> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let latin1: Vec<u8> = CLEAN.chars().map(|c| c as u8).collect();
+    let utf16: Vec<_> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin1: Vec<_> = CLEAN.chars().map(|c| c as u8).collect();
     let saved = [
         (CLEAN.replace('\n', "\r\n").into_bytes(), false),
         (CLEAN.trim_end().into(), false),

@@ -23,8 +23,8 @@ fn run(program: &str, mode: &str, file: &Path, includes: &Path) -> Output {
 /// Whether the reference accepts the file. Where it crashes, either verdict is fine.
 fn compare(file: &Path, includes: &Path) -> bool {
     ["--print-records", "--dump-json"].iter().all(|mode| {
-        let (theirs, ours) =
-            (run(REFERENCE, mode, file, includes), run(env!("CARGO_BIN_EXE_tdrepl"), mode, file, includes));
+        let theirs = run(REFERENCE, mode, file, includes);
+        let ours = run(env!("CARGO_BIN_EXE_tdrepl"), mode, file, includes);
         let context = || {
             format!(
                 "{mode} {}\n{}\n{}",

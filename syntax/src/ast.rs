@@ -48,7 +48,7 @@ macro_rules! nodes {
     (@part $part:ident assigned) => {
         /// The value after `=`.
         pub fn $part(&self) -> Option<Value> {
-            let equal: SyntaxToken = support::token(&self.0, SyntaxKind::Equal)?;
+            let equal = support::token(&self.0, SyntaxKind::Equal)?;
             support::children::<Value>(&self.0).find(|value| value.0.text_range().start() >= equal.text_range().end())
         }
     };
@@ -122,13 +122,13 @@ impl Arg {
 
 /// The tokens that touch `offset`, the one after it first. Empty past the end of the text.
 pub fn tokens_at(root: &SyntaxNode, offset: crate::TextSize) -> impl Iterator<Item = SyntaxToken> + use<> {
-    let byte = |start: Option<crate::TextSize>| -> Option<SyntaxToken> {
-        let range: crate::TextRange = crate::TextRange::at(start?, 1.into());
+    let byte = |start: Option<crate::TextSize>| {
+        let range = crate::TextRange::at(start?, 1.into());
         root.text_range().contains_range(range).then(|| root.covering_element(range).into_token())?
     };
-    let (after, before): (Option<SyntaxToken>, Option<SyntaxToken>) =
-        (byte(Some(offset)), byte(offset.checked_sub(1.into())));
-    let before: Option<SyntaxToken> = before.filter(|before| Some(before) != after.as_ref());
+    let after = byte(Some(offset));
+    let before = byte(offset.checked_sub(1.into()));
+    let before = before.filter(|before| Some(before) != after.as_ref());
     after.into_iter().chain(before)
 }
 

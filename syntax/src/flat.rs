@@ -27,13 +27,14 @@ pub struct FlatTree {
 impl FlatTree {
     /// The flat form of a node that starts at `offset`, leaving out the children that `skip` names.
     pub fn of(node: &GreenNodeData, offset: TextSize, skip: fn(SyntaxKind) -> bool) -> FlatTree {
-        let mut tree: FlatTree = FlatTree::default();
+        let mut tree = FlatTree::default();
         tree.append(node, offset, skip);
         tree
     }
 
     fn append(&mut self, node: &GreenNodeData, mut offset: TextSize, skip: fn(SyntaxKind) -> bool) {
-        let (index, first_token): (usize, u32) = (self.nodes.len(), self.tokens.len() as u32);
+        let index = self.nodes.len();
+        let first_token = self.tokens.len() as u32;
         self.nodes.push(Entry { kind: node.kind().into(), first_token, end_token: first_token, descendants: 0 });
         for child in node.children() {
             let kind: SyntaxKind = child.kind().into();
@@ -76,9 +77,9 @@ impl<'a> FlatNode<'a> {
     }
 
     pub fn children(self) -> impl Iterator<Item = FlatNode<'a>> + Clone {
-        let mut rest: &[Entry] = &self.nodes[1..];
+        let mut rest = &self.nodes[1..];
         std::iter::from_fn(move || {
-            let (nodes, after): (&[Entry], &[Entry]) = rest.split_at(rest.first()?.descendants as usize + 1);
+            let (nodes, after) = rest.split_at(rest.first()?.descendants as usize + 1);
             rest = after;
             Some(FlatNode { nodes })
         })

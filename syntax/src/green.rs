@@ -15,8 +15,8 @@ pub(crate) fn file(text: &str, inactive: &[TextRange], tree: &FlatTree) -> Green
 
 /// The children of the tree's root, from `start` up to the first token that the parser left.
 pub(crate) fn children(text: &str, inactive: &[TextRange], tree: &FlatTree, start: usize) -> Vec<GreenElement> {
-    let lexer: Lexer = Lexer::new(text, inactive, start);
-    let mut builder: Builder =
+    let lexer = Lexer::new(text, inactive, start);
+    let mut builder =
         Builder { text, lexer, tokens: tree.tokens(), next: 0, shared: FxHashMap::default(), stack: Vec::new() };
     builder.contents(tree.root());
     builder.trivia();
@@ -40,9 +40,9 @@ impl Builder<'_> {
             if !child.tokens().is_empty() {
                 self.trivia();
             }
-            let first: usize = self.stack.len();
+            let first = self.stack.len();
             self.contents(child);
-            let green: GreenNode = GreenNode::new(child.kind().into(), self.stack.drain(first..));
+            let green = GreenNode::new(child.kind().into(), self.stack.drain(first..));
             self.stack.push(green.into());
         }
         self.tokens_until(node.tokens().end);
@@ -64,8 +64,8 @@ impl Builder<'_> {
 
     fn token(&mut self) {
         let Token { kind, range } = self.lexer.token();
-        let text: &str = &self.text[range];
-        let green: &GreenToken = self.shared.entry((kind, text)).or_insert_with(|| GreenToken::new(kind.into(), text));
+        let text = &self.text[range];
+        let green = self.shared.entry((kind, text)).or_insert_with(|| GreenToken::new(kind.into(), text));
         self.stack.push(green.clone().into());
     }
 }

@@ -5,7 +5,7 @@ use crate::{SyntaxError, TextRange, Token, kind, literal, preprocess, range};
 
 /// Every token of `text`, as if no directive switched anything off.
 pub fn tokens(text: &str) -> impl Iterator<Item = Token> {
-    let mut lexer: Lexer = Lexer::new(text, &[], 0);
+    let mut lexer = Lexer::new(text, &[], 0);
     std::iter::from_fn(move || Some(lexer.token()).filter(|token| token.kind != Eof))
 }
 
@@ -15,8 +15,8 @@ pub fn is_identifier(text: &str) -> bool {
 }
 
 const WORD_BYTES: [bool; 256] = {
-    let mut table: [bool; 256] = [false; 256];
-    let mut byte: usize = 0;
+    let mut table = [false; 256];
+    let mut byte = 0;
     while byte < 256 {
         table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
         byte += 1;
@@ -42,22 +42,22 @@ pub(crate) struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     /// A lexer at the start of `text`, or just after one of its tokens.
     pub(crate) fn new(text: &'a str, inactive: &'a [TextRange], position: usize) -> Lexer<'a> {
-        let inactive: &[TextRange] = &inactive[inactive.partition_point(|r| usize::from(r.start()) < position)..];
-        let stop: usize = inactive.first().map_or(text.len(), |next| next.start().into());
+        let inactive = &inactive[inactive.partition_point(|r| usize::from(r.start()) < position)..];
+        let stop = inactive.first().map_or(text.len(), |next| next.start().into());
         Lexer { text, position, inactive, stop, line_start: position == 0, errors: Vec::new() }
     }
 
     #[inline]
     pub(crate) fn token(&mut self) -> Token {
-        let start: usize = self.position;
-        let kind: SyntaxKind = if start >= self.stop { self.stopped() } else { self.active() };
+        let start = self.position;
+        let kind = if start >= self.stop { self.stopped() } else { self.active() };
         Token { kind, range: range(start, self.position) }
     }
 
     #[inline]
     pub(crate) fn significant_token(&mut self) -> Token {
         loop {
-            let token: Token = self.token();
+            let token = self.token();
             if !token.kind.is_trivia() {
                 return token;
             }
@@ -99,7 +99,7 @@ impl<'a> Lexer<'a> {
     #[cold]
     fn invalid(&mut self, start: usize, message: impl Into<std::string::String>) -> SyntaxKind {
         // An unterminated token runs to the end of the file; point at where it opens.
-        let shown: usize = memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[start..self.position])
+        let shown = memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[start..self.position])
             .map_or(self.position, |length| start + length);
         self.errors.push(SyntaxError::new(range(start, shown), message));
         Invalid
@@ -115,7 +115,7 @@ impl<'a> Lexer<'a> {
             }
             b'/' if self.peek(1) == b'*' => self.block_comment(),
             _ => {
-                let line_start: bool = std::mem::replace(&mut self.line_start, false);
+                let line_start = std::mem::replace(&mut self.line_start, false);
                 self.significant(line_start)
             }
         }
@@ -169,7 +169,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn block_comment(&mut self) -> SyntaxKind {
-        let start: usize = self.position;
+        let start = self.position;
         match block_comment_end(self.text, start) {
             Some(end) => self.take(end - start, BlockComment),
             None => {
@@ -180,17 +180,17 @@ impl<'a> Lexer<'a> {
     }
 
     fn at_conflict_marker(&self) -> bool {
-        let at_margin: bool = self.position == 0 || matches!(self.text.as_bytes()[self.position - 1], b'\n' | b'\r');
+        let at_margin = self.position == 0 || matches!(self.text.as_bytes()[self.position - 1], b'\n' | b'\r');
         at_margin && self.rest().starts_with(&[self.peek(0); 7]) && matches!(self.peek(7), b' ' | b'\n' | b'\r' | 0)
     }
 
     /// Keeps our side of a conflict, so that the two sides do not clash as well.
     fn conflict_marker(&mut self) -> SyntaxKind {
-        let (start, marker): (usize, u8) = (self.position, self.peek(0));
+        let start = self.position;
+        let marker = self.peek(0);
         self.eat_line();
-        let after: &[u8] = &self.text.as_bytes()[self.position..self.stop.max(self.position)];
-        let closing: Option<usize> =
-            memchr::memmem::find(after, b"\n>>>>>>>").filter(|_| matches!(marker, b'=' | b'|'));
+        let after = &self.text.as_bytes()[self.position..self.stop.max(self.position)];
+        let closing = memchr::memmem::find(after, b"\n>>>>>>>").filter(|_| matches!(marker, b'=' | b'|'));
         if let Some(closing) = closing {
             self.position += closing + 1;
             self.eat_line();
@@ -201,15 +201,15 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn word(&mut self) -> SyntaxKind {
-        let start: usize = self.position;
+        let start = self.position;
         self.eat_while(is_word);
         kind::keyword(&self.text[start..self.position]).unwrap_or(Ident)
     }
 
     /// A name may start with digits, unless what follows them looks like a hex or binary number.
     fn number_or_word(&mut self) -> SyntaxKind {
-        let digits: usize = self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let zero: bool = digits == 1 && self.peek(0) == b'0';
+        let digits = self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let zero = digits == 1 && self.peek(0) == b'0';
         match (self.peek(digits), self.peek(digits + 1)) {
             (b'x', next) if zero && next.is_ascii_hexdigit() => self.number(2, |byte| byte.is_ascii_hexdigit(), Int),
             (b'b', b'0' | b'1') if zero => self.number(2, |byte| matches!(byte, b'0' | b'1'), BinaryInt),
@@ -222,10 +222,10 @@ impl<'a> Lexer<'a> {
     }
 
     fn number(&mut self, prefix: usize, digit: impl Fn(u8) -> bool, kind: SyntaxKind) -> SyntaxKind {
-        let start: usize = self.position;
+        let start = self.position;
         self.position += prefix;
         self.eat_while(digit);
-        let text: &str = &self.text[start..self.position];
+        let text = &self.text[start..self.position];
         if text.len() > 16 && literal::integer(text).is_none() {
             return self.invalid(start, "this number does not fit in 64 bits");
         }
@@ -233,8 +233,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn string(&mut self) -> SyntaxKind {
-        let start: usize = self.position;
-        let mut bad_escape: Option<usize> = None;
+        let start = self.position;
+        let mut bad_escape = None;
         self.position += 1;
         loop {
             self.eat_while(|byte| !matches!(byte, b'"' | b'\\' | b'\n' | b'\r'));
@@ -257,7 +257,7 @@ impl<'a> Lexer<'a> {
 
     /// The character after a `}` is never looked at again, so `}}]` does not end the block.
     fn code(&mut self) -> SyntaxKind {
-        let start: usize = self.position;
+        let start = self.position;
         self.position += 2;
         while let Some(brace) = memchr::memchr(b'}', self.rest()) {
             self.position += brace + 1;
@@ -272,7 +272,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn dag_name(&mut self) -> SyntaxKind {
-        let (start, first): (usize, u8) = (self.position, self.peek(1));
+        let start = self.position;
+        let first = self.peek(1);
         self.position += 1;
         self.eat_while(is_word);
         if is_word(first) && !first.is_ascii_digit() {
@@ -282,7 +283,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn bang(&mut self) -> SyntaxKind {
-        let start: usize = self.position;
+        let start = self.position;
         self.position += 1;
         self.eat_while(|byte| byte.is_ascii_alphabetic());
         if self.position == start + 1 { self.invalid(start, "expected an operator's name after `!`") } else { Bang }
@@ -302,18 +303,18 @@ impl<'a> Lexer<'a> {
 
     #[cold]
     fn stray_character(&mut self) -> SyntaxKind {
-        let start: usize = self.position;
-        let stray: char = self.text[start..].chars().next().unwrap_or_default();
+        let start = self.position;
+        let stray = self.text[start..].chars().next().unwrap_or_default();
         self.position += stray.len_utf8();
         let code: u32 = stray.into();
         match stray {
             '“' | '”' | '„' | '‘' | '’' | '\'' => {
                 self.eat_through_quote();
-                let which: &str = if stray == '\'' { "single" } else { "curly" };
+                let which = if stray == '\'' { "single" } else { "curly" };
                 self.invalid(start, format!("{which} quotes do not make a string; use straight double quotes (\")"))
             }
             _ if stray.is_whitespace() || matches!(stray, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}') => {
-                let which: &str = if stray == '\u{a0}' { "a no-break space" } else { "an unusual space" };
+                let which = if stray == '\u{a0}' { "a no-break space" } else { "an unusual space" };
                 self.invalid(start, format!("this is {which} (U+{code:04X}); replace it with a plain space"));
                 Whitespace
             }
@@ -332,8 +333,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn eat_through_quote(&mut self) {
-        let rest: &str = &self.text[self.position..];
-        let end: usize = rest.find(['“', '”', '‘', '’', '\'', '"', '\n', '\r']).unwrap_or(rest.len());
+        let rest = &self.text[self.position..];
+        let end = rest.find(['“', '”', '‘', '’', '\'', '"', '\n', '\r']).unwrap_or(rest.len());
         self.position +=
             end + rest[end..].chars().next().filter(|last| !last.is_whitespace()).map_or(0, char::len_utf8);
     }
@@ -341,8 +342,9 @@ impl<'a> Lexer<'a> {
 
 /// The offset after the `*/` that closes the comment at `start`.
 pub(crate) fn block_comment_end(text: &str, start: usize) -> Option<usize> {
-    let bytes: &[u8] = text.as_bytes();
-    let (mut position, mut depth): (usize, usize) = (start + 2, 1);
+    let bytes = text.as_bytes();
+    let mut position = start + 2;
+    let mut depth = 1;
     while depth > 0 {
         position += memchr::memchr2(b'*', b'/', &bytes[position..])?;
         match bytes.get(position..position + 2)? {

@@ -59,7 +59,7 @@ pub struct Parse {
 impl Parse {
     /// Parses `text`, of which [`preprocess`] has switched off the `inactive` ranges.
     pub fn new(text: &str, inactive: &[TextRange]) -> Parse {
-        let parsed: parser::Parsed = grammar::source_file(text, inactive);
+        let parsed = grammar::source_file(text, inactive);
         Parse {
             green: green::file(text, inactive, &parsed.tree),
             errors: parsed.errors,
@@ -88,13 +88,13 @@ impl Parse {
 
 /// Parses a file without building its rowan tree.
 pub fn parse_flat(text: &str, inactive: &[TextRange]) -> (FlatTree, Vec<SyntaxError>) {
-    let parsed: parser::Parsed = grammar::source_file(text, inactive);
+    let parsed = grammar::source_file(text, inactive);
     (parsed.tree, parsed.errors)
 }
 
 /// Parses a text that is one value, as typed at the prompt. The root's first child is the value.
 pub fn parse_value(text: &str) -> (FlatTree, Vec<SyntaxError>) {
-    let parsed: parser::Parsed = grammar::lone_value(text);
+    let parsed = grammar::lone_value(text);
     (parsed.tree, parsed.errors)
 }
 

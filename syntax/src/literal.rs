@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 /// The value of a decimal, hex or binary token, or `None` if it needs more than 64 bits.
 pub fn integer(text: &str) -> Option<i64> {
-    let unsigned: u64 = if let Some(digits) = text.strip_prefix("0x") {
+    let unsigned = if let Some(digits) = text.strip_prefix("0x") {
         u64::from_str_radix(digits, 16).ok()?
     } else if let Some(digits) = text.strip_prefix("0b") {
         u64::from_str_radix(digits, 2).ok()?
@@ -28,12 +28,12 @@ pub(crate) fn escape(letter: char) -> Option<char> {
 
 /// The content of a string token.
 pub fn string(token: &str) -> Cow<'_, str> {
-    let inner: &str = token.get(1..token.len().saturating_sub(1)).unwrap_or_default();
+    let inner = token.get(1..token.len().saturating_sub(1)).unwrap_or_default();
     if !inner.contains('\\') {
         return Cow::Borrowed(inner);
     }
-    let mut content: String = String::with_capacity(inner.len());
-    let mut chars: std::str::Chars = inner.chars();
+    let mut content = String::with_capacity(inner.len());
+    let mut chars = inner.chars();
     while let Some(next) = chars.next() {
         content.extend(if next == '\\' { chars.next().and_then(escape) } else { Some(next) });
     }
@@ -42,7 +42,7 @@ pub fn string(token: &str) -> Cow<'_, str> {
 
 /// The content of a `[{ }]` token, with the same line ends however the file was saved.
 pub fn code(token: &str) -> Cow<'_, str> {
-    let inner: &str = &token[2..token.len() - 2];
+    let inner = &token[2..token.len() - 2];
     if inner.contains('\r') {
         Cow::Owned(inner.replace("\r\n", "\n").replace('\r', "\n"))
     } else {
@@ -52,6 +52,6 @@ pub fn code(token: &str) -> Cow<'_, str> {
 
 /// A string token whose content is `content`.
 pub fn quote(content: &str) -> String {
-    let escaped: String = content.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\t', "\\t");
+    let escaped = content.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\t', "\\t");
     format!("\"{escaped}\"")
 }

@@ -2,7 +2,7 @@
 
 use crate::flat::Entry;
 use crate::lexer::Lexer;
-use crate::{FlatTree, SyntaxError, SyntaxKind, TextRange, TextSize, Token};
+use crate::{FlatTree, SyntaxError, SyntaxKind, TextRange, TextSize};
 
 /// How deep statements, values and types may nest. Dropping and comparing trees recurses.
 pub const MAX_NESTING: u32 = 400;
@@ -36,7 +36,7 @@ pub(crate) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub(crate) fn new(text: &'a str, inactive: &'a [TextRange], start: usize) -> Parser<'a> {
-        let mut parser: Parser = Parser {
+        let mut parser = Parser {
             text,
             lexer: Lexer::new(text, inactive, start),
             tree: FlatTree::default(),
@@ -62,7 +62,7 @@ impl<'a> Parser<'a> {
 
     pub(crate) fn finish(mut self) -> Parsed {
         self.close(Marker(0), SyntaxKind::SourceFile);
-        let end: TextSize = self.range().start();
+        let end = self.range().start();
         self.errors.extend(self.lexer.errors.drain(..).filter(|error| error.at < end));
         self.errors.sort_by_key(|error| error.at);
         Parsed { tree: self.tree, errors: self.errors, first_unclosed: self.first_unclosed }
@@ -109,7 +109,7 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub(crate) fn eat(&mut self, kind: SyntaxKind) -> bool {
-        let found: bool = self.at(kind);
+        let found = self.at(kind);
         if found {
             self.bump();
         }
@@ -118,7 +118,7 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub(crate) fn expect(&mut self, kind: SyntaxKind, what: &str) -> bool {
-        let found: bool = self.eat(kind);
+        let found = self.eat(kind);
         if !found {
             self.expected(what);
         }
@@ -127,15 +127,15 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub(crate) fn open(&mut self) -> Marker {
-        let first_token: u32 = self.position as u32;
+        let first_token = self.position as u32;
         self.tree.nodes.push(Entry { kind: SyntaxKind::Error, first_token, end_token: first_token, descendants: 0 });
         Marker(self.tree.nodes.len() - 1)
     }
 
     #[inline]
     pub(crate) fn close(&mut self, marker: Marker, kind: SyntaxKind) {
-        let descendants: u32 = (self.tree.nodes.len() - marker.0 - 1) as u32;
-        let entry: &mut Entry = &mut self.tree.nodes[marker.0];
+        let descendants = (self.tree.nodes.len() - marker.0 - 1) as u32;
+        let entry = &mut self.tree.nodes[marker.0];
         *entry = Entry { kind, end_token: self.position as u32, descendants, ..*entry };
     }
 
@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
     /// Makes a node of the current token.
     #[inline]
     pub(crate) fn leaf(&mut self, kind: SyntaxKind) {
-        let leaf: Marker = self.open();
+        let leaf = self.open();
         self.bump();
         self.close(leaf, kind);
     }
@@ -161,10 +161,10 @@ impl<'a> Parser<'a> {
     /// Reports that `what` is missing, and marks the place in the tree.
     #[cold]
     pub(crate) fn expected(&mut self, what: &str) {
-        let found: Token = self.tree.tokens[self.position];
-        let before: Option<TextRange> = self.position.checked_sub(1).map(|index| self.tree.tokens[index].range);
+        let found = self.tree.tokens[self.position];
+        let before = self.position.checked_sub(1).map(|index| self.tree.tokens[index].range);
         // What is missing at the end of a line belongs to that line, not to the next one.
-        let ends_line = |before: &TextRange| -> bool {
+        let ends_line = |before: &TextRange| {
             found.kind == SyntaxKind::Eof
                 || self.text[TextRange::new(before.end(), found.range.start())].contains(['\n', '\r'])
         };
@@ -181,7 +181,7 @@ impl<'a> Parser<'a> {
 
     /// Reports the current token, where `what` should stand.
     pub(crate) fn unexpected(&mut self, what: &str) {
-        let found: String = match self.current {
+        let found = match self.current {
             SyntaxKind::Eof => "the end of the input".to_owned(),
             SyntaxKind::String => "a string".to_owned(),
             SyntaxKind::Code => "a code block".to_owned(),
@@ -201,7 +201,7 @@ impl<'a> Parser<'a> {
     /// Puts the tokens before the first that satisfies `stop` in an error node.
     pub(crate) fn skip_until(&mut self, mut stop: impl FnMut(&Parser) -> bool) {
         if !self.at(SyntaxKind::Eof) && !stop(self) {
-            let skipped: Marker = self.open();
+            let skipped = self.open();
             self.bump();
             while !self.at(SyntaxKind::Eof) && !stop(self) {
                 self.bump();
@@ -225,8 +225,8 @@ impl<'a> Parser<'a> {
 
     /// The column of the token at `offset` if it is the first on its line.
     pub(crate) fn indent_at(&self, offset: TextSize) -> Option<usize> {
-        let before: &str = &self.text[..usize::from(offset)];
-        let line: &str = before.trim_end_matches([' ', '\t']);
+        let before = &self.text[..usize::from(offset)];
+        let line = before.trim_end_matches([' ', '\t']);
         (line.is_empty() || line.ends_with(['\n', '\r'])).then_some(before.len() - line.len())
     }
 }

@@ -4,10 +4,10 @@
 //! be valid, so a file's directives can only be found one after another, beside its includes.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use crate::lexer::{Lexer, block_comment_end, is_word};
-use crate::{SyntaxError, SyntaxKind, TextRange, Token, literal, range};
+use crate::{SyntaxError, SyntaxKind, TextRange, literal, range};
 
 /// How many comments and blanks [`possible_includes`] looks past, which keeps it linear in a long run of comments.
 const TRIVIA_AFTER_INCLUDE: usize = 64;
@@ -71,7 +71,7 @@ struct Conditional {
 impl Scanner {
     /// Runs the directives of `text`, which must be the same on every call.
     pub fn run(&self, text: &str, host: &mut impl Host) -> Regions {
-        let mut regions: Regions = Regions::default();
+        let mut regions = Regions::default();
         let mut open: Vec<Conditional> = Vec::new();
         // While skipping: where that began, and how many conditionals were open there.
         let mut skipping: Option<(usize, usize)> = None;
@@ -108,7 +108,7 @@ impl Scanner {
     }
 
     fn next(&self, text: &str, from: usize, skipping: bool) -> Option<Directive> {
-        let mut next: MutexGuard<_> = self.next.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut next = self.next.lock().unwrap_or_else(PoisonError::into_inner);
         *next
             .entry((from, skipping))
             .or_insert_with(|| if skipping { next_skipped(text, from) } else { next_active(text, from) })
@@ -124,11 +124,11 @@ fn apply(
 ) -> Result<(), &'static str> {
     match directive.kind {
         DirectiveKind::Ifdef | DirectiveKind::Ifndef => {
-            let active: bool = active && host.is_defined(name) == (directive.kind == DirectiveKind::Ifdef);
+            let active = active && host.is_defined(name) == (directive.kind == DirectiveKind::Ifdef);
             open.push(Conditional { opened: directive.range, active, has_else: false });
         }
         DirectiveKind::Else => {
-            let last: &mut Conditional = open.last_mut().ok_or("this `#else` has no `#ifdef` or `#ifndef`")?;
+            let last = open.last_mut().ok_or("this `#else` has no `#ifdef` or `#ifndef`")?;
             if std::mem::replace(&mut last.has_else, true) {
                 return Err("this conditional already has an `#else`");
             }
@@ -152,7 +152,7 @@ pub fn directives(text: &str) -> impl Iterator<Item = Directive> {
 /// An include guard is not among them, since its file is always read once.
 pub fn conditions_at(text: &str, offset: crate::TextSize) -> Vec<Directive> {
     // Each open region, and whether it is a guard.
-    let mut open: Vec<(Directive, bool)> = Vec::new();
+    let mut open = Vec::new();
     for directive in directives(text).take_while(|directive| directive.range.start() < offset) {
         match (directive.kind, open.last_mut()) {
             (DirectiveKind::Ifdef | DirectiveKind::Ifndef, _) => open.push((directive, false)),
@@ -193,9 +193,9 @@ pub fn is_macro_name(name: &str) -> bool {
 
 /// The directive spelled at `start`, whatever stands before it.
 pub fn directive_at(text: &str, start: usize) -> Option<Directive> {
-    let rest: &[u8] = text.as_bytes()[start..].strip_prefix(b"#")?;
-    let word: usize = rest.iter().take(7).take_while(|byte| byte.is_ascii_lowercase()).count();
-    let kind: DirectiveKind = match &rest[..word] {
+    let rest = text.as_bytes()[start..].strip_prefix(b"#")?;
+    let word = rest.iter().take(7).take_while(|byte| byte.is_ascii_lowercase()).count();
+    let kind = match &rest[..word] {
         b"ifdef" => DirectiveKind::Ifdef,
         b"ifndef" => DirectiveKind::Ifndef,
         b"else" => DirectiveKind::Else,
@@ -203,17 +203,16 @@ pub fn directive_at(text: &str, start: usize) -> Option<Directive> {
         b"define" => DirectiveKind::Define,
         _ => return None,
     };
-    let after: &[u8] = &rest[word..];
+    let after = &rest[word..];
     if !matches!(after, [] | [b' ' | b'\t' | b'\n' | b'\r', ..] | [b'/', b'/' | b'*', ..]) {
         return None;
     }
-    let word_end: usize = start + 1 + word;
-    let gap: usize = after.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-    let length: usize = after[gap..].iter().take_while(|&&byte| is_word(byte)).count();
-    let named: bool =
+    let word_end = start + 1 + word;
+    let gap = after.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    let length = after[gap..].iter().take_while(|&&byte| is_word(byte)).count();
+    let named =
         !matches!(kind, DirectiveKind::Else | DirectiveKind::Endif) && length > 0 && !after[gap].is_ascii_digit();
-    let operand: TextRange =
-        if named { range(word_end + gap, word_end + gap + length) } else { range(word_end, word_end) };
+    let operand = if named { range(word_end + gap, word_end + gap + length) } else { range(word_end, word_end) };
     Some(Directive { kind, range: range(start, operand.end().into()), operand })
 }
 
@@ -259,17 +258,17 @@ fn next_at_line_start(text: &str, mut position: usize) -> Option<Directive> {
 /// The next directive or include in active text.
 fn next_active(text: &str, from: usize) -> Option<Directive> {
     // Most of a large file follows its last directive, and a search is far quicker than lexing.
-    let rest: &[u8] = &text.as_bytes()[from..];
-    let may_hold_one: bool = memchr::memmem::find_iter(rest, b"include")
+    let rest = &text.as_bytes()[from..];
+    let may_hold_one = memchr::memmem::find_iter(rest, b"include")
         .any(|at| matches!(rest[at + 7..].trim_ascii_start(), [b'"' | b'/' | b'#', ..]))
         || memchr::memchr_iter(b'#', rest).any(|at| directive_at(text, from + at).is_some());
     if !may_hold_one {
         return None;
     }
-    let mut lexer: Lexer = Lexer::new(text, &[], from);
+    let mut lexer = Lexer::new(text, &[], from);
     let mut keyword: Option<TextRange> = None;
     loop {
-        let token: Token = lexer.token();
+        let token = lexer.token();
         match (token.kind, keyword) {
             (SyntaxKind::Eof, _) => return None,
             (SyntaxKind::Directive, _) => return directive_at(text, token.range.start().into()),

@@ -6,7 +6,7 @@
 use rowan::{GreenNode, GreenNodeData, NodeOrToken};
 
 use crate::grammar::{at_block_end, statement_or_junk};
-use crate::parser::{Parsed, Parser};
+use crate::parser::Parser;
 use crate::{Parse, SyntaxError, SyntaxKind, TextRange, TextSize, green, range};
 
 struct Edit<'a> {
@@ -39,26 +39,27 @@ struct Replaced {
 }
 
 pub(crate) fn reparse(old: &Parse, old_text: &str, new_text: &str, inactive: &[TextRange]) -> Option<Parse> {
-    let (before, after): (&[u8], &[u8]) = (old_text.as_bytes(), new_text.as_bytes());
-    let prefix: usize = common_length(before.chunks(64), after.chunks(64), before.iter(), after.iter());
-    let (before, after): (&[u8], &[u8]) = (&before[prefix..], &after[prefix..]);
-    let suffix: usize = common_length(before.rchunks(64), after.rchunks(64), before.iter().rev(), after.iter().rev());
-    let new_end: TextSize = TextSize::new((new_text.len() - suffix) as u32);
-    let edit: Edit = Edit { new_text, inactive, old: range(prefix, old_text.len() - suffix), new_end };
+    let before = old_text.as_bytes();
+    let after = new_text.as_bytes();
+    let prefix = common_length(before.chunks(64), after.chunks(64), before.iter(), after.iter());
+    let before = &before[prefix..];
+    let after = &after[prefix..];
+    let suffix = common_length(before.rchunks(64), after.rchunks(64), before.iter().rev(), after.iter().rev());
+    let new_end = TextSize::new((new_text.len() - suffix) as u32);
+    let edit = Edit { new_text, inactive, old: range(prefix, old_text.len() - suffix), new_end };
 
-    let untouched = |region: &TextRange| -> bool { region.intersect(edit.old).is_none() };
-    let moved =
-        |region: &TextRange| -> TextRange { TextRange::new(edit.moved(region.start()), edit.moved(region.end())) };
-    let same_regions: bool =
+    let untouched = |region: &TextRange| region.intersect(edit.old).is_none();
+    let moved = |region: &TextRange| TextRange::new(edit.moved(region.start()), edit.moved(region.end()));
+    let same_regions =
         old.inactive.iter().all(untouched) && old.inactive.iter().map(moved).eq(inactive.iter().copied());
     // A conflict marker looks for its partner anywhere below it.
-    let conflicted = |text: &str| -> bool { memchr::memmem::find(text.as_bytes(), b"\n>>>>>>>").is_some() };
+    let conflicted = |text: &str| memchr::memmem::find(text.as_bytes(), b"\n>>>>>>>").is_some();
     if old.unbalanced || !same_regions || conflicted(old_text) || conflicted(new_text) {
         return None;
     }
-    let top: Context = Context { offset: TextSize::new(0), depth: 0, in_multiclass: false };
+    let top = Context { offset: TextSize::new(0), depth: 0, in_multiclass: false };
     let Replaced { node, window, errors: new_errors } = within(&old.green, top, &edit)?;
-    let mut errors: Vec<SyntaxError> = old.errors.iter().filter(|error| error.at < window.start()).cloned().collect();
+    let mut errors: Vec<_> = old.errors.iter().filter(|error| error.at < window.start()).cloned().collect();
     errors.extend(new_errors);
     for error in old.errors.iter().filter(|error| error.at >= window.end() && window.end() < TextSize::of(old_text)) {
         if error.range.start() < window.end() {
@@ -89,27 +90,26 @@ type Child<'a> = (SyntaxKind, TextRange, Option<&'a GreenNodeData>);
 
 fn within(node: &GreenNodeData, context: Context, edit: &Edit) -> Option<Replaced> {
     let kind: SyntaxKind = node.kind().into();
-    let mut offset: TextSize = context.offset;
-    let children: Vec<Child> = (node.children())
+    let mut offset = context.offset;
+    let children: Vec<_> = (node.children())
         .map(|child| {
             offset += child.text_len();
             (child.kind().into(), TextRange::new(offset - child.text_len(), offset), child.into_node())
         })
         .collect();
-    let around = |&(kind, range, _): &Child| -> bool {
-        let holds_statements: bool = kind.is_statement() || matches!(kind, SyntaxKind::Block | SyntaxKind::Else);
+    let around = |&(kind, range, _): &Child| {
+        let holds_statements = kind.is_statement() || matches!(kind, SyntaxKind::Block | SyntaxKind::Else);
         holds_statements && range.start() < edit.old.start() && edit.old.end() < range.end()
     };
     if let Some(index) = children.iter().position(around) {
-        let inner: Context = Context {
+        let inner = Context {
             offset: children[index].1.start(),
             depth: context.depth + u32::from(kind.is_statement()),
             in_multiclass: context.in_multiclass || kind == SyntaxKind::Multiclass,
         };
-        let old: &GreenNodeData = children[index].2?;
+        let old = children[index].2?;
         // An empty body is an error of the multiclass, not of its block.
-        let stands =
-            |new: &Replaced| -> bool { kind != SyntaxKind::Multiclass || !(is_empty(old) || is_empty(&new.node)) };
+        let stands = |new: &Replaced| kind != SyntaxKind::Multiclass || !(is_empty(old) || is_empty(&new.node));
         if let Some(replaced) = within(old, inner, edit).filter(stands) {
             return Some(Replaced { node: node.replace_child(index, replaced.node.into()), ..replaced });
         }
@@ -122,22 +122,21 @@ fn is_empty(block: &GreenNodeData) -> bool {
 }
 
 fn run(node: &GreenNodeData, children: &[Child], context: Context, edit: &Edit) -> Option<Replaced> {
-    let in_block: bool = SyntaxKind::from(node.kind()) == SyntaxKind::Block;
-    let (first, mut p): (usize, Parser) = restart(children, in_block, edit)?;
-    let start: TextSize = first.checked_sub(1).map_or(context.offset, |before| children[before].1.end());
+    let in_block = SyntaxKind::from(node.kind()) == SyntaxKind::Block;
+    let (first, mut p) = restart(children, in_block, edit)?;
+    let start = first.checked_sub(1).map_or(context.offset, |before| children[before].1.end());
     (p.depth, p.in_multiclass) = (context.depth, context.in_multiclass);
 
-    let mut end: usize = first;
+    let mut end = first;
     loop {
-        let here: TextSize = p.range().start();
-        let behind =
-            |(_, range, _): &Child| -> bool { range.start() < edit.old.end() || edit.moved(range.start()) < here };
+        let here = p.range().start();
+        let behind = |(_, range, _): &Child| range.start() < edit.old.end() || edit.moved(range.start()) < here;
         end += children[end..].iter().take_while(|child| behind(child)).count();
-        let same_place: bool = children.get(end).is_some_and(|(kind, range, _)| {
+        let same_place = children.get(end).is_some_and(|(kind, range, _)| {
             // Junk, and an error at the token itself, would depend on what was parsed before it.
-            let neutral: bool = (kind.is_statement() || *kind == SyntaxKind::RBrace) && !p.recovering;
-            let was_clean: bool = children[..end].iter().rfind(|child| !child.0.is_trivia()).is_none_or(ends_cleanly);
-            let same_token: bool = p.current().starts_statement() || p.at(*kind);
+            let neutral = (kind.is_statement() || *kind == SyntaxKind::RBrace) && !p.recovering;
+            let was_clean = children[..end].iter().rfind(|child| !child.0.is_trivia()).is_none_or(ends_cleanly);
+            let same_token = p.current().starts_statement() || p.at(*kind);
             edit.moved(range.start()) == here && neutral && was_clean && same_token
         });
         if same_place || (!in_block && p.at(SyntaxKind::Eof)) {
@@ -148,13 +147,13 @@ fn run(node: &GreenNodeData, children: &[Child], context: Context, edit: &Edit) 
         }
         statement_or_junk(&mut p);
     }
-    let at_end: bool = p.at(SyntaxKind::Eof);
-    let parsed: Parsed = p.finish();
-    let window_end: TextSize = children.get(end).map_or(context.offset + node.text_len(), |child| child.1.start());
+    let at_end = p.at(SyntaxKind::Eof);
+    let parsed = p.finish();
+    let window_end = children.get(end).map_or(context.offset + node.text_len(), |child| child.1.start());
     if parsed.first_unclosed.is_some() || (at_end && end < children.len()) {
         return None;
     }
-    let fresh: Vec<green::GreenElement> = green::children(edit.new_text, edit.inactive, &parsed.tree, start.into());
+    let fresh = green::children(edit.new_text, edit.inactive, &parsed.tree, start.into());
     Some(Replaced {
         node: node.splice_children(first..end, fresh),
         window: TextRange::new(start, window_end),
@@ -164,10 +163,10 @@ fn run(node: &GreenNodeData, children: &[Child], context: Context, edit: &Edit) 
 
 /// The first child to parse again, and a parser that stands before it.
 fn restart<'a>(children: &[Child], in_block: bool, edit: &Edit<'a>) -> Option<(usize, Parser<'a>)> {
-    let before: usize = children.partition_point(|(_, range, _)| range.end() <= edit.old.start());
+    let before = children.partition_point(|(_, range, _)| range.end() <= edit.old.start());
     for (index, child) in children[..before].iter().enumerate().rev() {
         if ends_cleanly(child) {
-            let p: Parser = Parser::new(edit.new_text, edit.inactive, child.1.end().into());
+            let p = Parser::new(edit.new_text, edit.inactive, child.1.end().into());
             // Anything else might continue the statement before, or be reported differently after it.
             if p.current().starts_statement() || p.at(SyntaxKind::Eof) || (in_block && p.at(SyntaxKind::RBrace)) {
                 return Some((index + 1, p));

@@ -117,13 +117,14 @@ fn an_edit_shares_every_other_statement() {
         let nodes = parse.syntax().descendants().filter(|node| node.kind() == SyntaxKind::Def);
         nodes.map(|node| std::ptr::from_ref::<td_syntax::GreenNodeData>(node.green())).collect()
     };
-    let shared: Vec<bool> = defs(&old).iter().zip(defs(&new)).map(|(old, new)| *old == new).collect();
+    let shared: Vec<_> = defs(&old).iter().zip(defs(&new)).map(|(old, new)| *old == new).collect();
     assert_eq!(shared, [true, false, true, true]);
 }
 
 #[test]
 fn a_multiclass_gains_and_loses_its_error_with_its_only_statement() {
-    let (empty, full) = ("multiclass M {  }\ndef A;\n", "multiclass M { def a; }\ndef A;\n");
+    let empty = "multiclass M {  }\ndef A;\n";
+    let full = "multiclass M { def a; }\ndef A;\n";
     assert_eq!(Parse::new(empty, &[]).reparse(empty, full, &[]).errors(), []);
     assert_eq!(Parse::new(full, &[]).reparse(full, empty, &[]).errors().len(), 1);
 }

@@ -23,7 +23,8 @@ fn the_manual_is_made_from_the_declarations() {
     };
     let manual = std::fs::read_to_string(MANUAL).unwrap().replace("\r\n", "\n");
     let (head, _) = manual.split_once(MARK).unwrap();
-    let (rows, entries): (String, String) = (LINTS.iter().map(row).collect(), LINTS.iter().map(entry).collect());
+    let rows: String = LINTS.iter().map(row).collect();
+    let entries: String = LINTS.iter().map(entry).collect();
     expect_file![MANUAL]
         .assert_eq(&format!("{head}{MARK}\n| code | level | reports |\n|---|---|---|\n{rows}{entries}"));
 }

@@ -3,7 +3,6 @@
 mod constants;
 mod header;
 
-use rustc_hash::FxHashSet;
 use td_eval::{Database, Db, File};
 
 pub use constants::{Constant, constants, shifted};
@@ -32,7 +31,7 @@ pub fn constants_in(db: &Database, headers: &[File], wanted: impl Fn(&str) -> bo
             td_eval::checkpoint();
             parsed.push((file, definitions(db, file)));
         }
-        let missing: FxHashSet<&str> = constants::missing_names(&parsed);
+        let missing = constants::missing_names(&parsed);
         (next, rest) =
             rest.iter().partition(|&&file| !missing.is_empty() && defines(file, &|name| missing.contains(name)));
     }

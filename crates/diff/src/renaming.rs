@@ -42,7 +42,7 @@ pub(crate) fn changes<'a>(old: &'a Evaluation, new: &'a Evaluation, renaming: Re
     let mut comparison = Comparison { renaming, partners, known: FxHashMap::default(), difference: None };
     let mut changes = Vec::new();
     // For each shape, the pairs of values that were the same in its last record. The next one mostly has them too.
-    let mut settled: FxHashMap<usize, Vec<(Value, Value)>> = FxHashMap::default();
+    let mut settled = FxHashMap::default();
     for (before, after) in old.defs().zip(new.defs()) {
         td_eval::checkpoint();
         let pair = Pair { old: Holder::Record(before), new: Holder::Record(after) };

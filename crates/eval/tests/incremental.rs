@@ -34,9 +34,10 @@ fn everything(loaded: &Loaded, session: &td_eval::Snapshot) -> String {
 }
 
 fn edit(dice: &mut fastrand::Rng, text: &str, original: &str) -> String {
-    let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
+    let mut lines: Vec<_> = text.lines().map(str::to_owned).collect();
     lines.push(String::new());
-    let (at, other) = (dice.usize(..lines.len()), dice.usize(..lines.len()));
+    let at = dice.usize(..lines.len());
+    let other = dice.usize(..lines.len());
     let place = lines[at].floor_char_boundary(dice.usize(..=lines[at].len()));
     match dice.u8(..12) {
         0 => return original.to_owned(),
@@ -73,7 +74,8 @@ fn any_sequence_of_edits_equals_a_fresh_evaluation() {
     for original in
         (0..rounds).map(generator::program).chain(support::cases("accept").into_iter().map(|(_, text)| text))
     {
-        let (mut loaded, mut text) = (Loaded::new(&original), original.clone());
+        let mut loaded = Loaded::new(&original);
+        let mut text = original.clone();
         let kept = Session::new(Purpose::Interactive);
         let mut held = Some(kept.run(&loaded.db, &loaded.root()));
         for _ in 0..12 {
@@ -100,8 +102,8 @@ fn any_sequence_of_edits_equals_a_fresh_evaluation() {
                     );
                 }
                 let fresh = Loaded::new(&text);
-                let (kept, fresh) =
-                    (everything(&loaded, &kept), everything(&fresh, &fresh.session(Purpose::Interactive)));
+                let kept = everything(&loaded, &kept);
+                let fresh = everything(&fresh, &fresh.session(Purpose::Interactive));
                 let difference = kept.lines().zip(fresh.lines()).find(|(kept, fresh)| kept != fresh);
                 assert!(kept == fresh, "kept and fresh: {difference:?}\nfrom:\n{before}\nto:\n{text}");
             }

@@ -43,12 +43,12 @@ pub fn code(code: impl Into<String>) -> Inline {
 
 /// Rows with their columns aligned, for [`Block::Fixed`].
 pub fn table(rows: &[Vec<String>]) -> String {
-    let columns: usize = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let width = |column: usize| -> usize {
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let width = |column: usize| {
         rows.iter().filter(|row| column + 1 < row.len()).map(|row| row[column].width()).max().unwrap_or(0)
     };
-    let widths: Vec<usize> = (0..columns).map(width).collect();
-    let line = |row: &Vec<String>| -> String {
+    let widths: Vec<_> = (0..columns).map(width).collect();
+    let line = |row: &Vec<String>| {
         let cells = row
             .iter()
             .zip(&widths)
@@ -81,48 +81,40 @@ impl Doc {
     }
 
     pub fn plain(&self, db: &td_eval::Database) -> String {
-        let inline = |inline: &Inline| -> String {
-            match inline {
-                Inline::Text(text) | Inline::Code(text) => text.clone(),
-                Inline::Place(place) => place_label(db, *place),
-            }
+        let inline = |inline: &Inline| match inline {
+            Inline::Text(text) | Inline::Code(text) => text.clone(),
+            Inline::Place(place) => place_label(db, *place),
         };
-        let block = |block: &Block| -> Option<String> {
-            match block {
-                Block::Source(text) | Block::Fixed(text) | Block::Comment(text) => Some(text.trim_end().to_owned()),
-                Block::Prose(text) => Some((*text).to_owned()),
-                Block::Lines(lines) => {
-                    Some(lines.iter().map(|line| line.iter().map(inline).collect()).collect::<Vec<String>>().join("\n"))
-                }
-                Block::Rule => None,
+        let block = |block: &Block| match block {
+            Block::Source(text) | Block::Fixed(text) | Block::Comment(text) => Some(text.trim_end().to_owned()),
+            Block::Prose(text) => Some((*text).to_owned()),
+            Block::Lines(lines) => {
+                Some(lines.iter().map(|line| line.iter().map(inline).collect()).collect::<Vec<String>>().join("\n"))
             }
+            Block::Rule => None,
         };
         self.blocks().iter().filter_map(block).collect::<Vec<String>>().join("\n\n")
     }
 
     /// `link` gives the address of a place.
     pub fn markdown(&self, db: &td_eval::Database, link: &dyn Fn(Location) -> Option<String>) -> String {
-        let inline = |inline: &Inline| -> String {
-            match inline {
-                Inline::Text(text) => escaped(text),
-                Inline::Code(code) => code_span(code),
-                Inline::Place(place) => match (escaped(&place_label(db, *place)), link(*place)) {
-                    (label, Some(address)) => format!("[{label}]({})", address.replace('(', "%28").replace(')', "%29")),
-                    (label, None) => label,
-                },
-            }
+        let inline = |inline: &Inline| match inline {
+            Inline::Text(text) => escaped(text),
+            Inline::Code(code) => code_span(code),
+            Inline::Place(place) => match (escaped(&place_label(db, *place)), link(*place)) {
+                (label, Some(address)) => format!("[{label}]({})", address.replace('(', "%28").replace(')', "%29")),
+                (label, None) => label,
+            },
         };
-        let block = |block: &Block| -> String {
-            match block {
-                Block::Source(text) => fenced("tablegen", text),
-                Block::Fixed(text) => fenced("text", text),
-                Block::Comment(text) => comment(text),
-                Block::Prose(text) => (*text).to_owned(),
-                Block::Lines(lines) => {
-                    lines.iter().map(|line| line.iter().map(inline).collect()).collect::<Vec<String>>().join("  \n")
-                }
-                Block::Rule => "---".to_owned(),
+        let block = |block: &Block| match block {
+            Block::Source(text) => fenced("tablegen", text),
+            Block::Fixed(text) => fenced("text", text),
+            Block::Comment(text) => comment(text),
+            Block::Prose(text) => (*text).to_owned(),
+            Block::Lines(lines) => {
+                lines.iter().map(|line| line.iter().map(inline).collect()).collect::<Vec<String>>().join("  \n")
             }
+            Block::Rule => "---".to_owned(),
         };
         self.blocks().iter().map(block).collect::<Vec<String>>().join("\n\n")
     }
@@ -134,23 +126,24 @@ fn fence_for(text: &str, at_least: usize) -> String {
 }
 
 fn fenced(language: &str, text: &str) -> String {
-    let fence: String = fence_for(text, 3);
+    let fence = fence_for(text, 3);
     format!("{fence}{language}\n{}\n{fence}", text.trim_end())
 }
 
 fn code_span(code: &str) -> String {
-    let (fence, code): (String, String) = (fence_for(code, 1), code.replace(['\n', '\r'], " "));
-    let pad: &str = if code.is_empty() || code.starts_with('`') || code.ends_with('`') { " " } else { "" };
+    let fence = fence_for(code, 1);
+    let code = code.replace(['\n', '\r'], " ");
+    let pad = if code.is_empty() || code.starts_with('`') || code.ends_with('`') { " " } else { "" };
     format!("{fence}{pad}{code}{pad}{fence}")
 }
 
 /// Only what could start markup is escaped, since Neovim shows the backslashes.
 fn escaped(text: &str) -> String {
-    let mut out: String = String::new();
+    let mut out = String::new();
     for (at, c) in text.char_indices() {
-        let in_word: bool =
+        let in_word =
             text[..at].ends_with(char::is_alphanumeric) && text[at + c.len_utf8()..].starts_with(char::is_alphanumeric);
-        let starts_block: bool = at == 0 && "#+-=".contains(c);
+        let starts_block = at == 0 && "#+-=".contains(c);
         if "\\`*[]<>|~&$".contains(c) || (c == '_' && !in_word) || starts_block {
             out.push('\\');
         }
@@ -161,8 +154,7 @@ fn escaped(text: &str) -> String {
 
 /// Plain sentences flow as text. Anything with layout or markup characters keeps its lines, in a fence.
 fn comment(text: &str) -> String {
-    let is_plain = |line: &str| -> bool {
-        !line.starts_with(char::is_whitespace) && !line.contains("   ") && escaped(line) == line
-    };
+    let is_plain =
+        |line: &str| !line.starts_with(char::is_whitespace) && !line.contains("   ") && escaped(line) == line;
     if text.lines().all(is_plain) { text.to_owned() } else { fenced("text", text) }
 }

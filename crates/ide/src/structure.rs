@@ -17,7 +17,7 @@ pub struct Item {
 
 /// The declarations in a node. `let`s, loops and `if`s are looked through.
 pub fn outline(node: &SyntaxNode) -> Vec<Item> {
-    let holds_items = |child: &SyntaxNode| -> bool {
+    let holds_items = |child: &SyntaxNode| {
         child.kind().is_statement()
             || matches!(child.kind(), SyntaxKind::Block | SyntaxKind::Else | SyntaxKind::Body | SyntaxKind::Field)
     };
@@ -28,7 +28,7 @@ pub fn outline(node: &SyntaxNode) -> Vec<Item> {
 }
 
 fn item(node: &SyntaxNode) -> Option<Item> {
-    let kind: Kind = match node.kind() {
+    let kind = match node.kind() {
         SyntaxKind::Class => Kind::Class,
         SyntaxKind::Multiclass => Kind::Multiclass,
         SyntaxKind::Def | SyntaxKind::Defm => Kind::Record,
@@ -37,7 +37,7 @@ fn item(node: &SyntaxNode) -> Option<Item> {
         SyntaxKind::Deftype => Kind::Type,
         _ => return None,
     };
-    let name: SyntaxNode = node
+    let name = node
         .children()
         .find(|child| if kind == Kind::Record { child.kind().is_value() } else { child.kind() == SyntaxKind::Name })?;
     let described = node.children().flat_map(|child| match child.kind() {
@@ -47,7 +47,7 @@ fn item(node: &SyntaxNode) -> Option<Item> {
         SyntaxKind::Type => vec![child.to_string()],
         _ => Vec::new(),
     });
-    let detail: String = described.collect::<Vec<String>>().join(", ");
+    let detail = described.collect::<Vec<String>>().join(", ");
     Some(Item {
         name: one_line(&name.to_string(), 80),
         detail,
@@ -73,7 +73,8 @@ pub fn folds(root: &SyntaxNode) -> Vec<(TextRange, Fold)> {
     // Comment lines and includes fold in runs, which anything else or an empty line ends.
     let mut run: Option<usize> = None;
     for element in root.descendants_with_tokens() {
-        let (range, text): (TextRange, &str) = (element.text_range(), element.as_token().map_or("", SyntaxToken::text));
+        let range = element.text_range();
+        let text = element.as_token().map_or("", SyntaxToken::text);
         let fold: Option<Fold> = match element.kind() {
             SyntaxKind::Whitespace if text.matches('\n').count() < 2 => continue,
             _ if element
@@ -108,7 +109,7 @@ pub fn selections(root: &SyntaxNode, offset: TextSize) -> Vec<TextRange> {
     else {
         return Vec::new();
     };
-    let mut ranges: Vec<TextRange> =
+    let mut ranges: Vec<_> =
         [token.text_range()].into_iter().chain(token.parent_ancestors().map(|node| node.text_range())).collect();
     ranges.dedup();
     ranges

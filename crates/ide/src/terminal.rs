@@ -3,10 +3,9 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
-use td_eval::{Database, Diagnostic, Location, Severity, Text};
+use td_eval::{Database, Diagnostic, Location, Severity};
 use td_sema::Place;
 use td_syntax::TextRange;
 use unicode_width::UnicodeWidthStr;
@@ -16,7 +15,7 @@ const CONTEXT: usize = 100;
 
 /// `text` with its control characters spelled out, so that a file cannot steer the terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| -> bool {
+    let is_unsafe = |c: char| {
         (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     if !text.contains(is_unsafe) {
@@ -27,7 +26,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// A path as short as it can be from the working directory.
 pub fn short_path(path: &Path) -> String {
-    let here: Option<PathBuf> = std::env::current_dir().ok();
+    let here = std::env::current_dir().ok();
     printable(&here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path).to_string_lossy()).into_owned()
 }
 
@@ -42,9 +41,8 @@ pub(crate) fn serialize_place<S: serde::Serializer>(place: &Place, serializer: S
 
 /// A diagnostic with its source and its related places.
 pub fn render(db: &Database, diagnostic: &Diagnostic, colour: bool) -> String {
-    let mut out: String = String::new();
-    let code: String =
-        if diagnostic.severity == Severity::Note { String::new() } else { format!(" [{}]", diagnostic.code) };
+    let mut out = String::new();
+    let code = if diagnostic.severity == Severity::Note { String::new() } else { format!(" [{}]", diagnostic.code) };
     place(&mut out, db, diagnostic.location, diagnostic.severity, &format!("{}{code}", diagnostic.message), colour);
     for (location, label) in &diagnostic.related {
         place(&mut out, db, *location, Severity::Note, label, colour);
@@ -53,18 +51,18 @@ pub fn render(db: &Database, diagnostic: &Diagnostic, colour: bool) -> String {
 }
 
 fn place(out: &mut String, db: &Database, location: Location, severity: Severity, message: &str, colour: bool) {
-    let tint: &str = match severity {
+    let tint = match severity {
         Severity::Error => "\x1b[1;31m",
         Severity::Warning => "\x1b[1;33m",
         Severity::Note | Severity::Hint => "\x1b[1;36m",
     };
-    let [tint, bold, faint, plain]: [&str; 4] = if colour { [tint, "\x1b[1m", "\x1b[2m", "\x1b[0m"] } else { [""; 4] };
-    let text: Arc<Text> = db.text(location.file);
+    let [tint, bold, faint, plain] = if colour { [tint, "\x1b[1m", "\x1b[2m", "\x1b[0m"] } else { [""; 4] };
+    let text = db.text(location.file);
     let Place { line, column, .. } = Place::of(db, location);
     let path = short_path(db.path(location.file));
     let _ = writeln!(out, "{bold}{path}:{line}:{column}:{plain} {tint}{severity}:{plain} {}", printable(message));
     if !text.as_str().is_empty() {
-        let [before, marked, after]: [String; 3] = excerpt(text.as_str(), text.line(line - 1), location.range);
+        let [before, marked, after] = excerpt(text.as_str(), text.line(line - 1), location.range);
         let _ = writeln!(out, "{faint}{line:>5} |{plain} {before}{marked}{after}");
         let _ = writeln!(
             out,
@@ -77,13 +75,12 @@ fn place(out: &mut String, db: &Database, location: Location, severity: Severity
 
 /// The parts of a line before, in and after `range`, each cut to a length that can be read.
 fn excerpt(text: &str, line: TextRange, range: TextRange) -> [String; 3] {
-    let (first, last): (usize, usize) = (line.start().into(), line.end().into());
-    let start: usize = text.floor_char_boundary(usize::from(range.start()).min(last));
-    let end: usize = text.floor_char_boundary(usize::from(range.end()).min(last).min(start + CONTEXT));
-    let (from, to): (usize, usize) = (
-        text.floor_char_boundary(start.saturating_sub(CONTEXT).max(first)),
-        text.floor_char_boundary((end + CONTEXT).min(last)),
-    );
+    let first: usize = line.start().into();
+    let last: usize = line.end().into();
+    let start = text.floor_char_boundary(usize::from(range.start()).min(last));
+    let end = text.floor_char_boundary(usize::from(range.end()).min(last).min(start + CONTEXT));
+    let from = text.floor_char_boundary(start.saturating_sub(CONTEXT).max(first));
+    let to = text.floor_char_boundary((end + CONTEXT).min(last));
     let dots = |cut: bool| -> &str { if cut { "…" } else { "" } };
     [
         format!("{}{}", dots(from > first), &text[from..start]),

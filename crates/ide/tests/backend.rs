@@ -344,7 +344,9 @@ fn random_target(random: &mut fastrand::Rng) -> String {
     let levels = random.usize(1..4);
     text += "foreach i = 0...63 in def A0x#i : Register<\"a\">;\n";
     for level in 1..levels {
-        let (size, below, covered) = (8 << level, level - 1, random.u8(..4).min(1));
+        let size = 8 << level;
+        let below = level - 1;
+        let covered = random.u8(..4).min(1);
         text += &format!(
             "def lo{level} : SubRegIndex<{size}>; def hi{level} : SubRegIndex<{size}, {size}>;
              foreach i = 0...{} in def A{level}x#i : Register<\"a\"> {{
@@ -353,7 +355,8 @@ fn random_target(random: &mut fastrand::Rng) -> String {
             (64 >> level) - 1
         );
     }
-    let (top, stride) = (levels - 1, random.usize(1..3));
+    let top = levels - 1;
+    let stride = random.usize(1..3);
     text += &format!("def C0 : RegisterClass<\"T\", [i32], 32, (sequence \"A{top}x%u\", 0, 11)>;\n");
     text += "foreach i = 0...4 in def part#i : SubRegIndex<64, !mul(i, 64)>;\n";
     for length in (2..6).filter(|_| random.bool()) {
@@ -383,11 +386,11 @@ fn lane_masks_equal_those_of_llvm() {
         assert!(output.status.success(), "{debug}");
         let index =
             |entry: &str| entry.split_whitespace().step_by(2).take(2).collect::<Vec<_>>().join(" 0x").replace(':', "");
-        let theirs: Vec<String> = debug.split("\nSubRegIndex ").skip(1).map(index).collect();
+        let theirs: Vec<_> = debug.split("\nSubRegIndex ").skip(1).map(index).collect();
         let mut target =
             Target::open(&root, Overrides { include_dirs: vec![includes.clone()], ..Overrides::default() });
         let lanes = target.analysis().snapshot.derived::<td_llvm::registers::LanesOfRoot>().0.clone().unwrap();
-        let ours: Vec<String> = lanes.indices.iter().map(|index| format!("{} {}", index.name, index.mask)).collect();
+        let ours: Vec<_> = lanes.indices.iter().map(|index| format!("{} {}", index.name, index.mask)).collect();
         assert_eq!(ours, theirs, "seed {seed}");
     }
 }

@@ -9,7 +9,7 @@ fn check(source: &str, expected: Expect) {
     let choice = workspace.choice(fixture.file);
     let short =
         |path: &std::path::PathBuf| path.strip_prefix(td_fixture::TOP).unwrap().to_string_lossy().replace('\\', "/");
-    let folders: Vec<String> = choice.root.include_dirs.iter().map(short).collect();
+    let folders: Vec<_> = choice.root.include_dirs.iter().map(short).collect();
     let mut shown = format!(
         "{} {:?} {folders:?} {:?} LLVM {}\n",
         short(&choice.root.path),

@@ -32,7 +32,7 @@ fn marked<'a>(db: &Database, folder: &'a Path, marker: &str) -> Option<&'a Path>
 #[salsa::tracked(returns(deref))]
 fn checkouts(db: &dyn Db, folder: PathBuf, _key: ()) -> Vec<PathBuf> {
     let db = db.database();
-    let mut found: Vec<PathBuf> =
+    let mut found: Vec<_> =
         MARKERS.iter().filter_map(|marker| Some(real_path(db, marked(db, &folder, marker)?).to_owned())).collect();
     found.sort();
     found.dedup();
@@ -59,7 +59,7 @@ impl Project {
     /// The checkouts and open folders that hold `folder`, the outermost first, and then itself.
     fn tops_of(&self, db: &Database, folder: &Path) -> Vec<PathBuf> {
         let open = self.folders.iter().map(|open| real_path(db, open)).filter(|open| folder.starts_with(open));
-        let mut tops: Vec<PathBuf> = open.map(Path::to_owned).collect();
+        let mut tops: Vec<_> = open.map(Path::to_owned).collect();
         tops.extend_from_slice(checkouts(db, folder.to_owned(), ()));
         tops.sort();
         tops.push(folder.to_owned());
@@ -99,7 +99,7 @@ impl Project {
 /// One extent for each of `tops` that no earlier one covers. An inner folder is not covered if it
 /// is ignored, or if the listing around it was cut short.
 fn extents(db: &Database, tops: Vec<PathBuf>, effort: Effort) -> Vec<Extent> {
-    let mut chosen: Vec<(Extent, &Listing)> = Vec::new();
+    let mut chosen = Vec::new();
     for top in tops {
         let folder = db.file(&top);
         let covers = |(extent, listing): &(Extent, &Listing)| {

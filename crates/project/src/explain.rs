@@ -44,7 +44,7 @@ impl Project {
     }
 
     fn missing_include(&self, db: &Database, root: &Root, path: &str) -> String {
-        let mut places: Vec<String> =
+        let mut places: Vec<_> =
             root.include_dirs.iter().take(FOLDERS_NAMED).map(|folder| format!("`{}`", folder.display())).collect();
         if root.include_dirs.len() > FOLDERS_NAMED {
             places.push(format!("{} more include folders", root.include_dirs.len() - FOLDERS_NAMED));
@@ -112,7 +112,7 @@ fn blame_llvm(db: &Database, setup: &Setup, walk: &Walk, all: &mut Vec<Diagnosti
     };
     let Some(first) = walk.inclusions.iter().find(|inclusion| is_foreign(inclusion.variant.file)) else { return };
     let Some(mut location) = first.included_at else { return };
-    let inside: Vec<Diagnostic> =
+    let inside: Vec<_> =
         all.extract_if(.., |found| found.is_error() && is_installed(db, found.location.file)).collect();
     let mix = mix(db, setup);
     if inside.is_empty() && mix.is_none() {
@@ -144,7 +144,7 @@ fn blame_llvm(db: &Database, setup: &Setup, walk: &Walk, all: &mut Vec<Diagnosti
         ". That LLVM is used because {reason}. To use another, set `LLVM_DIR` or `MLIR_DIR`, or name its folders in `include-dirs` in {SETTINGS_FILE}"
     );
     let severity = if inside.is_empty() { Severity::Warning } else { Severity::Error };
-    let mut related: Vec<(Location, String)> =
+    let mut related: Vec<_> =
         inside.iter().take(ERRORS_SHOWN).map(|error| (error.location, error.message.clone())).collect();
     related.extend(inside.first().into_iter().flat_map(|error| error.related.iter().cloned()));
     all.insert(0, Diagnostic { related, ..Diagnostic::new(severity, "llvm-version", location, message) });

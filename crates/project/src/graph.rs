@@ -78,9 +78,8 @@ impl Graph {
     }
 
     fn reachable(&self, files: &[File], edges: &[Vec<usize>]) -> Vec<File> {
-        let mut queue: Vec<usize> =
-            files.iter().filter_map(|&file| self.index.get(&Node::File(file)).copied()).collect();
-        let mut seen: FxHashSet<usize> = queue.iter().copied().collect();
+        let mut queue: Vec<_> = files.iter().filter_map(|&file| self.index.get(&Node::File(file)).copied()).collect();
+        let mut seen: FxHashSet<_> = queue.iter().copied().collect();
         let mut found = files.to_vec();
         let mut next = 0;
         while let Some(&from) = queue.get(next) {
@@ -148,7 +147,7 @@ impl Graph {
 
 #[salsa::tracked(returns(deref))]
 fn possible_includes(db: &dyn Db, file: File) -> Vec<String> {
-    let mut paths: Vec<String> =
+    let mut paths: Vec<_> =
         td_syntax::preprocess::possible_includes(file.skim(db).unwrap_or_default().as_str()).collect();
     paths.sort();
     paths.dedup();
@@ -163,7 +162,7 @@ fn unlisted_buffers(db: &dyn Db, extents: Vec<Extent>, _key: ()) -> Vec<File> {
         let name = db.path(file).file_name().unwrap_or_default();
         extents.iter().any(|&extent| listing::own(db, extent).named(name).any(|listed| listed.file == file))
     };
-    let mut files: Vec<File> =
+    let mut files: Vec<_> =
         db.overlays().iter().copied().filter(|&file| is_td(db.path(file)) && !is_listed(file)).collect();
     files.sort_by_key(|&file| db.path(file));
     files
@@ -235,7 +234,7 @@ impl Builder<'_> {
     /// Links an ending to the files that it may mean. Says whether the path of one ends in it.
     fn add_namesakes(&mut self, ending: &Path, name: &OsStr) -> bool {
         let db = self.db;
-        let mut namesakes: Vec<Listed> = Vec::new();
+        let mut namesakes = Vec::new();
         let mut has_link = false;
         for &extent in self.extents {
             let listing = listing::own(db, extent);

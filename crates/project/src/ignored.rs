@@ -25,7 +25,7 @@ impl<'db> Rules<'db> {
     /// for it, so there are none.
     pub(crate) fn above(db: &'db Database, folder: &Path) -> Rules<'db> {
         let mut rules = Rules::default();
-        let steps: Vec<&Path> = folder.ancestors().collect();
+        let steps: Vec<_> = folder.ancestors().collect();
         for pair in steps.windows(2).rev() {
             rules.read(db, db.file(pair[1]), |name| db.file(&pair[1].join(name)).kind(db) != FileKind::Absent);
             if rules.matches(pair[0], true) {

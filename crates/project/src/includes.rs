@@ -157,7 +157,7 @@ impl Project {
                 folders.extend(installed::beside(db, from));
             }
         }
-        let mut targets: Vec<File> =
+        let mut targets: Vec<_> =
             folders.iter().map(|folder| db.file(&folder.join(written))).filter(|file| file.is_file(db)).collect();
         targets.dedup();
         targets
@@ -224,8 +224,7 @@ fn nearest_folder<'a>(
 ) -> Option<PathBuf> {
     let ending = ending(wanted);
     let fitting = namesakes.filter(|listed| listed.path.ends_with(&ending) && listed.path != home);
-    let mut folders: Vec<&Path> =
-        fitting.filter_map(|listed| listed.path.ancestors().nth(ending.iter().count())).collect();
+    let mut folders: Vec<_> = fitting.filter_map(|listed| listed.path.ancestors().nth(ending.iter().count())).collect();
     folders.sort_by_key(|folder| {
         std::cmp::Reverse(folder.iter().zip(home).take_while(|(left, right)| left == right).count())
     });
@@ -303,7 +302,7 @@ impl Search<'_> {
         let db = self.db;
         let mut own = self.setup.root.include_dirs.clone();
         // The projects, such as `mlir`, whose files the checkout lacks.
-        let mut wanted: Vec<&str> = Vec::new();
+        let mut wanted = Vec::new();
         for _ in 0..MOST_FOUND {
             let reach = reach(db, &self.setup.root);
             if let Some(folder) = self.next_own_folder(reach, &own) {

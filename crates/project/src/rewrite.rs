@@ -33,16 +33,15 @@ pub fn rewrite<'a>(
 
 /// Takes from `bytes` those that were decoded as `text`.
 fn take<'a>(bytes: &mut &'a [u8], text: &str, encoding: &'static Encoding) -> &'a [u8] {
-    let length: usize =
-        if encoding == UTF_8 { undecoded_length(bytes, text.len()) } else { 2 * text.encode_utf16().count() };
-    let (taken, rest): (&[u8], &[u8]) = bytes.split_at(length.min(bytes.len()));
+    let length = if encoding == UTF_8 { undecoded_length(bytes, text.len()) } else { 2 * text.encode_utf16().count() };
+    let (taken, rest) = bytes.split_at(length.min(bytes.len()));
     *bytes = rest;
     taken
 }
 
 /// Each stretch that is no UTF-8, such as a Latin-1 letter, was decoded as one U+FFFD.
 fn undecoded_length(bytes: &[u8], mut decoded: usize) -> usize {
-    let mut length: usize = 0;
+    let mut length = 0;
     for chunk in bytes.utf8_chunks() {
         if decoded <= chunk.valid().len() {
             return length + decoded;
@@ -54,6 +53,6 @@ fn undecoded_length(bytes: &[u8], mut decoded: usize) -> usize {
 }
 
 fn encoded(text: &str, encoding: &'static Encoding) -> Vec<u8> {
-    let unit: fn(u16) -> [u8; 2] = if encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
+    let unit = if encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
     if encoding == UTF_8 { text.into() } else { text.encode_utf16().flat_map(unit).collect() }
 }

@@ -3,7 +3,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Database, Db, File, Purpose, Root};
 
-use crate::builds::Build;
 use crate::checkout::Effort;
 use crate::graph::Graph;
 use crate::includes::reach;
@@ -154,10 +153,10 @@ impl Project {
     /// The graph has too many edges to say that a file is included. So each candidate, the
     /// outermost first, is a root if it is declared or no earlier root's walk has read it.
     fn roots_in(&self, db: &Database, graph: &Graph, files: &[File]) -> Vec<Choice> {
-        let wanted: FxHashSet<File> = files.iter().copied().collect();
-        let mut roots: Vec<(File, Choice)> = Vec::new();
+        let wanted: FxHashSet<_> = files.iter().copied().collect();
+        let mut roots = Vec::new();
         // For each file, the last root other than itself that reads it.
-        let mut read_by: FxHashMap<File, usize> = FxHashMap::default();
+        let mut read_by = FxHashMap::default();
         for candidate in graph.outermost_first(files) {
             td_eval::checkpoint();
             let mut choices = self.as_declared(db, candidate, Some(graph));
@@ -172,7 +171,7 @@ impl Project {
                 roots.push((candidate, choice));
             }
         }
-        let distance: FxHashMap<File, usize> = graph.upwards(files).into_iter().zip(0..).collect();
+        let distance: FxHashMap<_, _> = graph.upwards(files).into_iter().zip(0..).collect();
         let mut kept = Vec::new();
         for (index, (file, choice)) in roots.into_iter().enumerate() {
             // A cycle in the graph can put a file before the root that includes it.
@@ -190,7 +189,7 @@ impl Project {
     /// The ways in which the settings and the builds evaluate `file` as a root. With `graph`, build
     /// files anywhere in the checkout count, and not only those above the file.
     fn as_declared(&self, db: &Database, file: File, graph: Option<&Graph>) -> Vec<Choice> {
-        let mut builds: Vec<Build> = self.builds_of(db, file);
+        let mut builds = self.builds_of(db, file);
         if builds.is_empty() {
             builds.extend(graph.and_then(|graph| graph.builds.get(&file)).into_iter().flatten().take(1).cloned());
         }
@@ -230,7 +229,7 @@ fn declared_includers(db: &dyn Db, project: Project, file: File) -> Vec<File> {
     let db = db.database();
     let graph = project.graph(db, Some(file), Effort::Quick);
     let above = graph.upwards(&[file]).into_iter();
-    let mut roots: Vec<File> = above.filter(|root| graph.builds.contains_key(root)).take(COMPARED).collect();
+    let mut roots: Vec<_> = above.filter(|root| graph.builds.contains_key(root)).take(COMPARED).collect();
     roots.sort_by_cached_key(|&root| (root != file, saved_size(db, graph.downwards(&[root]))));
     roots
 }

@@ -97,7 +97,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read(mut self) -> Settings {
-        let written: Written = match self.file.content(self.db) {
+        let written = match self.file.content(self.db) {
             Ok(text) => self.parse(text),
             Err(Unreadable::Absent) => Written::default(),
             Err(Unreadable::Refused(reason)) => {
@@ -105,12 +105,10 @@ impl Reader<'_> {
                 Written::default()
             }
         };
-        let root = |root: WrittenRoot| -> RootSettings {
-            RootSettings {
-                file: self.db.file(&self.path(&root.path)),
-                include_dirs: self.paths(&root.include_dirs),
-                defines: self.macros(root.defines),
-            }
+        let root = |root: WrittenRoot| RootSettings {
+            file: self.db.file(&self.path(&root.path)),
+            include_dirs: self.paths(&root.include_dirs),
+            defines: self.macros(root.defines),
         };
         Settings {
             roots: written.root.into_iter().map(root).collect(),

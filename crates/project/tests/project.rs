@@ -39,7 +39,7 @@ impl Tree {
     fn roots(&self, name: &str) -> Vec<String> {
         let choices = self.project.roots_of(&self.db, &[self.db.file(&at(name))]).complete().unwrap();
         let show = |root: &Root| [vec![short(&root.path)], root.defines.clone()].concat().join(" -D");
-        let mut roots: Vec<String> = choices.iter().map(|choice| show(&choice.root)).collect();
+        let mut roots: Vec<_> = choices.iter().map(|choice| show(&choice.root)).collect();
         roots.sort();
         roots
     }
@@ -327,7 +327,7 @@ fn git_decides_what_is_ignored() {
     }
     let db = td_project::RealDisk::database();
     let roots = Project::default().roots_of(&db, &[db.file(&top.join("c.td"))]).complete().unwrap();
-    let mut paths: Vec<PathBuf> = roots.into_iter().map(|choice| choice.root.path).collect();
+    let mut paths: Vec<_> = roots.into_iter().map(|choice| choice.root.path).collect();
     paths.sort();
     assert_eq!(paths, [top.join("gen/tracked.td"), top.join("old/b.td")]);
 }

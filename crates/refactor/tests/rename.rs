@@ -8,7 +8,7 @@ fn renamed(source: &str, new: &str) -> Result<String, String> {
     let edit = rename(&mut fixture.analysis(), fixture.file, fixture.offset, new, &|_, _, _| ())
         .map_err(|refused| refused.0)?;
     let text = |name: &str| edit.applied(&fixture.db, fixture.file_named(name)).unwrap();
-    let names: Vec<&str> = source.lines().filter_map(|line| line.strip_prefix("//- ")).collect();
+    let names: Vec<_> = source.lines().filter_map(|line| line.strip_prefix("//- ")).collect();
     Ok(if names.is_empty() {
         text("main.td")
     } else {

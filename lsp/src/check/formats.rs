@@ -44,8 +44,7 @@ struct Entry<'a> {
 
 impl Format {
     pub fn render(self, db: &Database, found: &[Diagnostic]) -> String {
-        let colour: bool =
-            std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        let colour = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
         let entries = found.iter().map(|diagnostic| entry(db, diagnostic));
         match self {
             Format::Text => found.iter().map(|diagnostic| terminal::render(db, diagnostic, colour)).collect(),
@@ -73,11 +72,10 @@ fn annotation(Entry { code, note, related, .. }: &Entry, severity: Severity) -> 
     let kind = if severity <= Severity::Warning { severity.to_string() } else { "notice".to_owned() };
     let Place { file, line, column, end_line, end_column } = &note.place;
     // GitHub takes columns only within one line.
-    let columns: String =
-        if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
+    let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
     let related = related.iter().map(|Note { place, message }| format!("\n{}:{}: {message}", place.file, place.line));
-    let message: String = escaped(&(note.message.to_owned() + &related.collect::<String>()));
-    let file: String = escaped(file).replace(':', "%3A").replace(',', "%2C");
+    let message = escaped(&(note.message.to_owned() + &related.collect::<String>()));
+    let file = escaped(file).replace(':', "%3A").replace(',', "%2C");
     format!("::{kind} file={file},line={line},endLine={end_line}{columns},title={code}::{message}\n")
 }
 

@@ -75,10 +75,10 @@ pub fn run(options: &Options) -> ExitCode {
     if print(options.format.render(workspace.db(), &found).as_bytes()).is_err() {
         return ExitCode::from(MISUSE);
     }
-    let [errors, warnings, hints]: [usize; 3] = [Severity::Error, Severity::Warning, Severity::Hint]
+    let [errors, warnings, hints] = [Severity::Error, Severity::Warning, Severity::Hint]
         .map(|severity| found.iter().filter(|diagnostic| diagnostic.severity == severity).count());
-    let [files, roots]: [String; 2] = [counted(files.len(), "file"), counted(choices.len(), "root")];
-    let hints: String = if options.no_hints { String::new() } else { format!(", {}", counted(hints, "hint")) };
+    let [files, roots] = [counted(files.len(), "file"), counted(choices.len(), "root")];
+    let hints = if options.no_hints { String::new() } else { format!(", {}", counted(hints, "hint")) };
     tell(&format!("{files} in {roots}: {}, {}{hints}\n", counted(errors, "error"), counted(warnings, "warning")));
     ExitCode::from(u8::from(errors > 0 || (options.deny_warnings && warnings > 0)))
 }

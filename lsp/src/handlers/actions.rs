@@ -52,14 +52,15 @@ pub fn list(state: &mut State, params: lsp::CodeActionParams, reply: Reply<Actio
 
 fn listed(state: &State, params: lsp::CodeActionParams) -> Answer<Actions> {
     let only: Option<Vec<String>> = serde_json::from_value(json!(params.context.only)).unwrap_or_default();
-    let is_wanted = |kind: Kind| -> bool {
-        let covers = |asked: &String| -> bool {
-            asked.is_empty() || format!("{}.", kind_name(kind)).starts_with(&format!("{asked}."))
-        };
+    let is_wanted = |kind: Kind| {
+        let covers =
+            |asked: &String| asked.is_empty() || format!("{}.", kind_name(kind)).starts_with(&format!("{asked}."));
         only.as_ref().is_none_or(|only| only.iter().any(covers))
     };
-    let (uri, range): (lsp::Uri, lsp::Range) = (params.text_document.uri, params.range);
-    let (file, mut shown): (File, Vec<Value>) = (state.file(&uri), Vec::new());
+    let uri = params.text_document.uri;
+    let range = params.range;
+    let file = state.file(&uri);
+    let mut shown = Vec::new();
     for (kind, action) in actions_at(state, file, range, is_wanted)? {
         let edits_it = action.plan.as_ref().is_ok_and(|plan| plan.edit.files().any(|edited| edited == file));
         let listed =
@@ -129,7 +130,7 @@ fn digest(state: &State, file: File) -> String {
 }
 
 fn proven(state: &State, file: File, action: &Action) -> Answer<ClientEdit> {
-    let plan: &Plan = action.plan.as_ref().map_err(|reason| Refusal::Failed(reason.clone()))?;
+    let plan = action.plan.as_ref().map_err(|reason| Refusal::Failed(reason.clone()))?;
     let progress = state.outbox.progress(format!("Checking: {}", action.title));
     plan.prove(&state.workspace.analysis(file), &|done, total, root| progress.root(done, total, root))
         .map_err(|refused| Refusal::Failed(refused.0))?;
@@ -138,10 +139,10 @@ fn proven(state: &State, file: File, action: &Action) -> Answer<ClientEdit> {
 
 /// None for an action that is refused, if the client has no way to say why.
 fn show(state: &State, kind: Kind, action: &Action, listed: &Listed) -> Answer<Option<Value>> {
-    let file: File = state.file(&listed.uri);
-    let resolves: bool = state.client.lists(RESOLVED_PROPERTIES, "edit");
-    let disables: bool = state.client.has("/textDocument/codeAction/disabledSupport");
-    let mut shown: Value = json!({"title": action.title, "kind": kind_name(kind), "data": listed});
+    let file = state.file(&listed.uri);
+    let resolves = state.client.lists(RESOLVED_PROPERTIES, "edit");
+    let disables = state.client.has("/textDocument/codeAction/disabledSupport");
+    let mut shown = json!({"title": action.title, "kind": kind_name(kind), "data": listed});
     if let Ok(plan) = &action.plan {
         shown["diagnostics"] = json!(plan.mends.as_ref().map(|error| [state.diagnostic(error)]));
         // Editors run a listed command even if the resolve fails, so it waits for that where it can.
@@ -163,7 +164,8 @@ fn show(state: &State, kind: Kind, action: &Action, listed: &Listed) -> Answer<O
 
 /// The command for the editor to run once it has made the edit.
 fn afterwards(state: &State, plan: &Plan, listed: &Listed) -> Option<Value> {
-    let (uri, file) = (&listed.uri, state.file(&listed.uri));
+    let uri = &listed.uri;
+    let file = state.file(&listed.uri);
     if let Some(note) = &plan.note {
         let argument = json!({"uri": uri, "message": note, "after": listed});
         return Some(json!({"title": "Say what is left", "command": "tdlsp.say", "arguments": [argument]}));

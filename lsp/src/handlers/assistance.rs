@@ -1,7 +1,6 @@
 //! Requests that answer with something to read.
 
 use serde_json::json;
-use td_eval::File;
 use td_ide::completion::{self, Completion, Completions, Kind};
 use td_ide::doc::{Block, Doc};
 use td_ide::expansion;
@@ -9,15 +8,14 @@ use td_ide::signature::{self, SignatureHelp};
 use td_syntax::{TextRange, TextSize};
 use tower_lsp_server::gen_lsp_types as lsp;
 
-use crate::convert::Positions;
 use crate::state::{Answer, State};
 
 /// The editor's own command that a lens runs, with the arguments of `tdlsp.expand`.
 const SHOW_EXPANSION: &str = "tablegen.showExpansion";
 
 pub fn hover(state: &State, params: lsp::HoverParams) -> Answer<Option<lsp::Hover>> {
-    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
-    let found: Option<(TextRange, Doc)> = td_ide::hover::hover(&state.workspace.view(file), file, offset);
+    let (file, offset) = state.cursor(&params.text_document_position_params);
+    let found = td_ide::hover::hover(&state.workspace.view(file), file, offset);
     Ok(found.map(|(range, doc)| lsp::Hover {
         contents: lsp::Contents::MarkupContent(state.markup(&doc, "/textDocument/hover/contentFormat")),
         range: Some(state.positions(file).range(range)),
@@ -25,9 +23,9 @@ pub fn hover(state: &State, params: lsp::HoverParams) -> Answer<Option<lsp::Hove
 }
 
 pub fn completion(state: &State, params: lsp::CompletionParams) -> Answer<Option<lsp::CompletionResponse>> {
-    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
+    let (file, offset) = state.cursor(&params.text_document_position_params);
     let Completions { replaces, items, incomplete } = completion::complete(&state.workspace.view(file), file, offset);
-    let range: lsp::Range = state.positions(file).range(replaces);
+    let range = state.positions(file).range(replaces);
     let item = |(rank, Completion { label, kind, detail, doc }): (usize, Completion)| -> lsp::CompletionItem {
         let documented = || -> lsp::MarkupContent {
             state.markup(&Doc(vec![Block::Prose(doc)]), "/textDocument/completion/completionItem/documentationFormat")
@@ -42,7 +40,7 @@ pub fn completion(state: &State, params: lsp::CompletionParams) -> Answer<Option
             ..lsp::CompletionItem::default()
         }
     };
-    let items: Vec<lsp::CompletionItem> = items.into_iter().enumerate().map(item).collect();
+    let items: Vec<_> = items.into_iter().enumerate().map(item).collect();
     Ok(Some(lsp::CompletionResponse::CompletionList(lsp::CompletionList {
         is_incomplete: incomplete,
         items,
@@ -52,7 +50,7 @@ pub fn completion(state: &State, params: lsp::CompletionParams) -> Answer<Option
 
 fn item_kind(state: &State, kind: Kind) -> lsp::CompletionItemKind {
     // A client that lists no kinds knows only the first 18.
-    let knows_all: bool = state.client.get("/textDocument/completion/completionItemKind/valueSet").is_array();
+    let knows_all = state.client.get("/textDocument/completion/completionItemKind/valueSet").is_array();
     match kind {
         Kind::Class => lsp::CompletionItemKind::Class,
         Kind::Multiclass | Kind::Operator => lsp::CompletionItemKind::Function,
@@ -69,16 +67,16 @@ fn item_kind(state: &State, kind: Kind) -> lsp::CompletionItemKind {
 
 pub fn signature_help(state: &State, params: lsp::SignatureHelpParams) -> Answer<Option<lsp::SignatureHelp>> {
     const INFORMATION: &str = "/textDocument/signatureHelp/signatureInformation";
-    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
+    let (file, offset) = state.cursor(&params.text_document_position_params);
     let Some(SignatureHelp { label, params, active, doc }) =
         signature::signature_help(&state.workspace.view(file), file, offset)
     else {
         return Ok(None);
     };
-    let (by_offset, positions): (bool, Positions) =
-        (state.client.has(&format!("{INFORMATION}/parameterInformation/labelOffsetSupport")), state.positions(file));
+    let by_offset = state.client.has(&format!("{INFORMATION}/parameterInformation/labelOffsetSupport"));
+    let positions = state.positions(file);
     let parameter = |range: &std::ops::Range<usize>| -> lsp::ParameterInformation {
-        let label: lsp::ParameterInformationLabel = match by_offset {
+        let label = match by_offset {
             true => lsp::ParameterInformationLabel::Tuple((
                 positions.width(&label[..range.start]),
                 positions.width(&label[..range.end]),
@@ -87,7 +85,7 @@ pub fn signature_help(state: &State, params: lsp::SignatureHelpParams) -> Answer
         };
         lsp::ParameterInformation { label, documentation: None }
     };
-    let information: lsp::SignatureInformation = lsp::SignatureInformation {
+    let information = lsp::SignatureInformation {
         parameters: Some(params.iter().map(parameter).collect()),
         documentation: (!doc.0.is_empty()).then(|| {
             lsp::Documentation::MarkupContent(state.markup(&doc, &format!("{INFORMATION}/documentationFormat")))
@@ -95,14 +93,13 @@ pub fn signature_help(state: &State, params: lsp::SignatureHelpParams) -> Answer
         active_parameter: None,
         label,
     };
-    let active_parameter: Option<lsp::ActiveParameter> =
-        Some(lsp::ActiveParameter::Int(active.unwrap_or(params.len()) as u32));
+    let active_parameter = Some(lsp::ActiveParameter::Int(active.unwrap_or(params.len()) as u32));
     Ok(Some(lsp::SignatureHelp { signatures: vec![information], active_signature: Some(0), active_parameter }))
 }
 
 pub fn inlay_hints(state: &State, params: lsp::InlayHintParams) -> Answer<Option<Vec<lsp::InlayHint>>> {
-    let file: File = state.file(&params.text_document.uri);
-    let positions: Positions = state.positions(file);
+    let file = state.file(&params.text_document.uri);
+    let positions = state.positions(file);
     let hint = |(offset, name): (TextSize, String)| -> lsp::InlayHint {
         lsp::InlayHint {
             position: positions.position(offset),
@@ -124,13 +121,12 @@ pub fn inlay_hints(state: &State, params: lsp::InlayHintParams) -> Answer<Option
 }
 
 pub fn lenses(state: &State, params: lsp::CodeLensParams) -> Answer<Option<Vec<lsp::CodeLens>>> {
-    let file: File = state.file(&params.text_document.uri);
-    let positions: Positions = state.positions(file);
+    let file = state.file(&params.text_document.uri);
+    let positions = state.positions(file);
     let lens = |(range, count): (TextRange, usize)| -> lsp::CodeLens {
-        let range: lsp::Range = positions.range(range);
-        let arguments: Option<Vec<lsp::LspAny>> =
-            Some(vec![json!({"uri": params.text_document.uri, "position": range.start})]);
-        let command: lsp::Command = lsp::Command {
+        let range = positions.range(range);
+        let arguments = Some(vec![json!({"uri": params.text_document.uri, "position": range.start})]);
+        let command = lsp::Command {
             title: td_sema::words::counted(count, "record"),
             tooltip: None,
             command: SHOW_EXPANSION.to_owned(),

@@ -1,12 +1,10 @@
 //! Semantic tokens.
 
-use td_eval::File;
 use td_ide::completion::Kind;
 use td_ide::highlighting::{self, Coloured};
 use td_syntax::{TextRange, TextSize};
 use tower_lsp_server::gen_lsp_types as lsp;
 
-use crate::convert::Positions;
 use crate::state::{Answer, State};
 
 pub const TYPES: [&str; 8] =
@@ -36,18 +34,18 @@ pub fn range(state: &State, params: lsp::SemanticTokensRangeParams) -> Answer<Op
 }
 
 fn tokens(state: &State, uri: &lsp::Uri, range: Option<lsp::Range>) -> Answer<Option<lsp::SemanticTokens>> {
-    let file: File = state.file(uri);
-    let positions: Positions = state.positions(file);
-    let range: TextRange =
+    let file = state.file(uri);
+    let positions = state.positions(file);
+    let range =
         range.map_or(TextRange::up_to(TextSize::of(positions.text.as_str())), |range| positions.text_range(range));
-    let mut data: Vec<lsp::SemanticToken> = Vec::new();
-    let mut last: lsp::Position = lsp::Position::default();
+    let mut data = Vec::new();
+    let mut last = lsp::Position::default();
     for Coloured { range, kind, declares } in highlighting::colours(&state.workspace.view(file), file, range) {
         // Not every client takes a token that spans lines.
         let lines = positions.text.line_of(range.start())..=positions.text.line_of(range.end());
         for part in lines.filter_map(|line| positions.text.line(line).intersect(range)).filter(|part| !part.is_empty())
         {
-            let start: lsp::Position = positions.position(part.start());
+            let start = positions.position(part.start());
             data.push(lsp::SemanticToken {
                 delta_line: start.line - last.line,
                 delta_start: start.character - if start.line == last.line { last.character } else { 0 },

@@ -69,9 +69,8 @@ fn parse(params: lsp::ExecuteCommandParams) -> Answer<(Command, Arguments)> {
 }
 
 fn describe(state: &State, Choice { root, found }: Choice) -> Value {
-    let shown = |path: &PathBuf| -> String {
-        state.workspace.project().as_opened(state.workspace.db(), path).to_string_lossy().into_owned()
-    };
+    let shown =
+        |path: &PathBuf| state.workspace.project().as_opened(state.workspace.db(), path).to_string_lossy().into_owned();
     json!({
         "root": shown(&root.path),
         "reason": found.describe(),
@@ -82,7 +81,7 @@ fn describe(state: &State, Choice { root, found }: Choice) -> Value {
 }
 
 fn root(state: &mut State, file: File, _: Arguments) -> Answer<Value> {
-    let choice: Choice = state.workspace.choice(file);
+    let choice = state.workspace.choice(file);
     Ok(describe(state, choice))
 }
 
@@ -95,8 +94,7 @@ fn roots(state: &State, file: File) -> Answer<Value> {
 }
 
 fn switch_root(state: &mut State, file: File, arguments: Arguments) -> Answer<Value> {
-    let path: &PathBuf =
-        arguments.root.as_ref().ok_or_else(|| Refusal::Invalid("the path of a `root` is missing".to_owned()))?;
+    let path = arguments.root.as_ref().ok_or_else(|| Refusal::Invalid("the path of a `root` is missing".to_owned()))?;
     state.workspace.switch_root(file, path).map_err(Refusal::Failed)?;
     state.background.changed_elsewhere();
     root(state, file, arguments)
@@ -105,7 +103,7 @@ fn switch_root(state: &mut State, file: File, arguments: Arguments) -> Answer<Va
 fn expand(state: &mut State, file: File, arguments: Arguments) -> Answer<Value> {
     let offset = state.positions(file).offset(arguments.position.unwrap_or_default());
     let analysis = state.workspace.analysis(file);
-    let found: Option<Expansion> = match (&arguments.key, &arguments.name) {
+    let found = match (&arguments.key, &arguments.name) {
         (Some(key), _) => expansion::follow(&analysis.snapshot, file, arguments.position.map(|_| offset), key),
         (None, Some(name)) => expansion::named(&analysis.snapshot, name, TextRange::empty(offset)),
         (None, None) => expansion::expand(&analysis, file, offset),
@@ -116,7 +114,7 @@ fn expand(state: &mut State, file: File, arguments: Arguments) -> Answer<Value> 
 
 /// Shows what an action has left to do. Editors run it even if the edit was refused, and then it says nothing.
 fn say(state: &mut State, _: File, arguments: Arguments) -> Answer<Value> {
-    let message: String = arguments.message.ok_or_else(|| Refusal::Invalid("a `message` is missing".to_owned()))?;
+    let message = arguments.message.ok_or_else(|| Refusal::Invalid("a `message` is missing".to_owned()))?;
     if arguments.after.is_none_or(|action| super::actions::has_landed(state, &action)) {
         state.outbox.send(crate::client::Outgoing::Warning(message));
     }
@@ -124,8 +122,8 @@ fn say(state: &mut State, _: File, arguments: Arguments) -> Answer<Value> {
 }
 
 fn changes(state: &State, file: File) -> Answer<Value> {
-    let _progress: crate::client::Progress = state.outbox.progress("Comparing with HEAD");
-    let text: String = td_ide::changes::since_head(&state.workspace.analysis(file)).map_err(Refusal::Failed)?;
-    let root: PathBuf = state.workspace.choice(file).root.path;
+    let _progress = state.outbox.progress("Comparing with HEAD");
+    let text = td_ide::changes::since_head(&state.workspace.analysis(file)).map_err(Refusal::Failed)?;
+    let root = state.workspace.choice(file).root.path;
     Ok(json!({"title": format!("{} since HEAD", root.file_name().unwrap_or_default().to_string_lossy()), "text": text}))
 }

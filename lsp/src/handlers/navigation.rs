@@ -1,29 +1,28 @@
 //! Requests that answer with places.
 
+use td_eval::File;
 use td_eval::facts::Role;
-use td_eval::{File, Location};
 use td_ide::completion::Kind;
 use td_ide::definition;
 use td_ide::references;
 use td_ide::symbols::{self, Symbol};
-use td_syntax::{TextRange, TextSize};
+use td_syntax::TextRange;
 use tower_lsp_server::gen_lsp_types as lsp;
 
 use crate::aside::{Finish, finished};
-use crate::client::Progress;
-use crate::convert::{Positions, symbol_kind};
+use crate::convert::symbol_kind;
 use crate::state::{Answer, State};
 
 pub fn definition(state: &State, params: lsp::DefinitionParams) -> Answer<Option<lsp::DefinitionResponse>> {
-    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
-    let places: Vec<Location> = definition::definition(&state.workspace.view(file), file, offset);
-    let locations: Vec<lsp::Location> = places.into_iter().filter_map(|place| state.location(place)).collect();
+    let (file, offset) = state.cursor(&params.text_document_position_params);
+    let places = definition::definition(&state.workspace.view(file), file, offset);
+    let locations: Vec<_> = places.into_iter().filter_map(|place| state.location(place)).collect();
     Ok(Some(lsp::DefinitionResponse::Definition(lsp::Definition::LocationList(locations))))
 }
 
 pub fn references(state: &State, params: lsp::ReferenceParams) -> Finish<Option<Vec<lsp::Location>>> {
-    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
-    let progress: Progress = state.outbox.progress("Finding references");
+    let (file, offset) = state.cursor(&params.text_document_position_params);
+    let progress = state.outbox.progress("Finding references");
 
     let report = |done: usize, total: usize, root: &td_eval::Root| progress.root(done, total, root);
     let (found, cut_short) = references::references(&mut state.workspace.analysis(file), file, offset, &report);
@@ -36,10 +35,10 @@ pub fn references(state: &State, params: lsp::ReferenceParams) -> Finish<Option<
 }
 
 pub fn highlights(state: &State, params: lsp::DocumentHighlightParams) -> Answer<Option<Vec<lsp::DocumentHighlight>>> {
-    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
-    let positions: Positions = state.positions(file);
+    let (file, offset) = state.cursor(&params.text_document_position_params);
+    let positions = state.positions(file);
     let highlight = |reference: td_sema::usages::Usage| -> lsp::DocumentHighlight {
-        let kind: lsp::DocumentHighlightKind = if reference.role == Role::Reads {
+        let kind = if reference.role == Role::Reads {
             lsp::DocumentHighlightKind::Read
         } else {
             lsp::DocumentHighlightKind::Write
@@ -52,8 +51,8 @@ pub fn highlights(state: &State, params: lsp::DocumentHighlightParams) -> Answer
 }
 
 pub fn links(state: &State, params: lsp::DocumentLinkParams) -> Answer<Option<Vec<lsp::DocumentLink>>> {
-    let file: File = state.file(&params.text_document.uri);
-    let includes: Vec<(TextRange, File)> = definition::include_links(&state.workspace.view(file), file);
+    let file = state.file(&params.text_document.uri);
+    let includes = definition::include_links(&state.workspace.view(file), file);
     let link = |(range, included): (TextRange, File)| -> lsp::DocumentLink {
         lsp::DocumentLink {
             range: state.positions(file).range(range),
@@ -87,8 +86,8 @@ pub fn workspace_symbols(
     state: &State,
     params: lsp::WorkspaceSymbolParams,
 ) -> Answer<Option<lsp::WorkspaceSymbolResponse>> {
-    let found: Vec<Symbol> = symbols::search(&state.workspace, params.query.trim());
-    let convert = |symbol: Symbol| -> Option<lsp::SymbolInformation> {
+    let found = symbols::search(&state.workspace, params.query.trim());
+    let convert = |symbol: Symbol| {
         Some(information(
             symbol.name,
             symbol.kind,
@@ -103,9 +102,9 @@ type Items = Answer<Option<Vec<lsp::TypeHierarchyItem>>>;
 
 /// Each item carries the file that the hierarchy began in, so that all of it comes from one root.
 fn items(state: &State, symbols: Vec<Symbol>, start: &lsp::Uri) -> Items {
-    let item = |Symbol { name, kind, place, detail }: Symbol| -> Option<lsp::TypeHierarchyItem> {
+    let item = |Symbol { name, kind, place, detail }: Symbol| {
         let lsp::Location { uri, range } = state.location(place)?;
-        let data: Option<lsp::LspAny> = Some(start.as_str().into());
+        let data = Some(start.as_str().into());
         Some(lsp::TypeHierarchyItem {
             name,
             kind: symbol_kind(kind),
@@ -121,8 +120,8 @@ fn items(state: &State, symbols: Vec<Symbol>, start: &lsp::Uri) -> Items {
 }
 
 pub fn hierarchy(state: &State, params: lsp::TypeHierarchyPrepareParams) -> Items {
-    let (file, offset): (File, TextSize) = state.cursor(&params.text_document_position_params);
-    let found: Option<Symbol> = symbols::hierarchy_item(&state.workspace.analysis(file), file, offset);
+    let (file, offset) = state.cursor(&params.text_document_position_params);
+    let found = symbols::hierarchy_item(&state.workspace.analysis(file), file, offset);
     items(state, found.into_iter().collect(), &params.text_document_position_params.text_document.uri)
 }
 
@@ -131,9 +130,9 @@ fn relatives(
     item: lsp::TypeHierarchyItem,
     find: fn(&td_eval::Evaluation, &str, Kind) -> Vec<Symbol>,
 ) -> Items {
-    let start: lsp::Uri = item.data.and_then(|data| serde_json::from_value(data).ok()).unwrap_or(item.uri);
+    let start = item.data.and_then(|data| serde_json::from_value(data).ok()).unwrap_or(item.uri);
     let analysis = state.workspace.analysis(state.file(&start));
-    let found: Vec<Symbol> = find(
+    let found = find(
         &analysis.snapshot,
         &item.name,
         if item.kind == symbol_kind(Kind::Class) { Kind::Class } else { Kind::Record },

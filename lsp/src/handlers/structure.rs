@@ -1,6 +1,5 @@
 //! Requests that need only a file's tree.
 
-use td_eval::File;
 use td_ide::structure::{self, Fold, Item};
 use td_syntax::{SyntaxNode, TextRange};
 use tower_lsp_server::gen_lsp_types as lsp;
@@ -10,18 +9,18 @@ use crate::convert::{Positions, symbol_kind};
 use crate::state::{Answer, State};
 
 fn tree<'a>(state: &'a State, uri: &lsp::Uri) -> (SyntaxNode, Positions<'a>) {
-    let file: File = state.file(uri);
+    let file = state.file(uri);
     (state.workspace.view(file).tree(file), state.positions(file))
 }
 
 pub fn outline(state: &State, params: lsp::DocumentSymbolParams) -> Answer<Option<lsp::DocumentSymbolResponse>> {
-    let (tree, positions): (SyntaxNode, Positions) = tree(state, &params.text_document.uri);
-    let items: Vec<Item> = structure::outline(&tree);
+    let (tree, positions) = tree(state, &params.text_document.uri);
+    let items = structure::outline(&tree);
     if state.client.has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
         return Ok(Some(lsp::DocumentSymbolResponse::DocumentSymbolList(nested(items, &positions))));
     }
-    let mut flat: Vec<lsp::SymbolInformation> = Vec::new();
-    let mut rest: Vec<(Item, Option<String>)> = items.into_iter().rev().map(|item| (item, None)).collect();
+    let mut flat = Vec::new();
+    let mut rest: Vec<_> = items.into_iter().rev().map(|item| (item, None)).collect();
     while let Some((item, container)) = rest.pop() {
         rest.extend(item.children.into_iter().rev().map(|child| (child, Some(item.name.clone()))));
         flat.push(information(
@@ -52,15 +51,15 @@ fn nested(items: Vec<Item>, positions: &Positions) -> Vec<lsp::DocumentSymbol> {
 }
 
 pub fn folds(state: &State, params: lsp::FoldingRangeParams) -> Answer<Option<Vec<lsp::FoldingRange>>> {
-    let (tree, positions): (SyntaxNode, Positions) = tree(state, &params.text_document.uri);
-    let fold = |(range, fold): (TextRange, Fold)| -> Option<lsp::FoldingRange> {
+    let (tree, positions) = tree(state, &params.text_document.uri);
+    let fold = |(range, fold): (TextRange, Fold)| {
         // A closing bracket or directive on a line of its own stays in view.
-        let last: u32 = positions.text.line_of(range.end());
-        let closes: bool = fold == Fold::Inactive
+        let last = positions.text.line_of(range.end());
+        let closes = fold == Fold::Inactive
             || matches!(positions.text.as_str()[positions.text.line(last)].trim_start().as_bytes(), [b'}' | b']', ..]);
-        let (start_line, end_line): (u32, u32) =
-            (positions.text.line_of(range.start()), last.saturating_sub(closes.into()));
-        let kind: Option<lsp::FoldingRangeKind> = match fold {
+        let start_line = positions.text.line_of(range.start());
+        let end_line = last.saturating_sub(closes.into());
+        let kind = match fold {
             Fold::Code => None,
             Fold::Comment => Some(lsp::FoldingRangeKind::Comment),
             Fold::Includes => Some(lsp::FoldingRangeKind::Imports),
@@ -73,7 +72,7 @@ pub fn folds(state: &State, params: lsp::FoldingRangeParams) -> Answer<Option<Ve
             ..lsp::FoldingRange::default()
         })
     };
-    let mut folds: Vec<lsp::FoldingRange> = structure::folds(&tree).into_iter().filter_map(fold).collect();
+    let mut folds: Vec<_> = structure::folds(&tree).into_iter().filter_map(fold).collect();
     folds.dedup_by_key(|fold| fold.start_line);
     folds.truncate(
         state.client.get("/textDocument/foldingRange/rangeLimit").as_u64().map_or(usize::MAX, |limit| limit as usize),
@@ -82,7 +81,7 @@ pub fn folds(state: &State, params: lsp::FoldingRangeParams) -> Answer<Option<Ve
 }
 
 pub fn selections(state: &State, params: lsp::SelectionRangeParams) -> Answer<Option<Vec<lsp::SelectionRange>>> {
-    let (tree, positions): (SyntaxNode, Positions) = tree(state, &params.text_document.uri);
+    let (tree, positions) = tree(state, &params.text_document.uri);
     let around = |position: lsp::Position| -> lsp::SelectionRange {
         let outermost_first = structure::selections(&tree, positions.offset(position)).into_iter().take(60).rev();
         let innermost = outermost_first.fold(None, |parent, range| {

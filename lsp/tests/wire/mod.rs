@@ -192,7 +192,8 @@ impl Editor {
 
     /// The first diagnostics for the file's current version of which `wanted` holds.
     pub fn diagnostics(&mut self, name: &str, wanted: impl Fn(&[Value]) -> bool) -> Vec<Value> {
-        let (uri, version) = (self.uri(name), self.buffers.get(name).map(|(version, _)| *version));
+        let uri = self.uri(name);
+        let version = self.buffers.get(name).map(|(version, _)| *version);
         let arrived =
             |last: &Value| last["version"].as_i64() == version && wanted(last["diagnostics"].as_array().unwrap());
         self.wait(|editor| editor.published.get(&uri).is_some_and(arrived));
@@ -224,8 +225,7 @@ fn position(text: &str, offset: usize) -> Value {
 }
 
 fn read_message(output: &mut impl BufRead) -> Option<Value> {
-    let headers: Vec<String> =
-        output.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let headers: Vec<_> = output.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let length = headers.iter().find_map(|header| header.strip_prefix("Content-Length: ")?.parse().ok())?;
     serde_json::from_reader(output.take(length)).ok()
 }

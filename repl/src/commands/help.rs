@@ -19,13 +19,13 @@ Defining a name again replaces it. Tab completes, Ctrl-R searches the history, C
 ";
 
 fn help(_: &mut Prompt, name: &str) -> Outcome {
-    let entry = |command: &Command| -> String {
-        let example: String =
+    let entry = |command: &Command| {
+        let example =
             if command.example == command.usage { String::new() } else { format!("{:26}{}\n", "", command.example) };
-        let gap: String = if command.usage.len() > 22 { format!("\n{:24}", "") } else { String::new() };
+        let gap = if command.usage.len() > 22 { format!("\n{:24}", "") } else { String::new() };
         format!("{:24}{gap}{}\n{example}", command.usage, command.help)
     };
-    let text: String = match name.trim_start_matches(':') {
+    let text = match name.trim_start_matches(':') {
         "" => format!("{INTRODUCTION}\n{}", super::ALL.iter().map(entry).collect::<String>()),
         name => entry(super::find(name)?),
     };

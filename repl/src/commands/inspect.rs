@@ -1,9 +1,7 @@
 //! The commands that look at one thing.
 
-use std::borrow::Cow;
-
 use serde_json::{Value as Json, json};
-use td_eval::{Class, Evaluation, Value};
+use td_eval::{Class, Evaluation};
 
 use super::{Command, required};
 use crate::prompt::Prompt;
@@ -22,8 +20,9 @@ pub const TYPE: Command =
 
 /// A record, a class and a multiclass may share a name, so this shows each that there is.
 fn show(prompt: &mut Prompt, name: &str) -> Outcome {
-    let (session, name): (&Evaluation, &str) = (&prompt.snapshot, required(name)?);
-    let mut parts: Vec<(&str, String, Json)> = Vec::new();
+    let session = &prompt.snapshot;
+    let name = required(name)?;
+    let mut parts = Vec::new();
     parts.extend(
         session.record(name).map(|record| ("record", crate::show::show_record(record), render::record_json(record))),
     );
@@ -33,7 +32,7 @@ fn show(prompt: &mut Prompt, name: &str) -> Outcome {
         crate::show::show_multiclass(&prompt.db, session, name).map(|text| ("multiclass", text.clone(), text.into())),
     );
     if parts.is_empty() {
-        let global: Option<Value> = session.name(name).and_then(|name| session.global(name)).map(|global| global.value);
+        let global = session.name(name).and_then(|name| session.global(name)).map(|global| global.value);
         return global
             .map(|value| render::value(session, value))
             .ok_or_else(|| crate::show::unknown(session, name).into());
@@ -43,7 +42,7 @@ fn show(prompt: &mut Prompt, name: &str) -> Outcome {
 }
 
 fn class_json(session: &Evaluation, class: Class) -> Json {
-    let ancestors: Vec<Cow<str>> = class.ancestors().iter().map(|&ancestor| session.text(ancestor)).collect();
+    let ancestors: Vec<_> = class.ancestors().iter().map(|&ancestor| session.text(ancestor)).collect();
     let params = class.signature.params.iter();
     json!({
         "name": session.text(class.signature.name),
@@ -54,8 +53,8 @@ fn class_json(session: &Evaluation, class: Class) -> Json {
 }
 
 fn type_of(prompt: &mut Prompt, expression: &str) -> Outcome {
-    let value: Value = prompt.evaluate(required(expression)?, None)?;
-    let name: String = crate::show::declared_type(&prompt.snapshot, expression)
+    let value = prompt.evaluate(required(expression)?, None)?;
+    let name = crate::show::declared_type(&prompt.snapshot, expression)
         .unwrap_or_else(|| prompt.snapshot.type_name(prompt.snapshot.val(value).ty()));
     Ok(Reply::source(&name).with_json(json!({ "type": name })))
 }

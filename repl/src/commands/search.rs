@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::json;
 use td_eval::{Evaluation, Record, Val};
 use td_ide::doc::table;
-use td_ide::explore::{self, Glob, Use};
+use td_ide::explore::{self, Glob};
 
 use super::{Command, required};
 use crate::prompt::Prompt;
@@ -54,23 +54,23 @@ fn listed(prompt: &mut Prompt, reply: Reply) -> Outcome {
 }
 
 fn find(prompt: &mut Prompt, pattern: &str) -> Outcome {
-    let (is_glob, word): (bool, String) = (required(pattern)?.contains(['*', '?']), pattern.to_ascii_lowercase());
+    let is_glob = required(pattern)?.contains(['*', '?']);
+    let word = pattern.to_ascii_lowercase();
     let glob = Glob::new(pattern)?;
-    let fits = |name: &Cow<str>| -> bool {
+    let fits = |name: &Cow<str>| {
         if is_glob { glob.matches(name) } else { name.to_ascii_lowercase().contains(&word) }
     };
-    let reply: Reply = render::names(prompt.snapshot.records().map(Record::name).filter(fits).collect());
+    let reply = render::names(prompt.snapshot.records().map(Record::name).filter(fits).collect());
     listed(prompt, reply)
 }
 
 fn derived(prompt: &mut Prompt, name: &str) -> Outcome {
-    let reply: Reply =
-        render::names(prompt.snapshot.derived_from(class(&prompt.snapshot, name)?).map(Record::name).collect());
+    let reply = render::names(prompt.snapshot.derived_from(class(&prompt.snapshot, name)?).map(Record::name).collect());
     listed(prompt, reply)
 }
 
 fn uses(prompt: &mut Prompt, arguments: &str) -> Outcome {
-    let session: &Evaluation = &prompt.snapshot;
+    let session = &prompt.snapshot;
     let (name, records): (&str, Vec<Record>) = match arguments.split_whitespace().collect::<Vec<&str>>()[..] {
         [name] => (name, session.records().collect()),
         [name, "in", within] => (name, session.derived_from(class(session, within)?).collect()),
@@ -79,20 +79,19 @@ fn uses(prompt: &mut Prompt, arguments: &str) -> Outcome {
     if session.class(name).is_none() {
         prompt.record(name)?;
     }
-    let found: Vec<Use> = explore::uses(session, name, records.into_iter());
-    let rows: Vec<Vec<String>> =
-        found.iter().map(|found| vec![found.record.clone(), found.fields.join(", ")]).collect();
+    let found = explore::uses(session, name, records.into_iter());
+    let rows: Vec<_> = found.iter().map(|found| vec![found.record.clone(), found.fields.join(", ")]).collect();
     listed(prompt, Reply::text(table(&rows)).with_json(json!({ "uses": found })))
 }
 
 fn compare(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let [left, right] = arguments.split_whitespace().collect::<Vec<&str>>()[..] else { return Err(Failure::Usage) };
-    let (session, records): (&Evaluation, [Record; 2]) =
-        (&prompt.snapshot, [prompt.record(left)?, prompt.record(right)?]);
+    let session = &prompt.snapshot;
+    let records = [prompt.record(left)?, prompt.record(right)?];
     let differences = td_diff::compare_records(records[0], records[1]);
-    let mut rows: Vec<Vec<String>> = Vec::new();
+    let mut rows = Vec::new();
     let mut add = |label: String, values: [String; 2]| {
-        let [first, second]: [String; 2] = values;
+        let [first, second] = values;
         rows.extend([vec![label, left.to_owned(), first], vec![String::new(), right.to_owned(), second]]);
     };
     let parents: [Vec<Cow<str>>; 2] =
@@ -100,7 +99,7 @@ fn compare(prompt: &mut Prompt, arguments: &str) -> Outcome {
     if parents[0] != parents[1] {
         add("(parents)".to_owned(), parents.each_ref().map(|classes| classes.join(", ")));
     }
-    let cell = |val: Option<Val>| -> String { val.map_or("(no such field)".to_owned(), |val| crate::show::cell(val)) };
+    let cell = |val: Option<Val>| val.map_or("(no such field)".to_owned(), |val| crate::show::cell(val));
     let mut fields = serde_json::Map::new();
     for difference in differences {
         let values = [difference.old, difference.new].map(|side| side.map(|(_, val)| val));
@@ -111,6 +110,6 @@ fn compare(prompt: &mut Prompt, arguments: &str) -> Outcome {
             .filter_map(|(name, val)| Some((name, render::value_json(session, val?))));
         fields.insert(difference.name().into_owned(), sides.collect());
     }
-    let text: String = if rows.is_empty() { format!("{left} and {right} differ only in name") } else { table(&rows) };
+    let text = if rows.is_empty() { format!("{left} and {right} differ only in name") } else { table(&rows) };
     Ok(Reply::text(text).with_json(json!({ "parents": parents, "fields": fields })))
 }

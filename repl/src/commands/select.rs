@@ -1,7 +1,7 @@
 //! `:select`: a table of the records of a class.
 
-use serde_json::{Value as Json, json};
-use td_eval::{Evaluation, RecordId, Type, TypeKind, Val, Value};
+use serde_json::json;
+use td_eval::{Evaluation, RecordId, Type, TypeKind, Value};
 use td_ide::doc::table;
 use td_sema::words::counted;
 use td_syntax::SyntaxKind;
@@ -26,7 +26,9 @@ struct Query<'a> {
 
 /// `text` between those of its separators that stand outside all brackets.
 pub fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
-    let (mut parts, mut start, mut depth): (Vec<&str>, usize, i32) = (Vec::new(), 0, 0);
+    let mut parts = Vec::new();
+    let mut start = 0;
+    let mut depth = 0;
     for token in td_syntax::tokens(text) {
         match token.kind {
             SyntaxKind::LParen | SyntaxKind::LSquare | SyntaxKind::LBrace | SyntaxKind::Less => depth += 1,
@@ -47,45 +49,43 @@ pub fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
 
 /// `From` and `x.from` are fields, where `from` and `FROM` are the query's own words.
 fn is_field_name(text: &str, range: td_syntax::TextRange) -> bool {
-    let word: &str = &text[range];
+    let word = &text[range];
     text[..range.start().into()].ends_with('.') || (word != word.to_lowercase() && word != word.to_uppercase())
 }
 
 fn parse(text: &str) -> Option<Query<'_>> {
     let [columns, rest] = split(text, "from")[..] else { return None };
-    let (class, condition): (&str, Option<&str>) = match split(rest, "where")[..] {
+    let (class, condition) = match split(rest, "where")[..] {
         [class] => (class, None),
         [class, condition] => (class, Some(condition)),
         _ => return None,
     };
-    let columns: Vec<&str> = split(columns, ",").into_iter().filter(|column| !["", "NAME"].contains(column)).collect();
+    let columns: Vec<_> = split(columns, ",").into_iter().filter(|column| !["", "NAME"].contains(column)).collect();
     Some(Query { columns, class, condition })
 }
 
 fn select(prompt: &mut Prompt, arguments: &str) -> Outcome {
-    let query: Query = parse(arguments).ok_or(Failure::Usage)?;
-    let class: &str = search::class(&prompt.snapshot, query.class)?;
-    let mut ids: Vec<RecordId> = prompt.snapshot.derived_from(class).map(|record| record.id).collect();
+    let query = parse(arguments).ok_or(Failure::Usage)?;
+    let class = search::class(&prompt.snapshot, query.class)?;
+    let mut ids: Vec<_> = prompt.snapshot.derived_from(class).map(|record| record.id).collect();
     if let Some(condition) = query.condition {
         ids = filter(prompt, class, required(condition)?, &ids)?;
     }
-    let mut rows: Vec<Vec<String>> =
-        ids.iter().map(|&id| vec![prompt.snapshot.by_id(id).name().into_owned()]).collect();
-    let mut objects: Vec<Json> =
-        rows.iter().filter(|_| prompt.wants_json).map(|row| json!({ "NAME": row[0] })).collect();
-    let columns: Vec<String> =
+    let mut rows: Vec<_> = ids.iter().map(|&id| vec![prompt.snapshot.by_id(id).name().into_owned()]).collect();
+    let mut objects: Vec<_> = rows.iter().filter(|_| prompt.wants_json).map(|row| json!({ "NAME": row[0] })).collect();
+    let columns: Vec<_> =
         query.columns.iter().flat_map(|column| spelled_out(&prompt.snapshot, class, column)).collect();
     for column in &columns {
-        let values: Vec<Result<Value, String>> = for_each(prompt, class, column, &ids)?;
+        let values = for_each(prompt, class, column, &ids)?;
         if let Some((index, Err(message))) = values.iter().enumerate().find(|(_, value)| value.is_err()) {
-            let count: String = counted(values.iter().filter(|value| value.is_err()).count(), "record");
+            let count = counted(values.iter().filter(|value| value.is_err()).count(), "record");
             prompt.note(format!(
                 "`{column}` shows `?` where it fails, for {count} such as {}: {message}",
                 rows[index][0]
             ));
         }
         for (index, value) in values.into_iter().enumerate() {
-            let val: Val = prompt.snapshot.val(value.unwrap_or(Value::UNSET));
+            let val = prompt.snapshot.val(value.unwrap_or(Value::UNSET));
             rows[index].push(crate::show::cell(val));
             objects
                 .get_mut(index)
@@ -113,7 +113,7 @@ fn for_each(
     ids: &[RecordId],
 ) -> Result<Vec<Result<Value, String>>, Failure> {
     // A bare field is read directly, and may be one that only some of the records have.
-    let session: &Evaluation = &prompt.snapshot;
+    let session = &prompt.snapshot;
     if let Some(field) =
         session.name(expression).filter(|&field| ids.iter().any(|&id| session.by_id(id).field(field).is_some()))
     {
@@ -122,8 +122,8 @@ fn for_each(
             .map(|&id| Ok(session.by_id(id).field(field).map_or(Value::UNSET, |(_, val)| val.value)))
             .collect());
     }
-    let value: Value = prompt.evaluate(expression, Some(class))?;
-    let mut values: Vec<Result<Value, String>> = Vec::with_capacity(ids.len());
+    let value = prompt.evaluate(expression, Some(class))?;
+    let mut values = Vec::with_capacity(ids.len());
     for &id in ids {
         values.push(prompt.snapshot.for_record(value, id));
         td_eval::checkpoint();
@@ -137,11 +137,10 @@ fn for_each(
 }
 
 pub fn filter(prompt: &mut Prompt, class: &str, condition: &str, ids: &[RecordId]) -> Result<Vec<RecordId>, Failure> {
-    let values: Vec<Result<Value, String>> = for_each(prompt, class, condition, ids)?;
-    let session: &Evaluation = &prompt.snapshot;
-    let is_number = |ty: Type| -> bool {
-        matches!(session.type_kind(ty), TypeKind::None | TypeKind::Bit | TypeKind::Int | TypeKind::Bits(_))
-    };
+    let values = for_each(prompt, class, condition, ids)?;
+    let session = &prompt.snapshot;
+    let is_number =
+        |ty: Type| matches!(session.type_kind(ty), TypeKind::None | TypeKind::Bit | TypeKind::Int | TypeKind::Bits(_));
     if let Some(ty) = values.iter().flatten().map(|&value| session.val(value).ty()).find(|&ty| !is_number(ty)) {
         return Err(format!(
             "`{condition}` is a `{}`, but a condition is a bit or a number, as in `!eq(Size, 2)`",
@@ -149,9 +148,9 @@ pub fn filter(prompt: &mut Prompt, class: &str, condition: &str, ids: &[RecordId
         )
         .into());
     }
-    let truths: Vec<Option<i64>> = values.into_iter().map(|value| session.val(value.ok()?).as_int()).collect();
+    let truths: Vec<_> = values.into_iter().map(|value| session.val(value.ok()?).as_int()).collect();
     if let Some(first) = truths.iter().position(Option::is_none) {
-        let count: String = counted(truths.iter().filter(|truth| truth.is_none()).count(), "record");
+        let count = counted(truths.iter().filter(|truth| truth.is_none()).count(), "record");
         prompt.note(format!(
             "left out {count} for which the condition has no value, such as {}",
             session.by_id(ids[first]).name()

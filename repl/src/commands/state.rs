@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use td_eval::{File, FileKind, Rewrite};
+use td_eval::{FileKind, Rewrite};
 use td_ide::terminal::{self, short_path};
 use td_sema::words::counted;
 
@@ -46,7 +46,7 @@ pub const ERRORS: Command =
 
 /// A path as a shell would take it: quotes are dropped, and `~/` is the home folder.
 fn path_of(written: &str) -> Result<PathBuf, Failure> {
-    let path: &str = required(written.trim().trim_matches('"'))?;
+    let path = required(written.trim().trim_matches('"'))?;
     Ok(path.strip_prefix("~/").and_then(|below| Some(std::env::home_dir()?.join(below))).unwrap_or_else(|| path.into()))
 }
 
@@ -57,8 +57,9 @@ fn load(prompt: &mut Prompt, path: &str) -> Outcome {
 
 /// What is loaded, in a line.
 pub fn loaded(prompt: &Prompt) -> Reply {
-    let (records, classes): (usize, usize) = (prompt.snapshot.records().len(), prompt.snapshot.classes().count());
-    let root: String = prompt.loaded().map(short_path).unwrap_or_default();
+    let records = prompt.snapshot.records().len();
+    let classes = prompt.snapshot.classes().count();
+    let root = prompt.loaded().map(short_path).unwrap_or_default();
     Reply::text(format!("{root}: {}, {}", counted(records, "record"), counted(classes, "class")))
         .with_json(json!({ "root": root, "records": records, "classes": classes }))
 }
@@ -76,8 +77,9 @@ fn reset(prompt: &mut Prompt, _: &str) -> Outcome {
 }
 
 fn save(prompt: &mut Prompt, arguments: &str) -> Outcome {
-    let (overwrite, path): (bool, PathBuf) = (arguments.starts_with('!'), path_of(arguments.trim_start_matches('!'))?);
-    let file: File = prompt.db.file(&path);
+    let overwrite = arguments.starts_with('!');
+    let path = path_of(arguments.trim_start_matches('!'))?;
+    let file = prompt.db.file(&path);
     if prompt.is_loaded(file) {
         return Err(format!(
             "`{}` is loaded, and the saved file would include it; choose another name",
@@ -85,7 +87,7 @@ fn save(prompt: &mut Prompt, arguments: &str) -> Outcome {
         )
         .into());
     }
-    let (text, copies): (String, bool) = prompt.as_source(prompt.db.path(file).parent().unwrap_or(Path::new("")));
+    let (text, copies) = prompt.as_source(prompt.db.path(file).parent().unwrap_or(Path::new("")));
     let real = prompt.db.path(file).to_owned();
     let before = match prompt.db.disk().status(&real).kind {
         FileKind::Absent => None,
@@ -93,7 +95,7 @@ fn save(prompt: &mut Prompt, arguments: &str) -> Outcome {
         _ => Some(prompt.db.disk().read(&real).map_err(|error| format!("cannot write `{}`: {error}", path.display()))?),
     };
     prompt.write(&[Rewrite { path: real, before, after: text.into_bytes() }])?;
-    let remark: &str = if copies { ", with a copy of the loaded files in which a statement was replaced" } else { "" };
+    let remark = if copies { ", with a copy of the loaded files in which a statement was replaced" } else { "" };
     prompt.note(format!("saved {}{remark}", path.display()));
     if prompt.has_errors() {
         prompt.note("it has errors, which `:errors` lists");
@@ -107,8 +109,8 @@ fn watch(prompt: &mut Prompt, expression: &str) -> Outcome {
         return Ok(Reply::source(lines.collect::<String>()));
     }
     prompt.evaluate(expression, None)?;
-    let mut watch: Watch = Watch { expression: expression.to_owned(), shown: String::new() };
-    let reply: Reply = prompt.look_at(&mut watch).ok_or(Failure::Interrupted)?;
+    let mut watch = Watch { expression: expression.to_owned(), shown: String::new() };
+    let reply = prompt.look_at(&mut watch).ok_or(Failure::Interrupted)?;
     prompt.watches.retain(|other| other.expression != expression);
     prompt.watches.push(watch);
     Ok(reply)
@@ -123,7 +125,7 @@ fn unwatch(prompt: &mut Prompt, expression: &str) -> Outcome {
 }
 
 fn errors(prompt: &mut Prompt, _: &str) -> Outcome {
-    let found: Vec<td_eval::Diagnostic> = prompt.diagnostics();
+    let found = prompt.diagnostics();
     let text: String = found.iter().map(|diagnostic| terminal::render(&prompt.db, diagnostic, false)).collect();
     let json: serde_json::Value = found.iter().map(|diagnostic| Notice::located(&prompt.db, diagnostic).json).collect();
     Ok(Reply::text(if found.is_empty() { "Nothing is wrong." } else { &text })

@@ -47,7 +47,7 @@ fn parse(text: &str) -> Option<Request<'_>> {
         [head, condition] => (head, Some(condition)),
         _ => return None,
     };
-    let words: Vec<&str> = head.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
+    let words: Vec<_> = head.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
     let (pairs, globs): (&[&str], &[&str]) = match words.iter().position(|&word| word == "in") {
         Some(at) => (&words[..at], &words[at + 1..]),
         None => (&words, condition.map(|_| &["*"])?),
@@ -58,9 +58,9 @@ fn parse(text: &str) -> Option<Request<'_>> {
 
 fn preview(prompt: &mut Prompt, arguments: &str) -> Outcome {
     prompt.preview = None;
-    let request: Request = parse(arguments).ok_or(Failure::Usage)?;
-    let swaps: Swaps = swaps(prompt, &request)?;
-    let chosen: Vec<RecordId> = chosen(prompt, &request, &swaps)?;
+    let request = parse(arguments).ok_or(Failure::Usage)?;
+    let swaps = swaps(prompt, &request)?;
+    let chosen = chosen(prompt, &request, &swaps)?;
     let swap = swap::swap(&prompt.analysis(), &swaps, &chosen).map_err(|reason| format!("cannot swap: {reason}"))?;
     if swap.edit.is_empty() {
         return Err(format!("{}, so there is nothing to replace", missed(&swap)).into());
@@ -70,7 +70,7 @@ fn preview(prompt: &mut Prompt, arguments: &str) -> Outcome {
 }
 
 fn swaps<'a>(prompt: &Prompt, request: &Request<'a>) -> Result<Swaps<'a>, Failure> {
-    let mut swaps: Swaps = Swaps::default();
+    let mut swaps = Swaps::default();
     for &(old, new) in &request.pairs {
         let def = prompt.record(old)?.def_id();
         let replacement = prompt.record(new)?;
@@ -83,7 +83,7 @@ fn swaps<'a>(prompt: &Prompt, request: &Request<'a>) -> Result<Swaps<'a>, Failur
 }
 
 fn on_disk(db: &Database, file: File) -> Result<(), String> {
-    let path: String = short_path(db.path(file));
+    let path = short_path(db.path(file));
     match file.overlaid(db) {
         true => Err(format!("{path} has text that was entered here and is in no file; `:reset` forgets that")),
         false => Ok(()),
@@ -103,14 +103,14 @@ fn chosen(prompt: &mut Prompt, request: &Request, swaps: &Swaps) -> Result<Vec<R
     let mut fields_of = swap::fields_with(swaps);
     let named = prompt.snapshot.records().filter(|record| globs.iter().any(|glob| glob.matches(&record.name())));
     let having = named.filter(|&record| !fields_of(record).is_empty());
-    let mut ids: Vec<RecordId> = having.map(|record| record.id).collect();
+    let mut ids: Vec<_> = having.map(|record| record.id).collect();
     if let Some(condition) = request.condition.filter(|_| !ids.is_empty()) {
         ids = meeting(prompt, required(condition)?, ids)?;
         if ids.is_empty() {
             return Err(format!("none of the records with such an operand meets `{condition}`").into());
         }
     }
-    let olds: Vec<String> = request.pairs.iter().map(|(old, _)| format!("`{old}`")).collect();
+    let olds: Vec<_> = request.pairs.iter().map(|(old, _)| format!("`{old}`")).collect();
     if ids.is_empty() {
         Err(format!("none of these records has {} in a dag", olds.join(" or ")).into())
     } else {
@@ -120,13 +120,15 @@ fn chosen(prompt: &mut Prompt, request: &Request, swaps: &Swaps) -> Result<Vec<R
 
 /// The condition is read, for each record, with the first of its classes that has the fields for it.
 fn meeting(prompt: &mut Prompt, condition: &str, mut rest: Vec<RecordId>) -> Result<Vec<RecordId>, Failure> {
-    let mut seen: BTreeSet<String> = BTreeSet::new();
+    let mut seen = BTreeSet::new();
     let ancestors = rest.iter().flat_map(|&id| prompt.snapshot.by_id(id).ancestors());
-    let classes: Vec<String> = ancestors
+    let classes: Vec<_> = ancestors
         .map(|class| prompt.snapshot.text(class).into_owned())
         .filter(|class| seen.insert(class.clone()))
         .collect();
-    let (mut kept, mut failure, count): (Vec<RecordId>, Option<Failure>, usize) = (Vec::new(), None, rest.len());
+    let mut kept = Vec::new();
+    let mut failure = None;
+    let count = rest.len();
     for class in classes {
         let (own, others): (Vec<RecordId>, Vec<RecordId>) =
             rest.iter().partition(|&&id| prompt.snapshot.by_id(id).is_a(&class));
@@ -144,7 +146,7 @@ fn meeting(prompt: &mut Prompt, condition: &str, mut rest: Vec<RecordId>) -> Res
 }
 
 fn staged(prompt: &Prompt, edit: &Edit) -> Result<Preview, String> {
-    let db: &Database = &prompt.db;
+    let db = &prompt.db;
     let rewrite = |file: File| -> Result<Rewrite, String> {
         on_disk(db, file)?;
         td_project::rewrite(db, file, edit.replacements(file).iter().map(|own| (own.range, &*own.text)))
@@ -163,8 +165,8 @@ fn missed(swap: &Swap) -> String {
 
 fn reply(db: &Database, swap: &Swap) -> Reply {
     let patch: String = swap.edit.files().map(|file| patch(db, &swap.edit, file)).collect();
-    let text = |detail: Detail| -> String {
-        let mut parts: Vec<String> = vec![patch.clone(), swap.report.text(detail)];
+    let text = |detail: Detail| {
+        let mut parts = vec![patch.clone(), swap.report.text(detail)];
         parts.extend(
             swap.elsewhere.iter().map(|(root, diff)| format!("In {}:\n{}", short_path(&root.path), diff.text(detail))),
         );
@@ -181,8 +183,9 @@ fn reply(db: &Database, swap: &Swap) -> Reply {
 }
 
 fn warnings(swap: &Swap) -> impl Iterator<Item = String> {
-    let shared: Option<String> = (!swap.others.is_empty()).then(|| {
-        let (count, names): (String, String) = (counted(swap.others.len(), "other record"), some_of(&swap.others, 12));
+    let shared = (!swap.others.is_empty()).then(|| {
+        let count = counted(swap.others.len(), "other record");
+        let names = some_of(&swap.others, 12);
         format!("A shared multiclass, class or defm changes {count} too: {names}")
     });
     shared.into_iter().chain((!swap.missed.is_empty()).then(|| format!("Not replaced: {}.", missed(swap))))
@@ -202,13 +205,13 @@ fn patch(db: &Database, edit: &Edit, file: File) -> String {
 }
 
 fn apply(prompt: &mut Prompt, _: &str) -> Outcome {
-    let preview: &Preview = prompt.preview.as_ref().ok_or("there is nothing to apply; `:swap` shows a change first")?;
+    let preview = prompt.preview.as_ref().ok_or("there is nothing to apply; `:swap` shows a change first")?;
     let stale = preview.basis.iter().find(|(file, text)| prompt.db.text(*file) != *text);
     if let Some(&(file, _)) = stale {
-        let path: String = short_path(prompt.db.path(file));
+        let path = short_path(prompt.db.path(file));
         return Err(format!("nothing was written: `{path}` has changed since the preview; run `:swap` again").into());
     }
     prompt.write(&preview.rewrites).map_err(|reason| format!("the swap was not applied: {reason}"))?;
-    let names: Vec<String> = prompt.preview.take().map(|preview| preview.names).unwrap_or_default();
+    let names = prompt.preview.take().map(|preview| preview.names).unwrap_or_default();
     Ok(Reply::text(format!("wrote {}", names.join(", "))).with_json(json!({ "written": names })))
 }

@@ -2,7 +2,7 @@
 
 use crate::show;
 use serde_json::{Value as Json, json};
-use td_eval::{Evaluation, Value};
+use td_eval::Evaluation;
 use td_ide::backend;
 use td_ide::doc::{Block, Doc};
 use td_llvm::flags::FLAGS_FIELD;
@@ -10,7 +10,7 @@ use td_llvm::instruction::ENCODING_FIELD;
 use td_llvm::instruction::Instruction;
 use td_llvm::layout::Layout;
 use td_llvm::registers::LanesOfRoot;
-use td_llvm::registers::{Index, Lanes, Reg, Registers};
+use td_llvm::registers::{Index, Registers};
 
 use super::{Command, required};
 use crate::prompt::Prompt;
@@ -56,7 +56,7 @@ fn layout(prompt: &mut Prompt, path: &str) -> Outcome {
         }
         None => {}
     }
-    let field: std::borrow::Cow<str> = analysis.snapshot.text(layout.field);
+    let field = analysis.snapshot.text(layout.field);
     doc.push(Block::Fixed(format!("bits<{}> {field}\n{}", layout.width, backend::layout_table(&rows))));
     Ok(Reply::text(doc.plain(analysis.db))
         .whole()
@@ -64,30 +64,30 @@ fn layout(prompt: &mut Prompt, path: &str) -> Outcome {
 }
 
 fn decode(prompt: &mut Prompt, arguments: &str) -> Outcome {
-    let (path, number): (&str, &str) = arguments.split_once(char::is_whitespace).ok_or(Failure::Usage)?;
-    let word: u128 = parse_word(prompt, number.trim())?;
+    let (path, number) = arguments.split_once(char::is_whitespace).ok_or(Failure::Usage)?;
+    let word = parse_word(prompt, number.trim())?;
     let analysis = prompt.analysis();
     let layout = layout_of(&analysis.snapshot, path)?;
-    let needed: u32 = u128::BITS - word.leading_zeros();
+    let needed = u128::BITS - word.leading_zeros();
     if needed > layout.width {
         return Err(format!("{word:#x} needs {needed} bits, but `{path}` is `bits<{}>`", layout.width).into());
     }
     let rows = backend::decode(&analysis, &layout, word);
-    let text: String = if rows.is_empty() { "no bit is set".to_owned() } else { backend::layout_table(&rows) };
+    let text = if rows.is_empty() { "no bit is set".to_owned() } else { backend::layout_table(&rows) };
     Ok(Reply::text(text).whole().with_json(json!({ "ranges": rows })))
 }
 
 /// A number as a debugger or a generated file has it, or else any expression.
 fn parse_word(prompt: &mut Prompt, text: &str) -> Result<u128, Failure> {
-    let digits: String = text.to_ascii_lowercase().trim_end_matches(['u', 'l']).to_owned();
+    let digits = text.to_ascii_lowercase().trim_end_matches(['u', 'l']).to_owned();
     let (digits, radix): (&str, u32) = match digits.split_at_checked(2) {
         Some(("0x", digits)) => (digits, 16),
         Some(("0b", digits)) => (digits, 2),
         _ => (&digits, 10),
     };
     u128::from_str_radix(digits, radix).or_else(|_| {
-        let value: Value = prompt.evaluate(text, None)?;
-        let number: i64 = prompt.snapshot.val(value).as_int().ok_or_else(|| format!("`{text}` is not a number"))?;
+        let value = prompt.evaluate(text, None)?;
+        let number = prompt.snapshot.val(value).as_int().ok_or_else(|| format!("`{text}` is not a number"))?;
         Ok(u128::from(number as u64))
     })
 }
@@ -111,7 +111,7 @@ fn layout_of<'a>(eval: &'a Evaluation, path: &str) -> Result<Layout<'a>, String>
 }
 
 fn members(prompt: &mut Prompt, set: &str) -> Outcome {
-    let value: Value = match prompt.snapshot.record(required(set)?) {
+    let value = match prompt.snapshot.record(required(set)?) {
         Some(record) => record.def().value,
         None => prompt.evaluate(set, None)?,
     };
@@ -120,7 +120,8 @@ fn members(prompt: &mut Prompt, set: &str) -> Outcome {
     let by_mode =
         analysis.snapshot.val(value).as_record().map(td_llvm::registers::wrappers::classes_by_mode).unwrap_or_default();
     if !by_mode.is_empty() {
-        let (mut lines, mut modes) = (Vec::new(), Vec::new());
+        let mut lines = Vec::new();
+        let mut modes = Vec::new();
         for (mode, class) in by_mode {
             let names = backend::member_names(&registers, &registers.evaluate(&analysis.snapshot, class.def())?);
             lines.push(format!("{set} in {} is {}: {}", mode.name(), class.name(), names.join(" ")));
@@ -128,22 +129,23 @@ fn members(prompt: &mut Prompt, set: &str) -> Outcome {
         }
         return Ok(Reply::text(lines.join("\n")).whole().with_json(json!({ "set": set, "modes": modes })));
     }
-    let members: Vec<Reg> = registers.evaluate(&analysis.snapshot, analysis.snapshot.val(value))?;
-    let names: Vec<String> = backend::member_names(&registers, &members);
-    let line: String = format!("{set}: {}", names.join(" "));
+    let members = registers.evaluate(&analysis.snapshot, analysis.snapshot.val(value))?;
+    let names = backend::member_names(&registers, &members);
+    let line = format!("{set}: {}", names.join(" "));
     Ok(Reply::text(line.trim_end()).whole().with_json(json!({ "set": set, "members": names })))
 }
 
 fn lanes(prompt: &mut Prompt, _: &str) -> Outcome {
     let found = prompt.snapshot.derived::<LanesOfRoot>();
-    let lanes: &Lanes = found.0.as_ref().map_err(String::as_str)?;
-    let index = |index: &Index| -> Json {
-        let (size, offset): (Option<u32>, Option<u32>) = (index.extent.size, index.extent.offset);
+    let lanes = found.0.as_ref().map_err(String::as_str)?;
+    let index = |index: &Index| {
+        let size = index.extent.size;
+        let offset = index.extent.offset;
         json!({ "name": index.name, "mask": index.mask.to_string(), "size": size, "offset": offset, "inferred": index.inferred })
     };
     let families =
         lanes.families().into_iter().map(|family| json!({ "indices": family.heads, "lanes": family.spenders.len() }));
-    let json: Json = json!({
+    let json = json!({
         "indices": lanes.indices.iter().map(index).collect::<Json>(),
         "used": lanes.used,
         "families": families.collect::<Json>(),

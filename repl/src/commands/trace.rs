@@ -32,7 +32,7 @@ pub const EXPAND: Command =
     Command { usage: ":expand NAME", help: "the records of a defm", example: ":expand ADD", run: expand };
 
 fn why(prompt: &mut Prompt, arguments: &str) -> Outcome {
-    let (owner, field): (&str, &str) = arguments.rsplit_once(['.', ' ']).ok_or(Failure::Usage)?;
+    let (owner, field) = arguments.rsplit_once(['.', ' ']).ok_or(Failure::Usage)?;
     let eval = &*prompt.snapshot;
     let owner = required(owner.trim())?;
     let holder = show::holder(eval, owner)?;

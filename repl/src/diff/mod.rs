@@ -32,14 +32,14 @@ pub fn run(options: &DiffOptions) -> ExitCode {
     let project = Project::new(&[], options.root.overrides());
     let outcome = pairs(&project, &db, options)
         .and_then(|(project, pairs)| pairs.into_iter().map(|pair| compare(&project, pair)).collect());
-    let (text, status): (String, u8) = match outcome {
+    let (text, status) = match outcome {
         Ok::<Vec<Option<(String, Report)>>, Failure>(compared) => {
             let is_partial = compared.contains(&None);
-            let diffs: Vec<(String, Report)> = compared.into_iter().flatten().collect();
+            let diffs: Vec<_> = compared.into_iter().flatten().collect();
             (report(&diffs, is_partial, options), u8::from(diffs.iter().any(|(_, diff)| !diff.is_empty())))
         }
         Err(failure) => {
-            let json: Json = crate::script::tell_failure(failure);
+            let json = crate::script::tell_failure(failure);
             (if options.json { format!("{json}\n") } else { String::new() }, 2)
         }
     };
@@ -172,8 +172,8 @@ fn report(diffs: &[(String, Report)], is_partial: bool, options: &DiffOptions) -
         let roots: Json = diffs.iter().map(|(root, diff)| as_json(root, diff)).collect();
         return format!("{}\n", json!({ "differs": diffs.iter().any(|(_, diff)| !diff.is_empty()), "roots": roots }));
     }
-    let section = |(root, diff): &(String, Report)| -> String {
-        let title: String = if diffs.len() > 1 || options.paths.iter().all(|path| path.is_dir()) {
+    let section = |(root, diff): &(String, Report)| {
+        let title = if diffs.len() > 1 || options.paths.iter().all(|path| path.is_dir()) {
             format!("== {root}\n")
         } else {
             String::new()
@@ -189,7 +189,7 @@ fn report(diffs: &[(String, Report)], is_partial: bool, options: &DiffOptions) -
 }
 
 pub fn as_json(root: &str, diff: &Report) -> Json {
-    let mut json: Json = json!(diff);
+    let mut json = json!(diff);
     json["root"] = root.into();
     json
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use td_eval::{Database, Diagnostic, Purpose, Root, Severity, Snapshot};
+use td_eval::{Database, Purpose, Root, Severity, Snapshot};
 use td_ide::terminal::short_path;
 use td_project::Project;
 
@@ -45,7 +45,8 @@ impl Side {
     }
 
     pub fn reads_the_same_as(&self, other: &Side) -> bool {
-        let (own, others) = (self.db.walk(&self.root), other.db.walk(&other.root));
+        let own = self.db.walk(&self.root);
+        let others = other.db.walk(&other.root);
         (&self.root.defines, self.root.llvm_version) == (&other.root.defines, other.root.llvm_version)
             && own.inclusions.iter().map(|read| &read.text).eq(others.inclusions.iter().map(|read| &read.text))
     }
@@ -57,13 +58,12 @@ impl Side {
 
     /// Records with errors in them prove nothing, so any error fails.
     pub fn check(project: &Project, db: &Database, session: &Snapshot, name: &str) -> Result<(), Failure> {
-        let errors: Vec<Diagnostic> =
+        let errors: Vec<_> =
             project.diagnostics(db, session).into_iter().filter(|found| found.severity == Severity::Error).collect();
         if errors.is_empty() {
             return Ok(());
         }
-        let mut notices: Vec<Notice> =
-            errors.iter().take(MOST_ERRORS).map(|error| Notice::located(db, error)).collect();
+        let mut notices: Vec<_> = errors.iter().take(MOST_ERRORS).map(|error| Notice::located(db, error)).collect();
         let count = td_sema::words::counted(errors.len(), "error");
         notices.push(Notice::plain("error", &format!("{name} has {count}, so nothing was compared")));
         Err(Failure::Errors(notices))

@@ -1,7 +1,7 @@
 //! Following files as they are saved, and the values that are watched.
 
 use td_diff::RecordDigests;
-use td_eval::{File, Location, Unit};
+use td_eval::{File, Unit};
 use td_sema::words::counted;
 
 use super::{Prompt, is_error};
@@ -23,7 +23,7 @@ impl Prompt {
 
     /// Takes in the files that were saved, with one line on what that changed.
     pub fn look_for_saves(&mut self) -> Result<(), Failure> {
-        let mut saved: Vec<File> = self.db.poll(td_eval::Poll::Quick);
+        let mut saved = self.db.poll(td_eval::Poll::Quick);
         let cut_files = self.overlays.saved(&self.db, &self.program);
         if saved.is_empty() && cut_files.is_empty() {
             return Ok(());
@@ -37,24 +37,23 @@ impl Prompt {
         if saved.is_empty() {
             return self.catch_up();
         }
-        let unchanged: usize = self.statements_before(&saved);
+        let unchanged = self.statements_before(&saved);
         // The session still holds the records of the old text, unless an input or Ctrl-C left it behind.
-        let was_current: bool = !std::mem::replace(&mut self.stale, true);
-        let before: Option<RecordDigests> = was_current.then(|| self.digests(unchanged));
+        let was_current = !std::mem::replace(&mut self.stale, true);
+        let before = was_current.then(|| self.digests(unchanged));
         self.catch_up()?;
-        let mut effects: Vec<String> = Vec::new();
+        let mut effects = Vec::new();
         if let Some(before) = before {
-            let after: RecordDigests = self.digests(unchanged);
+            let after = self.digests(unchanged);
             effects.push(before.changes_to(&after));
             self.last_digests = Some(((self.snapshot.generation(), unchanged), after));
         }
-        let errors: usize = self.known.iter().filter(|found| is_error(found)).count();
+        let errors = self.known.iter().filter(|found| is_error(found)).count();
         effects.extend((errors > 0 || effects.is_empty()).then(|| counted(errors, "error")));
         let masked = self.program.cuts.iter().filter(|cut| saved.contains(&cut.file));
         effects.extend(masked.map(|cut| format!("`{}` is still replaced by an input", cut.key)));
-        let name =
-            |&file: &File| -> String { self.db.path(file).file_name().unwrap_or_default().display().to_string() };
-        let mut names: Vec<String> = saved.iter().map(name).collect();
+        let name = |&file: &File| self.db.path(file).file_name().unwrap_or_default().display().to_string();
+        let mut names: Vec<_> = saved.iter().map(name).collect();
         names.sort();
         self.note(format!("reloaded {}: {}", td_sema::words::some_of(&names, 3), effects.join("; ")));
         Ok(())
@@ -73,8 +72,8 @@ impl Prompt {
     /// How many statements are taken before any of these files is read.
     fn statements_before(&self, files: &[File]) -> usize {
         let reads = self.snapshot.walk().inclusions.iter().filter(|read| files.contains(&read.variant.file));
-        let includes: Vec<Option<Location>> = reads.map(|read| read.included_at).collect();
-        let is_reached = |unit: &Unit| -> bool {
+        let includes: Vec<_> = reads.map(|read| read.included_at).collect();
+        let is_reached = |unit: &Unit| {
             includes.iter().any(|place| {
                 place.is_none_or(|place| place.file == unit.file && unit.range().contains_range(place.range))
             })
@@ -84,26 +83,26 @@ impl Prompt {
 
     /// The watched expressions whose values are no longer those last printed.
     pub fn changed_watches(&mut self) -> Vec<Reply> {
-        let mut watches: Vec<Watch> = if self.stale { return Vec::new() } else { std::mem::take(&mut self.watches) };
-        let changed: Vec<Reply> = watches.iter_mut().filter_map(|watch| self.look_at(watch)).collect();
+        let mut watches = if self.stale { return Vec::new() } else { std::mem::take(&mut self.watches) };
+        let changed: Vec<_> = watches.iter_mut().filter_map(|watch| self.look_at(watch)).collect();
         self.watches = watches;
         changed
     }
 
     /// The watch's value, if that has changed.
     pub fn look_at(&mut self, watch: &mut Watch) -> Option<Reply> {
-        let told: usize = self.notices.len();
-        let value: Reply = match self.stoppable(|prompt| prompt.evaluate(&watch.expression, None)) {
+        let told = self.notices.len();
+        let value = match self.stoppable(|prompt| prompt.evaluate(&watch.expression, None)) {
             Ok(value) => render::value(&self.snapshot, value),
             Err(Failure::Errors(errors)) => {
-                let message: &str = errors.first().and_then(|error| error.json["message"].as_str()).unwrap_or_default();
+                let message = errors.first().and_then(|error| error.json["message"].as_str()).unwrap_or_default();
                 Reply::text(format!("?  // {message}")).with_json(serde_json::json!({ "error": message }))
             }
             Err(_) => return None,
         };
         self.notices.truncate(told);
         (watch.shown != value.text).then(|| {
-            let mut json: serde_json::Value = value.json.unwrap_or_default();
+            let mut json = value.json.unwrap_or_default();
             json["watch"] = watch.expression.as_str().into();
             watch.shown = value.text;
             Reply::source(format!("{} = {}", watch.expression, watch.shown)).with_json(json)

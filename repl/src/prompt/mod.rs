@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use td_diff::RecordDigests;
 use td_eval::{Database, Diagnostic, Poll, Purpose, Record, Rewrite, Root, Severity, Unreadable, Value};
 use td_ide::terminal::short_path;
-use td_project::{Choice, Overrides, Project, RealDisk};
+use td_project::{Overrides, Project, RealDisk};
 use td_sema::Analysis;
 
 use crate::input::{self, Input};
@@ -62,7 +62,7 @@ pub struct Prompt {
 
 impl Prompt {
     pub fn new(overrides: Overrides, wants_json: bool) -> Prompt {
-        let project: Project = Project::new(&[], overrides);
+        let project = Project::new(&[], overrides);
         let mut db = RealDisk::database();
         db.overlay(db.file(program::NO_FILE.as_ref()), "");
         let root = Root::new(program::NO_FILE);
@@ -204,7 +204,7 @@ impl Prompt {
     }
 
     fn switch_to(&mut self, program: Program) -> Result<(), Failure> {
-        let old: Program = std::mem::replace(&mut self.program, program);
+        let old = std::mem::replace(&mut self.program, program);
         // The file of the command line is where everything starts.
         if old != self.program && (self.has_started || old != Program::default()) {
             self.earlier.push(Some(old));
@@ -216,7 +216,7 @@ impl Prompt {
     pub fn undo(&mut self) -> Result<Option<Arc<str>>, Failure> {
         let before =
             self.earlier.pop().ok_or("there is nothing to undo")?.unwrap_or_else(|| self.program.without_last());
-        let undone: Option<Arc<str>> = self.program.last_entry().filter(|_| self.program.count > before.count).cloned();
+        let undone = self.program.last_entry().filter(|_| self.program.count > before.count).cloned();
         self.program = before;
         self.catch_up().map(|()| undone)
     }
@@ -224,7 +224,7 @@ impl Prompt {
     /// Evaluates the program as it is now, and tells what has newly gone wrong.
     fn catch_up(&mut self) -> Result<(), Failure> {
         self.stale = true;
-        let fresh: Vec<Diagnostic> = self.try_program(&self.program.clone(), true)?;
+        let fresh = self.try_program(&self.program.clone(), true)?;
         self.met_errors |= fresh.iter().any(is_error);
         self.tell(&fresh);
         (self.known, self.stale) = (self.diagnostics(), false);
@@ -244,11 +244,10 @@ impl Prompt {
             prompt.snapshot = prompt.session.run(&prompt.db, &prompt.root);
             Ok(())
         })?;
-        let mut known: Vec<&Diagnostic> = self.known.iter().rev().collect();
-        let mut fresh: Vec<Diagnostic> = self.diagnostics();
+        let mut known: Vec<_> = self.known.iter().rev().collect();
+        let mut fresh = self.diagnostics();
         fresh.retain(|new| {
-            let same =
-                |old: &&Diagnostic| -> bool { old.location.file == new.location.file && old.message == new.message };
+            let same = |old: &&Diagnostic| old.location.file == new.location.file && old.message == new.message;
             known.iter().rposition(same).map(|index| known.remove(index)).is_none()
         });
         Ok(fresh)
@@ -258,16 +257,17 @@ impl Prompt {
 /// The root that a file belongs to, and a sentence that says so if it is another file.
 pub fn root_for(project: &Project, db: &Database, path: &Path) -> Result<(Root, Option<String>), Failure> {
     db.saved(db.file(path)).map_err(|unreadable| {
-        let reason: &str = match &unreadable {
+        let reason = match &unreadable {
             Unreadable::Absent if db.file(path).is_folder(db) => "it is a folder; name a .td file in it",
             Unreadable::Absent => "there is no such file",
             Unreadable::Refused(reason) => reason,
         };
         format!("cannot read `{}`: {reason}", path.display())
     })?;
-    let choice: Choice = project.root_to_load(db, db.file(path));
-    let (part, root): (&Path, &Path) = (db.path(db.file(path)), db.path(db.file(&choice.root.path)));
-    let remark: String = format!("{} is included by {}, so that root is loaded", short_path(part), short_path(root));
+    let choice = project.root_to_load(db, db.file(path));
+    let part = db.path(db.file(path));
+    let root = db.path(db.file(&choice.root.path));
+    let remark = format!("{} is included by {}, so that root is loaded", short_path(part), short_path(root));
     Ok((choice.root.clone(), (root != part).then_some(remark)))
 }
 

@@ -105,8 +105,7 @@ pub fn set_entry(db: &mut Database, number: usize, text: &str) -> File {
 /// looks there, unless that has a name which no `include` can spell.
 fn entry_path(number: usize) -> PathBuf {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-        let can_be_spelled =
-            |folder: &PathBuf| -> bool { folder.to_str().is_some_and(|text| !text.contains(char::is_control)) };
+        let can_be_spelled = |folder: &PathBuf| folder.to_str().is_some_and(|text| !text.contains(char::is_control));
         std::env::current_dir().ok().filter(can_be_spelled).unwrap_or_else(|| "/".into())
     });
     FOLDER.join(format!("<input {number}>"))
@@ -148,7 +147,7 @@ pub struct Overlays(HashMap<File, Content>);
 impl Overlays {
     /// Makes the database hold `program`.
     pub fn lay(&mut self, db: &mut Database, program: &Program) {
-        let cut_files: HashMap<File, Content> =
+        let cut_files: HashMap<_, _> =
             program.cuts.iter().map(|cut| (cut.file, program.original(db, cut.file))).collect();
         for &file in self.0.keys().filter(|file| !cut_files.contains_key(file)) {
             if file.overlaid(db) {
@@ -159,11 +158,11 @@ impl Overlays {
         for (&number, text) in &program.entries {
             set_entry(db, number, text);
         }
-        let mut last: Vec<usize> = Vec::new();
+        let mut last = Vec::new();
         for (&file, original) in &self.0 {
-            let cuts: Vec<&Cut> = program.cuts.iter().filter(|cut| cut.file == file).collect();
-            let text: Arc<Text> = original.clone().unwrap_or_default();
-            let edited: Text = Text::decoded(with_cuts(db, text.as_str(), &cuts, &mut last), text.decoding);
+            let cuts: Vec<_> = program.cuts.iter().filter(|cut| cut.file == file).collect();
+            let text = original.clone().unwrap_or_default();
+            let edited = Text::decoded(with_cuts(db, text.as_str(), &cuts, &mut last), text.decoding);
             match program.number_of(db, file) {
                 Some(number) => _ = set_entry(db, number, edited.as_str()),
                 None => db.overlay_content(file, original.clone().map(|_| Arc::new(edited))),
@@ -186,8 +185,8 @@ impl Overlays {
 
 /// The inputs of a cut whose statement is gone are added to `displaced`.
 fn with_cuts(db: &Database, text: &str, cuts: &[&Cut], displaced: &mut Vec<usize>) -> String {
-    let pieces: Vec<Piece> = pieces(text);
-    let mut places: Vec<(TextRange, &[usize])> = Vec::new();
+    let pieces = pieces(text);
+    let mut places = Vec::new();
     for cut in cuts {
         match pieces.iter().filter(|piece| piece.key == cut.key).nth(cut.nth) {
             Some(piece) => places.push((piece.range, &cut.fill)),
@@ -195,7 +194,8 @@ fn with_cuts(db: &Database, text: &str, cuts: &[&Cut], displaced: &mut Vec<usize
         }
     }
     places.sort_by_key(|(range, _)| range.start());
-    let (mut edited, mut done): (String, usize) = (String::new(), 0);
+    let mut edited = String::new();
+    let mut done = 0;
     for (range, fill) in places {
         // A cut inside a defset went with that defset.
         let Some(kept) = text.get(done..range.start().into()) else { continue };

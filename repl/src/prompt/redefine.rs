@@ -1,14 +1,12 @@
 //! Defining a name again: which statement goes, and where the new one can stand.
 
-use std::sync::Arc;
-
 use td_eval::hir::StmtKind;
-use td_eval::{Diagnostic, Evaluation, File, Location, RecordKind, Text, Unit, UnitId};
+use td_eval::{Diagnostic, Evaluation, File, Location, RecordKind, Unit, UnitId};
 use td_sema::place_label;
 use td_syntax::SyntaxKind;
 
 use super::Prompt;
-use super::program::{Cut, Piece, Program, entry_file, pieces};
+use super::program::{Cut, Program, entry_file, pieces};
 use crate::reply::Failure;
 
 /// A statement that the new input replaces.
@@ -26,11 +24,10 @@ pub struct Old {
 
 /// The statement that declares `name` in the table in which `like` would.
 fn holder(session: &Evaluation, name: &str, like: &StmtKind) -> Option<UnitId> {
-    let class = || -> Option<UnitId> { Some(session.class(name)?.signature.site.unit) };
-    let alias = || -> Option<UnitId> {
-        session.aliases().find(|(alias, _)| session.text(alias.name) == name).map(|(alias, _)| alias.site.unit)
-    };
-    let global = || -> Option<UnitId> { Some(session.global(session.name(name)?)?.site.unit) };
+    let class = || Some(session.class(name)?.signature.site.unit);
+    let alias =
+        || session.aliases().find(|(alias, _)| session.text(alias.name) == name).map(|(alias, _)| alias.site.unit);
+    let global = || Some(session.global(session.name(name)?)?.site.unit);
     match like {
         StmtKind::Class(_) | StmtKind::Deftype(..) => class().or_else(alias),
         StmtKind::Multiclass(_) => Some(session.multiclass(name)?.site.unit),
@@ -41,7 +38,7 @@ fn holder(session: &Evaluation, name: &str, like: &StmtKind) -> Option<UnitId> {
 /// The names that the statements of `file` declare a second time, each with the clashing statement.
 pub fn clashes(session: &Evaluation, file: File, diagnostics: &[Diagnostic]) -> Vec<(String, Unit)> {
     let clash = |diagnostic: &Diagnostic| -> Option<(String, Unit)> {
-        let unit: &Unit = session.unit_at(file, diagnostic.location.range.start())?;
+        let unit = session.unit_at(file, diagnostic.location.range.start())?;
         let td_eval::DiagnosticKind::AlreadyDefined(name) = &diagnostic.kind else { return None };
         let is_own_name = unit.statement.declared_name() == Some(name);
         (is_own_name || diagnostic.code == "duplicate-def").then(|| (name.to_owned(), unit.clone()))
@@ -53,7 +50,7 @@ pub fn clashes(session: &Evaluation, file: File, diagnostics: &[Diagnostic]) -> 
 /// leave that record as it is, which is not what someone at a prompt means.
 pub fn filled_classes(session: &Evaluation, file: File) -> Vec<(String, Unit)> {
     let classes = session.units_in(file).filter(|unit| matches!(unit.statement.stmt.kind, StmtKind::Class(_)));
-    let is_elsewhere = |unit: UnitId| -> bool { session.unit(unit).is_some_and(|unit| unit.file != file) };
+    let is_elsewhere = |unit: UnitId| session.unit(unit).is_some_and(|unit| unit.file != file);
     let named = classes.filter_map(|unit| Some((unit.statement.declared_name()?.to_owned(), unit.clone())));
     named.filter(|(name, _)| session.derived_from(name).any(|record| is_elsewhere(record.unit()))).collect()
 }
@@ -61,15 +58,15 @@ pub fn filled_classes(session: &Evaluation, file: File) -> Vec<(String, Unit)> {
 impl Prompt {
     /// The statements that hold these names, earliest first. The session must be without the new input.
     pub(super) fn holders(&self, names: &[(String, Unit)]) -> Result<Vec<Old>, Failure> {
-        let mut olds: Vec<Old> = Vec::new();
+        let mut olds = Vec::new();
         for (name, new) in names {
-            let kind: &StmtKind = &new.statement.stmt.kind;
+            let kind = &new.statement.stmt.kind;
             let Some(unit) = holder(&self.snapshot, name, kind).and_then(|id| self.snapshot.unit(id)) else { continue };
-            let old: Option<Old> = self.as_old(unit).filter(|old| !olds.contains(old));
+            let old = self.as_old(unit).filter(|old| !olds.contains(old));
             let made = self.snapshot.records_of(unit.id).filter(|record| record.kind() == RecordKind::Named);
             if let (StmtKind::Def(_) | StmtKind::Defvar(_), Some(old), count @ 2..) = (kind, &old, made.count()) {
-                let maker: &str = &old.description;
-                let advice: &str = "define that statement or its multiclass again, or choose another name";
+                let maker = &old.description;
+                let advice = "define that statement or its multiclass again, or choose another name";
                 return Err(format!("`{name}` is one of the {count} records of {maker}; {advice}").into());
             }
             olds.extend(old);
@@ -79,18 +76,16 @@ impl Prompt {
     }
 
     fn as_old(&self, unit: &Unit) -> Option<Old> {
-        let (original, now): (Arc<Text>, Arc<Text>) =
-            (self.program.original(&self.db, unit.file).ok()?, self.db.text(unit.file));
-        let key: String = pieces(now.as_str()).into_iter().find(|piece| piece.own.start() == unit.offset)?.key;
-        let all: Vec<Piece> = pieces(original.as_str());
-        let is_cut = |nth: usize| -> bool {
-            self.program.cuts.iter().any(|cut| (cut.file, &cut.key, cut.nth) == (unit.file, &key, nth))
-        };
+        let original = self.program.original(&self.db, unit.file).ok()?;
+        let now = self.db.text(unit.file);
+        let key = pieces(now.as_str()).into_iter().find(|piece| piece.own.start() == unit.offset)?.key;
+        let all = pieces(original.as_str());
+        let is_cut =
+            |nth: usize| self.program.cuts.iter().any(|cut| (cut.file, &cut.key, cut.nth) == (unit.file, &key, nth));
         let namesakes = all.iter().filter(|piece| piece.key == key).enumerate().filter(|&(nth, _)| !is_cut(nth));
-        let nth: usize =
+        let nth =
             namesakes.filter(|(_, piece)| original.line_of(piece.own.start()) == now.line_of(unit.offset)).last()?.0;
-        let words: String =
-            key.split(' ').take(if key.starts_with("defset") { 1 } else { 2 }).collect::<Vec<&str>>().join(" ");
+        let words = key.split(' ').take(if key.starts_with("defset") { 1 } else { 2 }).collect::<Vec<&str>>().join(" ");
         Some(Old {
             description: format!(
                 "`{words}` at {}",
@@ -106,21 +101,21 @@ impl Prompt {
     /// Where the last input of `longer` might stand, best first: in the old statement's place, there
     /// after the later inputs that it names, or at the end.
     pub(super) fn arrangements(&self, longer: &Program, olds: &[Old]) -> Vec<Program> {
-        let needed: Vec<usize> = self.needed(longer, olds.first().map_or(0, |old| old.position));
-        let mut fills: Vec<Vec<usize>> = vec![vec![longer.count], needed, Vec::new()];
+        let needed = self.needed(longer, olds.first().map_or(0, |old| old.position));
+        let mut fills = vec![vec![longer.count], needed, Vec::new()];
         fills.dedup();
         fills.iter().map(|fill| arranged(longer, olds, fill)).collect()
     }
 
     /// The last input, and before it the inputs after `position` that it names, directly or not.
     fn needed(&self, longer: &Program, position: usize) -> Vec<usize> {
-        let mut needed: Vec<usize> = vec![longer.count];
-        let later: Vec<&Unit> = self.snapshot.units().skip(position + 1).collect();
+        let mut needed = vec![longer.count];
+        let later: Vec<_> = self.snapshot.units().skip(position + 1).collect();
         for unit in later.into_iter().rev().filter(|unit| self.db.path(unit.file).extension().is_none()) {
             let Some(number) = longer.number_of(&self.db, unit.file).filter(|number| !needed.contains(number)) else {
                 continue;
             };
-            let is_named = |name: &str| -> bool { needed.iter().any(|user| mentions(&longer.entries[user], name)) };
+            let is_named = |name: &str| needed.iter().any(|user| mentions(&longer.entries[user], name));
             if unit.statement.declared_name().is_some_and(is_named)
                 || self.snapshot.records_of(unit.id).any(|record| is_named(&record.name()))
             {
@@ -140,10 +135,10 @@ fn mentions(text: &str, name: &str) -> bool {
 
 /// `program` without the old statements, and with `fill` moved to the place of the first.
 fn arranged(program: &Program, olds: &[Old], fill: &[usize]) -> Program {
-    let mut program: Program = program.clone();
+    let mut program = program.clone();
     program.lists().for_each(|list| list.retain(|number| !fill.contains(number)));
     for (index, old) in olds.iter().enumerate() {
-        let fill: Vec<usize> = if index == 0 { fill.to_vec() } else { Vec::new() };
+        let fill = if index == 0 { fill.to_vec() } else { Vec::new() };
         let Some(gone) = old.whole_entry else {
             program.cuts.push(Cut { fill, ..old.cut.clone() });
             continue;

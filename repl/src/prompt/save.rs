@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use td_eval::{File, Inclusion, Root, Walk};
+use td_eval::{File, Inclusion};
 
 use super::Prompt;
 use super::program::include_of;
@@ -11,14 +11,15 @@ impl Prompt {
     /// The text for a file in `folder`, and whether it had to copy loaded files, in which a
     /// statement was replaced.
     pub fn as_source(&self, folder: &Path) -> (String, bool) {
-        let (walk, root): (&Walk, &Root) = (self.snapshot.walk(), self.snapshot.root());
-        let mut text: String = String::new();
+        let walk = self.snapshot.walk();
+        let root = self.snapshot.root();
+        let mut text = String::new();
         if walk.inclusions.iter().any(|inclusion| self.is_loaded(inclusion.variant.file)) {
             let flags: String = root.include_dirs.iter().map(|folder| format!(" -I {folder:?}")).collect();
             text += &format!("// Include folders:{flags}\n");
         }
         root.defines.iter().for_each(|name| text += &format!("#ifndef {name}\n#define {name}\n#endif\n"));
-        let copies: bool =
+        let copies =
             walk.tops.first().is_some_and(|&top| self.loaded().is_some() && self.differs(&walk.inclusions[top]));
         if let Some(path) = self.loaded().filter(|_| !copies) {
             text += &(include_of(path.strip_prefix(folder).unwrap_or(path)) + "\n");
@@ -34,7 +35,7 @@ impl Prompt {
 
     /// Whether an `include` of it would read something other than what is evaluated.
     fn differs(&self, inclusion: &Inclusion) -> bool {
-        let file: File = inclusion.variant.file;
+        let file = inclusion.variant.file;
         let mut inner = inclusion.includes.iter().filter_map(|include| include.inclusion);
         self.overlays.holds(file)
             || self.program.number_of(&self.db, file).is_some()
@@ -42,9 +43,10 @@ impl Prompt {
     }
 
     fn write_out(&self, inclusion: &Inclusion, out: &mut String) {
-        let (text, mut done): (&str, usize) = (inclusion.text.as_str(), 0);
+        let text = inclusion.text.as_str();
+        let mut done = 0;
         for include in &inclusion.includes {
-            let inner: Option<&Inclusion> = include.inclusion.map(|index| &self.snapshot.walk().inclusions[index]);
+            let inner = include.inclusion.map(|index| &self.snapshot.walk().inclusions[index]);
             if let Some(inner) = inner.filter(|inner| self.differs(inner)) {
                 push_lines(out, &text[done..include.range.start().into()]);
                 self.write_out(inner, out);

@@ -1,14 +1,13 @@
 //! Taking statements in, or leaving everything as it was.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use td_diff::RecordDigests;
-use td_eval::{Diagnostic, File, Record, Unit, UnitId};
+use td_eval::{Diagnostic, File, Unit, UnitId};
 use td_sema::words::counted;
 
 use super::program::{Program, entry_file};
-use super::redefine::{self, Old};
+use super::redefine::{self};
 use super::{Prompt, is_error};
 use crate::render;
 use crate::reply::{Failure, Notice, Outcome, Reply};
@@ -57,8 +56,8 @@ impl Prompt {
 
     /// An `if` is evaluated as soon as it is whole, so its `else` enters both again.
     pub(super) fn enter_else(&mut self, text: &str) -> Outcome {
-        let last: Arc<str> = self.program.last_entry().cloned().ok_or("this `else` follows no `if`")?;
-        let mut joined: Program = self.program.clone();
+        let last = self.program.last_entry().cloned().ok_or("this `else` follows no `if`")?;
+        let mut joined = self.program.clone();
         joined.entries.insert(joined.count, format!("{last}\n{}", text.trim_end()).into());
         self.accept(joined)
     }
@@ -66,7 +65,7 @@ impl Prompt {
     fn accept(&mut self, longer: Program) -> Outcome {
         // Until the input is accepted, the session holds something other than the program.
         self.stale = true;
-        let outcome: Outcome = self.take_in(longer);
+        let outcome = self.take_in(longer);
         if matches!(outcome, Err(Failure::Errors(_))) {
             // If this is interrupted, the next input takes it up again.
             _ = self.catch_up();
@@ -75,9 +74,9 @@ impl Prompt {
     }
 
     fn take_in(&mut self, longer: Program) -> Outcome {
-        let file: File = entry_file(&self.db, longer.count);
-        let appended: Tried = self.attempt(longer)?;
-        let tried: Tried = self.replace_namesakes(appended, file)?;
+        let file = entry_file(&self.db, longer.count);
+        let appended = self.attempt(longer)?;
+        let tried = self.replace_namesakes(appended, file)?;
         if tried.failed() {
             return Err(self.refusal(&tried.fresh, file));
         }
@@ -89,17 +88,17 @@ impl Prompt {
     }
 
     fn attempt(&mut self, program: Program) -> Result<Tried, Failure> {
-        let may_include: bool = program.last_entry().is_some_and(|text| text.contains("include"));
+        let may_include = program.last_entry().is_some_and(|text| text.contains("include"));
         self.try_program(&program, may_include).map(|fresh| Tried { program, fresh })
     }
 
     fn replace_namesakes(&mut self, appended: Tried, file: File) -> Result<Tried, Failure> {
-        let mut names: Vec<(String, Unit)> = redefine::clashes(&self.snapshot, file, &appended.fresh);
+        let mut names = redefine::clashes(&self.snapshot, file, &appended.fresh);
         names.extend(redefine::filled_classes(&self.snapshot, file));
         if names.is_empty() {
             return Ok(appended);
         }
-        let (replaced, note): (Tried, String) = self.replace(&appended.program, file, names)?;
+        let (replaced, note) = self.replace(&appended.program, file, names)?;
         if replaced.failed() && !appended.failed() {
             return self.attempt(appended.program);
         }
@@ -116,18 +115,18 @@ impl Prompt {
         file: File,
         mut names: Vec<(String, Unit)>,
     ) -> Result<(Tried, String), Failure> {
-        let mut count: usize = 0;
+        let mut count = 0;
         loop {
             self.attempt(self.program.clone())?;
-            let olds: Vec<Old> = self.holders(&names)?;
-            let unchanged: usize = olds.iter().map(|old| old.first_touched).min().unwrap_or(0);
-            let before: RecordDigests = RecordDigests::of(&self.snapshot, unchanged);
-            let tried: Tried = self.first_that_fits(self.arrangements(longer, &olds), file)?;
+            let olds = self.holders(&names)?;
+            let unchanged = olds.iter().map(|old| old.first_touched).min().unwrap_or(0);
+            let before = RecordDigests::of(&self.snapshot, unchanged);
+            let tried = self.first_that_fits(self.arrangements(longer, &olds), file)?;
             // Many clashes of one statement are reported as one, so more may show only now.
-            let more: Vec<(String, Unit)> = redefine::clashes(&self.snapshot, file, &tried.fresh);
+            let more = redefine::clashes(&self.snapshot, file, &tried.fresh);
             if more.is_empty() || std::mem::replace(&mut count, olds.len()) == olds.len() {
-                let gone: Vec<&str> = olds.iter().map(|old| old.description.as_str()).collect();
-                let effect: String = before.changes_to(&RecordDigests::of(&self.snapshot, unchanged));
+                let gone: Vec<_> = olds.iter().map(|old| old.description.as_str()).collect();
+                let effect = before.changes_to(&RecordDigests::of(&self.snapshot, unchanged));
                 return Ok((tried, format!("replaced {}: {effect}", gone.join(", "))));
             }
             names.extend(more);
@@ -136,9 +135,9 @@ impl Prompt {
 
     /// The first program in which the input itself has no error, or else the last.
     fn first_that_fits(&mut self, programs: Vec<Program>, file: File) -> Result<Tried, Failure> {
-        let mut last: Option<Tried> = None;
+        let mut last = None;
         for program in programs {
-            let tried: &Tried = last.insert(self.attempt(program)?);
+            let tried = last.insert(self.attempt(program)?);
             if !tried.fresh.iter().any(|found| is_error(found) && found.location.file == file) {
                 break;
             }
@@ -148,10 +147,10 @@ impl Prompt {
 
     fn refusal(&self, fresh: &[Diagnostic], file: File) -> Failure {
         let shown = fresh.iter().take(super::MOST_ERRORS);
-        let mut notices: Vec<Notice> = shown.map(|found| Notice::located(&self.db, found)).collect();
-        let elsewhere: usize = fresh.iter().filter(|found| is_error(found) && found.location.file != file).count();
+        let mut notices: Vec<_> = shown.map(|found| Notice::located(&self.db, found)).collect();
+        let elsewhere = fresh.iter().filter(|found| is_error(found) && found.location.file != file).count();
         if elsewhere > 0 {
-            let message: String =
+            let message =
                 format!("this input would cause {} elsewhere, so nothing was changed", counted(elsewhere, "error"));
             notices.push(Notice::plain("note", &message));
         }
@@ -160,22 +159,20 @@ impl Prompt {
 
     /// The records that an input's own statements made, after a count of what it included.
     fn made_by(&self, file: File) -> Reply {
-        let own: Vec<Record> =
-            self.snapshot.units_in(file).flat_map(|unit| self.snapshot.records_of(unit.id)).collect();
-        let mut reply: Reply = render::records(&own, self.wants_json);
+        let own: Vec<_> = self.snapshot.units_in(file).flat_map(|unit| self.snapshot.records_of(unit.id)).collect();
+        let mut reply = render::records(&own, self.wants_json);
         if self.snapshot.walk().inclusion_of(file).is_some_and(|inclusion| !inclusion.includes.is_empty()) {
             let walk = self.snapshot.walk();
-            let inside: HashSet<File> = walk
+            let inside: HashSet<_> = walk
                 .files()
                 .filter(|&other| walk.includes_leading_to(other).iter().any(|include| include.file == file))
                 .collect();
-            let is_included = |id: UnitId| -> bool {
+            let is_included = |id: UnitId| {
                 self.snapshot.unit(id).is_some_and(|unit| unit.file != file && inside.contains(&unit.file))
             };
-            let records: usize = self.snapshot.records().filter(|record| is_included(record.unit())).count();
-            let classes: usize = self.snapshot.classes().filter(|class| is_included(class.signature.site.unit)).count();
-            let line: String =
-                format!("// included {} and {}\n", counted(records, "record"), counted(classes, "class"));
+            let records = self.snapshot.records().filter(|record| is_included(record.unit())).count();
+            let classes = self.snapshot.classes().filter(|class| is_included(class.signature.site.unit)).count();
+            let line = format!("// included {} and {}\n", counted(records, "record"), counted(classes, "class"));
             reply.text.insert_str(0, &line);
             reply.brief.iter_mut().for_each(|brief| brief.insert_str(0, &line));
             reply

@@ -8,18 +8,17 @@ use crate::prompt::Prompt;
 
 /// Where the word at the end of `text` starts, and what it could become.
 pub fn at_end_of(prompt: &mut Prompt, text: &str) -> (usize, Vec<String>) {
-    let (word, mut labels): (&str, Vec<String>) = match input::classify(text) {
+    let (word, mut labels) = match input::classify(text) {
         Input::Command(name, "") if text.ends_with(name) => (name, command_names()),
         Input::Command("help", _) => (last_word(text), command_names()),
         Input::Command(name, _) => {
-            let arguments: &str = &text.trim_start()[1 + name.len()..];
-            let contexts: Vec<String> =
-                contexts(commands::find(name).map_or(name, |command| command.name()), arguments);
-            let word: &str = typed(text);
+            let arguments = &text.trim_start()[1 + name.len()..];
+            let contexts = contexts(commands::find(name).map_or(name, |command| command.name()), arguments);
+            let word = typed(text);
             (word, contexts.iter().flat_map(|context| offers(prompt, context).1).collect())
         }
         _ => {
-            let (length, labels): (usize, Vec<String>) = offers(prompt, text);
+            let (length, labels) = offers(prompt, text);
             (&text[text.len() - length..], labels)
         }
     };
@@ -42,17 +41,18 @@ fn last_word(text: &str) -> &str {
 
 /// The last word, with the `!` of an operator.
 fn typed(text: &str) -> &str {
-    let start: usize = text.len() - last_word(text).len();
+    let start = text.len() - last_word(text).len();
     &text[start - usize::from(text[..start].ends_with('!'))..]
 }
 
 /// Pieces of TableGen that end where the same names could follow as after a command's arguments.
 fn contexts(command: &str, arguments: &str) -> Vec<String> {
-    let word: &str = last_word(arguments);
-    let words: Vec<&str> = arguments[..arguments.len() - word.len()].split_whitespace().collect();
-    let (class, multiclass): (String, String) = (format!("def : {word}"), format!("defm : {word}"));
-    let value: String = format!("dump {}", arguments.rsplit(' ').next().unwrap_or_default());
-    let selected: Option<&str> = words.iter().skip_while(|&&other| other != "from").nth(1).copied();
+    let word = last_word(arguments);
+    let words: Vec<_> = arguments[..arguments.len() - word.len()].split_whitespace().collect();
+    let class = format!("def : {word}");
+    let multiclass = format!("defm : {word}");
+    let value = format!("dump {}", arguments.rsplit(' ').next().unwrap_or_default());
+    let selected = words.iter().skip_while(|&&other| other != "from").nth(1).copied();
     match (command, words.last().copied(), selected) {
         ("derived", ..) | (_, Some("from" | "in"), _) => vec![class],
         ("type" | "watch", ..) => vec![format!("dump {arguments}")],
@@ -76,7 +76,7 @@ fn offers(prompt: &mut Prompt, text: &str) -> (usize, Vec<String>) {
     else {
         return (0, Vec::new());
     };
-    let mut labels: Vec<String> = items.into_iter().map(|item| item.label).collect();
+    let mut labels: Vec<_> = items.into_iter().map(|item| item.label).collect();
     // Of a list that was cut short, the common start may be longer than that of all the names.
     if incomplete && labels.iter().all(|label| label.starts_with(&text[replaces])) {
         labels.push(text[replaces].to_owned());

@@ -9,7 +9,6 @@ use rustyline::Context;
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
-use td_syntax::TextSize;
 
 use super::{Shared, complete, lock, paint};
 use crate::input::{self, Input};
@@ -24,7 +23,7 @@ pub struct Helper {
 
 impl Helper {
     pub fn new(prompt: Shared) -> Helper {
-        let interrupt: Arc<AtomicBool> = lock(&prompt).interrupt.clone();
+        let interrupt = lock(&prompt).interrupt.clone();
         Helper { prompt, interrupt, colourful: paint::is_wanted(), is_editing: Cell::new(true) }
     }
 }
@@ -38,7 +37,7 @@ impl rustyline::hint::Hinter for Helper {
 impl Validator for Helper {
     /// Two empty lines end an input that is still open, to be told what it lacks.
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        let is_done: bool = input::split(context.input()).last().is_none_or(|last| input::is_complete(last))
+        let is_done = input::split(context.input()).last().is_none_or(|last| input::is_complete(last))
             || context.input().ends_with("\n\n");
         Ok(if is_done { ValidationResult::Valid(None) } else { ValidationResult::Incomplete })
     }
@@ -49,7 +48,7 @@ impl Highlighter for Helper {
         if !self.colourful {
             return line.into();
         }
-        let pair: Option<[TextSize; 2]> = paint::bracket_pair(line, cursor).filter(|_| self.is_editing.get());
+        let pair = paint::bracket_pair(line, cursor).filter(|_| self.is_editing.get());
         paint::source(line, pair.as_ref().map_or(&[], |pair| pair)).into()
     }
 
@@ -63,13 +62,13 @@ impl Completer for Helper {
     type Candidate = Pair;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let before: &str = &line[..cursor];
+        let before = &line[..cursor];
         if matches!(input::classify(before), Input::Command("load" | "save", _)) && before.trim_start().contains(' ') {
             return FilenameCompleter::new().complete_path(line, cursor);
         }
-        let (start, words): (usize, Vec<String>) = complete::at_end_of(&mut lock(&self.prompt), before);
-        let pair = |word: String| -> Pair {
-            let word: String = td_ide::terminal::printable(&word).into_owned();
+        let (start, words) = complete::at_end_of(&mut lock(&self.prompt), before);
+        let pair = |word: String| {
+            let word = td_ide::terminal::printable(&word).into_owned();
             Pair { display: word.clone(), replacement: word }
         };
         Ok((start, words.into_iter().map(pair).collect()))

@@ -13,11 +13,10 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustyline::error::ReadlineError;
-use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
 
 use crate::prompt::Prompt;
-use crate::reply::{Outcome, Reply};
+use crate::reply::Outcome;
 use crate::script::{WATCH_INTERVAL, tell_failure, to_stderr};
 use helper::Helper;
 use progress::Progress;
@@ -31,7 +30,7 @@ fn lock(shared: &Shared) -> MutexGuard<'_, Prompt> {
 pub fn run(prompt: Prompt, file: Option<&Path>) -> ExitCode {
     // While a line is edited Ctrl-C is a key; at any other time it is this signal.
     crate::signals::catch_interrupt(prompt.interrupt.clone());
-    let shared: Shared = Arc::new(Mutex::new(prompt));
+    let shared = Arc::new(Mutex::new(prompt));
     let _ =
         writeln!(io::stdout(), "tdrepl {}. `:help` lists the commands, and Ctrl-D leaves.", env!("CARGO_PKG_VERSION"));
     if let Some(path) = file
@@ -40,7 +39,7 @@ pub fn run(prompt: Prompt, file: Option<&Path>) -> ExitCode {
     {
         return ExitCode::FAILURE;
     }
-    let outcome: rustyline::Result<()> = converse(&shared);
+    let outcome = converse(&shared);
     // Freeing millions of values one by one would only delay the exit.
     std::mem::forget(shared);
     outcome.map_or_else(
@@ -53,14 +52,14 @@ pub fn run(prompt: Prompt, file: Option<&Path>) -> ExitCode {
 }
 
 fn converse(shared: &Shared) -> rustyline::Result<()> {
-    let config: Config = Config::builder().completion_type(CompletionType::List).max_history_size(10_000)?.build();
-    let mut editor: Editor<Helper, FileHistory> = Editor::with_config(config)?;
+    let config = Config::builder().completion_type(CompletionType::List).max_history_size(10_000)?.build();
+    let mut editor = Editor::with_config(config)?;
     editor.set_helper(Some(Helper::new(shared.clone())));
-    let history: Option<PathBuf> = history_path();
+    let history = history_path();
     history.iter().for_each(|path| _ = editor.load_history(path));
-    let mut is_following: bool = false;
+    let mut is_following = false;
     while !lock(shared).has_quit {
-        let text: String = match editor.readline("td> ") {
+        let text = match editor.readline("td> ") {
             Ok(text) => text,
             Err(ReadlineError::Interrupted) => {
                 // It may be meant for an evaluation that a save has started.
@@ -87,13 +86,13 @@ fn converse(shared: &Shared) -> rustyline::Result<()> {
 
 /// Does some work and prints what came of it. Says whether it succeeded.
 fn respond(prompt: &mut Prompt, doing: &'static str, work: impl FnOnce(&mut Prompt) -> Outcome) -> bool {
-    let progress: Progress = Progress::start(doing);
-    let outcome: Outcome = work(prompt);
-    let watched: Vec<Reply> = prompt.changed_watches();
+    let progress = Progress::start(doing);
+    let outcome = work(prompt);
+    let watched = prompt.changed_watches();
     drop(progress);
     prompt.take_notices().iter().for_each(to_stderr);
-    let succeeded: bool = outcome.is_ok();
-    let reply: Option<Reply> = outcome.map_err(tell_failure).ok();
+    let succeeded = outcome.is_ok();
+    let reply = outcome.map_err(tell_failure).ok();
     for reply in reply.into_iter().chain(watched) {
         let _ = io::stdout().write_all(screen::fit(prompt, reply).as_bytes());
     }
@@ -105,7 +104,7 @@ fn follow_saves(shared: Shared, mut printer: Option<impl ExternalPrinter + Send 
     std::thread::spawn(move || {
         loop {
             std::thread::sleep(WATCH_INTERVAL);
-            let news: String = news(&mut lock(&shared));
+            let news = news(&mut lock(&shared));
             match &mut printer {
                 _ if news.is_empty() => {}
                 Some(printer) => _ = printer.print(news),
@@ -130,7 +129,7 @@ fn history_path() -> Option<PathBuf> {
         return (!chosen.is_empty()).then(|| chosen.into());
     }
     let named = ["XDG_STATE_HOME", "LOCALAPPDATA"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
-    let home: Option<PathBuf> = std::env::home_dir().map(|home| home.join(".local/state"));
-    let folder: PathBuf = named.chain(home).find(|folder| folder.is_absolute())?.join("tdrepl");
+    let home = std::env::home_dir().map(|home| home.join(".local/state"));
+    let folder = named.chain(home).find(|folder| folder.is_absolute())?.join("tdrepl");
     std::fs::create_dir_all(&folder).ok().map(|()| folder.join("history"))
 }

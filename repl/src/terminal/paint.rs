@@ -21,21 +21,20 @@ fn tint(kind: SyntaxKind) -> Option<&'static str> {
 
 /// `text` in colour, with the tokens that start at `marked` standing out.
 pub fn source(text: &str, marked: &[TextSize]) -> String {
-    let painted = |Token { kind, range }: Token| -> String {
-        match marked.contains(&range.start()).then_some("\x1b[1;4m").or(tint(kind)) {
+    let painted =
+        |Token { kind, range }: Token| match marked.contains(&range.start()).then_some("\x1b[1;4m").or(tint(kind)) {
             Some(tint) => format!("{tint}{}{PLAIN}", &text[range]),
             None => text[range].to_owned(),
-        }
-    };
+        };
     td_syntax::tokens(text).map(painted).collect()
 }
 
 /// The bracket under or just before the cursor, and its partner.
 pub fn bracket_pair(text: &str, cursor: usize) -> Option<[TextSize; 2]> {
-    let (mut open, mut pairs): (Vec<(SyntaxKind, TextSize)>, Vec<[TextSize; 2]>) = (Vec::new(), Vec::new());
+    let mut open = Vec::new();
+    let mut pairs = Vec::new();
     for Token { kind, range } in td_syntax::tokens(text) {
-        let closer: Option<SyntaxKind> =
-            crate::input::closer(kind).or((kind == SyntaxKind::Less).then_some(SyntaxKind::Greater));
+        let closer = crate::input::closer(kind).or((kind == SyntaxKind::Less).then_some(SyntaxKind::Greater));
         pairs.extend(open.pop_if(|(awaited, _)| *awaited == kind).map(|(_, start)| [start, range.start()]));
         open.extend(closer.map(|closer| (closer, range.start())));
     }

@@ -14,14 +14,14 @@ pub struct Progress(Option<(Sender<()>, JoinHandle<()>)>);
 
 impl Progress {
     pub fn start(doing: &'static str) -> Progress {
-        let (stop, stopped): (Sender<()>, Receiver<()>) = mpsc::channel();
-        let can_redraw: bool = io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+        let (stop, stopped) = mpsc::channel();
+        let can_redraw = io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
         Progress(can_redraw.then(|| (stop, std::thread::spawn(move || spin(doing, &stopped)))))
     }
 }
 
 fn spin(doing: &str, stopped: &Receiver<()>) {
-    let started: Instant = Instant::now();
+    let started = Instant::now();
     if stopped.recv_timeout(PATIENCE) != Err(RecvTimeoutError::Timeout) {
         return;
     }

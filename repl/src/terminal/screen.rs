@@ -19,9 +19,9 @@ pub fn fit(prompt: &mut Prompt, reply: Reply) -> String {
     if prompt.wants_json {
         return format!("{}\n", printable(&reply.into_json().to_string()));
     }
-    let is_cut: bool = !reply.is_whole && !fits(&reply.text);
-    let shown: String = if is_cut { start_of(reply.brief.as_ref().unwrap_or(&reply.text)) } else { reply.text.clone() };
-    let mut text: String = printable(shown.trim_end_matches('\n')).into_owned();
+    let is_cut = !reply.is_whole && !fits(&reply.text);
+    let shown = if is_cut { start_of(reply.brief.as_ref().unwrap_or(&reply.text)) } else { reply.text.clone() };
+    let mut text = printable(shown.trim_end_matches('\n')).into_owned();
     if reply.is_source && paint::is_wanted() {
         text = paint::source(&text, &[]);
     }
@@ -33,8 +33,8 @@ pub fn fit(prompt: &mut Prompt, reply: Reply) -> String {
 }
 
 fn start_of(text: &str) -> String {
-    let line = |line: &str| -> String {
-        let end: usize = line.floor_char_boundary(LONGEST_LINE);
+    let line = |line: &str| {
+        let end = line.floor_char_boundary(LONGEST_LINE);
         format!("{}{}\n", &line[..end], if end < line.len() { "…" } else { "" })
     };
     text.lines().take(MOST_LINES).map(line).collect()

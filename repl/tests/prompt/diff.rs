@@ -196,7 +196,8 @@ fn one_of_several_equal_records_goes() {
 
 #[test]
 fn the_base_comes_from_git_and_the_work_tree_is_left_alone() {
-    let (folder, formats) = (Folder::new(), "examples/toy/ToyFormats.td");
+    let folder = Folder::new();
+    let formats = "examples/toy/ToyFormats.td";
     folder.commit();
     assert_eq!(folder.run(&["diff", TOY], "").status, 0);
     folder.edit(formats, "let Size = 2;", "let Size = 3;");

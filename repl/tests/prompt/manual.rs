@@ -6,7 +6,7 @@ const MARK: &str = "end of the answer";
 
 /// The inputs of a transcript, each with its answer. `td> ` starts an input, and `... ` continues it.
 fn exchanges(block: &str) -> Vec<(String, String)> {
-    let mut exchanges: Vec<(String, String)> = Vec::new();
+    let mut exchanges = Vec::new();
     for line in block.lines() {
         match (line.strip_prefix("td> "), line.strip_prefix("... "), exchanges.last_mut()) {
             (Some(input), ..) => exchanges.push((format!("{input}\n"), String::new())),
@@ -43,11 +43,13 @@ fn transcripts_are_true() {
         .unwrap()
         .chain(project().read_dir().unwrap())
         .map(|entry| entry.unwrap().path());
-    let (mut count, mut wrong) = (0, String::new());
+    let mut count = 0;
+    let mut wrong = String::new();
     for page in pages.filter(|page| page.extension().is_some_and(|ending| ending == "md")) {
         let text = std::fs::read_to_string(&page).unwrap().replace("\r\n", "\n");
         for block in text.split("```tdrepl\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
-            let (folder, exchanges) = (Folder::new(), exchanges(block));
+            let folder = Folder::new();
+            let exchanges = exchanges(block);
             folder.commit();
             let script: String = exchanges.iter().map(|(input, _)| format!("{input}\"{MARK}\"\n")).collect();
             let transcript = folder.transcript(&[TOY], &script);
@@ -68,7 +70,7 @@ fn transcripts_are_true() {
 #[test]
 fn every_example_in_the_help_works() {
     let help = Folder::new().run(&["-e", ":help"], "").out;
-    let examples: Vec<&str> = help
+    let examples: Vec<_> = help
         .lines()
         .filter(|line| line.starts_with("  "))
         .map(str::trim)

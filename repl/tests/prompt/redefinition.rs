@@ -65,7 +65,9 @@ fn a_saved_file_gives_the_prompt_its_records_again() {
     let mut random = fastrand::Rng::with_seed(5);
     for _ in 0..12 {
         let mut input = || {
-            let (a, b, n) = (random.u8(..2), random.u8(..2), random.u8(..4));
+            let a = random.u8(..2);
+            let b = random.u8(..2);
+            let n = random.u8(..4);
             match random.u8(..8) {
                 0 => format!("defvar v{a} = {n}; // a comment"),
                 1 => format!("class C{a} {{ int x = {n}; }}"),

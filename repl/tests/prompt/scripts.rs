@@ -81,8 +81,9 @@ fn a_file_with_errors_can_be_explored() {
 fn a_save_takes_effect_and_a_watch_reports_it() {
     let folder = Folder::new();
     let mut child = folder.command(&[TOY]).spawn().unwrap();
-    let (mut stdin, mut out, mut err) =
-        (child.stdin.take().unwrap(), Feed::of(child.stdout.take().unwrap()), Feed::of(child.stderr.take().unwrap()));
+    let mut stdin = child.stdin.take().unwrap();
+    let mut out = Feed::of(child.stdout.take().unwrap());
+    let mut err = Feed::of(child.stderr.take().unwrap());
     writeln!(stdin, "def ScalarDomain : Domain<3>;\nMOVE.Size").unwrap();
     out.until("}\n2\n");
     folder.edit("examples/toy/ToyFormats.td", "let Size = 2;", "let Size = 3;");

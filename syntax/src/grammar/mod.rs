@@ -7,12 +7,12 @@ mod values;
 
 pub(crate) use statements::{at_block_end, statement_or_junk};
 
-use crate::parser::{Marker, Parsed, Parser};
+use crate::parser::{Parsed, Parser};
 use crate::{SyntaxKind, TextRange, TextSize};
 
 pub(crate) fn source_file(text: &str, inactive: &[TextRange]) -> Parsed {
-    let parse = |close_by_indent: Option<(TextSize, u32)>| -> Parsed {
-        let mut p: Parser = Parser::new(text, inactive, 0);
+    let parse = |close_by_indent: Option<(TextSize, u32)>| {
+        let mut p = Parser::new(text, inactive, 0);
         p.close_by_indent = close_by_indent;
         p.expect_whole_text();
         while !p.at(SyntaxKind::Eof) {
@@ -20,7 +20,7 @@ pub(crate) fn source_file(text: &str, inactive: &[TextRange]) -> Parsed {
         }
         p.finish()
     };
-    let plain: Parsed = parse(None);
+    let plain = parse(None);
     match plain.first_unclosed {
         None => plain,
         // A missing `}` would swallow the statements after it; their indentation tells where it belongs.
@@ -29,7 +29,7 @@ pub(crate) fn source_file(text: &str, inactive: &[TextRange]) -> Parsed {
 }
 
 pub(crate) fn lone_value(text: &str) -> Parsed {
-    let mut p: Parser = Parser::new(text, &[], 0);
+    let mut p = Parser::new(text, &[], 0);
     values::value(&mut p);
     p.eat(SyntaxKind::Semi);
     if !p.at(SyntaxKind::Eof) {
@@ -58,7 +58,7 @@ fn type_(p: &mut Parser) {
     if !p.descend() {
         return;
     }
-    let node: Marker = p.open();
+    let node = p.open();
     match p.current() {
         SyntaxKind::Ident => p.leaf(SyntaxKind::NameRef),
         SyntaxKind::BitsKw => {
@@ -115,7 +115,7 @@ fn recover_in_list(p: &mut Parser, closer: SyntaxKind) {
         RSquare => "`,` or `]`",
         _ => "`,` or `}`",
     });
-    let mut nested: u32 = 0;
+    let mut nested = 0;
     p.skip_until(|p| {
         match p.current() {
             Semi | InKw | ThenKw => return true,

@@ -3,8 +3,7 @@
 use super::statements::{no_semicolon, semicolon, statement_or_member};
 use super::{Items, at_type, delimited, name, name_ref, type_, values};
 use crate::SyntaxKind::{self, *};
-use crate::TextRange;
-use crate::parser::{Marker, Parser};
+use crate::parser::Parser;
 
 pub(super) fn class(p: &mut Parser) -> SyntaxKind {
     name(p, "the class's name");
@@ -38,10 +37,10 @@ fn record_name(p: &mut Parser) {
 
 pub(super) fn params(p: &mut Parser) {
     if p.at(Less) {
-        let list: Marker = p.open();
+        let list = p.open();
         p.bump();
         delimited(p, Greater, Items::AtLeastOne, |p| {
-            let param: Marker = p.open();
+            let param = p.open();
             declaration(p);
             p.close(param, Param);
         });
@@ -53,7 +52,7 @@ pub(super) fn parents(p: &mut Parser) -> bool {
     if !p.at(Colon) {
         return false;
     }
-    let list: Marker = p.open();
+    let list = p.open();
     loop {
         p.bump();
         if p.at(Ident) {
@@ -81,12 +80,13 @@ fn body(p: &mut Parser) {
         p.eat(Semi);
         return;
     }
-    let (node, brace): (Marker, TextRange) = (p.open(), p.range());
+    let node = p.open();
+    let brace = p.range();
     p.bump();
     while !at_body_end(p) {
         member(p);
     }
-    let closed: bool = p.eat(RBrace);
+    let closed = p.eat(RBrace);
     if !closed {
         if p.at(IncludeKw) {
             p.report(p.range(), "an include must stand between statements, not in the body of a class or def");
@@ -116,12 +116,13 @@ fn at_outer_let(p: &mut Parser) -> bool {
 }
 
 fn member(p: &mut Parser) {
-    let (node, first): (Marker, SyntaxKind) = (p.open(), p.current());
+    let node = p.open();
+    let first = p.current();
     // After an error, a bare name is more likely the rest of that member than a new field's type.
     if first.is_keyword() || (first == Ident && p.peek(1) == Ident) {
         p.recovering = false;
     }
-    let kind: SyntaxKind = match first {
+    let kind = match first {
         LetKw => {
             p.bump();
             assignment(p, false);

@@ -2,8 +2,8 @@
 
 use super::{name, records, type_, values};
 use crate::SyntaxKind::{self, *};
-use crate::parser::{Marker, Parser};
-use crate::{TextRange, TextSize};
+use crate::TextSize;
+use crate::parser::Parser;
 
 /// A statement, or else the tokens up to the next one.
 pub(crate) fn statement_or_junk(p: &mut Parser) {
@@ -11,7 +11,8 @@ pub(crate) fn statement_or_junk(p: &mut Parser) {
         return statement(p);
     }
     p.unexpected("a statement, such as `def`, `class` or `let`");
-    let (start, mut braces): (TextSize, u32) = (p.range().start(), 0);
+    let start = p.range().start();
+    let mut braces = 0;
     p.skip_until(|p| {
         match p.current() {
             LBrace => braces += 1,
@@ -29,9 +30,11 @@ fn statement(p: &mut Parser) {
     if !p.descend() {
         return;
     }
-    let (node, keyword, start): (Marker, SyntaxKind, TextSize) = (p.open(), p.current(), p.range().start());
+    let node = p.open();
+    let keyword = p.current();
+    let start = p.range().start();
     p.bump();
-    let kind: SyntaxKind = match keyword {
+    let kind = match keyword {
         ClassKw => records::class(p),
         DefKw => records::def(p),
         DefmKw => records::defm(p),
@@ -50,7 +53,7 @@ fn statement(p: &mut Parser) {
 
 /// The rest of a `defvar`, `assert` or `dump`.
 pub(super) fn statement_or_member(p: &mut Parser, keyword: SyntaxKind) -> SyntaxKind {
-    let kind: SyntaxKind = match keyword {
+    let kind = match keyword {
         DefvarKw => {
             name(p, "the variable's name");
             p.expect(Equal, "`=`");
@@ -74,7 +77,7 @@ pub(super) fn semicolon(p: &mut Parser) {
         p.recovering = false;
         return;
     }
-    let mut braces: u32 = 0;
+    let mut braces = 0;
     p.skip_until(|p| {
         match p.current() {
             LBrace => braces += 1,
@@ -127,7 +130,7 @@ fn defset(p: &mut Parser, start: TextSize) -> SyntaxKind {
 fn multiclass(p: &mut Parser, start: TextSize) -> SyntaxKind {
     name(p, "the multiclass's name");
     records::params(p);
-    let inherits: bool = records::parents(p);
+    let inherits = records::parents(p);
     if !(p.at(LBrace) || inherits && p.at(Semi)) {
         p.expected(if inherits { "`{` or `;`" } else { "`{`" });
         records::skip_to_body(p);
@@ -136,7 +139,7 @@ fn multiclass(p: &mut Parser, start: TextSize) -> SyntaxKind {
         if p.peek(1) == RBrace {
             p.report(p.range(), "a multiclass needs at least one statement in its body");
         }
-        let outer: bool = std::mem::replace(&mut p.in_multiclass, true);
+        let outer = std::mem::replace(&mut p.in_multiclass, true);
         block(p, start);
         p.in_multiclass = outer;
         no_semicolon(p);
@@ -148,7 +151,7 @@ fn multiclass(p: &mut Parser, start: TextSize) -> SyntaxKind {
 
 fn let_(p: &mut Parser, start: TextSize) -> SyntaxKind {
     loop {
-        let item: Marker = p.open();
+        let item = p.open();
         records::assignment(p, true);
         p.close(item, LetItem);
         if !p.eat(Comma) {
@@ -175,7 +178,7 @@ fn if_(p: &mut Parser, start: TextSize) -> SyntaxKind {
     values::value(p);
     body_after(p, ThenKw, "`then`", start);
     if p.at(ElseKw) {
-        let node: Marker = p.open();
+        let node = p.open();
         body_after(p, ElseKw, "`else`", start);
         p.close(node, Else);
     }
@@ -205,10 +208,11 @@ fn body_after(p: &mut Parser, keyword: SyntaxKind, what: &str, start: TextSize) 
 
 /// Statements in braces, for the statement that starts at `owner`.
 fn block(p: &mut Parser, owner: TextSize) {
-    let (node, brace): (Marker, TextRange) = (p.open(), p.range());
+    let node = p.open();
+    let brace = p.range();
     p.bump();
     p.recovering = false;
-    let margin: Option<usize> = margin(p, owner);
+    let margin = margin(p, owner);
     while !at_block_end(p) && !dedented(p, margin) {
         statement_or_junk(p);
     }
@@ -217,7 +221,7 @@ fn block(p: &mut Parser, owner: TextSize) {
     } else {
         p.report(brace, "this `{` is never closed");
         p.mark_missing();
-        let (first, count): (TextSize, u32) = p.first_unclosed.unwrap_or((brace.start(), 0));
+        let (first, count) = p.first_unclosed.unwrap_or((brace.start(), 0));
         p.first_unclosed = Some((first.min(brace.start()), count + 1));
     }
     p.close(node, Block);
@@ -235,7 +239,7 @@ fn margin(p: &Parser, owner: TextSize) -> Option<usize> {
 
 fn dedented(p: &mut Parser, margin: Option<usize>) -> bool {
     let Some((from, left @ 1..)) = p.close_by_indent else { return false };
-    let dedented: bool = p.current().starts_statement()
+    let dedented = p.current().starts_statement()
         && margin.zip(p.indent_at(p.range().start())).is_some_and(|(margin, indent)| indent <= margin);
     p.close_by_indent = Some((from, left - u32::from(dedented)));
     dedented

@@ -2,7 +2,7 @@
 
 use super::{Items, delimited, name_ref, type_};
 use crate::SyntaxKind::{self, *};
-use crate::parser::{Marker, Parser};
+use crate::parser::Parser;
 
 pub(super) fn value(p: &mut Parser) {
     pasted(p, true);
@@ -16,10 +16,10 @@ pub(super) fn name_value(p: &mut Parser) {
 /// A paste is one node however many pieces it has, so that a long one is not deep.
 #[inline]
 fn pasted(p: &mut Parser, bit_slices: bool) {
-    let first: Marker = p.checkpoint();
+    let first = p.checkpoint();
     suffixed(p, bit_slices);
     if p.at(Hash) {
-        let paste: Marker = p.wrap(first);
+        let paste = p.wrap(first);
         while p.eat(Hash) && !matches!(p.current(), Colon | Semi | LBrace) {
             suffixed(p, false);
         }
@@ -31,11 +31,12 @@ fn pasted(p: &mut Parser, bit_slices: bool) {
 }
 
 fn suffixed(p: &mut Parser, bit_slices: bool) {
-    let (first, depth): (Marker, u32) = (p.checkpoint(), p.depth);
+    let first = p.checkpoint();
+    let depth = p.depth;
     if p.descend() && simple(p) {
         while (matches!(p.current(), Dot | LSquare) || (bit_slices && p.at(LBrace))) && p.descend() {
-            let node: Marker = p.wrap(first);
-            let kind: SyntaxKind = suffix(p);
+            let node = p.wrap(first);
+            let kind = suffix(p);
             p.close(node, kind);
         }
     }
@@ -66,7 +67,7 @@ fn suffix(p: &mut Parser) -> SyntaxKind {
 }
 
 pub(super) fn range_list(p: &mut Parser, closer: SyntaxKind) {
-    let list: Marker = p.open();
+    let list = p.open();
     p.bump();
     delimited(p, closer, Items::AtLeastOne, range);
     p.close(list, RangeList);
@@ -74,7 +75,7 @@ pub(super) fn range_list(p: &mut Parser, closer: SyntaxKind) {
 
 /// `a`, `a...b` or `a - b`. In `3-0` the lexer takes the dash as the second number's sign.
 pub(super) fn range(p: &mut Parser) {
-    let node: Marker = p.open();
+    let node = p.open();
     value(p);
     if p.eat(Ellipsis) || p.eat(Minus) {
         value(p);
@@ -95,12 +96,12 @@ fn simple(p: &mut Parser) -> bool {
         Ident => p.leaf(NameRef),
         Int | BinaryInt | Code | TrueKw | FalseKw | Question => p.leaf(Literal),
         String => {
-            let node: Marker = p.open();
+            let node = p.open();
             while p.eat(String) {}
             p.close(node, Literal);
         }
         LBrace => {
-            let node: Marker = p.open();
+            let node = p.open();
             p.bump();
             delimited(p, RBrace, Items::Any, value);
             p.close(node, Bits);
@@ -121,13 +122,13 @@ fn simple(p: &mut Parser) -> bool {
 }
 
 pub(super) fn class_ref(p: &mut Parser) {
-    let node: Marker = p.open();
+    let node = p.open();
     p.leaf(NameRef);
     if p.at(Less) {
-        let list: Marker = p.open();
+        let list = p.open();
         p.bump();
         delimited(p, Greater, Items::Any, |p| {
-            let arg: Marker = p.open();
+            let arg = p.open();
             value(p);
             if p.eat(Equal) {
                 value(p);
@@ -147,7 +148,7 @@ fn type_argument(p: &mut Parser) {
 }
 
 fn list(p: &mut Parser) {
-    let node: Marker = p.open();
+    let node = p.open();
     p.bump();
     delimited(p, RSquare, Items::TrailingComma, value);
     type_argument(p);
@@ -156,9 +157,9 @@ fn list(p: &mut Parser) {
 
 /// The operator is the dag's first `DagArg`.
 fn dag(p: &mut Parser) {
-    let node: Marker = p.open();
+    let node = p.open();
     p.bump();
-    let valid: bool = match p.current() {
+    let valid = match p.current() {
         Bang => matches!(p.word(), "!cast" | "!getdagop" | "!getop"),
         kind => matches!(kind, Ident | Question | LSquare),
     };
@@ -171,7 +172,7 @@ fn dag(p: &mut Parser) {
 }
 
 fn dag_arg(p: &mut Parser) {
-    let node: Marker = p.open();
+    let node = p.open();
     if !p.eat(DagName) {
         value(p);
         if p.eat(Colon) {
@@ -182,7 +183,8 @@ fn dag_arg(p: &mut Parser) {
 }
 
 fn operation(p: &mut Parser) {
-    let (node, has_cases): (Marker, bool) = (p.open(), matches!(p.word(), "!cond" | "!switch"));
+    let node = p.open();
+    let has_cases = matches!(p.word(), "!cond" | "!switch");
     p.bump();
     type_argument(p);
     if p.expect(LParen, "`(`") {
@@ -196,10 +198,10 @@ fn operation(p: &mut Parser) {
 }
 
 fn case(p: &mut Parser) {
-    let first: Marker = p.checkpoint();
+    let first = p.checkpoint();
     value(p);
     if p.at(Colon) {
-        let node: Marker = p.wrap(first);
+        let node = p.wrap(first);
         p.bump();
         value(p);
         p.close(node, Case);

@@ -15,15 +15,15 @@ type Words = SmallVec<[Value; 32]>;
 
 /// Whether there are too many positional arguments, or too few.
 fn is_miscounted(call: &ClassRef, callee: &Signature) -> bool {
-    let rest: Option<&[Param]> = callee.params.get(call.args.len()..);
+    let rest = callee.params.get(call.args.len()..);
     rest.is_none_or(|rest| rest.iter().any(|param| param.required)) && call.args.iter().all(|arg| arg.name.is_none())
 }
 
 impl Evaluator<'_> {
     /// The bindings for a parent or a multiclass, with `name` as its `NAME`.
     pub(super) fn bind(&mut self, call: &ClassRef, callee: &Signature, name: Value, convert: bool) -> Bindings {
-        let words: Words = self.arguments(call, callee, convert);
-        let mut bindings: Bindings = Bindings::default();
+        let words = self.arguments(call, callee, convert);
+        let mut bindings = Bindings::default();
         callee.bind(&words[1..], &mut bindings);
         bindings.push(callee.own_name, callee.mask, name);
         self.note_call(call, callee, &bindings);
@@ -42,28 +42,29 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn instance(&mut self, call: &ClassRef) -> Value {
-        let name: Value = self.intern(call.name());
+        let name = self.intern(call.name());
         let Some(class) = self.find_class(name) else {
             self.unknown_callee(call, Table::Class);
             return Value::POISON;
         };
-        let words: Words = self.arguments(call, &class.signature, true);
+        let words = self.arguments(call, &class.signature, true);
         if self.facts.is_some() {
-            let mut bindings: Bindings = Bindings::default();
+            let mut bindings = Bindings::default();
             class.signature.bind(&words[1..], &mut bindings);
             self.note_call(call, &class.signature, &bindings);
         }
-        let ty: Type = self.m.store.record_type(&mut [name]);
-        let instance: Value = self.m.store.compound(Kind::Instance, ty, &words);
+        let ty = self.m.store.record_type(&mut [name]);
+        let instance = self.m.store.compound(Kind::Instance, ty, &words);
         self.at(call.name());
-        let known: bool = !words.iter().any(|&word| self.m.has_variables(word));
+        let known = !words.iter().any(|&word| self.m.has_variables(word));
         self.m.instance(instance, known, |machine| machine.place)
     }
 
     /// Reports a class or multiclass that does not exist, and still looks at its arguments.
     #[cold]
     pub(super) fn unknown_callee(&mut self, call: &ClassRef, table: Table) {
-        let (name, word): (Value, &str) = (self.intern(call.name()), self.source.word(call.name()));
+        let name = self.intern(call.name());
+        let word = self.source.word(call.name());
         self.at(call.name());
         match table {
             Table::Class if self.m.multiclass(name).is_some() => {
@@ -91,22 +92,22 @@ impl Evaluator<'_> {
             if callee.is_multiclass { Target::Multiclass(callee.name) } else { Target::Class(callee.name) },
         );
         self.m.store.spend(callee.params.len() * (1 + call.args.iter().filter(|arg| arg.name.is_some()).count()));
-        let mut words: Words = SmallVec::from_slice(&[callee.name]);
+        let mut words = SmallVec::from_slice(&[callee.name]);
         let mut given: SmallVec<[bool; 32]> = smallvec::smallvec![false; callee.params.len()];
-        let mut excused: bool = callee.broken;
+        let mut excused = callee.broken;
         // Once positions are in doubt, comparing types would only repeat the one error.
-        let mut shifted: bool = callee.shifted || is_miscounted(call, callee);
+        let mut shifted = callee.shifted || is_miscounted(call, callee);
         for (position, arg) in call.args.iter().enumerate() {
-            let after_named: bool =
+            let after_named =
                 position > 0 && (call.args[position - 1].name.is_some() || words.len() != 1 + 2 * position);
-            let index: Result<usize, String> = self.param_for(arg, position, after_named, callee, &given);
-            let index: Option<usize> =
-                index.map_err(|fault| self.refuse_argument(arg, callee, fault, &mut excused)).ok();
+            let index = self.param_for(arg, position, after_named, callee, &given);
+            let index = index.map_err(|fault| self.refuse_argument(arg, callee, fault, &mut excused)).ok();
             let param: Option<&Param> = index.map(|index| &callee.params[index]);
-            let (problems, doubtful): (usize, bool) = (self.m.problems.len(), shifted && self.probe.is_none());
-            let expected: Type = param.filter(|_| !doubtful).map_or(Type::NONE, |param| param.ty);
-            let value: Value = self.value(&arg.value, Some(expected));
-            let value: Value = if doubtful { Value::POISON } else { value };
+            let problems = self.m.problems.len();
+            let doubtful = shifted && self.probe.is_none();
+            let expected = param.filter(|_| !doubtful).map_or(Type::NONE, |param| param.ty);
+            let value = self.value(&arg.value, Some(expected));
+            let value = if doubtful { Value::POISON } else { value };
             let Some((index, param)) = index.zip(param) else { continue };
             given[index] = true;
             words.push(if arg.name.is_some() { param.qualified } else { Value::small(position as u32) });
@@ -118,11 +119,11 @@ impl Evaluator<'_> {
             callee.params.iter().zip(&given).filter(|&(param, &given)| param.required && !given).map(|(param, _)| param)
         };
         if !excused && missing().next().is_some() {
-            let names: Vec<String> = missing()
+            let names: Vec<_> = missing()
                 .map(|param| format!("`{} {}`", self.m.store.type_name(param.ty), self.m.store.text(param.name)))
                 .collect();
             self.at(call.name());
-            let message: String = format!("`{}` needs a value for {}", self.source.word(call.name()), names.join(", "));
+            let message = format!("`{}` needs a value for {}", self.source.word(call.name()), names.join(", "));
             self.m.fail_about(
                 "missing-argument",
                 message,
@@ -154,7 +155,7 @@ impl Evaluator<'_> {
         callee: &Signature,
         given: &[bool],
     ) -> Result<usize, String> {
-        let owner = |e: &Self| -> String { e.m.store.text(callee.name).into_owned() };
+        let owner = |e: &Self| e.m.store.text(callee.name).into_owned();
         let Some(written) = &arg.name else {
             return match callee.params.len() {
                 _ if after_named => Err("a positional argument cannot follow a named one".to_owned()),
@@ -166,7 +167,7 @@ impl Evaluator<'_> {
                 )),
             };
         };
-        let name: Value = self.argument_name(written);
+        let name = self.argument_name(written);
         let Some(index) = callee.params.iter().position(|param| param.name == name) else {
             return Err(format!("`{}` has no template argument `{}`", owner(self), self.source.text(written.span)));
         };
@@ -184,7 +185,7 @@ impl Evaluator<'_> {
             return self.m.fail("wrong-argument", "a named argument cannot be `?`");
         }
         self.m.note_misfit(value, param.ty, param.name);
-        let converted: Option<Value> = self.m.cast(value, param.ty);
+        let converted = self.m.cast(value, param.ty);
         converted.unwrap_or_else(|| {
             self.m.wrong_type(&format!("the argument `{}`", self.m.store.text(param.name)), param.ty, value)
         })

@@ -2,8 +2,9 @@
 
 use super::context::{Local, Scope, ScopeKind};
 use super::{Evaluator, NestedStep, Opening};
-use crate::facts::{Facts, LoopFact, Role, Target, Within};
-use crate::hir::{self, Block, Span, Statement, Stmt, StmtKind};
+use crate::Site;
+use crate::facts::{Facts, LoopFact, Role, Target};
+use crate::hir::{self, Block, Span, Stmt, StmtKind};
 use crate::machine::expand::{Entry, Expansion, Loop};
 use crate::machine::problem::About;
 use crate::machine::records::Check;
@@ -11,7 +12,6 @@ use crate::machine::resolve::{Bindings, Current};
 use crate::machine::symbols::{Declared, Global, Table};
 use crate::operators::Op;
 use crate::value::{Kind, Type, Value, mask};
-use crate::{Site, UnitId};
 
 impl Evaluator<'_> {
     /// Evaluates a statement, but not the body of a `let` or `defset`.
@@ -42,7 +42,7 @@ impl Evaluator<'_> {
             StmtKind::Check(check) => self.lone_check(check),
             StmtKind::Include => self.nested_include(stmt.span),
             StmtKind::Junk(names) => names.iter().for_each(|&name| {
-                let name: Value = self.intern(name);
+                let name = self.intern(name);
                 self.add_entry(Entry::Gap(name));
             }),
         }
@@ -50,7 +50,7 @@ impl Evaluator<'_> {
     }
 
     fn forbidden_here(&self, stmt: &Stmt) -> Option<&'static str> {
-        let in_multiclass: bool = self.multiclass.is_some();
+        let in_multiclass = self.multiclass.is_some();
         match stmt.kind {
             StmtKind::Class(_) | StmtKind::Multiclass(_) | StmtKind::Defset(_) if in_multiclass => Some("a multiclass"),
             StmtKind::Deftype(..)
@@ -65,7 +65,7 @@ impl Evaluator<'_> {
 
     pub(super) fn block(&mut self, block: &Block) {
         for stmt in &block.stmts {
-            let opening: Opening = crate::deeper(|| self.statement(stmt));
+            let opening = crate::deeper(|| self.statement(stmt));
             self.context.enter(self.m, &opening);
             match &stmt.kind {
                 StmtKind::Let(_, body) => self.block(body),
@@ -77,15 +77,15 @@ impl Evaluator<'_> {
     }
 
     fn nested_include(&mut self, span: Span) {
-        let outer: (UnitId, &Statement, Option<Facts>) = (self.unit, self.source, self.facts.take());
+        let outer = (self.unit, self.source, self.facts.take());
         for step in self.includes.get(&(self.unit, span.start)).into_iter().flatten() {
             let NestedStep::Run(unit, statement) = step else {
                 self.context.close(self.m);
                 continue;
             };
             (self.unit, self.source, self.facts) = (*unit, statement, outer.2.as_ref().map(|_| Facts::default()));
-            let within: Within = self.within.take();
-            let opening: Opening = crate::deeper(|| self.statement(&statement.stmt));
+            let within = self.within.take();
+            let opening = crate::deeper(|| self.statement(&statement.stmt));
             self.context.enter(self.m, &opening);
             self.within = within;
             self.nested_facts.extend(self.facts.take().map(|facts| (*unit, facts)));
@@ -95,7 +95,7 @@ impl Evaluator<'_> {
 
     pub(super) fn scoped<T>(&mut self, kind: ScopeKind, locals: Vec<Local>, work: impl FnOnce(&mut Self) -> T) -> T {
         self.context.scopes.push(Scope { kind, locals });
-        let result: T = work(self);
+        let result = work(self);
         self.context.scopes.pop();
         result
     }
@@ -105,7 +105,7 @@ impl Evaluator<'_> {
         match (self.loops.last_mut(), &mut self.multiclass, entry) {
             (Some(inner), _, entry) => inner.entries.push(entry),
             (None, Some(multiclass), Entry::Loop(inner)) => {
-                let results: Option<&mut Vec<Entry>> = Some(&mut multiclass.entries);
+                let results = Some(&mut multiclass.entries);
                 self.m.expand_loop(
                     &inner,
                     &mut Expansion { bindings: Bindings::default(), through: None, is_final: false, results },
@@ -117,7 +117,8 @@ impl Evaluator<'_> {
     }
 
     fn in_loop(&mut self, site: Site, variable: Option<Local>, list: Value, body: &Block) {
-        let (name, outer): (Value, Within) = (variable.map_or(Value::NONE, |local| local.name), self.within);
+        let name = variable.map_or(Value::NONE, |local| local.name);
+        let outer = self.within;
         if let Some(facts) = &mut self.facts {
             self.within = Some(facts.loops.len() as u32);
             facts.loops.push(LoopFact { variable: name, list, within: outer });
@@ -132,66 +133,67 @@ impl Evaluator<'_> {
     }
 
     fn foreach(&mut self, span: Span, foreach: &hir::Foreach) {
-        let list: Value = self.loop_values(foreach);
-        let element: Type = self.m.store.element_type(self.m.store.type_of(list)).unwrap_or_default();
-        let variable: Option<Local> = foreach.variable.map(|name| self.variable(name, element));
-        let header: Span = foreach.ranges.first().map_or(Span::token(span.start), |range| range.start.span);
+        let list = self.loop_values(foreach);
+        let element = self.m.store.element_type(self.m.store.type_of(list)).unwrap_or_default();
+        let variable = foreach.variable.map(|name| self.variable(name, element));
+        let header = foreach.ranges.first().map_or(Span::token(span.start), |range| range.start.span);
         self.in_loop(self.site(header), variable, if variable.is_some() { list } else { Value::POISON }, &foreach.body);
     }
 
     /// Declares the variable of a loop or an operator.
     pub(super) fn variable(&mut self, span: Span, ty: Type) -> Local {
-        let (name, site): (Value, Site) = (self.intern(span), self.site(span));
+        let name = self.intern(span);
+        let site = self.site(span);
         self.note_name(span, Role::Declares, Target::Local(site));
-        let value: Value = self.var(name, ty, mask::plain(name));
+        let value = self.var(name, ty, mask::plain(name));
         self.note_value(span, value);
         Local { name, value, site }
     }
 
     fn loop_values(&mut self, foreach: &hir::Foreach) -> Value {
-        let numbers: Option<Vec<u32>> = match &*foreach.ranges {
+        let numbers = match &*foreach.ranges {
             [only] if !foreach.braces => {
-                let first: Value = self.value(&only.start, None);
+                let first = self.value(&only.start, None);
                 if only.end.is_none() && self.m.store.element_type(self.m.store.type_of(first)).is_some() {
                     return first;
                 }
-                let mut numbers: Vec<u32> = Vec::new();
+                let mut numbers = Vec::new();
                 self.range_from(first, only, &mut numbers).map(|()| numbers)
             }
             ranges => self.numbers(ranges),
         };
         let Some(numbers) = numbers else { return Value::POISON };
-        let items: Vec<Value> = numbers.into_iter().map(|number| self.m.store.int(number.into())).collect();
+        let items: Vec<_> = numbers.into_iter().map(|number| self.m.store.int(number.into())).collect();
         self.m.store.list(Type::INT, &items)
     }
 
     fn branch(&mut self, branch: &hir::If) {
-        let condition: Value = self.value(&branch.condition, None);
-        let (once, never): (Value, Value) =
-            (self.m.store.list(Type::BIT, &[Value::TRUE]), self.m.store.list(Type::BIT, &[]));
+        let condition = self.value(&branch.condition, None);
+        let once = self.m.store.list(Type::BIT, &[Value::TRUE]);
+        let never = self.m.store.list(Type::BIT, &[]);
         for (body, arms) in [(Some(&branch.then), [once, never]), (branch.otherwise.as_ref(), [never, once])] {
             let Some(body) = body else { continue };
-            let list: Value =
+            let list =
                 self.m.apply(Op::If, self.m.store.type_of(once), &[condition, arms[0], arms[1]], Current::NONE, false);
             self.in_loop(self.site(branch.condition.span), None, list, body);
         }
     }
 
     fn defset(&mut self, defset: &hir::Defset) -> Opening {
-        let ty: Type = self.type_of(&defset.ty);
-        let element: Option<Type> = self.m.store.element_type(ty);
+        let ty = self.type_of(&defset.ty);
+        let element = self.m.store.element_type(ty);
         if element.is_none() && ty != Type::NONE {
             self.fail(defset.ty.span, "type-mismatch", "a defset's type must be a list, as in `list<Instruction>`");
         }
-        let name: Option<Value> = defset.name.and_then(|name| self.free_global(name));
+        let name = defset.name.and_then(|name| self.free_global(name));
         Opening::Defset(name, element.unwrap_or_default(), self.site(defset.name.unwrap_or(defset.ty.span)))
     }
 
     /// The name, unless a def or another global has it.
     fn free_global(&mut self, span: Span) -> Option<Value> {
-        let name: Value = self.intern(span);
+        let name = self.intern(span);
         self.note_name(span, Role::Declares, Target::Global(name));
-        let def: Option<About> = self.m.def(name).map(About::Def);
+        let def = self.m.def(name).map(About::Def);
         let Some(earlier) = def.or_else(|| self.m.global(name).map(|_| About::Declared(Table::Global, name))) else {
             return Some(name);
         };
@@ -205,10 +207,9 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn defvar(&mut self, defvar: &hir::Defvar) -> Opening {
-        let is_global: bool = self.context.scopes.is_empty();
-        let name: Option<Value> =
-            defvar.name.and_then(|name| if is_global { self.free_global(name) } else { self.free_local(name) });
-        let value: Value = self.value(&defvar.value, None);
+        let is_global = self.context.scopes.is_empty();
+        let name = defvar.name.and_then(|name| if is_global { self.free_global(name) } else { self.free_local(name) });
+        let value = self.value(&defvar.value, None);
         let Some((name, span)) = name.zip(defvar.name) else { return Opening::Nothing };
         self.note_value(span, value);
         if is_global {
@@ -219,9 +220,9 @@ impl Evaluator<'_> {
     }
 
     fn free_local(&mut self, span: Span) -> Option<Value> {
-        let name: Value = self.intern(span);
+        let name = self.intern(span);
         self.note_name(span, Role::Declares, Target::Local(self.site(span)));
-        let holder: &str = match () {
+        let holder = match () {
             () if self.is_local_here(name) => "a variable",
             () if self.own_field(name).is_some() => "a field",
             () => return Some(name),
@@ -231,8 +232,8 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn check(&mut self, check: &hir::Check) -> Check {
-        let condition: Value = check.condition.as_ref().map_or(Value::NONE, |condition| self.value(condition, None));
-        let mut message: Value = self.value(&check.message, None);
+        let condition = check.condition.as_ref().map_or(Value::NONE, |condition| self.value(condition, None));
+        let mut message = self.value(&check.message, None);
         if check.condition.is_none() && self.m.store.kind(message) == Kind::Def {
             message = self.m.apply(Op::Repr, Type::STRING, &[message], self.current(), false);
         }
@@ -240,7 +241,7 @@ impl Evaluator<'_> {
     }
 
     fn lone_check(&mut self, check: &hir::Check) {
-        let mut check: Check = self.check(check);
+        let mut check = self.check(check);
         self.m.place = check.site;
         if check.condition == Value::NONE {
             check.message = self.m.settle(check.message, &mut Bindings::default());

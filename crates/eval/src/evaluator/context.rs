@@ -86,13 +86,12 @@ impl Context {
             Some(Open::Lets(lets, scopes, digest)) => {
                 self.lets.truncate(lets);
                 // A `defvar` under a `let` without braces belongs to the block around that.
-                let kept: Option<&[Local]> =
-                    self.scopes.last().filter(|_| self.scopes.len() == scopes).map(|scope| &scope.locals[..]);
+                let kept = self.scopes.last().filter(|_| self.scopes.len() == scopes).map(|scope| &scope.locals[..]);
                 self.digest = kept.and_then(<[Local]>::last).map_or(digest, |last| m.digest(&(digest, last)));
                 self.scopes.truncate(scopes);
             }
             Some(Open::Defset(name, site)) => {
-                let value: Value = m.close_defset();
+                let value = m.close_defset();
                 name.into_iter().for_each(|name| m.declare(Declared::Global(Global { name, value, site })));
             }
             None => {}

@@ -1,23 +1,21 @@
 //! `def` and `defm`.
 
-use std::sync::Arc;
-
 use super::{Evaluator, OpenRecord};
 use crate::hir::{self, ClassRef, Expr, ExprKind, Span};
 use crate::machine::expand::Entry;
 use crate::machine::records::{Draft, Link, RecordKind};
-use crate::machine::resolve::{Bindings, Current};
-use crate::machine::symbols::{ClassData, Table};
+use crate::machine::resolve::Current;
+use crate::machine::symbols::Table;
 use crate::operators::Op;
 use crate::value::{Kind, Type, Value};
 
 impl Evaluator<'_> {
     pub(super) fn def(&mut self, span: Span, def: &hir::Def) {
-        let (name, kind): (Value, RecordKind) = match self.object_name(def.name.as_ref()) {
+        let (name, kind) = match self.object_name(def.name.as_ref()) {
             Some(name) => (name, RecordKind::Named),
             None => (self.m.next_anonymous_name(), RecordKind::Nameless),
         };
-        let name: Value =
+        let name =
             match def.name.as_ref().filter(|_| name != Value::POISON && self.m.store.type_of(name) != Type::STRING) {
                 Some(written) => {
                     self.at(written.span);
@@ -26,10 +24,10 @@ impl Evaluator<'_> {
                 None => name,
             };
         // llvm-tblgen places a def at its name only if that starts with a word.
-        let first: Span = Span::token(span.start + 1);
-        let at_name: bool =
+        let first = Span::token(span.start + 1);
+        let at_name =
             kind == RecordKind::Named && first.end <= span.end && td_syntax::is_identifier(self.source.word(first));
-        let draft: Draft = Draft::new(name, kind, self.site(if at_name { first } else { Span::token(span.start) }));
+        let draft = Draft::new(name, kind, self.site(if at_name { first } else { Span::token(span.start) }));
         self.record = Some(OpenRecord { draft, class: None });
         self.record_body(&def.parents, &def.members);
         if let Some(OpenRecord { mut draft, .. }) = self.record.take() {
@@ -40,9 +38,9 @@ impl Evaluator<'_> {
 
     /// The name of a def or defm, unless it has none.
     fn object_name(&mut self, written: Option<&Expr>) -> Option<Value> {
-        let written: &Expr =
+        let written =
             written.filter(|written| !matches!(written.kind, ExprKind::Unset) || self.multiclass.is_some())?;
-        let mut name: Value = self.name_value(written);
+        let mut name = self.name_value(written);
         if let Some(prefix) = self.own_name().filter(|&prefix| !self.mentions(name, prefix)) {
             name = self.m.apply(Op::StrConcat, Type::STRING, &[prefix, name], Current::NONE, false);
         }
@@ -57,38 +55,36 @@ impl Evaluator<'_> {
     #[cold]
     fn leave_gap(&mut self, pieces: &[Expr]) {
         let plain = pieces.iter().filter(|piece| matches!(piece.kind, ExprKind::Name | ExprKind::String));
-        let piece: Option<Value> = plain.map(|piece| self.name_value(piece)).find(|value| value.is_string());
-        let anything: Value = self.m.store.name("");
+        let piece = plain.map(|piece| self.name_value(piece)).find(|value| value.is_string());
+        let anything = self.m.store.name("");
         self.add_entry(Entry::Gap(piece.unwrap_or(anything)));
     }
 
     /// The open multiclass's `NAME`.
     fn own_name(&mut self) -> Option<Value> {
-        let (name, mask): (Value, u32) =
-            self.multiclass.as_ref().map(|open| (open.signature.own_name, open.signature.mask))?;
+        let (name, mask) = self.multiclass.as_ref().map(|open| (open.signature.own_name, open.signature.mask))?;
         Some(self.var(name, Type::STRING, mask))
     }
 
     fn mentions(&mut self, value: Value, variable: Value) -> bool {
-        let may: bool = self.m.store.mask(value) & self.m.store.mask(variable) & crate::value::mask::VARIABLES != 0;
-        let inside =
-            |e: &mut Self| -> bool { e.m.store.children(value).iter().any(|&part| e.mentions(part, variable)) };
+        let may = self.m.store.mask(value) & self.m.store.mask(variable) & crate::value::mask::VARIABLES != 0;
+        let inside = |e: &mut Self| e.m.store.children(value).iter().any(|&part| e.mentions(part, variable));
         value == variable
             || (may && self.m.store.kind(value) != Kind::Var && self.m.store.spend(8) && crate::deeper(|| inside(self)))
     }
 
     pub(super) fn defm(&mut self, defm: &hir::Def) {
-        let name: Value = self.object_name(defm.name.as_ref()).unwrap_or_else(|| {
-            let anonymous: Value = self.m.next_anonymous_name();
+        let name = self.object_name(defm.name.as_ref()).unwrap_or_else(|| {
+            let anonymous = self.m.next_anonymous_name();
             self.own_name().map_or(anonymous, |prefix| {
                 self.m.apply(Op::StrConcat, Type::STRING, &[prefix, anonymous], Current::NONE, false)
             })
         });
-        let mut entries: Vec<Entry> = Vec::new();
+        let mut entries = Vec::new();
         entries.extend(self.source.damaged.then_some(Entry::Gap(name)));
-        let mut classes_began: bool = false;
+        let mut classes_began = false;
         for (position, parent) in defm.parents.iter().enumerate() {
-            let callee: Value = self.intern(parent.name());
+            let callee = self.intern(parent.name());
             classes_began = classes_began || (position > 0 && self.m.class(callee).is_some());
             if classes_began {
                 self.trailing_class(parent, &mut entries);
@@ -105,14 +101,14 @@ impl Evaluator<'_> {
 
     /// Gives every def of a defm one more parent.
     fn trailing_class(&mut self, parent: &ClassRef, entries: &mut [Entry]) {
-        let callee: Value = self.intern(parent.name());
-        let Some(class): Option<Arc<ClassData>> = self.m.class(callee) else {
+        let callee = self.intern(parent.name());
+        let Some(class) = self.m.class(callee) else {
             self.unknown_callee(parent, Table::Class);
             return entries
                 .iter_mut()
                 .for_each(|entry| entry.drafts(&mut |draft| draft.shape = self.m.break_shape(draft.shape)));
         };
-        let mut bindings: Bindings = self.bind(parent, &class.signature, Value::UNSET, true);
+        let mut bindings = self.bind(parent, &class.signature, Value::UNSET, true);
         self.at(parent.name());
         if entries.iter().any(Entry::holds_dump) {
             self.m.warn_of_crash("a class after a multiclass that has a `dump` in it; remove the `dump`");

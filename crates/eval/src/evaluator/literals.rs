@@ -18,7 +18,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn code(&mut self, span: Span) -> Value {
-        let text: Value = self.m.store.string(literal::code(self.source.word(span)).as_bytes());
+        let text = self.m.store.string(literal::code(self.source.word(span)).as_bytes());
         if text.is_string() { text.formatted(true) } else { text }
     }
 
@@ -29,15 +29,15 @@ impl Evaluator<'_> {
 
     pub(super) fn bits(&mut self, elements: &[Expr]) -> Value {
         let values: SmallVec<[Value; 16]> = elements.iter().map(|element| self.value(element, None)).collect();
-        let mut built: BitsBuilder = BitsBuilder::default();
+        let mut built = BitsBuilder::default();
         for (element, &value) in elements.iter().zip(&values).rev() {
-            let spreads: bool = matches!(self.m.store.kind(value), Kind::Bits | Kind::Var);
+            let spreads = matches!(self.m.store.kind(value), Kind::Bits | Kind::Var);
             match self.m.store.width(self.m.store.type_of(value)).filter(|_| spreads) {
                 Some(width) => built.push_part(&self.m.store, value, 0, width, None),
                 None => {
                     self.at(element.span);
                     self.m.note_misfit(value, Type::BIT, Value::NONE);
-                    let bit: Value = self
+                    let bit = self
                         .m
                         .cast(value, Type::BIT)
                         .unwrap_or_else(|| self.m.wrong_type("an element in braces", Type::BIT, value));
@@ -55,9 +55,9 @@ impl Evaluator<'_> {
         written: Option<&TypeRef>,
         expected: Option<Type>,
     ) -> Value {
-        let wanted: Option<Type> = expected.map(|ty| self.m.store.element_type(ty).unwrap_or_default());
+        let wanted = expected.map(|ty| self.m.store.element_type(ty).unwrap_or_default());
         let items: SmallVec<[Value; 16]> = elements.iter().map(|element| self.value(element, wanted)).collect();
-        let written: Option<Type> = written.map(|ty| self.type_of(ty));
+        let written = written.map(|ty| self.type_of(ty));
         if let Some(ty) = expected.and_then(Type::some).filter(|_| wanted == Some(Type::NONE)) {
             return self.fail(
                 span,
@@ -87,16 +87,15 @@ impl Evaluator<'_> {
 
     #[cold]
     fn stray_element(&mut self, span: Span, elements: &[Expr], items: &[Value], found: Type, asked: Type) -> Value {
-        let strays = |&item: &Value| -> bool {
-            item != Value::UNSET && !self.m.is_convertible(self.m.store.type_of(item), asked)
-        };
+        let strays = |&item: &Value| item != Value::UNSET && !self.m.is_convertible(self.m.store.type_of(item), asked);
         match items.iter().position(strays) {
             Some(position) => {
                 self.at(elements[position].span);
                 self.m.wrong_type("each element here", asked, items[position])
             }
             None => {
-                let (asked, found): (String, String) = (self.m.store.type_name(asked), self.m.store.type_name(found));
+                let asked = self.m.store.type_name(asked);
+                let found = self.m.store.type_name(found);
                 self.fail(
                     span,
                     "type-mismatch",

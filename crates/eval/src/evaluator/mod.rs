@@ -100,15 +100,15 @@ impl<'a> Evaluator<'a> {
         class: Option<&crate::machine::symbols::ClassData>,
     ) -> Value {
         if let Some(class) = class {
-            let draft: Draft = Draft {
+            let draft = Draft {
                 shape: class.shape,
                 ..Draft::new(Value::UNSET, crate::RecordKind::Named, self.site(expr.span))
             };
             self.record = Some(OpenRecord { draft, class: None });
         }
-        let name: Value = self.m.own_name;
-        let value: Value = self.var(name, crate::Type::STRING, crate::value::mask::plain(name));
-        let locals: Vec<context::Local> =
+        let name = self.m.own_name;
+        let value = self.var(name, crate::Type::STRING, crate::value::mask::plain(name));
+        let locals: Vec<_> =
             class.map(|_| context::Local { name, value, site: self.site(expr.span) }).into_iter().collect();
         self.scoped(context::ScopeKind::Record, locals, |e| e.value(expr, None))
     }

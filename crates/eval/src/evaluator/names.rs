@@ -36,7 +36,7 @@ impl Evaluator<'_> {
     }
 
     fn in_signature(&self, signature: &Signature, name: Value) -> Option<Found> {
-        let (qualified, ty): (Value, Type) = match signature.params.iter().find(|param| param.name == name) {
+        let (qualified, ty) = match signature.params.iter().find(|param| param.name == name) {
             Some(param) => (param.qualified, param.ty),
             None => (name == self.m.own_name).then_some((signature.own_name, Type::STRING))?,
         };
@@ -45,7 +45,7 @@ impl Evaluator<'_> {
 
     /// A field hides a template argument of the same name.
     fn in_record(&self, name: Value) -> Option<Found> {
-        let record: &super::OpenRecord = self.record.as_ref()?;
+        let record = self.record.as_ref()?;
         match self.own_field(name) {
             Some(field) => Some(Found::Variable(name, field.ty, mask::plain(name), field_target(&record.draft, field))),
             None => self.in_signature(record.class.as_ref()?, name),
@@ -53,9 +53,7 @@ impl Evaluator<'_> {
     }
 
     fn in_scopes(&self, name: Value) -> Option<Found> {
-        let among = |locals: &[Local]| -> Option<Found> {
-            locals.iter().rfind(|local| local.name == name).copied().map(Found::Local)
-        };
+        let among = |locals: &[Local]| locals.iter().rfind(|local| local.name == name).copied().map(Found::Local);
         // In an operator's body, the record's names come before the record's own defvars.
         if !self.bound.is_empty()
             && let Some(found) = among(&self.bound).or_else(|| self.in_record(name))
@@ -86,9 +84,9 @@ impl Evaluator<'_> {
             return Some((value, Target::Global(name)));
         }
         // A def may name itself, which is looked up once it is finished.
-        let record: &super::OpenRecord =
-            self.record.as_ref().filter(|record| record.class.is_none() && record.draft.name == name)?;
-        let (ty, site): (Type, crate::Site) = (self.m.shapes[record.draft.shape].ty, record.draft.origin.site);
+        let record = self.record.as_ref().filter(|record| record.class.is_none() && record.draft.name == name)?;
+        let ty = self.m.shapes[record.draft.shape].ty;
+        let site = record.draft.origin.site;
         Some((self.m.store.operation(Op::Cast, ty, &[name]), Target::OwnDef(site)))
     }
 
@@ -97,7 +95,7 @@ impl Evaluator<'_> {
         if self.probe == Some(span.start) {
             self.take_sight(expected);
         }
-        let name: Value = self.intern(span);
+        let name = self.intern(span);
         let Some((value, target)) = self.local(name).or_else(|| if spelled { None } else { self.global(name) }) else {
             return if spelled { name } else { self.unknown(span, name) };
         };
@@ -119,15 +117,14 @@ impl Evaluator<'_> {
         {
             return Value::POISON;
         }
-        let word: &str = self.source.word(span);
+        let word = self.source.word(span);
         self.at(span);
         if self.find_class(name).is_some() {
             self.note_name(span, Role::Reads, Target::Class(name));
             return self.m.fail("wrong-kind", format!("`{word}` is a class; write `{word}<...>` for a record of it"));
         }
-        let nearby: Vec<Value> = self.visible().into_iter().map(|(name, ..)| name).collect();
-        let close: Option<Value> =
-            crate::spelling::closest(word, nearby.into_iter().map(|name| (self.m.store.bytes(name), name)));
+        let nearby: Vec<_> = self.visible().into_iter().map(|(name, ..)| name).collect();
+        let close = crate::spelling::closest(word, nearby.into_iter().map(|name| (self.m.store.bytes(name), name)));
         match close {
             Some(close) => {
                 let message = format!("`{word}` is not defined; did you mean `{}`?", self.m.store.text(close));
@@ -147,13 +144,13 @@ impl Evaluator<'_> {
         variables: [(&Expr, Type); N],
         body: impl FnOnce(&mut Self) -> Value,
     ) -> ([Value; N], Value) {
-        let depth: usize = self.bound.len();
-        let names: [Value; N] = variables.map(|(written, ty)| {
+        let depth = self.bound.len();
+        let names = variables.map(|(written, ty)| {
             if !matches!(written.kind, ExprKind::Name) {
                 return self.fail(written.span, "operator", "expected a name for the variable here");
             }
-            let local: Local = self.variable(written.span, ty);
-            let taken: bool = self.own_field(local.name).is_some()
+            let local = self.variable(written.span, ty);
+            let taken = self.own_field(local.name).is_some()
                 || self.bound[..depth].iter().any(|outer| outer.name == local.name);
             self.bound.push(local);
             match taken {
@@ -165,7 +162,7 @@ impl Evaluator<'_> {
                 false => local.name,
             }
         });
-        let value: Value = body(self);
+        let value = body(self);
         self.bound.truncate(depth);
         (names, value)
     }
@@ -212,7 +209,7 @@ impl Evaluator<'_> {
     #[inline]
     pub(super) fn probe_fields(&mut self, span: Span, record: Option<Value>) {
         if self.probe == Some(span.start) {
-            let visible: Vec<(Value, Type, Target)> = match record {
+            let visible = match record {
                 Some(record) => self
                     .shapes_of(record)
                     .iter()

@@ -76,7 +76,7 @@ impl Want {
 impl Evaluator<'_> {
     pub(super) fn operation(&mut self, operation: &Operation, expected: Option<Type>) -> Value {
         let Some(op) = operation.op.or_else(|| self.unknown_operator(operation)) else { return Value::POISON };
-        let takes_type: bool =
+        let takes_type =
             op == Op::GetDagOp || matches!(op.info().notation, Notation::ResultType | Notation::TypeOperand);
         if let Some(ty) = operation.ty.as_ref().filter(|_| !takes_type) {
             self.fail(ty.span, "operator", format!("`!{}` takes no type", op.info().name));
@@ -103,16 +103,16 @@ impl Evaluator<'_> {
     /// Reports the name. For a removed operator, evaluation goes on with its successor.
     #[cold]
     fn unknown_operator(&mut self, operation: &Operation) -> Option<Op> {
-        let (span, name): (Span, &str) = (Span::token(operation.span.start), &self.source.word(operation.span)[1..]);
+        let span = Span::token(operation.span.start);
+        let name = &self.source.word(operation.span)[1..];
         if let Some(&(_, successor)) = REMOVED.iter().find(|&&(old, _)| old == name) {
             let meant = format!("!{}", successor.info().name);
             let message = format!("`!{name}` was removed in LLVM 22; write `{meant}`");
             self.fail_misspelt(span, "removed-operator", message, Some(&meant));
             return Some(successor);
         }
-        let close: Option<&str> =
-            crate::spelling::closest(name, Op::all().map(|op| (op.info().name.as_bytes(), op.info().name)));
-        let hint: String = close.map(|close| format!("; did you mean `!{close}`?")).unwrap_or_default();
+        let close = crate::spelling::closest(name, Op::all().map(|op| (op.info().name.as_bytes(), op.info().name)));
+        let hint = close.map(|close| format!("; did you mean `!{close}`?")).unwrap_or_default();
         let meant = close.map(|close| format!("!{close}"));
         self.fail_misspelt(span, "unknown-name", format!("there is no operator `!{name}`{hint}"), meant.as_deref());
         None
@@ -129,7 +129,8 @@ impl Evaluator<'_> {
                 w.operation.operands.iter().filter(|operand| !matches!(operand.kind, crate::hir::ExprKind::Case(_)));
             plain.for_each(|operand| _ = self.value(operand, Some(Type::NONE)));
         }
-        let (count, signature): (usize, &str) = (w.operation.operands.len(), w.op.info().signature);
+        let count = w.operation.operands.len();
+        let signature = w.op.info().signature;
         self.fail(
             Span::token(w.operation.span.start),
             "operator",
@@ -138,10 +139,10 @@ impl Evaluator<'_> {
     }
 
     pub(crate) fn operand(&mut self, written: &Expr, want: Want) -> Value {
-        let value: Value = self.value(written, want.expected);
-        let (ty, like): (Type, Option<Type>) =
-            (self.m.store.type_of(value), want.expected.filter(|_| want.what.is_empty()));
-        let accepted: bool = match (value, like) {
+        let value = self.value(written, want.expected);
+        let ty = self.m.store.type_of(value);
+        let like = want.expected.filter(|_| want.what.is_empty());
+        let accepted = match (value, like) {
             (Value::POISON, _) | (_, Some(Type::NONE)) => true,
             (Value::UNSET, _) => want.unset,
             (_, Some(like)) => self.m.join(like, ty).is_some(),
@@ -150,8 +151,8 @@ impl Evaluator<'_> {
         if accepted {
             return value;
         }
-        let what: String = like.map_or_else(|| want.what.to_owned(), |like| self.m.store.a_type(like));
-        let found: String = if value == Value::UNSET { "`?`".to_owned() } else { self.m.store.a_type(ty) };
+        let what = like.map_or_else(|| want.what.to_owned(), |like| self.m.store.a_type(like));
+        let found = if value == Value::UNSET { "`?`".to_owned() } else { self.m.store.a_type(ty) };
         self.fail(written.span, "type-mismatch", format!("expected {what} here, but this is {found}"))
     }
 
@@ -179,7 +180,8 @@ impl Evaluator<'_> {
         else {
             return true;
         };
-        let (expected, found): (String, String) = (self.m.store.a_type(expected), self.m.store.a_type(ty));
+        let expected = self.m.store.a_type(expected);
+        let found = self.m.store.a_type(ty);
         self.fail(
             w.operation.span,
             "type-mismatch",
@@ -202,7 +204,7 @@ impl Evaluator<'_> {
 
     /// The same, for the operators whose type llvm-tblgen holds against the expected one.
     pub(crate) fn checked_call<const N: usize>(&mut self, w: &Written, ty: Type, wants: [Want; N]) -> Value {
-        let suits: bool = self.suits(w, ty);
+        let suits = self.suits(w, ty);
         self.call(w, if suits { ty } else { Type::NONE }, wants)
     }
 

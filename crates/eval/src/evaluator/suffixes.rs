@@ -29,19 +29,19 @@ impl Evaluator<'_> {
 
     pub(super) fn field_of(&mut self, record: Value, span: Span) -> Value {
         self.probe_fields(span, Some(record));
-        let name: Value = self.intern(span);
-        let shapes: SmallVec<[ShapeId; 2]> = self.shapes_of(record);
+        let name = self.intern(span);
+        let shapes = self.shapes_of(record);
         self.at(span);
         let Some(field) = shapes.iter().find_map(|&shape| self.m.shapes[shape].layout.field(name)) else {
-            let ty: Type = self.m.store.type_of(record);
+            let ty = self.m.store.type_of(record);
             if record == Value::POISON || self.m.is_broken(ty) {
                 return Value::POISON;
             }
-            let holder: String = match self.m.store.of_kind(record, Kind::Def) {
+            let holder = match self.m.store.of_kind(record, Kind::Def) {
                 Some(&[_, name]) if name.is_string() => format!("`{}`", self.m.store.text(name)),
                 _ => self.m.store.a_type(ty),
             };
-            let about: About = shapes.first().map_or(About::Nothing, |&shape| About::Field(shape, name));
+            let about = shapes.first().map_or(About::Nothing, |&shape| About::Field(shape, name));
             return self.m.fail_about(
                 "unknown-field",
                 format!("{holder} has no field `{}`", self.source.word(span)),
@@ -68,12 +68,12 @@ impl Evaluator<'_> {
 
     /// Adds the numbers of a range whose start has the value `first`.
     pub(super) fn range_from(&mut self, first: Value, range: &Range, numbers: &mut Vec<u32>) -> Option<()> {
-        let first: Option<u32> = self.bound_of_range(&range.start, first);
-        let last: Option<u32> = range.end.as_ref().map_or(first, |end| {
-            let last: Value = self.value(end, None);
+        let first = self.bound_of_range(&range.start, first);
+        let last = range.end.as_ref().map_or(first, |end| {
+            let last = self.value(end, None);
             self.bound_of_range(end, last)
         });
-        let (first, last): (u32, u32) = first.zip(last)?;
+        let (first, last) = first.zip(last)?;
         self.at(range.start.span);
         self.m.store.afford_list(u128::from(first.abs_diff(last)) + 1).then_some(())?;
         if first <= last {
@@ -86,10 +86,10 @@ impl Evaluator<'_> {
 
     /// The numbers of the ranges as written, or `None` after an error.
     pub(super) fn numbers(&mut self, ranges: &[Range]) -> Option<Vec<u32>> {
-        let mut numbers: Vec<u32> = Vec::new();
-        let mut whole: bool = true;
+        let mut numbers = Vec::new();
+        let mut whole = true;
         for range in ranges {
-            let first: Value = self.value(&range.start, None);
+            let first = self.value(&range.start, None);
             whole &= self.range_from(first, range, &mut numbers).is_some();
         }
         whole.then_some(numbers)
@@ -97,7 +97,7 @@ impl Evaluator<'_> {
 
     /// The bits that ranges name, lowest of the result first.
     pub(super) fn bit_numbers(&mut self, ranges: &[Range]) -> Option<Vec<u32>> {
-        let mut bits: Vec<u32> = self.numbers(ranges)?;
+        let mut bits = self.numbers(ranges)?;
         if bits.len() > limits::BITS_WIDTH as usize {
             self.m.fail("limit", format!("this bit range is out of range: {}", Limit::BitsWidth.message()));
             return None;
@@ -110,9 +110,9 @@ impl Evaluator<'_> {
         let Some(bits) = self.bit_numbers(&slice.ranges).filter(|_| value != Value::POISON) else {
             return Value::POISON;
         };
-        let ty: Type = self.m.store.type_of(value);
+        let ty = self.m.store.type_of(value);
         let Some(width) = self.m.store.as_int(value).map(|_| 64).or(self.m.store.width(ty)) else {
-            let hint: &str = if ty == Type::INT { " that is not known yet; `!cast` it to `bits` first" } else { "" };
+            let hint = if ty == Type::INT { " that is not known yet; `!cast` it to `bits` first" } else { "" };
             return self.fail(
                 span,
                 "bit-range",
@@ -125,7 +125,7 @@ impl Evaluator<'_> {
         if let Some(bit) = bits.iter().find(|&&bit| bit >= width) {
             return self.fail(span, "bit-range", format!("bit {bit} is out of range for a value of {width} bits"));
         }
-        let mut built: BitsBuilder = BitsBuilder::default();
+        let mut built = BitsBuilder::default();
         for stretch in bits.chunk_by(|&low, &high| low + 1 == high) {
             built.push_part(&self.m.store, value, stretch[0], stretch.len() as u32, None);
         }
@@ -133,8 +133,8 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn list_slice(&mut self, span: Span, list: Value, slice: &Slice) -> Value {
-        let indices: Value = self.indices(slice);
-        let ty: Type = self.m.store.type_of(list);
+        let indices = self.indices(slice);
+        let ty = self.m.store.type_of(list);
         let Some(element) = self.m.store.element_type(ty) else {
             self.at(slice.value.span);
             return if list == Value::POISON {
@@ -146,7 +146,7 @@ impl Evaluator<'_> {
                 )
             };
         };
-        let (op, ty): (Op, Type) =
+        let (op, ty) =
             if self.m.store.type_of(indices) == Type::INT { (Op::Element, element) } else { (Op::Slice, ty) };
         self.at(span);
         self.m.apply(op, ty, &[list, indices], self.current(), false)
@@ -154,18 +154,17 @@ impl Evaluator<'_> {
 
     /// One index, or a list of them in which neighbouring single ones form one piece.
     fn indices(&mut self, slice: &Slice) -> Value {
-        let parts: Vec<Value> = slice.ranges.iter().map(|range| self.index(range)).collect();
+        let parts: Vec<_> = slice.ranges.iter().map(|range| self.index(range)).collect();
         if parts.len() == 1 && !slice.trailing_comma {
             return parts[0];
         }
-        let is_single = |e: &Self, part: Value| -> bool { e.m.store.type_of(part) == Type::INT };
-        let groups: Vec<&[Value]> =
-            parts.chunk_by(|&left, &right| is_single(self, left) && is_single(self, right)).collect();
-        let pieces: Vec<Value> = groups
+        let is_single = |e: &Self, part: Value| e.m.store.type_of(part) == Type::INT;
+        let groups: Vec<_> = parts.chunk_by(|&left, &right| is_single(self, left) && is_single(self, right)).collect();
+        let pieces: Vec<_> = groups
             .into_iter()
             .map(|group| if is_single(self, group[0]) { self.m.store.list(Type::INT, group) } else { group[0] })
             .collect();
-        let ty: Type = self.m.store.list_type(Type::INT);
+        let ty = self.m.store.list_type(Type::INT);
         pieces
             .into_iter()
             .reduce(|left, right| self.m.apply(Op::ListConcat, ty, &[left, right], self.current(), false))
@@ -174,8 +173,8 @@ impl Evaluator<'_> {
 
     fn index(&mut self, range: &Range) -> Value {
         let Some(end) = &range.end else { return self.operand(&range.start, super::Want::INDICES) };
-        let ends: [Value; 2] = [&range.start, end].map(|end| self.operand(end, super::Want::INT));
-        let ty: Type = self.m.store.list_type(Type::INT);
+        let ends = [&range.start, end].map(|end| self.operand(end, super::Want::INT));
+        let ty = self.m.store.list_type(Type::INT);
         self.at(range.start.span);
         self.m.apply(Op::Through, ty, &ends, self.current(), false)
     }

@@ -9,7 +9,6 @@ use crate::hir::{self, Block, Declaration, Member, Span};
 use crate::machine::expand::{Entry, Expansion};
 use crate::machine::problem::About;
 use crate::machine::records::{Draft, Link, RecordKind};
-use crate::machine::resolve::Bindings;
 use crate::machine::shapes::ShapeId;
 use crate::machine::symbols::{ClassData, Declared, Multiclass, Param, Signature, Table};
 use crate::value::{Type, Value, mask};
@@ -22,21 +21,20 @@ impl Signature {
 
 impl Evaluator<'_> {
     fn signature(&mut self, span: Span, is_multiclass: bool, shifted: bool) -> Signature {
-        let name: Value = self.intern(span);
+        let name = self.intern(span);
         self.note_name(
             span,
             Role::Declares,
             if is_multiclass { Target::Multiclass(name) } else { Target::Class(name) },
         );
-        let mut signature: Signature =
-            Signature { name, site: self.site(span), is_multiclass, shifted, ..Signature::default() };
+        let mut signature = Signature { name, site: self.site(span), is_multiclass, shifted, ..Signature::default() };
         (signature.mask, signature.broken) = (mask::arguments(name, is_multiclass), self.source.damaged);
         signature.own_name = self.qualified(signature.template(), "NAME");
         signature
     }
 
     fn qualified(&mut self, template: Template, name: &str) -> Value {
-        let qualified: String =
+        let qualified =
             [&*self.m.store.text(template.name), if template.is_multiclass { "::" } else { ":" }, name].concat();
         self.m.store.name(&qualified)
     }
@@ -50,9 +48,10 @@ impl Evaluator<'_> {
     }
 
     fn param(&mut self, declaration: &Declaration) -> Option<()> {
-        let ty: Type = self.type_of(&declaration.ty);
-        let (span, template): (Span, Template) = (declaration.name?, self.open_signature()?.template());
-        let name: Value = self.declared_name(span)?;
+        let ty = self.type_of(&declaration.ty);
+        let span = declaration.name?;
+        let template = self.open_signature()?.template();
+        let name = self.declared_name(span)?;
         self.note_name(span, Role::Declares, Target::Param(template, name));
         if self.open_signature()?.params.iter().any(|param| param.name == name) {
             self.fail(
@@ -60,25 +59,25 @@ impl Evaluator<'_> {
                 "duplicate-name",
                 format!("there is already a template argument `{}`", self.source.word(span)),
             );
-            let signature: &mut Signature = self.open_signature()?;
+            let signature = self.open_signature()?;
             (signature.broken, signature.shifted) = (true, true);
             return None;
         }
-        let qualified: Value = self.qualified(template, self.source.word(span));
-        let itself: Value = self.var(qualified, ty, mask::arguments(template.name, template.is_multiclass));
+        let qualified = self.qualified(template, self.source.word(span));
+        let itself = self.var(qualified, ty, mask::arguments(template.name, template.is_multiclass));
         self.note_value(span, itself);
         // An argument is not visible in its own default, which may name a def of the same name.
-        let value: Value = declaration.value.as_ref().map_or(Value::UNSET, |written| self.value(written, Some(ty)));
+        let value = declaration.value.as_ref().map_or(Value::UNSET, |written| self.value(written, Some(ty)));
         self.at(declaration.value.as_ref().map_or(span, |written| written.span));
         self.m.note_misfit(value, ty, name);
-        let default: Option<Value> = self.m.for_field(value, ty);
-        let what = || -> String { format!("the argument `{}`", self.source.word(span)) };
-        let default: Value = default.unwrap_or_else(|| self.m.wrong_type(&what(), ty, value));
-        let param: Param =
+        let default = self.m.for_field(value, ty);
+        let what = || format!("the argument `{}`", self.source.word(span));
+        let default = default.unwrap_or_else(|| self.m.wrong_type(&what(), ty, value));
+        let param =
             Param { name, qualified, ty, default, required: !self.m.is_complete(default), site: self.site(span) };
-        let params: &mut Vec<Param> = &mut self.open_signature()?.params;
+        let params = &mut self.open_signature()?.params;
         params.push(param);
-        let searched: usize = params.len();
+        let searched = params.len();
         self.m.store.spend(searched).then_some(())
     }
 
@@ -93,9 +92,9 @@ impl Evaluator<'_> {
 
     pub(super) fn class(&mut self, class: &hir::Template<Box<[Member]>>) {
         let Some(span) = class.name else { return };
-        let signature: Signature = self.signature(span, false, class.params_damaged);
-        let mut draft: Draft = Draft::new(signature.name, RecordKind::Named, signature.site);
-        let earlier: Option<Arc<ClassData>> = self.m.class(signature.name);
+        let signature = self.signature(span, false, class.params_damaged);
+        let mut draft = Draft::new(signature.name, RecordKind::Named, signature.site);
+        let earlier = self.m.class(signature.name);
         // A class with nothing in it is a forward declaration.
         self.declares =
             earlier.as_ref().is_none_or(|class| class.shape == ShapeId::EMPTY && class.signature.params.is_empty());
@@ -119,20 +118,20 @@ impl Evaluator<'_> {
         let Some(OpenRecord { draft, class: Some(signature) }) = self.record.as_ref().filter(|_| self.declares) else {
             return;
         };
-        let shape: ShapeId = self.m.seal(draft.shape);
-        let ancestors: Vec<Value> =
+        let shape = self.m.seal(draft.shape);
+        let ancestors: Vec<_> =
             self.m.ancestors(&self.m.shapes[shape].parents).take(crate::limits::LIST_LENGTH + 1).collect();
         if !self.m.store.afford_list((ancestors.len() + draft.values.len()) as u128) {
             return;
         }
-        let class: ClassData = ClassData {
+        let class = ClassData {
             signature: signature.clone(),
             shape,
             values: draft.values.clone(),
             checks: draft.checks.clone(),
             ancestors,
         };
-        let digest: u64 = if finished { self.m.digest(&class) } else { 1 };
+        let digest = if finished { self.m.digest(&class) } else { 1 };
         if self.m.declared.last().is_some_and(|last| last.site() == class.signature.site) {
             self.m.declared.pop();
         }
@@ -157,18 +156,18 @@ impl Evaluator<'_> {
 
     pub(super) fn multiclass(&mut self, multiclass: &hir::Template<Block>) {
         let Some(span) = multiclass.name else { return };
-        let signature: Signature = self.signature(span, true, multiclass.params_damaged);
+        let signature = self.signature(span, true, multiclass.params_damaged);
         self.declares = self.m.multiclass(signature.name).is_none();
         if !self.declares {
             self.already_declared(span, "a multiclass", Table::Multiclass, signature.name);
         }
-        let own_name: Value = self.var(signature.own_name, Type::STRING, signature.mask);
-        let entries: Vec<Entry> = signature.broken.then_some(Entry::Gap(own_name)).into_iter().collect();
+        let own_name = self.var(signature.own_name, Type::STRING, signature.mask);
+        let entries: Vec<_> = signature.broken.then_some(Entry::Gap(own_name)).into_iter().collect();
         self.multiclass = Some(Multiclass { signature, entries });
         self.scoped(ScopeKind::Multiclass, Vec::new(), |e| {
             multiclass.params.iter().for_each(|param| _ = e.param(param));
             for parent in &multiclass.parents {
-                let mut entries: Vec<Entry> = Vec::new();
+                let mut entries = Vec::new();
                 e.expand_multiclass(parent, own_name, Link::Inherited, &mut entries);
                 e.multiclass.iter_mut().for_each(|open| open.entries.append(&mut entries));
             }
@@ -180,7 +179,7 @@ impl Evaluator<'_> {
             };
             multiclass.entries.iter_mut().for_each(|entry| entry.drafts(&mut held));
             multiclass.entries.shrink_to_fit();
-            let digest: u64 = self.m.digest(&multiclass);
+            let digest = self.m.digest(&multiclass);
             self.m.declare(Declared::Multiclass(Arc::new(multiclass), digest));
         }
     }
@@ -193,15 +192,15 @@ impl Evaluator<'_> {
         link: Link,
         results: &mut Vec<Entry>,
     ) {
-        let callee: Value = self.intern(reference.name());
+        let callee = self.intern(reference.name());
         let Some(multiclass) = self.find_multiclass(callee) else {
             self.unknown_callee(reference, Table::Multiclass);
             return results.push(Entry::Gap(name));
         };
         let converts = link == Link::Defm || self.m.store.language.converts_parent_arguments;
-        let bindings: Bindings = self.bind(reference, &multiclass.signature, name, converts);
-        let is_final: bool = self.multiclass.is_none() && self.loops.is_empty();
-        let through: Option<(crate::Site, Link)> = Some((self.site(reference.name()), link));
+        let bindings = self.bind(reference, &multiclass.signature, name, converts);
+        let is_final = self.multiclass.is_none() && self.loops.is_empty();
+        let through = Some((self.site(reference.name()), link));
         self.m.expand(&multiclass.entries, &mut Expansion { bindings, through, is_final, results: Some(results) });
     }
 }

@@ -6,7 +6,7 @@ use crate::hir::{Span, TypeKind, TypeRef};
 use crate::limits::{self, Limit};
 use crate::machine::problem::About;
 use crate::machine::symbols::{Declared, Global, Table};
-use crate::value::{Type, Value};
+use crate::value::Type;
 
 impl Evaluator<'_> {
     /// The type, or [`Type::NONE`] after an error.
@@ -36,7 +36,7 @@ impl Evaluator<'_> {
     }
 
     fn named_type(&mut self, span: Span) -> Type {
-        let name: Value = self.intern(span);
+        let name = self.intern(span);
         if let Some(ty) = self.m.alias(name) {
             self.note_name(span, Role::Reads, Target::Alias(name));
             return ty;
@@ -56,13 +56,13 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn deftype(&mut self, span: Option<Span>, written: &TypeRef) {
-        let mut ty: Type = self.type_of(written);
+        let mut ty = self.type_of(written);
         if self.m.store.is_record_type(ty) {
             self.fail(written.span, "type-mismatch", "`deftype` cannot give a class another name");
             ty = Type::NONE;
         }
         let Some(span) = span else { return };
-        let name: Value = self.intern(span);
+        let name = self.intern(span);
         self.note_name(span, Role::Declares, Target::Alias(name));
         self.at(span);
         match [Table::Alias, Table::Class].into_iter().find(|&table| self.m.lookup(table, name).is_some()) {

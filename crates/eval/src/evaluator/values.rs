@@ -31,7 +31,7 @@ impl Evaluator<'_> {
             ExprKind::Unset => Value::UNSET,
             ExprKind::Missing => Value::POISON,
             _ => {
-                let value: Value = crate::deeper(|| self.compound(expr, expected, spelled));
+                let value = crate::deeper(|| self.compound(expr, expected, spelled));
                 self.note_value(expr.span, value);
                 value
             }
@@ -47,15 +47,15 @@ impl Evaluator<'_> {
             ExprKind::Operation(operation) => self.operation(operation, expected),
             ExprKind::Paste(pieces, trailing) => self.paste(pieces, *trailing, expected, spelled),
             ExprKind::Field(record, field) => {
-                let record: Value = self.evaluate(record, expected, spelled);
+                let record = self.evaluate(record, expected, spelled);
                 field.map_or(Value::POISON, |field| self.field_of(record, field))
             }
             ExprKind::BitSlice(slice) => {
-                let value: Value = self.evaluate(&slice.value, expected, spelled);
+                let value = self.evaluate(&slice.value, expected, spelled);
                 self.bit_slice(expr.span, value, slice)
             }
             ExprKind::ListSlice(slice) => {
-                let list: Value = self.evaluate(&slice.value, expected, spelled);
+                let list = self.evaluate(&slice.value, expected, spelled);
                 self.list_slice(expr.span, list, slice)
             }
             _ => self.fail(expr.span, "operator", "expected a value here, not a case"),
@@ -73,7 +73,7 @@ impl Evaluator<'_> {
     fn paste(&mut self, pieces: &[Expr], trailing: bool, mut expected: Option<Type>, mut spelled: bool) -> Value {
         let mut values: SmallVec<[Value; 8]> = SmallVec::new();
         for (position, piece) in pieces.iter().enumerate() {
-            let mut value: Value = self.evaluate(piece, expected, spelled);
+            let mut value = self.evaluate(piece, expected, spelled);
             if value == Value::POISON {
                 // Either could follow, and neither may add an error.
                 (expected, spelled) = (Some(Type::NONE), true);
@@ -88,10 +88,10 @@ impl Evaluator<'_> {
         if trailing && values.last().is_some_and(|&last| !self.is_list(last)) {
             values.push(self.m.store.name(""));
         }
-        let mut result: Value = values.pop().unwrap_or(Value::POISON);
+        let mut result = values.pop().unwrap_or(Value::POISON);
         for (position, left) in values.into_iter().enumerate().rev() {
-            let span: Span = pieces.get(position + 1).unwrap_or(&pieces[position]).span;
-            let (op, right): (Op, Value) =
+            let span = pieces.get(position + 1).unwrap_or(&pieces[position]).span;
+            let (op, right) =
                 if self.is_list(left) { (Op::ListConcat, result) } else { (Op::StrConcat, self.as_text(span, result)) };
             result = self.m.apply(op, self.m.store.type_of(left), &[left, right], self.current(), false);
         }
@@ -120,11 +120,12 @@ impl Evaluator<'_> {
         if values.contains(&Value::POISON) {
             return None;
         }
-        let mut common: Type = Type::NONE;
+        let mut common = Type::NONE;
         for (position, &value) in values.iter().enumerate().filter(|&(_, &value)| value != Value::UNSET) {
-            let ty: Type = self.m.store.type_of(value);
+            let ty = self.m.store.type_of(value);
             let Some(joined) = common.some().map_or(Some(ty), |common| self.m.join(common, ty)) else {
-                let (one, other): (String, String) = (self.m.store.a_type(common), self.m.store.a_type(ty));
+                let one = self.m.store.a_type(common);
+                let other = self.m.store.a_type(ty);
                 self.fail(
                     span_of(position),
                     "type-mismatch",

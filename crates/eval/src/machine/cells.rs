@@ -63,7 +63,7 @@ pub(crate) struct Cells {
 
 impl Cells {
     pub(crate) fn new(tracking: bool, capacity: usize) -> Cells {
-        let mut cells: Vec<Cell> = Vec::with_capacity(capacity);
+        let mut cells = Vec::with_capacity(capacity);
         cells.resize(2, Cell::default());
         Cells { cells, stamp: 0, tracking, reads: Vec::new(), undo: Vec::new(), volatile: Flag::default() }
     }
@@ -97,7 +97,7 @@ impl Cells {
 
     #[inline]
     pub(crate) fn read(&mut self, cell: u32) -> Cell {
-        let found: &mut Cell = &mut self.cells[cell as usize];
+        let found = &mut self.cells[cell as usize];
         if self.tracking && found.stamp != self.stamp {
             found.stamp = self.stamp;
             self.reads.push(Read { cell, value: found.value });
@@ -107,7 +107,7 @@ impl Cells {
 
     #[inline]
     pub(crate) fn write(&mut self, cell: u32, value: u64, index: u32) {
-        let old: Cell = std::mem::replace(&mut self.cells[cell as usize], Cell { value, index, stamp: self.stamp });
+        let old = std::mem::replace(&mut self.cells[cell as usize], Cell { value, index, stamp: self.stamp });
         self.undo.push(Write { cell, index: old.index, value: old.value });
     }
 
@@ -122,7 +122,7 @@ impl Cells {
     }
 
     pub(crate) fn undo(&mut self) {
-        let undo: Vec<Write> = self.undo.drain(..).rev().collect();
+        let undo: Vec<_> = self.undo.drain(..).rev().collect();
         self.replay(&undo);
     }
 

@@ -13,7 +13,7 @@ pub(crate) fn fits(number: i64, width: u32) -> bool {
 impl Machine {
     /// The value as a `wanted`, if that can be done now.
     pub(crate) fn convert(&mut self, value: Value, wanted: Type) -> Option<Value> {
-        let ty: Type = self.store.type_of(value);
+        let ty = self.store.type_of(value);
         if ty == wanted || ty == Type::NONE {
             return Some(value);
         }
@@ -40,7 +40,7 @@ impl Machine {
 
     /// A list in which nothing needs converting keeps its own type.
     fn convert_list(&mut self, list: Value, element: Type) -> Option<Value> {
-        let mut items: Vec<Value> = self.store.words(list).to_vec();
+        let mut items = self.store.words(list).to_vec();
         if !self.store.spend(items.len()) {
             return Some(Value::POISON);
         }
@@ -53,7 +53,7 @@ impl Machine {
     /// The value as a `wanted`, or a `!cast` that waits until it can be one.
     #[inline]
     pub(crate) fn cast(&mut self, value: Value, wanted: Type) -> Option<Value> {
-        let ty: Type = self.store.type_of(value);
+        let ty = self.store.type_of(value);
         if ty == Type::NONE || self.is_a(ty, wanted) {
             return Some(value);
         }
@@ -68,7 +68,7 @@ impl Machine {
     /// The value as a field of type `ty` holds it. A `bits` field always holds its single bits.
     #[inline]
     pub(crate) fn for_field(&mut self, value: Value, ty: Type) -> Option<Value> {
-        let value: Value = self.cast(value, ty)?;
+        let value = self.cast(value, ty)?;
         Some(match self.store.width(ty) {
             Some(width) if self.store.kind(value) != Kind::Bits => self.store.spread(value, width),
             _ => value,
@@ -77,8 +77,7 @@ impl Machine {
 
     /// Whether a default counts as given.
     pub(crate) fn is_complete(&self, value: Value) -> bool {
-        let parts_complete =
-            || -> bool { crate::deeper(|| self.store.children(value).iter().all(|&part| self.is_complete(part))) };
+        let parts_complete = || crate::deeper(|| self.store.children(value).iter().all(|&part| self.is_complete(part)));
         match self.store.kind(value) {
             Kind::Unset => false,
             Kind::Bits => self.store.runs(value).all(|run| match run {

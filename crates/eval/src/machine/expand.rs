@@ -87,7 +87,7 @@ impl Machine {
             }
             match entry {
                 Entry::Record(prototype) => {
-                    let draft: Draft = self.expand_draft(prototype, x);
+                    let draft = self.expand_draft(prototype, x);
                     if draft.name == Value::POISON && prototype.name != Value::POISON {
                         self.emit(Entry::Gap(prototype.name), x);
                     }
@@ -95,11 +95,12 @@ impl Machine {
                 }
                 Entry::Loop(inner) => crate::deeper(|| self.expand_loop(inner, x)),
                 &Entry::Check(Check { site, condition, message }) => {
-                    let (condition, message): (Value, Value) = (self.put_in(condition, x), self.put_in(message, x));
+                    let condition = self.put_in(condition, x);
+                    let message = self.put_in(message, x);
                     self.emit(Entry::Check(Check { site, condition, message }), x);
                 }
                 &Entry::Gap(name) => {
-                    let name: Value = self.put_in(name, x);
+                    let name = self.put_in(name, x);
                     self.emit(Entry::Gap(name), x);
                 }
             }
@@ -113,9 +114,9 @@ impl Machine {
         x: &mut Expansion,
         work: impl FnOnce(&mut Machine, &mut Resolver) -> T,
     ) -> T {
-        let unsettled: u32 = self.unsettled;
-        let result: T = {
-            let mut resolver: Resolver = self.resolver(&mut x.bindings, current);
+        let unsettled = self.unsettled;
+        let result = {
+            let mut resolver = self.resolver(&mut x.bindings, current);
             work(self, &mut resolver)
         };
         if self.unsettled != unsettled {
@@ -129,12 +130,12 @@ impl Machine {
     }
 
     fn expand_draft(&mut self, prototype: &Draft, x: &mut Expansion) -> Draft {
-        let mut draft: Draft = prototype.clone();
+        let mut draft = prototype.clone();
         self.store.spend(100 + draft.values.len() + 4 * draft.checks.len());
         if let Some((site, link)) = x.through {
             draft.origin = Arc::new(Origin { site, link, inner: Some(draft.origin) });
         }
-        let problems: usize = self.problems.len();
+        let problems = self.problems.len();
         self.place = draft.origin.site;
         self.sharing(self.current(&draft), x, |machine, r| machine.resolve_draft(&mut draft, r));
         self.blame(problems, || Frame::Record(draft.origin.clone()));
@@ -142,9 +143,9 @@ impl Machine {
     }
 
     pub(crate) fn expand_loop(&mut self, inner: &Loop, x: &mut Expansion) {
-        let through: Option<(Site, Link)> = x.through;
+        let through = x.through;
         self.place = through.map_or(inner.site, |(site, _)| site);
-        let list: Value = self.loop_list(inner, x);
+        let list = self.loop_list(inner, x);
         match self.store.as_list(list).map(<[Value]>::to_vec) {
             Some(elements) => {
                 x.through =
@@ -154,10 +155,10 @@ impl Machine {
             }
             None if x.is_final || list == Value::POISON => self.give_up(inner, list, x),
             None => {
-                let mut entries: Vec<Entry> = Vec::new();
-                let through: Option<(Site, Link)> =
+                let mut entries = Vec::new();
+                let through =
                     through.map(|(site, link)| (site, if link == Link::Defm { Link::UnlistedDefm } else { link }));
-                let mut waiting: Expansion = Expansion {
+                let mut waiting = Expansion {
                     bindings: std::mem::take(&mut x.bindings),
                     through,
                     is_final: false,
@@ -171,10 +172,10 @@ impl Machine {
     }
 
     fn loop_list(&mut self, inner: &Loop, x: &mut Expansion) -> Value {
-        let list: Value = self.put_in(inner.list, x);
+        let list = self.put_in(inner.list, x);
         match self.store.operands_of(list, Op::If) {
             Some(&[condition, then, otherwise]) if x.is_final => {
-                let condition: Value = self.settle(condition, &mut x.bindings);
+                let condition = self.settle(condition, &mut x.bindings);
                 x.bindings.forget();
                 self.apply(Op::If, self.store.type_of(list), &[condition, then, otherwise], Current::NONE, false)
             }
@@ -186,7 +187,7 @@ impl Machine {
         let Some(variable) = inner.variable.some() else {
             return elements.iter().for_each(|_| self.expand(&inner.entries, x));
         };
-        let outer: Option<Value> = x.bindings.unset(variable);
+        let outer = x.bindings.unset(variable);
         for &element in elements {
             if !self.store.spend(8) {
                 break;
@@ -202,7 +203,7 @@ impl Machine {
     #[cold]
     fn give_up(&mut self, inner: &Loop, list: Value, x: &mut Expansion) {
         if list != Value::POISON {
-            let message: String = match self.store.operands_of(list, Op::If).filter(|_| inner.variable == Value::NONE) {
+            let message = match self.store.operands_of(list, Op::If).filter(|_| inner.variable == Value::NONE) {
                 Some(operands) => format!(
                     "the condition of an `if` must be a known bit or number, but it is `{}`",
                     self.show(operands[0])
@@ -211,7 +212,8 @@ impl Machine {
             };
             self.fail_about("unresolved", message, super::problem::About::Check(inner.site));
         }
-        let (mut gaps, mut rest): (Vec<Entry>, Vec<&Entry>) = (Vec::new(), inner.entries.iter().collect());
+        let mut gaps = Vec::new();
+        let mut rest: Vec<_> = inner.entries.iter().collect();
         while let Some(entry) = rest.pop() {
             match entry {
                 Entry::Record(Draft { name, .. }) | Entry::Gap(name) => gaps.push(Entry::Gap(*name)),

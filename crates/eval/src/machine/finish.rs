@@ -1,13 +1,11 @@
 //! Finishing a record: its fields are put into each other, it is checked, and it gets its name.
 
-use std::sync::Arc;
-
 use smallvec::{SmallVec, smallvec};
 
 use super::problem::{About, Frame};
-use super::records::{Check, Draft, Finished, Origin, RecordId, RecordKind};
+use super::records::{Check, Draft, Finished, RecordId, RecordKind};
 use super::resolve::{Current, Env, Fields, Resolver};
-use super::shapes::{FieldSlot, Layout};
+use super::shapes::Layout;
 use super::{Machine, numbering};
 use crate::limits::{self, Limit};
 use crate::value::{Kind, Type, Value};
@@ -16,11 +14,11 @@ use crate::{Run, Severity};
 impl Machine {
     /// Finishes a def and adds it to the root.
     pub(crate) fn add_def(&mut self, mut draft: Draft) {
-        let problems: usize = self.problems.len();
+        let problems = self.problems.len();
         self.place = draft.origin.site;
-        let origin: Option<Arc<Origin>> = match self.name_and_finish(&mut draft) {
+        let origin = match self.name_and_finish(&mut draft) {
             Some(cell) => {
-                let id: RecordId = self.file(draft, cell);
+                let id = self.file(draft, cell);
                 self.check_defsets(id);
                 (self.problems.len() > problems).then(|| self.records[id].origin.clone())
             }
@@ -31,7 +29,7 @@ impl Machine {
 
     /// The cell under which the finished draft goes, unless it has no name of its own.
     fn name_and_finish(&mut self, draft: &mut Draft) -> Option<u32> {
-        let mut renamed: Option<(Value, Value)> = None;
+        let mut renamed = None;
         if draft.kind == RecordKind::Nameless && self.is_taken(draft.name) {
             renamed = Some((draft.name, self.next_anonymous_name()));
             draft.name = renamed?.1;
@@ -46,7 +44,7 @@ impl Machine {
             );
             return None;
         }
-        let named_late: bool = draft.kind == RecordKind::Named && !draft.name.is_string();
+        let named_late = draft.kind == RecordKind::Named && !draft.name.is_string();
         self.resolve_fields(draft, renamed);
         self.check_concrete(draft);
         if draft.kind == RecordKind::Named && !draft.name.is_string() {
@@ -65,7 +63,7 @@ impl Machine {
     }
 
     fn is_taken(&mut self, name: Value) -> bool {
-        let cell: u32 = self.cell_for_name(name);
+        let cell = self.cell_for_name(name);
         self.cells.read(cell).value != 0 || (!name.is_string() && self.is_reserved(name))
     }
 
@@ -86,10 +84,11 @@ impl Machine {
         renamed: Option<(Value, Value)>,
         work: impl FnOnce(&mut Machine, &mut Resolver, &mut [Check]),
     ) {
-        let (layout, current): (Arc<Layout>, Current) = (self.shapes[draft.shape].layout.clone(), self.current(draft));
+        let layout = self.shapes[draft.shape].layout.clone();
+        let current = self.current(draft);
         let mut states: SmallVec<[Value; 64]> = smallvec![Value::NONE; draft.values.len()];
-        let fields: Fields = Fields { layout: &layout, values: &mut draft.values, states: &mut states, renamed };
-        let mut resolver: Resolver = self.field_resolver(fields, current);
+        let fields = Fields { layout: &layout, values: &mut draft.values, states: &mut states, renamed };
+        let mut resolver = self.field_resolver(fields, current);
         if draft.kind == RecordKind::Named {
             draft.name = self.resolve(draft.name, &mut resolver);
             resolver.current.name = draft.name;
@@ -98,18 +97,18 @@ impl Machine {
     }
 
     pub(super) fn resolve_fields(&mut self, draft: &mut Draft, renamed: Option<(Value, Value)>) {
-        let name_is_open: bool = draft.kind == RecordKind::Named && draft.name.is_open();
+        let name_is_open = draft.kind == RecordKind::Named && draft.name.is_open();
         if !name_is_open && draft.checks.is_empty() && !draft.values.iter().any(|value| value.is_open()) {
             return;
         }
-        let shape: super::shapes::ShapeId = draft.shape;
+        let shape = draft.shape;
         self.with_fields(draft, renamed, |machine, r, checks| {
-            let mut position: usize = 0;
+            let mut position = 0;
             while let Env::Fields(fields) = &r.env
                 && let Some(skipped) = fields.values[position..].iter().position(|value| value.is_open())
             {
                 position += skipped;
-                let value: Value = machine.resolve_field(fields.values[position], shape, position, r);
+                let value = machine.resolve_field(fields.values[position], shape, position, r);
                 if let Env::Fields(fields) = &mut r.env {
                     fields.values[position] = value;
                 }
@@ -121,15 +120,15 @@ impl Machine {
 
     /// `value` with the fields of a finished record, and its name, put in.
     pub(crate) fn for_record(&mut self, value: Value, id: RecordId) -> Value {
-        let record: &Finished = &self.records[id];
-        let checks: Vec<Check> = vec![Check { site: self.place, condition: Value::NONE, message: value }];
-        let mut draft: Draft = Draft {
+        let record = &self.records[id];
+        let checks = vec![Check { site: self.place, condition: Value::NONE, message: value }];
+        let mut draft = Draft {
             shape: record.shape,
             values: record.values.clone(),
             checks,
             ..Draft::new(record.name, record.kind, self.place)
         };
-        let name: Value = self.spell(draft.name);
+        let name = self.spell(draft.name);
         draft.checks[0].message = self.substitute(value, &[(self.own_name, name)], Current::UNNAMED);
         self.with_fields(&mut draft, None, |machine, r, checks| machine.resolve_checks(checks, r));
         draft.checks[0].message
@@ -138,19 +137,19 @@ impl Machine {
     fn check_concrete(&mut self, draft: &mut Draft) {
         let mut reported: SmallVec<[Value; 2]> = SmallVec::new();
         for position in 0..draft.values.len() {
-            let value: Value = draft.values[position];
+            let value = draft.values[position];
             if value.0 <= Value::TRUE.0 || self.store.is_concrete(value) {
                 continue;
             }
-            let layout: &Layout = &self.shapes[draft.shape].layout;
-            let field: FieldSlot = layout.fields[position];
+            let layout = &self.shapes[draft.shape].layout;
+            let field = layout.fields[position];
             if field.loose || self.only_refers_to_fields(value, layout) {
                 continue;
             }
-            let stuck: Value = self.stuck_part(value);
+            let stuck = self.stuck_part(value);
             if !reported.contains(&stuck) && !self.is_broken(self.shapes[draft.shape].ty) {
                 reported.push(stuck);
-                let problems: usize = self.problems.len();
+                let problems = self.problems.len();
                 self.fail_about(
                     "unresolved",
                     self.why_stuck(&format!("the field `{}`", self.store.text(field.name)), stuck),
@@ -164,7 +163,7 @@ impl Machine {
 
     /// An encoding may keep references to the bits of other fields.
     fn only_refers_to_fields(&self, bits: Value, layout: &Layout) -> bool {
-        let variable = |value: Value| -> Option<Value> { self.store.of_kind(value, Kind::Var).map(|words| words[0]) };
+        let variable = |value: Value| self.store.of_kind(value, Kind::Var).map(|words| words[0]);
         self.store.kind(bits) == Kind::Bits
             && self.store.runs(bits).all(|run| match run {
                 Run::Slice { base, .. } => variable(base).is_some_and(|name| layout.position(name).is_some()),
@@ -187,18 +186,18 @@ impl Machine {
     }
 
     pub(crate) fn run_check(&mut self, Check { site, condition, message }: Check) {
-        let verdict: Option<i64> = self.store.as_number(condition);
+        let verdict = self.store.as_number(condition);
         if verdict.is_some_and(|holds| holds != 0)
             || condition == Value::POISON
             || (condition == Value::NONE && message == Value::POISON)
         {
             return;
         }
-        let text: String = self
+        let text = self
             .store
             .as_bytes(message)
             .map_or_else(|| self.show(message), |text| String::from_utf8_lossy(text).into_owned());
-        let (severity, code, text): (Severity, &str, String) = match verdict {
+        let (severity, code, text) = match verdict {
             Some(_) if message == Value::POISON => (Severity::Error, "assertion", "assertion failed".to_owned()),
             Some(_) => (Severity::Error, "assertion", format!("assertion failed: {text}")),
             None if condition != Value::NONE => (
@@ -218,35 +217,35 @@ impl Machine {
 
     /// The value that stands for the def under `cell`. It lasts as long as its name and type do.
     pub(crate) fn def_value(&mut self, cell: u32, name: Value, ty: Type) -> Value {
-        let last: Value = Value(self.cells.peek(cell + 1).index);
+        let last = Value(self.cells.peek(cell + 1).index);
         if last != Value::NONE && self.store.type_of(last) == ty && self.store.words(last)[1] == name {
             return last;
         }
-        let def: Value = self.store.unique(Kind::Def, ty, &[Value(cell), name], 0);
+        let def = self.store.unique(Kind::Def, ty, &[Value(cell), name], 0);
         self.cells.write(cell + 1, 0, def.0);
         def
     }
 
     /// The def that is being finished, if `name` is its name.
     pub(crate) fn own_def(&mut self, name: Value, current: Current) -> Option<Value> {
-        let spelled: bool = current.name.is_open() && numbering::number_in(self.store.bytes(name)).is_some();
-        let own: Value = if spelled { self.spell(current.name) } else { current.name };
+        let spelled = current.name.is_open() && numbering::number_in(self.store.bytes(name)).is_some();
+        let own = if spelled { self.spell(current.name) } else { current.name };
         (own == name).then(|| {
-            let name: Value = if spelled { current.name } else { name.formatted(false) };
-            let cell: u32 = self.cell_for_name(name);
+            let name = if spelled { current.name } else { name.formatted(false) };
+            let cell = self.cell_for_name(name);
             self.def_value(cell, name, current.ty)
         })
     }
 
     pub(super) fn file(&mut self, draft: Draft, cell: u32) -> RecordId {
         let Draft { name, kind, shape, values, origin, .. } = draft;
-        let def: Value =
+        let def =
             self.def_value(cell, if kind == RecordKind::Instance { Value::NONE } else { name }, self.shapes[shape].ty);
         self.cells.write(cell + 1, self.digest(&(shape, &values)), def.0);
-        let record: Finished = Finished { name, def, kind, shape, unit: self.records.unit, values, origin };
+        let record = Finished { name, def, kind, shape, unit: self.records.unit, values, origin };
         self.store.budget.record_bytes += record.bytes();
         self.store.spend(32 + record.values.len());
-        let id: RecordId = self.records.add(record);
+        let id = self.records.add(record);
         self.cells.write(cell, def.0.into(), id.0);
         if self.records.order.len() > limits::RECORDS {
             self.store.exceed(Limit::Records);
@@ -255,11 +254,11 @@ impl Machine {
     }
 
     fn check_defsets(&mut self, id: RecordId) {
-        let ty: Type = self.shapes[self.records[id].shape].ty;
+        let ty = self.shapes[self.records[id].shape].ty;
         for index in 0..self.defsets.len() {
-            let (element, site, _): (Type, crate::Site, usize) = self.defsets[index];
+            let (element, site, _) = self.defsets[index];
             if element != Type::NONE && !self.is_a(ty, element) {
-                let message: String = format!(
+                let message = format!(
                     "this def is in a defset of `{}`, but does not derive from it",
                     self.store.type_name(element)
                 );
@@ -277,7 +276,7 @@ impl Machine {
             .iter()
             .map(|&id| &self.records[id])
             .filter(|record| record.kind != RecordKind::Instance);
-        let defs: Vec<Value> = members.map(|record| record.def).collect();
+        let defs: Vec<_> = members.map(|record| record.def).collect();
         self.store.list(element, &defs)
     }
 
@@ -287,10 +286,10 @@ impl Machine {
         if self.store.kind(def) != Kind::Def || self.record(def).is_some() {
             return None;
         }
-        let mut printer: super::print::Printer = self.printer(limits::STRING_BYTES);
+        let mut printer = self.printer(limits::STRING_BYTES);
         printer.value(def);
         printer.body(self.store.classes(r.current.ty), &fields.layout.fields, fields.values);
-        let text: Vec<u8> = printer.out;
+        let text = printer.out;
         Some(self.store.string(text))
     }
 }

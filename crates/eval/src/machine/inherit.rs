@@ -31,7 +31,7 @@ impl Machine {
 
     /// Adds the parent `class`, whose arguments and `NAME` are in `bindings`.
     pub(crate) fn inherit(&mut self, draft: &mut Draft, class: &ClassData, bindings: &mut Bindings) {
-        let name: Value = class.signature.name;
+        let name = class.signature.name;
         if draft.shape != ShapeId::EMPTY && self.derives_from(self.shapes[draft.shape].ty, name) {
             self.fail(
                 "duplicate-parent",
@@ -42,7 +42,8 @@ impl Machine {
             );
             return;
         }
-        let (current, problems): (Current, usize) = (self.current(draft), self.problems.len());
+        let current = self.current(draft);
+        let problems = self.problems.len();
         let Merge { shape, positions } = self.merge(draft.shape, class.shape, name);
         draft.shape = shape;
         self.store.spend(class.values.len());
@@ -51,7 +52,7 @@ impl Machine {
             Some(positions) => self.overlay(draft, class, &positions),
         }
         draft.checks.extend_from_slice(&class.checks);
-        let mut resolver: Resolver = self.resolver(bindings, current);
+        let mut resolver = self.resolver(bindings, current);
         self.resolve_draft(draft, &mut resolver);
         self.blame(problems, || Frame::Class(name));
     }
@@ -63,8 +64,8 @@ impl Machine {
                 draft.values.push(value);
                 continue;
             };
-            let field: FieldSlot = self.shapes[draft.shape].layout.fields[position as usize];
-            let ty: Type = self.shapes[class.shape].layout.fields[source].ty;
+            let field = self.shapes[draft.shape].layout.fields[position as usize];
+            let ty = self.shapes[class.shape].layout.fields[source].ty;
             *held = if ty == field.ty {
                 value
             } else {
@@ -75,8 +76,9 @@ impl Machine {
 
     #[cold]
     pub(crate) fn redeclared(&mut self, field: FieldSlot, ty: Type) -> Value {
-        let (name, first, second): (_, String, String) =
-            (self.store.text(field.name), self.store.a_type(field.ty), self.store.a_type(ty));
+        let name = self.store.text(field.name);
+        let first = self.store.a_type(field.ty);
+        let second = self.store.a_type(ty);
         self.fail("type-mismatch", format!("the field `{name}` is already {first}, and cannot become {second}"))
     }
 
@@ -92,13 +94,13 @@ impl Machine {
 
     #[inline]
     pub(super) fn resolve_field(&mut self, held: Value, shape: ShapeId, position: usize, r: &mut Resolver) -> Value {
-        let problems: usize = self.problems.len();
-        let value: Value = self.resolve(held, r);
+        let problems = self.problems.len();
+        let value = self.resolve(held, r);
         if value == held {
             return held;
         }
-        let field: FieldSlot = self.shapes[shape].layout.fields[position];
-        let value: Value = self.for_field(value, field.ty).unwrap_or_else(|| self.mismatch(field, value));
+        let field = self.shapes[shape].layout.fields[position];
+        let value = self.for_field(value, field.ty).unwrap_or_else(|| self.mismatch(field, value));
         self.blame(problems, || Frame::Field(field.name));
         value
     }
@@ -120,8 +122,8 @@ impl Machine {
     /// Reports that `value` cannot stand for `what`, which has the type `wanted`.
     #[cold]
     pub(crate) fn wrong_type(&mut self, what: &str, wanted: Type, value: Value) -> Value {
-        let (wanted, found): (String, String) =
-            (self.store.a_type(wanted), self.store.a_type(self.store.type_of(value)));
+        let wanted = self.store.a_type(wanted);
+        let found = self.store.a_type(self.store.type_of(value));
         self.fail("type-mismatch", format!("{what} is {wanted}, but `{}` is {found}", self.show(value)))
     }
 
@@ -129,7 +131,7 @@ impl Machine {
     pub(crate) fn assign(&mut self, draft: &mut Draft, assignment: &Let, verb: &str) -> Option<FieldSlot> {
         let Some(position) = self.shapes[draft.shape].layout.position(assignment.field) else {
             self.place = assignment.field_site;
-            let owner: String = if draft.name.is_string() {
+            let owner = if draft.name.is_string() {
                 format!("`{}`", self.store.text(draft.name))
             } else {
                 "this record".to_owned()
@@ -138,9 +140,9 @@ impl Machine {
             return None;
         };
         self.place = assignment.value_site;
-        let (field, held): (FieldSlot, Value) =
-            (self.shapes[draft.shape].layout.fields[position], draft.values[position]);
-        let value: Value = match assignment.mode {
+        let field = self.shapes[draft.shape].layout.fields[position];
+        let held = draft.values[position];
+        let value = match assignment.mode {
             LetMode::Replace if assignment.bits.is_empty() => self.not_itself(field, assignment.value),
             LetMode::Replace => self.with_bits(field, held, assignment),
             _ => self.extended(field, held, assignment, self.current(draft)),
@@ -153,7 +155,7 @@ impl Machine {
     #[cold]
     pub(crate) fn no_such_field(&mut self, shape: ShapeId, name: Value, lead: &str) {
         if !self.is_broken(self.shapes[shape].ty) {
-            let shape: ShapeId = self.seal(shape);
+            let shape = self.seal(shape);
             self.fail_about(
                 "unknown-field",
                 format!("{lead} no field `{}`", self.store.text(name)),
@@ -173,32 +175,32 @@ impl Machine {
     }
 
     fn with_bits(&mut self, field: FieldSlot, held: Value, assignment: &Let) -> Value {
-        let name = |machine: &Machine| -> String { machine.store.text(field.name).into_owned() };
+        let name = |machine: &Machine| machine.store.text(field.name).into_owned();
         let Some(width) = self.store.width(field.ty) else {
             return self.fail(
                 "bit-range",
                 format!("`{}` is {}, and only `bits` take a bit range", name(self), self.store.a_type(field.ty)),
             );
         };
-        let ty: Type = self.store.bits_type(assignment.bits.len() as u32);
+        let ty = self.store.bits_type(assignment.bits.len() as u32);
         let Some(value) = self.cast(assignment.value, ty) else {
             return self.wrong_type(&format!("this range of `{}`", name(self)), ty, assignment.value);
         };
         self.note_misfit(assignment.value, ty, field.name);
         // Each stretch of rising bits: where it goes, where it comes from, and its length.
         let mut pieces: smallvec::SmallVec<[(u32, u32, u32); 4]> = smallvec::SmallVec::new();
-        let mut source: u32 = 0;
+        let mut source = 0;
         for stretch in assignment.bits.chunk_by(|&low, &high| low + 1 == high) {
             pieces.push((stretch[0], source, stretch.len() as u32));
             source += stretch.len() as u32;
         }
         pieces.sort_unstable();
-        let mut built: BitsBuilder = BitsBuilder::default();
-        let mut next: u32 = 0;
+        let mut built = BitsBuilder::default();
+        let mut next = 0;
         for (target, source, len) in pieces {
             if target < next || target + len > width {
                 self.place = assignment.field_site;
-                let fault: String = if target < next {
+                let fault = if target < next {
                     format!("bit {target} is set twice")
                 } else {
                     format!("bit {} is out of range", target + len - 1)
@@ -218,22 +220,22 @@ impl Machine {
         if !assignment.bits.is_empty() {
             return self.fail("bit-range", "`append` and `prepend` take no bit range");
         }
-        let op: Op = match self.store.type_kind(field.ty) {
+        let op = match self.store.type_kind(field.ty) {
             _ if held == Value::UNSET => return assignment.value,
             TypeKind::List(_) => Op::ListConcat,
             TypeKind::String => Op::StrConcat,
             TypeKind::Dag => Op::Con,
             _ => {
-                let (name, ty): (_, String) = (self.store.text(field.name), self.store.a_type(field.ty));
+                let name = self.store.text(field.name);
+                let ty = self.store.a_type(field.ty);
                 return self.fail(
                     "type-mismatch",
                     format!("only a list, string or dag can be extended, but `{name}` is {ty}"),
                 );
             }
         };
-        let added: Value =
-            self.cast(assignment.value, field.ty).unwrap_or_else(|| self.mismatch(field, assignment.value));
-        let operands: [Value; 2] = if assignment.mode == LetMode::Append { [held, added] } else { [added, held] };
+        let added = self.cast(assignment.value, field.ty).unwrap_or_else(|| self.mismatch(field, assignment.value));
+        let operands = if assignment.mode == LetMode::Append { [held, added] } else { [added, held] };
         self.apply(op, field.ty, &operands, current, false)
     }
 }

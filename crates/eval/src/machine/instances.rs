@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Machine;
 use super::problem::Frame;
-use super::records::{Draft, RecordId, RecordKind};
-use super::resolve::{Bindings, Current, Resolver};
+use super::records::{Draft, RecordKind};
+use super::resolve::{Bindings, Current};
 use super::symbols::{ClassData, Signature};
 use crate::hir::Span;
 use crate::limits::{self, Limit};
@@ -25,12 +25,11 @@ impl Signature {
     /// name and a value, or else to its default.
     #[inline]
     pub(crate) fn bind(&self, args: &[Value], bindings: &mut Bindings) {
-        let positional: usize = args.chunks_exact(2).take_while(|arg| !arg[0].is_string()).count();
+        let positional = args.chunks_exact(2).take_while(|arg| !arg[0].is_string()).count();
         for (position, param) in self.params.iter().enumerate() {
-            let named = || -> Option<Value> {
-                args[2 * positional..].chunks_exact(2).find(|arg| arg[0] == param.qualified).map(|arg| arg[1])
-            };
-            let given: Option<Value> = if position < positional { Some(args[2 * position + 1]) } else { named() };
+            let named =
+                || args[2 * positional..].chunks_exact(2).find(|arg| arg[0] == param.qualified).map(|arg| arg[1]);
+            let given = if position < positional { Some(args[2 * position + 1]) } else { named() };
             bindings.push(param.qualified, self.mask, given.unwrap_or(param.default));
         }
     }
@@ -39,8 +38,8 @@ impl Signature {
 impl Machine {
     #[inline]
     fn instance_cell(&mut self, instance: Value, slot: Slot) -> u32 {
-        let node: &crate::value::Node = self.store.node(instance);
-        let word: usize = (node.start + node.len) as usize + slot as usize;
+        let node = self.store.node(instance);
+        let word = (node.start + node.len) as usize + slot as usize;
         if self.store.pool[word] == Value::NONE {
             self.store.pool[word] = Value(self.cells.allocate(if matches!(slot, Slot::Def) { 3 } else { 1 }));
         }
@@ -49,7 +48,7 @@ impl Machine {
 
     /// Where an instance that still waits for its arguments was first written.
     pub(super) fn first_site(&mut self, pending: Value) -> Site {
-        let cell: u32 = self.instance_cell(pending, Slot::Site);
+        let cell = self.instance_cell(pending, Slot::Site);
         match self.cells.read(cell).value.checked_sub(1) {
             Some(packed) => Site { unit: UnitId((packed >> 32) as u32), span: Span::token(packed as u32) },
             None => self.place,
@@ -62,12 +61,12 @@ impl Machine {
         if instance == Value::POISON {
             return instance;
         }
-        let cell: u32 = self.instance_cell(instance, if known { Slot::Def } else { Slot::Site });
-        let found: u64 = self.cells.read(cell).value;
+        let cell = self.instance_cell(instance, if known { Slot::Def } else { Slot::Site });
+        let found = self.cells.read(cell).value;
         if found != 0 {
             return if known { Value(found as u32) } else { instance };
         }
-        let site: Site = site(self);
+        let site = site(self);
         if known {
             return self.instantiate(instance, cell, site);
         }
@@ -81,32 +80,32 @@ impl Machine {
         if self.recursion >= limits::RECURSION {
             return self.store.exceed(Limit::Recursion);
         }
-        let problems: usize = self.problems.len();
+        let problems = self.problems.len();
         self.recursion += 1;
-        let def: Value = crate::deeper(|| self.make_instance(instance, &class, cell, site));
+        let def = crate::deeper(|| self.make_instance(instance, &class, cell, site));
         self.recursion -= 1;
         self.blame(problems, || Frame::Instance(class.signature.name, site));
         def
     }
 
     fn make_instance(&mut self, instance: Value, class: &Arc<ClassData>, cell: u32, site: Site) -> Value {
-        let name: Value = self.next_anonymous_name();
+        let name = self.next_anonymous_name();
         if self.is_reserved(name) {
             return self.name_is_reserved(name);
         }
-        let mut draft: Draft = Draft::new(name, RecordKind::Instance, site);
+        let mut draft = Draft::new(name, RecordKind::Instance, site);
         draft.shape = self.merge(draft.shape, class.shape, class.signature.name).shape;
         (draft.values, draft.checks) = (class.values.clone(), class.checks.clone());
-        let mut bindings: Bindings = Bindings::default();
+        let mut bindings = Bindings::default();
         class.signature.bind(&self.store.words(instance)[1..], &mut bindings);
-        let mut resolver: Resolver = self.resolver(&mut bindings, Current::UNNAMED);
+        let mut resolver = self.resolver(&mut bindings, Current::UNNAMED);
         self.resolve_draft(&mut draft, &mut resolver);
         self.resolve_fields(&mut draft, None);
         self.run_checks(&mut draft);
         if self.store.halted() {
             return Value::POISON;
         }
-        let id: RecordId = self.file(draft, cell);
+        let id = self.file(draft, cell);
         self.cells.write(cell + 2, name.0.into(), 0);
         self.records[id].def
     }

@@ -58,7 +58,7 @@ pub(crate) struct Machine {
 
 impl Machine {
     pub(crate) fn new(tracking: bool, language: Language, source_bytes: usize) -> Machine {
-        let mut store: Store = Store::new(source_bytes);
+        let mut store = Store::new(source_bytes);
         store.language = language;
         Machine {
             broken: store.name("<error>"),

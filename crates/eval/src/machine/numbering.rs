@@ -49,27 +49,27 @@ impl Numbering {
     /// The anonymous name that got `number`.
     fn token(&self, number: u32) -> Option<Value> {
         let numbers = |unit: UnitId| -> &NumberRange { &self.by_unit[unit.index()] };
-        let earlier: &[UnitId] =
+        let earlier =
             &self.numbered_units[..self.numbered_units.partition_point(|&unit| numbers(unit).first <= number)];
-        let owner: &NumberRange =
-            numbers(if number >= numbers(self.unit).first { self.unit } else { *earlier.last()? });
+        let owner = numbers(if number >= numbers(self.unit).first { self.unit } else { *earlier.last()? });
         owner.tokens.get((number - owner.first) as usize).copied().filter(|_| number < self.next)
     }
 }
 
 /// The N of a name that is exactly `anonymous_N`.
 pub(crate) fn number_in(name: &[u8]) -> Option<u32> {
-    let digits: &str = std::str::from_utf8(name.strip_prefix(ANONYMOUS_PREFIX.as_bytes())?).ok()?;
+    let digits = std::str::from_utf8(name.strip_prefix(ANONYMOUS_PREFIX.as_bytes())?).ok()?;
     digits.parse().ok().filter(|number: &u32| number.to_string() == digits)
 }
 
 impl Machine {
     pub(crate) fn next_anonymous_name(&mut self) -> Value {
-        let (unit, index): (UnitId, u32) = (self.numbering.unit, self.numbering.count_in_statement());
+        let unit = self.numbering.unit;
+        let index = self.numbering.count_in_statement();
         self.numbering.next += 1;
-        let tokens: &mut Vec<Value> = &mut self.numbering.by_unit[unit.index()].tokens;
+        let tokens = &mut self.numbering.by_unit[unit.index()].tokens;
         if tokens.len() <= index as usize {
-            let words: [Value; 3] = [Value(unit.0), Value(index), Value::NONE];
+            let words = [Value(unit.0), Value(index), Value::NONE];
             tokens.push(self.store.unique(Kind::Anonymous, Type::STRING, &words, mask::ANONYMOUS | mask::SYMBOLIC));
         }
         tokens[index as usize]
@@ -77,7 +77,7 @@ impl Machine {
 
     /// Ends the current statement's anonymous names at `count`.
     pub(crate) fn close_anonymous_names(&mut self, count: u32) {
-        let numbers: &mut NumberRange = &mut self.numbering.by_unit[self.numbering.unit.index()];
+        let numbers = &mut self.numbering.by_unit[self.numbering.unit.index()];
         self.numbering.next = numbers.first + count;
         if count > 0 {
             if numbers.cell == 0 {
@@ -89,12 +89,12 @@ impl Machine {
     }
 
     pub(crate) fn number_of(&self, token: Value) -> u32 {
-        let words: &[Value] = self.store.words(token);
+        let words = self.store.words(token);
         self.numbering.by_unit[words[0].0 as usize].first + words[1].0
     }
 
     fn depend_on_number(&mut self, token: Value) {
-        let unit: UnitId = UnitId(self.store.words(token)[0].0);
+        let unit = UnitId(self.store.words(token)[0].0);
         if unit == self.numbering.unit {
             self.numbering.spelled = true;
         } else {
@@ -108,13 +108,13 @@ impl Machine {
             return name;
         }
         self.depend_on_number(name);
-        let number: u32 = self.number_of(name);
+        let number = self.number_of(name);
         self.store.string(format!("{ANONYMOUS_PREFIX}{number}"))
     }
 
     /// The first of the two cells of the def that has this anonymous name.
     pub(super) fn token_cell(&mut self, token: Value) -> u32 {
-        let word: usize = self.store.node(token).start as usize + 2;
+        let word = self.store.node(token).start as usize + 2;
         if self.store.pool[word] == Value::NONE {
             self.store.pool[word] = Value(self.cells.allocate(2));
         }
@@ -123,7 +123,7 @@ impl Machine {
 
     /// The anonymous name that a name such as `anonymous_7` spells, if it has been given out.
     pub(super) fn anonymous_name_spelled_by(&mut self, name: Value) -> Option<Value> {
-        let token: Option<Value> = self.numbering.token(number_in(self.store.bytes(name))?);
+        let token = self.numbering.token(number_in(self.store.bytes(name))?);
         match token {
             Some(token) => self.depend_on_number(token),
             None => self.numbering.spelled = true,
@@ -136,8 +136,8 @@ impl Machine {
         if self.cells.read(cells::RESERVED_NAMES).value == 0 {
             return false;
         }
-        let name: Value = self.spell(token);
-        let cell: u32 = self.string_cell(name);
+        let name = self.spell(token);
+        let cell = self.string_cell(name);
         self.cells.read(cell).value != 0
     }
 

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::Machine;
 use super::records::Finished;
-use super::shapes::{FieldSlot, Shape};
+use super::shapes::FieldSlot;
 use super::symbols::ClassData;
 use crate::Run;
 use crate::operators::{Notation, Op};
@@ -31,7 +31,7 @@ impl Machine {
     }
 
     pub(crate) fn show_up_to(&self, value: Value, limit: usize) -> String {
-        let mut printer: Printer = self.printer(limit);
+        let mut printer = self.printer(limit);
         printer.value(value);
         let text = String::from_utf8_lossy(&printer.out);
         if text.len() > limit { format!("{}…", &text[..text.floor_char_boundary(limit)]) } else { text.into_owned() }
@@ -79,7 +79,7 @@ impl Printer<'_> {
     }
 
     pub(crate) fn value(&mut self, value: Value) {
-        let store: &crate::value::Store = &self.machine.store;
+        let store = &self.machine.store;
         match store.kind(value) {
             Kind::Unset => self.text("?"),
             Kind::Poison => self.text("<error>"),
@@ -172,7 +172,7 @@ impl Printer<'_> {
     }
 
     fn operation(&mut self, op: Op, ty: Type, operands: &[Value]) {
-        let (shown_type, operands): (Option<Type>, &[Value]) = match op.info().notation {
+        let (shown_type, operands) = match op.info().notation {
             Notation::Infix(between, after) => {
                 self.value(operands[0]);
                 self.text(between);
@@ -192,7 +192,7 @@ impl Printer<'_> {
         if op == Op::Cond {
             self.separated(operands.chunks_exact(2), Self::pair);
         } else {
-            let bound: std::ops::Range<usize> = op.bound_positions();
+            let bound = op.bound_positions();
             self.separated(operands.iter().enumerate(), |printer, (position, &operand)| {
                 if bound.contains(&position) { printer.bare(operand) } else { printer.value(operand) }
             });
@@ -236,7 +236,7 @@ impl Printer<'_> {
     }
 
     pub(crate) fn record(&mut self, record: &Finished) {
-        let shape: &Shape = &self.machine.shapes[record.shape];
+        let shape = &self.machine.shapes[record.shape];
         self.bare(record.name);
         self.body(&shape.parents, &shape.layout.fields, &record.values);
     }
@@ -253,7 +253,7 @@ impl Printer<'_> {
             });
             self.text(">");
         }
-        let shape: &Shape = &self.machine.shapes[class.shape];
+        let shape = &self.machine.shapes[class.shape];
         self.body(&shape.parents, &shape.layout.fields, &class.values);
     }
 }

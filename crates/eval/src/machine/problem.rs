@@ -108,7 +108,7 @@ impl Machine {
     }
 
     pub(crate) fn report(&mut self, severity: Severity, code: &'static str, message: String, about: About) {
-        let room: bool = if severity == Severity::Error {
+        let room = if severity == Severity::Error {
             self.problems.errors < ERRORS_KEPT
         } else {
             self.problems.len() < NOTES_KEPT
@@ -141,7 +141,8 @@ impl Machine {
 
     /// Notes that defs are missing whose names held the known pieces of `name`.
     pub(crate) fn note_gap(&mut self, name: Value) {
-        let (mut pieces, mut rest): (Vec<Value>, Vec<Value>) = (Vec::new(), vec![name]);
+        let mut pieces = Vec::new();
+        let mut rest = vec![name];
         while let Some(part) = rest.pop() {
             match self.store.operands_of(part, Op::StrConcat) {
                 Some(operands) => rest.extend(operands.iter().rev()),
@@ -157,12 +158,12 @@ impl Machine {
     /// The innermost part of a symbolic value that is symbolic itself.
     pub(super) fn stuck_part(&self, mut value: Value) -> Value {
         loop {
-            let mut parts: smallvec::SmallVec<[Value; 8]> = self.store.children(value);
+            let mut parts = self.store.children(value);
             if self.store.kind(value) == Kind::Op && !self.store.node(value).op.bound_variables(&parts).is_empty() {
                 parts.pop();
             }
             // In an encoding, a reference to a field's bits is fine; look for what else there is.
-            let is_bits: bool = self.store.kind(value) == Kind::Bits;
+            let is_bits = self.store.kind(value) == Kind::Bits;
             let symbolic = || parts.iter().copied().filter(|&part| !self.store.is_concrete(part));
             match symbolic().find(|&part| !is_bits || self.store.kind(part) != Kind::Var).or(symbolic().next()) {
                 Some(part) => value = part,
@@ -173,8 +174,7 @@ impl Machine {
 
     /// The number in a `!cast` to `bit` or `bits` that cannot fold.
     pub(crate) fn misfit_in(&self, stuck: Value) -> Option<i64> {
-        let narrow: bool =
-            self.store.type_of(stuck) == Type::BIT || self.store.width(self.store.type_of(stuck)).is_some();
+        let narrow = self.store.type_of(stuck) == Type::BIT || self.store.width(self.store.type_of(stuck)).is_some();
         self.store.as_int(self.store.operands_of(stuck, Op::Cast).filter(|_| narrow)?[0])
     }
 
@@ -188,18 +188,18 @@ impl Machine {
 
     /// Reports a value that did not fold. An encoding's references to fields are as good as it gets.
     pub(crate) fn require_concrete(&mut self, value: Value) {
-        let stuck: Value = self.stuck_part(value);
+        let stuck = self.stuck_part(value);
         if !self.store.is_concrete(stuck) && self.store.kind(stuck) != Kind::Field {
             self.fail("unresolved", self.why_stuck("this", stuck));
         }
     }
 
     pub(super) fn why_stuck(&self, what: &str, stuck: Value) -> String {
-        let shown: String = self.show(stuck);
+        let shown = self.show(stuck);
         if let Some(number) = self.misfit_in(stuck) {
             return self.misfit_message(number, &format!("its place in {what}"), self.store.type_of(stuck));
         }
-        let reason: String = match (self.store.kind(stuck), self.store.children(stuck).as_slice()) {
+        let reason = match (self.store.kind(stuck), self.store.children(stuck).as_slice()) {
             (Kind::Var, _) => format!("`{shown}` is unset, or depends on itself"),
             (Kind::Field, &[record, _]) if record != Value::UNSET => format!("`{shown}` has no plain value"),
             (Kind::Op, &[list, index])

@@ -50,7 +50,7 @@ impl Origin {
 impl Drop for Origin {
     /// A chain can be as long as the file, which is too long for recursion.
     fn drop(&mut self) {
-        let mut next: Option<Arc<Origin>> = self.inner.take();
+        let mut next = self.inner.take();
         while let Some(mut inner) = next.and_then(Arc::into_inner) {
             next = inner.inner.take();
         }
@@ -129,7 +129,7 @@ impl Records {
     }
 
     pub(super) fn add(&mut self, record: Finished) -> RecordId {
-        let id: RecordId = self.free.pop().unwrap_or(RecordId(self.slab.len() as u32));
+        let id = self.free.pop().unwrap_or(RecordId(self.slab.len() as u32));
         match self.slab.get_mut(id.0 as usize) {
             Some(free) => *free = Arc::new(record),
             None => self.slab.push(Arc::new(record)),
@@ -151,7 +151,7 @@ impl Records {
     }
 
     pub(super) fn instances_of_unit(&self, unit: UnitId) -> impl Iterator<Item = RecordId> {
-        let others = move |id: &RecordId| -> bool { self[*id].unit != unit };
+        let others = move |id: &RecordId| self[*id].unit != unit;
         self.order.iter().copied().rev().skip_while(others).take_while(move |id| !others(id))
     }
 }

@@ -28,8 +28,8 @@ impl Layout {
     /// The slot of `name`, or the free one where it would go.
     #[inline]
     fn slot(&self, name: Value) -> usize {
-        let mask: usize = self.index.len() - 1;
-        let mut slot: usize = (name.0.wrapping_mul(0x9e37_79b9) >> 8) as usize & mask;
+        let mask = self.index.len() - 1;
+        let mut slot = (name.0.wrapping_mul(0x9e37_79b9) >> 8) as usize & mask;
         while self.index[slot].0 != name && self.index[slot].0 != Value::NONE {
             slot = (slot + 1) & mask;
         }
@@ -41,7 +41,7 @@ impl Layout {
         if self.index.is_empty() {
             return None;
         }
-        let (found, position): (Value, u32) = self.index[self.slot(name)];
+        let (found, position) = self.index[self.slot(name)];
         (found == name).then_some(position as usize)
     }
 
@@ -51,12 +51,12 @@ impl Layout {
 
     fn push(&mut self, field: FieldSlot) {
         self.fields.push(field);
-        let mut first: usize = self.fields.len() - 1;
+        let mut first = self.fields.len() - 1;
         if self.fields.len() * 3 > self.index.len() * 2 {
             (self.index, first) = (vec![(Value::NONE, 0); (self.index.len() * 2).max(8)], 0);
         }
         for position in first..self.fields.len() {
-            let slot: usize = self.slot(self.fields[position].name);
+            let slot = self.slot(self.fields[position].name);
             self.index[slot] = (self.fields[position].name, position as u32);
         }
     }
@@ -97,7 +97,7 @@ pub(crate) struct Shapes {
 
 impl Shapes {
     pub(super) fn new() -> Shapes {
-        let empty: Shape = Shape { layout: Arc::default(), parents: Vec::new(), ty: Type::RECORD };
+        let empty = Shape { layout: Arc::default(), parents: Vec::new(), ty: Type::RECORD };
         Shapes {
             shapes: vec![empty; 2],
             merges: FxHashMap::default(),
@@ -140,11 +140,10 @@ impl Machine {
         if shape != ShapeId::GROWING {
             return shape;
         }
-        let base: ShapeId = self.shapes.base;
-        let key: (ShapeId, Vec<FieldSlot>) =
-            (base, self.shapes[shape].layout.fields[self.shapes[base].layout.fields.len()..].to_vec());
+        let base = self.shapes.base;
+        let key = (base, self.shapes[shape].layout.fields[self.shapes[base].layout.fields.len()..].to_vec());
         self.shapes.extensions.get(&key).copied().unwrap_or_else(|| {
-            let sealed: ShapeId = self.add_shape(self.shapes[shape].clone());
+            let sealed = self.add_shape(self.shapes[shape].clone());
             self.shapes.extensions.insert(key, sealed);
             sealed
         })
@@ -155,10 +154,10 @@ impl Machine {
         if let Some(merge) = self.shapes.merges.get(&(shape, parent, name)) {
             return merge.clone();
         }
-        let (mut merged, added): (Shape, Arc<Layout>) =
-            (self.shapes[shape].clone(), self.shapes[parent].layout.clone());
-        let before: usize = merged.layout.fields.len();
-        let mut positions: Vec<u32> = Vec::new();
+        let mut merged = self.shapes[shape].clone();
+        let added = self.shapes[parent].layout.clone();
+        let before = merged.layout.fields.len();
+        let mut positions = Vec::new();
         if before == 0 {
             merged.layout = added;
         } else {
@@ -171,15 +170,15 @@ impl Machine {
         }
         merged.parents.push(name);
         merged.ty = self.store.record_type(&mut merged.parents.clone());
-        let overlaps: bool = positions.iter().any(|&position| (position as usize) < before);
-        let merge: Merge = Merge { shape: self.add_shape(merged), positions: overlaps.then(|| positions.into()) };
+        let overlaps = positions.iter().any(|&position| (position as usize) < before);
+        let merge = Merge { shape: self.add_shape(merged), positions: overlaps.then(|| positions.into()) };
         self.shapes.merges.insert((shape, parent, name), merge.clone());
         merge
     }
 
     /// The shape of a record that an error has left incomplete.
     pub(crate) fn break_shape(&mut self, shape: ShapeId) -> ShapeId {
-        let shape: ShapeId = self.seal(shape);
+        let shape = self.seal(shape);
         if self.is_broken(self.shapes[shape].ty) { shape } else { self.merge(shape, ShapeId::EMPTY, self.broken).shape }
     }
 }

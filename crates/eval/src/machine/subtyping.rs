@@ -42,16 +42,16 @@ impl Machine {
             self.lineages.by_type.resize(ty.0 as usize + 1, Lineage::default());
         }
         let classes: SmallVec<[Value; 8]> = self.store.classes(ty).into();
-        let digest: u64 = classes
+        let digest = classes
             .iter()
             .fold(1, |digest: u64, &class| digest.rotate_left(9).wrapping_mul(31) ^ self.ancestry_digest(class));
         if self.lineages.by_type[ty.0 as usize].digest != digest {
-            let mut sorted: Vec<Value> = classes.to_vec();
+            let mut sorted = classes.to_vec();
             sorted
                 .extend(classes.iter().filter_map(|&class| self.peek_class(class)).flat_map(|class| &class.ancestors));
             sorted.sort_unstable();
             sorted.dedup();
-            let broken: bool = sorted.contains(&self.broken);
+            let broken = sorted.contains(&self.broken);
             self.lineages.by_type[ty.0 as usize] =
                 Lineage { epoch: 0, digest, sorted, broken, last_supertype: Type::NONE };
         }
@@ -92,11 +92,9 @@ impl Machine {
                     if self.lineage(ty).last_supertype == wanted {
                         return true;
                     }
-                    let lineage: &Lineage = &self.lineages.by_type[ty.0 as usize];
-                    let derives = |class: &Value| -> bool {
-                        *class == self.broken || lineage.sorted.binary_search(class).is_ok()
-                    };
-                    let holds: bool = lineage.broken || self.store.classes(wanted).iter().all(derives);
+                    let lineage = &self.lineages.by_type[ty.0 as usize];
+                    let derives = |class: &Value| *class == self.broken || lineage.sorted.binary_search(class).is_ok();
+                    let holds = lineage.broken || self.store.classes(wanted).iter().all(derives);
                     self.lineages.by_type[ty.0 as usize].last_supertype = if holds { wanted } else { Type::NONE };
                     holds
                 }
@@ -120,8 +118,9 @@ impl Machine {
         if self.is_convertible(right, left) {
             return Some(left);
         }
-        let (left, right): (Type, Type) = (self.store.element_type(left)?, self.store.element_type(right)?);
-        let element: Type = crate::deeper(|| self.join(left, right))?;
+        let left = self.store.element_type(left)?;
+        let right = self.store.element_type(right)?;
+        let element = crate::deeper(|| self.join(left, right))?;
         Some(self.store.list_type(element))
     }
 
@@ -135,7 +134,7 @@ impl Machine {
             if self.derives_from(right, class) {
                 common.push(class);
             } else if let Some(Declared::Class(class, _)) = self.lookup(Table::Ancestry, class) {
-                let shape: super::shapes::ShapeId = class.shape;
+                let shape = class.shape;
                 candidates.extend_from_slice(&self.shapes[shape].parents);
             }
         }

@@ -106,9 +106,10 @@ impl Machine {
     }
 
     pub(crate) fn declare(&mut self, declared: Declared) {
-        let (table, name): (Table, Value) = declared.key();
-        let (cell, index): (u32, u32) = (self.symbol_cell(table, name), self.declared.len() as u32);
-        let value: u64 = match &declared {
+        let (table, name) = declared.key();
+        let cell = self.symbol_cell(table, name);
+        let index = self.declared.len() as u32;
+        let value = match &declared {
             Declared::Class(class, digest) => {
                 self.cells.write(cell + 1, crate::digest(&class.ancestors), index);
                 self.forget_lineages();
@@ -127,13 +128,13 @@ impl Machine {
     }
 
     pub(crate) fn lookup(&mut self, table: Table, name: Value) -> Option<&Declared> {
-        let cell: u32 = self.symbol_cell(table, name);
-        let found: cells::Cell = self.cells.read(cell);
+        let cell = self.symbol_cell(table, name);
+        let found = self.cells.read(cell);
         (found.value != 0).then(|| &self.declared[found.index as usize])
     }
 
     pub(super) fn ancestry_digest(&mut self, class: Value) -> u64 {
-        let cell: u32 = self.symbol_cell(Table::Ancestry, class);
+        let cell = self.symbol_cell(Table::Ancestry, class);
         self.cells.read(cell).value
     }
 
@@ -144,7 +145,7 @@ impl Machine {
 
     /// A look-up for a finished pass, which leaves no trace.
     pub(crate) fn peek(&self, table: Table, name: Value) -> Option<&Declared> {
-        let found: cells::Cell = self.cells.peek(self.known_symbol_cell(table, name)?);
+        let found = self.cells.peek(self.known_symbol_cell(table, name)?);
         (found.value != 0).then(|| &self.declared[found.index as usize])
     }
 
@@ -180,7 +181,7 @@ impl Machine {
     #[inline]
     pub(super) fn string_cell(&mut self, name: Value) -> u32 {
         if self.store.string_cell(name) == 0 {
-            let cell: u32 = self.cells.allocate(2);
+            let cell = self.cells.allocate(2);
             self.store.set_string_cell(name, cell);
         }
         self.store.string_cell(name)
@@ -189,19 +190,18 @@ impl Machine {
     /// The def whose name is this string.
     #[inline]
     pub(crate) fn def(&mut self, name: Value) -> Option<Value> {
-        let cell: u32 = self.string_cell(name);
+        let cell = self.string_cell(name);
         Value(self.cells.read(cell).value as u32).some().or_else(|| self.anonymous_def(name))
     }
 
     fn anonymous_def(&mut self, name: Value) -> Option<Value> {
-        let token: Value = self.anonymous_name_spelled_by(name)?;
-        let cell: u32 = self.token_cell(token);
+        let token = self.anonymous_name_spelled_by(name)?;
+        let cell = self.token_cell(token);
         Value(self.cells.read(cell).value as u32).some().or_else(|| {
             // An instance is filed under its arguments, not under its name.
             self.cells.volatile.set(true);
-            let numbered_unit: crate::UnitId = crate::UnitId(self.store.words(token)[0].0);
-            let found: Option<RecordId> =
-                self.records.instances_of_unit(numbered_unit).find(|&id| self.records[id].name == token);
+            let numbered_unit = crate::UnitId(self.store.words(token)[0].0);
+            let found = self.records.instances_of_unit(numbered_unit).find(|&id| self.records[id].name == token);
             found.map(|id| self.records[id].def)
         })
     }
@@ -222,7 +222,7 @@ impl Machine {
 
     /// The record that a def stands for. There is none while it is being finished.
     pub(crate) fn peek_record(&self, def: Value) -> Option<RecordId> {
-        let found: cells::Cell = self.cells.peek(self.store.of_kind(def, Kind::Def)?[0].0);
+        let found = self.cells.peek(self.store.of_kind(def, Kind::Def)?[0].0);
         (found.value != 0).then_some(RecordId(found.index))
     }
 
@@ -236,7 +236,7 @@ impl Machine {
     /// A def's name as a string.
     pub(crate) fn name_of(&mut self, def: Value) -> Value {
         let [Value(cell), name] = *self.store.words(def) else { return Value::POISON };
-        let name: Value = name.some().unwrap_or_else(|| Value(self.cells.read(cell + 2).value as u32));
+        let name = name.some().unwrap_or_else(|| Value(self.cells.read(cell + 2).value as u32));
         name.some().map_or(Value::POISON, |name| self.spell(name))
     }
 }

@@ -67,7 +67,7 @@ pub(super) const LOGTWO: Operator = operator(
     "The position of the highest set bit of `a`, which must be positive.",
     one,
     |m, call| {
-        let number: i64 = m.store.as_number(call[0])?;
+        let number = m.store.as_number(call[0])?;
         Some(number.checked_ilog2().map_or_else(
             || m.fail("operator", format!("`!logtwo` needs a positive number, but got {number}")),
             Value::small,

@@ -11,8 +11,7 @@ pub(super) const IF: Operator = operator(
     "`then` if the condition is not 0, and `otherwise` if it is.",
     |e, w| {
         let Some([condition, then, otherwise]) = e.operands(w) else { return Value::POISON };
-        let operands: [Value; 3] =
-            [e.value(condition, None), e.value(then, w.expected), e.value(otherwise, w.expected)];
+        let operands = [e.value(condition, None), e.value(then, w.expected), e.value(otherwise, w.expected)];
         common_type(e, w, &operands[1..]).map_or(Value::POISON, |ty| e.apply(w, ty, &operands))
     },
     |m, call| Some(if m.store.as_number(call[0])? != 0 { call[1] } else { call[2] }),
@@ -22,7 +21,7 @@ pub(super) const COND: Operator = operator(
     "!cond(condition: value, ...)",
     "The value of the first condition that is not 0. One must hold, so end with `true: value`.",
     |e, w| {
-        let cases: Vec<[Value; 2]> = w
+        let cases: Vec<_> = w
             .operation
             .operands
             .iter()
@@ -41,12 +40,12 @@ pub(super) const SWITCH: Operator = operator(
         if cases.is_empty() || matches!(default.kind, ExprKind::Case(_)) {
             return e.wrong_count(w);
         }
-        let key: Value = e.operand(key, Want::COMPARABLE);
-        let equals_key = |e: &mut Evaluator, label: &Expr| -> Value {
-            let label: Value = e.operand(label, Want::like(e.m.store.type_of(key)));
+        let key = e.operand(key, Want::COMPARABLE);
+        let equals_key = |e: &mut Evaluator, label: &Expr| {
+            let label = e.operand(label, Want::like(e.m.store.type_of(key)));
             e.m.apply(Op::Eq, Type::BIT, &[key, label], e.current(), false)
         };
-        let mut cases: Vec<[Value; 2]> = cases.iter().map(|case| self::case(e, w, case, equals_key)).collect();
+        let mut cases: Vec<_> = cases.iter().map(|case| self::case(e, w, case, equals_key)).collect();
         cases.push([Value::small(1), e.value(default, w.expected)]);
         choose(e, w, &cases)
     },
@@ -67,13 +66,13 @@ fn choose(e: &mut Evaluator, w: &Written, cases: &[[Value; 2]]) -> Value {
     if cases.is_empty() {
         return e.wrong_count(w);
     }
-    let values: Vec<Value> = cases.iter().map(|case| case[1]).collect();
+    let values: Vec<_> = cases.iter().map(|case| case[1]).collect();
     common_type(e, w, &values)
         .map_or(Value::POISON, |ty| e.apply(&Written { op: Op::Cond, ..*w }, ty, cases.as_flattened()))
 }
 
 fn common_type(e: &mut Evaluator, w: &Written, values: &[Value]) -> Option<Type> {
-    let common: Type = e.common_type(values, |_| w.operation.span, "the choices")?;
+    let common = e.common_type(values, |_| w.operation.span, "the choices")?;
     common.some().or_else(|| {
         e.fail(w.operation.span, "type-mismatch", "every choice is `?`, so the result has no type");
         None
@@ -92,7 +91,8 @@ fn fold_cond(m: &mut Machine, call: &Call) -> Option<Value> {
 /// The result of a `!cond` whose chosen value cannot be converted yet, which llvm-tblgen does not survive.
 #[cold]
 fn unconverted_choice(m: &mut Machine, chosen: Value, ty: Type) -> Value {
-    let (shown, wanted) = (m.show_up_to(chosen, 60), m.store.type_name(ty));
+    let shown = m.show_up_to(chosen, 60);
+    let wanted = m.store.type_name(ty);
     m.warn_of_crash(&format!(
         "a `!cond` that chooses `{shown}` before that can be converted to its type, `{wanted}`; \
          write `!cast<{wanted}>(...)` around that value, or use `!if`"

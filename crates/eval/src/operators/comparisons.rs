@@ -41,8 +41,8 @@ pub(super) const GE: Operator =
 
 fn check(e: &mut Evaluator, w: &Written) -> Value {
     let Some([left, right]) = e.operands(w) else { return Value::POISON };
-    let left: Value = e.operand(left, if matches!(w.op, Op::Eq | Op::Ne) { Want::COMPARABLE } else { Want::ORDERED });
-    let right: Value = e.operand(right, Want::like(e.m.store.type_of(left)));
+    let left = e.operand(left, if matches!(w.op, Op::Eq | Op::Ne) { Want::COMPARABLE } else { Want::ORDERED });
+    let right = e.operand(right, Want::like(e.m.store.type_of(left)));
     if e.suits(w, Type::BIT) { e.apply(w, Type::BIT, &[left, right]) } else { Value::POISON }
 }
 

@@ -23,7 +23,7 @@ pub(super) const DAG: Operator = operator(
     "!dag(operator, arguments, names) -> dag",
     "A dag from a list of arguments and a list of their names. One of the two lists may be `?`.",
     |e, w| {
-        let dag: Value = e.call(w, Type::DAG, [Want::ANY, Want::LIST.or_unset(), Want::STRINGS.or_unset()]);
+        let dag = e.call(w, Type::DAG, [Want::ANY, Want::LIST.or_unset(), Want::STRINGS.or_unset()]);
         match e.m.store.operands_of(dag, w.op) {
             Some([_, Value::UNSET, Value::UNSET]) => {
                 e.m.fail("operator", "`!dag` needs its arguments or their names; both are `?`")
@@ -39,7 +39,7 @@ pub(super) const GETDAGOP: Operator = operator(
     "The operator of a dag. Give its class in order to read its fields.",
     check_getdagop,
     |m, call| {
-        let operator: Value = m.store.of_kind(call[0], Kind::Dag)?[0];
+        let operator = m.store.of_kind(call[0], Kind::Dag)?[0];
         Some(if m.is_a(m.store.type_of(operator), call.ty) {
             operator
         } else {
@@ -75,12 +75,12 @@ pub(super) const GETDAGARG: Operator = operator(
     "!getdagarg<type>(dag, key) -> type",
     "The argument at an index or with a name; `?` if it is not of that type.",
     |e, w| {
-        let ty: Type = e.type_argument(w);
+        let ty = e.type_argument(w);
         e.checked_call(w, ty, [A_DAG, Want::ORDERED])
     },
     |m, call| {
         let Some(word) = argument(m, call)? else { return Some(Value::POISON) };
-        let value: Value = m.store.words(call[0])[word];
+        let value = m.store.words(call[0])[word];
         Some(if m.is_convertible(m.store.type_of(value), call.ty) { value } else { Value::UNSET })
     },
 )
@@ -117,7 +117,7 @@ fn name(value: Value) -> Value {
 }
 
 fn check_getdagop(e: &mut Evaluator, w: &Written) -> Value {
-    let mut ty: Type = if w.operation.ty.is_some() { e.type_argument(w) } else { Type::RECORD };
+    let mut ty = if w.operation.ty.is_some() { e.type_argument(w) } else { Type::RECORD };
     if ty != Type::NONE && !e.m.store.is_record_type(ty) {
         e.fail(w.operation.span, "type-mismatch", "the type of `!getdagop` must be a class");
         ty = Type::NONE;
@@ -134,28 +134,26 @@ fn edited(m: &mut Machine, dag: Value, changes: &[(usize, Value)]) -> Option<Val
 /// Once the dag and the key are known: the word of that argument, or `None` after an error.
 fn argument(m: &mut Machine, call: &Call) -> Option<Option<usize>> {
     let mut names = m.store.of_kind(call[0], Kind::Dag)?[2..].chunks_exact(2).map(|argument| argument[1]);
-    let count: usize = names.len();
-    let found: Result<usize, String> = if call[1].is_string() {
-        let position: Option<usize> =
-            names.position(|name| name.is_string() && name.formatted(false) == call[1].formatted(false));
+    let count = names.len();
+    let found = if call[1].is_string() {
+        let position = names.position(|name| name.is_string() && name.formatted(false) == call[1].formatted(false));
         position.ok_or_else(|| format!("has no argument named {}", m.show(call[1])))
     } else {
-        let index: i64 = m.store.as_int(call[1])?;
+        let index = m.store.as_int(call[1])?;
         usize::try_from(index)
             .ok()
             .filter(|&index| index < count)
             .ok_or_else(|| format!("has {count} arguments, so index {index} is out of range"))
     };
     m.store.spend(count);
-    let report = |fault: String| -> Value {
-        m.fail("operator", format!("in `!{}`, `{}` {fault}", call.op.info().name, m.show(call[0])))
-    };
+    let report =
+        |fault: String| m.fail("operator", format!("in `!{}`, `{}` {fault}", call.op.info().name, m.show(call[0])));
     Some(found.map(|index| 2 + 2 * index).map_err(report).ok())
 }
 
 fn fold_con(m: &mut Machine, call: &Call) -> Option<Value> {
-    let (left, right): (&[Value], &[Value]) =
-        (m.store.of_kind(call[0], Kind::Dag)?, m.store.of_kind(call[1], Kind::Dag)?);
+    let left = m.store.of_kind(call[0], Kind::Dag)?;
+    let right = m.store.of_kind(call[1], Kind::Dag)?;
     [left[0], right[0]]
         .iter()
         .all(|&operator| matches!(m.store.kind(operator), Kind::Def | Kind::Unset))
@@ -166,7 +164,7 @@ fn fold_con(m: &mut Machine, call: &Call) -> Option<Value> {
             format!("`!con` needs one operator, but has `{}` and `{}`", m.show(left[0]), m.show(right[0])),
         ));
     }
-    let mut words: Words = Words::from_slice(left);
+    let mut words = Words::from_slice(left);
     words[0] = if left[0] == Value::UNSET { right[0] } else { left[0] };
     words[1] = left[1].some().unwrap_or(right[1]);
     words.extend_from_slice(&right[2..]);
@@ -174,11 +172,12 @@ fn fold_con(m: &mut Machine, call: &Call) -> Option<Value> {
 }
 
 fn fold_dag(m: &mut Machine, call: &Call) -> Option<Value> {
-    let length: usize = m.store.as_list(call[1]).or(m.store.as_list(call[2]))?.len();
-    let holes: Vec<Value> = vec![Value::UNSET; length];
+    let length = m.store.as_list(call[1]).or(m.store.as_list(call[2]))?.len();
+    let holes = vec![Value::UNSET; length];
     let column =
         |list: Value| -> Option<&[Value]> { if list == Value::UNSET { Some(&holes) } else { m.store.as_list(list) } };
-    let (values, names): (&[Value], &[Value]) = (column(call[1])?, column(call[2])?);
+    let values = column(call[1])?;
+    let names = column(call[2])?;
     (values.len() == names.len() && names.iter().all(|&name| name.is_string() || name == Value::UNSET)).then_some(())?;
     let arguments = values.iter().zip(names).flat_map(|(&value, &label)| [value, name(label)]);
     let words: Words = [call[0], Value::NONE].into_iter().chain(arguments).collect();

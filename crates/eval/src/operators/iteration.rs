@@ -21,9 +21,9 @@ pub(super) const FILTER: Operator = operator(
     "The elements for which the condition is not 0.",
     check_mapping,
     |m, call| {
-        let mut kept: Vec<Value> = Vec::new();
+        let mut kept = Vec::new();
         for item in m.store.as_list(call[1])?.to_vec() {
-            let verdict: Value = body(m, call, item);
+            let verdict = body(m, call, item);
             if verdict == Value::POISON {
                 return Some(verdict);
             }
@@ -38,12 +38,12 @@ pub(super) const SORT: Operator = operator(
     "The elements in rising order of their keys, which are all numbers or all strings. Equal ones keep their order. New after LLVM 22.",
     check_mapping,
     |m, call| {
-        let keys: Vec<Value> = each(m, call)?;
+        let keys = each(m, call)?;
         if keys.contains(&Value::POISON) || !m.store.spend(20 * keys.len()) {
             return Some(Value::POISON);
         }
         keys.iter().all(|&key| order(&m.store, keys[0], key).is_some()).then_some(())?;
-        let mut keyed: Vec<(Value, Value)> = keys.into_iter().zip(m.store.words(call[1]).iter().copied()).collect();
+        let mut keyed: Vec<_> = keys.into_iter().zip(m.store.words(call[1]).iter().copied()).collect();
         keyed.sort_by(|left, right| order(&m.store, left.0, right.0).unwrap_or(std::cmp::Ordering::Equal));
         Some(collect(m, call, &keyed.into_iter().map(|(_, item)| item).collect::<Vec<Value>>()))
     },
@@ -54,7 +54,7 @@ pub(super) const FOLDL: Operator = operator(
     "Starts with `start`, and for each element replaces the accumulator by `value`, which must have the type of `start`.",
     check_fold,
     |m, call| {
-        let items: Vec<Value> = m.store.as_list(call[1])?.to_vec();
+        let items = m.store.as_list(call[1])?.to_vec();
         Some(
             items.into_iter().fold(call[0], |so_far, item| {
                 m.substitute(call[4], &[(call[2], so_far), (call[3], item)], call.current)
@@ -65,36 +65,37 @@ pub(super) const FOLDL: Operator = operator(
 
 fn check_mapping(e: &mut Evaluator, w: &Written) -> Value {
     let Some([variable, source, body]) = e.operands(w) else { return Value::POISON };
-    let maps: bool = w.op == Op::Foreach;
-    let mut source: Value = e.operand(source, if maps { Want::LIST_OR_DAG } else { Want::LIST });
-    let source_type: Type = e.m.store.type_of(source);
-    let (element, is_dag): (Type, bool) =
-        (e.m.store.element_type(source_type).unwrap_or(source_type), source_type == Type::DAG);
-    let wanted_element: Option<Type> =
-        w.expected.and_then(|ty| if ty == Type::NONE { Some(ty) } else { e.m.store.element_type(ty) });
+    let maps = w.op == Op::Foreach;
+    let mut source = e.operand(source, if maps { Want::LIST_OR_DAG } else { Want::LIST });
+    let source_type = e.m.store.type_of(source);
+    let element = e.m.store.element_type(source_type).unwrap_or(source_type);
+    let is_dag = source_type == Type::DAG;
+    let wanted_element = w.expected.and_then(|ty| if ty == Type::NONE { Some(ty) } else { e.m.store.element_type(ty) });
     if source != Value::POISON && (is_dag || wanted_element.is_none()) && !e.suits(w, source_type) {
         source = Value::POISON;
     }
-    let want: Want = match w.op {
+    let want = match w.op {
         Op::Foreach if is_dag => Want::ANY,
         Op::Foreach => Want::TYPED.expecting(wanted_element),
         Op::Filter => Want::ANY.expecting(wanted_element.map(|_| Type::INT)),
         _ => Want::ORDERED,
     };
-    let ([name], body): ([Value; 1], Value) = e.with_variables([(variable, element)], |e| e.operand(body, want));
-    let ty: Type = if maps && !is_dag { e.m.store.list_type(e.m.store.type_of(body)) } else { source_type };
+    let ([name], body) = e.with_variables([(variable, element)], |e| e.operand(body, want));
+    let ty = if maps && !is_dag { e.m.store.list_type(e.m.store.type_of(body)) } else { source_type };
     e.apply(w, ty, &[name, source, body])
 }
 
 fn check_fold(e: &mut Evaluator, w: &Written) -> Value {
     let Some([start, list, accumulator, variable, step]) = e.operands(w) else { return Value::POISON };
-    let (start, list): (Value, Value) = (e.operand(start, Want::TYPED), e.operand(list, Want::LIST));
-    let (ty, element): (Type, Type) =
-        (e.m.store.type_of(start), e.m.store.element_type(e.m.store.type_of(list)).unwrap_or_default());
-    let (names, mut body): ([Value; 2], Value) =
+    let start = e.operand(start, Want::TYPED);
+    let list = e.operand(list, Want::LIST);
+    let ty = e.m.store.type_of(start);
+    let element = e.m.store.element_type(e.m.store.type_of(list)).unwrap_or_default();
+    let (names, mut body) =
         e.with_variables([(accumulator, ty), (variable, element)], |e| e.operand(step, Want::TYPED));
     if start != Value::POISON && body != Value::POISON && e.m.store.type_of(body) != ty {
-        let (wanted, found): (String, String) = (e.m.store.a_type(ty), e.m.store.a_type(e.m.store.type_of(body)));
+        let wanted = e.m.store.a_type(ty);
+        let found = e.m.store.a_type(e.m.store.type_of(body));
         body = e.fail(
             step.span,
             "type-mismatch",
@@ -109,7 +110,7 @@ fn body(m: &mut Machine, call: &Call, item: Value) -> Value {
 }
 
 fn each(m: &mut Machine, call: &Call) -> Option<Vec<Value>> {
-    let mut items: Vec<Value> = m.store.as_list(call[1])?.to_vec();
+    let mut items = m.store.as_list(call[1])?.to_vec();
     items.iter_mut().for_each(|item| *item = body(m, call, *item));
     Some(items)
 }
@@ -122,7 +123,7 @@ fn map_dag(m: &mut Machine, call: &Call, dag: Value) -> Value {
     if !m.store.spend(8) {
         return Value::POISON;
     }
-    let mut words: Vec<Value> = m.store.words(dag).to_vec();
+    let mut words = m.store.words(dag).to_vec();
     for (position, part) in words.iter_mut().step_by(2).enumerate() {
         *part = if position > 0 && m.store.kind(*part) == Kind::Dag {
             crate::deeper(|| map_dag(m, call, *part))

@@ -26,10 +26,9 @@ pub(super) const LISTREMOVE: Operator = operator(
         if !m.store.spend(m.store.as_list(call[0])?.len() * m.store.as_list(call[1])?.len()) {
             return Some(Value::POISON);
         }
-        let wanted = |&item: &Value| -> bool {
-            !m.store.words(call[1]).iter().any(|&other| equal(&m.store, item, other) == Some(true))
-        };
-        let items: Vec<Value> = m.store.words(call[0]).iter().copied().filter(wanted).collect();
+        let wanted =
+            |&item: &Value| !m.store.words(call[1]).iter().any(|&other| equal(&m.store, item, other) == Some(true));
+        let items: Vec<_> = m.store.words(call[0]).iter().copied().filter(wanted).collect();
         Some(like(m, call[0], &items))
     },
 );
@@ -39,12 +38,13 @@ pub(super) const LISTSPLAT: Operator = operator(
     "A list that holds the value `count` times.",
     |e, w| {
         let Some([value, count]) = e.operands(w) else { return Value::POISON };
-        let operands: [Value; 2] = [e.operand(value, Want::TYPED), e.operand(count, Want::INT)];
-        let ty: Type = e.m.store.list_type(e.m.store.type_of(operands[0]));
+        let operands = [e.operand(value, Want::TYPED), e.operand(count, Want::INT)];
+        let ty = e.m.store.list_type(e.m.store.type_of(operands[0]));
         if operands[0] != Value::POISON && e.suits(w, ty) { e.apply(w, ty, &operands) } else { Value::POISON }
     },
     |m, call| {
-        let (element, count): (Type, i64) = (m.store.type_of(call[0]).some()?, m.store.as_int(call[1])?);
+        let element = m.store.type_of(call[0]).some()?;
+        let count = m.store.as_int(call[1])?;
         Some(match u128::try_from(count) {
             Ok(count) if m.store.afford_list(count) => m.store.list(element, &vec![call[0]; count as usize]),
             Ok(_) => Value::POISON,
@@ -62,15 +62,15 @@ pub(super) const LISTFLATTEN: Operator = operator(
         })
     },
     |m, call| {
-        let (lists, inner): (&[Value], Type) =
-            (m.store.as_list(call[0])?, m.store.element_type(m.store.type_of(call[0]))?);
+        let lists = m.store.as_list(call[0])?;
+        let inner = m.store.element_type(m.store.type_of(call[0]))?;
         let Some(element) = m.store.element_type(inner) else { return Some(call[0]) };
         let length: Option<u128> =
             lists.iter().map(|&list| m.store.as_list(list).map(|items| items.len() as u128)).sum();
         if !m.store.afford_list(length?) {
             return Some(Value::POISON);
         }
-        let items: Vec<Value> = m.store.words(call[0]).iter().flat_map(|&list| m.store.words(list)).copied().collect();
+        let items: Vec<_> = m.store.words(call[0]).iter().flat_map(|&list| m.store.words(list)).copied().collect();
         Some(m.store.list(element, &items))
     },
 );
@@ -130,8 +130,9 @@ pub(super) const THROUGH: Operator = operator(
     "",
     |_, _| Value::POISON,
     |m, call| {
-        let (first, last): (i128, i128) = (m.store.as_int(call[0])?.into(), m.store.as_int(call[1])?.into());
-        let step: i128 = if first <= last { 1 } else { -1 };
+        let first: i128 = m.store.as_int(call[0])?.into();
+        let last: i128 = m.store.as_int(call[1])?.into();
+        let step = if first <= last { 1 } else { -1 };
         Some(numbers(m, first, last + step, step))
     },
 )
@@ -147,23 +148,23 @@ fn alike(e: &mut Evaluator, w: &Written) -> Value {
     if w.operation.operands.len() < 2 {
         return e.wrong_count(w);
     }
-    let mut ty: Option<Type> = w.expected;
-    let mut operand = |list: &Expr| -> Value {
-        let list: Value = e.operand(list, ty.map_or(Want::LIST, Want::like));
-        let own: Type = e.m.store.type_of(list);
+    let mut ty = w.expected;
+    let mut operand = |list: &Expr| {
+        let list = e.operand(list, ty.map_or(Want::LIST, Want::like));
+        let own = e.m.store.type_of(list);
         ty = Some(ty.and_then(|ty| e.m.join(ty, own)).unwrap_or(own));
         list
     };
-    let operands: Vec<Value> = w.operation.operands.iter().map(&mut operand).collect();
+    let operands: Vec<_> = w.operation.operands.iter().map(&mut operand).collect();
     e.apply_from_right(w, ty.unwrap_or_default(), &operands)
 }
 
 /// An operator whose type follows from that of a list's first element.
 fn of_elements(e: &mut Evaluator, w: &Written, result: fn(&mut Evaluator, Type) -> Type) -> Value {
     let Some([operand]) = e.operands(w) else { return Value::POISON };
-    let list: Value = e.operand(operand, Want::LIST);
+    let list = e.operand(operand, Want::LIST);
     e.at(operand.span);
-    let element: Type = match e.m.store.as_list(list) {
+    let element = match e.m.store.as_list(list) {
         Some([]) => return empty(e.m, w.op),
         Some([Value::UNSET, ..]) => {
             return e.m.fail("type-mismatch", "this list starts with `?`, so the result has no type");
@@ -171,7 +172,7 @@ fn of_elements(e: &mut Evaluator, w: &Written, result: fn(&mut Evaluator, Type) 
         Some(items) => e.m.store.type_of(items[0]),
         None => e.m.store.element_type(e.m.store.type_of(list)).unwrap_or_default(),
     };
-    let ty: Type = result(e, element);
+    let ty = result(e, element);
     e.apply(w, ty, &[list])
 }
 
@@ -189,7 +190,7 @@ fn size(m: &Machine, value: Value) -> Option<usize> {
 }
 
 fn check_range(e: &mut Evaluator, w: &Written) -> Value {
-    let mut operands: [Value; 3] = [Value::small(0), Value::NONE, Value::small(1)];
+    let mut operands = [Value::small(0), Value::NONE, Value::small(1)];
     match &*w.operation.operands {
         [only] => {
             operands[1] = e.operand(only, Want::INT_OR_LIST);
@@ -202,16 +203,16 @@ fn check_range(e: &mut Evaluator, w: &Written) -> Value {
         }
         _ => return e.wrong_count(w),
     }
-    let ty: Type = e.m.store.list_type(Type::INT);
+    let ty = e.m.store.list_type(Type::INT);
     e.apply(w, ty, &operands)
 }
 
 fn numbers(m: &mut Machine, start: i128, end: i128, step: i128) -> Value {
-    let count: i128 = ((end - start + step - step.signum()) / step).max(0);
+    let count = ((end - start + step - step.signum()) / step).max(0);
     if !m.store.afford_list(count as u128) {
         return Value::POISON;
     }
-    let items: Vec<Value> = (0..count).map(|index| m.store.int((start + index * step) as i64)).collect();
+    let items: Vec<_> = (0..count).map(|index| m.store.int((start + index * step) as i64)).collect();
     m.store.list(Type::INT, &items)
 }
 

@@ -182,7 +182,7 @@ const fn operator(
     check: fn(&mut Evaluator, &Written) -> Value,
     fold: fn(&mut Machine, &Call) -> Option<Value>,
 ) -> Operator {
-    let mut end: usize = 1;
+    let mut end = 1;
     while signature.as_bytes()[0] == b'!' && signature.as_bytes()[end].is_ascii_lowercase() {
         end += 1;
     }

@@ -60,12 +60,12 @@ fn literal(out: &mut String, byte: u8) {
 
 /// The same pattern in the syntax of the `regex` crate.
 fn translate(mut rest: &[u8]) -> Result<String, &'static str> {
-    let mut out: String = String::new();
+    let mut out = String::new();
     // The last thing written, with 0 for anything that can be repeated.
-    let mut last: u8 = b'|';
+    let mut last = b'|';
     while let Some((&byte, after)) = rest.split_first() {
         rest = after;
-        let counts: bool = byte == b'{' && rest.first().is_some_and(u8::is_ascii_digit);
+        let counts = byte == b'{' && rest.first().is_some_and(u8::is_ascii_digit);
         match byte {
             b'*' | b'+' | b'?' | b'{' if (byte != b'{' || counts) && !matches!(last, 0 | b')' | b'$') => {
                 return Err("a repetition follows nothing");
@@ -73,7 +73,7 @@ fn translate(mut rest: &[u8]) -> Result<String, &'static str> {
             b'|' if matches!(last, b'|' | b'(') => return Err("an alternative is empty"),
             b')' if last == b'|' => return Err("an alternative is empty"),
             b'{' if counts => {
-                let end: usize = rest.iter().position(|&byte| byte == b'}').ok_or("a `{` is not closed")?;
+                let end = rest.iter().position(|&byte| byte == b'}').ok_or("a `{` is not closed")?;
                 let _ = write!(out, "{{{}", String::from_utf8_lossy(&rest[..=end]));
                 rest = &rest[end + 1..];
             }
@@ -99,10 +99,10 @@ fn bracket<'a>(mut rest: &'a [u8], out: &mut String) -> Option<&'a [u8]> {
     out.push_str(if rest.first() == Some(&b'^') { "[^" } else { "[" });
     rest = rest.strip_prefix(b"^").unwrap_or(rest);
     for first in std::iter::once(true).chain(std::iter::repeat(false)) {
-        let length: usize = match *rest {
+        let length = match *rest {
             [b']', ..] if !first => break,
             [b'[', b':', ..] => {
-                let length: usize = memchr::memmem::find(&rest[2..], b":]")? + 4;
+                let length = memchr::memmem::find(&rest[2..], b":]")? + 4;
                 out.push_str(std::str::from_utf8(&rest[..length]).ok()?);
                 length
             }

@@ -6,10 +6,7 @@ use super::{Call, Notation, Operator, operator};
 use crate::evaluator::{Evaluator, Want, Written};
 use crate::limits;
 use crate::machine::Machine;
-use crate::machine::print::Printer;
 use crate::machine::problem::About;
-use crate::machine::records::Finished;
-use crate::machine::records::RecordId;
 use crate::machine::symbols::Table;
 use crate::value::{Kind, Type, Value};
 
@@ -17,7 +14,7 @@ pub(super) const CAST: Operator = operator(
     "!cast<type>(value) -> type",
     "The value as another type. A string becomes the record of that name, and a record or a number becomes a string.",
     |e, w| {
-        let ty: Type = e.type_argument(w);
+        let ty = e.type_argument(w);
         e.call(w, ty, [Want::ANY])
     },
     fold_cast,
@@ -29,11 +26,12 @@ pub(super) const ISA: Operator = operator(
     "1 if the value is of that type, as a record is of each class that it derives from, and 0 otherwise.",
     |e, w| about_type(e, w, Want::ANY),
     |m, call| {
-        let (wanted, ty): (Type, Type) = (Type::of_operand(call[0]), m.store.type_of(call[1]).some()?);
+        let wanted = Type::of_operand(call[0]);
+        let ty = m.store.type_of(call[1]).some()?;
         if m.is_convertible(ty, wanted) {
             return Some(Value::small(1));
         }
-        let settled: bool =
+        let settled =
             m.store.kind(call[1]) == Kind::Def || (m.store.is_concrete(call[1]) && !m.is_convertible(wanted, ty));
         (settled || !m.store.is_record_type(wanted)).then_some(Value::small(0))
     },
@@ -45,7 +43,7 @@ pub(super) const EXISTS: Operator = operator(
     "1 if a def of that name and class exists by the time that the record is finished, and 0 otherwise.",
     |e, w| about_type(e, w, Want::STRING),
     |m, call| {
-        let found: Option<Value> = named(m, call, Some(call[1]).filter(|name| name.is_string())?)?;
+        let found = named(m, call, Some(call[1]).filter(|name| name.is_string())?)?;
         Some(Value::small(found.is_some_and(|def| m.is_a(m.store.type_of(def), Type::of_operand(call[0]))).into()))
     },
 )
@@ -55,13 +53,13 @@ pub(super) const INSTANCES: Operator = operator(
     "!instances<class>([pattern]) -> list<class>",
     "The defs of that class so far, in the natural order of their names. With a pattern, those whose name matches it.",
     |e, w| {
-        let ty: Type = e.type_argument(w);
-        let pattern: Value = match &*w.operation.operands {
+        let ty = e.type_argument(w);
+        let pattern = match &*w.operation.operands {
             [] => e.m.store.name(".*"),
             [pattern] => e.operand(pattern, Want::STRING),
             _ => e.wrong_count(w),
         };
-        let list: Type = e.m.store.list_type(ty);
+        let list = e.m.store.list_type(ty);
         if ty == Type::NONE { Value::POISON } else { e.apply(w, list, &[ty.as_operand(), pattern]) }
     },
     fold_instances,
@@ -81,21 +79,21 @@ pub(super) const REPR: Operator = operator(
     |e, w| e.call(w, Type::STRING, [Want::ANY]),
     |m, call| {
         m.store.is_concrete(call[0]).then_some(())?;
-        let record: Option<RecordId> = m.record(call[0]);
-        let mut printer: Printer = m.printer(limits::STRING_BYTES);
+        let record = m.record(call[0]);
+        let mut printer = m.printer(limits::STRING_BYTES);
         match record {
             Some(id) => printer.record(&m.records[id]),
             None => printer.value(call[0]),
         }
-        let text: Vec<u8> = printer.out;
+        let text = printer.out;
         Some(m.store.string(text))
     },
 );
 
 fn about_type(e: &mut Evaluator, w: &Written, want: Want) -> Value {
-    let ty: Type = e.type_argument(w);
+    let ty = e.type_argument(w);
     let Some([operand]) = e.operands(w) else { return Value::POISON };
-    let operand: Value = e.operand(operand, want);
+    let operand = e.operand(operand, want);
     if ty == Type::NONE { Value::POISON } else { e.apply(w, Type::INT, &[ty.as_operand(), operand]) }
 }
 
@@ -117,12 +115,12 @@ fn fold_cast(m: &mut Machine, call: &Call) -> Option<Value> {
         Kind::String if m.store.is_record_type(call.ty) => Some(match named(m, call, call[0])? {
             Some(def) if m.is_a(m.store.type_of(def), call.ty) => def,
             Some(def) => {
-                let message: String =
+                let message =
                     format!("`!cast` found `{}`, but that is not {}", m.store.text(call[0]), m.store.a_type(call.ty));
                 m.fail_about("type-mismatch", message, About::Def(def))
             }
             None => {
-                let message: String =
+                let message =
                     format!("`!cast<{}>` finds no def `{}`", m.store.type_name(call.ty), m.store.text(call[0]));
                 m.fail_about("unknown-name", message, About::Unknown(Table::Global, call[0].formatted(false)))
             }
@@ -137,10 +135,10 @@ fn fold_instances(m: &mut Machine, call: &Call) -> Option<Value> {
         return None;
     }
     let Some(pattern) = m.pattern(call[1]) else { return Some(Value::POISON) };
-    let ty: Type = Type::of_operand(call[0]);
+    let ty = Type::of_operand(call[0]);
     m.cells.volatile.set(true);
-    let known: bool = m.store.is_record_type(ty) && m.store.spend(4 * m.records.order.len());
-    let mut found: Vec<(Value, Value)> = if known { m.defs_of_type(ty) } else { Vec::new() };
+    let known = m.store.is_record_type(ty) && m.store.spend(4 * m.records.order.len());
+    let mut found = if known { m.defs_of_type(ty) } else { Vec::new() };
     found.retain(|&(name, _)| pattern.is_match(m.store.bytes(name)));
     m.store.spend(100 * found.len());
     found.sort_by(|left, right| natural_order(m.store.bytes(left.0), m.store.bytes(right.0)));
@@ -152,10 +150,12 @@ pub(crate) type InstancesCache = rustc_hash::FxHashMap<Type, (usize, Vec<(Value,
 
 impl Machine {
     fn defs_of_type(&mut self, ty: Type) -> Vec<(Value, Value)> {
-        let (seen, mut found): (usize, Vec<(Value, Value)>) = self.instances_cache.remove(&ty).unwrap_or_default();
+        let (seen, mut found) = self.instances_cache.remove(&ty).unwrap_or_default();
         for index in seen..self.records.order.len() {
-            let record: &Finished = &self.records[self.records.order[index]];
-            let (name, def, own): (Value, Value, Type) = (record.name, record.def, self.shapes[record.shape].ty);
+            let record = &self.records[self.records.order[index]];
+            let name = record.name;
+            let def = record.def;
+            let own = self.shapes[record.shape].ty;
             if self.is_a(own, ty) {
                 found.push((self.spell(name), def));
             }

@@ -26,7 +26,7 @@ pub(super) const SUBST: Operator = operator(
     "A string with every `old` in it replaced by `new`. For records, `new` if the value is `old`, and otherwise the value.",
     |e, w| {
         let Some([old, new, value]) = e.operands(w) else { return Value::POISON };
-        let operands: [Value; 3] =
+        let operands =
             [e.value(old, None), e.value(new, w.expected), e.operand(value, Want::TYPED.expecting(w.expected))];
         e.apply(w, e.m.store.type_of(operands[2]), &operands)
     },
@@ -38,13 +38,14 @@ pub(super) const SUBSTR: Operator = operator(
     "The part of a string from `start`, up to `length` bytes long or to its end.",
     |e, w| with_optional_int(e, w, Type::STRING, Want::INT, i64::MAX),
     |m, call| {
-        let (text, start, length): (&[u8], i64, i64) =
-            (m.store.as_bytes(call[0])?, m.store.as_int(call[1])?, m.store.as_int(call[2])?);
+        let text = m.store.as_bytes(call[0])?;
+        let start = m.store.as_int(call[1])?;
+        let length = m.store.as_int(call[2])?;
         let Some(rest) = from(text, start) else { return Some(outside(m, call, start)) };
         let Ok(length) = usize::try_from(length) else {
             return Some(m.fail("operator", format!("`!substr` cannot take a length of {length}")));
         };
-        let part: Vec<u8> = rest[..length.min(rest.len())].to_vec();
+        let part = rest[..length.min(rest.len())].to_vec();
         Some(string(m, &part, call[0].is_code()))
     },
 );
@@ -54,11 +55,12 @@ pub(super) const FIND: Operator = operator(
     "Where `wanted` first stands in the string, at or after `start`; -1 if nowhere.",
     |e, w| with_optional_int(e, w, Type::INT, Want::STRING, 0),
     |m, call| {
-        let (text, wanted, start): (&[u8], &[u8], i64) =
-            (m.store.as_bytes(call[0])?, m.store.as_bytes(call[1])?, m.store.as_int(call[2])?);
+        let text = m.store.as_bytes(call[0])?;
+        let wanted = m.store.as_bytes(call[1])?;
+        let start = m.store.as_int(call[2])?;
         let Some(rest) = from(text, start) else { return Some(outside(m, call, start)) };
-        let (found, work): (i64, usize) =
-            (memmem::find(rest, wanted).map_or(-1, |at| start + at as i64), rest.len() / 16);
+        let found = memmem::find(rest, wanted).map_or(-1, |at| start + at as i64);
+        let work = rest.len() / 16;
         m.store.spend(work);
         Some(m.store.int(found))
     },
@@ -80,8 +82,9 @@ fn unary(e: &mut Evaluator, w: &Written) -> Value {
 
 fn with_optional_int(e: &mut Evaluator, w: &Written, ty: Type, second: Want, default: i64) -> Value {
     let ([text, other] | [text, other, _]) = &*w.operation.operands else { return e.wrong_count(w) };
-    let (text, other): (Value, Value) = (e.operand(text, Want::STRING.or_unset()), e.operand(other, second.or_unset()));
-    let last: Value = match w.operation.operands.get(2) {
+    let text = e.operand(text, Want::STRING.or_unset());
+    let other = e.operand(other, second.or_unset());
+    let last = match w.operation.operands.get(2) {
         Some(last) => e.operand(last, Want::INT.or_unset()),
         None => e.m.store.int(default),
     };
@@ -93,7 +96,7 @@ fn from(text: &[u8], start: i64) -> Option<&[u8]> {
 }
 
 fn outside(m: &mut Machine, call: &Call, start: i64) -> Value {
-    let length: usize = m.store.bytes(call[0]).len();
+    let length = m.store.bytes(call[0]).len();
     m.fail(
         "operator",
         format!(
@@ -105,14 +108,15 @@ fn outside(m: &mut Machine, call: &Call, start: i64) -> Value {
 }
 
 fn string(m: &mut Machine, text: &[u8], code: bool) -> Value {
-    let string: Value = m.store.string(text);
+    let string = m.store.string(text);
     if string.is_string() { string.formatted(code) } else { string }
 }
 
 fn fold_interleave(m: &mut Machine, call: &Call) -> Option<Value> {
-    let (items, separator): (&[Value], &[u8]) = (m.store.as_list(call[0])?, m.store.as_bytes(call[1])?);
-    let of_strings: bool = m.store.element_type(m.store.type_of(call[0])) == Some(Type::STRING);
-    let mut text: Vec<u8> = Vec::new();
+    let items = m.store.as_list(call[0])?;
+    let separator = m.store.as_bytes(call[1])?;
+    let of_strings = m.store.element_type(m.store.type_of(call[0])) == Some(Type::STRING);
+    let mut text = Vec::new();
     for (index, &item) in items.iter().enumerate() {
         if text.len() > crate::limits::STRING_BYTES {
             break;
@@ -124,28 +128,29 @@ fn fold_interleave(m: &mut Machine, call: &Call) -> Option<Value> {
         }
     }
     // The first element's format is not passed on.
-    let code: bool = items.iter().skip(1).any(|item| item.is_code());
+    let code = items.iter().skip(1).any(|item| item.is_code());
     m.store.spend(items.len());
     Some(string(m, &text, code))
 }
 
 fn fold_subst(m: &mut Machine, call: &Call) -> Option<Value> {
-    let kind: Kind = m.store.kind(call[0]);
+    let kind = m.store.kind(call[0]);
     call.operands.iter().all(|&operand| m.store.kind(operand) == kind).then_some(())?;
     match kind {
         Kind::Def => Some(if call[0] == call[2] { call[1] } else { call[2] }),
         // Three variables are compared by name, without waiting for their values.
         Kind::Var => {
-            let chosen: Value = if m.store.words(call[0]) == m.store.words(call[2]) { call[1] } else { call[2] };
+            let chosen = if m.store.words(call[0]) == m.store.words(call[2]) { call[1] } else { call[2] };
             Some(m.store.var(m.store.words(chosen)[0], call.ty, m.store.mask(chosen)))
         }
         Kind::String if m.store.bytes(call[0]).is_empty() => {
             Some(m.fail("operator", "`!subst` cannot replace an empty string"))
         }
         Kind::String => {
-            let [old, new, text]: [&[u8]; 3] = [0, 1, 2].map(|position| m.store.bytes(call[position]));
-            let (mut result, mut done): (Vec<u8>, usize) = (Vec::with_capacity(text.len()), 0);
-            let next = |from: usize| -> Option<usize> { Some(from + memmem::find(&text[from..], old)?) };
+            let [old, new, text] = [0, 1, 2].map(|position| m.store.bytes(call[position]));
+            let mut result = Vec::with_capacity(text.len());
+            let mut done = 0;
+            let next = |from: usize| Some(from + memmem::find(&text[from..], old)?);
             for at in std::iter::successors(next(0), |&at| next(at + old.len())) {
                 if result.len() > crate::limits::STRING_BYTES {
                     break;

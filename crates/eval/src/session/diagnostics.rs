@@ -4,11 +4,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Evaluation;
-use super::history::Assigned;
 use super::scratch::syntax_diagnostic;
 use crate::machine::problem::{About, Frame, Misfit, Problem, Problems};
 use crate::machine::symbols::{Declared, Table};
-use crate::{Diagnostic, DiagnosticKind, File, Link, Location, Origin, Severity, Site, Unknown, Value, spelling};
+use crate::{Diagnostic, DiagnosticKind, File, Link, Origin, Severity, Site, Unknown, Value, spelling};
 
 /// Up to this many places with one cause are each told. More, and the cause is at fault.
 const SEPARATE: usize = 5;
@@ -69,7 +68,7 @@ impl Evaluation {
             all.extend(lowered.errors.iter().map(|error| syntax_diagnostic(file, error)));
         }
         all.extend(self.describe(&self.problems_from(before.units).collect::<Vec<_>>()));
-        let mut seen: FxHashSet<(Location, String)> = FxHashSet::default();
+        let mut seen = FxHashSet::default();
         all.retain(|diagnostic| {
             diagnostic.severity == Severity::Note || seen.insert((diagnostic.location, diagnostic.message.clone()))
         });
@@ -91,7 +90,7 @@ impl Evaluation {
 
     /// How many different names are written and not defined. Many suggest a part of some other root.
     pub fn unknown_names(&self) -> usize {
-        let written = |problem: &Problem| -> Option<Value> {
+        let written = |problem: &Problem| {
             let About::Unknown(_, name) = problem.about else { return None };
             (self.source(problem.site) == self.text(name)).then_some(name)
         };
@@ -106,18 +105,17 @@ impl Evaluation {
         if problems.iter().all(|problems| problems.list.is_empty()) {
             return Vec::new();
         }
-        let misfits: Vec<&Misfit> = self.problems_from(0).flat_map(|problems| &problems.misfits).collect();
-        let placed: Vec<Placed> = self
+        let misfits: Vec<_> = self.problems_from(0).flat_map(|problems| &problems.misfits).collect();
+        let placed: Vec<_> = self
             .without_echoes(problems)
             .into_iter()
             .filter_map(|problem| self.place_problem(problem, &misfits))
             .collect();
 
         let mut groups: FxHashMap<(Cause, &str), Vec<Site>> = FxHashMap::default();
-        let mut sites: FxHashSet<(Cause, &str, Site)> = FxHashSet::default();
-        let mut is_first =
-            |placed: &Placed<'_>, code: &'static str| -> bool { sites.insert((placed.cause, code, placed.site)) };
-        let placed: Vec<Placed> = placed
+        let mut sites = FxHashSet::default();
+        let mut is_first = |placed: &Placed<'_>, code: &'static str| sites.insert((placed.cause, code, placed.site));
+        let placed: Vec<_> = placed
             .into_iter()
             .filter(|placed| placed.problem.severity == Severity::Note || is_first(placed, placed.problem.code))
             .collect();
@@ -125,7 +123,7 @@ impl Evaluation {
             groups.entry((placed.cause, placed.problem.code)).or_default().push(placed.site);
         }
         let mut suggestions = Suggestions::default();
-        let describe = |placed: &Placed| -> Option<Diagnostic> {
+        let describe = |placed: &Placed| {
             let group: &[Site] = groups.get(&(placed.cause, placed.problem.code)).map_or(&[], Vec::as_slice);
             let uses: Option<&[Site]> = Some(group).filter(|group| group.len() > SEPARATE);
             uses.is_none_or(|uses| uses[0] == placed.site).then(|| self.diagnostic(placed, uses, &mut suggestions))?
@@ -140,7 +138,7 @@ impl Evaluation {
         let mut gaps: FxHashSet<&[Value]> = FxHashSet::default();
         let mut kept: Vec<&Problem> = Vec::new();
         for statement in statements {
-            let echoes = |problem: &Problem| -> bool {
+            let echoes = |problem: &Problem| {
                 let About::Unknown(_, name) = problem.about else { return false };
                 lacks_a_file || gaps.iter().any(|pieces| self.holds_pieces(name, pieces))
             };
@@ -151,20 +149,20 @@ impl Evaluation {
     }
 
     fn holds_pieces(&self, name: Value, pieces: &[Value]) -> bool {
-        let after = |rest: &'_ [u8], piece: Value| -> Option<usize> {
+        let after = |rest: &'_ [u8], piece: Value| {
             Some(memchr::memmem::find(rest, self.m.store.bytes(piece))? + self.m.store.bytes(piece).len())
         };
         pieces.iter().try_fold(self.m.store.bytes(name), |rest, &piece| Some(&rest[after(rest, piece)?..])).is_some()
     }
 
     fn place_problem<'a>(&self, problem: &'a Problem, misfits: &[&Misfit]) -> Option<Placed<'a>> {
-        let origin: Option<&Origin> = problem
+        let origin = problem
             .trail
             .iter()
             .rev()
             .find_map(|frame| if let Frame::Record(origin) = frame { Some(&**origin) } else { None });
-        let mut placed: Placed = Placed { problem, site: problem.site, cause: Cause::Site(problem.site), misfit: None };
-        let cause: Option<Site> = match problem.about {
+        let mut placed = Placed { problem, site: problem.site, cause: Cause::Site(problem.site), misfit: None };
+        let cause = match problem.about {
             About::Check(site) => Some(site),
             _ => self.failing_assignment(&problem.trail),
         };
@@ -187,7 +185,7 @@ impl Evaluation {
     }
 
     fn is_direct(&self, cause: Site, problem: &Problem, origin: Option<&Origin>) -> bool {
-        let through_a_template = |frame: &Frame| -> bool { matches!(frame, Frame::Class(_) | Frame::Instance(..)) };
+        let through_a_template = |frame: &Frame| matches!(frame, Frame::Class(_) | Frame::Instance(..));
         cause.unit == problem.site.unit
             && origin.is_none_or(|origin| origin.link == Link::Def)
             && !problem.trail.iter().any(through_a_template)
@@ -196,7 +194,7 @@ impl Evaluation {
     /// The value that was last given to the field that failed.
     fn failing_assignment(&self, trail: &[Frame]) -> Option<Site> {
         let [Frame::Field(field), holder, ..] = trail else { return None };
-        let history: Vec<Assigned> = match holder {
+        let history = match holder {
             Frame::Class(class) | Frame::Instance(class, _) => self.class_history(*class, *field),
             Frame::Record(origin) => self.origin_history(origin, *field, None),
             Frame::Field(_) => return None,
@@ -215,18 +213,17 @@ impl Evaluation {
         cause: Option<Site>,
         misfits: &[&Misfit],
     ) -> Option<Misfit> {
-        let number: i64 = self.m.misfit_in(stuck)?;
+        let number = self.m.misfit_in(stuck)?;
         let same = misfits.iter().filter(|misfit| misfit.number == number && misfit.ty == self.m.store.type_of(stuck));
-        let in_origin = |misfit: &Misfit| -> bool {
+        let in_origin = |misfit: &Misfit| {
             origin.into_iter().flat_map(Origin::links).any(|link| {
                 let innermost =
                     self.unit(link.site.unit).and_then(|unit| unit.statement.stmt.around(link.site.span).last());
                 link.site.unit == misfit.site.unit && innermost.is_some_and(|stmt| stmt.span.contains(misfit.site.span))
             })
         };
-        let in_a_class = |misfit: &Misfit| -> bool {
-            self.template_of(misfit.site.unit).is_some_and(|template| !template.is_multiclass)
-        };
+        let in_a_class =
+            |misfit: &Misfit| self.template_of(misfit.site.unit).is_some_and(|template| !template.is_multiclass);
         let ranked = same.take(MOST_MISFITS).filter_map(|misfit| {
             Some((
                 [Some(misfit.site) == cause, in_origin(misfit), in_a_class(misfit)].iter().position(|&holds| holds)?,
@@ -288,7 +285,7 @@ impl Evaluation {
                 related.push((*site, format!("in this instance of `{}`", self.text(*class))))
             }
             Frame::Record(origin) => {
-                let label = |link: &Origin| -> String {
+                let label = |link: &Origin| {
                     if link.link == Link::Def {
                         "in this def".to_owned()
                     } else {
@@ -366,9 +363,8 @@ impl Evaluation {
     }
 
     fn declaration(&self, table: Table, name: Value) -> Option<Site> {
-        let def = || -> Option<Site> {
-            self.record(&self.text(name)).filter(|_| table == Table::Global).map(|record| record.origin().site)
-        };
+        let def =
+            || self.record(&self.text(name)).filter(|_| table == Table::Global).map(|record| record.origin().site);
         self.m.peek(table, name).map(Declared::site).or_else(def)
     }
 

@@ -7,10 +7,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{Evaluation, Record};
+use crate::Class;
 use crate::machine::print::{Printer, in_print_order};
-use crate::machine::records::Finished;
-use crate::machine::shapes::Shape;
-use crate::{Class, Type, Value};
 
 /// How much text is gathered before it is written.
 pub(super) const CHUNK: usize = 1 << 16;
@@ -35,7 +33,8 @@ impl<Key: Eq + std::hash::Hash> Snippets<Key> {
         if self.text.len() > 16 << 20 {
             *self = Snippets::new();
         }
-        let (printed, start): (usize, usize) = (printer.out.len(), self.text.len());
+        let printed = printer.out.len();
+        let start = self.text.len();
         print(printer);
         self.text.extend_from_slice(&printer.out[printed..]);
         self.known.insert(key, start..self.text.len());
@@ -52,7 +51,7 @@ pub(super) fn flush(printer: &mut Printer, out: &mut dyn Write, at_least: usize)
 
 impl Evaluation {
     pub(super) fn sorted_classes(&self) -> Vec<Class<'_>> {
-        let mut classes: Vec<Class> = self.classes().collect();
+        let mut classes: Vec<_> = self.classes().collect();
         classes.sort_unstable_by_key(|class| self.m.store.bytes(class.signature.name));
         classes
     }
@@ -64,14 +63,14 @@ impl Evaluation {
                 .name_value()
                 .map_or_else(|| record.name().into_owned().into_bytes().into(), |name| self.m.store.bytes(name).into())
         };
-        let mut records: Vec<(Cow<[u8]>, Record)> = self.records().map(|record| (name(record), record)).collect();
+        let mut records: Vec<_> = self.records().map(|record| (name(record), record)).collect();
         records.sort_unstable_by(|left, right| left.0.cmp(&right.0));
         records
     }
 
     /// Writes every class and def as llvm-tblgen's `--print-records` does.
     pub fn print_records(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut printer: Printer = self.m.printer(usize::MAX);
+        let mut printer = self.m.printer(usize::MAX);
         printer.text("------------- Classes -----------------\n");
         for class in self.sorted_classes() {
             printer.text("class ");
@@ -79,17 +78,17 @@ impl Evaluation {
             flush(&mut printer, out, CHUNK)?;
         }
         printer.text("------------- Defs -----------------\n");
-        let mut headers: Snippets<usize> = Snippets::new();
-        let mut lines: Snippets<(Value, Type, bool, Value)> = Snippets::new();
+        let mut headers = Snippets::new();
+        let mut lines = Snippets::new();
         for (name, record) in self.sorted_records() {
-            let data: &Finished = &self.m.records[record.id];
-            let shape: &Shape = &self.m.shapes[data.shape];
+            let data = &self.m.records[record.id];
+            let shape = &self.m.shapes[data.shape];
             printer.text("def ");
             printer.out.extend_from_slice(&name);
             headers.print(&mut printer, record.shape_id(), |printer| printer.header(&shape.parents));
             for position in in_print_order(&shape.layout.fields) {
-                let (field, value): (crate::machine::shapes::FieldSlot, Value) =
-                    (shape.layout.fields[position], data.values[position]);
+                let field = shape.layout.fields[position];
+                let value = data.values[position];
                 lines.print(&mut printer, (field.name, field.ty, field.loose, value), |printer| {
                     printer.line(field, value)
                 });

@@ -39,7 +39,7 @@ impl Evaluation {
 
     fn callers(&self) -> &Callers {
         self.pass.callers.get_or_init(|| {
-            let mut callers: Callers = Callers::default();
+            let mut callers = Callers::default();
             for &unit in &self.units.order {
                 self.facts(unit)
                     .calls
@@ -53,22 +53,21 @@ impl Evaluation {
 
     fn carry_everywhere(&mut self, unit: UnitId, fact: ValueFact, limit: usize) -> Taken {
         self.begin_scratch(limits::STATEMENT_WORK / 8);
-        let mut taken: Taken = Taken::default();
-        let mut seen: FxHashSet<Value> = FxHashSet::default();
-        let mut tried: FxHashSet<(UnitId, u64)> = FxHashSet::default();
-        let first: Vec<Entry> = self.inside_loops(unit, fact.within, vec![Entry::Gap(fact.value)]);
-        let mut pending: Vec<(Site, Vec<Entry>)> = vec![(Site { unit, span: fact.span }, first)];
+        let mut taken = Taken::default();
+        let mut seen = FxHashSet::default();
+        let mut tried = FxHashSet::default();
+        let first = self.inside_loops(unit, fact.within, vec![Entry::Gap(fact.value)]);
+        let mut pending = vec![(Site { unit, span: fact.span }, first)];
         while let Some((site, entries)) = pending.pop() {
-            let template: Option<Template> = self.template_of(site.unit);
-            let mut waiting: Vec<Entry> = Vec::new();
+            let template = self.template_of(site.unit);
+            let mut waiting = Vec::new();
             for entry in self.expanded(&entries, Bindings::default(), template.is_none()) {
                 match entry {
                     Entry::Gap(value)
                         if template.is_none() || self.m.store.mask(value) & mask::VARIABLES & !mask::PLAIN == 0 =>
                     {
-                        let is_nameless: bool = value.is_open() && self.m.store.mask(value) & mask::ANONYMOUS != 0;
-                        let value: Value =
-                            if is_nameless { self.m.settle(value, &mut Bindings::default()) } else { value };
+                        let is_nameless = value.is_open() && self.m.store.mask(value) & mask::ANONYMOUS != 0;
+                        let value = if is_nameless { self.m.settle(value, &mut Bindings::default()) } else { value };
                         taken.values.extend((value != Value::POISON && seen.insert(value)).then_some((value, site)));
                     }
                     _ => waiting.push(entry),
@@ -96,20 +95,20 @@ impl Evaluation {
         entries: &[Entry],
         pending: &mut Vec<(Site, Vec<Entry>)>,
     ) -> bool {
-        let calls: Vec<(UnitId, CallFact)> = self.calls_of(template).map(|(unit, call)| (unit, call.clone())).collect();
+        let calls: Vec<_> = self.calls_of(template).map(|(unit, call)| (unit, call.clone())).collect();
         for (unit, call) in calls.iter().rev().filter(|(unit, _)| *unit != own) {
-            let mut bindings: Bindings = Bindings::default();
+            let mut bindings = Bindings::default();
             call.bindings.iter().for_each(|&(name, value)| {
                 bindings.push(name, mask::arguments(template.name, template.is_multiclass), value)
             });
-            let results: Vec<Entry> = self.expanded(entries, bindings, false);
+            let results = self.expanded(entries, bindings, false);
             pending.push((Site { unit: *unit, span: call.span }, self.inside_loops(*unit, call.within, results)));
         }
         calls.iter().any(|(unit, _)| *unit == own)
     }
 
     fn expanded(&mut self, entries: &[Entry], bindings: Bindings, is_final: bool) -> Vec<Entry> {
-        let mut results: Vec<Entry> = Vec::new();
+        let mut results = Vec::new();
         self.m.expand(entries, &mut Expansion { bindings, through: None, is_final, results: Some(&mut results) });
         results
     }

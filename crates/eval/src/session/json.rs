@@ -7,8 +7,7 @@ use std::io::{self, Write};
 use super::dump::{CHUNK, Snippets, flush};
 use super::{Evaluation, Record, Val, View};
 use crate::machine::print::Printer;
-use crate::machine::shapes::FieldSlot;
-use crate::{Link, Origin, RecordKind, Run, Value};
+use crate::{Link, RecordKind, Run, Value};
 
 fn string(p: &mut Printer, bytes: &[u8]) {
     p.text("\"");
@@ -27,9 +26,9 @@ fn string(p: &mut Printer, bytes: &[u8]) {
 
 /// What `print` prints, as a string.
 fn quoted(p: &mut Printer, print: impl FnOnce(&mut Printer)) {
-    let start: usize = p.out.len();
+    let start = p.out.len();
     print(p);
-    let text: Vec<u8> = p.out.split_off(start);
+    let text = p.out.split_off(start);
     string(p, &text);
 }
 
@@ -57,13 +56,12 @@ fn close(p: &mut Printer, kind: &str, printable: impl FnOnce(&mut Printer), vari
 impl Evaluation {
     /// Writes every def as llvm-tblgen's `--dump-json` does.
     pub fn dump_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let records: Vec<(Cow<[u8]>, Record)> = self.sorted_records();
-        let mut p: Printer = self.m.printer(usize::MAX);
-        let mut keys: BTreeMap<&[u8], Option<Record>> =
-            records.iter().map(|(name, record)| (&**name, Some(*record))).collect();
+        let records = self.sorted_records();
+        let mut p = self.m.printer(usize::MAX);
+        let mut keys: BTreeMap<_, _> = records.iter().map(|(name, record)| (&**name, Some(*record))).collect();
         keys.insert(b"!instanceof", None);
         keys.entry(b"!tablegen_json_version").or_insert(None);
-        let mut values: Snippets<(Value, Value)> = Snippets::new();
+        let mut values = Snippets::new();
         let mut orders: rustc_hash::FxHashMap<usize, Vec<usize>> = Default::default();
         for (index, (key, record)) in keys.into_iter().enumerate() {
             p.text(if index == 0 { "{" } else { "," });
@@ -110,7 +108,7 @@ impl Evaluation {
         order: &mut Vec<usize>,
         values: &mut Snippets<(Value, Value)>,
     ) {
-        let fields: &[FieldSlot] = &self.m.shapes[self.m.records[record.id].shape].layout.fields;
+        let fields = &self.m.shapes[self.m.records[record.id].shape].layout.fields;
         p.text(if record.kind() == RecordKind::Named {
             "{\"!anonymous\":false,\"!fields\":"
         } else {
@@ -118,13 +116,13 @@ impl Evaluation {
         });
         array(p, fields.iter().filter(|field| field.loose), |p, field| string(p, self.m.store.bytes(field.name)));
         p.text(",\"!locs\":");
-        let listed: Vec<&Origin> =
+        let listed: Vec<_> =
             record.origin().links().filter(|link| matches!(link.link, Link::Def | Link::Defm)).collect();
         array(
             p,
             listed.into_iter().rev().filter_map(|link| self.unit(link.site.unit).map(|unit| (unit, link.site.span))),
             |p, (unit, span)| {
-                let inclusion: &crate::Inclusion = &self.walk.inclusions[unit.inclusion];
+                let inclusion = &self.walk.inclusions[unit.inclusion];
                 string(
                     p,
                     format!("{}:{}", inclusion.base_name, inclusion.text.line_of(unit.locate(span).range.start()) + 1)
@@ -141,7 +139,8 @@ impl Evaluation {
             order.sort_unstable_by_key(|&position| self.m.store.bytes(fields[position].name));
         }
         for &position in &*order {
-            let (field, value): (Value, Value) = (fields[position].name, self.m.records[record.id].values[position]);
+            let field = fields[position].name;
+            let value = self.m.records[record.id].values[position];
             values.print(p, (field, value), |p| {
                 p.text(",");
                 string(p, self.m.store.bytes(field));
@@ -154,7 +153,7 @@ impl Evaluation {
 
     /// A value as it stands in `--dump-json`.
     pub fn to_json(&self, value: Value) -> String {
-        let mut p: Printer = self.m.printer(usize::MAX);
+        let mut p = self.m.printer(usize::MAX);
         self.json_value(&mut p, self.val(value));
         String::from_utf8_lossy(&p.out).into_owned()
     }

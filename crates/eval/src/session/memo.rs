@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Evaluation;
 use crate::Interrupted;
-use crate::evaluator::{Context, Evaluator, NestedIncludes, Opening};
+use crate::evaluator::{Evaluator, NestedIncludes, Opening};
 use crate::facts::Facts;
 use crate::hir::{Span, Statement, StmtKind};
 use crate::limits::{self, Limit};
@@ -41,7 +41,7 @@ impl Memo {
     }
 
     fn holds(&self, m: &Machine, inputs: (u64, u64), allowed: u64) -> bool {
-        let within_limits: bool = match self.exceeded {
+        let within_limits = match self.exceeded {
             None => self.work < allowed && m.records.order.len() + self.records.len() <= limits::RECORDS,
             Some((Limit::Work, _)) => allowed <= self.work,
             Some((Limit::Records, before)) => before <= m.records.order.len(),
@@ -82,7 +82,7 @@ impl Marks {
     /// Takes back everything that the statement did.
     pub(super) fn roll_back(self, m: &mut Machine) {
         m.cells.undo();
-        let records: Vec<RecordId> = m.records.order.split_off(self.records);
+        let records = m.records.order.split_off(self.records);
         m.store.budget.record_bytes -= m.records.release(&records);
         m.declared.truncate(self.declared);
         m.instances_cache.clear();
@@ -99,10 +99,10 @@ impl Evaluation {
         statement: &Statement,
         includes: &NestedIncludes,
     ) -> Result<(), Interrupted> {
-        let allowed: u64 = limits::STATEMENT_WORK.min(limits::ROOT_WORK.saturating_sub(self.pass.work));
-        let inputs: (u64, u64) = (statement.fingerprint, self.pass.context.digest(&self.m));
-        let marks: Marks = Marks::begin(&mut self.m, id, allowed);
-        let memo: &Memo = match &mut self.units.slots[id.index()].memo {
+        let allowed = limits::STATEMENT_WORK.min(limits::ROOT_WORK.saturating_sub(self.pass.work));
+        let inputs = (statement.fingerprint, self.pass.context.digest(&self.m));
+        let marks = Marks::begin(&mut self.m, id, allowed);
+        let memo = match &mut self.units.slots[id.index()].memo {
             Some(memo) if memo.holds(&self.m, inputs, allowed) => {
                 memo.replay(&mut self.m);
                 memo
@@ -111,14 +111,14 @@ impl Evaluation {
                 if let Some(memo) = stale.take() {
                     memo.release(&mut self.m);
                 }
-                let mut memo: Memo = self.evaluate_unit(id, statement, includes, marks)?;
+                let mut memo = self.evaluate_unit(id, statement, includes, marks)?;
                 memo.inputs = Some(inputs)
                     .filter(|_| self.m.cells.tracking && includes.is_empty() && !self.m.cells.volatile.get());
                 self.units.slots[id.index()].memo.insert(Arc::new(memo))
             }
         };
         self.pass.work += memo.work;
-        let out_of_memory: bool =
+        let out_of_memory =
             matches!(memo.exceeded, Some((Limit::Memory, _))) && self.m.store.bytes_used() > limits::ROOT_MEMORY_BYTES;
         self.pass.exhausted = memo.exceeded.is_some() && (self.pass.work >= limits::ROOT_WORK || out_of_memory);
         Ok(())
@@ -132,20 +132,21 @@ impl Evaluation {
         marks: Marks,
     ) -> Result<Memo, Interrupted> {
         self.pass.evaluated += 1;
-        let (first_number, context): (u32, &mut Context) = (self.m.numbering.next, &mut self.pass.context);
-        let context_digest: u64 = context.digest;
-        let mut e: Evaluator = Evaluator::new(&mut self.m, context, statement, id, includes);
-        let opening: Opening = e.statement(&statement.stmt);
-        let (facts, nested_facts): (Option<Facts>, Vec<(UnitId, Facts)>) = (e.facts, e.nested_facts);
+        let first_number = self.m.numbering.next;
+        let context = &mut self.pass.context;
+        let context_digest = context.digest;
+        let mut e = Evaluator::new(&mut self.m, context, statement, id, includes);
+        let opening = e.statement(&statement.stmt);
+        let facts = e.facts;
+        let nested_facts = e.nested_facts;
         // A `let` inside the statement changes it, and a replay would not.
         self.pass.context.digest = context_digest;
         for (nested, facts) in nested_facts {
             self.units.slots[nested.index()].memo =
                 Some(Arc::new(Memo { facts: Some(facts.finish()), ..Memo::default() }));
         }
-        let m: &mut Machine = &mut self.m;
-        let mut memo: Memo =
-            Memo { opening, facts: facts.map(Facts::finish), work: m.store.budget.spent, ..Memo::default() };
+        let m = &mut self.m;
+        let mut memo = Memo { opening, facts: facts.map(Facts::finish), work: m.store.budget.spent, ..Memo::default() };
         memo.first_number = m.numbering.spelled.then_some(first_number);
         if m.cells.tracking {
             (memo.reads, memo.writes) = m.cells.trace();
@@ -179,7 +180,7 @@ impl Evaluation {
 fn give_up(m: &mut Machine, memo: &mut Memo, whole: Site, statement: &Statement, limit: Limit, marks: Marks) {
     marks.roll_back(m);
     m.store.start_budget(u64::MAX);
-    let site: Site = Site { span: statement.stmt.name().unwrap_or(Span::token(0)), ..whole };
+    let site = Site { span: statement.stmt.name().unwrap_or(Span::token(0)), ..whole };
     m.problems.list.push(Problem {
         severity: Severity::Error,
         code: "limit",

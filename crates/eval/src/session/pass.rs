@@ -9,7 +9,7 @@ use super::Evaluation;
 use super::units::{SCRATCH, Unit};
 use crate::evaluator::{Context, NestedIncludes, NestedStep, Opening};
 use crate::hir::{Statement, StmtKind};
-use crate::{Database, Diagnostic, File, Include, Interrupted, Lowered, Step, Text, UnitId, Variant, Walk};
+use crate::{Database, Diagnostic, File, Interrupted, Lowered, Step, Text, UnitId, Walk};
 
 #[derive(Clone)]
 struct Frame {
@@ -47,8 +47,8 @@ pub(super) struct LoweredFiles(FxHashMap<u64, (Arc<Text>, Arc<Lowered>)>);
 /// Parses and lowers a root's files on another thread, in the order in which they will be needed.
 pub(super) fn lower_ahead(db: &Database, walk: &Walk) {
     if walk.inclusions.len() > 1 {
-        let (db, variants): (Database, Vec<Variant>) =
-            (db.clone(), walk.inclusions[1..].iter().map(|inclusion| inclusion.variant.clone()).collect());
+        let db = db.clone();
+        let variants: Vec<_> = walk.inclusions[1..].iter().map(|inclusion| inclusion.variant.clone()).collect();
         let lower = std::panic::AssertUnwindSafe(move || variants.iter().for_each(|variant| drop(db.lowered(variant))));
         // Without the thread, the pass lowers each file itself.
         let _ = std::thread::Builder::new().stack_size(8 << 20).spawn(|| salsa::Cancelled::catch(lower));
@@ -92,7 +92,7 @@ impl Evaluation {
                 self.next_top(db);
                 continue;
             };
-            let inclusion: usize = frame.inclusion;
+            let inclusion = frame.inclusion;
             match frame.lowered.steps.get(frame.next).filter(|_| !self.pass.exhausted) {
                 Some(&Step::Run(offset, _))
                     if until.is_some_and(|stop| stop.0 == inclusion && stop.1 <= offset.into()) =>
@@ -104,7 +104,8 @@ impl Evaluation {
                 }
                 Some(Step::Run(offset, statement)) => {
                     frame.next += 1;
-                    let (offset, statement): (TextSize, Arc<Statement>) = (*offset, statement.clone());
+                    let offset = *offset;
+                    let statement = statement.clone();
                     // The tables are in the middle of a statement. The memos make starting over cheap.
                     self.take(db, inclusion, offset, statement).inspect_err(|_| self.restart())?;
                 }
@@ -150,19 +151,19 @@ impl Evaluation {
     }
 
     fn enter(&mut self, db: &Database, inclusion: usize) {
-        let lowered: Arc<Lowered> = self.load(db, inclusion);
+        let lowered = self.load(db, inclusion);
         self.pass.frames.push(Frame { inclusion, lowered, next: 0 });
     }
 
     /// The inclusion that the `include` at `offset` reads.
     fn included(&self, inclusion: usize, offset: TextSize) -> Option<usize> {
-        let includes: &[Include] = &self.walk.inclusions[inclusion].includes;
+        let includes = &self.walk.inclusions[inclusion].includes;
         includes[includes.binary_search_by_key(&offset, |include| include.range.start()).ok()?].inclusion
     }
 
     fn place(&mut self, inclusion: usize, offset: TextSize, statement: &Arc<Statement>) -> UnitId {
-        let (file, outer): (crate::File, Option<UnitId>) =
-            (self.walk.inclusions[inclusion].variant.file, self.pass.outers.last().copied());
+        let file = self.walk.inclusions[inclusion].variant.file;
+        let outer = self.pass.outers.last().copied();
         self.units.place(
             Unit { id: SCRATCH, file, offset, statement: statement.clone(), outer, inclusion },
             self.pass.file_keys[inclusion],
@@ -178,16 +179,15 @@ impl Evaluation {
     ) -> Result<(), Interrupted> {
         self.pass.progress[inclusion] = u32::from(offset) + 1;
         self.pass.callers.take();
-        let id: UnitId = self.place(inclusion, offset, &statement);
+        let id = self.place(inclusion, offset, &statement);
         if matches!(statement.stmt.kind, StmtKind::Include) {
             self.included(inclusion, offset).into_iter().for_each(|included| self.enter(db, included));
             return Ok(());
         }
-        let mut includes: NestedIncludes = NestedIncludes::default();
+        let mut includes = NestedIncludes::default();
         self.place_includes(db, id, inclusion, offset, &statement, &mut includes);
         self.bring_up_to_date(id, &statement, &includes)?;
-        let opening: &Opening =
-            self.units.slots[id.index()].memo.as_ref().map_or(&Opening::Nothing, |memo| &memo.opening);
+        let opening = self.units.slots[id.index()].memo.as_ref().map_or(&Opening::Nothing, |memo| &memo.opening);
         self.pass.context.enter(&mut self.m, opening);
         if matches!(statement.stmt.kind, StmtKind::Let(..) | StmtKind::Defset(_)) {
             self.pass.outers.push(id);
@@ -206,7 +206,7 @@ impl Evaluation {
         all: &mut NestedIncludes,
     ) {
         for &span in &statement.includes {
-            let mut steps: Vec<NestedStep> = Vec::new();
+            let mut steps = Vec::new();
             if let Some(included) = self.included(inclusion, offset + statement.range(span).start()) {
                 self.place_file(db, included, &mut steps, all);
             }
@@ -221,7 +221,7 @@ impl Evaluation {
                 steps.push(NestedStep::Close);
                 continue;
             };
-            let id: UnitId = self.place(inclusion, *offset, statement);
+            let id = self.place(inclusion, *offset, statement);
             self.units.slots[id.index()].memo.take().into_iter().for_each(|memo| memo.release(&mut self.m));
             self.place_includes(db, id, inclusion, *offset, statement, all);
             match statement.stmt.kind {

@@ -64,7 +64,7 @@ impl Snapshot {
 
     /// Returns the `T` of this root.
     pub fn derived<T: Derived>(&self) -> Arc<T> {
-        let new_slot = || -> Shared { Arc::new(OnceLock::<Arc<T>>::new()) };
+        let new_slot = || -> Arc<dyn Any + Send + Sync> { Arc::new(OnceLock::<Arc<T>>::new()) };
         let slot = lock(&self.eval.derived.0).entry(TypeId::of::<T>()).or_insert_with(new_slot).clone();
         let Ok(slot) = slot.downcast::<OnceLock<Arc<T>>>() else { unreachable!("a slot is filed under its own type") };
         super::remembered::note_untracked_read();

@@ -79,7 +79,7 @@ pub(super) struct Units {
 
 impl Units {
     pub(super) fn new(reused: bool, capacity: usize) -> Units {
-        let mut slots: Vec<Slot> = Vec::with_capacity(capacity);
+        let mut slots = Vec::with_capacity(capacity);
         slots.push(Slot::default());
         Units {
             slots,
@@ -101,8 +101,8 @@ impl Units {
 
     /// Gives the statement the slot that it had in the last pass, or a new one. `unit.id` is ignored.
     pub(super) fn place(&mut self, unit: Unit, file_key: u64) -> UnitId {
-        let mut unshared: Namesakes = Namesakes::default();
-        let namesakes: &mut Namesakes = if self.reused {
+        let mut unshared = Namesakes::default();
+        let namesakes = if self.reused {
             self.by_identity.entry((file_key, unit.statement.identity)).or_default()
         } else {
             &mut unshared
@@ -116,11 +116,11 @@ impl Units {
                 UnitId(self.slots.len() as u32 - 1)
             }));
         }
-        let id: UnitId = namesakes.slots[namesakes.taken];
+        let id = namesakes.slots[namesakes.taken];
         namesakes.taken += 1;
         self.order.push(id);
         self.by_inclusion[unit.inclusion].push(id);
-        let slot: &mut Slot = &mut self.slots[id.index()];
+        let slot = &mut self.slots[id.index()];
         slot.unit = Some(Unit { id, ..unit });
         slot.pass = self.pass;
         slot.rank = self.order.len() - 1;
@@ -244,8 +244,8 @@ impl Evaluation {
 
     /// The class or multiclass that a statement is.
     pub fn template_of(&self, id: UnitId) -> Option<Template> {
-        let statement: &Statement = &self.unit(id)?.statement;
-        let is_multiclass: bool = match statement.stmt.kind {
+        let statement = &self.unit(id)?.statement;
+        let is_multiclass = match statement.stmt.kind {
             StmtKind::Class(_) => false,
             StmtKind::Multiclass(_) => true,
             _ => return None,

@@ -346,8 +346,8 @@ impl Database {
         }
         let is_skimmed = |&index: &usize| table.seen[index].0.version(self).is_only_skimmed();
         let in_turn = (table.next_skimmed..count).chain(0..table.next_skimmed);
-        let share: Vec<usize> = in_turn.filter(is_skimmed).take(SKIMMED_PER_POLL).collect();
-        let chosen: FxHashSet<usize> = share.iter().copied().collect();
+        let share: Vec<_> = in_turn.filter(is_skimmed).take(SKIMMED_PER_POLL).collect();
+        let chosen: FxHashSet<_> = share.iter().copied().collect();
         let due = (0..count).filter(|index| !is_skimmed(index) || chosen.contains(index)).collect();
         table.next_skimmed = share.last().map_or(0, |last| last + 1);
         due
@@ -382,7 +382,8 @@ impl Database {
     fn read_again(&mut self, file: File) {
         let old = file.version(self).clone();
         let new = Version::unread();
-        let (path, kind) = (file.path(self), file.kind_on_disk(self));
+        let path = file.path(self);
+        let kind = file.kind_on_disk(self);
         let text_differs =
             old.content.get().is_some_and(|content| content != new.content.get_or_init(|| self.read(path, kind)));
         let entries_differ =

@@ -69,9 +69,7 @@ impl Statement {
 
     /// The span's place in the statement's text.
     pub fn range(&self, span: Span) -> TextRange {
-        let token = |index: u32| -> TextRange {
-            self.tokens.get(index as usize).or(self.tokens.last()).copied().unwrap_or_default()
-        };
+        let token = |index: u32| self.tokens.get(index as usize).or(self.tokens.last()).copied().unwrap_or_default();
         if span.start < span.end {
             token(span.start).cover(token(span.end - 1))
         } else {
@@ -81,13 +79,13 @@ impl Statement {
 
     /// The token that holds the byte at `offset`.
     pub fn token_at(&self, offset: TextSize) -> Option<Span> {
-        let index: usize = self.tokens.partition_point(|token| token.end() <= offset);
+        let index = self.tokens.partition_point(|token| token.end() <= offset);
         self.tokens.get(index).filter(|token| token.contains(offset)).map(|_| Span::token(index as u32))
     }
 
     /// The tokens that lie inside `range`.
     pub fn span_of(&self, range: TextRange) -> Span {
-        let start: usize = self.tokens.partition_point(|token| token.start() < range.start());
+        let start = self.tokens.partition_point(|token| token.start() < range.start());
         Span {
             start: start as u32,
             end: self.tokens.partition_point(|token| token.end() <= range.end()).max(start) as u32,
@@ -204,7 +202,7 @@ impl Stmt {
 
     /// Its outermost expressions, without those of the statements inside it.
     pub fn expressions(&self) -> Vec<&Expr> {
-        let mut found: Vec<&Expr> = match &self.kind {
+        let mut found = match &self.kind {
             StmtKind::Def(def) | StmtKind::Defm(def) => def.name.iter().collect(),
             StmtKind::Defvar(defvar) => vec![&defvar.value],
             StmtKind::Let(items, _) => items.iter().map(|item| &item.value).collect(),

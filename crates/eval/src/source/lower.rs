@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-use td_syntax::{FlatNode, SyntaxKind as K, TextRange, TextSize, Token, literal};
+use td_syntax::{FlatNode, SyntaxKind as K, TextSize, Token, literal};
 
 use super::hir::*;
 use crate::operators::Op;
@@ -18,29 +18,28 @@ pub(super) fn is_nested(kind: K) -> bool {
 
 /// Lowers the top-level statement `node`, and says where in `text` it starts.
 pub(super) fn statement(text: &str, tokens: &[Token], node: FlatNode, braces: bool) -> (TextSize, Statement) {
-    let header_only: bool = is_transparent(node.kind());
-    let body: Option<FlatNode> = node.children().find(|child| header_only && is_nested(child.kind()));
-    let own: &[Token] =
+    let header_only = is_transparent(node.kind());
+    let body = node.children().find(|child| header_only && is_nested(child.kind()));
+    let own =
         &tokens[node.tokens().start as usize..body.map_or(node.tokens().end, |body| body.tokens().start) as usize];
-    let whole: TextRange = own[0].range.cover(own[own.len() - 1].range);
-    let mut lower: Lower =
-        Lower { text, tokens: own, first: node.tokens().start, header_only, braces, includes: Vec::new() };
-    let mut stmt: Stmt = lower.stmt(node);
+    let whole = own[0].range.cover(own[own.len() - 1].range);
+    let mut lower = Lower { text, tokens: own, first: node.tokens().start, header_only, braces, includes: Vec::new() };
+    let mut stmt = lower.stmt(node);
     stmt.span.end = own.len() as u32;
-    let damaged: bool = match body {
+    let damaged = match body {
         Some(_) => node.children().any(|child| !is_nested(child.kind()) && child.holds(K::Error)),
         None => node.holds(K::Error),
     };
-    let digest = |tokens: &[Token], shape: u8| -> u64 {
+    let digest = |tokens: &[Token], shape: u8| {
         let mut hasher = crate::hasher();
         hasher.write_u8(shape);
         tokens.iter().for_each(|token| hasher.write(&text.as_bytes()[std::ops::Range::<usize>::from(token.range)]));
         hasher.finish()
     };
     // Where a damaged statement's parts end can depend on its layout, not only on its tokens.
-    let layout: u64 = if damaged { digest(&[Token { kind: K::Error, range: whole }], 0) } else { 0 };
-    let fingerprint: u64 = digest(own, u8::from(braces) | u8::from(damaged) << 1) ^ layout;
-    let statement: Statement = Statement {
+    let layout = if damaged { digest(&[Token { kind: K::Error, range: whole }], 0) } else { 0 };
+    let fingerprint = digest(own, u8::from(braces) | u8::from(damaged) << 1) ^ layout;
+    let statement = Statement {
         text: text[whole].into(),
         tokens: own.iter().map(|token| token.range - whole.start()).collect(),
         fingerprint,
@@ -54,8 +53,8 @@ pub(super) fn statement(text: &str, tokens: &[Token], node: FlatNode, braces: bo
 
 /// Lowers a value on its own, as the message of a `dump`.
 pub(super) fn lone_value(text: &str, tokens: &[Token], root: FlatNode) -> Statement {
-    let mut lower: Lower = Lower { text, tokens, first: 0, header_only: false, braces: false, includes: Vec::new() };
-    let check: Check = Check { span: lower.span(root), condition: None, message: lower.nth_value(root, 0) };
+    let mut lower = Lower { text, tokens, first: 0, header_only: false, braces: false, includes: Vec::new() };
+    let check = Check { span: lower.span(root), condition: None, message: lower.nth_value(root, 0) };
     Statement {
         text: text.into(),
         tokens: tokens.iter().map(|token| token.range).collect(),
@@ -86,7 +85,7 @@ fn of_kind(node: Option<FlatNode>, kind: K) -> impl Iterator<Item = FlatNode> + 
 
 /// Collects with one allocation of the right size.
 fn each<'a, T>(nodes: impl Iterator<Item = FlatNode<'a>> + Clone, lower: impl FnMut(FlatNode<'a>) -> T) -> Box<[T]> {
-    let mut lowered: Vec<T> = Vec::with_capacity(nodes.clone().count());
+    let mut lowered = Vec::with_capacity(nodes.clone().count());
     lowered.extend(nodes.map(lower));
     lowered.into()
 }
@@ -109,8 +108,8 @@ impl Lower<'_> {
     }
 
     fn stmt(&mut self, node: FlatNode) -> Stmt {
-        let span: Span = self.span(node);
-        let kind: StmtKind = match node.kind() {
+        let span = self.span(node);
+        let kind = match node.kind() {
             K::Include => {
                 self.includes.push(span);
                 StmtKind::Include
@@ -152,8 +151,8 @@ impl Lower<'_> {
         if self.header_only {
             return Block { braces: self.braces, stmts: Box::default() };
         }
-        let block: Option<FlatNode> = owner.child(K::Block);
-        let wanted = |child: &FlatNode| -> bool { child.kind().is_statement() || block.is_some() };
+        let block = owner.child(K::Block);
+        let wanted = |child: &FlatNode| child.kind().is_statement() || block.is_some();
         Block {
             braces: block.is_some(),
             stmts: each(block.unwrap_or(owner).children().filter(wanted), |stmt| self.stmt(stmt)),
@@ -161,9 +160,8 @@ impl Lower<'_> {
     }
 
     fn template<Body>(&mut self, node: FlatNode, body: fn(&mut Self, FlatNode) -> Body) -> Box<Template<Body>> {
-        let params: Box<[Declaration]> =
-            each(of_kind(node.child(K::ParamList), K::Param), |param| self.declaration(param));
-        let params_damaged: bool = node.child(K::ParamList).is_some_and(|list| list.holds(K::Error));
+        let params = each(of_kind(node.child(K::ParamList), K::Param), |param| self.declaration(param));
+        let params_damaged = node.child(K::ParamList).is_some_and(|list| list.holds(K::Error));
         Box::new(Template {
             name: self.name(node),
             params,
@@ -175,7 +173,7 @@ impl Lower<'_> {
     }
 
     fn def(&mut self, node: FlatNode) -> Box<Def> {
-        let named: bool = !matches!(self.kind_at(self.span(node).start + 1), K::Colon | K::Semi | K::LBrace);
+        let named = !matches!(self.kind_at(self.span(node).start + 1), K::Colon | K::Semi | K::LBrace);
         Box::new(Def {
             name: named.then(|| self.nth_value(node, 0)),
             parents: self.parents(node),
@@ -200,7 +198,7 @@ impl Lower<'_> {
     }
 
     fn declaration(&mut self, node: FlatNode) -> Declaration {
-        let loose: bool = self.kind_at(self.span(node).start) == K::FieldKw;
+        let loose = self.kind_at(self.span(node).start) == K::FieldKw;
         Declaration {
             span: self.span(node),
             loose,
@@ -211,16 +209,15 @@ impl Lower<'_> {
     }
 
     fn assignment(&mut self, node: FlatNode) -> Assignment {
-        let span: Span = self.span(node);
-        let first: u32 = span.start + u32::from(node.kind() == K::FieldLet);
-        let field: Option<Name> =
-            node.children().next().filter(|name| name.kind() == K::NameRef).map(|name| self.span(name));
-        let mode: LetMode = match field {
+        let span = self.span(node);
+        let first = span.start + u32::from(node.kind() == K::FieldLet);
+        let field = node.children().next().filter(|name| name.kind() == K::NameRef).map(|name| self.span(name));
+        let mode = match field {
             Some(field) if field.start > first && self.word(first) == "append" => LetMode::Append,
             Some(field) if field.start > first => LetMode::Prepend,
             _ => LetMode::Replace,
         };
-        let value: Expr = self.assigned(node).unwrap_or_else(|| self.missing(node));
+        let value = self.assigned(node).unwrap_or_else(|| self.missing(node));
         Assignment { span, mode, field, bits: self.ranges(node.child(K::RangeList)), value }
     }
 
@@ -233,7 +230,7 @@ impl Lower<'_> {
     }
 
     fn check(&mut self, node: FlatNode) -> Check {
-        let asserts: bool = node.kind() == K::Assert;
+        let asserts = node.kind() == K::Assert;
         Check {
             span: self.span(node),
             condition: asserts.then(|| self.nth_value(node, 0)),
@@ -245,8 +242,8 @@ impl Lower<'_> {
         let Some(node) = parent.child(K::Type) else {
             return TypeRef { span: self.span(parent), kind: TypeKind::Missing };
         };
-        let span: Span = self.span(node);
-        let kind: TypeKind = match self.kind_at(span.start) {
+        let span = self.span(node);
+        let kind = match self.kind_at(span.start) {
             K::BitKw => TypeKind::Bit,
             K::IntKw => TypeKind::Int,
             K::StringKw => TypeKind::String,
@@ -264,7 +261,7 @@ impl Lower<'_> {
 
     fn ranges(&mut self, list: Option<FlatNode>) -> Box<[Range]> {
         each(of_kind(list, K::Range), |range| {
-            let end: Option<Expr> = values(range).nth(1).map(|end| match self.expr(end) {
+            let end = values(range).nth(1).map(|end| match self.expr(end) {
                 Expr { span, kind: ExprKind::Int(signed) }
                     if !matches!(self.kind_at(span.start - 1), K::Ellipsis | K::Minus) =>
                 {
@@ -277,8 +274,8 @@ impl Lower<'_> {
     }
 
     fn class_ref(&mut self, node: FlatNode) -> ClassRef {
-        let args: Box<[Arg]> = each(of_kind(node.child(K::ArgList), K::Arg), |arg| {
-            let first: Expr = self.nth_value(arg, 0);
+        let args = each(of_kind(node.child(K::ArgList), K::Arg), |arg| {
+            let first = self.nth_value(arg, 0);
             match values(arg).nth(1) {
                 Some(value) => Arg { name: Some(Box::new(first)), value: self.expr(value) },
                 None => Arg { name: None, value: first },
@@ -289,13 +286,12 @@ impl Lower<'_> {
 
     /// The value after `=`.
     fn assigned(&mut self, node: FlatNode) -> Option<Expr> {
-        let follows_equal =
-            |value: &FlatNode| -> bool { self.kind_at(self.span(*value).start.wrapping_sub(1)) == K::Equal };
+        let follows_equal = |value: &FlatNode| self.kind_at(self.span(*value).start.wrapping_sub(1)) == K::Equal;
         values(node).find(follows_equal).map(|value| self.expr(value))
     }
 
     fn missing(&self, parent: FlatNode) -> Expr {
-        let end: u32 = self.span(parent).end;
+        let end = self.span(parent).end;
         Expr { span: Span { start: end, end }, kind: ExprKind::Missing }
     }
 
@@ -311,8 +307,8 @@ impl Lower<'_> {
     }
 
     fn expr(&mut self, node: FlatNode) -> Expr {
-        let span: Span = self.span(node);
-        let kind: ExprKind = match node.kind() {
+        let span = self.span(node);
+        let kind = match node.kind() {
             K::NameRef => ExprKind::Name,
             K::Literal => self.literal(span.start),
             K::ClassRef => ExprKind::Instance(Box::new(self.class_ref(node))),
@@ -327,7 +323,7 @@ impl Lower<'_> {
             })),
             K::Case => ExprKind::Case(Box::new([self.nth_value(node, 0), self.nth_value(node, 1)])),
             K::FieldAccess => {
-                let field: Option<FlatNode> = node.children().nth(1).filter(|field| field.kind() == K::NameRef);
+                let field = node.children().nth(1).filter(|field| field.kind() == K::NameRef);
                 ExprKind::Field(Box::new(self.nth_value(node, 0)), field.map(|field| self.span(field)))
             }
             K::BitSlice => ExprKind::BitSlice(self.slice(node, node.child(K::RangeList))),
@@ -351,14 +347,14 @@ impl Lower<'_> {
     }
 
     fn dag_arg(&mut self, node: FlatNode) -> DagArg {
-        let span: Span = self.span(node);
-        let name: Option<u32> = (span.start..span.end).next_back().filter(|&last| self.kind_at(last) == K::DagName);
-        let value: Expr = values(node).next().map_or(Expr { span, kind: ExprKind::Unset }, |value| self.expr(value));
+        let span = self.span(node);
+        let name = (span.start..span.end).next_back().filter(|&last| self.kind_at(last) == K::DagName);
+        let value = values(node).next().map_or(Expr { span, kind: ExprKind::Unset }, |value| self.expr(value));
         DagArg { value, name }
     }
 
     fn slice(&mut self, node: FlatNode, ranges: Option<FlatNode>) -> Box<Slice> {
-        let trailing_comma: bool = self.kind_at(self.span(node).end.wrapping_sub(2)) == K::Comma;
+        let trailing_comma = self.kind_at(self.span(node).end.wrapping_sub(2)) == K::Comma;
         Box::new(Slice { value: self.nth_value(node, 0), ranges: self.ranges(ranges), trailing_comma })
     }
 }

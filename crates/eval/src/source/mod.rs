@@ -10,7 +10,7 @@ mod text;
 mod walk;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use td_syntax::Parse;
 use td_syntax::preprocess::{Directive, Host, Regions};
@@ -125,13 +125,13 @@ impl Database {
 
     /// The variant's tree if its text were `edited`.
     pub fn parse_with(&self, variant: &Variant, edited: &Text) -> Parse {
-        let inactive: Vec<td_syntax::TextRange> = regions(edited, &variant.answers).inactive;
+        let inactive = regions(edited, &variant.answers).inactive;
         self.parse(variant).reparse(self.text(variant.file).as_str(), edited.as_str(), &inactive)
     }
 
     pub(crate) fn lowered_with(&self, variant: &Variant, edited: &Text) -> Lowered {
-        let parse: Parse = self.parse_with(variant, edited);
-        let known: MutexGuard<_> = lock(&variant.file.history(self).1);
+        let parse = self.parse_with(variant, edited);
+        let known = lock(&variant.file.history(self).1);
         Lowered::of_tree(edited.as_str(), &parse, known.as_ref().map_or(&steps::ByNode::default(), |(_, known)| known))
             .0
     }
@@ -162,14 +162,14 @@ fn regions(text: &Text, answers: &[bool]) -> Regions {
 
 #[salsa::tracked(no_eq, returns(ref))]
 fn parse(db: &dyn Db, file: File, answers: Vec<bool>) -> Parse {
-    let text: Arc<Text> = file.content(db).clone().unwrap_or_default();
+    let text = file.content(db).clone().unwrap_or_default();
     let Regions { inactive, .. } = regions(&text, &answers);
     // The second inclusion of a guarded file must not displace the tree that edits build on.
     if inactive.iter().map(|region| usize::from(region.len())).sum::<usize>() > text.as_str().len() / 2 {
         return Parse::new(text.as_str(), &inactive);
     }
-    let mut last: MutexGuard<_> = lock(&file.history(db).0);
-    let parse: Parse = match &*last {
+    let mut last = lock(&file.history(db).0);
+    let parse = match &*last {
         Some((old, parse)) => parse.reparse(old.as_str(), text.as_str(), &inactive),
         None => Parse::new(text.as_str(), &inactive),
     };
@@ -179,13 +179,13 @@ fn parse(db: &dyn Db, file: File, answers: Vec<bool>) -> Parse {
 
 #[salsa::tracked(no_eq, returns(ref))]
 fn lowered(db: &dyn Db, file: File, answers: Vec<bool>) -> Arc<Lowered> {
-    let text: Arc<Text> = file.content(db).clone().unwrap_or_default();
+    let text = file.content(db).clone().unwrap_or_default();
     if !file.overlaid(db) {
         return Arc::new(Lowered::of_text(text.as_str(), &regions(&text, &answers).inactive));
     }
-    let parse: &Parse = parse(db, file, answers);
-    let mut last: MutexGuard<_> = lock(&file.history(db).1);
-    let (lowered, seen): (Lowered, steps::ByNode) =
+    let parse = parse(db, file, answers);
+    let mut last = lock(&file.history(db).1);
+    let (lowered, seen) =
         Lowered::of_tree(text.as_str(), parse, last.as_ref().map_or(&steps::ByNode::default(), |(_, known)| known));
     if !seen.is_empty() {
         // The tree is kept so that no other node can take one of these addresses.

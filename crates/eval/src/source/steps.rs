@@ -30,8 +30,8 @@ fn is_item(kind: SyntaxKind, among_statements: bool) -> bool {
 
 impl Lowered {
     pub(crate) fn of_text(text: &str, inactive: &[TextRange]) -> Lowered {
-        let (tree, errors): (FlatTree, Vec<SyntaxError>) = td_syntax::parse_flat(text, inactive);
-        let mut lowered: Lowered = Lowered { steps: Vec::new(), errors };
+        let (tree, errors) = td_syntax::parse_flat(text, inactive);
+        let mut lowered = Lowered { steps: Vec::new(), errors };
         lowered.add_flat(text, &tree, tree.root());
         lowered
     }
@@ -41,7 +41,7 @@ impl Lowered {
             if node.kind() == SyntaxKind::Block {
                 self.add_flat(text, tree, node);
             } else if is_item(node.kind(), !parent.kind().is_statement()) && !node.tokens().is_empty() {
-                let (offset, statement): (TextSize, Statement) =
+                let (offset, statement) =
                     lower::statement(text, tree.tokens(), node, node.child(SyntaxKind::Block).is_some());
                 self.steps.push(Step::Run(offset, Arc::new(statement)));
                 if lower::is_transparent(node.kind()) {
@@ -54,7 +54,7 @@ impl Lowered {
 
     /// Lowers a tree, taking from `known` the statements that it shares with an earlier one.
     pub(super) fn of_tree(text: &str, parse: &Parse, known: &ByNode) -> (Lowered, ByNode) {
-        let mut walk: TreeWalk = TreeWalk { text, known, steps: Vec::new(), seen: ByNode::default() };
+        let mut walk = TreeWalk { text, known, steps: Vec::new(), seen: ByNode::default() };
         walk.seen.reserve(known.len());
         walk.add(parse.green(), TextSize::new(0));
         (Lowered { steps: walk.steps, errors: parse.errors().to_vec() }, walk.seen)
@@ -70,7 +70,7 @@ struct TreeWalk<'a> {
 
 impl TreeWalk<'_> {
     fn add(&mut self, parent: &GreenNodeData, mut offset: TextSize) {
-        let among_statements: bool = !SyntaxKind::from(parent.kind()).is_statement();
+        let among_statements = !SyntaxKind::from(parent.kind()).is_statement();
         for child in parent.children() {
             match (child.into_node(), child.kind().into()) {
                 (Some(node), SyntaxKind::Block) => self.add(node, offset),
@@ -84,11 +84,11 @@ impl TreeWalk<'_> {
     }
 
     fn item(&mut self, node: &GreenNodeData, offset: TextSize) {
-        let transparent: bool = lower::is_transparent(node.kind().into());
-        let address: usize = std::ptr::from_ref(node).addr();
-        let statement: Arc<Statement> = self.known.get(&address).cloned().unwrap_or_else(|| {
-            let tree: FlatTree = FlatTree::of(node, offset, if transparent { lower::is_nested } else { |_| false });
-            let braces: bool = node.children().any(|child| child.kind() == SyntaxKind::Block.into());
+        let transparent = lower::is_transparent(node.kind().into());
+        let address = std::ptr::from_ref(node).addr();
+        let statement = self.known.get(&address).cloned().unwrap_or_else(|| {
+            let tree = FlatTree::of(node, offset, if transparent { lower::is_nested } else { |_| false });
+            let braces = node.children().any(|child| child.kind() == SyntaxKind::Block.into());
             Arc::new(lower::statement(self.text, tree.tokens(), tree.root(), braces).1)
         });
         self.seen.insert(address, statement.clone());
@@ -102,6 +102,6 @@ impl TreeWalk<'_> {
 
 /// Parses and lowers one value, as typed at the prompt.
 pub(crate) fn lone_value(text: &str) -> (Statement, Vec<SyntaxError>) {
-    let (tree, errors): (FlatTree, Vec<SyntaxError>) = td_syntax::parse_value(text);
+    let (tree, errors) = td_syntax::parse_value(text);
     (lower::lone_value(text, tree.tokens(), tree.root()), errors)
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use td_syntax::preprocess::{Directive, Host, Regions};
+use td_syntax::preprocess::{Directive, Host};
 use td_syntax::{SyntaxKind, TextRange};
 
 use super::{Db, File, Text, Unreadable, Variant};
@@ -28,7 +28,7 @@ impl Root {
     pub const DEFAULT_LLVM_VERSION: u32 = 22;
 
     pub fn new(path: impl Into<PathBuf>) -> Root {
-        let llvm_version: u32 = Root::DEFAULT_LLVM_VERSION;
+        let llvm_version = Root::DEFAULT_LLVM_VERSION;
         Root { path: path.into(), include_dirs: Vec::new(), defines: Vec::new(), llvm_version, appended: Vec::new() }
     }
 
@@ -140,7 +140,7 @@ impl Walk {
 
 #[salsa::tracked(no_eq, returns(ref))]
 pub(super) fn walk(db: &dyn Db, file: File, root: Root) -> Arc<Walk> {
-    let macros: FxHashMap<String, Option<Location>> = root.defines.iter().map(|name| (name.clone(), None)).collect();
+    let macros: FxHashMap<_, _> = root.defines.iter().map(|name| (name.clone(), None)).collect();
     let db = db.database();
     let mut walk = Walk { macros, ..Walk::default() };
     walk.append(db, &root, file, &root.path);
@@ -162,7 +162,7 @@ struct Walker<'a> {
 
 impl Walker<'_> {
     fn enter(&mut self, file: File, path: &Path, included_at: Option<Location>) -> Result<usize, String> {
-        let text: Arc<Text> = match file.content(self.db) {
+        let text = match file.content(self.db) {
             Ok(text) => text.clone(),
             Err(Unreadable::Absent) => return Err(format!("cannot read `{}`: there is no such file", path.display())),
             Err(Unreadable::Refused(reason)) => return Err(format!("cannot read `{}`: {reason}", path.display())),
@@ -177,13 +177,14 @@ impl Walker<'_> {
             return Err(format!("`{}` is C++, and `include` reads it as TableGen{hint}", path.display()));
         }
         // A guarded file may come back to itself, since its guard is defined by then.
-        let same_state = |&(index, macros): &(usize, usize)| -> bool {
+        let same_state = |&(index, macros): &(usize, usize)| {
             self.walk.inclusions[index].variant.file == file && macros == self.walk.macros.len()
         };
         if self.open.iter().any(same_state) {
             return Err(format!("`{}` includes itself, in a cycle that no `#ifndef` guard ends", path.display()));
         }
-        let (index, size): (usize, usize) = (self.walk.inclusions.len(), text.as_str().len());
+        let index = self.walk.inclusions.len();
+        let size = text.as_str().len();
         self.stopped = self.open.len() >= limits::INCLUDE_DEPTH
             || index >= limits::INCLUSIONS
             || self.walk.active_bytes > limits::ROOT_BYTES;
@@ -200,7 +201,7 @@ impl Walker<'_> {
             includer: self.open.last().map(|&(index, _)| index),
         });
         self.open.push((index, self.walk.macros.len()));
-        let regions: Regions = text.directives.run(text.as_str(), self);
+        let regions = text.directives.run(text.as_str(), self);
         self.open.pop();
         self.walk.active_bytes += size - regions.inactive.iter().map(|region| usize::from(region.len())).sum::<usize>();
         self.check_encoding(file, &text, &regions.inactive);
@@ -216,7 +217,7 @@ impl Walker<'_> {
 
     fn check_encoding(&mut self, file: File, text: &Text, inactive: &[TextRange]) {
         if let Some(mark) = text.decoding.mark {
-            let message: String = format!(
+            let message = format!(
                 "llvm-tblgen refuses this file: it is {mark} with a byte-order mark; save it as UTF-8 without one"
             );
             self.report(Severity::Warning, "encoding", Location { file, range: TextRange::default() }, message);
@@ -226,7 +227,7 @@ impl Walker<'_> {
                 && text.as_str()[token.range].contains(char::REPLACEMENT_CHARACTER)
                 && !inactive.iter().any(|region| region.contains(token.range.start()))
             {
-                let message: &str = "this string holds a byte that is not UTF-8; save the file as UTF-8";
+                let message = "this string holds a byte that is not UTF-8; save the file as UTF-8";
                 self.report(Severity::Error, "encoding", Location { file, range: token.range }, message.to_owned());
             }
         }
@@ -264,13 +265,13 @@ fn is_cpp(path: &Path, text: &Text) -> bool {
 
 impl Host for Walker<'_> {
     fn is_defined(&mut self, name: &str) -> bool {
-        let defined: bool = self.walk.macros.contains_key(name);
+        let defined = self.walk.macros.contains_key(name);
         self.current().variant.answers.push(defined);
         defined
     }
 
     fn define(&mut self, name: &str, directive: Directive) {
-        let location: Location = Location { file: self.current().variant.file, range: directive.operand };
+        let location = Location { file: self.current().variant.file, range: directive.operand };
         if self.walk.macros.contains_key(name) {
             self.report(Severity::Warning, "directive", location, format!("the macro `{name}` is already defined"));
         } else {
@@ -279,9 +280,9 @@ impl Host for Walker<'_> {
     }
 
     fn include(&mut self, path: &str, directive: Directive) {
-        let location: Location = Location { file: self.current().variant.file, range: directive.operand };
-        let file: Option<File> = self.find(Path::new(path));
-        let inclusion: Option<Result<usize, String>> = (!self.stopped).then(|| match file {
+        let location = Location { file: self.current().variant.file, range: directive.operand };
+        let file = self.find(Path::new(path));
+        let inclusion = (!self.stopped).then(|| match file {
             Some(file) => self.enter(file, Path::new(path), Some(location)),
             None => Err(format!("cannot find `{path}` in any include folder")),
         });
@@ -293,7 +294,7 @@ impl Host for Walker<'_> {
             };
             self.walk.diagnostics.push(Diagnostic::new(Severity::Error, "include", location, message).of_kind(kind));
         }
-        let include: Include = Include {
+        let include = Include {
             range: directive.range,
             operand: directive.operand,
             path: path.to_owned(),

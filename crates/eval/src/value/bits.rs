@@ -35,7 +35,7 @@ fn low_bits(len: u32) -> u64 {
 impl Run {
     #[inline]
     pub(crate) fn decode(payload: Value, Value(shape): Value) -> Run {
-        let len: u32 = shape & FIELD;
+        let len = shape & FIELD;
         match shape >> 30 {
             0 => Run::Known { bits: payload.0, len },
             1 => Run::Unset { len },
@@ -102,7 +102,8 @@ impl BitsBuilder {
         self.width += run.width();
         match (&mut self.last, run) {
             (Some(Run::Known { bits, len }), Run::Known { bits: more, len: added }) if *len < 32 => {
-                let (all, total): (u64, u32) = (u64::from(*bits) | u64::from(more) << *len, *len + added);
+                let all = u64::from(*bits) | u64::from(more) << *len;
+                let total = *len + added;
                 (*bits, *len) = (all as u32, total.min(32));
                 if total > 32 {
                     self.start(Run::Known { bits: (all >> 32) as u32, len: total - 32 });
@@ -131,7 +132,7 @@ impl BitsBuilder {
     #[inline]
     pub(crate) fn push_number(&mut self, mut number: u64, mut len: u32) {
         while len > 0 {
-            let taken: u32 = len.min(32);
+            let taken = len.min(32);
             self.push(Run::Known { bits: (number & low_bits(taken)) as u32, len: taken });
             (number, len) = (number >> taken, len - taken);
         }
@@ -153,15 +154,17 @@ impl BitsBuilder {
     /// `len` bits of `value` from bit `start` up. Where they are unset, those of `keep` stand instead.
     #[inline]
     pub(crate) fn push_part(&mut self, store: &Store, value: Value, start: u32, len: u32, keep: Option<Run>) {
-        let unset = |from: u32, len: u32| -> Run { keep.map_or(Run::Unset { len }, |kept| kept.part(from, len)) };
+        let unset = |from: u32, len: u32| keep.map_or(Run::Unset { len }, |kept| kept.part(from, len));
         match store.kind(value) {
             Kind::Bit => (0..len).for_each(|_| self.push(Run::Known { bits: u32::from(value == Value::TRUE), len: 1 })),
             Kind::Int => self.push_number((store.as_int(value).unwrap_or(0) as u64).rotate_right(start), len),
             Kind::Unset => self.push(unset(0, len)),
             Kind::Bits => {
-                let (mut position, mut copied): (u32, u32) = (0, 0);
+                let mut position = 0;
+                let mut copied = 0;
                 for run in store.runs(value) {
-                    let (from, to): (u32, u32) = (position.max(start), (position + run.width()).min(start + len));
+                    let from = position.max(start);
+                    let to = (position + run.width()).min(start + len);
                     if from < to {
                         self.push(if matches!(run, Run::Unset { .. }) {
                             unset(copied, to - from)
@@ -190,9 +193,9 @@ impl BitsBuilder {
             return store.exceed(Limit::BitsWidth);
         }
         self.start(Run::Unset { len: 0 });
-        let ty: Type = store.bits_type(self.width);
+        let ty = store.bits_type(self.width);
         store.intern(Kind::Bits, Op::Add, ty, &self.words, |store| {
-            let own: u32 = decode(&self.words).fold(0, |own, run| match run {
+            let own = decode(&self.words).fold(0, |own, run| match run {
                 // The next substitution, whatever it is for, turns this into its own bit 0.
                 Run::Single(bit) if !store.is_its_own_bit(bit) => own | mask::UNSTABLE | mask::SYMBOLIC,
                 Run::Slice { .. } => own | mask::SYMBOLIC,
@@ -224,14 +227,14 @@ impl Store {
     }
 
     pub(crate) fn bits_of_number(&mut self, number: i64, width: u32) -> Value {
-        let mut builder: BitsBuilder = BitsBuilder::default();
+        let mut builder = BitsBuilder::default();
         builder.push_number(number as u64, width);
         builder.finish(self)
     }
 
     /// The low `width` bits of any value, as a `bits` value.
     pub(crate) fn spread(&mut self, value: Value, width: u32) -> Value {
-        let mut builder: BitsBuilder = BitsBuilder::default();
+        let mut builder = BitsBuilder::default();
         builder.push_part(self, value, 0, width, None);
         builder.finish(self)
     }
@@ -239,14 +242,14 @@ impl Store {
     /// Whether the bits of this symbolic value are the value itself, and not `value{n}`.
     #[inline]
     fn is_its_own_bit(&self, value: Value) -> bool {
-        let node: &super::Node = self.node(value);
+        let node = self.node(value);
         node.ty == Type::BIT
             && (self.language.bit_is_its_own_bit || !(node.kind == Kind::Op && matches!(node.op, Op::Cond | Op::Foldl)))
     }
 
     /// One bit of any value, as a value.
     pub(crate) fn bit_of(&mut self, value: Value, index: u32) -> Value {
-        let mut builder: BitsBuilder = BitsBuilder::default();
+        let mut builder = BitsBuilder::default();
         builder.push_part(self, value, index, 1, None);
         match builder.last {
             Some(Run::Known { bits, .. }) => Value::bit(bits == 1),

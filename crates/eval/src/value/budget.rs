@@ -25,8 +25,8 @@ pub(crate) struct Budget {
 
 impl Store {
     pub(crate) fn start_budget(&mut self, allowed: u64) {
-        let allowed_bytes: usize = (self.bytes_used() + limits::STATEMENT_BYTES).min(limits::ROOT_MEMORY_BYTES);
-        let budget: &mut Budget = &mut self.budget;
+        let allowed_bytes = (self.bytes_used() + limits::STATEMENT_BYTES).min(limits::ROOT_MEMORY_BYTES);
+        let budget = &mut self.budget;
         (budget.spent, budget.next_look, budget.halt) = (0, SLICE.min(allowed), None);
         (budget.allowed, budget.allowed_bytes) = (allowed, allowed_bytes);
     }

@@ -33,7 +33,7 @@ impl Store {
     /// Room is set aside for what a root of this size usually needs. Growing would copy all of it,
     /// and memory that is never touched costs nothing.
     pub(crate) fn new(source_bytes: usize) -> Store {
-        let mut store: Store = Store {
+        let mut store = Store {
             language: Default::default(),
             nodes: Vec::with_capacity(source_bytes / 4),
             pool: Vec::with_capacity(source_bytes),
@@ -49,7 +49,7 @@ impl Store {
     }
 
     pub(crate) fn bytes_used(&self) -> usize {
-        let values: usize = self.nodes.len() * size_of::<Node>() + self.pool.len() * size_of::<Value>();
+        let values = self.nodes.len() * size_of::<Node>() + self.pool.len() * size_of::<Value>();
         values + self.table.bytes() + self.strings.bytes() + self.budget.record_bytes
     }
 
@@ -89,7 +89,7 @@ impl Store {
     /// The words of a node.
     #[inline]
     pub(crate) fn words(&self, value: Value) -> &[Value] {
-        let node: &Node = self.node(value);
+        let node = self.node(value);
         &self.pool[node.start as usize..][..node.len as usize]
     }
 
@@ -122,7 +122,7 @@ impl Store {
         if (-(1 << 29)..1 << 29).contains(&number) {
             return Value(SMALL_INT | number as u32 & !TAG);
         }
-        let halves: [Value; 2] = [Value(number as u32), Value((number >> 32) as u32)];
+        let halves = [Value(number as u32), Value((number >> 32) as u32)];
         self.intern(Kind::Int, Op::Add, Type::INT, &halves, |_| Summary::default())
     }
 
@@ -154,7 +154,7 @@ impl Store {
         if items.len() > limits::LIST_LENGTH {
             return self.exceed(Limit::ListLength);
         }
-        let ty: Type = self.list_type(element);
+        let ty = self.list_type(element);
         self.compound(Kind::List, ty, items)
     }
 
@@ -164,7 +164,7 @@ impl Store {
         if words.contains(&Value::POISON) {
             return Value::POISON;
         }
-        let own: u32 = if matches!(kind, Kind::List | Kind::Dag) { 0 } else { mask::SYMBOLIC };
+        let own = if matches!(kind, Kind::List | Kind::Dag) { 0 } else { mask::SYMBOLIC };
         self.intern(kind, Op::Add, ty, words, |store| store.summary(words.iter().copied(), own))
     }
 
@@ -174,7 +174,7 @@ impl Store {
             return Value::POISON;
         }
         self.intern(Kind::Op, op, ty, operands, |store| {
-            let mut summary: Summary = store.summary(operands.iter().copied(), op.own_mask(store, ty, operands));
+            let mut summary = store.summary(operands.iter().copied(), op.own_mask(store, ty, operands));
             if !op.bound_variables(operands).is_empty() {
                 summary.mask =
                     summary.mask & !mask::PLAIN | store.free_in_binder(op, operands, &mut Vec::new(), &mut 100_000);
@@ -185,22 +185,23 @@ impl Store {
 
     fn free_in_binder(&self, op: Op, operands: &[Value], bound: &mut Vec<Value>, fuel: &mut u32) -> u32 {
         let Some((&body, others)) = operands.split_last() else { return 0 };
-        let outside: u32 = others.iter().fold(0, |mask, &operand| mask | self.free_variables(operand, bound, fuel));
-        let depth: usize = bound.len();
+        let outside = others.iter().fold(0, |mask, &operand| mask | self.free_variables(operand, bound, fuel));
+        let depth = bound.len();
         bound.extend(op.bound_variables(operands));
-        let inside: u32 = self.free_variables(body, bound, fuel);
+        let inside = self.free_variables(body, bound, fuel);
         bound.truncate(depth);
         outside | inside
     }
 
     /// The bits of the plain variables in `value` that are not `bound`.
     fn free_variables(&self, value: Value, bound: &mut Vec<Value>, fuel: &mut u32) -> u32 {
-        let held: u32 = self.mask(value) & mask::PLAIN;
+        let held = self.mask(value) & mask::PLAIN;
         if *fuel == 0 || !bound.iter().any(|&name| held & mask::plain(name) != 0) {
             return held;
         }
         *fuel -= 1;
-        let (node, words): (&Node, &[Value]) = (self.node(value), self.words(value));
+        let node = self.node(value);
+        let words = self.words(value);
         crate::deeper(|| match node.kind {
             Kind::Var => u32::from(!bound.contains(&words[0])) * held,
             Kind::Op if !node.op.bound_variables(words).is_empty() => self.free_in_binder(node.op, words, bound, fuel),
@@ -210,10 +211,10 @@ impl Store {
 
     #[inline]
     pub(super) fn summary(&self, values: impl Iterator<Item = Value>, own_mask: u32) -> Summary {
-        let mut summary: Summary = Summary { mask: own_mask, depth: 0, parts: 0 };
+        let mut summary = Summary { mask: own_mask, depth: 0, parts: 0 };
         for value in values {
             if value.is_node() {
-                let node: &Node = self.node(value);
+                let node = self.node(value);
                 summary.mask |= node.mask;
                 summary.depth = summary.depth.max(node.depth);
                 summary.parts = summary.parts.saturating_add(node.parts);
@@ -237,12 +238,11 @@ impl Store {
         if !self.spend(8 + words.len()) {
             return Value::POISON;
         }
-        let head: u64 = (u64::from(ty.0) << 16 | (kind as u64) << 8 | op as u64).wrapping_mul(MIX);
-        let mixed: u64 =
-            words.iter().fold(head, |hash, word| (hash.rotate_left(26) ^ u64::from(word.0)).wrapping_mul(MIX));
-        let hash: u32 = (mixed >> 32) as u32;
-        let same = |id: u32| -> bool {
-            let node: &Node = self.node(Value(id));
+        let head = (u64::from(ty.0) << 16 | (kind as u64) << 8 | op as u64).wrapping_mul(MIX);
+        let mixed = words.iter().fold(head, |hash, word| (hash.rotate_left(26) ^ u64::from(word.0)).wrapping_mul(MIX));
+        let hash = (mixed >> 32) as u32;
+        let same = |id: u32| {
+            let node = self.node(Value(id));
             node.kind == kind
                 && node.op == op
                 && node.ty == ty
@@ -252,7 +252,7 @@ impl Store {
         if let Some(id) = self.table.find(hash, same) {
             return Value(id);
         }
-        let summary: Summary = summary(self);
+        let summary = summary(self);
         if summary.depth >= limits::VALUE_DEPTH || summary.parts >= limits::VALUE_PARTS {
             return self.exceed(if summary.depth >= limits::VALUE_DEPTH {
                 Limit::ValueDepth
@@ -260,7 +260,7 @@ impl Store {
                 Limit::ValueParts
             });
         }
-        let value: Value = self.push(kind, op, ty, words, summary);
+        let value = self.push(kind, op, ty, words, summary);
         if kind == Kind::Instance {
             // Room for its two cells, which are not part of what it is.
             self.pool.extend([Value::NONE; 2]);
@@ -283,8 +283,9 @@ impl Store {
         words: &[Value],
         Summary { mask, depth, parts }: Summary,
     ) -> Value {
-        let value: Value = Value(self.nodes.len() as u32 | if mask & mask::OPEN == 0 { 0 } else { OPEN });
-        let (start, len): (u32, u32) = (self.pool.len() as u32, words.len() as u32);
+        let value = Value(self.nodes.len() as u32 | if mask & mask::OPEN == 0 { 0 } else { OPEN });
+        let start = self.pool.len() as u32;
+        let len = words.len() as u32;
         self.nodes.push(Node {
             kind,
             op,

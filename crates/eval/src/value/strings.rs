@@ -24,28 +24,28 @@ pub(super) struct Strings {
 
 impl Strings {
     pub(super) fn new(source_bytes: usize) -> Strings {
-        let (bytes, entries): (Vec<u8>, Vec<Entry>) =
-            (Vec::with_capacity(source_bytes * 4), Vec::with_capacity(source_bytes / 8));
+        let bytes = Vec::with_capacity(source_bytes * 4);
+        let entries = Vec::with_capacity(source_bytes / 8);
         Strings { bytes, entries, table: Table::new(source_bytes / 40) }
     }
 
     #[inline]
     fn get(&self, string: Value) -> &[u8] {
-        let entry: Entry = self.entries[string.index() / 2];
+        let entry = self.entries[string.index() / 2];
         &self.bytes[entry.start as usize..][..entry.len as usize]
     }
 
     /// The string, or else its hash.
     #[inline]
     fn find(&self, text: &[u8]) -> Result<Value, u32> {
-        let hash: u32 = rustc_hash::FxBuildHasher.hash_one(text) as u32;
+        let hash = rustc_hash::FxBuildHasher.hash_one(text) as u32;
         self.table.find(hash, |id| self.get(Value(id)) == text).map(Value).ok_or(hash)
     }
 
     /// Interns the bytes from `start` on, which have just been appended.
     #[inline]
     fn add(&mut self, start: usize, hash: u32) -> Value {
-        let string: Value = Value(STRING | (self.entries.len() as u32 * 2));
+        let string = Value(STRING | (self.entries.len() as u32 * 2));
         self.entries.push(Entry { start: start as u32, len: (self.bytes.len() - start) as u32, cell: 0 });
         self.table.insert(hash, string.0);
         string
@@ -59,7 +59,7 @@ impl Strings {
 impl Store {
     #[inline]
     pub(crate) fn string(&mut self, text: impl AsRef<[u8]>) -> Value {
-        let text: &[u8] = text.as_ref();
+        let text = text.as_ref();
         if !self.afford_string(text.len()) {
             return Value::POISON;
         }
@@ -79,15 +79,15 @@ impl Store {
     }
 
     pub(crate) fn concat(&mut self, left: Value, right: Value) -> Value {
-        let [first, second]: [Entry; 2] = [left, right].map(|string| self.strings.entries[string.index() / 2]);
-        let code: bool = left.is_code() || right.is_code();
+        let [first, second] = [left, right].map(|string| self.strings.entries[string.index() / 2]);
+        let code = left.is_code() || right.is_code();
         if first.len == 0 || second.len == 0 {
             return if first.len == 0 { right } else { left }.formatted(code);
         }
         if !self.afford_string((first.len + second.len) as usize) {
             return Value::POISON;
         }
-        let start: usize = self.strings.bytes.len();
+        let start = self.strings.bytes.len();
         for part in [first, second] {
             self.strings.bytes.extend_from_within(part.start as usize..(part.start + part.len) as usize);
         }

@@ -60,7 +60,7 @@ pub(super) struct Types {
 
 impl Types {
     pub(super) fn new() -> Types {
-        let mut types: Types = Types { entries: Vec::new(), bits: Vec::new(), records: FxHashMap::default() };
+        let mut types = Types { entries: Vec::new(), bits: Vec::new(), records: FxHashMap::default() };
         for kind in [TypeKind::None, TypeKind::Bit, TypeKind::Int, TypeKind::String, TypeKind::Dag, TypeKind::Record] {
             types.add(kind, Box::default());
         }
@@ -103,7 +103,7 @@ impl Store {
     #[inline]
     pub(crate) fn bits_type(&mut self, width: u32) -> Type {
         while self.types.bits.len() <= width as usize {
-            let next: Type = self.types.add(TypeKind::Bits(self.types.bits.len() as u32), Box::default());
+            let next = self.types.add(TypeKind::Bits(self.types.bits.len() as u32), Box::default());
             self.types.bits.push(next);
         }
         self.types.bits[width as usize]
@@ -120,7 +120,7 @@ impl Store {
     pub(crate) fn record_type(&mut self, classes: &mut [Value]) -> Type {
         classes.sort_by(|&left, &right| self.bytes(left).cmp(self.bytes(right)));
         self.types.records.get(&*classes).copied().unwrap_or_else(|| {
-            let ty: Type = self.types.add(TypeKind::Record, (*classes).into());
+            let ty = self.types.add(TypeKind::Record, (*classes).into());
             self.types.records.insert((*classes).into(), ty);
             ty
         })
@@ -128,7 +128,7 @@ impl Store {
 
     /// A type's name for a message: "an `int`", "a `string`".
     pub(crate) fn a_type(&self, ty: Type) -> String {
-        let name: String = self.type_name(ty).replace("<error>", "?");
+        let name = self.type_name(ty).replace("<error>", "?");
         match ty {
             Type::RECORD => "a record of no class".to_owned(),
             _ if name.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) => format!("an `{name}`"),
@@ -145,8 +145,8 @@ impl Store {
             TypeKind::Dag => "dag".to_owned(),
             TypeKind::Bits(width) => format!("bits<{width}>"),
             TypeKind::List(_) => {
-                let levels: Vec<Type> = std::iter::successors(Some(ty), |&outer| self.element_type(outer)).collect();
-                let depth: usize = levels.len() - 1;
+                let levels: Vec<_> = std::iter::successors(Some(ty), |&outer| self.element_type(outer)).collect();
+                let depth = levels.len() - 1;
                 format!("{}{}{}", "list<".repeat(depth), self.type_name(levels[depth]), ">".repeat(depth))
             }
             TypeKind::Record => match self.classes(ty) {

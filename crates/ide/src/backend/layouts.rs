@@ -167,7 +167,7 @@ impl<'a> Rows<'a> {
     /// What the piece holds, in the order in which its range is written.
     fn runs(&self, piece: &Piece) -> String {
         let placed = self.layout.value.runs_in(piece.bits);
-        let runs: Vec<_> = match diagram::mirrored(&placed) {
+        let runs = match diagram::mirrored(&placed) {
             _ if !piece.written().ascends => placed.iter().rev().map(|&(_, run)| run).collect(),
             Some(whole) => vec![whole],
             None if matches!(placed[..], [(_, Run::Unset { .. })]) => vec![placed[0].1],

@@ -55,7 +55,7 @@ fn is_word(c: char) -> bool {
 
 /// The word before the cursor, with a `!` or `$` that starts it.
 fn typed(before: &str) -> TextRange {
-    let rest: &str = before.trim_end_matches(is_word);
+    let rest = before.trim_end_matches(is_word);
     TextRange::new(TextSize::of(rest.strip_suffix(['!', '$']).unwrap_or(rest)), TextSize::of(before))
 }
 

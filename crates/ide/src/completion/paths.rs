@@ -8,12 +8,12 @@ use td_sema::RootView;
 
 /// The files and folders that can follow, if the line so far is `include "...`.
 pub(super) fn complete(view: &RootView, before: &str) -> Option<Completions> {
-    let line: &str = before.rsplit(['\n', '\r']).next()?.trim_start();
-    let path: &str = line.strip_prefix("include")?.trim_start().strip_prefix('"').filter(|path| !path.contains('"'))?;
-    let (folder, typed): (&str, &str) = path.rsplit_once('/').unwrap_or(("", path));
-    let mut offers: Offers = Offers::new(typed);
+    let line = before.rsplit(['\n', '\r']).next()?.trim_start();
+    let path = line.strip_prefix("include")?.trim_start().strip_prefix('"').filter(|path| !path.contains('"'))?;
+    let (folder, typed) = path.rsplit_once('/').unwrap_or(("", path));
+    let mut offers = Offers::new(typed);
     for entry in view.project.includable(view.db, &view.root, folder) {
-        let (tier, kind): (Tier, Kind) =
+        let (tier, kind) =
             if entry.ends_with('/') { (Tier::Possible, Kind::Folder) } else { (Tier::Fitting, Kind::File) };
         offers.add(&entry, tier, kind, Detail::None);
     }

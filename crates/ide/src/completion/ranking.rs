@@ -56,7 +56,8 @@ pub(super) struct Offers<'a> {
 /// How well `name` matches what was typed: 0 for exactly, then a prefix, a prefix in another case,
 /// a part, and its letters in order.
 pub fn fit_of_name(typed: &str, name: &str) -> Option<u8> {
-    let (typed, name): (&[u8], &[u8]) = (typed.as_bytes(), name.as_bytes());
+    let typed = typed.as_bytes();
+    let name = name.as_bytes();
     let mut letters = name.iter();
     if !typed.iter().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(wanted))) {
         return None;
@@ -78,13 +79,13 @@ impl<'a> Offers<'a> {
     /// Favours the names written around `word`, and most those that follow the same token as it does.
     pub(super) fn learn_habits(&mut self, text: &'a str, word: TextRange) {
         let cursor: usize = word.start().into();
-        let start: usize = text[..text.floor_char_boundary(cursor.saturating_sub(NEARBY))].rfind('\n').unwrap_or(0);
-        let nearby: &str = &text[start..text.floor_char_boundary(cursor + NEARBY)];
-        let tokens: Vec<Token> = td_syntax::tokens(nearby).filter(|token| !token.kind.is_trivia()).collect();
-        let is_before = |token: &&Token| -> bool { start + usize::from(token.range.end()) <= cursor };
-        let lead: Option<&str> = tokens.iter().rfind(is_before).map(|token| &nearby[token.range]);
+        let start = text[..text.floor_char_boundary(cursor.saturating_sub(NEARBY))].rfind('\n').unwrap_or(0);
+        let nearby = &text[start..text.floor_char_boundary(cursor + NEARBY)];
+        let tokens: Vec<_> = td_syntax::tokens(nearby).filter(|token| !token.kind.is_trivia()).collect();
+        let is_before = |token: &&Token| start + usize::from(token.range.end()) <= cursor;
+        let lead = tokens.iter().rfind(is_before).map(|token| &nearby[token.range]);
         for pair in tokens.windows(2).filter(|pair| pair[1].kind == SyntaxKind::Ident) {
-            let weight: u32 = if Some(&nearby[pair[0].range]) == lead { 100 } else { 1 };
+            let weight = if Some(&nearby[pair[0].range]) == lead { 100 } else { 1 };
             *self.habits.entry(&nearby[pair[1].range]).or_default() += weight;
         }
     }
@@ -96,13 +97,13 @@ impl<'a> Offers<'a> {
     pub(super) fn add(&mut self, label: &str, tier: Tier, kind: Kind, detail: Detail) {
         let Some(fit) = fit_of_name(self.typed, label) else { return };
         // With nothing typed, near names stay in their own order.
-        let (habit, length): (u32, usize) = if self.typed.is_empty() && tier == Tier::Near {
+        let (habit, length) = if self.typed.is_empty() && tier == Tier::Near {
             (0, 0)
         } else {
             (self.habits.get(label).copied().unwrap_or(0), label.len())
         };
         // What has been typed in full comes first, so that Enter does not replace it with something else.
-        let key: Key = (u8::from(fit > 0) + u8::from(fit > 2), tier, fit, Reverse(habit), length);
+        let key = (u8::from(fit > 0) + u8::from(fit > 2), tier, fit, Reverse(habit), length);
         if self.bar.is_none_or(|bar| key < bar) {
             self.best.push(Offer { key, label: label.to_owned(), kind, detail });
             if self.best.len() >= 8 * MOST {

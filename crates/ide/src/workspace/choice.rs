@@ -34,9 +34,9 @@ impl Workspace {
         }
         // Someone who comes to a shared file from a back end wants to see it in that back end.
         let open = self.open.iter().map(|open| open.file).take_while(|&other| other != file);
-        let earlier: Vec<File> = open.filter(|&other| !self.is_settings(other)).collect();
+        let earlier: Vec<_> = open.filter(|&other| !self.is_settings(other)).collect();
         // Asking in this order keeps the recursion one level deep.
-        let choices: Vec<Choice> = earlier.into_iter().map(|other| self.choice(other)).collect();
+        let choices: Vec<_> = earlier.into_iter().map(|other| self.choice(other)).collect();
         match choices.into_iter().rfind(|choice| choice.includes(&self.db, file)) {
             Some(choice) if self.db.file(&choice.root.path) == file => Choice { found: Found::Unincluded, ..choice },
             Some(choice) if choice.found == Found::Unincluded => Choice { found: Found::Includer, ..choice },

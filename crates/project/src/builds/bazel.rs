@@ -27,7 +27,7 @@ pub(super) fn builds(db: &Database, folder: &Path, text: &str) -> Vec<Build> {
         let mut common = Build::new(db.file(&root), Found::Bazel);
         common.include_dirs.extend(strings("includes").map(|path| folder.join(path)));
         // In `tbl_outs`, the flags of one run stand together, beside the name of its output.
-        let words: Vec<&str> = strings("tbl_outs").chain(strings("opts")).collect();
+        let words: Vec<_> = strings("tbl_outs").chain(strings("opts")).collect();
         let before = builds.len();
         for flags in words.split(|word| !word.starts_with('-') && word.contains('.')).filter(|flags| !flags.is_empty())
         {

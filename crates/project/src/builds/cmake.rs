@@ -29,7 +29,7 @@ pub(crate) struct Command {
 
 /// The calls in a CMake file, without its comments.
 pub(crate) fn commands(text: &str) -> Vec<Command> {
-    let mut commands: Vec<Command> = Vec::new();
+    let mut commands = Vec::new();
     let mut last_word = "";
     let mut depth = 0_usize;
     let mut rest = text;
@@ -173,7 +173,7 @@ pub(super) fn builds(db: &Database, folder: &Path, text: &str) -> Vec<Build> {
     // The roots that were named, for the sake of those that a function of the project's own then uses.
     let mut named = Vec::new();
     // The calls that are still to come, the next one last.
-    let mut pending: Vec<Command> = commands(text).into_iter().rev().collect();
+    let mut pending: Vec<_> = commands(text).into_iter().rev().collect();
     let mut room = MOST_CALLS;
     while let Some(command) = pending.pop() {
         let words = variables.run(&command);

@@ -69,7 +69,7 @@ fn build_folders(db: &dyn Db, folder: File, is_top: bool) -> Vec<PathBuf> {
         let entries = folder.entries(db).unwrap_or_default().iter();
         let folders =
             entries.filter(|entry| matches!(entry.kind, FileKind::Folder | FileKind::Link) && entry.name != ".git");
-        let mut paths: Vec<PathBuf> = folders.map(|entry| db.path(folder).join(&entry.name)).collect();
+        let mut paths: Vec<_> = folders.map(|entry| db.path(folder).join(&entry.name)).collect();
         if paths.len() > MOST_TRIED {
             paths.retain(is_named_like_one);
         }
@@ -77,7 +77,7 @@ fn build_folders(db: &dyn Db, folder: File, is_top: bool) -> Vec<PathBuf> {
     };
     let mut folders = inside(folder);
     if is_top {
-        let deeper: Vec<PathBuf> =
+        let deeper: Vec<_> =
             folders.iter().filter(|path| is_named_like_one(path)).flat_map(|path| inside(db.file(path))).collect();
         folders.extend(deeper);
     }
@@ -116,7 +116,7 @@ impl Project {
     /// The roots that a build evaluates in the folder of `file` or above it.
     pub(crate) fn compiled_near(&self, db: &Database, file: File) -> Vec<File> {
         let roots = self.compile_commands(db, file).flat_map(|commands| commands.keys().copied());
-        let mut roots: Vec<File> = roots.filter(|&root| db.path(file).starts_with(folder_of(db.path(root)))).collect();
+        let mut roots: Vec<_> = roots.filter(|&root| db.path(file).starts_with(folder_of(db.path(root)))).collect();
         roots.sort_by_key(|&root| db.path(root));
         roots.dedup();
         roots

@@ -127,7 +127,7 @@ impl Project {
 
     /// The generators that the build runs on a root, as in `gen-emitter`. `None` if no build file names any.
     pub fn generators(&self, db: &Database, root: File) -> Option<Vec<String>> {
-        let generators: Vec<String> = self.builds_of(db, root).into_iter().flat_map(|build| build.generators).collect();
+        let generators: Vec<_> = self.builds_of(db, root).into_iter().flat_map(|build| build.generators).collect();
         (!generators.is_empty()).then_some(generators)
     }
 

@@ -12,7 +12,7 @@ use std::process::{Command, Stdio};
 pub use revision::Revision;
 
 fn git(folder: &Path) -> Command {
-    let mut command: Command = Command::new("git");
+    let mut command = Command::new("git");
     command.arg("-C").arg(folder).args(["--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
     // A partial clone would fetch what it lacks, by a transport that its configuration chooses.
     command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", ""), ("GIT_OPTIONAL_LOCKS", "0")]);

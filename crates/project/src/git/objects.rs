@@ -27,13 +27,13 @@ pub(super) struct Objects {
 
 impl Objects {
     pub(super) fn start(top: &Path) -> io::Result<Objects> {
-        let mut child: Child = git(top)
+        let mut child = git(top)
             .args(["cat-file", "--batch"])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()?;
-        let answers: BufReader<ChildStdout> = BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
+        let answers = BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
         Ok(Objects { child, answers, trees: FxHashMap::default() })
     }
 
@@ -46,11 +46,12 @@ impl Objects {
     /// Of an object that is too large to be read as text, only enough to tell so.
     fn request(&mut self, id: &str) -> io::Result<Vec<u8>> {
         writeln!(self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?, "{id}")?;
-        let (mut header, mut bytes): (String, Vec<u8>) = (String::new(), Vec::new());
+        let mut header = String::new();
+        let mut bytes = Vec::new();
         self.answers.read_line(&mut header)?;
         let size: u64 =
             header.split_whitespace().nth(2).and_then(|size| size.parse().ok()).ok_or(io::ErrorKind::NotFound)?;
-        let kept: u64 = size.min(td_eval::limits::FILE_BYTES as u64 + 1);
+        let kept = size.min(td_eval::limits::FILE_BYTES as u64 + 1);
         if self.answers.by_ref().take(kept).read_to_end(&mut bytes)? as u64 != kept {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
@@ -69,11 +70,11 @@ impl Objects {
 
 /// A tree is a row of `MODE NAME\0ID`, with the id in binary.
 fn next_entry(rest: &mut &[u8], id_length: usize) -> Option<(OsString, Entry)> {
-    let (head, tail): (&[u8], &[u8]) = rest.split_at(rest.iter().position(|&byte| byte == 0)?);
-    let (mode, name): (&[u8], &[u8]) = head.split_at(head.iter().position(|&byte| byte == b' ')?);
+    let (head, tail) = rest.split_at(rest.iter().position(|&byte| byte == 0)?);
+    let (mode, name) = head.split_at(head.iter().position(|&byte| byte == b' ')?);
     let id: String = tail.get(1..=id_length)?.iter().map(|byte| format!("{byte:02x}")).collect();
     *rest = &tail[id_length + 1..];
-    let entry: Entry = match mode {
+    let entry = match mode {
         b"40000" | b"040000" => Entry::Tree(id),
         b"120000" => Entry::Link(id),
         b"160000" => Entry::Submodule(id),

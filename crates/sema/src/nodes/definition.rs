@@ -63,7 +63,7 @@ impl<'a> Definition<'a> {
     /// given that those of `between` then come after them.
     pub fn leading(&self, between: &[Member], wanted: impl Fn(&Member) -> bool) -> Vec<&Member<'a>> {
         let mut leaving = Vec::new();
-        let mut staying: Vec<&Member> = Vec::new();
+        let mut staying = Vec::new();
         for member in &self.members {
             let is_needed = |earlier: &&Member| {
                 earlier.kind == MemberKind::Declaration && member.code.words().any(|word| word == earlier.field())

@@ -69,7 +69,7 @@ pub(super) fn survey(search: Search, snapshot: &Snapshot, found: &mut Usages) {
         | Target::Field(_, own) => own == interned,
     };
     let index = snapshot.derived::<NameIndex>();
-    let targets: FxHashSet<Target> = index.0.keys().copied().filter(has_the_name).collect();
+    let targets: FxHashSet<_> = index.0.keys().copied().filter(has_the_name).collect();
     let units: OrderedSet<_> = targets
         .iter()
         .flat_map(|target| &index.0[target])
@@ -113,7 +113,7 @@ pub(super) fn field_declaration(holder: Holder, name: Name) -> Option<Location> 
 
 /// Fields of one name from several parents are one field, so their declarations go together.
 fn tie_merged_fields(snapshot: &Snapshot, name: Name, found: &mut Usages) {
-    let mut in_class: FxHashMap<ClassId, Option<Location>> = FxHashMap::default();
+    let mut in_class = FxHashMap::default();
     let mut among = |parents: &[ClassId]| -> Vec<Location> {
         let declared = |&parent: &ClassId| {
             *in_class

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::facts::{Role, Target};
-use td_eval::{File, Location, Name, Record, Root, Snapshot, Variant};
+use td_eval::{Location, Name, Record, Root, Snapshot, Variant};
 use td_project::CutShort;
 use td_syntax::{TextRange, preprocess};
 
@@ -137,7 +137,7 @@ impl Search<'_> {
         let mut files_with_uses = FxHashSet::default();
         loop {
             let places = all.places(self.symbol);
-            let new_files: Vec<File> =
+            let new_files: Vec<_> =
                 places.iter().map(|place| place.file).filter(|&file| files_with_uses.insert(file)).collect();
             let mut including = project.roots_of(db, &new_files);
             including.roots.retain(|choice| self.adds_a_use(analysis, &choice.root, &mut read));

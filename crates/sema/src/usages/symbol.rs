@@ -113,7 +113,8 @@ impl Symbol {
                 own_piece(eval, Location { file, range }).map(|seed| piece(seed, seed.range))
             }
             Subject::Cast(cast) => {
-                let (site, fact) = (cast.code.site(), cast.fact().ok_or(NoSymbol::Nothing)?);
+                let site = cast.code.site();
+                let fact = cast.fact().ok_or(NoSymbol::Nothing)?;
                 let (seed, range) =
                     through_cast(analysis, site, fact, Location { file, range }, offset).ok_or(NoSymbol::PartOfCast)?;
                 Some(Found {

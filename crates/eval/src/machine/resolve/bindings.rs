@@ -33,7 +33,7 @@ impl Bindings {
 
     /// Binds `name` in place of any other value, which is returned.
     pub(crate) fn set(&mut self, name: Value, bit: u32, given: Value) -> Option<Value> {
-        let old: Option<Value> = self.unset(name);
+        let old = self.unset(name);
         self.push(name, bit, given);
         old
     }

@@ -89,7 +89,7 @@ impl Machine {
         if bindings.stamp == 0 {
             bindings.stamp = self.new_stamp();
         }
-        let mode: Mode = Mode {
+        let mode = Mode {
             mask: bindings.mask | mask::UNSTABLE,
             stamp: bindings.stamp,
             is_final: false,
@@ -101,31 +101,31 @@ impl Machine {
 
     /// One last substitution outside any record.
     pub(crate) fn settle(&mut self, value: Value, bindings: &mut Bindings) -> Value {
-        let mode: Mode = self.final_mode(bindings.mask, false);
-        let argument_stamp: u32 = self.new_stamp();
+        let mode = self.final_mode(bindings.mask, false);
+        let argument_stamp = self.new_stamp();
         self.resolve(value, &mut Resolver::new(Env::Bindings(bindings), Current::NONE, mode, argument_stamp))
     }
 
     pub(super) fn field_resolver<'a>(&mut self, fields: Fields<'a>, current: Current) -> Resolver<'a> {
-        let mode: Mode = self.final_mode(mask::PLAIN, true);
+        let mode = self.final_mode(mask::PLAIN, true);
         Resolver::new(Env::Fields(fields), current, mode, self.new_stamp())
     }
 
     fn final_mode(&mut self, variables: u32, keeps_unset: bool) -> Mode {
-        let mask: u32 = variables | mask::ANONYMOUS | mask::PENDING | mask::UNSTABLE;
+        let mask = variables | mask::ANONYMOUS | mask::PENDING | mask::UNSTABLE;
         Mode { mask, stamp: self.new_stamp(), is_final: true, keeps_unset, first_shadow: 0 }
     }
 
     /// `body` with values for plain variables, as an operator applies it to one element.
     pub(crate) fn substitute(&mut self, body: Value, values: &[(Value, Value)], current: Current) -> Value {
-        let mut bindings: Bindings = Bindings::default();
+        let mut bindings = Bindings::default();
         // Of two variables with one name, the later counts.
         for (_, &(name, value)) in
             values.iter().enumerate().filter(|&(at, own)| values[at + 1..].iter().all(|later| later.0 != own.0))
         {
             bindings.push(name, mask::plain(name), value);
         }
-        let mut resolver: Resolver = self.resolver(&mut bindings, current);
+        let mut resolver = self.resolver(&mut bindings, current);
         self.resolve(body, &mut resolver)
     }
 
@@ -134,7 +134,7 @@ impl Machine {
         if !value.is_open() {
             return value;
         }
-        let node: &Node = self.store.node(value);
+        let node = self.store.node(value);
         if node.mask & r.mode.mask == 0 {
             if node.mask & mask::VARIABLES != 0 {
                 r.unresolved = 0;
@@ -151,13 +151,13 @@ impl Machine {
     }
 
     fn visit(&mut self, value: Value, r: &mut Resolver) -> Value {
-        let (outer, cycles): (u32, u32) = (std::mem::replace(&mut r.unresolved, RESOLVED), r.cycles);
+        let outer = std::mem::replace(&mut r.unresolved, RESOLVED);
+        let cycles = r.cycles;
         self.nesting += 1;
-        let result: Value =
-            if self.nesting.is_multiple_of(32) { self.rebuild_deep(value, r) } else { self.rebuild(value, r) };
+        let result = if self.nesting.is_multiple_of(32) { self.rebuild_deep(value, r) } else { self.rebuild(value, r) };
         self.nesting -= 1;
         if r.cycles == cycles && matches!(r.unresolved, 0 | RESOLVED) {
-            let node: &mut Node = &mut self.store.nodes[value.index()];
+            let node = &mut self.store.nodes[value.index()];
             (node.stamp, node.memo) = (r.mode.stamp | u32::from(r.unresolved == 0), result);
         }
         r.unresolved = r.unresolved.min(outer);
@@ -173,11 +173,11 @@ impl Machine {
     }
 
     fn rebuild(&mut self, value: Value, r: &mut Resolver) -> Value {
-        let node: Node = *self.store.node(value);
+        let node = *self.store.node(value);
         if !self.store.spend(4 + node.len as usize) {
             return Value::POISON;
         }
-        let word = |machine: &Machine, index: usize| -> Value { machine.store.pool[node.start as usize + index] };
+        let word = |machine: &Machine, index: usize| machine.store.pool[node.start as usize + index];
         match node.kind {
             Kind::Var => self.variable(word(self, 0), r).unwrap_or(value),
             Kind::Op => self.resolve_operation(value, &node, r),
@@ -199,9 +199,9 @@ impl Machine {
 
     #[inline]
     fn resolve_all(&mut self, words: &mut [Value], r: &mut Resolver) -> bool {
-        let mut changed: bool = false;
+        let mut changed = false;
         for word in words {
-            let old: Value = *word;
+            let old = *word;
             *word = self.resolve(old, r);
             changed |= *word != old;
         }
@@ -212,7 +212,7 @@ impl Machine {
     fn resolve_items(&mut self, value: Value, node: &Node, r: &mut Resolver) -> Value {
         let mut words: SmallVec<[Value; 24]> = SmallVec::from_slice(self.store.words(value));
         // A dag's arguments come before its operator.
-        let (last, first): (&mut [Value], &mut [Value]) = words.split_at_mut(usize::from(node.kind == Kind::Dag));
+        let (last, first) = words.split_at_mut(usize::from(node.kind == Kind::Dag));
         if self.resolve_all(first, r) | self.resolve_all(last, r) {
             self.store.compound(node.kind, node.ty, &words)
         } else {
@@ -232,12 +232,12 @@ impl Machine {
 
     #[inline]
     fn variable(&mut self, name: Value, r: &mut Resolver) -> Option<Value> {
-        let first: usize = r.mode.first_shadow as usize;
+        let first = r.mode.first_shadow as usize;
         if let Some(shadow) = r.shadows[first..].iter().rposition(|&shadow| shadow == name) {
             r.unresolved = (first + shadow + 1) as u32;
             return None;
         }
-        let found: Option<Value> = match &r.env {
+        let found = match &r.env {
             Env::Bindings(bindings) => {
                 bindings.items.iter().position(|item| item.name == name).and_then(|index| self.binding(index, r))
             }
@@ -250,14 +250,14 @@ impl Machine {
     /// Whether a substitution would meet a variable in it. One behind `!and(0, ...)` is never met.
     #[inline]
     pub(crate) fn has_variables(&mut self, value: Value) -> bool {
-        let held: u32 = if value.is_open() { self.store.mask(value) } else { 0 };
+        let held = if value.is_open() { self.store.mask(value) } else { 0 };
         held & mask::VARIABLES != 0 && (held & mask::UNSTABLE == 0 || self.meets_a_variable(value))
     }
 
     #[cold]
     fn meets_a_variable(&mut self, value: Value) -> bool {
-        let mut nothing: Bindings = Bindings::default();
-        let mut resolver: Resolver = self.resolver(&mut nothing, Current::NONE);
+        let mut nothing = Bindings::default();
+        let mut resolver = self.resolver(&mut nothing, Current::NONE);
         self.resolve(value, &mut resolver);
         resolver.unresolved != RESOLVED
     }
@@ -280,7 +280,7 @@ impl Machine {
         }
         bindings.items[index].state = BUSY;
         bindings.busy += 1;
-        let value: Value = self.resolve_from_top(given, r);
+        let value = self.resolve_from_top(given, r);
         if let Env::Bindings(bindings) = &mut r.env {
             bindings.items[index].state = value;
             bindings.busy -= 1;
@@ -291,12 +291,13 @@ impl Machine {
     #[inline]
     fn field(&mut self, index: usize, r: &mut Resolver) -> Option<Value> {
         let Env::Fields(fields) = &mut r.env else { return None };
-        let (held, state): (Value, Value) = (fields.values[index], fields.states[index]);
+        let held = fields.values[index];
+        let state = fields.states[index];
         match state {
             WAITING if !held.is_open() => (held != Value::UNSET).then_some(held),
             WAITING => {
                 fields.states[index] = BUSY;
-                let value: Value = self.resolve_from_top(held, r);
+                let value = self.resolve_from_top(held, r);
                 if let Env::Fields(fields) = &mut r.env {
                     fields.states[index] = value;
                 }
@@ -313,17 +314,17 @@ impl Machine {
     /// Resolves a variable's value, which no operator or instance around the variable reaches.
     #[inline]
     fn resolve_from_top(&mut self, value: Value, r: &mut Resolver) -> Value {
-        let inner: Mode = std::mem::replace(&mut r.mode, Mode { first_shadow: r.shadows.len() as u32, ..r.base });
-        let result: Value = self.resolve(value, r);
+        let inner = std::mem::replace(&mut r.mode, Mode { first_shadow: r.shadows.len() as u32, ..r.base });
+        let result = self.resolve(value, r);
         r.mode = inner;
         result
     }
 
     #[inline(never)]
     fn resolve_bits(&mut self, bits: Value, node: &Node, r: &mut Resolver) -> Value {
-        let mut changed: bool = node.mask & mask::UNSTABLE != 0;
-        let mut built: BitsBuilder = self.map_runs(node, r.mode.keeps_unset, |machine, base| {
-            let resolved: Value = machine.resolve(base, r);
+        let mut changed = node.mask & mask::UNSTABLE != 0;
+        let mut built = self.map_runs(node, r.mode.keeps_unset, |machine, base| {
+            let resolved = machine.resolve(base, r);
             changed |= resolved != base;
             resolved
         });
@@ -338,15 +339,15 @@ impl Machine {
         keeps_unset: bool,
         mut replace: impl FnMut(&mut Machine, Value) -> Value,
     ) -> BitsBuilder {
-        let mut built: BitsBuilder = BitsBuilder::default();
+        let mut built = BitsBuilder::default();
         for word in (node.start as usize..(node.start + node.len) as usize).step_by(2) {
-            let run: Run = Run::decode(self.store.pool[word], self.store.pool[word + 1]);
+            let run = Run::decode(self.store.pool[word], self.store.pool[word + 1]);
             let Some(base) = run.base() else {
                 built.push(run);
                 continue;
             };
-            let replaced: Value = replace(self, base);
-            let start: u32 = if let Run::Slice { start, .. } = run { start } else { 0 };
+            let replaced = replace(self, base);
+            let start = if let Run::Slice { start, .. } = run { start } else { 0 };
             built.push_part(&self.store, replaced, start, run.width(), keeps_unset.then_some(run));
         }
         built
@@ -355,23 +356,23 @@ impl Machine {
     #[inline(never)]
     fn resolve_instance(&mut self, pending: Value, r: &mut Resolver) -> Value {
         let mut words: SmallVec<[Value; 16]> = SmallVec::from_slice(self.store.words(pending));
-        let outer: Mode = r.mode;
+        let outer = r.mode;
         if outer.is_final {
-            let stamp: u32 = if outer.stamp == r.base.stamp { r.argument_stamp } else { self.new_stamp() };
+            let stamp = if outer.stamp == r.base.stamp { r.argument_stamp } else { self.new_stamp() };
             r.mode = Mode { stamp, is_final: false, keeps_unset: false, ..outer };
         }
-        let changed: bool = self.resolve_all(&mut words, r);
+        let changed = self.resolve_all(&mut words, r);
         r.mode = outer;
         if !changed {
             return pending;
         }
-        let instance: Value = self.store.compound(Kind::Instance, self.store.type_of(pending), &words);
+        let instance = self.store.compound(Kind::Instance, self.store.type_of(pending), &words);
         self.instance(instance, r.unresolved == RESOLVED, |machine| machine.first_site(pending))
     }
 
     /// `record.field`, whose type is `ty` unless the record turns out to know better.
     pub(crate) fn access(&mut self, record: Value, field: Value, ty: Type) -> Value {
-        let mut ty: Type = ty;
+        let mut ty = ty;
         if self.store.kind(record) == Kind::Def {
             let Some(id) = self.record(record) else {
                 return self.fail(
@@ -382,9 +383,9 @@ impl Machine {
                     ),
                 );
             };
-            let layout: &Layout = &self.shapes[self.records[id].shape].layout;
+            let layout = &self.shapes[self.records[id].shape].layout;
             let Some(position) = layout.position(field) else { return self.missing_field(record, field) };
-            let value: Value = self.records[id].values[position];
+            let value = self.records[id].values[position];
             if self.store.is_concrete(value) {
                 return value;
             }
@@ -397,18 +398,19 @@ impl Machine {
     pub(crate) fn as_stored(&mut self, value: Value) -> Value {
         match (self.store.kind(value), self.store.children(value).as_slice()) {
             (Kind::Field, &[record, field]) => {
-                let stored = |id: crate::RecordId| -> Option<Value> {
+                let stored = |id: crate::RecordId| {
                     Some(self.records[id].values[self.shapes[self.records[id].shape].layout.position(field)?])
                 };
                 self.peek_record(record).and_then(stored).unwrap_or(value)
             }
             (Kind::VarBit, _) => {
-                let (bits, index): (Value, Value) = (self.store.words(value)[0], self.store.words(value)[1]);
-                let bits: Value = self.as_stored(bits);
+                let bits = self.store.words(value)[0];
+                let index = self.store.words(value)[1];
+                let bits = self.as_stored(bits);
                 self.store.bit_of(bits, index.index() as u32)
             }
             (Kind::Bits, _) if !self.store.is_concrete(value) => {
-                let node: Node = *self.store.node(value);
+                let node = *self.store.node(value);
                 self.map_runs(&node, false, |machine, base| machine.as_stored(base)).finish(&mut self.store)
             }
             _ => value,

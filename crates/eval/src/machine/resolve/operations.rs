@@ -10,10 +10,10 @@ use crate::value::{Node, Value, mask};
 impl Machine {
     #[inline(never)]
     pub(super) fn resolve_operation(&mut self, value: Value, node: &Node, r: &mut Resolver) -> Value {
-        let mut operands: SmallVec<[Value; 6]> = SmallVec::from_slice(self.store.words(value));
-        let changed: bool = match node.op {
+        let mut operands = SmallVec::from_slice(self.store.words(value));
+        let changed = match node.op {
             Op::If => {
-                let changed: bool = self.resolve_all(&mut operands[..1], r);
+                let changed = self.resolve_all(&mut operands[..1], r);
                 if let Some(condition) = self.store.as_number(operands[0]) {
                     return self.resolve(operands[if condition != 0 { 1 } else { 2 }], r);
                 }
@@ -21,7 +21,7 @@ impl Machine {
                 operands[0] == Value::POISON || changed | self.resolve_all(&mut operands[1..], r)
             }
             Op::And | Op::Or => {
-                let changed: bool = self.resolve_all(&mut operands[..1], r);
+                let changed = self.resolve_all(&mut operands[..1], r);
                 if let Some(decided) = node.op.short_circuit(&self.store, operands[0]) {
                     return self.store.int(decided);
                 }
@@ -31,7 +31,7 @@ impl Machine {
             Op::Foreach | Op::Filter | Op::Sort | Op::Foldl => self.resolve_binder(node.op, &mut operands, r),
             Op::Cast | Op::Exists | Op::Instances => self.resolve_all(&mut operands, r) || r.mode.is_final,
             Op::Repr => {
-                let changed: bool = self.resolve_all(&mut operands, r);
+                let changed = self.resolve_all(&mut operands, r);
                 if let Some(text) = self.repr_of_unfinished(operands[0], r) {
                     return text;
                 }
@@ -44,7 +44,7 @@ impl Machine {
 
     /// After LLVM 22, a case is left alone once an earlier one has been chosen, or if it has not.
     fn resolve_lazy_cond(&mut self, cases: &mut SmallVec<[Value; 6]>, r: &mut Resolver) -> bool {
-        let mut changed: bool = false;
+        let mut changed = false;
         for case in (0..cases.len()).step_by(2) {
             changed |= self.resolve_all(&mut cases[case..=case], r);
             match self.store.as_number(cases[case]) {
@@ -64,13 +64,14 @@ impl Machine {
     }
 
     fn resolve_binder(&mut self, op: Op, operands: &mut [Value], r: &mut Resolver) -> bool {
-        let (depth, outer): (usize, Mode) = (r.shadows.len(), r.mode);
-        let body: usize = operands.len() - 1;
-        let changed: bool = self.resolve_all(&mut operands[..body], r);
+        let depth = r.shadows.len();
+        let outer = r.mode;
+        let body = operands.len() - 1;
+        let changed = self.resolve_all(&mut operands[..body], r);
         r.shadows.extend_from_slice(op.bound_variables(operands));
-        let mask: u32 = r.shadows[depth..].iter().fold(outer.mask, |mask, &name| mask | mask::plain(name));
+        let mask = r.shadows[depth..].iter().fold(outer.mask, |mask, &name| mask | mask::plain(name));
         r.mode = Mode { mask, stamp: self.new_stamp(), keeps_unset: false, ..outer };
-        let changed: bool = changed | self.resolve_all(&mut operands[body..], r);
+        let changed = changed | self.resolve_all(&mut operands[body..], r);
         r.shadows.truncate(depth);
         r.mode = outer;
         if r.unresolved > depth as u32 {
