@@ -157,7 +157,9 @@ pub fn program(seed: u64) -> String {
         may_clash: false,
     };
     let mut lines = vec![generator.class()];
-    (0..14).for_each(|_| lines.push(generator.top_level()));
+    for _ in 0..14 {
+        lines.push(generator.top_level());
+    }
     format!("{PRELUDE}{}\n", lines.join("\n"))
 }
 
@@ -251,7 +253,9 @@ impl Generator {
             let skipped = *optional && self.dice.bool();
             named |= skipped || self.dice.u8(..6) == 0;
             let value = self.value(*ty, scope, 2);
-            args.extend((!skipped).then(|| if named { format!("{name} = {value}") } else { value }));
+            if !skipped {
+                args.push(if named { format!("{name} = {value}") } else { value });
+            }
         }
         format!("{}<{}>", callee.name, args.join(", "))
     }

@@ -58,7 +58,9 @@ impl Progress {
     pub fn root(&self, done: usize, total: usize, root: &td_eval::Root) {
         let message =
             format!("{} ({} of {total})", root.path.file_name().unwrap_or_default().to_string_lossy(), done + 1);
-        self.0.iter().for_each(|steps| _ = steps.send((message.clone(), (100 * done / total.max(1)) as u32)));
+        for steps in self.0.iter() {
+            _ = steps.send((message.clone(), (100 * done / total.max(1)) as u32));
+        }
     }
 }
 

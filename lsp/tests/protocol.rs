@@ -77,7 +77,9 @@ fn positions_follow_the_encoding_that_the_client_prefers() {
 fn edits_apply_in_order_and_wild_positions_are_clamped() {
     let mut editor = Editor::new(&[]);
     editor.open_with("a.td", "def A { int N = 1; }\r\nassert !eq(A.N, 0), \"N is \" # !add(A.N, 0);");
-    (1..50).for_each(|n| editor.replace("a.td", &format!("= {n};"), &format!("= {};", n + 1)));
+    for n in 1..50 {
+        editor.replace("a.td", &format!("= {n};"), &format!("= {};", n + 1));
+    }
     assert_eq!(editor.errors("a.td", 1), ["assertion failed: N is 50"]);
     let past = |line: u32| json!({"start": {"line": line, "character": 999}, "end": {"line": line, "character": 999}});
     let changes =

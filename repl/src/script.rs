@@ -31,7 +31,9 @@ impl Script {
 
     pub fn run_inputs(mut self, inputs: &[String]) -> ExitCode {
         for text in inputs {
-            text.lines().for_each(|line| self.line(line));
+            for line in text.lines() {
+                self.line(line);
+            }
             self.end_input();
         }
         self.finish()
@@ -93,7 +95,9 @@ impl Script {
     }
 
     fn tell_watches(&mut self) {
-        self.prompt.changed_watches().into_iter().for_each(|reply| self.print(Ok(reply)));
+        for reply in self.prompt.changed_watches() {
+            self.print(Ok(reply));
+        }
     }
 
     fn print(&mut self, outcome: Outcome) {

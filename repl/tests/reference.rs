@@ -62,7 +62,9 @@ fn the_projects_own_cases() {
     for (folder, accepted) in [("accept", true), ("reject", false)] {
         let files = files_below(&cases.join(folder));
         assert!(files.len() > 40);
-        files.iter().for_each(|file| assert_eq!(compare(file, &cases), accepted, "{}", file.display()));
+        for file in files.iter() {
+            assert_eq!(compare(file, &cases), accepted, "{}", file.display());
+        }
     }
     assert!(compare(&cases.join("../../examples/toy/Toy.td"), &cases));
 }

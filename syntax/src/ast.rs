@@ -1,5 +1,7 @@
 //! Typed views of the tree. A part that the source lacks is `None`.
 
+#![allow(missing_docs, reason = "each node and part is named after its rule")]
+
 pub use rowan::ast::AstNode;
 use rowan::ast::{AstChildren, support};
 
@@ -115,6 +117,7 @@ impl Arg {
         support::token(&self.0, SyntaxKind::Equal).and(self.first())
     }
 
+    /// The value, after any name.
     pub fn value(&self) -> Option<Value> {
         if self.name().is_some() { self.named_value() } else { self.first() }
     }

@@ -4,9 +4,12 @@ use std::ops::Range;
 
 use crate::{GreenNodeData, NodeOrToken, SyntaxKind, TextRange, TextSize};
 
+/// One token of a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
+    /// What it is.
     pub kind: SyntaxKind,
+    /// Where it is.
     pub range: TextRange,
 }
 
@@ -18,6 +21,7 @@ pub(crate) struct Entry {
     pub(crate) descendants: u32,
 }
 
+/// A tree without trivia, as nodes in preorder over its tokens.
 #[derive(Debug, Default)]
 pub struct FlatTree {
     pub(crate) tokens: Vec<Token>,
@@ -51,10 +55,12 @@ impl FlatTree {
         self.nodes[index].descendants = (self.nodes.len() - index - 1) as u32;
     }
 
+    /// The node of the whole text.
     pub fn root(&self) -> FlatNode<'_> {
         FlatNode { nodes: &self.nodes }
     }
 
+    /// The tokens that are not trivia.
     pub fn tokens(&self) -> &[Token] {
         &self.tokens
     }
@@ -67,6 +73,7 @@ pub struct FlatNode<'a> {
 }
 
 impl<'a> FlatNode<'a> {
+    /// What it is.
     pub fn kind(self) -> SyntaxKind {
         self.nodes[0].kind
     }
@@ -76,6 +83,7 @@ impl<'a> FlatNode<'a> {
         self.nodes[0].first_token..self.nodes[0].end_token
     }
 
+    /// The nodes directly inside it.
     pub fn children(self) -> impl Iterator<Item = FlatNode<'a>> + Clone {
         let mut rest = &self.nodes[1..];
         std::iter::from_fn(move || {
@@ -85,6 +93,7 @@ impl<'a> FlatNode<'a> {
         })
     }
 
+    /// The first of those of one kind.
     pub fn child(self, kind: SyntaxKind) -> Option<FlatNode<'a>> {
         self.children().find(|child| child.kind() == kind)
     }

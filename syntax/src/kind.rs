@@ -4,6 +4,7 @@ macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident),* $(,)?) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(u8)]
+        #[allow(missing_docs, reason = "each kind is named after its token or rule")]
         pub enum SyntaxKind { $($(#[$doc])* $kind),* }
 
         const ALL: &[SyntaxKind] = &[$(SyntaxKind::$kind),*];
@@ -50,6 +51,7 @@ kinds! {
 
 macro_rules! keywords {
     ($($word:literal => $kind:ident),* $(,)?) => {
+        /// Each keyword with its kind.
         pub const KEYWORDS: &[(&str, SyntaxKind)] = &[$(($word, SyntaxKind::$kind)),*];
 
         pub(crate) fn keyword(word: &str) -> Option<SyntaxKind> {
@@ -71,30 +73,37 @@ keywords! {
 }
 
 impl SyntaxKind {
+    /// Whether the parser skips it.
     pub fn is_trivia(self) -> bool {
         self <= SyntaxKind::ConflictMarker
     }
 
+    /// Whether it is a comment of either sort.
     pub fn is_comment(self) -> bool {
         matches!(self, SyntaxKind::LineComment | SyntaxKind::BlockComment)
     }
 
+    /// Whether it is a keyword.
     pub fn is_keyword(self) -> bool {
         (SyntaxKind::AssertKw..=SyntaxKind::TrueKw).contains(&self)
     }
 
+    /// Whether it is the first keyword of a statement.
     pub fn starts_statement(self) -> bool {
         (SyntaxKind::AssertKw..=SyntaxKind::MulticlassKw).contains(&self)
     }
 
+    /// Whether it names a built-in type.
     pub fn is_type_keyword(self) -> bool {
         (SyntaxKind::BitKw..=SyntaxKind::StringKw).contains(&self)
     }
 
+    /// Whether it is the node of a statement.
     pub fn is_statement(self) -> bool {
         (SyntaxKind::Assert..=SyntaxKind::Multiclass).contains(&self)
     }
 
+    /// Whether it is the node of a value.
     pub fn is_value(self) -> bool {
         (SyntaxKind::Literal..=SyntaxKind::Paste).contains(&self)
     }
@@ -112,6 +121,7 @@ impl From<rowan::SyntaxKind> for SyntaxKind {
     }
 }
 
+/// The language, as rowan wants it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum TableGen {}
 

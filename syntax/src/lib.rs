@@ -28,13 +28,19 @@ pub use lines::Lines;
 pub use parser::MAX_NESTING;
 pub use rowan::{GreenNode, GreenNodeData, NodeOrToken, TextRange, TextSize, WalkEvent};
 
+/// A node of the lossless tree.
 pub type SyntaxNode = rowan::SyntaxNode<TableGen>;
+/// A token of the lossless tree.
 pub type SyntaxToken = rowan::SyntaxToken<TableGen>;
+/// A node or a token.
 pub type SyntaxElement = rowan::SyntaxElement<TableGen>;
 
+/// Something that the text lacks or should not have.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
+    /// Where it is.
     pub range: TextRange,
+    /// What is wrong.
     pub message: String,
     /// Where the parser stood, which tells a reparse whose error this is.
     at: TextSize,
@@ -73,14 +79,17 @@ impl Parse {
         reparse::reparse(self, old_text, new_text, inactive).unwrap_or_else(|| Parse::new(new_text, inactive))
     }
 
+    /// The root of the tree.
     pub fn syntax(&self) -> SyntaxNode {
         SyntaxNode::new_root(self.green.clone())
     }
 
+    /// The tree without positions, whose nodes later parses share.
     pub fn green(&self) -> &GreenNodeData {
         &self.green
     }
 
+    /// The errors, in order.
     pub fn errors(&self) -> &[SyntaxError] {
         &self.errors
     }

@@ -12,19 +12,29 @@ use crate::{SyntaxError, SyntaxKind, TextRange, literal, range};
 /// How many comments and blanks [`possible_includes`] looks past, which keeps it linear in a long run of comments.
 const TRIVIA_AFTER_INCLUDE: usize = 64;
 
+/// What a directive does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DirectiveKind {
+    /// `#ifdef`.
     Ifdef,
+    /// `#ifndef`.
     Ifndef,
+    /// `#else`.
     Else,
+    /// `#endif`.
     Endif,
+    /// `#define`.
     Define,
+    /// `include`, which the preprocessor has to follow.
     Include,
 }
 
+/// One directive in a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Directive {
+    /// What it does.
     pub kind: DirectiveKind,
+    /// All of it.
     pub range: TextRange,
     /// The macro's name, or the include's string token. Empty if there is none.
     pub operand: TextRange,
@@ -32,14 +42,20 @@ pub struct Directive {
 
 /// What a file's directives ask of the root that it is part of.
 pub trait Host {
+    /// Whether a macro is defined at this point.
     fn is_defined(&mut self, name: &str) -> bool;
+    /// Defines a macro from here on.
     fn define(&mut self, name: &str, directive: Directive);
+    /// Reads a file, which may define macros.
     fn include(&mut self, path: &str, directive: Directive);
 }
 
+/// What the directives of one reading make of a text.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Regions {
+    /// The parts that are switched off.
     pub inactive: Vec<TextRange>,
+    /// What is wrong with the directives.
     pub errors: Vec<SyntaxError>,
     /// An `#endif` after which the text ends at once.
     pub endif_at_end: Option<TextRange>,
@@ -187,6 +203,7 @@ pub fn possible_includes(text: &str) -> impl Iterator<Item = String> {
     })
 }
 
+/// Whether a macro can have this name.
 pub fn is_macro_name(name: &str) -> bool {
     name.bytes().all(is_word) && name.starts_with(|first: char| !first.is_ascii_digit())
 }

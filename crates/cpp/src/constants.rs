@@ -16,9 +16,11 @@ const MOST_STEPS: usize = 10_000;
 /// It displays as `ARMII::DomainMVE = 8 << 15`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Constant {
+    /// Its name without its scope.
     pub name: String,
     /// The namespaces and classes around it.
     pub scope: Vec<String>,
+    /// Its value.
     pub value: u64,
     /// It is written as something shifted left by this much.
     pub shift: Option<u32>,
@@ -99,7 +101,9 @@ pub(crate) fn missing_names<'a>(headers: &[(File, &'a Header)]) -> FxHashSet<&'a
         }
     }
     let defined = definitions.flat_map(|found| found.parameters.iter().flatten().chain([&found.name]));
-    defined.for_each(|name| _ = names.remove(name.as_str()));
+    for name in defined {
+        names.remove(name.as_str());
+    }
     names
 }
 

@@ -41,9 +41,12 @@ pub struct Header {
 }
 
 impl Header {
+    /// Reads the definitions in a header's text.
     pub fn parse(text: &str) -> Header {
         let mut reader = Reader { text, scope: Vec::new(), found: Vec::new() };
-        tree_of(text).into_iter().for_each(|tree| reader.item(tree.root_node(), 0));
+        if let Some(tree) = tree_of(text) {
+            reader.item(tree.root_node(), 0);
+        }
         Header { definitions: reader.found }
     }
 }
@@ -82,7 +85,9 @@ impl<'a> Reader<'a> {
                 if matches!(kind, "declaration" | "field_declaration") {
                     self.variables(node);
                 }
-                children(node).into_iter().for_each(|child| self.item(child, depth + 1));
+                for child in children(node) {
+                    self.item(child, depth + 1);
+                }
             }
         }
     }

@@ -59,13 +59,18 @@ impl UnitId {
 /// A piece of a statement. Unlike a [`Location`], it stays the same when the statement moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Site {
+    /// The top-level statement.
     pub unit: UnitId,
+    /// The tokens in it.
     pub span: hir::Span,
 }
 
+/// A range of a file as it is now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
+    /// The file.
     pub file: File,
+    /// The bytes.
     pub range: TextRange,
 }
 

@@ -1,8 +1,12 @@
 //! What a root may cost. Each limit is far above anything in LLVM; docs/differences.md lists both.
 
+/// The largest file.
 pub const FILE_BYTES: usize = 64 << 20;
+/// The most text in one root.
 pub const ROOT_BYTES: usize = 256 << 20;
+/// How deep includes may nest.
 pub const INCLUDE_DEPTH: usize = 100;
+/// How many includes one root may have.
 pub const INCLUSIONS: usize = 50_000;
 /// Class instances, one inside another.
 pub const RECURSION: u32 = 20_000;
@@ -10,14 +14,21 @@ pub const RECURSION: u32 = 20_000;
 pub const VALUE_DEPTH: u16 = 50_000;
 /// The parts of one value, counted as it would be printed.
 pub const VALUE_PARTS: u32 = 32_000_000;
+/// The longest list.
 pub const LIST_LENGTH: usize = 4_000_000;
+/// The longest string.
 pub const STRING_BYTES: usize = 32 << 20;
+/// The widest `bits` type.
 pub const BITS_WIDTH: u32 = 16_384;
+/// The most records in one root.
 pub const RECORDS: usize = 2_000_000;
 /// Work is counted in steps, each of about one word read or written.
 pub const STATEMENT_WORK: u64 = 400_000_000;
+/// The most steps of work for one root.
 pub const ROOT_WORK: u64 = 2_000_000_000;
+/// The most memory that one statement may add.
 pub const STATEMENT_BYTES: usize = 600 << 20;
+/// The most memory for one root.
 pub const ROOT_MEMORY_BYTES: usize = 1400 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

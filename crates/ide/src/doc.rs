@@ -5,9 +5,11 @@ use td_eval::Location;
 use td_sema::place_label;
 use unicode_width::UnicodeWidthStr;
 
+/// Blocks, one under another.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Doc(pub Vec<Block>);
 
+/// A paragraph of a [`Doc`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Block {
     /// Lines of TableGen.
@@ -20,23 +22,30 @@ pub enum Block {
     Comment(String),
     /// Our own words, in which backticks mark code.
     Prose(&'static str),
+    /// A line across.
     Rule,
 }
 
+/// The pieces of one line.
 pub type Line = Vec<Inline>;
 
+/// A piece of a line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Inline {
+    /// Words.
     Text(String),
+    /// Source or a name.
     Code(String),
     /// Shown as `FILE:LINE`, and as a link where that is possible.
     Place(Location),
 }
 
+/// A piece of words.
 pub fn text(text: impl Into<String>) -> Inline {
     Inline::Text(text.into())
 }
 
+/// A piece of source.
 pub fn code(code: impl Into<String>) -> Inline {
     Inline::Code(code.into())
 }
@@ -80,6 +89,7 @@ impl Doc {
         self.0.strip_suffix(&[Block::Rule]).unwrap_or(&self.0)
     }
 
+    /// As plain text.
     pub fn plain(&self, db: &td_eval::Database) -> String {
         let inline = |inline: &Inline| match inline {
             Inline::Text(text) | Inline::Code(text) => text.clone(),

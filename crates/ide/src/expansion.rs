@@ -12,8 +12,10 @@ use td_syntax::{TextRange, TextSize};
 /// About how much text an expansion may have.
 const MOST_BYTES: usize = 4 << 20;
 
+/// Records in full, for an editor to show beside their source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Expansion {
+    /// The name of what was expanded.
     pub title: String,
     /// As `--print-records` prints them.
     pub text: String,
@@ -29,8 +31,13 @@ pub struct Expansion {
 pub enum Key {
     /// A record or a class.
     Name(String),
-    /// A statement: the template that it is in with its own keyword and name, and a digest of all its text.
-    Statement { label: String, digest: String },
+    /// A statement.
+    Statement {
+        /// The template that it is in, with its own keyword and name.
+        label: String,
+        /// A digest of all its text.
+        digest: String,
+    },
 }
 
 /// For each multiclass that a `defm` names, how many records come through it.

@@ -10,12 +10,15 @@ use crate::completion::Kind;
 /// A stretch of text with its colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Coloured {
+    /// The text.
     pub range: TextRange,
     /// `None` for text that a directive has switched off, which may span lines.
     pub kind: Option<Kind>,
+    /// Whether the name is declared here.
     pub declares: bool,
 }
 
+/// The colour of a name that means this.
 pub fn kind_of(target: Target) -> Kind {
     match target {
         Target::Def(_) | Target::OwnDef(_) => Kind::Record,

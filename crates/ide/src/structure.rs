@@ -5,13 +5,20 @@ use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize, ast};
 use crate::completion::Kind;
 use td_syntax::text::one_line;
 
+/// A declaration in the outline.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Item {
+    /// Its name as it is written.
     pub name: String,
+    /// Its type or its parents.
     pub detail: String,
+    /// What it is.
     pub kind: Kind,
+    /// All of it.
     pub range: TextRange,
+    /// Its name.
     pub name_range: TextRange,
+    /// What it declares in turn.
     pub children: Vec<Item>,
 }
 
@@ -58,10 +65,14 @@ fn item(node: &SyntaxNode) -> Option<Item> {
     })
 }
 
+/// What a range that can be folded holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fold {
+    /// A statement, a list or a code block.
     Code,
+    /// Comments.
     Comment,
+    /// Includes.
     Includes,
     /// What a directive has switched off.
     Inactive,

@@ -41,7 +41,9 @@ pub struct Overrides {
     pub include_dirs: Vec<PathBuf>,
     /// Search only the working folder and `include_dirs`, as llvm-tblgen does, and read no settings.
     pub is_exact: bool,
+    /// Macros to define in every root.
     pub defines: Vec<String>,
+    /// The major version to read every root in.
     pub llvm_version: Option<u32>,
 }
 
@@ -54,6 +56,7 @@ pub struct Project {
 }
 
 impl Project {
+    /// A project of these folders.
     pub fn new(folders: &[PathBuf], overrides: Overrides) -> Project {
         Project { folders: folders.into(), overrides: Arc::new(overrides) }
     }

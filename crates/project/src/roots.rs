@@ -16,9 +16,13 @@ const COMPARED: usize = 40;
 pub enum Found {
     /// The user has switched to it.
     Chosen,
+    /// `tablegen.toml` names it.
     Settings,
+    /// A build's `tablegen_compile_commands.yml` names it.
     CompileCommands,
+    /// A CMake file names it.
     CMake,
+    /// A Bazel file names it.
     Bazel,
     /// It includes the file, and nothing includes it.
     Includer,
@@ -49,7 +53,9 @@ impl Found {
 /// A root, and why it is taken for one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice {
+    /// The root.
     pub root: Root,
+    /// How it was found.
     pub found: Found,
 }
 
@@ -62,7 +68,9 @@ impl Choice {
 
 /// The roots that a search found. Whatever claims to have seen them all must look at `cut_short`.
 pub struct RootSearch {
+    /// The roots that were found.
     pub roots: Vec<Choice>,
+    /// Why there may be more.
     pub cut_short: Option<CutShort>,
 }
 

@@ -13,36 +13,52 @@ use toml::Spanned;
 use crate::Project;
 use crate::checkout::folder_of;
 
+/// The name of the settings file.
 pub const SETTINGS_FILE: &str = "tablegen.toml";
 
+/// How loudly a lint speaks.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
+    /// Not at all.
     Off,
+    /// As a hint.
     Hint,
+    /// As a warning.
     Warning,
+    /// As an error.
     Error,
 }
 
+/// One `[[root]]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RootSettings {
+    /// Its file.
     pub file: File,
+    /// Its own include folders.
     pub include_dirs: Vec<PathBuf>,
+    /// Its own macros.
     pub defines: Vec<String>,
 }
 
 /// The settings for one file. Paths are absolute.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
+    /// The file that they were read from.
     pub file: Option<File>,
+    /// The roots that it names.
     pub roots: Vec<RootSettings>,
+    /// The include folders of every root.
     pub include_dirs: Vec<PathBuf>,
+    /// The macros of every root.
     pub defines: Vec<String>,
+    /// The major version to read the roots in.
     pub llvm_version: Option<u32>,
     /// C++ headers, or folders of them, beside those under a root's folder.
     pub headers: Vec<PathBuf>,
     /// Each lint's level, and where its code is written.
     pub lints: BTreeMap<String, (Level, Location)>,
+    /// What is wrong in the file.
     pub diagnostics: Vec<Diagnostic>,
 }
 

@@ -139,7 +139,9 @@ mod tests {
     fn one_file_that_has_changed_or_is_read_only_stops_all() {
         let folder = tempfile::tempdir().unwrap();
         let paths = ["a.td", "b.td"].map(|name| folder.path().join(name));
-        paths.iter().for_each(|path| fs::write(path, "old").unwrap());
+        for path in paths.iter() {
+            fs::write(path, "old").unwrap();
+        }
         let rewrites = paths.each_ref().map(|path| rewrite(path));
         fs::write(&paths[1], "odd").unwrap();
         assert!(write_all(&rewrites).unwrap_err().ends_with("b.td` has changed on disk"));

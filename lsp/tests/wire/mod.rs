@@ -60,7 +60,9 @@ impl Editor {
             buffers,
             last_id: 0,
         };
-        files.iter().for_each(|(name, text)| editor.write(name, text));
+        for (name, text) in files.iter() {
+            editor.write(name, text);
+        }
         let folders = json!([{"uri": editor.uri(""), "name": "test"}]);
         editor.initialized = editor.request(
             "initialize",
@@ -137,7 +139,9 @@ impl Editor {
                         .insert(message["params"]["uri"].as_str().unwrap().to_owned(), message["params"].clone());
                 }
                 (Some(_), id) => {
-                    id.into_iter().for_each(|id| self.send(json!({"id": id, "result": null})));
+                    if let Some(id) = id {
+                        self.send(json!({"id": id, "result": null}));
+                    }
                     self.received.push(message);
                 }
             }

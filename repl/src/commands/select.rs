@@ -87,10 +87,9 @@ fn select(prompt: &mut Prompt, arguments: &str) -> Outcome {
         for (index, value) in values.into_iter().enumerate() {
             let val = prompt.snapshot.val(value.unwrap_or(Value::UNSET));
             rows[index].push(crate::show::cell(val));
-            objects
-                .get_mut(index)
-                .into_iter()
-                .for_each(|object| object[column] = render::value_json(&prompt.snapshot, val));
+            if let Some(object) = objects.get_mut(index) {
+                object[column] = render::value_json(&prompt.snapshot, val);
+            }
         }
     }
     rows.insert(0, std::iter::once("NAME".to_owned()).chain(columns).collect());

@@ -49,7 +49,9 @@ impl Prompt {
             self.last_digests = Some(((self.snapshot.generation(), unchanged), after));
         }
         let errors = self.known.iter().filter(|found| is_error(found)).count();
-        effects.extend((errors > 0 || effects.is_empty()).then(|| counted(errors, "error")));
+        if errors > 0 || effects.is_empty() {
+            effects.push(counted(errors, "error"));
+        }
         let masked = self.program.cuts.iter().filter(|cut| saved.contains(&cut.file));
         effects.extend(masked.map(|cut| format!("`{}` is still replaced by an input", cut.key)));
         let name = |&file: &File| self.db.path(file).file_name().unwrap_or_default().display().to_string();

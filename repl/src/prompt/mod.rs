@@ -194,7 +194,9 @@ impl Prompt {
         let (root, remark) = root_for(&project, &self.db, path)?;
         // `:undo` may go back to a root that needs the earlier folders.
         self.project = project.with_folders(&[self.project.folders(), project.folders()].concat());
-        remark.into_iter().for_each(|remark| self.note(remark));
+        if let Some(remark) = remark {
+            self.note(remark);
+        }
         self.switch_to(Program::of(Some(root.path)))
     }
 

@@ -136,7 +136,9 @@ fn mentions(text: &str, name: &str) -> bool {
 /// `program` without the old statements, and with `fill` moved to the place of the first.
 fn arranged(program: &Program, olds: &[Old], fill: &[usize]) -> Program {
     let mut program = program.clone();
-    program.lists().for_each(|list| list.retain(|number| !fill.contains(number)));
+    for list in program.lists() {
+        list.retain(|number| !fill.contains(number));
+    }
     for (index, old) in olds.iter().enumerate() {
         let fill = if index == 0 { fill.to_vec() } else { Vec::new() };
         let Some(gone) = old.whole_entry else {

@@ -18,13 +18,17 @@ impl Prompt {
             let flags: String = root.include_dirs.iter().map(|folder| format!(" -I {folder:?}")).collect();
             text += &format!("// Include folders:{flags}\n");
         }
-        root.defines.iter().for_each(|name| text += &format!("#ifndef {name}\n#define {name}\n#endif\n"));
+        for name in root.defines.iter() {
+            text += &format!("#ifndef {name}\n#define {name}\n#endif\n");
+        }
         let copies =
             walk.tops.first().is_some_and(|&top| self.loaded().is_some() && self.differs(&walk.inclusions[top]));
         if let Some(path) = self.loaded().filter(|_| !copies) {
             text += &(include_of(path.strip_prefix(folder).unwrap_or(path)) + "\n");
         }
-        walk.tops.iter().skip(usize::from(!copies)).for_each(|&top| self.write_out(&walk.inclusions[top], &mut text));
+        for &top in walk.tops.iter().skip(usize::from(!copies)) {
+            self.write_out(&walk.inclusions[top], &mut text);
+        }
         (text, copies)
     }
 

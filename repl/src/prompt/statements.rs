@@ -174,11 +174,12 @@ impl Prompt {
             let classes = self.snapshot.classes().filter(|class| is_included(class.signature.site.unit)).count();
             let line = format!("// included {} and {}\n", counted(records, "record"), counted(classes, "class"));
             reply.text.insert_str(0, &line);
-            reply.brief.iter_mut().for_each(|brief| brief.insert_str(0, &line));
-            reply
-                .json
-                .iter_mut()
-                .for_each(|json| json["included"] = serde_json::json!({ "records": records, "classes": classes }));
+            for brief in reply.brief.iter_mut() {
+                brief.insert_str(0, &line);
+            }
+            for json in reply.json.iter_mut() {
+                json["included"] = serde_json::json!({ "records": records, "classes": classes });
+            }
         }
         reply
     }

@@ -56,21 +56,27 @@ fn converse(shared: &Shared) -> rustyline::Result<()> {
     let mut editor = Editor::with_config(config)?;
     editor.set_helper(Some(Helper::new(shared.clone())));
     let history = history_path();
-    history.iter().for_each(|path| _ = editor.load_history(path));
+    if let Some(path) = &history {
+        _ = editor.load_history(path);
+    }
     let mut is_following = false;
     while !lock(shared).has_quit {
         let text = match editor.readline("td> ") {
             Ok(text) => text,
             Err(ReadlineError::Interrupted) => {
                 // It may be meant for an evaluation that a save has started.
-                editor.helper().into_iter().for_each(|helper| helper.interrupt.store(true, Ordering::Relaxed));
+                if let Some(helper) = editor.helper() {
+                    helper.interrupt.store(true, Ordering::Relaxed);
+                }
                 continue;
             }
             Err(ReadlineError::Eof) => break,
             Err(error) => return Err(error),
         };
         if editor.add_history_entry(text.trim_end())? {
-            history.iter().for_each(|path| _ = editor.append_history(path));
+            if let Some(path) = &history {
+                _ = editor.append_history(path);
+            }
         }
         // What was pasted after a failure may build on it, and Ctrl-C must stop all of it.
         crate::input::split(&text)

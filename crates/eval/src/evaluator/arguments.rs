@@ -82,7 +82,9 @@ impl Evaluator<'_> {
                 About::Unknown(table, name),
             ),
         };
-        call.args.iter().for_each(|arg| _ = self.value(&arg.value, Some(Type::NONE)));
+        for arg in call.args.iter() {
+            self.value(&arg.value, Some(Type::NONE));
+        }
     }
 
     fn arguments(&mut self, call: &ClassRef, callee: &Signature, convert: bool) -> Words {

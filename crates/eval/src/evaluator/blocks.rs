@@ -123,13 +123,17 @@ impl Evaluator<'_> {
             self.within = Some(facts.loops.len() as u32);
             facts.loops.push(LoopFact { variable: name, list, within: outer });
         }
-        variable.into_iter().for_each(|local| self.note_value(local.site.span, local.value));
+        if let Some(local) = variable {
+            self.note_value(local.site.span, local.value);
+        }
         self.loops.push(Loop { site, variable: name, list, entries: Vec::new() });
         self.scoped(ScopeKind::LoopVariable, variable.into_iter().collect(), |e| {
             e.scoped(ScopeKind::Block, Vec::new(), |e| e.block(body))
         });
         self.within = outer;
-        self.loops.pop().into_iter().for_each(|inner| self.add_entry(Entry::Loop(inner)));
+        if let Some(inner) = self.loops.pop() {
+            self.add_entry(Entry::Loop(inner));
+        }
     }
 
     fn foreach(&mut self, span: Span, foreach: &hir::Foreach) {

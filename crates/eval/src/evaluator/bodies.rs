@@ -24,7 +24,9 @@ pub(super) fn field_target(draft: &Draft, field: FieldSlot) -> Target {
 impl Evaluator<'_> {
     pub(super) fn record_body(&mut self, parents: &[ClassRef], members: &[Member]) {
         self.scoped(ScopeKind::Record, Vec::new(), |e| {
-            parents.iter().for_each(|parent| _ = e.parent(parent));
+            for parent in parents.iter() {
+                e.parent(parent);
+            }
             // If the class has been named already, it must show its parents from here on.
             let own = e.record.as_ref().and_then(|record| record.class.as_ref()).map(|class| class.name);
             if own.is_some_and(|own| e.m.lookup(Table::Ancestry, own).is_some()) {
@@ -37,7 +39,9 @@ impl Evaluator<'_> {
                 e.apply_lets(&mut record.draft);
                 e.record = Some(record);
             }
-            members.iter().for_each(|member| _ = e.member(member));
+            for member in members.iter() {
+                e.member(member);
+            }
         });
     }
 

@@ -70,7 +70,9 @@ impl Context {
             Opening::Lets(lets, scoped) => {
                 self.open.push(Open::Lets(self.lets.len(), self.scopes.len(), self.digest));
                 self.lets.extend_from_slice(lets);
-                self.scopes.extend(scoped.then(|| Scope { kind: ScopeKind::Block, locals: Vec::new() }));
+                if *scoped {
+                    self.scopes.push(Scope { kind: ScopeKind::Block, locals: Vec::new() });
+                }
             }
             &Opening::Defset(name, element, site) => {
                 self.open.push(Open::Defset(name, site));
@@ -92,7 +94,9 @@ impl Context {
             }
             Some(Open::Defset(name, site)) => {
                 let value = m.close_defset();
-                name.into_iter().for_each(|name| m.declare(Declared::Global(Global { name, value, site })));
+                if let Some(name) = name {
+                    m.declare(Declared::Global(Global { name, value, site }));
+                }
             }
             None => {}
         }

@@ -81,7 +81,9 @@ impl Evaluator<'_> {
             })
         });
         let mut entries = Vec::new();
-        entries.extend(self.source.damaged.then_some(Entry::Gap(name)));
+        if self.source.damaged {
+            entries.push(Entry::Gap(name));
+        }
         let mut classes_began = false;
         for (position, parent) in defm.parents.iter().enumerate() {
             let callee = self.intern(parent.name());

@@ -127,7 +127,9 @@ impl Evaluator<'_> {
         if w.op.bound_positions().is_empty() {
             let plain =
                 w.operation.operands.iter().filter(|operand| !matches!(operand.kind, crate::hir::ExprKind::Case(_)));
-            plain.for_each(|operand| _ = self.value(operand, Some(Type::NONE)));
+            for operand in plain {
+                self.value(operand, Some(Type::NONE));
+            }
         }
         let count = w.operation.operands.len();
         let signature = w.op.info().signature;

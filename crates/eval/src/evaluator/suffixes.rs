@@ -75,7 +75,9 @@ impl Evaluator<'_> {
         });
         let (first, last) = first.zip(last)?;
         self.at(range.start.span);
-        self.m.store.afford_list(u128::from(first.abs_diff(last)) + 1).then_some(())?;
+        if !self.m.store.afford_list(u128::from(first.abs_diff(last)) + 1) {
+            return None;
+        }
         if first <= last {
             numbers.extend(first..=last)
         } else {

@@ -14,6 +14,7 @@ use crate::machine::symbols::{ClassData, Declared, Multiclass, Param, Signature,
 use crate::value::{Type, Value, mask};
 
 impl Signature {
+    /// The class or multiclass that it is the signature of.
     pub fn template(&self) -> Template {
         Template { name: self.name, is_multiclass: self.is_multiclass }
     }
@@ -106,7 +107,9 @@ impl Evaluator<'_> {
         draft.checks = earlier.map(|class| class.checks.clone()).unwrap_or_default();
         self.record = Some(OpenRecord { draft, class: Some(signature) });
         self.scoped(ScopeKind::Record, Vec::new(), |e| {
-            class.params.iter().for_each(|param| _ = e.param(param));
+            for param in class.params.iter() {
+                e.param(param);
+            }
             e.record_body(&class.parents, &class.body);
         });
         self.publish_class(true);
@@ -165,11 +168,15 @@ impl Evaluator<'_> {
         let entries: Vec<_> = signature.broken.then_some(Entry::Gap(own_name)).into_iter().collect();
         self.multiclass = Some(Multiclass { signature, entries });
         self.scoped(ScopeKind::Multiclass, Vec::new(), |e| {
-            multiclass.params.iter().for_each(|param| _ = e.param(param));
+            for param in multiclass.params.iter() {
+                e.param(param);
+            }
             for parent in &multiclass.parents {
                 let mut entries = Vec::new();
                 e.expand_multiclass(parent, own_name, Link::Inherited, &mut entries);
-                e.multiclass.iter_mut().for_each(|open| open.entries.append(&mut entries));
+                for open in e.multiclass.iter_mut() {
+                    open.entries.append(&mut entries);
+                }
             }
             e.block(&multiclass.body);
         });
@@ -177,7 +184,9 @@ impl Evaluator<'_> {
             let mut held = |draft: &mut Draft| {
                 self.m.store.budget.record_bytes += 2 * size_of::<Entry>() + size_of_val(&draft.values[..])
             };
-            multiclass.entries.iter_mut().for_each(|entry| entry.drafts(&mut held));
+            for entry in multiclass.entries.iter_mut() {
+                entry.drafts(&mut held);
+            }
             multiclass.entries.shrink_to_fit();
             let digest = self.m.digest(&multiclass);
             self.m.declare(Declared::Multiclass(Arc::new(multiclass), digest));

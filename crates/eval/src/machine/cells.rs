@@ -79,7 +79,9 @@ impl Cells {
     }
 
     pub(crate) fn clear(&mut self) {
-        self.cells.iter_mut().for_each(|cell| (cell.value, cell.stamp) = (0, 0));
+        for cell in self.cells.iter_mut() {
+            (cell.value, cell.stamp) = (0, 0);
+        }
         self.stamp = 0;
     }
 

@@ -196,7 +196,9 @@ impl Machine {
             self.expand(&inner.entries, x);
         }
         x.bindings.unset(variable);
-        outer.into_iter().for_each(|value| x.bindings.push(variable, mask::plain(variable), value));
+        if let Some(value) = outer {
+            x.bindings.push(variable, mask::plain(variable), value);
+        }
     }
 
     /// Leaves gaps for the defs of a loop that cannot run.

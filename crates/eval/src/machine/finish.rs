@@ -24,7 +24,9 @@ impl Machine {
             }
             None => Some(draft.origin),
         };
-        origin.into_iter().for_each(|origin| self.blame(problems, || Frame::Record(origin.clone())));
+        if let Some(origin) = origin {
+            self.blame(problems, || Frame::Record(origin.clone()));
+        }
     }
 
     /// The cell under which the finished draft goes, unless it has no name of its own.

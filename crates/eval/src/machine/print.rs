@@ -231,7 +231,9 @@ impl Printer<'_> {
 
     pub(crate) fn body(&mut self, parents: &[Value], fields: &[FieldSlot], values: &[Value]) {
         self.header(parents);
-        in_print_order(fields).for_each(|position| self.line(fields[position], values[position]));
+        for position in in_print_order(fields) {
+            self.line(fields[position], values[position]);
+        }
         self.text("}\n");
     }
 

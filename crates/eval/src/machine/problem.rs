@@ -124,7 +124,9 @@ impl Machine {
     pub(crate) fn blame(&mut self, since: usize, frame: impl Fn() -> Frame) {
         if self.problems.len() > since {
             let recent = self.problems.list[since..].iter_mut().rev().take(ERRORS_KEPT);
-            recent.filter(|problem| problem.trail.len() < FRAMES_KEPT).for_each(|problem| problem.trail.push(frame()));
+            for problem in recent.filter(|problem| problem.trail.len() < FRAMES_KEPT) {
+                problem.trail.push(frame());
+            }
         }
     }
 

@@ -6,6 +6,7 @@ use super::shapes::ShapeId;
 use crate::value::Value;
 use crate::{Site, UnitId};
 
+/// The part that one statement has in making a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Link {
     /// The `def`, or the `C<args>` of an instance.
@@ -21,7 +22,9 @@ pub enum Link {
 /// Where a record comes from, outermost first.
 #[derive(Debug, Hash)]
 pub struct Origin {
+    /// The def, or the multiclass that a defm names.
     pub site: Site,
+    /// Its part.
     pub link: Link,
     pub(crate) inner: Option<Arc<Origin>>,
 }
@@ -82,8 +85,10 @@ impl Draft {
     }
 }
 
+/// How a record got its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum RecordKind {
+    /// It was given one.
     Named,
     /// A `def` without a name.
     Nameless,
@@ -109,6 +114,7 @@ impl Finished {
     }
 }
 
+/// A record of one evaluation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RecordId(pub(crate) u32);
 

@@ -9,24 +9,33 @@ use super::{Machine, cells, numbering};
 use crate::Site;
 use crate::value::{Kind, Type, Value};
 
+/// A template argument.
 #[derive(Clone, Debug, Hash)]
 pub struct Param {
+    /// Its name as it is written.
     pub name: Value,
     /// `Class:name` or `Multiclass::name`.
     pub qualified: Value,
+    /// Its type.
     pub ty: Type,
+    /// Its value where none is given.
     pub default: Value,
     /// It has no default, or one with a `?` in it.
     pub required: bool,
+    /// Its name in the source.
     pub site: Site,
 }
 
 /// What a class and a multiclass have in common.
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Signature {
+    /// Its name.
     pub name: Value,
+    /// That name in the source.
     pub site: Site,
+    /// Its arguments, in order.
     pub params: Vec<Param>,
+    /// If not, it is a class.
     pub is_multiclass: bool,
     /// The qualified `NAME`.
     pub(crate) own_name: Value,
@@ -56,8 +65,11 @@ pub(crate) struct Multiclass {
 /// A global `defvar`, a `defset`, or a `deftype` (whose value is its type).
 #[derive(Clone, Copy, Debug)]
 pub struct Global {
+    /// Its name.
     pub name: Value,
+    /// Its value.
     pub value: Value,
+    /// Its name in the source.
     pub site: Site,
 }
 

@@ -127,7 +127,9 @@ fn check_getdagop(e: &mut Evaluator, w: &Written) -> Value {
 
 fn edited(m: &mut Machine, dag: Value, changes: &[(usize, Value)]) -> Option<Value> {
     let mut words: Words = m.store.of_kind(dag, Kind::Dag)?.into();
-    changes.iter().for_each(|&(word, value)| words[word] = value);
+    for &(word, value) in changes.iter() {
+        words[word] = value;
+    }
     Some(m.store.compound(Kind::Dag, Type::DAG, &words))
 }
 
@@ -154,10 +156,9 @@ fn argument(m: &mut Machine, call: &Call) -> Option<Option<usize>> {
 fn fold_con(m: &mut Machine, call: &Call) -> Option<Value> {
     let left = m.store.of_kind(call[0], Kind::Dag)?;
     let right = m.store.of_kind(call[1], Kind::Dag)?;
-    [left[0], right[0]]
-        .iter()
-        .all(|&operator| matches!(m.store.kind(operator), Kind::Def | Kind::Unset))
-        .then_some(())?;
+    if ![left[0], right[0]].iter().all(|&operator| matches!(m.store.kind(operator), Kind::Def | Kind::Unset)) {
+        return None;
+    }
     if left[0] != right[0] && left[0] != Value::UNSET && right[0] != Value::UNSET {
         return Some(m.fail(
             "operator",
@@ -178,7 +179,9 @@ fn fold_dag(m: &mut Machine, call: &Call) -> Option<Value> {
         |list: Value| -> Option<&[Value]> { if list == Value::UNSET { Some(&holes) } else { m.store.as_list(list) } };
     let values = column(call[1])?;
     let names = column(call[2])?;
-    (values.len() == names.len() && names.iter().all(|&name| name.is_string() || name == Value::UNSET)).then_some(())?;
+    if !(values.len() == names.len() && names.iter().all(|&name| name.is_string() || name == Value::UNSET)) {
+        return None;
+    }
     let arguments = values.iter().zip(names).flat_map(|(&value, &label)| [value, name(label)]);
     let words: Words = [call[0], Value::NONE].into_iter().chain(arguments).collect();
     Some(m.store.compound(Kind::Dag, Type::DAG, &words))

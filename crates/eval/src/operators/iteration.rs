@@ -27,7 +27,9 @@ pub(super) const FILTER: Operator = operator(
             if verdict == Value::POISON {
                 return Some(verdict);
             }
-            kept.extend((m.store.as_number(verdict)? != 0).then_some(item));
+            if m.store.as_number(verdict)? != 0 {
+                kept.push(item);
+            }
         }
         Some(collect(m, call, &kept))
     },
@@ -42,7 +44,9 @@ pub(super) const SORT: Operator = operator(
         if keys.contains(&Value::POISON) || !m.store.spend(20 * keys.len()) {
             return Some(Value::POISON);
         }
-        keys.iter().all(|&key| order(&m.store, keys[0], key).is_some()).then_some(())?;
+        if !keys.iter().all(|&key| order(&m.store, keys[0], key).is_some()) {
+            return None;
+        }
         let mut keyed: Vec<_> = keys.into_iter().zip(m.store.words(call[1]).iter().copied()).collect();
         keyed.sort_by(|left, right| order(&m.store, left.0, right.0).unwrap_or(std::cmp::Ordering::Equal));
         Some(collect(m, call, &keyed.into_iter().map(|(_, item)| item).collect::<Vec<Value>>()))
@@ -111,7 +115,9 @@ fn body(m: &mut Machine, call: &Call, item: Value) -> Value {
 
 fn each(m: &mut Machine, call: &Call) -> Option<Vec<Value>> {
     let mut items = m.store.as_list(call[1])?.to_vec();
-    items.iter_mut().for_each(|item| *item = body(m, call, *item));
+    for item in items.iter_mut() {
+        *item = body(m, call, *item);
+    }
     Some(items)
 }
 

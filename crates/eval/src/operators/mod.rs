@@ -20,10 +20,13 @@ use crate::machine::Machine;
 use crate::machine::resolve::Current;
 use crate::value::{Store, Type, Value, mask};
 
+/// All that is known of one bang operator.
 pub struct Operator {
     /// Without the `!`. Empty for what is written with brackets or dots.
     pub name: &'static str,
+    /// How it is called, for hover and signature help.
     pub signature: &'static str,
+    /// What it does, in a sentence or two.
     pub doc: &'static str,
     pub(crate) notation: Notation,
     /// Evaluates the operands as written, checks their types and applies the operator.
@@ -64,6 +67,7 @@ impl std::ops::Index<usize> for Call<'_> {
 macro_rules! operators {
     ($($op:ident = $definition:path),* $(,)?) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[allow(missing_docs, reason = "the table has the documentation of each")]
         pub enum Op { $($op),* }
 
         static TABLE: &[(Op, Operator)] = &[$((Op::$op, $definition)),*];
@@ -111,10 +115,12 @@ impl Op {
         }
     }
 
+    /// The operator of this name, without the `!`.
     pub fn named(name: &str) -> Option<Op> {
         Op::all().find(|op| op.info().name == name)
     }
 
+    /// Its entry in the table.
     #[inline]
     pub fn info(self) -> &'static Operator {
         &TABLE[self as usize].1

@@ -38,7 +38,9 @@ impl Machine {
         if self.patterns.0.len() >= 256 {
             self.patterns.0.clear();
         }
-        self.store.spend(10_000).then_some(())?;
+        if !self.store.spend(10_000) {
+            return None;
+        }
         let compile = |translated: String| -> Result<Regex, &str> {
             let built =
                 RegexBuilder::new(&translated).unicode(false).dot_matches_new_line(true).size_limit(1 << 20).build();

@@ -78,7 +78,9 @@ pub(super) const REPR: Operator = operator(
     "The value as text, for messages. For a record, that is all its fields.",
     |e, w| e.call(w, Type::STRING, [Want::ANY]),
     |m, call| {
-        m.store.is_concrete(call[0]).then_some(())?;
+        if !m.store.is_concrete(call[0]) {
+            return None;
+        }
         let record = m.record(call[0]);
         let mut printer = m.printer(limits::STRING_BYTES);
         match record {

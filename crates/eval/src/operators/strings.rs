@@ -135,7 +135,9 @@ fn fold_interleave(m: &mut Machine, call: &Call) -> Option<Value> {
 
 fn fold_subst(m: &mut Machine, call: &Call) -> Option<Value> {
     let kind = m.store.kind(call[0]);
-    call.operands.iter().all(|&operand| m.store.kind(operand) == kind).then_some(())?;
+    if !call.operands.iter().all(|&operand| m.store.kind(operand) == kind) {
+        return None;
+    }
     match kind {
         Kind::Def => Some(if call[0] == call[2] { call[1] } else { call[2] }),
         // Three variables are compared by name, without waiting for their values.

@@ -10,6 +10,7 @@ use crate::machine::resolve::Bindings;
 use crate::value::{Halt, mask};
 use crate::{Interrupted, Site, UnitId, Value, limits};
 
+/// The values that an expression takes.
 #[derive(Clone, Debug, Default)]
 pub struct Taken {
     /// Each value once, with the outermost use that first gives it. A value may still hold fields.
@@ -41,11 +42,9 @@ impl Evaluation {
         self.pass.callers.get_or_init(|| {
             let mut callers = Callers::default();
             for &unit in &self.units.order {
-                self.facts(unit)
-                    .calls
-                    .iter()
-                    .enumerate()
-                    .for_each(|(index, call)| callers.entry(call.callee).or_default().push((unit, index)));
+                for (index, call) in self.facts(unit).calls.iter().enumerate() {
+                    callers.entry(call.callee).or_default().push((unit, index));
+                }
             }
             std::sync::Arc::new(callers)
         })
@@ -68,7 +67,9 @@ impl Evaluation {
                     {
                         let is_nameless = value.is_open() && self.m.store.mask(value) & mask::ANONYMOUS != 0;
                         let value = if is_nameless { self.m.settle(value, &mut Bindings::default()) } else { value };
-                        taken.values.extend((value != Value::POISON && seen.insert(value)).then_some((value, site)));
+                        if value != Value::POISON && seen.insert(value) {
+                            taken.values.push((value, site));
+                        }
                     }
                     _ => waiting.push(entry),
                 }
@@ -98,9 +99,9 @@ impl Evaluation {
         let calls: Vec<_> = self.calls_of(template).map(|(unit, call)| (unit, call.clone())).collect();
         for (unit, call) in calls.iter().rev().filter(|(unit, _)| *unit != own) {
             let mut bindings = Bindings::default();
-            call.bindings.iter().for_each(|&(name, value)| {
-                bindings.push(name, mask::arguments(template.name, template.is_multiclass), value)
-            });
+            for &(name, value) in call.bindings.iter() {
+                bindings.push(name, mask::arguments(template.name, template.is_multiclass), value);
+            }
             let results = self.expanded(entries, bindings, false);
             pending.push((Site { unit: *unit, span: call.span }, self.inside_loops(*unit, call.within, results)));
         }

@@ -83,7 +83,9 @@ impl Evaluation {
     fn json_instances(&self, p: &mut Printer, records: &[(Cow<[u8]>, Record)], out: &mut dyn Write) -> io::Result<()> {
         let mut by_class: rustc_hash::FxHashMap<Value, Vec<u32>> = Default::default();
         for (index, (_, record)) in records.iter().enumerate() {
-            record.ancestors().for_each(|class| by_class.entry(class).or_default().push(index as u32));
+            for class in record.ancestors() {
+                by_class.entry(class).or_default().push(index as u32);
+            }
         }
         p.text("{");
         for (index, class) in self.sorted_classes().into_iter().enumerate() {
@@ -186,7 +188,9 @@ impl Evaluation {
                     p.text("[");
                     self.json_value(p, arg);
                     p.text(if name.is_some() { "," } else { ",null" });
-                    name.into_iter().for_each(|name| string(p, name.as_bytes()));
+                    if let Some(name) = name {
+                        string(p, name.as_bytes());
+                    }
                     p.text("]");
                 });
                 p.text(",\"kind\":\"dag\",");

@@ -56,7 +56,9 @@ impl Memo {
     fn replay(&self, m: &mut Machine) {
         m.cells.replay(&self.writes);
         m.records.order.extend_from_slice(&self.records);
-        self.declared.iter().for_each(|declared| m.declare(declared.clone()));
+        for declared in self.declared.iter() {
+            m.declare(declared.clone());
+        }
         m.close_anonymous_names(self.anonymous_count);
     }
 }

@@ -181,7 +181,9 @@ impl Evaluation {
         self.pass.callers.take();
         let id = self.place(inclusion, offset, &statement);
         if matches!(statement.stmt.kind, StmtKind::Include) {
-            self.included(inclusion, offset).into_iter().for_each(|included| self.enter(db, included));
+            if let Some(included) = self.included(inclusion, offset) {
+                self.enter(db, included);
+            }
             return Ok(());
         }
         let mut includes = NestedIncludes::default();
@@ -222,7 +224,9 @@ impl Evaluation {
                 continue;
             };
             let id = self.place(inclusion, *offset, statement);
-            self.units.slots[id.index()].memo.take().into_iter().for_each(|memo| memo.release(&mut self.m));
+            if let Some(memo) = self.units.slots[id.index()].memo.take() {
+                memo.release(&mut self.m);
+            }
             self.place_includes(db, id, inclusion, *offset, statement, all);
             match statement.stmt.kind {
                 StmtKind::Include => self

@@ -16,11 +16,16 @@ use crate::{File, Location, Signature, Site, UnitId};
 /// The unit of whatever is evaluated outside the root's statements.
 pub(super) const SCRATCH: UnitId = UnitId(0);
 
+/// A top-level statement where a root reads it. It is what a memo is kept for.
 #[derive(Clone, Debug)]
 pub struct Unit {
+    /// What it is known by across edits.
     pub id: UnitId,
+    /// Its file.
     pub file: File,
+    /// Where it starts.
     pub offset: TextSize,
+    /// Its text and parts.
     pub statement: Arc<Statement>,
     /// The `let` or defset that it stands in.
     pub outer: Option<UnitId>,
@@ -32,10 +37,12 @@ impl Unit {
         Unit { id: SCRATCH, file, offset, statement, outer: None, inclusion: 0 }
     }
 
+    /// Some of its tokens, in terms that outlast a move.
     pub fn site(&self, span: Span) -> Site {
         Site { unit: self.id, span }
     }
 
+    /// Where some of its tokens are now.
     pub fn locate(&self, span: Span) -> Location {
         Location { file: self.file, range: self.statement.range(span) + self.offset }
     }
@@ -145,6 +152,7 @@ impl Units {
 }
 
 impl Evaluation {
+    /// The statement with this id, if the root still has it.
     pub fn unit(&self, id: UnitId) -> Option<&Unit> {
         self.units.slots.get(id.index()).filter(|slot| slot.pass == self.units.pass || id == SCRATCH)?.unit.as_ref()
     }
@@ -217,6 +225,7 @@ impl Evaluation {
         self.unit_at(file, range.start()).map(|unit| unit.site(unit.statement.span_of(range - unit.offset)))
     }
 
+    /// Where a site is now.
     pub fn locate(&self, site: Site) -> Option<Location> {
         self.unit(site.unit).map(|unit| unit.locate(site.span))
     }

@@ -15,9 +15,13 @@ const MOST_LINKS: usize = 32;
 /// What stands at a path, without following a link there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
+    /// Nothing is there.
     Absent,
+    /// A plain file.
     File,
+    /// A folder.
     Folder,
+    /// A symbolic link.
     Link,
     /// A pipe, a device, or something that may not be looked at.
     Other,
@@ -26,7 +30,9 @@ pub enum FileKind {
 /// What tells one state of a file or folder from the next, without reading it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Stamp {
+    /// When it was last written.
     pub modified: Option<SystemTime>,
+    /// Its size in bytes.
     pub length: u64,
     /// Changes when the file is replaced by another, even one of the same size and time.
     pub identity: u64,
@@ -35,7 +41,9 @@ pub struct Stamp {
 /// The answer to [`Disk::status`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Status {
+    /// What is there.
     pub kind: FileKind,
+    /// What tells one version of it from the next.
     pub stamp: Stamp,
     /// It was written so recently that a second write may leave the same stamp.
     pub is_recent: bool,
@@ -53,7 +61,9 @@ impl Status {
 /// One name in a folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FolderEntry {
+    /// Its name in the folder.
     pub name: OsString,
+    /// What it is.
     pub kind: FileKind,
 }
 
@@ -64,11 +74,13 @@ pub struct Rewrite {
     pub path: PathBuf,
     /// What the file must still hold. `None` if it must not exist.
     pub before: Option<Vec<u8>>,
+    /// The bytes to write.
     pub after: Vec<u8>,
 }
 
 /// Where files come from: the machine, a git revision, or memory.
 pub trait Disk: Send + Sync {
+    /// What is at a path.
     fn status(&self, path: &Path) -> Status;
 
     /// The bytes of a regular file. Of one past the size limit, only enough to tell so.

@@ -3,6 +3,8 @@
 //! A query learns about the disk only through a [`File`], be it a file's text, a folder's entries
 //! or that nothing is there. So whatever it was built on is checked again by [`Database::poll`].
 
+#![allow(missing_docs, reason = "salsa writes the accessors of an input")]
+
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -20,7 +22,9 @@ const SKIMMED_PER_POLL: usize = 2000;
 /// Why a file has no text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unreadable {
+    /// There is no such file.
     Absent,
+    /// There is one, and this is why it has no text.
     Refused(String),
 }
 
@@ -71,6 +75,7 @@ pub struct Version {
 pub enum Poll {
     /// Every file that was read or missed, and the next share of those only listed or skimmed.
     Quick,
+    /// Every file and folder that has been looked at.
     Everything,
 }
 

@@ -8,11 +8,14 @@ use crate::operators::Op;
 /// A run of a statement's tokens.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
+    /// The index of the first token.
     pub start: u32,
+    /// The index after the last.
     pub end: u32,
 }
 
 impl Span {
+    /// The span of one token.
     pub fn token(index: u32) -> Span {
         Span { start: index, end: index + 1 }
     }
@@ -32,6 +35,7 @@ impl Span {
         (self.start..self.end).map(Span::token)
     }
 
+    /// Whether all of `inner` lies in it.
     pub fn contains(self, inner: Span) -> bool {
         self.start <= inner.start && inner.end <= self.end
     }
@@ -53,6 +57,7 @@ pub struct Statement {
     pub damaged: bool,
     /// The includes in its blocks.
     pub(crate) includes: Box<[Span]>,
+    /// Its parts.
     pub stmt: Stmt,
 }
 
@@ -63,6 +68,7 @@ impl Statement {
         &self.text[self.tokens[span.start as usize]]
     }
 
+    /// The text of some tokens, with what stands between them.
     pub fn text(&self, span: Span) -> &str {
         &self.text[self.range(span)]
     }
@@ -92,6 +98,7 @@ impl Statement {
         }
     }
 
+    /// The length of its text.
     pub fn text_len(&self) -> TextSize {
         TextSize::of(&*self.text)
     }
@@ -102,31 +109,48 @@ impl Statement {
     }
 }
 
+/// A statement.
 #[derive(Debug)]
 pub struct Stmt {
+    /// Its tokens.
     pub span: Span,
+    /// Its parts.
     pub kind: StmtKind,
 }
 
+/// The parts of each sort of statement.
 #[derive(Debug)]
 pub enum StmtKind {
+    /// `include`.
     Include,
+    /// `class`.
     Class(Box<Template<Box<[Member]>>>),
+    /// `multiclass`.
     Multiclass(Box<Template<Block>>),
+    /// `def`.
     Def(Box<Def>),
+    /// `defm`.
     Defm(Box<Def>),
+    /// `defvar`.
     Defvar(Box<Defvar>),
+    /// `deftype`.
     Deftype(Option<Name>, TypeRef),
+    /// `defset`.
     Defset(Box<Defset>),
+    /// `let ... in`.
     Let(Box<[Assignment]>, Block),
+    /// `foreach`.
     Foreach(Box<Foreach>),
+    /// `if`.
     If(Box<If>),
+    /// `assert` or `dump`.
     Check(Box<Check>),
     /// Text between statements, with the first names in it: one of them may be what it meant to define.
     Junk(Box<[Name]>),
 }
 
 impl Stmt {
+    /// Its name, if that is one word.
     pub fn name(&self) -> Option<Name> {
         match &self.kind {
             StmtKind::Class(class) => class.name,
@@ -262,20 +286,27 @@ impl Stmt {
     }
 }
 
+/// The statements under a `let`, a loop, an `if` or a multiclass.
 #[derive(Debug, Default)]
 pub struct Block {
+    /// If not, it is one statement without braces.
     pub braces: bool,
+    /// The statements.
     pub stmts: Box<[Stmt]>,
 }
 
 /// A class or a multiclass.
 #[derive(Debug)]
 pub struct Template<Body> {
+    /// Its name.
     pub name: Option<Name>,
+    /// Its template arguments.
     pub params: Box<[Declaration]>,
     /// There is a syntax error among them.
     pub(crate) params_damaged: bool,
+    /// What stands after its `:`.
     pub parents: Box<[ClassRef]>,
+    /// Its members or statements.
     pub body: Body,
     /// A class's body, with its braces.
     pub(super) braces: Option<Span>,
@@ -284,178 +315,270 @@ pub struct Template<Body> {
 /// A def or a defm.
 #[derive(Debug)]
 pub struct Def {
+    /// Its name, which may be computed.
     pub name: Option<Expr>,
+    /// What stands after its `:`.
     pub parents: Box<[ClassRef]>,
+    /// What its body holds.
     pub members: Box<[Member]>,
     pub(super) braces: Option<Span>,
 }
 
+/// A line of a body.
 #[derive(Debug)]
 pub enum Member {
+    /// The declaration of a field.
     Field(Declaration),
+    /// `let`.
     Let(Assignment),
+    /// `defvar`.
     Defvar(Defvar),
+    /// `assert` or `dump`.
     Check(Check),
 }
 
+/// A field or a template argument.
 #[derive(Debug)]
 pub struct Declaration {
+    /// Its tokens.
     pub span: Span,
     /// Written with `field`, which lets the value stay unresolved.
     pub loose: bool,
+    /// Its type.
     pub ty: TypeRef,
+    /// Its name.
     pub name: Option<Name>,
+    /// What stands after the `=`.
     pub value: Option<Expr>,
 }
 
+/// What a `let` does with the old value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LetMode {
+    /// It drops it.
     Replace,
+    /// It adds to its end.
     Append,
+    /// It adds to its start.
     Prepend,
 }
 
+/// A `let` in a body, or one item of a `let ... in`.
 #[derive(Debug)]
 pub struct Assignment {
+    /// Its tokens.
     pub span: Span,
+    /// What it does with the old value.
     pub mode: LetMode,
+    /// The field's name.
     pub field: Option<Name>,
+    /// The ranges in `F{7-4}`; none for the whole field.
     pub bits: Box<[Range]>,
+    /// What stands after the `=`.
     pub value: Expr,
 }
 
+/// `defvar name = value;`.
 #[derive(Debug)]
 pub struct Defvar {
+    /// Its tokens.
     pub span: Span,
+    /// Its name.
     pub name: Option<Name>,
+    /// Its value.
     pub value: Expr,
 }
 
+/// `defset type name = { ... }`.
 #[derive(Debug)]
 pub struct Defset {
+    /// The type of the list.
     pub ty: TypeRef,
+    /// Its name.
     pub name: Option<Name>,
+    /// The statements whose defs it lists.
     pub body: Block,
 }
 
+/// A loop.
 #[derive(Debug)]
 pub struct Foreach {
+    /// The name of its variable.
     pub variable: Option<Name>,
     /// Whether the ranges stand in braces. If not, there is one, and it may be a list.
     pub braces: bool,
+    /// The ranges that it runs over, or its one list.
     pub ranges: Box<[Range]>,
+    /// What it repeats.
     pub body: Block,
 }
 
+/// `if ... then ... else ...`.
 #[derive(Debug)]
 pub struct If {
+    /// What is tested.
     pub condition: Expr,
+    /// What stands after `then`.
     pub then: Block,
+    /// What stands after `else`.
     pub otherwise: Option<Block>,
 }
 
 /// An `assert`, or without a condition a `dump`.
 #[derive(Debug)]
 pub struct Check {
+    /// Its tokens.
     pub span: Span,
+    /// None for a `dump`.
     pub condition: Option<Expr>,
+    /// What it says.
     pub message: Expr,
 }
 
+/// A class or multiclass with its arguments.
 #[derive(Debug)]
 pub struct ClassRef {
+    /// Its tokens.
     pub span: Span,
+    /// What stands between `<` and `>`.
     pub args: Box<[Arg]>,
 }
 
 impl ClassRef {
+    /// Its first token.
     pub fn name(&self) -> Name {
         Span::token(self.span.start)
     }
 }
 
+/// One argument of a class or multiclass.
 #[derive(Debug)]
 pub struct Arg {
+    /// What stands before the `=`, if it is given by name.
     pub name: Option<Box<Expr>>,
+    /// Its value.
     pub value: Expr,
 }
 
+/// A type as it is written.
 #[derive(Debug)]
 pub struct TypeRef {
+    /// Its tokens.
     pub span: Span,
+    /// What it says.
     pub kind: TypeKind,
 }
 
+/// The forms of a written type.
 #[derive(Debug)]
 pub enum TypeKind {
+    /// A syntax error has left none.
     Missing,
+    /// `bit`.
     Bit,
+    /// `int`.
     Int,
+    /// `string`.
     String,
+    /// `code`.
     Code,
+    /// `dag`.
     Dag,
+    /// `bits<N>`.
     Bits(i64),
+    /// `list<T>`.
     List(Box<TypeRef>),
+    /// A class or a `deftype`.
     Named,
 }
 
+/// `a`, `a-b` or `a...b`.
 #[derive(Debug)]
 pub struct Range {
+    /// The first number.
     pub start: Expr,
+    /// The last, unless there is only one.
     pub end: Option<Expr>,
 }
 
+/// A value as it is written.
 #[derive(Debug)]
 pub struct Expr {
+    /// Its tokens.
     pub span: Span,
+    /// Its parts.
     pub kind: ExprKind,
 }
 
+/// The forms of a written value.
 #[derive(Debug)]
 pub enum ExprKind {
+    /// A syntax error has left none.
     Missing,
+    /// `?`.
     Unset,
+    /// A decimal or hexadecimal number.
     Int(i64),
+    /// `0b101`, whose digits give its width.
     Binary(i64),
     /// One or more adjacent string tokens.
     String,
+    /// `[{ ... }]`.
     Code,
+    /// A word.
     Name,
+    /// `C<args>`.
     Instance(Box<ClassRef>),
+    /// `{a, b}`.
     Bits(Box<[Expr]>),
+    /// `[a, b]`, perhaps with a type.
     List(Box<[Expr]>, Option<Box<TypeRef>>),
     /// The operator, then the arguments.
     Dag(Box<[DagArg]>),
+    /// `!op(...)`.
     Operation(Box<Operation>),
+    /// A condition or a key with its value.
     Case(Box<[Expr; 2]>),
+    /// `value.field`.
     Field(Box<Expr>, Option<Name>),
+    /// `value{ranges}`.
     BitSlice(Box<Slice>),
+    /// `value[ranges]`.
     ListSlice(Box<Slice>),
     /// The pieces, and whether a last `#` has nothing after it.
     Paste(Box<[Expr]>, bool),
 }
 
+/// A part of some bits or of a list.
 #[derive(Debug)]
 pub struct Slice {
+    /// What it is taken from.
     pub value: Expr,
+    /// What stands between the brackets.
     pub ranges: Box<[Range]>,
     /// `l[0,]` is a list, where `l[0]` is an element.
     pub trailing_comma: bool,
 }
 
+/// The operator or an argument of a dag.
 #[derive(Debug)]
 pub struct DagArg {
+    /// Its value.
     pub value: Expr,
     /// The token of its `$name`.
     pub name: Option<u32>,
 }
 
+/// A use of a bang operator.
 #[derive(Debug)]
 pub struct Operation {
+    /// Its tokens.
     pub span: Span,
     /// `None` if there is no operator of this name.
     pub op: Option<Op>,
+    /// What stands between `<` and `>`.
     pub ty: Option<TypeRef>,
+    /// What stands between the parentheses.
     pub operands: Box<[Expr]>,
 }
 

@@ -33,7 +33,9 @@ pub(super) fn statement(text: &str, tokens: &[Token], node: FlatNode, braces: bo
     let digest = |tokens: &[Token], shape: u8| {
         let mut hasher = crate::hasher();
         hasher.write_u8(shape);
-        tokens.iter().for_each(|token| hasher.write(&text.as_bytes()[std::ops::Range::<usize>::from(token.range)]));
+        for token in tokens.iter() {
+            hasher.write(&text.as_bytes()[std::ops::Range::<usize>::from(token.range)]);
+        }
         hasher.finish()
     };
     // Where a damaged statement's parts end can depend on its layout, not only on its tokens.

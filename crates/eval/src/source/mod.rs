@@ -32,6 +32,7 @@ pub struct History(Mutex<Option<(Arc<Text>, Parse)>>, Mutex<Option<(Parse, steps
 /// What a salsa query is given, in this crate or another.
 #[salsa::db]
 pub trait Db: salsa::Database {
+    /// The database behind a query.
     fn database(&self) -> &Database;
 }
 
@@ -58,6 +59,7 @@ impl Db for Database {
 }
 
 impl Database {
+    /// A database that reads its files from `disk`.
     pub fn new(disk: Arc<dyn Disk>) -> Database {
         Database {
             storage: salsa::Storage::default(),
@@ -87,6 +89,7 @@ impl Database {
         &self.disk
     }
 
+    /// A file's whole path, without links.
     pub fn path(&self, file: File) -> &Path {
         file.path(self)
     }
@@ -107,18 +110,22 @@ impl Database {
         self.revision
     }
 
+    /// The files that a root reads, in order.
     pub fn walk(&self, root: &Root) -> Arc<Walk> {
         walk::walk(self, self.file(&root.path), root.clone()).clone()
     }
 
+    /// The tree of one reading of a file.
     pub fn parse(&self, variant: &Variant) -> Parse {
         parse(self, variant.file, variant.answers.clone()).clone()
     }
 
+    /// The statements of one reading of a file.
     pub fn lowered(&self, variant: &Variant) -> Arc<Lowered> {
         lowered(self, variant.file, variant.answers.clone()).clone()
     }
 
+    /// What is switched off in one reading of a file.
     pub fn regions(&self, variant: &Variant) -> Regions {
         regions(&self.text(variant.file), &variant.answers)
     }
@@ -140,7 +147,9 @@ impl Database {
 /// A file, with the answer to each `#ifdef` that it asks. Answers that it lacks are "no".
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
+    /// The file.
     pub file: File,
+    /// Whether each macro that it asks about is defined, in the order of asking.
     pub answers: Vec<bool>,
 }
 

@@ -8,16 +8,21 @@ use td_syntax::{FlatNode, FlatTree, GreenNodeData, Parse, SyntaxError, SyntaxKin
 use super::hir::Statement;
 use super::lower;
 
+/// One step through a file's top-level statements.
 #[derive(Clone, Debug)]
 pub enum Step {
     /// A statement, and where it starts. A `let` or `defset` stays open until its `Close`.
     Run(TextSize, Arc<Statement>),
+    /// The innermost open `let` or defset ends.
     Close,
 }
 
+/// A file, ready for evaluation.
 #[derive(Debug, Default)]
 pub struct Lowered {
+    /// Its statements, in order.
     pub steps: Vec<Step>,
+    /// Its syntax errors.
     pub errors: Vec<SyntaxError>,
 }
 

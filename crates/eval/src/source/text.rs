@@ -17,9 +17,11 @@ pub struct Decoding {
     pub lossy: bool,
 }
 
+/// One version of a file's text, with its lines.
 #[derive(Debug, Default)]
 pub struct Text {
     text: String,
+    /// How it was got from the file's bytes.
     pub decoding: Decoding,
     pub(super) directives: Scanner,
     lines: OnceLock<Lines>,
@@ -34,10 +36,12 @@ impl PartialEq for Text {
 impl Eq for Text {}
 
 impl Text {
+    /// A text that needed no decoding.
     pub fn new(text: impl Into<String>) -> Text {
         Text { text: text.into(), ..Text::default() }
     }
 
+    /// A text that was decoded in this way.
     pub fn decoded(text: String, decoding: Decoding) -> Text {
         Text { text, decoding, ..Text::default() }
     }
@@ -52,6 +56,7 @@ impl Text {
         Ok(Arc::new(Text::decoded(text.into_owned(), Decoding { mark, lossy })))
     }
 
+    /// All of it.
     pub fn as_str(&self) -> &str {
         &self.text
     }

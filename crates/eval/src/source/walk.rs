@@ -14,10 +14,13 @@ use crate::{Database, Diagnostic, DiagnosticKind, Location, Severity};
 /// A file that is evaluated from its top, and how.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Root {
+    /// The file.
     pub path: PathBuf,
     /// Tried in order. As in llvm-tblgen, the including file's folder is not searched unless listed.
     pub include_dirs: Vec<PathBuf>,
+    /// The macros that are defined from the start.
     pub defines: Vec<String>,
+    /// The major version whose language it is read in.
     pub llvm_version: u32,
     /// Files that are evaluated after it, such as the inputs of a prompt.
     pub appended: Vec<PathBuf>,
@@ -27,6 +30,7 @@ impl Root {
     /// The version whose behaviour holds where a tree's own is unknown.
     pub const DEFAULT_LLVM_VERSION: u32 = 22;
 
+    /// A root without folders or macros.
     pub fn new(path: impl Into<PathBuf>) -> Root {
         let llvm_version = Root::DEFAULT_LLVM_VERSION;
         Root { path: path.into(), include_dirs: Vec::new(), defines: Vec::new(), llvm_version, appended: Vec::new() }
@@ -41,10 +45,13 @@ impl Root {
 /// One reading of a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Inclusion {
+    /// The file, and how its directives went.
     pub variant: Variant,
+    /// Its text.
     pub text: Arc<Text>,
     /// The last part of the path as it was written.
     pub base_name: String,
+    /// Its active includes, in order.
     pub includes: Vec<Include>,
     /// The include that reads it.
     pub included_at: Option<Location>,
@@ -52,11 +59,14 @@ pub struct Inclusion {
     includer: Option<usize>,
 }
 
+/// One `include`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Include {
+    /// The statement.
     pub range: TextRange,
     /// The range of its string.
     pub operand: TextRange,
+    /// The path as it is written.
     pub path: String,
     /// The file, if it was found.
     pub file: Option<File>,
@@ -64,6 +74,7 @@ pub struct Include {
     pub inclusion: Option<usize>,
 }
 
+/// All that a root reads.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Walk {
     /// In the order in which their reading starts.
@@ -72,6 +83,7 @@ pub struct Walk {
     pub tops: Vec<usize>,
     /// Where each macro is first defined; `None` for one of the root's `defines`.
     pub macros: FxHashMap<String, Option<Location>>,
+    /// What is wrong with its includes, directives and encodings.
     pub diagnostics: Vec<Diagnostic>,
     /// How much text is evaluated, as a measure of what that costs.
     pub active_bytes: usize,

@@ -7,19 +7,28 @@ use super::{Kind, Store, Type, Value, mask};
 use crate::limits::{self, Limit};
 use crate::operators::Op;
 
+/// Neighbouring bits of a value that are of one sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Run {
+    /// Zeros and ones.
     Known {
+        /// The bits, the first in the lowest place.
         bits: u32,
+        /// How many there are.
         len: u32,
     },
+    /// `?`.
     Unset {
+        /// How many there are.
         len: u32,
     },
     /// `base{start}` and the `len - 1` bits above it.
     Slice {
+        /// The value that they are taken from.
         base: Value,
+        /// The lowest bit that is taken.
         start: u32,
+        /// How many there are.
         len: u32,
     },
     /// One value of type `bit`.
@@ -54,6 +63,7 @@ impl Run {
         }
     }
 
+    /// How many bits it has.
     #[inline]
     pub fn width(self) -> u32 {
         match self {

@@ -4,15 +4,20 @@ use rustc_hash::FxHashMap;
 
 use super::{Store, Value};
 
+/// An interned type.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Type(pub(crate) u32);
 
 impl Type {
     /// The type of `?`, and of what failed.
     pub const NONE: Type = Type(0);
+    /// `bit`.
     pub const BIT: Type = Type(1);
+    /// `int`.
     pub const INT: Type = Type(2);
+    /// `string`.
     pub const STRING: Type = Type(3);
+    /// `dag`.
     pub const DAG: Type = Type(4);
     /// A record of any class.
     pub const RECORD: Type = Type(5);
@@ -31,15 +36,24 @@ impl Type {
     }
 }
 
+/// What a type is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TypeKind {
+    /// The type of `?`, and of what has failed.
     None,
+    /// `bit`.
     Bit,
+    /// `int`.
     Int,
+    /// `string` or `code`.
     String,
+    /// `dag`.
     Dag,
+    /// `bits` of this width.
     Bits(u32),
+    /// A list of this type.
     List(Type),
+    /// A record of some classes.
     Record,
 }
 

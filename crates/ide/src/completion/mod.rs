@@ -11,31 +11,49 @@ use td_syntax::{SyntaxKind, SyntaxToken, TextRange, TextSize, ast};
 pub use ranking::fit_of_name;
 use ranking::{Detail, Offers, Tier};
 
+/// What sort of thing a name is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
+    /// A class.
     Class,
+    /// A multiclass.
     Multiclass,
+    /// A def.
     Record,
+    /// A field.
     Field,
+    /// A template argument.
     Argument,
+    /// A `defvar`, a defset or the variable of a loop.
     Variable,
+    /// A `deftype`.
     Type,
+    /// A bang operator.
     Operator,
+    /// A keyword.
     Keyword,
+    /// A `$name`.
     Operand,
+    /// A file to include.
     File,
+    /// A folder on the way to one.
     Folder,
 }
 
+/// One offer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Completion {
     /// The text that it puts in.
     pub label: String,
+    /// What it is.
     pub kind: Kind,
+    /// Its type, parents or signature.
     pub detail: String,
+    /// The description of an operator.
     pub doc: &'static str,
 }
 
+/// What can be written at a cursor.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Completions {
     /// What has been typed of the word.

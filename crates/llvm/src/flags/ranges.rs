@@ -132,7 +132,9 @@ fn stems(constants: &[Constant]) -> Vec<Stem<'_>> {
     for constant in constants {
         let (name, role) = split_role(Name::of(&constant.name));
         let place = *places.entry((scope_of(constant), name.spelling())).or_insert(stems.len());
-        stems.extend((place == stems.len()).then(|| Stem { name, ..Stem::default() }));
+        if place == stems.len() {
+            stems.push(Stem { name, ..Stem::default() });
+        }
         match role {
             Some(Role::Shift) => stems[place].shift = Some(constant),
             Some(_) => stems[place].mask = Some(constant),
@@ -162,7 +164,9 @@ fn split_role(mut name: Name) -> (Name, Option<Role>) {
 fn proposals<'a>(ranges: &[FlagsRange], stems: &[Stem<'a>]) -> Vec<Proposal<'a>> {
     let mut by_key = FxHashMap::<_, Vec<_>>::default();
     for (place, stem) in stems.iter().enumerate() {
-        stem.name.keys().for_each(|key| by_key.entry(key).or_default().push(place));
+        for key in stem.name.keys() {
+            by_key.entry(key).or_default().push(place);
+        }
     }
     let mut proposals = Vec::new();
     for (place, range) in ranges.iter().enumerate() {
@@ -230,8 +234,12 @@ fn matching_scopes<'a>(ranges: &[FlagsRange], proposals: &[Proposal<'a>]) -> FxH
     let mut tallies = FxHashMap::<_, [FxHashSet<u32>; 2]>::default();
     for proposal in proposals.iter().filter(|proposal| proposal.is_firm()) {
         let [in_place, named] = tallies.entry((proposal.word, proposal.scope)).or_default();
-        in_place.extend(proposal.in_place.then_some(ranges[proposal.range].bits.low));
-        named.extend(proposal.is_shaped.then_some(ranges[proposal.range].bits.low));
+        if proposal.in_place {
+            in_place.insert(ranges[proposal.range].bits.low);
+        }
+        if proposal.is_shaped {
+            named.insert(ranges[proposal.range].bits.low);
+        }
     }
     let count = |word: FieldName| {
         ranges.iter().filter(|range| range.word == word).map(|range| range.bits.low).collect::<FxHashSet<u32>>().len()

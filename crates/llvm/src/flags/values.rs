@@ -66,14 +66,16 @@ impl<'a> Candidates<'a> {
         let mut defs = FxHashMap::<_, Vec<_>>::default();
         for (place, value) in range.values.iter().enumerate() {
             let own = keys(&Name::of(&eval.by_id(value.record).name())).into_iter().filter(|key| !key.0.is_empty());
-            own.for_each(|key| defs.entry(key).or_default().push(place));
+            for key in own {
+                defs.entry(key).or_default().push(place);
+            }
         }
         let mut matches = Vec::new();
         for (name, constant) in &self.0 {
             let found = keys(name).into_iter().find_map(|key| Some((defs.get(&key)?, key.1)));
-            found.into_iter().for_each(|(values, is_whole)| {
-                matches.extend(values.iter().map(|&value| Match { value, constant, is_whole }))
-            });
+            if let Some((values, is_whole)) = found {
+                matches.extend(values.iter().map(|&value| Match { value, constant, is_whole }));
+            }
         }
         matches
     }
@@ -113,7 +115,9 @@ fn best_series<'a>(range: &FlagsRange, matches: &[Match<'a>]) -> Option<Series<'
     let mut all = Vec::new();
     for shift in [0, range.bits.low, range.shift_in_cpp()] {
         for series in matches.iter().map(|found| Series::around(found.constant, shift)) {
-            all.extend((!all.contains(&series)).then_some(series));
+            if !all.contains(&series) {
+                all.push(series);
+            }
         }
     }
     all.into_iter()

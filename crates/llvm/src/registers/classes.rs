@@ -4,8 +4,10 @@ use td_eval::{Record, RecordId};
 
 use super::{Reg, Registers, in_default_mode, number, records_in};
 
+/// A register class with its members.
 #[derive(Clone, Debug)]
 pub struct RegisterClass {
+    /// Its def.
     pub record: RecordId,
     sorted: Vec<Reg>,
     size: i64,
@@ -32,10 +34,12 @@ impl RegisterClass {
         }
     }
 
+    /// How many members it has.
     pub fn size(&self) -> usize {
         self.sorted.len()
     }
 
+    /// Whether a register is among them.
     pub fn contains(&self, reg: Reg) -> bool {
         self.sorted.binary_search(&reg).is_ok()
     }
@@ -50,6 +54,7 @@ impl RegisterClass {
 }
 
 impl Registers {
+    /// The class that a def is.
     pub fn class(&self, record: RecordId) -> Option<&RegisterClass> {
         self.classes.iter().find(|class| class.record == record)
     }

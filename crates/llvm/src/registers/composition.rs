@@ -24,7 +24,9 @@ type Idx = usize;
 /// The bits of a register that an index names, as far as they are known and in one piece.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Extent {
+    /// Its width in bits, if that is known.
     pub size: Option<u32>,
+    /// Its lowest bit, if that is fixed.
     pub offset: Option<u32>,
 }
 
@@ -253,7 +255,9 @@ impl<'a> Composer<'a> {
             let mut pending = self.indices[index].pieces.clone();
             for _ in 0..MOST_PIECES {
                 let Some(piece) = pending.pop() else { break };
-                flat.extend(self.indices[piece].pieces.is_empty().then_some(piece));
+                if self.indices[piece].pieces.is_empty() {
+                    flat.push(piece);
+                }
                 pending.extend(&self.indices[piece].pieces);
             }
             flat.reverse();

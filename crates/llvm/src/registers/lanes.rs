@@ -23,20 +23,26 @@ impl std::fmt::Display for LaneMask {
 }
 
 impl LaneMask {
+    /// How many lanes it has.
     pub fn count(&self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
 }
 
+/// A sub-register index.
 #[derive(Clone, Debug)]
 pub struct Index {
+    /// Its name.
     pub name: String,
     /// Its def. For an inferred index, the def of the index that it starts with.
     pub def: Option<RecordId>,
+    /// No def declares it.
     pub inferred: bool,
+    /// The bits that it covers.
     pub extent: Extent,
     /// The lane that it spends, if it has no smaller parts.
     pub lane: Option<usize>,
+    /// The lanes that it covers.
     pub mask: LaneMask,
 }
 
@@ -49,10 +55,12 @@ pub struct Family {
     pub spenders: Vec<usize>,
 }
 
+/// The indices of a root, and the lanes that they spend.
 #[derive(Clone, Debug, Default)]
 pub struct Lanes {
     /// The declared ones by name, then the inferred ones.
     pub indices: Vec<Index>,
+    /// How many lanes they need.
     pub used: usize,
 }
 
@@ -66,6 +74,7 @@ impl td_eval::Derived for LanesOfRoot {
 }
 
 impl Lanes {
+    /// The index that a def declares.
     pub fn of_def(&self, def: RecordId) -> Option<&Index> {
         self.indices.iter().find(|index| index.def == Some(def) && !index.inferred)
     }
@@ -82,7 +91,9 @@ impl Lanes {
             let head = &index.def.and_then(|def| self.of_def(def)).unwrap_or(index).name;
             let stem = head.replace(|c: char| c.is_ascii_digit(), "");
             let family = by_stem.entry(stem).or_insert(Family { heads: Vec::new(), spenders: Vec::new() });
-            family.heads.extend((!family.heads.iter().any(|known| known == head)).then(|| head.to_owned()));
+            if !family.heads.iter().any(|known| known == head) {
+                family.heads.push(head.to_owned());
+            }
             family.spenders.push(place);
         }
         let mut families: Vec<_> = by_stem.into_values().collect();
@@ -100,7 +111,9 @@ fn assign_lanes(nodes: Vec<Node>) -> Lanes {
     let mut index = |node: &Node| {
         let lane = node.then.is_empty().then(|| free.next()).flatten();
         let mut mask = LaneMask(vec![0; used.div_ceil(64).max(1)]);
-        lane.into_iter().for_each(|lane| mask.0[lane / 64] = 1 << (lane % 64));
+        if let Some(lane) = lane {
+            mask.0[lane / 64] = 1 << (lane % 64);
+        }
         Index { name: node.name.clone(), def: node.def, inferred: node.inferred, extent: node.extent, lane, mask }
     };
     let mut indices: Vec<_> = nodes.iter().map(&mut index).collect();

@@ -25,8 +25,10 @@ const LONGEST_NAME: usize = 1 << 14;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Reg(usize);
 
+/// A register, written or made by a tuple.
 #[derive(Clone, Debug)]
 pub struct Register {
+    /// Its name.
     pub name: String,
     /// Its def, or the `RegisterTuples` that makes it.
     pub record: RecordId,
@@ -38,6 +40,7 @@ pub struct Register {
     position: i64,
 }
 
+/// The registers of a root, with their sets and classes.
 #[derive(Default)]
 pub struct Registers {
     list: Vec<Register>,
@@ -89,6 +92,7 @@ impl td_eval::Derived for Registers {
 }
 
 impl Registers {
+    /// The register that a def is.
     pub fn register(&self, record: RecordId) -> Option<Reg> {
         self.by_record.get(&record).copied()
     }

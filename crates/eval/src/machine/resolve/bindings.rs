@@ -45,7 +45,9 @@ impl Bindings {
 
     /// Drops whatever has been worked out from them.
     pub(crate) fn forget(&mut self) {
-        self.items.iter_mut().for_each(|binding| binding.state = WAITING);
+        for binding in self.items.iter_mut() {
+            binding.state = WAITING;
+        }
         self.stamp = 0;
     }
 

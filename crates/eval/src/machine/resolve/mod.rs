@@ -77,7 +77,9 @@ impl Machine {
     /// Stamps are even: the low bit of a node's says that a variable was left standing.
     fn new_stamp(&mut self) -> u32 {
         if self.last_stamp >= u32::MAX - 3 {
-            self.store.nodes.iter_mut().for_each(|node| node.stamp = 0);
+            for node in self.store.nodes.iter_mut() {
+                node.stamp = 0;
+            }
             self.last_stamp = 0;
         }
         self.last_stamp += 2;

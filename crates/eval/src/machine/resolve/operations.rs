@@ -55,7 +55,9 @@ impl Machine {
                     return true;
                 }
                 None => {
-                    (1..case).step_by(2).for_each(|passed| changed |= self.resolve_all(&mut cases[passed..=passed], r));
+                    for passed in (1..case).step_by(2) {
+                        changed |= self.resolve_all(&mut cases[passed..=passed], r);
+                    }
                     return changed | self.resolve_all(&mut cases[case + 1..], r);
                 }
             }
