@@ -57,7 +57,17 @@ const FORMS: &[(Ty, &[&str])] = &[
             "Sub<%I, %S>.Twice",
         ],
     ),
-    (Ty::Bit, &["!eq(%I, %I)", "!ne(%S, %S)", "!lt(%I, %B)", "!ge(%S, %S)", "!eq(%R, %R)", "!match(%S, \"^a|b$\")"]),
+    (
+        Ty::Bit,
+        &[
+            "!eq(%I, %I)",
+            "!ne(%S, %S)",
+            "!lt(%I, %B)",
+            "!ge(%S, %S)",
+            "!eq(%R, %R)",
+            "!match(%S, \"^a|b$\")",
+        ],
+    ),
     (
         Ty::Bits,
         &[
@@ -108,8 +118,24 @@ const FORMS: &[(Ty, &[&str])] = &[
             "!subst(r0, r1, !cast<Base>(%R))",
         ],
     ),
-    (Ty::Recs, &["[%R, %R]<Base>", "!listconcat(%Q, %Q)", "!foreach(%x, %L, Base<%x>)"]),
-    (Ty::Dag, &["(op %I:$a, %R, %S)", "(op %D, %B:$b)", "!con(%D, %D)", "!dag(op, %L, ?)", "!setdagop(%D, op)"]),
+    (
+        Ty::Recs,
+        &[
+            "[%R, %R]<Base>",
+            "!listconcat(%Q, %Q)",
+            "!foreach(%x, %L, Base<%x>)",
+        ],
+    ),
+    (
+        Ty::Dag,
+        &[
+            "(op %I:$a, %R, %S)",
+            "(op %D, %B:$b)",
+            "!con(%D, %D)",
+            "!dag(op, %L, ?)",
+            "!setdagop(%D, op)",
+        ],
+    ),
 ];
 
 const PRELUDE: &str = "def op;
@@ -188,14 +214,27 @@ impl Generator {
     }
 
     fn value(&mut self, ty: Ty, scope: &Scope, depth: u32) -> String {
-        let known: Vec<_> =
-            scope.variables.iter().chain(&self.globals).filter(|(_, own)| *own == ty).map(|(name, _)| name).collect();
+        let known: Vec<_> = scope
+            .variables
+            .iter()
+            .chain(&self.globals)
+            .filter(|(_, own)| *own == ty)
+            .map(|(name, _)| name)
+            .collect();
         let form = match self.dice.u8(..10) {
             0..4 if !known.is_empty() => return known[self.dice.usize(..known.len())].clone(),
-            _ if depth == 0 => return known.first().map(|name| name.to_string()).unwrap_or_else(|| self.literal(ty)),
+            _ if depth == 0 => {
+                return known
+                    .first()
+                    .map(|name| name.to_string())
+                    .unwrap_or_else(|| self.literal(ty));
+            }
             4 => return self.literal(ty),
             5 => ["!if(%T, %=, %=)", "!cond(%T: %=, !not(%I): %=, true: %=)"][self.dice.usize(..2)],
-            _ => self.dice.choice(FORMS.iter().find(|(own, _)| *own == ty).unwrap().1).unwrap(),
+            _ => self
+                .dice
+                .choice(FORMS.iter().find(|(own, _)| *own == ty).unwrap().1)
+                .unwrap(),
         };
         let x = self.fresh("x");
         let y = self.fresh("y");
@@ -213,7 +252,12 @@ impl Generator {
                 b'y' => y.clone(),
                 letter => self.value(
                     TYPES
-                        .get(b"ITBSLRQD".iter().position(|&own| own == letter).unwrap_or(99))
+                        .get(
+                            b"ITBSLRQD"
+                                .iter()
+                                .position(|&own| own == letter)
+                                .unwrap_or(99),
+                        )
                         .map_or(ty, |found| found.0),
                     &inner,
                     depth - 1,
@@ -234,10 +278,16 @@ impl Generator {
                 .dice
                 .bool()
                 .then(|| self.value(ty, scope, 1))
-                .filter(|value| !["!foldl", "!isa", "!exists"].iter().any(|op| value.contains(op)));
+                .filter(|value| {
+                    !["!foldl", "!isa", "!exists"]
+                        .iter()
+                        .any(|op| value.contains(op))
+                });
             written.push(format!(
                 "{type_name} {name}{}",
-                default.as_ref().map_or(String::new(), |value| format!(" = {value}"))
+                default
+                    .as_ref()
+                    .map_or(String::new(), |value| format!(" = {value}"))
             ));
             params.push((name.clone(), ty, default.is_some()));
             scope.variables.push((name, ty));
@@ -254,7 +304,11 @@ impl Generator {
             named |= skipped || self.dice.u8(..6) == 0;
             let value = self.value(*ty, scope, 2);
             if !skipped {
-                args.push(if named { format!("{name} = {value}") } else { value });
+                args.push(if named {
+                    format!("{name} = {value}")
+                } else {
+                    value
+                });
             }
         }
         format!("{}<{}>", callee.name, args.join(", "))
@@ -263,15 +317,28 @@ impl Generator {
     /// A parent and a body. A `let` uses only fields that come before its own, so that none is circular.
     fn record(&mut self, scope: &Scope) -> (String, Vec<(String, Ty)>) {
         let parent = self.dice.choice(self.classes.clone());
-        let mut text = format!(": {} {{", parent.as_ref().map_or("Root".to_owned(), |parent| self.call(parent, scope)));
-        let mut fields =
-            parent.map_or(vec![("Cost".to_owned(), Ty::Int), ("Flags".to_owned(), Ty::Bits)], |parent| parent.fields);
+        let mut text = format!(
+            ": {} {{",
+            parent
+                .as_ref()
+                .map_or("Root".to_owned(), |parent| self.call(parent, scope))
+        );
+        let mut fields = parent.map_or(
+            vec![("Cost".to_owned(), Ty::Int), ("Flags".to_owned(), Ty::Bits)],
+            |parent| parent.fields,
+        );
         for _ in 0..self.dice.usize(..4) {
             let position = self.dice.usize(..fields.len() * 2).min(fields.len());
-            let inner = Scope { variables: [&scope.variables[..], &fields[..position]].concat(), ..scope.clone() };
+            let inner = Scope {
+                variables: [&scope.variables[..], &fields[..position]].concat(),
+                ..scope.clone()
+            };
             text += &match fields.get(position).cloned() {
                 Some((name, Ty::Bits)) if self.dice.bool() => {
-                    format!(" let {name}{{2-1}} = {{{}, 1}};", self.value(Ty::Bit, &inner, 2))
+                    format!(
+                        " let {name}{{2-1}} = {{{}, 1}};",
+                        self.value(Ty::Bit, &inner, 2)
+                    )
                 }
                 Some((name, ty)) => format!(" let {name} = {};", self.value(ty, &inner, 2)),
                 None => {
@@ -289,7 +356,11 @@ impl Generator {
         let mut scope = Scope::default();
         let (written, params) = self.params(&mut scope);
         let (record, fields) = self.record(&scope);
-        self.classes.push(Template { name: name.clone(), params, fields });
+        self.classes.push(Template {
+            name: name.clone(),
+            params,
+            fields,
+        });
         format!("class {name}<{written}> {record}")
     }
 
@@ -298,10 +369,17 @@ impl Generator {
             0 | 1 => self.class(),
             2..5 => {
                 let name = self.fresh("M");
-                let mut scope = Scope { nested: true, ..Scope::default() };
+                let mut scope = Scope {
+                    nested: true,
+                    ..Scope::default()
+                };
                 let (written, params) = self.params(&mut scope);
                 let body = self.block(&scope);
-                self.multiclasses.push(Template { name: name.clone(), params, fields: Vec::new() });
+                self.multiclasses.push(Template {
+                    name: name.clone(),
+                    params,
+                    fields: Vec::new(),
+                });
                 format!("multiclass {name}<{written}> {body}")
             }
             5 => {
@@ -314,20 +392,38 @@ impl Generator {
                 let set = self.fresh("set");
                 let block = self.block(&Scope::default());
                 let all = if self.may_clash { "[]" } else { &set };
-                format!("defset list<Root> {set} = {block} def {set}s {{ list<Root> All = {all}; }}")
+                format!(
+                    "defset list<Root> {set} = {block} def {set}s {{ list<Root> All = {all}; }}"
+                )
             }
             _ => self.statement(&Scope::default()),
         }
     }
 
     fn block(&mut self, scope: &Scope) -> String {
-        let inner = Scope { depth: scope.depth + 1, ..scope.clone() };
-        format!("{{ {} }}", (0..self.dice.usize(1..4)).map(|_| self.statement(&inner)).collect::<Vec<_>>().join(" "))
+        let inner = Scope {
+            depth: scope.depth + 1,
+            ..scope.clone()
+        };
+        format!(
+            "{{ {} }}",
+            (0..self.dice.usize(1..4))
+                .map(|_| self.statement(&inner))
+                .collect::<Vec<_>>()
+                .join(" ")
+        )
     }
 
     fn statement(&mut self, scope: &Scope) -> String {
-        let name = if self.dice.u8(..3) == 0 { String::new() } else { self.fresh("_d") + &scope.suffix };
-        match (self.dice.u8(..if scope.depth < 3 { 8 } else { 5 }), self.dice.choice(self.multiclasses.clone())) {
+        let name = if self.dice.u8(..3) == 0 {
+            String::new()
+        } else {
+            self.fresh("_d") + &scope.suffix
+        };
+        match (
+            self.dice.u8(..if scope.depth < 3 { 8 } else { 5 }),
+            self.dice.choice(self.multiclasses.clone()),
+        ) {
             (2..5, Some(multiclass)) => {
                 self.may_clash |= name.is_empty() && !scope.suffix.is_empty();
                 format!("defm {name} : {};", self.call(&multiclass, scope))
@@ -354,8 +450,16 @@ impl Generator {
                 )
             }
             (6, _) => {
-                let inner = Scope { nested: true, ..scope.clone() };
-                format!("if {} then {} else {}", self.value(Ty::Bit, scope, 2), self.block(&inner), self.block(&inner))
+                let inner = Scope {
+                    nested: true,
+                    ..scope.clone()
+                };
+                format!(
+                    "if {} then {} else {}",
+                    self.value(Ty::Bit, scope, 2),
+                    self.block(&inner),
+                    self.block(&inner)
+                )
             }
             _ => format!(
                 "let Cost = {}, Flags<0> = {} in {}",

@@ -50,7 +50,10 @@ impl State {
         }
         let interrupt = reply.interrupt.clone();
         let copy = fork.unwrap_or_else(|| {
-            self.running.push(Running { interrupt: interrupt.clone(), fork: None });
+            self.running.push(Running {
+                interrupt: interrupt.clone(),
+                fork: None,
+            });
             Box::new(self.copy_over(self.workspace.clone()))
         });
         let started = worker::spawn("request", move || {
@@ -76,7 +79,10 @@ impl State {
     }
 
     fn stop_tracking(&mut self, interrupt: &Arc<AtomicBool>) -> Option<Box<State>> {
-        let position = self.running.iter().position(|running| Arc::ptr_eq(&running.interrupt, interrupt))?;
+        let position = self
+            .running
+            .iter()
+            .position(|running| Arc::ptr_eq(&running.interrupt, interrupt))?;
         self.running.remove(position).fork
     }
 
@@ -86,7 +92,9 @@ impl State {
         for position in 0..self.running.len() {
             if self.running[position].fork.is_none() {
                 self.running[position].fork = Some(Box::new(self.copy_over(self.workspace.fork())));
-                self.running[position].interrupt.store(true, Ordering::SeqCst);
+                self.running[position]
+                    .interrupt
+                    .store(true, Ordering::SeqCst);
             }
         }
     }

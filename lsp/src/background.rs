@@ -116,8 +116,14 @@ impl Background {
 
     /// How long the worker may wait for queued work.
     pub fn timeout(&self) -> Duration {
-        let next = self.next_to_lint().map_or(self.next_poll, |&(_, pause)| self.last_change + pause);
-        if self.stale { Duration::ZERO } else { next.saturating_duration_since(Instant::now()) }
+        let next = self
+            .next_to_lint()
+            .map_or(self.next_poll, |&(_, pause)| self.last_change + pause);
+        if self.stale {
+            Duration::ZERO
+        } else {
+            next.saturating_duration_since(Instant::now())
+        }
     }
 }
 
@@ -136,7 +142,12 @@ impl State {
             && self.background.last_change.elapsed() > LONG_PAUSE
             && self.background.linting.is_none()
             && self.running.is_empty()
-            && self.workspace.db().loaded_roots().iter().any(|root| self.workspace.db().session(root).collect_garbage())
+            && self
+                .workspace
+                .db()
+                .loaded_roots()
+                .iter()
+                .any(|root| self.workspace.db().session(root).collect_garbage())
         {
             self.background.stale = true;
         }
@@ -145,34 +156,57 @@ impl State {
     /// Publishes the errors of the root that is being worked in, and then of the others that are in memory.
     fn diagnose(&mut self) {
         let open = self.documents.latest_first().map(|document| document.file);
-        let files: Vec<_> = open.filter(|&file| !self.workspace.is_settings(file)).collect();
+        let files: Vec<_> = open
+            .filter(|&file| !self.workspace.is_settings(file))
+            .collect();
         let mut groups: Vec<Group> = Vec::new();
         let mut evaluated = Vec::new();
         for &file in &files {
             td_eval::checkpoint();
             let root = self.workspace.choice(file).root;
-            if !evaluated.contains(&root) && (groups.is_empty() || self.workspace.db().is_loaded(&root)) {
+            if !evaluated.contains(&root)
+                && (groups.is_empty() || self.workspace.db().is_loaded(&root))
+            {
                 self.evaluate(&root, file);
                 evaluated.push(root.clone());
             }
             if evaluated.contains(&root) {
-                let findings = self.workspace.findings(&root).in_file(&self.workspace.analysis(file), file);
-                self.publish_open(&root, file, findings.into_iter().map(|found| found.diagnostic).collect());
+                let findings = self
+                    .workspace
+                    .findings(&root)
+                    .in_file(&self.workspace.analysis(file), file);
+                self.publish_open(
+                    &root,
+                    file,
+                    findings.into_iter().map(|found| found.diagnostic).collect(),
+                );
             }
             match groups.iter_mut().find(|group| group.root == root) {
                 Some(group) => group.files.push(file),
-                None => groups.push(Group { root, files: vec![file] }),
+                None => groups.push(Group {
+                    root,
+                    files: vec![file],
+                }),
             }
         }
-        self.workspace.retain_findings(|root| groups.iter().any(|group| group.root == *root));
-        self.background.reports.retain(|root, _| groups.iter().any(|group| group.root == *root));
+        self.workspace
+            .retain_findings(|root| groups.iter().any(|group| group.root == *root));
+        self.background
+            .reports
+            .retain(|root, _| groups.iter().any(|group| group.root == *root));
         let pause = |group: &Group| {
             let is_error = |found: &Diagnostic| found.severity == Severity::Error;
-            let has_errors =
-                evaluated.contains(&group.root) && self.background.reports[&group.root].errors.iter().any(is_error);
+            let has_errors = evaluated.contains(&group.root)
+                && self.background.reports[&group.root]
+                    .errors
+                    .iter()
+                    .any(is_error);
             if has_errors { ERROR_PAUSE } else { LINT_PAUSE }
         };
-        self.background.unlinted = groups.iter().map(|group| (group.clone(), pause(group))).collect();
+        self.background.unlinted = groups
+            .iter()
+            .map(|group| (group.clone(), pause(group)))
+            .collect();
         self.background.unlinted.sort_by_key(|&(_, pause)| pause);
         self.background.groups = groups;
         self.keep_latest_loaded();
@@ -187,9 +221,16 @@ impl State {
     /// Finds the errors of `root`, which `file` is shown in.
     fn evaluate(&mut self, root: &Root, file: File) {
         let start = Instant::now();
-        let _progress = (!self.workspace.db().is_loaded(root)).then(|| self.outbox.progress("Evaluating TableGen"));
+        let _progress = (!self.workspace.db().is_loaded(root))
+            .then(|| self.outbox.progress("Evaluating TableGen"));
         let errors = self.workspace.root_diagnostics(file);
-        self.background.reports.insert(root.clone(), Report { errors, ..Report::default() });
+        self.background.reports.insert(
+            root.clone(),
+            Report {
+                errors,
+                ..Report::default()
+            },
+        );
         log_time(&format!("evaluating {}", root.path.display()), start);
     }
 
@@ -201,7 +242,12 @@ impl State {
         let has_room = Workspace::has_room_for(self.background.groups.len());
         let fingerprint = (!has_room).then(|| self.workspace.fingerprint(&sorted));
         if fingerprint.is_some()
-            && self.background.reports.get(&group.root).and_then(|report| report.fingerprint) == fingerprint
+            && self
+                .background
+                .reports
+                .get(&group.root)
+                .and_then(|report| report.fingerprint)
+                == fingerprint
         {
             return self.publish_group(&group);
         }
@@ -220,7 +266,12 @@ impl State {
             }
             queue.push(move |state| {
                 // Lints that have been stopped were for another text.
-                if state.background.linting.take_if(|current| Arc::ptr_eq(current, &interrupt)).is_none() {
+                if state
+                    .background
+                    .linting
+                    .take_if(|current| Arc::ptr_eq(current, &interrupt))
+                    .is_none()
+                {
                     return;
                 }
                 match outcome {
@@ -237,8 +288,15 @@ impl State {
     }
 
     fn take_findings(&mut self, group: &Group, findings: Latest, fingerprint: Option<u64>) {
-        let report = self.background.reports.entry(group.root.clone()).or_default();
-        report.lints = findings.as_found().map(|finding| finding.diagnostic.clone()).collect();
+        let report = self
+            .background
+            .reports
+            .entry(group.root.clone())
+            .or_default();
+        report.lints = findings
+            .as_found()
+            .map(|finding| finding.diagnostic.clone())
+            .collect();
         report.fingerprint = fingerprint;
         self.workspace.set_findings(&group.root, findings);
         self.publish_group(group);
@@ -247,7 +305,10 @@ impl State {
     /// Publishes the errors and lints of the first group that was waiting for its lints.
     fn publish_group(&mut self, Group { root, files }: &Group) {
         for &file in files {
-            let lints = self.background.reports[root].lints.iter().filter(|found| found.location.file == file);
+            let lints = self.background.reports[root]
+                .lints
+                .iter()
+                .filter(|found| found.location.file == file);
             self.publish_open(root, file, lints.cloned().collect());
         }
         self.publish_other_files();
@@ -256,7 +317,11 @@ impl State {
 
     /// Makes the root that is being worked in the last to make room for another.
     fn keep_latest_loaded(&mut self) {
-        if let Some(latest) = self.background.groups.first().filter(|group| self.workspace.db().is_loaded(&group.root))
+        if let Some(latest) = self
+            .background
+            .groups
+            .first()
+            .filter(|group| self.workspace.db().is_loaded(&group.root))
         {
             self.workspace.view(latest.files[0]);
         }
@@ -265,7 +330,11 @@ impl State {
     fn publish_open(&mut self, root: &Root, file: File, lints: Vec<Diagnostic>) {
         let db = self.workspace.db();
         let errors = &self.background.reports[root].errors;
-        let mut all: Vec<_> = errors.iter().filter(|error| error.location.file == file).cloned().collect();
+        let mut all: Vec<_> = errors
+            .iter()
+            .filter(|error| error.location.file == file)
+            .cloned()
+            .collect();
         all.extend(td_checks::include_marks(db, &db.walk(root), file, errors));
         all.extend(lints);
         self.publish(file, all);
@@ -275,15 +344,29 @@ impl State {
     fn publish_other_files(&mut self) {
         let mut reports: Vec<_> = self.background.reports.iter().collect();
         reports.sort_by_key(|(root, _)| (&root.path, &root.defines));
-        let mut all: Vec<_> = reports.iter().flat_map(|(_, report)| report.errors.iter().cloned()).collect();
-        let mut by_file: FxHashMap<_, _> = self.published.files().map(|file| (file, Vec::new())).collect();
-        for document in self.documents.latest_first().filter(|document| self.workspace.is_settings(document.file)) {
+        let mut all: Vec<_> = reports
+            .iter()
+            .flat_map(|(_, report)| report.errors.iter().cloned())
+            .collect();
+        let mut by_file: FxHashMap<_, _> = self
+            .published
+            .files()
+            .map(|file| (file, Vec::new()))
+            .collect();
+        for document in self
+            .documents
+            .latest_first()
+            .filter(|document| self.workspace.is_settings(document.file))
+        {
             all.extend(self.workspace.settings_diagnostics(document.file));
             by_file.entry(document.file).or_default();
         }
         let mut seen = rustc_hash::FxHashSet::default();
         for diagnostic in all.iter().filter(|&diagnostic| seen.insert(diagnostic)) {
-            by_file.entry(diagnostic.location.file).or_default().push(diagnostic.clone());
+            by_file
+                .entry(diagnostic.location.file)
+                .or_default()
+                .push(diagnostic.clone());
         }
         for file in self.background.groups.iter().flat_map(|group| &group.files) {
             by_file.remove(file);

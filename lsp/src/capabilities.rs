@@ -45,24 +45,39 @@ impl Abilities {
     }
 
     pub fn lists(&self, capability: &str, item: impl Into<Value>) -> bool {
-        self.get(capability).as_array().is_some_and(|items| items.contains(&item.into()))
+        self.get(capability)
+            .as_array()
+            .is_some_and(|items| items.contains(&item.into()))
     }
 
     pub fn refreshes(&self) -> impl Iterator<Item = Refresh> {
-        let all = [("semanticTokens", Refresh::Colours), ("inlayHint", Refresh::Hints), ("codeLens", Refresh::Lenses)];
-        all.into_iter().filter(|(name, _)| self.has(&format!("/workspace/{name}/refreshSupport"))).map(|(_, what)| what)
+        let all = [
+            ("semanticTokens", Refresh::Colours),
+            ("inlayHint", Refresh::Hints),
+            ("codeLens", Refresh::Lenses),
+        ];
+        all.into_iter()
+            .filter(|(name, _)| self.has(&format!("/workspace/{name}/refreshSupport")))
+            .map(|(_, what)| what)
     }
 }
 
 pub fn initialize(state: &mut State, params: lsp::InitializeParams) -> lsp::InitializeResult {
     state.client.declared = serde_json::to_value(&params.capabilities).unwrap_or_default();
     let known = |name: &Value| -> Option<(Encoding, &str)> {
-        [(Encoding::Utf8, "utf-8"), (Encoding::Utf16, "utf-16"), (Encoding::Utf32, "utf-32")]
-            .into_iter()
-            .find(|(_, own)| name == own)
+        [
+            (Encoding::Utf8, "utf-8"),
+            (Encoding::Utf16, "utf-16"),
+            (Encoding::Utf32, "utf-32"),
+        ]
+        .into_iter()
+        .find(|(_, own)| name == own)
     };
-    let preferred =
-        state.client.get("/general/positionEncodings").as_array().and_then(|names| names.iter().find_map(known));
+    let preferred = state
+        .client
+        .get("/general/positionEncodings")
+        .as_array()
+        .and_then(|names| names.iter().find_map(known));
     let (encoding, encoding_name) = preferred.unwrap_or((Encoding::Utf16, "utf-16"));
     state.client.encoding = encoding;
     state.outbox.shows_progress = state.client.has("/window/workDoneProgress");
@@ -81,10 +96,15 @@ fn folders(params: lsp::InitializeParams) -> Vec<PathBuf> {
         Some(lsp::WorkspaceFolders::WorkspaceFolderList(folders)) => {
             folders.into_iter().map(|folder| folder.uri).collect()
         }
-        #[expect(deprecated, reason = "a client without workspace folders sends only this")]
+        #[expect(
+            deprecated,
+            reason = "a client without workspace folders sends only this"
+        )]
         _ => params.root_uri.into_iter().collect(),
     };
-    uris.iter().filter_map(|uri| uri.to_file_path().ok()).collect()
+    uris.iter()
+        .filter_map(|uri| uri.to_file_path().ok())
+        .collect()
 }
 
 fn offered(encoding: &str) -> Value {

@@ -35,7 +35,11 @@ pub struct Progress(Option<UnboundedSender<(String, u32)>>);
 
 impl Outbox {
     pub fn new(sender: UnboundedSender<Outgoing>) -> Outbox {
-        Outbox { sender, last_token: Default::default(), shows_progress: false }
+        Outbox {
+            sender,
+            last_token: Default::default(),
+            shows_progress: false,
+        }
     }
 
     pub fn send(&self, message: Outgoing) {
@@ -56,8 +60,11 @@ impl Outbox {
 impl Progress {
     /// Reports that `done` of `total` roots are done, and `root` is next.
     pub fn root(&self, done: usize, total: usize, root: &td_eval::Root) {
-        let message =
-            format!("{} ({} of {total})", root.path.file_name().unwrap_or_default().to_string_lossy(), done + 1);
+        let message = format!(
+            "{} ({} of {total})",
+            root.path.file_name().unwrap_or_default().to_string_lossy(),
+            done + 1
+        );
         for steps in self.0.iter() {
             _ = steps.send((message.clone(), (100 * done / total.max(1)) as u32));
         }
@@ -69,12 +76,18 @@ pub async fn deliver(client: Client, mut outgoing: UnboundedReceiver<Outgoing>) 
     while let Some(message) = outgoing.recv().await {
         match message {
             Outgoing::Diagnostics(params) => {
-                client.publish_diagnostics(params.uri, params.diagnostics, params.version).await
+                client
+                    .publish_diagnostics(params.uri, params.diagnostics, params.version)
+                    .await
             }
             Outgoing::Progress(token, title, steps) => {
                 _ = tokio::spawn(show_progress(client.clone(), token, title, steps))
             }
-            Outgoing::Warning(message) => client.show_message(lsp::MessageType::Warning, message).await,
+            Outgoing::Warning(message) => {
+                client
+                    .show_message(lsp::MessageType::Warning, message)
+                    .await
+            }
             Outgoing::Refresh(what) => _ = tokio::spawn(refresh(client.clone(), what)),
         }
     }
@@ -94,11 +107,18 @@ async fn show_progress(
     title: String,
     mut steps: UnboundedReceiver<(String, u32)>,
 ) {
-    if client.create_work_done_progress(token.clone()).await.is_err() {
+    if client
+        .create_work_done_progress(token.clone())
+        .await
+        .is_err()
+    {
         return;
     }
     let send = |value: Value| {
-        client.send_notification::<lsp::ProgressNotification>(lsp::ProgressParams { token: token.clone(), value })
+        client.send_notification::<lsp::ProgressNotification>(lsp::ProgressParams {
+            token: token.clone(),
+            value,
+        })
     };
     send(json!({"kind": "begin", "title": title, "percentage": 0})).await;
     while let Some((message, percentage)) = steps.recv().await {

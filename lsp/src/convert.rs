@@ -13,7 +13,11 @@ use crate::capabilities::Encoding;
 use crate::state::State;
 
 /// The characters of a line that stand before a column.
-pub fn before_column(line: impl Iterator<Item = char>, column: u32, encoding: Encoding) -> impl Iterator<Item = char> {
+pub fn before_column(
+    line: impl Iterator<Item = char>,
+    column: u32,
+    encoding: Encoding,
+) -> impl Iterator<Item = char> {
     let mut passed = 0;
     line.take_while(move |&c| {
         passed += encoding.width(c);
@@ -41,9 +45,13 @@ impl Positions<'_> {
     pub fn offset(&self, position: lsp::Position) -> TextSize {
         let line = self.text.line(position.line);
         line.start()
-            + before_column(self.text.as_str()[line].chars(), position.character, self.encoding)
-                .map(TextSize::of)
-                .sum::<TextSize>()
+            + before_column(
+                self.text.as_str()[line].chars(),
+                position.character,
+                self.encoding,
+            )
+            .map(TextSize::of)
+            .sum::<TextSize>()
     }
 
     pub fn text_range(&self, range: lsp::Range) -> TextRange {
@@ -54,7 +62,10 @@ impl Positions<'_> {
         let offset = self.text.as_str().floor_char_boundary(offset.into());
         let line = self.text.line_of(TextSize::new(offset as u32));
         let range = self.text.line(line);
-        lsp::Position { line, character: self.width_between(range.start().into(), offset.min(range.end().into())) }
+        lsp::Position {
+            line,
+            character: self.width_between(range.start().into(), offset.min(range.end().into())),
+        }
     }
 
     fn width_between(&self, start: usize, end: usize) -> u32 {
@@ -71,22 +82,36 @@ impl Positions<'_> {
     }
 
     pub fn width(&self, text: &str) -> u32 {
-        (if text.is_ascii() { text.len() } else { text.chars().map(|c| self.encoding.width(c)).sum() }) as u32
+        (if text.is_ascii() {
+            text.len()
+        } else {
+            text.chars().map(|c| self.encoding.width(c)).sum()
+        }) as u32
     }
 
     pub fn range(&self, range: TextRange) -> lsp::Range {
-        lsp::Range { start: self.position(range.start()), end: self.position(range.end()) }
+        lsp::Range {
+            start: self.position(range.start()),
+            end: self.position(range.end()),
+        }
     }
 }
 
 impl State {
     pub fn positions(&self, file: File) -> Positions<'_> {
         let db = self.workspace.db();
-        Positions { file: Some((db, file)), ..self.positions_in(db.text(file)) }
+        Positions {
+            file: Some((db, file)),
+            ..self.positions_in(db.text(file))
+        }
     }
 
     pub fn positions_in(&self, text: Arc<Text>) -> Positions<'_> {
-        Positions { text, file: None, encoding: self.client.encoding }
+        Positions {
+            text,
+            file: None,
+            encoding: self.client.encoding,
+        }
     }
 
     pub fn cursor(&self, at: &lsp::TextDocumentPositionParams) -> (File, TextSize) {
@@ -95,32 +120,50 @@ impl State {
     }
 
     pub fn location(&self, place: Location) -> Option<lsp::Location> {
-        Some(lsp::Location { uri: self.uri(place.file)?, range: self.positions(place.file).range(place.range) })
+        Some(lsp::Location {
+            uri: self.uri(place.file)?,
+            range: self.positions(place.file).range(place.range),
+        })
     }
 
     /// `formats` is the capability that lists what the client can show here.
     pub fn markup(&self, doc: &Doc, formats: &str) -> lsp::MarkupContent {
         if !self.client.lists(formats, "markdown") {
-            return lsp::MarkupContent { kind: lsp::MarkupKind::PlainText, value: doc.plain(self.workspace.db()) };
+            return lsp::MarkupContent {
+                kind: lsp::MarkupKind::PlainText,
+                value: doc.plain(self.workspace.db()),
+            };
         }
         let link = |place: Location| {
             self.location(place)
                 .filter(|found| found.uri.scheme() == "file")
                 .map(|found| format!("{}#L{}", found.uri, found.range.start.line + 1))
         };
-        lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value: doc.markdown(self.workspace.db(), &link) }
+        lsp::MarkupContent {
+            kind: lsp::MarkupKind::Markdown,
+            value: doc.markdown(self.workspace.db(), &link),
+        }
     }
 
     pub fn diagnostic(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
         let related = |(place, label): &(Location, String)| {
-            Some(lsp::DiagnosticRelatedInformation { location: self.location(*place)?, message: label.clone() })
+            Some(lsp::DiagnosticRelatedInformation {
+                location: self.location(*place)?,
+                message: label.clone(),
+            })
         };
-        let has_related =
-            !diagnostic.related.is_empty() && self.client.has("/textDocument/publishDiagnostics/relatedInformation");
+        let has_related = !diagnostic.related.is_empty()
+            && self
+                .client
+                .has("/textDocument/publishDiagnostics/relatedInformation");
         let is_faded = diagnostic.kind == td_eval::DiagnosticKind::Unused
-            && self.client.lists("/textDocument/publishDiagnostics/tagSupport/valueSet", 1);
+            && self
+                .client
+                .lists("/textDocument/publishDiagnostics/tagSupport/valueSet", 1);
         lsp::Diagnostic {
-            range: self.positions(diagnostic.location.file).range(diagnostic.location.range),
+            range: self
+                .positions(diagnostic.location.file)
+                .range(diagnostic.location.range),
             severity: Some(match diagnostic.severity {
                 Severity::Error => lsp::DiagnosticSeverity::Error,
                 Severity::Warning => lsp::DiagnosticSeverity::Warning,
@@ -131,7 +174,8 @@ impl State {
             source: Some("tdlsp".to_owned()),
             message: lsp::Message::String(diagnostic.message.clone()),
             tags: is_faded.then(|| vec![lsp::DiagnosticTag::Unnecessary]),
-            related_information: has_related.then(|| diagnostic.related.iter().filter_map(related).collect()),
+            related_information: has_related
+                .then(|| diagnostic.related.iter().filter_map(related).collect()),
             ..lsp::Diagnostic::default()
         }
     }

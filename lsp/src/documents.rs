@@ -42,19 +42,33 @@ impl Documents {
     /// The same documents, with the files of another database.
     pub fn copy_for(&self, db: &td_eval::Database) -> Documents {
         Documents(
-            self.0.iter().map(|document| Document { file: db.file(&document.path), ..document.clone() }).collect(),
+            self.0
+                .iter()
+                .map(|document| Document {
+                    file: db.file(&document.path),
+                    ..document.clone()
+                })
+                .collect(),
         )
     }
 
     fn take(&mut self, uri: &lsp::Uri) -> Option<Document> {
-        self.0.iter().position(|document| document.uri == *uri).map(|index| self.0.remove(index))
+        self.0
+            .iter()
+            .position(|document| document.uri == *uri)
+            .map(|index| self.0.remove(index))
     }
 }
 
 impl State {
     /// The file for a URI.
     pub fn file(&self, uri: &lsp::Uri) -> File {
-        match self.documents.0.iter().find(|document| document.uri == *uri) {
+        match self
+            .documents
+            .0
+            .iter()
+            .find(|document| document.uri == *uri)
+        {
             Some(document) => document.file,
             None => self.workspace.db().file(&self.path_of(uri)),
         }
@@ -64,32 +78,50 @@ impl State {
     /// open folder, so that its includes are found there. Only a name that ends in `.td` makes it
     /// one of the project's files, which a rename elsewhere would edit.
     fn path_of(&self, uri: &lsp::Uri) -> PathBuf {
-        if let Some(path) = uri.to_file_path().ok().filter(|path| uri.scheme() == "file" && path.file_name().is_some())
+        if let Some(path) = uri
+            .to_file_path()
+            .ok()
+            .filter(|path| uri.scheme() == "file" && path.file_name().is_some())
         {
             return path;
         }
         let mut name = String::new();
         for byte in uri.as_str().bytes() {
-            name += &if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("%{byte:02X}") };
+            name += &if byte.is_ascii_alphanumeric() {
+                char::from(byte).to_string()
+            } else {
+                format!("%{byte:02X}")
+            };
         }
         if uri.scheme() == "untitled" {
             name += ".td";
         }
-        self.workspace.folders().first().map_or(Path::new(""), PathBuf::as_path).join(name)
+        self.workspace
+            .folders()
+            .first()
+            .map_or(Path::new(""), PathBuf::as_path)
+            .join(name)
     }
 
     /// The URI by which the editor knows a file, which may lead through a link.
     pub fn uri(&self, file: File) -> Option<lsp::Uri> {
-        self.documents.of_file(file).map(|document| document.uri.clone()).or_else(|| {
-            lsp::Uri::from_file_path(
-                self.workspace.project().as_opened(self.workspace.db(), self.workspace.db().path(file)),
-            )
-            .ok()
-        })
+        self.documents
+            .of_file(file)
+            .map(|document| document.uri.clone())
+            .or_else(|| {
+                lsp::Uri::from_file_path(
+                    self.workspace
+                        .project()
+                        .as_opened(self.workspace.db(), self.workspace.db().path(file)),
+                )
+                .ok()
+            })
     }
 
     fn put(&mut self, document: Document) {
-        let file = self.workspace.set_text(&document.path, document.text.to_string());
+        let file = self
+            .workspace
+            .set_text(&document.path, document.text.to_string());
         self.documents.0.push(Document { file, ..document });
         self.background.edited();
     }
@@ -109,8 +141,11 @@ impl State {
         }
         // A link that is pointed elsewhere takes the buffers that were opened through it along.
         let db = self.workspace.db();
-        let moved: Vec<_> =
-            self.documents.0.extract_if(.., |document| db.file(&document.path) != document.file).collect();
+        let moved: Vec<_> = self
+            .documents
+            .0
+            .extract_if(.., |document| db.file(&document.path) != document.file)
+            .collect();
         for document in moved {
             self.lift(document.file);
             self.put(document);
@@ -122,15 +157,28 @@ impl State {
 
 pub fn open(state: &mut State, params: lsp::DidOpenTextDocumentParams) {
     state.release_database();
-    let lsp::TextDocumentItem { uri, version, text, .. } = params.text_document;
+    let lsp::TextDocumentItem {
+        uri, version, text, ..
+    } = params.text_document;
     state.documents.take(&uri);
     state.poll(Poll::Quick);
-    state.put(Document { file: state.file(&uri), path: state.path_of(&uri), uri, version, text: Rope::from(text) });
+    state.put(Document {
+        file: state.file(&uri),
+        path: state.path_of(&uri),
+        uri,
+        version,
+        text: Rope::from(text),
+    });
 }
 
 pub fn change(state: &mut State, params: lsp::DidChangeTextDocumentParams) {
     state.release_database();
-    let Some(mut document) = state.documents.take(&params.text_document.text_document_identifier.uri) else { return };
+    let Some(mut document) = state
+        .documents
+        .take(&params.text_document.text_document_identifier.uri)
+    else {
+        return;
+    };
     for change in params.content_changes {
         match change {
             lsp::TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument(whole) => {
@@ -144,19 +192,26 @@ pub fn change(state: &mut State, params: lsp::DidChangeTextDocumentParams) {
             }
         }
     }
-    state.put(Document { version: params.text_document.version, ..document });
+    state.put(Document {
+        version: params.text_document.version,
+        ..document
+    });
 }
 
 /// A position past the end of its line means that end, and one past the last line the end of the text.
 fn char_index(text: &Rope, position: lsp::Position, encoding: Encoding) -> usize {
-    let Some(line) = text.get_line(position.line as usize) else { return text.len_chars() };
+    let Some(line) = text.get_line(position.line as usize) else {
+        return text.len_chars();
+    };
     text.line_to_char(position.line as usize)
         + crate::convert::before_column(line.chars(), position.character, encoding).count()
 }
 
 pub fn close(state: &mut State, params: lsp::DidCloseTextDocumentParams) {
     state.release_database();
-    let Some(closed) = state.documents.take(&params.text_document.uri) else { return };
+    let Some(closed) = state.documents.take(&params.text_document.uri) else {
+        return;
+    };
     state.lift(closed.file);
     state.background.changed_elsewhere();
 }
@@ -171,7 +226,10 @@ pub fn disk_changed(state: &mut State, _: lsp::DidChangeWatchedFilesParams) {
 
 pub fn folders_changed(state: &mut State, params: lsp::DidChangeWorkspaceFoldersParams) {
     let paths = |folders: &[lsp::WorkspaceFolder]| -> Vec<PathBuf> {
-        folders.iter().filter_map(|folder| folder.uri.to_file_path().ok()).collect()
+        folders
+            .iter()
+            .filter_map(|folder| folder.uri.to_file_path().ok())
+            .collect()
     };
     let removed = paths(&params.event.removed);
     let mut folders = state.workspace.folders().to_vec();

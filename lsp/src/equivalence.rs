@@ -28,7 +28,15 @@ const SOURCES: [&str; 12] = [
     "b/v.td",
     "all.inc",
 ];
-const INCLUDED: [&str; 7] = ["part.td", "sub/part.td", "base.td", "inc/v.td", "all.inc", "r1.td", "../part.td"];
+const INCLUDED: [&str; 7] = [
+    "part.td",
+    "sub/part.td",
+    "base.td",
+    "inc/v.td",
+    "all.inc",
+    "r1.td",
+    "../part.td",
+];
 
 struct Server {
     state: State,
@@ -49,14 +57,26 @@ fn uri(name: &str) -> String {
 impl Server {
     fn start(disk: &Arc<MemoryDisk>) -> Server {
         let (sender, outgoing) = unbounded_channel();
-        let mut state = State::new(Database::new(disk.clone()), Arc::default(), Outbox::new(sender));
+        let mut state = State::new(
+            Database::new(disk.clone()),
+            Arc::default(),
+            Outbox::new(sender),
+        );
         state.workspace.set_folders(&[TOP.into()]);
-        Server { state, outgoing, shown: BTreeMap::new() }
+        Server {
+            state,
+            outgoing,
+            shown: BTreeMap::new(),
+        }
     }
 
     fn open(&mut self, name: &str, text: &str) {
-        let document = json!({"uri": uri(name), "languageId": "tablegen", "version": 1, "text": text});
-        documents::open(&mut self.state, serde_json::from_value(json!({"textDocument": document})).unwrap());
+        let document =
+            json!({"uri": uri(name), "languageId": "tablegen", "version": 1, "text": text});
+        documents::open(
+            &mut self.state,
+            serde_json::from_value(json!({"textDocument": document})).unwrap(),
+        );
     }
 
     fn edit(&mut self, name: &str, text: &str) {
@@ -65,24 +85,34 @@ impl Server {
     }
 
     fn close(&mut self, name: &str) {
-        documents::close(&mut self.state, serde_json::from_value(json!({"textDocument": {"uri": uri(name)}})).unwrap());
+        documents::close(
+            &mut self.state,
+            serde_json::from_value(json!({"textDocument": {"uri": uri(name)}})).unwrap(),
+        );
     }
 
     /// Does at most this many pieces of background work.
     fn work(&mut self, steps: usize) {
         for _ in 0..steps {
             if self.state.background.is_linting() {
-                self.state.queue.next(std::time::Duration::from_secs(60)).unwrap()(&mut self.state);
+                self.state
+                    .queue
+                    .next(std::time::Duration::from_secs(60))
+                    .unwrap()(&mut self.state);
             } else if !self.state.background.is_settled() {
                 self.state.work_in_background();
             }
         }
         while let Ok(message) = self.outgoing.try_recv() {
             if let Outgoing::Diagnostics(params) = message {
-                self.shown.insert(params.uri.to_file_path().unwrap(), json!(params.diagnostics));
+                self.shown.insert(
+                    params.uri.to_file_path().unwrap(),
+                    json!(params.diagnostics),
+                );
             }
         }
-        self.shown.retain(|_, diagnostics| *diagnostics != json!([]));
+        self.shown
+            .retain(|_, diagnostics| *diagnostics != json!([]));
     }
 
     /// The diagnostics of all files, and the references of each class that an open file names.
@@ -102,7 +132,10 @@ impl Server {
                     &|_, _, _| {},
                 );
                 let db = self.state.workspace.db();
-                let places: Vec<_> = found.iter().map(|it| (db.path(it.place.file), it.place.range)).collect();
+                let places: Vec<_> = found
+                    .iter()
+                    .map(|it| (db.path(it.place.file), it.place.range))
+                    .collect();
                 said += &format!("{name} {at}: {places:?}\n");
             }
         }
@@ -141,7 +174,9 @@ fn change_disk(rng: &mut Rng, disk: &MemoryDisk, open: &[(&str, String)]) {
             ];
             disk.put(path("tablegen.toml"), settings[rng.usize(..settings.len())]);
         }
-        3 => disk.remove(&path(["CMakeLists.txt", "tablegen.toml", "inc"][rng.usize(..3)])),
+        3 => disk.remove(&path(
+            ["CMakeLists.txt", "tablegen.toml", "inc"][rng.usize(..3)],
+        )),
         // Only a running server can tell an open file that was deleted from one that was never saved.
         4 | 5 if open.iter().all(|(other, _)| *other != name) => disk.remove(&path(name)),
         _ => disk.put(path(name), source(rng)),
@@ -161,10 +196,14 @@ fn a_running_server_equals_a_fresh_one() {
         let mut open = Vec::new();
         for step in 0..48 {
             let name = SOURCES[rng.usize(..SOURCES.len())];
-            match (open.iter().position(|(other, _)| *other == name), rng.usize(..8)) {
+            match (
+                open.iter().position(|(other, _)| *other == name),
+                rng.usize(..8),
+            ) {
                 (_, 0 | 1) => change_disk(&mut rng, &disk, &open),
                 (None, _) => {
-                    let text = String::from_utf8(disk.read(&path(name)).unwrap_or_default()).unwrap();
+                    let text =
+                        String::from_utf8(disk.read(&path(name)).unwrap_or_default()).unwrap();
                     running.open(name, &text);
                     open.push((name, text));
                 }

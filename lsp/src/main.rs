@@ -34,7 +34,11 @@ Examples:
   source <(tdlsp completions bash)   Complete these options in this shell";
 
 #[derive(Parser)]
-#[command(name = "tdlsp", version, about = "A language server for LLVM's TableGen, on standard input and output")]
+#[command(
+    name = "tdlsp",
+    version,
+    about = "A language server for LLVM's TableGen, on standard input and output"
+)]
 #[command(after_help = EXAMPLES, args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
 struct Cli {
     #[command(subcommand)]
@@ -63,7 +67,8 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     match cli.task {
         None => {
-            let own = tracing_subscriber::filter::Targets::new().with_target(env!("CARGO_CRATE_NAME"), cli.log);
+            let own = tracing_subscriber::filter::Targets::new()
+                .with_target(env!("CARGO_CRATE_NAME"), cli.log);
             tracing_subscriber::registry()
                 .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))
                 .with(own)

@@ -32,7 +32,9 @@ impl Queue {
 
     /// The next work, unless none arrives within `timeout`.
     pub fn next(&self, timeout: Duration) -> Option<Work> {
-        let waited = self.arrived.wait_timeout_while(self.lock(), timeout, |waiting| waiting.is_empty());
+        let waited = self
+            .arrived
+            .wait_timeout_while(self.lock(), timeout, |waiting| waiting.is_empty());
         let (mut waiting, _) = waited.unwrap_or_else(PoisonError::into_inner);
         let next = waiting.pop_front();
         self.is_wanted.store(!waiting.is_empty(), Ordering::Relaxed);

@@ -32,7 +32,18 @@ pub struct Pending<T> {
 pub fn channel<T>(method: &'static str) -> (Reply<T>, Pending<T>) {
     let (sender, receiver) = oneshot::channel();
     let interrupt = Arc::<AtomicBool>::default();
-    (Reply { method, asked: Instant::now(), sender, interrupt: interrupt.clone() }, Pending { receiver, interrupt })
+    (
+        Reply {
+            method,
+            asked: Instant::now(),
+            sender,
+            interrupt: interrupt.clone(),
+        },
+        Pending {
+            receiver,
+            interrupt,
+        },
+    )
 }
 
 /// Logs how long something took.
@@ -64,12 +75,18 @@ impl<T> Reply<T> {
 
     pub fn send(self, outcome: Result<Answer<T>, Stopped>) {
         log_time(self.method, self.asked);
-        let failure = |code, message: String| Error { code, message: message.into(), data: None };
+        let failure = |code, message: String| Error {
+            code,
+            message: message.into(),
+            data: None,
+        };
         // It fails only if nobody waits any more.
         let _ = self.sender.send(match outcome {
             Ok(Ok(answer)) => Ok(answer),
             Ok(Err(Refusal::Invalid(message))) => Err(Error::invalid_params(message)),
-            Ok(Err(Refusal::Failed(message))) => Err(failure(ErrorCode::ServerError(REQUEST_FAILED), message)),
+            Ok(Err(Refusal::Failed(message))) => {
+                Err(failure(ErrorCode::ServerError(REQUEST_FAILED), message))
+            }
             Err(Stopped::Interrupted) => Err(Error::request_cancelled()),
             Err(Stopped::Panicked) => Err(fault()),
         });

@@ -31,8 +31,13 @@ pub struct Routes(LspServiceBuilder<Backend>);
 
 impl Routes {
     /// A request that the worker answers at once.
-    pub fn quick<R: Request + 'static>(self, handler: fn(&State, R::Params) -> Answer<R::Result>) -> Routes {
-        self.request::<R>(move |state, params, reply| reply.answer(state, |state| handler(state, params)))
+    pub fn quick<R: Request + 'static>(
+        self,
+        handler: fn(&State, R::Params) -> Answer<R::Result>,
+    ) -> Routes {
+        self.request::<R>(move |state, params, reply| {
+            reply.answer(state, |state| handler(state, params))
+        })
     }
 
     /// A request that may read other roots.
@@ -52,13 +57,18 @@ impl Routes {
     ) -> Routes {
         let route = move |backend: &Backend, params: R::Params| {
             let (reply, pending) = reply::channel(R::METHOD.as_str());
-            backend.queue.push(move |state| handler(state, params, reply));
+            backend
+                .queue
+                .push(move |state| handler(state, params, reply));
             pending.answer()
         };
         Routes(self.0.custom_method(R::METHOD.as_str(), route))
     }
 
-    pub fn notification<N: Notification + 'static>(self, handler: fn(&mut State, N::Params)) -> Routes {
+    pub fn notification<N: Notification + 'static>(
+        self,
+        handler: fn(&mut State, N::Params),
+    ) -> Routes {
         let route = move |backend: &Backend, params: N::Params| {
             backend.queue.push(move |state| handler(state, params));
             std::future::ready(())
@@ -70,7 +80,9 @@ impl Routes {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: lsp::InitializeParams) -> Result<lsp::InitializeResult> {
         let (reply, pending) = reply::channel("initialize");
-        self.queue.push(move |state| reply.answer(state, |state| Ok(capabilities::initialize(state, params))));
+        self.queue.push(move |state| {
+            reply.answer(state, |state| Ok(capabilities::initialize(state, params)))
+        });
         pending.answer().await
     }
 
@@ -82,7 +94,9 @@ impl LanguageServer for Backend {
 
 /// Serves until `exit` or the end of the input. The status is 0 only after a `shutdown`.
 pub fn serve() -> ExitCode {
-    let Ok(runtime) = tokio::runtime::Builder::new_current_thread().build() else { return ExitCode::FAILURE };
+    let Ok(runtime) = tokio::runtime::Builder::new_current_thread().build() else {
+        return ExitCode::FAILURE;
+    };
     let queue = Arc::<Queue>::default();
     let shut_down = Arc::<AtomicBool>::default();
     let (outbox, outgoing) = mpsc::unbounded_channel();
@@ -91,7 +105,10 @@ pub fn serve() -> ExitCode {
     }
     let builder = LspService::build_with_lifecycle_methods(|connection| {
         runtime.spawn(client::deliver(connection, outgoing));
-        Backend { queue, shut_down: shut_down.clone() }
+        Backend {
+            queue,
+            shut_down: shut_down.clone(),
+        }
     });
     let (service, socket) = handlers::register(Routes(builder)).0.finish();
     let status = move || u8::from(!shut_down.load(Ordering::Relaxed));
@@ -101,7 +118,13 @@ pub fn serve() -> ExitCode {
         std::thread::sleep(LAST_WORDS);
         std::process::exit(status_at_end().into());
     };
-    let Ok(input) = Input::start(at_end) else { return ExitCode::FAILURE };
-    runtime.block_on(Server::new(input, tokio::io::stdout(), socket).concurrency_level(IN_FLIGHT).serve(service));
+    let Ok(input) = Input::start(at_end) else {
+        return ExitCode::FAILURE;
+    };
+    runtime.block_on(
+        Server::new(input, tokio::io::stdout(), socket)
+            .concurrency_level(IN_FLIGHT)
+            .serve(service),
+    );
     ExitCode::from(status())
 }

@@ -33,7 +33,11 @@ pub fn start(queue: Arc<Queue>, outbox: Outbox) -> std::io::Result<()> {
 
 /// Starts a thread with a stack that is large enough for evaluation.
 pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
-    std::thread::Builder::new().name(name.to_owned()).stack_size(16 << 20).spawn(work).map(drop)
+    std::thread::Builder::new()
+        .name(name.to_owned())
+        .stack_size(16 << 20)
+        .spawn(work)
+        .map(drop)
 }
 
 /// Runs `work` until it ends, panics, or `interrupt` is set.

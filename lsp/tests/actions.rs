@@ -5,8 +5,7 @@ mod wire;
 use serde_json::{Value, json};
 use wire::Editor;
 
-const SOURCE: &str =
-    "class Op { int X = 0; }\nclass One : Op { let X = 1; }\ndef A : Op { let X = 1; }\ndef B : Op { let X = 1; }\n";
+const SOURCE: &str = "class Op { int X = 0; }\nclass One : Op { let X = 1; }\ndef A : Op { let X = 1; }\ndef B : Op { let X = 1; }\n";
 
 fn editor(source: &str, capabilities: Value) -> Editor {
     let mut editor = Editor::with_capabilities(&[("a.td", source)], capabilities);
@@ -25,14 +24,20 @@ fn modern() -> Value {
 fn actions(editor: &mut Editor, piece: &str, only: Value) -> Vec<Value> {
     let at = editor.at("a.td", piece);
     let range = json!({"start": at["position"], "end": at["position"]});
-    let params =
-        json!({"textDocument": at["textDocument"], "range": range, "context": {"diagnostics": [], "only": only}});
-    editor.request("textDocument/codeAction", params).as_array().unwrap().clone()
+    let params = json!({"textDocument": at["textDocument"], "range": range, "context": {"diagnostics": [], "only": only}});
+    editor
+        .request("textDocument/codeAction", params)
+        .as_array()
+        .unwrap()
+        .clone()
 }
 
 fn titled(editor: &mut Editor, piece: &str, title: &str) -> Value {
     let all = actions(editor, piece, Value::Null);
-    all.iter().find(|action| action["title"] == title).unwrap_or_else(|| panic!("only {all:#?}")).clone()
+    all.iter()
+        .find(|action| action["title"] == title)
+        .unwrap_or_else(|| panic!("only {all:#?}"))
+        .clone()
 }
 
 #[test]
@@ -40,24 +45,56 @@ fn resolve_gives_an_edit_for_one_version_and_refuses_newer_text() {
     let mut editor = editor(SOURCE, modern());
     let action = titled(&mut editor, "def ‸A", "Use class `One`");
     assert_eq!(action.get("edit"), None);
-    let change = &editor.request("codeAction/resolve", action.clone())["edit"]["documentChanges"][0];
-    assert_eq!(change["textDocument"], json!({"uri": editor.uri("a.td"), "version": 1}));
-    assert_eq!([&change["edits"][0]["newText"], &change["edits"][1]["newText"]], ["One", ";"]);
+    let change =
+        &editor.request("codeAction/resolve", action.clone())["edit"]["documentChanges"][0];
+    assert_eq!(
+        change["textDocument"],
+        json!({"uri": editor.uri("a.td"), "version": 1})
+    );
+    assert_eq!(
+        [
+            &change["edits"][0]["newText"],
+            &change["edits"][1]["newText"]
+        ],
+        ["One", ";"]
+    );
 
     editor.replace("a.td", "def B", "def C");
-    let refusal = editor.try_request("codeAction/resolve", action).unwrap_err();
+    let refusal = editor
+        .try_request("codeAction/resolve", action)
+        .unwrap_err();
     let said = "Use class `One` was not applied: the text has changed since it was listed; ask for it again";
     assert_eq!(refusal["message"], said);
-    editor.wait(|editor| editor.received.iter().any(|message| message["params"]["message"] == said));
+    editor.wait(|editor| {
+        editor
+            .received
+            .iter()
+            .any(|message| message["params"]["message"] == said)
+    });
 }
 
 #[test]
 fn a_client_without_resolve_gets_only_proven_edits() {
-    let mut editor = editor(&format!("{SOURCE}def T {{ string FilterClass = \"One\"; }}"), json!({}));
+    let mut editor = editor(
+        &format!("{SOURCE}def T {{ string FilterClass = \"One\"; }}"),
+        json!({}),
+    );
     let all = actions(&mut editor, "def ‸A", Value::Null);
-    let titles: Vec<_> = all.iter().map(|action| action["title"].as_str().unwrap()).collect();
-    assert_eq!(titles, ["Extract class from 2 defs", "Move shared lets to an outer let around 2 defs"]);
-    assert!(all.iter().all(|action| action["edit"]["changes"][editor.uri("a.td")].is_array()));
+    let titles: Vec<_> = all
+        .iter()
+        .map(|action| action["title"].as_str().unwrap())
+        .collect();
+    assert_eq!(
+        titles,
+        [
+            "Extract class from 2 defs",
+            "Move shared lets to an outer let around 2 defs"
+        ]
+    );
+    assert!(
+        all.iter()
+            .all(|action| action["edit"]["changes"][editor.uri("a.td")].is_array())
+    );
     assert_eq!(all[0].get("command"), None);
 }
 
@@ -66,7 +103,12 @@ fn only_picks_kinds_and_their_subkinds() {
     let mut editor = editor(SOURCE, modern());
     let mut count = |only: Value| actions(&mut editor, "def ‸A", only).len();
     assert_eq!(
-        [json!(["refactor"]), json!(["refactor.extract"]), json!(["quickfix", "refactor.ex"])].map(&mut count),
+        [
+            json!(["refactor"]),
+            json!(["refactor.extract"]),
+            json!(["quickfix", "refactor.ex"])
+        ]
+        .map(&mut count),
         [4, 1, 0]
     );
 }
@@ -84,38 +126,65 @@ fn extracting_leaves_the_user_renaming_the_class() {
 
 #[test]
 fn a_full_word_is_a_reason_and_a_stale_constant_a_message() {
-    let source = "class I<bits<2> mode> { bits<3> TSFlags; let TSFlags{2-1} = mode; }\ndef A : I<4>;\n";
+    let source =
+        "class I<bits<2> mode> { bits<3> TSFlags; let TSFlags{2-1} = mode; }\ndef A : I<4>;\n";
     let mut editor = editor(source, modern());
     let reason = &titled(&mut editor, "I<‸4>", "Widen `mode` to 3 bits")["disabled"]["reason"];
-    assert_eq!(reason, "`TSFlags` is full: it has 3 bits, and `TSFlags{2-1}` would become `TSFlags{3-1}`");
+    assert_eq!(
+        reason,
+        "`TSFlags` is full: it has 3 bits, and `TSFlags{2-1}` would become `TSFlags{3-1}`"
+    );
 
     editor.write("I.h", "enum { ModeShift = 1, ModeMask = 3 << ModeShift };");
     editor.notify("workspace/didChangeWatchedFiles", json!({"changes": []}));
     editor.replace("a.td", "bits<3> TSFlags", "bits<8> TSFlags");
-    let command = &titled(&mut editor, "I<‸4>", "Widen `mode` to 3 bits (C++ must follow: ModeMask)")["command"];
+    let command = &titled(
+        &mut editor,
+        "I<‸4>",
+        "Widen `mode` to 3 bits (C++ must follow: ModeMask)",
+    )["command"];
     let follow_up = |editor: &mut Editor| {
-        editor.command(command["command"].as_str().unwrap(), command["arguments"][0].clone()).unwrap()
+        editor
+            .command(
+                command["command"].as_str().unwrap(),
+                command["arguments"][0].clone(),
+            )
+            .unwrap()
     };
     follow_up(&mut editor);
     editor.replace("a.td", "bits<2> mode", "bits<3> mode");
     editor.errors("a.td", 1);
-    assert!(editor.received.iter().all(|message| message["method"] != "window/showMessage"), "the edit had not landed");
+    assert!(
+        editor
+            .received
+            .iter()
+            .all(|message| message["method"] != "window/showMessage"),
+        "the edit had not landed"
+    );
     follow_up(&mut editor);
     let said = "The C++ now disagrees: ModeMask must become 7 << 1 (I.h:1).";
-    editor.wait(|editor| editor.received.iter().any(|message| message["params"]["message"] == said));
+    editor.wait(|editor| {
+        editor
+            .received
+            .iter()
+            .any(|message| message["params"]["message"] == said)
+    });
 }
 
 #[test]
 fn a_view_of_an_old_revision_gets_no_edits() {
     let mut editor = editor(SOURCE, modern());
-    let document =
-        json!({"uri": "fugitive:///repo/.git//1234/a.td", "languageId": "tablegen", "version": 1, "text": SOURCE});
+    let document = json!({"uri": "fugitive:///repo/.git//1234/a.td", "languageId": "tablegen", "version": 1, "text": SOURCE});
     editor.notify("textDocument/didOpen", json!({"textDocument": document}));
     let mut at = editor.at("a.td", "def ‸A");
     at["textDocument"]["uri"] = document["uri"].clone();
     let range = json!({"start": at["position"], "end": at["position"]});
-    let listing = json!({"textDocument": at["textDocument"], "range": range, "context": {"diagnostics": []}});
-    assert_eq!(editor.request("textDocument/codeAction", listing), json!([]));
+    let listing =
+        json!({"textDocument": at["textDocument"], "range": range, "context": {"diagnostics": []}});
+    assert_eq!(
+        editor.request("textDocument/codeAction", listing),
+        json!([])
+    );
     at["newName"] = "Z".into();
     assert!(
         editor.try_request("textDocument/rename", at).unwrap_err()["message"]

@@ -18,8 +18,14 @@ pub fn run(cli: &Cli, mode: Mode) -> ExitCode {
     let mut diagnostics = project.settings(&db, db.file(&path)).diagnostics.clone();
     diagnostics.extend(project.diagnostics(&db, &session));
     report::print(&db, &diagnostics);
-    let failed = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
-    let written = if failed { Ok(()) } else { write(&db, &session, mode, cli) };
+    let failed = diagnostics
+        .iter()
+        .any(|diagnostic| diagnostic.severity == Severity::Error);
+    let written = if failed {
+        Ok(())
+    } else {
+        write(&db, &session, mode, cli)
+    };
     // Freeing millions of values one by one would only delay the exit.
     std::mem::forget((session, db));
     if let Err(problem) = &written {
@@ -31,7 +37,10 @@ pub fn run(cli: &Cli, mode: Mode) -> ExitCode {
 /// The root's path. Standard input, and a pipe such as `<(...)`, are read now and only once.
 fn input(db: &mut Database, file: Option<&Path>) -> PathBuf {
     let Some(path) = file.filter(|&path| path != "-") else {
-        db.overlay_content(db.file("<stdin>".as_ref()), td_project::read_text(io::stdin()));
+        db.overlay_content(
+            db.file("<stdin>".as_ref()),
+            td_project::read_text(io::stdin()),
+        );
         return "<stdin>".into();
     };
     if let Some(pipe) = path
@@ -46,18 +55,22 @@ fn input(db: &mut Database, file: Option<&Path>) -> PathBuf {
 }
 
 fn write(db: &Database, session: &Evaluation, mode: Mode, cli: &Cli) -> Result<(), String> {
-    let failed = |path: &Path, error: io::Error| format!("cannot write `{}`: {error}", path.display());
+    let failed =
+        |path: &Path, error: io::Error| format!("cannot write `{}`: {error}", path.display());
     let Some(output) = cli.output.as_deref().filter(|&path| path != "-") else {
         if cli.depfile.is_some() {
             return Err("`-d` needs an output file; name one with `-o`".to_owned());
         }
         return match print(session, mode, &mut io::stdout().lock()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(failed("the output".as_ref(), error)),
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(failed("the output".as_ref(), error))
+            }
             _ => Ok(()),
         };
     };
     if let Some(depfile) = &cli.depfile {
-        std::fs::write(depfile, dependencies(db, session, output)).map_err(|error| failed(depfile, error))?;
+        std::fs::write(depfile, dependencies(db, session, output))
+            .map_err(|error| failed(depfile, error))?;
     }
     let write_output = || {
         if !cli.write_if_changed {
@@ -65,7 +78,11 @@ fn write(db: &Database, session: &Evaluation, mode: Mode, cli: &Cli) -> Result<(
         }
         let mut bytes = Vec::new();
         print(session, mode, &mut bytes)?;
-        if std::fs::read(output).is_ok_and(|old| old == bytes) { Ok(()) } else { std::fs::write(output, bytes) }
+        if std::fs::read(output).is_ok_and(|old| old == bytes) {
+            Ok(())
+        } else {
+            std::fs::write(output, bytes)
+        }
     };
     write_output().map_err(|error| failed(output, error))
 }
@@ -81,9 +98,18 @@ fn print(session: &Evaluation, mode: Mode, out: &mut impl Write) -> io::Result<(
 
 /// A Makefile rule that makes `output` depend on each included file.
 fn dependencies(db: &Database, session: &Evaluation, output: &Path) -> String {
-    let escaped = |path: &Path| path.to_string_lossy().replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ");
-    let included: std::collections::BTreeSet<&Path> =
-        session.walk().files().skip(1).map(|file| db.path(file)).collect();
+    let escaped = |path: &Path| {
+        path.to_string_lossy()
+            .replace('$', "$$")
+            .replace('#', "\\#")
+            .replace(' ', "\\ ")
+    };
+    let included: std::collections::BTreeSet<&Path> = session
+        .walk()
+        .files()
+        .skip(1)
+        .map(|file| db.path(file))
+        .collect();
     let mut rule = escaped(output) + ":";
     for path in included {
         rule += &format!(" {}", escaped(path));

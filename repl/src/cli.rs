@@ -27,7 +27,11 @@ Exit status: 0 if nothing differs, 1 if something does, 2 on an error.";
 
 #[derive(Parser)]
 #[command(after_help = EXAMPLES, args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
-#[command(name = "tdrepl", version, about = "Evaluates TableGen records, at a prompt or as llvm-tblgen does")]
+#[command(
+    name = "tdrepl",
+    version,
+    about = "Evaluates TableGen records, at a prompt or as llvm-tblgen does"
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub task: Option<Task>,
@@ -136,9 +140,15 @@ impl Cli {
         let modes = [
             (self.dump_json, Mode::DumpJson),
             (self.null_backend, Mode::NullBackend),
-            (self.print_records || self.output.is_some(), Mode::PrintRecords),
+            (
+                self.print_records || self.output.is_some(),
+                Mode::PrintRecords,
+            ),
         ];
-        modes.into_iter().find(|&(asked, _)| asked).map(|(_, mode)| mode)
+        modes
+            .into_iter()
+            .find(|&(asked, _)| asked)
+            .map(|(_, mode)| mode)
     }
 }
 

@@ -14,12 +14,15 @@ pub enum Input<'a> {
 }
 
 fn significant(text: &str) -> impl Iterator<Item = Token> {
-    td_syntax::tokens(text).filter(|token| !token.kind.is_trivia() || token.kind == SyntaxKind::Directive)
+    td_syntax::tokens(text)
+        .filter(|token| !token.kind.is_trivia() || token.kind == SyntaxKind::Directive)
 }
 
 pub fn classify(text: &str) -> Input<'_> {
     if let Some(command) = text.trim().strip_prefix(':') {
-        let end = command.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(command.len());
+        let end = command
+            .find(|c: char| !c.is_ascii_alphanumeric() && c != '-')
+            .unwrap_or(command.len());
         return Input::Command(&command[..end], command[end..].trim());
     }
     match significant(text).next().map(|token| token.kind) {
@@ -50,7 +53,9 @@ pub fn split(text: &str) -> Vec<String> {
         if lines.peek().is_none() || is_complete(&pending) {
             let piece: String = std::mem::take(&mut pending);
             match (inputs.last_mut(), classify(&piece)) {
-                (Some(last), Input::Statements | Input::Else | Input::Blank) if classify(last) == Input::Statements => {
+                (Some(last), Input::Statements | Input::Else | Input::Blank)
+                    if classify(last) == Input::Statements =>
+                {
                     *last += &piece
                 }
                 _ => inputs.push(piece),
@@ -76,7 +81,9 @@ fn is_open(text: &str) -> bool {
     for Token { kind, range } in significant(text) {
         let word = &text[range];
         match kind {
-            SyntaxKind::RParen | SyntaxKind::RSquare | SyntaxKind::RBrace if awaited.pop() != Some(kind) => {
+            SyntaxKind::RParen | SyntaxKind::RSquare | SyntaxKind::RBrace
+                if awaited.pop() != Some(kind) =>
+            {
                 return false;
             }
             SyntaxKind::Invalid => return word.starts_with("/*") || word.starts_with("[{"),
@@ -84,12 +91,18 @@ fn is_open(text: &str) -> bool {
             _ => awaited.extend(closer(kind)),
         }
     }
-    !awaited.is_empty() || !td_syntax::preprocess::conditions_at(text, TextSize::of(text)).is_empty()
+    !awaited.is_empty()
+        || !td_syntax::preprocess::conditions_at(text, TextSize::of(text)).is_empty()
 }
 
 /// Whether all that is wrong with some statements is at their very end.
 fn stops_short(text: &str) -> bool {
-    let Some(last) = significant(text).last().filter(|last| last.kind != SyntaxKind::Semi) else { return false };
+    let Some(last) = significant(text)
+        .last()
+        .filter(|last| last.kind != SyntaxKind::Semi)
+    else {
+        return false;
+    };
     let errors = td_syntax::parse_flat(text, &[]).1;
     let end = last.range.end();
     !errors.is_empty() && errors.iter().all(|error| error.range.end() >= end)

@@ -32,8 +32,13 @@ fn main() -> ExitCode {
         (Some(Task::Diff(options)), _) => diff::run(options),
         (Some(Task::Completions { shell }), _) => completions(*shell),
         (None, Some(mode)) => batch::run(&cli, mode),
-        (None, None) if cli.inputs.is_empty() && io::stdin().is_terminal() && io::stdout().is_terminal() => {
-            terminal::run(Prompt::new(cli.root.overrides(), cli.json), cli.file.as_deref())
+        (None, None)
+            if cli.inputs.is_empty() && io::stdin().is_terminal() && io::stdout().is_terminal() =>
+        {
+            terminal::run(
+                Prompt::new(cli.root.overrides(), cli.json),
+                cli.file.as_deref(),
+            )
         }
         (None, None) => run_script(&cli),
     }
@@ -51,5 +56,9 @@ fn run_script(cli: &Cli) -> ExitCode {
         script::tell_failure(failure);
         return ExitCode::FAILURE;
     }
-    if cli.inputs.is_empty() { Script::new(prompt).run_stdin() } else { Script::new(prompt).run_inputs(&cli.inputs) }
+    if cli.inputs.is_empty() {
+        Script::new(prompt).run_stdin()
+    } else {
+        Script::new(prompt).run_inputs(&cli.inputs)
+    }
 }

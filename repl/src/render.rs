@@ -10,13 +10,19 @@ use crate::reply::Reply;
 
 pub fn value(session: &Evaluation, value: Value) -> Reply {
     let val = session.val(value);
-    let text = match (val.as_record().filter(|record| record.kind() != RecordKind::Named), crate::show::number(val)) {
+    let text = match (
+        val.as_record()
+            .filter(|record| record.kind() != RecordKind::Named),
+        crate::show::number(val),
+    ) {
         // Its name says nothing, and may be gone by the next input.
         (Some(record), _) => crate::show::show_record(record),
         (None, Some(number)) => format!("{val}  // {number}"),
         (None, None) => val.to_string(),
     };
-    Reply::source(text).with_json(json!({ "type": session.type_name(val.ty()), "value": value_json(session, val) }))
+    Reply::source(text).with_json(
+        json!({ "type": session.type_name(val.ty()), "value": value_json(session, val) }),
+    )
 }
 
 /// As in `--dump-json`.
@@ -24,24 +30,49 @@ pub fn value_json(session: &Evaluation, val: Val) -> Json {
     serde_json::from_str(&session.to_json(val.value)).unwrap_or_else(|_| val.to_string().into())
 }
 
-pub fn fields_json<'a>(session: &Evaluation, fields: impl Iterator<Item = (Field, Val<'a>)>) -> Map<String, Json> {
-    fields.map(|(field, val)| (session.text(field.name).into_owned(), value_json(session, val))).collect()
+pub fn fields_json<'a>(
+    session: &Evaluation,
+    fields: impl Iterator<Item = (Field, Val<'a>)>,
+) -> Map<String, Json> {
+    fields
+        .map(|(field, val)| {
+            (
+                session.text(field.name).into_owned(),
+                value_json(session, val),
+            )
+        })
+        .collect()
 }
 
 pub fn record_json(record: Record) -> Json {
     let session = record.eval();
-    let ancestors: Vec<_> = record.ancestors().map(|class| session.text(class)).collect();
+    let ancestors: Vec<_> = record
+        .ancestors()
+        .map(|class| session.text(class))
+        .collect();
     json!({ "name": record.name(), "ancestors": ancestors, "fields": fields_json(session, record.fields()) })
 }
 
 /// Whole records. Where there are several and they are long, a terminal shows their names.
 pub fn records(records: &[Record], wants_json: bool) -> Reply {
-    let text: String = records.iter().map(|&record| crate::show::show_record(record)).collect();
-    let heads = records.iter().map(|&record| crate::show::head(record) + "\n");
+    let text: String = records
+        .iter()
+        .map(|&record| crate::show::show_record(record))
+        .collect();
+    let heads = records
+        .iter()
+        .map(|&record| crate::show::head(record) + "\n");
     Reply {
-        brief: (records.len() > 1)
-            .then(|| format!("// {}\n{}", counted(records.len(), "record"), heads.collect::<String>())),
-        json: wants_json.then(|| json!({ "records": records.iter().copied().map(record_json).collect::<Json>() })),
+        brief: (records.len() > 1).then(|| {
+            format!(
+                "// {}\n{}",
+                counted(records.len(), "record"),
+                heads.collect::<String>()
+            )
+        }),
+        json: wants_json.then(
+            || json!({ "records": records.iter().copied().map(record_json).collect::<Json>() }),
+        ),
         ..Reply::source(text)
     }
 }
@@ -50,7 +81,10 @@ pub fn records(records: &[Record], wants_json: bool) -> Reply {
 pub fn names(mut names: Vec<Cow<str>>) -> Reply {
     // Names share long starts, which are quicker to skip than to compare.
     names.sort_unstable_by(|left, right| {
-        let same = left.bytes().zip(right.bytes()).take_while(|(own, other)| own == other && !own.is_ascii_digit());
+        let same = left
+            .bytes()
+            .zip(right.bytes())
+            .take_while(|(own, other)| own == other && !own.is_ascii_digit());
         let start = same.count();
         td_eval::natural_order(&left.as_bytes()[start..], &right.as_bytes()[start..])
     });

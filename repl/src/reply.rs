@@ -22,15 +22,24 @@ pub struct Reply {
 
 impl Reply {
     pub fn text(text: impl Into<String>) -> Reply {
-        Reply { text: text.into(), ..Reply::default() }
+        Reply {
+            text: text.into(),
+            ..Reply::default()
+        }
     }
 
     pub fn source(text: impl Into<String>) -> Reply {
-        Reply { is_source: true, ..Reply::text(text) }
+        Reply {
+            is_source: true,
+            ..Reply::text(text)
+        }
     }
 
     pub fn whole(self) -> Reply {
-        Reply { is_whole: true, ..self }
+        Reply {
+            is_whole: true,
+            ..self
+        }
     }
 
     pub fn into_json(self) -> Json {
@@ -38,7 +47,10 @@ impl Reply {
     }
 
     pub fn with_json(self, json: impl serde::Serialize) -> Reply {
-        Reply { json: serde_json::to_value(json).ok(), ..self }
+        Reply {
+            json: serde_json::to_value(json).ok(),
+            ..self
+        }
     }
 }
 
@@ -51,9 +63,16 @@ pub struct Notice {
 
 impl Notice {
     pub fn plain(severity: &str, message: &str) -> Notice {
-        let label = if severity == "note" { String::new() } else { format!("{severity}: ") };
+        let label = if severity == "note" {
+            String::new()
+        } else {
+            format!("{severity}: ")
+        };
         let text = format!("{label}{}\n", terminal::printable(message));
-        Notice { text, json: json!({ "severity": severity, "message": message }) }
+        Notice {
+            text,
+            json: json!({ "severity": severity, "message": message }),
+        }
     }
 
     pub fn located(db: &Database, diagnostic: &Diagnostic) -> Notice {
@@ -66,7 +85,10 @@ impl Notice {
             "line": line,
             "column": column,
         });
-        Notice { text: terminal::render(db, diagnostic, crate::report::colourful()), json }
+        Notice {
+            text: terminal::render(db, diagnostic, crate::report::colourful()),
+            json,
+        }
     }
 }
 
@@ -80,14 +102,22 @@ pub enum Failure {
 
 impl Failure {
     pub fn located(db: &Database, diagnostics: &[Diagnostic]) -> Failure {
-        Failure::Errors(diagnostics.iter().map(|diagnostic| Notice::located(db, diagnostic)).collect())
+        Failure::Errors(
+            diagnostics
+                .iter()
+                .map(|diagnostic| Notice::located(db, diagnostic))
+                .collect(),
+        )
     }
 
     pub fn notices(self) -> Vec<Notice> {
         match self {
             Failure::Errors(errors) => errors,
             Failure::Usage => vec![Notice::plain("error", "wrong arguments; see `:help`")],
-            Failure::Interrupted => vec![Notice::plain("error", "interrupted; what was entered before is kept")],
+            Failure::Interrupted => vec![Notice::plain(
+                "error",
+                "interrupted; what was entered before is kept",
+            )],
         }
     }
 }

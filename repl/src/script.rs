@@ -24,7 +24,11 @@ pub struct Script {
 
 impl Script {
     pub fn new(prompt: Prompt) -> Script {
-        let mut script = Script { prompt, pending: String::new(), failed: false };
+        let mut script = Script {
+            prompt,
+            pending: String::new(),
+            failed: false,
+        };
         script.tell();
         script
     }
@@ -68,7 +72,9 @@ impl Script {
         // A command is not swallowed by a statement that lacks its end.
         if let Input::Command(name, _) = input::classify(line)
             && line.starts_with(':')
-            && crate::commands::ALL.iter().any(|command| command.name() == name)
+            && crate::commands::ALL
+                .iter()
+                .any(|command| command.name() == name)
             && !self.pending.contains("[{")
         {
             self.end_input();
@@ -102,7 +108,8 @@ impl Script {
 
     fn print(&mut self, outcome: Outcome) {
         self.failed |= outcome.is_err();
-        let reply = outcome.unwrap_or_else(|failure| Reply::default().with_json(tell_failure(failure)));
+        let reply =
+            outcome.unwrap_or_else(|failure| Reply::default().with_json(tell_failure(failure)));
         let text = if self.prompt.wants_json {
             reply.into_json().to_string()
         } else {
@@ -139,9 +146,18 @@ pub fn to_stderr(notice: &Notice) {
 fn stdin_lines() -> Receiver<String> {
     let (sender, receiver) = mpsc::sync_channel(64);
     std::thread::spawn(move || {
-        io::stdin().lock().split(b'\n').map_while(Result::ok).try_for_each(|line| {
-            sender.send(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim_end_matches('\r').to_owned())
-        })
+        io::stdin()
+            .lock()
+            .split(b'\n')
+            .map_while(Result::ok)
+            .try_for_each(|line| {
+                sender.send(
+                    String::from_utf8_lossy(&line)
+                        .trim_start_matches('\u{feff}')
+                        .trim_end_matches('\r')
+                        .to_owned(),
+                )
+            })
     });
     receiver
 }

@@ -6,17 +6,22 @@ use td_sema::{OrderedSet, Statement, place_label};
 
 /// The record of this name, or a message that says why there is none.
 pub fn record<'a>(eval: &'a Evaluation, name: &str) -> Result<Record<'a>, String> {
-    eval.record(name).ok_or_else(|| match (eval.class(name), eval.multiclass(name)) {
-        (Some(_), _) => format!("`{name}` is a class, not a record; `:derived {name}` lists its records"),
-        (_, Some(_)) => format!("`{name}` is a multiclass, not a record"),
-        _ => unknown(eval, name),
-    })
+    eval.record(name)
+        .ok_or_else(|| match (eval.class(name), eval.multiclass(name)) {
+            (Some(_), _) => {
+                format!("`{name}` is a class, not a record; `:derived {name}` lists its records")
+            }
+            (_, Some(_)) => format!("`{name}` is a multiclass, not a record"),
+            _ => unknown(eval, name),
+        })
 }
 
 /// The record, or else the class, of this name.
 pub fn holder<'a>(eval: &'a Evaluation, name: &str) -> Result<td_eval::Holder<'a>, String> {
     let record = eval.record(name).map(td_eval::Holder::Record);
-    record.or_else(|| eval.class(name).map(td_eval::Holder::Class)).ok_or_else(|| unknown(eval, name))
+    record
+        .or_else(|| eval.class(name).map(td_eval::Holder::Class))
+        .ok_or_else(|| unknown(eval, name))
 }
 
 /// Says that nothing has this name, and what is spelled like it.
@@ -24,16 +29,29 @@ pub fn unknown(eval: &Evaluation, name: &str) -> String {
     if td_ide::explore::defms_named(eval, name).next().is_some() {
         return format!("`{name}` is a defm, not a record; `:expand {name}` lists its records");
     }
-    let templates = eval.classes().map(|class| class.signature).chain(eval.multiclasses());
-    let names = eval.records().filter_map(Record::name_value).chain(templates.map(|signature| signature.name));
-    format!("nothing is named `{name}`{}", suggestion(name, names.map(|name| eval.text(name))))
+    let templates = eval
+        .classes()
+        .map(|class| class.signature)
+        .chain(eval.multiclasses());
+    let names = eval
+        .records()
+        .filter_map(Record::name_value)
+        .chain(templates.map(|signature| signature.name));
+    format!(
+        "nothing is named `{name}`{}",
+        suggestion(name, names.map(|name| eval.text(name)))
+    )
 }
 
 /// "; did you mean `x`?", or nothing.
-pub fn suggestion<'a>(wrong: &str, names: impl Iterator<Item = std::borrow::Cow<'a, str>>) -> String {
+pub fn suggestion<'a>(
+    wrong: &str,
+    names: impl Iterator<Item = std::borrow::Cow<'a, str>>,
+) -> String {
     let names: Vec<_> = names.collect();
     let near = spelling::closest(wrong, names.iter().map(|name| (name.as_bytes(), name)));
-    near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
+    near.map(|near| format!("; did you mean `{near}`?"))
+        .unwrap_or_default()
 }
 
 /// The number of a `bits` value that is all known: `5`, `26 = 0x1a`, or past 128 bits only the latter.
@@ -78,7 +96,11 @@ fn with_numbers<'a>(mut text: String, fields: impl Iterator<Item = (Field, Val<'
 pub fn head(record: Record) -> String {
     match record.parents() {
         [] => format!("def {}", record.name()),
-        parents => format!("def {} : {}", record.name(), class_names(record.eval(), parents)),
+        parents => format!(
+            "def {} : {}",
+            record.name(),
+            class_names(record.eval(), parents)
+        ),
     }
 }
 
@@ -88,19 +110,39 @@ pub fn show_multiclass(db: &Database, eval: &Evaluation, name: &str) -> Option<S
     let mut ancestors = OrderedSet::default();
     let mut pending = vec![statement];
     while let Some(heir) = pending.pop() {
-        for parent in heir.parents().filter(|parent| ancestors.insert(parent.name().text())) {
-            pending.extend(parent.callee().and_then(|callee| Statement::around(eval, callee.site)));
+        for parent in heir
+            .parents()
+            .filter(|parent| ancestors.insert(parent.name().text()))
+        {
+            pending.extend(
+                parent
+                    .callee()
+                    .and_then(|callee| Statement::around(eval, callee.site)),
+            );
         }
     }
     let mut comment = place_label(db, statement.code.location());
     if !ancestors.is_empty() {
-        comment += &format!("; inherits {}", Vec::from_iter(ancestors.into_iter().rev()).join(" "));
+        comment += &format!(
+            "; inherits {}",
+            Vec::from_iter(ancestors.into_iter().rev()).join(" ")
+        );
     }
-    Some(format!("// {comment}\n{}\n", statement.code.text().replace("\r\n", "\n")))
+    Some(format!(
+        "// {comment}\n{}\n",
+        statement.code.text().replace("\r\n", "\n")
+    ))
 }
 
 /// The type with which the field of `RECORD.FIELD` is declared, which its value, such as `?`, may not show.
 pub fn declared_type(eval: &Evaluation, expression: &str) -> Option<String> {
     let (record, field) = expression.split_once('.')?;
-    Some(eval.type_name(eval.record(record.trim())?.field(eval.name(field.trim())?)?.0.ty))
+    Some(
+        eval.type_name(
+            eval.record(record.trim())?
+                .field(eval.name(field.trim())?)?
+                .0
+                .ty,
+        ),
+    )
 }

@@ -22,7 +22,10 @@ struct Handlers {
 }
 
 static HANDLERS: LazyLock<Handlers> = LazyLock::new(|| {
-    let handlers = Handlers { is_fatal: Arc::new(AtomicBool::new(true)), arrived: Arc::default() };
+    let handlers = Handlers {
+        is_fatal: Arc::new(AtomicBool::new(true)),
+        arrived: Arc::default(),
+    };
     let mut signals = vec![SIGTERM];
     if !CATCHES_INTERRUPT.load(Ordering::SeqCst) {
         signals.push(SIGINT);

@@ -37,12 +37,18 @@ fn compare(file: &Path, includes: &Path) -> bool {
         if let Some(status @ (0 | 1)) = theirs.status.code() {
             assert_eq!(ours.status.code(), Some(status), "{}", context());
             let lines = |output: &Output| {
-                String::from_utf8_lossy(&output.stdout).split(['\n', '{']).map(str::to_owned).collect::<Vec<_>>()
+                String::from_utf8_lossy(&output.stdout)
+                    .split(['\n', '{'])
+                    .map(str::to_owned)
+                    .collect::<Vec<_>>()
             };
             assert!(
                 theirs.stdout == ours.stdout,
                 "{:?}\n{}",
-                lines(&theirs).into_iter().zip(lines(&ours)).find(|(theirs, ours)| theirs != ours),
+                lines(&theirs)
+                    .into_iter()
+                    .zip(lines(&ours))
+                    .find(|(theirs, ours)| theirs != ours),
                 context()
             );
         }
@@ -52,7 +58,11 @@ fn compare(file: &Path, includes: &Path) -> bool {
 
 fn files_below(folder: &Path) -> Vec<PathBuf> {
     let db = td_project::RealDisk::database();
-    td_project::td_files(&db, db.file(folder)).unwrap().into_iter().map(|file| db.path(file).to_owned()).collect()
+    td_project::td_files(&db, db.file(folder))
+        .unwrap()
+        .into_iter()
+        .map(|file| db.path(file).to_owned())
+        .collect()
 }
 
 #[test]
@@ -72,11 +82,21 @@ fn the_projects_own_cases() {
 #[test]
 #[ignore = "needs llvm-tblgen-22, llvm-22-dev and libmlir-22-dev"]
 fn the_files_that_debian_installs() {
-    let includes = Command::new("llvm-config-22").arg("--includedir").output().expect("llvm-config-22").stdout;
+    let includes = Command::new("llvm-config-22")
+        .arg("--includedir")
+        .output()
+        .expect("llvm-config-22")
+        .stdout;
     let includes = PathBuf::from(String::from_utf8(includes).unwrap().trim());
     for project in ["llvm", "mlir"] {
-        let accepted = files_below(&includes.join(project)).iter().filter(|file| compare(file, &includes)).count();
-        assert!(accepted > 10, "only {accepted} files of {project} stand alone");
+        let accepted = files_below(&includes.join(project))
+            .iter()
+            .filter(|file| compare(file, &includes))
+            .count();
+        assert!(
+            accepted > 10,
+            "only {accepted} files of {project} stand alone"
+        );
     }
 }
 

@@ -119,15 +119,24 @@ impl Arg {
 
     /// The value, after any name.
     pub fn value(&self) -> Option<Value> {
-        if self.name().is_some() { self.named_value() } else { self.first() }
+        if self.name().is_some() {
+            self.named_value()
+        } else {
+            self.first()
+        }
     }
 }
 
 /// The tokens that touch `offset`, the one after it first. Empty past the end of the text.
-pub fn tokens_at(root: &SyntaxNode, offset: crate::TextSize) -> impl Iterator<Item = SyntaxToken> + use<> {
+pub fn tokens_at(
+    root: &SyntaxNode,
+    offset: crate::TextSize,
+) -> impl Iterator<Item = SyntaxToken> + use<> {
     let byte = |start: Option<crate::TextSize>| {
         let range = crate::TextRange::at(start?, 1.into());
-        root.text_range().contains_range(range).then(|| root.covering_element(range).into_token())?
+        root.text_range()
+            .contains_range(range)
+            .then(|| root.covering_element(range).into_token())?
     };
     let after = byte(Some(offset));
     let before = byte(offset.checked_sub(1.into()));

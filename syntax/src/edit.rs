@@ -24,11 +24,19 @@ pub struct TextEdit {
 impl TextEdit {
     /// Replaces a range. The same replacement of the same text, as when two roots find one use, counts once.
     pub fn replace(&mut self, range: TextRange, text: impl Into<String>) {
-        let new = Replacement { range, text: text.into() };
+        let new = Replacement {
+            range,
+            text: text.into(),
+        };
         let key = |range: TextRange| (range.start(), range.end());
-        let at = self.replacements.partition_point(|old| key(old.range) <= key(range));
-        let is_needless =
-            if range.is_empty() { new.text.is_empty() } else { self.replacements[..at].last() == Some(&new) };
+        let at = self
+            .replacements
+            .partition_point(|old| key(old.range) <= key(range));
+        let is_needless = if range.is_empty() {
+            new.text.is_empty()
+        } else {
+            self.replacements[..at].last() == Some(&new)
+        };
         if !is_needless {
             self.replacements.insert(at, new);
         }
@@ -71,7 +79,10 @@ impl TextEdit {
 
     /// What a part of the text becomes. None unless that part holds every replacement.
     pub fn apply_within(&self, text: &str, part: TextRange) -> Option<String> {
-        let Range { start: mut done, end } = part.into();
+        let Range {
+            start: mut done,
+            end,
+        } = part.into();
         let text = text.get(..end)?;
         let mut edited = String::with_capacity(end - done);
         for replacement in &self.replacements {
@@ -87,7 +98,11 @@ impl TextEdit {
         let mut old_end = TextSize::default();
         let mut new_end = TextSize::default();
         self.replacements.iter().map(move |replacement| {
-            let kept = replacement.range.start().checked_sub(old_end).unwrap_or_default();
+            let kept = replacement
+                .range
+                .start()
+                .checked_sub(old_end)
+                .unwrap_or_default();
             let new = TextRange::at(new_end + kept, TextSize::of(&replacement.text));
             old_end = replacement.range.end();
             new_end = new.end();
@@ -97,7 +112,11 @@ impl TextEdit {
 
     /// Where the byte at `offset` of the edited text came from. For new text, the start of what it replaced.
     pub fn origin(&self, offset: TextSize) -> TextSize {
-        match self.new_ranges().take_while(|(_, new)| new.start() <= offset).last() {
+        match self
+            .new_ranges()
+            .take_while(|(_, new)| new.start() <= offset)
+            .last()
+        {
             Some((replacement, new)) if offset < new.end() => replacement.range.start(),
             Some((replacement, new)) => replacement.range.end() + (offset - new.end()),
             None => offset,

@@ -39,15 +39,21 @@ impl FlatTree {
     fn append(&mut self, node: &GreenNodeData, mut offset: TextSize, skip: fn(SyntaxKind) -> bool) {
         let index = self.nodes.len();
         let first_token = self.tokens.len() as u32;
-        self.nodes.push(Entry { kind: node.kind().into(), first_token, end_token: first_token, descendants: 0 });
+        self.nodes.push(Entry {
+            kind: node.kind().into(),
+            first_token,
+            end_token: first_token,
+            descendants: 0,
+        });
         for child in node.children() {
             let kind: SyntaxKind = child.kind().into();
             match child {
                 _ if kind.is_trivia() || skip(kind) => {}
                 NodeOrToken::Node(inner) => self.append(inner, offset, |_| false),
-                NodeOrToken::Token(token) => {
-                    self.tokens.push(Token { kind, range: TextRange::at(offset, token.text_len()) })
-                }
+                NodeOrToken::Token(token) => self.tokens.push(Token {
+                    kind,
+                    range: TextRange::at(offset, token.text_len()),
+                }),
             }
             offset += child.text_len();
         }

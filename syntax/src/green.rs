@@ -10,14 +10,28 @@ use crate::{FlatNode, FlatTree, SyntaxKind, TextRange, Token};
 pub(crate) type GreenElement = NodeOrToken<GreenNode, GreenToken>;
 
 pub(crate) fn file(text: &str, inactive: &[TextRange], tree: &FlatTree) -> GreenNode {
-    GreenNode::new(SyntaxKind::SourceFile.into(), children(text, inactive, tree, 0))
+    GreenNode::new(
+        SyntaxKind::SourceFile.into(),
+        children(text, inactive, tree, 0),
+    )
 }
 
 /// The children of the tree's root, from `start` up to the first token that the parser left.
-pub(crate) fn children(text: &str, inactive: &[TextRange], tree: &FlatTree, start: usize) -> Vec<GreenElement> {
+pub(crate) fn children(
+    text: &str,
+    inactive: &[TextRange],
+    tree: &FlatTree,
+    start: usize,
+) -> Vec<GreenElement> {
     let lexer = Lexer::new(text, inactive, start);
-    let mut builder =
-        Builder { text, lexer, tokens: tree.tokens(), next: 0, shared: FxHashMap::default(), stack: Vec::new() };
+    let mut builder = Builder {
+        text,
+        lexer,
+        tokens: tree.tokens(),
+        next: 0,
+        shared: FxHashMap::default(),
+        stack: Vec::new(),
+    };
     builder.contents(tree.root());
     builder.trivia();
     builder.stack
@@ -65,7 +79,10 @@ impl Builder<'_> {
     fn token(&mut self) {
         let Token { kind, range } = self.lexer.token();
         let text = &self.text[range];
-        let green = self.shared.entry((kind, text)).or_insert_with(|| GreenToken::new(kind.into(), text));
+        let green = self
+            .shared
+            .entry((kind, text))
+            .or_insert_with(|| GreenToken::new(kind.into(), text));
         self.stack.push(green.clone().into());
     }
 }

@@ -25,8 +25,17 @@ impl<'a> FileLayout<'a> {
     /// `lines` and `root` are those of `text`.
     pub fn new(text: &'a str, lines: &'a Lines, root: SyntaxNode) -> FileLayout<'a> {
         let first_end = &text[lines.line(text, 0).end().into()..];
-        let eol = ["\r\n", "\r"].into_iter().find(|eol| first_end.starts_with(eol)).unwrap_or("\n");
-        FileLayout { text, lines, root, eol, step: OnceCell::new() }
+        let eol = ["\r\n", "\r"]
+            .into_iter()
+            .find(|eol| first_end.starts_with(eol))
+            .unwrap_or("\n");
+        FileLayout {
+            text,
+            lines,
+            root,
+            eol,
+            step: OnceCell::new(),
+        }
     }
 
     /// The whole text.
@@ -40,12 +49,17 @@ impl<'a> FileLayout<'a> {
     }
 
     fn line_above(&self, offset: TextSize) -> Option<TextRange> {
-        Some(self.lines.line(self.text, self.lines.line_of(offset).checked_sub(1)?))
+        Some(
+            self.lines
+                .line(self.text, self.lines.line_of(offset).checked_sub(1)?),
+        )
     }
 
     /// The start of the next line, or the end of the text.
     fn below(&self, offset: TextSize) -> TextSize {
-        self.lines.line(self.text, self.lines.line_of(offset) + 1).start()
+        self.lines
+            .line(self.text, self.lines.line_of(offset) + 1)
+            .start()
     }
 
     fn before(&self, offset: TextSize) -> &'a str {
@@ -87,8 +101,11 @@ impl<'a> FileLayout<'a> {
     /// The text of the comments above `range`, and that of the one after it.
     pub fn comments_of(&self, range: TextRange) -> [&'a str; 2] {
         let all = self.with_comments(range);
-        [TextRange::new(all.start(), range.start()), TextRange::new(range.end(), all.end())]
-            .map(|side| self.text[side].trim())
+        [
+            TextRange::new(all.start(), range.start()),
+            TextRange::new(range.end(), all.end()),
+        ]
+        .map(|side| self.text[side].trim())
     }
 
     /// Source with the indentation `from` changed to `to`, and this file's line ends. Code literals stay as they are.
@@ -98,7 +115,9 @@ impl<'a> FileLayout<'a> {
             let piece = &source[token.range];
             match piece.rfind(['\n', '\r']) {
                 Some(last) if token.kind == SyntaxKind::Whitespace => {
-                    shifted += &self.eol.repeat(piece.matches('\n').count().max(piece.matches('\r').count()));
+                    shifted += &self
+                        .eol
+                        .repeat(piece.matches('\n').count().max(piece.matches('\r').count()));
                     shifted += to;
                     shifted += piece[last + 1..].strip_prefix(from).unwrap_or("");
                 }
@@ -113,7 +132,12 @@ impl<'a> FileLayout<'a> {
         let mut text = open.to_owned();
         for (index, item) in items.iter().enumerate() {
             let column = text.len() - text.rfind(['\n', '\r']).map_or(0, |end| end + 1);
-            let width = item.len() + if index + 1 == items.len() { close.len() } else { 1 };
+            let width = item.len()
+                + if index + 1 == items.len() {
+                    close.len()
+                } else {
+                    1
+                };
             if index > 0 && column + 2 + width > WIDTH {
                 text += &format!(",{}{}", self.eol, " ".repeat(open.len()));
             } else if index > 0 {
@@ -134,18 +158,32 @@ impl<'a> FileLayout<'a> {
             edit.insert(start, format!("{text}{eol}{indent}"));
             return;
         }
-        let is_tight = self.line_above(start).is_some_and(|above| self.text[above].trim_end().ends_with([';', '}']));
+        let is_tight = self
+            .line_above(start)
+            .is_some_and(|above| self.text[above].trim_end().ends_with([';', '}']));
         let blank_line = if is_tight { eol } else { "" };
-        edit.insert(self.line(start).start(), format!("{blank_line}{indent}{text}{eol}{eol}"));
+        edit.insert(
+            self.line(start).start(),
+            format!("{blank_line}{indent}{text}{eol}{eol}"),
+        );
     }
 
     /// Puts the comments of a range that is about to go above the statement at `statement`, unless `kept` has them.
-    pub fn keep_comments(&self, edit: &mut TextEdit, range: TextRange, kept: &str, statement: TextSize) {
+    pub fn keep_comments(
+        &self,
+        edit: &mut TextEdit,
+        range: TextRange,
+        kept: &str,
+        statement: TextSize,
+    ) {
         for comment in comments::in_text(&self.text[range]) {
             if kept.contains(comment) {
                 edit.drop_comment(comment);
             } else {
-                edit.insert(statement, format!("{comment}{}{}", self.eol, self.indent(statement)));
+                edit.insert(
+                    statement,
+                    format!("{comment}{}{}", self.eol, self.indent(statement)),
+                );
             }
         }
     }

@@ -11,7 +11,9 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token> {
 
 /// Whether `text` can be written as a name.
 pub fn is_identifier(text: &str) -> bool {
-    tokens(text).next().is_some_and(|token| token.kind == Ident && token.range == range(0, text.len()))
+    tokens(text)
+        .next()
+        .is_some_and(|token| token.kind == Ident && token.range == range(0, text.len()))
 }
 
 const WORD_BYTES: [bool; 256] = {
@@ -43,15 +45,31 @@ impl<'a> Lexer<'a> {
     /// A lexer at the start of `text`, or just after one of its tokens.
     pub(crate) fn new(text: &'a str, inactive: &'a [TextRange], position: usize) -> Lexer<'a> {
         let inactive = &inactive[inactive.partition_point(|r| usize::from(r.start()) < position)..];
-        let stop = inactive.first().map_or(text.len(), |next| next.start().into());
-        Lexer { text, position, inactive, stop, line_start: position == 0, errors: Vec::new() }
+        let stop = inactive
+            .first()
+            .map_or(text.len(), |next| next.start().into());
+        Lexer {
+            text,
+            position,
+            inactive,
+            stop,
+            line_start: position == 0,
+            errors: Vec::new(),
+        }
     }
 
     #[inline]
     pub(crate) fn token(&mut self) -> Token {
         let start = self.position;
-        let kind = if start >= self.stop { self.stopped() } else { self.active() };
-        Token { kind, range: range(start, self.position) }
+        let kind = if start >= self.stop {
+            self.stopped()
+        } else {
+            self.active()
+        };
+        Token {
+            kind,
+            range: range(start, self.position),
+        }
     }
 
     #[inline]
@@ -65,17 +83,25 @@ impl<'a> Lexer<'a> {
     }
 
     fn stopped(&mut self) -> SyntaxKind {
-        let Some((skipped, rest)) = self.inactive.split_first() else { return Eof };
+        let Some((skipped, rest)) = self.inactive.split_first() else {
+            return Eof;
+        };
         self.position = self.position.max(skipped.end().into());
         self.inactive = rest;
-        self.stop = rest.first().map_or(self.text.len(), |next| next.start().into());
+        self.stop = rest
+            .first()
+            .map_or(self.text.len(), |next| next.start().into());
         self.line_start = true;
         Inactive
     }
 
     #[inline]
     fn peek(&self, ahead: usize) -> u8 {
-        self.text.as_bytes().get(self.position + ahead).copied().unwrap_or(0)
+        self.text
+            .as_bytes()
+            .get(self.position + ahead)
+            .copied()
+            .unwrap_or(0)
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -101,7 +127,8 @@ impl<'a> Lexer<'a> {
         // An unterminated token runs to the end of the file; point at where it opens.
         let shown = memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[start..self.position])
             .map_or(self.position, |length| start + length);
-        self.errors.push(SyntaxError::new(range(start, shown), message));
+        self.errors
+            .push(SyntaxError::new(range(start, shown), message));
         Invalid
     }
 
@@ -125,7 +152,9 @@ impl<'a> Lexer<'a> {
     fn significant(&mut self, line_start: bool) -> SyntaxKind {
         match self.peek(0) {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => self.word(),
-            b'<' | b'=' | b'>' | b'|' if line_start && self.at_conflict_marker() => self.conflict_marker(),
+            b'<' | b'=' | b'>' | b'|' if line_start && self.at_conflict_marker() => {
+                self.conflict_marker()
+            }
             b',' => self.take(1, Comma),
             b';' => self.take(1, Semi),
             b':' => self.take(1, Colon),
@@ -141,13 +170,16 @@ impl<'a> Lexer<'a> {
             b'=' => self.take(1, Equal),
             b'?' => self.take(1, Question),
             b'0'..=b'9' => self.number_or_word(),
-            b'-' | b'+' if self.peek(1).is_ascii_digit() => self.number(1, |byte| byte.is_ascii_digit(), Int),
+            b'-' | b'+' if self.peek(1).is_ascii_digit() => {
+                self.number(1, |byte| byte.is_ascii_digit(), Int)
+            }
             b'-' => self.take(1, Minus),
             b'"' => self.string(),
             b'$' => self.dag_name(),
             b'!' => self.bang(),
             b'.' => self.dots(),
-            b'#' => match preprocess::directive_at(self.text, self.position).filter(|_| line_start) {
+            b'#' => match preprocess::directive_at(self.text, self.position).filter(|_| line_start)
+            {
                 Some(directive) => self.take(directive.range.len().into(), Directive),
                 None => self.take(1, Hash),
             },
@@ -174,14 +206,20 @@ impl<'a> Lexer<'a> {
             Some(end) => self.take(end - start, BlockComment),
             None => {
                 self.position = self.text.len();
-                self.invalid(start, "this comment is never closed; comments nest, so each `/*` needs its own `*/`")
+                self.invalid(
+                    start,
+                    "this comment is never closed; comments nest, so each `/*` needs its own `*/`",
+                )
             }
         }
     }
 
     fn at_conflict_marker(&self) -> bool {
-        let at_margin = self.position == 0 || matches!(self.text.as_bytes()[self.position - 1], b'\n' | b'\r');
-        at_margin && self.rest().starts_with(&[self.peek(0); 7]) && matches!(self.peek(7), b' ' | b'\n' | b'\r' | 0)
+        let at_margin =
+            self.position == 0 || matches!(self.text.as_bytes()[self.position - 1], b'\n' | b'\r');
+        at_margin
+            && self.rest().starts_with(&[self.peek(0); 7])
+            && matches!(self.peek(7), b' ' | b'\n' | b'\r' | 0)
     }
 
     /// Keeps our side of a conflict, so that the two sides do not clash as well.
@@ -190,12 +228,16 @@ impl<'a> Lexer<'a> {
         let marker = self.peek(0);
         self.eat_line();
         let after = &self.text.as_bytes()[self.position..self.stop.max(self.position)];
-        let closing = memchr::memmem::find(after, b"\n>>>>>>>").filter(|_| matches!(marker, b'=' | b'|'));
+        let closing =
+            memchr::memmem::find(after, b"\n>>>>>>>").filter(|_| matches!(marker, b'=' | b'|'));
         if let Some(closing) = closing {
             self.position += closing + 1;
             self.eat_line();
         }
-        self.invalid(start, "this is a merge conflict marker; resolve the conflict");
+        self.invalid(
+            start,
+            "this is a merge conflict marker; resolve the conflict",
+        );
         ConflictMarker
     }
 
@@ -208,11 +250,19 @@ impl<'a> Lexer<'a> {
 
     /// A name may start with digits, unless what follows them looks like a hex or binary number.
     fn number_or_word(&mut self) -> SyntaxKind {
-        let digits = self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let digits = self
+            .rest()
+            .iter()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count();
         let zero = digits == 1 && self.peek(0) == b'0';
         match (self.peek(digits), self.peek(digits + 1)) {
-            (b'x', next) if zero && next.is_ascii_hexdigit() => self.number(2, |byte| byte.is_ascii_hexdigit(), Int),
-            (b'b', b'0' | b'1') if zero => self.number(2, |byte| matches!(byte, b'0' | b'1'), BinaryInt),
+            (b'x', next) if zero && next.is_ascii_hexdigit() => {
+                self.number(2, |byte| byte.is_ascii_hexdigit(), Int)
+            }
+            (b'b', b'0' | b'1') if zero => {
+                self.number(2, |byte| matches!(byte, b'0' | b'1'), BinaryInt)
+            }
             (b'x', b'0'..=b'9' | b'a'..=b'f' | b'A'..=b'F') | (b'b', b'0' | b'1') => {
                 self.number(digits, |_| false, Int)
             }
@@ -221,7 +271,12 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn number(&mut self, prefix: usize, digit: impl Fn(u8) -> bool, kind: SyntaxKind) -> SyntaxKind {
+    fn number(
+        &mut self,
+        prefix: usize,
+        digit: impl Fn(u8) -> bool,
+        kind: SyntaxKind,
+    ) -> SyntaxKind {
         let start = self.position;
         self.position += prefix;
         self.eat_while(digit);
@@ -250,7 +305,10 @@ impl<'a> Lexer<'a> {
         }
         self.position += 1;
         match bad_escape {
-            Some(at) => self.invalid(at, r#"unknown escape; a string may hold \\, \", \', \n and \t"#),
+            Some(at) => self.invalid(
+                at,
+                r#"unknown escape; a string may hold \\, \", \', \n and \t"#,
+            ),
             None => String,
         }
     }
@@ -268,7 +326,10 @@ impl<'a> Lexer<'a> {
             }
         }
         self.position = self.text.len();
-        self.invalid(start, "this code block is never closed with `}]` (write `} }]` for `}}]`)")
+        self.invalid(
+            start,
+            "this code block is never closed with `}]` (write `} }]` for `}}]`)",
+        )
     }
 
     fn dag_name(&mut self) -> SyntaxKind {
@@ -279,14 +340,21 @@ impl<'a> Lexer<'a> {
         if is_word(first) && !first.is_ascii_digit() {
             return DagName;
         }
-        self.invalid(start, "expected a name after `$`, starting with a letter or `_`")
+        self.invalid(
+            start,
+            "expected a name after `$`, starting with a letter or `_`",
+        )
     }
 
     fn bang(&mut self) -> SyntaxKind {
         let start = self.position;
         self.position += 1;
         self.eat_while(|byte| byte.is_ascii_alphabetic());
-        if self.position == start + 1 { self.invalid(start, "expected an operator's name after `!`") } else { Bang }
+        if self.position == start + 1 {
+            self.invalid(start, "expected an operator's name after `!`")
+        } else {
+            Bang
+        }
     }
 
     fn dots(&mut self) -> SyntaxKind {
@@ -311,11 +379,23 @@ impl<'a> Lexer<'a> {
             '“' | '”' | '„' | '‘' | '’' | '\'' => {
                 self.eat_through_quote();
                 let which = if stray == '\'' { "single" } else { "curly" };
-                self.invalid(start, format!("{which} quotes do not make a string; use straight double quotes (\")"))
+                self.invalid(
+                    start,
+                    format!("{which} quotes do not make a string; use straight double quotes (\")"),
+                )
             }
-            _ if stray.is_whitespace() || matches!(stray, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}') => {
-                let which = if stray == '\u{a0}' { "a no-break space" } else { "an unusual space" };
-                self.invalid(start, format!("this is {which} (U+{code:04X}); replace it with a plain space"));
+            _ if stray.is_whitespace()
+                || matches!(stray, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}') =>
+            {
+                let which = if stray == '\u{a0}' {
+                    "a no-break space"
+                } else {
+                    "an unusual space"
+                };
+                self.invalid(
+                    start,
+                    format!("this is {which} (U+{code:04X}); replace it with a plain space"),
+                );
                 Whitespace
             }
             '\0' => {
@@ -327,16 +407,24 @@ impl<'a> Lexer<'a> {
                 Invalid
             }
             '\u{fffd}' => self.invalid(start, "this byte is not UTF-8; save the file as UTF-8"),
-            _ if stray.is_ascii_graphic() => self.invalid(start, format!("unexpected character `{stray}`")),
+            _ if stray.is_ascii_graphic() => {
+                self.invalid(start, format!("unexpected character `{stray}`"))
+            }
             _ => self.invalid(start, format!("unexpected character U+{code:04X}")),
         }
     }
 
     fn eat_through_quote(&mut self) {
         let rest = &self.text[self.position..];
-        let end = rest.find(['“', '”', '‘', '’', '\'', '"', '\n', '\r']).unwrap_or(rest.len());
-        self.position +=
-            end + rest[end..].chars().next().filter(|last| !last.is_whitespace()).map_or(0, char::len_utf8);
+        let end = rest
+            .find(['“', '”', '‘', '’', '\'', '"', '\n', '\r'])
+            .unwrap_or(rest.len());
+        self.position += end
+            + rest[end..]
+                .chars()
+                .next()
+                .filter(|last| !last.is_whitespace())
+                .map_or(0, char::len_utf8);
     }
 }
 

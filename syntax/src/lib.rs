@@ -48,7 +48,11 @@ pub struct SyntaxError {
 
 impl SyntaxError {
     fn new(range: TextRange, message: impl Into<String>) -> SyntaxError {
-        SyntaxError { range, message: message.into(), at: range.start() }
+        SyntaxError {
+            range,
+            message: message.into(),
+            at: range.start(),
+        }
     }
 }
 
@@ -76,7 +80,8 @@ impl Parse {
 
     /// The same as `Parse::new(new_text, inactive)`, sharing the statements that did not change.
     pub fn reparse(&self, old_text: &str, new_text: &str, inactive: &[TextRange]) -> Parse {
-        reparse::reparse(self, old_text, new_text, inactive).unwrap_or_else(|| Parse::new(new_text, inactive))
+        reparse::reparse(self, old_text, new_text, inactive)
+            .unwrap_or_else(|| Parse::new(new_text, inactive))
     }
 
     /// The root of the tree.

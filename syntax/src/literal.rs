@@ -28,14 +28,20 @@ pub(crate) fn escape(letter: char) -> Option<char> {
 
 /// The content of a string token.
 pub fn string(token: &str) -> Cow<'_, str> {
-    let inner = token.get(1..token.len().saturating_sub(1)).unwrap_or_default();
+    let inner = token
+        .get(1..token.len().saturating_sub(1))
+        .unwrap_or_default();
     if !inner.contains('\\') {
         return Cow::Borrowed(inner);
     }
     let mut content = String::with_capacity(inner.len());
     let mut chars = inner.chars();
     while let Some(next) = chars.next() {
-        content.extend(if next == '\\' { chars.next().and_then(escape) } else { Some(next) });
+        content.extend(if next == '\\' {
+            chars.next().and_then(escape)
+        } else {
+            Some(next)
+        });
     }
     Cow::Owned(content)
 }
@@ -52,6 +58,10 @@ pub fn code(token: &str) -> Cow<'_, str> {
 
 /// A string token whose content is `content`.
 pub fn quote(content: &str) -> String {
-    let escaped = content.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\t', "\\t");
+    let escaped = content
+        .replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('\n', "\\n")
+        .replace('\t', "\\t");
     format!("\"{escaped}\"")
 }

@@ -63,9 +63,14 @@ impl<'a> Parser<'a> {
     pub(crate) fn finish(mut self) -> Parsed {
         self.close(Marker(0), SyntaxKind::SourceFile);
         let end = self.range().start();
-        self.errors.extend(self.lexer.errors.drain(..).filter(|error| error.at < end));
+        self.errors
+            .extend(self.lexer.errors.drain(..).filter(|error| error.at < end));
         self.errors.sort_by_key(|error| error.at);
-        Parsed { tree: self.tree, errors: self.errors, first_unclosed: self.first_unclosed }
+        Parsed {
+            tree: self.tree,
+            errors: self.errors,
+            first_unclosed: self.first_unclosed,
+        }
     }
 
     #[inline]
@@ -128,7 +133,12 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(crate) fn open(&mut self) -> Marker {
         let first_token = self.position as u32;
-        self.tree.nodes.push(Entry { kind: SyntaxKind::Error, first_token, end_token: first_token, descendants: 0 });
+        self.tree.nodes.push(Entry {
+            kind: SyntaxKind::Error,
+            first_token,
+            end_token: first_token,
+            descendants: 0,
+        });
         Marker(self.tree.nodes.len() - 1)
     }
 
@@ -136,7 +146,12 @@ impl<'a> Parser<'a> {
     pub(crate) fn close(&mut self, marker: Marker, kind: SyntaxKind) {
         let descendants = (self.tree.nodes.len() - marker.0 - 1) as u32;
         let entry = &mut self.tree.nodes[marker.0];
-        *entry = Entry { kind, end_token: self.position as u32, descendants, ..*entry };
+        *entry = Entry {
+            kind,
+            end_token: self.position as u32,
+            descendants,
+            ..*entry
+        };
     }
 
     /// Where the next node will stand, for [`Parser::wrap`].
@@ -146,7 +161,9 @@ impl<'a> Parser<'a> {
 
     /// Opens a node around the one that was started at `checkpoint`.
     pub(crate) fn wrap(&mut self, checkpoint: Marker) -> Marker {
-        self.tree.nodes.insert(checkpoint.0, self.tree.nodes[checkpoint.0]);
+        self.tree
+            .nodes
+            .insert(checkpoint.0, self.tree.nodes[checkpoint.0]);
         checkpoint
     }
 
@@ -162,11 +179,15 @@ impl<'a> Parser<'a> {
     #[cold]
     pub(crate) fn expected(&mut self, what: &str) {
         let found = self.tree.tokens[self.position];
-        let before = self.position.checked_sub(1).map(|index| self.tree.tokens[index].range);
+        let before = self
+            .position
+            .checked_sub(1)
+            .map(|index| self.tree.tokens[index].range);
         // What is missing at the end of a line belongs to that line, not to the next one.
         let ends_line = |before: &TextRange| {
             found.kind == SyntaxKind::Eof
-                || self.text[TextRange::new(before.end(), found.range.start())].contains(['\n', '\r'])
+                || self.text[TextRange::new(before.end(), found.range.start())]
+                    .contains(['\n', '\r'])
         };
         match before.filter(ends_line) {
             Some(before) => self.report(before, format!("expected {what} after this")),
@@ -194,7 +215,11 @@ impl<'a> Parser<'a> {
     /// Reports an error, unless it follows from an earlier one or from a token that the lexer refused.
     pub(crate) fn report(&mut self, range: TextRange, message: impl Into<String>) {
         if !std::mem::replace(&mut self.recovering, true) && !self.at(SyntaxKind::Invalid) {
-            self.errors.push(SyntaxError { range, message: message.into(), at: self.range().start() });
+            self.errors.push(SyntaxError {
+                range,
+                message: message.into(),
+                at: self.range().start(),
+            });
         }
     }
 
@@ -214,7 +239,10 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(crate) fn descend(&mut self) -> bool {
         if self.depth >= MAX_NESTING {
-            self.report(self.range(), format!("this nests deeper than the limit of {MAX_NESTING} levels"));
+            self.report(
+                self.range(),
+                format!("this nests deeper than the limit of {MAX_NESTING} levels"),
+            );
             self.mark_missing();
             self.skip_until(|_| false);
             return false;

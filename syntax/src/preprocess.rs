@@ -68,7 +68,9 @@ impl Regions {
         self.inactive
             .into_iter()
             .chain([range(text.len(), text.len())])
-            .map(move |inactive| &text[std::mem::replace(&mut start, inactive.end().into())..inactive.start().into()])
+            .map(move |inactive| {
+                &text[std::mem::replace(&mut start, inactive.end().into())..inactive.start().into()]
+            })
     }
 }
 
@@ -102,32 +104,49 @@ impl Scanner {
             if directive.kind == DirectiveKind::Endif && position == text.len() {
                 regions.endif_at_end = Some(directive.range);
             }
-            let mut fault: Option<&str> = apply(directive, operand, skipping.is_none(), &mut open, host).err();
+            let mut fault: Option<&str> =
+                apply(directive, operand, skipping.is_none(), &mut open, host).err();
             let (end, clean): (usize, bool) = line_remainder(text, position);
-            fault = fault.or((!clean).then_some("only a comment may follow a directive on its line"));
-            regions.errors.extend(fault.map(|message| SyntaxError::new(directive.range, message)));
+            fault =
+                fault.or((!clean).then_some("only a comment may follow a directive on its line"));
+            regions
+                .errors
+                .extend(fault.map(|message| SyntaxError::new(directive.range, message)));
             if let Some((start, depth)) = skipping
-                && open.get(depth - 1).is_none_or(|conditional| conditional.active)
+                && open
+                    .get(depth - 1)
+                    .is_none_or(|conditional| conditional.active)
             {
-                regions.inactive.push(range(start, directive.range.start().into()));
+                regions
+                    .inactive
+                    .push(range(start, directive.range.start().into()));
                 skipping = None;
             }
             if skipping.is_none() && open.last().is_some_and(|conditional| !conditional.active) {
                 (skipping, position) = (Some((end, open.len())), end);
             }
         }
-        regions
-            .inactive
-            .extend(skipping.filter(|&(start, _)| start < text.len()).map(|(start, _)| range(start, text.len())));
-        regions.errors.extend(open.last().map(|last| SyntaxError::new(last.opened, "this has no matching `#endif`")));
+        regions.inactive.extend(
+            skipping
+                .filter(|&(start, _)| start < text.len())
+                .map(|(start, _)| range(start, text.len())),
+        );
+        regions.errors.extend(
+            open.last()
+                .map(|last| SyntaxError::new(last.opened, "this has no matching `#endif`")),
+        );
         regions
     }
 
     fn next(&self, text: &str, from: usize, skipping: bool) -> Option<Directive> {
         let mut next = self.next.lock().unwrap_or_else(PoisonError::into_inner);
-        *next
-            .entry((from, skipping))
-            .or_insert_with(|| if skipping { next_skipped(text, from) } else { next_active(text, from) })
+        *next.entry((from, skipping)).or_insert_with(|| {
+            if skipping {
+                next_skipped(text, from)
+            } else {
+                next_active(text, from)
+            }
+        })
     }
 }
 
@@ -140,28 +159,46 @@ fn apply(
 ) -> Result<(), &'static str> {
     match directive.kind {
         DirectiveKind::Ifdef | DirectiveKind::Ifndef => {
-            let active = active && host.is_defined(name) == (directive.kind == DirectiveKind::Ifdef);
-            open.push(Conditional { opened: directive.range, active, has_else: false });
+            let active =
+                active && host.is_defined(name) == (directive.kind == DirectiveKind::Ifdef);
+            open.push(Conditional {
+                opened: directive.range,
+                active,
+                has_else: false,
+            });
         }
         DirectiveKind::Else => {
-            let last = open.last_mut().ok_or("this `#else` has no `#ifdef` or `#ifndef`")?;
+            let last = open
+                .last_mut()
+                .ok_or("this `#else` has no `#ifdef` or `#ifndef`")?;
             if std::mem::replace(&mut last.has_else, true) {
                 return Err("this conditional already has an `#else`");
             }
             last.active = !last.active;
             return Ok(());
         }
-        DirectiveKind::Endif => return open.pop().map(drop).ok_or("this `#endif` has no `#ifdef` or `#ifndef`"),
+        DirectiveKind::Endif => {
+            return open
+                .pop()
+                .map(drop)
+                .ok_or("this `#endif` has no `#ifdef` or `#ifndef`");
+        }
         DirectiveKind::Define | DirectiveKind::Include => host.define(name, directive),
     }
-    if name.is_empty() { Err("expected a macro's name") } else { Ok(()) }
+    if name.is_empty() {
+        Err("expected a macro's name")
+    } else {
+        Ok(())
+    }
 }
 
 /// Returns each `#` directive of `text`, active or not. It may also give one that stands at the
 /// start of a line in a comment or a code block.
 pub fn directives(text: &str) -> impl Iterator<Item = Directive> {
     let first = next_at_line_start(text, 0);
-    std::iter::successors(first, |last| next_on_later_line(text, last.range.end().into()))
+    std::iter::successors(first, |last| {
+        next_on_later_line(text, last.range.end().into())
+    })
 }
 
 /// Returns the directives that open the conditional regions around `offset`, the outermost first.
@@ -173,14 +210,18 @@ pub fn conditions_at(text: &str, offset: crate::TextSize) -> Vec<Directive> {
         match (directive.kind, open.last_mut()) {
             (DirectiveKind::Ifdef | DirectiveKind::Ifndef, _) => open.push((directive, false)),
             (DirectiveKind::Define, Some((opener, is_guard))) => {
-                *is_guard |= opener.kind == DirectiveKind::Ifndef && text[opener.operand] == text[directive.operand];
+                *is_guard |= opener.kind == DirectiveKind::Ifndef
+                    && text[opener.operand] == text[directive.operand];
             }
             (DirectiveKind::Else, Some(last)) => *last = (directive, false),
             (DirectiveKind::Endif, _) => _ = open.pop(),
             _ => {}
         }
     }
-    open.into_iter().filter(|&(_, is_guard)| !is_guard).map(|(opener, _)| opener).collect()
+    open.into_iter()
+        .filter(|&(_, is_guard)| !is_guard)
+        .map(|(opener, _)| opener)
+        .collect()
 }
 
 /// Returns the path of every `include` that some choice of macros may make active.
@@ -189,8 +230,15 @@ pub fn conditions_at(text: &str, offset: crate::TextSize) -> Vec<Directive> {
 pub fn possible_includes(text: &str) -> impl Iterator<Item = String> {
     memchr::memmem::find_iter(text.as_bytes(), b"include").filter_map(|start| {
         let after = start + "include".len();
-        let follows_word = text.as_bytes()[..start].last().is_some_and(|&byte| is_word(byte));
-        if follows_word || !matches!(text.as_bytes()[after..].trim_ascii_start(), [b'"' | b'/' | b'#', ..]) {
+        let follows_word = text.as_bytes()[..start]
+            .last()
+            .is_some_and(|&byte| is_word(byte));
+        if follows_word
+            || !matches!(
+                text.as_bytes()[after..].trim_ascii_start(),
+                [b'"' | b'/' | b'#', ..]
+            )
+        {
             return None;
         }
         let mut lexer = Lexer::new(text, &[], after);
@@ -199,7 +247,8 @@ pub fn possible_includes(text: &str) -> impl Iterator<Item = String> {
             .find(|token| !token.kind.is_trivia())?;
         // C++ in a code block has `#include "x.h"`.
         let is_cpp = text[..start].ends_with('#');
-        (token.kind == SyntaxKind::String && !is_cpp).then(|| literal::string(&text[token.range]).into_owned())
+        (token.kind == SyntaxKind::String && !is_cpp)
+            .then(|| literal::string(&text[token.range]).into_owned())
     })
 }
 
@@ -211,7 +260,11 @@ pub fn is_macro_name(name: &str) -> bool {
 /// The directive spelled at `start`, whatever stands before it.
 pub fn directive_at(text: &str, start: usize) -> Option<Directive> {
     let rest = text.as_bytes()[start..].strip_prefix(b"#")?;
-    let word = rest.iter().take(7).take_while(|byte| byte.is_ascii_lowercase()).count();
+    let word = rest
+        .iter()
+        .take(7)
+        .take_while(|byte| byte.is_ascii_lowercase())
+        .count();
     let kind = match &rest[..word] {
         b"ifdef" => DirectiveKind::Ifdef,
         b"ifndef" => DirectiveKind::Ifndef,
@@ -221,16 +274,34 @@ pub fn directive_at(text: &str, start: usize) -> Option<Directive> {
         _ => return None,
     };
     let after = &rest[word..];
-    if !matches!(after, [] | [b' ' | b'\t' | b'\n' | b'\r', ..] | [b'/', b'/' | b'*', ..]) {
+    if !matches!(
+        after,
+        [] | [b' ' | b'\t' | b'\n' | b'\r', ..] | [b'/', b'/' | b'*', ..]
+    ) {
         return None;
     }
     let word_end = start + 1 + word;
-    let gap = after.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-    let length = after[gap..].iter().take_while(|&&byte| is_word(byte)).count();
-    let named =
-        !matches!(kind, DirectiveKind::Else | DirectiveKind::Endif) && length > 0 && !after[gap].is_ascii_digit();
-    let operand = if named { range(word_end + gap, word_end + gap + length) } else { range(word_end, word_end) };
-    Some(Directive { kind, range: range(start, operand.end().into()), operand })
+    let gap = after
+        .iter()
+        .take_while(|byte| matches!(byte, b' ' | b'\t'))
+        .count();
+    let length = after[gap..]
+        .iter()
+        .take_while(|&&byte| is_word(byte))
+        .count();
+    let named = !matches!(kind, DirectiveKind::Else | DirectiveKind::Endif)
+        && length > 0
+        && !after[gap].is_ascii_digit();
+    let operand = if named {
+        range(word_end + gap, word_end + gap + length)
+    } else {
+        range(word_end, word_end)
+    };
+    Some(Directive {
+        kind,
+        range: range(start, operand.end().into()),
+        operand,
+    })
 }
 
 /// Where the blanks and comments after a directive end, and whether its line ends there.
@@ -239,7 +310,9 @@ fn line_remainder(text: &str, mut position: usize) -> (usize, bool) {
         match &text.as_bytes()[position..] {
             [] | [b'\n' | b'\r', ..] => return (position, true),
             [b' ' | b'\t', ..] => position += 1,
-            rest @ [b'/', b'/', ..] => position += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
+            rest @ [b'/', b'/', ..] => {
+                position += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())
+            }
             [b'/', b'*', ..] => position = block_comment_end(text, position).unwrap_or(text.len()),
             _ => return (position, false),
         }
@@ -255,7 +328,10 @@ fn next_skipped(text: &str, position: usize) -> Option<Directive> {
 }
 
 fn next_on_later_line(text: &str, position: usize) -> Option<Directive> {
-    next_at_line_start(text, position + memchr::memchr2(b'\n', b'\r', &text.as_bytes()[position..])?)
+    next_at_line_start(
+        text,
+        position + memchr::memchr2(b'\n', b'\r', &text.as_bytes()[position..])?,
+    )
 }
 
 /// The next directive before which its line has only blanks and comments. `position` starts a line, or ends one.
@@ -309,7 +385,11 @@ pub struct Sections(Vec<crate::TextSize>);
 impl Sections {
     /// Finds the directives of `text`.
     pub fn new(text: &str) -> Sections {
-        Sections(directives(text).map(|directive| directive.range.start()).collect())
+        Sections(
+            directives(text)
+                .map(|directive| directive.range.start())
+                .collect(),
+        )
     }
 
     /// Whether no directive stands between two places.
@@ -326,5 +406,9 @@ pub fn has_directive(text: &str) -> bool {
 
 /// Checks the name of a macro that is given on a command line.
 pub fn macro_argument(name: &str) -> Result<String, &'static str> {
-    if is_macro_name(name) { Ok(name.to_owned()) } else { Err("a macro is a name, and has no value") }
+    if is_macro_name(name) {
+        Ok(name.to_owned())
+    } else {
+        Err("a macro is a name, and has no value")
+    }
 }

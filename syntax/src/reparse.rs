@@ -19,7 +19,11 @@ struct Edit<'a> {
 
 impl Edit<'_> {
     fn moved(&self, offset: TextSize) -> TextSize {
-        if offset < self.old.end() { offset } else { offset - self.old.end() + self.new_end }
+        if offset < self.old.end() {
+            offset
+        } else {
+            offset - self.old.end() + self.new_end
+        }
     }
 }
 
@@ -38,30 +42,68 @@ struct Replaced {
     errors: Vec<SyntaxError>,
 }
 
-pub(crate) fn reparse(old: &Parse, old_text: &str, new_text: &str, inactive: &[TextRange]) -> Option<Parse> {
+pub(crate) fn reparse(
+    old: &Parse,
+    old_text: &str,
+    new_text: &str,
+    inactive: &[TextRange],
+) -> Option<Parse> {
     let before = old_text.as_bytes();
     let after = new_text.as_bytes();
-    let prefix = common_length(before.chunks(64), after.chunks(64), before.iter(), after.iter());
+    let prefix = common_length(
+        before.chunks(64),
+        after.chunks(64),
+        before.iter(),
+        after.iter(),
+    );
     let before = &before[prefix..];
     let after = &after[prefix..];
-    let suffix = common_length(before.rchunks(64), after.rchunks(64), before.iter().rev(), after.iter().rev());
+    let suffix = common_length(
+        before.rchunks(64),
+        after.rchunks(64),
+        before.iter().rev(),
+        after.iter().rev(),
+    );
     let new_end = TextSize::new((new_text.len() - suffix) as u32);
-    let edit = Edit { new_text, inactive, old: range(prefix, old_text.len() - suffix), new_end };
+    let edit = Edit {
+        new_text,
+        inactive,
+        old: range(prefix, old_text.len() - suffix),
+        new_end,
+    };
 
     let untouched = |region: &TextRange| region.intersect(edit.old).is_none();
-    let moved = |region: &TextRange| TextRange::new(edit.moved(region.start()), edit.moved(region.end()));
-    let same_regions =
-        old.inactive.iter().all(untouched) && old.inactive.iter().map(moved).eq(inactive.iter().copied());
+    let moved =
+        |region: &TextRange| TextRange::new(edit.moved(region.start()), edit.moved(region.end()));
+    let same_regions = old.inactive.iter().all(untouched)
+        && old.inactive.iter().map(moved).eq(inactive.iter().copied());
     // A conflict marker looks for its partner anywhere below it.
     let conflicted = |text: &str| memchr::memmem::find(text.as_bytes(), b"\n>>>>>>>").is_some();
     if old.unbalanced || !same_regions || conflicted(old_text) || conflicted(new_text) {
         return None;
     }
-    let top = Context { offset: TextSize::new(0), depth: 0, in_multiclass: false };
-    let Replaced { node, window, errors: new_errors } = within(&old.green, top, &edit)?;
-    let mut errors: Vec<_> = old.errors.iter().filter(|error| error.at < window.start()).cloned().collect();
+    let top = Context {
+        offset: TextSize::new(0),
+        depth: 0,
+        in_multiclass: false,
+    };
+    let Replaced {
+        node,
+        window,
+        errors: new_errors,
+    } = within(&old.green, top, &edit)?;
+    let mut errors: Vec<_> = old
+        .errors
+        .iter()
+        .filter(|error| error.at < window.start())
+        .cloned()
+        .collect();
     errors.extend(new_errors);
-    for error in old.errors.iter().filter(|error| error.at >= window.end() && window.end() < TextSize::of(old_text)) {
+    for error in old
+        .errors
+        .iter()
+        .filter(|error| error.at >= window.end() && window.end() < TextSize::of(old_text))
+    {
         if error.range.start() < window.end() {
             return None;
         }
@@ -71,7 +113,12 @@ pub(crate) fn reparse(old: &Parse, old_text: &str, new_text: &str, inactive: &[T
             at: edit.moved(error.at),
         });
     }
-    Some(Parse { green: node, errors, inactive: inactive.to_vec(), unbalanced: false })
+    Some(Parse {
+        green: node,
+        errors,
+        inactive: inactive.to_vec(),
+        unbalanced: false,
+    })
 }
 
 /// How many bytes two texts share, comparing whole chunks first.
@@ -81,8 +128,17 @@ fn common_length<'a>(
     left: impl Iterator<Item = &'a u8>,
     right: impl Iterator<Item = &'a u8>,
 ) -> usize {
-    let whole: usize = left_chunks.zip(right_chunks).take_while(|(a, b)| a == b).map(|(chunk, _)| chunk.len()).sum();
-    whole + left.skip(whole).zip(right.skip(whole)).take_while(|(a, b)| a == b).count()
+    let whole: usize = left_chunks
+        .zip(right_chunks)
+        .take_while(|(a, b)| a == b)
+        .map(|(chunk, _)| chunk.len())
+        .sum();
+    whole
+        + left
+            .skip(whole)
+            .zip(right.skip(whole))
+            .take_while(|(a, b)| a == b)
+            .count()
 }
 
 /// A child's kind, its range, and itself if it is a node.
@@ -94,11 +150,16 @@ fn within(node: &GreenNodeData, context: Context, edit: &Edit) -> Option<Replace
     let children: Vec<_> = (node.children())
         .map(|child| {
             offset += child.text_len();
-            (child.kind().into(), TextRange::new(offset - child.text_len(), offset), child.into_node())
+            (
+                child.kind().into(),
+                TextRange::new(offset - child.text_len(), offset),
+                child.into_node(),
+            )
         })
         .collect();
     let around = |&(kind, range, _): &Child| {
-        let holds_statements = kind.is_statement() || matches!(kind, SyntaxKind::Block | SyntaxKind::Else);
+        let holds_statements =
+            kind.is_statement() || matches!(kind, SyntaxKind::Block | SyntaxKind::Else);
         holds_statements && range.start() < edit.old.start() && edit.old.end() < range.end()
     };
     if let Some(index) = children.iter().position(around) {
@@ -109,33 +170,58 @@ fn within(node: &GreenNodeData, context: Context, edit: &Edit) -> Option<Replace
         };
         let old = children[index].2?;
         // An empty body is an error of the multiclass, not of its block.
-        let stands = |new: &Replaced| kind != SyntaxKind::Multiclass || !(is_empty(old) || is_empty(&new.node));
+        let stands = |new: &Replaced| {
+            kind != SyntaxKind::Multiclass || !(is_empty(old) || is_empty(&new.node))
+        };
         if let Some(replaced) = within(old, inner, edit).filter(stands) {
-            return Some(Replaced { node: node.replace_child(index, replaced.node.into()), ..replaced });
+            return Some(Replaced {
+                node: node.replace_child(index, replaced.node.into()),
+                ..replaced
+            });
         }
     }
-    matches!(kind, SyntaxKind::SourceFile | SyntaxKind::Block).then(|| run(node, &children, context, edit))?
+    matches!(kind, SyntaxKind::SourceFile | SyntaxKind::Block)
+        .then(|| run(node, &children, context, edit))?
 }
 
 fn is_empty(block: &GreenNodeData) -> bool {
-    block.children().filter(|child| !SyntaxKind::from(child.kind()).is_trivia()).nth(2).is_none()
+    block
+        .children()
+        .filter(|child| !SyntaxKind::from(child.kind()).is_trivia())
+        .nth(2)
+        .is_none()
 }
 
-fn run(node: &GreenNodeData, children: &[Child], context: Context, edit: &Edit) -> Option<Replaced> {
+fn run(
+    node: &GreenNodeData,
+    children: &[Child],
+    context: Context,
+    edit: &Edit,
+) -> Option<Replaced> {
     let in_block = SyntaxKind::from(node.kind()) == SyntaxKind::Block;
     let (first, mut p) = restart(children, in_block, edit)?;
-    let start = first.checked_sub(1).map_or(context.offset, |before| children[before].1.end());
+    let start = first
+        .checked_sub(1)
+        .map_or(context.offset, |before| children[before].1.end());
     (p.depth, p.in_multiclass) = (context.depth, context.in_multiclass);
 
     let mut end = first;
     loop {
         let here = p.range().start();
-        let behind = |(_, range, _): &Child| range.start() < edit.old.end() || edit.moved(range.start()) < here;
-        end += children[end..].iter().take_while(|child| behind(child)).count();
+        let behind = |(_, range, _): &Child| {
+            range.start() < edit.old.end() || edit.moved(range.start()) < here
+        };
+        end += children[end..]
+            .iter()
+            .take_while(|child| behind(child))
+            .count();
         let same_place = children.get(end).is_some_and(|(kind, range, _)| {
             // Junk, and an error at the token itself, would depend on what was parsed before it.
             let neutral = (kind.is_statement() || *kind == SyntaxKind::RBrace) && !p.recovering;
-            let was_clean = children[..end].iter().rfind(|child| !child.0.is_trivia()).is_none_or(ends_cleanly);
+            let was_clean = children[..end]
+                .iter()
+                .rfind(|child| !child.0.is_trivia())
+                .is_none_or(ends_cleanly);
             let same_token = p.current().starts_statement() || p.at(*kind);
             edit.moved(range.start()) == here && neutral && was_clean && same_token
         });
@@ -149,7 +235,9 @@ fn run(node: &GreenNodeData, children: &[Child], context: Context, edit: &Edit) 
     }
     let at_end = p.at(SyntaxKind::Eof);
     let parsed = p.finish();
-    let window_end = children.get(end).map_or(context.offset + node.text_len(), |child| child.1.start());
+    let window_end = children
+        .get(end)
+        .map_or(context.offset + node.text_len(), |child| child.1.start());
     if parsed.first_unclosed.is_some() || (at_end && end < children.len()) {
         return None;
     }
@@ -168,7 +256,10 @@ fn restart<'a>(children: &[Child], in_block: bool, edit: &Edit<'a>) -> Option<(u
         if ends_cleanly(child) {
             let p = Parser::new(edit.new_text, edit.inactive, child.1.end().into());
             // Anything else might continue the statement before, or be reported differently after it.
-            if p.current().starts_statement() || p.at(SyntaxKind::Eof) || (in_block && p.at(SyntaxKind::RBrace)) {
+            if p.current().starts_statement()
+                || p.at(SyntaxKind::Eof)
+                || (in_block && p.at(SyntaxKind::RBrace))
+            {
                 return Some((index + 1, p));
             }
         }
@@ -183,7 +274,10 @@ fn ends_cleanly(&(kind, _, mut node): &Child) -> bool {
             _ if SyntaxKind::from(inner.kind()) == SyntaxKind::Error => return false,
             Some(NodeOrToken::Node(last)) => node = Some(last),
             Some(NodeOrToken::Token(last)) => {
-                return matches!(last.kind().into(), SyntaxKind::Semi | SyntaxKind::RBrace | SyntaxKind::String);
+                return matches!(
+                    last.kind().into(),
+                    SyntaxKind::Semi | SyntaxKind::RBrace | SyntaxKind::String
+                );
             }
             None => return false,
         }

@@ -23,13 +23,20 @@ pub fn one_line(source: &str, limit: usize) -> String {
 
 /// `text`, or its first `limit` bytes and `…`.
 pub fn shortened(text: &str, limit: usize) -> String {
-    if text.len() > limit { format!("{}…", &text[..text.floor_char_boundary(limit)]) } else { text.to_owned() }
+    if text.len() > limit {
+        format!("{}…", &text[..text.floor_char_boundary(limit)])
+    } else {
+        text.to_owned()
+    }
 }
 
 /// Whether a new word starts at this byte of a name: after `_`, at a hump, or between a letter and a digit.
 pub fn starts_word(name: &str, at: usize) -> bool {
     let bytes = name.as_bytes();
-    let (Some(before), Some(here)) = (at.checked_sub(1).and_then(|before| bytes.get(before)), bytes.get(at)) else {
+    let (Some(before), Some(here)) = (
+        at.checked_sub(1).and_then(|before| bytes.get(before)),
+        bytes.get(at),
+    ) else {
         return true;
     };
     let is_before_lower = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
@@ -39,7 +46,12 @@ pub fn starts_word(name: &str, at: usize) -> bool {
 
 /// The words of a name: `VSrc_32Op` is `V`, `Src`, `32` and `Op`.
 pub fn words_of(name: &str) -> Vec<&str> {
-    let cuts: Vec<_> = (0..=name.len()).filter(|&at| starts_word(name, at)).collect();
-    let words = cuts.windows(2).filter_map(|cut| name.get(cut[0]..cut[1])).map(|word| word.trim_matches('_'));
+    let cuts: Vec<_> = (0..=name.len())
+        .filter(|&at| starts_word(name, at))
+        .collect();
+    let words = cuts
+        .windows(2)
+        .filter_map(|cut| name.get(cut[0]..cut[1]))
+        .map(|word| word.trim_matches('_'));
     words.filter(|word| !word.is_empty()).collect()
 }

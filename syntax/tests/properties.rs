@@ -19,15 +19,24 @@ impl Host for Macros {
 }
 
 fn inactive(text: &str) -> Vec<TextRange> {
-    Scanner::default().run(text, &mut Macros::default()).inactive
+    Scanner::default()
+        .run(text, &mut Macros::default())
+        .inactive
 }
 
 fn cases() -> Vec<String> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/cases/accept");
-    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<_> = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "td"));
     paths.sort();
-    paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect()
+    paths
+        .iter()
+        .map(|path| std::fs::read_to_string(path).unwrap())
+        .collect()
 }
 
 const TYPED: &[&str] = &[
@@ -91,17 +100,29 @@ fn accepted_cases_have_no_syntax_errors() {
 fn any_edit_keeps_the_text_and_reparses_as_a_fresh_parse() {
     let rounds = std::env::var("TD_ROUNDS").map_or(25, |rounds| rounds.parse().unwrap());
     let mut dice = fastrand::Rng::with_seed(1);
-    for original in cases().iter().flat_map(|text| std::iter::repeat_n(text, rounds)) {
+    for original in cases()
+        .iter()
+        .flat_map(|text| std::iter::repeat_n(text, rounds))
+    {
         let mut text = original.clone();
         let mut parse = Parse::new(&text, &inactive(&text));
         for _ in 0..6 {
             let start = text.floor_char_boundary(dice.usize(..=text.len()));
             let end = text.floor_char_boundary(start + dice.choice([0, 0, 0, 1, 4, 30]).unwrap());
-            let edited = format!("{}{}{}", &text[..start], dice.choice(TYPED).unwrap(), &text[end..]);
+            let edited = format!(
+                "{}{}{}",
+                &text[..start],
+                dice.choice(TYPED).unwrap(),
+                &text[end..]
+            );
             let fresh = Parse::new(&edited, &inactive(&edited));
             assert_eq!(fresh.syntax().to_string(), edited);
             parse = parse.reparse(&text, &edited, &inactive(&edited));
-            assert_eq!(parse.errors(), fresh.errors(), "from:\n{text}\nto:\n{edited}");
+            assert_eq!(
+                parse.errors(),
+                fresh.errors(),
+                "from:\n{text}\nto:\n{edited}"
+            );
             assert!(parse == fresh, "from:\n{text}\nto:\n{edited}");
             text = edited;
         }
@@ -114,10 +135,19 @@ fn an_edit_shares_every_other_statement() {
     let old = Parse::new(before, &[]);
     let new = old.reparse(before, &before.replace("C<1>", "C<12>"), &[]);
     let defs = |parse: &Parse| -> Vec<_> {
-        let nodes = parse.syntax().descendants().filter(|node| node.kind() == SyntaxKind::Def);
-        nodes.map(|node| std::ptr::from_ref::<td_syntax::GreenNodeData>(node.green())).collect()
+        let nodes = parse
+            .syntax()
+            .descendants()
+            .filter(|node| node.kind() == SyntaxKind::Def);
+        nodes
+            .map(|node| std::ptr::from_ref::<td_syntax::GreenNodeData>(node.green()))
+            .collect()
     };
-    let shared: Vec<_> = defs(&old).iter().zip(defs(&new)).map(|(old, new)| *old == new).collect();
+    let shared: Vec<_> = defs(&old)
+        .iter()
+        .zip(defs(&new))
+        .map(|(old, new)| *old == new)
+        .collect();
     assert_eq!(shared, [true, false, true, true]);
 }
 
@@ -125,6 +155,15 @@ fn an_edit_shares_every_other_statement() {
 fn a_multiclass_gains_and_loses_its_error_with_its_only_statement() {
     let empty = "multiclass M {  }\ndef A;\n";
     let full = "multiclass M { def a; }\ndef A;\n";
-    assert_eq!(Parse::new(empty, &[]).reparse(empty, full, &[]).errors(), []);
-    assert_eq!(Parse::new(full, &[]).reparse(full, empty, &[]).errors().len(), 1);
+    assert_eq!(
+        Parse::new(empty, &[]).reparse(empty, full, &[]).errors(),
+        []
+    );
+    assert_eq!(
+        Parse::new(full, &[])
+            .reparse(full, empty, &[])
+            .errors()
+            .len(),
+        1
+    );
 }

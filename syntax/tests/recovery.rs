@@ -5,8 +5,15 @@ use td_syntax::Parse;
 
 fn check(text: &str, expected: Expect) {
     let parse = Parse::new(text, &[]);
-    let top: Vec<_> = parse.syntax().children().map(|node| format!("{:?}", node.kind())).collect();
-    let errors = parse.errors().iter().map(|error| format!("\n`{}`: {}", &text[error.range], error.message));
+    let top: Vec<_> = parse
+        .syntax()
+        .children()
+        .map(|node| format!("{:?}", node.kind()))
+        .collect();
+    let errors = parse
+        .errors()
+        .iter()
+        .map(|error| format!("\n`{}`: {}", &text[error.range], error.message));
     expected.assert_eq(&format!("{}{}", top.join(" "), errors.collect::<String>()));
 }
 

@@ -36,19 +36,35 @@ pub(crate) struct Mention {
 impl Mention {
     /// Where the name at `path` in a record's field is written.
     pub fn of(record: Record, field: &str, path: &[Step], name: &str) -> Option<Mention> {
-        let written = origin(record, record.eval().name(field)?, path).filter(|written| written.is_exact)?;
+        let written =
+            origin(record, record.eval().name(field)?, path).filter(|written| written.is_exact)?;
         if let Some(token) = written.name {
             let class = operands::dag_part_named_by(token).and_then(|(_, part)| part.class());
-            return Some(Mention { name: token.letters(), class: class.map(Code::location) });
+            return Some(Mention {
+                name: token.letters(),
+                class: class.map(Code::location),
+            });
         }
         // A name that is pasted together is written nowhere as a whole.
         let range = TextRange::at(written.place.range.start(), TextSize::of(name));
-        let is_whole = matches!(path.last(), Some(Step::Offset(_))) && written.place.range.contains_range(range);
-        is_whole.then_some(Mention { name: Location { range, ..written.place }, class: None })
+        let is_whole = matches!(path.last(), Some(Step::Offset(_)))
+            && written.place.range.contains_range(range);
+        is_whole.then_some(Mention {
+            name: Location {
+                range,
+                ..written.place
+            },
+            class: None,
+        })
     }
 
     pub fn whole(self) -> Location {
-        Location { range: self.class.map_or(self.name.range, |class| class.range.cover(self.name.range)), ..self.name }
+        Location {
+            range: self
+                .class
+                .map_or(self.name.range, |class| class.range.cover(self.name.range)),
+            ..self.name
+        }
     }
 }
 
@@ -72,12 +88,17 @@ impl Blamed<'_> {
     pub fn add_uses(&self, finding: &mut Finding) {
         finding.relate(self.mention.map(Mention::whole), "the name is written here");
         for record in self.records.iter().take(INSTRUCTIONS_SHOWN) {
-            finding.relate(record.eval().locate(record.origin().site), format!("in `{}`", record.name()));
+            finding.relate(
+                record.eval().locate(record.origin().site),
+                format!("in `{}`", record.name()),
+            );
         }
     }
 
     fn operand_names(&self) -> Vec<String> {
-        let operands = Instruction::of(self.records[0]).map(Instruction::operands).unwrap_or_default();
+        let operands = Instruction::of(self.records[0])
+            .map(Instruction::operands)
+            .unwrap_or_default();
         let mut names = Vec::new();
         for operand in operands {
             names.extend(operand.name.map(String::from));
@@ -91,19 +112,35 @@ impl Blamed<'_> {
         if names.is_empty() {
             return "it has no operands".to_owned();
         }
-        format!("it has {}", words::joined(names.iter().map(|name| format!("`${name}`"))))
+        format!(
+            "it has {}",
+            words::joined(names.iter().map(|name| format!("`${name}`")))
+        )
     }
 
     /// The operand that the name is a misspelling of.
     pub fn meant(&self) -> Option<String> {
-        spelling::closest(&self.error.name, self.operand_names().iter().map(|name| (name.as_bytes(), name))).cloned()
+        spelling::closest(
+            &self.error.name,
+            self.operand_names()
+                .iter()
+                .map(|name| (name.as_bytes(), name)),
+        )
+        .cloned()
     }
 }
 
 /// The `wanted` errors in one place of all instructions, each once.
-pub(crate) fn blame<'a>(analysis: &'a Analysis, place: Place, wanted: fn(&OperandError) -> bool) -> Vec<Blamed<'a>> {
+pub(crate) fn blame<'a>(
+    analysis: &'a Analysis,
+    place: Place,
+    wanted: fn(&OperandError) -> bool,
+) -> Vec<Blamed<'a>> {
     let eval = &*analysis.snapshot;
-    let OperandCheck { checked, mut errors } = OperandCheck::of(&analysis.snapshot, place);
+    let OperandCheck {
+        checked,
+        mut errors,
+    } = OperandCheck::of(&analysis.snapshot, place);
     errors.retain(|(_, error)| wanted(error));
     if errors.is_empty() {
         return Vec::new();
@@ -113,14 +150,26 @@ pub(crate) fn blame<'a>(analysis: &'a Analysis, place: Place, wanted: fn(&Operan
         by_name.entry(&error.name).or_default().push(*record);
     }
     let all = tally(eval, &checked);
-    let failing: FxHashMap<_, _> = by_name.into_iter().map(|(name, records)| (name, tally(eval, &records))).collect();
+    let failing: FxHashMap<_, _> = by_name
+        .into_iter()
+        .map(|(name, records)| (name, tally(eval, &records)))
+        .collect();
     let mut blamed = OrderedMap::default();
     for (record, error) in &errors {
         td_eval::checkpoint();
         let record = eval.by_id(*record);
-        let always_fails = |contributor: Contributor| failing[&*error.name].get(&contributor) >= all.get(&contributor);
-        let Some((location, mention)) = culprit(record, place, error, always_fails) else { continue };
-        let new = || Blamed { error: error.clone(), location, mention, records: Vec::new() };
+        let always_fails = |contributor: Contributor| {
+            failing[&*error.name].get(&contributor) >= all.get(&contributor)
+        };
+        let Some((location, mention)) = culprit(record, place, error, always_fails) else {
+            continue;
+        };
+        let new = || Blamed {
+            error: error.clone(),
+            location,
+            mention,
+            records: Vec::new(),
+        };
         let known = blamed.entry(location).or_insert_with(new);
         if known.error.name == error.name {
             known.records.push(record);
@@ -138,17 +187,31 @@ fn culprit(
 ) -> Option<(Location, Option<Mention>)> {
     let eval = record.eval();
     let is_encoding = place == Place::Encoding;
-    let route = route(record, if is_encoding { &error.name } else { place.field() }, is_encoding);
+    let route = route(
+        record,
+        if is_encoding {
+            &error.name
+        } else {
+            place.field()
+        },
+        is_encoding,
+    );
     let mention = if is_encoding {
-        Some(Mention { name: route.first()?.0.location(), class: None })
+        Some(Mention {
+            name: route.first()?.0.location(),
+            class: None,
+        })
     } else {
         Mention::of(record, place.field(), &error.path, &error.name)
     };
     let written_in = mention.and_then(|mention| statement_at(eval, mention.name));
-    let first =
-        route.iter().position(|(code, _)| written_in.is_some_and(|written| written.code == code.statement().code));
+    let first = route.iter().position(|(code, _)| {
+        written_in.is_some_and(|written| written.code == code.statement().code)
+    });
     let is_culprit = |&step: &usize| always_fails(route[step].1);
-    let step = (first.unwrap_or(0)..route.len()).find(is_culprit).or(route.len().checked_sub(1))?;
+    let step = (first.unwrap_or(0)..route.len())
+        .find(is_culprit)
+        .or(route.len().checked_sub(1))?;
     let location = match mention {
         Some(mention) if first == Some(step) => mention.whole(),
         _ => heading(route[step].0),
@@ -164,16 +227,33 @@ fn statement_at(eval: &Evaluation, place: Location) -> Option<Statement<'_>> {
 fn route<'a>(record: Record<'a>, field: &str, declared: bool) -> Vec<(Code<'a>, Contributor)> {
     let eval = record.eval();
     let mut route = Vec::new();
-    let history = eval.name(field).map(|field| record.history(field)).unwrap_or_default();
-    if let Some(last) = history.iter().rfind(|step| !declared || step.how == How::Declaration) {
+    let history = eval
+        .name(field)
+        .map(|field| record.history(field))
+        .unwrap_or_default();
+    if let Some(last) = history
+        .iter()
+        .rfind(|step| !declared || step.how == How::Declaration)
+    {
         let start = last.value.filter(|_| !declared).unwrap_or(last.name);
-        for code in [start].iter().chain(last.through.iter().rev()).filter_map(|&site| Code::at(eval, site)) {
+        for code in [start]
+            .iter()
+            .chain(last.through.iter().rev())
+            .filter_map(|&site| Code::at(eval, site))
+        {
             route.push((code, Contributor::of(code.statement())));
         }
     }
     for (link, chain) in record.origin().outwards().zip(chains(record)) {
         if let Some(code) = Code::at(eval, link.site) {
-            route.push((if link.link == Link::Inherited { code } else { code.statement().code }, chain));
+            route.push((
+                if link.link == Link::Inherited {
+                    code
+                } else {
+                    code.statement().code
+                },
+                chain,
+            ));
         }
     }
     route
@@ -182,7 +262,11 @@ fn route<'a>(record: Record<'a>, field: &str, declared: bool) -> Vec<(Code<'a>, 
 /// The name of the statement around some code. In a `let`, which has none, it is the code itself.
 fn heading(code: Code) -> Location {
     let statement = code.statement();
-    if statement.syntax.let_items().is_empty() { statement.heading().location() } else { code.location() }
+    if statement.syntax.let_items().is_empty() {
+        statement.heading().location()
+    } else {
+        code.location()
+    }
 }
 
 /// Something that has a part in making instructions.
@@ -196,8 +280,13 @@ enum Contributor {
 
 impl Contributor {
     fn of(statement: Statement) -> Contributor {
-        let class = statement.is_class().then(|| statement.code.eval.class(statement.heading().text())).flatten();
-        class.map_or(Contributor::Statement(statement.code.site()), |class| Contributor::Class(class.id()))
+        let class = statement
+            .is_class()
+            .then(|| statement.code.eval.class(statement.heading().text()))
+            .flatten();
+        class.map_or(Contributor::Statement(statement.code.site()), |class| {
+            Contributor::Class(class.id())
+        })
     }
 }
 
@@ -232,7 +321,9 @@ fn tally(eval: &Evaluation, records: &[RecordId]) -> FxHashMap<Contributor, usiz
     for (site, count) in links {
         td_eval::checkpoint();
         for (unit, stmt) in eval.enclosing(site) {
-            *tally.entry(Contributor::Statement(unit.site(stmt.span))).or_default() += count;
+            *tally
+                .entry(Contributor::Statement(unit.site(stmt.span)))
+                .or_default() += count;
         }
     }
     tally

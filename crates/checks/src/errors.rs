@@ -17,15 +17,24 @@ const ERRORS_AT_AN_INCLUDE: usize = 5;
 
 /// What evaluating a root reports, in any of its files, and what is wrong with its settings.
 pub fn errors(analysis: &Analysis, found: Found) -> Vec<Diagnostic> {
-    let Analysis { db, project, snapshot } = analysis;
+    let Analysis {
+        db,
+        project,
+        snapshot,
+    } = analysis;
     let mut all = project.diagnostics(db, snapshot);
     if is_fragment(analysis, found) {
         all.retain(|diagnostic| {
-            matches!(diagnostic.kind, DiagnosticKind::Malformed | DiagnosticKind::MissingInclude(_))
+            matches!(
+                diagnostic.kind,
+                DiagnosticKind::Malformed | DiagnosticKind::MissingInclude(_)
+            )
         });
         all.push(fragment_notice(analysis));
     }
-    all.extend(settings_problems(project.settings(db, analysis.root_file())));
+    all.extend(settings_problems(
+        project.settings(db, analysis.root_file()),
+    ));
     all
 }
 
@@ -39,7 +48,10 @@ pub fn is_fragment(analysis: &Analysis, found: Found) -> bool {
     if walk.inclusions.len() == 1 {
         return unknown >= UNKNOWN_IN_A_FRAGMENT;
     }
-    unknown >= UNKNOWN_DESPITE_INCLUDES && analysis.project.is_left_out_of_build(analysis.db, analysis.root_file())
+    unknown >= UNKNOWN_DESPITE_INCLUDES
+        && analysis
+            .project
+            .is_left_out_of_build(analysis.db, analysis.root_file())
 }
 
 fn fragment_notice(analysis: &Analysis) -> Diagnostic {
@@ -52,17 +64,30 @@ fn fragment_notice(analysis: &Analysis) -> Diagnostic {
     if let Err(cut_short) = analysis.project.relatives(analysis.db, file) {
         message += &format!(". {cut_short}");
     }
-    let location = Location { file, range: analysis.db.text(file).line(0) };
+    let location = Location {
+        file,
+        range: analysis.db.text(file).line(0),
+    };
     Diagnostic::new(Severity::Warning, "no-root", location, message)
 }
 
 /// An error at each `include` in `file` that brings in files with `errors`, since those may not be open.
-pub fn include_marks(db: &Database, walk: &Walk, file: File, errors: &[Diagnostic]) -> Vec<Diagnostic> {
+pub fn include_marks(
+    db: &Database,
+    walk: &Walk,
+    file: File,
+    errors: &[Diagnostic],
+) -> Vec<Diagnostic> {
     let mut through = FxHashMap::default();
     let mut by_include = OrderedMap::<Location, Vec<&Diagnostic>>::default();
-    for error in errors.iter().filter(|error| error.is_error() && error.location.file != file) {
+    for error in errors
+        .iter()
+        .filter(|error| error.is_error() && error.location.file != file)
+    {
         let include = through.entry(error.location.file).or_insert_with(|| {
-            walk.includes_leading_to(error.location.file).into_iter().find(|include| include.file == file)
+            walk.includes_leading_to(error.location.file)
+                .into_iter()
+                .find(|include| include.file == file)
         });
         if let Some(include) = *include {
             by_include.entry(include).or_default().push(error);
@@ -71,8 +96,11 @@ pub fn include_marks(db: &Database, walk: &Walk, file: File, errors: &[Diagnosti
     let mut marks = Vec::new();
     for (location, errors) in by_include {
         let first = errors[0];
-        let mut message =
-            format!("error in an included file, at {}: {}", place_label(db, first.location), first.message);
+        let mut message = format!(
+            "error in an included file, at {}: {}",
+            place_label(db, first.location),
+            first.message
+        );
         if errors.len() > 1 {
             message += &format!(" (and {} more)", errors.len() - 1);
         }

@@ -36,7 +36,9 @@ impl Fix {
         let mut edit = Edit::default();
         match &self.text {
             Some(text) => edit.replace(self.location, text),
-            None => analysis.layout(file).remove_statement(edit.in_file(file), range),
+            None => analysis
+                .layout(file)
+                .remove_statement(edit.in_file(file), range),
         }
         edit
     }
@@ -44,11 +46,17 @@ impl Fix {
 
 impl Finding {
     pub(crate) fn new(location: Location, message: String) -> Finding {
-        Finding { diagnostic: Diagnostic::new(Severity::Warning, "", location, message), fixes: Vec::new() }
+        Finding {
+            diagnostic: Diagnostic::new(Severity::Warning, "", location, message),
+            fixes: Vec::new(),
+        }
     }
 
     pub(crate) fn of_kind(self, kind: DiagnosticKind) -> Finding {
-        Finding { diagnostic: self.diagnostic.of_kind(kind), ..self }
+        Finding {
+            diagnostic: self.diagnostic.of_kind(kind),
+            ..self
+        }
     }
 
     /// Makes it a hint whatever the level, for a lesser case of its lint.
@@ -58,17 +66,31 @@ impl Finding {
 
     /// Adds a related place, unless it is listed already or the list is full.
     pub(crate) fn relate(&mut self, place: impl Into<Option<Location>>, label: impl Into<String>) {
-        let Diagnostic { location, related, .. } = &mut self.diagnostic;
+        let Diagnostic {
+            location, related, ..
+        } = &mut self.diagnostic;
         let Some(place) = place.into() else { return };
-        if place != *location && related.len() < MOST_RELATED && related.iter().all(|(known, _)| *known != place) {
+        if place != *location
+            && related.len() < MOST_RELATED
+            && related.iter().all(|(known, _)| *known != place)
+        {
             related.push((place, label.into()));
         }
     }
 
     /// Adds a fix that puts `text` at a place, if there is one.
-    pub(crate) fn add_fix(&mut self, title: String, place: impl Into<Option<Location>>, text: impl Into<String>) {
+    pub(crate) fn add_fix(
+        &mut self,
+        title: String,
+        place: impl Into<Option<Location>>,
+        text: impl Into<String>,
+    ) {
         if let Some(location) = place.into() {
-            self.fixes.push(Fix { title, location, text: Some(text.into()) });
+            self.fixes.push(Fix {
+                title,
+                location,
+                text: Some(text.into()),
+            });
         }
     }
 

@@ -31,9 +31,16 @@ impl Latest {
             let related = finding.diagnostic.related.iter().map(|&(place, _)| place);
             let fixes = finding.fixes.iter().map(|fix| fix.location);
             for place in related.chain(fixes).chain([finding.diagnostic.location]) {
-                latest.anchors.entry(place).or_insert_with(|| Anchor::of(analysis, place));
+                latest
+                    .anchors
+                    .entry(place)
+                    .or_insert_with(|| Anchor::of(analysis, place));
             }
-            latest.by_file.entry(finding.diagnostic.location.file).or_default().push(finding);
+            latest
+                .by_file
+                .entry(finding.diagnostic.location.file)
+                .or_default()
+                .push(finding);
         }
         latest
     }
@@ -49,7 +56,10 @@ impl Latest {
         let mut findings = self.by_file.get(&file).cloned().unwrap_or_default();
         findings.retain_mut(|finding| follow(&mut finding.diagnostic.location));
         for finding in &mut findings {
-            finding.diagnostic.related.retain_mut(|(place, _)| follow(place));
+            finding
+                .diagnostic
+                .related
+                .retain_mut(|(place, _)| follow(place));
             finding.fixes.retain_mut(|fix| follow(&mut fix.location));
         }
         findings
@@ -70,8 +80,11 @@ impl Anchor {
             Anchor::File(text) => return Arc::ptr_eq(text, &analysis.db.text(place.file)),
             Anchor::Statement(old) => old,
         };
-        let Some(new) = analysis.snapshot.unit(old.id) else { return false };
-        let [old_text, new_text] = [old, new].map(|unit| unit.statement.text(unit.statement.stmt.span));
+        let Some(new) = analysis.snapshot.unit(old.id) else {
+            return false;
+        };
+        let [old_text, new_text] =
+            [old, new].map(|unit| unit.statement.text(unit.statement.stmt.span));
         if new.file != old.file || new_text != old_text {
             return false;
         }

@@ -54,8 +54,14 @@ pub fn lint(analysis: &Analysis, found: Found, files: &[File]) -> Option<Vec<Fin
         return None;
     }
     let scope = Scope::new(analysis, files);
-    let levels: FxHashMap<_, _> = scope.files().map(|file| (file, Levels::of(analysis, file))).collect();
-    let mut all: Vec<_> = scope.files().flat_map(|file| levels[&file].problems()).collect();
+    let levels: FxHashMap<_, _> = scope
+        .files()
+        .map(|file| (file, Levels::of(analysis, file)))
+        .collect();
+    let mut all: Vec<_> = scope
+        .files()
+        .flat_map(|file| levels[&file].problems())
+        .collect();
     for lint in LINTS {
         if !levels.values().any(|levels| levels.may_show(lint)) {
             continue;

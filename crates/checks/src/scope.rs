@@ -9,8 +9,9 @@ pub(crate) struct Scope(OrderedSet<File>);
 impl Scope {
     pub fn new(analysis: &Analysis, files: &[File]) -> Scope {
         let walk = analysis.snapshot.walk();
-        let is_linted =
-            |&file: &File| walk.inclusion_of(file).is_some() && !td_project::is_installed(analysis.db, file);
+        let is_linted = |&file: &File| {
+            walk.inclusion_of(file).is_some() && !td_project::is_installed(analysis.db, file)
+        };
         Scope(files.iter().copied().filter(is_linted).collect())
     }
 
@@ -23,12 +24,14 @@ impl Scope {
     }
 
     pub fn holds_site(&self, eval: &Evaluation, site: Site) -> bool {
-        eval.unit(site.unit).is_some_and(|unit| self.holds(unit.file))
+        eval.unit(site.unit)
+            .is_some_and(|unit| self.holds(unit.file))
     }
 
     /// Each statement of the files, also the nested ones.
     pub fn statements<'a>(&self, eval: &'a Evaluation) -> impl Iterator<Item = Statement<'a>> {
-        self.files().flat_map(move |file| Statement::all_in(eval, file))
+        self.files()
+            .flat_map(move |file| Statement::all_in(eval, file))
     }
 }
 

@@ -25,7 +25,10 @@ class Op<dag o, dag i, string asm = "", list<dag> pattern = []> : Instruction {
 "#;
 
 pub(crate) fn fixture(source: &str) -> Fixture {
-    Fixture::new(&format!("include \"classes.td\"\n{}\n//- classes.td{CLASSES}", source.trim()))
+    Fixture::new(&format!(
+        "include \"classes.td\"\n{}\n//- classes.td{CLASSES}",
+        source.trim()
+    ))
 }
 
 /// None if the root has errors.
@@ -38,15 +41,22 @@ pub(crate) fn findings(fixture: &Fixture) -> Option<Vec<Finding>> {
 pub(crate) fn shown(fixture: &Fixture, findings: &[Finding]) -> String {
     let mut out = String::new();
     for Finding { diagnostic, fixes } in findings {
-        writeln!(out, "{}\n  {}: {}", fixture.show(diagnostic.location), diagnostic.severity, diagnostic.message)
-            .unwrap();
+        writeln!(
+            out,
+            "{}\n  {}: {}",
+            fixture.show(diagnostic.location),
+            diagnostic.severity,
+            diagnostic.message
+        )
+        .unwrap();
         for (place, label) in &diagnostic.related {
             writeln!(out, "  {label}: {}", fixture.show(*place)).unwrap();
         }
         for fix in fixes {
             let edit = fix.edit(&fixture.analysis());
             let text = td_eval::Text::new(edit.applied(&fixture.db, fix.location.file).unwrap());
-            let line = &text.as_str()[text.line(text.line_of(edit.replacements(fix.location.file)[0].range.start()))];
+            let line = &text.as_str()
+                [text.line(text.line_of(edit.replacements(fix.location.file)[0].range.start()))];
             writeln!(out, "  {} => {}", fix.title, line.trim()).unwrap();
         }
     }
@@ -58,13 +68,22 @@ pub(crate) fn report(lint: &Lint, source: &str) -> String {
     let mut all = findings(&original).expect("the source has errors");
     all.retain(|finding| finding.diagnostic.code == lint.code);
     for fix in all.iter().flat_map(|finding| &finding.fixes) {
-        let text = fix.edit(&original.analysis()).applied(&original.db, fix.location.file).unwrap();
+        let text = fix
+            .edit(&original.analysis())
+            .applied(&original.db, fix.location.file)
+            .unwrap();
         let mut fixed = fixture(source);
         let file = fixed.db.file(original.db.path(fix.location.file));
         fixed.db.overlay(file, text);
         let left = findings(&fixed).unwrap_or_else(|| panic!("{} leaves an error", fix.title));
-        let is_same = |other: &crate::Fix| (&other.title, other.location.range) == (&fix.title, fix.location.range);
-        assert!(!left.iter().flat_map(|finding| &finding.fixes).any(is_same), "{} mends nothing", fix.title);
+        let is_same = |other: &crate::Fix| {
+            (&other.title, other.location.range) == (&fix.title, fix.location.range)
+        };
+        assert!(
+            !left.iter().flat_map(|finding| &finding.fixes).any(is_same),
+            "{} mends nothing",
+            fix.title
+        );
     }
     shown(&original, &all)
 }

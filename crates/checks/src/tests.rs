@@ -8,32 +8,66 @@ const MANUAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/lints.md")
 const MARK: &str = "<!-- Made from crates/checks/src/lints by `UPDATE_EXPECT=1 cargo test -p td-checks manual`. -->\n";
 
 fn entry(lint: &&Lint) -> String {
-    let (source, header) = lint.example.split_once("\n//- ").unwrap_or((lint.example, ""));
-    let header = if header.is_empty() { String::new() } else { format!("```cpp\n// {header}\n```\n\n") };
+    let (source, header) = lint
+        .example
+        .split_once("\n//- ")
+        .unwrap_or((lint.example, ""));
+    let header = if header.is_empty() {
+        String::new()
+    } else {
+        format!("```cpp\n// {header}\n```\n\n")
+    };
     let report = report(lint, lint.example);
-    let message = report.lines().nth(1).unwrap_or_else(|| panic!("the example of {} is not reported", lint.code));
-    format!("\n### {}\n\n```tablegen\n{source}\n```\n\n{header}> {}\n\n{}\n", lint.code, message.trim(), lint.details)
+    let message = report
+        .lines()
+        .nth(1)
+        .unwrap_or_else(|| panic!("the example of {} is not reported", lint.code));
+    format!(
+        "\n### {}\n\n```tablegen\n{source}\n```\n\n{header}> {}\n\n{}\n",
+        lint.code,
+        message.trim(),
+        lint.details
+    )
 }
 
 #[test]
 fn the_manual_is_made_from_the_declarations() {
     let row = |lint: &&Lint| {
-        let level = LEVELS.iter().find(|(_, level)| *level == lint.level).unwrap().0;
-        format!("| [`{0}`](#{0}) | {level} | {1} |\n", lint.code, lint.summary)
+        let level = LEVELS
+            .iter()
+            .find(|(_, level)| *level == lint.level)
+            .unwrap()
+            .0;
+        format!(
+            "| [`{0}`](#{0}) | {level} | {1} |\n",
+            lint.code, lint.summary
+        )
     };
-    let manual = std::fs::read_to_string(MANUAL).unwrap().replace("\r\n", "\n");
+    let manual = std::fs::read_to_string(MANUAL)
+        .unwrap()
+        .replace("\r\n", "\n");
     let (head, _) = manual.split_once(MARK).unwrap();
     let rows: String = LINTS.iter().map(row).collect();
     let entries: String = LINTS.iter().map(entry).collect();
-    expect_file![MANUAL]
-        .assert_eq(&format!("{head}{MARK}\n| code | level | reports |\n|---|---|---|\n{rows}{entries}"));
+    expect_file![MANUAL].assert_eq(&format!(
+        "{head}{MARK}\n| code | level | reports |\n|---|---|---|\n{rows}{entries}"
+    ));
 }
 
 fn levels(source: &str) -> Vec<String> {
     let fixture = fixture(source);
     let all = findings(&fixture).unwrap();
-    let word = |range| fixture.db.text(fixture.file).as_str()[range as td_syntax::TextRange].to_owned();
-    all.iter().map(|it| format!("{} {:?}", word(it.diagnostic.location.range), it.diagnostic.severity)).collect()
+    let word =
+        |range| fixture.db.text(fixture.file).as_str()[range as td_syntax::TextRange].to_owned();
+    all.iter()
+        .map(|it| {
+            format!(
+                "{} {:?}",
+                word(it.diagnostic.location.range),
+                it.diagnostic.severity
+            )
+        })
+        .collect()
 }
 
 #[test]
@@ -58,7 +92,10 @@ unused-class = 'off'";
     let wanted = ["a Error", "c Hint", "d Warning", "e Error", "Spare Warning"];
     assert_eq!(levels(source), wanted);
     let (text, settings) = source.split_once("//- ").unwrap();
-    assert_eq!(levels(&format!("{}//- {settings}", text.replace('\n', "\r\n"))), wanted);
+    assert_eq!(
+        levels(&format!("{}//- {settings}", text.replace('\n', "\r\n"))),
+        wanted
+    );
 }
 
 #[test]
@@ -68,7 +105,10 @@ fn unknown_codes_and_levels_are_reported_at_their_place() {
     );
     let mut all = findings(&fixture).unwrap();
     let of_settings = crate::settings_problems(fixture.project.settings(&fixture.db, fixture.file));
-    all.extend(of_settings.into_iter().map(|diagnostic| super::Finding { diagnostic, fixes: Vec::new() }));
+    all.extend(of_settings.into_iter().map(|diagnostic| super::Finding {
+        diagnostic,
+        fixes: Vec::new(),
+    }));
     expect![[r#"
         main.td:2: // tdlsp: off «overriden-let»
           warning: there is no lint `overriden-let`; did you mean `overridden-let`?
@@ -90,7 +130,11 @@ fn a_root_with_errors_has_no_lints() {
 fn findings_move_with_their_statements() {
     let mut fixture = fixture("def A { int a = 1; int a = 2; }\ndef B { int b = 1; int b = 2; }");
     let latest = crate::Latest::new(&fixture.analysis(), findings(&fixture).unwrap());
-    let text = fixture.db.text(fixture.file).as_str().replace("def A { int a = 1;", "def New : Missing;\ndef A {");
+    let text = fixture
+        .db
+        .text(fixture.file)
+        .as_str()
+        .replace("def A { int a = 1;", "def New : Missing;\ndef A {");
     fixture.db.overlay(fixture.file, text);
     let kept = latest.in_file(&fixture.analysis(), fixture.file);
     expect![[r#"

@@ -34,33 +34,60 @@ impl Constant {
     /// As code inside `namespace llvm` would write it.
     pub fn qualified_name(&self) -> String {
         let scopes = self.scope.iter().skip_while(|&scope| scope == "llvm");
-        scopes.chain([&self.name]).map(String::as_str).collect::<Vec<&str>>().join("::")
+        scopes
+            .chain([&self.name])
+            .map(String::as_str)
+            .collect::<Vec<&str>>()
+            .join("::")
     }
 }
 
 impl std::fmt::Display for Constant {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{} = {}", self.qualified_name(), shifted(self.value, self.shift))
+        write!(
+            f,
+            "{} = {}",
+            self.qualified_name(),
+            shifted(self.value, self.shift)
+        )
     }
 }
 
 /// `8 << 15`. Small numbers are decimal.
 pub fn shifted(value: u64, shift: Option<u32>) -> String {
     let number = value >> shift.unwrap_or(0);
-    let number = if number < 256 { number.to_string() } else { format!("{number:#x}") };
+    let number = if number < 256 {
+        number.to_string()
+    } else {
+        format!("{number:#x}")
+    };
     shift.map_or(number.clone(), |shift| format!("{number} << {shift}"))
 }
 
 /// The constants of these headers whose values are known.
 pub fn constants(headers: &[(File, &Header)]) -> Vec<Constant> {
-    let mut evaluator = Evaluator { headers, by_name: Default::default(), known: Default::default(), steps: 0 };
+    let mut evaluator = Evaluator {
+        headers,
+        by_name: Default::default(),
+        known: Default::default(),
+        steps: 0,
+    };
     let places: Vec<_> = (headers.iter().enumerate())
-        .flat_map(|(header, (_, parsed))| (0..parsed.definitions.len()).map(move |index| (header, index)))
+        .flat_map(|(header, (_, parsed))| {
+            (0..parsed.definitions.len()).map(move |index| (header, index))
+        })
         .collect();
     for &place in &places {
-        evaluator.by_name.entry(&evaluator.definition(place).name).or_default().push(place);
+        evaluator
+            .by_name
+            .entry(&evaluator.definition(place).name)
+            .or_default()
+            .push(place);
     }
-    places.into_iter().filter_map(|place| evaluator.constant(place)).collect()
+    places
+        .into_iter()
+        .filter_map(|place| evaluator.constant(place))
+        .collect()
 }
 
 /// The words that stand where an enumerator, a constant or a macro would be named. This is a glance
@@ -87,7 +114,10 @@ pub(crate) fn defined_names(text: &str) -> impl Iterator<Item = &str> {
 /// The names that the headers' constants are computed from, and that none of them defines.
 pub(crate) fn missing_names<'a>(headers: &[(File, &'a Header)]) -> FxHashSet<&'a str> {
     let definitions = headers.iter().flat_map(|(_, header)| &header.definitions);
-    let mut pending: Vec<_> = definitions.clone().map(|definition| &definition.value).collect();
+    let mut pending: Vec<_> = definitions
+        .clone()
+        .map(|definition| &definition.value)
+        .collect();
     let mut names = FxHashSet::default();
     while let Some(expr) = pending.pop() {
         match expr {
@@ -100,7 +130,8 @@ pub(crate) fn missing_names<'a>(headers: &[(File, &'a Header)]) -> FxHashSet<&'a
             Expr::Unknown | Expr::Number(_) | Expr::After(_) => {}
         }
     }
-    let defined = definitions.flat_map(|found| found.parameters.iter().flatten().chain([&found.name]));
+    let defined =
+        definitions.flat_map(|found| found.parameters.iter().flatten().chain([&found.name]));
     for name in defined {
         names.remove(name.as_str());
     }
@@ -143,21 +174,43 @@ impl<'a> Evaluator<'a> {
     }
 
     fn constant(&mut self, place: Place) -> Option<Constant> {
-        let Definition { name, range, scope, enumeration, .. } = self.definition(place);
+        let Definition {
+            name,
+            range,
+            scope,
+            enumeration,
+            ..
+        } = self.definition(place);
         self.steps = 0;
         // Both branches of an `#if` may define it.
         let mut twins = self.by_name[name.as_str()].clone();
         twins.retain(|&twin| twin.0 == place.0 && self.definition(twin).scope == *scope);
         let Number { value, shift } = self.agreed(&twins, 0).filter(|_| twins[0] == place)?;
-        let range = TextRange::new(TextSize::new(range.start as u32), TextSize::new(range.end as u32));
-        let location = Location { file: self.headers[place.0].0, range };
+        let range = TextRange::new(
+            TextSize::new(range.start as u32),
+            TextSize::new(range.end as u32),
+        );
+        let location = Location {
+            file: self.headers[place.0].0,
+            range,
+        };
         let value = u64::try_from(value).ok()?;
-        Some(Constant { name: name.clone(), scope: scope.clone(), value, shift, location, enumeration: *enumeration })
+        Some(Constant {
+            name: name.clone(),
+            scope: scope.clone(),
+            value,
+            shift,
+            location,
+            enumeration: *enumeration,
+        })
     }
 
     fn agreed(&mut self, places: &[Place], depth: usize) -> Option<Number> {
         let first = self.value(*places.first()?, depth)?;
-        places[1..].iter().all(|&other| self.value(other, depth) == Some(first)).then_some(first)
+        places[1..]
+            .iter()
+            .all(|&other| self.value(other, depth) == Some(first))
+            .then_some(first)
     }
 
     fn value(&mut self, place: Place, depth: usize) -> Option<Number> {
@@ -166,7 +219,14 @@ impl<'a> Evaluator<'a> {
         }
         self.known.insert(place, None);
         let definition = Some(self.definition(place)).filter(|found| found.parameters.is_none())?;
-        let number = self.expr(&definition.value, Context { place, arguments: &[], depth });
+        let number = self.expr(
+            &definition.value,
+            Context {
+                place,
+                arguments: &[],
+                depth,
+            },
+        );
         self.known.insert(place, number);
         number
     }
@@ -176,29 +236,46 @@ impl<'a> Evaluator<'a> {
         let (name, qualifiers) = path.split_last()?;
         let nearness = |place: Place| -> Option<(usize, bool)> {
             let outer = self.definition(place).scope.strip_suffix(qualifiers)?;
-            let is_visible = self.definition(from).scope.starts_with(outer) && (place.0 != from.0 || place != from);
+            let is_visible = self.definition(from).scope.starts_with(outer)
+                && (place.0 != from.0 || place != from);
             is_visible.then_some((outer.len(), place.0 == from.0))
         };
         let namesakes = self.by_name.get(name.as_str())?.iter().copied();
         let best = namesakes.clone().filter_map(nearness).max()?;
-        Some(namesakes.filter(|&place| nearness(place) == Some(best)).collect())
+        Some(
+            namesakes
+                .filter(|&place| nearness(place) == Some(best))
+                .collect(),
+        )
     }
 
     fn expr(&mut self, expr: &Expr, outer: Context) -> Option<Number> {
-        let context = Context { depth: outer.depth + 1, ..outer };
+        let context = Context {
+            depth: outer.depth + 1,
+            ..outer
+        };
         self.steps += 1;
         match expr {
             _ if context.depth > DEEPEST || self.steps > MOST_STEPS => None,
             Expr::Unknown => None,
             Expr::Number(number) => Some((*number).into()),
-            Expr::After(index) => {
-                Some(self.value((context.place.0, *index), context.depth)?.value.checked_add(1)?.into())
-            }
-            Expr::Name(path) => match context.arguments.iter().find(|(name, _)| path[..] == [*name]) {
+            Expr::After(index) => Some(
+                self.value((context.place.0, *index), context.depth)?
+                    .value
+                    .checked_add(1)?
+                    .into(),
+            ),
+            Expr::Name(path) => match context
+                .arguments
+                .iter()
+                .find(|(name, _)| path[..] == [*name])
+            {
                 Some(&(_, argument)) => Some(argument),
                 None => self.agreed(&self.meanings(path, context.place)?, context.depth),
             },
-            Expr::Operation(operator, operands) => operate(operator, &self.each(operands, context)?),
+            Expr::Operation(operator, operands) => {
+                operate(operator, &self.each(operands, context)?)
+            }
             Expr::Call(callee, arguments) => {
                 let arguments = self.each(arguments, context)?;
                 self.call(callee, &arguments, context)
@@ -211,12 +288,29 @@ impl<'a> Evaluator<'a> {
     }
 
     fn call(&mut self, callee: &str, given: &[Number], context: Context) -> Option<Number> {
-        match (self.meanings(&[callee.to_owned()], context.place).as_deref(), given) {
+        match (
+            self.meanings(&[callee.to_owned()], context.place)
+                .as_deref(),
+            given,
+        ) {
             (Some(&[place]), _) => {
                 let definition = self.definition(place);
-                let names = definition.parameters.as_deref().filter(|names| names.len() == given.len())?;
-                let arguments: Vec<_> = names.iter().map(String::as_str).zip(given.iter().copied()).collect();
-                self.expr(&definition.value, Context { arguments: &arguments, ..context })
+                let names = definition
+                    .parameters
+                    .as_deref()
+                    .filter(|names| names.len() == given.len())?;
+                let arguments: Vec<_> = names
+                    .iter()
+                    .map(String::as_str)
+                    .zip(given.iter().copied())
+                    .collect();
+                self.expr(
+                    &definition.value,
+                    Context {
+                        arguments: &arguments,
+                        ..context
+                    },
+                )
             }
             (None, &[number]) if is_conversion(callee) => Some(number),
             _ => None,
@@ -227,15 +321,25 @@ impl<'a> Evaluator<'a> {
 /// `static_cast<T>`, `uint64_t`, `UINT64_C` and the like.
 fn is_conversion(callee: &str) -> bool {
     let name = callee.trim_start_matches("std::").to_ascii_lowercase();
-    let is_integer = name.trim_start_matches('u').starts_with("int") && (name.ends_with("_t") || name.ends_with("_c"));
+    let is_integer = name.trim_start_matches('u').starts_with("int")
+        && (name.ends_with("_t") || name.ends_with("_c"));
     is_integer || name.starts_with("static_cast") || matches!(&*name, "int" | "unsigned" | "long")
 }
 
 fn operate(operator: &str, operands: &[Number]) -> Option<Number> {
     let amount = |count: i128| u32::try_from(count).ok().filter(|&count| count < 64);
-    let value = match (operator, &operands.iter().map(|operand| operand.value).collect::<Vec<i128>>()[..]) {
+    let value = match (
+        operator,
+        &operands
+            .iter()
+            .map(|operand| operand.value)
+            .collect::<Vec<i128>>()[..],
+    ) {
         ("<<", &[left, right]) => {
-            return Some(Number { value: left.checked_mul(1 << amount(right)?)?, shift: amount(right) });
+            return Some(Number {
+                value: left.checked_mul(1 << amount(right)?)?,
+                shift: amount(right),
+            });
         }
         ("?", &[condition, _, _]) => return Some(operands[if condition != 0 { 1 } else { 2 }]),
         ("+", &[operand]) => operand,
@@ -257,6 +361,8 @@ fn operate(operator: &str, operands: &[Number]) -> Option<Number> {
         _ => return None,
     };
     // `A | B` of two values of one field is still a value of that field.
-    let shift = operands[0].shift.filter(|_| operator == "|" && operands[0].shift == operands[1].shift);
+    let shift = operands[0]
+        .shift
+        .filter(|_| operator == "|" && operands[0].shift == operands[1].shift);
     Some(Number { value, shift })
 }

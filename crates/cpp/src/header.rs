@@ -43,22 +43,32 @@ pub struct Header {
 impl Header {
     /// Reads the definitions in a header's text.
     pub fn parse(text: &str) -> Header {
-        let mut reader = Reader { text, scope: Vec::new(), found: Vec::new() };
+        let mut reader = Reader {
+            text,
+            scope: Vec::new(),
+            found: Vec::new(),
+        };
         if let Some(tree) = tree_of(text) {
             reader.item(tree.root_node(), 0);
         }
-        Header { definitions: reader.found }
+        Header {
+            definitions: reader.found,
+        }
     }
 }
 
 fn tree_of(text: &str) -> Option<Tree> {
     let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_cpp::LANGUAGE.into()).ok()?;
+    parser
+        .set_language(&tree_sitter_cpp::LANGUAGE.into())
+        .ok()?;
     parser.parse(text, None)
 }
 
 fn children(node: Node) -> Vec<Node> {
-    node.named_children(&mut node.walk()).filter(|child| child.kind() != "comment").collect()
+    node.named_children(&mut node.walk())
+        .filter(|child| child.kind() != "comment")
+        .collect()
 }
 
 struct Reader<'a> {
@@ -78,9 +88,13 @@ impl<'a> Reader<'a> {
             "function_definition" | "template_declaration" => {}
             "enum_specifier" => self.enumeration(node),
             "preproc_def" | "preproc_function_def" => _ = self.define(node),
-            "namespace_definition" | "class_specifier" | "struct_specifier" => self.scoped(node, true, |reader| {
-                node.child_by_field_name("body").into_iter().for_each(|body| reader.item(body, depth + 1))
-            }),
+            "namespace_definition" | "class_specifier" | "struct_specifier" => {
+                self.scoped(node, true, |reader| {
+                    node.child_by_field_name("body")
+                        .into_iter()
+                        .for_each(|body| reader.item(body, depth + 1))
+                })
+            }
             kind => {
                 if matches!(kind, "declaration" | "field_declaration") {
                     self.variables(node);
@@ -95,35 +109,75 @@ impl<'a> Reader<'a> {
     fn scoped(&mut self, node: Node, opens: bool, read: impl FnOnce(&mut Self)) {
         let outer = self.scope.len();
         let name = node.child_by_field_name("name").filter(|_| opens);
-        self.scope.extend(name.map(|name| self.path(name)).unwrap_or_default());
+        self.scope
+            .extend(name.map(|name| self.path(name)).unwrap_or_default());
         read(self);
         self.scope.truncate(outer);
     }
 
     fn path(&self, node: Node) -> Vec<String> {
-        self.source(node).split("::").map(str::trim).filter(|part| !part.is_empty()).map(String::from).collect()
+        self.source(node)
+            .split("::")
+            .map(str::trim)
+            .filter(|part| !part.is_empty())
+            .map(String::from)
+            .collect()
     }
 
-    fn add(&mut self, name: Node, enumeration: Option<usize>, parameters: Option<Vec<String>>, value: Expr) {
+    fn add(
+        &mut self,
+        name: Node,
+        enumeration: Option<usize>,
+        parameters: Option<Vec<String>>,
+        value: Expr,
+    ) {
         let range = name.byte_range();
         let name = self.source(name).to_owned();
-        self.found.push(Definition { name, range, scope: self.scope.clone(), enumeration, parameters, value });
+        self.found.push(Definition {
+            name,
+            range,
+            scope: self.scope.clone(),
+            enumeration,
+            parameters,
+            value,
+        });
     }
 
     fn enumeration(&mut self, node: Node) {
-        let is_scoped = node.children(&mut node.walk()).any(|word| matches!(word.kind(), "class" | "struct"));
-        let entries = node.child_by_field_name("body").map(children).unwrap_or_default();
-        self.scoped(node, is_scoped, |reader| reader.enumerators(&entries, node.start_byte(), Expr::Number(0), 0));
+        let is_scoped = node
+            .children(&mut node.walk())
+            .any(|word| matches!(word.kind(), "class" | "struct"));
+        let entries = node
+            .child_by_field_name("body")
+            .map(children)
+            .unwrap_or_default();
+        self.scoped(node, is_scoped, |reader| {
+            reader.enumerators(&entries, node.start_byte(), Expr::Number(0), 0)
+        });
     }
 
     fn enumerators(&mut self, entries: &[Node], start: usize, mut next: Expr, depth: usize) {
         for &entry in entries {
             // What a directive or a macro adds to the count is not known.
             let counted = std::mem::replace(&mut next, Expr::Unknown);
-            if let Some(name) = entry.child_by_field_name("name").filter(|_| entry.kind() == "enumerator") {
-                let value = entry.child_by_field_name("value").map_or(counted, |value| self.expr(value, 0));
+            if let Some(name) = entry
+                .child_by_field_name("name")
+                .filter(|_| entry.kind() == "enumerator")
+            {
+                let value = entry
+                    .child_by_field_name("value")
+                    .map_or(counted, |value| self.expr(value, 0));
                 next = Expr::After(self.found.len());
-                self.add(name, Some(start), None, if entry.has_error() { Expr::Unknown } else { value });
+                self.add(
+                    name,
+                    Some(start),
+                    None,
+                    if entry.has_error() {
+                        Expr::Unknown
+                    } else {
+                        value
+                    },
+                );
             } else if depth < DEEPEST {
                 self.enumerators(&children(entry), start, Expr::Unknown, depth + 1);
             }
@@ -132,10 +186,16 @@ impl<'a> Reader<'a> {
 
     fn variables(&mut self, node: Node) {
         let parts = children(node);
-        if !parts.iter().any(|&part| matches!(self.source(part), "const" | "constexpr")) {
+        if !parts
+            .iter()
+            .any(|&part| matches!(self.source(part), "const" | "constexpr"))
+        {
             return;
         }
-        let declarators = parts.into_iter().filter(|part| part.kind() == "init_declarator").map(|part| (part, "value"));
+        let declarators = parts
+            .into_iter()
+            .filter(|part| part.kind() == "init_declarator")
+            .map(|part| (part, "value"));
         for (declarator, field) in declarators.chain([(node, "default_value")]) {
             let name = declarator.child_by_field_name("declarator");
             let name = name.filter(|name| matches!(name.kind(), "identifier" | "field_identifier"));
@@ -147,20 +207,41 @@ impl<'a> Reader<'a> {
 
     /// The grammar leaves a macro's body as text, so that is parsed as the value of a variable.
     fn define(&mut self, node: Node) -> Option<()> {
-        let text = format!("const int x = {}\n;", self.source(node.child_by_field_name("value")?));
-        let mut body = Reader { text: &text, scope: Vec::new(), found: Vec::new() };
+        let text = format!(
+            "const int x = {}\n;",
+            self.source(node.child_by_field_name("value")?)
+        );
+        let mut body = Reader {
+            text: &text,
+            scope: Vec::new(),
+            found: Vec::new(),
+        };
         let tree = tree_of(&text).filter(|tree| !tree.root_node().has_error())?;
         body.variables(tree.root_node().named_child(0)?);
-        let names =
-            |list: Node| -> Vec<String> { children(list).iter().map(|&name| self.source(name).into()).collect() };
+        let names = |list: Node| -> Vec<String> {
+            children(list)
+                .iter()
+                .map(|&name| self.source(name).into())
+                .collect()
+        };
         let parameters = node.child_by_field_name("parameters").map(names);
-        self.add(node.child_by_field_name("name")?, None, parameters, body.found.pop()?.value);
+        self.add(
+            node.child_by_field_name("name")?,
+            None,
+            parameters,
+            body.found.pop()?.value,
+        );
         self.found.last_mut()?.scope.clear();
         Some(())
     }
 
     fn expr(&self, node: Node, depth: usize) -> Expr {
-        let each = |nodes: Vec<Node>| -> Vec<Expr> { nodes.iter().map(|&node| self.expr(node, depth + 1)).collect() };
+        let each = |nodes: Vec<Node>| -> Vec<Expr> {
+            nodes
+                .iter()
+                .map(|&node| self.expr(node, depth + 1))
+                .collect()
+        };
         let field = |name: &str| node.child_by_field_name(name);
         match (node.kind(), &children(node)[..]) {
             _ if depth > DEEPEST || node.has_error() => Expr::Unknown,
@@ -168,9 +249,14 @@ impl<'a> Reader<'a> {
             ("true" | "false", _) => Expr::Number(i128::from(node.kind() == "true")),
             ("identifier" | "qualified_identifier", _) => Expr::Name(self.path(node)),
             ("parenthesized_expression" | "initializer_list" | "argument_list", &[inner])
-            | ("cast_expression" | "compound_literal_expression", &[_, inner]) => self.expr(inner, depth + 1),
+            | ("cast_expression" | "compound_literal_expression", &[_, inner]) => {
+                self.expr(inner, depth + 1)
+            }
             ("unary_expression" | "binary_expression" | "conditional_expression", operands) => {
-                Expr::Operation(field("operator").map_or("?", |operator| operator.kind()), each(operands.to_vec()))
+                Expr::Operation(
+                    field("operator").map_or("?", |operator| operator.kind()),
+                    each(operands.to_vec()),
+                )
             }
             ("call_expression", &[callee, arguments]) => {
                 Expr::Call(self.source(callee).to_owned(), each(children(arguments)))
@@ -182,7 +268,9 @@ impl<'a> Reader<'a> {
 
 fn number(literal: &str) -> Option<i128> {
     let text = literal.to_ascii_lowercase().replace('\'', "");
-    let digits = text.trim_start_matches(['-', '+']).trim_end_matches(['u', 'l', 'z']);
+    let digits = text
+        .trim_start_matches(['-', '+'])
+        .trim_end_matches(['u', 'l', 'z']);
     let (digits, radix) = match digits.as_bytes() {
         [b'0', b'x', ..] => (&digits[2..], 16),
         [b'0', b'b', ..] => (&digits[2..], 2),

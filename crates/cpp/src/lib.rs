@@ -19,12 +19,17 @@ fn definitions(db: &dyn Db, file: File) -> Header {
 
 /// The constants of those `headers` that may define a name that is `wanted`, and of the ones whose
 /// constants they use. The others are not parsed.
-pub fn constants_in(db: &Database, headers: &[File], wanted: impl Fn(&str) -> bool) -> Vec<Constant> {
+pub fn constants_in(
+    db: &Database,
+    headers: &[File],
+    wanted: impl Fn(&str) -> bool,
+) -> Vec<Constant> {
     let defines = |file: File, test: &dyn Fn(&str) -> bool| {
         td_eval::checkpoint();
         constants::defined_names(db.borrow_text(file).as_str()).any(test)
     };
-    let (mut next, mut rest): (Vec<File>, Vec<File>) = headers.iter().partition(|&&file| defines(file, &wanted));
+    let (mut next, mut rest): (Vec<File>, Vec<File>) =
+        headers.iter().partition(|&&file| defines(file, &wanted));
     let mut parsed = Vec::new();
     for _ in 0..LONGEST_CHAIN {
         for file in next {
@@ -32,8 +37,9 @@ pub fn constants_in(db: &Database, headers: &[File], wanted: impl Fn(&str) -> bo
             parsed.push((file, definitions(db, file)));
         }
         let missing = constants::missing_names(&parsed);
-        (next, rest) =
-            rest.iter().partition(|&&file| !missing.is_empty() && defines(file, &|name| missing.contains(name)));
+        (next, rest) = rest.iter().partition(|&&file| {
+            !missing.is_empty() && defines(file, &|name| missing.contains(name))
+        });
     }
     constants(&parsed)
 }

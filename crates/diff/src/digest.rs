@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{
-    ANONYMOUS_PREFIX, ClassId, Evaluation, Field, Name, Op, Record, RecordId, RecordKind, Run, Type, Val, Value, View,
-    digest,
+    ANONYMOUS_PREFIX, ClassId, Evaluation, Field, Name, Op, Record, RecordId, RecordKind, Run,
+    Type, Val, Value, View, digest,
 };
 
 /// The digests of the parts of a record or a class.
@@ -52,10 +52,14 @@ impl Spelled {
     fn of(eval: &Evaluation) -> Spelled {
         let mut spelled = Spelled::default();
         let texts = eval.walk().inclusions.iter().map(|read| read.text.as_str());
-        for text in texts.filter(|text| memchr::memmem::find(text.as_bytes(), ANONYMOUS_PREFIX.as_bytes()).is_some()) {
+        for text in texts.filter(|text| {
+            memchr::memmem::find(text.as_bytes(), ANONYMOUS_PREFIX.as_bytes()).is_some()
+        }) {
             for token in td_syntax::tokens(text).filter(|token| !token.kind.is_trivia()) {
                 for rest in text[token.range].split(ANONYMOUS_PREFIX).skip(1) {
-                    spelled.numbers.extend(split_number(rest).map(|(number, _)| number));
+                    spelled
+                        .numbers
+                        .extend(split_number(rest).map(|(number, _)| number));
                     spelled.any |= matches!(rest, "" | "\"" | "}]");
                 }
             }
@@ -80,7 +84,9 @@ pub(crate) fn unnumbered(text: &str, is_given_out: impl Fn(u64) -> bool) -> Cow<
     let mut pieces = text.split(ANONYMOUS_PREFIX);
     let mut kept = Cow::from(pieces.next().unwrap_or(text));
     for piece in pieces {
-        let rest = split_number(piece).filter(|&(number, _)| is_given_out(number)).map_or(piece, |(_, rest)| rest);
+        let rest = split_number(piece)
+            .filter(|&(number, _)| is_given_out(number))
+            .map_or(piece, |(_, rest)| rest);
         kept.to_mut().extend([ANONYMOUS_PREFIX, rest]);
     }
     kept
@@ -97,8 +103,12 @@ pub(crate) fn form(val: Val) -> u64 {
     match val.view() {
         View::Bit(_) | View::Int(_) => digest(&("number", val.as_int())),
         View::String { is_code, .. } => digest(&("string", is_code)),
-        View::Bits => val.runs().fold(digest(&"bits"), |sum, run| digest(&(sum, run_form(run)))),
-        View::Dag(dag) => dag.parts().fold(digest(&"dag"), |sum, (_, name)| digest(&(sum, name.is_some()))),
+        View::Bits => val
+            .runs()
+            .fold(digest(&"bits"), |sum, run| digest(&(sum, run_form(run)))),
+        View::Dag(dag) => dag.parts().fold(digest(&"dag"), |sum, (_, name)| {
+            digest(&(sum, name.is_some()))
+        }),
         View::VarBit(_, index) => digest(&("bit", index)),
         View::Operation(op, _) => digest(&op),
         other => digest(&std::mem::discriminant(&other)),
@@ -131,12 +141,15 @@ impl<'a> Digester<'a> {
     /// Whether the record has no name of its own, or one that holds a number which was given out, as
     /// the defs of a `defm` without a name do.
     pub fn is_anonymous(&self, record: Record) -> bool {
-        record.kind() != RecordKind::Named || number_in(&record.name()).is_some_and(|number| self.was_given_out(number))
+        record.kind() != RecordKind::Named
+            || number_in(&record.name()).is_some_and(|number| self.was_given_out(number))
     }
 
     fn was_given_out(&self, number: u64) -> bool {
         let spelled = self.spelled.get_or_init(|| Spelled::of(self.eval));
-        number < self.eval.anonymous_count().into() && !spelled.any && !spelled.numbers.contains(&number)
+        number < self.eval.anonymous_count().into()
+            && !spelled.any
+            && !spelled.numbers.contains(&number)
     }
 
     /// The digest of a text without its anonymous numbers.
@@ -145,7 +158,9 @@ impl<'a> Digester<'a> {
     }
 
     pub fn class_names(&self, classes: impl IntoIterator<Item = ClassId>) -> u64 {
-        classes.into_iter().fold(0, |sum, class| digest(&(sum, self.eval.text(class))))
+        classes
+            .into_iter()
+            .fold(0, |sum, class| digest(&(sum, self.eval.text(class))))
     }
 
     /// A field's name and type.
@@ -154,7 +169,9 @@ impl<'a> Digester<'a> {
         *self
             .heads
             .entry((field.name, field.ty, field.loose))
-            .or_insert_with(|| digest(&(eval.text(field.name), eval.type_name(field.ty), field.loose)))
+            .or_insert_with(|| {
+                digest(&(eval.text(field.name), eval.type_name(field.ty), field.loose))
+            })
     }
 
     /// A field's name, type and value.
@@ -167,11 +184,18 @@ impl<'a> Digester<'a> {
             return known.unwrap_or_default();
         }
         self.records.insert(record.id, None);
-        let mut last = self.last.remove(&record.shape_id()).unwrap_or_else(|| self.blank(record));
+        let mut last = self
+            .last
+            .remove(&record.shape_id())
+            .unwrap_or_else(|| self.blank(record));
         for (position, (_, val)) in record.fields().enumerate() {
             if last.values[position] != val.value {
                 let term = digest(&(last.heads[position], self.value(val)));
-                last.parts.fields = last.parts.fields.wrapping_sub(last.terms[position]).wrapping_add(term);
+                last.parts.fields = last
+                    .parts
+                    .fields
+                    .wrapping_sub(last.terms[position])
+                    .wrapping_add(term);
                 last.values[position] = val.value;
                 last.terms[position] = term;
             }
@@ -192,7 +216,12 @@ impl<'a> Digester<'a> {
             parents: self.class_names(record.parents().iter().copied()),
             ancestors: self.class_names(record.ancestors()),
         };
-        Last { values: vec![Value::NONE; heads.len()], terms: vec![0; heads.len()], heads, parts }
+        Last {
+            values: vec![Value::NONE; heads.len()],
+            terms: vec![0; heads.len()],
+            heads,
+            parts,
+        }
     }
 
     pub fn value(&mut self, val: Val<'a>) -> u64 {
@@ -201,7 +230,8 @@ impl<'a> Digester<'a> {
         }
         let sum = td_eval::deeper(|| {
             let own = digest(&(form(val), self.content(val)));
-            val.children().fold(own, |sum, child| digest(&(sum, self.value(child))))
+            val.children()
+                .fold(own, |sum, child| digest(&(sum, self.value(child))))
         });
         self.values.insert(val.value, sum);
         sum
@@ -211,7 +241,9 @@ impl<'a> Digester<'a> {
     fn content(&mut self, val: Val<'a>) -> u64 {
         match val.view() {
             // A checkout may have other line ends than git's objects.
-            View::String { bytes, .. } => self.name(&String::from_utf8_lossy(bytes).replace("\r\n", "\n")),
+            View::String { bytes, .. } => {
+                self.name(&String::from_utf8_lossy(bytes).replace("\r\n", "\n"))
+            }
             View::Def(record) if record.kind() != RecordKind::Named => {
                 let parts = self.record(record);
                 digest(&(parts.fields, parts.parents))
@@ -219,14 +251,18 @@ impl<'a> Digester<'a> {
             View::Def(record) => self.name(&record.name()),
             View::Var(name) => digest(&self.eval.text(name)),
             View::Operation(Op::Cast | Op::GetDagArg, _) => digest(&self.eval.type_name(val.ty())),
-            _ => val.type_operand().map_or(0, |ty| digest(&self.eval.type_name(ty))),
+            _ => val
+                .type_operand()
+                .map_or(0, |ty| digest(&self.eval.type_name(ty))),
         }
     }
 
     /// A name stands for itself, and an anonymous one for its record's content.
     fn name(&mut self, name: &str) -> u64 {
         let record = number_in(name).and_then(|_| self.anonymous().get(name).copied());
-        let content = record.map(|record| self.record(record)).map(|parts| (parts.fields, parts.parents));
+        let content = record
+            .map(|record| self.record(record))
+            .map(|parts| (parts.fields, parts.parents));
         digest(&(self.masked(name), content))
     }
 
@@ -234,7 +270,9 @@ impl<'a> Digester<'a> {
         match run {
             Run::Known { bits, len } => digest(&(0, bits, len)),
             Run::Unset { len } => digest(&(1, len)),
-            Run::Slice { base, start, len } => digest(&(2, self.value(self.eval.val(base)), start, len)),
+            Run::Slice { base, start, len } => {
+                digest(&(2, self.value(self.eval.val(base)), start, len))
+            }
             Run::Single(bit) => digest(&(3, self.value(self.eval.val(bit)))),
         }
     }

@@ -28,12 +28,21 @@ impl RecordDigests {
     /// Leaves out the first `unchanged` statements: nothing depends on what comes after it.
     pub fn of(eval: &Evaluation, unchanged: usize) -> RecordDigests {
         let side = Side::of(&mut Digester::new(eval), unchanged);
-        let by_name = |entries: &[Entry]| entries.iter().map(|entry| (entry.name.to_string(), digest(entry))).collect();
+        let by_name = |entries: &[Entry]| {
+            entries
+                .iter()
+                .map(|entry| (entry.name.to_string(), digest(entry)))
+                .collect()
+        };
         let mut anonymous = FxHashMap::default();
         for entry in &side.anonymous {
             *anonymous.entry(digest(entry)).or_default() += 1;
         }
-        RecordDigests { records: by_name(&side.named), classes: by_name(&side.classes), anonymous }
+        RecordDigests {
+            records: by_name(&side.named),
+            classes: by_name(&side.classes),
+            anonymous,
+        }
     }
 
     /// As in `2 records changed (ADDri, ADDrr), 1 class added (Alu)`.
@@ -41,32 +50,59 @@ impl RecordDigests {
         let mut parts = changes(&self.records, &new.records, "record");
         let gone = self.anonymous_beyond(new);
         let came = new.anonymous_beyond(self);
-        let counts =
-            [(gone.min(came), "changed"), (came.saturating_sub(gone), "added"), (gone.saturating_sub(came), "removed")];
+        let counts = [
+            (gone.min(came), "changed"),
+            (came.saturating_sub(gone), "added"),
+            (gone.saturating_sub(came), "removed"),
+        ];
         let counts = counts.into_iter().filter(|&(count, _)| count > 0);
-        parts.extend(counts.map(|(count, verb)| format!("{} {verb}", counted(count, "anonymous record"))));
+        parts.extend(
+            counts.map(|(count, verb)| format!("{} {verb}", counted(count, "anonymous record"))),
+        );
         parts.extend(changes(&self.classes, &new.classes, "class"));
-        if parts.is_empty() { "no record changed".to_owned() } else { parts.join(", ") }
+        if parts.is_empty() {
+            "no record changed".to_owned()
+        } else {
+            parts.join(", ")
+        }
     }
 
     fn anonymous_beyond(&self, other: &RecordDigests) -> usize {
         self.anonymous
             .iter()
-            .map(|(content, count)| count.saturating_sub(other.anonymous.get(content).copied().unwrap_or(0)))
+            .map(|(content, count)| {
+                count.saturating_sub(other.anonymous.get(content).copied().unwrap_or(0))
+            })
             .sum()
     }
 }
 
 fn changes(old: &Digests, new: &Digests, noun: &str) -> Vec<String> {
-    let changed = new.iter().filter(|&(name, digest)| old.get(name).is_some_and(|before| before != digest));
+    let changed = new
+        .iter()
+        .filter(|&(name, digest)| old.get(name).is_some_and(|before| before != digest));
     let lists = [
         (changed.map(|(name, _)| name).collect::<Vec<_>>(), "changed"),
-        (new.keys().filter(|&name| !old.contains_key(name)).collect(), "added"),
-        (old.keys().filter(|&name| !new.contains_key(name)).collect(), "removed"),
+        (
+            new.keys().filter(|&name| !old.contains_key(name)).collect(),
+            "added",
+        ),
+        (
+            old.keys().filter(|&name| !new.contains_key(name)).collect(),
+            "removed",
+        ),
     ];
     let sentence = |(mut names, verb): (Vec<&String>, &str)| {
         names.sort_unstable();
-        format!("{} {verb} ({})", counted(names.len(), noun), some_of(&names, NAMES))
+        format!(
+            "{} {verb} ({})",
+            counted(names.len(), noun),
+            some_of(&names, NAMES)
+        )
     };
-    lists.into_iter().filter(|(names, _)| !names.is_empty()).map(sentence).collect()
+    lists
+        .into_iter()
+        .filter(|(names, _)| !names.is_empty())
+        .map(sentence)
+        .collect()
 }

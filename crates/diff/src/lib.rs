@@ -134,27 +134,41 @@ pub fn compare<'a>(old: &'a Evaluation, new: &'a Evaluation) -> Diff<'a> {
     let mut records = pairing::by_name(&before.named, &after.named);
     let moved_anonymous = pairing::by_content(&before.anonymous, &after.anonymous, &mut records);
     diff.add(&records);
-    let moved = records
-        .moved_in_significant_order()
-        .into_iter()
-        .chain(moved_anonymous.into_iter().filter(|entry| entry.rank.is_none()));
-    diff.changes.extend(moved.map(|entry| Change::Moved(entry.item)));
+    let moved = records.moved_in_significant_order().into_iter().chain(
+        moved_anonymous
+            .into_iter()
+            .filter(|entry| entry.rank.is_none()),
+    );
+    diff.changes
+        .extend(moved.map(|entry| Change::Moved(entry.item)));
     diff.add(&pairing::by_name(&before.classes, &after.classes));
     diff
 }
 
 /// Compares two whole evaluations of which the second is to be the first with a name changed.
-pub fn compare_renamed<'a>(old: &'a Evaluation, new: &'a Evaluation, renaming: Renaming) -> Diff<'a> {
-    Diff { changes: renaming::changes(old, new, renaming), ..Diff::of(old, new) }
+pub fn compare_renamed<'a>(
+    old: &'a Evaluation,
+    new: &'a Evaluation,
+    renaming: Renaming,
+) -> Diff<'a> {
+    Diff {
+        changes: renaming::changes(old, new, renaming),
+        ..Diff::of(old, new)
+    }
 }
 
 /// The fields in which two records of one evaluation differ.
 pub fn compare_records<'a>(left: Record<'a>, right: Record<'a>) -> Vec<FieldChange<'a>> {
     let mut diff = Diff::of(left.eval(), right.eval());
-    let pair = Pair { old: Holder::Record(left), new: Holder::Record(right) };
+    let pair = Pair {
+        old: Holder::Record(left),
+        new: Holder::Record(right),
+    };
     let mut changes = diff.field_changes(pair, &align(pair));
-    let position =
-        |change: &FieldChange| left.fields().position(|(field, _)| Some(field) == change.old.map(|(own, _)| own));
+    let position = |change: &FieldChange| {
+        left.fields()
+            .position(|(field, _)| Some(field) == change.old.map(|(own, _)| own))
+    };
     changes.sort_by_cached_key(|change| position(change).unwrap_or(usize::MAX));
     changes
 }
@@ -163,11 +177,20 @@ pub fn compare_records<'a>(left: Record<'a>, right: Record<'a>) -> Vec<FieldChan
 type Alignment = Vec<(Option<usize>, Option<usize>)>;
 
 fn align(pair: Pair) -> Alignment {
-    let names = |holder| side::fields(holder).into_iter().map(move |(field, _)| Holder::eval(holder).text(field.name));
+    let names = |holder| {
+        side::fields(holder)
+            .into_iter()
+            .map(move |(field, _)| Holder::eval(holder).text(field.name))
+    };
     let mut positions: FxHashMap<_, _> = names(pair.old).zip(0..).collect();
-    let mut alignment: Alignment =
-        names(pair.new).zip(0..).map(|(name, position)| (positions.remove(&name), Some(position))).collect();
-    let mut gone: Alignment = positions.into_values().map(|position| (Some(position), None)).collect();
+    let mut alignment: Alignment = names(pair.new)
+        .zip(0..)
+        .map(|(name, position)| (positions.remove(&name), Some(position)))
+        .collect();
+    let mut gone: Alignment = positions
+        .into_values()
+        .map(|position| (Some(position), None))
+        .collect();
     gone.sort_unstable();
     alignment.extend(gone);
     alignment
@@ -175,17 +198,25 @@ fn align(pair: Pair) -> Alignment {
 
 impl<'a> Diff<'a> {
     fn of(old: &'a Evaluation, new: &'a Evaluation) -> Diff<'a> {
-        Diff { changes: Vec::new(), old: Digester::new(old), new: Digester::new(new) }
+        Diff {
+            changes: Vec::new(),
+            old: Digester::new(old),
+            new: Digester::new(new),
+        }
     }
 
     fn add(&mut self, pairing: &Pairing<'_, 'a>) {
         let mut alignments = FxHashMap::default();
         for &(old, new) in &pairing.pairs {
             td_eval::checkpoint();
-            let pair = Pair { old: old.item.holder, new: new.item.holder };
+            let pair = Pair {
+                old: old.item.holder,
+                new: new.item.holder,
+            };
             if old.parts.fields != new.parts.fields {
-                let alignment =
-                    alignments.entry((old.parts.field_order, new.parts.field_order)).or_insert_with(|| align(pair));
+                let alignment = alignments
+                    .entry((old.parts.field_order, new.parts.field_order))
+                    .or_insert_with(|| align(pair));
                 let changes = self.field_changes(pair, alignment);
                 self.changes.extend(changes.into_iter().map(Change::Field));
             } else if old.parts.field_order != new.parts.field_order {
@@ -196,8 +227,10 @@ impl<'a> Diff<'a> {
             }
         }
         let item = |entry: &&Entry<'a>| entry.item;
-        self.changes.extend(pairing.removed.iter().map(item).map(Change::Removed));
-        self.changes.extend(pairing.added.iter().map(item).map(Change::Added));
+        self.changes
+            .extend(pairing.removed.iter().map(item).map(Change::Removed));
+        self.changes
+            .extend(pairing.added.iter().map(item).map(Change::Added));
     }
 
     fn field_changes(&mut self, pair: Pair<'a>, alignment: &Alignment) -> Vec<FieldChange<'a>> {
@@ -210,7 +243,9 @@ impl<'a> Diff<'a> {
                 old: old.map(|position| before[position]),
                 new: new.map(|position| after[position]),
             };
-            if change.old.map(|slot| self.old.field(slot)) != change.new.map(|slot| self.new.field(slot)) {
+            if change.old.map(|slot| self.old.field(slot))
+                != change.new.map(|slot| self.new.field(slot))
+            {
                 changes.push(change);
             }
         }
@@ -219,14 +254,26 @@ impl<'a> Diff<'a> {
 
     fn add_ancestors(&mut self, pair: Pair<'a>) {
         let beyond = |own: Holder, other: Holder| {
-            let others: Vec<_> = other.ancestors().into_iter().map(|class| other.eval().text(class)).collect();
+            let others: Vec<_> = other
+                .ancestors()
+                .into_iter()
+                .map(|class| other.eval().text(class))
+                .collect();
             let mut classes = own.ancestors();
             classes.retain(|&class| !others.contains(&own.eval().text(class)));
             classes
         };
         let before = self.changes.len();
-        self.changes.extend(beyond(pair.old, pair.new).into_iter().map(|class| Change::Lost(pair, class)));
-        self.changes.extend(beyond(pair.new, pair.old).into_iter().map(|class| Change::Gained(pair, class)));
+        self.changes.extend(
+            beyond(pair.old, pair.new)
+                .into_iter()
+                .map(|class| Change::Lost(pair, class)),
+        );
+        self.changes.extend(
+            beyond(pair.new, pair.old)
+                .into_iter()
+                .map(|class| Change::Gained(pair, class)),
+        );
         if self.changes.len() == before {
             self.changes.push(Change::AncestorOrder(pair));
         }

@@ -30,21 +30,33 @@ pub(crate) struct Narrower<'d, 'a> {
 }
 
 fn whole(old: String, new: String) -> Vec<Part> {
-    vec![Part { path: String::new(), old: Some(old), new: Some(new) }]
+    vec![Part {
+        path: String::new(),
+        old: Some(old),
+        new: Some(new),
+    }]
 }
 
 fn under(step: &str, parts: Vec<Part>) -> impl Iterator<Item = Part> {
-    parts.into_iter().map(move |part| Part { path: format!("{step}{}", part.path), ..part })
+    parts.into_iter().map(move |part| Part {
+        path: format!("{step}{}", part.path),
+        ..part
+    })
 }
 
 fn anonymous(val: Val) -> Option<Record> {
-    val.as_record().filter(|record| number_in(&record.name()).is_some())
+    val.as_record()
+        .filter(|record| number_in(&record.name()).is_some())
 }
 
 /// A value, or for an anonymous record something of its content.
 fn shown(val: Val) -> String {
     match anonymous(val) {
-        Some(record) => format!("{} {}", class_names(val.eval(), record.parents()), sketch(Holder::Record(record))),
+        Some(record) => format!(
+            "{} {}",
+            class_names(val.eval(), record.parents()),
+            sketch(Holder::Record(record))
+        ),
         None => compact(val),
     }
 }
@@ -53,24 +65,52 @@ fn shown(val: Val) -> String {
 pub(crate) fn sketch(holder: Holder) -> String {
     let mut body = String::new();
     for (field, val) in holder.fields().take(SKETCHED_FIELDS) {
-        let value = if matches!(val.view(), View::Bits) { compact(val) } else { format!("{val:.SKETCH_WIDTH$}") };
+        let value = if matches!(val.view(), View::Bits) {
+            compact(val)
+        } else {
+            format!("{val:.SKETCH_WIDTH$}")
+        };
         body += &format!("{} = {value}; ", holder.eval().text(field.name));
     }
-    if body.is_empty() { "{}".to_owned() } else { format!("{{ {} }}", one_line(&body, SKETCH_WIDTH)) }
+    if body.is_empty() {
+        "{}".to_owned()
+    } else {
+        format!("{{ {} }}", one_line(&body, SKETCH_WIDTH))
+    }
 }
 
 impl<'a> Narrower<'_, 'a> {
-    pub(crate) fn field(&mut self, old: Option<(Field, Val<'a>)>, new: Option<(Field, Val<'a>)>) -> Vec<Part> {
+    pub(crate) fn field(
+        &mut self,
+        old: Option<(Field, Val<'a>)>,
+        new: Option<(Field, Val<'a>)>,
+    ) -> Vec<Part> {
         self.slots(old, new, 0)
     }
 
-    fn slots(&mut self, old: Option<(Field, Val<'a>)>, new: Option<(Field, Val<'a>)>, depth: usize) -> Vec<Part> {
+    fn slots(
+        &mut self,
+        old: Option<(Field, Val<'a>)>,
+        new: Option<(Field, Val<'a>)>,
+        depth: usize,
+    ) -> Vec<Part> {
         let declaration = |(field, val): (Field, Val)| {
-            format!("{}{} {}", if field.loose { "field " } else { "" }, val.eval().type_name(field.ty), shown(val))
+            format!(
+                "{}{} {}",
+                if field.loose { "field " } else { "" },
+                val.eval().type_name(field.ty),
+                shown(val)
+            )
         };
         match (old, new) {
-            (Some(old), Some(new)) if self.old.head(old.0) == self.new.head(new.0) => self.values(old.1, new.1, depth),
-            _ => vec![Part { path: String::new(), old: old.map(declaration), new: new.map(declaration) }],
+            (Some(old), Some(new)) if self.old.head(old.0) == self.new.head(new.0) => {
+                self.values(old.1, new.1, depth)
+            }
+            _ => vec![Part {
+                path: String::new(),
+                old: old.map(declaration),
+                new: new.map(declaration),
+            }],
         }
     }
 
@@ -96,22 +136,32 @@ impl<'a> Narrower<'_, 'a> {
                 .map(|(left, right)| self.records(left, right, depth))
                 .unwrap_or_default(),
         };
-        if (1..=MOST_PARTS).contains(&parts.len()) { parts } else { whole(shown(old), shown(new)) }
+        if (1..=MOST_PARTS).contains(&parts.len()) {
+            parts
+        } else {
+            whole(shown(old), shown(new))
+        }
     }
 
     /// Each stretch of bits that differs. A short value is easier to read whole.
     fn bits(&mut self, old: Val<'a>, new: Val<'a>) -> Vec<Part> {
         let singles = |val: Val| -> Vec<Run> {
-            val.runs().flat_map(|run| (0..run.width()).map(move |bit| run.part(bit, 1))).collect()
+            val.runs()
+                .flat_map(|run| (0..run.width()).map(move |bit| run.part(bit, 1)))
+                .collect()
         };
         let left = singles(old);
         let right = singles(new);
         if left.len() != right.len() || left.len() <= SHORT_BITS {
             return Vec::new();
         }
-        let differing: Vec<_> =
-            (0..left.len()).filter(|&bit| self.old.run(left[bit]) != self.new.run(right[bit])).collect();
-        let mut stretches: Vec<_> = differing.chunk_by(|low, high| low + 1 == *high).rev().collect();
+        let differing: Vec<_> = (0..left.len())
+            .filter(|&bit| self.old.run(left[bit]) != self.new.run(right[bit]))
+            .collect();
+        let mut stretches: Vec<_> = differing
+            .chunk_by(|low, high| low + 1 == *high)
+            .rev()
+            .collect();
         if stretches.len() > MOST_PARTS {
             stretches = vec![&differing];
         }
@@ -119,7 +169,13 @@ impl<'a> Narrower<'_, 'a> {
             let low = bits[0];
             let high = bits[bits.len() - 1];
             Part {
-                path: format!("{{{}}}", BitRange { low: low as u32, width: (high - low + 1) as u32 }),
+                path: format!(
+                    "{{{}}}",
+                    BitRange {
+                        low: low as u32,
+                        width: (high - low + 1) as u32
+                    }
+                ),
                 old: Some(bit_runs(self.old.eval, &left[low..=high], Style::Exact)),
                 new: Some(bit_runs(self.new.eval, &right[low..=high], Style::Exact)),
             }
@@ -130,9 +186,15 @@ impl<'a> Narrower<'_, 'a> {
     fn lists(&mut self, old: Val<'a>, new: Val<'a>, depth: usize) -> Vec<Part> {
         let left: Vec<_> = old.items().collect();
         let right: Vec<_> = new.items().collect();
-        let start = left.iter().zip(&right).take_while(|(old, new)| self.is_equal(**old, **new)).count();
+        let start = left
+            .iter()
+            .zip(&right)
+            .take_while(|(old, new)| self.is_equal(**old, **new))
+            .count();
         let backwards = left[start..].iter().rev().zip(right[start..].iter().rev());
-        let end = backwards.take_while(|(old, new)| self.is_equal(**old, **new)).count();
+        let end = backwards
+            .take_while(|(old, new)| self.is_equal(**old, **new))
+            .count();
         let left = &left[start..left.len() - end];
         let right = &right[start..right.len() - end];
         if let ([old], [new]) = (left, right) {
@@ -153,7 +215,11 @@ impl<'a> Narrower<'_, 'a> {
 
     /// Dags that print alike, and differ inside their anonymous records.
     fn dags(&mut self, old: Dag<'a>, new: Dag<'a>, depth: usize) -> Vec<Part> {
-        let mut parts: Vec<_> = under("(operator)", self.values(old.operator(), new.operator(), depth + 1)).collect();
+        let mut parts: Vec<_> = under(
+            "(operator)",
+            self.values(old.operator(), new.operator(), depth + 1),
+        )
+        .collect();
         for (index, ((left, _), (right, name))) in old.args().zip(new.args()).enumerate() {
             if parts.len() <= MOST_PARTS {
                 let step = name.map_or_else(|| format!("({index})"), |name| format!("(${name})"));
@@ -168,10 +234,18 @@ impl<'a> Narrower<'_, 'a> {
         let after: Vec<_> = new.fields().collect();
         let mut parts = Vec::new();
         if self.old.record(old).parents == self.new.record(new).parents {
-            for (left, right) in align(Pair { old: Holder::Record(old), new: Holder::Record(new) }) {
-                let Some(position) = right.filter(|_| parts.len() <= MOST_PARTS) else { continue };
+            for (left, right) in align(Pair {
+                old: Holder::Record(old),
+                new: Holder::Record(new),
+            }) {
+                let Some(position) = right.filter(|_| parts.len() <= MOST_PARTS) else {
+                    continue;
+                };
                 let step = format!(".{}", new.eval().text(after[position].0.name));
-                parts.extend(under(&step, self.slots(left.map(|at| before[at]), Some(after[position]), depth + 1)));
+                parts.extend(under(
+                    &step,
+                    self.slots(left.map(|at| before[at]), Some(after[position]), depth + 1),
+                ));
             }
         }
         parts

@@ -22,7 +22,10 @@ pub(crate) fn by_name<'s, 'a>(old: &'s [Entry<'a>], new: &'s [Entry<'a>]) -> Pai
             None => pairing.added.push(entry),
         }
     }
-    pairing.removed = old.iter().filter(|entry| unpaired.contains_key(&*entry.name)).collect();
+    pairing.removed = old
+        .iter()
+        .filter(|entry| unpaired.contains_key(&*entry.name))
+        .collect();
     pairing
 }
 
@@ -45,15 +48,27 @@ pub(crate) fn by_content<'s, 'a>(
         partners: [vec![None; old.len()], vec![None; new.len()]],
         guessed: FxHashSet::default(),
     };
-    let content = |entry: &Entry| td_eval::digest(&(entry.label, entry.parts.fields, entry.parts.parents));
+    let content =
+        |entry: &Entry| td_eval::digest(&(entry.label, entry.parts.fields, entry.parts.parents));
     matcher.pair_ends(content);
     matcher.pair_alike(true, |entry, _| content(entry));
-    matcher.pair_alike(true, |entry, _| td_eval::digest(&(entry.label, entry.parts.fields, entry.item.is_instance())));
+    matcher.pair_alike(true, |entry, _| {
+        td_eval::digest(&(entry.label, entry.parts.fields, entry.item.is_instance()))
+    });
     // What is left has changed, if it comes from the same text or stands in the same place.
-    matcher.pair_alike(false, |entry, _| td_eval::digest(&(entry.label, entry.parts.parents, entry.item.statement())));
-    matcher.pair_alike(false, |entry, after| td_eval::digest(&(entry.label, entry.parts.parents, after)));
+    matcher.pair_alike(false, |entry, _| {
+        td_eval::digest(&(entry.label, entry.parts.parents, entry.item.statement()))
+    });
+    matcher.pair_alike(false, |entry, after| {
+        td_eval::digest(&(entry.label, entry.parts.parents, after))
+    });
     let [of_old, of_new] = &matcher.partners;
-    pairing.removed.extend(old.iter().zip(of_old).filter(|(_, partner)| partner.is_none()).map(|(entry, _)| entry));
+    pairing.removed.extend(
+        old.iter()
+            .zip(of_old)
+            .filter(|(_, partner)| partner.is_none())
+            .map(|(entry, _)| entry),
+    );
     for (place, (entry, partner)) in new.iter().zip(of_new).enumerate() {
         if matcher.guessed.contains(&place) {
             pairing.guessed.insert(pairing.pairs.len());
@@ -76,8 +91,14 @@ impl<'s, 'a> Matcher<'s, 'a> {
     fn pair_ends(&mut self, key: impl Fn(&Entry) -> u64) {
         let [old, new] = self.entries;
         let is_equal = |&(left, right): &(usize, usize)| key(&old[left]) == key(&new[right]);
-        let start = (0..old.len()).zip(0..new.len()).take_while(is_equal).count();
-        let end = (start..old.len()).rev().zip((start..new.len()).rev()).take_while(is_equal);
+        let start = (0..old.len())
+            .zip(0..new.len())
+            .take_while(is_equal)
+            .count();
+        let end = (start..old.len())
+            .rev()
+            .zip((start..new.len()).rev())
+            .take_while(is_equal);
         for (left, right) in (0..start).zip(0..start).chain(end) {
             self.pair(left, right);
         }
@@ -96,7 +117,10 @@ impl<'s, 'a> Matcher<'s, 'a> {
                 }
             }
         }
-        for [old, new] in groups.into_values().filter(|[old, new]| uneven || old.len() == new.len()) {
+        for [old, new] in groups
+            .into_values()
+            .filter(|[old, new]| uneven || old.len() == new.len())
+        {
             if old.len() != new.len() {
                 self.guessed.extend(new.iter().take(old.len()));
             }
@@ -107,16 +131,28 @@ impl<'s, 'a> Matcher<'s, 'a> {
     }
 
     fn moved(&self) -> Vec<&'s Entry<'a>> {
-        let sure = self.partners[1].iter().enumerate().filter(|(new, _)| !self.guessed.contains(new));
-        out_of_order(sure.filter_map(|(new, old)| Some((&self.entries[1][new], (*old)?))).collect())
+        let sure = self.partners[1]
+            .iter()
+            .enumerate()
+            .filter(|(new, _)| !self.guessed.contains(new));
+        out_of_order(
+            sure.filter_map(|(new, old)| Some((&self.entries[1][new], (*old)?)))
+                .collect(),
+        )
     }
 }
 
 impl<'s, 'a> Pairing<'s, 'a> {
     /// Of the defs whose order shows in generated code, the fewest whose moves explain their new order.
     pub(crate) fn moved_in_significant_order(&self) -> Vec<&'s Entry<'a>> {
-        let sure = self.pairs.iter().enumerate().filter(|(index, _)| !self.guessed.contains(index));
-        let mut ranked: Vec<_> = sure.filter_map(|(_, &(old, new))| Some((new, new.rank.and(old.rank)?))).collect();
+        let sure = self
+            .pairs
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !self.guessed.contains(index));
+        let mut ranked: Vec<_> = sure
+            .filter_map(|(_, &(old, new))| Some((new, new.rank.and(old.rank)?)))
+            .collect();
         ranked.sort_by_key(|(new, _)| new.rank);
         out_of_order(ranked)
     }
@@ -130,8 +166,18 @@ fn out_of_order<T>(items: Vec<(T, usize)>) -> Vec<T> {
     for (index, &(_, old)) in items.iter().enumerate() {
         let length = ends.partition_point(|&end| items[end].1 < old);
         before.push(length.checked_sub(1).map(|shorter| ends[shorter]));
-        if length == ends.len() { ends.push(index) } else { ends[length] = index }
+        if length == ends.len() {
+            ends.push(index)
+        } else {
+            ends[length] = index
+        }
     }
-    let kept: FxHashSet<_> = std::iter::successors(ends.last().copied(), |&index| before[index]).collect();
-    items.into_iter().enumerate().filter(|(index, _)| !kept.contains(index)).map(|(_, (item, _))| item).collect()
+    let kept: FxHashSet<_> =
+        std::iter::successors(ends.last().copied(), |&index| before[index]).collect();
+    items
+        .into_iter()
+        .enumerate()
+        .filter(|(index, _)| !kept.contains(index))
+        .map(|(_, (item, _))| item)
+        .collect()
 }

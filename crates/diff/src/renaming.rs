@@ -37,15 +37,31 @@ struct Comparison<'a, 'r> {
     difference: Option<FieldChange<'a>>,
 }
 
-pub(crate) fn changes<'a>(old: &'a Evaluation, new: &'a Evaluation, renaming: Renaming) -> Vec<Change<'a>> {
-    let partners = old.defs().zip(new.defs()).map(|(old, new)| (old.id, new.id)).collect();
-    let mut comparison = Comparison { renaming, partners, known: FxHashMap::default(), difference: None };
+pub(crate) fn changes<'a>(
+    old: &'a Evaluation,
+    new: &'a Evaluation,
+    renaming: Renaming,
+) -> Vec<Change<'a>> {
+    let partners = old
+        .defs()
+        .zip(new.defs())
+        .map(|(old, new)| (old.id, new.id))
+        .collect();
+    let mut comparison = Comparison {
+        renaming,
+        partners,
+        known: FxHashMap::default(),
+        difference: None,
+    };
     let mut changes = Vec::new();
     // For each shape, the pairs of values that were the same in its last record. The next one mostly has them too.
     let mut settled = FxHashMap::default();
     for (before, after) in old.defs().zip(new.defs()) {
         td_eval::checkpoint();
-        let pair = Pair { old: Holder::Record(before), new: Holder::Record(after) };
+        let pair = Pair {
+            old: Holder::Record(before),
+            new: Holder::Record(after),
+        };
         let is_same_def = renaming.texts(&before.name(), &after.name()) != Likeness::Different
             && before.kind() == after.kind()
             && before.parents().len() == after.parents().len();
@@ -59,23 +75,43 @@ pub(crate) fn changes<'a>(old: &'a Evaluation, new: &'a Evaluation, renaming: Re
             Likeness::Different => changes.extend(comparison.difference.take().map(Change::Field)),
         }
     }
-    changes.extend(old.defs().skip(comparison.partners.len()).map(|gone| Change::Removed(item(gone))));
-    changes.extend(new.defs().skip(comparison.partners.len()).map(|added| Change::Added(item(added))));
+    changes.extend(
+        old.defs()
+            .skip(comparison.partners.len())
+            .map(|gone| Change::Removed(item(gone))),
+    );
+    changes.extend(
+        new.defs()
+            .skip(comparison.partners.len())
+            .map(|added| Change::Added(item(added))),
+    );
     for (before, after) in old.classes().zip(new.classes()) {
-        changes
-            .extend(surplus_field(Pair { old: Holder::Class(before), new: Holder::Class(after) }).map(Change::Field));
+        changes.extend(
+            surplus_field(Pair {
+                old: Holder::Class(before),
+                new: Holder::Class(after),
+            })
+            .map(Change::Field),
+        );
     }
     changes
 }
 
 fn item(record: Record<'_>) -> Item<'_> {
-    Item { holder: Holder::Record(record), is_anonymous: record.name_value().is_none() }
+    Item {
+        holder: Holder::Record(record),
+        is_anonymous: record.name_value().is_none(),
+    }
 }
 
 /// The first field that one side has beyond the number of the other, as when two come to have one name.
 fn surplus_field(pair: Pair<'_>) -> Option<FieldChange<'_>> {
     let shared = pair.old.fields().len().min(pair.new.fields().len());
-    let change = FieldChange { pair, old: pair.old.fields().nth(shared), new: pair.new.fields().nth(shared) };
+    let change = FieldChange {
+        pair,
+        old: pair.old.fields().nth(shared),
+        new: pair.new.fields().nth(shared),
+    };
     (change.old.is_some() || change.new.is_some()).then_some(change)
 }
 
@@ -92,12 +128,19 @@ impl<'a> Comparison<'a, '_> {
             if *known == (old.1.value, new.1.value) {
                 continue;
             }
-            let names = self.renaming.texts(&pair.old.eval().text(old.0.name), &pair.new.eval().text(new.0.name));
+            let names = self.renaming.texts(
+                &pair.old.eval().text(old.0.name),
+                &pair.new.eval().text(new.0.name),
+            );
             match self.values(old.1, new.1).max(names) {
                 Likeness::Same => *known = (old.1.value, new.1.value),
                 Likeness::Renamed => worst = Likeness::Renamed,
                 Likeness::Different => {
-                    self.difference.get_or_insert(FieldChange { pair, old: Some(old), new: Some(new) });
+                    self.difference.get_or_insert(FieldChange {
+                        pair,
+                        old: Some(old),
+                        new: Some(new),
+                    });
                     return Likeness::Different;
                 }
             }
@@ -122,18 +165,30 @@ impl<'a> Comparison<'a, '_> {
         }
         match (old.view(), new.view()) {
             (View::String { bytes: before, .. }, View::String { bytes: after, .. }) => {
-                self.renaming.texts(&String::from_utf8_lossy(before), &String::from_utf8_lossy(after))
+                self.renaming.texts(
+                    &String::from_utf8_lossy(before),
+                    &String::from_utf8_lossy(after),
+                )
             }
-            (View::Var(before), View::Var(after)) => {
-                self.renaming.texts(&old.eval().text(before), &new.eval().text(after))
+            (View::Var(before), View::Var(after)) => self
+                .renaming
+                .texts(&old.eval().text(before), &new.eval().text(after)),
+            (View::Def(before), View::Def(after))
+                if before.is_instance() && after.is_instance() =>
+            {
+                let [own, other] = [before, after]
+                    .map(|record| td_sema::display::class_names(record.eval(), record.parents()));
+                let pair = Pair {
+                    old: Holder::Record(before),
+                    new: Holder::Record(after),
+                };
+                self.renaming
+                    .texts(&own, &other)
+                    .max(self.fields(pair, &mut Vec::new()))
             }
-            (View::Def(before), View::Def(after)) if before.is_instance() && after.is_instance() => {
-                let [own, other] =
-                    [before, after].map(|record| td_sema::display::class_names(record.eval(), record.parents()));
-                let pair = Pair { old: Holder::Record(before), new: Holder::Record(after) };
-                self.renaming.texts(&own, &other).max(self.fields(pair, &mut Vec::new()))
-            }
-            (View::Def(before), View::Def(after)) if self.partners.get(&before.id) != Some(&after.id) => {
+            (View::Def(before), View::Def(after))
+                if self.partners.get(&before.id) != Some(&after.id) =>
+            {
                 Likeness::Different
             }
             _ => old
@@ -155,24 +210,44 @@ impl Renaming<'_> {
         let [before, after] = [before, after].map(|text| unnumbered(text, |_| true));
         let is_renamed = match self.is_pasted {
             _ if before == after => return Likeness::Same,
-            true => differs_by(&folded(&before), &folded(&after), &folded(self.old), &folded(self.new)),
+            true => differs_by(
+                &folded(&before),
+                &folded(&after),
+                &folded(self.old),
+                &folded(self.new),
+            ),
             false => before == self.old && after == self.new,
         };
-        if is_renamed { Likeness::Renamed } else { Likeness::Different }
+        if is_renamed {
+            Likeness::Renamed
+        } else {
+            Likeness::Different
+        }
     }
 }
 
 /// A text in lower case and without `_`, `.` and `-`. What is built from a name often differs from it in those.
 fn folded(text: &str) -> Vec<u8> {
-    text.bytes().filter(|byte| !b"_.-".contains(byte)).map(|byte| byte.to_ascii_lowercase()).collect()
+    text.bytes()
+        .filter(|byte| !b"_.-".contains(byte))
+        .map(|byte| byte.to_ascii_lowercase())
+        .collect()
 }
 
 /// Whether `after` is `before` with, here and there, the change that makes `new` of `old`. Only the
 /// letters in which those two differ count, since a value may be built from a part of the name.
 fn differs_by(before: &[u8], after: &[u8], old: &[u8], new: &[u8]) -> bool {
-    let start = old.iter().zip(new).take_while(|(left, right)| left == right).count();
-    let end =
-        old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(left, right)| left == right).count();
+    let start = old
+        .iter()
+        .zip(new)
+        .take_while(|(left, right)| left == right)
+        .count();
+    let end = old[start..]
+        .iter()
+        .rev()
+        .zip(new[start..].iter().rev())
+        .take_while(|(left, right)| left == right)
+        .count();
     let old = &old[start..old.len() - end];
     let new = &new[start..new.len() - end];
     let mut pending = vec![(0, 0)];

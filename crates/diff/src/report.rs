@@ -96,7 +96,11 @@ fn listed(item: Item) -> Listed {
     let holder = item.holder;
     Listed {
         name: holder.name().into_owned(),
-        parents: holder.parents().iter().map(|&parent| holder.eval().text(parent).into_owned()).collect(),
+        parents: holder
+            .parents()
+            .iter()
+            .map(|&parent| holder.eval().text(parent).into_owned())
+            .collect(),
         is_anonymous: item.is_anonymous,
         is_instance: item.is_instance(),
         content: item.is_anonymous.then(|| sketch(holder)),
@@ -106,13 +110,25 @@ fn listed(item: Item) -> Listed {
 impl<'a> Diff<'a> {
     /// Puts the changes into words.
     pub fn report(mut self) -> Report {
-        let (of_classes, of_records): (Vec<_>, Vec<_>) = self.changes.iter().partition(|change| change.is_of_class());
-        let moved = of_records
-            .iter()
-            .filter_map(|change| if let Change::Moved(item) = change { Some(listed(*item)) } else { None });
+        let (of_classes, of_records): (Vec<_>, Vec<_>) =
+            self.changes.iter().partition(|change| change.is_of_class());
+        let moved = of_records.iter().filter_map(|change| {
+            if let Change::Moved(item) = change {
+                Some(listed(*item))
+            } else {
+                None
+            }
+        });
         let reordered = moved.collect();
-        let mut narrower = Narrower { old: &mut self.old, new: &mut self.new };
-        Report { records: gather(&of_records, &mut narrower), classes: gather(&of_classes, &mut narrower), reordered }
+        let mut narrower = Narrower {
+            old: &mut self.old,
+            new: &mut self.new,
+        };
+        Report {
+            records: gather(&of_records, &mut narrower),
+            classes: gather(&of_classes, &mut narrower),
+            reordered,
+        }
     }
 }
 
@@ -131,7 +147,9 @@ fn gather<'a>(all: &[Change<'a>], narrower: &mut Narrower<'_, 'a>) -> Changes {
                 Change::Added(item) => changes.added.push(listed(item)),
                 Change::Removed(item) => changes.removed.push(listed(item)),
                 Change::Field(change) => values.add(change, narrower),
-                Change::Gained(pair, class) => gained.push(pair.new.eval().text(class).into_owned()),
+                Change::Gained(pair, class) => {
+                    gained.push(pair.new.eval().text(class).into_owned())
+                }
                 Change::Lost(pair, class) => lost.push(pair.old.eval().text(class).into_owned()),
                 Change::AncestorOrder(_) => has_new_order = true,
                 Change::FieldOrder(_) => changes.field_order.push(name()),
@@ -143,10 +161,20 @@ fn gather<'a>(all: &[Change<'a>], narrower: &mut Narrower<'_, 'a>) -> Changes {
         }
     }
     changes.values = values.groups.into_values().collect();
-    changes.values.sort_by_key(|group| Reverse(group.names.len()));
-    changes.ancestors =
-        ancestors.into_iter().map(|((gained, lost), names)| AncestorChange { gained, lost, names }).collect();
-    changes.ancestors.sort_by_key(|group| Reverse(group.names.len()));
+    changes
+        .values
+        .sort_by_key(|group| Reverse(group.names.len()));
+    changes.ancestors = ancestors
+        .into_iter()
+        .map(|((gained, lost), names)| AncestorChange {
+            gained,
+            lost,
+            names,
+        })
+        .collect();
+    changes
+        .ancestors
+        .sort_by_key(|group| Reverse(group.names.len()));
     changes
 }
 
@@ -164,11 +192,15 @@ impl Values {
     fn add<'a>(&mut self, change: FieldChange<'a>, narrower: &mut Narrower<'_, 'a>) {
         let key = [change.old, change.new].map(|slot| slot.map(|(field, val)| (field, val.value)));
         let indices = self.by_values.entry(key).or_insert_with(|| {
-            let class =
-                change.new.or(change.old).and_then(|(field, val)| Some(val.eval().text(field.owner?).into_owned()));
+            let class = change
+                .new
+                .or(change.old)
+                .and_then(|(field, val)| Some(val.eval().text(field.owner?).into_owned()));
             let mut indices = Vec::new();
             for part in narrower.field(change.old, change.new) {
-                let entry = self.groups.entry((change.name().into_owned(), part.clone()));
+                let entry = self
+                    .groups
+                    .entry((change.name().into_owned(), part.clone()));
                 indices.push(entry.index());
                 let group = entry.or_insert_with(|| ValueChange {
                     field: change.name().into_owned(),
@@ -185,7 +217,9 @@ impl Values {
             indices
         });
         for &index in &*indices {
-            self.groups[index].names.push(change.pair.new.name().into_owned());
+            self.groups[index]
+                .names
+                .push(change.pair.new.name().into_owned());
         }
     }
 }

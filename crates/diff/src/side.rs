@@ -30,23 +30,48 @@ impl<'a> Side<'a> {
     pub fn of(digester: &mut Digester<'a>, skipped: usize) -> Side<'a> {
         let eval = digester.eval;
         let is_wanted = |unit| eval.rank(unit).is_none_or(|rank| rank >= skipped);
-        let ordered: FxHashSet<_> =
-            td_llvm::roles::ordered_defs(eval).into_iter().chain(td_mlir::ordered_defs(eval)).collect();
-        let mut side = Side { classes: Vec::new(), named: Vec::new(), anonymous: Vec::new() };
-        for (rank, record) in eval.records().filter(|record| is_wanted(record.unit())).enumerate() {
+        let ordered: FxHashSet<_> = td_llvm::roles::ordered_defs(eval)
+            .into_iter()
+            .chain(td_mlir::ordered_defs(eval))
+            .collect();
+        let mut side = Side {
+            classes: Vec::new(),
+            named: Vec::new(),
+            anonymous: Vec::new(),
+        };
+        for (rank, record) in eval
+            .records()
+            .filter(|record| is_wanted(record.unit()))
+            .enumerate()
+        {
             td_eval::checkpoint();
             let name = record.name();
             let entry = Entry {
-                item: Item { holder: Holder::Record(record), is_anonymous: digester.is_anonymous(record) },
-                label: if record.kind() == RecordKind::Named { digester.masked(&name) } else { 0 },
+                item: Item {
+                    holder: Holder::Record(record),
+                    is_anonymous: digester.is_anonymous(record),
+                },
+                label: if record.kind() == RecordKind::Named {
+                    digester.masked(&name)
+                } else {
+                    0
+                },
                 rank: (!record.is_instance() && ordered.contains(&record.id)).then_some(rank),
                 name,
                 parts: digester.record(record),
             };
-            if entry.item.is_anonymous { side.anonymous.push(entry) } else { side.named.push(entry) }
+            if entry.item.is_anonymous {
+                side.anonymous.push(entry)
+            } else {
+                side.named.push(entry)
+            }
         }
-        side.anonymous.sort_by_cached_key(|entry| number_in(&entry.name));
-        for class in eval.classes().filter(|class| is_wanted(class.signature.site.unit)) {
+        side.anonymous
+            .sort_by_cached_key(|entry| number_in(&entry.name));
+        for class in eval
+            .classes()
+            .filter(|class| is_wanted(class.signature.site.unit))
+        {
             side.classes.push(class_entry(digester, class));
         }
         side
@@ -64,7 +89,10 @@ fn class_entry<'a>(digester: &mut Digester<'a>, class: Class<'a>) -> Entry<'a> {
         parts.field_order = digest(&(parts.field_order, digester.head(slot.0)));
     }
     Entry {
-        item: Item { holder: Holder::Class(class), is_anonymous: false },
+        item: Item {
+            holder: Holder::Class(class),
+            is_anonymous: false,
+        },
         name: class.name(),
         label: 0,
         parts,
@@ -74,9 +102,21 @@ fn class_entry<'a>(digester: &mut Digester<'a>, class: Class<'a>) -> Entry<'a> {
 
 /// Its fields. A class's template arguments count as its first ones, named `Class:argument`.
 pub(crate) fn fields(holder: Holder<'_>) -> Vec<(Field, Val<'_>)> {
-    let params = if let Holder::Class(class) = holder { &class.signature.params[..] } else { &[] };
+    let params = if let Holder::Class(class) = holder {
+        &class.signature.params[..]
+    } else {
+        &[]
+    };
     let as_field = |param: &td_eval::Param| {
-        (Field { name: param.qualified, ty: param.ty, owner: None, loose: false }, holder.eval().val(param.default))
+        (
+            Field {
+                name: param.qualified,
+                ty: param.ty,
+                owner: None,
+                loose: false,
+            },
+            holder.eval().val(param.default),
+        )
     };
     params.iter().map(as_field).chain(holder.fields()).collect()
 }
@@ -84,12 +124,17 @@ pub(crate) fn fields(holder: Holder<'_>) -> Vec<(Field, Val<'_>)> {
 impl<'a> Item<'a> {
     /// Whether it is a class used as a value.
     pub fn is_instance(self) -> bool {
-        self.holder.as_record().is_some_and(|record| record.is_instance())
+        self.holder
+            .as_record()
+            .is_some_and(|record| record.is_instance())
     }
 
     /// The text of the top-level statement that made it.
     pub(crate) fn statement(self) -> &'a str {
-        let unit = self.holder.as_record().and_then(|record| record.eval().unit(record.unit()));
+        let unit = self
+            .holder
+            .as_record()
+            .and_then(|record| record.eval().unit(record.unit()));
         unit.map_or("", |unit| unit.statement.text(unit.statement.stmt.span))
     }
 }

@@ -36,11 +36,24 @@ struct Writer {
 impl Changes {
     fn first_in_words(&self, noun: &str) -> Option<String> {
         let names = |names: &[String]| some_of(names, NAMES_IN_SENTENCE);
-        if let Some(ValueChange { field, part, old, new, names: holders, .. }) = self.values.first() {
+        if let Some(ValueChange {
+            field,
+            part,
+            old,
+            new,
+            names: holders,
+            ..
+        }) = self.values.first()
+        {
             let short = |value: &str| td_syntax::text::one_line(value, VALUE_WIDTH / 2);
             return Some(match (old, new) {
                 (Some(old), Some(new)) => {
-                    format!("change `{field}{part}` of {} from {} to {}", names(holders), short(old), short(new))
+                    format!(
+                        "change `{field}{part}` of {} from {} to {}",
+                        names(holders),
+                        short(old),
+                        short(new)
+                    )
                 }
                 (None, _) => format!("add the field `{field}` to {}", names(holders)),
                 (_, None) => format!("remove the field `{field}` from {}", names(holders)),
@@ -54,12 +67,15 @@ impl Changes {
         }
         if let Some(change) = self.ancestors.first() {
             return Some(match (change.lost.first(), change.gained.first()) {
-                (Some(class), _) => format!("stop {} deriving from `{class}`", names(&change.names)),
+                (Some(class), _) => {
+                    format!("stop {} deriving from `{class}`", names(&change.names))
+                }
                 (_, Some(class)) => format!("make {} derive from `{class}`", names(&change.names)),
                 _ => format!("reorder the ancestors of {}", names(&change.names)),
             });
         }
-        (!self.field_order.is_empty()).then(|| format!("reorder the fields of {}", names(&self.field_order)))
+        (!self.field_order.is_empty())
+            .then(|| format!("reorder the fields of {}", names(&self.field_order)))
     }
 }
 
@@ -82,36 +98,60 @@ impl Report {
                 self.reordered.first()?.in_words("record")
             ))
         };
-        self.records.first_in_words("record").or_else(moved).or_else(|| self.classes.first_in_words("class"))
+        self.records
+            .first_in_words("record")
+            .or_else(moved)
+            .or_else(|| self.classes.first_in_words("class"))
     }
 
     /// Empty if nothing differs.
     pub fn text(&self, detail: Detail) -> String {
-        let mut out = Writer { detail, lines: Vec::new() };
+        let mut out = Writer {
+            detail,
+            lines: Vec::new(),
+        };
         let sides = [(&self.records, "record"), (&self.classes, "class")];
         for (changes, noun) in sides {
             out.items(&changes.added, noun, "added", '+');
             out.items(&changes.removed, noun, "removed", '-');
-            out.values(&if detail == Detail::All { changes.values.clone() } else { merged(&changes.values) }, noun);
+            out.values(
+                &if detail == Detail::All {
+                    changes.values.clone()
+                } else {
+                    merged(&changes.values)
+                },
+                noun,
+            );
         }
         if !self.is_empty() && self.records.keeps_values() {
-            out.lines.insert(0, "No record's values changed.".to_owned());
+            out.lines
+                .insert(0, "No record's values changed.".to_owned());
         }
         for (changes, noun) in sides {
             out.ancestors(&changes.ancestors, noun);
             if !changes.field_order.is_empty() {
                 let count = counted(changes.field_order.len(), noun);
                 let names = out.names(&changes.field_order);
-                out.lines.push(format!("Order of fields changed in {count}: {names}"));
+                out.lines
+                    .push(format!("Order of fields changed in {count}: {names}"));
             }
         }
-        let noun = if self.reordered.iter().all(|item| item.is_anonymous) { "anonymous record" } else { "record" };
+        let noun = if self.reordered.iter().all(|item| item.is_anonymous) {
+            "anonymous record"
+        } else {
+            "record"
+        };
         let effect = if noun == "record" {
             "can decide between patterns or change generated code"
         } else {
             "can decide between patterns"
         };
-        out.items(&self.reordered, noun, &format!("moved in the order, which {effect}"), '~');
+        out.items(
+            &self.reordered,
+            noun,
+            &format!("moved in the order, which {effect}"),
+            '~',
+        );
         out.lines.into_iter().map(|line| line + "\n").collect()
     }
 }
@@ -123,13 +163,19 @@ fn merged(changes: &[ValueChange]) -> Vec<ValueChange> {
     for change in changes {
         let is_replaced = change.old.is_some() && change.new.is_some();
         let key = (&change.field, &change.part, change.old.is_some());
-        let place = if is_replaced { merged.len() } else { *places.entry(key).or_insert(merged.len()) };
+        let place = if is_replaced {
+            merged.len()
+        } else {
+            *places.entry(key).or_insert(merged.len())
+        };
         let Some(first) = merged.get_mut(place) else {
             merged.push(change.clone());
             continue;
         };
         first.names.extend_from_slice(&change.names);
-        first.class.take_if(|class| Some(&*class) != change.class.as_ref());
+        first
+            .class
+            .take_if(|class| Some(&*class) != change.class.as_ref());
         for value in first.old.iter_mut().chain(&mut first.new) {
             *value = "various values".to_owned();
         }
@@ -140,7 +186,11 @@ fn merged(changes: &[ValueChange]) -> Vec<ValueChange> {
 
 impl Writer {
     fn most(&self, brief: usize) -> usize {
-        if self.detail == Detail::All { usize::MAX } else { brief }
+        if self.detail == Detail::All {
+            usize::MAX
+        } else {
+            brief
+        }
     }
 
     fn names(&self, names: &[String]) -> String {
@@ -149,7 +199,8 @@ impl Writer {
 
     fn rest(&mut self, count: usize, shown: usize) {
         if count > shown {
-            self.lines.push(format!("  … and {} more", grouped(count - shown)));
+            self.lines
+                .push(format!("  … and {} more", grouped(count - shown)));
         }
     }
 
@@ -157,26 +208,41 @@ impl Writer {
         if items.is_empty() {
             return;
         }
-        self.lines.push(format!("{} {verb}:", counted(items.len(), noun)));
+        self.lines
+            .push(format!("{} {verb}:", counted(items.len(), noun)));
         let most = self.most(if mark == '~' { MOVED } else { LISTED });
         for item in items.iter().take(most) {
-            let parents =
-                if item.parents.is_empty() { String::new() } else { format!(" : {}", item.parents.join(", ")) };
-            let body = item.content.as_ref().map(|content| format!(" {content}")).unwrap_or_default();
-            self.lines.push(format!("  {mark} {}{parents}{body}", item.name));
+            let parents = if item.parents.is_empty() {
+                String::new()
+            } else {
+                format!(" : {}", item.parents.join(", "))
+            };
+            let body = item
+                .content
+                .as_ref()
+                .map(|content| format!(" {content}"))
+                .unwrap_or_default();
+            self.lines
+                .push(format!("  {mark} {}{parents}{body}", item.name));
         }
         self.rest(items.len(), most);
     }
 
     fn values<'c>(&mut self, changes: &'c [ValueChange], noun: &str) {
-        let names: rustc_hash::FxHashSet<&String> = changes.iter().flat_map(|change| &change.names).collect();
+        let names: rustc_hash::FxHashSet<&String> =
+            changes.iter().flat_map(|change| &change.names).collect();
         if names.is_empty() {
             return;
         }
-        self.lines.push(format!("{} changed:", counted(names.len(), noun)));
+        self.lines
+            .push(format!("{} changed:", counted(names.len(), noun)));
         // A field with a different change in every record must not crowd out the other fields.
         let mut by_field = FxHashMap::default();
-        let most = self.most(if noun == "class" { CLASS_CHANGES } else { RECORD_CHANGES });
+        let most = self.most(if noun == "class" {
+            CLASS_CHANGES
+        } else {
+            RECORD_CHANGES
+        });
         let most_each = self.most(CHANGES_OF_ONE_FIELD);
         let is_early = |change: &&'c ValueChange| {
             let seen = by_field.entry(&change.field).or_insert(0);
@@ -202,28 +268,53 @@ impl Writer {
     fn value(&mut self, change: &ValueChange, noun: &str) {
         let what = match (&change.old, &change.new) {
             (Some(old), Some(new)) => {
-                let common = old.bytes().zip(new.bytes()).take_while(|(left, right)| left == right).count();
-                format!("{} -> {}", self.excerpt(old, common), self.excerpt(new, common))
+                let common = old
+                    .bytes()
+                    .zip(new.bytes())
+                    .take_while(|(left, right)| left == right)
+                    .count();
+                format!(
+                    "{} -> {}",
+                    self.excerpt(old, common),
+                    self.excerpt(new, common)
+                )
             }
             (None, Some(new)) => format!("added, with {}", self.excerpt(new, 0)),
-            (old, None) => format!("removed, had {}", self.excerpt(old.as_deref().unwrap_or_default(), 0)),
+            (old, None) => format!(
+                "removed, had {}",
+                self.excerpt(old.as_deref().unwrap_or_default(), 0)
+            ),
         };
         let subject = match (&change.names[..], &change.class) {
             ([name], _) => name.clone(),
-            (names, Some(class)) if noun == "record" => counted(names.len(), &format!("{class} record")),
+            (names, Some(class)) if noun == "record" => {
+                counted(names.len(), &format!("{class} record"))
+            }
             (names, _) => counted(names.len(), noun),
         };
-        self.lines.push(format!("  {subject}: {}{}: {what}", change.field, change.part));
+        self.lines.push(format!(
+            "  {subject}: {}{}: {what}",
+            change.field, change.part
+        ));
         if change.names.len() > 1 {
-            self.lines.push(format!("    {}", self.names(&change.names)));
+            self.lines
+                .push(format!("    {}", self.names(&change.names)));
         }
     }
 
     /// A long value from a little before `differs_at`.
     fn excerpt(&self, value: &str, differs_at: usize) -> String {
         let most = self.most(VALUE_WIDTH);
-        let start = if differs_at > most / 2 { value.floor_char_boundary(differs_at - 30) } else { 0 };
-        format!("{}{}", if start > 0 { "…" } else { "" }, shortened(&value[start..].replace('\n', "\\n"), most))
+        let start = if differs_at > most / 2 {
+            value.floor_char_boundary(differs_at - 30)
+        } else {
+            0
+        };
+        format!(
+            "{}{}",
+            if start > 0 { "…" } else { "" },
+            shortened(&value[start..].replace('\n', "\\n"), most)
+        )
     }
 
     fn ancestors(&mut self, changes: &[AncestorChange], noun: &str) {
@@ -231,15 +322,19 @@ impl Writer {
             return;
         }
         let count: usize = changes.iter().map(|change| change.names.len()).sum();
-        self.lines.push(format!("Ancestors changed in {}:", counted(count, noun)));
+        self.lines
+            .push(format!("Ancestors changed in {}:", counted(count, noun)));
         for change in changes.iter().take(self.most(ANCESTOR_CHANGES)) {
             let signed = change
                 .gained
                 .iter()
                 .map(|class| format!("+{class}"))
                 .chain(change.lost.iter().map(|class| format!("-{class}")));
-            let classes = signed.reduce(|all, next| format!("{all} {next}")).unwrap_or("their order".to_owned());
-            self.lines.push(format!("  {classes}: {}", self.names(&change.names)));
+            let classes = signed
+                .reduce(|all, next| format!("{all} {next}"))
+                .unwrap_or("their order".to_owned());
+            self.lines
+                .push(format!("  {classes}: {}", self.names(&change.names)));
         }
         self.rest(changes.len(), self.most(ANCESTOR_CHANGES));
     }

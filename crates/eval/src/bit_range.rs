@@ -51,34 +51,55 @@ impl BitRange {
     pub fn common(self, other: BitRange) -> Option<BitRange> {
         let low = self.low.max(other.low);
         let high = self.high().min(other.high());
-        (low <= high).then(|| BitRange { low, width: high - low + 1 })
+        (low <= high).then(|| BitRange {
+            low,
+            width: high - low + 1,
+        })
     }
 }
 
 impl WrittenRange {
     /// Turns the number that is assigned into the one that the bits hold, and back.
     pub fn turn(self, number: u64) -> u64 {
-        if self.ascends { number.reverse_bits() >> (64 - self.bits.width.min(64)) } else { number }
+        if self.ascends {
+            number.reverse_bits() >> (64 - self.bits.width.min(64))
+        } else {
+            number
+        }
     }
 
     /// Its bits in the order in which they are written.
     pub fn numbers(self) -> Vec<u32> {
         let rising = self.bits.low..=self.bits.high();
-        if self.ascends { rising.collect() } else { rising.rev().collect() }
+        if self.ascends {
+            rising.collect()
+        } else {
+            rising.rev().collect()
+        }
     }
 }
 
 impl AssignedBits {
     /// The bits as they are written. Empty unless they are known.
     pub fn written(&self) -> &[u32] {
-        if let AssignedBits::Known(bits) = self { bits } else { &[] }
+        if let AssignedBits::Known(bits) = self {
+            bits
+        } else {
+            &[]
+        }
     }
 
     /// The one range that the bits make, if they are known and have no break.
     pub fn range(&self) -> Option<WrittenRange> {
         let bits = self.written();
         let ascends = bits.len() > 1 && bits[0] < bits[1];
-        let range = WrittenRange { bits: BitRange { low: *bits.iter().min()?, width: bits.len() as u32 }, ascends };
+        let range = WrittenRange {
+            bits: BitRange {
+                low: *bits.iter().min()?,
+                width: bits.len() as u32,
+            },
+            ascends,
+        };
         (range.numbers() == bits).then_some(range)
     }
 
@@ -86,14 +107,18 @@ impl AssignedBits {
     pub fn covers(&self, other: &AssignedBits) -> bool {
         match (self, other) {
             (AssignedBits::Whole, _) => true,
-            (AssignedBits::Known(_), AssignedBits::Known(bits)) => self.shared_with(other).len() == bits.len(),
+            (AssignedBits::Known(_), AssignedBits::Known(bits)) => {
+                self.shared_with(other).len() == bits.len()
+            }
             _ => false,
         }
     }
 
     /// Whether they may have a bit in common with `other`.
     pub fn overlaps(&self, other: &AssignedBits) -> bool {
-        self.written().is_empty() || other.written().is_empty() || !self.shared_with(other).is_empty()
+        self.written().is_empty()
+            || other.written().is_empty()
+            || !self.shared_with(other).is_empty()
     }
 
     /// The known bits of `other` that are among these too, from the highest down.
@@ -109,7 +134,11 @@ impl AssignedBits {
 
 impl fmt::Display for BitRange {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        WrittenRange { bits: *self, ascends: false }.fmt(f)
+        WrittenRange {
+            bits: *self,
+            ascends: false,
+        }
+        .fmt(f)
     }
 }
 
@@ -127,7 +156,11 @@ impl fmt::Display for WrittenRange {
 /// As a `let` would write them between its braces: `7-4, 2`.
 impl fmt::Display for AssignedBits {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        for (index, stretch) in self.written().chunk_by(|left, right| left.abs_diff(*right) == 1).enumerate() {
+        for (index, stretch) in self
+            .written()
+            .chunk_by(|left, right| left.abs_diff(*right) == 1)
+            .enumerate()
+        {
             f.write_str(if index > 0 { ", " } else { "" })?;
             match stretch {
                 [first, .., last] => write!(f, "{first}-{last}")?,

@@ -82,7 +82,12 @@ pub struct Unknown {
 
 impl Diagnostic {
     /// A diagnostic of no special kind, without related places.
-    pub fn new(severity: Severity, code: &'static str, location: Location, message: impl Into<String>) -> Diagnostic {
+    pub fn new(
+        severity: Severity,
+        code: &'static str,
+        location: Location,
+        message: impl Into<String>,
+    ) -> Diagnostic {
         Diagnostic {
             severity,
             code,

@@ -135,7 +135,10 @@ impl Facts {
 
     /// The fact of the name at a token.
     pub fn name_at(&self, token: u32) -> Option<&NameFact> {
-        self.names.binary_search_by_key(&token, |name| name.token).ok().map(|index| &self.names[index])
+        self.names
+            .binary_search_by_key(&token, |name| name.token)
+            .ok()
+            .map(|index| &self.names[index])
     }
 
     /// The names in a run of tokens.
@@ -172,6 +175,10 @@ impl CompletionScope {
 
 impl From<Template> for Target {
     fn from(template: Template) -> Target {
-        if template.is_multiclass { Target::Multiclass(template.name) } else { Target::Class(template.name) }
+        if template.is_multiclass {
+            Target::Multiclass(template.name)
+        } else {
+            Target::Class(template.name)
+        }
     }
 }

@@ -15,13 +15,18 @@ thread_local! {
 }
 
 /// Runs `work`, which stops at its next [`checkpoint`] once `flag` is set.
-pub fn interruptibly<T>(flag: &Arc<AtomicBool>, work: impl FnOnce() -> T) -> Result<T, Interrupted> {
+pub fn interruptibly<T>(
+    flag: &Arc<AtomicBool>,
+    work: impl FnOnce() -> T,
+) -> Result<T, Interrupted> {
     let outer = FLAG.replace(flag.clone());
     let outcome = catch_unwind(AssertUnwindSafe(work));
     FLAG.set(outer);
     match outcome {
         Ok(result) => Ok(result),
-        Err(payload) if payload.is::<Interrupted>() || payload.is::<salsa::Cancelled>() => Err(Interrupted),
+        Err(payload) if payload.is::<Interrupted>() || payload.is::<salsa::Cancelled>() => {
+            Err(Interrupted)
+        }
         Err(panic) => resume_unwind(panic),
     }
 }

@@ -36,12 +36,13 @@ pub use machine::records::{Link, Origin, RecordId, RecordKind};
 pub use machine::symbols::{Global, Param, Signature};
 pub use operators::{Op, Operator, natural_order};
 pub use session::{
-    Assigned, Class, Dag, Derived, Evaluation, Field, Fold, Holder, HolderId, How, Purpose, Question, Record, Session,
-    Setter, Snapshot, Taken, Unit, Val, View, WrittenIn,
+    Assigned, Class, Dag, Derived, Evaluation, Field, Fold, Holder, HolderId, How, Purpose,
+    Question, Record, Session, Setter, Snapshot, Taken, Unit, Val, View, WrittenIn,
 };
 pub use source::{
-    Content, Database, Db, Decoding, Disk, File, FileKind, FolderEntry, Include, Inclusion, LoadedRoots, Lowered,
-    MemoryDisk, Poll, Rewrite, Root, Stamp, Status, Step, Text, Unreadable, Variant, Walk, follow_links, hir,
+    Content, Database, Db, Decoding, Disk, File, FileKind, FolderEntry, Include, Inclusion,
+    LoadedRoots, Lowered, MemoryDisk, Poll, Rewrite, Root, Stamp, Status, Step, Text, Unreadable,
+    Variant, Walk, follow_links, hir,
 };
 pub use value::bits::Run;
 pub use value::{Type, TypeKind, Value};
@@ -85,7 +86,9 @@ fn hasher() -> impl std::hash::Hasher {
 
 /// 64 bits that stand for `content`. Never 0, which in a cell means "absent".
 pub fn digest(content: &impl Hash) -> u64 {
-    foldhash::quality::FixedState::with_seed(0).hash_one(content).max(1)
+    foldhash::quality::FixedState::with_seed(0)
+        .hash_one(content)
+        .max(1)
 }
 
 /// Runs a step of a recursion whose depth the input decides, on more stack if need be.

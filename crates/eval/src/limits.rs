@@ -50,11 +50,20 @@ impl Limit {
             Limit::Recursion => format!(
                 "class instances nest deeper than the recursion limit of {RECURSION}; does a class call itself without end?"
             ),
-            Limit::ValueDepth => format!("a value nests deeper than the limit of {VALUE_DEPTH} levels"),
+            Limit::ValueDepth => {
+                format!("a value nests deeper than the limit of {VALUE_DEPTH} levels")
+            }
             Limit::ValueParts => format!("a value is larger than the limit of {VALUE_PARTS} parts"),
-            Limit::ListLength => format!("a list or range is longer than the limit of {LIST_LENGTH} elements"),
-            Limit::StringBytes => format!("a string is longer than the limit of {} MB", STRING_BYTES >> 20),
-            Limit::BitsWidth => format!("a `bits` value is wider than the limit of {BITS_WIDTH} bits"),
+            Limit::ListLength => {
+                format!("a list or range is longer than the limit of {LIST_LENGTH} elements")
+            }
+            Limit::StringBytes => format!(
+                "a string is longer than the limit of {} MB",
+                STRING_BYTES >> 20
+            ),
+            Limit::BitsWidth => {
+                format!("a `bits` value is wider than the limit of {BITS_WIDTH} bits")
+            }
             Limit::Records => format!("this makes more than the limit of {RECORDS} records"),
             Limit::Work => format!(
                 "this takes more work than the limit of {STATEMENT_WORK} steps for a statement and {ROOT_WORK} for a root"
@@ -69,5 +78,8 @@ impl Limit {
 }
 
 pub(crate) fn includes_exceeded() -> String {
-    format!("includes go past the limit of {INCLUDE_DEPTH} levels, {INCLUSIONS} files or {} MB", ROOT_BYTES >> 20)
+    format!(
+        "includes go past the limit of {INCLUDE_DEPTH} levels, {INCLUSIONS} files or {} MB",
+        ROOT_BYTES >> 20
+    )
 }

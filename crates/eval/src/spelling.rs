@@ -4,7 +4,11 @@
 pub fn closest<'a, T>(word: &str, candidates: impl Iterator<Item = (&'a [u8], T)>) -> Option<T> {
     let allowed = (word.len() / 3).min(3);
     let lower = word.to_ascii_lowercase();
-    let letters = |name: &[u8]| name.iter().fold(0, |set, letter| set | 1 << (letter.to_ascii_lowercase() % 64));
+    let letters = |name: &[u8]| {
+        name.iter().fold(0, |set, letter| {
+            set | 1 << (letter.to_ascii_lowercase() % 64)
+        })
+    };
     let own: u64 = letters(word.as_bytes());
     let plausible = |name: &[u8]| {
         word.len() < 200
@@ -12,10 +16,13 @@ pub fn closest<'a, T>(word: &str, candidates: impl Iterator<Item = (&'a [u8], T)
             && (letters(name) ^ own).count_ones() as usize <= 2 * allowed
             && name != word.as_bytes()
     };
-    let scored = candidates.filter(|(name, _)| plausible(name)).filter_map(|(name, item)| {
-        let name = std::str::from_utf8(name).ok()?;
-        let distance = strsim::osa_distance(&lower, &name.to_ascii_lowercase());
-        (distance <= allowed).then(|| ((distance, strsim::osa_distance(word, name), name), item))
-    });
+    let scored = candidates
+        .filter(|(name, _)| plausible(name))
+        .filter_map(|(name, item)| {
+            let name = std::str::from_utf8(name).ok()?;
+            let distance = strsim::osa_distance(&lower, &name.to_ascii_lowercase());
+            (distance <= allowed)
+                .then(|| ((distance, strsim::osa_distance(word, name), name), item))
+        });
     scored.min_by_key(|&(score, _)| score).map(|(_, item)| item)
 }

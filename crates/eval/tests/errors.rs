@@ -46,7 +46,9 @@ fn an_error_in_an_instantiation_stands_at_the_defm_with_its_chain() {
 fn an_error_in_every_instantiation_stands_once_in_the_template() {
     let users: String = (0..50).map(|n| format!("defm X{n} : M;\n")).collect();
     check(
-        &format!("class C;\nmulticlass M {{ def a {{ C c = !cast<C>(NAME # \"typo\"); }} }}\n{users}"),
+        &format!(
+            "class C;\nmulticlass M {{ def a {{ C c = !cast<C>(NAME # \"typo\"); }} }}\n{users}"
+        ),
         expect![[r#"
         2 `!cast<C>(NAME # "typo")`: `!cast<C>` finds no def `X0typo` (for 50 uses)
           3 `M`: used here
@@ -171,7 +173,9 @@ fn runaway_input_meets_a_limit_and_the_rest_of_the_root_stands() {
         let session = Loaded::new(&format!("{runaway}\ndef After;")).session(Purpose::Interactive);
         let found = session.diagnostics();
         assert!(
-            found.len() == 1 && found[0].message.contains("limit") && session.record("After").is_some(),
+            found.len() == 1
+                && found[0].message.contains("limit")
+                && session.record("After").is_some(),
             "{runaway}: {found:?}"
         );
     }
@@ -215,6 +219,8 @@ fn an_outer_let_names_the_record_that_lacks_its_field() {
 
 #[test]
 fn names_that_a_cast_computes_do_not_count_as_written() {
-    let loaded = Loaded::new("class B;\nforeach i = 0...9 in def A # i { B b = !cast<B>(\"r\" # i); }\ndef C : D;");
+    let loaded = Loaded::new(
+        "class B;\nforeach i = 0...9 in def A # i { B b = !cast<B>(\"r\" # i); }\ndef C : D;",
+    );
     assert_eq!(loaded.session(Purpose::Batch).unknown_names(), 1);
 }

@@ -16,10 +16,19 @@ fn everything(loaded: &Loaded, session: &td_eval::Snapshot) -> String {
     let mut out = Vec::new();
     session.print_records(&mut out).unwrap();
     session.dump_json(&mut out).unwrap();
-    let mut text = format!("{}{}", String::from_utf8_lossy(&out).replace("},", "},\n"), loaded.report(session));
+    let mut text = format!(
+        "{}{}",
+        String::from_utf8_lossy(&out).replace("},", "},\n"),
+        loaded.report(session)
+    );
     for unit in session.units() {
         for fact in &session.facts(unit.id).values {
-            let _ = writeln!(text, "{:?} {}", unit.locate(fact.span).range, session.val(fact.value));
+            let _ = writeln!(
+                text,
+                "{:?} {}",
+                unit.locate(fact.span).range,
+                session.val(fact.value)
+            );
         }
         for fact in &session.facts(unit.id).names {
             let _ = writeln!(
@@ -56,8 +65,18 @@ fn edit(dice: &mut fastrand::Rng, text: &str, original: &str) -> String {
             ];
             lines.insert(at, dice.choice(added).unwrap().to_owned());
         }
-        6 => lines[at].insert_str(place, dice.choice([" ", "/* */", ";", "{", "}", "<", "\"", "x", "#"]).unwrap()),
-        7 => lines[at] = lines[at].replacen(" : Base<!add(n, 1)>", "", 1).replacen(": Root", ": Sub<2>, Root", 1),
+        6 => lines[at].insert_str(
+            place,
+            dice.choice([" ", "/* */", ";", "{", "}", "<", "\"", "x", "#"])
+                .unwrap(),
+        ),
+        7 => {
+            lines[at] = lines[at].replacen(" : Base<!add(n, 1)>", "", 1).replacen(
+                ": Root",
+                ": Sub<2>, Root",
+                1,
+            )
+        }
         _ => {
             if let Some(digit) = lines[at][place..].find(|c: char| c.is_ascii_digit()) {
                 lines[at].replace_range(place + digit..=place + digit, &dice.u8(..4).to_string());
@@ -71,8 +90,9 @@ fn edit(dice: &mut fastrand::Rng, text: &str, original: &str) -> String {
 fn any_sequence_of_edits_equals_a_fresh_evaluation() {
     let rounds = std::env::var("TD_ROUNDS").map_or(40, |rounds| rounds.parse().unwrap());
     let mut dice = fastrand::Rng::with_seed(7);
-    for original in
-        (0..rounds).map(generator::program).chain(support::cases("accept").into_iter().map(|(_, text)| text))
+    for original in (0..rounds)
+        .map(generator::program)
+        .chain(support::cases("accept").into_iter().map(|(_, text)| text))
     {
         let mut loaded = Loaded::new(&original);
         let mut text = original.clone();
@@ -80,23 +100,34 @@ fn any_sequence_of_edits_equals_a_fresh_evaluation() {
         let mut held = Some(kept.run(&loaded.db, &loaded.root()));
         for _ in 0..12 {
             let before = text.clone();
-            let earlier = held
-                .take()
-                .filter(|_| dice.bool())
-                .map(|held| (held.records().map(|it| it.to_string()).collect::<String>(), held));
+            let earlier = held.take().filter(|_| dice.bool()).map(|held| {
+                (
+                    held.records().map(|it| it.to_string()).collect::<String>(),
+                    held,
+                )
+            });
             text = edit(&mut dice, &text, &original);
             loaded.set(&text);
             // Stopping half way, and probing, must leave no trace either.
             let offset = text.floor_char_boundary(dice.usize(..=text.len())) as u32;
             kept.run_through(&loaded.db, &loaded.root(), loaded.file, offset.into());
             if dice.u8(..4) == 0 {
-                kept.scope_at(&loaded.db, &loaded.root(), loaded.file, &Text::new(&*text), offset.into());
+                kept.scope_at(
+                    &loaded.db,
+                    &loaded.root(),
+                    loaded.file,
+                    &Text::new(&*text),
+                    offset.into(),
+                );
             }
             if dice.u8(..5) > 0 {
                 let kept = &*held.insert(kept.run(&loaded.db, &loaded.root()));
                 if let Some((records, snapshot)) = earlier {
                     assert_eq!(
-                        snapshot.records().map(|it| it.to_string()).collect::<String>(),
+                        snapshot
+                            .records()
+                            .map(|it| it.to_string())
+                            .collect::<String>(),
                         records,
                         "a held snapshot changed"
                     );
@@ -104,8 +135,14 @@ fn any_sequence_of_edits_equals_a_fresh_evaluation() {
                 let fresh = Loaded::new(&text);
                 let kept = everything(&loaded, &kept);
                 let fresh = everything(&fresh, &fresh.session(Purpose::Interactive));
-                let difference = kept.lines().zip(fresh.lines()).find(|(kept, fresh)| kept != fresh);
-                assert!(kept == fresh, "kept and fresh: {difference:?}\nfrom:\n{before}\nto:\n{text}");
+                let difference = kept
+                    .lines()
+                    .zip(fresh.lines())
+                    .find(|(kept, fresh)| kept != fresh);
+                assert!(
+                    kept == fresh,
+                    "kept and fresh: {difference:?}\nfrom:\n{before}\nto:\n{text}"
+                );
             }
         }
     }
@@ -129,7 +166,14 @@ def Twice { int N = !mul(Count.N, 2); }
 
 #[test]
 fn moving_text_and_editing_comments_evaluates_nothing() {
-    assert_eq!(evaluated(TARGET, "class Set<", "// Moved.\n\nclass /* and spaced */ Set <"), 0);
+    assert_eq!(
+        evaluated(
+            TARGET,
+            "class Set<",
+            "// Moved.\n\nclass /* and spaced */ Set <"
+        ),
+        0
+    );
 }
 
 #[test]
@@ -141,24 +185,46 @@ fn naming_a_record_does_not_depend_on_its_fields_and_an_equal_result_stops_the_r
 #[test]
 fn a_new_anonymous_number_evaluates_only_those_who_spell_one() {
     assert_eq!(evaluated(TARGET, "def GPR", "def; def GPR"), 1);
-    assert_eq!(evaluated(&format!("{TARGET}defvar s = !cast<string>(Set<[3]>);"), "def GPR", "def; def GPR"), 2);
+    assert_eq!(
+        evaluated(
+            &format!("{TARGET}defvar s = !cast<string>(Set<[3]>);"),
+            "def GPR",
+            "def; def GPR"
+        ),
+        2
+    );
 }
 
 #[test]
 fn a_let_inside_a_statement_leaves_the_later_ones_alone() {
     let text = "let Members = []<int> in { defvar local = 1; multiclass M { let Members = [1] in def a : Set<[]>; } def B : Set<[]>; }";
-    assert_eq!(evaluated(&format!("{TARGET}{text}"), "def GPR", "/* Moved. */ def GPR"), 0);
+    assert_eq!(
+        evaluated(
+            &format!("{TARGET}{text}"),
+            "def GPR",
+            "/* Moved. */ def GPR"
+        ),
+        0
+    );
 }
 
 #[test]
 fn an_interrupt_keeps_the_statements_that_were_done() {
     let loaded = Loaded::new(TARGET);
     let flag = Arc::new(AtomicBool::new(true));
-    loaded.db.session(&loaded.root()).run_through(&loaded.db, &loaded.root(), loaded.file, 60.into());
+    loaded.db.session(&loaded.root()).run_through(
+        &loaded.db,
+        &loaded.root(),
+        loaded.file,
+        60.into(),
+    );
     assert!(td_eval::interruptibly(&flag, || loaded.db.snapshot(&loaded.root())).is_err());
     let session = loaded.db.snapshot(&loaded.root());
     assert_eq!(
-        (session.statement_counts(), session.record("Twice").unwrap().get("N").unwrap().as_int()),
+        (
+            session.statement_counts(),
+            session.record("Twice").unwrap().get("N").unwrap().as_int()
+        ),
         ((8, 8), Some(4))
     );
 }
@@ -174,17 +240,27 @@ fn a_fork_evaluates_only_what_its_edit_touches() {
     let loaded = Loaded::new(TARGET);
     let before = loaded.db.snapshot(&loaded.root());
     let mut fork = loaded.db.fork();
-    fork.overlay(fork.file("main.td".as_ref()), TARGET.replace("[1, 2]", "[1]"));
+    fork.overlay(
+        fork.file("main.td".as_ref()),
+        TARGET.replace("[1, 2]", "[1]"),
+    );
     let after = fork.snapshot(&loaded.root());
-    let twice = |snapshot: &td_eval::Snapshot| snapshot.record("Twice").unwrap().get("N").unwrap().as_int();
-    assert_eq!((twice(&before), twice(&after), after.statement_counts().1), (Some(4), Some(2), 3));
+    let twice =
+        |snapshot: &td_eval::Snapshot| snapshot.record("Twice").unwrap().get("N").unwrap().as_int();
+    assert_eq!(
+        (twice(&before), twice(&after), after.statement_counts().1),
+        (Some(4), Some(2), 3)
+    );
 }
 
 #[test]
 fn an_appended_file_is_the_only_one_evaluated() {
     let mut loaded = Loaded::new(TARGET);
     let before = loaded.db.snapshot(&loaded.root());
-    let file = loaded.db.set_source("/more".as_ref(), Ok(Text::new("def More : Set<[Twice.N]>, Nope;").into()));
+    let file = loaded.db.set_source(
+        "/more".as_ref(),
+        Ok(Text::new("def More : Set<[Twice.N]>, Nope;").into()),
+    );
     let (after, found) = before.append(&loaded.db, file);
     assert_eq!((after.statement_counts(), found.len()), ((9, 9), 1));
     assert!(loaded.db.snapshot(&loaded.root()).record("More").is_none());
@@ -205,7 +281,13 @@ fn an_answer_is_remembered_until_a_record_that_it_read_changes() {
         let mut was_worked_out = false;
         let count = snapshot.remember(Members(operand.value), || {
             was_worked_out = true;
-            operand.as_record().unwrap().get("Members").unwrap().items().len()
+            operand
+                .as_record()
+                .unwrap()
+                .get("Members")
+                .unwrap()
+                .items()
+                .len()
         });
         (count, was_worked_out)
     };

@@ -14,7 +14,10 @@ fn accepted_cases_give_their_records() {
         let loaded = Loaded::new(&text);
         let session = loaded.session(Purpose::Batch);
         assert!(
-            session.diagnostics().iter().all(|found| found.severity != Severity::Error),
+            session
+                .diagnostics()
+                .iter()
+                .all(|found| found.severity != Severity::Error),
             "{name}: {}",
             loaded.report(&session)
         );
@@ -29,7 +32,13 @@ fn rejected_cases_give_their_errors() {
     let report = |(name, text): (String, String)| {
         let loaded = Loaded::new(&text);
         let session = loaded.session(Purpose::Batch);
-        assert!(session.diagnostics().iter().any(|found| found.severity == Severity::Error), "{name}");
+        assert!(
+            session
+                .diagnostics()
+                .iter()
+                .any(|found| found.severity == Severity::Error),
+            "{name}"
+        );
         format!("//- {name}\n{}", loaded.report(&session))
     };
     expect_file!["../../../tests/cases/reject.txt"]
@@ -37,14 +46,21 @@ fn rejected_cases_give_their_errors() {
 }
 
 fn check(llvm_version: u32, source: &str, expected: Expect) {
-    let loaded = Loaded { llvm_version, ..Loaded::new(source) };
+    let loaded = Loaded {
+        llvm_version,
+        ..Loaded::new(source)
+    };
     let session = loaded.session(Purpose::Batch);
     let records = session.records().filter(|record| record.fields().len() > 0);
     let shown = records.map(|record| {
         format!(
             "{}: {}\n",
             record.name(),
-            record.fields().map(|(_, value)| value.to_string()).collect::<Vec<_>>().join("; ")
+            record
+                .fields()
+                .map(|(_, value)| value.to_string())
+                .collect::<Vec<_>>()
+                .join("; ")
         )
     });
     expected.assert_eq(&(shown.collect::<String>() + &loaded.report(&session)));
@@ -175,7 +191,12 @@ fn recursion_and_lists_reach_what_llvm_tblgen_manages() {
     let source = "class Sum<int n> { int V = !if(n, !add(n, Sum<!sub(n, 1)>.V), 0); }\ndef A { int V = Sum<5000>.V; int L = !size(!range(1000000)); }";
     let session = Loaded::new(source).session(Purpose::Batch);
     assert_eq!(
-        session.record("A").unwrap().fields().map(|(_, value)| value.as_int()).collect::<Vec<_>>(),
+        session
+            .record("A")
+            .unwrap()
+            .fields()
+            .map(|(_, value)| value.as_int())
+            .collect::<Vec<_>>(),
         [Some(12_502_500), Some(1_000_000)]
     );
 }
@@ -205,9 +226,15 @@ fn a_cond_of_type_bit_is_its_own_bit_from_23() {
     for (llvm_version, has_index) in [(22, true), (23, false)] {
         let mut db = td_eval::Database::in_memory();
         db.overlay(db.file("m.td".as_ref()), source);
-        let root = td_eval::Root { llvm_version, ..td_eval::Root::new("m.td") };
+        let root = td_eval::Root {
+            llvm_version,
+            ..td_eval::Root::new("m.td")
+        };
         let session = td_eval::Session::new(td_eval::Purpose::Batch).run(&db, &root);
-        assert_eq!(session.record("X").unwrap().to_string().contains("){0}"), has_index);
+        assert_eq!(
+            session.record("X").unwrap().to_string().contains("){0}"),
+            has_index
+        );
     }
 }
 

@@ -27,7 +27,16 @@ pub fn open_revision(path: &Path, revision: &str) -> Result<Database, String> {
 /// the file, it is an empty one in a database of its own, so that all its records are new or gone.
 pub fn counterpart(project: &Project, db: &Database, root: &Root) -> (Database, Root) {
     if db.file(&root.path).is_file(db) {
-        return (db.clone(), project.root_again(db, &Root { appended: Vec::new(), ..root.clone() }));
+        return (
+            db.clone(),
+            project.root_again(
+                db,
+                &Root {
+                    appended: Vec::new(),
+                    ..root.clone()
+                },
+            ),
+        );
     }
     let mut empty = Database::in_memory();
     empty.overlay(empty.file(&root.path), "");
@@ -37,18 +46,25 @@ pub fn counterpart(project: &Project, db: &Database, root: &Root) -> (Database, 
 /// The differences of a root from HEAD as text, or why there can be none.
 pub fn since_head(analysis: &Analysis) -> Result<String, String> {
     let root = analysis.snapshot.root();
-    let (old_db, old_root) = counterpart(analysis.project, &open_revision(&root.path, "HEAD")?, root);
+    let (old_db, old_root) =
+        counterpart(analysis.project, &open_revision(&root.path, "HEAD")?, root);
     let old = Session::new(Purpose::Batch).run(&old_db, &old_root);
     has_no_error(&old_db, &old, "HEAD")?;
     has_no_error(analysis.db, &analysis.snapshot, "the root")?;
     let report = td_diff::compare(&old, &analysis.snapshot).report();
-    Ok(if report.is_empty() { "No differences.\n".to_owned() } else { report.text(Detail::Brief) })
+    Ok(if report.is_empty() {
+        "No differences.\n".to_owned()
+    } else {
+        report.text(Detail::Brief)
+    })
 }
 
 /// Refuses records with errors in them, which would show differences that nobody made.
 fn has_no_error(db: &Database, snapshot: &Snapshot, side: &str) -> Result<(), String> {
     let diagnostics = snapshot.diagnostics();
-    let Some(error) = diagnostics.iter().find(|found| found.is_error()) else { return Ok(()) };
+    let Some(error) = diagnostics.iter().find(|found| found.is_error()) else {
+        return Ok(());
+    };
     Err(format!(
         "{side} has an error at {}, so nothing was compared: {}",
         place_label(db, error.location),

@@ -17,7 +17,9 @@ pub fn roots_for(workspace: &Workspace, files: &[File]) -> Result<Vec<Choice>, C
     let wanted: FxHashSet<_> = files.iter().collect();
     let mut choices = workspace.project().roots_of(db, files).complete()?;
     // Any other root may be a test that is meant to fail.
-    choices.retain(|choice| choice.found.is_declared() || wanted.contains(&db.file(&choice.root.path)));
+    choices.retain(|choice| {
+        choice.found.is_declared() || wanted.contains(&db.file(&choice.root.path))
+    });
     let mut covered = FxHashSet::default();
     for choice in &choices {
         covered.extend(db.walk(&choice.root).files());
@@ -34,25 +36,51 @@ pub fn roots_for(workspace: &Workspace, files: &[File]) -> Result<Vec<Choice>, C
 }
 
 /// Each error and finding once, by file and place.
-pub fn check(workspace: &Workspace, choices: &[Choice], files: &[File], progress: Progress) -> Vec<Diagnostic> {
+pub fn check(
+    workspace: &Workspace,
+    choices: &[Choice],
+    files: &[File],
+    progress: Progress,
+) -> Vec<Diagnostic> {
     let db = workspace.db();
     let project = workspace.project();
     let roots: Vec<_> = choices.iter().map(|choice| choice.root.clone()).collect();
-    let found: FxHashMap<_, _> = choices.iter().map(|choice| (&choice.root, choice.found)).collect();
-    let by_file = roots.iter().map(|root| (db.file(&root.path), root)).collect();
+    let found: FxHashMap<_, _> = choices
+        .iter()
+        .map(|choice| (&choice.root, choice.found))
+        .collect();
+    let by_file = roots
+        .iter()
+        .map(|root| (db.file(&root.path), root))
+        .collect();
     let files = files.iter().copied().collect();
     let in_each = in_roots(db, &roots, progress, |db, root| {
-        in_root(&Analysis::of(db, project, root), found[root], &files, &by_file)
+        in_root(
+            &Analysis::of(db, project, root),
+            found[root],
+            &files,
+            &by_file,
+        )
     });
     let mut all = in_each.concat();
     let mut seen = FxHashSet::default();
     all.retain(|diagnostic| {
         // A lint at a template words itself after the records of each root.
-        let is_lint = td_checks::LINTS.iter().any(|lint| lint.code == diagnostic.code);
-        seen.insert((diagnostic.location, diagnostic.code, (!is_lint).then(|| diagnostic.message.clone())))
+        let is_lint = td_checks::LINTS
+            .iter()
+            .any(|lint| lint.code == diagnostic.code);
+        seen.insert((
+            diagnostic.location,
+            diagnostic.code,
+            (!is_lint).then(|| diagnostic.message.clone()),
+        ))
     });
     all.sort_by_key(|diagnostic| {
-        (db.path(diagnostic.location.file), diagnostic.location.range.start(), diagnostic.severity)
+        (
+            db.path(diagnostic.location.file),
+            diagnostic.location.range.start(),
+            diagnostic.severity,
+        )
     });
     all
 }
@@ -68,23 +96,43 @@ fn in_root(
     // An error anywhere in the root is shown, since it spoils the files that were asked for.
     all.retain(|diagnostic| {
         let file = diagnostic.location.file;
-        diagnostic.is_error() || files.contains(&file) || db.path(file).ends_with(td_project::SETTINGS_FILE)
+        diagnostic.is_error()
+            || files.contains(&file)
+            || db.path(file).ends_with(td_project::SETTINGS_FILE)
     });
     // A file that could not be checked passes only if the build is known to leave it alone.
-    for notice in all.iter_mut().filter(|diagnostic| diagnostic.code == "no-root") {
-        if !analysis.project.is_left_out_of_build(db, notice.location.file) {
+    for notice in all
+        .iter_mut()
+        .filter(|diagnostic| diagnostic.code == "no-root")
+    {
+        if !analysis
+            .project
+            .is_left_out_of_build(db, notice.location.file)
+        {
             notice.severity = Severity::Error;
         }
     }
     // Where one root includes another, that one's files are linted there alone.
     let walk = analysis.snapshot.walk();
     let mut of_inner_roots = FxHashSet::default();
-    for inner in walk.files().filter_map(|file| roots.get(&file)).map(|root| db.walk(root)) {
+    for inner in walk
+        .files()
+        .filter_map(|file| roots.get(&file))
+        .map(|root| db.walk(root))
+    {
         if inner.inclusion_of(analysis.root_file()).is_none() {
             of_inner_roots.extend(inner.files());
         }
     }
-    let linted: Vec<_> = walk.files().filter(|file| files.contains(file) && !of_inner_roots.contains(file)).collect();
-    all.extend(td_checks::lint(analysis, found, &linted).into_iter().flatten().map(|finding| finding.diagnostic));
+    let linted: Vec<_> = walk
+        .files()
+        .filter(|file| files.contains(file) && !of_inner_roots.contains(file))
+        .collect();
+    all.extend(
+        td_checks::lint(analysis, found, &linted)
+            .into_iter()
+            .flatten()
+            .map(|finding| finding.diagnostic),
+    );
     all
 }

@@ -18,10 +18,14 @@ const MOST_STATEMENTS_A_STEP: usize = 200;
 
 /// Where the thing at `offset` is defined. For a record, its `def` and then each `defm` outwards.
 pub fn definition(view: &RootView, file: File, offset: TextSize) -> Vec<Location> {
-    let Some(token) = token_at(&view.tree(file), offset) else { return Vec::new() };
+    let Some(token) = token_at(&view.tree(file), offset) else {
+        return Vec::new();
+    };
     {
         let eval = view.evaluated_through(file, offset);
-        let Some((subject, _)) = Subject::at(&eval, file, &token, offset) else { return Vec::new() };
+        let Some((subject, _)) = Subject::at(&eval, file, &token, offset) else {
+            return Vec::new();
+        };
         if !needs_what_follows(&eval, &subject) {
             return settled(&eval, subject);
         }
@@ -29,17 +33,27 @@ pub fn definition(view: &RootView, file: File, offset: TextSize) -> Vec<Location
     let mut snapshot = view.analysis().snapshot;
     let places: OrderedSet<_> = match Subject::at(&snapshot, file, &token, offset) {
         Some((Subject::Cast(cast), _)) => {
-            let (unit, Some(fact)) = (cast.code.unit.id, cast.fact()) else { return Vec::new() };
+            let (unit, Some(fact)) = (cast.code.unit.id, cast.fact()) else {
+                return Vec::new();
+            };
             let values = snapshot.values_taken(unit, fact, MOST_CAST_TARGETS).values;
-            let chains: Vec<_> =
-                values.iter().filter_map(|&(value, _)| snapshot.val(value).as_record()).map(chain).collect();
+            let chains: Vec<_> = values
+                .iter()
+                .filter_map(|&(value, _)| snapshot.val(value).as_record())
+                .map(chain)
+                .collect();
             // Of a single record the whole chain is listed, and of several only their defs.
             let each = if chains.len() == 1 { usize::MAX } else { 1 };
-            chains.iter().flat_map(|chain| chain.iter().take(each)).map(|name| name.location()).collect()
+            chains
+                .iter()
+                .flat_map(|chain| chain.iter().take(each))
+                .map(|name| name.location())
+                .collect()
         }
-        Some((Subject::Operand(token, name), _)) => {
-            operand_declarations(&snapshot, token, name).into_iter().map(Code::location).collect()
-        }
+        Some((Subject::Operand(token, name), _)) => operand_declarations(&snapshot, token, name)
+            .into_iter()
+            .map(Code::location)
+            .collect(),
         Some((subject, _)) => settled(&snapshot, subject).into_iter().collect(),
         None => return Vec::new(),
     };
@@ -53,25 +67,48 @@ fn settled(eval: &Evaluation, subject: Subject) -> Vec<Location> {
         _ => Vec::from_iter(declaration(eval, target)),
     };
     let names = match subject {
-        Subject::Include(Some(file)) => return vec![Location { file, range: TextRange::default() }],
-        Subject::Macro(name) => return Vec::from_iter(eval.walk().macros.get(&name).copied().flatten()),
+        Subject::Include(Some(file)) => {
+            return vec![Location {
+                file,
+                range: TextRange::default(),
+            }];
+        }
+        Subject::Macro(name) => {
+            return Vec::from_iter(eval.walk().macros.get(&name).copied().flatten());
+        }
         Subject::Name(_, _, target) => declarations(target),
         Subject::DefiningStatement(statement) => vec![statement.heading()],
-        Subject::OuterLet(name) => outer_let_targets(name).into_iter().flat_map(declarations).collect(),
+        Subject::OuterLet(name) => outer_let_targets(name)
+            .into_iter()
+            .flat_map(declarations)
+            .collect(),
         _ => Vec::new(),
     };
-    Vec::from_iter(names.into_iter().map(Code::location).collect::<OrderedSet<_>>())
+    Vec::from_iter(
+        names
+            .into_iter()
+            .map(Code::location)
+            .collect::<OrderedSet<_>>(),
+    )
 }
 
 /// The path in each include of a file, and the file that it finds.
 pub fn include_links(view: &RootView, file: File) -> Vec<(TextRange, File)> {
     let walk = view.walk();
-    let Some(inclusion) = walk.inclusion_of(file) else { return Vec::new() };
+    let Some(inclusion) = walk.inclusion_of(file) else {
+        return Vec::new();
+    };
     let mut links = Vec::new();
     for include in &inclusion.includes {
-        if let (Some(quote), Some(included)) = (inclusion.text.as_str()[include.range].find('"'), include.file) {
+        if let (Some(quote), Some(included)) = (
+            inclusion.text.as_str()[include.range].find('"'),
+            include.file,
+        ) {
             links.push((
-                TextRange::new(include.range.start() + TextSize::new(quote as u32), include.range.end()),
+                TextRange::new(
+                    include.range.start() + TextSize::new(quote as u32),
+                    include.range.end(),
+                ),
                 included,
             ));
         }
@@ -82,8 +119,11 @@ pub fn include_links(view: &RootView, file: File) -> Vec<(TextRange, File)> {
 /// Whether the answer depends on later statements. Most names are settled by those before them,
 /// but a forward declaration is not.
 fn needs_what_follows(eval: &Evaluation, subject: &Subject) -> bool {
-    let is_empty =
-        |class: Class| class.signature.params.is_empty() && class.ancestors().is_empty() && class.fields().len() == 0;
+    let is_empty = |class: Class| {
+        class.signature.params.is_empty()
+            && class.ancestors().is_empty()
+            && class.fields().len() == 0
+    };
     match *subject {
         Subject::Name(_, _, Target::Class(class)) => eval.class_named(class).is_none_or(is_empty),
         Subject::Name(_, _, Target::Global(name)) => eval.global(name).is_none(),
@@ -93,10 +133,16 @@ fn needs_what_follows(eval: &Evaluation, subject: &Subject) -> bool {
 }
 
 /// Where the `$name` in `token` first stands in a dag: in this statement, or else in its parents or its users.
-pub(crate) fn operand_declarations<'a>(snapshot: &'a Snapshot, token: Code<'a>, name: &str) -> Vec<Code<'a>> {
+pub(crate) fn operand_declarations<'a>(
+    snapshot: &'a Snapshot,
+    token: Code<'a>,
+    name: &str,
+) -> Vec<Code<'a>> {
     let parents = |statement: Statement<'a>| {
         let calls = statement.descendants().flat_map(Statement::calls);
-        calls.filter_map(|call| Statement::around(snapshot, call.callee()?.site)).collect()
+        calls
+            .filter_map(|call| Statement::around(snapshot, call.callee()?.site))
+            .collect()
     };
     let users = |statement: Statement<'a>| {
         statement
@@ -110,11 +156,18 @@ pub(crate) fn operand_declarations<'a>(snapshot: &'a Snapshot, token: Code<'a>, 
     for next in directions {
         let mut statements = vec![token.statement()];
         for _ in 0..FARTHEST_OPERAND {
-            let found: Vec<_> = statements.iter().filter_map(|&statement| operand_in(statement, name)).collect();
+            let found: Vec<_> = statements
+                .iter()
+                .filter_map(|&statement| operand_in(statement, name))
+                .collect();
             if !found.is_empty() {
                 return found;
             }
-            statements = statements.into_iter().flat_map(next).take(MOST_STATEMENTS_A_STEP).collect();
+            statements = statements
+                .into_iter()
+                .flat_map(next)
+                .take(MOST_STATEMENTS_A_STEP)
+                .collect();
         }
     }
     Vec::new()
@@ -123,8 +176,15 @@ pub(crate) fn operand_declarations<'a>(snapshot: &'a Snapshot, token: Code<'a>, 
 /// The `$name` in an operand list of the statement, or else its first in any dag.
 fn operand_in<'a>(statement: Statement<'a>, name: &str) -> Option<Code<'a>> {
     let mut mentions = Vec::new();
-    for dag in statement.descendants().flat_map(Statement::expressions).flat_map(Expression::descendants) {
-        for part in dag.dag_parts().filter(|part| part.name_text() == Some(name)) {
+    for dag in statement
+        .descendants()
+        .flat_map(Statement::expressions)
+        .flat_map(Expression::descendants)
+    {
+        for part in dag
+            .dag_parts()
+            .filter(|part| part.name_text() == Some(name))
+        {
             mentions.push((OperandList::written_as(dag).is_none(), part.name?));
         }
     }

@@ -54,14 +54,17 @@ pub fn code(code: impl Into<String>) -> Inline {
 pub fn table(rows: &[Vec<String>]) -> String {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     let width = |column: usize| {
-        rows.iter().filter(|row| column + 1 < row.len()).map(|row| row[column].width()).max().unwrap_or(0)
+        rows.iter()
+            .filter(|row| column + 1 < row.len())
+            .map(|row| row[column].width())
+            .max()
+            .unwrap_or(0)
     };
     let widths: Vec<_> = (0..columns).map(width).collect();
     let line = |row: &Vec<String>| {
-        let cells = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, width)| format!("{cell}{}  ", " ".repeat(width.saturating_sub(cell.width()))));
+        let cells = row.iter().zip(&widths).map(|(cell, width)| {
+            format!("{cell}{}  ", " ".repeat(width.saturating_sub(cell.width())))
+        });
         cells.collect::<String>().trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<String>>().join("\n")
@@ -71,7 +74,8 @@ impl Doc {
     /// Adds a block, unless it is empty.
     pub fn push(&mut self, block: Block) {
         match &block {
-            Block::Source(text) | Block::Fixed(text) | Block::Comment(text) if text.trim().is_empty() => {}
+            Block::Source(text) | Block::Fixed(text) | Block::Comment(text)
+                if text.trim().is_empty() => {}
             Block::Lines(lines) if lines.is_empty() => {}
             Block::Rule if self.0.last().is_none_or(|last| *last == Block::Rule) => {}
             _ => self.0.push(block),
@@ -96,23 +100,40 @@ impl Doc {
             Inline::Place(place) => place_label(db, *place),
         };
         let block = |block: &Block| match block {
-            Block::Source(text) | Block::Fixed(text) | Block::Comment(text) => Some(text.trim_end().to_owned()),
-            Block::Prose(text) => Some((*text).to_owned()),
-            Block::Lines(lines) => {
-                Some(lines.iter().map(|line| line.iter().map(inline).collect()).collect::<Vec<String>>().join("\n"))
+            Block::Source(text) | Block::Fixed(text) | Block::Comment(text) => {
+                Some(text.trim_end().to_owned())
             }
+            Block::Prose(text) => Some((*text).to_owned()),
+            Block::Lines(lines) => Some(
+                lines
+                    .iter()
+                    .map(|line| line.iter().map(inline).collect())
+                    .collect::<Vec<String>>()
+                    .join("\n"),
+            ),
             Block::Rule => None,
         };
-        self.blocks().iter().filter_map(block).collect::<Vec<String>>().join("\n\n")
+        self.blocks()
+            .iter()
+            .filter_map(block)
+            .collect::<Vec<String>>()
+            .join("\n\n")
     }
 
     /// `link` gives the address of a place.
-    pub fn markdown(&self, db: &td_eval::Database, link: &dyn Fn(Location) -> Option<String>) -> String {
+    pub fn markdown(
+        &self,
+        db: &td_eval::Database,
+        link: &dyn Fn(Location) -> Option<String>,
+    ) -> String {
         let inline = |inline: &Inline| match inline {
             Inline::Text(text) => escaped(text),
             Inline::Code(code) => code_span(code),
             Inline::Place(place) => match (escaped(&place_label(db, *place)), link(*place)) {
-                (label, Some(address)) => format!("[{label}]({})", address.replace('(', "%28").replace(')', "%29")),
+                (label, Some(address)) => format!(
+                    "[{label}]({})",
+                    address.replace('(', "%28").replace(')', "%29")
+                ),
                 (label, None) => label,
             },
         };
@@ -121,18 +142,28 @@ impl Doc {
             Block::Fixed(text) => fenced("text", text),
             Block::Comment(text) => comment(text),
             Block::Prose(text) => (*text).to_owned(),
-            Block::Lines(lines) => {
-                lines.iter().map(|line| line.iter().map(inline).collect()).collect::<Vec<String>>().join("  \n")
-            }
+            Block::Lines(lines) => lines
+                .iter()
+                .map(|line| line.iter().map(inline).collect())
+                .collect::<Vec<String>>()
+                .join("  \n"),
             Block::Rule => "---".to_owned(),
         };
-        self.blocks().iter().map(block).collect::<Vec<String>>().join("\n\n")
+        self.blocks()
+            .iter()
+            .map(block)
+            .collect::<Vec<String>>()
+            .join("\n\n")
     }
 }
 
 /// More backticks than any run of them in `text`.
 fn fence_for(text: &str, at_least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(at_least, usize::max))
+    "`".repeat(
+        text.split(|c| c != '`')
+            .map(|run| run.len() + 1)
+            .fold(at_least, usize::max),
+    )
 }
 
 fn fenced(language: &str, text: &str) -> String {
@@ -143,7 +174,11 @@ fn fenced(language: &str, text: &str) -> String {
 fn code_span(code: &str) -> String {
     let fence = fence_for(code, 1);
     let code = code.replace(['\n', '\r'], " ");
-    let pad = if code.is_empty() || code.starts_with('`') || code.ends_with('`') { " " } else { "" };
+    let pad = if code.is_empty() || code.starts_with('`') || code.ends_with('`') {
+        " "
+    } else {
+        ""
+    };
     format!("{fence}{pad}{code}{pad}{fence}")
 }
 
@@ -151,8 +186,8 @@ fn code_span(code: &str) -> String {
 fn escaped(text: &str) -> String {
     let mut out = String::new();
     for (at, c) in text.char_indices() {
-        let in_word =
-            text[..at].ends_with(char::is_alphanumeric) && text[at + c.len_utf8()..].starts_with(char::is_alphanumeric);
+        let in_word = text[..at].ends_with(char::is_alphanumeric)
+            && text[at + c.len_utf8()..].starts_with(char::is_alphanumeric);
         let starts_block = at == 0 && "#+-=".contains(c);
         if "\\`*[]<>|~&$".contains(c) || (c == '_' && !in_word) || starts_block {
             out.push('\\');
@@ -164,7 +199,12 @@ fn escaped(text: &str) -> String {
 
 /// Plain sentences flow as text. Anything with layout or markup characters keeps its lines, in a fence.
 fn comment(text: &str) -> String {
-    let is_plain =
-        |line: &str| !line.starts_with(char::is_whitespace) && !line.contains("   ") && escaped(line) == line;
-    if text.lines().all(is_plain) { text.to_owned() } else { fenced("text", text) }
+    let is_plain = |line: &str| {
+        !line.starts_with(char::is_whitespace) && !line.contains("   ") && escaped(line) == line
+    };
+    if text.lines().all(is_plain) {
+        text.to_owned()
+    } else {
+        fenced("text", text)
+    }
 }

@@ -46,7 +46,10 @@ struct DefmCounts(FxHashMap<Site, usize>);
 impl Derived for DefmCounts {
     fn derive(snapshot: &Snapshot) -> DefmCounts {
         let mut counts = FxHashMap::default();
-        for link in snapshot.records().flat_map(|record| record.origin().links()) {
+        for link in snapshot
+            .records()
+            .flat_map(|record| record.origin().links())
+        {
             if matches!(link.link, Link::Defm | Link::UnlistedDefm) {
                 *counts.entry(link.site).or_default() += 1;
             }
@@ -58,11 +61,16 @@ impl Derived for DefmCounts {
 /// The keyword of each `defm` in the file, with the number of records that come from it.
 pub fn defm_counts(snapshot: &Snapshot, file: File) -> Vec<(TextRange, usize)> {
     let counts = snapshot.derived::<DefmCounts>();
-    let defms =
-        Statement::all_in(snapshot, file).filter(|statement| matches!(statement.syntax.kind, StmtKind::Defm(_)));
+    let defms = Statement::all_in(snapshot, file)
+        .filter(|statement| matches!(statement.syntax.kind, StmtKind::Defm(_)));
     defms
         .map(|defm| {
-            (defm.code.first().range(), defm.parents().filter_map(|parent| counts.0.get(&parent.name().site())).sum())
+            (
+                defm.code.first().range(),
+                defm.parents()
+                    .filter_map(|parent| counts.0.get(&parent.name().site()))
+                    .sum(),
+            )
         })
         .collect()
 }
@@ -70,44 +78,93 @@ pub fn defm_counts(snapshot: &Snapshot, file: File) -> Vec<(TextRange, usize)> {
 /// The record or class that is named at `offset`, or else the records of the statement around it.
 pub fn expand(analysis: &Analysis, file: File, offset: TextSize) -> Option<Expansion> {
     let eval = &*analysis.snapshot;
-    match token_at(&analysis.tree(file), offset).and_then(|token| Subject::at(eval, file, &token, offset)) {
-        Some((Subject::Name(_, _, Target::Def(def)), anchor)) => named(eval, &eval.def(def)?.name(), anchor),
-        Some((Subject::Name(name, Role::Declares, Target::Class(_)), anchor)) => class(eval, name.text(), anchor),
+    match token_at(&analysis.tree(file), offset)
+        .and_then(|token| Subject::at(eval, file, &token, offset))
+    {
+        Some((Subject::Name(_, _, Target::Def(def)), anchor)) => {
+            named(eval, &eval.def(def)?.name(), anchor)
+        }
+        Some((Subject::Name(name, Role::Declares, Target::Class(_)), anchor)) => {
+            class(eval, name.text(), anchor)
+        }
         Some((Subject::DefiningStatement(statement), _)) => of_statement(statement),
-        _ => of_statement(Code::inside(eval, Location { file, range: TextRange::empty(offset) })?.statement()),
+        _ => of_statement(
+            Code::inside(
+                eval,
+                Location {
+                    file,
+                    range: TextRange::empty(offset),
+                },
+            )?
+            .statement(),
+        ),
     }
 }
 
 /// The expansion that `key` came from, as it is now. `offset` is where its anchor has moved to, unless that was deleted.
-pub fn follow(eval: &Evaluation, file: File, offset: Option<TextSize>, key: &Key) -> Option<Expansion> {
+pub fn follow(
+    eval: &Evaluation,
+    file: File,
+    offset: Option<TextSize>,
+    key: &Key,
+) -> Option<Expansion> {
     let wanted = match key {
         Key::Name(name) => return named(eval, name, TextRange::empty(offset.unwrap_or_default())),
         Key::Statement { label, .. } => label,
     };
-    let alike: Vec<_> = Statement::all_in(eval, file).filter(|&statement| label_of(statement) == *wanted).collect();
+    let alike: Vec<_> = Statement::all_in(eval, file)
+        .filter(|&statement| label_of(statement) == *wanted)
+        .collect();
     let start = |statement: &&Statement| u32::from(statement.code.range().start());
     let unchanged = alike.iter().filter(|&&statement| key_of(statement) == *key);
-    let nearest = unchanged.min_by_key(|found| start(found).abs_diff(offset.unwrap_or_default().into()));
+    let nearest =
+        unchanged.min_by_key(|found| start(found).abs_diff(offset.unwrap_or_default().into()));
     let at_anchor = || {
-        alike.iter().filter(|statement| offset.is_some_and(|at| statement.code.range().contains(at))).max_by_key(start)
+        alike
+            .iter()
+            .filter(|statement| offset.is_some_and(|at| statement.code.range().contains(at)))
+            .max_by_key(start)
     };
-    let only_named = || alike.first().filter(|statement| alike.len() == 1 && statement.syntax.name().is_some());
+    let only_named = || {
+        alike
+            .first()
+            .filter(|statement| alike.len() == 1 && statement.syntax.name().is_some())
+    };
     of_statement(*nearest.or_else(at_anchor).or_else(only_named)?)
 }
 
 fn label_of(statement: Statement) -> String {
-    let template = statement.code.unit.statement.declared_name().unwrap_or_default();
-    format!("{template} {} {}", statement.keyword(), statement.heading().text())
+    let template = statement
+        .code
+        .unit
+        .statement
+        .declared_name()
+        .unwrap_or_default();
+    format!(
+        "{template} {} {}",
+        statement.keyword(),
+        statement.heading().text()
+    )
 }
 
 fn key_of(statement: Statement) -> Key {
-    Key::Statement { label: label_of(statement), digest: td_eval::digest(&statement.code.text()).to_string() }
+    Key::Statement {
+        label: label_of(statement),
+        digest: td_eval::digest(&statement.code.text()).to_string(),
+    }
 }
 
 /// The record, or else the class, of this name.
 pub fn named(eval: &Evaluation, name: &str, anchor: TextRange) -> Option<Expansion> {
-    let Some(record) = eval.record(name) else { return class(eval, name, anchor) };
-    Some(Expansion { title: name.to_owned(), text: record.to_string(), anchor, key: Key::Name(name.to_owned()) })
+    let Some(record) = eval.record(name) else {
+        return class(eval, name, anchor);
+    };
+    Some(Expansion {
+        title: name.to_owned(),
+        text: record.to_string(),
+        anchor,
+        key: Key::Name(name.to_owned()),
+    })
 }
 
 fn class(eval: &Evaluation, name: &str, anchor: TextRange) -> Option<Expansion> {
@@ -128,10 +185,18 @@ fn of_statement(statement: Statement) -> Option<Expansion> {
     let mut text = format!("// {}\n", counted(made.len(), "record"));
     for (position, record) in made.iter().enumerate() {
         if text.len() > MOST_BYTES {
-            text += &format!("\n// and {} more; `:expand` in tdrepl shows them all\n", made.len() - position);
+            text += &format!(
+                "\n// and {} more; `:expand` in tdrepl shows them all\n",
+                made.len() - position
+            );
             break;
         }
         text += &format!("\n{record}");
     }
-    Some(Expansion { title: name.one_line(40), text, anchor: name.range(), key: key_of(statement) })
+    Some(Expansion {
+        title: name.one_line(40),
+        text,
+        anchor: name.range(),
+        key: key_of(statement),
+    })
 }

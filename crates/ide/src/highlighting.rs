@@ -35,10 +35,25 @@ pub fn kind_of(target: Target) -> Kind {
 pub fn colours(view: &RootView, file: File, range: TextRange) -> Vec<Coloured> {
     let eval = view.evaluated_through(file, range.end());
     let inactive = view.db.regions(&eval.walk().variant_of(file)).inactive;
-    let mut all: Vec<_> = inactive.iter().map(|&range| Coloured { range, kind: None, declares: false }).collect();
-    let mut add =
-        |name: Code, kind: Kind, declares: bool| all.push(Coloured { range: name.range(), kind: Some(kind), declares });
-    for unit in eval.units_in(file).filter(|unit| unit.range().intersect(range).is_some()) {
+    let mut all: Vec<_> = inactive
+        .iter()
+        .map(|&range| Coloured {
+            range,
+            kind: None,
+            declares: false,
+        })
+        .collect();
+    let mut add = |name: Code, kind: Kind, declares: bool| {
+        all.push(Coloured {
+            range: name.range(),
+            kind: Some(kind),
+            declares,
+        })
+    };
+    for unit in eval
+        .units_in(file)
+        .filter(|unit| unit.range().intersect(range).is_some())
+    {
         let whole = Statement::of(&eval, unit);
         for (name, fact) in whole.code.names() {
             add(name, kind_of(fact.target), fact.role == Role::Declares);
@@ -48,7 +63,12 @@ pub fn colours(view: &RootView, file: File, range: TextRange) -> Vec<Coloured> {
             if let (Some(_), Some(name)) = (statement.syntax.as_def(), statement.syntax.name()) {
                 add(whole.code.part(name), Kind::Record, true);
             }
-            for field in statement.syntax.let_items().iter().filter_map(|item| item.field) {
+            for field in statement
+                .syntax
+                .let_items()
+                .iter()
+                .filter_map(|item| item.field)
+            {
                 add(whole.code.part(field), Kind::Field, false);
             }
         }

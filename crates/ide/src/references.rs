@@ -11,8 +11,17 @@ use td_syntax::TextSize;
 pub fn highlights(analysis: &mut Analysis, file: File, offset: TextSize) -> Vec<Usage> {
     let mut found = Vec::new();
     for symbol in &Symbol::referred_to_at(analysis, file, offset) {
-        let usages = Search { symbol, generators: GENERATORS }.in_root(analysis);
-        found.extend(usages.all(symbol).into_iter().filter(|usage| usage.place.file == file));
+        let usages = Search {
+            symbol,
+            generators: GENERATORS,
+        }
+        .in_root(analysis);
+        found.extend(
+            usages
+                .all(symbol)
+                .into_iter()
+                .filter(|usage| usage.place.file == file),
+        );
     }
     in_order(analysis.db, found)
 }
@@ -27,7 +36,11 @@ pub fn references(
     let mut found = Vec::new();
     let mut cut_short = None;
     for symbol in &Symbol::referred_to_at(analysis, file, offset) {
-        let usages = Search { symbol, generators: GENERATORS }.everywhere(analysis, progress);
+        let usages = Search {
+            symbol,
+            generators: GENERATORS,
+        }
+        .everywhere(analysis, progress);
         found.extend(usages.all(symbol));
         cut_short = cut_short.or(usages.cut_short);
     }

@@ -19,14 +19,21 @@ pub fn value(val: Val) -> String {
     let mut text = match val.view() {
         View::Bits => bits(val),
         View::Def(record) if record.is_instance() => {
-            format!("{} /* {} */", record.name(), as_written(record).replace("*/", "* /"))
+            format!(
+                "{} /* {} */",
+                record.name(),
+                as_written(record).replace("*/", "* /")
+            )
         }
         _ => with_instances(val).unwrap_or_else(|| format!("{val:.VALUE_WIDTH$}")),
     };
     if !val.value.is_open() && text.contains(['\n', '\r', '\t']) {
         text = match val.view() {
             View::String { is_code: true, .. } => td_syntax::text::one_line(&text, usize::MAX),
-            _ => text.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t"),
+            _ => text
+                .replace('\n', "\\n")
+                .replace('\r', "\\r")
+                .replace('\t', "\\t"),
         };
     }
     if text.len() > VALUE_WIDTH + '…'.len_utf8() {
@@ -50,7 +57,9 @@ fn closed(mut text: String) -> String {
 
 fn as_written(instance: Record) -> String {
     let site = instance.origin().site;
-    let code = Call::at(instance.eval(), site).map(|call| call.code).or_else(|| Code::at(instance.eval(), site));
+    let code = Call::at(instance.eval(), site)
+        .map(|call| call.code)
+        .or_else(|| Code::at(instance.eval(), site));
     code.map(|code| code.one_line(60)).unwrap_or_default()
 }
 
@@ -58,17 +67,19 @@ fn as_written(instance: Record) -> String {
 fn with_instances(val: Val) -> Option<String> {
     let class = |val: Val| {
         let instance = val.as_record().filter(|record| record.is_instance())?;
-        Some(format!("{}<…>", instance.eval().text(*instance.parents().first()?)))
+        Some(format!(
+            "{}<…>",
+            instance.eval().text(*instance.parents().first()?)
+        ))
     };
     let shown = |val: Val| class(val).unwrap_or_else(|| format!("{val:.VALUE_WIDTH$}"));
     // Each part takes at least two bytes, so no more than these can be seen.
     let visible = VALUE_WIDTH / 2;
     val.children().take(2 * visible).find_map(class)?;
     if let Some(dag) = val.as_dag() {
-        let args = dag
-            .args()
-            .take(visible)
-            .map(|(arg, name)| shown(arg) + &name.map(|name| format!(":${name}")).unwrap_or_default());
+        let args = dag.args().take(visible).map(|(arg, name)| {
+            shown(arg) + &name.map(|name| format!(":${name}")).unwrap_or_default()
+        });
         return Some(format!("({} {})", shown(dag.operator()), joined(args)));
     }
     (val.items().len() > 0).then(|| format!("[{}]", joined(val.items().take(visible).map(shown))))
@@ -96,10 +107,18 @@ pub fn param(eval: &Evaluation, signature: &Signature, position: usize) -> Strin
 
 /// `class C<int a, ...>`, with one argument a line if it is long.
 pub fn signature(eval: &Evaluation, signature: &Signature) -> String {
-    let keyword = if signature.is_multiclass { "multiclass" } else { "class" };
+    let keyword = if signature.is_multiclass {
+        "multiclass"
+    } else {
+        "class"
+    };
     let head = format!("{keyword} {}", eval.text(signature.name));
-    let params: Vec<_> = (0..signature.params.len()).map(|position| param(eval, signature, position)).collect();
-    if head.len() + params.iter().map(String::len).sum::<usize>() < SIGNATURE_WIDTH || params.is_empty() {
+    let params: Vec<_> = (0..signature.params.len())
+        .map(|position| param(eval, signature, position))
+        .collect();
+    if head.len() + params.iter().map(String::len).sum::<usize>() < SIGNATURE_WIDTH
+        || params.is_empty()
+    {
         return Call::spell(&head, &params);
     }
     format!("{head}<\n    {}>", params.join(",\n    "))

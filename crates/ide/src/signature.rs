@@ -25,8 +25,9 @@ pub struct SignatureHelp {
 /// The signature of the innermost class or operator whose arguments are open at the cursor.
 pub fn signature_help(view: &RootView, file: File, offset: TextSize) -> Option<SignatureHelp> {
     let tree = view.tree(file);
-    let mut before =
-        std::iter::successors(ast::tokens_at(&tree, offset).last(), |token| ast::token_before(&tree, token));
+    let mut before = std::iter::successors(ast::tokens_at(&tree, offset).last(), |token| {
+        ast::token_before(&tree, token)
+    });
     let is_open = |node: &SyntaxNode| {
         let (opener, closer) = match node.kind() {
             SyntaxKind::ArgList => (SyntaxKind::Less, SyntaxKind::Greater),
@@ -35,17 +36,27 @@ pub fn signature_help(view: &RootView, file: File, offset: TextSize) -> Option<S
         };
         count_before(node, opener, offset) > 0 && count_before(node, closer, offset) == 0
     };
-    let list = before.find(|token| !token.kind().is_trivia())?.parent_ancestors().find(is_open)?;
+    let list = before
+        .find(|token| !token.kind().is_trivia())?
+        .parent_ancestors()
+        .find(is_open)?;
     let position = count_before(&list, SyntaxKind::Comma, offset);
     if list.kind() == SyntaxKind::Operation {
-        return Some(of_operator(Op::named(&list.first_token()?.text()[1..])?, position));
+        return Some(of_operator(
+            Op::named(&list.first_token()?.text()[1..])?,
+            position,
+        ));
     }
     let start = list.parent()?.text_range().start();
     let eval = view.evaluated_through(file, start);
     let name = Code::token_at(&eval, file, start)?;
     let call = Call::around(name).find(|call| call.name() == name)?;
     let signature = call.callee()?;
-    let active = match call.arguments().nth(position).and_then(|argument| argument.name) {
+    let active = match call
+        .arguments()
+        .nth(position)
+        .and_then(|argument| argument.name)
+    {
         Some(name) => call.position_of(name),
         None => Some(position),
     };
@@ -53,10 +64,17 @@ pub fn signature_help(view: &RootView, file: File, offset: TextSize) -> Option<S
 }
 
 fn count_before(node: &SyntaxNode, kind: SyntaxKind, offset: TextSize) -> usize {
-    node.children_with_tokens().filter(|child| child.kind() == kind && child.text_range().end() <= offset).count()
+    node.children_with_tokens()
+        .filter(|child| child.kind() == kind && child.text_range().end() <= offset)
+        .count()
 }
 
-fn of_template(view: &RootView, eval: &Evaluation, signature: &Signature, active: Option<usize>) -> SignatureHelp {
+fn of_template(
+    view: &RootView,
+    eval: &Evaluation,
+    signature: &Signature,
+    active: Option<usize>,
+) -> SignatureHelp {
     let mut label = format!("{}<", eval.text(signature.name));
     let mut params = Vec::new();
     for position in 0..signature.params.len() {
@@ -69,9 +87,17 @@ fn of_template(view: &RootView, eval: &Evaluation, signature: &Signature, active
     }
     let mut doc = Doc::default();
     if let Some(place) = eval.locate(signature.site) {
-        doc.push(Block::Comment(comments::documentation(&view.tree(place.file), place.range.start())));
+        doc.push(Block::Comment(comments::documentation(
+            &view.tree(place.file),
+            place.range.start(),
+        )));
     }
-    SignatureHelp { label: label + ">", active: active.filter(|&active| active < params.len()), params, doc }
+    SignatureHelp {
+        label: label + ">",
+        active: active.filter(|&active| active < params.len()),
+        params,
+        doc,
+    }
 }
 
 fn of_operator(op: Op, position: usize) -> SignatureHelp {
@@ -82,19 +108,33 @@ fn of_operator(op: Op, position: usize) -> SignatureHelp {
         params.push(start..start + param.len());
         start += param.len() + ", ".len();
     }
-    let repeated = params.iter().position(|param| &label[param.clone()] == "...");
+    let repeated = params
+        .iter()
+        .position(|param| &label[param.clone()] == "...");
     let position = position.min(repeated.unwrap_or(usize::MAX));
     let active = (position < params.len()).then_some(position);
-    SignatureHelp { label: label.to_owned(), params, active, doc: Doc(vec![Block::Prose(op.info().doc)]) }
+    SignatureHelp {
+        label: label.to_owned(),
+        params,
+        active,
+        doc: Doc(vec![Block::Prose(op.info().doc)]),
+    }
 }
 
 /// The name of each positional argument in `range` that does not already say what it is.
 pub fn argument_names(view: &RootView, file: File, range: TextRange) -> Vec<(TextSize, String)> {
     let eval = view.evaluated_through(file, range.end());
-    let units = eval.units_in(file).filter(|unit| unit.range().intersect(range).is_some());
+    let units = eval
+        .units_in(file)
+        .filter(|unit| unit.range().intersect(range).is_some());
     let mut hints = Vec::new();
-    for call in units.flat_map(|unit| Statement::of(&eval, unit).descendants()).flat_map(Statement::calls) {
-        let Some(signature) = call.callee().filter(|signature| signature.params.len() > 1) else { continue };
+    for call in units
+        .flat_map(|unit| Statement::of(&eval, unit).descendants())
+        .flat_map(Statement::calls)
+    {
+        let Some(signature) = call.callee().filter(|signature| signature.params.len() > 1) else {
+            continue;
+        };
         for (value, param) in call.positional().zip(&signature.params) {
             let name = eval.text(param.name);
             let offset = value.code.range().start();

@@ -26,7 +26,10 @@ pub struct Item {
 pub fn outline(node: &SyntaxNode) -> Vec<Item> {
     let holds_items = |child: &SyntaxNode| {
         child.kind().is_statement()
-            || matches!(child.kind(), SyntaxKind::Block | SyntaxKind::Else | SyntaxKind::Body | SyntaxKind::Field)
+            || matches!(
+                child.kind(),
+                SyntaxKind::Block | SyntaxKind::Else | SyntaxKind::Body | SyntaxKind::Field
+            )
     };
     node.children()
         .filter(holds_items)
@@ -44,13 +47,18 @@ fn item(node: &SyntaxNode) -> Option<Item> {
         SyntaxKind::Deftype => Kind::Type,
         _ => return None,
     };
-    let name = node
-        .children()
-        .find(|child| if kind == Kind::Record { child.kind().is_value() } else { child.kind() == SyntaxKind::Name })?;
-    let described = node.children().flat_map(|child| match child.kind() {
-        SyntaxKind::ParentList => {
-            child.children().filter_map(|parent| Some(parent.first_token()?.text().to_owned())).collect()
+    let name = node.children().find(|child| {
+        if kind == Kind::Record {
+            child.kind().is_value()
+        } else {
+            child.kind() == SyntaxKind::Name
         }
+    })?;
+    let described = node.children().flat_map(|child| match child.kind() {
+        SyntaxKind::ParentList => child
+            .children()
+            .filter_map(|parent| Some(parent.first_token()?.text().to_owned()))
+            .collect(),
         SyntaxKind::Type => vec![child.to_string()],
         _ => Vec::new(),
     });
@@ -115,13 +123,15 @@ pub fn folds(root: &SyntaxNode) -> Vec<(TextRange, Fold)> {
 
 /// Ever larger ranges around a cursor.
 pub fn selections(root: &SyntaxNode, offset: TextSize) -> Vec<TextRange> {
-    let Some(token) =
-        ast::tokens_at(root, offset).min_by_key(|token| (token.kind().is_trivia(), token.kind() != SyntaxKind::Ident))
+    let Some(token) = ast::tokens_at(root, offset)
+        .min_by_key(|token| (token.kind().is_trivia(), token.kind() != SyntaxKind::Ident))
     else {
         return Vec::new();
     };
-    let mut ranges: Vec<_> =
-        [token.text_range()].into_iter().chain(token.parent_ancestors().map(|node| node.text_range())).collect();
+    let mut ranges: Vec<_> = [token.text_range()]
+        .into_iter()
+        .chain(token.parent_ancestors().map(|node| node.text_range()))
+        .collect();
     ranges.dedup();
     ranges
 }

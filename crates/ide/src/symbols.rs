@@ -33,24 +33,49 @@ pub struct Symbol {
 }
 
 fn declared_at(eval: &Evaluation, name: Cow<str>, kind: Kind, site: Site) -> Option<Symbol> {
-    Some(Symbol { name: name.into_owned(), kind, place: eval.locate(site)?, detail: String::new() })
+    Some(Symbol {
+        name: name.into_owned(),
+        kind,
+        place: eval.locate(site)?,
+        detail: String::new(),
+    })
 }
 
 fn of_class(class: Class) -> Option<Symbol> {
-    let symbol = declared_at(class.eval(), class.name(), Kind::Class, class.signature.site)?;
-    Some(Symbol { detail: class_names(class.eval(), class.parents()), ..symbol })
+    let symbol = declared_at(
+        class.eval(),
+        class.name(),
+        Kind::Class,
+        class.signature.site,
+    )?;
+    Some(Symbol {
+        detail: class_names(class.eval(), class.parents()),
+        ..symbol
+    })
 }
 
 fn of_record(record: Record) -> Option<Symbol> {
-    let symbol = declared_at(record.eval(), record.name(), Kind::Record, outermost(record)?.site())?;
-    Some(Symbol { detail: class_names(record.eval(), record.parents()), ..symbol })
+    let symbol = declared_at(
+        record.eval(),
+        record.name(),
+        Kind::Record,
+        outermost(record)?.site(),
+    )?;
+    Some(Symbol {
+        detail: class_names(record.eval(), record.parents()),
+        ..symbol
+    })
 }
 
 /// The best matches in the loaded roots, pasted and anonymous names included, and among the
 /// declarations that the other files spell.
 pub fn search(workspace: &Workspace, query: &str) -> Vec<Symbol> {
     let db = workspace.db();
-    let mut found: Vec<_> = db.loaded_roots().iter().flat_map(|root| in_root(&db.snapshot(root), query)).collect();
+    let mut found: Vec<_> = db
+        .loaded_roots()
+        .iter()
+        .flat_map(|root| in_root(&db.snapshot(root), query))
+        .collect();
     if query.len() >= SHORTEST_TEXT_QUERY {
         for &file in workspace.project().files_around(db, None) {
             for declared in declared_names(db, file, query) {
@@ -60,28 +85,63 @@ pub fn search(workspace: &Workspace, query: &str) -> Vec<Symbol> {
                     SyntaxKind::Def | SyntaxKind::Defm => Kind::Record,
                     _ => continue,
                 };
-                let place = Location { file, range: declared.range };
-                found.push(Symbol { name: declared.name.to_string(), kind, place, detail: String::new() });
+                let place = Location {
+                    file,
+                    range: declared.range,
+                };
+                found.push(Symbol {
+                    name: declared.name.to_string(),
+                    kind,
+                    place,
+                    detail: String::new(),
+                });
             }
         }
     }
     found.sort_by_cached_key(|symbol| (fit_of_name(query, &symbol.name), symbol.name.len()));
     let mut seen = FxHashSet::default();
-    found.into_iter().filter(|symbol| seen.insert((symbol.name.clone(), symbol.place))).take(MOST_MATCHES).collect()
+    found
+        .into_iter()
+        .filter(|symbol| seen.insert((symbol.name.clone(), symbol.place)))
+        .take(MOST_MATCHES)
+        .collect()
 }
 
 fn in_root(eval: &Evaluation, query: &str) -> Vec<Symbol> {
-    let named = eval.records().filter(|record| record.kind() == RecordKind::Named);
-    let mut records: Vec<_> =
-        named.filter_map(|record| Some(((fit_of_name(query, &record.name())?, record.name().len()), record))).collect();
+    let named = eval
+        .records()
+        .filter(|record| record.kind() == RecordKind::Named);
+    let mut records: Vec<_> = named
+        .filter_map(|record| {
+            Some((
+                (fit_of_name(query, &record.name())?, record.name().len()),
+                record,
+            ))
+        })
+        .collect();
     records.sort_by_key(|&(key, _)| key);
-    let best = records.into_iter().take(MOST_MATCHES).map(|(_, record)| record);
-    let mut found: Vec<_> = eval.record(query).into_iter().chain(best).filter_map(of_record).collect();
-    found.extend(eval.classes().filter(|class| fit_of_name(query, &class.name()).is_some()).filter_map(of_class));
-    let multiclasses = eval.multiclasses().map(|multiclass| (multiclass.name, Kind::Multiclass, multiclass.site));
-    for (name, kind, site) in
-        multiclasses.chain(eval.globals().map(|global| (global.name, Kind::Variable, global.site)))
-    {
+    let best = records
+        .into_iter()
+        .take(MOST_MATCHES)
+        .map(|(_, record)| record);
+    let mut found: Vec<_> = eval
+        .record(query)
+        .into_iter()
+        .chain(best)
+        .filter_map(of_record)
+        .collect();
+    found.extend(
+        eval.classes()
+            .filter(|class| fit_of_name(query, &class.name()).is_some())
+            .filter_map(of_class),
+    );
+    let multiclasses = eval
+        .multiclasses()
+        .map(|multiclass| (multiclass.name, Kind::Multiclass, multiclass.site));
+    for (name, kind, site) in multiclasses.chain(
+        eval.globals()
+            .map(|global| (global.name, Kind::Variable, global.site)),
+    ) {
         if fit_of_name(query, &eval.text(name)).is_some() {
             found.extend(declared_at(eval, eval.text(name), kind, site));
         }
@@ -102,16 +162,35 @@ pub fn hierarchy_item(analysis: &Analysis, file: File, offset: TextSize) -> Opti
 
 /// The parents of the class or record of this name.
 pub fn supertypes(eval: &Evaluation, name: &str, kind: Kind) -> Vec<Symbol> {
-    let parents =
-        if kind == Kind::Class { eval.class(name).map(Class::parents) } else { eval.record(name).map(Record::parents) };
-    parents.unwrap_or_default().iter().filter_map(|&parent| of_class(eval.class_named(parent)?)).collect()
+    let parents = if kind == Kind::Class {
+        eval.class(name).map(Class::parents)
+    } else {
+        eval.record(name).map(Record::parents)
+    };
+    parents
+        .unwrap_or_default()
+        .iter()
+        .filter_map(|&parent| of_class(eval.class_named(parent)?))
+        .collect()
 }
 
 /// The classes, and then the named records, that have this class as a parent.
 pub fn subtypes(eval: &Evaluation, name: &str, kind: Kind) -> Vec<Symbol> {
-    let Some(parent) = eval.class(name).filter(|_| kind == Kind::Class).map(Class::id) else { return Vec::new() };
-    let classes = eval.classes().filter(|class| class.parents().contains(&parent));
-    let records =
-        eval.records().filter(|record| record.kind() == RecordKind::Named && record.parents().contains(&parent));
-    classes.filter_map(of_class).chain(records.take(MOST_SUBTYPES).filter_map(of_record)).collect()
+    let Some(parent) = eval
+        .class(name)
+        .filter(|_| kind == Kind::Class)
+        .map(Class::id)
+    else {
+        return Vec::new();
+    };
+    let classes = eval
+        .classes()
+        .filter(|class| class.parents().contains(&parent));
+    let records = eval
+        .records()
+        .filter(|record| record.kind() == RecordKind::Named && record.parents().contains(&parent));
+    classes
+        .filter_map(of_class)
+        .chain(records.take(MOST_SUBTYPES).filter_map(of_record))
+        .collect()
 }

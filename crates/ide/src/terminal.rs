@@ -16,22 +16,40 @@ const CONTEXT: usize = 100;
 /// `text` with its control characters spelled out, so that a file cannot steer the terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        (c.is_control() && c != '\n' && c != '\t')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     if !text.contains(is_unsafe) {
         return text.into();
     }
-    text.chars().map(|c| if is_unsafe(c) { c.escape_unicode().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if is_unsafe(c) {
+                c.escape_unicode().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 /// A path as short as it can be from the working directory.
 pub fn short_path(path: &Path) -> String {
     let here = std::env::current_dir().ok();
-    printable(&here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path).to_string_lossy()).into_owned()
+    printable(
+        &here
+            .and_then(|here| path.strip_prefix(here).ok())
+            .unwrap_or(path)
+            .to_string_lossy(),
+    )
+    .into_owned()
 }
 
 /// Writes a place as `{"file", "line"}`, for serde's `serialize_with`.
-pub(crate) fn serialize_place<S: serde::Serializer>(place: &Place, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn serialize_place<S: serde::Serializer>(
+    place: &Place,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     use serde::ser::SerializeMap;
     let mut map = serializer.serialize_map(Some(2))?;
     map.serialize_entry("file", &short_path(&place.path))?;
@@ -42,25 +60,51 @@ pub(crate) fn serialize_place<S: serde::Serializer>(place: &Place, serializer: S
 /// A diagnostic with its source and its related places.
 pub fn render(db: &Database, diagnostic: &Diagnostic, colour: bool) -> String {
     let mut out = String::new();
-    let code = if diagnostic.severity == Severity::Note { String::new() } else { format!(" [{}]", diagnostic.code) };
-    place(&mut out, db, diagnostic.location, diagnostic.severity, &format!("{}{code}", diagnostic.message), colour);
+    let code = if diagnostic.severity == Severity::Note {
+        String::new()
+    } else {
+        format!(" [{}]", diagnostic.code)
+    };
+    place(
+        &mut out,
+        db,
+        diagnostic.location,
+        diagnostic.severity,
+        &format!("{}{code}", diagnostic.message),
+        colour,
+    );
     for (location, label) in &diagnostic.related {
         place(&mut out, db, *location, Severity::Note, label, colour);
     }
     out
 }
 
-fn place(out: &mut String, db: &Database, location: Location, severity: Severity, message: &str, colour: bool) {
+fn place(
+    out: &mut String,
+    db: &Database,
+    location: Location,
+    severity: Severity,
+    message: &str,
+    colour: bool,
+) {
     let tint = match severity {
         Severity::Error => "\x1b[1;31m",
         Severity::Warning => "\x1b[1;33m",
         Severity::Note | Severity::Hint => "\x1b[1;36m",
     };
-    let [tint, bold, faint, plain] = if colour { [tint, "\x1b[1m", "\x1b[2m", "\x1b[0m"] } else { [""; 4] };
+    let [tint, bold, faint, plain] = if colour {
+        [tint, "\x1b[1m", "\x1b[2m", "\x1b[0m"]
+    } else {
+        [""; 4]
+    };
     let text = db.text(location.file);
     let Place { line, column, .. } = Place::of(db, location);
     let path = short_path(db.path(location.file));
-    let _ = writeln!(out, "{bold}{path}:{line}:{column}:{plain} {tint}{severity}:{plain} {}", printable(message));
+    let _ = writeln!(
+        out,
+        "{bold}{path}:{line}:{column}:{plain} {tint}{severity}:{plain} {}",
+        printable(message)
+    );
     if !text.as_str().is_empty() {
         let [before, marked, after] = excerpt(text.as_str(), text.line(line - 1), location.range);
         let _ = writeln!(out, "{faint}{line:>5} |{plain} {before}{marked}{after}");

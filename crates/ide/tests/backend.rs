@@ -18,7 +18,10 @@ struct Target {
 }
 
 fn toy() -> Target {
-    Target::open(&td_fixture::in_repository("examples/toy/Toy.td"), Overrides::default())
+    Target::open(
+        &td_fixture::in_repository("examples/toy/Toy.td"),
+        Overrides::default(),
+    )
 }
 
 impl Target {
@@ -26,7 +29,12 @@ impl Target {
         let project = Project::new(&[], overrides);
         let db = td_project::RealDisk::database();
 
-        Target { folder: root.parent().unwrap().to_owned(), root: project.root(&db, root), project, db }
+        Target {
+            folder: root.parent().unwrap().to_owned(),
+            root: project.root(&db, root),
+            project,
+            db,
+        }
     }
 
     fn edit(mut self, name: &str, old: &str, new: &str) -> Target {
@@ -53,7 +61,10 @@ impl Target {
         let a = self.analysis();
         let (name, field) = path.split_once('.').unwrap_or((path, ""));
         let record = a.snapshot.record(name);
-        let holder = record.map_or_else(|| Holder::Class(a.snapshot.class(name).unwrap()), Holder::Record);
+        let holder = record.map_or_else(
+            || Holder::Class(a.snapshot.class(name).unwrap()),
+            Holder::Record,
+        );
         let blocks = match a.snapshot.name(field).filter(|_| !field.is_empty()) {
             Some(field) => backend::field_blocks(&a, holder, field),
             None => backend::record_blocks(&a, record.unwrap()),
@@ -64,9 +75,16 @@ impl Target {
     /// The constants that disagree with the records, each with what it should be.
     fn drift(&mut self) -> Vec<String> {
         let flags = td_llvm::flags::Flags::paired(&self.analysis());
-        let values = flags.ranges.iter().flat_map(|range| &range.values).filter(|value| value.has_drifted());
-        let pairs =
-            flags.ranges.iter().flat_map(|range| &range.constants).chain(values.flat_map(|value| &value.constant));
+        let values = flags
+            .ranges
+            .iter()
+            .flat_map(|range| &range.values)
+            .filter(|value| value.has_drifted());
+        let pairs = flags
+            .ranges
+            .iter()
+            .flat_map(|range| &range.constants)
+            .chain(values.flat_map(|value| &value.constant));
         pairs
             .filter(|pair| !pair.agrees())
             .map(|pair| format!("{} -> {}", pair.constant, pair.expected_text()))
@@ -116,8 +134,15 @@ fn a_value_lands_before_anything_uses_it_and_the_header_is_followed() {
         ToyII::DomainShift = 3  ToyBaseInfo.h:16
         ToyII::DomainMask = 3 << 3  ToyBaseInfo.h:17"#]]
     .assert_eq(&toy.hover("CryptoDomain"));
-    let mut toy = toy.edit("ToyBaseInfo.h", "  SetsCarry ", "  DOMAIN_CRYPTO = 3 << DomainShift,\n  SetsCarry ");
-    assert!(toy.hover("CryptoDomain").contains("ToyII::DOMAIN_CRYPTO = 3 << 3"));
+    let mut toy = toy.edit(
+        "ToyBaseInfo.h",
+        "  SetsCarry ",
+        "  DOMAIN_CRYPTO = 3 << DomainShift,\n  SetsCarry ",
+    );
+    assert!(
+        toy.hover("CryptoDomain")
+            .contains("ToyII::DOMAIN_CRYPTO = 3 << 3")
+    );
 }
 
 #[test]
@@ -140,16 +165,36 @@ fn a_value_is_followed_through_slices_arguments_and_multiclasses() {
 #[test]
 fn pairs_that_have_come_apart_are_still_found() {
     let formats = |old, new| toy().edit("ToyFormats.td", old, new);
-    assert_eq!(formats("Domain<2>", "Domain<3>").drift(), ["ToyII::DomainVector = 2 << 3 -> 3 << 3"]);
-    assert_eq!(formats("TSFlags{6}", "TSFlags{30}").drift(), ["ToyII::IsPrivileged = 1 << 6 -> 1 << 30"]);
+    assert_eq!(
+        formats("Domain<2>", "Domain<3>").drift(),
+        ["ToyII::DomainVector = 2 << 3 -> 3 << 3"]
+    );
+    assert_eq!(
+        formats("TSFlags{6}", "TSFlags{30}").drift(),
+        ["ToyII::IsPrivileged = 1 << 6 -> 1 << 30"]
+    );
     assert_eq!(
         formats("TSFlags{4-3}", "TSFlags{9-8}").drift(),
-        ["ToyII::DomainShift = 3 -> 8", "ToyII::DomainMask = 3 << 3 -> 3 << 8"]
+        [
+            "ToyII::DomainShift = 3 -> 8",
+            "ToyII::DomainMask = 3 << 3 -> 3 << 8"
+        ]
     );
-    assert_eq!(toy().edit("ToyBaseInfo.h", "= 7 <<", "= 15 <<").drift(), ["ToyII::FormMask = 15 << 0 -> 7 << 0"]);
-    let loosely_named = formats("TSFlags{5}", "TSFlags{9}").edit("ToyBaseInfo.h", "SetsCarry", "CarryOut");
-    assert_eq!({ loosely_named }.drift(), ["ToyII::CarryOut = 1 << 5 -> 1 << 9"]);
-    assert!(formats("Domain<2>", "Domain<3>").hover("VectorDomain").ends_with("disagrees: the records need 3 << 3"));
+    assert_eq!(
+        toy().edit("ToyBaseInfo.h", "= 7 <<", "= 15 <<").drift(),
+        ["ToyII::FormMask = 15 << 0 -> 7 << 0"]
+    );
+    let loosely_named =
+        formats("TSFlags{5}", "TSFlags{9}").edit("ToyBaseInfo.h", "SetsCarry", "CarryOut");
+    assert_eq!(
+        { loosely_named }.drift(),
+        ["ToyII::CarryOut = 1 << 5 -> 1 << 9"]
+    );
+    assert!(
+        formats("Domain<2>", "Domain<3>")
+            .hover("VectorDomain")
+            .ends_with("disagrees: the records need 3 << 3")
+    );
 }
 
 #[test]
@@ -162,7 +207,10 @@ fn a_namesake_elsewhere_is_no_pair() {
             "#endif",
             "namespace Other { enum { IsPrivileged = 1 << 2, VectorDomain = 7 }; }\n#endif",
         );
-    assert_eq!(toy.hover("ToyInst.isPrivileged"), "TSFlags{6} = 1 << 6 = 0x40");
+    assert_eq!(
+        toy.hover("ToyInst.isPrivileged"),
+        "TSFlags{6} = 1 << 6 = 0x40"
+    );
     assert!(!toy.hover("VectorDomain").contains("Other"));
     assert_eq!(toy.drift(), [""; 0]);
 }
@@ -175,9 +223,15 @@ fn headers_come_from_the_settings_too_and_changes_on_disk_are_seen() {
         std::fs::write(top.path().join(name), text).unwrap();
     };
     write("tablegen.toml", "headers = [\"cpp\"]");
-    write("td/T.td", "class I { bit isFast = 0; bits<8> TSFlags = 0; let TSFlags{4} = isFast; }");
+    write(
+        "td/T.td",
+        "class I { bit isFast = 0; bits<8> TSFlags = 0; let TSFlags{4} = isFast; }",
+    );
     write("cpp/Base.h", "#define START 4\n");
-    write("cpp/Flags.h", "enum {\n  FastPos = START,\n  FastMask = 1\n};\n");
+    write(
+        "cpp/Flags.h",
+        "enum {\n  FastPos = START,\n  FastMask = 1\n};\n",
+    );
     let mut target = Target::open(&top.path().join("td/T.td"), Overrides::default());
     expect![[r#"
         TSFlags{4} = 1 << 4 = 0x10
@@ -259,7 +313,10 @@ fn set_operators_keep_their_order() {
         ("(rotl (trunc GPR, 3), -1)", "R2, R0, R1"),
         ("(sequence \"R%d\", 9, 2, 3)", "R9, R6, R3"),
         ("(decimate LowGPR, 3)", "R0, R3, R6"),
-        ("(interleave (add R0, R1, R2), (add V0, R0))", "R0, V0, R1, R2"),
+        (
+            "(interleave (add R0, R1, R2), (add V0, R0))",
+            "R0, V0, R1, R2",
+        ),
         ("(trunc Pairs, 2)", "R0_R1, R2_R3"),
         ("(rotl (shl GPR, 99), 1)", "It has no registers."),
         ("(decimate GPR, 0)", "decimate cannot take the number 0."),
@@ -268,8 +325,16 @@ fn set_operators_keep_their_order() {
         ("(add i32)", "i32 is not a register or a set of them."),
         ("(or R0)", "or is not an operator on sets."),
     ] {
-        let hover = toy().add(&format!("def C0 : RegisterClass<\"Toy\", [i32], 32, {set}>;")).hover("C0");
-        assert_eq!(hover.lines().next().unwrap().rsplit(": ").next().unwrap(), members, "{set}");
+        let hover = toy()
+            .add(&format!(
+                "def C0 : RegisterClass<\"Toy\", [i32], 32, {set}>;"
+            ))
+            .hover("C0");
+        assert_eq!(
+            hover.lines().next().unwrap().rsplit(": ").next().unwrap(),
+            members,
+            "{set}"
+        );
     }
 }
 
@@ -288,7 +353,10 @@ fn registers_know_their_classes_and_patterns_are_no_sets() {
         Classes: LowGPR, GPRnoSP, GPR, Wide"#]]
     .assert_eq(&toy.hover("R1"));
     assert!(toy.hover("Wide").ends_with("\nSuperclasses: GPR"));
-    assert!(toy.hover("LowGPR.MemberList").starts_with("8 registers: R0, R1"));
+    assert!(
+        toy.hover("LowGPR.MemberList")
+            .starts_with("8 registers: R0, R1")
+    );
     assert_eq!(toy.hover("P.d"), "");
 }
 
@@ -331,8 +399,7 @@ fn lanes_go_on_past_the_budget() {
 
 #[test]
 fn a_register_inside_itself_is_reported() {
-    let source =
-        "def Loop : Register<\"x\"> { let SubRegs = [!cast<Register>(\"Loop\")]; let SubRegIndices = [lo16]; }";
+    let source = "def Loop : Register<\"x\"> { let SubRegs = [!cast<Register>(\"Loop\")]; let SubRegIndices = [lo16]; }";
     assert_eq!(toy().add(source).lanes(), "`Loop` is a part of itself");
 }
 
@@ -357,14 +424,25 @@ fn random_target(random: &mut fastrand::Rng) -> String {
     }
     let top = levels - 1;
     let stride = random.usize(1..3);
-    text += &format!("def C0 : RegisterClass<\"T\", [i32], 32, (sequence \"A{top}x%u\", 0, 11)>;\n");
+    text +=
+        &format!("def C0 : RegisterClass<\"T\", [i32], 32, (sequence \"A{top}x%u\", 0, 11)>;\n");
     text += "foreach i = 0...4 in def part#i : SubRegIndex<64, !mul(i, 64)>;\n";
     for length in (2..6).filter(|_| random.bool()) {
-        let column = |column| (format!("part{column}"), format!("(shl C0, {})", column * stride));
+        let column = |column| {
+            (
+                format!("part{column}"),
+                format!("(shl C0, {})", column * stride),
+            )
+        };
         let (indices, sets): (Vec<_>, Vec<_>) = (0..length).map(column).unzip();
-        text += &format!("def T{length} : RegisterTuples<[{}], [{}]>;\n", indices.join(", "), sets.join(", "));
-        text +=
-            &format!("def C{length} : RegisterClass<\"T\", [untyped], 32, (add T{length})> {{ let Size = 512; }}\n");
+        text += &format!(
+            "def T{length} : RegisterTuples<[{}], [{}]>;\n",
+            indices.join(", "),
+            sets.join(", ")
+        );
+        text += &format!(
+            "def C{length} : RegisterClass<\"T\", [untyped], 32, (add T{length})> {{ let Size = 512; }}\n"
+        );
     }
     text
 }
@@ -373,24 +451,56 @@ fn random_target(random: &mut fastrand::Rng) -> String {
 #[ignore = "needs llvm-tblgen-22"]
 fn lane_masks_equal_those_of_llvm() {
     use std::process::Command;
-    let includes = Command::new("llvm-config-22").arg("--includedir").output().unwrap().stdout;
+    let includes = Command::new("llvm-config-22")
+        .arg("--includedir")
+        .output()
+        .unwrap()
+        .stdout;
     let includes = PathBuf::from(String::from_utf8(includes).unwrap().trim());
     let top = tempfile::tempdir().unwrap();
     for seed in 0..12 {
         let root = top.path().join(format!("T{seed}.td"));
         std::fs::write(&root, random_target(&mut fastrand::Rng::with_seed(seed))).unwrap();
         let mut llvm = Command::new("llvm-tblgen-22");
-        llvm.args(["-gen-register-info", "-register-info-debug", "-I"]).arg(&includes).arg(&root);
-        let output = llvm.arg("-o").arg(top.path().join("out.inc")).output().unwrap();
+        llvm.args(["-gen-register-info", "-register-info-debug", "-I"])
+            .arg(&includes)
+            .arg(&root);
+        let output = llvm
+            .arg("-o")
+            .arg(top.path().join("out.inc"))
+            .output()
+            .unwrap();
         let debug = String::from_utf8(output.stderr).unwrap();
         assert!(output.status.success(), "{debug}");
-        let index =
-            |entry: &str| entry.split_whitespace().step_by(2).take(2).collect::<Vec<_>>().join(" 0x").replace(':', "");
+        let index = |entry: &str| {
+            entry
+                .split_whitespace()
+                .step_by(2)
+                .take(2)
+                .collect::<Vec<_>>()
+                .join(" 0x")
+                .replace(':', "")
+        };
         let theirs: Vec<_> = debug.split("\nSubRegIndex ").skip(1).map(index).collect();
-        let mut target =
-            Target::open(&root, Overrides { include_dirs: vec![includes.clone()], ..Overrides::default() });
-        let lanes = target.analysis().snapshot.derived::<td_llvm::registers::LanesOfRoot>().0.clone().unwrap();
-        let ours: Vec<_> = lanes.indices.iter().map(|index| format!("{} {}", index.name, index.mask)).collect();
+        let mut target = Target::open(
+            &root,
+            Overrides {
+                include_dirs: vec![includes.clone()],
+                ..Overrides::default()
+            },
+        );
+        let lanes = target
+            .analysis()
+            .snapshot
+            .derived::<td_llvm::registers::LanesOfRoot>()
+            .0
+            .clone()
+            .unwrap();
+        let ours: Vec<_> = lanes
+            .indices
+            .iter()
+            .map(|index| format!("{} {}", index.name, index.mask))
+            .collect();
         assert_eq!(ours, theirs, "seed {seed}");
     }
 }

@@ -27,7 +27,13 @@ fn definition(source: &str, expected: Expect) {
 
 fn references(source: &str, expected: Expect) {
     let fixture = Fixture::new(source);
-    let found = td_ide::references::references(&mut fixture.analysis(), fixture.file, fixture.offset, &|_, _, _| {}).0;
+    let found = td_ide::references::references(
+        &mut fixture.analysis(),
+        fixture.file,
+        fixture.offset,
+        &|_, _, _| {},
+    )
+    .0;
     expected.assert_eq(&fixture.show_all(found.iter().map(|reference| reference.place)));
 }
 
@@ -131,7 +137,9 @@ fn includes_macros_and_operands() {
     "#]],
     );
     definition(
-        &format!("{formats}class Unary<string s> : I<(ins R:$Rn), s>;\ndef A : Unary<\"neg $‸Rn\">;"),
+        &format!(
+            "{formats}class Unary<string s> : I<(ins R:$Rn), s>;\ndef A : Unary<\"neg $‸Rn\">;"
+        ),
         expect![[r#"
             main.td:3: class Unary<string s> : I<(ins R:«$Rn»), s>;
         "#]],

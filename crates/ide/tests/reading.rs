@@ -21,9 +21,17 @@ fn hover(source: &str, expected: Expect) {
 
 /// The first few offers.
 fn complete(source: &str, expected: Expect) {
-    let completions = Fixture::new(&format!("{BASE}{source}")).at_cursor(td_ide::completion::complete);
-    expected
-        .assert_eq(&completions.items.iter().take(4).map(|item| item.label.as_str()).collect::<Vec<_>>().join(" | "));
+    let completions =
+        Fixture::new(&format!("{BASE}{source}")).at_cursor(td_ide::completion::complete);
+    expected.assert_eq(
+        &completions
+            .items
+            .iter()
+            .take(4)
+            .map(|item| item.label.as_str())
+            .collect::<Vec<_>>()
+            .join(" | "),
+    );
 }
 
 #[test]
@@ -131,7 +139,9 @@ fn arguments_and_expressions_show_the_values_that_they_take() {
 
 #[test]
 fn text_from_a_file_stays_text() {
-    let fixture = Fixture::new("// [run](command:x) <img src=y>\ndef ‸A { string S = \"``` [x](command:y)\"; }");
+    let fixture = Fixture::new(
+        "// [run](command:x) <img src=y>\ndef ‸A { string S = \"``` [x](command:y)\"; }",
+    );
     let (_, doc) = fixture.at_cursor(td_ide::hover::hover).unwrap();
     expect![[r#"
         ```tablegen
@@ -153,29 +163,51 @@ fn text_from_a_file_stays_text() {
 #[test]
 fn completion_knows_the_place() {
     complete("multiclass Inner { def a; }\ndef A : In‸", expect!["Inst"]);
-    complete("multiclass Inner { def a; }\ndefm A : In‸", expect!["Inner"]);
-    complete("def A : Inst<\"\"> { let ‸\ndef B;", expect!["Base | Cond | Size | Asm"]);
-    complete("let S‸ = 2 in def A : Inst<\"\">;", expect!["Size | Asm | Base"]);
+    complete(
+        "multiclass Inner { def a; }\ndefm A : In‸",
+        expect!["Inner"],
+    );
+    complete(
+        "def A : Inst<\"\"> { let ‸\ndef B;",
+        expect!["Base | Cond | Size | Asm"],
+    );
+    complete(
+        "let S‸ = 2 in def A : Inst<\"\">;",
+        expect!["Size | Asm | Base"],
+    );
     complete("def A : Inst<\"\">;\ndefvar x = A.C‸", expect!["Cond"]);
     complete("def A : Inst<\"\", si‸>;", expect!["size = "]);
     complete("defvar x = !listc‸", expect!["!listconcat"]);
     complete("mul‸", expect!["multiclass"]);
-    complete("def A { dag d = (other r0:$src); string s = \"$‸\"; }", expect!["$src"]);
-    complete("include \"sub/‸\n//- sub/Regs.td\n//- sub/notes.txt\n", expect!["Regs.td"]);
+    complete(
+        "def A { dag d = (other r0:$src); string s = \"$‸\"; }",
+        expect!["$src"],
+    );
+    complete(
+        "include \"sub/‸\n//- sub/Regs.td\n//- sub/notes.txt\n",
+        expect!["Regs.td"],
+    );
 }
 
 #[test]
 fn completion_ranks_by_the_expected_type_and_offers_only_what_is_defined() {
-    complete("class C<Reg mine, int n> : Inst<\"\"> { let Base = ‸ }\ndef r1 : Reg;", expect!["mine | r0 | w0 | Reg"]);
+    complete(
+        "class C<Reg mine, int n> : Inst<\"\"> { let Base = ‸ }\ndef r1 : Reg;",
+        expect!["mine | r0 | w0 | Reg"],
+    );
     complete("def A { Wide w = ‸; }", expect!["w0 | Wide | w | Reg"]);
 }
 
 #[test]
 fn completion_is_bounded() {
-    let completions =
-        Fixture::new("foreach i = 0...999 in def R # i;\ndefvar x = R‸").at_cursor(td_ide::completion::complete);
+    let completions = Fixture::new("foreach i = 0...999 in def R # i;\ndefvar x = R‸")
+        .at_cursor(td_ide::completion::complete);
     assert_eq!(
-        (completions.items.len(), completions.incomplete, completions.items[0].label.as_str()),
+        (
+            completions.items.len(),
+            completions.incomplete,
+            completions.items[0].label.as_str()
+        ),
         (100, true, "R0")
     );
 }
@@ -187,29 +219,45 @@ fn signature_help_follows_position_and_name() {
         ("def A : Inst<size = ‸1>;", "int size = 4"),
         ("def A : Inst<!substr(\"a\", ‸", "start"),
     ] {
-        let help = Fixture::new(&format!("{BASE}{source}")).at_cursor(td_ide::signature::signature_help).unwrap();
-        assert_eq!(&help.label[help.params[help.active.unwrap()].clone()], active);
+        let help = Fixture::new(&format!("{BASE}{source}"))
+            .at_cursor(td_ide::signature::signature_help)
+            .unwrap();
+        assert_eq!(
+            &help.label[help.params[help.active.unwrap()].clone()],
+            active
+        );
     }
 }
 
 #[test]
 fn the_outline_looks_through_lets_and_loops() {
-    let fixture =
-        Fixture::new("let X = 1 in { class C { int X; } }\nmulticlass M { foreach i = [1] in def a # i : C; def; }");
+    let fixture = Fixture::new(
+        "let X = 1 in { class C { int X; } }\nmulticlass M { foreach i = [1] in def a # i : C; def; }",
+    );
     let file = fixture.file;
     let items = structure::outline(&fixture.analysis().tree(file));
     let shown: Vec<_> = items
         .iter()
-        .map(|item| (&item.name, item.children.iter().map(|child| (&child.name, &child.detail)).collect::<Vec<_>>()))
+        .map(|item| {
+            (
+                &item.name,
+                item.children
+                    .iter()
+                    .map(|child| (&child.name, &child.detail))
+                    .collect::<Vec<_>>(),
+            )
+        })
         .collect();
-    expect![[r#"[("C", [("X", "int")]), ("M", [("a # i", "C")])]"#]].assert_eq(&format!("{shown:?}"));
+    expect![[r#"[("C", [("X", "int")]), ("M", [("a # i", "C")])]"#]]
+        .assert_eq(&format!("{shown:?}"));
 }
 
 #[test]
 fn inactive_text_and_resolved_names_are_coloured() {
     let source = "#ifdef NO\nskipped\n#endif\nclass C<int n> { int F = n; }";
-    let colours = Fixture::new(source)
-        .at_cursor(|view, file, _| td_ide::highlighting::colours(view, file, td_syntax::TextRange::up_to(99.into())));
+    let colours = Fixture::new(source).at_cursor(|view, file, _| {
+        td_ide::highlighting::colours(view, file, td_syntax::TextRange::up_to(99.into()))
+    });
     expect![[r#"[("\nskipped\n", None), ("C", Some(Class)), ("n", Some(Argument)), ("F", Some(Field)), ("n", Some(Argument))]"#]].assert_eq(&format!(
         "{:?}",
         colours.iter().map(|found| (&source[found.range], found.kind)).collect::<Vec<_>>()
@@ -282,7 +330,10 @@ fn a_cast_is_followed_through_a_nameless_defm() {
 
 #[test]
 fn completion_knows_an_outer_lets_type_and_the_habits_of_the_file() {
-    complete("def a;\nlet Base = ‸ in def A : Inst<\"\">;", expect!["r0 | w0 | Reg | Wide"]);
+    complete(
+        "def a;\nlet Base = ‸ in def A : Inst<\"\">;",
+        expect!["r0 | w0 | Reg | Wide"],
+    );
     complete(
         "def a;\ndef operands;\ndef lengthy;\ndefvar x = (operands lengthy);\ndefvar y = (operands ‸);",
         expect!["lengthy | operands | x | a"],
@@ -293,7 +344,9 @@ fn completion_knows_an_outer_lets_type_and_the_habits_of_the_file() {
 fn a_long_text_is_closed_and_an_instance_shows_its_class() {
     let long = "word ".repeat(30);
     hover(
-        &format!("def ‸A {{ code C = [{{{long}}}]; string S = \"{long}\"; list<Reg> L = [r0, Wide<>]; }}"),
+        &format!(
+            "def ‸A {{ code C = [{{{long}}}]; string S = \"{long}\"; list<Reg> L = [r0, Wide<>]; }}"
+        ),
         expect![[r#"
             def A
 

@@ -7,8 +7,12 @@ fn check(source: &str, expected: Expect) {
     let fixture = Fixture::new(&source.replace("TOP", td_fixture::TOP));
     let workspace = td_ide::Workspace::new(fixture.db.clone(), fixture.project.clone());
     let choice = workspace.choice(fixture.file);
-    let short =
-        |path: &std::path::PathBuf| path.strip_prefix(td_fixture::TOP).unwrap().to_string_lossy().replace('\\', "/");
+    let short = |path: &std::path::PathBuf| {
+        path.strip_prefix(td_fixture::TOP)
+            .unwrap()
+            .to_string_lossy()
+            .replace('\\', "/")
+    };
     let folders: Vec<_> = choice.root.include_dirs.iter().map(short).collect();
     let mut shown = format!(
         "{} {:?} {folders:?} {:?} LLVM {}\n",
@@ -18,13 +22,17 @@ fn check(source: &str, expected: Expect) {
         choice.root.llvm_version
     );
     for diagnostic in workspace.root_diagnostics(fixture.file) {
-        shown += &format!("{:?} {} {}\n", diagnostic.severity, diagnostic.code, fixture.show(diagnostic.location));
+        shown += &format!(
+            "{:?} {} {}\n",
+            diagnostic.severity,
+            diagnostic.code,
+            fixture.show(diagnostic.location)
+        );
     }
     expected.assert_eq(&shown);
 }
 
-const CHECKOUT: &str =
-    "//- llvm/include/llvm/Base.td\nclass Base;\n//- cmake/Modules/LLVMVersion.cmake\nset(LLVM_VERSION_MAJOR 23)\n";
+const CHECKOUT: &str = "//- llvm/include/llvm/Base.td\nclass Base;\n//- cmake/Modules/LLVMVersion.cmake\nset(LLVM_VERSION_MAJOR 23)\n";
 
 #[test]
 fn cmake_names_the_root_of_a_back_end() {
@@ -83,7 +91,9 @@ fn the_compile_commands_give_folders() {
 fn the_settings_beat_what_is_found() {
     let settings = "llvm-version = 19\ndefines = [\"A\"]\n[[root]]\npath = \"Mine.td\"\ndefines = [\"B\"]\ninclude-dirs = [\"gone\"]\n";
     check(
-        &format!("//- tablegen.toml\n{settings}//- Mine.td\ninclude \"Part.td\"\n//- Part.td\n‸def A;\n"),
+        &format!(
+            "//- tablegen.toml\n{settings}//- Mine.td\ninclude \"Part.td\"\n//- Part.td\n‸def A;\n"
+        ),
         expect![[r#"
         Mine.td Settings ["gone", ""] ["B", "A"] LLVM 19
         Warning settings tablegen.toml:6: include-dirs = [«"gone"»]

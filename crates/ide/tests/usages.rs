@@ -33,23 +33,44 @@ fn references_are_the_places_that_rename_edits() {
         let source = program(&mut Rng::with_seed(seed));
         let fixture = Fixture::new(&source);
         assert!(!fixture.analysis().snapshot.has_errors(), "{source}");
-        for token in
-            td_syntax::tokens(&source).filter(|token| matches!(token.kind, SyntaxKind::Ident | SyntaxKind::DagName))
+        for token in td_syntax::tokens(&source)
+            .filter(|token| matches!(token.kind, SyntaxKind::Ident | SyntaxKind::DagName))
         {
             let offset = token.range.end() - TextSize::new(1);
             let analysis = &mut fixture.analysis();
-            let spelled = Symbol::spelled_at(analysis, fixture.file, offset).unwrap().symbol;
+            let spelled = Symbol::spelled_at(analysis, fixture.file, offset)
+                .unwrap()
+                .symbol;
             // On a name that is pasted together, references are to the one record, and a rename is of one piece.
             if Symbol::referred_to_at(analysis, fixture.file, offset) != [spelled] {
-                assert!(source[token.range].starts_with("First_"), "{}", &source[token.range]);
+                assert!(
+                    source[token.range].starts_with("First_"),
+                    "{}",
+                    &source[token.range]
+                );
                 continue;
             }
-            let edit = td_refactor::rename::rename(analysis, fixture.file, offset, "fresh", &|_, _, _| {});
-            let edit = edit.unwrap_or_else(|reason| panic!("{}: {reason}\n{source}", &source[token.range]));
-            let edited: BTreeSet<_> = edit.replacements(fixture.file).iter().map(|each| each.range.start()).collect();
-            let (found, _) = td_ide::references::references(analysis, fixture.file, offset, &|_, _, _| {});
-            let written = found.iter().filter(|usage| !usage.is_computed).map(|usage| usage.place.range.start());
-            assert_eq!(written.collect::<BTreeSet<_>>(), edited, "{} in {source}", &source[token.range]);
+            let edit =
+                td_refactor::rename::rename(analysis, fixture.file, offset, "fresh", &|_, _, _| {});
+            let edit = edit
+                .unwrap_or_else(|reason| panic!("{}: {reason}\n{source}", &source[token.range]));
+            let edited: BTreeSet<_> = edit
+                .replacements(fixture.file)
+                .iter()
+                .map(|each| each.range.start())
+                .collect();
+            let (found, _) =
+                td_ide::references::references(analysis, fixture.file, offset, &|_, _, _| {});
+            let written = found
+                .iter()
+                .filter(|usage| !usage.is_computed)
+                .map(|usage| usage.place.range.start());
+            assert_eq!(
+                written.collect::<BTreeSet<_>>(),
+                edited,
+                "{} in {source}",
+                &source[token.range]
+            );
             compared += 1;
         }
     }

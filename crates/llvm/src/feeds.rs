@@ -5,7 +5,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::facts::{FieldOwner, Target};
 use td_eval::{
-    BitRange, ClassId, Derived, Evaluation, Field, Holder, Name, Op, Record, Run, Snapshot, Type, Val, View,
+    BitRange, ClassId, Derived, Evaluation, Field, Holder, Name, Op, Record, Run, Snapshot, Type,
+    Val, View,
 };
 use td_sema::flow::open_values_given;
 
@@ -23,7 +24,10 @@ pub struct FieldName {
 
 impl From<Field> for FieldName {
     fn from(field: Field) -> FieldName {
-        FieldName { owner: field.owner, name: field.name }
+        FieldName {
+            owner: field.owner,
+            name: field.name,
+        }
     }
 }
 
@@ -56,22 +60,39 @@ pub struct BitDestination {
 impl BitDestination {
     /// The bits that are taken from the source.
     pub fn taken(&self) -> BitRange {
-        BitRange { low: self.from, width: self.bits.width }
+        BitRange {
+            low: self.from,
+            width: self.bits.width,
+        }
     }
 
     /// What the range holds when `record` is the source.
     pub fn number_of(&self, record: Record) -> Option<u64> {
-        let BitSource::Member(ty, member) = self.source else { return None };
+        let BitSource::Member(ty, member) = self.source else {
+            return None;
+        };
         let (_, value) = record.field(member)?;
-        if record.eval().classes_of(ty).is_empty() || !record.fits(ty) { None } else { value.number_in(self.taken()) }
+        if record.eval().classes_of(ty).is_empty() || !record.fits(ty) {
+            None
+        } else {
+            value.number_in(self.taken())
+        }
     }
 
     /// The named defs that can be the source, each with what the range then holds.
     pub fn source_defs<'a>(&self, eval: &'a Evaluation) -> Vec<(Record<'a>, u64)> {
-        let BitSource::Member(ty, _) = self.source else { return Vec::new() };
-        let Some(&class) = eval.classes_of(ty).first() else { return Vec::new() };
-        let named = eval.derived_from(&eval.text(class)).filter(|record| record.name_value().is_some());
-        named.filter_map(|record| Some((record, self.number_of(record)?))).collect()
+        let BitSource::Member(ty, _) = self.source else {
+            return Vec::new();
+        };
+        let Some(&class) = eval.classes_of(ty).first() else {
+            return Vec::new();
+        };
+        let named = eval
+            .derived_from(&eval.text(class))
+            .filter(|record| record.name_value().is_some());
+        named
+            .filter_map(|record| Some((record, self.number_of(record)?)))
+            .collect()
     }
 }
 
@@ -83,9 +104,24 @@ pub fn destinations_in(holder: Holder) -> Vec<BitDestination> {
 }
 
 /// The destinations for one value, which `holder` puts into `bits` of `word`.
-pub fn destinations_of_value(holder: Holder, word: FieldName, bits: BitRange, value: Val) -> Vec<BitDestination> {
+pub fn destinations_of_value(
+    holder: Holder,
+    word: FieldName,
+    bits: BitRange,
+    value: Val,
+) -> Vec<BitDestination> {
     let mut tracer = Tracer::default();
-    tracer.follow(Path { word, bits, from: 0, through: None, holder: Some(holder), depth: 0 }, value);
+    tracer.follow(
+        Path {
+            word,
+            bits,
+            from: 0,
+            through: None,
+            holder: Some(holder),
+            depth: 0,
+        },
+        value,
+    );
     tracer.found
 }
 
@@ -119,7 +155,9 @@ struct Path<'a> {
 impl Path<'_> {
     fn source_named(&self, name: Name) -> BitSource {
         let field = self.holder.and_then(|holder| holder.field(name));
-        field.map_or(BitSource::Variable(name), |(field, _)| BitSource::Field(field.into()))
+        field.map_or(BitSource::Variable(name), |(field, _)| {
+            BitSource::Field(field.into())
+        })
     }
 }
 
@@ -131,10 +169,23 @@ struct Tracer {
 
 impl Tracer {
     fn words(&mut self, holder: Holder) {
-        for (field, value) in holder.fields().filter(|(_, value)| value.runs().nth(1).is_some()) {
-            let bits = BitRange { low: 0, width: value.runs().map(Run::width).sum() };
+        for (field, value) in holder
+            .fields()
+            .filter(|(_, value)| value.runs().nth(1).is_some())
+        {
+            let bits = BitRange {
+                low: 0,
+                width: value.runs().map(Run::width).sum(),
+            };
             self.follow(
-                Path { word: field.into(), bits, from: 0, through: None, holder: Some(holder), depth: 0 },
+                Path {
+                    word: field.into(),
+                    bits,
+                    from: 0,
+                    through: None,
+                    holder: Some(holder),
+                    depth: 0,
+                },
                 value,
             );
         }
@@ -142,7 +193,10 @@ impl Tracer {
 
     fn follow(&mut self, path: Path, value: Val) {
         let eval = value.eval();
-        let path = Path { depth: path.depth + 1, ..path };
+        let path = Path {
+            depth: path.depth + 1,
+            ..path
+        };
         match value.view() {
             _ if path.depth > DEEPEST => {}
             View::Bits => self.runs(path, value),
@@ -152,7 +206,13 @@ impl Tracer {
                 let source = path.source_named(name);
                 self.add(path, source);
                 if let Some((_, value)) = path.holder.and_then(|holder| holder.field(name)) {
-                    self.follow(Path { through: Some(source), ..path }, value);
+                    self.follow(
+                        Path {
+                            through: Some(source),
+                            ..path
+                        },
+                        value,
+                    );
                 }
             }
             View::Field(record, member) => {
@@ -163,28 +223,65 @@ impl Tracer {
                     },
                     _ => path.through,
                 };
-                self.add(Path { through, ..path }, BitSource::Member(eval.val(record).ty(), member));
+                self.add(
+                    Path { through, ..path },
+                    BitSource::Member(eval.val(record).ty(), member),
+                );
             }
             _ => {}
         }
     }
 
     fn runs(&mut self, path: Path, value: Val) {
-        for (place, run) in value.runs_in(BitRange { low: path.from, width: path.bits.width }) {
-            let bits = BitRange { low: path.bits.low + place.low - path.from, width: place.width };
+        for (place, run) in value.runs_in(BitRange {
+            low: path.from,
+            width: path.bits.width,
+        }) {
+            let bits = BitRange {
+                low: path.bits.low + place.low - path.from,
+                width: place.width,
+            };
             match run {
-                Run::Slice { base, start, .. } => {
-                    self.follow(Path { bits, from: start, ..path }, value.eval().val(base))
-                }
-                Run::Single(bit) => self.follow(Path { bits, from: 0, ..path }, value.eval().val(bit)),
+                Run::Slice { base, start, .. } => self.follow(
+                    Path {
+                        bits,
+                        from: start,
+                        ..path
+                    },
+                    value.eval().val(base),
+                ),
+                Run::Single(bit) => self.follow(
+                    Path {
+                        bits,
+                        from: 0,
+                        ..path
+                    },
+                    value.eval().val(bit),
+                ),
                 Run::Known { .. } | Run::Unset { .. } => {}
             }
         }
     }
 
-    fn add(&mut self, Path { word, bits, from, through, .. }: Path, source: BitSource) {
+    fn add(
+        &mut self,
+        Path {
+            word,
+            bits,
+            from,
+            through,
+            ..
+        }: Path,
+        source: BitSource,
+    ) {
         if self.seen.insert((word, bits, from, source)) {
-            self.found.push(BitDestination { word, bits, source, from, through });
+            self.found.push(BitDestination {
+                word,
+                bits,
+                source,
+                from,
+                through,
+            });
         }
     }
 
@@ -192,11 +289,28 @@ impl Tracer {
     fn beyond_classes(&mut self, snapshot: &Snapshot) {
         let mut given = FxHashMap::default();
         let mut next = 0;
-        while let Some(&BitDestination { word, bits, source, from, .. }) = self.found.get(next) {
+        while let Some(&BitDestination {
+            word,
+            bits,
+            source,
+            from,
+            ..
+        }) = self.found.get(next)
+        {
             td_eval::checkpoint();
-            let path = Path { word, bits, from, through: Some(source), holder: None, depth: 0 };
+            let path = Path {
+                word,
+                bits,
+                from,
+                through: Some(source),
+                holder: None,
+                depth: 0,
+            };
             let known = self.found.len();
-            for &value in &*given.entry(source).or_insert_with(|| values_given(snapshot, source)) {
+            for &value in &*given
+                .entry(source)
+                .or_insert_with(|| values_given(snapshot, source))
+            {
                 self.follow(path, value);
             }
             for destination in &mut self.found[known..] {
@@ -213,8 +327,12 @@ fn values_given(snapshot: &Snapshot, source: BitSource) -> Vec<Val<'_>> {
             Some((template, name)) => open_values_given(snapshot, Target::Param(template, name)),
             None => Vec::new(),
         },
-        BitSource::Field(FieldName { owner: Some(class), name }) => {
-            let mut values = open_values_given(snapshot, Target::Field(FieldOwner::Class(class), name));
+        BitSource::Field(FieldName {
+            owner: Some(class),
+            name,
+        }) => {
+            let mut values =
+                open_values_given(snapshot, Target::Field(FieldOwner::Class(class), name));
             values.retain(|value| matches!(value.view(), View::Field(..)));
             values
         }

@@ -59,7 +59,9 @@ impl OperandList {
     /// The list that a dag is written as. MLIR uses the same two operators.
     pub fn written_as(dag: Expression) -> Option<OperandList> {
         let operator = dag.dag_parts().next()?.value.code.text();
-        OperandList::ALL.into_iter().find(|list| list.operator() == operator)
+        OperandList::ALL
+            .into_iter()
+            .find(|list| list.operator() == operator)
     }
 }
 
@@ -71,7 +73,11 @@ impl<'a> Operand<'a> {
 
     /// The names that it gives its parts.
     pub fn part_names(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
-        self.value.as_dag().into_iter().flat_map(Dag::args).filter_map(|(_, name)| name)
+        self.value
+            .as_dag()
+            .into_iter()
+            .flat_map(Dag::args)
+            .filter_map(|(_, name)| name)
     }
 }
 
@@ -88,20 +94,35 @@ impl<'a> Instruction<'a> {
 
     /// Its assembly string, unless that is empty.
     pub fn asm_string(self) -> Option<Cow<'a, str>> {
-        self.0.get("AsmString")?.as_str().filter(|text| !text.is_empty())
+        self.0
+            .get("AsmString")?
+            .as_str()
+            .filter(|text| !text.is_empty())
     }
 
     /// Its encoding, if that is a fixed number of bits.
     pub fn encoding(self) -> Option<Val<'a>> {
-        self.0.get(ENCODING_FIELD).filter(|bits| matches!(bits.view(), View::Bits))
+        self.0
+            .get(ENCODING_FIELD)
+            .filter(|bits| matches!(bits.view(), View::Bits))
     }
 
     /// The outs, then the ins.
     pub fn operands(self) -> Vec<Operand<'a>> {
         let mut operands = Vec::new();
         for list in OperandList::ALL {
-            let args = self.0.get(list.field()).and_then(Val::as_dag).into_iter().flat_map(Dag::args);
-            operands.extend(args.enumerate().map(|(position, (value, name))| Operand { name, value, list, position }));
+            let args = self
+                .0
+                .get(list.field())
+                .and_then(Val::as_dag)
+                .into_iter()
+                .flat_map(Dag::args);
+            operands.extend(args.enumerate().map(|(position, (value, name))| Operand {
+                name,
+                value,
+                list,
+                position,
+            }));
         }
         operands
     }
@@ -117,14 +138,26 @@ impl<'a> Instruction<'a> {
     /// Whether the encoder reads its own `Inst`.
     pub fn is_encoded(self) -> bool {
         self.0.get("isPseudo").and_then(Val::as_int) != Some(1)
-            && self.0.get("Namespace").and_then(Val::as_str).is_none_or(|space| space != "TargetOpcode")
-            && self.0.get("EncodingInfos").and_then(Val::as_record).is_none()
+            && self
+                .0
+                .get("Namespace")
+                .and_then(Val::as_str)
+                .is_none_or(|space| space != "TargetOpcode")
+            && self
+                .0
+                .get("EncodingInfos")
+                .and_then(Val::as_record)
+                .is_none()
     }
 }
 
 /// Whether the encoder gives a field without a namesake the next operand, as it did up to LLVM 15.
 pub fn encodes_by_position(eval: &Evaluation, llvm_version: Option<u32>) -> bool {
-    let asks_for_it =
-        |info: Record| info.get("useDeprecatedPositionallyEncodedOperands").and_then(Val::as_int) == Some(1);
-    llvm_version.is_some_and(|version| version <= 15) || eval.derived_from("InstrInfo").any(asks_for_it)
+    let asks_for_it = |info: Record| {
+        info.get("useDeprecatedPositionallyEncodedOperands")
+            .and_then(Val::as_int)
+            == Some(1)
+    };
+    llvm_version.is_some_and(|version| version <= 15)
+        || eval.derived_from("InstrInfo").any(asks_for_it)
 }

@@ -40,13 +40,23 @@ pub enum PieceSource {
 impl Piece {
     /// The assignment to a range that it comes from.
     pub fn assignment(&self) -> Option<&Assigned> {
-        if let PieceSource::Range(assigned) = &self.source { Some(assigned) } else { None }
+        if let PieceSource::Range(assigned) = &self.source {
+            Some(assigned)
+        } else {
+            None
+        }
     }
 
     /// Its bits, in the direction in which they were assigned.
     pub fn written(&self) -> WrittenRange {
-        let ascends = self.assignment().and_then(|assigned| assigned.bits.range()).is_some_and(|range| range.ascends);
-        WrittenRange { bits: self.bits, ascends: ascends && self.bits.width > 1 }
+        let ascends = self
+            .assignment()
+            .and_then(|assigned| assigned.bits.range())
+            .is_some_and(|range| range.ascends);
+        WrittenRange {
+            bits: self.bits,
+            ascends: ascends && self.bits.width > 1,
+        }
     }
 }
 
@@ -54,10 +64,16 @@ impl<'a> Layout<'a> {
     /// None unless the field is of a `bits` type.
     pub fn of(holder: Holder<'a>, field: Name) -> Option<Layout<'a>> {
         let (declared, value) = holder.field(field)?;
-        let TypeKind::Bits(width @ 1..) = holder.eval().type_kind(declared.ty) else { return None };
+        let TypeKind::Bits(width @ 1..) = holder.eval().type_kind(declared.ty) else {
+            return None;
+        };
         let history = holder.history(field);
         let mut winners = vec![None; width as usize];
-        for (index, assigned) in history.iter().enumerate().filter(|(_, assigned)| assigned.wins) {
+        for (index, assigned) in history
+            .iter()
+            .enumerate()
+            .filter(|(_, assigned)| assigned.wins)
+        {
             for &bit in assigned.bits.written().iter().filter(|&&bit| bit < width) {
                 winners[bit as usize] = Some(index);
             }
@@ -65,14 +81,26 @@ impl<'a> Layout<'a> {
         let mut pieces = Vec::new();
         let mut low = 0;
         for stretch in winners.chunk_by(|left, right| left == right) {
-            let bits = BitRange { low, width: stretch.len() as u32 };
+            let bits = BitRange {
+                low,
+                width: stretch.len() as u32,
+            };
             match stretch[0] {
-                Some(index) => pieces.push(Piece { bits, source: PieceSource::Range(history[index].clone()) }),
+                Some(index) => pieces.push(Piece {
+                    bits,
+                    source: PieceSource::Range(history[index].clone()),
+                }),
                 None => pieces.extend(unassigned(value, bits)),
             }
             low += bits.width;
         }
-        Some(Layout { holder, field, width, value, pieces })
+        Some(Layout {
+            holder,
+            field,
+            width,
+            value,
+            pieces,
+        })
     }
 
     /// Whether there is more to it than one value.
@@ -84,12 +112,25 @@ impl<'a> Layout<'a> {
 /// The pieces of bits that no range has set.
 fn unassigned(value: Val, bits: BitRange) -> Vec<Piece> {
     let runs = value.runs_in(bits);
-    if runs.iter().all(|(_, run)| matches!(run, Run::Unset { .. } | Run::Known { bits: 0, .. })) {
-        return vec![Piece { bits, source: PieceSource::Gap }];
+    if runs
+        .iter()
+        .all(|(_, run)| matches!(run, Run::Unset { .. } | Run::Known { bits: 0, .. }))
+    {
+        return vec![Piece {
+            bits,
+            source: PieceSource::Gap,
+        }];
     }
     let piece = |stretch: &[(BitRange, Run)]| Piece {
-        bits: BitRange { low: stretch[0].0.low, width: stretch.iter().map(|(place, _)| place.width).sum() },
-        source: if matches!(stretch[0].1, Run::Unset { .. }) { PieceSource::Gap } else { PieceSource::Whole },
+        bits: BitRange {
+            low: stretch[0].0.low,
+            width: stretch.iter().map(|(place, _)| place.width).sum(),
+        },
+        source: if matches!(stretch[0].1, Run::Unset { .. }) {
+            PieceSource::Gap
+        } else {
+            PieceSource::Whole
+        },
     };
     runs.chunk_by(|left, right| matches!((left.1, right.1), (Run::Known { .. }, Run::Known { .. })))
         .map(piece)

@@ -102,26 +102,47 @@ impl OperandCheck {
     /// Checks one place. Instructions with the same values are looked at once, in this pass or an earlier one.
     pub fn of(snapshot: &Snapshot, place: Place) -> OperandCheck {
         let mut check = OperandCheck::default();
-        let fields = [OperandList::Outs.field(), OperandList::Ins.field(), place.field()];
-        let [Some(outs), Some(ins), Some(field)] = fields.map(|name| snapshot.name(name)) else { return check };
+        let fields = [
+            OperandList::Outs.field(),
+            OperandList::Ins.field(),
+            place.field(),
+        ];
+        let [Some(outs), Some(ins), Some(field)] = fields.map(|name| snapshot.name(name)) else {
+            return check;
+        };
         for record in snapshot.derived_from(INSTRUCTION) {
             td_eval::checkpoint();
-            let [Some(outs), Some(ins), Some(value)] = [outs, ins, field].map(|name| Some(record.field(name)?.1))
+            let [Some(outs), Some(ins), Some(value)] =
+                [outs, ins, field].map(|name| Some(record.field(name)?.1))
             else {
                 continue;
             };
             let instruction = Instruction(record);
-            let is_blank = matches!(value.view(), View::Unset | View::List([]) | View::String { bytes: [], .. });
+            let is_blank = matches!(
+                value.view(),
+                View::Unset | View::List([]) | View::String { bytes: [], .. }
+            );
             if is_blank || (place == Place::Encoding && !instruction.is_encoded()) {
                 continue;
             }
             let encoded_fields = encoded_fields(record, value);
             // Each instruction has an encoding of its own, but most take their bits from the same fields.
-            let read = if place == Place::Encoding { Value::NONE } else { value.value };
-            let inputs = Inputs { place, values: [outs.value, ins.value, read], encoded_fields };
-            if let Some(errors) = snapshot.remember(inputs.clone(), || errors(instruction, &inputs)) {
+            let read = if place == Place::Encoding {
+                Value::NONE
+            } else {
+                value.value
+            };
+            let inputs = Inputs {
+                place,
+                values: [outs.value, ins.value, read],
+                encoded_fields,
+            };
+            if let Some(errors) = snapshot.remember(inputs.clone(), || errors(instruction, &inputs))
+            {
                 check.checked.push(record.id);
-                check.errors.extend(errors.iter().map(|error| (record.id, error.clone())));
+                check
+                    .errors
+                    .extend(errors.iter().map(|error| (record.id, error.clone())));
             }
         }
         check
@@ -145,12 +166,23 @@ enum Leaf {
 
 impl Leaf {
     fn of(value: Val) -> Leaf {
-        let Some(def) = value.as_record() else { return Leaf::Free };
-        match def.name_value().map(|name| value.eval().text(name)).as_deref() {
+        let Some(def) = value.as_record() else {
+            return Leaf::Free;
+        };
+        match def
+            .name_value()
+            .map(|name| value.eval().text(name))
+            .as_deref()
+        {
             Some("null_frag") => Leaf::Null,
             Some("srcvalue") => Leaf::Ignored,
             _ if def.is_a("ValueType") => Leaf::Type,
-            _ if ["SDNode", "PatFrags", "ComplexPattern"].iter().any(|class| def.is_a(class)) => Leaf::Free,
+            _ if ["SDNode", "PatFrags", "ComplexPattern"]
+                .iter()
+                .any(|class| def.is_a(class)) =>
+            {
+                Leaf::Free
+            }
             _ => Leaf::Class,
         }
     }
@@ -173,11 +205,19 @@ fn errors(instruction: Instruction, inputs: &Inputs) -> Option<Arc<[OperandError
         Place::Encoding => inputs
             .encoded_fields
             .iter()
-            .map(|&name| Use { name: eval.text(name), given: None, path: Vec::new() })
+            .map(|&name| Use {
+                name: eval.text(name),
+                given: None,
+                path: Vec::new(),
+            })
             .collect(),
         _ => names_in(&text)
             .into_iter()
-            .map(|(start, name)| Use { name: name.into(), given: None, path: vec![Step::Offset(start)] })
+            .map(|(start, name)| Use {
+                name: name.into(),
+                given: None,
+                path: vec![Step::Offset(start)],
+            })
             .collect(),
     };
     let sees_parts = !matches!(inputs.place, Place::AsmString | Place::Pattern);
@@ -185,7 +225,8 @@ fn errors(instruction: Instruction, inputs: &Inputs) -> Option<Arc<[OperandError
     let mut errors: Vec<OperandError> = Vec::new();
     for Use { name, given, path } in uses {
         let operand = operands.iter().find(|operand| {
-            operand.name.as_ref() == Some(&name) || (sees_parts && operand.part_names().any(|part| part == name))
+            operand.name.as_ref() == Some(&name)
+                || (sees_parts && operand.part_names().any(|part| part == name))
         });
         let fault = match (operand, given) {
             (None, _) => Fault::Unknown,
@@ -205,8 +246,15 @@ fn errors(instruction: Instruction, inputs: &Inputs) -> Option<Arc<[OperandError
             }
             (Some(_), None) => continue,
         };
-        if errors.iter().all(|known| known.name != name || known.fault != fault) {
-            errors.push(OperandError { name: name.into_owned(), fault, path });
+        if errors
+            .iter()
+            .all(|known| known.name != name || known.fault != fault)
+        {
+            errors.push(OperandError {
+                name: name.into_owned(),
+                fault,
+                path,
+            });
         }
     }
     Some(errors.into())
@@ -214,8 +262,11 @@ fn errors(instruction: Instruction, inputs: &Inputs) -> Option<Arc<[OperandError
 
 /// The names in a list of patterns. None if one of them holds `null_frag`.
 fn pattern_uses(patterns: Val<'_>) -> Option<Vec<Use<'_>>> {
-    let mut pending: Vec<_> =
-        patterns.items().enumerate().map(|(index, pattern)| (pattern, None, vec![Step::Item(index)])).collect();
+    let mut pending: Vec<_> = patterns
+        .items()
+        .enumerate()
+        .map(|(index, pattern)| (pattern, None, vec![Step::Item(index)]))
+        .collect();
     // A dag may share its parts, and so be exponentially larger than its source.
     let mut seen = FxHashSet::default();
     let mut leaves = FxHashMap::default();
@@ -224,7 +275,11 @@ fn pattern_uses(patterns: Val<'_>) -> Option<Vec<Use<'_>>> {
         let below = |index: usize| [&path[..], &[Step::Argument(index)]].concat();
         let dag = value.as_dag();
         let head = dag.map_or(value, Dag::operator);
-        match (*leaves.entry(head.value).or_insert_with(|| Leaf::of(head)), dag, name) {
+        match (
+            *leaves.entry(head.value).or_insert_with(|| Leaf::of(head)),
+            dag,
+            name,
+        ) {
             (Leaf::Null, ..) => return None,
             (Leaf::Ignored, ..) => {}
             // The name of a cast belongs to what is cast.
@@ -237,13 +292,25 @@ fn pattern_uses(patterns: Val<'_>) -> Option<Vec<Use<'_>>> {
                     });
                 }
             }
-            (leaf, None, name) => uses.extend(name.map(|name| Use { name, given: Some((leaf, value)), path })),
+            (leaf, None, name) => uses.extend(name.map(|name| Use {
+                name,
+                given: Some((leaf, value)),
+                path,
+            })),
             (_, Some(dag), name) => {
                 if seen.insert(value.value) {
-                    pending
-                        .extend(dag.args().enumerate().rev().map(|(index, (inner, own))| (inner, own, below(index))));
+                    pending.extend(
+                        dag.args()
+                            .enumerate()
+                            .rev()
+                            .map(|(index, (inner, own))| (inner, own, below(index))),
+                    );
                 }
-                uses.extend(name.map(|name| Use { name, given: None, path }));
+                uses.extend(name.map(|name| Use {
+                    name,
+                    given: None,
+                    path,
+                }));
             }
         }
     }
@@ -253,13 +320,21 @@ fn pattern_uses(patterns: Val<'_>) -> Option<Vec<Use<'_>>> {
 /// None unless `class` is of registers. A type without a size stands for several, as `iPTR` does.
 fn lacks_type(class: Val, ty: Val) -> Option<bool> {
     let identity = |ty: Val| {
-        let ty = ty.as_record().filter(|ty| ty.get("Size").and_then(Val::as_int) > Some(0))?;
+        let ty = ty
+            .as_record()
+            .filter(|ty| ty.get("Size").and_then(Val::as_int) > Some(0))?;
         Some(ty.get("Value").or_else(|| ty.get("LLVMName"))?.value)
     };
     let class = class.as_record()?;
     let wanted = identity(ty)?;
-    let registers = class.get("RegClass").and_then(Val::as_record).unwrap_or(class);
-    let mut classes: Vec<_> = classes_by_mode(registers).into_iter().map(|(_, class)| class).collect();
+    let registers = class
+        .get("RegClass")
+        .and_then(Val::as_record)
+        .unwrap_or(class);
+    let mut classes: Vec<_> = classes_by_mode(registers)
+        .into_iter()
+        .map(|(_, class)| class)
+        .collect();
     if classes.is_empty() {
         classes.push(registers);
     }
@@ -277,7 +352,11 @@ fn encoded_fields(record: Record, encoding: Val) -> Vec<Name> {
     let eval = record.eval();
     let mut names = Vec::new();
     for base in encoding.runs().filter_map(Run::base) {
-        let whole = if let View::VarBit(whole, _) = eval.val(base).view() { whole } else { base };
+        let whole = if let View::VarBit(whole, _) = eval.val(base).view() {
+            whole
+        } else {
+            base
+        };
         if let View::Var(name) = eval.val(whole).view()
             && record.field(name).is_some_and(|(field, _)| !field.loose)
             && !names.contains(&name)

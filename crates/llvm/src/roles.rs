@@ -9,17 +9,29 @@ const PATTERN_FIELDS: [&str; 4] = ["Pattern", "PatternToMatch", "ResultInst", "I
 
 /// Whether the class's defs are operands of instructions.
 pub fn makes_operands(class: Class) -> bool {
-    OPERAND_CLASSES.iter().filter_map(|name| class.eval().class(name)).any(|base| class.is_or_derives_from(base.id()))
+    OPERAND_CLASSES
+        .iter()
+        .filter_map(|name| class.eval().class(name))
+        .any(|base| class.is_or_derives_from(base.id()))
 }
 
 /// The defs whose place among the others shows in generated code. Of two patterns that match
 /// equally well the earlier wins, and value types are numbered in order.
 pub fn ordered_defs(eval: &Evaluation) -> Vec<RecordId> {
-    let fields: Vec<_> = PATTERN_FIELDS.iter().filter_map(|name| eval.name(name)).collect();
+    let fields: Vec<_> = PATTERN_FIELDS
+        .iter()
+        .filter_map(|name| eval.name(name))
+        .collect();
     let holds_pattern = |record: &Record| {
         let mut values = fields.iter().filter_map(|&name| record.field(name));
-        values
-            .any(|(_, value)| matches!(value.view(), View::Dag(_)) || value.items().any(|item| item.as_dag().is_some()))
+        values.any(|(_, value)| {
+            matches!(value.view(), View::Dag(_))
+                || value.items().any(|item| item.as_dag().is_some())
+        })
     };
-    eval.defs().filter(holds_pattern).chain(eval.derived_from("ValueType")).map(|record| record.id).collect()
+    eval.defs()
+        .filter(holds_pattern)
+        .chain(eval.derived_from("ValueType"))
+        .map(|record| record.id)
+        .collect()
 }

@@ -19,7 +19,10 @@ const FILTER: &str = "FilterClass";
 /// The classes of tables, each with its fields that name fields of the rows.
 const TABLES: [(&str, &[&str]); 4] = [
     ("InstrMapping", &["RowFields", "ColFields"]),
-    ("GenericTable", &["Fields", "PrimaryKey", "FilterClassField"]),
+    (
+        "GenericTable",
+        &["Fields", "PrimaryKey", "FilterClassField"],
+    ),
     ("GenericEnum", &["NameField", "ValueField"]),
     ("SearchIndex", &["Key"]),
 ];
@@ -34,12 +37,23 @@ impl Derived for TableStrings {
     fn derive(snapshot: &Snapshot) -> TableStrings {
         let mut strings: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut add = |table: Record, field: &'static str| {
-            for text in table.get(field).into_iter().flat_map(|val| val.items().chain([val])).filter_map(Val::as_str) {
-                strings.entry(text.into_owned()).or_default().push((table.id, field));
+            for text in table
+                .get(field)
+                .into_iter()
+                .flat_map(|val| val.items().chain([val]))
+                .filter_map(Val::as_str)
+            {
+                strings
+                    .entry(text.into_owned())
+                    .or_default()
+                    .push((table.id, field));
             }
         };
         if let Some(filter) = snapshot.name(FILTER) {
-            for table in snapshot.records().filter(|record| record.field(filter).is_some()) {
+            for table in snapshot
+                .records()
+                .filter(|record| record.field(filter).is_some())
+            {
                 add(table, FILTER);
             }
         }
@@ -62,33 +76,69 @@ impl Generators for Llvm {
             let targets = if field == FILTER {
                 vec![Target::Class(snapshot.class(name)?.id())]
             } else {
-                let class = record.get("Table").and_then(Val::as_record).unwrap_or(record).get(FILTER)?.as_str()?;
+                let class = record
+                    .get("Table")
+                    .and_then(Val::as_record)
+                    .unwrap_or(record)
+                    .get(FILTER)?
+                    .as_str()?;
                 let name = snapshot.name(name)?;
-                let fields = snapshot.derived_from(&class).filter_map(|row| field_target(Holder::Record(row), name));
+                let fields = snapshot
+                    .derived_from(&class)
+                    .filter_map(|row| field_target(Holder::Record(row), name));
                 fields.collect::<OrderedSet<_>>().into_iter().collect()
             };
-            Some(Mention { record, field: snapshot.name(field)?, targets })
+            Some(Mention {
+                record,
+                field: snapshot.name(field)?,
+                targets,
+            })
         };
-        strings.0.get(name).into_iter().flatten().filter_map(mention).collect()
+        strings
+            .0
+            .get(name)
+            .into_iter()
+            .flatten()
+            .filter_map(mention)
+            .collect()
     }
 
     fn lookups(&self, snapshot: &Snapshot) -> Vec<Lookup> {
-        let Some(operator) = snapshot.record(SEQUENCE).map(|def| Target::Def(def.def_id())) else { return Vec::new() };
-        let statements = statements_naming(snapshot, operator).into_iter().flat_map(Statement::descendants);
+        let Some(operator) = snapshot
+            .record(SEQUENCE)
+            .map(|def| Target::Def(def.def_id()))
+        else {
+            return Vec::new();
+        };
+        let statements = statements_naming(snapshot, operator)
+            .into_iter()
+            .flat_map(Statement::descendants);
         let mut lookups = Vec::new();
-        for dag in statements.flat_map(Statement::expressions).flat_map(Expression::descendants) {
+        for dag in statements
+            .flat_map(Statement::expressions)
+            .flat_map(Expression::descendants)
+        {
             let mut parts = dag.dag_parts().map(|part| part.value);
-            if parts.next().is_some_and(|first| first.variable() == Some(operator))
+            if parts
+                .next()
+                .is_some_and(|first| first.variable() == Some(operator))
                 && let Some(format) = parts.next()
             {
-                lookups.push(Lookup::by_format(dag, format, SEQUENCE_NUMBER, is_register_or_set));
+                lookups.push(Lookup::by_format(
+                    dag,
+                    format,
+                    SEQUENCE_NUMBER,
+                    is_register_or_set,
+                ));
             }
         }
         lookups
     }
 
     fn fills_from_operand(&self, record: Record, field: Name) -> bool {
-        record.field(field).is_some_and(|(field, _)| record.eval().width_of(field.ty).is_some())
+        record
+            .field(field)
+            .is_some_and(|(field, _)| record.eval().width_of(field.ty).is_some())
             && record.is_a(INSTRUCTION)
     }
 }

@@ -14,7 +14,16 @@ const PATTERN_FIELD: &str = "sourcePattern";
 /// The defs whose place among the others shows in generated code.
 pub fn ordered_defs(eval: &Evaluation) -> Vec<RecordId> {
     let pattern = eval.name(PATTERN_FIELD);
-    let rewrites =
-        eval.defs().take_while(|_| pattern.is_some()).filter(|def| pattern.and_then(|name| def.field(name)).is_some());
-    rewrites.chain(ORDERED_CLASSES.iter().flat_map(|class| eval.derived_from(class))).map(|record| record.id).collect()
+    let rewrites = eval
+        .defs()
+        .take_while(|_| pattern.is_some())
+        .filter(|def| pattern.and_then(|name| def.field(name)).is_some());
+    rewrites
+        .chain(
+            ORDERED_CLASSES
+                .iter()
+                .flat_map(|class| eval.derived_from(class)),
+        )
+        .map(|record| record.id)
+        .collect()
 }

@@ -10,13 +10,21 @@ pub struct Mlir;
 
 /// The parts of the dags in a call that have this name.
 fn parts_named<'a>(call: Call<'a>, name: &str) -> impl Iterator<Item = DagPart<'a>> {
-    let expressions = call.arguments().flat_map(|argument| argument.value.descendants());
-    expressions.flat_map(Expression::dag_parts).filter(move |part| part.name_text() == Some(name))
+    let expressions = call
+        .arguments()
+        .flat_map(|argument| argument.value.descendants());
+    expressions
+        .flat_map(Expression::dag_parts)
+        .filter(move |part| part.name_text() == Some(name))
 }
 
 /// The outermost expressions that lie inside `region`.
 fn expressions_in(region: Code<'_>) -> impl Iterator<Item = Expression<'_>> {
-    region.statement().expressions().flat_map(Expression::descendants).filter(move |expr| region.contains(expr.code))
+    region
+        .statement()
+        .expressions()
+        .flat_map(Expression::descendants)
+        .filter(move |expr| region.contains(expr.code))
 }
 
 impl Generators for Mlir {
@@ -24,10 +32,16 @@ impl Generators for Mlir {
     /// keeps the name to itself, unless a field is read off it.
     fn operand_scopes<'a>(&self, region: Code<'a>, name: &str) -> Vec<Code<'a>> {
         let is_scope = |expr: &Expression| {
-            expr.as_call().is_some_and(|call| parts_named(call, name).next().is_some())
-                && !expr.parent().is_some_and(|outer| matches!(outer.syntax.kind, ExprKind::Field(..)))
+            expr.as_call()
+                .is_some_and(|call| parts_named(call, name).next().is_some())
+                && !expr
+                    .parent()
+                    .is_some_and(|outer| matches!(outer.syntax.kind, ExprKind::Field(..)))
         };
-        let mut scopes: Vec<_> = expressions_in(region).filter(is_scope).map(|expr| expr.code).collect();
+        let mut scopes: Vec<_> = expressions_in(region)
+            .filter(is_scope)
+            .map(|expr| expr.code)
+            .collect();
         // Of two that hold a token, the inner one has it.
         scopes.reverse();
         scopes
@@ -43,32 +57,53 @@ impl Generators for Mlir {
                 let inner_scopes = self.operand_scopes(scope, name);
                 let is_typed = |part: &DagPart| {
                     matches!(part.value.syntax.kind, ExprKind::String)
-                        && !inner_scopes.iter().any(|inner| inner.contains(part.value.code))
+                        && !inner_scopes
+                            .iter()
+                            .any(|inner| inner.contains(part.value.code))
                 };
-                let mut parents = scope.statement().parents().filter(|parent| scope.contains(parent.code));
-                parents.find_map(|parent| Some((parent, parts_named(parent, name).find(is_typed)?)))?
+                let mut parents = scope
+                    .statement()
+                    .parents()
+                    .filter(|parent| scope.contains(parent.code));
+                parents
+                    .find_map(|parent| Some((parent, parts_named(parent, name).find(is_typed)?)))?
             }
         };
         let is_word_byte = |c: char| c.is_ascii_alphanumeric() || "_$".contains(c);
         let spells_it = |expr: &Expression| {
             matches!(expr.syntax.kind, ExprKind::String | ExprKind::Code)
                 && expr.code.span.start > parameter.value.code.span.start
-                && expr.code.text().split(|c| !is_word_byte(c)).any(|word| word == name)
+                && expr
+                    .code
+                    .text()
+                    .split(|c| !is_word_byte(c))
+                    .any(|word| word == name)
         };
-        call.arguments().flat_map(|argument| argument.value.descendants()).find(spells_it).map(|expr| expr.code)
+        call.arguments()
+            .flat_map(|argument| argument.value.descendants())
+            .find(spells_it)
+            .map(|expr| expr.code)
     }
 
     /// As in `AllTypesMatch<["lhs", "rhs"]>`: the class, or one that it uses, pastes something after a `$`.
     fn names_operand(&self, string: Code) -> bool {
         let eval = string.eval;
-        let innermost = Call::around(string).filter(|call| call.heir.is_none()).last();
+        let innermost = Call::around(string)
+            .filter(|call| call.heir.is_none())
+            .last();
         let mut pending: Vec<_> = innermost.and_then(Call::callee).into_iter().collect();
         let mut seen = FxHashSet::default();
         while let Some(callee) = pending.pop() {
-            let Some(statement) = Statement::around(eval, callee.site).filter(|_| seen.insert(callee.site)) else {
+            let Some(statement) =
+                Statement::around(eval, callee.site).filter(|_| seen.insert(callee.site))
+            else {
                 continue;
             };
-            if statement.code.words().any(|word| ["$\"", "${\"", "$}]"].iter().any(|end| word.ends_with(end))) {
+            if statement
+                .code
+                .words()
+                .any(|word| ["$\"", "${\"", "$}]"].iter().any(|end| word.ends_with(end)))
+            {
                 return true;
             }
             pending.extend(statement.calls().filter_map(Call::callee));

@@ -10,7 +10,14 @@ use crate::{Project, SETTINGS_FILE, real_path};
 /// What a checkout of llvm-project has at its top.
 const LLVM_MARKER: &str = "llvm/include/llvm";
 /// What any checkout may have at its top. A submodule's checkout reaches up to its `.gitmodules`.
-const MARKERS: [&str; 6] = [LLVM_MARKER, ".git", ".gitmodules", SETTINGS_FILE, "MODULE.bazel", "WORKSPACE"];
+const MARKERS: [&str; 6] = [
+    LLVM_MARKER,
+    ".git",
+    ".gitmodules",
+    SETTINGS_FILE,
+    "MODULE.bazel",
+    "WORKSPACE",
+];
 
 /// How far a search goes in folders that are no checkout, such as a home folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,8 +30,9 @@ pub(crate) enum Effort {
 
 /// The nearest of `folder` and those above it that holds `marker`.
 fn marked<'a>(db: &Database, folder: &'a Path, marker: &str) -> Option<&'a Path> {
-    let holds_it =
-        |above: &&Path| above.parent().is_some() && db.file(&above.join(marker)).kind(db) != FileKind::Absent;
+    let holds_it = |above: &&Path| {
+        above.parent().is_some() && db.file(&above.join(marker)).kind(db) != FileKind::Absent
+    };
     folder.ancestors().find(holds_it)
 }
 
@@ -32,8 +40,10 @@ fn marked<'a>(db: &Database, folder: &'a Path, marker: &str) -> Option<&'a Path>
 #[salsa::tracked(returns(deref))]
 fn checkouts(db: &dyn Db, folder: PathBuf, _key: ()) -> Vec<PathBuf> {
     let db = db.database();
-    let mut found: Vec<_> =
-        MARKERS.iter().filter_map(|marker| Some(real_path(db, marked(db, &folder, marker)?).to_owned())).collect();
+    let mut found: Vec<_> = MARKERS
+        .iter()
+        .filter_map(|marker| Some(real_path(db, marked(db, &folder, marker)?).to_owned()))
+        .collect();
     found.sort();
     found.dedup();
     found
@@ -58,7 +68,11 @@ impl Project {
 
     /// The checkouts and open folders that hold `folder`, the outermost first, and then itself.
     fn tops_of(&self, db: &Database, folder: &Path) -> Vec<PathBuf> {
-        let open = self.folders.iter().map(|open| real_path(db, open)).filter(|open| folder.starts_with(open));
+        let open = self
+            .folders
+            .iter()
+            .map(|open| real_path(db, open))
+            .filter(|open| folder.starts_with(open));
         let mut tops: Vec<_> = open.map(Path::to_owned).collect();
         tops.extend_from_slice(checkouts(db, folder.to_owned(), ()));
         tops.sort();
@@ -86,7 +100,12 @@ impl Project {
     }
 
     /// The listings that cover the checkout around `folder`, and all open folders.
-    pub(crate) fn extents(&self, db: &Database, folder: Option<&Path>, effort: Effort) -> Vec<Extent> {
+    pub(crate) fn extents(
+        &self,
+        db: &Database,
+        folder: Option<&Path>,
+        effort: Effort,
+    ) -> Vec<Extent> {
         let mut tops = self.open_tops(db);
         if let Some(folder) = folder {
             tops.extend(self.tops_of(db, folder));
@@ -103,15 +122,23 @@ fn extents(db: &Database, tops: Vec<PathBuf>, effort: Effort) -> Vec<Extent> {
     for top in tops {
         let folder = db.file(&top);
         let covers = |(extent, listing): &(Extent, &Listing)| {
-            extent.folder == folder || (listing.cut_short.is_none() && listing.folders.contains_key(&folder))
+            extent.folder == folder
+                || (listing.cut_short.is_none() && listing.folders.contains_key(&folder))
         };
         if chosen.iter().any(covers) {
             continue;
         }
         let is_project = |name: &&str| db.file(&top.join(name)).kind(db) != FileKind::Absent;
-        let is_quick = effort == Effort::Quick && !MARKERS.iter().chain(&["CMakeLists.txt"]).any(is_project);
-        let extent =
-            Extent { folder, most_entries: if is_quick { listing::QUICK_ENTRIES } else { listing::MOST_ENTRIES } };
+        let is_quick =
+            effort == Effort::Quick && !MARKERS.iter().chain(&["CMakeLists.txt"]).any(is_project);
+        let extent = Extent {
+            folder,
+            most_entries: if is_quick {
+                listing::QUICK_ENTRIES
+            } else {
+                listing::MOST_ENTRIES
+            },
+        };
         chosen.push((extent, listing::own(db, extent)));
     }
     chosen.into_iter().map(|(extent, _)| extent).collect()
@@ -130,8 +157,15 @@ fn home(db: &dyn Db, project: Project, file: File) -> PathBuf {
         let is_llvm = db.file(&top.join(LLVM_MARKER)).is_folder(db);
         !real.starts_with(top) && (is_llvm || !is_inside)
     };
-    for extent in extents(db, tops.into_iter().filter(may_claim).collect(), Effort::Quick) {
-        if let Some(spelled) = listing::own(db, extent).folders.get(&db.file(folder_of(real))) {
+    for extent in extents(
+        db,
+        tops.into_iter().filter(may_claim).collect(),
+        Effort::Quick,
+    ) {
+        if let Some(spelled) = listing::own(db, extent)
+            .folders
+            .get(&db.file(folder_of(real)))
+        {
             return spelled.join(real.file_name().unwrap_or_default());
         }
     }

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use td_eval::limits::FILE_BYTES;
-use td_eval::{Content, Database, Disk, FileKind, FolderEntry, Rewrite, Stamp, Status, Text, Unreadable};
+use td_eval::{
+    Content, Database, Disk, FileKind, FolderEntry, Rewrite, Stamp, Status, Text, Unreadable,
+};
 
 /// Within this time of a write, a second one may leave the same time stamp.
 const STAMP_RESOLUTION: Duration = Duration::from_secs(2);
@@ -24,8 +26,12 @@ impl RealDisk {
 
 /// Makes a path absolute, keeping the links by which the shell reached the working folder.
 pub fn absolute(path: &Path) -> PathBuf {
-    let is_here = |folder: &PathBuf| folder.is_absolute() && canonical(folder) == canonical(Path::new("."));
-    let here = std::env::var_os("PWD").map(PathBuf::from).filter(is_here).unwrap_or_default();
+    let is_here =
+        |folder: &PathBuf| folder.is_absolute() && canonical(folder) == canonical(Path::new("."));
+    let here = std::env::var_os("PWD")
+        .map(PathBuf::from)
+        .filter(is_here)
+        .unwrap_or_default();
     std::path::absolute(here.join(path)).unwrap_or_else(|_| path.to_owned())
 }
 
@@ -34,9 +40,17 @@ pub(crate) fn canonical(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let real = |above: &Path| {
         let rest = path.strip_prefix(above).ok()?;
-        Some(dunce::canonicalize(above).ok()?.components().chain(rest.components()).collect())
+        Some(
+            dunce::canonicalize(above)
+                .ok()?
+                .components()
+                .chain(rest.components())
+                .collect(),
+        )
     };
-    path.ancestors().find_map(real).unwrap_or_else(|| path.clone())
+    path.ancestors()
+        .find_map(real)
+        .unwrap_or_else(|| path.clone())
 }
 
 /// Reads a stream, such as standard input, as a file's text.
@@ -68,33 +82,52 @@ fn kind_of(file_type: FileType) -> FileKind {
 fn identity(metadata: &Metadata) -> (u64, Option<SystemTime>) {
     use std::os::unix::fs::MetadataExt;
     let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
-    (metadata.ino().rotate_left(32) ^ changed.as_nanos() as u64, SystemTime::UNIX_EPOCH.checked_add(changed))
+    (
+        metadata.ino().rotate_left(32) ^ changed.as_nanos() as u64,
+        SystemTime::UNIX_EPOCH.checked_add(changed),
+    )
 }
 
 /// A file's identity, and when it last changed in any way.
 #[cfg(not(unix))]
 fn identity(metadata: &Metadata) -> (u64, Option<SystemTime>) {
-    let created = metadata.created().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
-    (created.map_or(0, |time| time.as_nanos() as u64), metadata.modified().ok())
+    let created = metadata
+        .created()
+        .ok()
+        .and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+    (
+        created.map_or(0, |time| time.as_nanos() as u64),
+        metadata.modified().ok(),
+    )
 }
 
 impl Disk for RealDisk {
     fn status(&self, path: &Path) -> Status {
         let metadata = match fs::symlink_metadata(path) {
             Ok(metadata) => metadata,
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Status::of_kind(FileKind::Other),
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                return Status::of_kind(FileKind::Other);
+            }
             Err(_) => return Status::of_kind(FileKind::Absent),
         };
         let kind = kind_of(metadata.file_type());
         if kind == FileKind::Link {
-            return Status { target: dunce::canonicalize(path).ok(), ..Status::of_kind(kind) };
+            return Status {
+                target: dunce::canonicalize(path).ok(),
+                ..Status::of_kind(kind)
+            };
         }
         let (identity, changed) = identity(&metadata);
         Status {
-            stamp: Stamp { modified: metadata.modified().ok(), length: metadata.len(), identity },
+            stamp: Stamp {
+                modified: metadata.modified().ok(),
+                length: metadata.len(),
+                identity,
+            },
             // A file server's clock may be ahead.
-            is_recent: changed
-                .is_some_and(|time| time.elapsed().unwrap_or_else(|ahead| ahead.duration()) < STAMP_RESOLUTION),
+            is_recent: changed.is_some_and(|time| {
+                time.elapsed().unwrap_or_else(|ahead| ahead.duration()) < STAMP_RESOLUTION
+            }),
             ..Status::of_kind(kind)
         }
     }
@@ -114,7 +147,10 @@ impl Disk for RealDisk {
             let entry = entry?;
             // An entry that has just been removed has no type.
             if let Ok(file_type) = entry.file_type() {
-                entries.push(FolderEntry { name: entry.file_name(), kind: kind_of(file_type) });
+                entries.push(FolderEntry {
+                    name: entry.file_name(),
+                    kind: kind_of(file_type),
+                });
             }
         }
         Ok(entries)

@@ -3,7 +3,9 @@
 
 use std::path::{Path, PathBuf};
 
-use td_eval::{Database, Diagnostic, DiagnosticKind, File, Location, Root, Severity, Snapshot, Walk};
+use td_eval::{
+    Database, Diagnostic, DiagnosticKind, File, Location, Root, Severity, Snapshot, Walk,
+};
 
 use crate::checkout::{Effort, folder_of};
 use crate::includes::Setup;
@@ -44,25 +46,48 @@ impl Project {
     }
 
     fn missing_include(&self, db: &Database, root: &Root, path: &str) -> String {
-        let mut places: Vec<_> =
-            root.include_dirs.iter().take(FOLDERS_NAMED).map(|folder| format!("`{}`", folder.display())).collect();
+        let mut places: Vec<_> = root
+            .include_dirs
+            .iter()
+            .take(FOLDERS_NAMED)
+            .map(|folder| format!("`{}`", folder.display()))
+            .collect();
         if root.include_dirs.len() > FOLDERS_NAMED {
-            places.push(format!("{} more include folders", root.include_dirs.len() - FOLDERS_NAMED));
+            places.push(format!(
+                "{} more include folders",
+                root.include_dirs.len() - FOLDERS_NAMED
+            ));
         }
         let mut advice = "add its folder with `-I`".to_owned();
         if !self.overrides.is_exact {
             let home = self.home(db, db.file(&root.path));
             let extent = self.own_extents(db, folder_of(&home), Effort::Quick)[0];
-            let share = if listing::own(db, extent).cut_short.is_some() { "part of what is" } else { "all that is" };
-            places.push(format!("{share} below `{}`", db.path(extent.folder).display()));
+            let share = if listing::own(db, extent).cut_short.is_some() {
+                "part of what is"
+            } else {
+                "all that is"
+            };
+            places.push(format!(
+                "{share} below `{}`",
+                db.path(extent.folder).display()
+            ));
             advice = format!("add its folder to `include-dirs` in {SETTINGS_FILE}");
-            let project = PROJECTS.iter().find(|project| Path::new(path).starts_with(project));
+            let project = PROJECTS
+                .iter()
+                .find(|project| Path::new(path).starts_with(project));
             match (&self.setup_of(db, root).installation, project) {
                 (Some(used), Some(_)) => {
-                    advice += &format!(". {} is used because {}", name_of(used.version), used.reason)
+                    advice += &format!(
+                        ". {} is used because {}",
+                        name_of(used.version),
+                        used.reason
+                    )
                 }
                 (None, Some(project))
-                    if !root.include_dirs.iter().any(|folder| db.file(&folder.join(project)).is_folder(db)) =>
+                    if !root
+                        .include_dirs
+                        .iter()
+                        .any(|folder| db.file(&folder.join(project)).is_folder(db)) =>
                 {
                     advice = format!(
                         "no installed LLVM has `{project}/`: install it, set `LLVM_DIR` or `MLIR_DIR`, or {advice}"
@@ -82,8 +107,11 @@ impl Project {
 fn guessed_includes(db: &Database, setup: &Setup, walk: &Walk) -> Vec<Diagnostic> {
     let mut hints = Vec::new();
     for folder in &setup.guessed_folders {
-        let mut includes =
-            walk.inclusions.iter().flat_map(|from| from.includes.iter().map(|include| (from.variant.file, include)));
+        let mut includes = walk.inclusions.iter().flat_map(|from| {
+            from.includes
+                .iter()
+                .map(|include| (from.variant.file, include))
+        });
         if let Some((file, include)) =
             includes.find(|(_, include)| include.file == Some(db.file(&folder.join(&include.path))))
         {
@@ -92,15 +120,25 @@ fn guessed_includes(db: &Database, setup: &Setup, walk: &Walk) -> Vec<Diagnostic
                 include.path,
                 folder.display()
             );
-            let location = Location { file, range: include.operand };
-            hints.push(Diagnostic::new(Severity::Hint, "guessed-include", location, message));
+            let location = Location {
+                file,
+                range: include.operand,
+            };
+            hints.push(Diagnostic::new(
+                Severity::Hint,
+                "guessed-include",
+                location,
+                message,
+            ));
         }
     }
     hints
 }
 
 fn name_of(version: Option<u32>) -> String {
-    version.map_or("an LLVM of unknown version".to_owned(), |version| format!("LLVM {version}"))
+    version.map_or("an LLVM of unknown version".to_owned(), |version| {
+        format!("LLVM {version}")
+    })
 }
 
 /// Replaces the errors in an installed LLVM's files with one that says which LLVM that is. If its
@@ -108,25 +146,50 @@ fn name_of(version: Option<u32>) -> String {
 fn blame_llvm(db: &Database, setup: &Setup, walk: &Walk, all: &mut Vec<Diagnostic>) {
     let is_foreign = |file: File| {
         is_installed(db, file)
-            || setup.installation.as_ref().is_some_and(|used| installed::holds(db, used, db.path(file)))
+            || setup
+                .installation
+                .as_ref()
+                .is_some_and(|used| installed::holds(db, used, db.path(file)))
     };
-    let Some(first) = walk.inclusions.iter().find(|inclusion| is_foreign(inclusion.variant.file)) else { return };
-    let Some(mut location) = first.included_at else { return };
-    let inside: Vec<_> =
-        all.extract_if(.., |found| found.is_error() && is_installed(db, found.location.file)).collect();
+    let Some(first) = walk
+        .inclusions
+        .iter()
+        .find(|inclusion| is_foreign(inclusion.variant.file))
+    else {
+        return;
+    };
+    let Some(mut location) = first.included_at else {
+        return;
+    };
+    let inside: Vec<_> = all
+        .extract_if(.., |found| {
+            found.is_error() && is_installed(db, found.location.file)
+        })
+        .collect();
     let mix = mix(db, setup);
     if inside.is_empty() && mix.is_none() {
         return;
     }
     if let Some(error) = inside.first() {
         let includes = walk.includes_leading_to(error.location.file);
-        location = includes.into_iter().find(|place| !is_foreign(place.file)).unwrap_or(location);
+        location = includes
+            .into_iter()
+            .find(|place| !is_foreign(place.file))
+            .unwrap_or(location);
     }
     let (folder, version, reason) = match &setup.installation {
-        Some(used) => (used.include_dirs[0].clone(), used.version, used.reason.as_str()),
+        Some(used) => (
+            used.include_dirs[0].clone(),
+            used.version,
+            used.reason.as_str(),
+        ),
         None => {
             let folder = folder_of_project(db, &setup.root, first.variant.file);
-            (folder.clone(), version::of_include_folder(db, &folder), "it is among the include folders")
+            (
+                folder.clone(),
+                version::of_include_folder(db, &folder),
+                "it is among the include folders",
+            )
         }
     };
     let name = format!("{} in `{}`", name_of(version), folder.display());
@@ -134,7 +197,11 @@ fn blame_llvm(db: &Database, setup: &Setup, walk: &Walk, all: &mut Vec<Diagnosti
         [] => format!("the errors in this root may come from using {name}"),
         [only] => format!("{name} has an error with this root: {}", only.message),
         [first, rest @ ..] => {
-            format!("{name} has {} errors with this root, the first being: {}", rest.len() + 1, first.message)
+            format!(
+                "{name} has {} errors with this root, the first being: {}",
+                rest.len() + 1,
+                first.message
+            )
         }
     };
     if let Some(mix) = mix {
@@ -143,11 +210,29 @@ fn blame_llvm(db: &Database, setup: &Setup, walk: &Walk, all: &mut Vec<Diagnosti
     message += &format!(
         ". That LLVM is used because {reason}. To use another, set `LLVM_DIR` or `MLIR_DIR`, or name its folders in `include-dirs` in {SETTINGS_FILE}"
     );
-    let severity = if inside.is_empty() { Severity::Warning } else { Severity::Error };
-    let mut related: Vec<_> =
-        inside.iter().take(ERRORS_SHOWN).map(|error| (error.location, error.message.clone())).collect();
-    related.extend(inside.first().into_iter().flat_map(|error| error.related.iter().cloned()));
-    all.insert(0, Diagnostic { related, ..Diagnostic::new(severity, "llvm-version", location, message) });
+    let severity = if inside.is_empty() {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
+    let mut related: Vec<_> = inside
+        .iter()
+        .take(ERRORS_SHOWN)
+        .map(|error| (error.location, error.message.clone()))
+        .collect();
+    related.extend(
+        inside
+            .first()
+            .into_iter()
+            .flat_map(|error| error.related.iter().cloned()),
+    );
+    all.insert(
+        0,
+        Diagnostic {
+            related,
+            ..Diagnostic::new(severity, "llvm-version", location, message)
+        },
+    );
 }
 
 /// Says how the root's parts differ in version, if they are known to.
@@ -159,7 +244,11 @@ fn mix(db: &Database, setup: &Setup) -> Option<String> {
         return Some(format!("this tree is for LLVM {tree}"));
     }
     let version_of = |project: &str| {
-        let folder = setup.root.include_dirs.iter().find(|folder| db.file(&folder.join(project)).is_folder(db))?;
+        let folder = setup
+            .root
+            .include_dirs
+            .iter()
+            .find(|folder| db.file(&folder.join(project)).is_folder(db))?;
         version::of_include_folder(db, folder)
     };
     let (llvm, mlir) = version_of("llvm").zip(version_of("mlir"))?;
@@ -169,7 +258,14 @@ fn mix(db: &Database, setup: &Setup) -> Option<String> {
 /// The include folder through which an installed file is read.
 fn folder_of_project(db: &Database, root: &Root, file: File) -> PathBuf {
     let holds_it = |folder: &&PathBuf| {
-        PROJECTS.iter().any(|name| db.path(file).starts_with(crate::real_path(db, &folder.join(name))))
+        PROJECTS.iter().any(|name| {
+            db.path(file)
+                .starts_with(crate::real_path(db, &folder.join(name)))
+        })
     };
-    root.include_dirs.iter().find(holds_it).cloned().unwrap_or_else(|| folder_of(db.path(file)).to_owned())
+    root.include_dirs
+        .iter()
+        .find(holds_it)
+        .cloned()
+        .unwrap_or_else(|| folder_of(db.path(file)).to_owned())
 }

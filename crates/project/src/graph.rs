@@ -36,10 +36,18 @@ pub(crate) struct Graph {
 
 impl Project {
     /// The graph of the checkout around `near`, and of the open folders.
-    pub(crate) fn graph<'db>(&self, db: &'db Database, near: Option<File>, effort: Effort) -> &'db Graph {
+    pub(crate) fn graph<'db>(
+        &self,
+        db: &'db Database,
+        near: Option<File>,
+        effort: Effort,
+    ) -> &'db Graph {
         let home = near.map(|file| self.home(db, file));
         // An installed file has no checkout, and what includes it is in the open folders.
-        let folder = home.as_deref().map(folder_of).filter(|_| near.is_none_or(|file| !is_installed(db, file)));
+        let folder = home
+            .as_deref()
+            .map(folder_of)
+            .filter(|_| near.is_none_or(|file| !is_installed(db, file)));
         let quick = graph(db, self.clone(), self.extents(db, folder, Effort::Quick));
         if effort == Effort::Quick || quick.cut_short.is_none() {
             return quick;
@@ -78,7 +86,10 @@ impl Graph {
     }
 
     fn reachable(&self, files: &[File], edges: &[Vec<usize>]) -> Vec<File> {
-        let mut queue: Vec<_> = files.iter().filter_map(|&file| self.index.get(&Node::File(file)).copied()).collect();
+        let mut queue: Vec<_> = files
+            .iter()
+            .filter_map(|&file| self.index.get(&Node::File(file)).copied())
+            .collect();
         let mut seen: FxHashSet<_> = queue.iter().copied().collect();
         let mut found = files.to_vec();
         let mut next = 0;
@@ -148,7 +159,8 @@ impl Graph {
 #[salsa::tracked(returns(deref))]
 fn possible_includes(db: &dyn Db, file: File) -> Vec<String> {
     let mut paths: Vec<_> =
-        td_syntax::preprocess::possible_includes(file.skim(db).unwrap_or_default().as_str()).collect();
+        td_syntax::preprocess::possible_includes(file.skim(db).unwrap_or_default().as_str())
+            .collect();
     paths.sort();
     paths.dedup();
     paths
@@ -160,10 +172,18 @@ fn unlisted_buffers(db: &dyn Db, extents: Vec<Extent>, _key: ()) -> Vec<File> {
     let db = db.database();
     let is_listed = |file: File| {
         let name = db.path(file).file_name().unwrap_or_default();
-        extents.iter().any(|&extent| listing::own(db, extent).named(name).any(|listed| listed.file == file))
+        extents.iter().any(|&extent| {
+            listing::own(db, extent)
+                .named(name)
+                .any(|listed| listed.file == file)
+        })
     };
-    let mut files: Vec<_> =
-        db.overlays().iter().copied().filter(|&file| is_td(db.path(file)) && !is_listed(file)).collect();
+    let mut files: Vec<_> = db
+        .overlays()
+        .iter()
+        .copied()
+        .filter(|&file| is_td(db.path(file)) && !is_listed(file))
+        .collect();
     files.sort_by_key(|&file| db.path(file));
     files
 }
@@ -181,17 +201,30 @@ fn graph(db: &dyn Db, project: Project, extents: Vec<Extent>) -> Graph {
         }
         for &build_file in &listing.build_files {
             td_eval::checkpoint();
-            for build in builds::declared_in(db, build_file).iter().filter(|build| build.root.is_file(db)) {
+            for build in builds::declared_in(db, build_file)
+                .iter()
+                .filter(|build| build.root.is_file(db))
+            {
                 graph.add(Node::File(build.root));
-                graph.builds.entry(build.root).or_default().push(build.clone());
+                graph
+                    .builds
+                    .entry(build.root)
+                    .or_default()
+                    .push(build.clone());
             }
         }
     }
     for &file in buffers {
         graph.add_own(db, file);
     }
-    let mut builder =
-        Builder { db, project: &project, extents: &extents, buffers, graph, matched: FxHashMap::default() };
+    let mut builder = Builder {
+        db,
+        project: &project,
+        extents: &extents,
+        buffers,
+        graph,
+        matched: FxHashMap::default(),
+    };
     // An include can lead to a file outside the listings, whose includes are then read in their turn.
     let mut next = 0;
     while let Some(node) = builder.graph.nodes.get(next) {
@@ -219,14 +252,19 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn add_include(&mut self, from: usize, file: File, written: &str) {
         let ending = ending(written);
-        let Some(name) = ending.file_name() else { return };
+        let Some(name) = ending.file_name() else {
+            return;
+        };
         self.graph.add_edge(from, Node::Ending(ending.clone()));
         if !self.matched.contains_key(&ending) {
             let is_matched = self.add_namesakes(&ending, name);
             self.matched.insert(ending.clone(), is_matched);
         }
         let is_matched = self.matched[&ending];
-        for target in self.project.unlisted_targets(self.db, file, written, is_matched) {
+        for target in self
+            .project
+            .unlisted_targets(self.db, file, written, is_matched)
+        {
             self.graph.add_edge(from, Node::File(target));
         }
     }
@@ -245,9 +283,14 @@ impl Builder<'_> {
                 namesakes.extend_from_slice(listing::others_named(db, extent, name.to_owned()));
             }
         }
-        let buffers = self.buffers.iter().map(|&file| Listed { path: db.path(file).to_owned(), file });
+        let buffers = self.buffers.iter().map(|&file| Listed {
+            path: db.path(file).to_owned(),
+            file,
+        });
         namesakes.extend(buffers.filter(|listed| listed.path.ends_with(name)));
-        let fits = |listed: &Listed| listed.path.ends_with(ending) || db.path(listed.file).ends_with(ending);
+        let fits = |listed: &Listed| {
+            listed.path.ends_with(ending) || db.path(listed.file).ends_with(ending)
+        };
         let is_matched = namesakes.iter().any(fits);
         // Through a link, even one that is not listed, a file can have any path that ends in its name.
         if is_matched && !has_link {

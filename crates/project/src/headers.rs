@@ -38,9 +38,21 @@ fn headers_at(db: &dyn Db, place: File) -> Vec<File> {
         return vec![place];
     }
     let mut headers = Vec::new();
-    for &folder in listing::own(db, Extent { folder: place, most_entries: MOST_ENTRIES }).folders.keys() {
+    for &folder in listing::own(
+        db,
+        Extent {
+            folder: place,
+            most_entries: MOST_ENTRIES,
+        },
+    )
+    .folders
+    .keys()
+    {
         for entry in folder.entries(db).unwrap_or_default() {
-            if Path::new(&entry.name).extension().is_some_and(|ending| ENDINGS.iter().any(|known| ending == *known)) {
+            if Path::new(&entry.name)
+                .extension()
+                .is_some_and(|ending| ENDINGS.iter().any(|known| ending == *known))
+            {
                 headers.push(db.entry(folder, entry));
             }
         }

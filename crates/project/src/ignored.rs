@@ -27,7 +27,9 @@ impl<'db> Rules<'db> {
         let mut rules = Rules::default();
         let steps: Vec<_> = folder.ancestors().collect();
         for pair in steps.windows(2).rev() {
-            rules.read(db, db.file(pair[1]), |name| db.file(&pair[1].join(name)).kind(db) != FileKind::Absent);
+            rules.read(db, db.file(pair[1]), |name| {
+                db.file(&pair[1].join(name)).kind(db) != FileKind::Absent
+            });
             if rules.matches(pair[0], true) {
                 rules = Rules::default();
             }
@@ -39,11 +41,23 @@ impl<'db> Rules<'db> {
     pub(crate) fn read(&mut self, db: &'db Database, folder: File, holds: impl Fn(&str) -> bool) {
         let path = db.path(folder);
         if holds(".git") {
-            let excluded = patterns(db, db.file(&git_folder(db, folder).join("info/exclude")), path.to_owned());
-            *self = Rules { repository: Some(folder), patterns: vec![excluded], is_ignored: false };
+            let excluded = patterns(
+                db,
+                db.file(&git_folder(db, folder).join("info/exclude")),
+                path.to_owned(),
+            );
+            *self = Rules {
+                repository: Some(folder),
+                patterns: vec![excluded],
+                is_ignored: false,
+            };
         }
         if self.repository.is_some() && holds(".gitignore") {
-            self.patterns.push(patterns(db, db.file(&path.join(".gitignore")), path.to_owned()));
+            self.patterns.push(patterns(
+                db,
+                db.file(&path.join(".gitignore")),
+                path.to_owned(),
+            ));
         }
     }
 
@@ -61,13 +75,24 @@ impl<'db> Rules<'db> {
             return Some(self.clone());
         }
         // If git cannot say what it tracks, anything may be.
-        let is_tracked = tracked(db, repository).as_ref().is_none_or(|tracked| tracked.contains(path));
-        is_tracked.then(|| Rules { is_ignored: true, ..self.clone() })
+        let is_tracked = tracked(db, repository)
+            .as_ref()
+            .is_none_or(|tracked| tracked.contains(path));
+        is_tracked.then(|| Rules {
+            is_ignored: true,
+            ..self.clone()
+        })
     }
 
     fn matches(&self, path: &Path, is_folder: bool) -> bool {
-        let mut verdicts = self.patterns.iter().rev().map(|patterns| patterns.matched(path, is_folder));
-        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+        let mut verdicts = self
+            .patterns
+            .iter()
+            .rev()
+            .map(|patterns| patterns.matched(path, is_folder));
+        verdicts
+            .find(|verdict| !verdict.is_none())
+            .is_some_and(|verdict| verdict.is_ignore())
     }
 }
 
@@ -85,7 +110,9 @@ fn patterns(db: &dyn Db, file: File, folder: PathBuf) -> Gitignore {
 fn git_folder(db: &Database, repository: File) -> PathBuf {
     let path = db.path(repository).join(".git");
     let text = db.text(db.file(&path));
-    text.as_str().strip_prefix("gitdir:").map_or(path.clone(), |named| folder_of(&path).join(named.trim()))
+    text.as_str()
+        .strip_prefix("gitdir:")
+        .map_or(path.clone(), |named| folder_of(&path).join(named.trim()))
 }
 
 /// The `.td` files that git tracks, and the folders that hold them.

@@ -25,7 +25,10 @@ pub(crate) struct Reach {
 impl Reach {
     /// The paths of the includes that found no file.
     pub(crate) fn missing(&self) -> impl Iterator<Item = &str> {
-        self.includes.iter().filter(|(.., found)| found.is_none()).map(|(_, path, _)| path.as_str())
+        self.includes
+            .iter()
+            .filter(|(.., found)| found.is_none())
+            .map(|(_, path, _)| path.as_str())
     }
 }
 
@@ -39,9 +42,17 @@ fn reach_of(db: &dyn Db, _file: File, root: Root) -> Reach {
     let mut includes = Vec::new();
     for inclusion in &walk.inclusions {
         let from = inclusion.variant.file;
-        includes.extend(inclusion.includes.iter().map(|include| (from, include.path.clone(), include.file)));
+        includes.extend(
+            inclusion
+                .includes
+                .iter()
+                .map(|include| (from, include.path.clone(), include.file)),
+        );
     }
-    Reach { files: walk.files().collect(), includes }
+    Reach {
+        files: walk.files().collect(),
+        includes,
+    }
 }
 
 /// A root, and where its LLVM comes from.
@@ -67,19 +78,38 @@ impl Project {
     /// The same, with files evaluated after it, whose includes are to be found as well.
     pub fn root_with(&self, db: &Database, path: &Path, appended: Vec<PathBuf>) -> Root {
         let file = db.file(path);
-        let build = if self.overrides.is_exact { None } else { self.builds_of(db, file).into_iter().next() };
-        Root { path: path.to_owned(), ..setup(db, self.clone(), file, build, appended).root.clone() }
+        let build = if self.overrides.is_exact {
+            None
+        } else {
+            self.builds_of(db, file).into_iter().next()
+        };
+        Root {
+            path: path.to_owned(),
+            ..setup(db, self.clone(), file, build, appended).root.clone()
+        }
     }
 
     /// The root as one build evaluates it, or as it is without one.
     pub(crate) fn built(&self, db: &Database, file: File, build: Option<Build>) -> Root {
-        setup(db, self.clone(), file, build.filter(|_| !self.overrides.is_exact), Vec::new()).root.clone()
+        setup(
+            db,
+            self.clone(),
+            file,
+            build.filter(|_| !self.overrides.is_exact),
+            Vec::new(),
+        )
+        .root
+        .clone()
     }
 
     /// How `root` is set up as the database has it now. Of several builds, it takes the one with the same macros.
     pub(crate) fn setup_of<'db>(&self, db: &'db Database, root: &Root) -> &'db Setup {
         let file = db.file(&root.path);
-        let mut builds = if self.overrides.is_exact { Vec::new() } else { self.builds_of(db, file) };
+        let mut builds = if self.overrides.is_exact {
+            Vec::new()
+        } else {
+            self.builds_of(db, file)
+        };
         builds.retain(|build| build.defines.iter().all(|name| root.defines.contains(name)));
         let build = builds.into_iter().max_by_key(|build| build.defines.len());
         setup(db, self.clone(), file, build, root.appended.clone())
@@ -87,7 +117,10 @@ impl Project {
 
     /// The same root with the same macros, and with its folders found anew in `db`.
     pub fn root_again(&self, db: &Database, root: &Root) -> Root {
-        Root { path: root.path.clone(), ..self.setup_of(db, root).root.clone() }
+        Root {
+            path: root.path.clone(),
+            ..self.setup_of(db, root).root.clone()
+        }
     }
 
     /// The `.td` files, and the folders with a `/` after them, that an include can name under `folder`.
@@ -95,19 +128,27 @@ impl Project {
         let home = self.home(db, db.file(&root.path));
         let mut bases = root.include_dirs.clone();
         bases.extend(
-            home.ancestors().skip(1).filter(|above| above.parent().is_some()).map(|above| above.join("include")),
+            home.ancestors()
+                .skip(1)
+                .filter(|above| above.parent().is_some())
+                .map(|above| above.join("include")),
         );
-        let likeliest = installed::candidates(db, self.clone(), folder_of(&home).to_owned()).first();
+        let likeliest =
+            installed::candidates(db, self.clone(), folder_of(&home).to_owned()).first();
         if let Some(installation) = self.setup_of(db, root).installation.as_ref().or(likeliest) {
             bases.extend_from_slice(&installation.include_dirs);
         }
         let mut names = Vec::new();
         for base in bases.iter().map(|base| db.file(&base.join(folder))) {
             for entry in base.entries(db).unwrap_or_default() {
-                let Some(name) = entry.name.to_str().filter(|name| !name.starts_with('.')) else { continue };
+                let Some(name) = entry.name.to_str().filter(|name| !name.starts_with('.')) else {
+                    continue;
+                };
                 if is_td(name) {
                     names.push(name.to_owned());
-                } else if entry.kind != td_eval::FileKind::File && db.entry(base, entry).is_folder(db) {
+                } else if entry.kind != td_eval::FileKind::File
+                    && db.entry(base, entry).is_folder(db)
+                {
                     names.push(format!("{name}/"));
                 }
             }
@@ -118,16 +159,24 @@ impl Project {
     /// The `.td` files of the installed LLVM that a root includes from, by their paths below its include folders.
     pub fn installed_files(&self, db: &Database, root: &Root) -> Vec<PathBuf> {
         let mut paths = Vec::new();
-        for folder in self.setup_of(db, root).installation.iter().flat_map(|found| &found.include_dirs) {
+        for folder in self
+            .setup_of(db, root)
+            .installation
+            .iter()
+            .flat_map(|found| &found.include_dirs)
+        {
             for spelled in PROJECTS.map(|name| folder.join(name)) {
                 let real = db.file(&spelled);
-                let listing = listing::own(db, Extent { folder: real, most_entries: listing::MOST_ENTRIES });
-                paths.extend(
-                    listing
-                        .files
-                        .iter()
-                        .filter_map(|listed| Some(spelled.join(listed.path.strip_prefix(db.path(real)).ok()?))),
+                let listing = listing::own(
+                    db,
+                    Extent {
+                        folder: real,
+                        most_entries: listing::MOST_ENTRIES,
+                    },
                 );
+                paths.extend(listing.files.iter().filter_map(|listed| {
+                    Some(spelled.join(listed.path.strip_prefix(db.path(real)).ok()?))
+                }));
             }
         }
         paths
@@ -135,19 +184,34 @@ impl Project {
 
     /// The files that an include in `from` may mean, other than by the name of a listed file.
     /// If no listed file fits it, the search goes wherever that of a root would.
-    pub(crate) fn unlisted_targets(&self, db: &Database, from: File, written: &str, is_listed: bool) -> Vec<File> {
+    pub(crate) fn unlisted_targets(
+        &self,
+        db: &Database,
+        from: File,
+        written: &str,
+        is_listed: bool,
+    ) -> Vec<File> {
         let settings = self.settings(db, from);
         let mut folders = self.overrides.include_dirs.clone();
         folders.extend(
-            settings.include_dirs.iter().chain(settings.roots.iter().flat_map(|root| &root.include_dirs)).cloned(),
+            settings
+                .include_dirs
+                .iter()
+                .chain(settings.roots.iter().flat_map(|root| &root.include_dirs))
+                .cloned(),
         );
         if !is_listed || ending(written) != Path::new(written) {
             let home = self.home(db, from);
             folders.push(folder_of(db.path(from)).to_owned());
             folders.extend(self.compiled_with(db, from).into_iter().flatten().cloned());
-            folders.extend(self.builds_of(db, from).into_iter().flat_map(|build| build.include_dirs));
+            folders.extend(
+                self.builds_of(db, from)
+                    .into_iter()
+                    .flat_map(|build| build.include_dirs),
+            );
             folders.extend(self.own_folder(db, &home, db.path(from), written));
-            for installation in installed::candidates(db, self.clone(), folder_of(&home).to_owned()) {
+            for installation in installed::candidates(db, self.clone(), folder_of(&home).to_owned())
+            {
                 if !crate::is_installed(db, from) {
                     folders.extend_from_slice(&installation.include_dirs);
                 }
@@ -157,26 +221,40 @@ impl Project {
                 folders.extend(installed::beside(db, from));
             }
         }
-        let mut targets: Vec<_> =
-            folders.iter().map(|folder| db.file(&folder.join(written))).filter(|file| file.is_file(db)).collect();
+        let mut targets: Vec<_> = folders
+            .iter()
+            .map(|folder| db.file(&folder.join(written)))
+            .filter(|file| file.is_file(db))
+            .collect();
         targets.dedup();
         targets
     }
 
     /// The folder of the user's own under which `wanted` is, for an include in the file `from` of the root at `home`.
     fn own_folder(&self, db: &Database, home: &Path, from: &Path, wanted: &str) -> Option<PathBuf> {
-        self.usual_folder(db, home, from, wanted).or_else(|| self.guessed_folder(db, home, wanted))
+        self.usual_folder(db, home, from, wanted)
+            .or_else(|| self.guessed_folder(db, home, wanted))
     }
 
     /// Looks beside `from`, and in the folders above the root and their `include` folders.
-    fn usual_folder(&self, db: &Database, home: &Path, from: &Path, wanted: &str) -> Option<PathBuf> {
+    fn usual_folder(
+        &self,
+        db: &Database,
+        home: &Path,
+        from: &Path,
+        wanted: &str,
+    ) -> Option<PathBuf> {
         let is_own = |folder: &Path| has_own_file(db, home, &folder.join(wanted));
         if is_own(folder_of(from)) {
             return Some(folder_of(from).to_owned());
         }
         let top = self.top_of(db, folder_of(home));
         let project = wanted.split('/').next().unwrap_or_default();
-        for above in home.ancestors().skip(1).filter(|above| above.parent().is_some()) {
+        for above in home
+            .ancestors()
+            .skip(1)
+            .filter(|above| above.parent().is_some())
+        {
             let mut near = vec![above.join("include"), above.join(project).join("include")];
             if above.starts_with(&top) {
                 near.push(above.to_owned());
@@ -200,12 +278,17 @@ impl Project {
             if is_td(name) {
                 listing::own(db, extent).named(name).collect()
             } else {
-                listing::others_named(db, extent, name.to_owned()).iter().collect()
+                listing::others_named(db, extent, name.to_owned())
+                    .iter()
+                    .collect()
             }
         });
         // Generated files and fetched dependencies lie in folders that git ignores.
-        let ignored = extents.iter().flat_map(|&extent| listing::ignored(db, extent).named(name));
-        nearest_folder(own, home, wanted, is_own).or_else(|| nearest_folder(ignored, home, wanted, is_own))
+        let ignored = extents
+            .iter()
+            .flat_map(|&extent| listing::ignored(db, extent).named(name));
+        nearest_folder(own, home, wanted, is_own)
+            .or_else(|| nearest_folder(ignored, home, wanted, is_own))
     }
 }
 
@@ -224,31 +307,73 @@ fn nearest_folder<'a>(
 ) -> Option<PathBuf> {
     let ending = ending(wanted);
     let fitting = namesakes.filter(|listed| listed.path.ends_with(&ending) && listed.path != home);
-    let mut folders: Vec<_> = fitting.filter_map(|listed| listed.path.ancestors().nth(ending.iter().count())).collect();
+    let mut folders: Vec<_> = fitting
+        .filter_map(|listed| listed.path.ancestors().nth(ending.iter().count()))
+        .collect();
     folders.sort_by_key(|folder| {
-        std::cmp::Reverse(folder.iter().zip(home).take_while(|(left, right)| left == right).count())
+        std::cmp::Reverse(
+            folder
+                .iter()
+                .zip(home)
+                .take_while(|(left, right)| left == right)
+                .count(),
+        )
     });
-    folders.into_iter().find(|folder| is_own(folder)).map(Path::to_owned)
+    folders
+        .into_iter()
+        .find(|folder| is_own(folder))
+        .map(Path::to_owned)
 }
 
 #[salsa::tracked(returns(ref))]
-fn setup(db: &dyn Db, project: Project, file: File, build: Option<Build>, appended: Vec<PathBuf>) -> Setup {
+fn setup(
+    db: &dyn Db,
+    project: Project,
+    file: File,
+    build: Option<Build>,
+    appended: Vec<PathBuf>,
+) -> Setup {
     let db = db.database();
     let overrides = &project.overrides;
-    let mut root = Root { defines: overrides.defines.clone(), appended, ..Root::new(db.path(file)) };
+    let mut root = Root {
+        defines: overrides.defines.clone(),
+        appended,
+        ..Root::new(db.path(file))
+    };
     let mut given = overrides.include_dirs.clone();
     let mut stated_version = overrides.llvm_version;
-    let home = if overrides.is_exact { db.path(file).to_owned() } else { project.home(db, file) };
+    let home = if overrides.is_exact {
+        db.path(file).to_owned()
+    } else {
+        project.home(db, file)
+    };
     if overrides.is_exact {
         given.insert(0, PathBuf::from("."));
     } else {
         let settings = project.settings(db, file);
         let own = settings.roots.iter().find(|listed| listed.file == file);
-        root.defines.extend(own.iter().flat_map(|own| &own.defines).chain(&settings.defines).cloned());
-        root.defines.extend(build.iter().flat_map(|build| &build.defines).cloned());
-        given.extend(own.iter().flat_map(|own| &own.include_dirs).chain(&settings.include_dirs).cloned());
+        root.defines.extend(
+            own.iter()
+                .flat_map(|own| &own.defines)
+                .chain(&settings.defines)
+                .cloned(),
+        );
+        root.defines
+            .extend(build.iter().flat_map(|build| &build.defines).cloned());
+        given.extend(
+            own.iter()
+                .flat_map(|own| &own.include_dirs)
+                .chain(&settings.include_dirs)
+                .cloned(),
+        );
         given.extend(build.into_iter().flat_map(|build| build.include_dirs));
-        given.extend(project.compiled_with(db, file).into_iter().flatten().cloned());
+        given.extend(
+            project
+                .compiled_with(db, file)
+                .into_iter()
+                .flatten()
+                .cloned(),
+        );
         given.push(folder_of(db.path(file)).to_owned());
         stated_version = stated_version.or(settings.llvm_version);
     }
@@ -266,11 +391,30 @@ fn setup(db: &dyn Db, project: Project, file: File, build: Option<Build>, append
         guessed_folders: Vec::new(),
     };
     if !overrides.is_exact {
-        Search { db, project: &project, home: &home, setup: &mut setup }.run();
+        Search {
+            db,
+            project: &project,
+            home: &home,
+            setup: &mut setup,
+        }
+        .run();
     }
-    let included = || setup.root.include_dirs.iter().find_map(|folder| version::of_include_folder(db, folder));
-    let installed = setup.installation.as_ref().and_then(|installation| installation.version);
-    if let Some(version) = stated_version.or_else(included).or(installed).or(checkout_version) {
+    let included = || {
+        setup
+            .root
+            .include_dirs
+            .iter()
+            .find_map(|folder| version::of_include_folder(db, folder))
+    };
+    let installed = setup
+        .installation
+        .as_ref()
+        .and_then(|installation| installation.version);
+    if let Some(version) = stated_version
+        .or_else(included)
+        .or(installed)
+        .or(checkout_version)
+    {
         setup.root.llvm_version = version;
         setup.is_version_known = true;
     }
@@ -279,14 +423,25 @@ fn setup(db: &dyn Db, project: Project, file: File, build: Option<Build>, append
 
 /// The missing includes that an installed LLVM may supply. It may not add to a project that the
 /// `own` folders hold a whole copy of, since the build does not mix the two either.
-fn lacking<'r>(db: &Database, reach: &'r Reach, own: &[PathBuf]) -> impl Iterator<Item = &'r str> + use<'r> {
+fn lacking<'r>(
+    db: &Database,
+    reach: &'r Reach,
+    own: &[PathBuf],
+) -> impl Iterator<Item = &'r str> + use<'r> {
     let mut whole = Vec::new();
     for (project, core_file) in installed::CORE_FILES {
-        if own.iter().any(|folder| db.file(&folder.join(project).join(core_file)).is_file(db)) {
+        if own
+            .iter()
+            .any(|folder| db.file(&folder.join(project).join(core_file)).is_file(db))
+        {
             whole.push(project);
         }
     }
-    reach.missing().filter(move |path| !whole.iter().any(|project| Path::new(path).starts_with(project)))
+    reach.missing().filter(move |path| {
+        !whole
+            .iter()
+            .any(|project| Path::new(path).starts_with(project))
+    })
 }
 
 /// Adds folders to a root until its includes are found, or no folder helps.
@@ -324,9 +479,16 @@ impl Search<'_> {
                     return;
                 }
             }
-            let installed = self.setup.installation.iter().flat_map(|installation| &installation.include_dirs);
-            self.setup.root.include_dirs =
-                own.iter().chain(installed.filter(|folder| !own.contains(folder))).cloned().collect();
+            let installed = self
+                .setup
+                .installation
+                .iter()
+                .flat_map(|installation| &installation.include_dirs);
+            self.setup.root.include_dirs = own
+                .iter()
+                .chain(installed.filter(|folder| !own.contains(folder)))
+                .cloned()
+                .collect();
         }
     }
 
@@ -337,18 +499,28 @@ impl Search<'_> {
         let is_open = |path: &str, found: Option<File>| {
             found.is_none()
                 || (self.setup.installation.is_some()
-                    && !own.iter().any(|folder| db.file(&folder.join(path)).is_file(db)))
+                    && !own
+                        .iter()
+                        .any(|folder| db.file(&folder.join(path)).is_file(db)))
         };
         let mut tried = FxHashSet::default();
         for (from, path, found) in &reach.includes {
             // An installed file is given no file from beside it, which would bring in a folder of the installation.
-            let from = if found.is_some() || is_on_system(db, *from) { self.home } else { db.path(*from) };
+            let from = if found.is_some() || is_on_system(db, *from) {
+                self.home
+            } else {
+                db.path(*from)
+            };
             if tried.insert((from, path))
                 && is_open(path, *found)
                 && let Some(folder) = self.project.own_folder(db, self.home, from, path)
                 && !own.contains(&folder)
             {
-                if self.project.usual_folder(db, self.home, from, path).is_none() {
+                if self
+                    .project
+                    .usual_folder(db, self.home, from, path)
+                    .is_none()
+                {
                     self.setup.guessed_folders.push(folder.clone());
                 }
                 return Some(folder);
@@ -358,24 +530,45 @@ impl Search<'_> {
     }
 
     /// The one LLVM that has the most of the `wanted` projects. Of equals, that of the tree's version, or else the likeliest.
-    fn choose_installation(&mut self, wanted: &[&str], reach: &Reach, own: &[PathBuf]) -> Option<Installation> {
+    fn choose_installation(
+        &mut self,
+        wanted: &[&str],
+        reach: &Reach,
+        own: &[PathBuf],
+    ) -> Option<Installation> {
         let db = self.db;
         lacking(db, reach, own).next()?;
         let folder = folder_of(self.home);
         self.setup.tree_version = (self.setup.tree_version)
-            .or_else(|| own.iter().find_map(|folder| version::of_include_folder(db, folder)))
+            .or_else(|| {
+                own.iter()
+                    .find_map(|folder| version::of_include_folder(db, folder))
+            })
             .or_else(|| version::required(db, folder, &self.project.top_of(db, folder)));
-        let is_tree_version =
-            |candidate: &Installation| candidate.version.is_some() && candidate.version == self.setup.tree_version;
+        let is_tree_version = |candidate: &Installation| {
+            candidate.version.is_some() && candidate.version == self.setup.tree_version
+        };
         let supplies = |candidate: &Installation| {
-            lacking(db, reach, own)
-                .any(|path| candidate.include_dirs.iter().any(|folder| db.file(&folder.join(path)).is_file(db)))
+            lacking(db, reach, own).any(|path| {
+                candidate
+                    .include_dirs
+                    .iter()
+                    .any(|folder| db.file(&folder.join(path)).is_file(db))
+            })
         };
         let holds_root = |candidate: &Installation| installed::holds(db, candidate, self.home);
         let candidates = installed::candidates(db, self.project.clone(), folder.to_owned());
         let rank = |candidate: &&Installation| {
-            let projects = wanted.iter().filter(|project| candidate.has(db, project)).count();
-            (holds_root(candidate), projects, is_tree_version(candidate), wanted.is_empty() && supplies(candidate))
+            let projects = wanted
+                .iter()
+                .filter(|project| candidate.has(db, project))
+                .count();
+            (
+                holds_root(candidate),
+                projects,
+                is_tree_version(candidate),
+                wanted.is_empty() && supplies(candidate),
+            )
         };
         // Of equals, `max_by_key` gives the last.
         let best = candidates.iter().rev().max_by_key(rank)?;

@@ -58,12 +58,18 @@ pub struct Project {
 impl Project {
     /// A project of these folders.
     pub fn new(folders: &[PathBuf], overrides: Overrides) -> Project {
-        Project { folders: folders.into(), overrides: Arc::new(overrides) }
+        Project {
+            folders: folders.into(),
+            overrides: Arc::new(overrides),
+        }
     }
 
     /// The same project with other folders open.
     pub fn with_folders(&self, folders: &[PathBuf]) -> Project {
-        Project { folders: folders.into(), overrides: self.overrides.clone() }
+        Project {
+            folders: folders.into(),
+            overrides: self.overrides.clone(),
+        }
     }
 
     /// The same project with the folders open that these paths of a command line are, or are in.
@@ -91,10 +97,17 @@ impl Project {
         let spelled = |path: &Path| {
             self.folders.iter().find_map(|folder| {
                 let below = path.strip_prefix(real_path(db, folder)).ok()?;
-                Some(folder.components().chain(below.components()).collect::<PathBuf>())
+                Some(
+                    folder
+                        .components()
+                        .chain(below.components())
+                        .collect::<PathBuf>(),
+                )
             })
         };
-        spelled(path).or_else(|| spelled(&self.home(db, db.file(path)))).unwrap_or_else(|| path.to_owned())
+        spelled(path)
+            .or_else(|| spelled(&self.home(db, db.file(path))))
+            .unwrap_or_else(|| path.to_owned())
     }
 }
 

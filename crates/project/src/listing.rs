@@ -67,12 +67,18 @@ pub(crate) struct Listing {
 impl Listing {
     /// The `.td` files of this name.
     pub(crate) fn named(&self, name: &OsStr) -> impl Iterator<Item = &Listed> {
-        self.by_name.get(name).into_iter().flatten().map(|&index| &self.files[index])
+        self.by_name
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(|&index| &self.files[index])
     }
 }
 
 pub(crate) fn is_td(path: impl AsRef<Path>) -> bool {
-    path.as_ref().extension().is_some_and(|ending| ending == "td")
+    path.as_ref()
+        .extension()
+        .is_some_and(|ending| ending == "td")
 }
 
 /// What the path of a file must end in for an include to mean it: all after the last `..`.
@@ -90,7 +96,13 @@ pub(crate) fn ending(written: &str) -> PathBuf {
 
 /// The `.td` files below `folder` that are part of the project, in order.
 pub fn td_files(db: &Database, folder: File) -> Result<Vec<File>, CutShort> {
-    let listing = own(db, Extent { folder, most_entries: MOST_ENTRIES });
+    let listing = own(
+        db,
+        Extent {
+            folder,
+            most_entries: MOST_ENTRIES,
+        },
+    );
     match &listing.cut_short {
         Some(cut_short) => Err(cut_short.clone()),
         None => Ok(listing.files.iter().map(|listed| listed.file).collect()),
@@ -110,16 +122,30 @@ pub(crate) fn ignored(db: &Database, extent: Extent) -> &Listing {
 #[salsa::tracked(returns(ref))]
 fn own_listing(db: &dyn Db, folder: File, most_entries: usize) -> Listing {
     let db = db.database();
-    let start = Listed { path: db.path(folder).to_owned(), file: folder };
-    let mut lister = Lister::new(db, Extent { folder, most_entries });
-    lister.folders.push_back((start, Some(Rules::above(db, db.path(folder)))));
+    let start = Listed {
+        path: db.path(folder).to_owned(),
+        file: folder,
+    };
+    let mut lister = Lister::new(
+        db,
+        Extent {
+            folder,
+            most_entries,
+        },
+    );
+    lister
+        .folders
+        .push_back((start, Some(Rules::above(db, db.path(folder)))));
     lister.finish()
 }
 
 #[salsa::tracked(returns(ref))]
 fn ignored_listing(db: &dyn Db, folder: File, most_entries: usize) -> Listing {
     let db = db.database();
-    let extent = Extent { folder, most_entries };
+    let extent = Extent {
+        folder,
+        most_entries,
+    };
     let mut lister = Lister::new(db, extent);
     for listed in &own(db, extent).ignored {
         if listed.file.is_folder(db) {
@@ -139,7 +165,10 @@ pub(crate) fn others_named(db: &dyn Db, extent: Extent, name: OsString) -> Vec<L
     for (&folder, path) in &own(db, extent).folders {
         let entries = folder.entries(db).unwrap_or_default();
         if let Ok(index) = entries.binary_search_by(|entry| entry.name.cmp(&name)) {
-            found.push(Listed { path: path.join(&name), file: db.entry(folder, &entries[index]) });
+            found.push(Listed {
+                path: path.join(&name),
+                file: db.entry(folder, &entries[index]),
+            });
         }
     }
     found.sort_by(|left, right| left.path.cmp(&right.path));
@@ -157,7 +186,13 @@ fn notable_entries(db: &dyn Db, folder: File) -> Vec<FolderEntry> {
             || entry.name == ".git"
             || entry.name == ".gitignore"
     };
-    folder.entries(db).unwrap_or_default().iter().filter(is_notable).cloned().collect()
+    folder
+        .entries(db)
+        .unwrap_or_default()
+        .iter()
+        .filter(is_notable)
+        .cloned()
+        .collect()
 }
 
 /// How many entries a folder has, rounded up so that the number seldom changes.
@@ -183,15 +218,27 @@ struct Lister<'db> {
 
 impl<'db> Lister<'db> {
     fn new(db: &'db Database, extent: Extent) -> Lister<'db> {
-        Lister { db, extent, folders: VecDeque::new(), links: VecDeque::new(), entries: 0, listing: Listing::default() }
+        Lister {
+            db,
+            extent,
+            folders: VecDeque::new(),
+            links: VecDeque::new(),
+            entries: 0,
+            listing: Listing::default(),
+        }
     }
 
     fn finish(mut self) -> Listing {
-        while let Some((folder, rules)) = self.folders.pop_front().or_else(|| self.links.pop_front()) {
+        while let Some((folder, rules)) =
+            self.folders.pop_front().or_else(|| self.links.pop_front())
+        {
             td_eval::checkpoint();
             if self.entries > self.extent.most_entries {
                 let folder = self.db.path(self.extent.folder).to_owned();
-                self.listing.cut_short = Some(CutShort { folder, most_entries: self.extent.most_entries });
+                self.listing.cut_short = Some(CutShort {
+                    folder,
+                    most_entries: self.extent.most_entries,
+                });
                 break;
             }
             if !self.listing.folders.contains_key(&folder.file) {
@@ -199,9 +246,15 @@ impl<'db> Lister<'db> {
             }
         }
         let mut listing = self.listing;
-        listing.files.sort_by(|left, right| left.path.cmp(&right.path));
+        listing
+            .files
+            .sort_by(|left, right| left.path.cmp(&right.path));
         for (index, listed) in listing.files.iter().enumerate() {
-            listing.by_name.entry(listed.path.file_name().unwrap_or_default().to_owned()).or_default().push(index);
+            listing
+                .by_name
+                .entry(listed.path.file_name().unwrap_or_default().to_owned())
+                .or_default()
+                .push(index);
         }
         listing
     }
@@ -211,17 +264,27 @@ impl<'db> Lister<'db> {
         let entries = notable_entries(db, folder.file);
         self.entries += rough_size(db, folder.file);
         if let Some(rules) = &mut rules {
-            rules.read(db, folder.file, |name| entries.iter().any(|entry| entry.name == name));
+            rules.read(db, folder.file, |name| {
+                entries.iter().any(|entry| entry.name == name)
+            });
         }
-        for entry in entries.iter().filter(|entry| entry.name != ".git" && entry.name != ".gitignore") {
-            let listed = Listed { path: folder.path.join(&entry.name), file: db.entry(folder.file, entry) };
+        for entry in entries
+            .iter()
+            .filter(|entry| entry.name != ".git" && entry.name != ".gitignore")
+        {
+            let listed = Listed {
+                path: folder.path.join(&entry.name),
+                file: db.entry(folder.file, entry),
+            };
             let Some(rules) = &rules else {
                 self.add(listed, entry, None);
                 continue;
             };
             match rules.enter(db, &db.path(folder.file).join(&entry.name), entry.kind) {
                 Some(inner) => self.add(listed, entry, Some(inner)),
-                None if entry.kind == FileKind::Folder || is_td(&entry.name) => self.listing.ignored.push(listed),
+                None if entry.kind == FileKind::Folder || is_td(&entry.name) => {
+                    self.listing.ignored.push(listed)
+                }
                 None => {}
             }
         }
@@ -234,7 +297,9 @@ impl<'db> Lister<'db> {
             self.folders.push_back((listed, rules));
         } else if entry.kind == FileKind::Link && listed.file.is_folder(db) {
             self.listing.link_names.insert(entry.name.clone());
-            let leads_up = db.path(self.extent.folder).starts_with(db.path(listed.file));
+            let leads_up = db
+                .path(self.extent.folder)
+                .starts_with(db.path(listed.file));
             if rules.is_some() && !leads_up {
                 self.links.push_back((listed, Some(Rules::default())));
             }

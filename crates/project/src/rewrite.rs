@@ -13,27 +13,47 @@ pub fn rewrite<'a>(
 ) -> Result<Rewrite, String> {
     let path = db.path(file).to_owned();
     let text = db.text(file);
-    let before = db.disk().read(&path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
+    let before = db
+        .disk()
+        .read(&path)
+        .map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
     if Text::decode(&before).ok().as_ref() != Some(&text) {
-        return Err(Rewrite { path, before: None, after: Vec::new() }.has_changed());
+        return Err(Rewrite {
+            path,
+            before: None,
+            after: Vec::new(),
+        }
+        .has_changed());
     }
     let (encoding, mark) = Encoding::for_bom(&before).unwrap_or((UTF_8, 0));
     let mut after = before[..mark].to_vec();
     let mut rest = &before[mark..];
     let mut done = 0;
     for (range, new) in replacements {
-        after.extend(take(&mut rest, &text.as_str()[done..range.start().into()], encoding));
+        after.extend(take(
+            &mut rest,
+            &text.as_str()[done..range.start().into()],
+            encoding,
+        ));
         take(&mut rest, &text.as_str()[range], encoding);
         after.extend(encoded(new, encoding));
         done = range.end().into();
     }
     after.extend(rest);
-    Ok(Rewrite { path, before: Some(before), after })
+    Ok(Rewrite {
+        path,
+        before: Some(before),
+        after,
+    })
 }
 
 /// Takes from `bytes` those that were decoded as `text`.
 fn take<'a>(bytes: &mut &'a [u8], text: &str, encoding: &'static Encoding) -> &'a [u8] {
-    let length = if encoding == UTF_8 { undecoded_length(bytes, text.len()) } else { 2 * text.encode_utf16().count() };
+    let length = if encoding == UTF_8 {
+        undecoded_length(bytes, text.len())
+    } else {
+        2 * text.encode_utf16().count()
+    };
     let (taken, rest) = bytes.split_at(length.min(bytes.len()));
     *bytes = rest;
     taken
@@ -46,13 +66,22 @@ fn undecoded_length(bytes: &[u8], mut decoded: usize) -> usize {
         if decoded <= chunk.valid().len() {
             return length + decoded;
         }
-        decoded = decoded.saturating_sub(chunk.valid().len() + char::REPLACEMENT_CHARACTER.len_utf8());
+        decoded =
+            decoded.saturating_sub(chunk.valid().len() + char::REPLACEMENT_CHARACTER.len_utf8());
         length += chunk.valid().len() + chunk.invalid().len();
     }
     length
 }
 
 fn encoded(text: &str, encoding: &'static Encoding) -> Vec<u8> {
-    let unit = if encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
-    if encoding == UTF_8 { text.into() } else { text.encode_utf16().flat_map(unit).collect() }
+    let unit = if encoding == UTF_16BE {
+        u16::to_be_bytes
+    } else {
+        u16::to_le_bytes
+    };
+    if encoding == UTF_8 {
+        text.into()
+    } else {
+        text.encode_utf16().flat_map(unit).collect()
+    }
 }

@@ -46,7 +46,10 @@ impl Found {
 
     /// Whether the settings or a build name the root.
     pub fn is_declared(self) -> bool {
-        matches!(self, Found::Settings | Found::CompileCommands | Found::CMake | Found::Bazel)
+        matches!(
+            self,
+            Found::Settings | Found::CompileCommands | Found::CMake | Found::Bazel
+        )
     }
 }
 
@@ -95,12 +98,17 @@ impl Project {
 
     fn configured_root(&self, db: &Database, file: File) -> Option<Choice> {
         let roots = self.settings(db, file).roots.iter();
-        cheapest(db, file, roots.flat_map(|root| self.as_declared(db, root.file, None)))
+        cheapest(
+            db,
+            file,
+            roots.flat_map(|root| self.as_declared(db, root.file, None)),
+        )
     }
 
     /// The root in which to show `file`: one that includes it, or else the file itself.
     pub fn find_root(&self, db: &Database, file: File) -> Choice {
-        self.nearby_root(db, file).unwrap_or_else(|| distant_root(db, self.clone(), file).clone())
+        self.nearby_root(db, file)
+            .unwrap_or_else(|| distant_root(db, self.clone(), file).clone())
     }
 
     /// The root in which to explore `file`. Unlike [`Project::find_root`], it takes a file that
@@ -109,7 +117,10 @@ impl Project {
         self.nearby_root(db, file).unwrap_or_else(|| {
             let alone = self.root(db, db.path(file));
             if is_whole(db, &alone) {
-                Choice { root: alone, found: Found::Unincluded }
+                Choice {
+                    root: alone,
+                    found: Found::Unincluded,
+                }
             } else {
                 self.find_root(db, file)
             }
@@ -123,7 +134,10 @@ impl Project {
             cheapest(
                 db,
                 file,
-                roots.into_iter().filter(|&root| seen.insert(root)).flat_map(|root| self.as_declared(db, root, None)),
+                roots
+                    .into_iter()
+                    .filter(|&root| seen.insert(root))
+                    .flat_map(|root| self.as_declared(db, root, None)),
             )
         };
         (self.fixed_root(db, file))
@@ -141,18 +155,28 @@ impl Project {
         let mut groups: Vec<(&Graph, Vec<File>)> = Vec::new();
         let mut by_folder: FxHashMap<_, &Graph> = FxHashMap::default();
         for &file in files {
-            let graph = *by_folder.entry(db.path(file).parent()).or_insert_with(|| self.graph(db, Some(file), effort));
-            match groups.iter_mut().find(|(known, _)| std::ptr::eq(*known, graph)) {
+            let graph = *by_folder
+                .entry(db.path(file).parent())
+                .or_insert_with(|| self.graph(db, Some(file), effort));
+            match groups
+                .iter_mut()
+                .find(|(known, _)| std::ptr::eq(*known, graph))
+            {
                 Some((_, group)) => group.push(file),
                 None => groups.push((graph, vec![file])),
             }
         }
-        let mut search = RootSearch { roots: Vec::new(), cut_short: None };
+        let mut search = RootSearch {
+            roots: Vec::new(),
+            cut_short: None,
+        };
         let mut seen = FxHashSet::default();
         for (graph, files) in groups {
-            search
-                .roots
-                .extend(self.roots_in(db, graph, &files).into_iter().filter(|choice| seen.insert(choice.root.clone())));
+            search.roots.extend(
+                self.roots_in(db, graph, &files)
+                    .into_iter()
+                    .filter(|choice| seen.insert(choice.root.clone())),
+            );
             search.cut_short = search.cut_short.or_else(|| graph.cut_short.clone());
         }
         search
@@ -170,11 +194,21 @@ impl Project {
             let mut choices = self.as_declared(db, candidate, Some(graph));
             let may_be_root = graph.is_own(candidate) || wanted.contains(&candidate);
             if choices.is_empty() && may_be_root && !read_by.contains_key(&candidate) {
-                let found = if wanted.contains(&candidate) { Found::Unincluded } else { Found::Includer };
-                choices.push(Choice { root: self.built(db, candidate, None), found });
+                let found = if wanted.contains(&candidate) {
+                    Found::Unincluded
+                } else {
+                    Found::Includer
+                };
+                choices.push(Choice {
+                    root: self.built(db, candidate, None),
+                    found,
+                });
             }
             for choice in choices {
-                let others = reach(db, &choice.root).files.iter().filter(|&&file| file != candidate);
+                let others = reach(db, &choice.root)
+                    .files
+                    .iter()
+                    .filter(|&&file| file != candidate);
                 read_by.extend(others.map(|&file| (file, roots.len())));
                 roots.push((candidate, choice));
             }
@@ -183,9 +217,13 @@ impl Project {
         let mut kept = Vec::new();
         for (index, (file, choice)) in roots.into_iter().enumerate() {
             // A cycle in the graph can put a file before the root that includes it.
-            let is_included = !choice.found.is_declared() && read_by.get(&file).is_some_and(|&reader| reader > index);
-            let is_wanted =
-                wanted.contains(&file) || reach(db, &choice.root).files.iter().any(|read| wanted.contains(read));
+            let is_included = !choice.found.is_declared()
+                && read_by.get(&file).is_some_and(|&reader| reader > index);
+            let is_wanted = wanted.contains(&file)
+                || reach(db, &choice.root)
+                    .files
+                    .iter()
+                    .any(|read| wanted.contains(read));
             if is_wanted && !is_included {
                 kept.push((distance.get(&file).copied(), choice));
             }
@@ -199,9 +237,21 @@ impl Project {
     fn as_declared(&self, db: &Database, file: File, graph: Option<&Graph>) -> Vec<Choice> {
         let mut builds = self.builds_of(db, file);
         if builds.is_empty() {
-            builds.extend(graph.and_then(|graph| graph.builds.get(&file)).into_iter().flatten().take(1).cloned());
+            builds.extend(
+                graph
+                    .and_then(|graph| graph.builds.get(&file))
+                    .into_iter()
+                    .flatten()
+                    .take(1)
+                    .cloned(),
+            );
         }
-        let found = if self.settings(db, file).roots.iter().any(|root| root.file == file) {
+        let found = if self
+            .settings(db, file)
+            .roots
+            .iter()
+            .any(|root| root.file == file)
+        {
             Found::Settings
         } else if let Some(build) = builds.first() {
             build.source
@@ -211,9 +261,18 @@ impl Project {
             return Vec::new();
         };
         if builds.is_empty() {
-            return vec![Choice { root: self.built(db, file, None), found }];
+            return vec![Choice {
+                root: self.built(db, file, None),
+                found,
+            }];
         }
-        builds.into_iter().map(|build| Choice { root: self.built(db, file, Some(build)), found }).collect()
+        builds
+            .into_iter()
+            .map(|build| Choice {
+                root: self.built(db, file, Some(build)),
+                found,
+            })
+            .collect()
     }
 }
 
@@ -224,10 +283,16 @@ fn saved_size(db: &Database, files: impl IntoIterator<Item = File>) -> u64 {
 
 /// Of the roots that include `file`, the one with the least text. One with all its includes comes first.
 fn cheapest(db: &Database, file: File, roots: impl Iterator<Item = Choice>) -> Option<Choice> {
-    roots.filter(|choice| choice.includes(db, file)).take(COMPARED).min_by_key(|choice| {
-        let reach = reach(db, &choice.root);
-        (reach.missing().next().is_some(), saved_size(db, reach.files.iter().copied()))
-    })
+    roots
+        .filter(|choice| choice.includes(db, file))
+        .take(COMPARED)
+        .min_by_key(|choice| {
+            let reach = reach(db, &choice.root);
+            (
+                reach.missing().next().is_some(),
+                saved_size(db, reach.files.iter().copied()),
+            )
+        })
 }
 
 /// The roots that build files declare and that may include `file`, the smallest first. The graph
@@ -237,7 +302,10 @@ fn declared_includers(db: &dyn Db, project: Project, file: File) -> Vec<File> {
     let db = db.database();
     let graph = project.graph(db, Some(file), Effort::Quick);
     let above = graph.upwards(&[file]).into_iter();
-    let mut roots: Vec<_> = above.filter(|root| graph.builds.contains_key(root)).take(COMPARED).collect();
+    let mut roots: Vec<_> = above
+        .filter(|root| graph.builds.contains_key(root))
+        .take(COMPARED)
+        .collect();
     roots.sort_by_cached_key(|&root| (root != file, saved_size(db, graph.downwards(&[root]))));
     roots
 }
@@ -255,11 +323,15 @@ fn distant_root(db: &dyn Db, project: Project, file: File) -> Choice {
         }
     }
     let roots = project.search(db, &[file], Effort::Quick).roots;
-    let (declared, others): (Vec<Choice>, Vec<Choice>) =
-        roots.into_iter().partition(|choice| choice.found.is_declared());
+    let (declared, others): (Vec<Choice>, Vec<Choice>) = roots
+        .into_iter()
+        .partition(|choice| choice.found.is_declared());
     (cheapest(db, file, declared.into_iter()))
         .or_else(|| cheapest(db, file, others.into_iter()))
-        .unwrap_or_else(|| Choice { root: project.built(db, file, None), found: Found::Unincluded })
+        .unwrap_or_else(|| Choice {
+            root: project.built(db, file, None),
+            found: Found::Unincluded,
+        })
 }
 
 /// Whether a root defines every name that it uses.

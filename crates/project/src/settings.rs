@@ -91,18 +91,28 @@ impl Project {
             return &NONE;
         }
         let above = |path: &std::path::Path| nearest(db, folder_of(path).to_owned(), ());
-        above(db.path(file)).or_else(|| above(&self.home(db, file))).map_or(&NONE, |found| read(db, found))
+        above(db.path(file))
+            .or_else(|| above(&self.home(db, file)))
+            .map_or(&NONE, |found| read(db, found))
     }
 }
 
 #[salsa::tracked(returns(copy))]
 fn nearest(db: &dyn Db, folder: PathBuf, _key: ()) -> Option<File> {
-    folder.ancestors().map(|above| db.database().file(&above.join(SETTINGS_FILE))).find(|file| file.is_file(db))
+    folder
+        .ancestors()
+        .map(|above| db.database().file(&above.join(SETTINGS_FILE)))
+        .find(|file| file.is_file(db))
 }
 
 #[salsa::tracked(returns(ref))]
 fn read(db: &dyn Db, file: File) -> Settings {
-    Reader { db: db.database(), file, diagnostics: Vec::new() }.read()
+    Reader {
+        db: db.database(),
+        file,
+        diagnostics: Vec::new(),
+    }
+    .read()
 }
 
 struct Reader<'a> {
@@ -117,7 +127,11 @@ impl Reader<'_> {
             Ok(text) => self.parse(text),
             Err(Unreadable::Absent) => Written::default(),
             Err(Unreadable::Refused(reason)) => {
-                self.report(Severity::Error, 0..0, format!("cannot read the settings: {reason}"));
+                self.report(
+                    Severity::Error,
+                    0..0,
+                    format!("cannot read the settings: {reason}"),
+                );
                 Written::default()
             }
         };
@@ -147,7 +161,10 @@ impl Reader<'_> {
             self.report(
                 Severity::Error,
                 error.span().unwrap_or_default(),
-                format!("{}; these settings are not used", error.message().trim_end()),
+                format!(
+                    "{}; these settings are not used",
+                    error.message().trim_end()
+                ),
             );
             Written::default()
         })
@@ -156,7 +173,10 @@ impl Reader<'_> {
     fn location(&self, span: Range<usize>) -> Location {
         Location {
             file: self.file,
-            range: TextRange::new(TextSize::new(span.start as u32), TextSize::new(span.end as u32)),
+            range: TextRange::new(
+                TextSize::new(span.start as u32),
+                TextSize::new(span.end as u32),
+            ),
         }
     }
 
@@ -173,10 +193,16 @@ impl Reader<'_> {
 
     /// A path is relative to the settings file. One that does not exist may be a build folder to come.
     fn path(&mut self, written: &Spanned<String>) -> PathBuf {
-        let file = self.db.file(&folder_of(self.db.path(self.file)).join(written.get_ref()));
+        let file = self
+            .db
+            .file(&folder_of(self.db.path(self.file)).join(written.get_ref()));
         let path = self.db.path(file).to_owned();
         if file.kind(self.db) == FileKind::Absent {
-            self.report(Severity::Warning, written.span(), format!("`{}` does not exist", path.display()));
+            self.report(
+                Severity::Warning,
+                written.span(),
+                format!("`{}` does not exist", path.display()),
+            );
         }
         path
     }
@@ -186,11 +212,17 @@ impl Reader<'_> {
     }
 
     fn macros(&mut self, written: Vec<Spanned<String>>) -> Vec<String> {
-        for name in written.iter().filter(|name| !td_syntax::preprocess::is_macro_name(name.get_ref())) {
+        for name in written
+            .iter()
+            .filter(|name| !td_syntax::preprocess::is_macro_name(name.get_ref()))
+        {
             self.report(
                 Severity::Error,
                 name.span(),
-                format!("`{}` is not a macro's name; a macro has no value", name.get_ref()),
+                format!(
+                    "`{}` is not a macro's name; a macro has no value",
+                    name.get_ref()
+                ),
             );
         }
         written.into_iter().map(Spanned::into_inner).collect()

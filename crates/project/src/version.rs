@@ -12,7 +12,10 @@ const SOURCES: [&str; 2] = ["cmake/Modules/LLVMVersion.cmake", "llvm/CMakeLists.
 
 /// The version of the LLVM whose files are included from `folder`.
 pub(crate) fn of_include_folder(db: &Database, folder: &Path) -> Option<u32> {
-    if !["llvm", "mlir"].iter().any(|name| db.file(&folder.join(name)).is_folder(db)) {
+    if !["llvm", "mlir"]
+        .iter()
+        .any(|name| db.file(&folder.join(name)).is_folder(db))
+    {
         return None;
     }
     major(db, db.file(&folder.join(CONFIG_HEADER))).or_else(|| of_checkout(db, folder))
@@ -20,34 +23,57 @@ pub(crate) fn of_include_folder(db: &Database, folder: &Path) -> Option<u32> {
 
 /// The version of the LLVM checkout that `folder` is in.
 pub(crate) fn of_checkout(db: &Database, folder: &Path) -> Option<u32> {
-    folder.ancestors().find_map(|above| SOURCES.iter().find_map(|source| major(db, db.file(&above.join(source)))))
+    folder.ancestors().find_map(|above| {
+        SOURCES
+            .iter()
+            .find_map(|source| major(db, db.file(&above.join(source))))
+    })
 }
 
 /// The version that a project's CMake files ask for, in `folder` or above it up to `top`.
 pub(crate) fn required(db: &Database, folder: &Path, top: &Path) -> Option<u32> {
-    let mut folders = folder.ancestors().take_while(|above| above.starts_with(top));
+    let mut folders = folder
+        .ancestors()
+        .take_while(|above| above.starts_with(top));
     folders.find_map(|above| package_version(db, db.file(&above.join("CMakeLists.txt"))))
 }
 
 /// Reads `find_package(LLVM 19.1 REQUIRED)`. LLVM's package accepts only its own version, not later ones.
 #[salsa::tracked(returns(copy))]
 fn package_version(db: &dyn Db, file: File) -> Option<u32> {
-    let text = file.skim(db).ok().filter(|text| text.as_str().contains("find_package"))?;
+    let text = file
+        .skim(db)
+        .ok()
+        .filter(|text| text.as_str().contains("find_package"))?;
     let mut variables = cmake::Variables::default();
-    cmake::commands(text.as_str()).iter().find_map(|command| match variables.run(command).as_slice() {
-        [package, version, ..] if command.name == "find_package" && (package == "LLVM" || package == "MLIR") => {
-            leading_number(version)
+    cmake::commands(text.as_str()).iter().find_map(|command| {
+        match variables.run(command).as_slice() {
+            [package, version, ..]
+                if command.name == "find_package" && (package == "LLVM" || package == "MLIR") =>
+            {
+                leading_number(version)
+            }
+            _ => None,
         }
-        _ => None,
     })
 }
 
 /// Reads `set(LLVM_VERSION_MAJOR 21)` and `#define LLVM_VERSION_MAJOR 21` alike.
 #[salsa::tracked(returns(copy))]
 fn major(db: &dyn Db, file: File) -> Option<u32> {
-    file.content(db).as_ref().ok()?.as_str().split("LLVM_VERSION_MAJOR").skip(1).find_map(leading_number)
+    file.content(db)
+        .as_ref()
+        .ok()?
+        .as_str()
+        .split("LLVM_VERSION_MAJOR")
+        .skip(1)
+        .find_map(leading_number)
 }
 
 fn leading_number(text: &str) -> Option<u32> {
-    text.trim_start().split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+    text.trim_start()
+        .split(|c: char| !c.is_ascii_digit())
+        .next()?
+        .parse()
+        .ok()
 }

@@ -23,11 +23,21 @@ pub(crate) fn write_all(rewrites: &[Rewrite]) -> Result<(), String> {
     rewrites.iter().try_for_each(is_unchanged)?;
     let mut staged = Vec::new();
     for rewrite in rewrites {
-        let stage = |bytes: &[u8]| stage(&rewrite.path, bytes).map_err(|error| failed(rewrite, error));
+        let stage =
+            |bytes: &[u8]| stage(&rewrite.path, bytes).map_err(|error| failed(rewrite, error));
         // Nothing can fail after the last file has taken its place.
         let may_go_back = staged.len() + 1 < rewrites.len();
-        let old = rewrite.before.as_deref().filter(|_| may_go_back).map(stage).transpose()?;
-        staged.push(Staged { rewrite, new: stage(&rewrite.after)?, old });
+        let old = rewrite
+            .before
+            .as_deref()
+            .filter(|_| may_go_back)
+            .map(stage)
+            .transpose()?;
+        staged.push(Staged {
+            rewrite,
+            new: stage(&rewrite.after)?,
+            old,
+        });
     }
     let mut written = Vec::new();
     for Staged { rewrite, new, old } in staged {
@@ -41,9 +51,14 @@ pub(crate) fn write_all(rewrites: &[Rewrite]) -> Result<(), String> {
 
 fn put_in_place(rewrite: &Rewrite, new: NamedTempFile) -> Result<(), String> {
     is_unchanged(rewrite)?;
-    let placed =
-        if rewrite.before.is_some() { new.persist(&rewrite.path) } else { new.persist_noclobber(&rewrite.path) };
-    placed.map(drop).map_err(|fault| failed(rewrite, fault.error))
+    let placed = if rewrite.before.is_some() {
+        new.persist(&rewrite.path)
+    } else {
+        new.persist_noclobber(&rewrite.path)
+    };
+    placed
+        .map(drop)
+        .map_err(|fault| failed(rewrite, fault.error))
 }
 
 fn failed(rewrite: &Rewrite, error: io::Error) -> String {
@@ -51,16 +66,24 @@ fn failed(rewrite: &Rewrite, error: io::Error) -> String {
 }
 
 fn is_unchanged(rewrite: &Rewrite) -> Result<(), String> {
-    if fs::read(&rewrite.path).ok() == rewrite.before { Ok(()) } else { Err(rewrite.has_changed()) }
+    if fs::read(&rewrite.path).ok() == rewrite.before {
+        Ok(())
+    } else {
+        Err(rewrite.has_changed())
+    }
 }
 
 /// Returns a file beside `path` that is ready to take its place.
 fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     // Unlike a plain temporary file, this one gets the permissions of any new file.
-    let mut staged = tempfile::Builder::new().make_in(folder_of(path), |path| fs::File::create_new(path))?;
+    let mut staged =
+        tempfile::Builder::new().make_in(folder_of(path), |path| fs::File::create_new(path))?;
     if let Ok(metadata) = fs::metadata(path) {
         if metadata.permissions().readonly() {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+            return Err(io::Error::new(
+                io::ErrorKind::PermissionDenied,
+                "it is read-only",
+            ));
         }
         // Replacing a file asks only its folder for leave, so the file itself is asked here.
         fs::OpenOptions::new().write(true).open(path)?;
@@ -76,7 +99,8 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
 #[cfg(unix)]
 fn keep_owner(file: &fs::File, metadata: &Metadata) {
     use std::os::unix::fs::{MetadataExt, fchown};
-    _ = fchown(file, Some(metadata.uid()), Some(metadata.gid())).or_else(|_| fchown(file, None, Some(metadata.gid())));
+    _ = fchown(file, Some(metadata.uid()), Some(metadata.gid()))
+        .or_else(|_| fchown(file, None, Some(metadata.gid())));
 }
 
 #[cfg(not(unix))]
@@ -86,11 +110,20 @@ fn keep_owner(_: &fs::File, _: &Metadata) {}
 fn restore(reason: String, (rewrite, old): (&Rewrite, Option<NamedTempFile>)) -> String {
     let path = rewrite.path.display();
     let Some(old) = old else {
-        return if fs::remove_file(&rewrite.path).is_ok() { reason } else { format!("{reason}; `{path}` was written") };
+        return if fs::remove_file(&rewrite.path).is_ok() {
+            reason
+        } else {
+            format!("{reason}; `{path}` was written")
+        };
     };
-    let Err(fault) = old.persist(&rewrite.path) else { return reason };
+    let Err(fault) = old.persist(&rewrite.path) else {
+        return reason;
+    };
     let kept = fault.file.keep().map(|(_, path)| path).unwrap_or_default();
-    format!("{reason}; `{path}` was written and cannot be put back, but its old text is in `{}`", kept.display())
+    format!(
+        "{reason}; `{path}` was written and cannot be put back, but its old text is in `{}`",
+        kept.display()
+    )
 }
 
 #[cfg(test)]
@@ -104,8 +137,12 @@ mod tests {
         let db = crate::RealDisk::database();
         let text = db.text(db.file(path));
         let found = text.as_str().match_indices("old");
-        crate::rewrite(&db, db.file(path), found.map(|(at, _)| (TextRange::at((at as u32).into(), 3.into()), "newer")))
-            .unwrap()
+        crate::rewrite(
+            &db,
+            db.file(path),
+            found.map(|(at, _)| (TextRange::at((at as u32).into(), 3.into()), "newer")),
+        )
+        .unwrap()
     }
 
     #[test]
@@ -114,10 +151,21 @@ mod tests {
             |word| format!("// é😀\r\n{word}\r{word}\n").into(),
             |word| format!("\u{feff}{word} \u{fffd} {word}").into(),
             |word| {
-                [b"// \xe9\xe9 \xf0\x9f\xe2\x82 \xed\xa0\x80\xe9", word.as_bytes(), b"\xff", word.as_bytes(), b"\xc3"]
-                    .concat()
+                [
+                    b"// \xe9\xe9 \xf0\x9f\xe2\x82 \xed\xa0\x80\xe9",
+                    word.as_bytes(),
+                    b"\xff",
+                    word.as_bytes(),
+                    b"\xc3",
+                ]
+                .concat()
             },
-            |word| format!("\u{feff}😀{word}é{word}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            |word| {
+                format!("\u{feff}😀{word}é{word}")
+                    .encode_utf16()
+                    .flat_map(u16::to_le_bytes)
+                    .collect()
+            },
             |word| {
                 [0xfeff, 0xd800]
                     .into_iter()
@@ -144,12 +192,20 @@ mod tests {
         }
         let rewrites = paths.each_ref().map(|path| rewrite(path));
         fs::write(&paths[1], "odd").unwrap();
-        assert!(write_all(&rewrites).unwrap_err().ends_with("b.td` has changed on disk"));
+        assert!(
+            write_all(&rewrites)
+                .unwrap_err()
+                .ends_with("b.td` has changed on disk")
+        );
         fs::write(&paths[1], "old").unwrap();
         let mut permissions = fs::metadata(&paths[1]).unwrap().permissions();
         permissions.set_readonly(true);
         fs::set_permissions(&paths[1], permissions).unwrap();
-        assert!(write_all(&rewrites).unwrap_err().ends_with("it is read-only"));
+        assert!(
+            write_all(&rewrites)
+                .unwrap_err()
+                .ends_with("it is read-only")
+        );
         assert_eq!(fs::read_to_string(&paths[0]).unwrap(), "old");
         assert_eq!(folder.path().read_dir().unwrap().count(), 2);
     }
@@ -166,6 +222,9 @@ mod tests {
         write_all(&[rewrite(&link)]).unwrap();
         assert!(link.is_symlink());
         assert_eq!(fs::read_to_string(&real).unwrap(), "newer");
-        assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o754);
+        assert_eq!(
+            fs::metadata(&real).unwrap().permissions().mode() & 0o777,
+            0o754
+        );
     }
 }

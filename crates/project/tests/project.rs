@@ -19,7 +19,10 @@ fn at(name: &str) -> PathBuf {
 }
 
 fn short(path: &Path) -> String {
-    path.strip_prefix(TOP).unwrap_or(path).to_string_lossy().replace('\\', "/")
+    path.strip_prefix(TOP)
+        .unwrap_or(path)
+        .to_string_lossy()
+        .replace('\\', "/")
 }
 
 /// A name is relative to the open folder. A text `-> target` makes a link.
@@ -31,25 +34,43 @@ fn tree(files: &[(&str, &str)]) -> Tree {
             None => disk.put(at(name), *text),
         }
     }
-    Tree { db: Database::new(disk.clone()), disk, project: Project::new(&[TOP.into()], Overrides::default()) }
+    Tree {
+        db: Database::new(disk.clone()),
+        disk,
+        project: Project::new(&[TOP.into()], Overrides::default()),
+    }
 }
 
 impl Tree {
     /// Each root that includes the file, with its macros.
     fn roots(&self, name: &str) -> Vec<String> {
-        let choices = self.project.roots_of(&self.db, &[self.db.file(&at(name))]).complete().unwrap();
-        let show = |root: &Root| [vec![short(&root.path)], root.defines.clone()].concat().join(" -D");
+        let choices = self
+            .project
+            .roots_of(&self.db, &[self.db.file(&at(name))])
+            .complete()
+            .unwrap();
+        let show = |root: &Root| {
+            [vec![short(&root.path)], root.defines.clone()]
+                .concat()
+                .join(" -D")
+        };
         let mut roots: Vec<_> = choices.iter().map(|choice| show(&choice.root)).collect();
         roots.sort();
         roots
     }
 
     fn root(&self, name: &str) -> Root {
-        self.project.find_root(&self.db, self.db.file(&at(name))).root
+        self.project
+            .find_root(&self.db, self.db.file(&at(name)))
+            .root
     }
 
     fn folders(&self, name: &str) -> Vec<String> {
-        self.root(name).include_dirs.iter().map(|folder| short(folder)).collect()
+        self.root(name)
+            .include_dirs
+            .iter()
+            .map(|folder| short(folder))
+            .collect()
     }
 
     fn messages(&self, name: &str) -> Vec<String> {
@@ -57,13 +78,23 @@ impl Tree {
         let found = self.project.diagnostics(&self.db, &session);
         found
             .iter()
-            .map(|it| format!("{} {:?}: {}", short(self.db.path(it.location.file)), it.severity, it.message))
+            .map(|it| {
+                format!(
+                    "{} {:?}: {}",
+                    short(self.db.path(it.location.file)),
+                    it.severity,
+                    it.message
+                )
+            })
             .collect()
     }
 
     fn install(&self, prefix: &str, version: u32, files: &[(&str, &str)]) {
         let header = format!("#define LLVM_VERSION_MAJOR {version}\n");
-        for (name, text) in files.iter().chain(&[("llvm/Config/llvm-config.h", header.as_str())]) {
+        for (name, text) in files
+            .iter()
+            .chain(&[("llvm/Config/llvm-config.h", header.as_str())])
+        {
             self.disk.put(format!("{prefix}/include/{name}"), *text);
         }
     }
@@ -81,14 +112,24 @@ fn a_namesake_hides_no_root() {
         ("lld/R.td", uses),
         ("clang/S.td", uses),
     ]);
-    assert_eq!(tree.roots("llvm/include/llvm/B.td"), ["clang/S.td", "lld/R.td"]);
-    assert_eq!(tree.roots("install/include/llvm/B.td"), ["install/include/llvm/B.td"]);
+    assert_eq!(
+        tree.roots("llvm/include/llvm/B.td"),
+        ["clang/S.td", "lld/R.td"]
+    );
+    assert_eq!(
+        tree.roots("install/include/llvm/B.td"),
+        ["install/include/llvm/B.td"]
+    );
 }
 
 #[test]
 fn a_root_is_one_though_its_namesake_is_included() {
-    let tree =
-        tree(&[("c.td", ""), ("A/Regs.td", ""), ("A/GISel/Regs.td", USES_C), ("A/A.td", "include \"Regs.td\"\n")]);
+    let tree = tree(&[
+        ("c.td", ""),
+        ("A/Regs.td", ""),
+        ("A/GISel/Regs.td", USES_C),
+        ("A/A.td", "include \"Regs.td\"\n"),
+    ]);
     assert_eq!(tree.roots("c.td"), ["A/GISel/Regs.td"]);
     assert_eq!(tree.roots("A/Regs.td"), ["A/A.td"]);
 }
@@ -97,7 +138,10 @@ fn a_root_is_one_though_its_namesake_is_included() {
 fn every_way_of_including_counts() {
     let mut tree = tree(&[
         ("lib/c.td", ""),
-        ("lib/comment.td", "/* first */ include /* second */ \"c.td\"\n"),
+        (
+            "lib/comment.td",
+            "/* first */ include /* second */ \"c.td\"\n",
+        ),
         ("lib/through.td", "include \"all.inc\"\n"),
         ("lib/all.inc", USES_C),
         ("other/dots.td", "include \"x/../../lib/./c.td\"\n"),
@@ -126,7 +170,9 @@ fn every_way_of_including_counts() {
 
 #[test]
 fn guarded_files_that_include_each_other_have_a_root() {
-    let guarded = |own: &str, other: &str| format!("#ifndef {own}\n#define {own}\ninclude \"{other}.td\"\n#endif\n");
+    let guarded = |own: &str, other: &str| {
+        format!("#ifndef {own}\n#define {own}\ninclude \"{other}.td\"\n#endif\n")
+    };
     let tree = tree(&[("a.td", &guarded("a", "b")), ("b.td", &guarded("b", "a"))]);
     assert_eq!(tree.roots("a.td").len(), 1);
 }
@@ -135,7 +181,10 @@ fn guarded_files_that_include_each_other_have_a_root() {
 fn a_linked_back_end_belongs_to_the_checkout() {
     let tree = tree(&[
         ("llvm/include/llvm/T.td", "class Base;\n"),
-        ("cmake/Modules/LLVMVersion.cmake", "set(LLVM_VERSION_MAJOR 20)\n"),
+        (
+            "cmake/Modules/LLVMVersion.cmake",
+            "set(LLVM_VERSION_MAJOR 20)\n",
+        ),
         ("llvm/lib/Target/M", "-> /mine"),
         ("/mine/M.td", "include \"llvm/T.td\"\n"),
     ]);
@@ -158,8 +207,16 @@ fn cmake_names_roots_with_their_macros() {
         ("commented.td", USES_C),
         ("all.td", all),
     ]);
-    assert_eq!(tree.roots("c.td"), ["a.td -DONE", "a.td -DTWO", "all.td", "b.td"]);
-    assert_eq!(tree.project.generators(&tree.db, tree.db.file(&at("a.td"))).unwrap(), ["gen-x", "gen-y"]);
+    assert_eq!(
+        tree.roots("c.td"),
+        ["a.td -DONE", "a.td -DTWO", "all.td", "b.td"]
+    );
+    assert_eq!(
+        tree.project
+            .generators(&tree.db, tree.db.file(&at("a.td")))
+            .unwrap(),
+        ["gen-x", "gen-y"]
+    );
 }
 
 #[test]
@@ -176,15 +233,20 @@ fn bazel_names_roots() {
         ("lib/no.td", USES_C),
         ("lib/all.td", all),
     ]);
-    assert_eq!(tree.roots("lib/c.td"), ["lib/a.td -DONE", "lib/all.td", "lib/b.td"]);
+    assert_eq!(
+        tree.roots("lib/c.td"),
+        ["lib/a.td -DONE", "lib/all.td", "lib/b.td"]
+    );
 }
 
 #[test]
 fn the_newest_build_folder_gives_the_folders() {
-    let database =
-        |folders: &str| format!("--- !FileInfo:\n  filepath: \"/top/src/A.td\"\n  includes: \"{folders}\"\n");
-    let newer =
-        database("$<BUILD_INTERFACE:/top/new>;$<INSTALL_INTERFACE:include;/top/old>;$<TARGET_PROPERTY:x,y>/old");
+    let database = |folders: &str| {
+        format!("--- !FileInfo:\n  filepath: \"/top/src/A.td\"\n  includes: \"{folders}\"\n")
+    };
+    let newer = database(
+        "$<BUILD_INTERFACE:/top/new>;$<INSTALL_INTERFACE:include;/top/old>;$<TARGET_PROPERTY:x,y>/old",
+    );
     let mut tree = tree(&[
         ("src/A.td", USES_C),
         ("old/c.td", ""),
@@ -193,7 +255,10 @@ fn the_newest_build_folder_gives_the_folders() {
         ("out/debug/tablegen_compile_commands.yml", &newer),
     ]);
     assert_eq!(tree.folders("src/A.td"), ["new", "src"]);
-    tree.disk.put(at("build/tablegen_compile_commands.yml"), database("/top/old"));
+    tree.disk.put(
+        at("build/tablegen_compile_commands.yml"),
+        database("/top/old"),
+    );
     tree.db.poll(Poll::Quick);
     assert_eq!(tree.folders("src/A.td"), ["old", "src"]);
 }
@@ -202,7 +267,11 @@ fn the_newest_build_folder_gives_the_folders() {
 fn llvm_and_mlir_come_from_one_installation() {
     let tree = tree(&[("m.td", USES_MLIR)]);
     tree.install("/usr/lib/llvm-22", 22, &[("llvm/L.td", "")]);
-    tree.install("/usr/lib/llvm-19", 19, &[("llvm/L.td", ""), ("mlir/M.td", "")]);
+    tree.install(
+        "/usr/lib/llvm-19",
+        19,
+        &[("llvm/L.td", ""), ("mlir/M.td", "")],
+    );
     assert_eq!(tree.folders("m.td"), ["", "/usr/lib/llvm-19/include"]);
     assert_eq!(tree.root("m.td").llvm_version, 19);
 }
@@ -211,29 +280,75 @@ fn llvm_and_mlir_come_from_one_installation() {
 fn the_trees_version_picks_the_installation() {
     for (name, text, prefix) in [
         ("README", "", "/opt/homebrew/opt/llvm"),
-        ("CMakeLists.txt", "find_package(MLIR 19.1 REQUIRED CONFIG)", "/opt/homebrew/opt/llvm@19"),
-        ("tablegen.toml", "llvm-version = 19", "/opt/homebrew/opt/llvm@19"),
+        (
+            "CMakeLists.txt",
+            "find_package(MLIR 19.1 REQUIRED CONFIG)",
+            "/opt/homebrew/opt/llvm@19",
+        ),
+        (
+            "tablegen.toml",
+            "llvm-version = 19",
+            "/opt/homebrew/opt/llvm@19",
+        ),
     ] {
         let tree = tree(&[("m.td", USES_MLIR), (name, text)]);
-        tree.install("/opt/homebrew/opt/llvm", 22, &[("llvm/L.td", ""), ("mlir/M.td", "")]);
-        tree.install("/opt/homebrew/opt/llvm@19", 19, &[("llvm/L.td", ""), ("mlir/M.td", "")]);
+        tree.install(
+            "/opt/homebrew/opt/llvm",
+            22,
+            &[("llvm/L.td", ""), ("mlir/M.td", "")],
+        );
+        tree.install(
+            "/opt/homebrew/opt/llvm@19",
+            19,
+            &[("llvm/L.td", ""), ("mlir/M.td", "")],
+        );
         assert_eq!(tree.folders("m.td")[1..], [format!("{prefix}/include")]);
     }
 }
 
 #[test]
 fn llvm_is_found_behind_a_build_tree() {
-    let sources = [("/src/llvm/include/llvm/L.td", ""), ("/src/mlir/include/mlir/M.td", ""), ("m.td", USES_MLIR)];
-    let configs = [
-        ("/b/lib/cmake/mlir/MLIRConfig.cmake", "set(MLIR_INCLUDE_DIRS \"/src/mlir/include;/b/tools/mlir/include\")"),
-        ("/b/lib/cmake/llvm/LLVMConfig.cmake", "set(LLVM_INCLUDE_DIRS \"/src/llvm/include;/b/include\")"),
+    let sources = [
+        ("/src/llvm/include/llvm/L.td", ""),
+        ("/src/mlir/include/mlir/M.td", ""),
+        ("m.td", USES_MLIR),
     ];
-    let by_cache =
-        tree(&[&sources[..], &configs, &[("build/CMakeCache.txt", "MLIR_DIR:PATH=/b/lib/cmake/mlir\n")]].concat());
-    assert_eq!(by_cache.folders("m.td"), ["", "/src/mlir/include", "/src/llvm/include"]);
-    let by_variable = tree(&[&sources[..], &[("/b/CMakeCache.txt", "LLVM_SOURCE_DIR:STATIC=/src/llvm\n")]].concat());
-    by_variable.disk.set_variable("MLIR_DIR", "/b/lib/cmake/mlir");
-    assert_eq!(by_variable.folders("m.td"), ["", "/src/llvm/include", "/src/mlir/include"]);
+    let configs = [
+        (
+            "/b/lib/cmake/mlir/MLIRConfig.cmake",
+            "set(MLIR_INCLUDE_DIRS \"/src/mlir/include;/b/tools/mlir/include\")",
+        ),
+        (
+            "/b/lib/cmake/llvm/LLVMConfig.cmake",
+            "set(LLVM_INCLUDE_DIRS \"/src/llvm/include;/b/include\")",
+        ),
+    ];
+    let by_cache = tree(
+        &[
+            &sources[..],
+            &configs,
+            &[("build/CMakeCache.txt", "MLIR_DIR:PATH=/b/lib/cmake/mlir\n")],
+        ]
+        .concat(),
+    );
+    assert_eq!(
+        by_cache.folders("m.td"),
+        ["", "/src/mlir/include", "/src/llvm/include"]
+    );
+    let by_variable = tree(
+        &[
+            &sources[..],
+            &[("/b/CMakeCache.txt", "LLVM_SOURCE_DIR:STATIC=/src/llvm\n")],
+        ]
+        .concat(),
+    );
+    by_variable
+        .disk
+        .set_variable("MLIR_DIR", "/b/lib/cmake/mlir");
+    assert_eq!(
+        by_variable.folders("m.td"),
+        ["", "/src/llvm/include", "/src/mlir/include"]
+    );
 }
 
 #[test]
@@ -248,7 +363,10 @@ fn llvm_is_found_behind_bazels_links() {
     ]);
     assert_eq!(tree.messages("m.td"), [""; 0]);
     let library = format!("{fetched}/mlir/include/mlir/M.td");
-    assert!(td_project::is_installed(&tree.db, tree.db.file(library.as_ref())));
+    assert!(td_project::is_installed(
+        &tree.db,
+        tree.db.file(library.as_ref())
+    ));
     assert_eq!(tree.roots(&library), ["m.td"]);
 }
 
@@ -259,8 +377,14 @@ fn errors_in_an_installed_llvm_are_one_message() {
         ("llvm/CMakeLists.txt", "set(LLVM_VERSION_MAJOR 17)"),
         ("m.td", USES_MLIR),
     ]);
-    tree.install("/usr/lib/llvm-22", 22, &[("mlir/M.td", "def a : Newer;\ndef b : Newest;\n")]);
-    let [message] = &tree.messages("m.td")[..] else { panic!() };
+    tree.install(
+        "/usr/lib/llvm-22",
+        22,
+        &[("mlir/M.td", "def a : Newer;\ndef b : Newest;\n")],
+    );
+    let [message] = &tree.messages("m.td")[..] else {
+        panic!()
+    };
     for part in [
         "m.td Error: LLVM 22 in `/usr/lib/llvm-22/include` has 2 errors",
         "this tree is for LLVM 17",
@@ -273,10 +397,17 @@ fn errors_in_an_installed_llvm_are_one_message() {
 
 #[test]
 fn a_missing_include_says_where_it_was_looked_for() {
-    let [message] = &tree(&[("src/m.td", "include \"vendor/Ops.td\"\ndef a : Op;\n")]).messages("src/m.td")[..] else {
+    let [message] =
+        &tree(&[("src/m.td", "include \"vendor/Ops.td\"\ndef a : Op;\n")]).messages("src/m.td")[..]
+    else {
         panic!()
     };
-    for part in ["`/top/src`", "below `/top`", "`include-dirs`", "unknown names are not reported"] {
+    for part in [
+        "`/top/src`",
+        "below `/top`",
+        "`include-dirs`",
+        "unknown names are not reported",
+    ] {
         assert!(message.contains(part), "{message}");
     }
 }
@@ -285,14 +416,19 @@ fn a_missing_include_says_where_it_was_looked_for() {
 fn an_included_cpp_header_is_one_error() {
     let header = "#include <x>\nnamespace g { int size(llvm::StringRef); }\n";
     let tree = tree(&[
-        ("m.td", "include \"Base.h\"\ninclude \"Macros.h\"\ndef a : Op;\n"),
+        (
+            "m.td",
+            "include \"Base.h\"\ninclude \"Macros.h\"\ndef a : Op;\n",
+        ),
         ("Base.h", header),
         ("Base.td", ""),
         ("Macros.h", "#define A\n"),
     ]);
     assert_eq!(
         tree.messages("m.td"),
-        ["m.td Error: `Base.h` is C++, and `include` reads it as TableGen; did you mean `Base.td`?"]
+        [
+            "m.td Error: `Base.h` is C++, and `include` reads it as TableGen; did you mean `Base.td`?"
+        ]
     );
 }
 
@@ -302,7 +438,13 @@ fn a_large_folder_is_searched_to_its_end_for_every_root() {
     for index in 0..25_000 {
         tree.disk.put(at(&format!("b/{index}")), "");
     }
-    assert!(tree.project.relatives(&tree.db, tree.db.file(&at("a/c.td"))).unwrap_err().to_string().contains("limit"));
+    assert!(
+        tree.project
+            .relatives(&tree.db, tree.db.file(&at("a/c.td")))
+            .unwrap_err()
+            .to_string()
+            .contains("limit")
+    );
     assert_eq!(tree.roots("a/c.td"), ["z/deep/er/r.td"]);
 }
 
@@ -323,10 +465,20 @@ fn git_decides_what_is_ignored() {
         std::fs::write(top.join(name), text).unwrap();
     }
     for arguments in [&["init", "-q"][..], &["add", "-f", "gen/tracked.td"]] {
-        assert!(std::process::Command::new("git").args(arguments).current_dir(&top).status().unwrap().success());
+        assert!(
+            std::process::Command::new("git")
+                .args(arguments)
+                .current_dir(&top)
+                .status()
+                .unwrap()
+                .success()
+        );
     }
     let db = td_project::RealDisk::database();
-    let roots = Project::default().roots_of(&db, &[db.file(&top.join("c.td"))]).complete().unwrap();
+    let roots = Project::default()
+        .roots_of(&db, &[db.file(&top.join("c.td"))])
+        .complete()
+        .unwrap();
     let mut paths: Vec<_> = roots.into_iter().map(|choice| choice.root.path).collect();
     paths.sort();
     assert_eq!(paths, [top.join("gen/tracked.td"), top.join("old/b.td")]);
@@ -339,7 +491,10 @@ fn a_replacement_of_the_same_size_and_time_is_noticed() {
     let [old, new] = ["old", "new"].map(|name| {
         let path = folder.path().join(name);
         std::fs::write(&path, name).unwrap();
-        std::fs::File::open(&path).unwrap().set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+        std::fs::File::open(&path)
+            .unwrap()
+            .set_modified(std::time::SystemTime::UNIX_EPOCH)
+            .unwrap();
         path
     });
     let mut db = td_project::RealDisk::database();
@@ -353,13 +508,20 @@ fn a_replacement_of_the_same_size_and_time_is_noticed() {
 #[test]
 fn a_cmake_loop_gives_a_root_for_each_macro() {
     let build = "set(LLVM_TARGET_DEFINITIONS m.td)\nforeach(d X Y)\n  tablegen(LLVM a.inc -gen-x -D${d})\nendforeach()";
-    assert_eq!(tree(&[("m.td", "def A;"), ("CMakeLists.txt", build)]).roots("m.td"), ["m.td -DX", "m.td -DY"]);
+    assert_eq!(
+        tree(&[("m.td", "def A;"), ("CMakeLists.txt", build)]).roots("m.td"),
+        ["m.td -DX", "m.td -DY"]
+    );
 }
 
 #[test]
 fn a_folder_that_is_only_guessed_for_a_built_root_gets_a_hint() {
     let build = "set(LLVM_TARGET_DEFINITIONS m.td)\ntablegen(LLVM a.inc -gen-x)";
-    let tree = tree(&[("a/m.td", "include \"i.td\""), ("a/CMakeLists.txt", build), ("test/b/i.td", "def I;")]);
+    let tree = tree(&[
+        ("a/m.td", "include \"i.td\""),
+        ("a/CMakeLists.txt", build),
+        ("test/b/i.td", "def I;"),
+    ]);
     assert!(tree.messages("a/m.td")[0].contains("`i.td` is taken from"));
 }
 
@@ -367,15 +529,22 @@ fn a_folder_that_is_only_guessed_for_a_built_root_gets_a_hint() {
 fn syntax_that_is_newer_than_a_known_version_gets_a_warning() {
     let source = "class C { list<int> L = [1]; bit B = !match(\"a\", \"a\"); }\ndef A : C { let append L = [2]; }";
     assert!(tree(&[("m.td", source)]).messages("m.td").is_empty());
-    let messages = tree(&[("m.td", source), ("tablegen.toml", "llvm-version = 19")]).messages("m.td");
-    assert!(messages[0].contains("`!match` needs LLVM 21") && messages[1].contains("`let append` needs LLVM 23"));
+    let messages =
+        tree(&[("m.td", source), ("tablegen.toml", "llvm-version = 19")]).messages("m.td");
+    assert!(
+        messages[0].contains("`!match` needs LLVM 21")
+            && messages[1].contains("`let append` needs LLVM 23")
+    );
 }
 
 #[test]
 fn an_installation_does_not_fill_a_gap_in_the_checkouts_own_mlir() {
     let tree = tree(&[
         ("mlir/include/mlir/IR/OpBase.td", ""),
-        ("mlir/lib/m.td", "include \"mlir/IR/OpBase.td\"\ninclude \"mlir/Gone.td\""),
+        (
+            "mlir/lib/m.td",
+            "include \"mlir/IR/OpBase.td\"\ninclude \"mlir/Gone.td\"",
+        ),
         ("/usr/lib/llvm-22/include/mlir/IR/OpBase.td", ""),
         ("/usr/lib/llvm-22/include/mlir/Gone.td", ""),
     ]);

@@ -11,25 +11,41 @@ pub(crate) struct Operand {
 
 impl Operand {
     fn of(arg: &SyntaxNode) -> Option<Operand> {
-        let class = arg.first_child().filter(|value| value.first_token() == value.last_token())?.first_token()?;
+        let class = arg
+            .first_child()
+            .filter(|value| value.first_token() == value.last_token())?
+            .first_token()?;
         let name = arg.last_token()?;
-        (class.kind() == SyntaxKind::Ident && name.kind() == SyntaxKind::DagName).then_some(Operand { class, name })
+        (class.kind() == SyntaxKind::Ident && name.kind() == SyntaxKind::DagName)
+            .then_some(Operand { class, name })
     }
 
     /// The operand that the cursor is on, be it on its class or its name.
     pub fn at(tree: &SyntaxNode, offset: TextSize) -> Option<Operand> {
         Operand::of(
-            &td_sema::token_at(tree, offset)?.parent_ancestors().find(|node| node.kind() == SyntaxKind::DagArg)?,
+            &td_sema::token_at(tree, offset)?
+                .parent_ancestors()
+                .find(|node| node.kind() == SyntaxKind::DagArg)?,
         )
     }
 
     /// Its class, wherever the same statement gives it to the same name.
     pub fn twins(&self) -> Vec<TextRange> {
-        let statement = self.class.parent_ancestors().find(|node| node.kind().is_statement());
-        let args = statement.iter().flat_map(SyntaxNode::descendants).filter(|node| node.kind() == SyntaxKind::DagArg);
-        let is_twin =
-            |other: &Operand| other.class.text() == self.class.text() && other.name.text() == self.name.text();
-        args.filter_map(|arg| Operand::of(&arg)).filter(is_twin).map(|twin| twin.class.text_range()).collect()
+        let statement = self
+            .class
+            .parent_ancestors()
+            .find(|node| node.kind().is_statement());
+        let args = statement
+            .iter()
+            .flat_map(SyntaxNode::descendants)
+            .filter(|node| node.kind() == SyntaxKind::DagArg);
+        let is_twin = |other: &Operand| {
+            other.class.text() == self.class.text() && other.name.text() == self.name.text()
+        };
+        args.filter_map(|arg| Operand::of(&arg))
+            .filter(is_twin)
+            .map(|twin| twin.class.text_range())
+            .collect()
     }
 }
 

@@ -10,7 +10,9 @@ const PREFIXES_TRIED: usize = 20;
 
 /// The words of the first name that all the others have too.
 pub(crate) fn common_words<'a>(names: &[&'a str]) -> Vec<&'a str> {
-    let Some((first, others)) = names.split_first() else { return Vec::new() };
+    let Some((first, others)) = names.split_first() else {
+        return Vec::new();
+    };
     let mut words = words_of(first);
     words.retain(|word| word.bytes().all(|byte| byte.is_ascii_alphabetic()));
     for name in others {
@@ -25,13 +27,21 @@ pub(crate) fn template_name(request: &Request, words: &[&str], is_multiclass: bo
     let eval = request.eval;
     let mut models = Vec::new();
     for unit in eval.units_in(request.file) {
-        if eval.template_of(unit.id).is_some_and(|template| template.is_multiclass == is_multiclass) {
+        if eval
+            .template_of(unit.id)
+            .is_some_and(|template| template.is_multiclass == is_multiclass)
+        {
             models.extend(unit.statement.declared_name());
         }
     }
     let base = styled(words, &models);
-    let words_in_file = request.layout.text().split(|c: char| !c.is_alphanumeric() && c != '_');
-    let spelled: FxHashSet<_> = words_in_file.filter(|word| word.starts_with(&base)).collect();
+    let words_in_file = request
+        .layout
+        .text()
+        .split(|c: char| !c.is_alphanumeric() && c != '_');
+    let spelled: FxHashSet<_> = words_in_file
+        .filter(|word| word.starts_with(&base))
+        .collect();
     first_free(&base, |name| {
         eval.class(name).is_some()
             || eval.multiclass(name).is_some()
@@ -41,12 +51,19 @@ pub(crate) fn template_name(request: &Request, words: &[&str], is_multiclass: bo
 }
 
 fn styled(words: &[&str], models: &[&str]) -> String {
-    let most = |test: &dyn Fn(&str) -> bool| 2 * models.iter().filter(|name| test(name)).count() > models.len();
+    let most = |test: &dyn Fn(&str) -> bool| {
+        2 * models.iter().filter(|name| test(name)).count() > models.len()
+    };
     if most(&|name| !name.contains(char::is_uppercase)) {
         return words.join("_").to_lowercase();
     }
-    let mut prefixes = models.iter().take(PREFIXES_TRIED).filter_map(|name| Some(&name[..=name.find('_')?]));
-    let prefix = prefixes.find(|prefix| most(&|name| name.starts_with(prefix))).unwrap_or("");
+    let mut prefixes = models
+        .iter()
+        .take(PREFIXES_TRIED)
+        .filter_map(|name| Some(&name[..=name.find('_')?]));
+    let prefix = prefixes
+        .find(|prefix| most(&|name| name.starts_with(prefix)))
+        .unwrap_or("");
     let mut name = prefix.to_owned();
     for word in words.iter().filter(|word| !words_of(prefix).contains(word)) {
         name += &capitalised(word);
@@ -55,7 +72,11 @@ fn styled(words: &[&str], models: &[&str]) -> String {
 }
 
 fn capitalised(word: &str) -> String {
-    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
+    word.chars()
+        .take(1)
+        .flat_map(char::to_uppercase)
+        .chain(word.chars().skip(1))
+        .collect()
 }
 
 /// `base`, or else `base2`, `base3` and so on.
@@ -72,7 +93,9 @@ fn first_free(base: &str, is_taken: impl Fn(&str) -> bool) -> String {
 /// A name for the argument that fills `field`: `printMethod` for `PrintMethod`.
 pub(crate) fn argument_name(field: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let words = words_of(field);
-    let mut name = words.first().map_or("value".to_owned(), |first| first.to_lowercase());
+    let mut name = words
+        .first()
+        .map_or("value".to_owned(), |first| first.to_lowercase());
     for word in words.iter().skip(1) {
         name += &capitalised(word);
     }
@@ -90,7 +113,10 @@ mod tests {
     fn a_name_follows_the_files_own() {
         let words = common_words(&["Arith_AddIOp", "Arith_MulIOp"]);
         assert_eq!(styled(&words, &["Arith_Op", "Arith_CastOp"]), "Arith_IOp");
-        assert_eq!(styled(&["Imm", "Operand"], &["uimm_op", "simm_op"]), "imm_operand");
+        assert_eq!(
+            styled(&["Imm", "Operand"], &["uimm_op", "simm_op"]),
+            "imm_operand"
+        );
         assert_eq!(styled(&["imm", "Operand"], &[]), "ImmOperand");
     }
 
@@ -98,6 +124,9 @@ mod tests {
     fn an_argument_avoids_keywords_and_fields() {
         assert_eq!(argument_name("PrintMethod", |_| false), "printMethod");
         assert_eq!(argument_name("Code", |_| false), "theCode");
-        assert_eq!(argument_name("isCall", |name| name == "isCall"), "theIsCall");
+        assert_eq!(
+            argument_name("isCall", |name| name == "isCall"),
+            "theIsCall"
+        );
     }
 }

@@ -31,22 +31,36 @@ pub struct Plan {
 impl Plan {
     /// An edit that may make the changes that `intent` picks, and no others.
     pub(crate) fn new(edit: Edit, intent: impl Fn(Change) -> bool + Send + Sync + 'static) -> Plan {
-        Plan { edit, intent: Box::new(intent), check: None, mends: None, made_up: None, note: None }
+        Plan {
+            edit,
+            intent: Box::new(intent),
+            check: None,
+            mends: None,
+            made_up: None,
+            note: None,
+        }
     }
 
     /// An edit that keeps every record and value, but for what `also` picks. Fields, ancestors and
     /// instances may come in another order, which decides nothing.
-    pub(crate) fn keeping(edit: Edit, also: impl Fn(Change) -> bool + Send + Sync + 'static) -> Plan {
+    pub(crate) fn keeping(
+        edit: Edit,
+        also: impl Fn(Change) -> bool + Send + Sync + 'static,
+    ) -> Plan {
         Plan::new(edit, move |change| match change {
             Change::FieldOrder(_) | Change::AncestorOrder(_) => true,
-            Change::Moved(item) => item.holder.as_record().is_some_and(|record| record.is_instance()),
+            Change::Moved(item) => item
+                .holder
+                .as_record()
+                .is_some_and(|record| record.is_instance()),
             _ => also(change),
         })
     }
 
     /// An edit that removes an error. What the error had spoilt changes, but no def may be lost.
     pub(crate) fn mending(edit: Edit, error: &Diagnostic) -> Plan {
-        let loses_a_name = |change: Change| matches!(change, Change::Removed(item) if !item.is_anonymous);
+        let loses_a_name =
+            |change: Change| matches!(change, Change::Removed(item) if !item.is_anonymous);
         Plan::new(edit, move |change| !loses_a_name(change)).removing(error)
     }
 
@@ -54,42 +68,64 @@ impl Plan {
         self,
         check: impl Fn(&Analysis, &Snapshot, &Diff) -> Result<(), Refused> + Send + Sync + 'static,
     ) -> Plan {
-        Plan { check: Some(Box::new(check)), ..self }
+        Plan {
+            check: Some(Box::new(check)),
+            ..self
+        }
     }
 
     pub(crate) fn removing(self, error: &Diagnostic) -> Plan {
-        Plan { mends: Some(error.clone()), ..self }
+        Plan {
+            mends: Some(error.clone()),
+            ..self
+        }
     }
 
     /// Says that the name in the new `keyword name` is made up, for the user to rename.
     pub(crate) fn naming(self, keyword: &'static str, name: &str) -> Plan {
-        Plan { made_up: Some((keyword, name.to_owned())), ..self }
+        Plan {
+            made_up: Some((keyword, name.to_owned())),
+            ..self
+        }
     }
 
     /// Where the made-up name stands in `file` after the edit.
     pub fn new_name(&self, file: File) -> Option<TextRange> {
         let (keyword, name) = self.made_up.as_ref()?;
         let heading = format!("{keyword} {name}");
-        self.edit.get(file)?.new_ranges().find_map(|(replacement, range)| {
-            let offset = replacement.text.find(&heading)? + heading.len() - name.len();
-            Some(TextRange::at(range.start() + TextSize::new(offset as u32), TextSize::of(name)))
-        })
+        self.edit
+            .get(file)?
+            .new_ranges()
+            .find_map(|(replacement, range)| {
+                let offset = replacement.text.find(&heading)? + heading.len() - name.len();
+                Some(TextRange::at(
+                    range.start() + TextSize::new(offset as u32),
+                    TextSize::of(name),
+                ))
+            })
     }
 
     /// Evaluates the edit in the root of `analysis`, and then in every other that it touches.
     pub fn prove(&self, analysis: &Analysis, progress: Progress) -> Result<(), Refused> {
-        proof::in_touched_roots(analysis, &self.edit, progress, |analysis| self.prove_in(analysis))?;
+        proof::in_touched_roots(analysis, &self.edit, progress, |analysis| {
+            self.prove_in(analysis)
+        })?;
         Ok(())
     }
 
     fn prove_in(&self, analysis: &Analysis) -> Result<(), Refused> {
         let trial = Trial::of(analysis, &self.edit)?;
         trial.adds_no_error(analysis, &self.edit, self.mends.as_ref())?;
-        let diff = proof::only_intended(td_diff::compare(&analysis.snapshot, &trial.snapshot), &self.intent)?;
+        let diff = proof::only_intended(
+            td_diff::compare(&analysis.snapshot, &trial.snapshot),
+            &self.intent,
+        )?;
         if self.mends.is_none() {
             keeps_tables(&analysis.snapshot, &diff)?;
         }
-        self.check.as_ref().map_or(Ok(()), |check| check(analysis, &trial.snapshot, &diff))
+        self.check
+            .as_ref()
+            .map_or(Ok(()), |check| check(analysis, &trial.snapshot, &diff))
     }
 }
 
@@ -104,12 +140,19 @@ fn keeps_tables(old: &Snapshot, diff: &Diff) -> Result<(), Refused> {
         };
     }
     for class in classes {
-        let mut mentions = GENERATORS.iter().flat_map(|generators| generators.mentions(old, &class));
-        if let Some(table) =
-            mentions.find(|mention| mention.targets.iter().any(|target| matches!(target, Target::Class(_))))
-        {
+        let mut mentions = GENERATORS
+            .iter()
+            .flat_map(|generators| generators.mentions(old, &class));
+        if let Some(table) = mentions.find(|mention| {
+            mention
+                .targets
+                .iter()
+                .any(|target| matches!(target, Target::Class(_)))
+        }) {
             let table = table.record.name();
-            return Err(Refused(format!("it would change the rows of `{table}`, which are the defs of `{class}`")));
+            return Err(Refused(format!(
+                "it would change the rows of `{table}`, which are the defs of `{class}`"
+            )));
         }
     }
     Ok(())

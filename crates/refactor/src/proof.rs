@@ -22,7 +22,9 @@ impl fmt::Display for Refused {
 
 impl From<CutShort> for Refused {
     fn from(cut_short: CutShort) -> Refused {
-        Refused(format!("not every root that this affects can be found: {cut_short}"))
+        Refused(format!(
+            "not every root that this affects can be found: {cut_short}"
+        ))
     }
 }
 
@@ -45,10 +47,18 @@ pub(crate) fn in_touched_roots<T: Send>(
     let Analysis { db, project, .. } = *analysis;
     let own = analysis.snapshot.root();
     let mut results = vec![(own.clone(), judge(analysis)?)];
-    let choices = project.roots_of(db, &Vec::from_iter(edit.files())).complete()?;
+    let choices = project
+        .roots_of(db, &Vec::from_iter(edit.files()))
+        .complete()?;
     let is_other = |root: &Root| (&root.path, &root.defines) != (&own.path, &own.defines);
-    let others: Vec<_> = choices.into_iter().map(|choice| choice.root).filter(is_other).collect();
-    let verdicts = in_roots(db, &others, progress, |db, root| judge(&Analysis::of(db, project, root)));
+    let others: Vec<_> = choices
+        .into_iter()
+        .map(|choice| choice.root)
+        .filter(is_other)
+        .collect();
+    let verdicts = in_roots(db, &others, progress, |db, root| {
+        judge(&Analysis::of(db, project, root))
+    });
     for (root, verdict) in others.into_iter().zip(verdicts) {
         let name = root.path.file_name().unwrap_or_default().display();
         let result = verdict.map_err(|reason| Refused(format!("in the root {name}, {reason}")))?;
@@ -70,45 +80,85 @@ impl Trial {
                 )));
             }
             let Some(text) = edit.applied(original, file) else {
-                return Err(Refused(format!("{} would need two edits in one place", path.display())));
+                return Err(Refused(format!(
+                    "{} would need two edits in one place",
+                    path.display()
+                )));
             };
-            db.overlay_content(db.file(path), Ok(Text::decoded(text, original.text(file).decoding).into()));
+            db.overlay_content(
+                db.file(path),
+                Ok(Text::decoded(text, original.text(file).decoding).into()),
+            );
         }
         let mut root = analysis.snapshot.root().clone();
         if db.walk(&root).missing().next().is_some() {
             // A new include may be in a folder that the root did not need before.
             root = analysis.project.root_again(&db, &root);
         }
-        Ok(Trial { snapshot: db.snapshot(&root), db })
+        Ok(Trial {
+            snapshot: db.snapshot(&root),
+            db,
+        })
     }
 
     /// The first error that the root did not have, at its place before the edit. An error is no new
     /// one if its file had one of its code in the same place, or with the same words. `mended` counts as new.
-    pub fn new_error(&self, analysis: &Analysis, edit: &Edit, mended: Option<&Diagnostic>) -> Option<Diagnostic> {
+    pub fn new_error(
+        &self,
+        analysis: &Analysis,
+        edit: &Edit,
+        mended: Option<&Diagnostic>,
+    ) -> Option<Diagnostic> {
         let before = analysis.snapshot.diagnostics();
         let mut known = FxHashMap::<(File, &str), Vec<&Diagnostic>>::default();
         for old in before.iter().rev().filter(|old| old.is_error()) {
-            if mended.is_none_or(|mended| (mended.location, mended.code) != (old.location, old.code)) {
-                known.entry((old.location.file, old.code)).or_default().push(old);
+            if mended
+                .is_none_or(|mended| (mended.location, mended.code) != (old.location, old.code))
+            {
+                known
+                    .entry((old.location.file, old.code))
+                    .or_default()
+                    .push(old);
             }
         }
-        for error in self.snapshot.diagnostics().iter().filter(|error| error.is_error()) {
+        for error in self
+            .snapshot
+            .diagnostics()
+            .iter()
+            .filter(|error| error.is_error())
+        {
             let file = analysis.db.file(self.db.path(error.location.file));
             let start = error.location.range.start();
             let range = TextRange::empty(edit.get(file).map_or(start, |edit| edit.origin(start)));
-            let error = Diagnostic { location: Location { file, range }, ..error.clone() };
+            let error = Diagnostic {
+                location: Location { file, range },
+                ..error.clone()
+            };
             // Both lists are in one order, so the match is mostly the last.
             let known = known.entry((file, error.code)).or_default();
-            let Some(index) = known.iter().rposition(|old| is_same_error(old, &error)) else { return Some(error) };
+            let Some(index) = known.iter().rposition(|old| is_same_error(old, &error)) else {
+                return Some(error);
+            };
             known.remove(index);
         }
         None
     }
 
     /// Refuses an edit that adds an error, or leaves the error `mended`.
-    pub fn adds_no_error(&self, analysis: &Analysis, edit: &Edit, mended: Option<&Diagnostic>) -> Result<(), Refused> {
-        let Some(error) = self.new_error(analysis, edit, mended) else { return Ok(()) };
-        let verb = if mended.is_some_and(|mended| is_same_error(mended, &error)) { "leave" } else { "add" };
+    pub fn adds_no_error(
+        &self,
+        analysis: &Analysis,
+        edit: &Edit,
+        mended: Option<&Diagnostic>,
+    ) -> Result<(), Refused> {
+        let Some(error) = self.new_error(analysis, edit, mended) else {
+            return Ok(());
+        };
+        let verb = if mended.is_some_and(|mended| is_same_error(mended, &error)) {
+            "leave"
+        } else {
+            "add"
+        };
         Err(Refused(would_have_error(analysis, verb, &error)))
     }
 }
@@ -120,15 +170,25 @@ fn is_same_error(old: &Diagnostic, new: &Diagnostic) -> bool {
 
 /// "it would add an error at a.td:3: ..."
 pub(crate) fn would_have_error(analysis: &Analysis, verb: &str, error: &Diagnostic) -> String {
-    format!("it would {verb} an error at {}: {}", place_label(analysis.db, error.location), error.message)
+    format!(
+        "it would {verb} an error at {}: {}",
+        place_label(analysis.db, error.location),
+        error.message
+    )
 }
 
 /// Gives the diff back if `intent` owns every change in it, and otherwise names the weightiest of the others.
-pub(crate) fn only_intended<'a>(mut diff: Diff<'a>, intent: &dyn Fn(Change) -> bool) -> Result<Diff<'a>, Refused> {
+pub(crate) fn only_intended<'a>(
+    mut diff: Diff<'a>,
+    intent: &dyn Fn(Change) -> bool,
+) -> Result<Diff<'a>, Refused> {
     if diff.changes.iter().all(|&change| intent(change)) {
         return Ok(diff);
     }
     diff.changes.retain(|&change| !intent(change));
-    let words = diff.report().first_in_words().unwrap_or_else(|| "change the records".to_owned());
+    let words = diff
+        .report()
+        .first_in_words()
+        .unwrap_or_else(|| "change the records".to_owned());
     Err(Refused(format!("it would {words}")))
 }

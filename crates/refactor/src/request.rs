@@ -24,11 +24,16 @@ pub(crate) struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub fn new(analysis: &'a Analysis<'a>, findings: &Latest, Location { file, range }: Location) -> Request<'a> {
+    pub fn new(
+        analysis: &'a Analysis<'a>,
+        findings: &Latest,
+        Location { file, range }: Location,
+    ) -> Request<'a> {
         let layout = analysis.layout(file);
         let lines = layout.line(range.start()).cover(layout.line(range.end()));
-        let is_here =
-            |found: &Diagnostic| found.location.file == file && found.location.range.intersect(lines).is_some();
+        let is_here = |found: &Diagnostic| {
+            found.location.file == file && found.location.range.intersect(lines).is_some()
+        };
         let errors = analysis
             .snapshot
             .diagnostics()
@@ -65,31 +70,43 @@ impl<'a> Request<'a> {
 
     /// Every def of the file.
     pub fn defs(&self) -> &[Definition<'a>] {
-        self.defs.get_or_init(|| Definition::defs_in(self.eval, self.file))
+        self.defs
+            .get_or_init(|| Definition::defs_in(self.eval, self.file))
     }
 
     /// The positions in [`Request::defs`] of the selected defs, or of the one at the cursor.
     pub fn chosen(&self) -> Range<usize> {
         let slack = TextSize::new(self.range.is_empty().into());
-        let end = self.defs().partition_point(|def| def.code().range().start() < self.range.end() + slack);
-        let start = self.defs()[..end].partition_point(|def| def.code().range().end() + slack <= self.range.start());
+        let end = self
+            .defs()
+            .partition_point(|def| def.code().range().start() < self.range.end() + slack);
+        let start = self.defs()[..end]
+            .partition_point(|def| def.code().range().end() + slack <= self.range.start());
         start..end
     }
 
     /// Whether the defs follow each other in one block, with nothing but comments between them.
     pub fn are_adjacent(&self, defs: &[Definition]) -> bool {
-        defs.windows(2).all(|pair| pair[0].is_followed_by(&pair[1], self.layout.text()))
+        defs.windows(2)
+            .all(|pair| pair[0].is_followed_by(&pair[1], self.layout.text()))
     }
 
     /// Whether no directive stands between two defs.
     pub fn are_read_together(&self, first: &Definition, second: &Definition) -> bool {
-        self.sections.are_together(first.code().range().start(), second.code().range().start())
+        self.sections
+            .are_together(first.code().range().start(), second.code().range().start())
     }
 
     /// The def at `at` and at most `limit` neighbours on each side, for as long as `joins` accepts
     /// each pair of neighbours, which is given by the position of its upper one.
-    pub fn run_around(&self, at: usize, limit: usize, joins: impl Fn(usize) -> bool) -> Range<usize> {
-        let joins = |upper: usize| self.are_adjacent(&self.defs()[upper..upper + 2]) && joins(upper);
+    pub fn run_around(
+        &self,
+        at: usize,
+        limit: usize,
+        joins: impl Fn(usize) -> bool,
+    ) -> Range<usize> {
+        let joins =
+            |upper: usize| self.are_adjacent(&self.defs()[upper..upper + 2]) && joins(upper);
         let mut first = at;
         while first > at.saturating_sub(limit) && joins(first - 1) {
             first -= 1;

@@ -32,7 +32,10 @@ pub struct Swap {
 
 /// Gives a function that lists the fields in which a record has one of the old operands in a dag.
 pub fn fields_with(swaps: &Swaps) -> impl FnMut(Record) -> Vec<Name> {
-    let is_swapped = |val: Val| val.as_record().is_some_and(|record| swaps.contains_key(&record.def_id()));
+    let is_swapped = |val: Val| {
+        val.as_record()
+            .is_some_and(|record| swaps.contains_key(&record.def_id()))
+    };
     let mut holds = Fold::new(move |val: Val, inside: bool| match val.as_dag() {
         Some(dag) => inside || dag.parts().any(|(part, _)| is_swapped(part)),
         // A class that is used as a value is a record of its own.
@@ -56,19 +59,41 @@ pub fn swap(analysis: &Analysis, swaps: &Swaps, chosen: &[RecordId]) -> Result<S
     let judge = |root: &Analysis| {
         let trial = Trial::of(root, &edit)?;
         trial.adds_no_error(root, &edit, None)?;
-        let report = only_intended(td_diff::compare(&root.snapshot, &trial.snapshot), &follows_from_a_swap)?.report();
+        let report = only_intended(
+            td_diff::compare(&root.snapshot, &trial.snapshot),
+            &follows_from_a_swap,
+        )?
+        .report();
         let is_own = root.snapshot.root() == eval.root();
-        let missed =
-            if is_own { still_holding(eval, &trial.snapshot, swaps, &names, edit.is_empty()) } else { Vec::new() };
+        let missed = if is_own {
+            still_holding(eval, &trial.snapshot, swaps, &names, edit.is_empty())
+        } else {
+            Vec::new()
+        };
         Ok((report, missed))
     };
     let mut results = in_touched_roots(analysis, &edit, &|_, _, _| {}, judge)?;
     let (_, (report, missed)) = results.remove(0);
-    let changed = report.records.values.iter().flat_map(|change| &change.names);
-    let others: BTreeSet<_> = changed.filter(|name| !names.contains(name.as_str())).cloned().collect();
-    let elsewhere =
-        results.into_iter().map(|(root, (report, _))| (root, report)).filter(|(_, report)| !report.is_empty());
-    Ok(Swap { edit, report, others: Vec::from_iter(others), missed, elsewhere: elsewhere.collect() })
+    let changed = report
+        .records
+        .values
+        .iter()
+        .flat_map(|change| &change.names);
+    let others: BTreeSet<_> = changed
+        .filter(|name| !names.contains(name.as_str()))
+        .cloned()
+        .collect();
+    let elsewhere = results
+        .into_iter()
+        .map(|(root, (report, _))| (root, report))
+        .filter(|(_, report)| !report.is_empty());
+    Ok(Swap {
+        edit,
+        report,
+        others: Vec::from_iter(others),
+        missed,
+        elsewhere: elsewhere.collect(),
+    })
 }
 
 fn edit_for(eval: &Evaluation, swaps: &Swaps, chosen: &[RecordId]) -> Edit {
@@ -76,7 +101,9 @@ fn edit_for(eval: &Evaluation, swaps: &Swaps, chosen: &[RecordId]) -> Edit {
     let mut places = OrderedMap::default();
     for record in chosen.iter().map(|&id| eval.by_id(id)) {
         td_eval::checkpoint();
-        let values = fields_of(record).into_iter().flat_map(|field| Source::of_field(Holder::Record(record), field));
+        let values = fields_of(record)
+            .into_iter()
+            .flat_map(|field| Source::of_field(Holder::Record(record), field));
         for source in values.flat_map(|value| value.contributors()) {
             if let Some(Binding::Def(def)) = source.expr.binding()
                 && let Some(&new) = swaps.get(&def)
@@ -102,11 +129,19 @@ fn still_holding(
     chosen: &FxHashSet<Cow<str>>,
     is_untouched: bool,
 ) -> Vec<String> {
-    let names = swaps.keys().filter_map(|&def| old.def(def)).map(Record::name);
-    let gone = names.filter(|name| is_untouched || swaps.values().all(|replacement| replacement != name));
-    let gone = gone.filter_map(|name| Some((new.record(&name)?.def_id(), ""))).collect();
+    let names = swaps
+        .keys()
+        .filter_map(|&def| old.def(def))
+        .map(Record::name);
+    let gone =
+        names.filter(|name| is_untouched || swaps.values().all(|replacement| replacement != name));
+    let gone = gone
+        .filter_map(|name| Some((new.record(&name)?.def_id(), "")))
+        .collect();
     let mut fields_of = fields_with(&gone);
-    let left = new.records().filter(|&record| chosen.contains(&record.name()) && !fields_of(record).is_empty());
+    let left = new
+        .records()
+        .filter(|&record| chosen.contains(&record.name()) && !fields_of(record).is_empty());
     left.map(|record| record.name().into_owned()).collect()
 }
 

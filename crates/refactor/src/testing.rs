@@ -11,9 +11,18 @@ use crate::{Action, Kind};
 pub(crate) fn listed(fixture: &Fixture, wanted: impl Fn(Kind) -> bool) -> Vec<Action> {
     let analysis = fixture.analysis();
     let found = fixture.project.find_root(&fixture.db, fixture.file).found;
-    let findings = Latest::new(&analysis, td_checks::lint(&analysis, found, &[fixture.file]).unwrap_or_default());
-    let cursor = Location { file: fixture.file, range: fixture.range };
-    crate::list(&analysis, &findings, cursor, wanted).into_iter().map(|(_, action)| action).collect()
+    let findings = Latest::new(
+        &analysis,
+        td_checks::lint(&analysis, found, &[fixture.file]).unwrap_or_default(),
+    );
+    let cursor = Location {
+        file: fixture.file,
+        range: fixture.range,
+    };
+    crate::list(&analysis, &findings, cursor, wanted)
+        .into_iter()
+        .map(|(_, action)| action)
+        .collect()
 }
 
 /// The edited files and the note, or the reason for a refusal.
@@ -21,7 +30,10 @@ fn outcome(title: &str, source: &str) -> String {
     let fixture = Fixture::new(source);
     let all = listed(&fixture, |_| true);
     let titles: Vec<_> = all.iter().map(|action| &action.title).collect();
-    let action = all.iter().find(|action| action.title == title).unwrap_or_else(|| panic!("only {titles:?}"));
+    let action = all
+        .iter()
+        .find(|action| action.title == title)
+        .unwrap_or_else(|| panic!("only {titles:?}"));
     let plan = match &action.plan {
         Ok(plan) => plan,
         Err(reason) => return format!("withheld: {reason}"),
@@ -35,11 +47,19 @@ fn outcome(title: &str, source: &str) -> String {
             text.insert(name.start().into(), '‸');
         }
         let name = fixture.db.path(file).file_name().unwrap().display();
-        if file == fixture.file { text } else { format!("//- {name}\n{text}") }
+        if file == fixture.file {
+            text
+        } else {
+            format!("//- {name}\n{text}")
+        }
     };
     let mut files: Vec<_> = plan.edit.files().collect();
     files.sort_by_key(|&file| file != fixture.file);
-    files.into_iter().map(edited).chain(plan.note.clone()).collect()
+    files
+        .into_iter()
+        .map(edited)
+        .chain(plan.note.clone())
+        .collect()
 }
 
 /// Also holds the action to the same result with Windows line ends.
@@ -48,7 +68,13 @@ pub(crate) fn check(title: &str, source: &str, expected: Expect) {
     let result = outcome(title, &source);
     expected.assert_eq(&result);
     let windows = |text: &str| {
-        let line = |line: &str| if line.starts_with("//- ") { line.to_owned() } else { line.replace('\n', "\r\n") };
+        let line = |line: &str| {
+            if line.starts_with("//- ") {
+                line.to_owned()
+            } else {
+                line.replace('\n', "\r\n")
+            }
+        };
         text.split_inclusive('\n').map(line).collect::<String>()
     };
     assert_eq!(outcome(title, &windows(&source)), windows(&result));
@@ -56,5 +82,10 @@ pub(crate) fn check(title: &str, source: &str, expected: Expect) {
 
 pub(crate) fn check_not_offered(start_of_title: &str, source: &str) {
     let all = listed(&Fixture::new(&unindented(source)), |_| true);
-    assert_eq!(all.iter().map(|action| &action.title).find(|title| title.starts_with(start_of_title)), None);
+    assert_eq!(
+        all.iter()
+            .map(|action| &action.title)
+            .find(|title| title.starts_with(start_of_title)),
+        None
+    );
 }

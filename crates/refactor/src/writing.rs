@@ -15,7 +15,10 @@ pub(crate) fn drop_members(
     kept: &str,
 ) {
     let is_blank = |start, end| layout.text()[TextRange::new(start, end)].trim().is_empty();
-    let mut ranges: Vec<_> = members.iter().map(|member| layout.with_comments(member.code.range())).collect();
+    let mut ranges: Vec<_> = members
+        .iter()
+        .map(|member| layout.with_comments(member.code.range()))
+        .collect();
     ranges.sort_by_key(|range| range.start());
     let mut runs: Vec<TextRange> = Vec::new();
     for range in ranges {
@@ -31,7 +34,14 @@ pub(crate) fn drop_members(
     {
         let body = from.body.range();
         let header_end = from.body.previous().range().end();
-        edit.replace(if is_blank(header_end, body.start()) { body.cover_offset(header_end) } else { body }, ";");
+        edit.replace(
+            if is_blank(header_end, body.start()) {
+                body.cover_offset(header_end)
+            } else {
+                body
+            },
+            ";",
+        );
         return;
     }
     for run in runs {
@@ -43,8 +53,13 @@ pub(crate) fn drop_members(
 pub(crate) fn move_above(analysis: &Analysis, moved: &[&Unit], place: &Unit) -> Option<Edit> {
     let to = analysis.layout(place.file);
     let stand_together = |first: &&Unit, second: &&Unit| {
-        let gap = analysis.db.borrow_text(first.file).as_str().get(first.range().end().into()..second.offset.into());
-        first.file == second.file && gap.is_some_and(|gap| td_syntax::tokens(gap).all(|token| token.kind.is_trivia()))
+        let gap = analysis
+            .db
+            .borrow_text(first.file)
+            .as_str()
+            .get(first.range().end().into()..second.offset.into());
+        first.file == second.file
+            && gap.is_some_and(|gap| td_syntax::tokens(gap).all(|token| token.kind.is_trivia()))
     };
     let mut edit = Edit::default();
     let mut texts = Vec::new();
@@ -52,7 +67,11 @@ pub(crate) fn move_above(analysis: &Analysis, moved: &[&Unit], place: &Unit) -> 
         let file = run[0].file;
         let from = analysis.layout(file);
         let range = from.with_comments(run[0].range().cover(run[run.len() - 1].range()));
-        let passed = if file == place.file { range.cover(place.range()) } else { range };
+        let passed = if file == place.file {
+            range.cover(place.range())
+        } else {
+            range
+        };
         if preprocess::has_directive(&from.text()[passed]) {
             return None;
         }
@@ -60,7 +79,11 @@ pub(crate) fn move_above(analysis: &Analysis, moved: &[&Unit], place: &Unit) -> 
         edit.in_file(file).delete(from.removal(range));
     }
     if !texts.is_empty() {
-        to.insert_above(edit.in_file(place.file), place.range(), &texts.join(&to.eol.repeat(2)));
+        to.insert_above(
+            edit.in_file(place.file),
+            place.range(),
+            &texts.join(&to.eol.repeat(2)),
+        );
     }
     Some(edit)
 }
@@ -70,8 +93,17 @@ pub(crate) fn keep_comments(analysis: &Analysis, edit: &mut Edit) {
     let squeezed = |comment: &str| td_syntax::text::one_line(comment, usize::MAX);
     let mut kept = FxHashSet::default();
     for (_, part) in edit.parts() {
-        kept.extend(part.replacements().iter().flat_map(|each| comments::in_text(&each.text)).map(squeezed));
-        kept.extend(part.dropped_comments().iter().map(|comment| squeezed(comment)));
+        kept.extend(
+            part.replacements()
+                .iter()
+                .flat_map(|each| comments::in_text(&each.text))
+                .map(squeezed),
+        );
+        kept.extend(
+            part.dropped_comments()
+                .iter()
+                .map(|comment| squeezed(comment)),
+        );
     }
     for file in Vec::from_iter(edit.files()) {
         let layout = analysis.layout(file);
@@ -79,7 +111,8 @@ pub(crate) fn keep_comments(analysis: &Analysis, edit: &mut Edit) {
         for index in 0..part.replacements().len() {
             let range = part.replacements()[index].range;
             let mut lost = String::new();
-            for comment in comments::in_text(&layout.text()[range]).filter(|comment| !kept.contains(&squeezed(comment)))
+            for comment in comments::in_text(&layout.text()[range])
+                .filter(|comment| !kept.contains(&squeezed(comment)))
             {
                 lost += comment;
                 if comment.starts_with("//") {

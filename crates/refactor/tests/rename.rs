@@ -5,23 +5,40 @@ use td_refactor::rename::{prepare, rename};
 
 fn renamed(source: &str, new: &str) -> Result<String, String> {
     let fixture = Fixture::new(&source.replace(['«', '»'], ""));
-    let edit = rename(&mut fixture.analysis(), fixture.file, fixture.offset, new, &|_, _, _| ())
-        .map_err(|refused| refused.0)?;
+    let edit = rename(
+        &mut fixture.analysis(),
+        fixture.file,
+        fixture.offset,
+        new,
+        &|_, _, _| (),
+    )
+    .map_err(|refused| refused.0)?;
     let text = |name: &str| edit.applied(&fixture.db, fixture.file_named(name)).unwrap();
-    let names: Vec<_> = source.lines().filter_map(|line| line.strip_prefix("//- ")).collect();
+    let names: Vec<_> = source
+        .lines()
+        .filter_map(|line| line.strip_prefix("//- "))
+        .collect();
     Ok(if names.is_empty() {
         text("main.td")
     } else {
-        names.iter().map(|name| format!("//- {name}\n{}", text(name))).collect()
+        names
+            .iter()
+            .map(|name| format!("//- {name}\n{}", text(name)))
+            .collect()
     })
 }
 
 #[track_caller]
 fn check(new: &str, source: &str) {
-    let pieces = source
-        .split('«')
-        .map(|piece| piece.split_once('»').map_or(piece.to_owned(), |(_, rest)| format!("{new}{rest}")));
-    assert_eq!(renamed(source, new), Ok(pieces.collect::<String>().replace('‸', "")));
+    let pieces = source.split('«').map(|piece| {
+        piece
+            .split_once('»')
+            .map_or(piece.to_owned(), |(_, rest)| format!("{new}{rest}"))
+    });
+    assert_eq!(
+        renamed(source, new),
+        Ok(pieces.collect::<String>().replace('‸', ""))
+    );
 }
 
 #[track_caller]
@@ -43,11 +60,26 @@ fn a_class_with_its_forward_declaration_types_and_instances() {
 
 #[test]
 fn multiclasses_types_and_variables() {
-    check("N", "multiclass «M» { def a; } multiclass O : «‸M»; defm x : «M»; class M;");
-    check("Word", "deftype «‸T» = int; class C<«T» t> { list<«T»> l = [t]; }");
-    check("all", "class C; defset list<C> «‸s» = { def a : C; } def b { list<C> l = «s»; }");
-    check("j", "foreach «‸i» = [1] in def a#«i» { int x = «i»; } foreach i = [2] in def b#i;");
-    check("e", "def a { list<int> l = !foreach(«x», [1], !add(«‸x», 1)); }");
+    check(
+        "N",
+        "multiclass «M» { def a; } multiclass O : «‸M»; defm x : «M»; class M;",
+    );
+    check(
+        "Word",
+        "deftype «‸T» = int; class C<«T» t> { list<«T»> l = [t]; }",
+    );
+    check(
+        "all",
+        "class C; defset list<C> «‸s» = { def a : C; } def b { list<C> l = «s»; }",
+    );
+    check(
+        "j",
+        "foreach «‸i» = [1] in def a#«i» { int x = «i»; } foreach i = [2] in def b#i;",
+    );
+    check(
+        "e",
+        "def a { list<int> l = !foreach(«x», [1], !add(«‸x», 1)); }",
+    );
 }
 
 #[test]
@@ -64,7 +96,10 @@ fn a_field_with_those_that_it_merges_with_or_shares_a_let_with() {
         "y",
         "class A { int «‸x» = 1; } class B { int «x» = 2; } def d : A, B; def e : B { int z = d.«x»; } class Other { int x; }",
     );
-    check("y", "class A { int «x» = 1; } class B { int «x» = 2; } let «‸x» = 3 in { def a : A; def b : B; }");
+    check(
+        "y",
+        "class A { int «x» = 1; } class B { int «x» = 2; } let «‸x» = 3 in { def a : A; def b : B; }",
+    );
     check(
         "y",
         "class A { int «x» = 1; } def a : A { int «‸x» = 2; } multiclass M { def b { int x = 0; } } defm m : M;",
@@ -101,7 +136,14 @@ fn a_def_in_a_multiclass_from_its_name_a_use_or_a_cast() {
         multiclass M { def «1r» : I; def : P<!cast<I>(NAME#\"«2r»\")>; } multiclass N { def r : I; }
         multiclass O<int n> { defm r#n : M; } defm r : O<8>; defm s : N; def : P<rr8«3r»>; def : P<sr>;";
     for cursor in ["«1", "«2", "«3"] {
-        check("Reg", &source.replace(cursor, "«‸").replace("«1", "«").replace("«2", "«").replace("«3", "«"));
+        check(
+            "Reg",
+            &source
+                .replace(cursor, "«‸")
+                .replace("«1", "«")
+                .replace("«2", "«")
+                .replace("«3", "«"),
+        );
     }
 }
 
@@ -117,18 +159,42 @@ fn a_defm_that_looks_another_up_by_its_own_name_goes_with_it() {
 #[test]
 fn prepare_gives_the_piece_under_the_cursor() {
     for (usage, piece) in [("A‸DDrr", "ADD"), ("ADD‸rr", "rr"), ("ADDrr‸", "rr")] {
-        let source = format!("class I; multiclass M {{ def rr : I; }} defm ADD : M; def u {{ I i = {usage}; }}");
+        let source = format!(
+            "class I; multiclass M {{ def rr : I; }} defm ADD : M; def u {{ I i = {usage}; }}"
+        );
         let fixture = Fixture::new(&source);
-        assert_eq!(prepare(&mut fixture.analysis(), fixture.file, fixture.offset).unwrap().symbol.name, piece);
+        assert_eq!(
+            prepare(&mut fixture.analysis(), fixture.file, fixture.offset)
+                .unwrap()
+                .symbol
+                .name,
+            piece
+        );
     }
 }
 
 #[test]
 fn a_clash_is_refused() {
-    refused("B", "class ‸A;\nclass B;", "there is already a class `B`, at main.td:2");
-    refused("S", "multiclass M { def r; } defm ‸A : M;\ndef Sr;", "there is already a record `Sr`, at main.td:2");
-    refused("y", "class A { int ‸x = 0; }\ndef d : A { int y = 0; }", "there is already a field `y`, at main.td:2");
-    refused("y", "class A { int ‸x = 0; }\nclass B : A { int y = 0; }", "there is already a field `y`, at main.td:2");
+    refused(
+        "B",
+        "class ‸A;\nclass B;",
+        "there is already a class `B`, at main.td:2",
+    );
+    refused(
+        "S",
+        "multiclass M { def r; } defm ‸A : M;\ndef Sr;",
+        "there is already a record `Sr`, at main.td:2",
+    );
+    refused(
+        "y",
+        "class A { int ‸x = 0; }\ndef d : A { int y = 0; }",
+        "there is already a field `y`, at main.td:2",
+    );
+    refused(
+        "y",
+        "class A { int ‸x = 0; }\nclass B : A { int y = 0; }",
+        "there is already a field `y`, at main.td:2",
+    );
     refused("def", "class ‸A;", "`def` is not a name");
     refused("a b", "def ‸A;", "`a b` is not a name");
     refused("X", "class C { string s = ‸NAME; }", "`NAME` is built in");
@@ -141,19 +207,35 @@ fn a_capture_is_refused_even_if_no_value_changes() {
         "defvar g = 1;\nclass C<int ‸n> {\nint x = g; } def d : C<1>;",
         "`g` at main.td:3 would come to mean the one declared at main.td:2",
     );
-    refused("R", "foreach ‸i = [1] in def R#i;", "`R` at main.td:1 would come to mean");
-    refused("n", "class C; def ‸a : C; class D<C n> { C c = a; }", "`n` at main.td:1 would come to mean");
+    refused(
+        "R",
+        "foreach ‸i = [1] in def R#i;",
+        "`R` at main.td:1 would come to mean",
+    );
+    refused(
+        "n",
+        "class C; def ‸a : C; class D<C n> { C c = a; }",
+        "`n` at main.td:1 would come to mean",
+    );
 }
 
 #[test]
 fn a_use_that_cannot_be_followed_is_refused() {
-    refused("B", "class I; def ‸AB : I;\ndef u { I i = !cast<I>(!toupper(\"ab\")); }", "main.td:2");
+    refused(
+        "B",
+        "class I; def ‸AB : I;\ndef u { I i = !cast<I>(!toupper(\"ab\")); }",
+        "main.td:2",
+    );
     refused(
         "B",
         "class I {\nbit b = !eq(NAME, \"A\"); } def ‸A : I;",
         "it would change `b` of `A` (main.td:2) from 1 to 0",
     );
-    refused("B", "class ‸A;\n#ifdef X\ndef a : A;\n#endif\n", "the use of `A` at main.td:3 cannot be followed");
+    refused(
+        "B",
+        "class ‸A;\n#ifdef X\ndef a : A;\n#endif\n",
+        "the use of `A` at main.td:3 cannot be followed",
+    );
     refused(
         "SUB",
         "class I; def ‸ADD : I; class Alias<string n> { I i = !cast<I>(n); string asm = n # \" $a\"; }\ndef : Alias<\"ADD\">;",
@@ -179,15 +261,27 @@ fn an_operand_in_lists_strings_patterns_and_the_encoding() {
          def C : Instruction<(outs), (ins GPR:$src), \"c $src\">;"
     );
     check("Rn", &source.replace("«1", "«‸"));
-    check("Rn", &source.replace("«1", "«").replace("bits<4> «", "bits<4> «‸"));
-    refused("dst", &source.replace("«1", "«‸"), "already has an operand `$dst`");
+    check(
+        "Rn",
+        &source.replace("«1", "«").replace("bits<4> «", "bits<4> «‸"),
+    );
+    refused(
+        "dst",
+        &source.replace("«1", "«‸"),
+        "already has an operand `$dst`",
+    );
 }
 
 #[test]
 fn an_operand_that_also_comes_from_elsewhere_is_refused() {
-    let source =
-        format!("{INSTRUCTION} def P {{ dag Ins = (ins GPR:$a); }} def A : Instruction<(outs), P.Ins, \"a $‸a\">;");
-    refused("b", &source, "`A` (main.td:3) also has `$a` from a place that cannot be followed");
+    let source = format!(
+        "{INSTRUCTION} def P {{ dag Ins = (ins GPR:$a); }} def A : Instruction<(outs), P.Ins, \"a $‸a\">;"
+    );
+    refused(
+        "b",
+        &source,
+        "`A` (main.td:3) also has `$a` from a place that cannot be followed",
+    );
 }
 
 #[test]
@@ -199,7 +293,10 @@ fn an_operand_that_a_trait_names_but_not_a_builders_own() {
     check("left", &format!("{classes}{op}"));
     refused(
         "left",
-        &format!("{classes}{}", op.replace('‸', "").replace(":$lhs", ":$‸lhs")),
+        &format!(
+            "{classes}{}",
+            op.replace('‸', "").replace(":$lhs", ":$‸lhs")
+        ),
         "at main.td:3 cannot be followed",
     );
 }
@@ -216,7 +313,8 @@ fn an_instance_that_two_defs_share_may_be_split() {
 
 #[test]
 fn a_named_builders_argument_that_its_body_uses_is_refused() {
-    let source = "def ins; class Builder<dag d, code c>;\ndef B : Builder<(ins \"int\":$‸n),\n[{ f(n); }]>;";
+    let source =
+        "def ins; class Builder<dag d, code c>;\ndef B : Builder<(ins \"int\":$‸n),\n[{ f(n); }]>;";
     refused("m", source, "at main.td:3 cannot be followed");
 }
 
@@ -224,15 +322,31 @@ fn a_named_builders_argument_that_its_body_uses_is_refused() {
 fn names_that_only_a_back_end_looks_up() {
     let mapping = "class InstrMapping { string FilterClass; list<string> RowFields; } class «Rel» { string ‹Base›; } def a : «Rel»;
         def m : InstrMapping { let FilterClass = \"«Rel»\"; let RowFields = [\"‹Base›\"]; }";
-    check("New", &mapping.replace(['‹', '›'], "").replacen('«', "«‸", 1));
-    check("New", &mapping.replace(['«', '»'], "").replace('‹', "«").replace('›', "»").replacen('«', "«‸", 1));
-    let registers = "def sequence; class Register; class RegisterClass<dag d> { dag MemberList = d; }\n";
+    check(
+        "New",
+        &mapping.replace(['‹', '›'], "").replacen('«', "«‸", 1),
+    );
+    check(
+        "New",
+        &mapping
+            .replace(['«', '»'], "")
+            .replace('‹', "«")
+            .replace('›', "»")
+            .replacen('«', "«‸", 1),
+    );
+    let registers =
+        "def sequence; class Register; class RegisterClass<dag d> { dag MemberList = d; }\n";
     check(
         "X",
         &format!(
             "{registers}foreach i = 0...1 in def «‸R»#i : Register; def G : RegisterClass<(sequence \"«R»%u\", 0, 1)>;"
         ),
     );
-    let single = format!("{registers}def ‸R0 : Register; def G : RegisterClass<(sequence \"R%u\", 0, 0)>;");
-    refused("ZERO", &single, "`G` (main.td:2) finds a register by a name that cannot be followed");
+    let single =
+        format!("{registers}def ‸R0 : Register; def G : RegisterClass<(sequence \"R%u\", 0, 0)>;");
+    refused(
+        "ZERO",
+        &single,
+        "`G` (main.td:2) finds a register by a name that cannot be followed",
+    );
 }

@@ -29,7 +29,11 @@ pub type Progress<'a> = &'a (dyn Fn(usize, usize, &Root) + Sync);
 impl<'a> Analysis<'a> {
     /// Evaluates a root, which then stays loaded in the database.
     pub fn of(db: &'a Database, project: &'a Project, root: &Root) -> Analysis<'a> {
-        Analysis { db, project, snapshot: db.snapshot(root) }
+        Analysis {
+            db,
+            project,
+            snapshot: db.snapshot(root),
+        }
     }
 
     /// The root's own file.
@@ -88,8 +92,14 @@ pub fn in_roots<T: Send>(
     work: impl Fn(&Database, &Root) -> T + Sync,
 ) -> Vec<T> {
     static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(16 << 20).build().ok()
+        let threads = std::thread::available_parallelism()
+            .map_or(1, usize::from)
+            .min(MOST_THREADS);
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .stack_size(16 << 20)
+            .build()
+            .ok()
     });
     let interrupt = td_eval::current_interrupt();
     let in_root = |db: &mut Database, (index, root): (usize, &Root)| {

@@ -1,7 +1,9 @@
 //! Where things are declared.
 
 use td_eval::facts::{FieldOwner, Target, Template};
-use td_eval::{Database, Db, Evaluation, File, Holder, Link, Name, Origin, Record, Signature, Site};
+use td_eval::{
+    Database, Db, Evaluation, File, Holder, Link, Name, Origin, Record, Signature, Site,
+};
 use td_syntax::{FlatNode, SyntaxKind, TextRange, Token};
 
 use crate::{Code, Expression, MemberKind, OrderedSet, Statement};
@@ -12,25 +14,41 @@ pub fn declaration(eval: &Evaluation, target: Target) -> Option<Code<'_>> {
         Target::Def(def) => return heading_of(eval, eval.def(def)?.origin().outwards().next()?),
         Target::OwnDef(site) | Target::Local(site) => site,
         Target::Class(class) => eval.class_named(class)?.signature.site,
-        Target::Multiclass(name) => eval.signature(Template { name, is_multiclass: true })?.site,
+        Target::Multiclass(name) => {
+            eval.signature(Template {
+                name,
+                is_multiclass: true,
+            })?
+            .site
+        }
         Target::Global(name) => eval.global(name)?.site,
         Target::Alias(name) => eval.alias(name)?.0.site,
         Target::Param(template, name) => {
             let signature = eval.signature(template)?;
-            signature.params.iter().find(|param| param.name == name).map_or(signature.site, |param| param.site)
+            signature
+                .params
+                .iter()
+                .find(|param| param.name == name)
+                .map_or(signature.site, |param| param.site)
         }
         Target::Field(FieldOwner::Class(class), name) => {
             return field_in(eval, eval.class_named(class)?.signature.site, name);
         }
         Target::Field(FieldOwner::Body(site), name) => return field_in(eval, site, name),
-        Target::Field(FieldOwner::Def(def), name) => return field_in(eval, eval.def(def)?.origin().def_site(), name),
+        Target::Field(FieldOwner::Def(def), name) => {
+            return field_in(eval, eval.def(def)?.origin().def_site(), name);
+        }
     };
     Code::at(eval, site)
 }
 
 fn field_in(eval: &Evaluation, holder: Site, name: Name) -> Option<Code<'_>> {
-    let declared = Statement::around(eval, holder)?.members().filter(|member| member.kind == MemberKind::Declaration);
-    declared.filter_map(|member| member.name).find(|own| own.text() == eval.text(name))
+    let declared = Statement::around(eval, holder)?
+        .members()
+        .filter(|member| member.kind == MemberKind::Declaration);
+    declared
+        .filter_map(|member| member.name)
+        .find(|own| own.text() == eval.text(name))
 }
 
 /// What a name refers to that reads this field of a class or record.
@@ -43,8 +61,15 @@ pub fn field_target(holder: Holder, name: Name) -> Option<Target> {
 }
 
 /// The default of an argument of a class or multiclass, as it is written.
-pub fn default_of<'a>(eval: &'a Evaluation, signature: &Signature, position: usize) -> Option<Expression<'a>> {
-    Statement::around(eval, signature.site)?.params().nth(position)?.value
+pub fn default_of<'a>(
+    eval: &'a Evaluation,
+    signature: &Signature,
+    position: usize,
+) -> Option<Expression<'a>> {
+    Statement::around(eval, signature.site)?
+        .params()
+        .nth(position)?
+        .value
 }
 
 /// What stands for one link of a record's origin: the name or the keyword of its def or defm, or
@@ -57,17 +82,26 @@ pub fn heading_of<'a>(eval: &'a Evaluation, link: &Origin) -> Option<Code<'a>> {
         Link::Defm | Link::UnlistedDefm => true,
         Link::Inherited => false,
     };
-    Some(if is_statement { statement.heading() } else { code })
+    Some(if is_statement {
+        statement.heading()
+    } else {
+        code
+    })
 }
 
 /// The links of a record's origin that are statements: its `def`, then each `defm` outwards.
 pub fn makers<'a>(record: Record<'a>) -> impl DoubleEndedIterator<Item = &'a Origin> {
-    record.origin().outwards().filter(|link| link.link != Link::Inherited)
+    record
+        .origin()
+        .outwards()
+        .filter(|link| link.link != Link::Inherited)
 }
 
 /// The name of a record's `def`, then that of each `defm` outwards.
 pub fn chain(record: Record<'_>) -> Vec<Code<'_>> {
-    makers(record).filter_map(|link| heading_of(record.eval(), link)).collect()
+    makers(record)
+        .filter_map(|link| heading_of(record.eval(), link))
+        .collect()
 }
 
 /// The name of a record's outermost `defm` or its `def`, which is what tells it from others of that `def`.
@@ -80,13 +114,20 @@ pub fn outer_let_targets(name: Code) -> Vec<Target> {
     let eval = name.eval;
     let mut targets = OrderedSet::default();
     for unit in std::iter::once(name.unit).chain(eval.units_inside(name.unit)) {
-        let set = eval.facts(unit.id).outer_lets.iter().filter(|(site, _)| *site == name.site());
+        let set = eval
+            .facts(unit.id)
+            .outer_lets
+            .iter()
+            .filter(|(site, _)| *site == name.site());
         targets.extend(set.map(|&(_, target)| target));
     }
     if targets.is_empty()
         && let Some(field) = eval.name(name.text())
     {
-        targets.extend(eval.classes().filter_map(|class| field_target(Holder::Class(class), field)));
+        targets.extend(
+            eval.classes()
+                .filter_map(|class| field_target(Holder::Class(class), field)),
+        );
     }
     targets.into_iter().collect()
 }
@@ -117,10 +158,18 @@ fn add_statements(tokens: &[Token], parent: FlatNode, found: &mut Vec<Outlined>)
         let own = &tokens[node.tokens().start as usize..node.tokens().end as usize];
         Some(own.first()?.range.cover(own.last()?.range))
     };
-    for node in parent.children().filter(|node| node.kind().is_statement() || node.kind() == SyntaxKind::Block) {
-        let Some(range) = range_of(node) else { continue };
+    for node in parent
+        .children()
+        .filter(|node| node.kind().is_statement() || node.kind() == SyntaxKind::Block)
+    {
+        let Some(range) = range_of(node) else {
+            continue;
+        };
         let before = found.len();
-        if matches!(node.kind(), SyntaxKind::Let | SyntaxKind::Block | SyntaxKind::Defset) {
+        if matches!(
+            node.kind(),
+            SyntaxKind::Let | SyntaxKind::Block | SyntaxKind::Defset
+        ) {
             add_statements(tokens, node, found);
         }
         let name = match node.kind() {
@@ -129,13 +178,19 @@ fn add_statements(tokens: &[Token], parent: FlatNode, found: &mut Vec<Outlined>)
                 continue;
             }
             SyntaxKind::Let | SyntaxKind::Block => continue,
-            SyntaxKind::Def | SyntaxKind::Defm => {
-                node.children().next().filter(|name| name.kind() == SyntaxKind::NameRef)
-            }
+            SyntaxKind::Def | SyntaxKind::Defm => node
+                .children()
+                .next()
+                .filter(|name| name.kind() == SyntaxKind::NameRef),
             SyntaxKind::Foreach => None,
             _ => node.child(SyntaxKind::Name),
         };
-        found.push(Outlined { kind: node.kind(), name: name.and_then(range_of), range, range_with_lets: range });
+        found.push(Outlined {
+            kind: node.kind(),
+            name: name.and_then(range_of),
+            range,
+            range_with_lets: range,
+        });
     }
 }
 
@@ -157,12 +212,25 @@ pub fn declared_names<'db>(db: &'db Database, file: File, part: &str) -> Vec<&'d
     if !file.skim(db).is_ok_and(|text| text.as_str().contains(part)) {
         return Vec::new();
     }
-    all_declared_names(db, file).iter().filter(|declared| declared.name.contains(part)).collect()
+    all_declared_names(db, file)
+        .iter()
+        .filter(|declared| declared.name.contains(part))
+        .collect()
 }
 
 #[salsa::tracked(returns(deref))]
 fn all_declared_names(db: &dyn Db, file: File) -> Vec<DeclaredName> {
-    let Ok(text) = file.skim(db) else { return Vec::new() };
-    let named = outline(text.as_str()).into_iter().filter_map(|statement| Some((statement.kind, statement.name?)));
-    named.map(|(kind, range)| DeclaredName { kind, name: text.as_str()[range].into(), range }).collect()
+    let Ok(text) = file.skim(db) else {
+        return Vec::new();
+    };
+    let named = outline(text.as_str())
+        .into_iter()
+        .filter_map(|statement| Some((statement.kind, statement.name?)));
+    named
+        .map(|(kind, range)| DeclaredName {
+            kind,
+            name: text.as_str()[range].into(),
+            range,
+        })
+        .collect()
 }

@@ -29,13 +29,22 @@ pub fn compact(val: Val) -> String {
 /// Writes runs, which are given from the lowest bit up, from the highest down.
 pub fn bit_runs(eval: &Evaluation, runs: &[Run], style: Style) -> String {
     let continues = |low: &Run, high: &Run| match (*low, *high) {
-        (Run::Slice { base, start, len }, Run::Slice { base: other, start: next, .. }) => {
-            base == other && start + len == next
-        }
+        (
+            Run::Slice { base, start, len },
+            Run::Slice {
+                base: other,
+                start: next,
+                ..
+            },
+        ) => base == other && start + len == next,
         (Run::Known { .. }, Run::Known { .. }) | (Run::Unset { .. }, Run::Unset { .. }) => true,
         _ => false,
     };
-    let pieces: Vec<_> = runs.chunk_by(continues).rev().map(|stretch| piece(eval, stretch, style)).collect();
+    let pieces: Vec<_> = runs
+        .chunk_by(continues)
+        .rev()
+        .map(|stretch| piece(eval, stretch, style))
+        .collect();
     match (style, &pieces[..]) {
         (Style::Boxed, _) => pieces.join(" "),
         (Style::Exact, [only]) => only.clone(),
@@ -51,16 +60,21 @@ fn piece(eval: &Evaluation, stretch: &[Run], style: Style) -> String {
         _ => format!("{:.VARIABLE_WIDTH$}", eval.val(value)),
     };
     match stretch[0] {
-        Run::Known { .. } if style == Style::Boxed || (style == Style::Exact && width == 1) => digits(stretch),
+        Run::Known { .. } if style == Style::Boxed || (style == Style::Exact && width == 1) => {
+            digits(stretch)
+        }
         Run::Known { .. } => format!("0b{}", digits(stretch)),
         Run::Unset { .. } if style == Style::Brief && width > 1 => format!("? × {width}"),
         Run::Unset { .. } => "?".repeat(width as usize),
         Run::Slice { base, .. }
-            if style == Style::Boxed && eval.type_kind(eval.val(base).ty()) == TypeKind::Bits(width) =>
+            if style == Style::Boxed
+                && eval.type_kind(eval.val(base).ty()) == TypeKind::Bits(width) =>
         {
             variable(base)
         }
-        Run::Slice { base, start, .. } => format!("{}{{{}}}", variable(base), BitRange { low: start, width }),
+        Run::Slice { base, start, .. } => {
+            format!("{}{{{}}}", variable(base), BitRange { low: start, width })
+        }
         Run::Single(bit) => variable(bit),
     }
 }
@@ -78,7 +92,11 @@ fn digits(runs: &[Run]) -> String {
 
 /// A number of this many bits: `0b011010 (26)`, or `0x1001a (65562)` if it is wide.
 pub fn bit_pattern(number: u64, width: u32) -> String {
-    if width <= 16 { format!("0b{number:00$b} ({number})", width as usize) } else { format!("{number:#x} ({number})") }
+    if width <= 16 {
+        format!("0b{number:00$b} ({number})", width as usize)
+    } else {
+        format!("{number:#x} ({number})")
+    }
 }
 
 /// The number of a `bits` value that is all known, in decimal if it has up to 128 bits, and in
@@ -89,12 +107,18 @@ pub fn number(val: Val) -> Option<(Option<u128>, Option<String>)> {
         return None;
     }
     let binary = digits(&runs);
-    let nibbles =
-        binary.as_bytes().rchunks(4).rev().map(|nibble| nibble.iter().fold(0, |sum, digit| sum * 2 + (digit - b'0')));
+    let nibbles = binary
+        .as_bytes()
+        .rchunks(4)
+        .rev()
+        .map(|nibble| nibble.iter().fold(0, |sum, digit| sum * 2 + (digit - b'0')));
     let hex: String = nibbles.map(|nibble| format!("{nibble:x}")).collect();
     let decimal = u128::from_str_radix(&hex, 16).ok();
     let is_digit = decimal.is_some_and(|number| number < 10);
-    Some((decimal, (!is_digit).then(|| format!("0x{}", hex.trim_start_matches('0')))))
+    Some((
+        decimal,
+        (!is_digit).then(|| format!("0x{}", hex.trim_start_matches('0'))),
+    ))
 }
 
 /// `A, B`, for a list of parents.

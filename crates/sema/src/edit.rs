@@ -39,7 +39,10 @@ impl Edit {
 
     /// Each file that changes, with its edit.
     pub fn parts(&self) -> impl Iterator<Item = (File, &TextEdit)> {
-        self.0.iter().filter(|(_, edit)| !edit.replacements().is_empty()).map(|(&file, edit)| (file, edit))
+        self.0
+            .iter()
+            .filter(|(_, edit)| !edit.replacements().is_empty())
+            .map(|(&file, edit)| (file, edit))
     }
 
     /// The files that change.
@@ -64,6 +67,8 @@ impl Edit {
 
     /// The file's text after the edit. None if two replacements overlap, or one lies outside the text.
     pub fn applied(&self, db: &Database, file: File) -> Option<String> {
-        self.get(file).unwrap_or(&TextEdit::default()).apply(db.text(file).as_str())
+        self.get(file)
+            .unwrap_or(&TextEdit::default())
+            .apply(db.text(file).as_str())
     }
 }

@@ -36,19 +36,28 @@ impl Sink<'_> {
 pub fn in_statement(statement: Statement<'_>) -> Vec<Flow<'_>> {
     let mut flows = Vec::new();
     for call in statement.calls() {
-        let Some(callee) = call.callee() else { continue };
+        let Some(callee) = call.callee() else {
+            continue;
+        };
         for (given, param) in call.given().into_iter().zip(&callee.params) {
-            flows.extend(
-                given.map(|value| Flow { value, sink: Sink::Variable(Target::Param(callee.template(), param.name)) }),
-            );
+            flows.extend(given.map(|value| Flow {
+                value,
+                sink: Sink::Variable(Target::Param(callee.template(), param.name)),
+            }));
         }
     }
     for member in statement.assignments() {
         let Some(value) = member.value else { continue };
         if member.bits == AssignedBits::Whole {
-            flows.extend(member.targets().into_iter().map(|target| Flow { value, sink: Sink::Variable(target) }));
+            flows.extend(member.targets().into_iter().map(|target| Flow {
+                value,
+                sink: Sink::Variable(target),
+            }));
         } else {
-            flows.push(Flow { value, sink: Sink::Bits(member) });
+            flows.push(Flow {
+                value,
+                sink: Sink::Bits(member),
+            });
         }
     }
     flows
@@ -56,17 +65,27 @@ pub fn in_statement(statement: Statement<'_>) -> Vec<Flow<'_>> {
 
 /// The flows of every statement that names a variable or gives it a value.
 pub fn near(snapshot: &Snapshot, variable: Target) -> Vec<Flow<'_>> {
-    statements_naming(snapshot, variable).into_iter().flat_map(Statement::descendants).flat_map(in_statement).collect()
+    statements_naming(snapshot, variable)
+        .into_iter()
+        .flat_map(Statement::descendants)
+        .flat_map(in_statement)
+        .collect()
 }
 
 /// The declarations and `let`s of an argument or a field, each with the statement that it is in.
 pub fn assignments_to(snapshot: &Snapshot, variable: Target) -> Vec<(Statement<'_>, Member<'_>)> {
-    let (Target::Param(_, name) | Target::Field(_, name)) = variable else { return Vec::new() };
+    let (Target::Param(_, name) | Target::Field(_, name)) = variable else {
+        return Vec::new();
+    };
     let name = snapshot.text(name);
     let mut found = Vec::new();
-    for statement in statements_naming(snapshot, variable).into_iter().flat_map(Statement::descendants) {
-        let own =
-            statement.assignments().filter(|member| member.field() == name && member.targets().contains(&variable));
+    for statement in statements_naming(snapshot, variable)
+        .into_iter()
+        .flat_map(Statement::descendants)
+    {
+        let own = statement
+            .assignments()
+            .filter(|member| member.field() == name && member.targets().contains(&variable));
         found.extend(own.map(|member| (statement, member)));
     }
     found
@@ -77,29 +96,60 @@ pub fn assignments_to(snapshot: &Snapshot, variable: Target) -> Vec<(Statement<'
 pub fn open_values_given(snapshot: &Snapshot, variable: Target) -> Vec<Val<'_>> {
     let mut values = OrderedSet::default();
     if let Target::Param(template, name) = variable {
-        let params = snapshot.signature(template).map_or(&[][..], |signature| &signature.params);
-        let qualified = params.iter().find(|param| param.name == name).map(|param| param.qualified);
-        let bindings = snapshot.calls_of(template).flat_map(|(_, call)| &call.bindings);
-        values.extend(bindings.filter(|&&(bound, _)| Some(bound) == qualified).map(|&(_, value)| value));
+        let params = snapshot
+            .signature(template)
+            .map_or(&[][..], |signature| &signature.params);
+        let qualified = params
+            .iter()
+            .find(|param| param.name == name)
+            .map(|param| param.qualified);
+        let bindings = snapshot
+            .calls_of(template)
+            .flat_map(|(_, call)| &call.bindings);
+        values.extend(
+            bindings
+                .filter(|&&(bound, _)| Some(bound) == qualified)
+                .map(|&(_, value)| value),
+        );
     } else {
         for (statement, member) in assignments_to(snapshot, variable) {
             if !statement.is_class() && member.bits == AssignedBits::Whole {
-                values.extend(member.value.and_then(Expression::value).map(|val| val.value));
+                values.extend(
+                    member
+                        .value
+                        .and_then(Expression::value)
+                        .map(|val| val.value),
+                );
             }
         }
     }
-    values.into_iter().filter(|value| value.is_open()).map(|value| snapshot.val(value)).collect()
+    values
+        .into_iter()
+        .filter(|value| value.is_open())
+        .map(|value| snapshot.val(value))
+        .collect()
 }
 
 /// The type of an argument or a field.
 pub fn type_of(snapshot: &Snapshot, variable: Target) -> Option<Type> {
     let (record, name) = match variable {
         Target::Param(template, name) => {
-            return Some(snapshot.signature(template)?.params.iter().find(|param| param.name == name)?.ty);
+            return Some(
+                snapshot
+                    .signature(template)?
+                    .params
+                    .iter()
+                    .find(|param| param.name == name)?
+                    .ty,
+            );
         }
-        Target::Field(FieldOwner::Class(class), name) => return Some(snapshot.class_named(class)?.field(name)?.0.ty),
+        Target::Field(FieldOwner::Class(class), name) => {
+            return Some(snapshot.class_named(class)?.field(name)?.0.ty);
+        }
         Target::Field(FieldOwner::Def(def), name) => (snapshot.def(def)?, name),
-        Target::Field(FieldOwner::Body(site), name) => (*Statement::around(snapshot, site)?.records().first()?, name),
+        Target::Field(FieldOwner::Body(site), name) => {
+            (*Statement::around(snapshot, site)?.records().first()?, name)
+        }
         _ => return None,
     };
     Some(record.field(name)?.0.ty)

@@ -22,7 +22,10 @@ pub mod words;
 
 pub use analysis::{Analysis, Progress, in_roots, token_at, tree};
 pub use edit::Edit;
-pub use nodes::{Argument, Binding, Call, Code, DagPart, Definition, Expression, Member, MemberKind, Reach, Statement};
+pub use nodes::{
+    Argument, Binding, Call, Code, DagPart, Definition, Expression, Member, MemberKind, Reach,
+    Statement,
+};
 pub use place::{Place, place_label};
 pub use subject::Subject;
 pub use view::RootView;

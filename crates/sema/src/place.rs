@@ -23,16 +23,27 @@ impl Place {
     /// Where a location is in the files as they are.
     pub fn of(db: &Database, location: Location) -> Place {
         let text = db.text(location.file);
-        let [(line, column), (end_line, end_column)] = [location.range.start(), location.range.end()].map(|offset| {
-            let line = text.line_of(offset);
-            (line + 1, u32::from(offset - text.line(line).start()) + 1)
-        });
-        Place { path: db.path(location.file).to_owned(), line, column, end_line, end_column }
+        let [(line, column), (end_line, end_column)] =
+            [location.range.start(), location.range.end()].map(|offset| {
+                let line = text.line_of(offset);
+                (line + 1, u32::from(offset - text.line(line).start()) + 1)
+            });
+        Place {
+            path: db.path(location.file).to_owned(),
+            line,
+            column,
+            end_line,
+            end_column,
+        }
     }
 
     /// `FILE:LINE`, with the file's name alone.
     pub fn label(&self) -> String {
-        format!("{}:{}", self.path.file_name().unwrap_or_default().display(), self.line)
+        format!(
+            "{}:{}",
+            self.path.file_name().unwrap_or_default().display(),
+            self.line
+        )
     }
 }
 

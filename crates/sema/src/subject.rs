@@ -44,7 +44,12 @@ impl<'a> Subject<'a> {
         let range = token.text_range();
         if token.kind() == SyntaxKind::Directive {
             let name = preprocess::directive_at(token.text(), 0)?.operand;
-            return (!name.is_empty()).then(|| (Subject::Macro(token.text()[name].to_owned()), name + range.start()));
+            return (!name.is_empty()).then(|| {
+                (
+                    Subject::Macro(token.text()[name].to_owned()),
+                    name + range.start(),
+                )
+            });
         }
         let code = Code::token_at(eval, file, range.start())?;
         if matches!(token.kind(), SyntaxKind::String | SyntaxKind::Code)
@@ -59,16 +64,28 @@ impl<'a> Subject<'a> {
     fn of_token(token: Code<'a>, kind: SyntaxKind) -> Option<Subject<'a>> {
         let statement = token.statement();
         if matches!(statement.syntax.kind, StmtKind::Include) {
-            let mut includes = token.eval.walk().inclusion_of(token.unit.file)?.includes.iter();
+            let mut includes = token
+                .eval
+                .walk()
+                .inclusion_of(token.unit.file)?
+                .includes
+                .iter();
             return Some(Subject::Include(
-                includes.find(|include| include.range.start() == statement.code.range().start())?.file,
+                includes
+                    .find(|include| include.range.start() == statement.code.range().start())?
+                    .file,
             ));
         }
         if kind == SyntaxKind::Ident {
             if let Some(fact) = token.fact() {
                 return Some(Subject::Name(token, fact.role, fact.target));
             }
-            if statement.syntax.let_items().iter().any(|item| item.field == Some(token.span)) {
+            if statement
+                .syntax
+                .let_items()
+                .iter()
+                .any(|item| item.field == Some(token.span))
+            {
                 return Some(Subject::OuterLet(token));
             }
         }
@@ -76,12 +93,17 @@ impl<'a> Subject<'a> {
         match kind {
             SyntaxKind::DagName => Some(Subject::Operand(token, &token.text()[1..])),
             SyntaxKind::Bang => Some(Subject::Operator(innermost?.op()?, innermost?)),
-            SyntaxKind::Int | SyntaxKind::BinaryInt => td_syntax::literal::integer(token.text()).map(Subject::Number),
+            SyntaxKind::Int | SyntaxKind::BinaryInt => {
+                td_syntax::literal::integer(token.text()).map(Subject::Number)
+            }
             SyntaxKind::Ident | SyntaxKind::String => {
                 let casts = token
                     .expressions_around()
                     .filter(|&expr| expr.op() == Some(Op::Cast) && Lookup::of(expr).is_some());
-                casts.last().map(Subject::Cast).or_else(|| Subject::defining_statement(token))
+                casts
+                    .last()
+                    .map(Subject::Cast)
+                    .or_else(|| Subject::defining_statement(token))
             }
             kind if kind.is_keyword() => Subject::defining_statement(token),
             _ => innermost.map(Subject::Expression),

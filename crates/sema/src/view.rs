@@ -31,7 +31,9 @@ impl<'a> RootView<'a> {
 
     /// An evaluation that has come at least to the end of the statement at `offset`.
     pub fn evaluated_through(&self, file: File, offset: TextSize) -> Arc<Evaluation> {
-        self.db.session(&self.root).run_through(self.db, &self.root, file, offset)
+        self.db
+            .session(&self.root)
+            .run_through(self.db, &self.root, file, offset)
     }
 
     /// The whole root, evaluated.

@@ -2,7 +2,11 @@
 
 /// `1,204`.
 pub fn grouped(number: usize) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
 }
 
 /// `1 record`, `1,204 records`.
@@ -18,7 +22,11 @@ pub fn counted(number: usize, noun: &str) -> String {
 /// `A, B and 7 more`.
 pub fn some_of(names: &[impl AsRef<str>], most: usize) -> String {
     let shown = joined(names.iter().take(most));
-    if names.len() > most { format!("{shown} and {} more", grouped(names.len() - most)) } else { shown }
+    if names.len() > most {
+        format!("{shown} and {} more", grouped(names.len() - most))
+    } else {
+        shown
+    }
 }
 
 /// `A, B, C`.

@@ -9,13 +9,20 @@ fn written(source: &str, field: &str, path: &[Step]) -> String {
     let analysis = fixture.analysis();
     assert_eq!(*analysis.snapshot.diagnostics(), []);
     let (record, field) = field.split_once('.').unwrap();
-    let found =
-        origin(analysis.snapshot.record(record).unwrap(), analysis.snapshot.name(field).unwrap(), path).unwrap();
+    let found = origin(
+        analysis.snapshot.record(record).unwrap(),
+        analysis.snapshot.name(field).unwrap(),
+        path,
+    )
+    .unwrap();
     let shown = fixture.show(found.place);
     let marked = &shown[shown.find('«').unwrap()..shown.find('»').unwrap()]["«".len()..];
     let line = shown.split(':').nth(1).unwrap();
     let name = found.name.map_or("", |name| name.text());
-    format!("{}{line}: {marked}{name}", if found.is_exact { "" } else { "~" })
+    format!(
+        "{}{line}: {marked}{name}",
+        if found.is_exact { "" } else { "~" }
+    )
 }
 
 const TARGET: &str = r#"def set; def add; def sub; def ins; def GPR; def FPR;
@@ -32,14 +39,30 @@ defm SUB : Alu<"sub", (sub GPR:$a, GPR:$b), 1>;
 fn a_node_of_a_dag_is_followed_through_arguments_and_choices() {
     let path = [Step::Item(0), Step::Argument(1), Step::Argument(1)];
     assert_eq!(written(TARGET, "ADDrr.Pattern", &path), "7: FPR$b");
-    assert_eq!(written(TARGET, "ADDrr.Pattern", &path[..2]), "7: (add GPR:$a, FPR:$b)");
-    assert_eq!(written(TARGET, "SUBrr.Pattern", &[Step::Item(0), Step::Argument(0), Step::Operator]), "8: sub");
+    assert_eq!(
+        written(TARGET, "ADDrr.Pattern", &path[..2]),
+        "7: (add GPR:$a, FPR:$b)"
+    );
+    assert_eq!(
+        written(
+            TARGET,
+            "SUBrr.Pattern",
+            &[Step::Item(0), Step::Argument(0), Step::Operator]
+        ),
+        "8: sub"
+    );
 }
 
 #[test]
 fn an_argument_of_a_concatenation_is_found_in_its_own_dag() {
-    assert_eq!(written(TARGET, "ADDrr.In", &[Step::Argument(0)]), "5: GPR$a");
-    assert_eq!(written(TARGET, "ADDrr.In", &[Step::Argument(1)]), "4: FPR$b");
+    assert_eq!(
+        written(TARGET, "ADDrr.In", &[Step::Argument(0)]),
+        "5: GPR$a"
+    );
+    assert_eq!(
+        written(TARGET, "ADDrr.In", &[Step::Argument(1)]),
+        "4: FPR$b"
+    );
 }
 
 #[test]
@@ -59,5 +82,12 @@ fn fields_of_the_record_of_another_and_of_an_instance_are_followed() {
 
 #[test]
 fn a_computed_part_gets_the_nearest_expression() {
-    assert_eq!(written("def A { list<int> L = !range(3); }", "A.L", &[Step::Item(1)]), "~1: !range(3)");
+    assert_eq!(
+        written(
+            "def A { list<int> L = !range(3); }",
+            "A.L",
+            &[Step::Item(1)]
+        ),
+        "~1: !range(3)"
+    );
 }

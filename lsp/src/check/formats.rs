@@ -44,12 +44,22 @@ struct Entry<'a> {
 
 impl Format {
     pub fn render(self, db: &Database, found: &[Diagnostic]) -> String {
-        let colour = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        let colour = std::io::stdout().is_terminal()
+            && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
         let entries = found.iter().map(|diagnostic| entry(db, diagnostic));
         match self {
-            Format::Text => found.iter().map(|diagnostic| terminal::render(db, diagnostic, colour)).collect(),
-            Format::Json => serde_json::to_string_pretty(&entries.collect::<Vec<Entry>>()).unwrap_or_default() + "\n",
-            Format::Github => entries.zip(found).map(|(entry, found)| annotation(&entry, found.severity)).collect(),
+            Format::Text => found
+                .iter()
+                .map(|diagnostic| terminal::render(db, diagnostic, colour))
+                .collect(),
+            Format::Json => {
+                serde_json::to_string_pretty(&entries.collect::<Vec<Entry>>()).unwrap_or_default()
+                    + "\n"
+            }
+            Format::Github => entries
+                .zip(found)
+                .map(|(entry, found)| annotation(&entry, found.severity))
+                .collect(),
         }
     }
 }
@@ -58,25 +68,73 @@ fn entry<'a>(db: &Database, diagnostic: &'a Diagnostic) -> Entry<'a> {
     Entry {
         severity: diagnostic.severity.to_string(),
         code: diagnostic.code,
-        note: Note { place: place(db, diagnostic.location), message: &diagnostic.message },
-        related: diagnostic.related.iter().map(|(at, message)| Note { place: place(db, *at), message }).collect(),
+        note: Note {
+            place: place(db, diagnostic.location),
+            message: &diagnostic.message,
+        },
+        related: diagnostic
+            .related
+            .iter()
+            .map(|(at, message)| Note {
+                place: place(db, *at),
+                message,
+            })
+            .collect(),
     }
 }
 
 fn place(db: &Database, location: Location) -> Place {
-    let td_sema::Place { path, line, column, end_line, end_column } = td_sema::Place::of(db, location);
-    Place { file: short_path(&path), line, column, end_line, end_column }
+    let td_sema::Place {
+        path,
+        line,
+        column,
+        end_line,
+        end_column,
+    } = td_sema::Place::of(db, location);
+    Place {
+        file: short_path(&path),
+        line,
+        column,
+        end_line,
+        end_column,
+    }
 }
 
-fn annotation(Entry { code, note, related, .. }: &Entry, severity: Severity) -> String {
-    let kind = if severity <= Severity::Warning { severity.to_string() } else { "notice".to_owned() };
-    let Place { file, line, column, end_line, end_column } = &note.place;
+fn annotation(
+    Entry {
+        code,
+        note,
+        related,
+        ..
+    }: &Entry,
+    severity: Severity,
+) -> String {
+    let kind = if severity <= Severity::Warning {
+        severity.to_string()
+    } else {
+        "notice".to_owned()
+    };
+    let Place {
+        file,
+        line,
+        column,
+        end_line,
+        end_column,
+    } = &note.place;
     // GitHub takes columns only within one line.
-    let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
-    let related = related.iter().map(|Note { place, message }| format!("\n{}:{}: {message}", place.file, place.line));
+    let columns = if line == end_line {
+        format!(",col={column},endColumn={end_column}")
+    } else {
+        String::new()
+    };
+    let related = related
+        .iter()
+        .map(|Note { place, message }| format!("\n{}:{}: {message}", place.file, place.line));
     let message = escaped(&(note.message.to_owned() + &related.collect::<String>()));
     let file = escaped(file).replace(':', "%3A").replace(',', "%2C");
-    format!("::{kind} file={file},line={line},endLine={end_line}{columns},title={code}::{message}\n")
+    format!(
+        "::{kind} file={file},line={line},endLine={end_line}{columns},title={code}::{message}\n"
+    )
 }
 
 /// So that no text of a file can end the command and start another.

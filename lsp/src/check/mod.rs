@@ -45,7 +45,10 @@ pub struct Options {
 }
 
 pub fn help() -> String {
-    let lints: String = td_checks::LINTS.iter().map(|lint| format!("  {:26}{}\n", lint.code, lint.summary)).collect();
+    let lints: String = td_checks::LINTS
+        .iter()
+        .map(|lint| format!("  {:26}{}\n", lint.code, lint.summary))
+        .collect();
     format!(
         "Lints:\n{lints}\nExit status: 1 on an error, 2 on misuse, else 0.\n\nExamples:
   tdlsp check llvm/lib/Target
@@ -75,17 +78,35 @@ pub fn run(options: &Options) -> ExitCode {
     if print(options.format.render(workspace.db(), &found).as_bytes()).is_err() {
         return ExitCode::from(MISUSE);
     }
-    let [errors, warnings, hints] = [Severity::Error, Severity::Warning, Severity::Hint]
-        .map(|severity| found.iter().filter(|diagnostic| diagnostic.severity == severity).count());
+    let [errors, warnings, hints] =
+        [Severity::Error, Severity::Warning, Severity::Hint].map(|severity| {
+            found
+                .iter()
+                .filter(|diagnostic| diagnostic.severity == severity)
+                .count()
+        });
     let [files, roots] = [counted(files.len(), "file"), counted(choices.len(), "root")];
-    let hints = if options.no_hints { String::new() } else { format!(", {}", counted(hints, "hint")) };
-    tell(&format!("{files} in {roots}: {}, {}{hints}\n", counted(errors, "error"), counted(warnings, "warning")));
-    ExitCode::from(u8::from(errors > 0 || (options.deny_warnings && warnings > 0)))
+    let hints = if options.no_hints {
+        String::new()
+    } else {
+        format!(", {}", counted(hints, "hint"))
+    };
+    tell(&format!(
+        "{files} in {roots}: {}, {}{hints}\n",
+        counted(errors, "error"),
+        counted(warnings, "warning")
+    ));
+    ExitCode::from(u8::from(
+        errors > 0 || (options.deny_warnings && warnings > 0),
+    ))
 }
 
 /// Writes to standard output. A reader that has seen enough, as `head`, is no failure.
 pub fn print(bytes: &[u8]) -> Result<(), ()> {
-    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+    match io::stdout()
+        .write_all(bytes)
+        .and_then(|()| io::stdout().flush())
+    {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             tell(&format!("error: cannot write the output: {error}\n"));
             Err(())
@@ -101,33 +122,40 @@ fn tell(text: &str) {
 fn files_at(db: &Database, path: &Path) -> Result<Vec<File>, String> {
     let file = db.file(path);
     match file.kind(db) {
-        FileKind::Absent | FileKind::Link => {
-            Err(format!("cannot read `{}`: there is no such file or folder", short_path(path)))
-        }
+        FileKind::Absent | FileKind::Link => Err(format!(
+            "cannot read `{}`: there is no such file or folder",
+            short_path(path)
+        )),
         FileKind::File | FileKind::Other => Ok(vec![file]),
         FileKind::Folder => match td_project::td_files(db, file) {
-            Ok(files) if files.is_empty() => {
-                Err(format!("there is no .td file in `{}`, other than any that git ignores", short_path(path)))
-            }
+            Ok(files) if files.is_empty() => Err(format!(
+                "there is no .td file in `{}`, other than any that git ignores",
+                short_path(path)
+            )),
             listed => listed.map_err(|cut_short| cut_short.to_string()),
         },
     }
 }
 
 /// The files at `paths`, and the roots to check them in.
-fn files_and_roots(workspace: &Workspace, paths: &[PathBuf]) -> Result<(Vec<File>, Vec<Choice>), String> {
+fn files_and_roots(
+    workspace: &Workspace,
+    paths: &[PathBuf],
+) -> Result<(Vec<File>, Vec<Choice>), String> {
     let mut files = OrderedSet::default();
     for path in paths {
         files.extend(files_at(workspace.db(), path)?);
     }
     let files = Vec::from_iter(files);
-    let choices = td_ide::check::roots_for(workspace, &files).map_err(|cut_short| cut_short.to_string())?;
+    let choices =
+        td_ide::check::roots_for(workspace, &files).map_err(|cut_short| cut_short.to_string())?;
     Ok((files, choices))
 }
 
 /// Checks the files, and on a terminal shows which root is at work.
 fn findings(workspace: &Workspace, choices: &[Choice], files: &[File]) -> Vec<Diagnostic> {
-    let shows_progress = io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+    let shows_progress =
+        io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
     let redraw = |line: &str| {
         if shows_progress {
             tell(&format!("\r\x1b[K{line}"));

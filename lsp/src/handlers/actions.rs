@@ -37,7 +37,10 @@ pub fn capability() -> Value {
 }
 
 fn kind_name(kind: Kind) -> &'static str {
-    KINDS.iter().find(|(known, _)| *known == kind).map_or("", |(_, name)| name)
+    KINDS
+        .iter()
+        .find(|(known, _)| *known == kind)
+        .map_or("", |(_, name)| name)
 }
 
 type Actions = Option<Vec<lsp::CodeActionResponse>>;
@@ -51,10 +54,12 @@ pub fn list(state: &mut State, params: lsp::CodeActionParams, reply: Reply<Actio
 }
 
 fn listed(state: &State, params: lsp::CodeActionParams) -> Answer<Actions> {
-    let only: Option<Vec<String>> = serde_json::from_value(json!(params.context.only)).unwrap_or_default();
+    let only: Option<Vec<String>> =
+        serde_json::from_value(json!(params.context.only)).unwrap_or_default();
     let is_wanted = |kind: Kind| {
-        let covers =
-            |asked: &String| asked.is_empty() || format!("{}.", kind_name(kind)).starts_with(&format!("{asked}."));
+        let covers = |asked: &String| {
+            asked.is_empty() || format!("{}.", kind_name(kind)).starts_with(&format!("{asked}."))
+        };
         only.as_ref().is_none_or(|only| only.iter().any(covers))
     };
     let uri = params.text_document.uri;
@@ -62,9 +67,17 @@ fn listed(state: &State, params: lsp::CodeActionParams) -> Answer<Actions> {
     let file = state.file(&uri);
     let mut shown = Vec::new();
     for (kind, action) in actions_at(state, file, range, is_wanted)? {
-        let edits_it = action.plan.as_ref().is_ok_and(|plan| plan.edit.files().any(|edited| edited == file));
-        let listed =
-            Listed { uri: uri.clone(), range, title: action.title.clone(), text: digest(state, file), edits_it };
+        let edits_it = action
+            .plan
+            .as_ref()
+            .is_ok_and(|plan| plan.edit.files().any(|edited| edited == file));
+        let listed = Listed {
+            uri: uri.clone(),
+            range,
+            title: action.title.clone(),
+            text: digest(state, file),
+            edits_it,
+        };
         shown.extend(show(state, kind, &action, &listed)?);
     }
     serde_json::from_value(json!(shown)).map_err(|error| Refusal::Failed(error.to_string()))
@@ -72,11 +85,15 @@ fn listed(state: &State, params: lsp::CodeActionParams) -> Answer<Actions> {
 
 pub fn resolve(state: &State, mut unresolved: lsp::CodeAction) -> Finish<lsp::CodeAction> {
     let Ok(listed) = serde_json::from_value::<Listed>(json!(unresolved.data)) else {
-        return finished(Err(Refusal::Invalid("this action was not listed by tdlsp".to_owned())));
+        return finished(Err(Refusal::Invalid(
+            "this action was not listed by tdlsp".to_owned(),
+        )));
     };
     let proved = edit_of(state, &listed);
     Box::new(move |state| {
-        match proved.and_then(|(edit, command)| Ok((state.hand_over(&listed.title, edit)?, command))) {
+        match proved
+            .and_then(|(edit, command)| Ok((state.hand_over(&listed.title, edit)?, command)))
+        {
             Ok((edit, command)) => {
                 state.refused = None;
                 unresolved.edit = Some(edit);
@@ -96,12 +113,25 @@ pub fn resolve(state: &State, mut unresolved: lsp::CodeAction) -> Finish<lsp::Co
 
 /// Finds a listed action again and proves it. Returns its edit, and the command that is to follow.
 fn edit_of(state: &State, listed: &Listed) -> Answer<(ClientEdit, Option<Value>)> {
-    let stale = || Refusal::Failed("the text has changed since it was listed; ask for it again".into());
-    let file = Some(state.file(&listed.uri)).filter(|&file| digest(state, file) == listed.text).ok_or_else(stale)?;
-    let mut again = actions_at(state, file, listed.range, |_| true)?.into_iter().map(|(_, action)| action);
-    let action = again.find(|action| action.title == listed.title).ok_or_else(stale)?;
+    let stale =
+        || Refusal::Failed("the text has changed since it was listed; ask for it again".into());
+    let file = Some(state.file(&listed.uri))
+        .filter(|&file| digest(state, file) == listed.text)
+        .ok_or_else(stale)?;
+    let mut again = actions_at(state, file, listed.range, |_| true)?
+        .into_iter()
+        .map(|(_, action)| action);
+    let action = again
+        .find(|action| action.title == listed.title)
+        .ok_or_else(stale)?;
     let edit = proven(state, file, &action)?;
-    Ok((edit, action.plan.ok().and_then(|plan| afterwards(state, &plan, listed))))
+    Ok((
+        edit,
+        action
+            .plan
+            .ok()
+            .and_then(|plan| afterwards(state, &plan, listed)),
+    ))
 }
 
 /// Whether the editor has made the action's edit, as far as the server can tell.
@@ -120,8 +150,16 @@ fn actions_at(
         return Ok(Vec::new());
     }
     let analysis = state.workspace.analysis(file);
-    let cursor = Location { file, range: state.positions(file).text_range(range) };
-    Ok(td_refactor::list(&analysis, &state.workspace.findings(analysis.snapshot.root()), cursor, wanted))
+    let cursor = Location {
+        file,
+        range: state.positions(file).text_range(range),
+    };
+    Ok(td_refactor::list(
+        &analysis,
+        &state.workspace.findings(analysis.snapshot.root()),
+        cursor,
+        wanted,
+    ))
 }
 
 /// As a string, since JavaScript's numbers have too few bits.
@@ -130,10 +168,15 @@ fn digest(state: &State, file: File) -> String {
 }
 
 fn proven(state: &State, file: File, action: &Action) -> Answer<ClientEdit> {
-    let plan = action.plan.as_ref().map_err(|reason| Refusal::Failed(reason.clone()))?;
+    let plan = action
+        .plan
+        .as_ref()
+        .map_err(|reason| Refusal::Failed(reason.clone()))?;
     let progress = state.outbox.progress(format!("Checking: {}", action.title));
-    plan.prove(&state.workspace.analysis(file), &|done, total, root| progress.root(done, total, root))
-        .map_err(|refused| Refusal::Failed(refused.0))?;
+    plan.prove(&state.workspace.analysis(file), &|done, total, root| {
+        progress.root(done, total, root)
+    })
+    .map_err(|refused| Refusal::Failed(refused.0))?;
     state.client_edit(&plan.edit)
 }
 
@@ -168,12 +211,16 @@ fn afterwards(state: &State, plan: &Plan, listed: &Listed) -> Option<Value> {
     let file = state.file(&listed.uri);
     if let Some(note) = &plan.note {
         let argument = json!({"uri": uri, "message": note, "after": listed});
-        return Some(json!({"title": "Say what is left", "command": "tdlsp.say", "arguments": [argument]}));
+        return Some(
+            json!({"title": "Say what is left", "command": "tdlsp.say", "arguments": [argument]}),
+        );
     }
-    let range = plan.new_name(file).filter(|_| state.client.has("/experimental/tablegenRename"))?;
-    let edited = state.positions_in(td_eval::Text::new(plan.edit.applied(state.workspace.db(), file)?).into());
+    let range = plan
+        .new_name(file)
+        .filter(|_| state.client.has("/experimental/tablegenRename"))?;
+    let edited = state
+        .positions_in(td_eval::Text::new(plan.edit.applied(state.workspace.db(), file)?).into());
     // The editor starts the rename only if it finds the name there.
-    let argument =
-        json!({"uri": uri, "position": edited.position(range.start()), "name": &edited.text.as_str()[range]});
+    let argument = json!({"uri": uri, "position": edited.position(range.start()), "name": &edited.text.as_str()[range]});
     Some(json!({"title": "Rename", "command": "tablegen.rename", "arguments": [argument]}))
 }

@@ -17,40 +17,71 @@ pub fn hover(state: &State, params: lsp::HoverParams) -> Answer<Option<lsp::Hove
     let (file, offset) = state.cursor(&params.text_document_position_params);
     let found = td_ide::hover::hover(&state.workspace.view(file), file, offset);
     Ok(found.map(|(range, doc)| lsp::Hover {
-        contents: lsp::Contents::MarkupContent(state.markup(&doc, "/textDocument/hover/contentFormat")),
+        contents: lsp::Contents::MarkupContent(
+            state.markup(&doc, "/textDocument/hover/contentFormat"),
+        ),
         range: Some(state.positions(file).range(range)),
     }))
 }
 
-pub fn completion(state: &State, params: lsp::CompletionParams) -> Answer<Option<lsp::CompletionResponse>> {
+pub fn completion(
+    state: &State,
+    params: lsp::CompletionParams,
+) -> Answer<Option<lsp::CompletionResponse>> {
     let (file, offset) = state.cursor(&params.text_document_position_params);
-    let Completions { replaces, items, incomplete } = completion::complete(&state.workspace.view(file), file, offset);
+    let Completions {
+        replaces,
+        items,
+        incomplete,
+    } = completion::complete(&state.workspace.view(file), file, offset);
     let range = state.positions(file).range(replaces);
-    let item = |(rank, Completion { label, kind, detail, doc }): (usize, Completion)| -> lsp::CompletionItem {
+    let item = |(
+        rank,
+        Completion {
+            label,
+            kind,
+            detail,
+            doc,
+        },
+    ): (usize, Completion)|
+     -> lsp::CompletionItem {
         let documented = || -> lsp::MarkupContent {
-            state.markup(&Doc(vec![Block::Prose(doc)]), "/textDocument/completion/completionItem/documentationFormat")
+            state.markup(
+                &Doc(vec![Block::Prose(doc)]),
+                "/textDocument/completion/completionItem/documentationFormat",
+            )
         };
         lsp::CompletionItem {
             kind: Some(item_kind(state, kind)),
             detail: Some(detail).filter(|detail| !detail.is_empty()),
-            documentation: (!doc.is_empty()).then(documented).map(lsp::Documentation::MarkupContent),
+            documentation: (!doc.is_empty())
+                .then(documented)
+                .map(lsp::Documentation::MarkupContent),
             sort_text: Some(format!("{rank:03}")),
-            text_edit: Some(lsp::CompletionItemTextEdit::TextEdit(lsp::TextEdit { range, new_text: label.clone() })),
+            text_edit: Some(lsp::CompletionItemTextEdit::TextEdit(lsp::TextEdit {
+                range,
+                new_text: label.clone(),
+            })),
             label,
             ..lsp::CompletionItem::default()
         }
     };
     let items: Vec<_> = items.into_iter().enumerate().map(item).collect();
-    Ok(Some(lsp::CompletionResponse::CompletionList(lsp::CompletionList {
-        is_incomplete: incomplete,
-        items,
-        ..lsp::CompletionList::default()
-    })))
+    Ok(Some(lsp::CompletionResponse::CompletionList(
+        lsp::CompletionList {
+            is_incomplete: incomplete,
+            items,
+            ..lsp::CompletionList::default()
+        },
+    )))
 }
 
 fn item_kind(state: &State, kind: Kind) -> lsp::CompletionItemKind {
     // A client that lists no kinds knows only the first 18.
-    let knows_all = state.client.get("/textDocument/completion/completionItemKind/valueSet").is_array();
+    let knows_all = state
+        .client
+        .get("/textDocument/completion/completionItemKind/valueSet")
+        .is_array();
     match kind {
         Kind::Class => lsp::CompletionItemKind::Class,
         Kind::Multiclass | Kind::Operator => lsp::CompletionItemKind::Function,
@@ -65,15 +96,24 @@ fn item_kind(state: &State, kind: Kind) -> lsp::CompletionItemKind {
     }
 }
 
-pub fn signature_help(state: &State, params: lsp::SignatureHelpParams) -> Answer<Option<lsp::SignatureHelp>> {
+pub fn signature_help(
+    state: &State,
+    params: lsp::SignatureHelpParams,
+) -> Answer<Option<lsp::SignatureHelp>> {
     const INFORMATION: &str = "/textDocument/signatureHelp/signatureInformation";
     let (file, offset) = state.cursor(&params.text_document_position_params);
-    let Some(SignatureHelp { label, params, active, doc }) =
-        signature::signature_help(&state.workspace.view(file), file, offset)
+    let Some(SignatureHelp {
+        label,
+        params,
+        active,
+        doc,
+    }) = signature::signature_help(&state.workspace.view(file), file, offset)
     else {
         return Ok(None);
     };
-    let by_offset = state.client.has(&format!("{INFORMATION}/parameterInformation/labelOffsetSupport"));
+    let by_offset = state.client.has(&format!(
+        "{INFORMATION}/parameterInformation/labelOffsetSupport"
+    ));
     let positions = state.positions(file);
     let parameter = |range: &std::ops::Range<usize>| -> lsp::ParameterInformation {
         let label = match by_offset {
@@ -83,21 +123,35 @@ pub fn signature_help(state: &State, params: lsp::SignatureHelpParams) -> Answer
             )),
             false => lsp::ParameterInformationLabel::String(label[range.clone()].to_owned()),
         };
-        lsp::ParameterInformation { label, documentation: None }
+        lsp::ParameterInformation {
+            label,
+            documentation: None,
+        }
     };
     let information = lsp::SignatureInformation {
         parameters: Some(params.iter().map(parameter).collect()),
         documentation: (!doc.0.is_empty()).then(|| {
-            lsp::Documentation::MarkupContent(state.markup(&doc, &format!("{INFORMATION}/documentationFormat")))
+            lsp::Documentation::MarkupContent(
+                state.markup(&doc, &format!("{INFORMATION}/documentationFormat")),
+            )
         }),
         active_parameter: None,
         label,
     };
-    let active_parameter = Some(lsp::ActiveParameter::Int(active.unwrap_or(params.len()) as u32));
-    Ok(Some(lsp::SignatureHelp { signatures: vec![information], active_signature: Some(0), active_parameter }))
+    let active_parameter = Some(lsp::ActiveParameter::Int(
+        active.unwrap_or(params.len()) as u32
+    ));
+    Ok(Some(lsp::SignatureHelp {
+        signatures: vec![information],
+        active_signature: Some(0),
+        active_parameter,
+    }))
 }
 
-pub fn inlay_hints(state: &State, params: lsp::InlayHintParams) -> Answer<Option<Vec<lsp::InlayHint>>> {
+pub fn inlay_hints(
+    state: &State,
+    params: lsp::InlayHintParams,
+) -> Answer<Option<Vec<lsp::InlayHint>>> {
     let file = state.file(&params.text_document.uri);
     let positions = state.positions(file);
     let hint = |(offset, name): (TextSize, String)| -> lsp::InlayHint {
@@ -113,10 +167,14 @@ pub fn inlay_hints(state: &State, params: lsp::InlayHintParams) -> Answer<Option
         }
     };
     Ok(Some(
-        signature::argument_names(&state.workspace.view(file), file, positions.text_range(params.range))
-            .into_iter()
-            .map(hint)
-            .collect(),
+        signature::argument_names(
+            &state.workspace.view(file),
+            file,
+            positions.text_range(params.range),
+        )
+        .into_iter()
+        .map(hint)
+        .collect(),
     ))
 }
 
@@ -125,14 +183,25 @@ pub fn lenses(state: &State, params: lsp::CodeLensParams) -> Answer<Option<Vec<l
     let positions = state.positions(file);
     let lens = |(range, count): (TextRange, usize)| -> lsp::CodeLens {
         let range = positions.range(range);
-        let arguments = Some(vec![json!({"uri": params.text_document.uri, "position": range.start})]);
+        let arguments = Some(vec![
+            json!({"uri": params.text_document.uri, "position": range.start}),
+        ]);
         let command = lsp::Command {
             title: td_sema::words::counted(count, "record"),
             tooltip: None,
             command: SHOW_EXPANSION.to_owned(),
             arguments,
         };
-        lsp::CodeLens { range, command: Some(command), data: None }
+        lsp::CodeLens {
+            range,
+            command: Some(command),
+            data: None,
+        }
     };
-    Ok(Some(expansion::defm_counts(&state.workspace.analysis(file).snapshot, file).into_iter().map(lens).collect()))
+    Ok(Some(
+        expansion::defm_counts(&state.workspace.analysis(file).snapshot, file)
+            .into_iter()
+            .map(lens)
+            .collect(),
+    ))
 }

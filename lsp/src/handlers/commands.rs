@@ -48,29 +48,43 @@ pub fn names() -> Vec<&'static str> {
 
 pub fn execute(state: &mut State, params: lsp::ExecuteCommandParams, reply: Reply<Option<Value>>) {
     match parse(params) {
-        Ok((Command::Quick(run), arguments)) => {
-            reply.answer(state, |state| run(state, state.file(&arguments.uri), arguments).map(Some))
-        }
-        Ok((Command::Slow(run), arguments)) => {
-            state.answer_aside(reply, move |state| finished(run(state, state.file(&arguments.uri)).map(Some)))
-        }
+        Ok((Command::Quick(run), arguments)) => reply.answer(state, |state| {
+            run(state, state.file(&arguments.uri), arguments).map(Some)
+        }),
+        Ok((Command::Slow(run), arguments)) => state.answer_aside(reply, move |state| {
+            finished(run(state, state.file(&arguments.uri)).map(Some))
+        }),
         Err(refusal) => reply.send(Ok(Err(refusal))),
     }
 }
 
 fn parse(params: lsp::ExecuteCommandParams) -> Answer<(Command, Arguments)> {
     let Some(&(name, command)) = COMMANDS.iter().find(|(name, _)| *name == params.command) else {
-        return Err(Refusal::Invalid(format!("there is no command `{}`", params.command)));
+        return Err(Refusal::Invalid(format!(
+            "there is no command `{}`",
+            params.command
+        )));
     };
-    let given = params.arguments.into_iter().flatten().next().unwrap_or_default();
+    let given = params
+        .arguments
+        .into_iter()
+        .flatten()
+        .next()
+        .unwrap_or_default();
     let arguments = serde_json::from_value(given)
         .map_err(|error| Refusal::Invalid(format!("`{name}` takes one object: {error}")))?;
     Ok((command, arguments))
 }
 
 fn describe(state: &State, Choice { root, found }: Choice) -> Value {
-    let shown =
-        |path: &PathBuf| state.workspace.project().as_opened(state.workspace.db(), path).to_string_lossy().into_owned();
+    let shown = |path: &PathBuf| {
+        state
+            .workspace
+            .project()
+            .as_opened(state.workspace.db(), path)
+            .to_string_lossy()
+            .into_owned()
+    };
     json!({
         "root": shown(&root.path),
         "reason": found.describe(),
@@ -86,36 +100,73 @@ fn root(state: &mut State, file: File, _: Arguments) -> Answer<Value> {
 }
 
 fn roots(state: &State, file: File) -> Answer<Value> {
-    let search = state.workspace.project().roots_of(state.workspace.db(), &[file]);
+    let search = state
+        .workspace
+        .project()
+        .roots_of(state.workspace.db(), &[file]);
     if let Some(cut_short) = search.cut_short {
-        state.outbox.send(crate::client::Outgoing::Warning(format!("Roots may be missing: {cut_short}.")));
+        state.outbox.send(crate::client::Outgoing::Warning(format!(
+            "Roots may be missing: {cut_short}."
+        )));
     }
-    Ok(search.roots.into_iter().map(|choice| describe(state, choice)).collect())
+    Ok(search
+        .roots
+        .into_iter()
+        .map(|choice| describe(state, choice))
+        .collect())
 }
 
 fn switch_root(state: &mut State, file: File, arguments: Arguments) -> Answer<Value> {
-    let path = arguments.root.as_ref().ok_or_else(|| Refusal::Invalid("the path of a `root` is missing".to_owned()))?;
-    state.workspace.switch_root(file, path).map_err(Refusal::Failed)?;
+    let path = arguments
+        .root
+        .as_ref()
+        .ok_or_else(|| Refusal::Invalid("the path of a `root` is missing".to_owned()))?;
+    state
+        .workspace
+        .switch_root(file, path)
+        .map_err(Refusal::Failed)?;
     state.background.changed_elsewhere();
     root(state, file, arguments)
 }
 
 fn expand(state: &mut State, file: File, arguments: Arguments) -> Answer<Value> {
-    let offset = state.positions(file).offset(arguments.position.unwrap_or_default());
+    let offset = state
+        .positions(file)
+        .offset(arguments.position.unwrap_or_default());
     let analysis = state.workspace.analysis(file);
     let found = match (&arguments.key, &arguments.name) {
-        (Some(key), _) => expansion::follow(&analysis.snapshot, file, arguments.position.map(|_| offset), key),
+        (Some(key), _) => expansion::follow(
+            &analysis.snapshot,
+            file,
+            arguments.position.map(|_| offset),
+            key,
+        ),
         (None, Some(name)) => expansion::named(&analysis.snapshot, name, TextRange::empty(offset)),
         (None, None) => expansion::expand(&analysis, file, offset),
     };
-    let Some(Expansion { title, text, anchor, key }) = found else { return Ok(Value::Null) };
-    Ok(json!({"title": title, "text": text, "range": state.positions(file).range(anchor), "key": key}))
+    let Some(Expansion {
+        title,
+        text,
+        anchor,
+        key,
+    }) = found
+    else {
+        return Ok(Value::Null);
+    };
+    Ok(
+        json!({"title": title, "text": text, "range": state.positions(file).range(anchor), "key": key}),
+    )
 }
 
 /// Shows what an action has left to do. Editors run it even if the edit was refused, and then it says nothing.
 fn say(state: &mut State, _: File, arguments: Arguments) -> Answer<Value> {
-    let message = arguments.message.ok_or_else(|| Refusal::Invalid("a `message` is missing".to_owned()))?;
-    if arguments.after.is_none_or(|action| super::actions::has_landed(state, &action)) {
+    let message = arguments
+        .message
+        .ok_or_else(|| Refusal::Invalid("a `message` is missing".to_owned()))?;
+    if arguments
+        .after
+        .is_none_or(|action| super::actions::has_landed(state, &action))
+    {
         state.outbox.send(crate::client::Outgoing::Warning(message));
     }
     Ok(Value::Null)
@@ -123,7 +174,10 @@ fn say(state: &mut State, _: File, arguments: Arguments) -> Answer<Value> {
 
 fn changes(state: &State, file: File) -> Answer<Value> {
     let _progress = state.outbox.progress("Comparing with HEAD");
-    let text = td_ide::changes::since_head(&state.workspace.analysis(file)).map_err(Refusal::Failed)?;
+    let text =
+        td_ide::changes::since_head(&state.workspace.analysis(file)).map_err(Refusal::Failed)?;
     let root = state.workspace.choice(file).root.path;
-    Ok(json!({"title": format!("{} since HEAD", root.file_name().unwrap_or_default().to_string_lossy()), "text": text}))
+    Ok(
+        json!({"title": format!("{} since HEAD", root.file_name().unwrap_or_default().to_string_lossy()), "text": text}),
+    )
 }

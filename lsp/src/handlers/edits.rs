@@ -19,7 +19,11 @@ pub struct ClientEdit {
 impl State {
     /// Refuses a buffer that only shows a text, such as that of an old revision.
     pub fn may_edit(&self, file: File) -> Answer<()> {
-        match self.documents.of_file(file).filter(|document| !document.is_editable()) {
+        match self
+            .documents
+            .of_file(file)
+            .filter(|document| !document.is_editable())
+        {
             Some(view) => Err(Refusal::Failed(format!(
                 "this `{}:` buffer is no file on disk; edit the file itself",
                 view.uri.scheme()
@@ -47,8 +51,12 @@ impl State {
                 .iter()
                 .map(|each| json!({"range": positions.range(each.range), "newText": each.text}))
                 .collect();
-            let version = self.documents.of_file(file).map(|document| document.version);
-            versioned.push(json!({"textDocument": {"uri": uri, "version": version}, "edits": edits}));
+            let version = self
+                .documents
+                .of_file(file)
+                .map(|document| document.version);
+            versioned
+                .push(json!({"textDocument": {"uri": uri, "version": version}, "edits": edits}));
             plain.insert(uri.to_string(), edits);
             versions.extend(version.map(|version| (uri, version)));
         }
@@ -58,23 +66,32 @@ impl State {
             json!({"changes": plain})
         };
         Ok(ClientEdit {
-            edit: serde_json::from_value(whole).map_err(|error| Refusal::Failed(error.to_string()))?,
+            edit: serde_json::from_value(whole)
+                .map_err(|error| Refusal::Failed(error.to_string()))?,
             versions,
         })
     }
 
     /// Hands over an edit that took a while. If its text has changed since, an editor that knows
     /// versions drops it, so the user is told. Any other editor would misplace it, so it is refused.
-    pub fn hand_over(&self, what: &str, ClientEdit { edit, versions }: ClientEdit) -> Answer<lsp::WorkspaceEdit> {
+    pub fn hand_over(
+        &self,
+        what: &str,
+        ClientEdit { edit, versions }: ClientEdit,
+    ) -> Answer<lsp::WorkspaceEdit> {
         let has_changed = |(uri, version): &(lsp::Uri, i32)| {
-            self.documents.latest_first().any(|now| now.uri == *uri && now.version != *version)
+            self.documents
+                .latest_first()
+                .any(|now| now.uri == *uri && now.version != *version)
         };
         if versions.iter().any(has_changed) {
             let reason = "the text changed while it was checked; ask for it again";
             if !self.client.has(VERSIONED_EDITS) {
                 return Err(Refusal::Failed(reason.to_owned()));
             }
-            self.outbox.send(Outgoing::Warning(format!("{what} no longer fits: {reason}")));
+            self.outbox.send(Outgoing::Warning(format!(
+                "{what} no longer fits: {reason}"
+            )));
         }
         Ok(edit)
     }

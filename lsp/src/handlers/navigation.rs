@@ -13,28 +13,50 @@ use crate::aside::{Finish, finished};
 use crate::convert::symbol_kind;
 use crate::state::{Answer, State};
 
-pub fn definition(state: &State, params: lsp::DefinitionParams) -> Answer<Option<lsp::DefinitionResponse>> {
+pub fn definition(
+    state: &State,
+    params: lsp::DefinitionParams,
+) -> Answer<Option<lsp::DefinitionResponse>> {
     let (file, offset) = state.cursor(&params.text_document_position_params);
     let places = definition::definition(&state.workspace.view(file), file, offset);
-    let locations: Vec<_> = places.into_iter().filter_map(|place| state.location(place)).collect();
-    Ok(Some(lsp::DefinitionResponse::Definition(lsp::Definition::LocationList(locations))))
+    let locations: Vec<_> = places
+        .into_iter()
+        .filter_map(|place| state.location(place))
+        .collect();
+    Ok(Some(lsp::DefinitionResponse::Definition(
+        lsp::Definition::LocationList(locations),
+    )))
 }
 
-pub fn references(state: &State, params: lsp::ReferenceParams) -> Finish<Option<Vec<lsp::Location>>> {
+pub fn references(
+    state: &State,
+    params: lsp::ReferenceParams,
+) -> Finish<Option<Vec<lsp::Location>>> {
     let (file, offset) = state.cursor(&params.text_document_position_params);
     let progress = state.outbox.progress("Finding references");
 
     let report = |done: usize, total: usize, root: &td_eval::Root| progress.root(done, total, root);
-    let (found, cut_short) = references::references(&mut state.workspace.analysis(file), file, offset, &report);
+    let (found, cut_short) =
+        references::references(&mut state.workspace.analysis(file), file, offset, &report);
     if let Some(cut_short) = cut_short {
-        state.outbox.send(crate::client::Outgoing::Warning(format!("References may be missing: {cut_short}.")));
+        state.outbox.send(crate::client::Outgoing::Warning(format!(
+            "References may be missing: {cut_short}."
+        )));
     }
-    let wanted =
-        found.iter().filter(|reference| params.context.include_declaration || reference.role != Role::Declares);
-    finished(Ok(Some(wanted.filter_map(|reference| state.location(reference.place)).collect())))
+    let wanted = found
+        .iter()
+        .filter(|reference| params.context.include_declaration || reference.role != Role::Declares);
+    finished(Ok(Some(
+        wanted
+            .filter_map(|reference| state.location(reference.place))
+            .collect(),
+    )))
 }
 
-pub fn highlights(state: &State, params: lsp::DocumentHighlightParams) -> Answer<Option<Vec<lsp::DocumentHighlight>>> {
+pub fn highlights(
+    state: &State,
+    params: lsp::DocumentHighlightParams,
+) -> Answer<Option<Vec<lsp::DocumentHighlight>>> {
     let (file, offset) = state.cursor(&params.text_document_position_params);
     let positions = state.positions(file);
     let highlight = |reference: td_sema::usages::Usage| -> lsp::DocumentHighlight {
@@ -43,14 +65,23 @@ pub fn highlights(state: &State, params: lsp::DocumentHighlightParams) -> Answer
         } else {
             lsp::DocumentHighlightKind::Write
         };
-        lsp::DocumentHighlight { range: positions.range(reference.place.range), kind: Some(kind) }
+        lsp::DocumentHighlight {
+            range: positions.range(reference.place.range),
+            kind: Some(kind),
+        }
     };
     Ok(Some(
-        references::highlights(&mut state.workspace.analysis(file), file, offset).into_iter().map(highlight).collect(),
+        references::highlights(&mut state.workspace.analysis(file), file, offset)
+            .into_iter()
+            .map(highlight)
+            .collect(),
     ))
 }
 
-pub fn links(state: &State, params: lsp::DocumentLinkParams) -> Answer<Option<Vec<lsp::DocumentLink>>> {
+pub fn links(
+    state: &State,
+    params: lsp::DocumentLinkParams,
+) -> Answer<Option<Vec<lsp::DocumentLink>>> {
     let file = state.file(&params.text_document.uri);
     let includes = definition::include_links(&state.workspace.view(file), file);
     let link = |(range, included): (TextRange, File)| -> lsp::DocumentLink {
@@ -95,14 +126,21 @@ pub fn workspace_symbols(
             Some(symbol.detail).filter(|detail| !detail.is_empty()),
         ))
     };
-    Ok(Some(lsp::WorkspaceSymbolResponse::SymbolInformationList(found.into_iter().filter_map(convert).collect())))
+    Ok(Some(lsp::WorkspaceSymbolResponse::SymbolInformationList(
+        found.into_iter().filter_map(convert).collect(),
+    )))
 }
 
 type Items = Answer<Option<Vec<lsp::TypeHierarchyItem>>>;
 
 /// Each item carries the file that the hierarchy began in, so that all of it comes from one root.
 fn items(state: &State, symbols: Vec<Symbol>, start: &lsp::Uri) -> Items {
-    let item = |Symbol { name, kind, place, detail }: Symbol| {
+    let item = |Symbol {
+                    name,
+                    kind,
+                    place,
+                    detail,
+                }: Symbol| {
         let lsp::Location { uri, range } = state.location(place)?;
         let data = Some(start.as_str().into());
         Some(lsp::TypeHierarchyItem {
@@ -122,7 +160,11 @@ fn items(state: &State, symbols: Vec<Symbol>, start: &lsp::Uri) -> Items {
 pub fn hierarchy(state: &State, params: lsp::TypeHierarchyPrepareParams) -> Items {
     let (file, offset) = state.cursor(&params.text_document_position_params);
     let found = symbols::hierarchy_item(&state.workspace.analysis(file), file, offset);
-    items(state, found.into_iter().collect(), &params.text_document_position_params.text_document.uri)
+    items(
+        state,
+        found.into_iter().collect(),
+        &params.text_document_position_params.text_document.uri,
+    )
 }
 
 fn relatives(
@@ -130,12 +172,19 @@ fn relatives(
     item: lsp::TypeHierarchyItem,
     find: fn(&td_eval::Evaluation, &str, Kind) -> Vec<Symbol>,
 ) -> Items {
-    let start = item.data.and_then(|data| serde_json::from_value(data).ok()).unwrap_or(item.uri);
+    let start = item
+        .data
+        .and_then(|data| serde_json::from_value(data).ok())
+        .unwrap_or(item.uri);
     let analysis = state.workspace.analysis(state.file(&start));
     let found = find(
         &analysis.snapshot,
         &item.name,
-        if item.kind == symbol_kind(Kind::Class) { Kind::Class } else { Kind::Record },
+        if item.kind == symbol_kind(Kind::Class) {
+            Kind::Class
+        } else {
+            Kind::Record
+        },
     );
     items(state, found, &start)
 }

@@ -13,24 +13,42 @@ fn tree<'a>(state: &'a State, uri: &lsp::Uri) -> (SyntaxNode, Positions<'a>) {
     (state.workspace.view(file).tree(file), state.positions(file))
 }
 
-pub fn outline(state: &State, params: lsp::DocumentSymbolParams) -> Answer<Option<lsp::DocumentSymbolResponse>> {
+pub fn outline(
+    state: &State,
+    params: lsp::DocumentSymbolParams,
+) -> Answer<Option<lsp::DocumentSymbolResponse>> {
     let (tree, positions) = tree(state, &params.text_document.uri);
     let items = structure::outline(&tree);
-    if state.client.has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
-        return Ok(Some(lsp::DocumentSymbolResponse::DocumentSymbolList(nested(items, &positions))));
+    if state
+        .client
+        .has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport")
+    {
+        return Ok(Some(lsp::DocumentSymbolResponse::DocumentSymbolList(
+            nested(items, &positions),
+        )));
     }
     let mut flat = Vec::new();
     let mut rest: Vec<_> = items.into_iter().rev().map(|item| (item, None)).collect();
     while let Some((item, container)) = rest.pop() {
-        rest.extend(item.children.into_iter().rev().map(|child| (child, Some(item.name.clone()))));
+        rest.extend(
+            item.children
+                .into_iter()
+                .rev()
+                .map(|child| (child, Some(item.name.clone()))),
+        );
         flat.push(information(
             item.name,
             item.kind,
-            lsp::Location { uri: params.text_document.uri.clone(), range: positions.range(item.range) },
+            lsp::Location {
+                uri: params.text_document.uri.clone(),
+                range: positions.range(item.range),
+            },
             container,
         ));
     }
-    Ok(Some(lsp::DocumentSymbolResponse::SymbolInformationList(flat)))
+    Ok(Some(lsp::DocumentSymbolResponse::SymbolInformationList(
+        flat,
+    )))
 }
 
 fn nested(items: Vec<Item>, positions: &Positions) -> Vec<lsp::DocumentSymbol> {
@@ -50,13 +68,21 @@ fn nested(items: Vec<Item>, positions: &Positions) -> Vec<lsp::DocumentSymbol> {
     items.into_iter().map(symbol).collect()
 }
 
-pub fn folds(state: &State, params: lsp::FoldingRangeParams) -> Answer<Option<Vec<lsp::FoldingRange>>> {
+pub fn folds(
+    state: &State,
+    params: lsp::FoldingRangeParams,
+) -> Answer<Option<Vec<lsp::FoldingRange>>> {
     let (tree, positions) = tree(state, &params.text_document.uri);
     let fold = |(range, fold): (TextRange, Fold)| {
         // A closing bracket or directive on a line of its own stays in view.
         let last = positions.text.line_of(range.end());
         let closes = fold == Fold::Inactive
-            || matches!(positions.text.as_str()[positions.text.line(last)].trim_start().as_bytes(), [b'}' | b']', ..]);
+            || matches!(
+                positions.text.as_str()[positions.text.line(last)]
+                    .trim_start()
+                    .as_bytes(),
+                [b'}' | b']', ..]
+            );
         let start_line = positions.text.line_of(range.start());
         let end_line = last.saturating_sub(closes.into());
         let kind = match fold {
@@ -72,22 +98,44 @@ pub fn folds(state: &State, params: lsp::FoldingRangeParams) -> Answer<Option<Ve
             ..lsp::FoldingRange::default()
         })
     };
-    let mut folds: Vec<_> = structure::folds(&tree).into_iter().filter_map(fold).collect();
+    let mut folds: Vec<_> = structure::folds(&tree)
+        .into_iter()
+        .filter_map(fold)
+        .collect();
     folds.dedup_by_key(|fold| fold.start_line);
     folds.truncate(
-        state.client.get("/textDocument/foldingRange/rangeLimit").as_u64().map_or(usize::MAX, |limit| limit as usize),
+        state
+            .client
+            .get("/textDocument/foldingRange/rangeLimit")
+            .as_u64()
+            .map_or(usize::MAX, |limit| limit as usize),
     );
     Ok(Some(folds))
 }
 
-pub fn selections(state: &State, params: lsp::SelectionRangeParams) -> Answer<Option<Vec<lsp::SelectionRange>>> {
+pub fn selections(
+    state: &State,
+    params: lsp::SelectionRangeParams,
+) -> Answer<Option<Vec<lsp::SelectionRange>>> {
     let (tree, positions) = tree(state, &params.text_document.uri);
     let around = |position: lsp::Position| -> lsp::SelectionRange {
-        let outermost_first = structure::selections(&tree, positions.offset(position)).into_iter().take(60).rev();
+        let outermost_first = structure::selections(&tree, positions.offset(position))
+            .into_iter()
+            .take(60)
+            .rev();
         let innermost = outermost_first.fold(None, |parent, range| {
-            Some(lsp::SelectionRange { range: positions.range(range), parent: parent.map(Box::new) })
+            Some(lsp::SelectionRange {
+                range: positions.range(range),
+                parent: parent.map(Box::new),
+            })
         });
-        innermost.unwrap_or(lsp::SelectionRange { range: lsp::Range { start: position, end: position }, parent: None })
+        innermost.unwrap_or(lsp::SelectionRange {
+            range: lsp::Range {
+                start: position,
+                end: position,
+            },
+            parent: None,
+        })
     };
     Ok(Some(params.positions.into_iter().map(around).collect()))
 }

@@ -36,7 +36,10 @@ impl Editor {
     }
 
     pub fn with_capabilities(files: &[(&str, &str)], capabilities: Value) -> Editor {
-        let folder = tempfile::Builder::new().prefix("with space é").tempdir().unwrap();
+        let folder = tempfile::Builder::new()
+            .prefix("with space é")
+            .tempdir()
+            .unwrap();
         let mut server = Command::new(env!("CARGO_BIN_EXE_tdlsp"))
             .arg("--stdio")
             .stdin(Stdio::piped())
@@ -46,7 +49,8 @@ impl Editor {
         let (sender, inbox) = channel();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         std::thread::spawn(move || {
-            std::iter::from_fn(|| read_message(&mut output)).try_for_each(|message| sender.send(message))
+            std::iter::from_fn(|| read_message(&mut output))
+                .try_for_each(|message| sender.send(message))
         });
         let (replies, published, buffers) = Default::default();
         let mut editor = Editor {
@@ -78,7 +82,11 @@ impl Editor {
 
     /// A name with a colon is a URI already.
     pub fn uri(&self, name: &str) -> String {
-        if name.contains(':') { name.to_owned() } else { Uri::from_file_path(self.path(name)).unwrap().to_string() }
+        if name.contains(':') {
+            name.to_owned()
+        } else {
+            Uri::from_file_path(self.path(name)).unwrap().to_string()
+        }
     }
 
     pub fn write(&self, name: &str, text: &str) {
@@ -87,7 +95,12 @@ impl Editor {
     }
 
     pub fn send_bytes(&mut self, body: &str) {
-        write!(self.server.stdin.as_mut().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+        write!(
+            self.server.stdin.as_mut().unwrap(),
+            "Content-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
     }
 
     fn send(&mut self, mut message: Value) {
@@ -110,7 +123,10 @@ impl Editor {
     pub fn finish(&mut self, id: u64) -> Result<Value, Value> {
         self.wait(|editor| editor.replies.contains_key(&id));
         let reply = self.replies.remove(&id).unwrap();
-        reply.get("error").cloned().map_or_else(|| Ok(reply["result"].clone()), Err)
+        reply
+            .get("error")
+            .cloned()
+            .map_or_else(|| Ok(reply["result"].clone()), Err)
     }
 
     pub fn try_request(&mut self, method: &str, params: Value) -> Result<Value, Value> {
@@ -123,7 +139,10 @@ impl Editor {
     }
 
     pub fn command(&mut self, name: &str, argument: Value) -> Result<Value, Value> {
-        self.try_request("workspace/executeCommand", json!({"command": name, "arguments": [argument]}))
+        self.try_request(
+            "workspace/executeCommand",
+            json!({"command": name, "arguments": [argument]}),
+        )
     }
 
     pub fn wait(&mut self, done: impl Fn(&Editor) -> bool) {
@@ -133,10 +152,16 @@ impl Editor {
                 .recv_timeout(PATIENCE)
                 .unwrap_or_else(|_| panic!("no message came; published: {:#?}", self.published));
             match (message["method"].as_str(), message.get("id")) {
-                (None, id) => _ = self.replies.insert(id.and_then(Value::as_u64).unwrap_or(0), message),
+                (None, id) => {
+                    _ = self
+                        .replies
+                        .insert(id.and_then(Value::as_u64).unwrap_or(0), message)
+                }
                 (Some("textDocument/publishDiagnostics"), _) => {
-                    self.published
-                        .insert(message["params"]["uri"].as_str().unwrap().to_owned(), message["params"].clone());
+                    self.published.insert(
+                        message["params"]["uri"].as_str().unwrap().to_owned(),
+                        message["params"].clone(),
+                    );
                 }
                 (Some(_), id) => {
                     if let Some(id) = id {
@@ -173,7 +198,8 @@ impl Editor {
     pub fn replace(&mut self, name: &str, old: &str, new: &str) {
         let (version, text) = self.buffers.get_mut(name).unwrap();
         let start = text.find(old).unwrap();
-        let range = json!({"start": position(text, start), "end": position(text, start + old.len())});
+        let range =
+            json!({"start": position(text, start), "end": position(text, start + old.len())});
         text.replace_range(start..start + old.len(), new);
         *version += 1;
         let version = *version;
@@ -190,7 +216,8 @@ impl Editor {
 
     /// The parameters for the place that `‸` marks in a piece of a buffer.
     pub fn at(&self, name: &str, piece: &str) -> Value {
-        let offset = self.text(name).find(&piece.replace('‸', "")).unwrap() + piece.find('‸').unwrap();
+        let offset =
+            self.text(name).find(&piece.replace('‸', "")).unwrap() + piece.find('‸').unwrap();
         json!({"textDocument": {"uri": self.uri(name)}, "position": position(self.text(name), offset)})
     }
 
@@ -198,10 +225,14 @@ impl Editor {
     pub fn diagnostics(&mut self, name: &str, wanted: impl Fn(&[Value]) -> bool) -> Vec<Value> {
         let uri = self.uri(name);
         let version = self.buffers.get(name).map(|(version, _)| *version);
-        let arrived =
-            |last: &Value| last["version"].as_i64() == version && wanted(last["diagnostics"].as_array().unwrap());
+        let arrived = |last: &Value| {
+            last["version"].as_i64() == version && wanted(last["diagnostics"].as_array().unwrap())
+        };
         self.wait(|editor| editor.published.get(&uri).is_some_and(arrived));
-        self.published[&uri]["diagnostics"].as_array().unwrap().clone()
+        self.published[&uri]["diagnostics"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     /// The messages of the errors for the file's current version, once there are `count`.
@@ -229,7 +260,14 @@ fn position(text: &str, offset: usize) -> Value {
 }
 
 fn read_message(output: &mut impl BufRead) -> Option<Value> {
-    let headers: Vec<_> = output.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let length = headers.iter().find_map(|header| header.strip_prefix("Content-Length: ")?.parse().ok())?;
+    let headers: Vec<_> = output
+        .by_ref()
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
+    let length = headers
+        .iter()
+        .find_map(|header| header.strip_prefix("Content-Length: ")?.parse().ok())?;
     serde_json::from_reader(output.take(length)).ok()
 }

@@ -15,34 +15,60 @@ pub const SHOW: Command = Command {
     run: show,
 };
 
-pub const TYPE: Command =
-    Command { usage: ":type EXPR", help: "an expression's type", example: ":type ADDrr.Inst", run: type_of };
+pub const TYPE: Command = Command {
+    usage: ":type EXPR",
+    help: "an expression's type",
+    example: ":type ADDrr.Inst",
+    run: type_of,
+};
 
 /// A record, a class and a multiclass may share a name, so this shows each that there is.
 fn show(prompt: &mut Prompt, name: &str) -> Outcome {
     let session = &prompt.snapshot;
     let name = required(name)?;
     let mut parts = Vec::new();
+    parts.extend(session.record(name).map(|record| {
+        (
+            "record",
+            crate::show::show_record(record),
+            render::record_json(record),
+        )
+    }));
+    parts.extend(session.class(name).map(|class| {
+        (
+            "class",
+            crate::show::show_class(class),
+            class_json(session, class),
+        )
+    }));
     parts.extend(
-        session.record(name).map(|record| ("record", crate::show::show_record(record), render::record_json(record))),
-    );
-    parts
-        .extend(session.class(name).map(|class| ("class", crate::show::show_class(class), class_json(session, class))));
-    parts.extend(
-        crate::show::show_multiclass(&prompt.db, session, name).map(|text| ("multiclass", text.clone(), text.into())),
+        crate::show::show_multiclass(&prompt.db, session, name)
+            .map(|text| ("multiclass", text.clone(), text.into())),
     );
     if parts.is_empty() {
-        let global = session.name(name).and_then(|name| session.global(name)).map(|global| global.value);
+        let global = session
+            .name(name)
+            .and_then(|name| session.global(name))
+            .map(|global| global.value);
         return global
             .map(|value| render::value(session, value))
             .ok_or_else(|| crate::show::unknown(session, name).into());
     }
     let text: String = parts.iter().map(|(_, text, _)| text.as_str()).collect();
-    Ok(Reply::source(text).with_json(parts.into_iter().map(|(kind, _, json)| (kind, json)).collect::<Json>()))
+    Ok(Reply::source(text).with_json(
+        parts
+            .into_iter()
+            .map(|(kind, _, json)| (kind, json))
+            .collect::<Json>(),
+    ))
 }
 
 fn class_json(session: &Evaluation, class: Class) -> Json {
-    let ancestors: Vec<_> = class.ancestors().iter().map(|&ancestor| session.text(ancestor)).collect();
+    let ancestors: Vec<_> = class
+        .ancestors()
+        .iter()
+        .map(|&ancestor| session.text(ancestor))
+        .collect();
     let params = class.signature.params.iter();
     json!({
         "name": session.text(class.signature.name),

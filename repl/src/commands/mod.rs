@@ -64,12 +64,23 @@ impl Command {
 
 /// The command of this name, or the only one that starts with it.
 pub fn find(name: &str) -> Result<&'static Command, String> {
-    let candidates: Vec<_> = ALL.iter().filter(|command| command.name().starts_with(name)).collect();
-    let names = ALL.iter().map(|command| (command.name().as_bytes(), command.name()));
-    match (candidates.iter().find(|command| command.name() == name), &candidates[..]) {
+    let candidates: Vec<_> = ALL
+        .iter()
+        .filter(|command| command.name().starts_with(name))
+        .collect();
+    let names = ALL
+        .iter()
+        .map(|command| (command.name().as_bytes(), command.name()));
+    match (
+        candidates.iter().find(|command| command.name() == name),
+        &candidates[..],
+    ) {
         (Some(command), _) | (None, [command]) => Ok(command),
         (None, [_, _, ..]) if !name.is_empty() => {
-            let names: Vec<_> = candidates.iter().map(|command| format!("`:{}`", command.name())).collect();
+            let names: Vec<_> = candidates
+                .iter()
+                .map(|command| format!("`:{}`", command.name()))
+                .collect();
             Err(format!("`:{name}` could be {}", names.join(" or ")))
         }
         _ => Err(match td_eval::spelling::closest(name, names) {
@@ -82,8 +93,11 @@ pub fn find(name: &str) -> Result<&'static Command, String> {
 pub fn run(prompt: &mut Prompt, name: &str, arguments: &str) -> Outcome {
     let command = find(name)?;
     let takes_none = !command.usage.contains(' ');
-    let outcome =
-        if takes_none && !arguments.is_empty() { Err(Failure::Usage) } else { (command.run)(prompt, arguments) };
+    let outcome = if takes_none && !arguments.is_empty() {
+        Err(Failure::Usage)
+    } else {
+        (command.run)(prompt, arguments)
+    };
     outcome.map_err(|failure| match failure {
         Failure::Usage if takes_none => format!("`{}` takes no arguments", command.usage).into(),
         Failure::Usage => format!("write `{}`, as in `{}`", command.usage, command.example).into(),
@@ -93,5 +107,9 @@ pub fn run(prompt: &mut Prompt, name: &str, arguments: &str) -> Outcome {
 
 /// The arguments, which must not be empty.
 pub fn required(arguments: &str) -> Result<&str, Failure> {
-    if arguments.is_empty() { Err(Failure::Usage) } else { Ok(arguments) }
+    if arguments.is_empty() {
+        Err(Failure::Usage)
+    } else {
+        Ok(arguments)
+    }
 }

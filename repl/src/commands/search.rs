@@ -19,8 +19,12 @@ pub const FIND: Command = Command {
     run: find,
 };
 
-pub const DERIVED: Command =
-    Command { usage: ":derived CLASS", help: "the records of a class", example: ":derived Domain", run: derived };
+pub const DERIVED: Command = Command {
+    usage: ":derived CLASS",
+    help: "the records of a class",
+    example: ":derived Domain",
+    run: derived,
+};
 
 pub const USES: Command = Command {
     usage: ":uses NAME [in CLASS]",
@@ -38,9 +42,14 @@ pub const COMPARE: Command = Command {
 
 /// `name`, if it is a class.
 pub fn class<'a>(session: &Evaluation, name: &'a str) -> Result<&'a str, Failure> {
-    match (session.class(required(name)?), session.record(name).is_some() || session.multiclass(name).is_some()) {
+    match (
+        session.class(required(name)?),
+        session.record(name).is_some() || session.multiclass(name).is_some(),
+    ) {
         (Some(_), _) => Ok(name),
-        (None, true) => Err(format!("`{name}` is not a class; `:show {name}` lists its ancestors").into()),
+        (None, true) => {
+            Err(format!("`{name}` is not a class; `:show {name}` lists its ancestors").into())
+        }
         (None, false) => Err(crate::show::unknown(session, name).into()),
     }
 }
@@ -58,48 +67,89 @@ fn find(prompt: &mut Prompt, pattern: &str) -> Outcome {
     let word = pattern.to_ascii_lowercase();
     let glob = Glob::new(pattern)?;
     let fits = |name: &Cow<str>| {
-        if is_glob { glob.matches(name) } else { name.to_ascii_lowercase().contains(&word) }
+        if is_glob {
+            glob.matches(name)
+        } else {
+            name.to_ascii_lowercase().contains(&word)
+        }
     };
-    let reply = render::names(prompt.snapshot.records().map(Record::name).filter(fits).collect());
+    let reply = render::names(
+        prompt
+            .snapshot
+            .records()
+            .map(Record::name)
+            .filter(fits)
+            .collect(),
+    );
     listed(prompt, reply)
 }
 
 fn derived(prompt: &mut Prompt, name: &str) -> Outcome {
-    let reply = render::names(prompt.snapshot.derived_from(class(&prompt.snapshot, name)?).map(Record::name).collect());
+    let reply = render::names(
+        prompt
+            .snapshot
+            .derived_from(class(&prompt.snapshot, name)?)
+            .map(Record::name)
+            .collect(),
+    );
     listed(prompt, reply)
 }
 
 fn uses(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let session = &prompt.snapshot;
-    let (name, records): (&str, Vec<Record>) = match arguments.split_whitespace().collect::<Vec<&str>>()[..] {
-        [name] => (name, session.records().collect()),
-        [name, "in", within] => (name, session.derived_from(class(session, within)?).collect()),
-        _ => return Err(Failure::Usage),
-    };
+    let (name, records): (&str, Vec<Record>) =
+        match arguments.split_whitespace().collect::<Vec<&str>>()[..] {
+            [name] => (name, session.records().collect()),
+            [name, "in", within] => (
+                name,
+                session.derived_from(class(session, within)?).collect(),
+            ),
+            _ => return Err(Failure::Usage),
+        };
     if session.class(name).is_none() {
         prompt.record(name)?;
     }
     let found = explore::uses(session, name, records.into_iter());
-    let rows: Vec<_> = found.iter().map(|found| vec![found.record.clone(), found.fields.join(", ")]).collect();
-    listed(prompt, Reply::text(table(&rows)).with_json(json!({ "uses": found })))
+    let rows: Vec<_> = found
+        .iter()
+        .map(|found| vec![found.record.clone(), found.fields.join(", ")])
+        .collect();
+    listed(
+        prompt,
+        Reply::text(table(&rows)).with_json(json!({ "uses": found })),
+    )
 }
 
 fn compare(prompt: &mut Prompt, arguments: &str) -> Outcome {
-    let [left, right] = arguments.split_whitespace().collect::<Vec<&str>>()[..] else { return Err(Failure::Usage) };
+    let [left, right] = arguments.split_whitespace().collect::<Vec<&str>>()[..] else {
+        return Err(Failure::Usage);
+    };
     let session = &prompt.snapshot;
     let records = [prompt.record(left)?, prompt.record(right)?];
     let differences = td_diff::compare_records(records[0], records[1]);
     let mut rows = Vec::new();
     let mut add = |label: String, values: [String; 2]| {
         let [first, second] = values;
-        rows.extend([vec![label, left.to_owned(), first], vec![String::new(), right.to_owned(), second]]);
+        rows.extend([
+            vec![label, left.to_owned(), first],
+            vec![String::new(), right.to_owned(), second],
+        ]);
     };
-    let parents: [Vec<Cow<str>>; 2] =
-        records.map(|record| record.parents().iter().map(|&class| session.text(class)).collect());
+    let parents: [Vec<Cow<str>>; 2] = records.map(|record| {
+        record
+            .parents()
+            .iter()
+            .map(|&class| session.text(class))
+            .collect()
+    });
     if parents[0] != parents[1] {
-        add("(parents)".to_owned(), parents.each_ref().map(|classes| classes.join(", ")));
+        add(
+            "(parents)".to_owned(),
+            parents.each_ref().map(|classes| classes.join(", ")),
+        );
     }
-    let cell = |val: Option<Val>| val.map_or("(no such field)".to_owned(), |val| crate::show::cell(val));
+    let cell =
+        |val: Option<Val>| val.map_or("(no such field)".to_owned(), |val| crate::show::cell(val));
     let mut fields = serde_json::Map::new();
     for difference in differences {
         let values = [difference.old, difference.new].map(|side| side.map(|(_, val)| val));
@@ -110,6 +160,10 @@ fn compare(prompt: &mut Prompt, arguments: &str) -> Outcome {
             .filter_map(|(name, val)| Some((name, render::value_json(session, val?))));
         fields.insert(difference.name().into_owned(), sides.collect());
     }
-    let text = if rows.is_empty() { format!("{left} and {right} differ only in name") } else { table(&rows) };
+    let text = if rows.is_empty() {
+        format!("{left} and {right} differ only in name")
+    } else {
+        table(&rows)
+    };
     Ok(Reply::text(text).with_json(json!({ "parents": parents, "fields": fields })))
 }

@@ -31,8 +31,12 @@ pub fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
     let mut depth = 0;
     for token in td_syntax::tokens(text) {
         match token.kind {
-            SyntaxKind::LParen | SyntaxKind::LSquare | SyntaxKind::LBrace | SyntaxKind::Less => depth += 1,
-            SyntaxKind::RParen | SyntaxKind::RSquare | SyntaxKind::RBrace | SyntaxKind::Greater => depth -= 1,
+            SyntaxKind::LParen | SyntaxKind::LSquare | SyntaxKind::LBrace | SyntaxKind::Less => {
+                depth += 1
+            }
+            SyntaxKind::RParen | SyntaxKind::RSquare | SyntaxKind::RBrace | SyntaxKind::Greater => {
+                depth -= 1
+            }
             _ if depth == 0
                 && text[token.range].eq_ignore_ascii_case(separator)
                 && !is_field_name(text, token.range) =>
@@ -50,35 +54,64 @@ pub fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
 /// `From` and `x.from` are fields, where `from` and `FROM` are the query's own words.
 fn is_field_name(text: &str, range: td_syntax::TextRange) -> bool {
     let word = &text[range];
-    text[..range.start().into()].ends_with('.') || (word != word.to_lowercase() && word != word.to_uppercase())
+    text[..range.start().into()].ends_with('.')
+        || (word != word.to_lowercase() && word != word.to_uppercase())
 }
 
 fn parse(text: &str) -> Option<Query<'_>> {
-    let [columns, rest] = split(text, "from")[..] else { return None };
+    let [columns, rest] = split(text, "from")[..] else {
+        return None;
+    };
     let (class, condition) = match split(rest, "where")[..] {
         [class] => (class, None),
         [class, condition] => (class, Some(condition)),
         _ => return None,
     };
-    let columns: Vec<_> = split(columns, ",").into_iter().filter(|column| !["", "NAME"].contains(column)).collect();
-    Some(Query { columns, class, condition })
+    let columns: Vec<_> = split(columns, ",")
+        .into_iter()
+        .filter(|column| !["", "NAME"].contains(column))
+        .collect();
+    Some(Query {
+        columns,
+        class,
+        condition,
+    })
 }
 
 fn select(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let query = parse(arguments).ok_or(Failure::Usage)?;
     let class = search::class(&prompt.snapshot, query.class)?;
-    let mut ids: Vec<_> = prompt.snapshot.derived_from(class).map(|record| record.id).collect();
+    let mut ids: Vec<_> = prompt
+        .snapshot
+        .derived_from(class)
+        .map(|record| record.id)
+        .collect();
     if let Some(condition) = query.condition {
         ids = filter(prompt, class, required(condition)?, &ids)?;
     }
-    let mut rows: Vec<_> = ids.iter().map(|&id| vec![prompt.snapshot.by_id(id).name().into_owned()]).collect();
-    let mut objects: Vec<_> = rows.iter().filter(|_| prompt.wants_json).map(|row| json!({ "NAME": row[0] })).collect();
-    let columns: Vec<_> =
-        query.columns.iter().flat_map(|column| spelled_out(&prompt.snapshot, class, column)).collect();
+    let mut rows: Vec<_> = ids
+        .iter()
+        .map(|&id| vec![prompt.snapshot.by_id(id).name().into_owned()])
+        .collect();
+    let mut objects: Vec<_> = rows
+        .iter()
+        .filter(|_| prompt.wants_json)
+        .map(|row| json!({ "NAME": row[0] }))
+        .collect();
+    let columns: Vec<_> = query
+        .columns
+        .iter()
+        .flat_map(|column| spelled_out(&prompt.snapshot, class, column))
+        .collect();
     for column in &columns {
         let values = for_each(prompt, class, column, &ids)?;
-        if let Some((index, Err(message))) = values.iter().enumerate().find(|(_, value)| value.is_err()) {
-            let count = counted(values.iter().filter(|value| value.is_err()).count(), "record");
+        if let Some((index, Err(message))) =
+            values.iter().enumerate().find(|(_, value)| value.is_err())
+        {
+            let count = counted(
+                values.iter().filter(|value| value.is_err()).count(),
+                "record",
+            );
             prompt.note(format!(
                 "`{column}` shows `?` where it fails, for {count} such as {}: {message}",
                 rows[index][0]
@@ -92,14 +125,20 @@ fn select(prompt: &mut Prompt, arguments: &str) -> Outcome {
             }
         }
     }
-    rows.insert(0, std::iter::once("NAME".to_owned()).chain(columns).collect());
+    rows.insert(
+        0,
+        std::iter::once("NAME".to_owned()).chain(columns).collect(),
+    );
     Ok(Reply::text(table(&rows)).with_json(json!({ "rows": objects })))
 }
 
 /// `*` stands for every field of the class.
 fn spelled_out(session: &Evaluation, class: &str, column: &str) -> Vec<String> {
     match session.class(class).filter(|_| column == "*") {
-        Some(class) => class.fields().map(|(field, _)| session.text(field.name).into_owned()).collect(),
+        Some(class) => class
+            .fields()
+            .map(|(field, _)| session.text(field.name).into_owned())
+            .collect(),
         None => vec![column.to_owned()],
     }
 }
@@ -113,12 +152,18 @@ fn for_each(
 ) -> Result<Vec<Result<Value, String>>, Failure> {
     // A bare field is read directly, and may be one that only some of the records have.
     let session = &prompt.snapshot;
-    if let Some(field) =
-        session.name(expression).filter(|&field| ids.iter().any(|&id| session.by_id(id).field(field).is_some()))
-    {
+    if let Some(field) = session.name(expression).filter(|&field| {
+        ids.iter()
+            .any(|&id| session.by_id(id).field(field).is_some())
+    }) {
         return Ok(ids
             .iter()
-            .map(|&id| Ok(session.by_id(id).field(field).map_or(Value::UNSET, |(_, val)| val.value)))
+            .map(|&id| {
+                Ok(session
+                    .by_id(id)
+                    .field(field)
+                    .map_or(Value::UNSET, |(_, val)| val.value))
+            })
             .collect());
     }
     let value = prompt.evaluate(expression, Some(class))?;
@@ -128,32 +173,59 @@ fn for_each(
         td_eval::checkpoint();
     }
     match values.first() {
-        Some(Err(message)) if values.iter().all(Result::is_err) => {
-            Err(format!("`{expression}` fails for {}: {message}", prompt.snapshot.by_id(ids[0]).name()).into())
-        }
+        Some(Err(message)) if values.iter().all(Result::is_err) => Err(format!(
+            "`{expression}` fails for {}: {message}",
+            prompt.snapshot.by_id(ids[0]).name()
+        )
+        .into()),
         _ => Ok(values),
     }
 }
 
-pub fn filter(prompt: &mut Prompt, class: &str, condition: &str, ids: &[RecordId]) -> Result<Vec<RecordId>, Failure> {
+pub fn filter(
+    prompt: &mut Prompt,
+    class: &str,
+    condition: &str,
+    ids: &[RecordId],
+) -> Result<Vec<RecordId>, Failure> {
     let values = for_each(prompt, class, condition, ids)?;
     let session = &prompt.snapshot;
-    let is_number =
-        |ty: Type| matches!(session.type_kind(ty), TypeKind::None | TypeKind::Bit | TypeKind::Int | TypeKind::Bits(_));
-    if let Some(ty) = values.iter().flatten().map(|&value| session.val(value).ty()).find(|&ty| !is_number(ty)) {
+    let is_number = |ty: Type| {
+        matches!(
+            session.type_kind(ty),
+            TypeKind::None | TypeKind::Bit | TypeKind::Int | TypeKind::Bits(_)
+        )
+    };
+    if let Some(ty) = values
+        .iter()
+        .flatten()
+        .map(|&value| session.val(value).ty())
+        .find(|&ty| !is_number(ty))
+    {
         return Err(format!(
             "`{condition}` is a `{}`, but a condition is a bit or a number, as in `!eq(Size, 2)`",
             session.type_name(ty)
         )
         .into());
     }
-    let truths: Vec<_> = values.into_iter().map(|value| session.val(value.ok()?).as_int()).collect();
+    let truths: Vec<_> = values
+        .into_iter()
+        .map(|value| session.val(value.ok()?).as_int())
+        .collect();
     if let Some(first) = truths.iter().position(Option::is_none) {
-        let count = counted(truths.iter().filter(|truth| truth.is_none()).count(), "record");
+        let count = counted(
+            truths.iter().filter(|truth| truth.is_none()).count(),
+            "record",
+        );
         prompt.note(format!(
             "left out {count} for which the condition has no value, such as {}",
             session.by_id(ids[first]).name()
         ));
     }
-    Ok(ids.iter().zip(truths).filter(|(_, truth)| truth.is_some_and(|number| number != 0)).map(|(&id, _)| id).collect())
+    Ok(ids
+        .iter()
+        .zip(truths)
+        .filter(|(_, truth)| truth.is_some_and(|number| number != 0))
+        .map(|(&id, _)| id)
+        .collect())
 }

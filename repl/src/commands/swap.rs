@@ -24,8 +24,12 @@ pub const SWAP: Command = Command {
     run: preview,
 };
 
-pub const APPLY: Command =
-    Command { usage: ":apply", help: "write what the last :swap showed", example: ":apply", run: apply };
+pub const APPLY: Command = Command {
+    usage: ":apply",
+    help: "write what the last :swap showed",
+    example: ":apply",
+    run: apply,
+};
 
 /// What the last `:swap` showed.
 pub struct Preview {
@@ -47,13 +51,23 @@ fn parse(text: &str) -> Option<Request<'_>> {
         [head, condition] => (head, Some(condition)),
         _ => return None,
     };
-    let words: Vec<_> = head.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
+    let words: Vec<_> = head
+        .split([' ', '\t', ','])
+        .filter(|word| !word.is_empty())
+        .collect();
     let (pairs, globs): (&[&str], &[&str]) = match words.iter().position(|&word| word == "in") {
         Some(at) => (&words[..at], &words[at + 1..]),
         None => (&words, condition.map(|_| &["*"])?),
     };
-    let pairs: Vec<(&str, &str)> = pairs.iter().map(|pair| pair.split_once('=')).collect::<Option<_>>()?;
-    (!pairs.is_empty() && !globs.is_empty()).then(|| Request { pairs, globs: globs.to_vec(), condition })
+    let pairs: Vec<(&str, &str)> = pairs
+        .iter()
+        .map(|pair| pair.split_once('='))
+        .collect::<Option<_>>()?;
+    (!pairs.is_empty() && !globs.is_empty()).then(|| Request {
+        pairs,
+        globs: globs.to_vec(),
+        condition,
+    })
 }
 
 fn preview(prompt: &mut Prompt, arguments: &str) -> Outcome {
@@ -61,7 +75,8 @@ fn preview(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let request = parse(arguments).ok_or(Failure::Usage)?;
     let swaps = swaps(prompt, &request)?;
     let chosen = chosen(prompt, &request, &swaps)?;
-    let swap = swap::swap(&prompt.analysis(), &swaps, &chosen).map_err(|reason| format!("cannot swap: {reason}"))?;
+    let swap = swap::swap(&prompt.analysis(), &swaps, &chosen)
+        .map_err(|reason| format!("cannot swap: {reason}"))?;
     if swap.edit.is_empty() {
         return Err(format!("{}, so there is nothing to replace", missed(&swap)).into());
     }
@@ -74,7 +89,11 @@ fn swaps<'a>(prompt: &Prompt, request: &Request<'a>) -> Result<Swaps<'a>, Failur
     for &(old, new) in &request.pairs {
         let def = prompt.record(old)?.def_id();
         let replacement = prompt.record(new)?;
-        prompt.snapshot.unit(replacement.unit()).into_iter().try_for_each(|unit| on_disk(&prompt.db, unit.file))?;
+        prompt
+            .snapshot
+            .unit(replacement.unit())
+            .into_iter()
+            .try_for_each(|unit| on_disk(&prompt.db, unit.file))?;
         if old == new || swaps.insert(def, new).is_some() {
             return Err(format!("give `{old}` one replacement, other than itself").into());
         }
@@ -85,7 +104,9 @@ fn swaps<'a>(prompt: &Prompt, request: &Request<'a>) -> Result<Swaps<'a>, Failur
 fn on_disk(db: &Database, file: File) -> Result<(), String> {
     let path = short_path(db.path(file));
     match file.overlaid(db) {
-        true => Err(format!("{path} has text that was entered here and is in no file; `:reset` forgets that")),
+        true => Err(format!(
+            "{path} has text that was entered here and is in no file; `:reset` forgets that"
+        )),
         false => Ok(()),
     }
 }
@@ -95,22 +116,35 @@ fn chosen(prompt: &mut Prompt, request: &Request, swaps: &Swaps) -> Result<Vec<R
     let mut globs = Vec::new();
     for pattern in &request.globs {
         let glob = Glob::new(pattern)?;
-        if !prompt.snapshot.records().any(|record| glob.matches(&record.name())) {
+        if !prompt
+            .snapshot
+            .records()
+            .any(|record| glob.matches(&record.name()))
+        {
             return Err(format!("no record is named `{pattern}`").into());
         }
         globs.push(glob);
     }
     let mut fields_of = swap::fields_with(swaps);
-    let named = prompt.snapshot.records().filter(|record| globs.iter().any(|glob| glob.matches(&record.name())));
+    let named = prompt
+        .snapshot
+        .records()
+        .filter(|record| globs.iter().any(|glob| glob.matches(&record.name())));
     let having = named.filter(|&record| !fields_of(record).is_empty());
     let mut ids: Vec<_> = having.map(|record| record.id).collect();
     if let Some(condition) = request.condition.filter(|_| !ids.is_empty()) {
         ids = meeting(prompt, required(condition)?, ids)?;
         if ids.is_empty() {
-            return Err(format!("none of the records with such an operand meets `{condition}`").into());
+            return Err(
+                format!("none of the records with such an operand meets `{condition}`").into(),
+            );
         }
     }
-    let olds: Vec<_> = request.pairs.iter().map(|(old, _)| format!("`{old}`")).collect();
+    let olds: Vec<_> = request
+        .pairs
+        .iter()
+        .map(|(old, _)| format!("`{old}`"))
+        .collect();
     if ids.is_empty() {
         Err(format!("none of these records has {} in a dag", olds.join(" or ")).into())
     } else {
@@ -119,9 +153,15 @@ fn chosen(prompt: &mut Prompt, request: &Request, swaps: &Swaps) -> Result<Vec<R
 }
 
 /// The condition is read, for each record, with the first of its classes that has the fields for it.
-fn meeting(prompt: &mut Prompt, condition: &str, mut rest: Vec<RecordId>) -> Result<Vec<RecordId>, Failure> {
+fn meeting(
+    prompt: &mut Prompt,
+    condition: &str,
+    mut rest: Vec<RecordId>,
+) -> Result<Vec<RecordId>, Failure> {
     let mut seen = BTreeSet::new();
-    let ancestors = rest.iter().flat_map(|&id| prompt.snapshot.by_id(id).ancestors());
+    let ancestors = rest
+        .iter()
+        .flat_map(|&id| prompt.snapshot.by_id(id).ancestors());
     let classes: Vec<_> = ancestors
         .map(|class| prompt.snapshot.text(class).into_owned())
         .filter(|class| seen.insert(class.clone()))
@@ -130,8 +170,9 @@ fn meeting(prompt: &mut Prompt, condition: &str, mut rest: Vec<RecordId>) -> Res
     let mut failure = None;
     let count = rest.len();
     for class in classes {
-        let (own, others): (Vec<RecordId>, Vec<RecordId>) =
-            rest.iter().partition(|&&id| prompt.snapshot.by_id(id).is_a(&class));
+        let (own, others): (Vec<RecordId>, Vec<RecordId>) = rest
+            .iter()
+            .partition(|&&id| prompt.snapshot.by_id(id).is_a(&class));
         match (!own.is_empty()).then(|| select::filter(prompt, &class, condition, &own)) {
             Some(Ok(met)) => (kept, rest) = ([kept, met].concat(), others),
             Some(Err(Failure::Interrupted)) => return Err(Failure::Interrupted),
@@ -140,42 +181,76 @@ fn meeting(prompt: &mut Prompt, condition: &str, mut rest: Vec<RecordId>) -> Res
         }
     }
     if !rest.is_empty() && rest.len() < count {
-        prompt.note(format!("left out {} without the fields of the condition", counted(rest.len(), "record")));
+        prompt.note(format!(
+            "left out {} without the fields of the condition",
+            counted(rest.len(), "record")
+        ));
     }
-    failure.filter(|_| rest.len() == count).map_or(Ok(kept), Err)
+    failure
+        .filter(|_| rest.len() == count)
+        .map_or(Ok(kept), Err)
 }
 
 fn staged(prompt: &Prompt, edit: &Edit) -> Result<Preview, String> {
     let db = &prompt.db;
     let rewrite = |file: File| -> Result<Rewrite, String> {
         on_disk(db, file)?;
-        td_project::rewrite(db, file, edit.replacements(file).iter().map(|own| (own.range, &*own.text)))
+        td_project::rewrite(
+            db,
+            file,
+            edit.replacements(file)
+                .iter()
+                .map(|own| (own.range, &*own.text)),
+        )
     };
-    let read = prompt.snapshot.walk().inclusions.iter().map(|inclusion| inclusion.variant.file);
+    let read = prompt
+        .snapshot
+        .walk()
+        .inclusions
+        .iter()
+        .map(|inclusion| inclusion.variant.file);
     Ok(Preview {
         rewrites: edit.files().map(rewrite).collect::<Result<_, _>>()?,
         names: edit.files().map(|file| short_path(db.path(file))).collect(),
-        basis: read.filter(|file| !file.overlaid(db)).map(|file| (file, db.text(file))).collect(),
+        basis: read
+            .filter(|file| !file.overlaid(db))
+            .map(|file| (file, db.text(file)))
+            .collect(),
     })
 }
 
 fn missed(swap: &Swap) -> String {
-    format!("an operand of {} is computed, and is written nowhere", some_of(&swap.missed, 8))
+    format!(
+        "an operand of {} is computed, and is written nowhere",
+        some_of(&swap.missed, 8)
+    )
 }
 
 fn reply(db: &Database, swap: &Swap) -> Reply {
-    let patch: String = swap.edit.files().map(|file| patch(db, &swap.edit, file)).collect();
-    let text = |detail: Detail| {
-        let mut parts = vec![patch.clone(), swap.report.text(detail)];
-        parts.extend(
-            swap.elsewhere.iter().map(|(root, diff)| format!("In {}:\n{}", short_path(&root.path), diff.text(detail))),
-        );
-        parts.extend(warnings(swap));
-        parts.push("Nothing is written until `:apply`.".to_owned());
-        parts.iter().map(|part| part.trim_end()).collect::<Vec<&str>>().join("\n\n")
-    };
-    let elsewhere: Vec<_> =
-        swap.elsewhere.iter().map(|(root, diff)| crate::diff::as_json(&short_path(&root.path), diff)).collect();
+    let patch: String = swap
+        .edit
+        .files()
+        .map(|file| patch(db, &swap.edit, file))
+        .collect();
+    let text =
+        |detail: Detail| {
+            let mut parts = vec![patch.clone(), swap.report.text(detail)];
+            parts.extend(swap.elsewhere.iter().map(|(root, diff)| {
+                format!("In {}:\n{}", short_path(&root.path), diff.text(detail))
+            }));
+            parts.extend(warnings(swap));
+            parts.push("Nothing is written until `:apply`.".to_owned());
+            parts
+                .iter()
+                .map(|part| part.trim_end())
+                .collect::<Vec<&str>>()
+                .join("\n\n")
+        };
+    let elsewhere: Vec<_> = swap
+        .elsewhere
+        .iter()
+        .map(|(root, diff)| crate::diff::as_json(&short_path(&root.path), diff))
+        .collect();
     // Whoever applies it must have seen all that it writes, and the warnings at its end.
     Reply::text(text(Detail::Brief)).whole().with_json(
         json!({"patch": patch, "diff": swap.report, "others": swap.others, "missed": swap.missed, "elsewhere": elsewhere}),
@@ -188,13 +263,18 @@ fn warnings(swap: &Swap) -> impl Iterator<Item = String> {
         let names = some_of(&swap.others, 12);
         format!("A shared multiclass, class or defm changes {count} too: {names}")
     });
-    shared.into_iter().chain((!swap.missed.is_empty()).then(|| format!("Not replaced: {}.", missed(swap))))
+    shared
+        .into_iter()
+        .chain((!swap.missed.is_empty()).then(|| format!("Not replaced: {}.", missed(swap))))
 }
 
 /// A unified diff without context.
 fn patch(db: &Database, edit: &Edit, file: File) -> String {
-    let [old, new] =
-        [db.text(file).as_str(), &edit.applied(db, file).unwrap_or_default()].map(|text| text.replace("\r\n", "\n"));
+    let [old, new] = [
+        db.text(file).as_str(),
+        &edit.applied(db, file).unwrap_or_default(),
+    ]
+    .map(|text| text.replace("\r\n", "\n"));
     let name = short_path(db.path(file));
     similar::TextDiff::from_lines(&old, &new)
         .unified_diff()
@@ -205,13 +285,28 @@ fn patch(db: &Database, edit: &Edit, file: File) -> String {
 }
 
 fn apply(prompt: &mut Prompt, _: &str) -> Outcome {
-    let preview = prompt.preview.as_ref().ok_or("there is nothing to apply; `:swap` shows a change first")?;
-    let stale = preview.basis.iter().find(|(file, text)| prompt.db.text(*file) != *text);
+    let preview = prompt
+        .preview
+        .as_ref()
+        .ok_or("there is nothing to apply; `:swap` shows a change first")?;
+    let stale = preview
+        .basis
+        .iter()
+        .find(|(file, text)| prompt.db.text(*file) != *text);
     if let Some(&(file, _)) = stale {
         let path = short_path(prompt.db.path(file));
-        return Err(format!("nothing was written: `{path}` has changed since the preview; run `:swap` again").into());
+        return Err(format!(
+            "nothing was written: `{path}` has changed since the preview; run `:swap` again"
+        )
+        .into());
     }
-    prompt.write(&preview.rewrites).map_err(|reason| format!("the swap was not applied: {reason}"))?;
-    let names = prompt.preview.take().map(|preview| preview.names).unwrap_or_default();
+    prompt
+        .write(&preview.rewrites)
+        .map_err(|reason| format!("the swap was not applied: {reason}"))?;
+    let names = prompt
+        .preview
+        .take()
+        .map(|preview| preview.names)
+        .unwrap_or_default();
     Ok(Reply::text(format!("wrote {}", names.join(", "))).with_json(json!({ "written": names })))
 }

@@ -49,7 +49,12 @@ fn layout(prompt: &mut Prompt, path: &str) -> Outcome {
     let layout = layout_of(&analysis.snapshot, required(path)?)?;
     let rows = backend::layout_rows(&analysis, &layout);
     let mut doc = Doc::default();
-    match layout.holder.as_record().filter(|_| !path.contains('.')).and_then(Instruction::of) {
+    match layout
+        .holder
+        .as_record()
+        .filter(|_| !path.contains('.'))
+        .and_then(Instruction::of)
+    {
         Some(instruction) => doc.extend(backend::instruction(instruction)),
         None if analysis.snapshot.text(layout.field) != FLAGS_FIELD => {
             doc.push(Block::Fixed(backend::diagram(layout.value)))
@@ -57,29 +62,48 @@ fn layout(prompt: &mut Prompt, path: &str) -> Outcome {
         None => {}
     }
     let field = analysis.snapshot.text(layout.field);
-    doc.push(Block::Fixed(format!("bits<{}> {field}\n{}", layout.width, backend::layout_table(&rows))));
+    doc.push(Block::Fixed(format!(
+        "bits<{}> {field}\n{}",
+        layout.width,
+        backend::layout_table(&rows)
+    )));
     Ok(Reply::text(doc.plain(analysis.db))
         .whole()
         .with_json(json!({ "field": field, "width": layout.width, "ranges": rows })))
 }
 
 fn decode(prompt: &mut Prompt, arguments: &str) -> Outcome {
-    let (path, number) = arguments.split_once(char::is_whitespace).ok_or(Failure::Usage)?;
+    let (path, number) = arguments
+        .split_once(char::is_whitespace)
+        .ok_or(Failure::Usage)?;
     let word = parse_word(prompt, number.trim())?;
     let analysis = prompt.analysis();
     let layout = layout_of(&analysis.snapshot, path)?;
     let needed = u128::BITS - word.leading_zeros();
     if needed > layout.width {
-        return Err(format!("{word:#x} needs {needed} bits, but `{path}` is `bits<{}>`", layout.width).into());
+        return Err(format!(
+            "{word:#x} needs {needed} bits, but `{path}` is `bits<{}>`",
+            layout.width
+        )
+        .into());
     }
     let rows = backend::decode(&analysis, &layout, word);
-    let text = if rows.is_empty() { "no bit is set".to_owned() } else { backend::layout_table(&rows) };
-    Ok(Reply::text(text).whole().with_json(json!({ "ranges": rows })))
+    let text = if rows.is_empty() {
+        "no bit is set".to_owned()
+    } else {
+        backend::layout_table(&rows)
+    };
+    Ok(Reply::text(text)
+        .whole()
+        .with_json(json!({ "ranges": rows })))
 }
 
 /// A number as a debugger or a generated file has it, or else any expression.
 fn parse_word(prompt: &mut Prompt, text: &str) -> Result<u128, Failure> {
-    let digits = text.to_ascii_lowercase().trim_end_matches(['u', 'l']).to_owned();
+    let digits = text
+        .to_ascii_lowercase()
+        .trim_end_matches(['u', 'l'])
+        .to_owned();
     let (digits, radix): (&str, u32) = match digits.split_at_checked(2) {
         Some(("0x", digits)) => (digits, 16),
         Some(("0b", digits)) => (digits, 2),
@@ -87,7 +111,11 @@ fn parse_word(prompt: &mut Prompt, text: &str) -> Result<u128, Failure> {
     };
     u128::from_str_radix(digits, radix).or_else(|_| {
         let value = prompt.evaluate(text, None)?;
-        let number = prompt.snapshot.val(value).as_int().ok_or_else(|| format!("`{text}` is not a number"))?;
+        let number = prompt
+            .snapshot
+            .val(value)
+            .as_int()
+            .ok_or_else(|| format!("`{text}` is not a number"))?;
         Ok(u128::from(number as u64))
     })
 }
@@ -95,19 +123,29 @@ fn parse_word(prompt: &mut Prompt, text: &str) -> Result<u128, Failure> {
 /// The layout of `NAME[.FIELD]`. Without a field: the encoding, or else the flags, or else any field that is assigned in pieces.
 fn layout_of<'a>(eval: &'a Evaluation, path: &str) -> Result<Layout<'a>, String> {
     let holder = show::holder(eval, path.split('.').next().unwrap_or(path))?;
-    let all = holder.fields().filter_map(|(field, _)| Layout::of(holder, field.name));
+    let all = holder
+        .fields()
+        .filter_map(|(field, _)| Layout::of(holder, field.name));
     let Some((name, field)) = path.split_once('.') else {
         let rank = |layout: &Layout| {
-            (!layout.is_pieced(), eval.text(layout.field) != ENCODING_FIELD, eval.text(layout.field) != FLAGS_FIELD)
+            (
+                !layout.is_pieced(),
+                eval.text(layout.field) != ENCODING_FIELD,
+                eval.text(layout.field) != FLAGS_FIELD,
+            )
         };
-        return all.min_by_key(rank).ok_or_else(|| format!("`{path}` has no field of a `bits` type"));
+        return all
+            .min_by_key(rank)
+            .ok_or_else(|| format!("`{path}` has no field of a `bits` type"));
     };
-    eval.name(field).and_then(|field| Layout::of(holder, field)).ok_or_else(|| {
-        format!(
-            "`{name}` has no field `{field}` of a `bits` type{}",
-            show::suggestion(field, all.map(|layout| eval.text(layout.field)))
-        )
-    })
+    eval.name(field)
+        .and_then(|field| Layout::of(holder, field))
+        .ok_or_else(|| {
+            format!(
+                "`{name}` has no field `{field}` of a `bits` type{}",
+                show::suggestion(field, all.map(|layout| eval.text(layout.field)))
+            )
+        })
 }
 
 fn members(prompt: &mut Prompt, set: &str) -> Outcome {
@@ -117,22 +155,38 @@ fn members(prompt: &mut Prompt, set: &str) -> Outcome {
     };
     let analysis = prompt.analysis();
     let registers = analysis.snapshot.derived::<Registers>();
-    let by_mode =
-        analysis.snapshot.val(value).as_record().map(td_llvm::registers::wrappers::classes_by_mode).unwrap_or_default();
+    let by_mode = analysis
+        .snapshot
+        .val(value)
+        .as_record()
+        .map(td_llvm::registers::wrappers::classes_by_mode)
+        .unwrap_or_default();
     if !by_mode.is_empty() {
         let mut lines = Vec::new();
         let mut modes = Vec::new();
         for (mode, class) in by_mode {
-            let names = backend::member_names(&registers, &registers.evaluate(&analysis.snapshot, class.def())?);
-            lines.push(format!("{set} in {} is {}: {}", mode.name(), class.name(), names.join(" ")));
+            let names = backend::member_names(
+                &registers,
+                &registers.evaluate(&analysis.snapshot, class.def())?,
+            );
+            lines.push(format!(
+                "{set} in {} is {}: {}",
+                mode.name(),
+                class.name(),
+                names.join(" ")
+            ));
             modes.push(json!({ "mode": mode.name(), "class": class.name(), "members": names }));
         }
-        return Ok(Reply::text(lines.join("\n")).whole().with_json(json!({ "set": set, "modes": modes })));
+        return Ok(Reply::text(lines.join("\n"))
+            .whole()
+            .with_json(json!({ "set": set, "modes": modes })));
     }
     let members = registers.evaluate(&analysis.snapshot, analysis.snapshot.val(value))?;
     let names = backend::member_names(&registers, &members);
     let line = format!("{set}: {}", names.join(" "));
-    Ok(Reply::text(line.trim_end()).whole().with_json(json!({ "set": set, "members": names })))
+    Ok(Reply::text(line.trim_end())
+        .whole()
+        .with_json(json!({ "set": set, "members": names })))
 }
 
 fn lanes(prompt: &mut Prompt, _: &str) -> Outcome {
@@ -143,12 +197,16 @@ fn lanes(prompt: &mut Prompt, _: &str) -> Outcome {
         let offset = index.extent.offset;
         json!({ "name": index.name, "mask": index.mask.to_string(), "size": size, "offset": offset, "inferred": index.inferred })
     };
-    let families =
-        lanes.families().into_iter().map(|family| json!({ "indices": family.heads, "lanes": family.spenders.len() }));
+    let families = lanes
+        .families()
+        .into_iter()
+        .map(|family| json!({ "indices": family.heads, "lanes": family.spenders.len() }));
     let json = json!({
         "indices": lanes.indices.iter().map(index).collect::<Json>(),
         "used": lanes.used,
         "families": families.collect::<Json>(),
     });
-    Ok(Reply::text(backend::lane_report(lanes)).whole().with_json(json))
+    Ok(Reply::text(backend::lane_report(lanes))
+        .whole()
+        .with_json(json))
 }

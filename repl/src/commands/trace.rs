@@ -28,37 +28,71 @@ pub const WHERE: Command = Command {
     run: origins,
 };
 
-pub const EXPAND: Command =
-    Command { usage: ":expand NAME", help: "the records of a defm", example: ":expand ADD", run: expand };
+pub const EXPAND: Command = Command {
+    usage: ":expand NAME",
+    help: "the records of a defm",
+    example: ":expand ADD",
+    run: expand,
+};
 
 fn why(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let (owner, field) = arguments.rsplit_once(['.', ' ']).ok_or(Failure::Usage)?;
     let eval = &*prompt.snapshot;
     let owner = required(owner.trim())?;
     let holder = show::holder(eval, owner)?;
-    let Some((found, val)) = eval.name(required(field)?).and_then(|name| holder.field(name)) else {
-        let suggestion = show::suggestion(field, holder.fields().map(|(field, _)| eval.text(field.name)));
+    let Some((found, val)) = eval
+        .name(required(field)?)
+        .and_then(|name| holder.field(name))
+    else {
+        let suggestion = show::suggestion(
+            field,
+            holder.fields().map(|(field, _)| eval.text(field.name)),
+        );
         return Err(format!("`{owner}` has no field `{field}`{suggestion}").into());
     };
-    let number = show::number(val).map(|number| format!("  // {number}")).unwrap_or_default();
-    let result = format!("{} {owner}.{field} = {}{number}", eval.type_name(found.ty), compact(val));
+    let number = show::number(val)
+        .map(|number| format!("  // {number}"))
+        .unwrap_or_default();
+    let result = format!(
+        "{} {owner}.{field} = {}{number}",
+        eval.type_name(found.ty),
+        compact(val)
+    );
     let steps = explore::why(&prompt.db, holder, found.name);
-    Ok(Reply::text(format!("{result}\n{}", steps_table(&steps))).with_json(json!({ "result": result, "steps": steps })))
+    Ok(Reply::text(format!("{result}\n{}", steps_table(&steps)))
+        .with_json(json!({ "result": result, "steps": steps })))
 }
 
 fn steps_table(steps: &[Step]) -> String {
     let mut rows = Vec::new();
     for step in steps {
         let mark = if step.wins { "wins" } else { "" };
-        rows.push(vec![mark.to_owned(), step.place.label(), step.holder.clone(), one_line(&step.source, SOURCE_WIDTH)]);
+        rows.push(vec![
+            mark.to_owned(),
+            step.place.label(),
+            step.holder.clone(),
+            one_line(&step.source, SOURCE_WIDTH),
+        ]);
         for input in &step.inputs {
-            let place = input.place.as_ref().map(|place| format!("  {}", place.label())).unwrap_or_default();
-            let kind = if input.place.is_some() { "  argument" } else { "  field" };
+            let place = input
+                .place
+                .as_ref()
+                .map(|place| format!("  {}", place.label()))
+                .unwrap_or_default();
+            let kind = if input.place.is_some() {
+                "  argument"
+            } else {
+                "  field"
+            };
             rows.push(vec![
                 String::new(),
                 place,
                 kind.to_owned(),
-                format!("  {} = {}", input.name, one_line(&input.value, SOURCE_WIDTH)),
+                format!(
+                    "  {} = {}",
+                    input.name,
+                    one_line(&input.value, SOURCE_WIDTH)
+                ),
             ]);
         }
     }
@@ -72,8 +106,15 @@ fn origins(prompt: &mut Prompt, name: &str) -> Outcome {
     }
     let mut rows = Vec::new();
     for origin in &origins {
-        let within = origin.within.as_ref().map(|template| format!("  // in {template}")).unwrap_or_default();
-        rows.push(vec![origin.place.label(), format!("{}{within}", origin.head)]);
+        let within = origin
+            .within
+            .as_ref()
+            .map(|template| format!("  // in {template}"))
+            .unwrap_or_default();
+        rows.push(vec![
+            origin.place.label(),
+            format!("{}{within}", origin.head),
+        ]);
     }
     Ok(Reply::text(table(&rows)).with_json(json!({ "chain": origins })))
 }

@@ -22,18 +22,30 @@ impl Side {
     /// `root` as the work tree has it. If it does not exist, it has no records.
     pub fn on_disk(project: &Project, db: &Database, root: &Root) -> Side {
         let (db, root) = td_ide::changes::counterpart(project, db, root);
-        Side { name: format!("`{}`", short_path(&root.path)), db, root }
+        Side {
+            name: format!("`{}`", short_path(&root.path)),
+            db,
+            root,
+        }
     }
 
     /// `root` as it is in `db`, which reads from `revision`.
     pub fn at_revision(project: &Project, db: &Database, root: &Root, revision: &str) -> Side {
-        Side { name: format!("the revision `{revision}`"), ..Side::on_disk(project, db, root) }
+        Side {
+            name: format!("the revision `{revision}`"),
+            ..Side::on_disk(project, db, root)
+        }
     }
 
     /// An include folder that is given in one tree stands for its counterpart in the other.
     pub fn in_two_trees(project: &Project, db: &Database, roots: [&Root; 2]) -> [Side; 2] {
         let paths = roots.map(|root| root.path.as_path());
-        let shared = paths[0].iter().rev().zip(paths[1].iter().rev()).take_while(|(old, new)| old == new).count();
+        let shared = paths[0]
+            .iter()
+            .rev()
+            .zip(paths[1].iter().rev())
+            .take_while(|(old, new)| old == new)
+            .count();
         let tops = paths.map(|root| root.ancestors().nth(shared).unwrap_or(root));
         [0, 1].map(|own| {
             let mut side = Side::on_disk(project, db, roots[own]);
@@ -47,8 +59,13 @@ impl Side {
     pub fn reads_the_same_as(&self, other: &Side) -> bool {
         let own = self.db.walk(&self.root);
         let others = other.db.walk(&other.root);
-        (&self.root.defines, self.root.llvm_version) == (&other.root.defines, other.root.llvm_version)
-            && own.inclusions.iter().map(|read| &read.text).eq(others.inclusions.iter().map(|read| &read.text))
+        (&self.root.defines, self.root.llvm_version)
+            == (&other.root.defines, other.root.llvm_version)
+            && own
+                .inclusions
+                .iter()
+                .map(|read| &read.text)
+                .eq(others.inclusions.iter().map(|read| &read.text))
     }
 
     pub fn evaluate(self, project: &Project) -> Result<Snapshot, Failure> {
@@ -57,15 +74,30 @@ impl Side {
     }
 
     /// Records with errors in them prove nothing, so any error fails.
-    pub fn check(project: &Project, db: &Database, session: &Snapshot, name: &str) -> Result<(), Failure> {
-        let errors: Vec<_> =
-            project.diagnostics(db, session).into_iter().filter(|found| found.severity == Severity::Error).collect();
+    pub fn check(
+        project: &Project,
+        db: &Database,
+        session: &Snapshot,
+        name: &str,
+    ) -> Result<(), Failure> {
+        let errors: Vec<_> = project
+            .diagnostics(db, session)
+            .into_iter()
+            .filter(|found| found.severity == Severity::Error)
+            .collect();
         if errors.is_empty() {
             return Ok(());
         }
-        let mut notices: Vec<_> = errors.iter().take(MOST_ERRORS).map(|error| Notice::located(db, error)).collect();
+        let mut notices: Vec<_> = errors
+            .iter()
+            .take(MOST_ERRORS)
+            .map(|error| Notice::located(db, error))
+            .collect();
         let count = td_sema::words::counted(errors.len(), "error");
-        notices.push(Notice::plain("error", &format!("{name} has {count}, so nothing was compared")));
+        notices.push(Notice::plain(
+            "error",
+            &format!("{name} has {count}, so nothing was compared"),
+        ));
         Err(Failure::Errors(notices))
     }
 }

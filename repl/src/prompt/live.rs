@@ -28,10 +28,14 @@ impl Prompt {
         if saved.is_empty() && cut_files.is_empty() {
             return Ok(());
         }
-        self.interrupt.store(false, std::sync::atomic::Ordering::Relaxed);
+        self.interrupt
+            .store(false, std::sync::atomic::Ordering::Relaxed);
         // A file may have been touched and not changed.
         saved.retain(|&file| {
-            self.snapshot.walk().inclusion_of(file).is_some_and(|read| read.text != self.db.text(file))
+            self.snapshot
+                .walk()
+                .inclusion_of(file)
+                .is_some_and(|read| read.text != self.db.text(file))
         });
         saved.extend(cut_files);
         if saved.is_empty() {
@@ -52,12 +56,27 @@ impl Prompt {
         if errors > 0 || effects.is_empty() {
             effects.push(counted(errors, "error"));
         }
-        let masked = self.program.cuts.iter().filter(|cut| saved.contains(&cut.file));
+        let masked = self
+            .program
+            .cuts
+            .iter()
+            .filter(|cut| saved.contains(&cut.file));
         effects.extend(masked.map(|cut| format!("`{}` is still replaced by an input", cut.key)));
-        let name = |&file: &File| self.db.path(file).file_name().unwrap_or_default().display().to_string();
+        let name = |&file: &File| {
+            self.db
+                .path(file)
+                .file_name()
+                .unwrap_or_default()
+                .display()
+                .to_string()
+        };
         let mut names: Vec<_> = saved.iter().map(name).collect();
         names.sort();
-        self.note(format!("reloaded {}: {}", td_sema::words::some_of(&names, 3), effects.join("; ")));
+        self.note(format!(
+            "reloaded {}: {}",
+            td_sema::words::some_of(&names, 3),
+            effects.join("; ")
+        ));
         Ok(())
     }
 
@@ -67,17 +86,30 @@ impl Prompt {
 
     /// The same file is often saved again, and then the last digests still holds.
     fn digests(&mut self, unchanged: usize) -> RecordDigests {
-        let kept = self.last_digests.take().filter(|(key, _)| *key == (self.snapshot.generation(), unchanged));
-        kept.map_or_else(|| RecordDigests::of(&self.snapshot, unchanged), |(_, digests)| digests)
+        let kept = self
+            .last_digests
+            .take()
+            .filter(|(key, _)| *key == (self.snapshot.generation(), unchanged));
+        kept.map_or_else(
+            || RecordDigests::of(&self.snapshot, unchanged),
+            |(_, digests)| digests,
+        )
     }
 
     /// How many statements are taken before any of these files is read.
     fn statements_before(&self, files: &[File]) -> usize {
-        let reads = self.snapshot.walk().inclusions.iter().filter(|read| files.contains(&read.variant.file));
+        let reads = self
+            .snapshot
+            .walk()
+            .inclusions
+            .iter()
+            .filter(|read| files.contains(&read.variant.file));
         let includes: Vec<_> = reads.map(|read| read.included_at).collect();
         let is_reached = |unit: &Unit| {
             includes.iter().any(|place| {
-                place.is_none_or(|place| place.file == unit.file && unit.range().contains_range(place.range))
+                place.is_none_or(|place| {
+                    place.file == unit.file && unit.range().contains_range(place.range)
+                })
             })
         };
         self.snapshot.units().position(is_reached).unwrap_or(0)
@@ -85,8 +117,15 @@ impl Prompt {
 
     /// The watched expressions whose values are no longer those last printed.
     pub fn changed_watches(&mut self) -> Vec<Reply> {
-        let mut watches = if self.stale { return Vec::new() } else { std::mem::take(&mut self.watches) };
-        let changed: Vec<_> = watches.iter_mut().filter_map(|watch| self.look_at(watch)).collect();
+        let mut watches = if self.stale {
+            return Vec::new();
+        } else {
+            std::mem::take(&mut self.watches)
+        };
+        let changed: Vec<_> = watches
+            .iter_mut()
+            .filter_map(|watch| self.look_at(watch))
+            .collect();
         self.watches = watches;
         changed
     }
@@ -97,8 +136,12 @@ impl Prompt {
         let value = match self.stoppable(|prompt| prompt.evaluate(&watch.expression, None)) {
             Ok(value) => render::value(&self.snapshot, value),
             Err(Failure::Errors(errors)) => {
-                let message = errors.first().and_then(|error| error.json["message"].as_str()).unwrap_or_default();
-                Reply::text(format!("?  // {message}")).with_json(serde_json::json!({ "error": message }))
+                let message = errors
+                    .first()
+                    .and_then(|error| error.json["message"].as_str())
+                    .unwrap_or_default();
+                Reply::text(format!("?  // {message}"))
+                    .with_json(serde_json::json!({ "error": message }))
             }
             Err(_) => return None,
         };

@@ -11,7 +11,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use td_diff::RecordDigests;
-use td_eval::{Database, Diagnostic, Poll, Purpose, Record, Rewrite, Root, Severity, Unreadable, Value};
+use td_eval::{
+    Database, Diagnostic, Poll, Purpose, Record, Rewrite, Root, Severity, Unreadable, Value,
+};
 use td_ide::terminal::short_path;
 use td_project::{Overrides, Project, RealDisk};
 use td_sema::Analysis;
@@ -100,14 +102,20 @@ impl Prompt {
     }
 
     /// Runs `work`, which Ctrl-C can stop.
-    pub fn stoppable<T>(&mut self, work: impl FnOnce(&mut Prompt) -> Result<T, Failure>) -> Result<T, Failure> {
+    pub fn stoppable<T>(
+        &mut self,
+        work: impl FnOnce(&mut Prompt) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
         td_eval::interruptibly(&self.interrupt.clone(), || work(self))?
     }
 
     fn carry_out(&mut self, text: &str) -> Outcome {
         let input = input::classify(text);
         // These must work even if the root takes for ever.
-        if !matches!(input, Input::Blank | Input::Command("quit" | "help" | "load", _)) {
+        if !matches!(
+            input,
+            Input::Blank | Input::Command("quit" | "help" | "load", _)
+        ) {
             self.refresh()?;
         }
         match input {
@@ -115,18 +123,28 @@ impl Prompt {
             Input::Command(name, arguments) => commands::run(self, name, arguments),
             Input::Statements => self.enter(text),
             Input::Else => self.enter_else(text),
-            Input::Value => self.evaluate(text, None).map(|value| render::value(&self.snapshot, value)),
+            Input::Value => self
+                .evaluate(text, None)
+                .map(|value| render::value(&self.snapshot, value)),
         }
     }
 
     pub fn analysis(&self) -> Analysis<'_> {
-        Analysis { db: &self.db, project: &self.project, snapshot: self.snapshot.clone() }
+        Analysis {
+            db: &self.db,
+            project: &self.project,
+            snapshot: self.snapshot.clone(),
+        }
     }
 
     /// Lends the snapshot to `work`. Were it shared, evaluating anything in it would copy it first.
     pub fn with_analysis<T>(&mut self, work: impl FnOnce(&mut Analysis) -> T) -> T {
         let snapshot = std::mem::replace(&mut self.snapshot, self.nothing.clone());
-        let mut analysis = Analysis { db: &self.db, project: &self.project, snapshot };
+        let mut analysis = Analysis {
+            db: &self.db,
+            project: &self.project,
+            snapshot,
+        };
         let outcome = td_eval::interruptibly(&self.interrupt, || work(&mut analysis));
         self.snapshot = analysis.snapshot;
         outcome.unwrap_or_else(|interrupted| interrupted.unwind())
@@ -148,7 +166,10 @@ impl Prompt {
         }
         self.tell(&diagnostics);
         if value == Value::POISON {
-            return Err("this has no value, because of an error in a loaded file; `:errors` lists them".into());
+            return Err(
+                "this has no value, because of an error in a loaded file; `:errors` lists them"
+                    .into(),
+            );
         }
         Ok(value)
     }
@@ -176,9 +197,17 @@ impl Prompt {
     }
 
     fn tell(&mut self, diagnostics: &[Diagnostic]) {
-        self.notices.extend(diagnostics.iter().take(MOST_ERRORS).map(|found| Notice::located(&self.db, found)));
+        self.notices.extend(
+            diagnostics
+                .iter()
+                .take(MOST_ERRORS)
+                .map(|found| Notice::located(&self.db, found)),
+        );
         if diagnostics.len() > MOST_ERRORS {
-            self.note(format!("… and {} more; `:errors` lists them all", diagnostics.len() - MOST_ERRORS));
+            self.note(format!(
+                "… and {} more; `:errors` lists them all",
+                diagnostics.len() - MOST_ERRORS
+            ));
         }
     }
 
@@ -216,9 +245,16 @@ impl Prompt {
 
     /// Takes back the last statement, `:load` or `:reset`, and gives the statement's text.
     pub fn undo(&mut self) -> Result<Option<Arc<str>>, Failure> {
-        let before =
-            self.earlier.pop().ok_or("there is nothing to undo")?.unwrap_or_else(|| self.program.without_last());
-        let undone = self.program.last_entry().filter(|_| self.program.count > before.count).cloned();
+        let before = self
+            .earlier
+            .pop()
+            .ok_or("there is nothing to undo")?
+            .unwrap_or_else(|| self.program.without_last());
+        let undone = self
+            .program
+            .last_entry()
+            .filter(|_| self.program.count > before.count)
+            .cloned();
         self.program = before;
         self.catch_up().map(|()| undone)
     }
@@ -234,14 +270,21 @@ impl Prompt {
     }
 
     /// Evaluates `program`, and gives the diagnostics that were not there before.
-    fn try_program(&mut self, program: &Program, find_folders: bool) -> Result<Vec<Diagnostic>, Failure> {
+    fn try_program(
+        &mut self,
+        program: &Program,
+        find_folders: bool,
+    ) -> Result<Vec<Diagnostic>, Failure> {
         self.has_started = true;
         self.snapshot = self.nothing.clone();
         self.overlays.lay(&mut self.db, program);
         self.stoppable(|prompt| {
             if find_folders {
                 let path = program.root.as_deref().unwrap_or(program::NO_FILE.as_ref());
-                prompt.root = prompt.project.root_with(&prompt.db, path, vec![program::INPUTS.into()]);
+                prompt.root =
+                    prompt
+                        .project
+                        .root_with(&prompt.db, path, vec![program::INPUTS.into()]);
             }
             prompt.snapshot = prompt.session.run(&prompt.db, &prompt.root);
             Ok(())
@@ -249,18 +292,30 @@ impl Prompt {
         let mut known: Vec<_> = self.known.iter().rev().collect();
         let mut fresh = self.diagnostics();
         fresh.retain(|new| {
-            let same = |old: &&Diagnostic| old.location.file == new.location.file && old.message == new.message;
-            known.iter().rposition(same).map(|index| known.remove(index)).is_none()
+            let same = |old: &&Diagnostic| {
+                old.location.file == new.location.file && old.message == new.message
+            };
+            known
+                .iter()
+                .rposition(same)
+                .map(|index| known.remove(index))
+                .is_none()
         });
         Ok(fresh)
     }
 }
 
 /// The root that a file belongs to, and a sentence that says so if it is another file.
-pub fn root_for(project: &Project, db: &Database, path: &Path) -> Result<(Root, Option<String>), Failure> {
+pub fn root_for(
+    project: &Project,
+    db: &Database,
+    path: &Path,
+) -> Result<(Root, Option<String>), Failure> {
     db.saved(db.file(path)).map_err(|unreadable| {
         let reason = match &unreadable {
-            Unreadable::Absent if db.file(path).is_folder(db) => "it is a folder; name a .td file in it",
+            Unreadable::Absent if db.file(path).is_folder(db) => {
+                "it is a folder; name a .td file in it"
+            }
             Unreadable::Absent => "there is no such file",
             Unreadable::Refused(reason) => reason,
         };
@@ -269,7 +324,11 @@ pub fn root_for(project: &Project, db: &Database, path: &Path) -> Result<(Root, 
     let choice = project.root_to_load(db, db.file(path));
     let part = db.path(db.file(path));
     let root = db.path(db.file(&choice.root.path));
-    let remark = format!("{} is included by {}, so that root is loaded", short_path(part), short_path(root));
+    let remark = format!(
+        "{} is included by {}, so that root is loaded",
+        short_path(part),
+        short_path(root)
+    );
     Ok((choice.root.clone(), (root != part).then_some(remark)))
 }
 

@@ -41,7 +41,10 @@ pub struct Cut {
 
 impl Program {
     pub fn of(root: Option<PathBuf>) -> Program {
-        Program { root, ..Program::default() }
+        Program {
+            root,
+            ..Program::default()
+        }
     }
 
     pub fn last_entry(&self) -> Option<&Arc<str>> {
@@ -73,12 +76,19 @@ impl Program {
 
     /// Every list of inputs that stand somewhere.
     pub fn lists(&mut self) -> impl Iterator<Item = &mut Vec<usize>> {
-        self.cuts.iter_mut().map(|cut| &mut cut.fill).chain([&mut self.tail])
+        self.cuts
+            .iter_mut()
+            .map(|cut| &mut cut.fill)
+            .chain([&mut self.tail])
     }
 
     pub fn number_of(&self, db: &Database, file: File) -> Option<usize> {
         let name = db.path(file).file_name()?.to_str()?;
-        let number = name.strip_prefix("<input ")?.strip_suffix('>')?.parse().ok()?;
+        let number = name
+            .strip_prefix("<input ")?
+            .strip_suffix('>')?
+            .parse()
+            .ok()?;
         (self.entries.contains_key(&number) && entry_file(db, number) == file).then_some(number)
     }
 
@@ -105,18 +115,33 @@ pub fn set_entry(db: &mut Database, number: usize, text: &str) -> File {
 /// looks there, unless that has a name which no `include` can spell.
 fn entry_path(number: usize) -> PathBuf {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-        let can_be_spelled = |folder: &PathBuf| folder.to_str().is_some_and(|text| !text.contains(char::is_control));
-        std::env::current_dir().ok().filter(can_be_spelled).unwrap_or_else(|| "/".into())
+        let can_be_spelled = |folder: &PathBuf| {
+            folder
+                .to_str()
+                .is_some_and(|text| !text.contains(char::is_control))
+        };
+        std::env::current_dir()
+            .ok()
+            .filter(can_be_spelled)
+            .unwrap_or_else(|| "/".into())
     });
     FOLDER.join(format!("<input {number}>"))
 }
 
 pub fn include_of(path: &Path) -> String {
-    format!("include \"{}\"", path.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\""))
+    format!(
+        "include \"{}\"",
+        path.to_string_lossy()
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"")
+    )
 }
 
 fn includes(db: &Database, numbers: &[usize]) -> String {
-    numbers.iter().map(|&number| include_of(db.path(entry_file(db, number))) + " ").collect()
+    numbers
+        .iter()
+        .map(|&number| include_of(db.path(entry_file(db, number))) + " ")
+        .collect()
 }
 
 /// A statement of a file, looking through `let`s and defsets.
@@ -130,12 +155,27 @@ pub struct Piece {
 
 pub fn pieces(text: &str) -> Vec<Piece> {
     let mut pieces = Vec::new();
-    for Outlined { kind, name, range, range_with_lets } in outline(text) {
-        let end = name.filter(|_| kind != SyntaxKind::If).unwrap_or(range).end();
+    for Outlined {
+        kind,
+        name,
+        range,
+        range_with_lets,
+    } in outline(text)
+    {
+        let end = name
+            .filter(|_| kind != SyntaxKind::If)
+            .unwrap_or(range)
+            .end();
         let head = &text[TextRange::new(range.start(), end)];
-        let words: Vec<_> =
-            td_syntax::tokens(head).filter(|token| !token.kind.is_trivia()).map(|token| &head[token.range]).collect();
-        pieces.push(Piece { key: words.join(" "), own: range, range: range_with_lets });
+        let words: Vec<_> = td_syntax::tokens(head)
+            .filter(|token| !token.kind.is_trivia())
+            .map(|token| &head[token.range])
+            .collect();
+        pieces.push(Piece {
+            key: words.join(" "),
+            own: range,
+            range: range_with_lets,
+        });
     }
     pieces
 }
@@ -147,8 +187,11 @@ pub struct Overlays(HashMap<File, Content>);
 impl Overlays {
     /// Makes the database hold `program`.
     pub fn lay(&mut self, db: &mut Database, program: &Program) {
-        let cut_files: HashMap<_, _> =
-            program.cuts.iter().map(|cut| (cut.file, program.original(db, cut.file))).collect();
+        let cut_files: HashMap<_, _> = program
+            .cuts
+            .iter()
+            .map(|cut| (cut.file, program.original(db, cut.file)))
+            .collect();
         for &file in self.0.keys().filter(|file| !cut_files.contains_key(file)) {
             if file.overlaid(db) {
                 db.remove_overlay(file);
@@ -162,7 +205,10 @@ impl Overlays {
         for (&file, original) in &self.0 {
             let cuts: Vec<_> = program.cuts.iter().filter(|cut| cut.file == file).collect();
             let text = original.clone().unwrap_or_default();
-            let edited = Text::decoded(with_cuts(db, text.as_str(), &cuts, &mut last), text.decoding);
+            let edited = Text::decoded(
+                with_cuts(db, text.as_str(), &cuts, &mut last),
+                text.decoding,
+            );
             match program.number_of(db, file) {
                 Some(number) => _ = set_entry(db, number, edited.as_str()),
                 None => db.overlay_content(file, original.clone().map(|_| Arc::new(edited))),
@@ -179,7 +225,11 @@ impl Overlays {
 
     /// Those of the files that have been saved since, which the database cannot see.
     pub fn saved(&self, db: &Database, program: &Program) -> Vec<File> {
-        self.0.iter().filter(|&(&file, old)| program.original(db, file) != *old).map(|(&file, _)| file).collect()
+        self.0
+            .iter()
+            .filter(|&(&file, old)| program.original(db, file) != *old)
+            .map(|(&file, _)| file)
+            .collect()
     }
 }
 
@@ -188,7 +238,11 @@ fn with_cuts(db: &Database, text: &str, cuts: &[&Cut], displaced: &mut Vec<usize
     let pieces = pieces(text);
     let mut places = Vec::new();
     for cut in cuts {
-        match pieces.iter().filter(|piece| piece.key == cut.key).nth(cut.nth) {
+        match pieces
+            .iter()
+            .filter(|piece| piece.key == cut.key)
+            .nth(cut.nth)
+        {
             Some(piece) => places.push((piece.range, &cut.fill)),
             None => displaced.extend(&cut.fill),
         }
@@ -198,7 +252,9 @@ fn with_cuts(db: &Database, text: &str, cuts: &[&Cut], displaced: &mut Vec<usize
     let mut done = 0;
     for (range, fill) in places {
         // A cut inside a defset went with that defset.
-        let Some(kept) = text.get(done..range.start().into()) else { continue };
+        let Some(kept) = text.get(done..range.start().into()) else {
+            continue;
+        };
         edited += kept;
         edited += &includes(db, fill);
         edited.extend(text[range].matches(['\n', '\r']));

@@ -25,34 +25,60 @@ pub struct Old {
 /// The statement that declares `name` in the table in which `like` would.
 fn holder(session: &Evaluation, name: &str, like: &StmtKind) -> Option<UnitId> {
     let class = || Some(session.class(name)?.signature.site.unit);
-    let alias =
-        || session.aliases().find(|(alias, _)| session.text(alias.name) == name).map(|(alias, _)| alias.site.unit);
+    let alias = || {
+        session
+            .aliases()
+            .find(|(alias, _)| session.text(alias.name) == name)
+            .map(|(alias, _)| alias.site.unit)
+    };
     let global = || Some(session.global(session.name(name)?)?.site.unit);
     match like {
         StmtKind::Class(_) | StmtKind::Deftype(..) => class().or_else(alias),
         StmtKind::Multiclass(_) => Some(session.multiclass(name)?.site.unit),
-        _ => session.record(name).map(|record| record.unit()).or_else(global),
+        _ => session
+            .record(name)
+            .map(|record| record.unit())
+            .or_else(global),
     }
 }
 
 /// The names that the statements of `file` declare a second time, each with the clashing statement.
-pub fn clashes(session: &Evaluation, file: File, diagnostics: &[Diagnostic]) -> Vec<(String, Unit)> {
+pub fn clashes(
+    session: &Evaluation,
+    file: File,
+    diagnostics: &[Diagnostic],
+) -> Vec<(String, Unit)> {
     let clash = |diagnostic: &Diagnostic| -> Option<(String, Unit)> {
         let unit = session.unit_at(file, diagnostic.location.range.start())?;
-        let td_eval::DiagnosticKind::AlreadyDefined(name) = &diagnostic.kind else { return None };
+        let td_eval::DiagnosticKind::AlreadyDefined(name) = &diagnostic.kind else {
+            return None;
+        };
         let is_own_name = unit.statement.declared_name() == Some(name);
         (is_own_name || diagnostic.code == "duplicate-def").then(|| (name.to_owned(), unit.clone()))
     };
-    diagnostics.iter().filter(|diagnostic| diagnostic.location.file == file).filter_map(clash).collect()
+    diagnostics
+        .iter()
+        .filter(|diagnostic| diagnostic.location.file == file)
+        .filter_map(clash)
+        .collect()
 }
 
 /// The classes of `file` that fill a bare `class C;` from which a record was made. TableGen would
 /// leave that record as it is, which is not what someone at a prompt means.
 pub fn filled_classes(session: &Evaluation, file: File) -> Vec<(String, Unit)> {
-    let classes = session.units_in(file).filter(|unit| matches!(unit.statement.stmt.kind, StmtKind::Class(_)));
+    let classes = session
+        .units_in(file)
+        .filter(|unit| matches!(unit.statement.stmt.kind, StmtKind::Class(_)));
     let is_elsewhere = |unit: UnitId| session.unit(unit).is_some_and(|unit| unit.file != file);
-    let named = classes.filter_map(|unit| Some((unit.statement.declared_name()?.to_owned(), unit.clone())));
-    named.filter(|(name, _)| session.derived_from(name).any(|record| is_elsewhere(record.unit()))).collect()
+    let named =
+        classes.filter_map(|unit| Some((unit.statement.declared_name()?.to_owned(), unit.clone())));
+    named
+        .filter(|(name, _)| {
+            session
+                .derived_from(name)
+                .any(|record| is_elsewhere(record.unit()))
+        })
+        .collect()
 }
 
 impl Prompt {
@@ -61,13 +87,25 @@ impl Prompt {
         let mut olds = Vec::new();
         for (name, new) in names {
             let kind = &new.statement.stmt.kind;
-            let Some(unit) = holder(&self.snapshot, name, kind).and_then(|id| self.snapshot.unit(id)) else { continue };
+            let Some(unit) =
+                holder(&self.snapshot, name, kind).and_then(|id| self.snapshot.unit(id))
+            else {
+                continue;
+            };
             let old = self.as_old(unit).filter(|old| !olds.contains(old));
-            let made = self.snapshot.records_of(unit.id).filter(|record| record.kind() == RecordKind::Named);
-            if let (StmtKind::Def(_) | StmtKind::Defvar(_), Some(old), count @ 2..) = (kind, &old, made.count()) {
+            let made = self
+                .snapshot
+                .records_of(unit.id)
+                .filter(|record| record.kind() == RecordKind::Named);
+            if let (StmtKind::Def(_) | StmtKind::Defvar(_), Some(old), count @ 2..) =
+                (kind, &old, made.count())
+            {
                 let maker = &old.description;
-                let advice = "define that statement or its multiclass again, or choose another name";
-                return Err(format!("`{name}` is one of the {count} records of {maker}; {advice}").into());
+                let advice =
+                    "define that statement or its multiclass again, or choose another name";
+                return Err(
+                    format!("`{name}` is one of the {count} records of {maker}; {advice}").into(),
+                );
             }
             olds.extend(old);
         }
@@ -78,23 +116,61 @@ impl Prompt {
     fn as_old(&self, unit: &Unit) -> Option<Old> {
         let original = self.program.original(&self.db, unit.file).ok()?;
         let now = self.db.text(unit.file);
-        let key = pieces(now.as_str()).into_iter().find(|piece| piece.own.start() == unit.offset)?.key;
+        let key = pieces(now.as_str())
+            .into_iter()
+            .find(|piece| piece.own.start() == unit.offset)?
+            .key;
         let all = pieces(original.as_str());
-        let is_cut =
-            |nth: usize| self.program.cuts.iter().any(|cut| (cut.file, &cut.key, cut.nth) == (unit.file, &key, nth));
-        let namesakes = all.iter().filter(|piece| piece.key == key).enumerate().filter(|&(nth, _)| !is_cut(nth));
-        let nth =
-            namesakes.filter(|(_, piece)| original.line_of(piece.own.start()) == now.line_of(unit.offset)).last()?.0;
-        let words = key.split(' ').take(if key.starts_with("defset") { 1 } else { 2 }).collect::<Vec<&str>>().join(" ");
+        let is_cut = |nth: usize| {
+            self.program
+                .cuts
+                .iter()
+                .any(|cut| (cut.file, &cut.key, cut.nth) == (unit.file, &key, nth))
+        };
+        let namesakes = all
+            .iter()
+            .filter(|piece| piece.key == key)
+            .enumerate()
+            .filter(|&(nth, _)| !is_cut(nth));
+        let nth = namesakes
+            .filter(|(_, piece)| original.line_of(piece.own.start()) == now.line_of(unit.offset))
+            .last()?
+            .0;
+        let words = key
+            .split(' ')
+            .take(if key.starts_with("defset") { 1 } else { 2 })
+            .collect::<Vec<&str>>()
+            .join(" ");
         Some(Old {
             description: format!(
                 "`{words}` at {}",
-                place_label(&self.db, Location { file: unit.file, range: unit.range() })
+                place_label(
+                    &self.db,
+                    Location {
+                        file: unit.file,
+                        range: unit.range()
+                    }
+                )
             ),
-            whole_entry: self.program.number_of(&self.db, unit.file).filter(|_| all.len() == 1),
-            position: self.snapshot.units().position(|other| other.id == unit.id)?,
-            first_touched: self.snapshot.units().position(|other| other.file == unit.file)?.saturating_sub(1),
-            cut: Cut { file: unit.file, key, nth, fill: Vec::new() },
+            whole_entry: self
+                .program
+                .number_of(&self.db, unit.file)
+                .filter(|_| all.len() == 1),
+            position: self
+                .snapshot
+                .units()
+                .position(|other| other.id == unit.id)?,
+            first_touched: self
+                .snapshot
+                .units()
+                .position(|other| other.file == unit.file)?
+                .saturating_sub(1),
+            cut: Cut {
+                file: unit.file,
+                key,
+                nth,
+                fill: Vec::new(),
+            },
         })
     }
 
@@ -104,33 +180,54 @@ impl Prompt {
         let needed = self.needed(longer, olds.first().map_or(0, |old| old.position));
         let mut fills = vec![vec![longer.count], needed, Vec::new()];
         fills.dedup();
-        fills.iter().map(|fill| arranged(longer, olds, fill)).collect()
+        fills
+            .iter()
+            .map(|fill| arranged(longer, olds, fill))
+            .collect()
     }
 
     /// The last input, and before it the inputs after `position` that it names, directly or not.
     fn needed(&self, longer: &Program, position: usize) -> Vec<usize> {
         let mut needed = vec![longer.count];
         let later: Vec<_> = self.snapshot.units().skip(position + 1).collect();
-        for unit in later.into_iter().rev().filter(|unit| self.db.path(unit.file).extension().is_none()) {
-            let Some(number) = longer.number_of(&self.db, unit.file).filter(|number| !needed.contains(number)) else {
+        for unit in later
+            .into_iter()
+            .rev()
+            .filter(|unit| self.db.path(unit.file).extension().is_none())
+        {
+            let Some(number) = longer
+                .number_of(&self.db, unit.file)
+                .filter(|number| !needed.contains(number))
+            else {
                 continue;
             };
-            let is_named = |name: &str| needed.iter().any(|user| mentions(&longer.entries[user], name));
+            let is_named = |name: &str| {
+                needed
+                    .iter()
+                    .any(|user| mentions(&longer.entries[user], name))
+            };
             if unit.statement.declared_name().is_some_and(is_named)
-                || self.snapshot.records_of(unit.id).any(|record| is_named(&record.name()))
+                || self
+                    .snapshot
+                    .records_of(unit.id)
+                    .any(|record| is_named(&record.name()))
             {
                 needed.insert(0, number);
             }
         }
         needed.retain(|&number| {
-            self.snapshot.units().nth(position).is_none_or(|old| old.file != entry_file(&self.db, number))
+            self.snapshot
+                .units()
+                .nth(position)
+                .is_none_or(|old| old.file != entry_file(&self.db, number))
         });
         needed
     }
 }
 
 fn mentions(text: &str, name: &str) -> bool {
-    td_syntax::tokens(text).any(|token| token.kind == SyntaxKind::Ident && &text[token.range] == name)
+    td_syntax::tokens(text)
+        .any(|token| token.kind == SyntaxKind::Ident && &text[token.range] == name)
 }
 
 /// `program` without the old statements, and with `fill` moved to the place of the first.
@@ -140,14 +237,30 @@ fn arranged(program: &Program, olds: &[Old], fill: &[usize]) -> Program {
         list.retain(|number| !fill.contains(number));
     }
     for (index, old) in olds.iter().enumerate() {
-        let fill = if index == 0 { fill.to_vec() } else { Vec::new() };
+        let fill = if index == 0 {
+            fill.to_vec()
+        } else {
+            Vec::new()
+        };
         let Some(gone) = old.whole_entry else {
-            program.cuts.push(Cut { fill, ..old.cut.clone() });
+            program.cuts.push(Cut {
+                fill,
+                ..old.cut.clone()
+            });
             continue;
         };
         program.entries.remove(&gone);
         for list in program.lists() {
-            *list = list.iter().flat_map(|&number| if number == gone { fill.clone() } else { vec![number] }).collect();
+            *list = list
+                .iter()
+                .flat_map(|&number| {
+                    if number == gone {
+                        fill.clone()
+                    } else {
+                        vec![number]
+                    }
+                })
+                .collect();
         }
     }
     program

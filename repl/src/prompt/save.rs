@@ -14,15 +14,25 @@ impl Prompt {
         let walk = self.snapshot.walk();
         let root = self.snapshot.root();
         let mut text = String::new();
-        if walk.inclusions.iter().any(|inclusion| self.is_loaded(inclusion.variant.file)) {
-            let flags: String = root.include_dirs.iter().map(|folder| format!(" -I {folder:?}")).collect();
+        if walk
+            .inclusions
+            .iter()
+            .any(|inclusion| self.is_loaded(inclusion.variant.file))
+        {
+            let flags: String = root
+                .include_dirs
+                .iter()
+                .map(|folder| format!(" -I {folder:?}"))
+                .collect();
             text += &format!("// Include folders:{flags}\n");
         }
         for name in root.defines.iter() {
             text += &format!("#ifndef {name}\n#define {name}\n#endif\n");
         }
-        let copies =
-            walk.tops.first().is_some_and(|&top| self.loaded().is_some() && self.differs(&walk.inclusions[top]));
+        let copies = walk
+            .tops
+            .first()
+            .is_some_and(|&top| self.loaded().is_some() && self.differs(&walk.inclusions[top]));
         if let Some(path) = self.loaded().filter(|_| !copies) {
             text += &(include_of(path.strip_prefix(folder).unwrap_or(path)) + "\n");
         }
@@ -40,7 +50,10 @@ impl Prompt {
     /// Whether an `include` of it would read something other than what is evaluated.
     fn differs(&self, inclusion: &Inclusion) -> bool {
         let file = inclusion.variant.file;
-        let mut inner = inclusion.includes.iter().filter_map(|include| include.inclusion);
+        let mut inner = inclusion
+            .includes
+            .iter()
+            .filter_map(|include| include.inclusion);
         self.overlays.holds(file)
             || self.program.number_of(&self.db, file).is_some()
             || inner.any(|index| self.differs(&self.snapshot.walk().inclusions[index]))
@@ -50,7 +63,9 @@ impl Prompt {
         let text = inclusion.text.as_str();
         let mut done = 0;
         for include in &inclusion.includes {
-            let inner = include.inclusion.map(|index| &self.snapshot.walk().inclusions[index]);
+            let inner = include
+                .inclusion
+                .map(|index| &self.snapshot.walk().inclusions[index]);
             if let Some(inner) = inner.filter(|inner| self.differs(inner)) {
                 push_lines(out, &text[done..include.range.start().into()]);
                 self.write_out(inner, out);

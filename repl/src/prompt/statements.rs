@@ -28,22 +28,34 @@ impl Prompt {
     pub(super) fn enter(&mut self, text: &str) -> Outcome {
         let text = text.trim_end();
         let file = super::program::set_entry(&mut self.db, self.program.count + 1, text);
-        if self.append(file, text) { Ok(self.made_by(file)) } else { self.accept(self.program.with(text)) }
+        if self.append(file, text) {
+            Ok(self.made_by(file))
+        } else {
+            self.accept(self.program.with(text))
+        }
     }
 
     /// Takes in an input that only adds to the program, at the cost of that input alone. Says
     /// whether it was of that kind.
     fn append(&mut self, file: File, text: &str) -> bool {
-        let words: Vec<_> =
-            td_syntax::tokens(text).filter(|token| !token.kind.is_trivia()).map(|token| &text[token.range]).collect();
-        let fills_a_class = words.windows(2).any(|pair| pair[0] == "class" && self.snapshot.class(pair[1]).is_some());
+        let words: Vec<_> = td_syntax::tokens(text)
+            .filter(|token| !token.kind.is_trivia())
+            .map(|token| &text[token.range])
+            .collect();
+        let fills_a_class = words
+            .windows(2)
+            .any(|pair| pair[0] == "class" && self.snapshot.class(pair[1]).is_some());
         if fills_a_class || words.contains(&"include") {
             return false;
         }
         self.stale = true;
-        let (snapshot, fresh) = std::mem::replace(&mut self.snapshot, self.nothing.clone()).append(&self.db, file);
+        let (snapshot, fresh) =
+            std::mem::replace(&mut self.snapshot, self.nothing.clone()).append(&self.db, file);
         self.snapshot = snapshot;
-        if fresh.iter().any(|found| found.severity != td_eval::Severity::Note) {
+        if fresh
+            .iter()
+            .any(|found| found.severity != td_eval::Severity::Note)
+        {
             return false;
         }
         self.program.push(text);
@@ -56,9 +68,15 @@ impl Prompt {
 
     /// An `if` is evaluated as soon as it is whole, so its `else` enters both again.
     pub(super) fn enter_else(&mut self, text: &str) -> Outcome {
-        let last = self.program.last_entry().cloned().ok_or("this `else` follows no `if`")?;
+        let last = self
+            .program
+            .last_entry()
+            .cloned()
+            .ok_or("this `else` follows no `if`")?;
         let mut joined = self.program.clone();
-        joined.entries.insert(joined.count, format!("{last}\n{}", text.trim_end()).into());
+        joined
+            .entries
+            .insert(joined.count, format!("{last}\n{}", text.trim_end()).into());
         self.accept(joined)
     }
 
@@ -80,7 +98,8 @@ impl Prompt {
         if tried.failed() {
             return Err(self.refusal(&tried.fresh, file));
         }
-        self.earlier.push(Some(std::mem::replace(&mut self.program, tried.program)));
+        self.earlier
+            .push(Some(std::mem::replace(&mut self.program, tried.program)));
         self.known = self.diagnostics();
         self.stale = false;
         self.tell(&tried.fresh);
@@ -88,8 +107,11 @@ impl Prompt {
     }
 
     fn attempt(&mut self, program: Program) -> Result<Tried, Failure> {
-        let may_include = program.last_entry().is_some_and(|text| text.contains("include"));
-        self.try_program(&program, may_include).map(|fresh| Tried { program, fresh })
+        let may_include = program
+            .last_entry()
+            .is_some_and(|text| text.contains("include"));
+        self.try_program(&program, may_include)
+            .map(|fresh| Tried { program, fresh })
     }
 
     fn replace_namesakes(&mut self, appended: Tried, file: File) -> Result<Tried, Failure> {
@@ -138,7 +160,11 @@ impl Prompt {
         let mut last = None;
         for program in programs {
             let tried = last.insert(self.attempt(program)?);
-            if !tried.fresh.iter().any(|found| is_error(found) && found.location.file == file) {
+            if !tried
+                .fresh
+                .iter()
+                .any(|found| is_error(found) && found.location.file == file)
+            {
                 break;
             }
         }
@@ -147,11 +173,18 @@ impl Prompt {
 
     fn refusal(&self, fresh: &[Diagnostic], file: File) -> Failure {
         let shown = fresh.iter().take(super::MOST_ERRORS);
-        let mut notices: Vec<_> = shown.map(|found| Notice::located(&self.db, found)).collect();
-        let elsewhere = fresh.iter().filter(|found| is_error(found) && found.location.file != file).count();
+        let mut notices: Vec<_> = shown
+            .map(|found| Notice::located(&self.db, found))
+            .collect();
+        let elsewhere = fresh
+            .iter()
+            .filter(|found| is_error(found) && found.location.file != file)
+            .count();
         if elsewhere > 0 {
-            let message =
-                format!("this input would cause {} elsewhere, so nothing was changed", counted(elsewhere, "error"));
+            let message = format!(
+                "this input would cause {} elsewhere, so nothing was changed",
+                counted(elsewhere, "error")
+            );
             notices.push(Notice::plain("note", &message));
         }
         Failure::Errors(notices)
@@ -159,20 +192,47 @@ impl Prompt {
 
     /// The records that an input's own statements made, after a count of what it included.
     fn made_by(&self, file: File) -> Reply {
-        let own: Vec<_> = self.snapshot.units_in(file).flat_map(|unit| self.snapshot.records_of(unit.id)).collect();
+        let own: Vec<_> = self
+            .snapshot
+            .units_in(file)
+            .flat_map(|unit| self.snapshot.records_of(unit.id))
+            .collect();
         let mut reply = render::records(&own, self.wants_json);
-        if self.snapshot.walk().inclusion_of(file).is_some_and(|inclusion| !inclusion.includes.is_empty()) {
+        if self
+            .snapshot
+            .walk()
+            .inclusion_of(file)
+            .is_some_and(|inclusion| !inclusion.includes.is_empty())
+        {
             let walk = self.snapshot.walk();
             let inside: HashSet<_> = walk
                 .files()
-                .filter(|&other| walk.includes_leading_to(other).iter().any(|include| include.file == file))
+                .filter(|&other| {
+                    walk.includes_leading_to(other)
+                        .iter()
+                        .any(|include| include.file == file)
+                })
                 .collect();
             let is_included = |id: UnitId| {
-                self.snapshot.unit(id).is_some_and(|unit| unit.file != file && inside.contains(&unit.file))
+                self.snapshot
+                    .unit(id)
+                    .is_some_and(|unit| unit.file != file && inside.contains(&unit.file))
             };
-            let records = self.snapshot.records().filter(|record| is_included(record.unit())).count();
-            let classes = self.snapshot.classes().filter(|class| is_included(class.signature.site.unit)).count();
-            let line = format!("// included {} and {}\n", counted(records, "record"), counted(classes, "class"));
+            let records = self
+                .snapshot
+                .records()
+                .filter(|record| is_included(record.unit()))
+                .count();
+            let classes = self
+                .snapshot
+                .classes()
+                .filter(|class| is_included(class.signature.site.unit))
+                .count();
+            let line = format!(
+                "// included {} and {}\n",
+                counted(records, "record"),
+                counted(classes, "class")
+            );
             reply.text.insert_str(0, &line);
             for brief in reply.brief.iter_mut() {
                 brief.insert_str(0, &line);

@@ -13,9 +13,18 @@ pub fn at_end_of(prompt: &mut Prompt, text: &str) -> (usize, Vec<String>) {
         Input::Command("help", _) => (last_word(text), command_names()),
         Input::Command(name, _) => {
             let arguments = &text.trim_start()[1 + name.len()..];
-            let contexts = contexts(commands::find(name).map_or(name, |command| command.name()), arguments);
+            let contexts = contexts(
+                commands::find(name).map_or(name, |command| command.name()),
+                arguments,
+            );
             let word = typed(text);
-            (word, contexts.iter().flat_map(|context| offers(prompt, context).1).collect())
+            (
+                word,
+                contexts
+                    .iter()
+                    .flat_map(|context| offers(prompt, context).1)
+                    .collect(),
+            )
         }
         _ => {
             let (length, labels) = offers(prompt, text);
@@ -32,11 +41,16 @@ pub fn at_end_of(prompt: &mut Prompt, text: &str) -> (usize, Vec<String>) {
 }
 
 fn command_names() -> Vec<String> {
-    commands::ALL.iter().map(|command| command.name().to_owned()).collect()
+    commands::ALL
+        .iter()
+        .map(|command| command.name().to_owned())
+        .collect()
 }
 
 fn last_word(text: &str) -> &str {
-    &text[text.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_').len()..]
+    &text[text
+        .trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_')
+        .len()..]
 }
 
 /// The last word, with the `!` of an operator.
@@ -48,16 +62,25 @@ fn typed(text: &str) -> &str {
 /// Pieces of TableGen that end where the same names could follow as after a command's arguments.
 fn contexts(command: &str, arguments: &str) -> Vec<String> {
     let word = last_word(arguments);
-    let words: Vec<_> = arguments[..arguments.len() - word.len()].split_whitespace().collect();
+    let words: Vec<_> = arguments[..arguments.len() - word.len()]
+        .split_whitespace()
+        .collect();
     let class = format!("def : {word}");
     let multiclass = format!("defm : {word}");
     let value = format!("dump {}", arguments.rsplit(' ').next().unwrap_or_default());
-    let selected = words.iter().skip_while(|&&other| other != "from").nth(1).copied();
+    let selected = words
+        .iter()
+        .skip_while(|&&other| other != "from")
+        .nth(1)
+        .copied();
     match (command, words.last().copied(), selected) {
         ("derived", ..) | (_, Some("from" | "in"), _) => vec![class],
         ("type" | "watch", ..) => vec![format!("dump {arguments}")],
         ("select", _, Some(class)) => {
-            vec![format!("def : {class} {{ dump {}", arguments.split_once("where").unwrap_or_default().1)]
+            vec![format!(
+                "def : {class} {{ dump {}",
+                arguments.split_once("where").unwrap_or_default().1
+            )]
         }
         _ if arguments.ends_with(&format!(".{word}")) => vec![value],
         _ => vec![value, class, multiclass],
@@ -66,8 +89,14 @@ fn contexts(command: &str, arguments: &str) -> Vec<String> {
 
 /// How much of the end of `text` the offers replace, and the offers.
 fn offers(prompt: &mut Prompt, text: &str) -> (usize, Vec<String>) {
-    prompt.interrupt.store(false, std::sync::atomic::Ordering::Relaxed);
-    let Some(Completions { replaces, items, incomplete }) = prompt
+    prompt
+        .interrupt
+        .store(false, std::sync::atomic::Ordering::Relaxed);
+    let Some(Completions {
+        replaces,
+        items,
+        incomplete,
+    }) = prompt
         .stoppable(|prompt| {
             prompt.refresh()?;
             Ok(prompt.with_analysis(|analysis| completion::complete_value(analysis, text)))
@@ -78,7 +107,11 @@ fn offers(prompt: &mut Prompt, text: &str) -> (usize, Vec<String>) {
     };
     let mut labels: Vec<_> = items.into_iter().map(|item| item.label).collect();
     // Of a list that was cut short, the common start may be longer than that of all the names.
-    if incomplete && labels.iter().all(|label| label.starts_with(&text[replaces])) {
+    if incomplete
+        && labels
+            .iter()
+            .all(|label| label.starts_with(&text[replaces]))
+    {
         labels.push(text[replaces].to_owned());
     }
     (replaces.len().into(), labels)
@@ -96,7 +129,13 @@ mod tests {
         );
         let mut check = |text: &str, expected: &[&str]| {
             let (start, labels) = at_end_of(&mut prompt, text);
-            assert_eq!(labels.iter().map(|label| format!("{}{label}", &text[..start])).collect::<Vec<_>>(), expected);
+            assert_eq!(
+                labels
+                    .iter()
+                    .map(|label| format!("{}{label}", &text[..start]))
+                    .collect::<Vec<_>>(),
+                expected
+            );
         };
         check(":sho", &[":show"]);
         check(":help sel", &[":help select"]);
@@ -104,9 +143,15 @@ mod tests {
         check(":derived S", &[":derived Shape"]);
         check(":why Square.Si", &[":why Square.Sides"]);
         check(":compare Square Sq", &[":compare Square Square"]);
-        check(":select Sides from Shape where !eq(Si", &[":select Sides from Shape where !eq(Sides"]);
+        check(
+            ":select Sides from Shape where !eq(Si",
+            &[":select Sides from Shape where !eq(Sides"],
+        );
         check(":type !strc", &[":type !strconcat"]);
         check("!add(Square.", &["!add(Square.Sides"]);
-        check("def B : Shape {\n  let Si", &["def B : Shape {\n  let Sides"]);
+        check(
+            "def B : Shape {\n  let Si",
+            &["def B : Shape {\n  let Sides"],
+        );
     }
 }

@@ -24,7 +24,12 @@ pub struct Helper {
 impl Helper {
     pub fn new(prompt: Shared) -> Helper {
         let interrupt = lock(&prompt).interrupt.clone();
-        Helper { prompt, interrupt, colourful: paint::is_wanted(), is_editing: Cell::new(true) }
+        Helper {
+            prompt,
+            interrupt,
+            colourful: paint::is_wanted(),
+            is_editing: Cell::new(true),
+        }
     }
 }
 
@@ -37,9 +42,15 @@ impl rustyline::hint::Hinter for Helper {
 impl Validator for Helper {
     /// Two empty lines end an input that is still open, to be told what it lacks.
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        let is_done = input::split(context.input()).last().is_none_or(|last| input::is_complete(last))
+        let is_done = input::split(context.input())
+            .last()
+            .is_none_or(|last| input::is_complete(last))
             || context.input().ends_with("\n\n");
-        Ok(if is_done { ValidationResult::Valid(None) } else { ValidationResult::Incomplete })
+        Ok(if is_done {
+            ValidationResult::Valid(None)
+        } else {
+            ValidationResult::Incomplete
+        })
     }
 }
 
@@ -61,15 +72,25 @@ impl Highlighter for Helper {
 impl Completer for Helper {
     type Candidate = Pair;
 
-    fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<Pair>)> {
+    fn complete(
+        &self,
+        line: &str,
+        cursor: usize,
+        _: &Context,
+    ) -> rustyline::Result<(usize, Vec<Pair>)> {
         let before = &line[..cursor];
-        if matches!(input::classify(before), Input::Command("load" | "save", _)) && before.trim_start().contains(' ') {
+        if matches!(input::classify(before), Input::Command("load" | "save", _))
+            && before.trim_start().contains(' ')
+        {
             return FilenameCompleter::new().complete_path(line, cursor);
         }
         let (start, words) = complete::at_end_of(&mut lock(&self.prompt), before);
         let pair = |word: String| {
             let word = td_ide::terminal::printable(&word).into_owned();
-            Pair { display: word.clone(), replacement: word }
+            Pair {
+                display: word.clone(),
+                replacement: word,
+            }
         };
         Ok((start, words.into_iter().map(pair).collect()))
     }

@@ -31,10 +31,15 @@ pub fn run(prompt: Prompt, file: Option<&Path>) -> ExitCode {
     // While a line is edited Ctrl-C is a key; at any other time it is this signal.
     crate::signals::catch_interrupt(prompt.interrupt.clone());
     let shared = Arc::new(Mutex::new(prompt));
-    let _ =
-        writeln!(io::stdout(), "tdrepl {}. `:help` lists the commands, and Ctrl-D leaves.", env!("CARGO_PKG_VERSION"));
+    let _ = writeln!(
+        io::stdout(),
+        "tdrepl {}. `:help` lists the commands, and Ctrl-D leaves.",
+        env!("CARGO_PKG_VERSION")
+    );
     if let Some(path) = file
-        && !respond(&mut lock(&shared), "loading", |prompt| prompt.load(path).map(|()| crate::commands::loaded(prompt)))
+        && !respond(&mut lock(&shared), "loading", |prompt| {
+            prompt.load(path).map(|()| crate::commands::loaded(prompt))
+        })
         && lock(&shared).loaded().is_none()
     {
         return ExitCode::FAILURE;
@@ -52,7 +57,10 @@ pub fn run(prompt: Prompt, file: Option<&Path>) -> ExitCode {
 }
 
 fn converse(shared: &Shared) -> rustyline::Result<()> {
-    let config = Config::builder().completion_type(CompletionType::List).max_history_size(10_000)?.build();
+    let config = Config::builder()
+        .completion_type(CompletionType::List)
+        .max_history_size(10_000)?
+        .build();
     let mut editor = Editor::with_config(config)?;
     editor.set_helper(Some(Helper::new(shared.clone())));
     let history = history_path();
@@ -79,9 +87,11 @@ fn converse(shared: &Shared) -> rustyline::Result<()> {
             }
         }
         // What was pasted after a failure may build on it, and Ctrl-C must stop all of it.
-        crate::input::split(&text)
-            .iter()
-            .all(|input| respond(&mut lock(shared), "evaluating", |prompt| prompt.answer(input)));
+        crate::input::split(&text).iter().all(|input| {
+            respond(&mut lock(shared), "evaluating", |prompt| {
+                prompt.answer(input)
+            })
+        });
         if !is_following && !lock(shared).watches.is_empty() {
             is_following = true;
             follow_saves(shared.clone(), editor.create_external_printer().ok());
@@ -91,7 +101,11 @@ fn converse(shared: &Shared) -> rustyline::Result<()> {
 }
 
 /// Does some work and prints what came of it. Says whether it succeeded.
-fn respond(prompt: &mut Prompt, doing: &'static str, work: impl FnOnce(&mut Prompt) -> Outcome) -> bool {
+fn respond(
+    prompt: &mut Prompt,
+    doing: &'static str,
+    work: impl FnOnce(&mut Prompt) -> Outcome,
+) -> bool {
     let progress = Progress::start(doing);
     let outcome = work(prompt);
     let watched = prompt.changed_watches();
@@ -125,8 +139,15 @@ fn news(prompt: &mut Prompt) -> String {
         return String::new();
     }
     _ = prompt.look_for_saves();
-    let notes: String = prompt.take_notices().into_iter().map(|notice| notice.text).collect();
-    prompt.changed_watches().into_iter().fold(notes, |text, reply| text + &screen::fit(prompt, reply))
+    let notes: String = prompt
+        .take_notices()
+        .into_iter()
+        .map(|notice| notice.text)
+        .collect();
+    prompt
+        .changed_watches()
+        .into_iter()
+        .fold(notes, |text, reply| text + &screen::fit(prompt, reply))
 }
 
 /// `$TDREPL_HISTORY`, which may be empty for none, or a file in the user's state folder.
@@ -134,8 +155,16 @@ fn history_path() -> Option<PathBuf> {
     if let Some(chosen) = std::env::var_os("TDREPL_HISTORY") {
         return (!chosen.is_empty()).then(|| chosen.into());
     }
-    let named = ["XDG_STATE_HOME", "LOCALAPPDATA"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
+    let named = ["XDG_STATE_HOME", "LOCALAPPDATA"]
+        .into_iter()
+        .filter_map(std::env::var_os)
+        .map(PathBuf::from);
     let home = std::env::home_dir().map(|home| home.join(".local/state"));
-    let folder = named.chain(home).find(|folder| folder.is_absolute())?.join("tdrepl");
-    std::fs::create_dir_all(&folder).ok().map(|()| folder.join("history"))
+    let folder = named
+        .chain(home)
+        .find(|folder| folder.is_absolute())?
+        .join("tdrepl");
+    std::fs::create_dir_all(&folder)
+        .ok()
+        .map(|()| folder.join("history"))
 }

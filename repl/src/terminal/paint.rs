@@ -10,7 +10,9 @@ pub fn is_wanted() -> bool {
 
 fn tint(kind: SyntaxKind) -> Option<&'static str> {
     match kind {
-        SyntaxKind::Int | SyntaxKind::BinaryInt | SyntaxKind::TrueKw | SyntaxKind::FalseKw => Some("\x1b[33m"),
+        SyntaxKind::Int | SyntaxKind::BinaryInt | SyntaxKind::TrueKw | SyntaxKind::FalseKw => {
+            Some("\x1b[33m")
+        }
         SyntaxKind::String | SyntaxKind::Code => Some("\x1b[32m"),
         SyntaxKind::Bang => Some("\x1b[34m"),
         _ if kind.is_type_keyword() => Some("\x1b[36m"),
@@ -21,11 +23,14 @@ fn tint(kind: SyntaxKind) -> Option<&'static str> {
 
 /// `text` in colour, with the tokens that start at `marked` standing out.
 pub fn source(text: &str, marked: &[TextSize]) -> String {
-    let painted =
-        |Token { kind, range }: Token| match marked.contains(&range.start()).then_some("\x1b[1;4m").or(tint(kind)) {
-            Some(tint) => format!("{tint}{}{PLAIN}", &text[range]),
-            None => text[range].to_owned(),
-        };
+    let painted = |Token { kind, range }: Token| match marked
+        .contains(&range.start())
+        .then_some("\x1b[1;4m")
+        .or(tint(kind))
+    {
+        Some(tint) => format!("{tint}{}{PLAIN}", &text[range]),
+        None => text[range].to_owned(),
+    };
     td_syntax::tokens(text).map(painted).collect()
 }
 
@@ -34,12 +39,19 @@ pub fn bracket_pair(text: &str, cursor: usize) -> Option<[TextSize; 2]> {
     let mut open = Vec::new();
     let mut pairs = Vec::new();
     for Token { kind, range } in td_syntax::tokens(text) {
-        let closer = crate::input::closer(kind).or((kind == SyntaxKind::Less).then_some(SyntaxKind::Greater));
-        pairs.extend(open.pop_if(|(awaited, _)| *awaited == kind).map(|(_, start)| [start, range.start()]));
+        let closer = crate::input::closer(kind)
+            .or((kind == SyntaxKind::Less).then_some(SyntaxKind::Greater));
+        pairs.extend(
+            open.pop_if(|(awaited, _)| *awaited == kind)
+                .map(|(_, start)| [start, range.start()]),
+        );
         open.extend(closer.map(|closer| (closer, range.start())));
     }
     let at = |offset: usize| -> Option<[TextSize; 2]> {
-        pairs.iter().copied().find(|pair| pair.map(usize::from).contains(&offset))
+        pairs
+            .iter()
+            .copied()
+            .find(|pair| pair.map(usize::from).contains(&offset))
     };
     at(cursor).or_else(|| at(cursor.checked_sub(1)?))
 }

@@ -15,7 +15,8 @@ pub struct Progress(Option<(Sender<()>, JoinHandle<()>)>);
 impl Progress {
     pub fn start(doing: &'static str) -> Progress {
         let (stop, stopped) = mpsc::channel();
-        let can_redraw = io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+        let can_redraw = io::stderr().is_terminal()
+            && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
         Progress(can_redraw.then(|| (stop, std::thread::spawn(move || spin(doing, &stopped)))))
     }
 }
@@ -26,7 +27,11 @@ fn spin(doing: &str, stopped: &Receiver<()>) {
         return;
     }
     for frame in ['|', '/', '-', '\\'].iter().cycle() {
-        let _ = write!(io::stderr(), "\r{frame} {doing}, {:.1} s (Ctrl-C stops)", started.elapsed().as_secs_f32());
+        let _ = write!(
+            io::stderr(),
+            "\r{frame} {doing}, {:.1} s (Ctrl-C stops)",
+            started.elapsed().as_secs_f32()
+        );
         if stopped.recv_timeout(FRAME) != Err(RecvTimeoutError::Timeout) {
             break;
         }

@@ -20,13 +20,20 @@ pub fn fit(prompt: &mut Prompt, reply: Reply) -> String {
         return format!("{}\n", printable(&reply.into_json().to_string()));
     }
     let is_cut = !reply.is_whole && !fits(&reply.text);
-    let shown = if is_cut { start_of(reply.brief.as_ref().unwrap_or(&reply.text)) } else { reply.text.clone() };
+    let shown = if is_cut {
+        start_of(reply.brief.as_ref().unwrap_or(&reply.text))
+    } else {
+        reply.text.clone()
+    };
     let mut text = printable(shown.trim_end_matches('\n')).into_owned();
     if reply.is_source && paint::is_wanted() {
         text = paint::source(&text, &[]);
     }
     if is_cut {
-        text += &format!("\n… cut short; `:all` shows all {}", counted(reply.text.lines().count(), "line"));
+        text += &format!(
+            "\n… cut short; `:all` shows all {}",
+            counted(reply.text.lines().count(), "line")
+        );
         prompt.shortened = Some(reply);
     }
     if text.is_empty() { text } else { text + "\n" }
@@ -35,7 +42,11 @@ pub fn fit(prompt: &mut Prompt, reply: Reply) -> String {
 fn start_of(text: &str) -> String {
     let line = |line: &str| {
         let end = line.floor_char_boundary(LONGEST_LINE);
-        format!("{}{}\n", &line[..end], if end < line.len() { "…" } else { "" })
+        format!(
+            "{}{}\n",
+            &line[..end],
+            if end < line.len() { "…" } else { "" }
+        )
     };
     text.lines().take(MOST_LINES).map(line).collect()
 }

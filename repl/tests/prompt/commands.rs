@@ -64,8 +64,13 @@ fn expand_takes_names_that_are_put_together() {
     let folder = Folder::new();
     folder.write("a.td", SOURCE);
     let names = |name: &str| {
-        let out = folder.run(&["a.td", "-e", &format!(":expand {name}")], "").out;
-        out.lines().filter_map(|line| line.strip_prefix("def ")?.split(' ').next()).collect::<Vec<_>>().join(" ")
+        let out = folder
+            .run(&["a.td", "-e", &format!(":expand {name}")], "")
+            .out;
+        out.lines()
+            .filter_map(|line| line.strip_prefix("def ")?.split(' ').next())
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     assert_eq!(names("A2"), "A2_xr A2_xi A2_yr A2_yi");
     assert_eq!(names("A2_y"), "A2_yr A2_yi");
@@ -140,7 +145,11 @@ fn an_encoding_is_printed_and_an_ascending_range_is_read_upwards() {
         0-3   op      0b0011 (3)
     "#]]
     .assert_eq(&folder.transcript(&["up.td"], "X.Inst\nX.Inst{3-0}\n:layout X.Inst\n"));
-    assert!(folder.transcript(&[TOY], ":show ADD\n").contains("`:expand ADD` lists"));
+    assert!(
+        folder
+            .transcript(&[TOY], ":show ADD\n")
+            .contains("`:expand ADD` lists")
+    );
 }
 
 #[test]

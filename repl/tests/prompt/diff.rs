@@ -9,7 +9,10 @@ fn check(old: &str, new: &str, expected: Expect) {
     folder.write("old.td", old);
     folder.write("new.td", new);
     let ran = folder.run(&["diff", "old.td", "new.td"], "");
-    assert_eq!((ran.status, &*ran.err), (i32::from(ran.out != "No differences.\n"), ""));
+    assert_eq!(
+        (ran.status, &*ran.err),
+        (i32::from(ran.out != "No differences.\n"), "")
+    );
     expected.assert_eq(&ran.out);
 }
 
@@ -67,7 +70,9 @@ fn classes_without_fields_are_told_apart() {
 #[test]
 fn equal_changes_are_grouped() {
     let source = |bit: u8| {
-        format!("class I<int n> {{ bits<32> F = n; let F{{18}} = {bit}; }} foreach i = 1...1204 in def R#i : I<i>;")
+        format!(
+            "class I<int n> {{ bits<32> F = n; let F{{18}} = {bit}; }} foreach i = 1...1204 in def R#i : I<i>;"
+        )
     };
     check(
         &source(0),
@@ -105,7 +110,8 @@ fn fields_lists_and_types() {
 
 #[test]
 fn a_new_field_is_one_change_whatever_its_values() {
-    let source = |body: &str| format!("class I<int n> {{ {body} }} foreach i = 1...3 in def R#i : I<i>;");
+    let source =
+        |body: &str| format!("class I<int n> {{ {body} }} foreach i = 1...3 in def R#i : I<i>;");
     check(
         &source(""),
         &source("int N = n;"),
@@ -181,7 +187,9 @@ fn ancestors_and_order_are_apart_from_values() {
 
 #[test]
 fn one_of_several_equal_records_goes() {
-    let source = |numbers: &str| format!("class P<int n> {{ int N = n; }} foreach n = [{numbers}] in def : P<n>;");
+    let source = |numbers: &str| {
+        format!("class P<int n> {{ int N = n; }} foreach n = [{numbers}] in def : P<n>;")
+    };
     check(
         &source("5, 1, 2, 1, 3, 1, 6"),
         &source("2, 1, 3, 1"),
@@ -203,11 +211,19 @@ fn the_base_comes_from_git_and_the_work_tree_is_left_alone() {
     folder.edit(formats, "let Size = 2;", "let Size = 3;");
     folder.commit();
     folder.edit(formats, "let Size = 3;", "let Size = 5;");
-    assert!(folder.run(&["diff", formats], "").out.contains("Size: 3 -> 5"));
+    assert!(
+        folder
+            .run(&["diff", formats], "")
+            .out
+            .contains("Size: 3 -> 5")
+    );
     let ran = folder.run(&["diff", "--base", "HEAD~1", "--json", TOY], "");
     let json: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
     let change = &json["roots"][0]["records"]["values"][0];
-    assert_eq!((ran.status, &change["old"], &change["names"][1]), (1, &"2".into(), &"READCTL".into()));
+    assert_eq!(
+        (ran.status, &change["old"], &change["names"][1]),
+        (1, &"2".into(), &"READCTL".into())
+    );
     assert!(folder.read(formats).contains("let Size = 5;"));
 }
 
@@ -226,7 +242,11 @@ fn errors_give_status_2() {
     ];
     for args in cases {
         let ran = folder.run(&[&["diff"], args].concat(), "");
-        assert!(ran.status == 2 && ran.out.is_empty() && ran.err.contains("error"), "{args:?}: {}", ran.err);
+        assert!(
+            ran.status == 2 && ran.out.is_empty() && ran.err.contains("error"),
+            "{args:?}: {}",
+            ran.err
+        );
     }
     assert!(!folder.path("x").exists());
 }
@@ -241,21 +261,39 @@ fn ignored_files_are_shared_and_new_ones_are_not() {
     folder.commit();
     folder.write("first/part.td", "def A { int x = 2; }");
     let ran = folder.run(&["diff", "-Ibuild", "-Ifirst", "-Isecond", "root.td"], "");
-    assert_eq!(ran.out, "1 record changed:\n  A: x: 1 -> 2\n", "{}", ran.err);
+    assert_eq!(
+        ran.out, "1 record changed:\n  A: x: 1 -> 2\n",
+        "{}",
+        ran.err
+    );
 }
 
 #[test]
 fn two_trees_each_use_their_own_includes() {
     let folder = Folder::new();
     for (tree, value) in [("old", 1), ("new", 2)] {
-        folder.write(&format!("{tree}/inc/base.td"), &format!("defvar v = {value};"));
-        folder.write(&format!("{tree}/lib/root.td"), "include \"base.td\"\ndef A { int x = v; }");
+        folder.write(
+            &format!("{tree}/inc/base.td"),
+            &format!("defvar v = {value};"),
+        );
+        folder.write(
+            &format!("{tree}/lib/root.td"),
+            "include \"base.td\"\ndef A { int x = v; }",
+        );
     }
-    let cases: [&[&str]; 3] =
-        [&["old/lib/root.td", "new/lib/root.td"], &["old", "new", "lib/root.td"], &["old", "new"]];
+    let cases: [&[&str]; 3] = [
+        &["old/lib/root.td", "new/lib/root.td"],
+        &["old", "new", "lib/root.td"],
+        &["old", "new"],
+    ];
     for args in cases {
         let ran = folder.run(&[&["diff", "-Inew/inc"], args].concat(), "");
-        assert!(ran.out.contains("A: x: 1 -> 2"), "{args:?}: {}{}", ran.out, ran.err);
+        assert!(
+            ran.out.contains("A: x: 1 -> 2"),
+            "{args:?}: {}{}",
+            ran.out,
+            ran.err
+        );
     }
 }
 
@@ -268,15 +306,21 @@ fn links_and_submodules_are_read_as_they_were() {
     folder.write("sub/part.td", "def B { int x = 3; }");
     folder.write("root.td", "include \"link.td\"\ninclude \"sub/part.td\"");
     std::os::unix::fs::symlink("one.td", folder.path("link.td")).unwrap();
-    for args in [&["-C", "sub", "init", "-q"][..], &["-C", "sub", "add", "."], &["-C", "sub", "commit", "-qm", "Step"]]
-    {
+    for args in [
+        &["-C", "sub", "init", "-q"][..],
+        &["-C", "sub", "add", "."],
+        &["-C", "sub", "commit", "-qm", "Step"],
+    ] {
         folder.git(args);
     }
     folder.commit();
     std::fs::remove_file(folder.path("link.td")).unwrap();
     std::os::unix::fs::symlink("two.td", folder.path("link.td")).unwrap();
     folder.edit("sub/part.td", "3", "4");
-    assert_eq!(folder.run(&["diff", "root.td"], "").out, "2 records changed:\n  A: x: 1 -> 2\n  B: x: 3 -> 4\n");
+    assert_eq!(
+        folder.run(&["diff", "root.td"], "").out,
+        "2 records changed:\n  A: x: 1 -> 2\n  B: x: 3 -> 4\n"
+    );
 }
 
 #[cfg(unix)]
@@ -298,22 +342,38 @@ fn nothing_that_the_repository_configures_is_run() {
     }
     assert_eq!(folder.run(&["diff", "--base", "HEAD", TOY], "").status, 0);
     // As a partial clone of itself, it would ask that remote for an object that it lacks.
-    folder.git(&["config", "remote.origin.url", &folder.path("").display().to_string()]);
+    folder.git(&[
+        "config",
+        "remote.origin.url",
+        &folder.path("").display().to_string(),
+    ]);
     folder.git(&["config", "remote.origin.promisor", "true"]);
-    assert_eq!(folder.run(&["diff", "--base", &"1".repeat(40), TOY], "").status, 2);
+    assert_eq!(
+        folder
+            .run(&["diff", "--base", &"1".repeat(40), TOY], "")
+            .status,
+        2
+    );
     assert!(!folder.path("ran").exists());
 }
 
 #[test]
 fn a_shared_file_is_compared_in_every_root_that_includes_it() {
     let folder = Folder::new();
-    folder.write("s.td", "class B { int x = 0; }\nmulticlass M { let x = 1 in def a : B; }\n");
+    folder.write(
+        "s.td",
+        "class B { int x = 0; }\nmulticlass M { let x = 1 in def a : B; }\n",
+    );
     folder.write("r.td", "include \"s.td\"\ndefm A : M;\n");
     folder.write("bad.td", "include \"s.td\"\ndef A : Nope;\n");
     folder.commit();
     folder.edit("s.td", "x = 1", "x = 9");
     let ran = folder.run(&["diff", "s.td"], "");
-    assert!(ran.status == 1 && ran.out.contains("== r.td") && ran.out.contains("x: 1 -> 9"), "{}", ran.out);
+    assert!(
+        ran.status == 1 && ran.out.contains("== r.td") && ran.out.contains("x: 1 -> 9"),
+        "{}",
+        ran.out
+    );
     assert!(ran.err.contains("bad.td is not compared"), "{}", ran.err);
 }
 
@@ -337,7 +397,9 @@ fn the_order_of_named_patterns_is_a_difference() {
 
 #[test]
 fn a_name_that_only_looks_anonymous_is_a_name() {
-    let source = |n: u8| format!("def; def; def; def ld_anonymous_{n}; def A {{ string S = \"anonymous_{n}\"; }}");
+    let source = |n: u8| {
+        format!("def; def; def; def ld_anonymous_{n}; def A {{ string S = \"anonymous_{n}\"; }}")
+    };
     check(
         &source(1),
         &source(2),
@@ -364,9 +426,18 @@ fn each_side_finds_its_own_includes_and_roots() {
     folder.git(&["mv", "headers", "inc"]);
     folder.git(&["rm", "-q", "lib/gone.td"]);
     folder.write("lib/new.td", "def c;");
-    for (path, said) in [("lib/gone.td", "- b"), ("inc/c.td", "- b"), ("lib/new.td", "+ c")] {
+    for (path, said) in [
+        ("lib/gone.td", "- b"),
+        ("inc/c.td", "- b"),
+        ("lib/new.td", "+ c"),
+    ] {
         let ran = folder.run(&["diff", path], "");
-        assert!(ran.status == 1 && ran.out.contains(said), "{path}: {}{}", ran.out, ran.err);
+        assert!(
+            ran.status == 1 && ran.out.contains(said),
+            "{path}: {}{}",
+            ran.out,
+            ran.err
+        );
     }
 }
 
@@ -375,8 +446,15 @@ fn each_side_finds_its_own_includes_and_roots() {
 fn a_save_that_cannot_be_written_keeps_the_old_file() {
     let folder = Folder::new();
     folder.write("mine.td", "def Precious;");
-    let script = format!("ulimit -f 0; exec '{}' -e 'def Other;' -e ':save! mine.td'", crate::TDREPL);
-    let output = std::process::Command::new("sh").args(["-c", &script]).current_dir(folder.path("")).output().unwrap();
+    let script = format!(
+        "ulimit -f 0; exec '{}' -e 'def Other;' -e ':save! mine.td'",
+        crate::TDREPL
+    );
+    let output = std::process::Command::new("sh")
+        .args(["-c", &script])
+        .current_dir(folder.path(""))
+        .output()
+        .unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write"));
     assert_eq!(folder.read("mine.td"), "def Precious;");
     assert_eq!(folder.path("").read_dir().unwrap().count(), 2);
@@ -387,11 +465,30 @@ fn the_dump_modes_take_a_builds_flags() {
     let folder = Folder::new();
     folder.write("m.td", "include \"c d.td\"\n");
     folder.write("c d.td", "def A;\n");
-    let args = ["-I.", "m.td", "--write-if-changed", "-no-warn-on-unused-template-args", "-o", "out", "-d", "out.d"];
+    let args = [
+        "-I.",
+        "m.td",
+        "--write-if-changed",
+        "-no-warn-on-unused-template-args",
+        "-o",
+        "out",
+        "-d",
+        "out.d",
+    ];
     assert_eq!(folder.run(&args, "").status, 0);
-    assert!(folder.read("out.d").starts_with("out: ") && folder.read("out.d").ends_with("c\\ d.td\n"));
+    assert!(
+        folder.read("out.d").starts_with("out: ") && folder.read("out.d").ends_with("c\\ d.td\n")
+    );
     let old = std::time::SystemTime::UNIX_EPOCH;
-    std::fs::File::options().write(true).open(folder.path("out")).unwrap().set_modified(old).unwrap();
+    std::fs::File::options()
+        .write(true)
+        .open(folder.path("out"))
+        .unwrap()
+        .set_modified(old)
+        .unwrap();
     assert_eq!(folder.run(&args, "").status, 0);
-    assert_eq!(folder.path("out").metadata().unwrap().modified().unwrap(), old);
+    assert_eq!(
+        folder.path("out").metadata().unwrap().modified().unwrap(),
+        old
+    );
 }

@@ -32,10 +32,18 @@ fn project() -> &'static Path {
 impl Folder {
     fn new() -> Folder {
         let folder = Folder(tempfile::tempdir().unwrap());
-        for entry in project().join("examples/toy").read_dir().unwrap().map(Result::unwrap) {
+        for entry in project()
+            .join("examples/toy")
+            .read_dir()
+            .unwrap()
+            .map(Result::unwrap)
+        {
             if entry.path().is_file() {
                 let text = std::fs::read_to_string(entry.path()).unwrap();
-                folder.write(&format!("examples/toy/{}", entry.file_name().display()), &text);
+                folder.write(
+                    &format!("examples/toy/{}", entry.file_name().display()),
+                    &text,
+                );
             }
         }
         folder
@@ -64,7 +72,14 @@ impl Folder {
 
     fn git(&self, args: &[&str]) {
         let mut git = Command::new("git");
-        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]);
+        git.args([
+            "-c",
+            "user.name=Test",
+            "-c",
+            "user.email=test@example.invalid",
+            "-c",
+            "commit.gpgsign=false",
+        ]);
         let output = git
             .args(args)
             .current_dir(self.0.path())
@@ -72,7 +87,11 @@ impl Folder {
             .env_remove("GIT_INDEX_FILE")
             .output()
             .unwrap();
-        assert!(output.status.success(), "git {args:?}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "git {args:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 
     fn commit(&self) {
@@ -97,13 +116,22 @@ impl Folder {
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { out: text(output.stdout), err: text(output.stderr), status: output.status.code().unwrap() }
+        Ran {
+            out: text(output.stdout),
+            err: text(output.stderr),
+            status: output.status.code().unwrap(),
+        }
     }
 
     /// Standard output and standard error together, in the order in which they were written.
     fn transcript(&self, args: &[&str], input: &str) -> String {
         let (mut reader, writer) = std::io::pipe().unwrap();
-        let mut child = self.command(args).stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
+        let mut child = self
+            .command(args)
+            .stdout(writer.try_clone().unwrap())
+            .stderr(writer)
+            .spawn()
+            .unwrap();
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         let mut text = String::new();
         reader.read_to_string(&mut text).unwrap();
@@ -127,20 +155,35 @@ impl Feed {
                 let _ = sender.send(buffer[..length].to_vec());
             }
         });
-        Feed { chunks, unread: Vec::new() }
+        Feed {
+            chunks,
+            unread: Vec::new(),
+        }
     }
 
     /// Everything up to the end of `wanted`.
     #[track_caller]
     fn until(&mut self, wanted: &str) -> String {
         loop {
-            if let Some(start) = self.unread.windows(wanted.len()).position(|window| window == wanted.as_bytes()) {
-                return String::from_utf8_lossy(&self.unread.drain(..start + wanted.len()).collect::<Vec<_>>())
-                    .into_owned();
+            if let Some(start) = self
+                .unread
+                .windows(wanted.len())
+                .position(|window| window == wanted.as_bytes())
+            {
+                return String::from_utf8_lossy(
+                    &self
+                        .unread
+                        .drain(..start + wanted.len())
+                        .collect::<Vec<_>>(),
+                )
+                .into_owned();
             }
             match self.chunks.recv_timeout(std::time::Duration::from_secs(30)) {
                 Ok(chunk) => self.unread.extend(chunk),
-                Err(_) => panic!("{wanted:?} never came after {:?}", String::from_utf8_lossy(&self.unread)),
+                Err(_) => panic!(
+                    "{wanted:?} never came after {:?}",
+                    String::from_utf8_lossy(&self.unread)
+                ),
             }
         }
     }

@@ -8,9 +8,15 @@ const MARK: &str = "end of the answer";
 fn exchanges(block: &str) -> Vec<(String, String)> {
     let mut exchanges = Vec::new();
     for line in block.lines() {
-        match (line.strip_prefix("td> "), line.strip_prefix("... "), exchanges.last_mut()) {
+        match (
+            line.strip_prefix("td> "),
+            line.strip_prefix("... "),
+            exchanges.last_mut(),
+        ) {
             (Some(input), ..) => exchanges.push((format!("{input}\n"), String::new())),
-            (_, Some(more), Some((input, answer))) if answer.is_empty() => *input += &format!("{more}\n"),
+            (_, Some(more), Some((input, answer))) if answer.is_empty() => {
+                *input += &format!("{more}\n")
+            }
             (.., Some((_, answer))) => *answer += &format!("{line}\n"),
             _ => panic!("a transcript starts with `td> `:\n{block}"),
         }
@@ -32,7 +38,9 @@ fn agrees(expected: &[&str], actual: &[&str]) -> bool {
 }
 
 fn lines(text: &str) -> Vec<&str> {
-    text.lines().filter(|line| !line.trim().is_empty()).collect()
+    text.lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect()
 }
 
 #[test]
@@ -46,20 +54,35 @@ fn transcripts_are_true() {
     let mut count = 0;
     let mut wrong = String::new();
     for page in pages.filter(|page| page.extension().is_some_and(|ending| ending == "md")) {
-        let text = std::fs::read_to_string(&page).unwrap().replace("\r\n", "\n");
-        for block in text.split("```tdrepl\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
+        let text = std::fs::read_to_string(&page)
+            .unwrap()
+            .replace("\r\n", "\n");
+        for block in text
+            .split("```tdrepl\n")
+            .skip(1)
+            .map(|rest| rest.split("```").next().unwrap())
+        {
             let folder = Folder::new();
             let exchanges = exchanges(block);
             folder.commit();
-            let script: String = exchanges.iter().map(|(input, _)| format!("{input}\"{MARK}\"\n")).collect();
+            let script: String = exchanges
+                .iter()
+                .map(|(input, _)| format!("{input}\"{MARK}\"\n"))
+                .collect();
             let transcript = folder.transcript(&[TOY], &script);
-            let mut answers =
-                transcript.split(&format!("\"{MARK}\"\n")).map(str::to_owned).collect::<Vec<_>>().into_iter();
+            let mut answers = transcript
+                .split(&format!("\"{MARK}\"\n"))
+                .map(str::to_owned)
+                .collect::<Vec<_>>()
+                .into_iter();
             for (input, expected) in &exchanges {
                 let actual = answers.next().unwrap_or_default();
                 count += 1;
                 if !agrees(&lines(expected), &lines(&actual)) {
-                    wrong += &format!("{} says:\ntd> {input}{expected}but the answer is:\n{actual}\n", page.display());
+                    wrong += &format!(
+                        "{} says:\ntd> {input}{expected}but the answer is:\n{actual}\n",
+                        page.display()
+                    );
                 }
             }
         }
@@ -83,6 +106,10 @@ fn every_example_in_the_help_works() {
         folder.commit();
         let ran = folder.run(&[TOY, "-e", example], "");
         // One that applies what another command proposes has nothing to work on here.
-        assert!(ran.status == 0 || example.starts_with(":apply"), "{example}: {}", ran.err);
+        assert!(
+            ran.status == 0 || example.starts_with(":apply"),
+            "{example}: {}",
+            ran.err
+        );
     }
 }

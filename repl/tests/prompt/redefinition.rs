@@ -36,8 +36,14 @@ fn users_are_evaluated_again() {
 fn a_statement_of_a_loaded_file_is_replaced_and_no_line_moves() {
     let script = "def ADDpp : ShortInst<5, (outs), (ins), \"\", []>;\n";
     assert_eq!(last_line(&[TOY], &format!("{script}ADDpp.Size")), "2");
-    assert_eq!(last_line(&[TOY], &format!("{script}:where STORE")), last_line(&[TOY], ":where STORE"));
-    assert_eq!(last_line(&[TOY], &format!("{script}:undo\nADDpp.Size")), "4");
+    assert_eq!(
+        last_line(&[TOY], &format!("{script}:where STORE")),
+        last_line(&[TOY], ":where STORE")
+    );
+    assert_eq!(
+        last_line(&[TOY], &format!("{script}:undo\nADDpp.Size")),
+        "4"
+    );
 }
 
 #[test]
@@ -45,7 +51,8 @@ fn what_would_break_a_user_is_refused() {
     let ran = Folder::new().run(&[TOY], "class Domain;\ndef ADDri;\nADDvv.D.Value\n");
     assert_eq!(ran.out, "{ 1, 0 }  // 2\n");
     assert!(
-        ran.err.contains("so nothing was changed") && ran.err.contains("one of the 3 records of `defm ADD`"),
+        ran.err.contains("so nothing was changed")
+            && ran.err.contains("one of the 3 records of `defm ADD`"),
         "{}",
         ran.err
     );
@@ -55,9 +62,27 @@ fn what_would_break_a_user_is_refused() {
 fn save_never_overwrites_unasked() {
     let folder = Folder::new();
     folder.write("mine.td", "precious");
-    assert_eq!((folder.run(&[], "def A;\n:save mine.td\n").status, &*folder.read("mine.td")), (1, "precious"));
-    assert_eq!((folder.run(&[], "def A;\n1\n:save! mine.td\n").status, &*folder.read("mine.td")), (0, "def A;\n"));
-    assert_eq!((folder.run(&["mine.td"], ":save! mine.td\n").status, &*folder.read("mine.td")), (1, "def A;\n"));
+    assert_eq!(
+        (
+            folder.run(&[], "def A;\n:save mine.td\n").status,
+            &*folder.read("mine.td")
+        ),
+        (1, "precious")
+    );
+    assert_eq!(
+        (
+            folder.run(&[], "def A;\n1\n:save! mine.td\n").status,
+            &*folder.read("mine.td")
+        ),
+        (0, "def A;\n")
+    );
+    assert_eq!(
+        (
+            folder.run(&["mine.td"], ":save! mine.td\n").status,
+            &*folder.read("mine.td")
+        ),
+        (1, "def A;\n")
+    );
 }
 
 #[test]
@@ -82,8 +107,18 @@ fn a_saved_file_gives_the_prompt_its_records_again() {
         let script: String = (0..25).map(|_| input() + "\n").collect();
         let questions = "\"now\"\n:select TSFlags from Instruction\n:find ?*\nD0.x\nD1.x\nE0.x\nE1.x\nF0.x\nF1.x\n";
         let folder = Folder::new();
-        let live = folder.run(&[TOY], &format!("{script}:save saved.td\n{questions}")).out;
-        assert_eq!(folder.run(&["saved.td", "--null-backend"], "").err, "", "{script}");
-        assert_eq!(live.split_once("\"now\"").unwrap().1, &folder.run(&["saved.td"], questions).out[5..], "{script}");
+        let live = folder
+            .run(&[TOY], &format!("{script}:save saved.td\n{questions}"))
+            .out;
+        assert_eq!(
+            folder.run(&["saved.td", "--null-backend"], "").err,
+            "",
+            "{script}"
+        );
+        assert_eq!(
+            live.split_once("\"now\"").unwrap().1,
+            &folder.run(&["saved.td"], questions).out[5..],
+            "{script}"
+        );
     }
 }

@@ -3,21 +3,30 @@
 use crate::{Folder, TOY};
 
 const INSTRUCTIONS: &str = "examples/toy/ToyInstructions.td";
-const CLASSES: &str = "def ins; def A; def B; def C;\nclass I<dag d> { dag Ins = d; int Size = 2; }\n";
+const CLASSES: &str =
+    "def ins; def A; def B; def C;\nclass I<dag d> { dag Ins = d; int Size = 2; }\n";
 
 fn swapped(source: &str, swap: &str) -> (String, String) {
     let folder = Folder::new();
     folder.write("a.td", &format!("{CLASSES}{source}"));
     let ran = folder.run(&["a.td", "-e", swap, "-e", ":apply"], "");
-    (folder.read("a.td")[CLASSES.len()..].to_owned(), ran.out + &ran.err)
+    (
+        folder.read("a.td")[CLASSES.len()..].to_owned(),
+        ran.out + &ran.err,
+    )
 }
 
 #[test]
 fn a_preview_writes_nothing_and_names_the_records_that_share_source() {
     let folder = Folder::new();
     let before = folder.read(INSTRUCTIONS);
-    let out = folder.run(&[TOY, "-e", ":swap GPR=LowGPR in ADDri"], "").out;
-    assert!(out.contains("changes 3 other records too: ANDri, ORri, SUBri"), "{out}");
+    let out = folder
+        .run(&[TOY, "-e", ":swap GPR=LowGPR in ADDri"], "")
+        .out;
+    assert!(
+        out.contains("changes 3 other records too: ANDri, ORri, SUBri"),
+        "{out}"
+    );
     assert_eq!(folder.read(INSTRUCTIONS), before);
 }
 
@@ -34,14 +43,24 @@ fn operands_are_followed_through_arguments_and_only_where_they_end_up_in_a_dag()
 #[test]
 fn pairs_are_swapped_at_once_and_where_chooses() {
     let source = "def x : I<(ins A:$a, B:$b)>; def y : I<(ins A:$a)> { let Size = 4; }";
-    assert_eq!(swapped(source, ":swap A=B B=A where !eq(Size, 2)").0, source.replace("A:$a, B:$b", "B:$a, A:$b"));
+    assert_eq!(
+        swapped(source, ":swap A=B B=A where !eq(Size, 2)").0,
+        source.replace("A:$a, B:$b", "B:$a, A:$b")
+    );
 }
 
 #[test]
 fn a_record_that_keeps_an_old_operand_is_named() {
-    let (text, said) =
-        swapped("def x : I<(ins A:$a)>; def y : I<!con(!cast<I>(\"x\").Ins, (ins A:$b))>;", ":swap A=B in y");
-    assert!(text.contains("A:$a") && text.contains("B:$b") && said.contains("Not replaced: an operand of y"), "{said}");
+    let (text, said) = swapped(
+        "def x : I<(ins A:$a)>; def y : I<!con(!cast<I>(\"x\").Ins, (ins A:$b))>;",
+        ":swap A=B in y",
+    );
+    assert!(
+        text.contains("A:$a")
+            && text.contains("B:$b")
+            && said.contains("Not replaced: an operand of y"),
+        "{said}"
+    );
 }
 
 #[test]

@@ -22,9 +22,13 @@ impl Terminal {
     fn start(folder: &Folder, args: &[&str], colour: bool) -> Terminal {
         let (pty, pts) = pty_process::blocking::open().unwrap();
         pty.resize(pty_process::Size::new(40, 120)).unwrap();
-        let command = Command::new(TDREPL).args(args).current_dir(folder.path("")).env("TERM", "xterm");
-        let command =
-            command.env("NO_COLOR", if colour { "" } else { "1" }).env("TDREPL_HISTORY", folder.path("history"));
+        let command = Command::new(TDREPL)
+            .args(args)
+            .current_dir(folder.path(""))
+            .env("TERM", "xterm");
+        let command = command
+            .env("NO_COLOR", if colour { "" } else { "1" })
+            .env("TDREPL_HISTORY", folder.path("history"));
         let child = command.spawn(pts).unwrap();
         let screen = Feed::of(File::from(pty.as_fd().try_clone_to_owned().unwrap()));
         let mut terminal = Terminal { pty, screen, child };
@@ -60,7 +64,10 @@ fn assert_shows(screen: &str, wanted: &str) {
 fn an_input_goes_on_until_it_is_whole_and_history_lasts() {
     let folder = Folder::new();
     let mut first = Terminal::start(&folder, &[], false);
-    assert_shows(&first.enter("def A {\rint x = !mul(6, 7);\r}\r"), "  int x = 42;\n");
+    assert_shows(
+        &first.enter("def A {\rint x = !mul(6, 7);\r}\r"),
+        "  int x = 42;\n",
+    );
     assert_shows(&first.enter("def B {\r\r\r"), "never closed");
     first.press("\x04");
     assert!(first.child.wait().unwrap().success());
@@ -80,8 +87,14 @@ fn a_paste_may_hold_several_inputs() {
 fn tab_completes_commands_names_fields_and_paths() {
     let folder = Folder::new();
     let mut terminal = Terminal::start(&folder, &[], false);
-    assert_shows(&terminal.enter(":loa\t examples/toy/ToyInstr\t\r"), "so that root is loaded");
-    assert_shows(&terminal.enter("READC\t.AsmS\t\r"), "\"readctl $rd, $rs\"\n");
+    assert_shows(
+        &terminal.enter(":loa\t examples/toy/ToyInstr\t\r"),
+        "so that root is loaded",
+    );
+    assert_shows(
+        &terminal.enter("READC\t.AsmS\t\r"),
+        "\"readctl $rd, $rs\"\n",
+    );
 }
 
 #[test]
@@ -90,8 +103,7 @@ fn ctrl_c_stops_an_evaluation_and_keeps_the_rest() {
     let mut terminal = Terminal::start(&folder, &[], false);
     terminal.enter("defvar kept = 777;\r");
     terminal.enter("def Abandoned {\r\x03");
-    let slow =
-        "foreach i = 0...999 in foreach j = 0...999 in assert !foldl(1, !range(20), a, b, !add(a, b, i, j)), \"\";";
+    let slow = "foreach i = 0...999 in foreach j = 0...999 in assert !foldl(1, !range(20), a, b, !add(a, b, i, j)), \"\";";
     terminal.press(&format!("{}\r", slow.repeat(20)));
     terminal.screen.until("(Ctrl-C stops)");
     assert_shows(&terminal.enter("\x03"), "interrupted");
@@ -103,7 +115,10 @@ fn a_long_result_is_cut_short_until_all_is_asked_for() {
     let folder = Folder::new();
     let mut terminal = Terminal::start(&folder, &[], false);
     let short = terminal.enter("foreach i = 1...100 in def R#i { int x = i; }\r");
-    assert!(short.contains("100 records") && short.contains(":all") && !short.contains("R100"), "{short}");
+    assert!(
+        short.contains("100 records") && short.contains(":all") && !short.contains("R100"),
+        "{short}"
+    );
     assert_shows(&terminal.enter(":all\r"), "def R100 {\n  int x = 100;");
 }
 
@@ -114,7 +129,11 @@ fn a_watch_prints_without_a_key_and_keeps_the_line() {
     assert_shows(&terminal.enter(":watch MOVE.Size\r"), "MOVE.Size = 2\n");
     terminal.press("!add(500");
     terminal.screen.until("500");
-    folder.edit("examples/toy/ToyFormats.td", "let Size = 2;", "let Size = 6;");
+    folder.edit(
+        "examples/toy/ToyFormats.td",
+        "let Size = 2;",
+        "let Size = 6;",
+    );
     terminal.screen.until("MOVE.Size = 6");
     assert_shows(&terminal.enter(", MOVE.Size)\r"), "506\n");
 }
@@ -125,5 +144,9 @@ fn colour_and_brackets_unless_no_color_is_set() {
     let coloured = Terminal::start(&folder, &[], true).enter("[1]\r");
     assert_shows(&coloured, "\x1b[1;4m[\x1b[0m\x1b[33m1\x1b[0m\x1b[1;4m]");
     assert_shows(&coloured, "\n[\x1b[33m1\x1b[0m]\n");
-    assert!(!Terminal::start(&folder, &[], false).enter("[1, nope]\r").contains("\x1b[0m"));
+    assert!(
+        !Terminal::start(&folder, &[], false)
+            .enter("[1, nope]\r")
+            .contains("\x1b[0m")
+    );
 }

@@ -24,7 +24,10 @@ pub(crate) fn source_file(text: &str, inactive: &[TextRange]) -> Parsed {
     match plain.first_unclosed {
         None => plain,
         // A missing `}` would swallow the statements after it; their indentation tells where it belongs.
-        first_unclosed => Parsed { first_unclosed, ..parse(first_unclosed) },
+        first_unclosed => Parsed {
+            first_unclosed,
+            ..parse(first_unclosed)
+        },
     }
 }
 
@@ -40,11 +43,19 @@ pub(crate) fn lone_value(text: &str) -> Parsed {
 }
 
 fn name(p: &mut Parser, what: &str) {
-    if p.at(SyntaxKind::Ident) { p.leaf(SyntaxKind::Name) } else { p.expected(what) }
+    if p.at(SyntaxKind::Ident) {
+        p.leaf(SyntaxKind::Name)
+    } else {
+        p.expected(what)
+    }
 }
 
 fn name_ref(p: &mut Parser, what: &str) {
-    if p.at(SyntaxKind::Ident) { p.leaf(SyntaxKind::NameRef) } else { p.expected(what) }
+    if p.at(SyntaxKind::Ident) {
+        p.leaf(SyntaxKind::NameRef)
+    } else {
+        p.expected(what)
+    }
 }
 
 fn at_type(p: &Parser) -> bool {
@@ -63,7 +74,9 @@ fn type_(p: &mut Parser) {
         SyntaxKind::Ident => p.leaf(SyntaxKind::NameRef),
         SyntaxKind::BitsKw => {
             p.bump();
-            if p.expect(SyntaxKind::Less, "`<` and a width") && p.expect(SyntaxKind::Int, "the number of bits") {
+            if p.expect(SyntaxKind::Less, "`<` and a width")
+                && p.expect(SyntaxKind::Int, "the number of bits")
+            {
                 p.expect(SyntaxKind::Greater, "`>`");
             }
         }

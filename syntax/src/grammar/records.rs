@@ -68,7 +68,9 @@ pub(super) fn parents(p: &mut Parser) -> bool {
 }
 
 pub(super) fn skip_to_body(p: &mut Parser) {
-    p.skip_until(|p| matches!(p.current(), LBrace | Semi | RBrace) || p.current().starts_statement());
+    p.skip_until(|p| {
+        matches!(p.current(), LBrace | Semi | RBrace) || p.current().starts_statement()
+    });
 }
 
 fn body(p: &mut Parser) {
@@ -89,7 +91,10 @@ fn body(p: &mut Parser) {
     let closed = p.eat(RBrace);
     if !closed {
         if p.at(IncludeKw) {
-            p.report(p.range(), "an include must stand between statements, not in the body of a class or def");
+            p.report(
+                p.range(),
+                "an include must stand between statements, not in the body of a class or def",
+            );
         }
         p.report(brace, "this `{` is never closed");
         p.mark_missing();
@@ -134,7 +139,10 @@ fn member(p: &mut Parser) {
             statement_or_member(p, first)
         }
         Ident if matches!(p.peek(1), Equal | LBrace) => {
-            p.report(p.range(), "write `let` before the field's name to set it, or a type to declare it");
+            p.report(
+                p.range(),
+                "write `let` before the field's name to set it, or a type to declare it",
+            );
             p.bump();
             semicolon(p);
             Error

@@ -137,7 +137,10 @@ fn multiclass(p: &mut Parser, start: TextSize) -> SyntaxKind {
     }
     if p.at(LBrace) {
         if p.peek(1) == RBrace {
-            p.report(p.range(), "a multiclass needs at least one statement in its body");
+            p.report(
+                p.range(),
+                "a multiclass needs at least one statement in its body",
+            );
         }
         let outer = std::mem::replace(&mut p.in_multiclass, true);
         block(p, start);
@@ -188,7 +191,9 @@ fn if_(p: &mut Parser, start: TextSize) -> SyntaxKind {
 /// `keyword`, then one statement or a block.
 fn body_after(p: &mut Parser, keyword: SyntaxKind, what: &str, start: TextSize) {
     if !p.expect(keyword, what) {
-        p.skip_until(|p| p.at(keyword) || matches!(p.current(), Semi | RBrace) || p.current().starts_statement());
+        p.skip_until(|p| {
+            p.at(keyword) || matches!(p.current(), Semi | RBrace) || p.current().starts_statement()
+        });
         if !p.eat(keyword) {
             p.eat(Semi);
             return;
@@ -228,19 +233,28 @@ fn block(p: &mut Parser, owner: TextSize) {
 }
 
 pub(crate) fn at_block_end(p: &Parser) -> bool {
-    matches!(p.current(), RBrace | Eof) || (p.in_multiclass && matches!(p.current(), ClassKw | MulticlassKw))
+    matches!(p.current(), RBrace | Eof)
+        || (p.in_multiclass && matches!(p.current(), ClassKw | MulticlassKw))
 }
 
 /// The owner's indentation, if the block may be the one without a `}` and its content stands deeper.
 fn margin(p: &Parser, owner: TextSize) -> Option<usize> {
-    p.close_by_indent.filter(|&(from, _)| p.range().start() > from)?;
-    p.indent_at(owner).filter(|&margin| p.indent_at(p.range().start()).is_some_and(|inner| inner > margin))
+    p.close_by_indent
+        .filter(|&(from, _)| p.range().start() > from)?;
+    p.indent_at(owner).filter(|&margin| {
+        p.indent_at(p.range().start())
+            .is_some_and(|inner| inner > margin)
+    })
 }
 
 fn dedented(p: &mut Parser, margin: Option<usize>) -> bool {
-    let Some((from, left @ 1..)) = p.close_by_indent else { return false };
+    let Some((from, left @ 1..)) = p.close_by_indent else {
+        return false;
+    };
     let dedented = p.current().starts_statement()
-        && margin.zip(p.indent_at(p.range().start())).is_some_and(|(margin, indent)| indent <= margin);
+        && margin
+            .zip(p.indent_at(p.range().start()))
+            .is_some_and(|(margin, indent)| indent <= margin);
     p.close_by_indent = Some((from, left - u32::from(dedented)));
     dedented
 }

@@ -25,7 +25,10 @@ fn pasted(p: &mut Parser, bit_slices: bool) {
         }
         p.close(paste, Paste);
         if bit_slices && p.at(LBrace) {
-            p.report(p.range(), "a bit range cannot follow `#`; wrap it, as in `!cast<string>(x{1...0})`");
+            p.report(
+                p.range(),
+                "a bit range cannot follow `#`; wrap it, as in `!cast<string>(x{1...0})`",
+            );
         }
     }
 }
@@ -34,7 +37,8 @@ fn suffixed(p: &mut Parser, bit_slices: bool) {
     let first = p.checkpoint();
     let depth = p.depth;
     if p.descend() && simple(p) {
-        while (matches!(p.current(), Dot | LSquare) || (bit_slices && p.at(LBrace))) && p.descend() {
+        while (matches!(p.current(), Dot | LSquare) || (bit_slices && p.at(LBrace))) && p.descend()
+        {
             let node = p.wrap(first);
             let kind = suffix(p);
             p.close(node, kind);

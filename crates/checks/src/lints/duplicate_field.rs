@@ -27,7 +27,10 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
     let mut findings = Vec::new();
     for statement in scope.statements(&analysis.snapshot) {
         let mut seen = FxHashMap::default();
-        for field in statement.members().filter(|member| member.kind == MemberKind::Declaration) {
+        for field in statement
+            .members()
+            .filter(|member| member.kind == MemberKind::Declaration)
+        {
             findings.extend(match seen.insert(field.field(), field.clone()) {
                 Some(earlier) => twice(&earlier, &field),
                 None => inherited(&field),
@@ -39,8 +42,15 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
 
 fn twice(earlier: &Member, field: &Member) -> Option<Finding> {
     let is_same = earlier.reads_like(field);
-    let effect = if is_same { "" } else { "; the last value wins, and the first type" };
-    let mut finding = with_let(field, format!("`{}` is declared twice in this body{effect}", field.field()))?;
+    let effect = if is_same {
+        ""
+    } else {
+        "; the last value wins, and the first type"
+    };
+    let mut finding = with_let(
+        field,
+        format!("`{}` is declared twice in this body{effect}", field.field()),
+    )?;
     finding.relate(earlier.name?.location(), "first declared here");
     if is_same {
         finding.make_minor();
@@ -52,14 +62,23 @@ fn twice(earlier: &Member, field: &Member) -> Option<Finding> {
 /// way to name an operand's bits, and `let` cannot say it.
 fn inherited(field: &Member) -> Option<Finding> {
     let eval = field.value?.code.eval;
-    let target @ Target::Field(FieldOwner::Class(owner), _) = field.name?.target()? else { return None };
+    let target @ Target::Field(FieldOwner::Class(owner), _) = field.name?.target()? else {
+        return None;
+    };
     let owner = eval.class_named(owner)?;
     if owner.signature.site.unit == field.code.unit.id {
         return None;
     }
-    let message = format!("`{}` is inherited from `{}`; set it with `let`", field.field(), owner.name());
+    let message = format!(
+        "`{}` is inherited from `{}`; set it with `let`",
+        field.field(),
+        owner.name()
+    );
     let mut finding = with_let(field, message)?;
-    finding.relate(declaration(eval, target).map(Code::location), "first declared here");
+    finding.relate(
+        declaration(eval, target).map(Code::location),
+        "first declared here",
+    );
     finding.make_minor();
     Some(finding)
 }
@@ -69,9 +88,20 @@ fn with_let(field: &Member, message: String) -> Option<Finding> {
     let name = field.name?;
     let mut finding = Finding::new(name.location(), message);
     if field.value.is_some() {
-        let ty = field.code.part(Span { end: name.span.start, ..field.code.span });
-        let text = if ty.range().end() == name.range().start() { "let " } else { "let" };
-        finding.add_fix(format!("Set `{}` with `let`", name.text()), ty.location(), text);
+        let ty = field.code.part(Span {
+            end: name.span.start,
+            ..field.code.span
+        });
+        let text = if ty.range().end() == name.range().start() {
+            "let "
+        } else {
+            "let"
+        };
+        finding.add_fix(
+            format!("Set `{}` with `let`", name.text()),
+            ty.location(),
+            text,
+        );
     }
     Some(finding)
 }

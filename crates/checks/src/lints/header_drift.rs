@@ -33,26 +33,52 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
     let eval = &*analysis.snapshot;
     let is_in_scope = |range: &FlagsRange| {
         scope.holds_site(eval, range.site)
-            || range.values.iter().any(|value| scope.holds_site(eval, eval.by_id(value.record).origin().site))
+            || range
+                .values
+                .iter()
+                .any(|value| scope.holds_site(eval, eval.by_id(value.record).origin().site))
     };
     // Most files have no part in the flags, and for them no header is read.
-    if !analysis.snapshot.derived::<Flags>().ranges.iter().any(is_in_scope) {
+    if !analysis
+        .snapshot
+        .derived::<Flags>()
+        .ranges
+        .iter()
+        .any(is_in_scope)
+    {
         return Vec::new();
     }
     let mut findings = Vec::new();
-    for range in Flags::paired(analysis).ranges.iter().filter(|range| !range.is_variant) {
+    for range in Flags::paired(analysis)
+        .ranges
+        .iter()
+        .filter(|range| !range.is_variant)
+    {
         findings.extend(of_range(eval, range));
-        findings.extend(range.values.iter().filter_map(|value| of_value(eval, range, value)));
+        findings.extend(
+            range
+                .values
+                .iter()
+                .filter_map(|value| of_value(eval, range, value)),
+        );
     }
     findings
 }
 
 fn of_range(eval: &Evaluation, range: &FlagsRange) -> Option<Finding> {
-    let pairs: Vec<_> = range.constants.iter().filter(|pair| !pair.agrees()).collect();
+    let pairs: Vec<_> = range
+        .constants
+        .iter()
+        .filter(|pair| !pair.agrees())
+        .collect();
     if pairs.is_empty() {
         return None;
     }
-    let subject = format!("`{}` is in `TSFlags{{{}}}`", Code::at(eval, range.value_site)?.one_line(40), range.bits);
+    let subject = format!(
+        "`{}` is in `TSFlags{{{}}}`",
+        Code::at(eval, range.value_site)?.one_line(40),
+        range.bits
+    );
     Some(describe(eval.locate(range.site)?, &subject, &pairs))
 }
 
@@ -61,16 +87,36 @@ fn of_value(eval: &Evaluation, range: &FlagsRange, value: &FlagsValue) -> Option
         return None;
     }
     let record = eval.by_id(value.record);
-    let subject = format!("`{}` puts {} into `TSFlags{{{}}}`", record.name(), value.number, range.bits);
-    let mut finding = describe(outermost(record)?.location(), &subject, &[value.constant.as_ref()?]);
+    let subject = format!(
+        "`{}` puts {} into `TSFlags{{{}}}`",
+        record.name(),
+        value.number,
+        range.bits
+    );
+    let mut finding = describe(
+        outermost(record)?.location(),
+        &subject,
+        &[value.constant.as_ref()?],
+    );
     finding.relate(eval.locate(range.site), "the range is set here");
     Some(finding)
 }
 
 fn describe(place: Location, subject: &str, pairs: &[&Pair]) -> Finding {
-    let told: Vec<_> =
-        pairs.iter().map(|pair| format!("`{}` where this needs `{}`", pair.constant, pair.expected_text())).collect();
-    let mut finding = Finding::new(place, format!("{subject}, but C++ has {}", told.join(", and ")));
+    let told: Vec<_> = pairs
+        .iter()
+        .map(|pair| {
+            format!(
+                "`{}` where this needs `{}`",
+                pair.constant,
+                pair.expected_text()
+            )
+        })
+        .collect();
+    let mut finding = Finding::new(
+        place,
+        format!("{subject}, but C++ has {}", told.join(", and ")),
+    );
     for pair in pairs {
         finding.relate(pair.constant.location, format!("`{}`", pair.constant));
     }

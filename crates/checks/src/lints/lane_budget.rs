@@ -26,7 +26,10 @@ def lane#i : SubRegIndex<8>;",
 
 fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
     let snapshot = &analysis.snapshot;
-    if !snapshot.derived_from(SUB_REGISTER_INDEX).any(|index| scope.holds_site(snapshot, index.origin().site)) {
+    if !snapshot
+        .derived_from(SUB_REGISTER_INDEX)
+        .any(|index| scope.holds_site(snapshot, index.origin().site))
+    {
         return Vec::new();
     }
     match &snapshot.derived::<LanesOfRoot>().0 {
@@ -44,7 +47,11 @@ fn describe(eval: &Evaluation, lanes: &Lanes) -> Option<Finding> {
     );
     let mut finding = Finding::new(place(last)?, message);
     for family in lanes.families().iter().take(FAMILIES_SHOWN) {
-        let mut label = format!("{} for `{}`", counted(family.spenders.len(), "lane"), family.heads[0]);
+        let mut label = format!(
+            "{} for `{}`",
+            counted(family.spenders.len(), "lane"),
+            family.heads[0]
+        );
         if family.heads.len() > 1 {
             label += &format!(" and {} like it", family.heads.len() - 1);
         }
@@ -74,6 +81,9 @@ mod tests {
 
     #[test]
     fn all_the_lanes_may_be_used() {
-        check_silent(&LINT, r#"foreach i = 0...63 in def lane#i : SubRegIndex<8>;"#);
+        check_silent(
+            &LINT,
+            r#"foreach i = 0...63 in def lane#i : SubRegIndex<8>;"#,
+        );
     }
 }

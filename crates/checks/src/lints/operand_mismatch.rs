@@ -25,26 +25,49 @@ pub(crate) const LINT: Lint = Lint {
 };
 
 fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
-    let all = blame(analysis, Place::Pattern, |error| error.fault != Fault::Unknown);
-    all.iter().filter_map(|blamed| describe(analysis, blamed)).collect()
+    let all = blame(analysis, Place::Pattern, |error| {
+        error.fault != Fault::Unknown
+    });
+    all.iter()
+        .filter_map(|blamed| describe(analysis, blamed))
+        .collect()
 }
 
 fn describe(analysis: &Analysis, blamed: &Blamed) -> Option<Finding> {
-    let (Fault::Class(mismatch) | Fault::Type(mismatch)) = blamed.error.fault else { return None };
+    let (Fault::Class(mismatch) | Fault::Type(mismatch)) = blamed.error.fault else {
+        return None;
+    };
     let is_type = matches!(blamed.error.fault, Fault::Type(_));
     let name = &blamed.error.name;
-    let [declared, used] = [mismatch.declared, mismatch.used].map(|class| analysis.snapshot.val(class).to_string());
-    let declaration = Mention::of(blamed.records[0], mismatch.list.field(), &[Step::Argument(mismatch.position)], name);
+    let [declared, used] =
+        [mismatch.declared, mismatch.used].map(|class| analysis.snapshot.val(class).to_string());
+    let declaration = Mention::of(
+        blamed.records[0],
+        mismatch.list.field(),
+        &[Step::Argument(mismatch.position)],
+        name,
+    );
     let list = mismatch.list.operator();
     // A class that an argument supplies cannot be changed where the operand is written.
     let spelled = |mention: Option<Mention>, class: &str| {
-        mention?.class.filter(|&place| analysis.text_at(place) == class && blamed.is_near(place))
+        mention?
+            .class
+            .filter(|&place| analysis.text_at(place) == class && blamed.is_near(place))
     };
-    let lack = if is_type { ", and that class does not hold the type" } else { "" };
-    let message =
-        format!("`${name}` is `{used}` in the pattern of {}, but `{declared}` in its `{list}`{lack}", blamed.subject());
+    let lack = if is_type {
+        ", and that class does not hold the type"
+    } else {
+        ""
+    };
+    let message = format!(
+        "`${name}` is `{used}` in the pattern of {}, but `{declared}` in its `{list}`{lack}",
+        blamed.subject()
+    );
     let mut finding = Finding::new(blamed.location, message);
-    finding.relate(declaration.map(Mention::whole), format!("`${name}` is declared as `{declared}` here"));
+    finding.relate(
+        declaration.map(Mention::whole),
+        format!("`${name}` is declared as `{declared}` here"),
+    );
     blamed.add_uses(&mut finding);
     finding.add_fix(
         format!("Change `${name}` to `{declared}` in the pattern"),
@@ -52,7 +75,11 @@ fn describe(analysis: &Analysis, blamed: &Blamed) -> Option<Finding> {
         &declared,
     );
     if !is_type {
-        finding.add_fix(format!("Change `${name}` to `{used}` in `{list}`"), spelled(declaration, &declared), &used);
+        finding.add_fix(
+            format!("Change `${name}` to `{used}` in `{list}`"),
+            spelled(declaration, &declared),
+            &used,
+        );
     }
     Some(finding)
 }

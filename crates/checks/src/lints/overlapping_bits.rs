@@ -27,7 +27,10 @@ pub(crate) const LINT: Lint = Lint {
 fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
     let mut findings = Vec::new();
     for statement in scope.statements(&analysis.snapshot) {
-        let ranges: Vec<_> = statement.members().filter(|member| !member.bits.written().is_empty()).collect();
+        let ranges: Vec<_> = statement
+            .members()
+            .filter(|member| !member.bits.written().is_empty())
+            .collect();
         for (position, later) in ranges.iter().enumerate() {
             let nearest = ranges[..position].iter().rev().take(MOST_COMPARED);
             let mut earlier = nearest.filter(|earlier| earlier.field() == later.field());
@@ -45,9 +48,16 @@ fn overlap(earlier: &Member, later: &Member) -> Option<Finding> {
     }
     let noun = if shared.len() > 1 { "bits" } else { "bit" };
     let bits = format!("{noun} {}", AssignedBits::Known(shared));
-    let message = format!("`{}` overwrites {bits} of `{}`", later.destination().text(), earlier.destination().text());
+    let message = format!(
+        "`{}` overwrites {bits} of `{}`",
+        later.destination().text(),
+        earlier.destination().text()
+    );
     let mut finding = Finding::new(later.destination().location(), message);
-    finding.relate(earlier.destination().location(), format!("this loses {bits}"));
+    finding.relate(
+        earlier.destination().location(),
+        format!("this loses {bits}"),
+    );
     Some(finding)
 }
 

@@ -78,27 +78,47 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
     let mut by_file = OrderedMap::<File, Vec<&Loser>>::default();
     for (site, loser) in &search.lost {
         if !search.won.contains(site) {
-            by_file.entry(loser.item.code.unit.file).or_default().push(loser);
+            by_file
+                .entry(loser.item.code.unit.file)
+                .or_default()
+                .push(loser);
         }
     }
-    by_file.into_iter().flat_map(|(file, losers)| report(analysis, file, &losers)).collect()
+    by_file
+        .into_iter()
+        .flat_map(|(file, losers)| report(analysis, file, &losers))
+        .collect()
 }
 
 /// The findings for the losers that are certain. What loses only at the uses of a multiclass may
 /// win at a use in another root.
 fn report(analysis: &Analysis, file: File, losers: &[&Loser]) -> Vec<Finding> {
-    let mut shared = losers.iter().flat_map(|loser| &loser.templates).copied().collect();
+    let mut shared = losers
+        .iter()
+        .flat_map(|loser| &loser.templates)
+        .copied()
+        .collect();
     if !is_library(analysis, file) {
         shared = spelled_elsewhere(analysis, file, &shared);
     }
     let mut findings = Vec::new();
-    for Loser { item, winners, templates } in losers {
+    for Loser {
+        item,
+        winners,
+        templates,
+    } in losers
+    {
         if !templates.is_disjoint(&shared) || holds_a_directive(analysis, item.code) {
             continue;
         }
         let target = item.destination().one_line(40);
-        let value = item.value.map(|value| value.code.one_line(40)).unwrap_or_default();
-        let message = format!("`{target} = {value}` reaches no record, because `{target}` is always set again");
+        let value = item
+            .value
+            .map(|value| value.code.one_line(40))
+            .unwrap_or_default();
+        let message = format!(
+            "`{target} = {value}` reaches no record, because `{target}` is always set again"
+        );
         let mut finding = Finding::new(item.destination().location(), message);
         for &winner in winners {
             finding.relate(analysis.snapshot.locate(winner), "this wins");
@@ -115,7 +135,10 @@ fn report(analysis: &Analysis, file: File, losers: &[&Loser]) -> Vec<Finding> {
 /// other records or other `let`s.
 fn holds_a_directive(analysis: &Analysis, code: Code) -> bool {
     let token = td_sema::token_at(&analysis.tree(code.unit.file), code.range().start());
-    let statement = token.iter().flat_map(SyntaxToken::parent_ancestors).find(|node| node.kind().is_statement());
+    let statement = token
+        .iter()
+        .flat_map(SyntaxToken::parent_ancestors)
+        .find(|node| node.kind().is_statement());
     let text = analysis.db.borrow_text(code.unit.file).as_str();
     statement.is_some_and(|node| td_syntax::preprocess::has_directive(&text[node.text_range()]))
 }
@@ -126,7 +149,11 @@ impl<'a> Search<'a> {
         for record in self.eval.defs() {
             td_eval::checkpoint();
             chain.clear();
-            for link in record.origin().links().filter(|link| link.link != Link::Inherited) {
+            for link in record
+                .origin()
+                .links()
+                .filter(|link| link.link != Link::Inherited)
+            {
                 let index = self.statement_at(link.site);
                 self.statements[index].has_records = true;
                 self.judge(index, &chain, Some(record));
@@ -139,7 +166,12 @@ impl<'a> Search<'a> {
     fn statements_without_records(&mut self) {
         for unit in self.eval.units() {
             td_eval::checkpoint();
-            if !self.eval.outers(unit).chain([unit]).any(|unit| self.scope.holds(unit.file)) {
+            if !self
+                .eval
+                .outers(unit)
+                .chain([unit])
+                .any(|unit| self.scope.holds(unit.file))
+            {
                 continue;
             }
             for statement in Statement::of(self.eval, unit).descendants() {
@@ -160,17 +192,26 @@ impl<'a> Search<'a> {
         }
         let statement = Statement::around(self.eval, site);
         let own_site = statement.map_or(site, |statement| statement.code.site());
-        let index = *self.index_of.entry(own_site).or_insert(self.statements.len());
+        let index = *self
+            .index_of
+            .entry(own_site)
+            .or_insert(self.statements.len());
         if index == self.statements.len() {
             let all = statement.map(steps).unwrap_or_default();
             let is_asked = |&position: &usize| match &all[position] {
                 Step::Member(item) => {
-                    item.is_let() && item.bits != AssignedBits::Unknown && self.scope.holds(item.code.unit.file)
+                    item.is_let()
+                        && item.bits != AssignedBits::Unknown
+                        && self.scope.holds(item.code.unit.file)
                 }
                 Step::Class(_) => false,
             };
             let open = (0..all.len()).filter(is_asked).collect();
-            self.statements.push(Steps { all, open, has_records: false });
+            self.statements.push(Steps {
+                all,
+                open,
+                has_records: false,
+            });
         }
         self.index_of.insert(site, index);
         index
@@ -186,27 +227,47 @@ impl<'a> Search<'a> {
     }
 
     /// Notes whether one `let` wins or loses here. Once it has won anywhere, it is settled.
-    fn loses(&mut self, own: usize, position: usize, outers: &[usize], record: Option<Record<'a>>) -> bool {
+    fn loses(
+        &mut self,
+        own: usize,
+        position: usize,
+        outers: &[usize],
+        record: Option<Record<'a>>,
+    ) -> bool {
         let steps = &self.statements[own].all;
-        let Step::Member(item) = &steps[position] else { return false };
+        let Step::Member(item) = &steps[position] else {
+            return false;
+        };
         let site = item.code.site();
         if self.won.contains(&site) {
             return false;
         }
-        let near = steps[position + 1..].iter().rfind(|step| step.replaces(item));
-        let far =
-            outers.iter().flat_map(|&outer| self.statements[outer].all.iter().rev()).find(|step| step.replaces(item));
+        let near = steps[position + 1..]
+            .iter()
+            .rfind(|step| step.replaces(item));
+        let far = outers
+            .iter()
+            .flat_map(|&outer| self.statements[outer].all.iter().rev())
+            .find(|step| step.replaces(item));
         let Some(winner) = far.or(near).filter(|winner| !agrees(item, winner, record)) else {
             self.won.insert(site);
             return false;
         };
-        let new = || Loser { item: item.clone(), winners: OrderedSet::default(), templates: FxHashSet::default() };
+        let new = || Loser {
+            item: item.clone(),
+            winners: OrderedSet::default(),
+            templates: FxHashSet::default(),
+        };
         let loser = self.lost.entry(site).or_insert_with(new);
         if loser.winners.len() < MOST_RELATED {
             loser.winners.insert(winner.name().site());
         }
         if let (None, Some(record)) = (near, record) {
-            for link in record.origin().links().filter(|link| link.link != Link::Def) {
+            for link in record
+                .origin()
+                .links()
+                .filter(|link| link.link != Link::Def)
+            {
                 loser.templates.insert(self.eval.source(link.site));
             }
         }
@@ -218,12 +279,15 @@ impl<'a> Search<'a> {
 fn agrees(item: &Member, winner: &Step, record: Option<Record>) -> bool {
     let Some(own) = item.value else { return true };
     let is_same = |other: Expression| {
-        own.code.reads_like(other.code) || own.number().is_some_and(|own| Some(own) == other.number())
+        own.code.reads_like(other.code)
+            || own.number().is_some_and(|own| Some(own) == other.number())
     };
     if matches!(winner, Step::Member(winner) if winner.value.is_some_and(is_same)) {
         return true;
     }
-    let Some(last) = record.and_then(|record| record.get(item.field())) else { return false };
+    let Some(last) = record.and_then(|record| record.get(item.field())) else {
+        return false;
+    };
     item.bits == AssignedBits::Whole
         && (own.number().is_some_and(|own| Some(own) == last.as_int())
             || own.value().is_some_and(|own| own.value == last.value)
@@ -234,10 +298,20 @@ fn steps(statement: Statement<'_>) -> Vec<Step<'_>> {
     let eval = statement.code.eval;
     let mut steps = Vec::new();
     if matches!(statement.syntax.kind, StmtKind::Defm(_)) {
-        steps.extend(statement.parents().filter(|parent| parent.class().is_some()).map(Step::Class));
+        steps.extend(
+            statement
+                .parents()
+                .filter(|parent| parent.class().is_some())
+                .map(Step::Class),
+        );
     }
     let setters = eval.setters(statement.code.site());
-    steps.extend(setters.into_iter().filter_map(|setter| Member::of_setter(eval, setter)).map(Step::Member));
+    steps.extend(
+        setters
+            .into_iter()
+            .filter_map(|setter| Member::of_setter(eval, setter))
+            .map(Step::Member),
+    );
     steps
 }
 
@@ -248,7 +322,9 @@ impl<'a> Step<'a> {
             Step::Member(member) => member.replaces(earlier),
             Step::Class(call) => {
                 let field = call.code.eval.name(earlier.field());
-                call.class().zip(field).is_some_and(|(class, field)| class.field(field).is_some())
+                call.class()
+                    .zip(field)
+                    .is_some_and(|(class, field)| class.field(field).is_some())
             }
         }
     }
@@ -359,8 +435,7 @@ mod tests {
 
     #[test]
     fn a_let_that_another_macro_may_give_records_is_left_alone() {
-        let source =
-            "class B { int x = 0; }\nlet x = 2 in {\ndef p : B { let x = 3; }\n#ifdef FOO\ndef q : B;\n#endif\n}";
+        let source = "class B { int x = 0; }\nlet x = 2 in {\ndef p : B { let x = 3; }\n#ifdef FOO\ndef q : B;\n#endif\n}";
         check_silent(&LINT, source);
     }
 }

@@ -31,7 +31,11 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
         let sections = Sections::new(analysis.db.borrow_text(file).as_str());
         for def in Definition::defs_in(&analysis.snapshot, file) {
             td_eval::checkpoint();
-            if let Some(best) = finder.fits(&def, None).iter().find(|fit| fit.is_usable(analysis, &sections)) {
+            if let Some(best) = finder
+                .fits(&def, None)
+                .iter()
+                .find(|fit| fit.is_usable(analysis, &sections))
+            {
                 findings.push(describe(best));
             }
         }
@@ -41,10 +45,17 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
 
 fn describe(fit: &Fit) -> Finding {
     let class = fit.class.name();
-    let saved = if fit.covered.is_empty() { "several parents".to_owned() } else { counted(fit.covered.len(), "line") };
+    let saved = if fit.covered.is_empty() {
+        "several parents".to_owned()
+    } else {
+        counted(fit.covered.len(), "line")
+    };
     let message = format!("the class `{class}` gives {saved} of this def; use it instead");
     let mut finding = Finding::new(fit.def.statement.heading().location(), message);
-    finding.relate(fit.class.eval().locate(fit.class.signature.site), format!("`{class}` is declared here"));
+    finding.relate(
+        fit.class.eval().locate(fit.class.signature.site),
+        format!("`{class}` is declared here"),
+    );
     finding.of_kind(DiagnosticKind::RepeatsClass)
 }
 
@@ -70,12 +81,20 @@ mod tests {
 
     #[test]
     fn another_value_is_no_repetition() {
-        check_silent(&LINT, &LINT.example.replace("  let Signed = 1;\n", "  let Signed = 0;\n"));
+        check_silent(
+            &LINT,
+            &LINT
+                .example
+                .replace("  let Signed = 1;\n", "  let Signed = 0;\n"),
+        );
     }
 
     #[test]
     fn a_class_under_a_condition_serves_only_the_defs_under_it() {
         let source = "class B { int x = 0; int y = 0; }\n#ifndef FOO\nclass C : B { let x = 1; let y = 2; }\n#endif\n";
-        check_silent(&LINT, &format!("{source}def A : B {{\n  let x = 1;\n  let y = 2;\n}}"));
+        check_silent(
+            &LINT,
+            &format!("{source}def A : B {{\n  let x = 1;\n  let y = 2;\n}}"),
+        );
     }
 }

@@ -26,8 +26,14 @@ pub(crate) const LINT: Lint = Lint {
 };
 
 fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
-    let Analysis { db, project, snapshot } = analysis;
-    let Some(class) = Instruction::class_location(snapshot) else { return Vec::new() };
+    let Analysis {
+        db,
+        project,
+        snapshot,
+    } = analysis;
+    let Some(class) = Instruction::class_location(snapshot) else {
+        return Vec::new();
+    };
     let mut version = project.settings(db, analysis.root_file()).llvm_version;
     // An installed LLVM is only a guess at the one that the root is built with.
     if version.is_none() && !td_project::is_installed(db, class.file) {
@@ -37,7 +43,8 @@ fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
         return Vec::new();
     }
     let generators = project.generators(db, analysis.root_file());
-    let is_harmless = generators.is_some_and(|generators| !generators.iter().any(|name| name == "gen-emitter"));
+    let is_harmless =
+        generators.is_some_and(|generators| !generators.iter().any(|name| name == "gen-emitter"));
     let mut findings = Vec::new();
     for blamed in blame(analysis, Place::Encoding, |_| true) {
         let message = format!(

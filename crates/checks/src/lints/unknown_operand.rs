@@ -23,7 +23,12 @@ pub(crate) const LINT: Lint = Lint {
 
 fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for place in [Place::AsmString, Place::Constraints, Place::DisableEncoding, Place::Pattern] {
+    for place in [
+        Place::AsmString,
+        Place::Constraints,
+        Place::DisableEncoding,
+        Place::Pattern,
+    ] {
         for blamed in blame(analysis, place, |error| error.fault == Fault::Unknown) {
             findings.push(describe(place, &blamed));
         }
@@ -33,9 +38,16 @@ fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
 
 fn describe(place: Place, blamed: &Blamed) -> Finding {
     let meant = blamed.meant();
-    let advice = meant.as_ref().map_or_else(|| blamed.operands(), |meant| format!("did you mean `${meant}`?"));
+    let advice = meant.as_ref().map_or_else(
+        || blamed.operands(),
+        |meant| format!("did you mean `${meant}`?"),
+    );
     let name = &blamed.error.name;
-    let message = format!("`{}` names `${name}`, which is no operand of {}; {advice}", place.field(), blamed.subject());
+    let message = format!(
+        "`{}` names `${name}`, which is no operand of {}; {advice}",
+        place.field(),
+        blamed.subject()
+    );
     let mut finding = Finding::new(blamed.location, message);
     blamed.add_uses(&mut finding);
     if let (Some(meant), Some(mention)) = (meant, blamed.mention)

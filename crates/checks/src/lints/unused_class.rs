@@ -23,7 +23,11 @@ def Dot : Shape;",
 };
 
 fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
-    scope.files().filter(|&file| !is_library(analysis, file)).flat_map(|file| unused_in(analysis, file)).collect()
+    scope
+        .files()
+        .filter(|&file| !is_library(analysis, file))
+        .flat_map(|file| unused_in(analysis, file))
+        .collect()
 }
 
 fn unused_in(analysis: &Analysis, file: File) -> Vec<Finding> {
@@ -31,22 +35,45 @@ fn unused_in(analysis: &Analysis, file: File) -> Vec<Finding> {
     let mut unused = Vec::new();
     for unit in snapshot.units_in(file) {
         td_eval::checkpoint();
-        if snapshot.template_of(unit.id).is_some_and(|template| !is_used(snapshot, GENERATORS, template.into())) {
+        if snapshot
+            .template_of(unit.id)
+            .is_some_and(|template| !is_used(snapshot, GENERATORS, template.into()))
+        {
             unused.push(Statement::of(snapshot, unit));
         }
     }
-    let names = unused.iter().map(|statement| statement.heading().text()).collect();
+    let names = unused
+        .iter()
+        .map(|statement| statement.heading().text())
+        .collect();
     let spelled = spelled_elsewhere(analysis, file, &names);
-    unused.into_iter().filter(|statement| !spelled.contains(statement.heading().text())).map(describe).collect()
+    unused
+        .into_iter()
+        .filter(|statement| !spelled.contains(statement.heading().text()))
+        .map(describe)
+        .collect()
 }
 
 fn describe(statement: Statement) -> Finding {
-    let what = format!("the {} `{}`", statement.keyword(), statement.heading().text());
-    let mut finding = Finding::new(statement.heading().location(), format!("no root uses {what}"));
+    let what = format!(
+        "the {} `{}`",
+        statement.keyword(),
+        statement.heading().text()
+    );
+    let mut finding = Finding::new(
+        statement.heading().location(),
+        format!("no root uses {what}"),
+    );
     // A `let` without braces cannot lose its statement.
     let outer = statement.code.eval.outers(statement.code.unit).next();
-    if !outer.is_some_and(|outer| matches!(&outer.statement.stmt.kind, StmtKind::Let(_, body) if !body.braces)) {
-        finding.fixes.push(Fix { title: format!("Remove {what}"), location: statement.code.location(), text: None });
+    if !outer.is_some_and(
+        |outer| matches!(&outer.statement.stmt.kind, StmtKind::Let(_, body) if !body.braces),
+    ) {
+        finding.fixes.push(Fix {
+            title: format!("Remove {what}"),
+            location: statement.code.location(),
+            text: None,
+        });
     }
     finding.of_kind(DiagnosticKind::Unused)
 }

@@ -27,22 +27,41 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
     let mut findings = Vec::new();
     for unit in scope.files().flat_map(|file| eval.units_in(file)) {
         td_eval::checkpoint();
-        let Some(template) = eval.template_of(unit.id) else { continue };
-        let Some(signature) = eval.signature(template).filter(|signature| signature.site.unit == unit.id) else {
+        let Some(template) = eval.template_of(unit.id) else {
             continue;
         };
-        let reads = eval.facts(unit.id).names.iter().filter(|name| name.role == Role::Reads);
+        let Some(signature) = eval
+            .signature(template)
+            .filter(|signature| signature.site.unit == unit.id)
+        else {
+            continue;
+        };
+        let reads = eval
+            .facts(unit.id)
+            .names
+            .iter()
+            .filter(|name| name.role == Role::Reads);
         let read: FxHashSet<_> = reads.map(|name| name.target).collect();
         for param in &signature.params {
             if !read.contains(&Target::Param(template, param.name)) {
-                findings.push(describe(analysis, Statement::of(eval, unit), template, param));
+                findings.push(describe(
+                    analysis,
+                    Statement::of(eval, unit),
+                    template,
+                    param,
+                ));
             }
         }
     }
     findings
 }
 
-fn describe(analysis: &Analysis, statement: Statement, template: Template, param: &Param) -> Finding {
+fn describe(
+    analysis: &Analysis,
+    statement: Statement,
+    template: Template,
+    param: &Param,
+) -> Finding {
     let eval = statement.code.eval;
     let name = eval.text(param.name);
     let message = format!("`{}` never uses `{name}`", statement.heading().text());
@@ -52,10 +71,13 @@ fn describe(analysis: &Analysis, statement: Statement, template: Template, param
             break;
         }
         let mut bindings = call.fact().into_iter().flat_map(|fact| &fact.bindings);
-        if let Some(&(_, value)) =
-            bindings.find(|&&(variable, value)| variable == param.qualified && value != param.default)
+        if let Some(&(_, value)) = bindings
+            .find(|&&(variable, value)| variable == param.qualified && value != param.default)
         {
-            finding.relate(call.code.location(), format!("`{:.60}` is lost here", eval.val(value)));
+            finding.relate(
+                call.code.location(),
+                format!("`{:.60}` is lost here", eval.val(value)),
+            );
         }
     }
     if !finding.diagnostic.related.is_empty() {
@@ -65,8 +87,15 @@ fn describe(analysis: &Analysis, statement: Statement, template: Template, param
         let mut edit = TextEdit::default();
         parent.append(&mut edit, argument_for(parent, param).as_slice());
         if let [insertion] = edit.replacements() {
-            let place = Location { file: parent.code.unit.file, range: insertion.range };
-            finding.add_fix(format!("Pass `{name}` to `{}`", parent.name().text()), place, &insertion.text);
+            let place = Location {
+                file: parent.code.unit.file,
+                range: insertion.range,
+            };
+            finding.add_fix(
+                format!("Pass `{name}` to `{}`", parent.name().text()),
+                place,
+                &insertion.text,
+            );
         }
     }
     finding.of_kind(DiagnosticKind::Unused)
@@ -75,7 +104,11 @@ fn describe(analysis: &Analysis, statement: Statement, template: Template, param
 /// The argument to add to `parent` that gives `param` to its namesake there.
 fn argument_for(parent: Call, param: &Param) -> Option<String> {
     let eval = parent.code.eval;
-    let position = parent.callee()?.params.iter().position(|own| own.name == param.name && own.ty == param.ty)?;
+    let position = parent
+        .callee()?
+        .params
+        .iter()
+        .position(|own| own.name == param.name && own.ty == param.ty)?;
     if parent.given_for(param.name).is_some() {
         return None;
     }

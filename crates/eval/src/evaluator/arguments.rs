@@ -16,12 +16,19 @@ type Words = SmallVec<[Value; 32]>;
 /// Whether there are too many positional arguments, or too few.
 fn is_miscounted(call: &ClassRef, callee: &Signature) -> bool {
     let rest = callee.params.get(call.args.len()..);
-    rest.is_none_or(|rest| rest.iter().any(|param| param.required)) && call.args.iter().all(|arg| arg.name.is_none())
+    rest.is_none_or(|rest| rest.iter().any(|param| param.required))
+        && call.args.iter().all(|arg| arg.name.is_none())
 }
 
 impl Evaluator<'_> {
     /// The bindings for a parent or a multiclass, with `name` as its `NAME`.
-    pub(super) fn bind(&mut self, call: &ClassRef, callee: &Signature, name: Value, convert: bool) -> Bindings {
+    pub(super) fn bind(
+        &mut self,
+        call: &ClassRef,
+        callee: &Signature,
+        name: Value,
+        convert: bool,
+    ) -> Bindings {
         let words = self.arguments(call, callee, convert);
         let mut bindings = Bindings::default();
         callee.bind(&words[1..], &mut bindings);
@@ -67,15 +74,19 @@ impl Evaluator<'_> {
         let word = self.source.word(call.name());
         self.at(call.name());
         match table {
-            Table::Class if self.m.multiclass(name).is_some() => {
-                self.m.fail("wrong-kind", format!("`{word}` is a multiclass; use it with `defm`"))
-            }
-            Table::Multiclass if self.m.class(name).is_some() => self
-                .m
-                .fail("wrong-kind", format!("`{word}` is a class, but a multiclass is needed here; use it with `def`")),
-            Table::Class => {
-                self.m.fail_about("unknown-name", format!("there is no class `{word}`"), About::Unknown(table, name))
-            }
+            Table::Class if self.m.multiclass(name).is_some() => self.m.fail(
+                "wrong-kind",
+                format!("`{word}` is a multiclass; use it with `defm`"),
+            ),
+            Table::Multiclass if self.m.class(name).is_some() => self.m.fail(
+                "wrong-kind",
+                format!("`{word}` is a class, but a multiclass is needed here; use it with `def`"),
+            ),
+            Table::Class => self.m.fail_about(
+                "unknown-name",
+                format!("there is no class `{word}`"),
+                About::Unknown(table, name),
+            ),
             _ => self.m.fail_about(
                 "unknown-name",
                 format!("there is no multiclass `{word}`"),
@@ -91,45 +102,89 @@ impl Evaluator<'_> {
         self.note_name(
             call.name(),
             Role::Reads,
-            if callee.is_multiclass { Target::Multiclass(callee.name) } else { Target::Class(callee.name) },
+            if callee.is_multiclass {
+                Target::Multiclass(callee.name)
+            } else {
+                Target::Class(callee.name)
+            },
         );
-        self.m.store.spend(callee.params.len() * (1 + call.args.iter().filter(|arg| arg.name.is_some()).count()));
+        self.m.store.spend(
+            callee.params.len() * (1 + call.args.iter().filter(|arg| arg.name.is_some()).count()),
+        );
         let mut words = SmallVec::from_slice(&[callee.name]);
         let mut given: SmallVec<[bool; 32]> = smallvec::smallvec![false; callee.params.len()];
         let mut excused = callee.broken;
         // Once positions are in doubt, comparing types would only repeat the one error.
         let mut shifted = callee.shifted || is_miscounted(call, callee);
         for (position, arg) in call.args.iter().enumerate() {
-            let after_named =
-                position > 0 && (call.args[position - 1].name.is_some() || words.len() != 1 + 2 * position);
+            let after_named = position > 0
+                && (call.args[position - 1].name.is_some() || words.len() != 1 + 2 * position);
             let index = self.param_for(arg, position, after_named, callee, &given);
-            let index = index.map_err(|fault| self.refuse_argument(arg, callee, fault, &mut excused)).ok();
+            let index = index
+                .map_err(|fault| self.refuse_argument(arg, callee, fault, &mut excused))
+                .ok();
             let param: Option<&Param> = index.map(|index| &callee.params[index]);
             let problems = self.m.problems.len();
             let doubtful = shifted && self.probe.is_none();
-            let expected = param.filter(|_| !doubtful).map_or(Type::NONE, |param| param.ty);
+            let expected = param
+                .filter(|_| !doubtful)
+                .map_or(Type::NONE, |param| param.ty);
             let value = self.value(&arg.value, Some(expected));
             let value = if doubtful { Value::POISON } else { value };
-            let Some((index, param)) = index.zip(param) else { continue };
+            let Some((index, param)) = index.zip(param) else {
+                continue;
+            };
             given[index] = true;
-            words.push(if arg.name.is_some() { param.qualified } else { Value::small(position as u32) });
-            words.push(if convert { self.converted(arg, param, value) } else { value });
+            words.push(if arg.name.is_some() {
+                param.qualified
+            } else {
+                Value::small(position as u32)
+            });
+            words.push(if convert {
+                self.converted(arg, param, value)
+            } else {
+                value
+            });
             shifted |= arg.name.is_none()
-                && self.m.problems.list[problems..].iter().any(|problem| problem.code == "type-mismatch");
+                && self.m.problems.list[problems..]
+                    .iter()
+                    .any(|problem| problem.code == "type-mismatch");
         }
         let missing = || {
-            callee.params.iter().zip(&given).filter(|&(param, &given)| param.required && !given).map(|(param, _)| param)
+            callee
+                .params
+                .iter()
+                .zip(&given)
+                .filter(|&(param, &given)| param.required && !given)
+                .map(|(param, _)| param)
         };
         if !excused && missing().next().is_some() {
             let names: Vec<_> = missing()
-                .map(|param| format!("`{} {}`", self.m.store.type_name(param.ty), self.m.store.text(param.name)))
+                .map(|param| {
+                    format!(
+                        "`{} {}`",
+                        self.m.store.type_name(param.ty),
+                        self.m.store.text(param.name)
+                    )
+                })
                 .collect();
             self.at(call.name());
-            let message = format!("`{}` needs a value for {}", self.source.word(call.name()), names.join(", "));
+            let message = format!(
+                "`{}` needs a value for {}",
+                self.source.word(call.name()),
+                names.join(", ")
+            );
             self.m.fail_about(
                 "missing-argument",
                 message,
-                About::Declared(if callee.is_multiclass { Table::Multiclass } else { Table::Class }, callee.name),
+                About::Declared(
+                    if callee.is_multiclass {
+                        Table::Multiclass
+                    } else {
+                        Table::Class
+                    },
+                    callee.name,
+                ),
             );
         }
         words.extend(missing().flat_map(|param| [param.qualified, Value::POISON]));
@@ -137,13 +192,26 @@ impl Evaluator<'_> {
     }
 
     #[cold]
-    fn refuse_argument(&mut self, arg: &Arg, callee: &Signature, fault: String, excused: &mut bool) {
+    fn refuse_argument(
+        &mut self,
+        arg: &Arg,
+        callee: &Signature,
+        fault: String,
+        excused: &mut bool,
+    ) {
         if !std::mem::replace(excused, true) {
             self.at(arg.name.as_deref().unwrap_or(&arg.value).span);
             self.m.fail_about(
                 "wrong-argument",
                 fault,
-                About::Declared(if callee.is_multiclass { Table::Multiclass } else { Table::Class }, callee.name),
+                About::Declared(
+                    if callee.is_multiclass {
+                        Table::Multiclass
+                    } else {
+                        Table::Class
+                    },
+                    callee.name,
+                ),
             );
         }
     }
@@ -160,7 +228,9 @@ impl Evaluator<'_> {
         let owner = |e: &Self| e.m.store.text(callee.name).into_owned();
         let Some(written) = &arg.name else {
             return match callee.params.len() {
-                _ if after_named => Err("a positional argument cannot follow a named one".to_owned()),
+                _ if after_named => {
+                    Err("a positional argument cannot follow a named one".to_owned())
+                }
                 count if position < count => Ok(position),
                 count => Err(format!(
                     "`{}` takes {count} template argument{}, and this is one more",
@@ -171,25 +241,47 @@ impl Evaluator<'_> {
         };
         let name = self.argument_name(written);
         let Some(index) = callee.params.iter().position(|param| param.name == name) else {
-            return Err(format!("`{}` has no template argument `{}`", owner(self), self.source.text(written.span)));
+            return Err(format!(
+                "`{}` has no template argument `{}`",
+                owner(self),
+                self.source.text(written.span)
+            ));
         };
-        self.note_name(written.span, Role::Sets, Target::Param(callee.template(), name));
-        if given[index] { Err(format!("`{}` is given twice", self.m.store.text(name))) } else { Ok(index) }
+        self.note_name(
+            written.span,
+            Role::Sets,
+            Target::Param(callee.template(), name),
+        );
+        if given[index] {
+            Err(format!("`{}` is given twice", self.m.store.text(name)))
+        } else {
+            Ok(index)
+        }
     }
 
     fn argument_name(&mut self, written: &Expr) -> Value {
-        if matches!(written.kind, ExprKind::Name) { self.intern(written.span) } else { self.value(written, None) }
+        if matches!(written.kind, ExprKind::Name) {
+            self.intern(written.span)
+        } else {
+            self.value(written, None)
+        }
     }
 
     fn converted(&mut self, arg: &Arg, param: &Param, value: Value) -> Value {
         self.at(arg.value.span);
         if arg.name.is_some() && value == Value::UNSET {
-            return self.m.fail("wrong-argument", "a named argument cannot be `?`");
+            return self
+                .m
+                .fail("wrong-argument", "a named argument cannot be `?`");
         }
         self.m.note_misfit(value, param.ty, param.name);
         let converted = self.m.cast(value, param.ty);
         converted.unwrap_or_else(|| {
-            self.m.wrong_type(&format!("the argument `{}`", self.m.store.text(param.name)), param.ty, value)
+            self.m.wrong_type(
+                &format!("the argument `{}`", self.m.store.text(param.name)),
+                param.ty,
+                value,
+            )
         })
     }
 }

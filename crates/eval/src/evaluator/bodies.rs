@@ -16,7 +16,10 @@ use crate::value::{Type, Value, mask};
 /// What a mention of one of the draft's fields refers to.
 pub(super) fn field_target(draft: &Draft, field: FieldSlot) -> Target {
     Target::Field(
-        field.owner.some().map_or_else(|| FieldOwner::Body(draft.origin.def_site()), FieldOwner::Class),
+        field.owner.some().map_or_else(
+            || FieldOwner::Body(draft.origin.def_site()),
+            FieldOwner::Class,
+        ),
         field.name,
     )
 }
@@ -28,7 +31,11 @@ impl Evaluator<'_> {
                 e.parent(parent);
             }
             // If the class has been named already, it must show its parents from here on.
-            let own = e.record.as_ref().and_then(|record| record.class.as_ref()).map(|class| class.name);
+            let own = e
+                .record
+                .as_ref()
+                .and_then(|record| record.class.as_ref())
+                .map(|class| class.name);
             if own.is_some_and(|own| e.m.lookup(Table::Ancestry, own).is_some()) {
                 e.publish_class(false);
             }
@@ -47,13 +54,25 @@ impl Evaluator<'_> {
 
     fn parent(&mut self, parent: &ClassRef) -> Option<()> {
         let callee = self.intern(parent.name());
-        let own_class = self.record.as_ref()?.class.as_ref().map(|open| (open.name, open.own_name, open.mask));
+        let own_class = self
+            .record
+            .as_ref()?
+            .class
+            .as_ref()
+            .map(|open| (open.name, open.own_name, open.mask));
         let found = self.find_class(callee);
-        let in_cycle =
-            |class: &Arc<ClassData>| own_class.is_some_and(|(own, ..)| callee == own || class.ancestors.contains(&own));
+        let in_cycle = |class: &Arc<ClassData>| {
+            own_class.is_some_and(|(own, ..)| callee == own || class.ancestors.contains(&own))
+        };
         let Some(class) = found.clone().filter(|class| !in_cycle(class)) else {
             match found {
-                Some(_) => _ = self.fail(parent.name(), "inheritance-cycle", "a class cannot derive from itself"),
+                Some(_) => {
+                    _ = self.fail(
+                        parent.name(),
+                        "inheritance-cycle",
+                        "a class cannot derive from itself",
+                    )
+                }
                 None => self.unknown_callee(parent, Table::Class),
             }
             let draft = &mut self.record.as_mut()?.draft;
@@ -86,17 +105,26 @@ impl Evaluator<'_> {
             let field = self.m.assign(draft, assignment, "inherits");
             if let Some((facts, field)) = self.facts.as_mut().zip(field) {
                 let fact = (assignment.field_site, field_target(draft, field));
-                if !facts.outer_lets.iter().rev().take(64).any(|known| *known == fact) {
+                if !facts
+                    .outer_lets
+                    .iter()
+                    .rev()
+                    .take(64)
+                    .any(|known| *known == fact)
+                {
                     facts.outer_lets.push(fact);
                 }
             }
         }
-        self.m.blame(problems, || Frame::Record(draft.origin.clone()));
+        self.m
+            .blame(problems, || Frame::Record(draft.origin.clone()));
     }
 
     pub(super) fn outer_let(&mut self, item: &Assignment) -> Option<Let> {
         let bits = self.bit_numbers(&item.bits);
-        let probed = item.field.filter(|_| self.probe.is_some() && item.bits.is_empty());
+        let probed = item
+            .field
+            .filter(|_| self.probe.is_some() && item.bits.is_empty());
         let expected = probed.and_then(|field| self.likely_type(field));
         let value = self.value(&item.value, expected);
         Some(self.assignment(item, item.field?, bits, value))
@@ -106,14 +134,22 @@ impl Evaluator<'_> {
     fn likely_type(&mut self, field: Span) -> Option<Type> {
         let name = self.intern(field);
         self.m.declared.iter().rev().find_map(|declared| {
-            let crate::machine::symbols::Declared::Class(class, _) = declared else { return None };
+            let crate::machine::symbols::Declared::Class(class, _) = declared else {
+                return None;
+            };
             let layout = &self.m.shapes[class.shape].layout;
             Some(layout.fields[layout.position(name)?].ty)
         })
     }
 
     /// If the bit range failed, the whole field is set to a failed value.
-    fn assignment(&mut self, item: &Assignment, field: Span, bits: Option<Vec<u32>>, value: Value) -> Let {
+    fn assignment(
+        &mut self,
+        item: &Assignment,
+        field: Span,
+        bits: Option<Vec<u32>>,
+        value: Value,
+    ) -> Let {
         let field_site = self.site(field);
         let value_site = self.site(item.value.span);
         let value = if bits.is_some() { value } else { Value::POISON };
@@ -154,7 +190,9 @@ impl Evaluator<'_> {
         let bits = self.bit_numbers(&item.bits);
         let field = self.own_field(name);
         let expected = match (field, &bits) {
-            (Some(field), Some(bits)) if !bits.is_empty() && self.m.store.width(field.ty).is_some() => {
+            (Some(field), Some(bits))
+                if !bits.is_empty() && self.m.store.width(field.ty).is_some() =>
+            {
                 self.m.store.bits_type(bits.len() as u32)
             }
             (Some(field), Some(_)) => field.ty,
@@ -172,7 +210,11 @@ impl Evaluator<'_> {
     /// The name of a field or a template argument, unless it is reserved.
     pub(super) fn declared_name(&mut self, span: Span) -> Option<Value> {
         if self.source.word(span) == "NAME" {
-            self.fail(span, "duplicate-name", "`NAME` is reserved for the record's own name");
+            self.fail(
+                span,
+                "duplicate-name",
+                "`NAME` is reserved for the record's own name",
+            );
             return None;
         }
         Some(self.intern(span))
@@ -183,20 +225,41 @@ impl Evaluator<'_> {
         let span = declaration.name?;
         let name = self.declared_name(span)?;
         if self.is_local_here(name) {
-            self.fail(span, "duplicate-name", format!("there is already a variable `{}` here", self.source.word(span)));
+            self.fail(
+                span,
+                "duplicate-name",
+                format!(
+                    "there is already a variable `{}` here",
+                    self.source.word(span)
+                ),
+            );
         }
         self.at(span);
         let blank = self.m.for_field(Value::UNSET, ty)?;
         let OpenRecord { draft, class } = self.record.as_mut()?;
         // Declaring a field again resets it, and keeps its place and its first type.
-        let position = self.m.shapes[draft.shape].layout.position(name).unwrap_or_else(|| {
-            let owner = class.as_ref().map_or(Value::NONE, |class| class.name);
-            self.m.shapes.extend(&mut draft.shape, FieldSlot { name, ty, owner, loose: declaration.loose });
-            draft.values.push(blank);
-            draft.values.len() - 1
-        });
+        let position = self.m.shapes[draft.shape]
+            .layout
+            .position(name)
+            .unwrap_or_else(|| {
+                let owner = class.as_ref().map_or(Value::NONE, |class| class.name);
+                self.m.shapes.extend(
+                    &mut draft.shape,
+                    FieldSlot {
+                        name,
+                        ty,
+                        owner,
+                        loose: declaration.loose,
+                    },
+                );
+                draft.values.push(blank);
+                draft.values.len() - 1
+            });
         let field = self.m.shapes[draft.shape].layout.fields[position];
-        draft.values[position] = self.m.for_field(blank, field.ty).unwrap_or_else(|| self.m.redeclared(field, ty));
+        draft.values[position] = self
+            .m
+            .for_field(blank, field.ty)
+            .unwrap_or_else(|| self.m.redeclared(field, ty));
         let target = field_target(draft, field);
         self.note_name(span, Role::Declares, target);
 
@@ -206,7 +269,14 @@ impl Evaluator<'_> {
         let value_site = self.site(written.span);
         self.m.assign(
             &mut self.record.as_mut()?.draft,
-            &Let { field: name, mode: LetMode::Replace, bits: Vec::new(), value, field_site, value_site },
+            &Let {
+                field: name,
+                mode: LetMode::Replace,
+                bits: Vec::new(),
+                value,
+                field_site,
+                value_site,
+            },
             "has",
         );
         Some(())

@@ -60,18 +60,30 @@ pub(crate) struct Context {
 impl Context {
     /// Equal for two contexts in which a statement gives the same.
     pub(crate) fn digest(&self, m: &Machine) -> u64 {
-        m.defsets.iter().fold(self.digest, |digest, (element, site, _)| crate::digest(&(digest, element, site)))
+        m.defsets
+            .iter()
+            .fold(self.digest, |digest, (element, site, _)| {
+                crate::digest(&(digest, element, site))
+            })
     }
 
     pub(crate) fn enter(&mut self, m: &mut Machine, opening: &Opening) {
         match opening {
             Opening::Nothing => return,
-            Opening::Local(local) => self.scopes.last_mut().into_iter().for_each(|scope| scope.locals.push(*local)),
+            Opening::Local(local) => self
+                .scopes
+                .last_mut()
+                .into_iter()
+                .for_each(|scope| scope.locals.push(*local)),
             Opening::Lets(lets, scoped) => {
-                self.open.push(Open::Lets(self.lets.len(), self.scopes.len(), self.digest));
+                self.open
+                    .push(Open::Lets(self.lets.len(), self.scopes.len(), self.digest));
                 self.lets.extend_from_slice(lets);
                 if *scoped {
-                    self.scopes.push(Scope { kind: ScopeKind::Block, locals: Vec::new() });
+                    self.scopes.push(Scope {
+                        kind: ScopeKind::Block,
+                        locals: Vec::new(),
+                    });
                 }
             }
             &Opening::Defset(name, element, site) => {
@@ -88,8 +100,14 @@ impl Context {
             Some(Open::Lets(lets, scopes, digest)) => {
                 self.lets.truncate(lets);
                 // A `defvar` under a `let` without braces belongs to the block around that.
-                let kept = self.scopes.last().filter(|_| self.scopes.len() == scopes).map(|scope| &scope.locals[..]);
-                self.digest = kept.and_then(<[Local]>::last).map_or(digest, |last| m.digest(&(digest, last)));
+                let kept = self
+                    .scopes
+                    .last()
+                    .filter(|_| self.scopes.len() == scopes)
+                    .map(|scope| &scope.locals[..]);
+                self.digest = kept
+                    .and_then(<[Local]>::last)
+                    .map_or(digest, |last| m.digest(&(digest, last)));
                 self.scopes.truncate(scopes);
             }
             Some(Open::Defset(name, site)) => {

@@ -15,19 +15,31 @@ impl Evaluator<'_> {
             Some(name) => (name, RecordKind::Named),
             None => (self.m.next_anonymous_name(), RecordKind::Nameless),
         };
-        let name =
-            match def.name.as_ref().filter(|_| name != Value::POISON && self.m.store.type_of(name) != Type::STRING) {
-                Some(written) => {
-                    self.at(written.span);
-                    self.m.wrong_type("a def's name", Type::STRING, name)
-                }
-                None => name,
-            };
+        let name = match def
+            .name
+            .as_ref()
+            .filter(|_| name != Value::POISON && self.m.store.type_of(name) != Type::STRING)
+        {
+            Some(written) => {
+                self.at(written.span);
+                self.m.wrong_type("a def's name", Type::STRING, name)
+            }
+            None => name,
+        };
         // llvm-tblgen places a def at its name only if that starts with a word.
         let first = Span::token(span.start + 1);
-        let at_name =
-            kind == RecordKind::Named && first.end <= span.end && td_syntax::is_identifier(self.source.word(first));
-        let draft = Draft::new(name, kind, self.site(if at_name { first } else { Span::token(span.start) }));
+        let at_name = kind == RecordKind::Named
+            && first.end <= span.end
+            && td_syntax::is_identifier(self.source.word(first));
+        let draft = Draft::new(
+            name,
+            kind,
+            self.site(if at_name {
+                first
+            } else {
+                Span::token(span.start)
+            }),
+        );
         self.record = Some(OpenRecord { draft, class: None });
         self.record_body(&def.parents, &def.members);
         if let Some(OpenRecord { mut draft, .. }) = self.record.take() {
@@ -38,11 +50,21 @@ impl Evaluator<'_> {
 
     /// The name of a def or defm, unless it has none.
     fn object_name(&mut self, written: Option<&Expr>) -> Option<Value> {
-        let written =
-            written.filter(|written| !matches!(written.kind, ExprKind::Unset) || self.multiclass.is_some())?;
+        let written = written.filter(|written| {
+            !matches!(written.kind, ExprKind::Unset) || self.multiclass.is_some()
+        })?;
         let mut name = self.name_value(written);
-        if let Some(prefix) = self.own_name().filter(|&prefix| !self.mentions(name, prefix)) {
-            name = self.m.apply(Op::StrConcat, Type::STRING, &[prefix, name], Current::NONE, false);
+        if let Some(prefix) = self
+            .own_name()
+            .filter(|&prefix| !self.mentions(name, prefix))
+        {
+            name = self.m.apply(
+                Op::StrConcat,
+                Type::STRING,
+                &[prefix, name],
+                Current::NONE,
+                false,
+            );
         }
         self.note_value(written.span, name);
         if let (Value::POISON, ExprKind::Paste(pieces, _)) = (name, &written.kind) {
@@ -54,30 +76,53 @@ impl Evaluator<'_> {
     /// Excuses the names that hold the plain pieces of a paste that failed.
     #[cold]
     fn leave_gap(&mut self, pieces: &[Expr]) {
-        let plain = pieces.iter().filter(|piece| matches!(piece.kind, ExprKind::Name | ExprKind::String));
-        let piece = plain.map(|piece| self.name_value(piece)).find(|value| value.is_string());
+        let plain = pieces
+            .iter()
+            .filter(|piece| matches!(piece.kind, ExprKind::Name | ExprKind::String));
+        let piece = plain
+            .map(|piece| self.name_value(piece))
+            .find(|value| value.is_string());
         let anything = self.m.store.name("");
         self.add_entry(Entry::Gap(piece.unwrap_or(anything)));
     }
 
     /// The open multiclass's `NAME`.
     fn own_name(&mut self) -> Option<Value> {
-        let (name, mask) = self.multiclass.as_ref().map(|open| (open.signature.own_name, open.signature.mask))?;
+        let (name, mask) = self
+            .multiclass
+            .as_ref()
+            .map(|open| (open.signature.own_name, open.signature.mask))?;
         Some(self.var(name, Type::STRING, mask))
     }
 
     fn mentions(&mut self, value: Value, variable: Value) -> bool {
-        let may = self.m.store.mask(value) & self.m.store.mask(variable) & crate::value::mask::VARIABLES != 0;
-        let inside = |e: &mut Self| e.m.store.children(value).iter().any(|&part| e.mentions(part, variable));
+        let may =
+            self.m.store.mask(value) & self.m.store.mask(variable) & crate::value::mask::VARIABLES
+                != 0;
+        let inside = |e: &mut Self| {
+            e.m.store
+                .children(value)
+                .iter()
+                .any(|&part| e.mentions(part, variable))
+        };
         value == variable
-            || (may && self.m.store.kind(value) != Kind::Var && self.m.store.spend(8) && crate::deeper(|| inside(self)))
+            || (may
+                && self.m.store.kind(value) != Kind::Var
+                && self.m.store.spend(8)
+                && crate::deeper(|| inside(self)))
     }
 
     pub(super) fn defm(&mut self, defm: &hir::Def) {
         let name = self.object_name(defm.name.as_ref()).unwrap_or_else(|| {
             let anonymous = self.m.next_anonymous_name();
             self.own_name().map_or(anonymous, |prefix| {
-                self.m.apply(Op::StrConcat, Type::STRING, &[prefix, anonymous], Current::NONE, false)
+                self.m.apply(
+                    Op::StrConcat,
+                    Type::STRING,
+                    &[prefix, anonymous],
+                    Current::NONE,
+                    false,
+                )
             })
         });
         let mut entries = Vec::new();
@@ -96,7 +141,10 @@ impl Evaluator<'_> {
         }
         for mut entry in entries {
             entry.drafts(&mut |draft| self.apply_lets(draft));
-            self.at(defm.parents.first().map_or_else(Span::default, ClassRef::name));
+            self.at(defm
+                .parents
+                .first()
+                .map_or_else(Span::default, ClassRef::name));
             self.add_entry(entry);
         }
     }
@@ -106,14 +154,16 @@ impl Evaluator<'_> {
         let callee = self.intern(parent.name());
         let Some(class) = self.m.class(callee) else {
             self.unknown_callee(parent, Table::Class);
-            return entries
-                .iter_mut()
-                .for_each(|entry| entry.drafts(&mut |draft| draft.shape = self.m.break_shape(draft.shape)));
+            return entries.iter_mut().for_each(|entry| {
+                entry.drafts(&mut |draft| draft.shape = self.m.break_shape(draft.shape))
+            });
         };
         let mut bindings = self.bind(parent, &class.signature, Value::UNSET, true);
         self.at(parent.name());
         if entries.iter().any(Entry::holds_dump) {
-            self.m.warn_of_crash("a class after a multiclass that has a `dump` in it; remove the `dump`");
+            self.m.warn_of_crash(
+                "a class after a multiclass that has a `dump` in it; remove the `dump`",
+            );
         }
         for entry in entries {
             entry.drafts(&mut |draft| {

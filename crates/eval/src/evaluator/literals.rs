@@ -13,34 +13,53 @@ impl Evaluator<'_> {
         let part = |token: u32| literal::string(self.source.word(Span::token(token)));
         match span.end - span.start {
             1 => self.m.store.string(part(span.start).as_bytes()),
-            _ => self.m.store.string((span.start..span.end).map(part).collect::<String>()),
+            _ => self
+                .m
+                .store
+                .string((span.start..span.end).map(part).collect::<String>()),
         }
     }
 
     pub(super) fn code(&mut self, span: Span) -> Value {
-        let text = self.m.store.string(literal::code(self.source.word(span)).as_bytes());
-        if text.is_string() { text.formatted(true) } else { text }
+        let text = self
+            .m
+            .store
+            .string(literal::code(self.source.word(span)).as_bytes());
+        if text.is_string() {
+            text.formatted(true)
+        } else {
+            text
+        }
     }
 
     /// A binary number is as wide as it is written.
     pub(super) fn binary(&mut self, span: Span, number: i64) -> Value {
-        self.m.store.bits_of_number(number, self.source.word(span).len() as u32 - 2)
+        self.m
+            .store
+            .bits_of_number(number, self.source.word(span).len() as u32 - 2)
     }
 
     pub(super) fn bits(&mut self, elements: &[Expr]) -> Value {
-        let values: SmallVec<[Value; 16]> = elements.iter().map(|element| self.value(element, None)).collect();
+        let values: SmallVec<[Value; 16]> = elements
+            .iter()
+            .map(|element| self.value(element, None))
+            .collect();
         let mut built = BitsBuilder::default();
         for (element, &value) in elements.iter().zip(&values).rev() {
             let spreads = matches!(self.m.store.kind(value), Kind::Bits | Kind::Var);
-            match self.m.store.width(self.m.store.type_of(value)).filter(|_| spreads) {
+            match self
+                .m
+                .store
+                .width(self.m.store.type_of(value))
+                .filter(|_| spreads)
+            {
                 Some(width) => built.push_part(&self.m.store, value, 0, width, None),
                 None => {
                     self.at(element.span);
                     self.m.note_misfit(value, Type::BIT, Value::NONE);
-                    let bit = self
-                        .m
-                        .cast(value, Type::BIT)
-                        .unwrap_or_else(|| self.m.wrong_type("an element in braces", Type::BIT, value));
+                    let bit = self.m.cast(value, Type::BIT).unwrap_or_else(|| {
+                        self.m.wrong_type("an element in braces", Type::BIT, value)
+                    });
                     built.push_bit(&self.m.store, bit);
                 }
             }
@@ -56,16 +75,27 @@ impl Evaluator<'_> {
         expected: Option<Type>,
     ) -> Value {
         let wanted = expected.map(|ty| self.m.store.element_type(ty).unwrap_or_default());
-        let items: SmallVec<[Value; 16]> = elements.iter().map(|element| self.value(element, wanted)).collect();
+        let items: SmallVec<[Value; 16]> = elements
+            .iter()
+            .map(|element| self.value(element, wanted))
+            .collect();
         let written = written.map(|ty| self.type_of(ty));
-        if let Some(ty) = expected.and_then(Type::some).filter(|_| wanted == Some(Type::NONE)) {
+        if let Some(ty) = expected
+            .and_then(Type::some)
+            .filter(|_| wanted == Some(Type::NONE))
+        {
             return self.fail(
                 span,
                 "type-mismatch",
-                format!("expected {} here, but this is a list", self.m.store.a_type(ty)),
+                format!(
+                    "expected {} here, but this is a list",
+                    self.m.store.a_type(ty)
+                ),
             );
         }
-        let Some(mut element) = self.common_type(&items, |position| elements[position].span, "the elements") else {
+        let Some(mut element) =
+            self.common_type(&items, |position| elements[position].span, "the elements")
+        else {
             return Value::POISON;
         };
         for (asked, overrides) in [(written, true), (wanted, false)] {
@@ -80,18 +110,32 @@ impl Evaluator<'_> {
             }
         }
         if element == Type::NONE {
-            return self.fail(span, "type-mismatch", "nothing here tells this list's type; write it as in `[]<int>`");
+            return self.fail(
+                span,
+                "type-mismatch",
+                "nothing here tells this list's type; write it as in `[]<int>`",
+            );
         }
         self.m.store.list(element, &items)
     }
 
     #[cold]
-    fn stray_element(&mut self, span: Span, elements: &[Expr], items: &[Value], found: Type, asked: Type) -> Value {
-        let strays = |&item: &Value| item != Value::UNSET && !self.m.is_convertible(self.m.store.type_of(item), asked);
+    fn stray_element(
+        &mut self,
+        span: Span,
+        elements: &[Expr],
+        items: &[Value],
+        found: Type,
+        asked: Type,
+    ) -> Value {
+        let strays = |&item: &Value| {
+            item != Value::UNSET && !self.m.is_convertible(self.m.store.type_of(item), asked)
+        };
         match items.iter().position(strays) {
             Some(position) => {
                 self.at(elements[position].span);
-                self.m.wrong_type("each element here", asked, items[position])
+                self.m
+                    .wrong_type("each element here", asked, items[position])
             }
             None => {
                 let asked = self.m.store.type_name(asked);
@@ -109,9 +153,11 @@ impl Evaluator<'_> {
         let mut words: SmallVec<[Value; 24]> = SmallVec::new();
         for part in parts {
             words.push(self.value(&part.value, None));
-            words.push(
-                part.name.map_or(Value::NONE, |token| self.m.store.name(&self.source.word(Span::token(token))[1..])),
-            );
+            words.push(part.name.map_or(Value::NONE, |token| {
+                self.m
+                    .store
+                    .name(&self.source.word(Span::token(token))[1..])
+            }));
         }
         self.m.store.compound(Kind::Dag, Type::DAG, &words)
     }

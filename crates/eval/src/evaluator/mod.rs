@@ -108,13 +108,22 @@ impl<'a> Evaluator<'a> {
         }
         let name = self.m.own_name;
         let value = self.var(name, crate::Type::STRING, crate::value::mask::plain(name));
-        let locals: Vec<_> =
-            class.map(|_| context::Local { name, value, site: self.site(expr.span) }).into_iter().collect();
+        let locals: Vec<_> = class
+            .map(|_| context::Local {
+                name,
+                value,
+                site: self.site(expr.span),
+            })
+            .into_iter()
+            .collect();
         self.scoped(context::ScopeKind::Record, locals, |e| e.value(expr, None))
     }
 
     fn site(&self, span: Span) -> Site {
-        Site { unit: self.unit, span }
+        Site {
+            unit: self.unit,
+            span,
+        }
     }
 
     /// Makes `span` the place of the errors that follow.
@@ -124,16 +133,29 @@ impl<'a> Evaluator<'a> {
     }
 
     #[cold]
-    pub(crate) fn fail(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> Value {
+    pub(crate) fn fail(
+        &mut self,
+        span: Span,
+        code: &'static str,
+        message: impl Into<String>,
+    ) -> Value {
         self.at(span);
         self.m.fail(code, message)
     }
 
     /// Fails at a word that names nothing, for which `meant` may stand.
     #[cold]
-    fn fail_misspelt(&mut self, span: Span, code: &'static str, message: String, meant: Option<&str>) -> Value {
-        let about =
-            crate::machine::problem::About::Misspelt(self.intern(span), meant.map(|meant| self.m.store.name(meant)));
+    fn fail_misspelt(
+        &mut self,
+        span: Span,
+        code: &'static str,
+        message: String,
+        meant: Option<&str>,
+    ) -> Value {
+        let about = crate::machine::problem::About::Misspelt(
+            self.intern(span),
+            meant.map(|meant| self.m.store.name(meant)),
+        );
         self.at(span);
         self.m.fail_about(code, message, about)
     }
@@ -146,7 +168,11 @@ impl<'a> Evaluator<'a> {
     #[inline]
     fn note_name(&mut self, name: Span, role: Role, target: Target) {
         if let Some(facts) = &mut self.facts {
-            facts.names.push(NameFact { token: name.start, role, target });
+            facts.names.push(NameFact {
+                token: name.start,
+                role,
+                target,
+            });
         }
     }
 

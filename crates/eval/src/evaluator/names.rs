@@ -23,16 +23,25 @@ impl Evaluator<'_> {
     /// A variable, or a failed value if its type has failed.
     #[inline]
     pub(super) fn var(&mut self, name: Value, ty: Type, mask: u32) -> Value {
-        if ty == Type::NONE { Value::POISON } else { self.m.store.var(name, ty, mask) }
+        if ty == Type::NONE {
+            Value::POISON
+        } else {
+            self.m.store.var(name, ty, mask)
+        }
     }
 
     #[inline]
     pub(super) fn own_field(&self, name: Value) -> Option<FieldSlot> {
-        self.m.shapes[self.record.as_ref()?.draft.shape].layout.field(name)
+        self.m.shapes[self.record.as_ref()?.draft.shape]
+            .layout
+            .field(name)
     }
 
     pub(super) fn is_local_here(&self, name: Value) -> bool {
-        self.context.scopes.last().is_some_and(|scope| scope.locals.iter().any(|local| local.name == name))
+        self.context
+            .scopes
+            .last()
+            .is_some_and(|scope| scope.locals.iter().any(|local| local.name == name))
     }
 
     fn in_signature(&self, signature: &Signature, name: Value) -> Option<Found> {
@@ -40,20 +49,36 @@ impl Evaluator<'_> {
             Some(param) => (param.qualified, param.ty),
             None => (name == self.m.own_name).then_some((signature.own_name, Type::STRING))?,
         };
-        Some(Found::Variable(qualified, ty, signature.mask, Target::Param(signature.template(), name)))
+        Some(Found::Variable(
+            qualified,
+            ty,
+            signature.mask,
+            Target::Param(signature.template(), name),
+        ))
     }
 
     /// A field hides a template argument of the same name.
     fn in_record(&self, name: Value) -> Option<Found> {
         let record = self.record.as_ref()?;
         match self.own_field(name) {
-            Some(field) => Some(Found::Variable(name, field.ty, mask::plain(name), field_target(&record.draft, field))),
+            Some(field) => Some(Found::Variable(
+                name,
+                field.ty,
+                mask::plain(name),
+                field_target(&record.draft, field),
+            )),
             None => self.in_signature(record.class.as_ref()?, name),
         }
     }
 
     fn in_scopes(&self, name: Value) -> Option<Found> {
-        let among = |locals: &[Local]| locals.iter().rfind(|local| local.name == name).copied().map(Found::Local);
+        let among = |locals: &[Local]| {
+            locals
+                .iter()
+                .rfind(|local| local.name == name)
+                .copied()
+                .map(Found::Local)
+        };
         // In an operator's body, the record's names come before the record's own defvars.
         if !self.bound.is_empty()
             && let Some(found) = among(&self.bound).or_else(|| self.in_record(name))
@@ -63,7 +88,9 @@ impl Evaluator<'_> {
         self.context.scopes.iter().rev().find_map(|scope| {
             among(&scope.locals).or_else(|| match scope.kind {
                 ScopeKind::Record => self.in_record(name),
-                ScopeKind::Multiclass => self.in_signature(&self.multiclass.as_ref()?.signature, name),
+                ScopeKind::Multiclass => {
+                    self.in_signature(&self.multiclass.as_ref()?.signature, name)
+                }
                 _ => None,
             })
         })
@@ -84,10 +111,16 @@ impl Evaluator<'_> {
             return Some((value, Target::Global(name)));
         }
         // A def may name itself, which is looked up once it is finished.
-        let record = self.record.as_ref().filter(|record| record.class.is_none() && record.draft.name == name)?;
+        let record = self
+            .record
+            .as_ref()
+            .filter(|record| record.class.is_none() && record.draft.name == name)?;
         let ty = self.m.shapes[record.draft.shape].ty;
         let site = record.draft.origin.site;
-        Some((self.m.store.operation(Op::Cast, ty, &[name]), Target::OwnDef(site)))
+        Some((
+            self.m.store.operation(Op::Cast, ty, &[name]),
+            Target::OwnDef(site),
+        ))
     }
 
     /// A name's value. Where `spelled`, only variables count, and any other name is its own text.
@@ -96,8 +129,15 @@ impl Evaluator<'_> {
             self.take_sight(expected);
         }
         let name = self.intern(span);
-        let Some((value, target)) = self.local(name).or_else(|| if spelled { None } else { self.global(name) }) else {
-            return if spelled { name } else { self.unknown(span, name) };
+        let Some((value, target)) = self
+            .local(name)
+            .or_else(|| if spelled { None } else { self.global(name) })
+        else {
+            return if spelled {
+                name
+            } else {
+                self.unknown(span, name)
+            };
         };
         self.note_name(span, Role::Reads, target);
         if !matches!(target, Target::Def(_)) {
@@ -121,14 +161,26 @@ impl Evaluator<'_> {
         self.at(span);
         if self.find_class(name).is_some() {
             self.note_name(span, Role::Reads, Target::Class(name));
-            return self.m.fail("wrong-kind", format!("`{word}` is a class; write `{word}<...>` for a record of it"));
+            return self.m.fail(
+                "wrong-kind",
+                format!("`{word}` is a class; write `{word}<...>` for a record of it"),
+            );
         }
         let nearby: Vec<_> = self.visible().into_iter().map(|(name, ..)| name).collect();
-        let close = crate::spelling::closest(word, nearby.into_iter().map(|name| (self.m.store.bytes(name), name)));
+        let close = crate::spelling::closest(
+            word,
+            nearby
+                .into_iter()
+                .map(|name| (self.m.store.bytes(name), name)),
+        );
         match close {
             Some(close) => {
-                let message = format!("`{word}` is not defined; did you mean `{}`?", self.m.store.text(close));
-                self.m.fail_about("unknown-name", message, About::Misspelt(name, Some(close)))
+                let message = format!(
+                    "`{word}` is not defined; did you mean `{}`?",
+                    self.m.store.text(close)
+                );
+                self.m
+                    .fail_about("unknown-name", message, About::Misspelt(name, Some(close)))
             }
             None => self.m.fail_about(
                 "unknown-name",
@@ -147,17 +199,26 @@ impl Evaluator<'_> {
         let depth = self.bound.len();
         let names = variables.map(|(written, ty)| {
             if !matches!(written.kind, ExprKind::Name) {
-                return self.fail(written.span, "operator", "expected a name for the variable here");
+                return self.fail(
+                    written.span,
+                    "operator",
+                    "expected a name for the variable here",
+                );
             }
             let local = self.variable(written.span, ty);
             let taken = self.own_field(local.name).is_some()
-                || self.bound[..depth].iter().any(|outer| outer.name == local.name);
+                || self.bound[..depth]
+                    .iter()
+                    .any(|outer| outer.name == local.name);
             self.bound.push(local);
             match taken {
                 true => self.fail(
                     written.span,
                     "duplicate-name",
-                    format!("`{}` is already a field or a variable here", self.source.word(written.span)),
+                    format!(
+                        "`{}` is already a field or a variable here",
+                        self.source.word(written.span)
+                    ),
                 ),
                 false => local.name,
             }
@@ -180,18 +241,33 @@ impl Evaluator<'_> {
     }
 
     fn visible(&self) -> Vec<(Value, Type, Target)> {
-        let locals = self.bound.iter().rev().chain(self.context.scopes.iter().rev().flat_map(|scope| &scope.locals));
+        let locals = self.bound.iter().rev().chain(
+            self.context
+                .scopes
+                .iter()
+                .rev()
+                .flat_map(|scope| &scope.locals),
+        );
         let signatures = self
             .record
             .iter()
             .flat_map(|record| &record.class)
             .chain(self.multiclass.iter().map(|open| &open.signature));
         let params = signatures.flat_map(|signature| {
-            let named =
-                signature.params.iter().map(|param| (param.name, param.ty)).chain([(self.m.own_name, Type::STRING)]);
+            let named = signature
+                .params
+                .iter()
+                .map(|param| (param.name, param.ty))
+                .chain([(self.m.own_name, Type::STRING)]);
             named.map(|(name, ty)| (name, ty, Target::Param(signature.template(), name)))
         });
-        let locals = locals.map(|local| (local.name, self.m.store.type_of(local.value), Target::Local(local.site)));
+        let locals = locals.map(|local| {
+            (
+                local.name,
+                self.m.store.type_of(local.value),
+                Target::Local(local.site),
+            )
+        });
         locals.chain(params).chain(self.own_fields()).collect()
     }
 
@@ -215,11 +291,21 @@ impl Evaluator<'_> {
                     .iter()
                     .flat_map(|&shape| &self.m.shapes[shape].layout.fields)
                     .rev()
-                    .map(|&field| (field.name, field.ty, super::suffixes::accessed(record, field)))
+                    .map(|&field| {
+                        (
+                            field.name,
+                            field.ty,
+                            super::suffixes::accessed(record, field),
+                        )
+                    })
                     .collect(),
                 None => self.own_fields().collect(),
             };
-            self.scope = Some(CompletionScope { expected: None, visible, ..CompletionScope::default() });
+            self.scope = Some(CompletionScope {
+                expected: None,
+                visible,
+                ..CompletionScope::default()
+            });
             self.m.store.abandon();
         }
     }

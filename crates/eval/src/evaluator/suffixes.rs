@@ -14,7 +14,13 @@ use crate::value::{Kind, Type, Value};
 
 /// What `record.field` refers to.
 pub(super) fn accessed(record: Value, field: FieldSlot) -> Target {
-    Target::Field(field.owner.some().map_or(FieldOwner::Def(record), FieldOwner::Class), field.name)
+    Target::Field(
+        field
+            .owner
+            .some()
+            .map_or(FieldOwner::Def(record), FieldOwner::Class),
+        field.name,
+    )
 }
 
 impl Evaluator<'_> {
@@ -23,8 +29,13 @@ impl Evaluator<'_> {
         if let Some(id) = self.m.record(record) {
             return SmallVec::from_slice(&[self.m.records[id].shape]);
         }
-        let classes: SmallVec<[Value; 4]> = self.m.store.classes(self.m.store.type_of(record)).into();
-        classes.into_iter().filter_map(|class| self.find_class(class)).map(|class| class.shape).collect()
+        let classes: SmallVec<[Value; 4]> =
+            self.m.store.classes(self.m.store.type_of(record)).into();
+        classes
+            .into_iter()
+            .filter_map(|class| self.find_class(class))
+            .map(|class| class.shape)
+            .collect()
     }
 
     pub(super) fn field_of(&mut self, record: Value, span: Span) -> Value {
@@ -32,7 +43,10 @@ impl Evaluator<'_> {
         let name = self.intern(span);
         let shapes = self.shapes_of(record);
         self.at(span);
-        let Some(field) = shapes.iter().find_map(|&shape| self.m.shapes[shape].layout.field(name)) else {
+        let Some(field) = shapes
+            .iter()
+            .find_map(|&shape| self.m.shapes[shape].layout.field(name))
+        else {
             let ty = self.m.store.type_of(record);
             if record == Value::POISON || self.m.is_broken(ty) {
                 return Value::POISON;
@@ -41,7 +55,9 @@ impl Evaluator<'_> {
                 Some(&[_, name]) if name.is_string() => format!("`{}`", self.m.store.text(name)),
                 _ => self.m.store.a_type(ty),
             };
-            let about = shapes.first().map_or(About::Nothing, |&shape| About::Field(shape, name));
+            let about = shapes
+                .first()
+                .map_or(About::Nothing, |&shape| About::Field(shape, name));
             return self.m.fail_about(
                 "unknown-field",
                 format!("{holder} has no field `{}`", self.source.word(span)),
@@ -49,25 +65,41 @@ impl Evaluator<'_> {
             );
         };
         self.note_name(span, Role::Reads, accessed(record, field));
-        if field.ty == Type::NONE { Value::POISON } else { self.m.access(record, name, field.ty) }
+        if field.ty == Type::NONE {
+            Value::POISON
+        } else {
+            self.m.access(record, name, field.ty)
+        }
     }
 
     fn bound_of_range(&mut self, written: &Expr, value: Value) -> Option<u32> {
         match self.m.store.as_int(value) {
             Some(number @ 0..) => return Some(number as u32),
-            Some(_) => self.fail(written.span, "bit-range", "a range cannot have a negative end"),
+            Some(_) => self.fail(
+                written.span,
+                "bit-range",
+                "a range cannot have a negative end",
+            ),
             None if value == Value::POISON => value,
             None => self.fail(
                 written.span,
                 "bit-range",
-                format!("expected an `int` that is known here, but this is `{}`", self.m.show(value)),
+                format!(
+                    "expected an `int` that is known here, but this is `{}`",
+                    self.m.show(value)
+                ),
             ),
         };
         None
     }
 
     /// Adds the numbers of a range whose start has the value `first`.
-    pub(super) fn range_from(&mut self, first: Value, range: &Range, numbers: &mut Vec<u32>) -> Option<()> {
+    pub(super) fn range_from(
+        &mut self,
+        first: Value,
+        range: &Range,
+        numbers: &mut Vec<u32>,
+    ) -> Option<()> {
         let first = self.bound_of_range(&range.start, first);
         let last = range.end.as_ref().map_or(first, |end| {
             let last = self.value(end, None);
@@ -75,7 +107,11 @@ impl Evaluator<'_> {
         });
         let (first, last) = first.zip(last)?;
         self.at(range.start.span);
-        if !self.m.store.afford_list(u128::from(first.abs_diff(last)) + 1) {
+        if !self
+            .m
+            .store
+            .afford_list(u128::from(first.abs_diff(last)) + 1)
+        {
             return None;
         }
         if first <= last {
@@ -83,7 +119,9 @@ impl Evaluator<'_> {
         } else {
             numbers.extend((last..=first).rev())
         }
-        (numbers.len() <= limits::LIST_LENGTH || self.m.store.exceed(Limit::ListLength) != Value::POISON).then_some(())
+        (numbers.len() <= limits::LIST_LENGTH
+            || self.m.store.exceed(Limit::ListLength) != Value::POISON)
+            .then_some(())
     }
 
     /// The numbers of the ranges as written, or `None` after an error.
@@ -101,7 +139,13 @@ impl Evaluator<'_> {
     pub(super) fn bit_numbers(&mut self, ranges: &[Range]) -> Option<Vec<u32>> {
         let mut bits = self.numbers(ranges)?;
         if bits.len() > limits::BITS_WIDTH as usize {
-            self.m.fail("limit", format!("this bit range is out of range: {}", Limit::BitsWidth.message()));
+            self.m.fail(
+                "limit",
+                format!(
+                    "this bit range is out of range: {}",
+                    Limit::BitsWidth.message()
+                ),
+            );
             return None;
         }
         bits.reverse();
@@ -109,12 +153,25 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn bit_slice(&mut self, span: Span, value: Value, slice: &Slice) -> Value {
-        let Some(bits) = self.bit_numbers(&slice.ranges).filter(|_| value != Value::POISON) else {
+        let Some(bits) = self
+            .bit_numbers(&slice.ranges)
+            .filter(|_| value != Value::POISON)
+        else {
             return Value::POISON;
         };
         let ty = self.m.store.type_of(value);
-        let Some(width) = self.m.store.as_int(value).map(|_| 64).or(self.m.store.width(ty)) else {
-            let hint = if ty == Type::INT { " that is not known yet; `!cast` it to `bits` first" } else { "" };
+        let Some(width) = self
+            .m
+            .store
+            .as_int(value)
+            .map(|_| 64)
+            .or(self.m.store.width(ty))
+        else {
+            let hint = if ty == Type::INT {
+                " that is not known yet; `!cast` it to `bits` first"
+            } else {
+                ""
+            };
             return self.fail(
                 span,
                 "bit-range",
@@ -125,7 +182,11 @@ impl Evaluator<'_> {
             );
         };
         if let Some(bit) = bits.iter().find(|&&bit| bit >= width) {
-            return self.fail(span, "bit-range", format!("bit {bit} is out of range for a value of {width} bits"));
+            return self.fail(
+                span,
+                "bit-range",
+                format!("bit {bit} is out of range for a value of {width} bits"),
+            );
         }
         let mut built = BitsBuilder::default();
         for stretch in bits.chunk_by(|&low, &high| low + 1 == high) {
@@ -144,14 +205,21 @@ impl Evaluator<'_> {
             } else {
                 self.m.fail(
                     "type-mismatch",
-                    format!("only a list takes an index, but this is {}", self.m.store.a_type(ty)),
+                    format!(
+                        "only a list takes an index, but this is {}",
+                        self.m.store.a_type(ty)
+                    ),
                 )
             };
         };
-        let (op, ty) =
-            if self.m.store.type_of(indices) == Type::INT { (Op::Element, element) } else { (Op::Slice, ty) };
+        let (op, ty) = if self.m.store.type_of(indices) == Type::INT {
+            (Op::Element, element)
+        } else {
+            (Op::Slice, ty)
+        };
         self.at(span);
-        self.m.apply(op, ty, &[list, indices], self.current(), false)
+        self.m
+            .apply(op, ty, &[list, indices], self.current(), false)
     }
 
     /// One index, or a list of them in which neighbouring single ones form one piece.
@@ -161,20 +229,33 @@ impl Evaluator<'_> {
             return parts[0];
         }
         let is_single = |e: &Self, part: Value| e.m.store.type_of(part) == Type::INT;
-        let groups: Vec<_> = parts.chunk_by(|&left, &right| is_single(self, left) && is_single(self, right)).collect();
+        let groups: Vec<_> = parts
+            .chunk_by(|&left, &right| is_single(self, left) && is_single(self, right))
+            .collect();
         let pieces: Vec<_> = groups
             .into_iter()
-            .map(|group| if is_single(self, group[0]) { self.m.store.list(Type::INT, group) } else { group[0] })
+            .map(|group| {
+                if is_single(self, group[0]) {
+                    self.m.store.list(Type::INT, group)
+                } else {
+                    group[0]
+                }
+            })
             .collect();
         let ty = self.m.store.list_type(Type::INT);
         pieces
             .into_iter()
-            .reduce(|left, right| self.m.apply(Op::ListConcat, ty, &[left, right], self.current(), false))
+            .reduce(|left, right| {
+                self.m
+                    .apply(Op::ListConcat, ty, &[left, right], self.current(), false)
+            })
             .unwrap_or(Value::POISON)
     }
 
     fn index(&mut self, range: &Range) -> Value {
-        let Some(end) = &range.end else { return self.operand(&range.start, super::Want::INDICES) };
+        let Some(end) = &range.end else {
+            return self.operand(&range.start, super::Want::INDICES);
+        };
         let ends = [&range.start, end].map(|end| self.operand(end, super::Want::INT));
         let ty = self.m.store.list_type(Type::INT);
         self.at(range.start.span);

@@ -16,7 +16,10 @@ use crate::value::{Type, Value, mask};
 impl Signature {
     /// The class or multiclass that it is the signature of.
     pub fn template(&self) -> Template {
-        Template { name: self.name, is_multiclass: self.is_multiclass }
+        Template {
+            name: self.name,
+            is_multiclass: self.is_multiclass,
+        }
     }
 }
 
@@ -26,17 +29,32 @@ impl Evaluator<'_> {
         self.note_name(
             span,
             Role::Declares,
-            if is_multiclass { Target::Multiclass(name) } else { Target::Class(name) },
+            if is_multiclass {
+                Target::Multiclass(name)
+            } else {
+                Target::Class(name)
+            },
         );
-        let mut signature = Signature { name, site: self.site(span), is_multiclass, shifted, ..Signature::default() };
-        (signature.mask, signature.broken) = (mask::arguments(name, is_multiclass), self.source.damaged);
+        let mut signature = Signature {
+            name,
+            site: self.site(span),
+            is_multiclass,
+            shifted,
+            ..Signature::default()
+        };
+        (signature.mask, signature.broken) =
+            (mask::arguments(name, is_multiclass), self.source.damaged);
         signature.own_name = self.qualified(signature.template(), "NAME");
         signature
     }
 
     fn qualified(&mut self, template: Template, name: &str) -> Value {
-        let qualified =
-            [&*self.m.store.text(template.name), if template.is_multiclass { "::" } else { ":" }, name].concat();
+        let qualified = [
+            &*self.m.store.text(template.name),
+            if template.is_multiclass { "::" } else { ":" },
+            name,
+        ]
+        .concat();
         self.m.store.name(&qualified)
     }
 
@@ -54,28 +72,52 @@ impl Evaluator<'_> {
         let template = self.open_signature()?.template();
         let name = self.declared_name(span)?;
         self.note_name(span, Role::Declares, Target::Param(template, name));
-        if self.open_signature()?.params.iter().any(|param| param.name == name) {
+        if self
+            .open_signature()?
+            .params
+            .iter()
+            .any(|param| param.name == name)
+        {
             self.fail(
                 span,
                 "duplicate-name",
-                format!("there is already a template argument `{}`", self.source.word(span)),
+                format!(
+                    "there is already a template argument `{}`",
+                    self.source.word(span)
+                ),
             );
             let signature = self.open_signature()?;
             (signature.broken, signature.shifted) = (true, true);
             return None;
         }
         let qualified = self.qualified(template, self.source.word(span));
-        let itself = self.var(qualified, ty, mask::arguments(template.name, template.is_multiclass));
+        let itself = self.var(
+            qualified,
+            ty,
+            mask::arguments(template.name, template.is_multiclass),
+        );
         self.note_value(span, itself);
         // An argument is not visible in its own default, which may name a def of the same name.
-        let value = declaration.value.as_ref().map_or(Value::UNSET, |written| self.value(written, Some(ty)));
-        self.at(declaration.value.as_ref().map_or(span, |written| written.span));
+        let value = declaration
+            .value
+            .as_ref()
+            .map_or(Value::UNSET, |written| self.value(written, Some(ty)));
+        self.at(declaration
+            .value
+            .as_ref()
+            .map_or(span, |written| written.span));
         self.m.note_misfit(value, ty, name);
         let default = self.m.for_field(value, ty);
         let what = || format!("the argument `{}`", self.source.word(span));
         let default = default.unwrap_or_else(|| self.m.wrong_type(&what(), ty, value));
-        let param =
-            Param { name, qualified, ty, default, required: !self.m.is_complete(default), site: self.site(span) };
+        let param = Param {
+            name,
+            qualified,
+            ty,
+            default,
+            required: !self.m.is_complete(default),
+            site: self.site(span),
+        };
         let params = &mut self.open_signature()?.params;
         params.push(param);
         let searched = params.len();
@@ -97,15 +139,21 @@ impl Evaluator<'_> {
         let mut draft = Draft::new(signature.name, RecordKind::Named, signature.site);
         let earlier = self.m.class(signature.name);
         // A class with nothing in it is a forward declaration.
-        self.declares =
-            earlier.as_ref().is_none_or(|class| class.shape == ShapeId::EMPTY && class.signature.params.is_empty());
+        self.declares = earlier
+            .as_ref()
+            .is_none_or(|class| class.shape == ShapeId::EMPTY && class.signature.params.is_empty());
         if !self.declares {
             self.already_declared(span, "a class", Table::Class, signature.name);
         } else if self.m.alias(signature.name).is_some() {
             self.already_declared(span, "a type", Table::Alias, signature.name);
         }
-        draft.checks = earlier.map(|class| class.checks.clone()).unwrap_or_default();
-        self.record = Some(OpenRecord { draft, class: Some(signature) });
+        draft.checks = earlier
+            .map(|class| class.checks.clone())
+            .unwrap_or_default();
+        self.record = Some(OpenRecord {
+            draft,
+            class: Some(signature),
+        });
         self.scoped(ScopeKind::Record, Vec::new(), |e| {
             for param in class.params.iter() {
                 e.param(param);
@@ -118,13 +166,24 @@ impl Evaluator<'_> {
 
     /// Makes the open class visible as it stands. Its own body can name it before it is finished.
     pub(super) fn publish_class(&mut self, finished: bool) {
-        let Some(OpenRecord { draft, class: Some(signature) }) = self.record.as_ref().filter(|_| self.declares) else {
+        let Some(OpenRecord {
+            draft,
+            class: Some(signature),
+        }) = self.record.as_ref().filter(|_| self.declares)
+        else {
             return;
         };
         let shape = self.m.seal(draft.shape);
-        let ancestors: Vec<_> =
-            self.m.ancestors(&self.m.shapes[shape].parents).take(crate::limits::LIST_LENGTH + 1).collect();
-        if !self.m.store.afford_list((ancestors.len() + draft.values.len()) as u128) {
+        let ancestors: Vec<_> = self
+            .m
+            .ancestors(&self.m.shapes[shape].parents)
+            .take(crate::limits::LIST_LENGTH + 1)
+            .collect();
+        if !self
+            .m
+            .store
+            .afford_list((ancestors.len() + draft.values.len()) as u128)
+        {
             return;
         }
         let class = ClassData {
@@ -135,24 +194,39 @@ impl Evaluator<'_> {
             ancestors,
         };
         let digest = if finished { self.m.digest(&class) } else { 1 };
-        if self.m.declared.last().is_some_and(|last| last.site() == class.signature.site) {
+        if self
+            .m
+            .declared
+            .last()
+            .is_some_and(|last| last.site() == class.signature.site)
+        {
             self.m.declared.pop();
         }
         self.m.declare(Declared::Class(Arc::new(class), digest));
     }
 
     pub(super) fn find_class(&mut self, name: Value) -> Option<Arc<ClassData>> {
-        if self.record.as_ref().and_then(|record| record.class.as_ref()).is_some_and(|open| open.name == name) {
+        if self
+            .record
+            .as_ref()
+            .and_then(|record| record.class.as_ref())
+            .is_some_and(|open| open.name == name)
+        {
             self.publish_class(false);
         }
         self.m.class(name)
     }
 
     pub(super) fn find_multiclass(&mut self, name: Value) -> Option<Arc<Multiclass>> {
-        match self.multiclass.as_ref().filter(|open| self.declares && open.signature.name == name) {
-            Some(open) => {
-                Some(Arc::new(Multiclass { signature: open.signature.clone(), entries: open.entries.clone() }))
-            }
+        match self
+            .multiclass
+            .as_ref()
+            .filter(|open| self.declares && open.signature.name == name)
+        {
+            Some(open) => Some(Arc::new(Multiclass {
+                signature: open.signature.clone(),
+                entries: open.entries.clone(),
+            })),
             None => self.m.multiclass(name),
         }
     }
@@ -165,7 +239,11 @@ impl Evaluator<'_> {
             self.already_declared(span, "a multiclass", Table::Multiclass, signature.name);
         }
         let own_name = self.var(signature.own_name, Type::STRING, signature.mask);
-        let entries: Vec<_> = signature.broken.then_some(Entry::Gap(own_name)).into_iter().collect();
+        let entries: Vec<_> = signature
+            .broken
+            .then_some(Entry::Gap(own_name))
+            .into_iter()
+            .collect();
         self.multiclass = Some(Multiclass { signature, entries });
         self.scoped(ScopeKind::Multiclass, Vec::new(), |e| {
             for param in multiclass.params.iter() {
@@ -182,14 +260,16 @@ impl Evaluator<'_> {
         });
         if let Some(mut multiclass) = self.multiclass.take().filter(|_| self.declares) {
             let mut held = |draft: &mut Draft| {
-                self.m.store.budget.record_bytes += 2 * size_of::<Entry>() + size_of_val(&draft.values[..])
+                self.m.store.budget.record_bytes +=
+                    2 * size_of::<Entry>() + size_of_val(&draft.values[..])
             };
             for entry in multiclass.entries.iter_mut() {
                 entry.drafts(&mut held);
             }
             multiclass.entries.shrink_to_fit();
             let digest = self.m.digest(&multiclass);
-            self.m.declare(Declared::Multiclass(Arc::new(multiclass), digest));
+            self.m
+                .declare(Declared::Multiclass(Arc::new(multiclass), digest));
         }
     }
 
@@ -210,6 +290,14 @@ impl Evaluator<'_> {
         let bindings = self.bind(reference, &multiclass.signature, name, converts);
         let is_final = self.multiclass.is_none() && self.loops.is_empty();
         let through = Some((self.site(reference.name()), link));
-        self.m.expand(&multiclass.entries, &mut Expansion { bindings, through, is_final, results: Some(results) });
+        self.m.expand(
+            &multiclass.entries,
+            &mut Expansion {
+                bindings,
+                through,
+                is_final,
+                results: Some(results),
+            },
+        );
     }
 }

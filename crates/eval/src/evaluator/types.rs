@@ -23,14 +23,19 @@ impl Evaluator<'_> {
                     self.fail(
                         written.span,
                         "limit",
-                        if width < 0 { "a width cannot be negative".to_owned() } else { Limit::BitsWidth.message() },
+                        if width < 0 {
+                            "a width cannot be negative".to_owned()
+                        } else {
+                            Limit::BitsWidth.message()
+                        },
                     );
                     Type::NONE
                 }
             },
-            TypeKind::List(element) => {
-                self.type_of(element).some().map_or(Type::NONE, |element| self.m.store.list_type(element))
-            }
+            TypeKind::List(element) => self
+                .type_of(element)
+                .some()
+                .map_or(Type::NONE, |element| self.m.store.list_type(element)),
             TypeKind::Named => self.named_type(written.span),
         }
     }
@@ -58,14 +63,21 @@ impl Evaluator<'_> {
     pub(super) fn deftype(&mut self, span: Option<Span>, written: &TypeRef) {
         let mut ty = self.type_of(written);
         if self.m.store.is_record_type(ty) {
-            self.fail(written.span, "type-mismatch", "`deftype` cannot give a class another name");
+            self.fail(
+                written.span,
+                "type-mismatch",
+                "`deftype` cannot give a class another name",
+            );
             ty = Type::NONE;
         }
         let Some(span) = span else { return };
         let name = self.intern(span);
         self.note_name(span, Role::Declares, Target::Alias(name));
         self.at(span);
-        match [Table::Alias, Table::Class].into_iter().find(|&table| self.m.lookup(table, name).is_some()) {
+        match [Table::Alias, Table::Class]
+            .into_iter()
+            .find(|&table| self.m.lookup(table, name).is_some())
+        {
             Some(table) => {
                 _ = self.m.fail_about(
                     "duplicate-name",
@@ -73,7 +85,11 @@ impl Evaluator<'_> {
                     About::Declared(table, name),
                 )
             }
-            None => self.m.declare(Declared::Alias(Global { name, value: ty.as_operand(), site: self.site(span) })),
+            None => self.m.declare(Declared::Alias(Global {
+                name,
+                value: ty.as_operand(),
+                site: self.site(span),
+            })),
         }
     }
 }

@@ -65,12 +65,22 @@ impl Evaluator<'_> {
     #[inline]
     pub(super) fn note_value(&mut self, span: Span, value: Value) {
         if let Some(facts) = &mut self.facts {
-            facts.values.push(ValueFact { span, value, within: self.within });
+            facts.values.push(ValueFact {
+                span,
+                value,
+                within: self.within,
+            });
         }
     }
 
     /// `a # b # c` is `a # (b # c)`. After a list comes a value, and after anything else a name.
-    fn paste(&mut self, pieces: &[Expr], trailing: bool, mut expected: Option<Type>, mut spelled: bool) -> Value {
+    fn paste(
+        &mut self,
+        pieces: &[Expr],
+        trailing: bool,
+        mut expected: Option<Type>,
+        mut spelled: bool,
+    ) -> Value {
         let mut values: SmallVec<[Value; 8]> = SmallVec::new();
         for (position, piece) in pieces.iter().enumerate() {
             let mut value = self.evaluate(piece, expected, spelled);
@@ -91,22 +101,36 @@ impl Evaluator<'_> {
         let mut result = values.pop().unwrap_or(Value::POISON);
         for (position, left) in values.into_iter().enumerate().rev() {
             let span = pieces.get(position + 1).unwrap_or(&pieces[position]).span;
-            let (op, right) =
-                if self.is_list(left) { (Op::ListConcat, result) } else { (Op::StrConcat, self.as_text(span, result)) };
-            result = self.m.apply(op, self.m.store.type_of(left), &[left, right], self.current(), false);
+            let (op, right) = if self.is_list(left) {
+                (Op::ListConcat, result)
+            } else {
+                (Op::StrConcat, self.as_text(span, result))
+            };
+            result = self.m.apply(
+                op,
+                self.m.store.type_of(left),
+                &[left, right],
+                self.current(),
+                false,
+            );
         }
         result
     }
 
     fn is_list(&self, value: Value) -> bool {
-        self.m.store.element_type(self.m.store.type_of(value)).is_some()
+        self.m
+            .store
+            .element_type(self.m.store.type_of(value))
+            .is_some()
     }
 
     fn as_text(&mut self, span: Span, value: Value) -> Value {
         match value {
             Value::UNSET => self.fail(span, "type-mismatch", "`?` cannot be pasted"),
             _ if self.m.store.type_of(value) == Type::STRING => value,
-            _ => self.m.apply(Op::Cast, Type::STRING, &[value], self.current(), false),
+            _ => self
+                .m
+                .apply(Op::Cast, Type::STRING, &[value], self.current(), false),
         }
     }
 
@@ -121,9 +145,16 @@ impl Evaluator<'_> {
             return None;
         }
         let mut common = Type::NONE;
-        for (position, &value) in values.iter().enumerate().filter(|&(_, &value)| value != Value::UNSET) {
+        for (position, &value) in values
+            .iter()
+            .enumerate()
+            .filter(|&(_, &value)| value != Value::UNSET)
+        {
             let ty = self.m.store.type_of(value);
-            let Some(joined) = common.some().map_or(Some(ty), |common| self.m.join(common, ty)) else {
+            let Some(joined) = common
+                .some()
+                .map_or(Some(ty), |common| self.m.join(common, ty))
+            else {
                 let one = self.m.store.a_type(common);
                 let other = self.m.store.a_type(ty);
                 self.fail(

@@ -65,7 +65,14 @@ impl Cells {
     pub(crate) fn new(tracking: bool, capacity: usize) -> Cells {
         let mut cells = Vec::with_capacity(capacity);
         cells.resize(2, Cell::default());
-        Cells { cells, stamp: 0, tracking, reads: Vec::new(), undo: Vec::new(), volatile: Flag::default() }
+        Cells {
+            cells,
+            stamp: 0,
+            tracking,
+            reads: Vec::new(),
+            undo: Vec::new(),
+            volatile: Flag::default(),
+        }
     }
 
     /// The first of `count` new cells. It is never 0.
@@ -102,15 +109,29 @@ impl Cells {
         let found = &mut self.cells[cell as usize];
         if self.tracking && found.stamp != self.stamp {
             found.stamp = self.stamp;
-            self.reads.push(Read { cell, value: found.value });
+            self.reads.push(Read {
+                cell,
+                value: found.value,
+            });
         }
         *found
     }
 
     #[inline]
     pub(crate) fn write(&mut self, cell: u32, value: u64, index: u32) {
-        let old = std::mem::replace(&mut self.cells[cell as usize], Cell { value, index, stamp: self.stamp });
-        self.undo.push(Write { cell, index: old.index, value: old.value });
+        let old = std::mem::replace(
+            &mut self.cells[cell as usize],
+            Cell {
+                value,
+                index,
+                stamp: self.stamp,
+            },
+        );
+        self.undo.push(Write {
+            cell,
+            index: old.index,
+            value: old.value,
+        });
     }
 
     /// What the statement read, and what it left in the cells that it wrote.
@@ -129,12 +150,18 @@ impl Cells {
     }
 
     pub(crate) fn hold(&self, reads: &[Read]) -> bool {
-        reads.iter().all(|&Read { cell, value }| self.cells[cell as usize].value == value)
+        reads
+            .iter()
+            .all(|&Read { cell, value }| self.cells[cell as usize].value == value)
     }
 
     pub(crate) fn replay(&mut self, writes: &[Write]) {
         for &Write { cell, index, value } in writes {
-            self.cells[cell as usize] = Cell { value, index, stamp: 0 };
+            self.cells[cell as usize] = Cell {
+                value,
+                index,
+                stamp: 0,
+            };
         }
     }
 }

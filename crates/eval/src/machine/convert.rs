@@ -18,17 +18,26 @@ impl Machine {
             return Some(value);
         }
         match (self.store.kind(value), self.store.type_kind(wanted)) {
-            (Kind::Bit | Kind::Bits, TypeKind::Int) => self.store.as_number(value).map(|number| self.store.int(number)),
-            (Kind::Bits, TypeKind::Bit) => (self.store.width(ty) == Some(1)).then(|| self.store.bit_of(value, 0)),
-            (Kind::Int, TypeKind::Bit) => {
-                self.store.as_int(value).filter(|&number| matches!(number, 0 | 1)).map(|bit| Value::bit(bit == 1))
+            (Kind::Bit | Kind::Bits, TypeKind::Int) => self
+                .store
+                .as_number(value)
+                .map(|number| self.store.int(number)),
+            (Kind::Bits, TypeKind::Bit) => {
+                (self.store.width(ty) == Some(1)).then(|| self.store.bit_of(value, 0))
             }
+            (Kind::Int, TypeKind::Bit) => self
+                .store
+                .as_int(value)
+                .filter(|&number| matches!(number, 0 | 1))
+                .map(|bit| Value::bit(bit == 1)),
             (Kind::Int, TypeKind::Bits(width)) => self
                 .store
                 .as_int(value)
                 .filter(|&number| fits(number, width))
                 .map(|number| self.store.bits_of_number(number, width)),
-            (Kind::List, TypeKind::List(element)) => crate::deeper(|| self.convert_list(value, element)),
+            (Kind::List, TypeKind::List(element)) => {
+                crate::deeper(|| self.convert_list(value, element))
+            }
             (_, TypeKind::Bits(1)) if ty == Type::BIT => {
                 let mut bits: crate::value::bits::BitsBuilder = Default::default();
                 bits.push_bit(&self.store, value);
@@ -47,7 +56,11 @@ impl Machine {
         for item in &mut items {
             *item = self.convert(*item, element)?;
         }
-        Some(if items == self.store.words(list) { list } else { self.store.list(element, &items) })
+        Some(if items == self.store.words(list) {
+            list
+        } else {
+            self.store.list(element, &items)
+        })
     }
 
     /// The value as a `wanted`, or a `!cast` that waits until it can be one.
@@ -61,7 +74,8 @@ impl Machine {
             return Some(Value::POISON);
         }
         self.convert(value, wanted).or_else(|| {
-            self.is_convertible(ty, wanted).then(|| self.apply(Op::Cast, wanted, &[value], Current::NONE, false))
+            self.is_convertible(ty, wanted)
+                .then(|| self.apply(Op::Cast, wanted, &[value], Current::NONE, false))
         })
     }
 
@@ -77,7 +91,14 @@ impl Machine {
 
     /// Whether a default counts as given.
     pub(crate) fn is_complete(&self, value: Value) -> bool {
-        let parts_complete = || crate::deeper(|| self.store.children(value).iter().all(|&part| self.is_complete(part)));
+        let parts_complete = || {
+            crate::deeper(|| {
+                self.store
+                    .children(value)
+                    .iter()
+                    .all(|&part| self.is_complete(part))
+            })
+        };
         match self.store.kind(value) {
             Kind::Unset => false,
             Kind::Bits => self.store.runs(value).all(|run| match run {
@@ -86,7 +107,12 @@ impl Machine {
                 _ => true,
             }),
             Kind::List => parts_complete(),
-            Kind::Op => self.store.node(value).op.completeness().unwrap_or_else(parts_complete),
+            Kind::Op => self
+                .store
+                .node(value)
+                .op
+                .completeness()
+                .unwrap_or_else(parts_complete),
             _ => true,
         }
     }
@@ -94,5 +120,9 @@ impl Machine {
 
 /// The fewest bits that hold a number.
 pub fn bits_needed(number: i64) -> u32 {
-    if number < 0 { 65 - number.leading_ones() } else { 64 - number.leading_zeros() }
+    if number < 0 {
+        65 - number.leading_ones()
+    } else {
+        64 - number.leading_zeros()
+    }
 }

@@ -43,7 +43,12 @@ impl Entry {
     pub(crate) fn drafts(&mut self, visit: &mut dyn FnMut(&mut Draft)) {
         match self {
             Entry::Record(draft) => visit(draft),
-            Entry::Loop(inner) => crate::deeper(|| inner.entries.iter_mut().for_each(|entry| entry.drafts(visit))),
+            Entry::Loop(inner) => crate::deeper(|| {
+                inner
+                    .entries
+                    .iter_mut()
+                    .for_each(|entry| entry.drafts(visit))
+            }),
             _ => {}
         }
     }
@@ -66,7 +71,12 @@ impl Machine {
             Entry::Record(draft) => self.add_def(draft),
             Entry::Loop(inner) => self.expand_loop(
                 &inner,
-                &mut Expansion { bindings: Bindings::default(), through: None, is_final: true, results: None },
+                &mut Expansion {
+                    bindings: Bindings::default(),
+                    through: None,
+                    is_final: true,
+                    results: None,
+                },
             ),
             Entry::Check(check) => self.run_check(check),
             Entry::Gap(name) => self.note_gap(name),
@@ -94,10 +104,21 @@ impl Machine {
                     self.emit(Entry::Record(draft), x);
                 }
                 Entry::Loop(inner) => crate::deeper(|| self.expand_loop(inner, x)),
-                &Entry::Check(Check { site, condition, message }) => {
+                &Entry::Check(Check {
+                    site,
+                    condition,
+                    message,
+                }) => {
                     let condition = self.put_in(condition, x);
                     let message = self.put_in(message, x);
-                    self.emit(Entry::Check(Check { site, condition, message }), x);
+                    self.emit(
+                        Entry::Check(Check {
+                            site,
+                            condition,
+                            message,
+                        }),
+                        x,
+                    );
                 }
                 &Entry::Gap(name) => {
                     let name = self.put_in(name, x);
@@ -131,13 +152,20 @@ impl Machine {
 
     fn expand_draft(&mut self, prototype: &Draft, x: &mut Expansion) -> Draft {
         let mut draft = prototype.clone();
-        self.store.spend(100 + draft.values.len() + 4 * draft.checks.len());
+        self.store
+            .spend(100 + draft.values.len() + 4 * draft.checks.len());
         if let Some((site, link)) = x.through {
-            draft.origin = Arc::new(Origin { site, link, inner: Some(draft.origin) });
+            draft.origin = Arc::new(Origin {
+                site,
+                link,
+                inner: Some(draft.origin),
+            });
         }
         let problems = self.problems.len();
         self.place = draft.origin.site;
-        self.sharing(self.current(&draft), x, |machine, r| machine.resolve_draft(&mut draft, r));
+        self.sharing(self.current(&draft), x, |machine, r| {
+            machine.resolve_draft(&mut draft, r)
+        });
         self.blame(problems, || Frame::Record(draft.origin.clone()));
         draft
     }
@@ -148,16 +176,32 @@ impl Machine {
         let list = self.loop_list(inner, x);
         match self.store.as_list(list).map(<[Value]>::to_vec) {
             Some(elements) => {
-                x.through =
-                    through.map(|(site, link)| (site, if link == Link::Defm { Link::UnlistedDefm } else { link }));
+                x.through = through.map(|(site, link)| {
+                    (
+                        site,
+                        if link == Link::Defm {
+                            Link::UnlistedDefm
+                        } else {
+                            link
+                        },
+                    )
+                });
                 self.unroll(inner, &elements, x);
                 x.through = through;
             }
             None if x.is_final || list == Value::POISON => self.give_up(inner, list, x),
             None => {
                 let mut entries = Vec::new();
-                let through =
-                    through.map(|(site, link)| (site, if link == Link::Defm { Link::UnlistedDefm } else { link }));
+                let through = through.map(|(site, link)| {
+                    (
+                        site,
+                        if link == Link::Defm {
+                            Link::UnlistedDefm
+                        } else {
+                            link
+                        },
+                    )
+                });
                 let mut waiting = Expansion {
                     bindings: std::mem::take(&mut x.bindings),
                     through,
@@ -166,7 +210,15 @@ impl Machine {
                 };
                 self.expand(&inner.entries, &mut waiting);
                 x.bindings = waiting.bindings;
-                self.emit(Entry::Loop(Loop { site: inner.site, variable: inner.variable, list, entries }), x);
+                self.emit(
+                    Entry::Loop(Loop {
+                        site: inner.site,
+                        variable: inner.variable,
+                        list,
+                        entries,
+                    }),
+                    x,
+                );
             }
         }
     }
@@ -177,7 +229,13 @@ impl Machine {
             Some(&[condition, then, otherwise]) if x.is_final => {
                 let condition = self.settle(condition, &mut x.bindings);
                 x.bindings.forget();
-                self.apply(Op::If, self.store.type_of(list), &[condition, then, otherwise], Current::NONE, false)
+                self.apply(
+                    Op::If,
+                    self.store.type_of(list),
+                    &[condition, then, otherwise],
+                    Current::NONE,
+                    false,
+                )
             }
             _ => list,
         }
@@ -205,20 +263,33 @@ impl Machine {
     #[cold]
     fn give_up(&mut self, inner: &Loop, list: Value, x: &mut Expansion) {
         if list != Value::POISON {
-            let message = match self.store.operands_of(list, Op::If).filter(|_| inner.variable == Value::NONE) {
+            let message = match self
+                .store
+                .operands_of(list, Op::If)
+                .filter(|_| inner.variable == Value::NONE)
+            {
                 Some(operands) => format!(
                     "the condition of an `if` must be a known bit or number, but it is `{}`",
                     self.show(operands[0])
                 ),
-                None => format!("a `foreach` needs a known list, but it has `{}`", self.show(list)),
+                None => format!(
+                    "a `foreach` needs a known list, but it has `{}`",
+                    self.show(list)
+                ),
             };
-            self.fail_about("unresolved", message, super::problem::About::Check(inner.site));
+            self.fail_about(
+                "unresolved",
+                message,
+                super::problem::About::Check(inner.site),
+            );
         }
         let mut gaps = Vec::new();
         let mut rest: Vec<_> = inner.entries.iter().collect();
         while let Some(entry) = rest.pop() {
             match entry {
-                Entry::Record(Draft { name, .. }) | Entry::Gap(name) => gaps.push(Entry::Gap(*name)),
+                Entry::Record(Draft { name, .. }) | Entry::Gap(name) => {
+                    gaps.push(Entry::Gap(*name))
+                }
                 Entry::Loop(nested) => rest.extend(&nested.entries),
                 Entry::Check(_) => {}
             }

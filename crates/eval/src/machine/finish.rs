@@ -38,7 +38,12 @@ impl Machine {
             if self.is_reserved(draft.name) {
                 return self.name_is_reserved(draft.name).some().and(None);
             }
-        } else if let Some(earlier) = draft.name.is_string().then(|| self.def(draft.name)).flatten() {
+        } else if let Some(earlier) = draft
+            .name
+            .is_string()
+            .then(|| self.def(draft.name))
+            .flatten()
+        {
             self.fail_about(
                 "duplicate-def",
                 format!("there is already a def `{}`", self.store.text(draft.name)),
@@ -53,15 +58,26 @@ impl Machine {
             if draft.name != Value::POISON {
                 self.fail(
                     "unresolved",
-                    format!("this def's name does not become a string: `{}`", self.show(draft.name)),
+                    format!(
+                        "this def's name does not become a string: `{}`",
+                        self.show(draft.name)
+                    ),
                 );
             }
             return None;
         }
         self.run_checks(draft);
-        draft.name = if draft.name.is_string() { draft.name.formatted(false) } else { draft.name };
+        draft.name = if draft.name.is_string() {
+            draft.name.formatted(false)
+        } else {
+            draft.name
+        };
         // llvm-tblgen looks for a clash too early to see this one, and keeps the first def.
-        if named_late && self.is_taken(draft.name) { None } else { Some(self.cell_for_name(draft.name)) }
+        if named_late && self.is_taken(draft.name) {
+            None
+        } else {
+            Some(self.cell_for_name(draft.name))
+        }
     }
 
     fn is_taken(&mut self, name: Value) -> bool {
@@ -89,7 +105,12 @@ impl Machine {
         let layout = self.shapes[draft.shape].layout.clone();
         let current = self.current(draft);
         let mut states: SmallVec<[Value; 64]> = smallvec![Value::NONE; draft.values.len()];
-        let fields = Fields { layout: &layout, values: &mut draft.values, states: &mut states, renamed };
+        let fields = Fields {
+            layout: &layout,
+            values: &mut draft.values,
+            states: &mut states,
+            renamed,
+        };
         let mut resolver = self.field_resolver(fields, current);
         if draft.kind == RecordKind::Named {
             draft.name = self.resolve(draft.name, &mut resolver);
@@ -100,14 +121,19 @@ impl Machine {
 
     pub(super) fn resolve_fields(&mut self, draft: &mut Draft, renamed: Option<(Value, Value)>) {
         let name_is_open = draft.kind == RecordKind::Named && draft.name.is_open();
-        if !name_is_open && draft.checks.is_empty() && !draft.values.iter().any(|value| value.is_open()) {
+        if !name_is_open
+            && draft.checks.is_empty()
+            && !draft.values.iter().any(|value| value.is_open())
+        {
             return;
         }
         let shape = draft.shape;
         self.with_fields(draft, renamed, |machine, r, checks| {
             let mut position = 0;
             while let Env::Fields(fields) = &r.env
-                && let Some(skipped) = fields.values[position..].iter().position(|value| value.is_open())
+                && let Some(skipped) = fields.values[position..]
+                    .iter()
+                    .position(|value| value.is_open())
             {
                 position += skipped;
                 let value = machine.resolve_field(fields.values[position], shape, position, r);
@@ -123,7 +149,11 @@ impl Machine {
     /// `value` with the fields of a finished record, and its name, put in.
     pub(crate) fn for_record(&mut self, value: Value, id: RecordId) -> Value {
         let record = &self.records[id];
-        let checks = vec![Check { site: self.place, condition: Value::NONE, message: value }];
+        let checks = vec![Check {
+            site: self.place,
+            condition: Value::NONE,
+            message: value,
+        }];
         let mut draft = Draft {
             shape: record.shape,
             values: record.values.clone(),
@@ -131,8 +161,11 @@ impl Machine {
             ..Draft::new(record.name, record.kind, self.place)
         };
         let name = self.spell(draft.name);
-        draft.checks[0].message = self.substitute(value, &[(self.own_name, name)], Current::UNNAMED);
-        self.with_fields(&mut draft, None, |machine, r, checks| machine.resolve_checks(checks, r));
+        draft.checks[0].message =
+            self.substitute(value, &[(self.own_name, name)], Current::UNNAMED);
+        self.with_fields(&mut draft, None, |machine, r, checks| {
+            machine.resolve_checks(checks, r)
+        });
         draft.checks[0].message
     }
 
@@ -154,7 +187,10 @@ impl Machine {
                 let problems = self.problems.len();
                 self.fail_about(
                     "unresolved",
-                    self.why_stuck(&format!("the field `{}`", self.store.text(field.name)), stuck),
+                    self.why_stuck(
+                        &format!("the field `{}`", self.store.text(field.name)),
+                        stuck,
+                    ),
                     About::Stuck(stuck),
                 );
                 self.blame(problems, || Frame::Field(field.name));
@@ -168,15 +204,23 @@ impl Machine {
         let variable = |value: Value| self.store.of_kind(value, Kind::Var).map(|words| words[0]);
         self.store.kind(bits) == Kind::Bits
             && self.store.runs(bits).all(|run| match run {
-                Run::Slice { base, .. } => variable(base).is_some_and(|name| layout.position(name).is_some()),
+                Run::Slice { base, .. } => {
+                    variable(base).is_some_and(|name| layout.position(name).is_some())
+                }
                 Run::Single(bit) => variable(bit).is_some(),
                 _ => true,
             })
     }
 
     pub(super) fn run_checks(&mut self, draft: &mut Draft) {
-        if draft.checks.iter().any(|check| check.condition.is_open() || check.message.is_open()) {
-            self.with_fields(draft, None, |machine, r, checks| machine.resolve_checks(checks, r));
+        if draft
+            .checks
+            .iter()
+            .any(|check| check.condition.is_open() || check.message.is_open())
+        {
+            self.with_fields(draft, None, |machine, r, checks| {
+                machine.resolve_checks(checks, r)
+            });
         }
         for dumps in [false, true] {
             draft
@@ -187,7 +231,14 @@ impl Machine {
         }
     }
 
-    pub(crate) fn run_check(&mut self, Check { site, condition, message }: Check) {
+    pub(crate) fn run_check(
+        &mut self,
+        Check {
+            site,
+            condition,
+            message,
+        }: Check,
+    ) {
         let verdict = self.store.as_number(condition);
         if verdict.is_some_and(|holds| holds != 0)
             || condition == Value::POISON
@@ -195,17 +246,26 @@ impl Machine {
         {
             return;
         }
-        let text = self
-            .store
-            .as_bytes(message)
-            .map_or_else(|| self.show(message), |text| String::from_utf8_lossy(text).into_owned());
+        let text = self.store.as_bytes(message).map_or_else(
+            || self.show(message),
+            |text| String::from_utf8_lossy(text).into_owned(),
+        );
         let (severity, code, text) = match verdict {
-            Some(_) if message == Value::POISON => (Severity::Error, "assertion", "assertion failed".to_owned()),
-            Some(_) => (Severity::Error, "assertion", format!("assertion failed: {text}")),
+            Some(_) if message == Value::POISON => {
+                (Severity::Error, "assertion", "assertion failed".to_owned())
+            }
+            Some(_) => (
+                Severity::Error,
+                "assertion",
+                format!("assertion failed: {text}"),
+            ),
             None if condition != Value::NONE => (
                 Severity::Error,
                 "assertion",
-                format!("an assert needs a known bit or number, but its condition is `{}`", self.show(condition)),
+                format!(
+                    "an assert needs a known bit or number, but its condition is `{}`",
+                    self.show(condition)
+                ),
             ),
             None if message.is_string() => (Severity::Note, "dump", text),
             None => (
@@ -220,7 +280,10 @@ impl Machine {
     /// The value that stands for the def under `cell`. It lasts as long as its name and type do.
     pub(crate) fn def_value(&mut self, cell: u32, name: Value, ty: Type) -> Value {
         let last = Value(self.cells.peek(cell + 1).index);
-        if last != Value::NONE && self.store.type_of(last) == ty && self.store.words(last)[1] == name {
+        if last != Value::NONE
+            && self.store.type_of(last) == ty
+            && self.store.words(last)[1] == name
+        {
             return last;
         }
         let def = self.store.unique(Kind::Def, ty, &[Value(cell), name], 0);
@@ -230,21 +293,53 @@ impl Machine {
 
     /// The def that is being finished, if `name` is its name.
     pub(crate) fn own_def(&mut self, name: Value, current: Current) -> Option<Value> {
-        let spelled = current.name.is_open() && numbering::number_in(self.store.bytes(name)).is_some();
-        let own = if spelled { self.spell(current.name) } else { current.name };
+        let spelled =
+            current.name.is_open() && numbering::number_in(self.store.bytes(name)).is_some();
+        let own = if spelled {
+            self.spell(current.name)
+        } else {
+            current.name
+        };
         (own == name).then(|| {
-            let name = if spelled { current.name } else { name.formatted(false) };
+            let name = if spelled {
+                current.name
+            } else {
+                name.formatted(false)
+            };
             let cell = self.cell_for_name(name);
             self.def_value(cell, name, current.ty)
         })
     }
 
     pub(super) fn file(&mut self, draft: Draft, cell: u32) -> RecordId {
-        let Draft { name, kind, shape, values, origin, .. } = draft;
-        let def =
-            self.def_value(cell, if kind == RecordKind::Instance { Value::NONE } else { name }, self.shapes[shape].ty);
-        self.cells.write(cell + 1, self.digest(&(shape, &values)), def.0);
-        let record = Finished { name, def, kind, shape, unit: self.records.unit, values, origin };
+        let Draft {
+            name,
+            kind,
+            shape,
+            values,
+            origin,
+            ..
+        } = draft;
+        let def = self.def_value(
+            cell,
+            if kind == RecordKind::Instance {
+                Value::NONE
+            } else {
+                name
+            },
+            self.shapes[shape].ty,
+        );
+        self.cells
+            .write(cell + 1, self.digest(&(shape, &values)), def.0);
+        let record = Finished {
+            name,
+            def,
+            kind,
+            shape,
+            unit: self.records.unit,
+            values,
+            origin,
+        };
         self.store.budget.record_bytes += record.bytes();
         self.store.spend(32 + record.values.len());
         let id = self.records.add(record);
@@ -271,7 +366,11 @@ impl Machine {
 
     /// The list of the defs made since the innermost defset opened.
     pub(crate) fn close_defset(&mut self) -> Value {
-        let Some((element, _, first)) = self.defsets.pop().filter(|&(element, ..)| element != Type::NONE) else {
+        let Some((element, _, first)) = self
+            .defsets
+            .pop()
+            .filter(|&(element, ..)| element != Type::NONE)
+        else {
             return Value::POISON;
         };
         let members = self.records.order[first..]
@@ -284,13 +383,19 @@ impl Machine {
 
     /// `!repr` of the record that `r` is finishing, as it stands.
     pub(super) fn repr_of_unfinished(&mut self, def: Value, r: &Resolver) -> Option<Value> {
-        let Env::Fields(fields) = &r.env else { return None };
+        let Env::Fields(fields) = &r.env else {
+            return None;
+        };
         if self.store.kind(def) != Kind::Def || self.record(def).is_some() {
             return None;
         }
         let mut printer = self.printer(limits::STRING_BYTES);
         printer.value(def);
-        printer.body(self.store.classes(r.current.ty), &fields.layout.fields, fields.values);
+        printer.body(
+            self.store.classes(r.current.ty),
+            &fields.layout.fields,
+            fields.values,
+        );
         let text = printer.out;
         Some(self.store.string(text))
     }

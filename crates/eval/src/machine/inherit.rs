@@ -26,11 +26,19 @@ pub(crate) struct Let {
 
 impl Machine {
     pub(crate) fn current(&self, draft: &Draft) -> Current {
-        Current { name: draft.name, ty: self.shapes[draft.shape].ty }
+        Current {
+            name: draft.name,
+            ty: self.shapes[draft.shape].ty,
+        }
     }
 
     /// Adds the parent `class`, whose arguments and `NAME` are in `bindings`.
-    pub(crate) fn inherit(&mut self, draft: &mut Draft, class: &ClassData, bindings: &mut Bindings) {
+    pub(crate) fn inherit(
+        &mut self,
+        draft: &mut Draft,
+        class: &ClassData,
+        bindings: &mut Bindings,
+    ) {
         let name = class.signature.name;
         if draft.shape != ShapeId::EMPTY && self.derives_from(self.shapes[draft.shape].ty, name) {
             self.fail(
@@ -69,7 +77,8 @@ impl Machine {
             *held = if ty == field.ty {
                 value
             } else {
-                self.for_field(value, field.ty).unwrap_or_else(|| self.redeclared(field, ty))
+                self.for_field(value, field.ty)
+                    .unwrap_or_else(|| self.redeclared(field, ty))
             };
         }
     }
@@ -79,35 +88,54 @@ impl Machine {
         let name = self.store.text(field.name);
         let first = self.store.a_type(field.ty);
         let second = self.store.a_type(ty);
-        self.fail("type-mismatch", format!("the field `{name}` is already {first}, and cannot become {second}"))
+        self.fail(
+            "type-mismatch",
+            format!("the field `{name}` is already {first}, and cannot become {second}"),
+        )
     }
 
     /// Substitutes into a draft's name, fields and checks, in that order.
     #[inline]
     pub(crate) fn resolve_draft(&mut self, draft: &mut Draft, r: &mut Resolver) {
         draft.name = self.resolve(draft.name, r);
-        for (position, held) in draft.values.iter_mut().enumerate().filter(|(_, held)| held.is_open()) {
+        for (position, held) in draft
+            .values
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, held)| held.is_open())
+        {
             *held = self.resolve_field(*held, draft.shape, position, r);
         }
         self.resolve_checks(&mut draft.checks, r);
     }
 
     #[inline]
-    pub(super) fn resolve_field(&mut self, held: Value, shape: ShapeId, position: usize, r: &mut Resolver) -> Value {
+    pub(super) fn resolve_field(
+        &mut self,
+        held: Value,
+        shape: ShapeId,
+        position: usize,
+        r: &mut Resolver,
+    ) -> Value {
         let problems = self.problems.len();
         let value = self.resolve(held, r);
         if value == held {
             return held;
         }
         let field = self.shapes[shape].layout.fields[position];
-        let value = self.for_field(value, field.ty).unwrap_or_else(|| self.mismatch(field, value));
+        let value = self
+            .for_field(value, field.ty)
+            .unwrap_or_else(|| self.mismatch(field, value));
         self.blame(problems, || Frame::Field(field.name));
         value
     }
 
     pub(super) fn resolve_checks(&mut self, checks: &mut [Check], r: &mut Resolver) {
         for dumps in [false, true] {
-            for check in checks.iter_mut().filter(|check| dumps == (check.condition == Value::NONE)) {
+            for check in checks
+                .iter_mut()
+                .filter(|check| dumps == (check.condition == Value::NONE))
+            {
                 check.condition = self.resolve(check.condition, r);
                 check.message = self.resolve(check.message, r);
             }
@@ -116,7 +144,11 @@ impl Machine {
 
     #[cold]
     fn mismatch(&mut self, field: FieldSlot, value: Value) -> Value {
-        self.wrong_type(&format!("the field `{}`", self.store.text(field.name)), field.ty, value)
+        self.wrong_type(
+            &format!("the field `{}`", self.store.text(field.name)),
+            field.ty,
+            value,
+        )
     }
 
     /// Reports that `value` cannot stand for `what`, which has the type `wanted`.
@@ -124,11 +156,19 @@ impl Machine {
     pub(crate) fn wrong_type(&mut self, what: &str, wanted: Type, value: Value) -> Value {
         let wanted = self.store.a_type(wanted);
         let found = self.store.a_type(self.store.type_of(value));
-        self.fail("type-mismatch", format!("{what} is {wanted}, but `{}` is {found}", self.show(value)))
+        self.fail(
+            "type-mismatch",
+            format!("{what} is {wanted}, but `{}` is {found}", self.show(value)),
+        )
     }
 
     /// Carries out a `let`, and returns the field that it sets. If there is none, the record `verb` no such field.
-    pub(crate) fn assign(&mut self, draft: &mut Draft, assignment: &Let, verb: &str) -> Option<FieldSlot> {
+    pub(crate) fn assign(
+        &mut self,
+        draft: &mut Draft,
+        assignment: &Let,
+        verb: &str,
+    ) -> Option<FieldSlot> {
         let Some(position) = self.shapes[draft.shape].layout.position(assignment.field) else {
             self.place = assignment.field_site;
             let owner = if draft.name.is_string() {
@@ -143,11 +183,15 @@ impl Machine {
         let field = self.shapes[draft.shape].layout.fields[position];
         let held = draft.values[position];
         let value = match assignment.mode {
-            LetMode::Replace if assignment.bits.is_empty() => self.not_itself(field, assignment.value),
+            LetMode::Replace if assignment.bits.is_empty() => {
+                self.not_itself(field, assignment.value)
+            }
             LetMode::Replace => self.with_bits(field, held, assignment),
             _ => self.extended(field, held, assignment, self.current(draft)),
         };
-        draft.values[position] = self.for_field(value, field.ty).unwrap_or_else(|| self.mismatch(field, value));
+        draft.values[position] = self
+            .for_field(value, field.ty)
+            .unwrap_or_else(|| self.mismatch(field, value));
         self.note_misfit(value, field.ty, field.name);
         Some(field)
     }
@@ -170,7 +214,10 @@ impl Machine {
         }
         self.fail(
             "self-reference",
-            format!("`{}` is set to itself; here that name means the field", self.store.text(field.name)),
+            format!(
+                "`{}` is set to itself; here that name means the field",
+                self.store.text(field.name)
+            ),
         )
     }
 
@@ -179,12 +226,20 @@ impl Machine {
         let Some(width) = self.store.width(field.ty) else {
             return self.fail(
                 "bit-range",
-                format!("`{}` is {}, and only `bits` take a bit range", name(self), self.store.a_type(field.ty)),
+                format!(
+                    "`{}` is {}, and only `bits` take a bit range",
+                    name(self),
+                    self.store.a_type(field.ty)
+                ),
             );
         };
         let ty = self.store.bits_type(assignment.bits.len() as u32);
         let Some(value) = self.cast(assignment.value, ty) else {
-            return self.wrong_type(&format!("this range of `{}`", name(self)), ty, assignment.value);
+            return self.wrong_type(
+                &format!("this range of `{}`", name(self)),
+                ty,
+                assignment.value,
+            );
         };
         self.note_misfit(assignment.value, ty, field.name);
         // Each stretch of rising bits: where it goes, where it comes from, and its length.
@@ -205,7 +260,10 @@ impl Machine {
                 } else {
                     format!("bit {} is out of range", target + len - 1)
                 };
-                return self.fail("bit-range", format!("{fault}; `{}` is a `bits<{width}>`", name(self)));
+                return self.fail(
+                    "bit-range",
+                    format!("{fault}; `{}` is a `bits<{width}>`", name(self)),
+                );
             }
             built.push_part(&self.store, held, next, target - next, None);
             built.push_part(&self.store, value, source, len, None);
@@ -216,7 +274,13 @@ impl Machine {
     }
 
     /// The result of `let append` or `let prepend`.
-    fn extended(&mut self, field: FieldSlot, held: Value, assignment: &Let, current: Current) -> Value {
+    fn extended(
+        &mut self,
+        field: FieldSlot,
+        held: Value,
+        assignment: &Let,
+        current: Current,
+    ) -> Value {
         if !assignment.bits.is_empty() {
             return self.fail("bit-range", "`append` and `prepend` take no bit range");
         }
@@ -234,8 +298,14 @@ impl Machine {
                 );
             }
         };
-        let added = self.cast(assignment.value, field.ty).unwrap_or_else(|| self.mismatch(field, assignment.value));
-        let operands = if assignment.mode == LetMode::Append { [held, added] } else { [added, held] };
+        let added = self
+            .cast(assignment.value, field.ty)
+            .unwrap_or_else(|| self.mismatch(field, assignment.value));
+        let operands = if assignment.mode == LetMode::Append {
+            [held, added]
+        } else {
+            [added, held]
+        };
         self.apply(op, field.ty, &operands, current, false)
     }
 }

@@ -25,11 +25,22 @@ impl Signature {
     /// name and a value, or else to its default.
     #[inline]
     pub(crate) fn bind(&self, args: &[Value], bindings: &mut Bindings) {
-        let positional = args.chunks_exact(2).take_while(|arg| !arg[0].is_string()).count();
+        let positional = args
+            .chunks_exact(2)
+            .take_while(|arg| !arg[0].is_string())
+            .count();
         for (position, param) in self.params.iter().enumerate() {
-            let named =
-                || args[2 * positional..].chunks_exact(2).find(|arg| arg[0] == param.qualified).map(|arg| arg[1]);
-            let given = if position < positional { Some(args[2 * position + 1]) } else { named() };
+            let named = || {
+                args[2 * positional..]
+                    .chunks_exact(2)
+                    .find(|arg| arg[0] == param.qualified)
+                    .map(|arg| arg[1])
+            };
+            let given = if position < positional {
+                Some(args[2 * position + 1])
+            } else {
+                named()
+            };
             bindings.push(param.qualified, self.mask, given.unwrap_or(param.default));
         }
     }
@@ -41,7 +52,11 @@ impl Machine {
         let node = self.store.node(instance);
         let word = (node.start + node.len) as usize + slot as usize;
         if self.store.pool[word] == Value::NONE {
-            self.store.pool[word] = Value(self.cells.allocate(if matches!(slot, Slot::Def) { 3 } else { 1 }));
+            self.store.pool[word] =
+                Value(
+                    self.cells
+                        .allocate(if matches!(slot, Slot::Def) { 3 } else { 1 }),
+                );
         }
         self.store.pool[word].0
     }
@@ -50,14 +65,22 @@ impl Machine {
     pub(super) fn first_site(&mut self, pending: Value) -> Site {
         let cell = self.instance_cell(pending, Slot::Site);
         match self.cells.read(cell).value.checked_sub(1) {
-            Some(packed) => Site { unit: UnitId((packed >> 32) as u32), span: Span::token(packed as u32) },
+            Some(packed) => Site {
+                unit: UnitId((packed >> 32) as u32),
+                span: Span::token(packed as u32),
+            },
             None => self.place,
         }
     }
 
     /// The def for `instance` if its arguments are `known`, else the instance as it is.
     #[inline]
-    pub(crate) fn instance(&mut self, instance: Value, known: bool, site: impl FnOnce(&mut Machine) -> Site) -> Value {
+    pub(crate) fn instance(
+        &mut self,
+        instance: Value,
+        known: bool,
+        site: impl FnOnce(&mut Machine) -> Site,
+    ) -> Value {
         if instance == Value::POISON {
             return instance;
         }
@@ -70,13 +93,19 @@ impl Machine {
         if known {
             return self.instantiate(instance, cell, site);
         }
-        self.cells.write(cell, (u64::from(site.unit.0) << 32 | u64::from(site.span.start)) + 1, 0);
+        self.cells.write(
+            cell,
+            (u64::from(site.unit.0) << 32 | u64::from(site.span.start)) + 1,
+            0,
+        );
         instance
     }
 
     #[inline(never)]
     fn instantiate(&mut self, instance: Value, cell: u32, site: Site) -> Value {
-        let Some(class) = self.class(self.store.words(instance)[0]) else { return Value::POISON };
+        let Some(class) = self.class(self.store.words(instance)[0]) else {
+            return Value::POISON;
+        };
         if self.recursion >= limits::RECURSION {
             return self.store.exceed(Limit::Recursion);
         }
@@ -88,16 +117,26 @@ impl Machine {
         def
     }
 
-    fn make_instance(&mut self, instance: Value, class: &Arc<ClassData>, cell: u32, site: Site) -> Value {
+    fn make_instance(
+        &mut self,
+        instance: Value,
+        class: &Arc<ClassData>,
+        cell: u32,
+        site: Site,
+    ) -> Value {
         let name = self.next_anonymous_name();
         if self.is_reserved(name) {
             return self.name_is_reserved(name);
         }
         let mut draft = Draft::new(name, RecordKind::Instance, site);
-        draft.shape = self.merge(draft.shape, class.shape, class.signature.name).shape;
+        draft.shape = self
+            .merge(draft.shape, class.shape, class.signature.name)
+            .shape;
         (draft.values, draft.checks) = (class.values.clone(), class.checks.clone());
         let mut bindings = Bindings::default();
-        class.signature.bind(&self.store.words(instance)[1..], &mut bindings);
+        class
+            .signature
+            .bind(&self.store.words(instance)[1..], &mut bindings);
         let mut resolver = self.resolver(&mut bindings, Current::UNNAMED);
         self.resolve_draft(&mut draft, &mut resolver);
         self.resolve_fields(&mut draft, None);

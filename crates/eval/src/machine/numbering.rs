@@ -35,7 +35,8 @@ impl Numbering {
 
     pub(crate) fn begin(&mut self, unit: UnitId) {
         if self.by_unit.len() <= unit.index() {
-            self.by_unit.resize_with(unit.index() + 1, NumberRange::default);
+            self.by_unit
+                .resize_with(unit.index() + 1, NumberRange::default);
         }
         (self.unit, self.spelled) = (unit, false);
         self.by_unit[unit.index()].first = self.next;
@@ -49,17 +50,29 @@ impl Numbering {
     /// The anonymous name that got `number`.
     fn token(&self, number: u32) -> Option<Value> {
         let numbers = |unit: UnitId| -> &NumberRange { &self.by_unit[unit.index()] };
-        let earlier =
-            &self.numbered_units[..self.numbered_units.partition_point(|&unit| numbers(unit).first <= number)];
-        let owner = numbers(if number >= numbers(self.unit).first { self.unit } else { *earlier.last()? });
-        owner.tokens.get((number - owner.first) as usize).copied().filter(|_| number < self.next)
+        let earlier = &self.numbered_units[..self
+            .numbered_units
+            .partition_point(|&unit| numbers(unit).first <= number)];
+        let owner = numbers(if number >= numbers(self.unit).first {
+            self.unit
+        } else {
+            *earlier.last()?
+        });
+        owner
+            .tokens
+            .get((number - owner.first) as usize)
+            .copied()
+            .filter(|_| number < self.next)
     }
 }
 
 /// The N of a name that is exactly `anonymous_N`.
 pub(crate) fn number_in(name: &[u8]) -> Option<u32> {
     let digits = std::str::from_utf8(name.strip_prefix(ANONYMOUS_PREFIX.as_bytes())?).ok()?;
-    digits.parse().ok().filter(|number: &u32| number.to_string() == digits)
+    digits
+        .parse()
+        .ok()
+        .filter(|number: &u32| number.to_string() == digits)
 }
 
 impl Machine {
@@ -70,7 +83,12 @@ impl Machine {
         let tokens = &mut self.numbering.by_unit[unit.index()].tokens;
         if tokens.len() <= index as usize {
             let words = [Value(unit.0), Value(index), Value::NONE];
-            tokens.push(self.store.unique(Kind::Anonymous, Type::STRING, &words, mask::ANONYMOUS | mask::SYMBOLIC));
+            tokens.push(self.store.unique(
+                Kind::Anonymous,
+                Type::STRING,
+                &words,
+                mask::ANONYMOUS | mask::SYMBOLIC,
+            ));
         }
         tokens[index as usize]
     }
@@ -83,7 +101,11 @@ impl Machine {
             if numbers.cell == 0 {
                 numbers.cell = self.cells.allocate(1);
             }
-            self.cells.write(numbers.cell, u64::from(numbers.first) << 32 | u64::from(count), 0);
+            self.cells.write(
+                numbers.cell,
+                u64::from(numbers.first) << 32 | u64::from(count),
+                0,
+            );
             self.numbering.numbered_units.push(self.numbering.unit);
         }
     }

@@ -22,7 +22,11 @@ pub(crate) struct Printer<'a> {
 
 impl Machine {
     pub(crate) fn printer(&self, limit: usize) -> Printer<'_> {
-        Printer { machine: self, out: Vec::new(), limit }
+        Printer {
+            machine: self,
+            out: Vec::new(),
+            limit,
+        }
     }
 
     /// A value for a message.
@@ -34,13 +38,23 @@ impl Machine {
         let mut printer = self.printer(limit);
         printer.value(value);
         let text = String::from_utf8_lossy(&printer.out);
-        if text.len() > limit { format!("{}…", &text[..text.floor_char_boundary(limit)]) } else { text.into_owned() }
+        if text.len() > limit {
+            format!("{}…", &text[..text.floor_char_boundary(limit)])
+        } else {
+            text.into_owned()
+        }
     }
 
     /// The ancestors of a record with these parents, in llvm-tblgen's order.
-    pub(crate) fn ancestors<'a>(&'a self, parents: &'a [Value]) -> impl Iterator<Item = Value> + 'a {
+    pub(crate) fn ancestors<'a>(
+        &'a self,
+        parents: &'a [Value],
+    ) -> impl Iterator<Item = Value> + 'a {
         let line = |&parent: &Value| {
-            self.peek_class(parent).into_iter().flat_map(|class| class.ancestors.iter().copied()).chain([parent])
+            self.peek_class(parent)
+                .into_iter()
+                .flat_map(|class| class.ancestors.iter().copied())
+                .chain([parent])
         };
         parents.iter().flat_map(line)
     }
@@ -68,7 +82,11 @@ impl Printer<'_> {
         }
     }
 
-    fn separated<T>(&mut self, items: impl Iterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
+    fn separated<T>(
+        &mut self,
+        items: impl Iterator<Item = T>,
+        mut print: impl FnMut(&mut Self, T),
+    ) {
         for (index, item) in items.enumerate() {
             if self.out.len() > self.limit {
                 return;
@@ -90,7 +108,10 @@ impl Printer<'_> {
                 self.text(if value.is_code() { "}]" } else { "\"" });
             }
             Kind::Var => self.bare(store.words(value)[0]),
-            Kind::Def => match (store.words(value)[1].some(), self.machine.peek_record(value)) {
+            Kind::Def => match (
+                store.words(value)[1].some(),
+                self.machine.peek_record(value),
+            ) {
                 (Some(name), _) => self.bare(name),
                 (None, Some(id)) => self.value(self.machine.records[id].name),
                 (None, None) => self.text("anonymous"),
@@ -101,7 +122,9 @@ impl Printer<'_> {
                 self.text("anonymous_");
                 self.number(self.machine.number_of(value).into());
             }
-            kind if self.out.len() <= self.limit => crate::deeper(|| self.compound(value, kind, store.words(value))),
+            kind if self.out.len() <= self.limit => {
+                crate::deeper(|| self.compound(value, kind, store.words(value)))
+            }
             _ => {}
         }
     }
@@ -133,7 +156,11 @@ impl Printer<'_> {
                 self.separated(words[1..].chunks_exact(2), Self::pair);
                 self.text(">");
             }
-            _ => self.operation(self.machine.store.node(value).op, self.machine.store.type_of(value), words),
+            _ => self.operation(
+                self.machine.store.node(value).op,
+                self.machine.store.type_of(value),
+                words,
+            ),
         }
     }
 
@@ -160,8 +187,12 @@ impl Printer<'_> {
 
     fn bits(&mut self, bits: Value) {
         self.text("{ ");
-        let single_bits =
-            self.machine.store.runs(bits).rev().flat_map(|run| (0..run.width()).rev().map(move |bit| run.part(bit, 1)));
+        let single_bits = self
+            .machine
+            .store
+            .runs(bits)
+            .rev()
+            .flat_map(|run| (0..run.width()).rev().map(move |bit| run.part(bit, 1)));
         self.separated(single_bits, |printer, bit| match bit {
             Run::Known { bits, .. } => printer.number(bits.into()),
             Run::Unset { .. } => printer.text("?"),
@@ -193,9 +224,16 @@ impl Printer<'_> {
             self.separated(operands.chunks_exact(2), Self::pair);
         } else {
             let bound = op.bound_positions();
-            self.separated(operands.iter().enumerate(), |printer, (position, &operand)| {
-                if bound.contains(&position) { printer.bare(operand) } else { printer.value(operand) }
-            });
+            self.separated(
+                operands.iter().enumerate(),
+                |printer, (position, &operand)| {
+                    if bound.contains(&position) {
+                        printer.bare(operand)
+                    } else {
+                        printer.value(operand)
+                    }
+                },
+            );
         }
         self.text(")");
     }
@@ -249,7 +287,12 @@ impl Printer<'_> {
             self.text("<");
             self.separated(class.signature.params.iter(), |printer, param| {
                 printer.field(
-                    FieldSlot { name: param.qualified, ty: param.ty, owner: Value::NONE, loose: false },
+                    FieldSlot {
+                        name: param.qualified,
+                        ty: param.ty,
+                        owner: Value::NONE,
+                        loose: false,
+                    },
                     param.default,
                 )
             });
@@ -262,7 +305,7 @@ impl Printer<'_> {
 
 /// The positions of fields, those declared with `field` first.
 pub(crate) fn in_print_order(fields: &[FieldSlot]) -> impl Iterator<Item = usize> {
-    [true, false]
-        .into_iter()
-        .flat_map(move |loose| (0..fields.len()).filter(move |&position| fields[position].loose == loose))
+    [true, false].into_iter().flat_map(move |loose| {
+        (0..fields.len()).filter(move |&position| fields[position].loose == loose)
+    })
 }

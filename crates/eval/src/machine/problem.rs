@@ -93,7 +93,12 @@ impl Machine {
     }
 
     #[cold]
-    pub(crate) fn fail_about(&mut self, code: &'static str, message: String, about: About) -> Value {
+    pub(crate) fn fail_about(
+        &mut self,
+        code: &'static str,
+        message: String,
+        about: About,
+    ) -> Value {
         self.report(Severity::Error, code, message, about);
         Value::POISON
     }
@@ -101,13 +106,32 @@ impl Machine {
     /// Warns of input that has a meaning here, but that ends llvm-tblgen with a crash.
     #[cold]
     pub(crate) fn warn_of_crash(&mut self, what: &str) {
-        let is_told = |problem: &Problem| problem.code == "tblgen-crash" && problem.site == self.place;
-        if !self.problems.list.iter().rev().take(ERRORS_KEPT).any(is_told) {
-            self.report(Severity::Warning, "tblgen-crash", format!("llvm-tblgen crashes on {what}"), About::Nothing);
+        let is_told =
+            |problem: &Problem| problem.code == "tblgen-crash" && problem.site == self.place;
+        if !self
+            .problems
+            .list
+            .iter()
+            .rev()
+            .take(ERRORS_KEPT)
+            .any(is_told)
+        {
+            self.report(
+                Severity::Warning,
+                "tblgen-crash",
+                format!("llvm-tblgen crashes on {what}"),
+                About::Nothing,
+            );
         }
     }
 
-    pub(crate) fn report(&mut self, severity: Severity, code: &'static str, message: String, about: About) {
+    pub(crate) fn report(
+        &mut self,
+        severity: Severity,
+        code: &'static str,
+        message: String,
+        about: About,
+    ) {
         let room = if severity == Severity::Error {
             self.problems.errors < ERRORS_KEPT
         } else {
@@ -115,7 +139,14 @@ impl Machine {
         };
         if self.store.spend(100 + message.len()) && room {
             self.problems.errors += usize::from(severity == Severity::Error);
-            self.problems.list.push(Problem { severity, code, message, site: self.place, about, trail: Vec::new() });
+            self.problems.list.push(Problem {
+                severity,
+                code,
+                message,
+                site: self.place,
+                about,
+                trail: Vec::new(),
+            });
         }
     }
 
@@ -123,7 +154,10 @@ impl Machine {
     #[inline]
     pub(crate) fn blame(&mut self, since: usize, frame: impl Fn() -> Frame) {
         if self.problems.len() > since {
-            let recent = self.problems.list[since..].iter_mut().rev().take(ERRORS_KEPT);
+            let recent = self.problems.list[since..]
+                .iter_mut()
+                .rev()
+                .take(ERRORS_KEPT);
             for problem in recent.filter(|problem| problem.trail.len() < FRAMES_KEPT) {
                 problem.trail.push(frame());
             }
@@ -133,11 +167,19 @@ impl Machine {
     #[inline]
     pub(crate) fn note_misfit(&mut self, value: Value, ty: Type, name: Value) {
         if let Some(number) = self.store.as_int(value)
-            && (self.store.width(ty).is_some_and(|width| !super::fits(number, width))
+            && (self
+                .store
+                .width(ty)
+                .is_some_and(|width| !super::fits(number, width))
                 || (ty == Type::BIT && !matches!(number, 0 | 1)))
             && self.problems.misfits.len() < ERRORS_KEPT
         {
-            self.problems.misfits.push(Misfit { site: self.place, number, name, ty });
+            self.problems.misfits.push(Misfit {
+                site: self.place,
+                number,
+                name,
+                ty,
+            });
         }
     }
 
@@ -161,13 +203,23 @@ impl Machine {
     pub(super) fn stuck_part(&self, mut value: Value) -> Value {
         loop {
             let mut parts = self.store.children(value);
-            if self.store.kind(value) == Kind::Op && !self.store.node(value).op.bound_variables(&parts).is_empty() {
+            if self.store.kind(value) == Kind::Op
+                && !self.store.node(value).op.bound_variables(&parts).is_empty()
+            {
                 parts.pop();
             }
             // In an encoding, a reference to a field's bits is fine; look for what else there is.
             let is_bits = self.store.kind(value) == Kind::Bits;
-            let symbolic = || parts.iter().copied().filter(|&part| !self.store.is_concrete(part));
-            match symbolic().find(|&part| !is_bits || self.store.kind(part) != Kind::Var).or(symbolic().next()) {
+            let symbolic = || {
+                parts
+                    .iter()
+                    .copied()
+                    .filter(|&part| !self.store.is_concrete(part))
+            };
+            match symbolic()
+                .find(|&part| !is_bits || self.store.kind(part) != Kind::Var)
+                .or(symbolic().next())
+            {
                 Some(part) => value = part,
                 None => return value,
             }
@@ -176,8 +228,10 @@ impl Machine {
 
     /// The number in a `!cast` to `bit` or `bits` that cannot fold.
     pub(crate) fn misfit_in(&self, stuck: Value) -> Option<i64> {
-        let narrow = self.store.type_of(stuck) == Type::BIT || self.store.width(self.store.type_of(stuck)).is_some();
-        self.store.as_int(self.store.operands_of(stuck, Op::Cast).filter(|_| narrow)?[0])
+        let narrow = self.store.type_of(stuck) == Type::BIT
+            || self.store.width(self.store.type_of(stuck)).is_some();
+        self.store
+            .as_int(self.store.operands_of(stuck, Op::Cast).filter(|_| narrow)?[0])
     }
 
     pub(crate) fn misfit_message(&self, number: i64, name: &str, ty: Type) -> String {
@@ -199,18 +253,33 @@ impl Machine {
     pub(super) fn why_stuck(&self, what: &str, stuck: Value) -> String {
         let shown = self.show(stuck);
         if let Some(number) = self.misfit_in(stuck) {
-            return self.misfit_message(number, &format!("its place in {what}"), self.store.type_of(stuck));
+            return self.misfit_message(
+                number,
+                &format!("its place in {what}"),
+                self.store.type_of(stuck),
+            );
         }
-        let reason = match (self.store.kind(stuck), self.store.children(stuck).as_slice()) {
+        let reason = match (
+            self.store.kind(stuck),
+            self.store.children(stuck).as_slice(),
+        ) {
             (Kind::Var, _) => format!("`{shown}` is unset, or depends on itself"),
-            (Kind::Field, &[record, _]) if record != Value::UNSET => format!("`{shown}` has no plain value"),
+            (Kind::Field, &[record, _]) if record != Value::UNSET => {
+                format!("`{shown}` has no plain value")
+            }
             (Kind::Op, &[list, index])
                 if matches!(self.store.node(stuck).op, Op::Element | Op::Slice)
                     && self.store.as_list(list).is_some() =>
             {
-                format!("the index {} is out of range for a list of {}", self.show(index), self.store.words(list).len())
+                format!(
+                    "the index {} is out of range for a list of {}",
+                    self.show(index),
+                    self.store.words(list).len()
+                )
             }
-            (_, parts) if parts.contains(&Value::UNSET) => format!("`{shown}` has an unset operand"),
+            (_, parts) if parts.contains(&Value::UNSET) => {
+                format!("`{shown}` has an unset operand")
+            }
             _ => format!("`{shown}` cannot be worked out"),
         };
         format!("{what} does not get a value: {reason}")

@@ -31,7 +31,11 @@ pub struct Origin {
 
 impl Origin {
     pub(crate) fn new(site: Site) -> Arc<Origin> {
-        Arc::new(Origin { site, link: Link::Def, inner: None })
+        Arc::new(Origin {
+            site,
+            link: Link::Def,
+            inner: None,
+        })
     }
 
     /// From the outermost `defm` in to the `def`.
@@ -41,7 +45,10 @@ impl Origin {
 
     /// From the `def` out to the outermost `defm`.
     pub fn outwards(&self) -> impl DoubleEndedIterator<Item = &Origin> + ExactSizeIterator {
-        self.links().collect::<smallvec::SmallVec<[&Origin; 8]>>().into_iter().rev()
+        self.links()
+            .collect::<smallvec::SmallVec<[&Origin; 8]>>()
+            .into_iter()
+            .rev()
     }
 
     /// The site of the `def`, or of the `C<args>` of an instance.
@@ -81,7 +88,14 @@ pub(crate) struct Draft {
 
 impl Draft {
     pub(crate) fn new(name: Value, kind: RecordKind, site: Site) -> Draft {
-        Draft { name, kind, shape: ShapeId::EMPTY, values: Vec::new(), checks: Vec::new(), origin: Origin::new(site) }
+        Draft {
+            name,
+            kind,
+            shape: ShapeId::EMPTY,
+            values: Vec::new(),
+            checks: Vec::new(),
+            origin: Origin::new(site),
+        }
     }
 }
 
@@ -131,7 +145,10 @@ pub(crate) struct Records {
 
 impl Records {
     pub(super) fn with_capacity(capacity: usize) -> Records {
-        Records { slab: Vec::with_capacity(capacity), ..Records::default() }
+        Records {
+            slab: Vec::with_capacity(capacity),
+            ..Records::default()
+        }
     }
 
     pub(super) fn add(&mut self, record: Finished) -> RecordId {
@@ -151,14 +168,23 @@ impl Records {
         for id in ids {
             let record = &mut self.slab[id.0 as usize];
             bytes += record.bytes();
-            *record = Arc::new(Finished { values: Vec::new(), origin: record.origin.clone(), ..**record });
+            *record = Arc::new(Finished {
+                values: Vec::new(),
+                origin: record.origin.clone(),
+                ..**record
+            });
         }
         bytes
     }
 
     pub(super) fn instances_of_unit(&self, unit: UnitId) -> impl Iterator<Item = RecordId> {
         let others = move |id: &RecordId| self[*id].unit != unit;
-        self.order.iter().copied().rev().skip_while(others).take_while(move |id| !others(id))
+        self.order
+            .iter()
+            .copied()
+            .rev()
+            .skip_while(others)
+            .take_while(move |id| !others(id))
     }
 }
 

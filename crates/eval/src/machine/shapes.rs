@@ -97,7 +97,11 @@ pub(crate) struct Shapes {
 
 impl Shapes {
     pub(super) fn new() -> Shapes {
-        let empty = Shape { layout: Arc::default(), parents: Vec::new(), ty: Type::RECORD };
+        let empty = Shape {
+            layout: Arc::default(),
+            parents: Vec::new(),
+            ty: Type::RECORD,
+        };
         Shapes {
             shapes: vec![empty; 2],
             merges: FxHashMap::default(),
@@ -141,12 +145,19 @@ impl Machine {
             return shape;
         }
         let base = self.shapes.base;
-        let key = (base, self.shapes[shape].layout.fields[self.shapes[base].layout.fields.len()..].to_vec());
-        self.shapes.extensions.get(&key).copied().unwrap_or_else(|| {
-            let sealed = self.add_shape(self.shapes[shape].clone());
-            self.shapes.extensions.insert(key, sealed);
-            sealed
-        })
+        let key = (
+            base,
+            self.shapes[shape].layout.fields[self.shapes[base].layout.fields.len()..].to_vec(),
+        );
+        self.shapes
+            .extensions
+            .get(&key)
+            .copied()
+            .unwrap_or_else(|| {
+                let sealed = self.add_shape(self.shapes[shape].clone());
+                self.shapes.extensions.insert(key, sealed);
+                sealed
+            })
     }
 
     /// `shape` with the parent `name`, whose own shape is `parent`.
@@ -170,15 +181,26 @@ impl Machine {
         }
         merged.parents.push(name);
         merged.ty = self.store.record_type(&mut merged.parents.clone());
-        let overlaps = positions.iter().any(|&position| (position as usize) < before);
-        let merge = Merge { shape: self.add_shape(merged), positions: overlaps.then(|| positions.into()) };
-        self.shapes.merges.insert((shape, parent, name), merge.clone());
+        let overlaps = positions
+            .iter()
+            .any(|&position| (position as usize) < before);
+        let merge = Merge {
+            shape: self.add_shape(merged),
+            positions: overlaps.then(|| positions.into()),
+        };
+        self.shapes
+            .merges
+            .insert((shape, parent, name), merge.clone());
         merge
     }
 
     /// The shape of a record that an error has left incomplete.
     pub(crate) fn break_shape(&mut self, shape: ShapeId) -> ShapeId {
         let shape = self.seal(shape);
-        if self.is_broken(self.shapes[shape].ty) { shape } else { self.merge(shape, ShapeId::EMPTY, self.broken).shape }
+        if self.is_broken(self.shapes[shape].ty) {
+            shape
+        } else {
+            self.merge(shape, ShapeId::EMPTY, self.broken).shape
+        }
     }
 }

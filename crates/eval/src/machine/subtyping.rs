@@ -31,7 +31,12 @@ impl Machine {
 
     #[inline]
     fn lineage(&mut self, ty: Type) -> &Lineage {
-        if self.lineages.by_type.get(ty.0 as usize).is_none_or(|lineage| lineage.epoch != self.lineages.epoch) {
+        if self
+            .lineages
+            .by_type
+            .get(ty.0 as usize)
+            .is_none_or(|lineage| lineage.epoch != self.lineages.epoch)
+        {
             self.check_lineage(ty);
         }
         &self.lineages.by_type[ty.0 as usize]
@@ -39,21 +44,32 @@ impl Machine {
 
     fn check_lineage(&mut self, ty: Type) {
         if self.lineages.by_type.len() <= ty.0 as usize {
-            self.lineages.by_type.resize(ty.0 as usize + 1, Lineage::default());
+            self.lineages
+                .by_type
+                .resize(ty.0 as usize + 1, Lineage::default());
         }
         let classes: SmallVec<[Value; 8]> = self.store.classes(ty).into();
-        let digest = classes
-            .iter()
-            .fold(1, |digest: u64, &class| digest.rotate_left(9).wrapping_mul(31) ^ self.ancestry_digest(class));
+        let digest = classes.iter().fold(1, |digest: u64, &class| {
+            digest.rotate_left(9).wrapping_mul(31) ^ self.ancestry_digest(class)
+        });
         if self.lineages.by_type[ty.0 as usize].digest != digest {
             let mut sorted = classes.to_vec();
-            sorted
-                .extend(classes.iter().filter_map(|&class| self.peek_class(class)).flat_map(|class| &class.ancestors));
+            sorted.extend(
+                classes
+                    .iter()
+                    .filter_map(|&class| self.peek_class(class))
+                    .flat_map(|class| &class.ancestors),
+            );
             sorted.sort_unstable();
             sorted.dedup();
             let broken = sorted.contains(&self.broken);
-            self.lineages.by_type[ty.0 as usize] =
-                Lineage { epoch: 0, digest, sorted, broken, last_supertype: Type::NONE };
+            self.lineages.by_type[ty.0 as usize] = Lineage {
+                epoch: 0,
+                digest,
+                sorted,
+                broken,
+                last_supertype: Type::NONE,
+            };
         }
         self.lineages.by_type[ty.0 as usize].epoch = self.lineages.epoch;
     }
@@ -93,12 +109,17 @@ impl Machine {
                         return true;
                     }
                     let lineage = &self.lineages.by_type[ty.0 as usize];
-                    let derives = |class: &Value| *class == self.broken || lineage.sorted.binary_search(class).is_ok();
+                    let derives = |class: &Value| {
+                        *class == self.broken || lineage.sorted.binary_search(class).is_ok()
+                    };
                     let holds = lineage.broken || self.store.classes(wanted).iter().all(derives);
-                    self.lineages.by_type[ty.0 as usize].last_supertype = if holds { wanted } else { Type::NONE };
+                    self.lineages.by_type[ty.0 as usize].last_supertype =
+                        if holds { wanted } else { Type::NONE };
                     holds
                 }
-                (Bit | Bits(_), Int) | (Int, Bit | Bits(_)) | (Bit, Bits(1)) | (Bits(1), Bit) => converting,
+                (Bit | Bits(_), Int) | (Int, Bit | Bits(_)) | (Bit, Bits(1)) | (Bits(1), Bit) => {
+                    converting
+                }
                 _ => false,
             };
         }

@@ -114,7 +114,11 @@ impl Declared {
 
 impl Machine {
     fn symbol_cell(&mut self, table: Table, name: Value) -> u32 {
-        *self.symbol_cells.entry(name).or_insert_with(|| self.cells.allocate(Table::Alias as usize + 1)) + table as u32
+        *self
+            .symbol_cells
+            .entry(name)
+            .or_insert_with(|| self.cells.allocate(Table::Alias as usize + 1))
+            + table as u32
     }
 
     pub(crate) fn declare(&mut self, declared: Declared) {
@@ -123,7 +127,8 @@ impl Machine {
         let index = self.declared.len() as u32;
         let value = match &declared {
             Declared::Class(class, digest) => {
-                self.cells.write(cell + 1, crate::digest(&class.ancestors), index);
+                self.cells
+                    .write(cell + 1, crate::digest(&class.ancestors), index);
                 self.forget_lineages();
                 *digest
             }
@@ -136,7 +141,11 @@ impl Machine {
 
     /// A digest for a cell, or just "present" if nothing will be compared.
     pub(crate) fn digest(&self, content: &impl std::hash::Hash) -> u64 {
-        if self.cells.tracking { crate::digest(content) } else { 1 }
+        if self.cells.tracking {
+            crate::digest(content)
+        } else {
+            1
+        }
     }
 
     pub(crate) fn lookup(&mut self, table: Table, name: Value) -> Option<&Declared> {
@@ -162,11 +171,19 @@ impl Machine {
     }
 
     pub(crate) fn peek_class(&self, name: Value) -> Option<&Arc<ClassData>> {
-        if let Declared::Class(class, _) = self.peek(Table::Class, name)? { Some(class) } else { None }
+        if let Declared::Class(class, _) = self.peek(Table::Class, name)? {
+            Some(class)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn class(&mut self, name: Value) -> Option<Arc<ClassData>> {
-        if let Declared::Class(class, _) = self.lookup(Table::Class, name)? { Some(class.clone()) } else { None }
+        if let Declared::Class(class, _) = self.lookup(Table::Class, name)? {
+            Some(class.clone())
+        } else {
+            None
+        }
     }
 
     pub(crate) fn multiclass(&mut self, name: Value) -> Option<Arc<Multiclass>> {
@@ -178,7 +195,11 @@ impl Machine {
     }
 
     pub(crate) fn global(&mut self, name: Value) -> Option<Value> {
-        if let Declared::Global(global) = self.lookup(Table::Global, name)? { Some(global.value) } else { None }
+        if let Declared::Global(global) = self.lookup(Table::Global, name)? {
+            Some(global.value)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn alias(&mut self, name: Value) -> Option<Type> {
@@ -203,19 +224,26 @@ impl Machine {
     #[inline]
     pub(crate) fn def(&mut self, name: Value) -> Option<Value> {
         let cell = self.string_cell(name);
-        Value(self.cells.read(cell).value as u32).some().or_else(|| self.anonymous_def(name))
+        Value(self.cells.read(cell).value as u32)
+            .some()
+            .or_else(|| self.anonymous_def(name))
     }
 
     fn anonymous_def(&mut self, name: Value) -> Option<Value> {
         let token = self.anonymous_name_spelled_by(name)?;
         let cell = self.token_cell(token);
-        Value(self.cells.read(cell).value as u32).some().or_else(|| {
-            // An instance is filed under its arguments, not under its name.
-            self.cells.volatile.set(true);
-            let numbered_unit = crate::UnitId(self.store.words(token)[0].0);
-            let found = self.records.instances_of_unit(numbered_unit).find(|&id| self.records[id].name == token);
-            found.map(|id| self.records[id].def)
-        })
+        Value(self.cells.read(cell).value as u32)
+            .some()
+            .or_else(|| {
+                // An instance is filed under its arguments, not under its name.
+                self.cells.volatile.set(true);
+                let numbered_unit = crate::UnitId(self.store.words(token)[0].0);
+                let found = self
+                    .records
+                    .instances_of_unit(numbered_unit)
+                    .find(|&id| self.records[id].name == token);
+                found.map(|id| self.records[id].def)
+            })
     }
 
     /// The cells under which a new def of this name is filed.
@@ -241,14 +269,19 @@ impl Machine {
     /// The same, for reading its fields.
     #[inline]
     pub(crate) fn record(&mut self, def: Value) -> Option<RecordId> {
-        self.cells.read(self.store.of_kind(def, Kind::Def)?[0].0 + 1);
+        self.cells
+            .read(self.store.of_kind(def, Kind::Def)?[0].0 + 1);
         self.peek_record(def)
     }
 
     /// A def's name as a string.
     pub(crate) fn name_of(&mut self, def: Value) -> Value {
-        let [Value(cell), name] = *self.store.words(def) else { return Value::POISON };
-        let name = name.some().unwrap_or_else(|| Value(self.cells.read(cell + 2).value as u32));
+        let [Value(cell), name] = *self.store.words(def) else {
+            return Value::POISON;
+        };
+        let name = name
+            .some()
+            .unwrap_or_else(|| Value(self.cells.read(cell + 2).value as u32));
         name.some().map_or(Value::POISON, |name| self.spell(name))
     }
 }

@@ -10,11 +10,23 @@ pub(super) const IF: Operator = operator(
     "!if(condition, then, otherwise)",
     "`then` if the condition is not 0, and `otherwise` if it is.",
     |e, w| {
-        let Some([condition, then, otherwise]) = e.operands(w) else { return Value::POISON };
-        let operands = [e.value(condition, None), e.value(then, w.expected), e.value(otherwise, w.expected)];
+        let Some([condition, then, otherwise]) = e.operands(w) else {
+            return Value::POISON;
+        };
+        let operands = [
+            e.value(condition, None),
+            e.value(then, w.expected),
+            e.value(otherwise, w.expected),
+        ];
         common_type(e, w, &operands[1..]).map_or(Value::POISON, |ty| e.apply(w, ty, &operands))
     },
-    |m, call| Some(if m.store.as_number(call[0])? != 0 { call[1] } else { call[2] }),
+    |m, call| {
+        Some(if m.store.as_number(call[0])? != 0 {
+            call[1]
+        } else {
+            call[2]
+        })
+    },
 );
 
 pub(super) const COND: Operator = operator(
@@ -36,7 +48,9 @@ pub(super) const SWITCH: Operator = operator(
     "!switch(key, case: value, ..., default)",
     "The value of the first case that equals `key`, or else the default. New after LLVM 22.",
     |e, w| {
-        let [key, cases @ .., default] = &*w.operation.operands else { return e.wrong_count(w) };
+        let [key, cases @ .., default] = &*w.operation.operands else {
+            return e.wrong_count(w);
+        };
         if cases.is_empty() || matches!(default.kind, ExprKind::Case(_)) {
             return e.wrong_count(w);
         }
@@ -45,14 +59,22 @@ pub(super) const SWITCH: Operator = operator(
             let label = e.operand(label, Want::like(e.m.store.type_of(key)));
             e.m.apply(Op::Eq, Type::BIT, &[key, label], e.current(), false)
         };
-        let mut cases: Vec<_> = cases.iter().map(|case| self::case(e, w, case, equals_key)).collect();
+        let mut cases: Vec<_> = cases
+            .iter()
+            .map(|case| self::case(e, w, case, equals_key))
+            .collect();
         cases.push([Value::small(1), e.value(default, w.expected)]);
         choose(e, w, &cases)
     },
     |_, _| None,
 );
 
-fn case(e: &mut Evaluator, w: &Written, case: &Expr, condition: impl Fn(&mut Evaluator, &Expr) -> Value) -> [Value; 2] {
+fn case(
+    e: &mut Evaluator,
+    w: &Written,
+    case: &Expr,
+    condition: impl Fn(&mut Evaluator, &Expr) -> Value,
+) -> [Value; 2] {
     match &case.kind {
         ExprKind::Case(parts) => [condition(e, &parts[0]), e.value(&parts[1], w.expected)],
         _ => {
@@ -67,14 +89,19 @@ fn choose(e: &mut Evaluator, w: &Written, cases: &[[Value; 2]]) -> Value {
         return e.wrong_count(w);
     }
     let values: Vec<_> = cases.iter().map(|case| case[1]).collect();
-    common_type(e, w, &values)
-        .map_or(Value::POISON, |ty| e.apply(&Written { op: Op::Cond, ..*w }, ty, cases.as_flattened()))
+    common_type(e, w, &values).map_or(Value::POISON, |ty| {
+        e.apply(&Written { op: Op::Cond, ..*w }, ty, cases.as_flattened())
+    })
 }
 
 fn common_type(e: &mut Evaluator, w: &Written, values: &[Value]) -> Option<Type> {
     let common = e.common_type(values, |_| w.operation.span, "the choices")?;
     common.some().or_else(|| {
-        e.fail(w.operation.span, "type-mismatch", "every choice is `?`, so the result has no type");
+        e.fail(
+            w.operation.span,
+            "type-mismatch",
+            "every choice is `?`, so the result has no type",
+        );
         None
     })
 }
@@ -82,10 +109,15 @@ fn common_type(e: &mut Evaluator, w: &Written, values: &[Value]) -> Option<Type>
 fn fold_cond(m: &mut Machine, call: &Call) -> Option<Value> {
     for case in call.operands.chunks_exact(2) {
         if m.store.as_number(case[0])? != 0 {
-            return m.convert(case[1], call.ty).or_else(|| Some(unconverted_choice(m, case[1], call.ty)));
+            return m
+                .convert(case[1], call.ty)
+                .or_else(|| Some(unconverted_choice(m, case[1], call.ty)));
         }
     }
-    Some(m.fail("operator", "no condition of this `!cond` is true; end it with `true: value`"))
+    Some(m.fail(
+        "operator",
+        "no condition of this `!cond` is true; end it with `true: value`",
+    ))
 }
 
 /// The result of a `!cond` whose chosen value cannot be converted yet, which llvm-tblgen does not survive.

@@ -44,12 +44,27 @@ pub(super) const SORT: Operator = operator(
         if keys.contains(&Value::POISON) || !m.store.spend(20 * keys.len()) {
             return Some(Value::POISON);
         }
-        if !keys.iter().all(|&key| order(&m.store, keys[0], key).is_some()) {
+        if !keys
+            .iter()
+            .all(|&key| order(&m.store, keys[0], key).is_some())
+        {
             return None;
         }
-        let mut keyed: Vec<_> = keys.into_iter().zip(m.store.words(call[1]).iter().copied()).collect();
-        keyed.sort_by(|left, right| order(&m.store, left.0, right.0).unwrap_or(std::cmp::Ordering::Equal));
-        Some(collect(m, call, &keyed.into_iter().map(|(_, item)| item).collect::<Vec<Value>>()))
+        let mut keyed: Vec<_> = keys
+            .into_iter()
+            .zip(m.store.words(call[1]).iter().copied())
+            .collect();
+        keyed.sort_by(|left, right| {
+            order(&m.store, left.0, right.0).unwrap_or(std::cmp::Ordering::Equal)
+        });
+        Some(collect(
+            m,
+            call,
+            &keyed
+                .into_iter()
+                .map(|(_, item)| item)
+                .collect::<Vec<Value>>(),
+        ))
     },
 );
 
@@ -59,22 +74,28 @@ pub(super) const FOLDL: Operator = operator(
     check_fold,
     |m, call| {
         let items = m.store.as_list(call[1])?.to_vec();
-        Some(
-            items.into_iter().fold(call[0], |so_far, item| {
-                m.substitute(call[4], &[(call[2], so_far), (call[3], item)], call.current)
-            }),
-        )
+        Some(items.into_iter().fold(call[0], |so_far, item| {
+            m.substitute(call[4], &[(call[2], so_far), (call[3], item)], call.current)
+        }))
     },
 );
 
 fn check_mapping(e: &mut Evaluator, w: &Written) -> Value {
-    let Some([variable, source, body]) = e.operands(w) else { return Value::POISON };
+    let Some([variable, source, body]) = e.operands(w) else {
+        return Value::POISON;
+    };
     let maps = w.op == Op::Foreach;
     let mut source = e.operand(source, if maps { Want::LIST_OR_DAG } else { Want::LIST });
     let source_type = e.m.store.type_of(source);
     let element = e.m.store.element_type(source_type).unwrap_or(source_type);
     let is_dag = source_type == Type::DAG;
-    let wanted_element = w.expected.and_then(|ty| if ty == Type::NONE { Some(ty) } else { e.m.store.element_type(ty) });
+    let wanted_element = w.expected.and_then(|ty| {
+        if ty == Type::NONE {
+            Some(ty)
+        } else {
+            e.m.store.element_type(ty)
+        }
+    });
     if source != Value::POISON && (is_dag || wanted_element.is_none()) && !e.suits(w, source_type) {
         source = Value::POISON;
     }
@@ -85,25 +106,37 @@ fn check_mapping(e: &mut Evaluator, w: &Written) -> Value {
         _ => Want::ORDERED,
     };
     let ([name], body) = e.with_variables([(variable, element)], |e| e.operand(body, want));
-    let ty = if maps && !is_dag { e.m.store.list_type(e.m.store.type_of(body)) } else { source_type };
+    let ty = if maps && !is_dag {
+        e.m.store.list_type(e.m.store.type_of(body))
+    } else {
+        source_type
+    };
     e.apply(w, ty, &[name, source, body])
 }
 
 fn check_fold(e: &mut Evaluator, w: &Written) -> Value {
-    let Some([start, list, accumulator, variable, step]) = e.operands(w) else { return Value::POISON };
+    let Some([start, list, accumulator, variable, step]) = e.operands(w) else {
+        return Value::POISON;
+    };
     let start = e.operand(start, Want::TYPED);
     let list = e.operand(list, Want::LIST);
     let ty = e.m.store.type_of(start);
-    let element = e.m.store.element_type(e.m.store.type_of(list)).unwrap_or_default();
-    let (names, mut body) =
-        e.with_variables([(accumulator, ty), (variable, element)], |e| e.operand(step, Want::TYPED));
+    let element =
+        e.m.store
+            .element_type(e.m.store.type_of(list))
+            .unwrap_or_default();
+    let (names, mut body) = e.with_variables([(accumulator, ty), (variable, element)], |e| {
+        e.operand(step, Want::TYPED)
+    });
     if start != Value::POISON && body != Value::POISON && e.m.store.type_of(body) != ty {
         let wanted = e.m.store.a_type(ty);
         let found = e.m.store.a_type(e.m.store.type_of(body));
         body = e.fail(
             step.span,
             "type-mismatch",
-            format!("this must be exactly {wanted}, like the start of the `!foldl`, but it is {found}"),
+            format!(
+                "this must be exactly {wanted}, like the start of the `!foldl`, but it is {found}"
+            ),
         );
     }
     e.apply(w, ty, &[start, list, names[0], names[1], body])
@@ -122,7 +155,8 @@ fn each(m: &mut Machine, call: &Call) -> Option<Vec<Value>> {
 }
 
 fn collect(m: &mut Machine, call: &Call, items: &[Value]) -> Value {
-    m.store.list(m.store.element_type(call.ty).unwrap_or_default(), items)
+    m.store
+        .list(m.store.element_type(call.ty).unwrap_or_default(), items)
 }
 
 fn map_dag(m: &mut Machine, call: &Call, dag: Value) -> Value {

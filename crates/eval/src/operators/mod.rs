@@ -100,7 +100,10 @@ pub(crate) const REMOVED: &[(&str, Op)] = &[("getop", Op::GetDagOp), ("setop", O
 impl Op {
     /// The operators that have a name.
     pub fn all() -> impl Iterator<Item = Op> {
-        TABLE.iter().filter(|(_, operator)| !operator.name.is_empty()).map(|&(op, _)| op)
+        TABLE
+            .iter()
+            .filter(|(_, operator)| !operator.name.is_empty())
+            .map(|&(op, _)| op)
     }
 
     /// The first LLVM that has it, or 0 for one that LLVM 17 has.
@@ -144,15 +147,21 @@ impl Op {
     /// The result of an `!and` or `!or` that its left operand decides.
     #[inline]
     pub(crate) fn short_circuit(self, store: &Store, left: Value) -> Option<i64> {
-        store.as_number(left).filter(|&left| matches!((self, left), (Op::And, 0) | (Op::Or, -1)))
+        store
+            .as_number(left)
+            .filter(|&left| matches!((self, left), (Op::And, 0) | (Op::Or, -1)))
     }
 
     /// What an operation that has not folded adds to the masks of its operands.
     pub(crate) fn own_mask(self, store: &Store, ty: Type, operands: &[Value]) -> u32 {
         match self {
             Op::Cond => 0,
-            Op::And | Op::Or if self.short_circuit(store, operands[0]).is_some() => mask::SYMBOLIC | mask::UNSTABLE,
-            Op::Cast if operands[0].is_string() && store.is_record_type(ty) => mask::SYMBOLIC | mask::PENDING,
+            Op::And | Op::Or if self.short_circuit(store, operands[0]).is_some() => {
+                mask::SYMBOLIC | mask::UNSTABLE
+            }
+            Op::Cast if operands[0].is_string() && store.is_record_type(ty) => {
+                mask::SYMBOLIC | mask::PENDING
+            }
             Op::Exists | Op::Instances if operands[1].is_string() => mask::SYMBOLIC | mask::PENDING,
             _ => mask::SYMBOLIC,
         }
@@ -162,7 +171,14 @@ impl Op {
     pub(crate) fn completeness(self) -> Option<bool> {
         match self {
             Op::Foldl | Op::Isa | Op::Exists | Op::Instances => Some(false),
-            Op::Cond | Op::If | Op::Subst | Op::Foreach | Op::Filter | Op::Sort | Op::Dag | Op::Range => None,
+            Op::Cond
+            | Op::If
+            | Op::Subst
+            | Op::Foreach
+            | Op::Filter
+            | Op::Sort
+            | Op::Dag
+            | Op::Range => None,
             Op::Substr | Op::Find | Op::SetDagArg | Op::SetDagName => None,
             _ => Some(true),
         }
@@ -172,12 +188,28 @@ impl Op {
 impl Machine {
     /// Folds an operation, or keeps it for later.
     #[inline]
-    pub(crate) fn apply(&mut self, op: Op, ty: Type, operands: &[Value], current: Current, is_final: bool) -> Value {
+    pub(crate) fn apply(
+        &mut self,
+        op: Op,
+        ty: Type,
+        operands: &[Value],
+        current: Current,
+        is_final: bool,
+    ) -> Value {
         if operands.contains(&Value::POISON) {
             return Value::POISON;
         }
-        (op.info().fold)(self, &Call { op, ty, operands, current, is_final })
-            .unwrap_or_else(|| self.store.operation(op, ty, operands))
+        (op.info().fold)(
+            self,
+            &Call {
+                op,
+                ty,
+                operands,
+                current,
+                is_final,
+            },
+        )
+        .unwrap_or_else(|| self.store.operation(op, ty, operands))
     }
 }
 
@@ -192,7 +224,14 @@ const fn operator(
     while signature.as_bytes()[0] == b'!' && signature.as_bytes()[end].is_ascii_lowercase() {
         end += 1;
     }
-    Operator { name: signature.split_at(end).0.split_at(1).1, signature, doc, notation: Notation::Call, check, fold }
+    Operator {
+        name: signature.split_at(end).0.split_at(1).1,
+        signature,
+        doc,
+        notation: Notation::Call,
+        check,
+        fold,
+    }
 }
 
 impl Operator {

@@ -42,14 +42,27 @@ impl Machine {
             return None;
         }
         let compile = |translated: String| -> Result<Regex, &str> {
-            let built =
-                RegexBuilder::new(&translated).unicode(false).dot_matches_new_line(true).size_limit(1 << 20).build();
-            built.map_err(|_| "a bracket, a range or a count is wrong, or it is past the size limit")
+            let built = RegexBuilder::new(&translated)
+                .unicode(false)
+                .dot_matches_new_line(true)
+                .size_limit(1 << 20)
+                .build();
+            built
+                .map_err(|_| "a bracket, a range or a count is wrong, or it is past the size limit")
         };
         match translate(self.store.bytes(source)).and_then(compile) {
-            Ok(regex) => Some(self.patterns.0.entry(source).or_insert(Arc::new(regex)).clone()),
+            Ok(regex) => Some(
+                self.patterns
+                    .0
+                    .entry(source)
+                    .or_insert(Arc::new(regex))
+                    .clone(),
+            ),
             Err(reason) => self
-                .fail("operator", format!("{} is not a valid pattern: {reason}", self.show(source)))
+                .fail(
+                    "operator",
+                    format!("{} is not a valid pattern: {reason}", self.show(source)),
+                )
                 .some()
                 .and(None),
         }
@@ -69,13 +82,18 @@ fn translate(mut rest: &[u8]) -> Result<String, &'static str> {
         rest = after;
         let counts = byte == b'{' && rest.first().is_some_and(u8::is_ascii_digit);
         match byte {
-            b'*' | b'+' | b'?' | b'{' if (byte != b'{' || counts) && !matches!(last, 0 | b')' | b'$') => {
+            b'*' | b'+' | b'?' | b'{'
+                if (byte != b'{' || counts) && !matches!(last, 0 | b')' | b'$') =>
+            {
                 return Err("a repetition follows nothing");
             }
             b'|' if matches!(last, b'|' | b'(') => return Err("an alternative is empty"),
             b')' if last == b'|' => return Err("an alternative is empty"),
             b'{' if counts => {
-                let end = rest.iter().position(|&byte| byte == b'}').ok_or("a `{` is not closed")?;
+                let end = rest
+                    .iter()
+                    .position(|&byte| byte == b'}')
+                    .ok_or("a `{` is not closed")?;
                 let _ = write!(out, "{{{}", String::from_utf8_lossy(&rest[..=end]));
                 rest = &rest[end + 1..];
             }
@@ -87,18 +105,37 @@ fn translate(mut rest: &[u8]) -> Result<String, &'static str> {
             },
             _ => literal(&mut out, byte),
         }
-        last = if counts || b"*+?|()^$".contains(&byte) { byte } else { 0 };
+        last = if counts || b"*+?|()^$".contains(&byte) {
+            byte
+        } else {
+            0
+        };
     }
-    if last == b'|' { Err("an alternative is empty") } else { Ok(out) }
+    if last == b'|' {
+        Err("an alternative is empty")
+    } else {
+        Ok(out)
+    }
 }
 
 /// Translates what follows a `[`, and returns what follows its `]`. A backslash is plain in there.
 fn bracket<'a>(mut rest: &'a [u8], out: &mut String) -> Option<&'a [u8]> {
-    if let Some(after) = rest.strip_prefix(b"[:<:]]").or(rest.strip_prefix(b"[:>:]]")) {
-        out.push_str(if rest[2] == b'<' { r"\b{start}" } else { r"\b{end}" });
+    if let Some(after) = rest
+        .strip_prefix(b"[:<:]]")
+        .or(rest.strip_prefix(b"[:>:]]"))
+    {
+        out.push_str(if rest[2] == b'<' {
+            r"\b{start}"
+        } else {
+            r"\b{end}"
+        });
         return Some(after);
     }
-    out.push_str(if rest.first() == Some(&b'^') { "[^" } else { "[" });
+    out.push_str(if rest.first() == Some(&b'^') {
+        "[^"
+    } else {
+        "["
+    });
     rest = rest.strip_prefix(b"^").unwrap_or(rest);
     for first in std::iter::once(true).chain(std::iter::repeat(false)) {
         let length = match *rest {

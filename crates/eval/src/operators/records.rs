@@ -70,7 +70,11 @@ pub(super) const INITIALIZED: Operator = operator(
     "!initialized(value) -> int",
     "0 if the value is `?`, and 1 otherwise.",
     |e, w| e.call(w, Type::INT, [Want::ANY]),
-    |m, call| m.store.is_concrete(call[0]).then_some(Value::small((call[0] != Value::UNSET).into())),
+    |m, call| {
+        m.store
+            .is_concrete(call[0])
+            .then_some(Value::small((call[0] != Value::UNSET).into()))
+    },
 );
 
 pub(super) const REPR: Operator = operator(
@@ -94,9 +98,15 @@ pub(super) const REPR: Operator = operator(
 
 fn about_type(e: &mut Evaluator, w: &Written, want: Want) -> Value {
     let ty = e.type_argument(w);
-    let Some([operand]) = e.operands(w) else { return Value::POISON };
+    let Some([operand]) = e.operands(w) else {
+        return Value::POISON;
+    };
     let operand = e.operand(operand, want);
-    if ty == Type::NONE { Value::POISON } else { e.apply(w, Type::INT, &[ty.as_operand(), operand]) }
+    if ty == Type::NONE {
+        Value::POISON
+    } else {
+        e.apply(w, Type::INT, &[ty.as_operand(), operand])
+    }
 }
 
 /// The def of this name or that there is none, unless it is too early to tell.
@@ -111,20 +121,31 @@ fn named(m: &mut Machine, call: &Call, name: Value) -> Option<Option<Value>> {
 fn fold_cast(m: &mut Machine, call: &Call) -> Option<Value> {
     match m.store.kind(call[0]) {
         Kind::Def if call.ty == Type::STRING => Some(m.name_of(call[0])),
-        Kind::Int | Kind::Bit | Kind::Bits if call.ty == Type::STRING => {
-            m.store.as_number(call[0]).map(|number| m.store.string(number.to_string()))
-        }
+        Kind::Int | Kind::Bit | Kind::Bits if call.ty == Type::STRING => m
+            .store
+            .as_number(call[0])
+            .map(|number| m.store.string(number.to_string())),
         Kind::String if m.store.is_record_type(call.ty) => Some(match named(m, call, call[0])? {
             Some(def) if m.is_a(m.store.type_of(def), call.ty) => def,
             Some(def) => {
-                let message =
-                    format!("`!cast` found `{}`, but that is not {}", m.store.text(call[0]), m.store.a_type(call.ty));
+                let message = format!(
+                    "`!cast` found `{}`, but that is not {}",
+                    m.store.text(call[0]),
+                    m.store.a_type(call.ty)
+                );
                 m.fail_about("type-mismatch", message, About::Def(def))
             }
             None => {
-                let message =
-                    format!("`!cast<{}>` finds no def `{}`", m.store.type_name(call.ty), m.store.text(call[0]));
-                m.fail_about("unknown-name", message, About::Unknown(Table::Global, call[0].formatted(false)))
+                let message = format!(
+                    "`!cast<{}>` finds no def `{}`",
+                    m.store.type_name(call.ty),
+                    m.store.text(call[0])
+                );
+                m.fail_about(
+                    "unknown-name",
+                    message,
+                    About::Unknown(Table::Global, call[0].formatted(false)),
+                )
             }
         }),
         _ => m.convert(call[0], call.ty),
@@ -136,15 +157,24 @@ fn fold_instances(m: &mut Machine, call: &Call) -> Option<Value> {
     if !call[1].is_string() || (call.current.name != Value::NONE && !call.is_final) {
         return None;
     }
-    let Some(pattern) = m.pattern(call[1]) else { return Some(Value::POISON) };
+    let Some(pattern) = m.pattern(call[1]) else {
+        return Some(Value::POISON);
+    };
     let ty = Type::of_operand(call[0]);
     m.cells.volatile.set(true);
     let known = m.store.is_record_type(ty) && m.store.spend(4 * m.records.order.len());
-    let mut found = if known { m.defs_of_type(ty) } else { Vec::new() };
+    let mut found = if known {
+        m.defs_of_type(ty)
+    } else {
+        Vec::new()
+    };
     found.retain(|&(name, _)| pattern.is_match(m.store.bytes(name)));
     m.store.spend(100 * found.len());
     found.sort_by(|left, right| natural_order(m.store.bytes(left.0), m.store.bytes(right.0)));
-    Some(m.store.list(ty, &found.iter().map(|&(_, def)| def).collect::<Vec<Value>>()))
+    Some(m.store.list(
+        ty,
+        &found.iter().map(|&(_, def)| def).collect::<Vec<Value>>(),
+    ))
 }
 
 /// For each type that `!instances` has asked for, how many records have been looked at, and the names and defs found.
@@ -162,7 +192,8 @@ impl Machine {
                 found.push((self.spell(name), def));
             }
         }
-        self.instances_cache.insert(ty, (self.records.order.len(), found.clone()));
+        self.instances_cache
+            .insert(ty, (self.records.order.len(), found.clone()));
         found
     }
 }
@@ -171,7 +202,17 @@ impl Machine {
 pub fn natural_order(left: &[u8], right: &[u8]) -> Ordering {
     fn keys(name: &[u8]) -> impl Iterator<Item = (u8, usize, &[u8])> {
         let chunks = name.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
-        chunks.map(|chunk| (if chunk[0].is_ascii_digit() { b'0' } else { chunk[0] }, chunk.len(), chunk))
+        chunks.map(|chunk| {
+            (
+                if chunk[0].is_ascii_digit() {
+                    b'0'
+                } else {
+                    chunk[0]
+                },
+                chunk.len(),
+                chunk,
+            )
+        })
     }
     keys(left).cmp(keys(right))
 }

@@ -11,7 +11,9 @@ pub(super) const STRCONCAT: Operator = operator(
     "!strconcat(a, b, ...) -> string",
     "The strings, one after another. `a # b` does the same, and turns numbers and records into strings first.",
     |e, w| e.chain(w, Type::STRING),
-    |m, call| (call[0].is_string() && call[1].is_string()).then(|| m.store.concat(call[0], call[1])),
+    |m, call| {
+        (call[0].is_string() && call[1].is_string()).then(|| m.store.concat(call[0], call[1]))
+    },
 );
 
 pub(super) const INTERLEAVE: Operator = operator(
@@ -25,9 +27,14 @@ pub(super) const SUBST: Operator = operator(
     "!subst(old, new, value)",
     "A string with every `old` in it replaced by `new`. For records, `new` if the value is `old`, and otherwise the value.",
     |e, w| {
-        let Some([old, new, value]) = e.operands(w) else { return Value::POISON };
-        let operands =
-            [e.value(old, None), e.value(new, w.expected), e.operand(value, Want::TYPED.expecting(w.expected))];
+        let Some([old, new, value]) = e.operands(w) else {
+            return Value::POISON;
+        };
+        let operands = [
+            e.value(old, None),
+            e.value(new, w.expected),
+            e.operand(value, Want::TYPED.expecting(w.expected)),
+        ];
         e.apply(w, e.m.store.type_of(operands[2]), &operands)
     },
     fold_subst,
@@ -41,9 +48,14 @@ pub(super) const SUBSTR: Operator = operator(
         let text = m.store.as_bytes(call[0])?;
         let start = m.store.as_int(call[1])?;
         let length = m.store.as_int(call[2])?;
-        let Some(rest) = from(text, start) else { return Some(outside(m, call, start)) };
+        let Some(rest) = from(text, start) else {
+            return Some(outside(m, call, start));
+        };
         let Ok(length) = usize::try_from(length) else {
-            return Some(m.fail("operator", format!("`!substr` cannot take a length of {length}")));
+            return Some(m.fail(
+                "operator",
+                format!("`!substr` cannot take a length of {length}"),
+            ));
         };
         let part = rest[..length.min(rest.len())].to_vec();
         Some(string(m, &part, call[0].is_code()))
@@ -58,7 +70,9 @@ pub(super) const FIND: Operator = operator(
         let text = m.store.as_bytes(call[0])?;
         let wanted = m.store.as_bytes(call[1])?;
         let start = m.store.as_int(call[2])?;
-        let Some(rest) = from(text, start) else { return Some(outside(m, call, start)) };
+        let Some(rest) = from(text, start) else {
+            return Some(outside(m, call, start));
+        };
         let found = memmem::find(rest, wanted).map_or(-1, |at| start + at as i64);
         let work = rest.len() / 16;
         m.store.spend(work);
@@ -66,29 +80,55 @@ pub(super) const FIND: Operator = operator(
     },
 );
 
-pub(super) const TOLOWER: Operator =
-    operator("!tolower(string) -> string", "The string with A to Z in lower case.", unary, |m, call| {
-        m.store.as_bytes(call[0]).map(<[u8]>::to_ascii_lowercase).map(|text| m.store.string(text))
-    });
+pub(super) const TOLOWER: Operator = operator(
+    "!tolower(string) -> string",
+    "The string with A to Z in lower case.",
+    unary,
+    |m, call| {
+        m.store
+            .as_bytes(call[0])
+            .map(<[u8]>::to_ascii_lowercase)
+            .map(|text| m.store.string(text))
+    },
+);
 
-pub(super) const TOUPPER: Operator =
-    operator("!toupper(string) -> string", "The string with a to z in upper case.", unary, |m, call| {
-        m.store.as_bytes(call[0]).map(<[u8]>::to_ascii_uppercase).map(|text| m.store.string(text))
-    });
+pub(super) const TOUPPER: Operator = operator(
+    "!toupper(string) -> string",
+    "The string with a to z in upper case.",
+    unary,
+    |m, call| {
+        m.store
+            .as_bytes(call[0])
+            .map(<[u8]>::to_ascii_uppercase)
+            .map(|text| m.store.string(text))
+    },
+);
 
 fn unary(e: &mut Evaluator, w: &Written) -> Value {
     e.call(w, Type::STRING, [Want::ANY])
 }
 
-fn with_optional_int(e: &mut Evaluator, w: &Written, ty: Type, second: Want, default: i64) -> Value {
-    let ([text, other] | [text, other, _]) = &*w.operation.operands else { return e.wrong_count(w) };
+fn with_optional_int(
+    e: &mut Evaluator,
+    w: &Written,
+    ty: Type,
+    second: Want,
+    default: i64,
+) -> Value {
+    let ([text, other] | [text, other, _]) = &*w.operation.operands else {
+        return e.wrong_count(w);
+    };
     let text = e.operand(text, Want::STRING.or_unset());
     let other = e.operand(other, second.or_unset());
     let last = match w.operation.operands.get(2) {
         Some(last) => e.operand(last, Want::INT.or_unset()),
         None => e.m.store.int(default),
     };
-    if e.suits(w, ty) { e.apply(w, ty, &[text, other, last]) } else { Value::POISON }
+    if e.suits(w, ty) {
+        e.apply(w, ty, &[text, other, last])
+    } else {
+        Value::POISON
+    }
 }
 
 fn from(text: &[u8], start: i64) -> Option<&[u8]> {
@@ -109,7 +149,11 @@ fn outside(m: &mut Machine, call: &Call, start: i64) -> Value {
 
 fn string(m: &mut Machine, text: &[u8], code: bool) -> Value {
     let string = m.store.string(text);
-    if string.is_string() { string.formatted(code) } else { string }
+    if string.is_string() {
+        string.formatted(code)
+    } else {
+        string
+    }
 }
 
 fn fold_interleave(m: &mut Machine, call: &Call) -> Option<Value> {
@@ -135,15 +179,26 @@ fn fold_interleave(m: &mut Machine, call: &Call) -> Option<Value> {
 
 fn fold_subst(m: &mut Machine, call: &Call) -> Option<Value> {
     let kind = m.store.kind(call[0]);
-    if !call.operands.iter().all(|&operand| m.store.kind(operand) == kind) {
+    if !call
+        .operands
+        .iter()
+        .all(|&operand| m.store.kind(operand) == kind)
+    {
         return None;
     }
     match kind {
         Kind::Def => Some(if call[0] == call[2] { call[1] } else { call[2] }),
         // Three variables are compared by name, without waiting for their values.
         Kind::Var => {
-            let chosen = if m.store.words(call[0]) == m.store.words(call[2]) { call[1] } else { call[2] };
-            Some(m.store.var(m.store.words(chosen)[0], call.ty, m.store.mask(chosen)))
+            let chosen = if m.store.words(call[0]) == m.store.words(call[2]) {
+                call[1]
+            } else {
+                call[2]
+            };
+            Some(
+                m.store
+                    .var(m.store.words(chosen)[0], call.ty, m.store.mask(chosen)),
+            )
         }
         Kind::String if m.store.bytes(call[0]).is_empty() => {
             Some(m.fail("operator", "`!subst` cannot replace an empty string"))

@@ -43,7 +43,11 @@ impl Evaluation {
 
     /// How many bits a `bit` or `bits` type has.
     pub fn width_of(&self, ty: Type) -> Option<u32> {
-        if ty == Type::BIT { Some(1) } else { self.m.store.width(ty) }
+        if ty == Type::BIT {
+            Some(1)
+        } else {
+            self.m.store.width(ty)
+        }
     }
 
     /// The classes of a record type.
@@ -56,12 +60,18 @@ impl Evaluation {
         // A forward declaration is in the list as well as the class that fills it.
         self.m.declared.iter().filter(|&declared| {
             let (table, name) = declared.key();
-            self.m.peek(table, name).is_some_and(|last| std::ptr::eq(last, declared))
+            self.m
+                .peek(table, name)
+                .is_some_and(|last| std::ptr::eq(last, declared))
         })
     }
 
     fn class_handle<'a>(&'a self, data: &'a ClassData) -> Class<'a> {
-        Class { eval: self, data, signature: &data.signature }
+        Class {
+            eval: self,
+            data,
+            signature: &data.signature,
+        }
     }
 
     /// All classes, in order.
@@ -82,17 +92,30 @@ impl Evaluation {
 
     /// The global `defvar`s and the defsets.
     pub fn globals(&self) -> impl Iterator<Item = &Global> {
-        self.declared().filter_map(|declared| if let Declared::Global(global) = declared { Some(global) } else { None })
+        self.declared().filter_map(|declared| {
+            if let Declared::Global(global) = declared {
+                Some(global)
+            } else {
+                None
+            }
+        })
     }
 
     /// The `deftype`s, each with its type.
     pub fn aliases(&self) -> impl Iterator<Item = (&Global, Type)> {
-        self.declared().filter_map(|declared| self.alias(declared.key().1).filter(|_| declared.key().0 == Table::Alias))
+        self.declared().filter_map(|declared| {
+            self.alias(declared.key().1)
+                .filter(|_| declared.key().0 == Table::Alias)
+        })
     }
 
     /// The class of this name.
     pub fn class(&self, name: &str) -> Option<Class<'_>> {
-        let class = self.m.store.known_string(name).and_then(|name| self.class_named(name));
+        let class = self
+            .m
+            .store
+            .known_string(name)
+            .and_then(|name| self.class_named(name));
         if class.is_none() {
             note_untracked_read();
         }
@@ -107,23 +130,39 @@ impl Evaluation {
 
     /// The multiclass of this name.
     pub fn multiclass(&self, name: &str) -> Option<&Signature> {
-        self.signature(Template { name: self.name(name)?, is_multiclass: true })
+        self.signature(Template {
+            name: self.name(name)?,
+            is_multiclass: true,
+        })
     }
 
     /// The global `defvar` or the defset of this name.
     pub fn global(&self, name: Name) -> Option<&Global> {
-        if let Declared::Global(global) = self.m.peek(Table::Global, name)? { Some(global) } else { None }
+        if let Declared::Global(global) = self.m.peek(Table::Global, name)? {
+            Some(global)
+        } else {
+            None
+        }
     }
 
     /// The `deftype` of this name, with its type.
     pub fn alias(&self, name: Name) -> Option<(&Global, Type)> {
-        let Declared::Alias(alias) = self.m.peek(Table::Alias, name)? else { return None };
+        let Declared::Alias(alias) = self.m.peek(Table::Alias, name)? else {
+            return None;
+        };
         Some((alias, Type::of_operand(alias.value)))
     }
 
     /// The name, place and arguments of a class or multiclass.
     pub fn signature(&self, template: Template) -> Option<&Signature> {
-        match self.m.peek(if template.is_multiclass { Table::Multiclass } else { Table::Class }, template.name)? {
+        match self.m.peek(
+            if template.is_multiclass {
+                Table::Multiclass
+            } else {
+                Table::Class
+            },
+            template.name,
+        )? {
             Declared::Class(class, _) => Some(&class.signature),
             Declared::Multiclass(multiclass, _) => Some(&multiclass.signature),
             _ => None,
@@ -134,7 +173,10 @@ impl Evaluation {
     pub fn argument(&self, variable: Name) -> Option<(Template, Name)> {
         let qualified = self.text(variable);
         let (owner, rest) = qualified.split_once(':')?;
-        let template = Template { name: self.name(owner)?, is_multiclass: rest.starts_with(':') };
+        let template = Template {
+            name: self.name(owner)?,
+            is_multiclass: rest.starts_with(':'),
+        };
         Some((template, self.name(rest.trim_start_matches(':'))?))
     }
 
@@ -182,7 +224,9 @@ impl<'a> Class<'a> {
     }
 
     /// Its fields with their values, which may hold its arguments.
-    pub fn fields(self) -> impl DoubleEndedIterator<Item = (Field, Val<'a>)> + ExactSizeIterator + Clone {
+    pub fn fields(
+        self,
+    ) -> impl DoubleEndedIterator<Item = (Field, Val<'a>)> + ExactSizeIterator + Clone {
         Holder::Class(self).fields()
     }
 
@@ -194,6 +238,10 @@ impl<'a> Class<'a> {
 
 impl fmt::Display for Class<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.eval.printed("class ", |printer| printer.class(self.data)))
+        f.write_str(
+            &self
+                .eval
+                .printed("class ", |printer| printer.class(self.data)),
+        )
     }
 }

@@ -7,7 +7,9 @@ use super::Evaluation;
 use super::scratch::syntax_diagnostic;
 use crate::machine::problem::{About, Frame, Misfit, Problem, Problems};
 use crate::machine::symbols::{Declared, Table};
-use crate::{Diagnostic, DiagnosticKind, File, Link, Origin, Severity, Site, Unknown, Value, spelling};
+use crate::{
+    Diagnostic, DiagnosticKind, File, Link, Origin, Severity, Site, Unknown, Value, spelling,
+};
 
 /// Up to this many places with one cause are each told. More, and the cause is at fault.
 const SEPARATE: usize = 5;
@@ -65,20 +67,30 @@ impl Evaluation {
         let mut all = self.walk.diagnostics[before.walk_diagnostics..].to_vec();
         for (inclusion, lowered) in &self.pass.lowered[before.files..] {
             let file = self.walk.inclusions[*inclusion].variant.file;
-            all.extend(lowered.errors.iter().map(|error| syntax_diagnostic(file, error)));
+            all.extend(
+                lowered
+                    .errors
+                    .iter()
+                    .map(|error| syntax_diagnostic(file, error)),
+            );
         }
         all.extend(self.describe(&self.problems_from(before.units).collect::<Vec<_>>()));
         let mut seen = FxHashSet::default();
         all.retain(|diagnostic| {
-            diagnostic.severity == Severity::Note || seen.insert((diagnostic.location, diagnostic.message.clone()))
+            diagnostic.severity == Severity::Note
+                || seen.insert((diagnostic.location, diagnostic.message.clone()))
         });
         all
     }
 
     fn problems_from(&self, first_unit: usize) -> impl Iterator<Item = &Problems> {
-        self.units.order[first_unit..]
-            .iter()
-            .filter_map(|id| self.units.slots[id.index()].memo.as_ref()?.problems.as_deref())
+        self.units.order[first_unit..].iter().filter_map(|id| {
+            self.units.slots[id.index()]
+                .memo
+                .as_ref()?
+                .problems
+                .as_deref()
+        })
     }
 
     /// Whether a name is used and not defined, be it written or computed.
@@ -91,7 +103,9 @@ impl Evaluation {
     /// How many different names are written and not defined. Many suggest a part of some other root.
     pub fn unknown_names(&self) -> usize {
         let written = |problem: &Problem| {
-            let About::Unknown(_, name) = problem.about else { return None };
+            let About::Unknown(_, name) = problem.about else {
+                return None;
+            };
             (self.source(problem.site) == self.text(name)).then_some(name)
         };
         self.problems_from(0)
@@ -105,7 +119,10 @@ impl Evaluation {
         if problems.iter().all(|problems| problems.list.is_empty()) {
             return Vec::new();
         }
-        let misfits: Vec<_> = self.problems_from(0).flat_map(|problems| &problems.misfits).collect();
+        let misfits: Vec<_> = self
+            .problems_from(0)
+            .flat_map(|problems| &problems.misfits)
+            .collect();
         let placed: Vec<_> = self
             .without_echoes(problems)
             .into_iter()
@@ -114,54 +131,94 @@ impl Evaluation {
 
         let mut groups: FxHashMap<(Cause, &str), Vec<Site>> = FxHashMap::default();
         let mut sites = FxHashSet::default();
-        let mut is_first = |placed: &Placed<'_>, code: &'static str| sites.insert((placed.cause, code, placed.site));
+        let mut is_first = |placed: &Placed<'_>, code: &'static str| {
+            sites.insert((placed.cause, code, placed.site))
+        };
         let placed: Vec<_> = placed
             .into_iter()
-            .filter(|placed| placed.problem.severity == Severity::Note || is_first(placed, placed.problem.code))
+            .filter(|placed| {
+                placed.problem.severity == Severity::Note || is_first(placed, placed.problem.code)
+            })
             .collect();
-        for placed in placed.iter().filter(|placed| placed.problem.severity != Severity::Note) {
-            groups.entry((placed.cause, placed.problem.code)).or_default().push(placed.site);
+        for placed in placed
+            .iter()
+            .filter(|placed| placed.problem.severity != Severity::Note)
+        {
+            groups
+                .entry((placed.cause, placed.problem.code))
+                .or_default()
+                .push(placed.site);
         }
         let mut suggestions = Suggestions::default();
         let describe = |placed: &Placed| {
-            let group: &[Site] = groups.get(&(placed.cause, placed.problem.code)).map_or(&[], Vec::as_slice);
+            let group: &[Site] = groups
+                .get(&(placed.cause, placed.problem.code))
+                .map_or(&[], Vec::as_slice);
             let uses: Option<&[Site]> = Some(group).filter(|group| group.len() > SEPARATE);
-            uses.is_none_or(|uses| uses[0] == placed.site).then(|| self.diagnostic(placed, uses, &mut suggestions))?
+            uses.is_none_or(|uses| uses[0] == placed.site)
+                .then(|| self.diagnostic(placed, uses, &mut suggestions))?
         };
         placed.iter().filter_map(describe).collect()
     }
 
     /// Leaves out the unknown names that an earlier error may have kept from being defined.
     fn without_echoes<'a>(&self, statements: &[&'a Problems]) -> Vec<&'a Problem> {
-        let mut includes = self.walk.inclusions.iter().flat_map(|inclusion| &inclusion.includes);
+        let mut includes = self
+            .walk
+            .inclusions
+            .iter()
+            .flat_map(|inclusion| &inclusion.includes);
         let lacks_a_file: bool = includes.any(|include| include.inclusion.is_none());
         let mut gaps: FxHashSet<&[Value]> = FxHashSet::default();
         let mut kept: Vec<&Problem> = Vec::new();
         for statement in statements {
             let echoes = |problem: &Problem| {
-                let About::Unknown(_, name) = problem.about else { return false };
+                let About::Unknown(_, name) = problem.about else {
+                    return false;
+                };
                 lacks_a_file || gaps.iter().any(|pieces| self.holds_pieces(name, pieces))
             };
             kept.extend(statement.list.iter().filter(|problem| !echoes(problem)));
-            gaps.extend(statement.gaps.iter().map(Vec::as_slice).take(MOST_GAPS.saturating_sub(gaps.len())));
+            gaps.extend(
+                statement
+                    .gaps
+                    .iter()
+                    .map(Vec::as_slice)
+                    .take(MOST_GAPS.saturating_sub(gaps.len())),
+            );
         }
         kept
     }
 
     fn holds_pieces(&self, name: Value, pieces: &[Value]) -> bool {
         let after = |rest: &'_ [u8], piece: Value| {
-            Some(memchr::memmem::find(rest, self.m.store.bytes(piece))? + self.m.store.bytes(piece).len())
+            Some(
+                memchr::memmem::find(rest, self.m.store.bytes(piece))?
+                    + self.m.store.bytes(piece).len(),
+            )
         };
-        pieces.iter().try_fold(self.m.store.bytes(name), |rest, &piece| Some(&rest[after(rest, piece)?..])).is_some()
+        pieces
+            .iter()
+            .try_fold(self.m.store.bytes(name), |rest, &piece| {
+                Some(&rest[after(rest, piece)?..])
+            })
+            .is_some()
     }
 
     fn place_problem<'a>(&self, problem: &'a Problem, misfits: &[&Misfit]) -> Option<Placed<'a>> {
-        let origin = problem
-            .trail
-            .iter()
-            .rev()
-            .find_map(|frame| if let Frame::Record(origin) = frame { Some(&**origin) } else { None });
-        let mut placed = Placed { problem, site: problem.site, cause: Cause::Site(problem.site), misfit: None };
+        let origin = problem.trail.iter().rev().find_map(|frame| {
+            if let Frame::Record(origin) = frame {
+                Some(&**origin)
+            } else {
+                None
+            }
+        });
+        let mut placed = Placed {
+            problem,
+            site: problem.site,
+            cause: Cause::Site(problem.site),
+            misfit: None,
+        };
         let cause = match problem.about {
             About::Check(site) => Some(site),
             _ => self.failing_assignment(&problem.trail),
@@ -169,23 +226,35 @@ impl Evaluation {
         if let About::Stuck(stuck) = problem.about
             && let Some(misfit) = self.misfit_for(stuck, origin, cause, misfits)
         {
-            return Some(Placed { site: misfit.site, cause: Cause::Site(misfit.site), misfit: Some(misfit), ..placed });
+            return Some(Placed {
+                site: misfit.site,
+                cause: Cause::Site(misfit.site),
+                misfit: Some(misfit),
+                ..placed
+            });
         }
         match (cause, problem.about) {
             // What fails in a def's own body is shown there, not at the def's name.
-            (Some(cause), _) if problem.severity == Severity::Note || self.is_direct(cause, problem, origin) => {
+            (Some(cause), _)
+                if problem.severity == Severity::Note || self.is_direct(cause, problem, origin) =>
+            {
                 (placed.site, placed.cause) = (cause, Cause::Site(cause))
             }
             (Some(cause), _) => placed.cause = Cause::Site(cause),
-            (None, About::Unknown(_, name)) => placed.cause = Cause::Name(name, self.unit(problem.site.unit)?.file),
-            (None, About::Def(_)) => placed.cause = Cause::Site(origin.map_or(problem.site, Origin::def_site)),
+            (None, About::Unknown(_, name)) => {
+                placed.cause = Cause::Name(name, self.unit(problem.site.unit)?.file)
+            }
+            (None, About::Def(_)) => {
+                placed.cause = Cause::Site(origin.map_or(problem.site, Origin::def_site))
+            }
             (None, _) => {}
         }
         Some(placed)
     }
 
     fn is_direct(&self, cause: Site, problem: &Problem, origin: Option<&Origin>) -> bool {
-        let through_a_template = |frame: &Frame| matches!(frame, Frame::Class(_) | Frame::Instance(..));
+        let through_a_template =
+            |frame: &Frame| matches!(frame, Frame::Class(_) | Frame::Instance(..));
         cause.unit == problem.site.unit
             && origin.is_none_or(|origin| origin.link == Link::Def)
             && !problem.trail.iter().any(through_a_template)
@@ -193,13 +262,19 @@ impl Evaluation {
 
     /// The value that was last given to the field that failed.
     fn failing_assignment(&self, trail: &[Frame]) -> Option<Site> {
-        let [Frame::Field(field), holder, ..] = trail else { return None };
+        let [Frame::Field(field), holder, ..] = trail else {
+            return None;
+        };
         let history = match holder {
             Frame::Class(class) | Frame::Instance(class, _) => self.class_history(*class, *field),
             Frame::Record(origin) => self.origin_history(origin, *field, None),
             Frame::Field(_) => return None,
         };
-        let whole = history.iter().rev().filter(|assigned| assigned.wins).filter_map(|assigned| assigned.value);
+        let whole = history
+            .iter()
+            .rev()
+            .filter(|assigned| assigned.wins)
+            .filter_map(|assigned| assigned.value);
         whole.min_by_key(|&value| {
             value.span.end - value.span.start == 1 && !td_syntax::is_identifier(self.source(value))
         })
@@ -214,33 +289,57 @@ impl Evaluation {
         misfits: &[&Misfit],
     ) -> Option<Misfit> {
         let number = self.m.misfit_in(stuck)?;
-        let same = misfits.iter().filter(|misfit| misfit.number == number && misfit.ty == self.m.store.type_of(stuck));
+        let same = misfits
+            .iter()
+            .filter(|misfit| misfit.number == number && misfit.ty == self.m.store.type_of(stuck));
         let in_origin = |misfit: &Misfit| {
             origin.into_iter().flat_map(Origin::links).any(|link| {
-                let innermost =
-                    self.unit(link.site.unit).and_then(|unit| unit.statement.stmt.around(link.site.span).last());
-                link.site.unit == misfit.site.unit && innermost.is_some_and(|stmt| stmt.span.contains(misfit.site.span))
+                let innermost = self
+                    .unit(link.site.unit)
+                    .and_then(|unit| unit.statement.stmt.around(link.site.span).last());
+                link.site.unit == misfit.site.unit
+                    && innermost.is_some_and(|stmt| stmt.span.contains(misfit.site.span))
             })
         };
-        let in_a_class =
-            |misfit: &Misfit| self.template_of(misfit.site.unit).is_some_and(|template| !template.is_multiclass);
+        let in_a_class = |misfit: &Misfit| {
+            self.template_of(misfit.site.unit)
+                .is_some_and(|template| !template.is_multiclass)
+        };
         let ranked = same.take(MOST_MISFITS).filter_map(|misfit| {
             Some((
-                [Some(misfit.site) == cause, in_origin(misfit), in_a_class(misfit)].iter().position(|&holds| holds)?,
+                [
+                    Some(misfit.site) == cause,
+                    in_origin(misfit),
+                    in_a_class(misfit),
+                ]
+                .iter()
+                .position(|&holds| holds)?,
                 **misfit,
             ))
         });
-        ranked.min_by_key(|&(rank, _)| rank).map(|(_, misfit)| misfit)
+        ranked
+            .min_by_key(|&(rank, _)| rank)
+            .map(|(_, misfit)| misfit)
     }
 
     /// The diagnostic for one problem, or for all `uses` that have its cause.
-    fn diagnostic(&self, placed: &Placed, uses: Option<&[Site]>, suggestions: &mut Suggestions) -> Option<Diagnostic> {
+    fn diagnostic(
+        &self,
+        placed: &Placed,
+        uses: Option<&[Site]>,
+        suggestions: &mut Suggestions,
+    ) -> Option<Diagnostic> {
         let problem = placed.problem;
         let site = match placed.cause {
             Cause::Site(cause) if uses.is_some() => cause,
             _ => placed.site,
         };
-        let mut diagnostic = Diagnostic::new(problem.severity, problem.code, self.locate(site)?, &problem.message);
+        let mut diagnostic = Diagnostic::new(
+            problem.severity,
+            problem.code,
+            self.locate(site)?,
+            &problem.message,
+        );
         let mut related = Vec::new();
         match placed.misfit {
             Some(misfit) => self.explain_misfit(misfit, &mut diagnostic),
@@ -249,11 +348,20 @@ impl Evaluation {
         match (placed.cause, uses) {
             (Cause::Site(_), Some(uses)) => {
                 diagnostic.message += &format!(" (for {} uses)", uses.len());
-                related.extend(uses.iter().take(SEPARATE).map(|&used| (used, "used here".to_owned())));
+                related.extend(
+                    uses.iter()
+                        .take(SEPARATE)
+                        .map(|&used| (used, "used here".to_owned())),
+                );
             }
             (Cause::Name(..), Some(uses)) => {
                 diagnostic.message += &format!(" (used {} times in this file)", uses.len());
-                related.extend(uses[1..].iter().take(SEPARATE).map(|&used| (used, "also used here".to_owned())));
+                related.extend(
+                    uses[1..]
+                        .iter()
+                        .take(SEPARATE)
+                        .map(|&used| (used, "also used here".to_owned())),
+                );
                 if let DiagnosticKind::Unknown(unknown) = &mut diagnostic.kind {
                     unknown.is_repeated = true;
                 }
@@ -266,24 +374,41 @@ impl Evaluation {
         }
         let mut seen = FxHashSet::from_iter([site]);
         related.retain(|&(site, _)| seen.insert(site));
-        let located = related.into_iter().filter_map(|(site, label)| Some((self.locate(site)?, label)));
+        let located = related
+            .into_iter()
+            .filter_map(|(site, label)| Some((self.locate(site)?, label)));
         diagnostic.related = located.take(MOST_RELATED).collect();
         Some(diagnostic)
     }
 
-    fn explain_misfit(&self, Misfit { number, name, ty, .. }: Misfit, diagnostic: &mut Diagnostic) {
+    fn explain_misfit(
+        &self,
+        Misfit {
+            number, name, ty, ..
+        }: Misfit,
+        diagnostic: &mut Diagnostic,
+    ) {
         let name = self.m.store.text(name).into_owned();
-        let holder = if name.is_empty() { "an element in braces".to_owned() } else { format!("`{name}`") };
+        let holder = if name.is_empty() {
+            "an element in braces".to_owned()
+        } else {
+            format!("`{name}`")
+        };
         diagnostic.message = self.m.misfit_message(number, &holder, ty);
         diagnostic.code = "does-not-fit";
-        diagnostic.kind = DiagnosticKind::DoesNotFit { number, name, width: self.width_of(ty).unwrap_or(1) };
+        diagnostic.kind = DiagnosticKind::DoesNotFit {
+            number,
+            name,
+            width: self.width_of(ty).unwrap_or(1),
+        };
     }
 
     fn trace(&self, frame: &Frame, related: &mut Vec<(Site, String)>) {
         match frame {
-            Frame::Instance(class, site) => {
-                related.push((*site, format!("in this instance of `{}`", self.text(*class))))
-            }
+            Frame::Instance(class, site) => related.push((
+                *site,
+                format!("in this instance of `{}`", self.text(*class)),
+            )),
             Frame::Record(origin) => {
                 let label = |link: &Origin| {
                     if link.link == Link::Def {
@@ -292,7 +417,12 @@ impl Evaluation {
                         format!("through this use of `{}`", self.source(link.site))
                     }
                 };
-                related.extend(origin.outwards().take(MOST_RELATED).map(|link| (link.site, label(link))));
+                related.extend(
+                    origin
+                        .outwards()
+                        .take(MOST_RELATED)
+                        .map(|link| (link.site, label(link))),
+                );
             }
             Frame::Field(_) | Frame::Class(_) => {}
         }
@@ -316,7 +446,10 @@ impl Evaluation {
                 }
             }
             About::Declared(table, name) => {
-                related.extend(self.declaration(table, name).map(|site| (site, "declared here".to_owned())));
+                related.extend(
+                    self.declaration(table, name)
+                        .map(|site| (site, "declared here".to_owned())),
+                );
             }
             _ => {}
         }
@@ -326,15 +459,22 @@ impl Evaluation {
             "newer-syntax" => DiagnosticKind::NewerSyntax,
             _ => DiagnosticKind::Other,
         };
-        let (About::Unknown(_, name) | About::Field(_, name) | About::Misspelt(name, _)) = problem.about else {
+        let (About::Unknown(_, name) | About::Field(_, name) | About::Misspelt(name, _)) =
+            problem.about
+        else {
             return;
         };
-        let mut unknown = Unknown { name: self.m.store.text(name).into_owned(), ..Unknown::default() };
-        unknown.is_computed = matches!(problem.about, About::Unknown(..)) && written != unknown.name;
+        let mut unknown = Unknown {
+            name: self.m.store.text(name).into_owned(),
+            ..Unknown::default()
+        };
+        unknown.is_computed =
+            matches!(problem.about, About::Unknown(..)) && written != unknown.name;
         if let About::Unknown(table, _) = problem.about
             && let Some(later) = self.declaration(table, name)
         {
-            diagnostic.message += "; its definition comes later, and must come before its first use";
+            diagnostic.message +=
+                "; its definition comes later, and must come before its first use";
             related.push((later, "defined here".to_owned()));
             unknown.defined_later = self.locate(later);
         } else if let About::Misspelt(_, meant) = problem.about {
@@ -349,29 +489,53 @@ impl Evaluation {
 
     fn similar_name(&self, about: About, suggestions: &mut Suggestions) -> Option<Value> {
         let (name, scope, candidates): (Value, u32, &mut dyn Iterator<Item = Value>) = match about {
-            About::Unknown(table, name) => (name, u32::MAX - table as u32, &mut self.names_in(table)),
-            About::Field(shape, name) => {
-                (name, shape.0, &mut self.m.shapes[shape].layout.fields.iter().map(|field| field.name))
+            About::Unknown(table, name) => {
+                (name, u32::MAX - table as u32, &mut self.names_in(table))
             }
+            About::Field(shape, name) => (
+                name,
+                shape.0,
+                &mut self.m.shapes[shape]
+                    .layout
+                    .fields
+                    .iter()
+                    .map(|field| field.name),
+            ),
             _ => return None,
         };
         if suggestions.len() >= SUGGESTIONS {
             return *suggestions.get(&(name, scope))?;
         }
         let spelled = candidates.map(|candidate| (self.m.store.bytes(candidate), candidate));
-        *suggestions.entry((name, scope)).or_insert_with(|| spelling::closest(&self.m.store.text(name), spelled))
+        *suggestions
+            .entry((name, scope))
+            .or_insert_with(|| spelling::closest(&self.m.store.text(name), spelled))
     }
 
     fn declaration(&self, table: Table, name: Value) -> Option<Site> {
-        let def =
-            || self.record(&self.text(name)).filter(|_| table == Table::Global).map(|record| record.origin().site);
+        let def = || {
+            self.record(&self.text(name))
+                .filter(|_| table == Table::Global)
+                .map(|record| record.origin().site)
+        };
         self.m.peek(table, name).map(Declared::site).or_else(def)
     }
 
     fn names_in(&self, table: Table) -> impl Iterator<Item = Value> {
-        let declared = self.m.declared.iter().map(Declared::key).filter(move |key| key.0 == table).map(|key| key.1);
-        let defs =
-            self.m.records.order.iter().take_while(move |_| table == Table::Global).map(|&id| self.m.records[id].name);
+        let declared = self
+            .m
+            .declared
+            .iter()
+            .map(Declared::key)
+            .filter(move |key| key.0 == table)
+            .map(|key| key.1);
+        let defs = self
+            .m
+            .records
+            .order
+            .iter()
+            .take_while(move |_| table == Table::Global)
+            .map(|&id| self.m.records[id].name);
         declared.chain(defs.filter(|name| name.is_string()))
     }
 }

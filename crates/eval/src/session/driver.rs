@@ -31,29 +31,57 @@ pub struct Session {
 impl Session {
     /// Nothing is evaluated before [`Session::run`].
     pub fn new(purpose: Purpose) -> Session {
-        Session { purpose, kept: Arc::default() }
+        Session {
+            purpose,
+            kept: Arc::default(),
+        }
     }
 
     /// A session of its own that starts from this one's memos. It may be run on any database.
     pub fn fork(&self) -> Session {
         let kept = self.kept.try_lock().ok().and_then(|kept| kept.clone());
-        Session { purpose: self.purpose, kept: Arc::new(Mutex::new(kept)) }
+        Session {
+            purpose: self.purpose,
+            kept: Arc::new(Mutex::new(kept)),
+        }
     }
 
     pub(super) fn starting_from(&self, eval: Arc<Evaluation>) -> Session {
-        Session { purpose: self.purpose, kept: Arc::new(Mutex::new(Some(eval))) }
+        Session {
+            purpose: self.purpose,
+            kept: Arc::new(Mutex::new(Some(eval))),
+        }
     }
 
     /// Evaluates the whole root as the database has it now.
     pub fn run(&self, db: &Database, root: &Root) -> Snapshot {
-        let eval = self.update(db, root, |eval| eval.pass.done, |eval| eval.advance(db, None));
+        let eval = self.update(
+            db,
+            root,
+            |eval| eval.pass.done,
+            |eval| eval.advance(db, None),
+        );
         Snapshot::new(eval, self.clone())
     }
 
     /// Evaluates at least as far as the statement at `offset`, which is all that it can name.
-    pub fn run_through(&self, db: &Database, root: &Root, file: File, offset: TextSize) -> Arc<Evaluation> {
-        let stop = db.walk(root).position_of(file).map(|inclusion| (inclusion, u32::from(offset) + 1));
-        self.update(db, root, |eval| eval.has_passed(stop), |eval| eval.advance(db, stop))
+    pub fn run_through(
+        &self,
+        db: &Database,
+        root: &Root,
+        file: File,
+        offset: TextSize,
+    ) -> Arc<Evaluation> {
+        let stop = db
+            .walk(root)
+            .position_of(file)
+            .map(|inclusion| (inclusion, u32::from(offset) + 1));
+        self.update(
+            db,
+            root,
+            |eval| eval.has_passed(stop),
+            |eval| eval.advance(db, stop),
+        )
     }
 
     /// What can be named at `offset` if the file's text were `edited`, which has a name there. The
@@ -77,7 +105,9 @@ impl Session {
     /// Drops the evaluation if the garbage that edits leave has outgrown the live data, and says
     /// whether it did. The next pass then evaluates everything, so this is for when nobody waits.
     pub fn collect_garbage(&self) -> bool {
-        lock(&self.kept).take_if(|eval| eval.has_outgrown(32 << 20, 2)).is_some()
+        lock(&self.kept)
+            .take_if(|eval| eval.has_outgrown(32 << 20, 2))
+            .is_some()
     }
 
     /// Calls `go_on`, unless the evaluation is for the files as they are and has come far enough.
@@ -118,7 +148,11 @@ impl Session {
     }
 
     /// Changes an evaluation that was handed out. The session's own hold on it forces no copy.
-    pub(super) fn modify<T>(&self, eval: &mut Arc<Evaluation>, change: impl FnOnce(&mut Evaluation) -> T) -> T {
+    pub(super) fn modify<T>(
+        &self,
+        eval: &mut Arc<Evaluation>,
+        change: impl FnOnce(&mut Evaluation) -> T,
+    ) -> T {
         let mut kept = lock(&self.kept);
         let is_latest = kept.take_if(|kept| Arc::ptr_eq(kept, eval)).is_some();
         let result = change(Arc::make_mut(eval));

@@ -21,12 +21,20 @@ pub(super) struct Snippets<Key> {
 
 impl<Key: Eq + std::hash::Hash> Snippets<Key> {
     pub(super) fn new() -> Snippets<Key> {
-        Snippets { text: Vec::new(), known: FxHashMap::default() }
+        Snippets {
+            text: Vec::new(),
+            known: FxHashMap::default(),
+        }
     }
 
     /// Prints what `print` printed for this key before, or else calls it.
     #[inline]
-    pub(super) fn print(&mut self, printer: &mut Printer, key: Key, print: impl FnOnce(&mut Printer)) {
+    pub(super) fn print(
+        &mut self,
+        printer: &mut Printer,
+        key: Key,
+        print: impl FnOnce(&mut Printer),
+    ) {
         if let Some(known) = self.known.get(&key) {
             return printer.out.extend_from_slice(&self.text[known.clone()]);
         }
@@ -59,11 +67,15 @@ impl Evaluation {
     /// In the byte order of their names.
     pub(super) fn sorted_records(&self) -> Vec<(Cow<'_, [u8]>, Record<'_>)> {
         let name = |record: Record| -> Cow<[u8]> {
-            record
-                .name_value()
-                .map_or_else(|| record.name().into_owned().into_bytes().into(), |name| self.m.store.bytes(name).into())
+            record.name_value().map_or_else(
+                || record.name().into_owned().into_bytes().into(),
+                |name| self.m.store.bytes(name).into(),
+            )
         };
-        let mut records: Vec<_> = self.records().map(|record| (name(record), record)).collect();
+        let mut records: Vec<_> = self
+            .records()
+            .map(|record| (name(record), record))
+            .collect();
         records.sort_unstable_by(|left, right| left.0.cmp(&right.0));
         records
     }
@@ -85,13 +97,17 @@ impl Evaluation {
             let shape = &self.m.shapes[data.shape];
             printer.text("def ");
             printer.out.extend_from_slice(&name);
-            headers.print(&mut printer, record.shape_id(), |printer| printer.header(&shape.parents));
+            headers.print(&mut printer, record.shape_id(), |printer| {
+                printer.header(&shape.parents)
+            });
             for position in in_print_order(&shape.layout.fields) {
                 let field = shape.layout.fields[position];
                 let value = data.values[position];
-                lines.print(&mut printer, (field.name, field.ty, field.loose, value), |printer| {
-                    printer.line(field, value)
-                });
+                lines.print(
+                    &mut printer,
+                    (field.name, field.ty, field.loose, value),
+                    |printer| printer.line(field, value),
+                );
                 flush(&mut printer, out, CHUNK)?;
             }
             printer.text("}\n");

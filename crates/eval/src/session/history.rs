@@ -65,7 +65,10 @@ pub enum Setter<'a> {
 impl Assigned {
     /// From the field's name to the end of the value.
     pub fn site(&self) -> Site {
-        Site { span: self.name.span.through(self.value.unwrap_or(self.name).span), ..self.name }
+        Site {
+            span: self.name.span.through(self.value.unwrap_or(self.name).span),
+            ..self.name
+        }
     }
 }
 
@@ -74,7 +77,11 @@ impl Record<'_> {
     pub fn history(self, field: Name) -> Vec<Assigned> {
         match self.parents() {
             &[class] if self.is_instance() => self.eval().class_history(class, field),
-            _ => self.eval().origin_history(self.origin(), field, self.field(field).map(|(own, _)| own.ty)),
+            _ => self.eval().origin_history(
+                self.origin(),
+                field,
+                self.field(field).map(|(own, _)| own.ty),
+            ),
         }
     }
 }
@@ -94,10 +101,15 @@ impl Evaluation {
     /// its parent classes, the `let`s around it from the outermost in, and then its body.
     pub fn setters(&self, site: Site) -> Vec<Setter<'_>> {
         let enclosing = self.enclosing(site);
-        let Some(&(unit, stmt)) = enclosing.last() else { return Vec::new() };
+        let Some(&(unit, stmt)) = enclosing.last() else {
+            return Vec::new();
+        };
         let mut setters = Vec::new();
         for (position, parent) in stmt.parents().iter().enumerate() {
-            if self.callee(unit, stmt, position).is_some_and(|callee| !callee.is_multiclass) {
+            if self
+                .callee(unit, stmt, position)
+                .is_some_and(|callee| !callee.is_multiclass)
+            {
                 setters.push(Setter::Parent(unit, parent));
             }
         }
@@ -121,9 +133,13 @@ impl Evaluation {
         let number = |end: &Expr| {
             let value = match end.kind {
                 ExprKind::Int(number) | ExprKind::Binary(number) => number,
-                _ => self.val(self.facts(unit.id).value_at(end.span)?.value).as_int()?,
+                _ => self
+                    .val(self.facts(unit.id).value_at(end.span)?.value)
+                    .as_int()?,
             };
-            u32::try_from(value).ok().filter(|&bit| bit <= crate::limits::BITS_WIDTH)
+            u32::try_from(value)
+                .ok()
+                .filter(|&bit| bit <= crate::limits::BITS_WIDTH)
         };
         let mut bits = Vec::new();
         for range in ranges {
@@ -133,19 +149,41 @@ impl Evaluation {
                 None => return AssignedBits::Unknown,
             }
         }
-        if bits.is_empty() { AssignedBits::Whole } else { AssignedBits::Known(bits) }
+        if bits.is_empty() {
+            AssignedBits::Whole
+        } else {
+            AssignedBits::Known(bits)
+        }
     }
 
     pub(super) fn class_history(&self, class: ClassId, field: Name) -> Vec<Assigned> {
-        let mut search = Search { eval: self, field, through: Vec::new(), found: Vec::new() };
+        let mut search = Search {
+            eval: self,
+            field,
+            through: Vec::new(),
+            found: Vec::new(),
+        };
         search.class(class);
         let declared = self.class_named(class).and_then(|class| class.field(field));
         search.finish(declared.map(|(own, _)| own.ty))
     }
 
-    pub(super) fn origin_history(&self, origin: &Origin, field: Name, ty: Option<Type>) -> Vec<Assigned> {
-        let mut search = Search { eval: self, field, through: Vec::new(), found: Vec::new() };
-        for link in origin.outwards().filter(|link| link.link != Link::Inherited) {
+    pub(super) fn origin_history(
+        &self,
+        origin: &Origin,
+        field: Name,
+        ty: Option<Type>,
+    ) -> Vec<Assigned> {
+        let mut search = Search {
+            eval: self,
+            field,
+            through: Vec::new(),
+            found: Vec::new(),
+        };
+        for link in origin
+            .outwards()
+            .filter(|link| link.link != Link::Inherited)
+        {
             search.statement(link.site, WrittenIn::Def);
         }
         search.finish(ty)
@@ -165,7 +203,9 @@ impl Search<'_> {
         let width = ty.and_then(|ty| self.eval.m.store.width(ty));
         let mut covered = FxHashSet::default();
         for assigned in self.found.iter_mut().rev() {
-            if !covered.is_empty() && width.is_some_and(|width| (0..width).all(|bit| covered.contains(&bit))) {
+            if !covered.is_empty()
+                && width.is_some_and(|width| (0..width).all(|bit| covered.contains(&bit)))
+            {
                 break;
             }
             let bits = assigned.bits.written();
@@ -202,14 +242,28 @@ impl Search<'_> {
                 Setter::OuterLet(unit, item) => self.assignment(unit, item, WrittenIn::OuterLet),
                 Setter::Let(unit, item) => self.assignment(unit, item, body),
                 Setter::Declaration(unit, field) => {
-                    self.add(unit, field.name, field.value.as_ref(), How::Declaration, body, &[]);
+                    self.add(
+                        unit,
+                        field.name,
+                        field.value.as_ref(),
+                        How::Declaration,
+                        body,
+                        &[],
+                    );
                 }
             }
         }
     }
 
     fn assignment(&mut self, unit: &Unit, item: &hir::Assignment, written_in: WrittenIn) {
-        self.add(unit, item.field, Some(&item.value), How::Let(item.mode), written_in, &item.bits);
+        self.add(
+            unit,
+            item.field,
+            Some(&item.value),
+            How::Let(item.mode),
+            written_in,
+            &item.bits,
+        );
     }
 
     fn add(

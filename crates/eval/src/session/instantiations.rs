@@ -27,7 +27,11 @@ impl Snapshot {
     pub fn values_taken(&mut self, unit: UnitId, fact: ValueFact, limit: usize) -> Taken {
         self.modify(|eval| {
             let taken = eval.carry_everywhere(unit, fact, limit);
-            if eval.m.store.budget.halt == Some(Halt::Interrupted) { Err(Interrupted) } else { Ok(taken) }
+            if eval.m.store.budget.halt == Some(Halt::Interrupted) {
+                Err(Interrupted)
+            } else {
+                Ok(taken)
+            }
         })
     }
 }
@@ -35,7 +39,11 @@ impl Snapshot {
 impl Evaluation {
     /// Every parent, `defm` and instance that names `callee`.
     pub fn calls_of(&self, callee: Template) -> impl Iterator<Item = (UnitId, &CallFact)> {
-        self.callers().get(&callee).into_iter().flatten().map(|&(unit, index)| (unit, &self.facts(unit).calls[index]))
+        self.callers()
+            .get(&callee)
+            .into_iter()
+            .flatten()
+            .map(|&(unit, index)| (unit, &self.facts(unit).calls[index]))
     }
 
     fn callers(&self) -> &Callers {
@@ -56,17 +64,29 @@ impl Evaluation {
         let mut seen = FxHashSet::default();
         let mut tried = FxHashSet::default();
         let first = self.inside_loops(unit, fact.within, vec![Entry::Gap(fact.value)]);
-        let mut pending = vec![(Site { unit, span: fact.span }, first)];
+        let mut pending = vec![(
+            Site {
+                unit,
+                span: fact.span,
+            },
+            first,
+        )];
         while let Some((site, entries)) = pending.pop() {
             let template = self.template_of(site.unit);
             let mut waiting = Vec::new();
             for entry in self.expanded(&entries, Bindings::default(), template.is_none()) {
                 match entry {
                     Entry::Gap(value)
-                        if template.is_none() || self.m.store.mask(value) & mask::VARIABLES & !mask::PLAIN == 0 =>
+                        if template.is_none()
+                            || self.m.store.mask(value) & mask::VARIABLES & !mask::PLAIN == 0 =>
                     {
-                        let is_nameless = value.is_open() && self.m.store.mask(value) & mask::ANONYMOUS != 0;
-                        let value = if is_nameless { self.m.settle(value, &mut Bindings::default()) } else { value };
+                        let is_nameless =
+                            value.is_open() && self.m.store.mask(value) & mask::ANONYMOUS != 0;
+                        let value = if is_nameless {
+                            self.m.settle(value, &mut Bindings::default())
+                        } else {
+                            value
+                        };
                         if value != Value::POISON && seen.insert(value) {
                             taken.values.push((value, site));
                         }
@@ -79,9 +99,9 @@ impl Evaluation {
                 taken.partial = true;
                 break;
             }
-            if let Some(template) =
-                template.filter(|_| !waiting.is_empty() && tried.insert((site.unit, crate::digest(&waiting))))
-            {
+            if let Some(template) = template.filter(|_| {
+                !waiting.is_empty() && tried.insert((site.unit, crate::digest(&waiting)))
+            }) {
                 taken.partial |= self.carry_outwards(site.unit, template, &waiting, &mut pending);
             }
         }
@@ -96,30 +116,57 @@ impl Evaluation {
         entries: &[Entry],
         pending: &mut Vec<(Site, Vec<Entry>)>,
     ) -> bool {
-        let calls: Vec<_> = self.calls_of(template).map(|(unit, call)| (unit, call.clone())).collect();
+        let calls: Vec<_> = self
+            .calls_of(template)
+            .map(|(unit, call)| (unit, call.clone()))
+            .collect();
         for (unit, call) in calls.iter().rev().filter(|(unit, _)| *unit != own) {
             let mut bindings = Bindings::default();
             for &(name, value) in call.bindings.iter() {
-                bindings.push(name, mask::arguments(template.name, template.is_multiclass), value);
+                bindings.push(
+                    name,
+                    mask::arguments(template.name, template.is_multiclass),
+                    value,
+                );
             }
             let results = self.expanded(entries, bindings, false);
-            pending.push((Site { unit: *unit, span: call.span }, self.inside_loops(*unit, call.within, results)));
+            pending.push((
+                Site {
+                    unit: *unit,
+                    span: call.span,
+                },
+                self.inside_loops(*unit, call.within, results),
+            ));
         }
         calls.iter().any(|(unit, _)| *unit == own)
     }
 
     fn expanded(&mut self, entries: &[Entry], bindings: Bindings, is_final: bool) -> Vec<Entry> {
         let mut results = Vec::new();
-        self.m.expand(entries, &mut Expansion { bindings, through: None, is_final, results: Some(&mut results) });
+        self.m.expand(
+            entries,
+            &mut Expansion {
+                bindings,
+                through: None,
+                is_final,
+                results: Some(&mut results),
+            },
+        );
         results
     }
 
     fn inside_loops(&self, unit: UnitId, within: Within, entries: Vec<Entry>) -> Vec<Entry> {
-        let fact = |within: Within| -> Option<&LoopFact> { self.facts(unit).loops.get(within? as usize) };
+        let fact =
+            |within: Within| -> Option<&LoopFact> { self.facts(unit).loops.get(within? as usize) };
         std::iter::successors(fact(within), |inner| fact(inner.within)).fold(
             entries,
             |entries, &LoopFact { variable, list, .. }| {
-                vec![Entry::Loop(Loop { site: Site::default(), variable, list, entries })]
+                vec![Entry::Loop(Loop {
+                    site: Site::default(),
+                    variable,
+                    list,
+                    entries,
+                })]
             },
         )
     }

@@ -32,7 +32,11 @@ fn quoted(p: &mut Printer, print: impl FnOnce(&mut Printer)) {
     string(p, &text);
 }
 
-fn array<T>(p: &mut Printer, items: impl Iterator<Item = T>, mut print: impl FnMut(&mut Printer, T)) {
+fn array<T>(
+    p: &mut Printer,
+    items: impl Iterator<Item = T>,
+    mut print: impl FnMut(&mut Printer, T),
+) {
     p.text("[");
     for (index, item) in items.enumerate() {
         p.text(if index > 0 { "," } else { "" });
@@ -42,7 +46,12 @@ fn array<T>(p: &mut Printer, items: impl Iterator<Item = T>, mut print: impl FnM
 }
 
 /// The keys that every object for a value ends with.
-fn close(p: &mut Printer, kind: &str, printable: impl FnOnce(&mut Printer), variable: Option<Value>) {
+fn close(
+    p: &mut Printer,
+    kind: &str,
+    printable: impl FnOnce(&mut Printer),
+    variable: Option<Value>,
+) {
     p.text(kind);
     p.text("\"printable\":");
     quoted(p, printable);
@@ -58,7 +67,10 @@ impl Evaluation {
     pub fn dump_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let records = self.sorted_records();
         let mut p = self.m.printer(usize::MAX);
-        let mut keys: BTreeMap<_, _> = records.iter().map(|(name, record)| (&**name, Some(*record))).collect();
+        let mut keys: BTreeMap<_, _> = records
+            .iter()
+            .map(|(name, record)| (&**name, Some(*record)))
+            .collect();
         keys.insert(b"!instanceof", None);
         keys.entry(b"!tablegen_json_version").or_insert(None);
         let mut values = Snippets::new();
@@ -68,9 +80,13 @@ impl Evaluation {
             string(&mut p, key);
             p.text(":");
             match record {
-                Some(record) => {
-                    self.json_record(&mut p, key, record, orders.entry(record.shape_id()).or_default(), &mut values)
-                }
+                Some(record) => self.json_record(
+                    &mut p,
+                    key,
+                    record,
+                    orders.entry(record.shape_id()).or_default(),
+                    &mut values,
+                ),
                 None if key == b"!instanceof" => self.json_instances(&mut p, &records, out)?,
                 None => p.text("1"),
             }
@@ -80,7 +96,12 @@ impl Evaluation {
         flush(&mut p, out, 0)
     }
 
-    fn json_instances(&self, p: &mut Printer, records: &[(Cow<[u8]>, Record)], out: &mut dyn Write) -> io::Result<()> {
+    fn json_instances(
+        &self,
+        p: &mut Printer,
+        records: &[(Cow<[u8]>, Record)],
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         let mut by_class: rustc_hash::FxHashMap<Value, Vec<u32>> = Default::default();
         for (index, (_, record)) in records.iter().enumerate() {
             for class in record.ancestors() {
@@ -92,9 +113,11 @@ impl Evaluation {
             p.text(if index > 0 { "," } else { "" });
             string(p, self.m.store.bytes(class.signature.name));
             p.text(":");
-            array(p, by_class.get(&class.signature.name).into_iter().flatten(), |p, &index| {
-                string(p, &records[index as usize].0)
-            });
+            array(
+                p,
+                by_class.get(&class.signature.name).into_iter().flatten(),
+                |p, &index| string(p, &records[index as usize].0),
+            );
             flush(p, out, CHUNK)?;
         }
         p.text("}");
@@ -116,26 +139,40 @@ impl Evaluation {
         } else {
             "{\"!anonymous\":true,\"!fields\":"
         });
-        array(p, fields.iter().filter(|field| field.loose), |p, field| string(p, self.m.store.bytes(field.name)));
+        array(p, fields.iter().filter(|field| field.loose), |p, field| {
+            string(p, self.m.store.bytes(field.name))
+        });
         p.text(",\"!locs\":");
-        let listed: Vec<_> =
-            record.origin().links().filter(|link| matches!(link.link, Link::Def | Link::Defm)).collect();
+        let listed: Vec<_> = record
+            .origin()
+            .links()
+            .filter(|link| matches!(link.link, Link::Def | Link::Defm))
+            .collect();
         array(
             p,
-            listed.into_iter().rev().filter_map(|link| self.unit(link.site.unit).map(|unit| (unit, link.site.span))),
+            listed
+                .into_iter()
+                .rev()
+                .filter_map(|link| self.unit(link.site.unit).map(|unit| (unit, link.site.span))),
             |p, (unit, span)| {
                 let inclusion = &self.walk.inclusions[unit.inclusion];
                 string(
                     p,
-                    format!("{}:{}", inclusion.base_name, inclusion.text.line_of(unit.locate(span).range.start()) + 1)
-                        .as_bytes(),
+                    format!(
+                        "{}:{}",
+                        inclusion.base_name,
+                        inclusion.text.line_of(unit.locate(span).range.start()) + 1
+                    )
+                    .as_bytes(),
                 );
             },
         );
         p.text(",\"!name\":");
         string(p, name);
         p.text(",\"!superclasses\":");
-        array(p, record.ancestors(), |p, class| string(p, self.m.store.bytes(class)));
+        array(p, record.ancestors(), |p, class| {
+            string(p, self.m.store.bytes(class))
+        });
         if order.is_empty() {
             order.extend(0..fields.len());
             order.sort_unstable_by_key(|&position| self.m.store.bytes(fields[position].name));
@@ -167,16 +204,17 @@ impl Evaluation {
             View::Bit(_) | View::Int(_) => p.value(val.value),
             View::String { bytes, .. } => string(p, bytes),
             View::List(_) => array(p, val.items(), |p, item| self.json_value(p, item)),
-            View::Bits => {
-                array(p, val.runs().flat_map(|run| (0..run.width()).map(move |bit| run.part(bit, 1))), |p, bit| {
-                    match bit {
-                        Run::Known { bits, .. } => p.number(bits.into()),
-                        Run::Unset { .. } => p.text("null"),
-                        Run::Slice { base, start, .. } => self.json_bit(p, base, start),
-                        Run::Single(bit) => self.json_value(p, self.val(bit)),
-                    }
-                })
-            }
+            View::Bits => array(
+                p,
+                val.runs()
+                    .flat_map(|run| (0..run.width()).map(move |bit| run.part(bit, 1))),
+                |p, bit| match bit {
+                    Run::Known { bits, .. } => p.number(bits.into()),
+                    Run::Unset { .. } => p.text("null"),
+                    Run::Slice { base, start, .. } => self.json_bit(p, base, start),
+                    Run::Single(bit) => self.json_value(p, self.val(bit)),
+                },
+            ),
             View::Def(_) => {
                 p.text("{\"def\":");
                 quoted(p, printable);
@@ -212,7 +250,12 @@ impl Evaluation {
     fn json_bit(&self, p: &mut Printer, base: Value, index: u32) {
         let printable = |p: &mut Printer| p.bit_of(base, index);
         match self.val(base).view() {
-            View::Var(name) => close(p, &format!("{{\"index\":{index},\"kind\":\"varbit\","), printable, Some(name)),
+            View::Var(name) => close(
+                p,
+                &format!("{{\"index\":{index},\"kind\":\"varbit\","),
+                printable,
+                Some(name),
+            ),
             _ => close(p, "{\"kind\":\"complex\",", printable, None),
         }
     }

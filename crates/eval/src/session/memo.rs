@@ -42,14 +42,18 @@ impl Memo {
 
     fn holds(&self, m: &Machine, inputs: (u64, u64), allowed: u64) -> bool {
         let within_limits = match self.exceeded {
-            None => self.work < allowed && m.records.order.len() + self.records.len() <= limits::RECORDS,
+            None => {
+                self.work < allowed && m.records.order.len() + self.records.len() <= limits::RECORDS
+            }
             Some((Limit::Work, _)) => allowed <= self.work,
             Some((Limit::Records, before)) => before <= m.records.order.len(),
             Some(_) => true,
         };
         self.inputs == Some(inputs)
             && within_limits
-            && self.first_number.is_none_or(|first| first == m.numbering.next)
+            && self
+                .first_number
+                .is_none_or(|first| first == m.numbering.next)
             && m.cells.hold(&self.reads)
     }
 
@@ -78,7 +82,11 @@ impl Marks {
         m.forget_lineages();
         m.store.start_budget(allowed);
         m.records.unit = id;
-        Marks { records: m.records.order.len(), declared: m.declared.len(), defsets: m.defsets.len() }
+        Marks {
+            records: m.records.order.len(),
+            declared: m.declared.len(),
+            defsets: m.defsets.len(),
+        }
     }
 
     /// Takes back everything that the statement did.
@@ -114,15 +122,17 @@ impl Evaluation {
                     memo.release(&mut self.m);
                 }
                 let mut memo = self.evaluate_unit(id, statement, includes, marks)?;
-                memo.inputs = Some(inputs)
-                    .filter(|_| self.m.cells.tracking && includes.is_empty() && !self.m.cells.volatile.get());
+                memo.inputs = Some(inputs).filter(|_| {
+                    self.m.cells.tracking && includes.is_empty() && !self.m.cells.volatile.get()
+                });
                 self.units.slots[id.index()].memo.insert(Arc::new(memo))
             }
         };
         self.pass.work += memo.work;
-        let out_of_memory =
-            matches!(memo.exceeded, Some((Limit::Memory, _))) && self.m.store.bytes_used() > limits::ROOT_MEMORY_BYTES;
-        self.pass.exhausted = memo.exceeded.is_some() && (self.pass.work >= limits::ROOT_WORK || out_of_memory);
+        let out_of_memory = matches!(memo.exceeded, Some((Limit::Memory, _)))
+            && self.m.store.bytes_used() > limits::ROOT_MEMORY_BYTES;
+        self.pass.exhausted =
+            memo.exceeded.is_some() && (self.pass.work >= limits::ROOT_WORK || out_of_memory);
         Ok(())
     }
 
@@ -144,11 +154,18 @@ impl Evaluation {
         // A `let` inside the statement changes it, and a replay would not.
         self.pass.context.digest = context_digest;
         for (nested, facts) in nested_facts {
-            self.units.slots[nested.index()].memo =
-                Some(Arc::new(Memo { facts: Some(facts.finish()), ..Memo::default() }));
+            self.units.slots[nested.index()].memo = Some(Arc::new(Memo {
+                facts: Some(facts.finish()),
+                ..Memo::default()
+            }));
         }
         let m = &mut self.m;
-        let mut memo = Memo { opening, facts: facts.map(Facts::finish), work: m.store.budget.spent, ..Memo::default() };
+        let mut memo = Memo {
+            opening,
+            facts: facts.map(Facts::finish),
+            work: m.store.budget.spent,
+            ..Memo::default()
+        };
         memo.first_number = m.numbering.spelled.then_some(first_number);
         if m.cells.tracking {
             (memo.reads, memo.writes) = m.cells.trace();
@@ -158,12 +175,22 @@ impl Evaluation {
                 marks.roll_back(m);
                 return Err(Interrupted);
             }
-            Some(Halt::Exceeded(limit)) => {
-                give_up(m, &mut memo, Site { unit: id, span: statement.stmt.span }, statement, limit, marks)
-            }
+            Some(Halt::Exceeded(limit)) => give_up(
+                m,
+                &mut memo,
+                Site {
+                    unit: id,
+                    span: statement.stmt.span,
+                },
+                statement,
+                limit,
+                marks,
+            ),
             None => {
-                (memo.records, memo.declared) =
-                    (m.records.order[marks.records..].into(), m.declared[marks.declared..].into());
+                (memo.records, memo.declared) = (
+                    m.records.order[marks.records..].into(),
+                    m.declared[marks.declared..].into(),
+                );
                 memo.anonymous_count = m.numbering.count_in_statement();
                 m.close_anonymous_names(memo.anonymous_count);
                 if statement.damaged {
@@ -179,10 +206,20 @@ impl Evaluation {
 }
 
 /// Leaves of a statement that met a limit only that error, and excuses the names that it lost.
-fn give_up(m: &mut Machine, memo: &mut Memo, whole: Site, statement: &Statement, limit: Limit, marks: Marks) {
+fn give_up(
+    m: &mut Machine,
+    memo: &mut Memo,
+    whole: Site,
+    statement: &Statement,
+    limit: Limit,
+    marks: Marks,
+) {
     marks.roll_back(m);
     m.store.start_budget(u64::MAX);
-    let site = Site { span: statement.stmt.name().unwrap_or(Span::token(0)), ..whole };
+    let site = Site {
+        span: statement.stmt.name().unwrap_or(Span::token(0)),
+        ..whole
+    };
     m.problems.list.push(Problem {
         severity: Severity::Error,
         code: "limit",
@@ -191,7 +228,11 @@ fn give_up(m: &mut Machine, memo: &mut Memo, whole: Site, statement: &Statement,
         about: About::Nothing,
         trail: Vec::new(),
     });
-    m.problems.gaps.extend(statement.declared_name().map(|name| vec![m.store.name(name)]));
+    m.problems.gaps.extend(
+        statement
+            .declared_name()
+            .map(|name| vec![m.store.name(name)]),
+    );
     (memo.writes, memo.exceeded) = (Box::default(), Some((limit, marks.records)));
     memo.facts = None;
     memo.opening = match statement.stmt.kind {

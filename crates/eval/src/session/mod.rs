@@ -64,7 +64,11 @@ impl Evaluation {
         let mut eval = Evaluation {
             root: root.clone(),
             walk,
-            m: Machine::new(is_interactive, Language::of(root.llvm_version), source_bytes),
+            m: Machine::new(
+                is_interactive,
+                Language::of(root.llvm_version),
+                source_bytes,
+            ),
             units: units::Units::new(is_interactive, source_bytes / 64),
             pass: pass::Pass::default(),
             lowered_files: pass::LoweredFiles::default(),
@@ -122,7 +126,8 @@ impl Evaluation {
 
     /// Whether garbage has added `slack` bytes, and this many quarters of what a fresh pass needs.
     fn has_outgrown(&self, slack: usize, quarters: usize) -> bool {
-        self.fresh_bytes.is_some_and(|fresh| self.bytes_used() > fresh + fresh * quarters / 4 + slack)
+        self.fresh_bytes
+            .is_some_and(|fresh| self.bytes_used() > fresh + fresh * quarters / 4 + slack)
     }
 
     fn bytes_used(&self) -> usize {

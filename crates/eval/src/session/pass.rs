@@ -48,10 +48,19 @@ pub(super) struct LoweredFiles(FxHashMap<u64, (Arc<Text>, Arc<Lowered>)>);
 pub(super) fn lower_ahead(db: &Database, walk: &Walk) {
     if walk.inclusions.len() > 1 {
         let db = db.clone();
-        let variants: Vec<_> = walk.inclusions[1..].iter().map(|inclusion| inclusion.variant.clone()).collect();
-        let lower = std::panic::AssertUnwindSafe(move || variants.iter().for_each(|variant| drop(db.lowered(variant))));
+        let variants: Vec<_> = walk.inclusions[1..]
+            .iter()
+            .map(|inclusion| inclusion.variant.clone())
+            .collect();
+        let lower = std::panic::AssertUnwindSafe(move || {
+            variants
+                .iter()
+                .for_each(|variant| drop(db.lowered(variant)))
+        });
         // Without the thread, the pass lowers each file itself.
-        let _ = std::thread::Builder::new().stack_size(8 << 20).spawn(|| salsa::Cancelled::catch(lower));
+        let _ = std::thread::Builder::new()
+            .stack_size(8 << 20)
+            .spawn(|| salsa::Cancelled::catch(lower));
     }
 }
 
@@ -61,16 +70,25 @@ impl Evaluation {
         self.next_generation();
         self.m.restart();
         self.units.restart(inclusions);
-        self.pass = Pass { progress: vec![0; inclusions], file_keys: vec![0; inclusions], ..Pass::default() };
+        self.pass = Pass {
+            progress: vec![0; inclusions],
+            file_keys: vec![0; inclusions],
+            ..Pass::default()
+        };
     }
 
     /// Whether the pass is finished, or has gone past an offset in an inclusion.
     pub(super) fn has_passed(&self, stop: Option<(usize, u32)>) -> bool {
-        self.pass.done || stop.is_some_and(|(inclusion, offset)| self.pass.progress[inclusion] > offset)
+        self.pass.done
+            || stop.is_some_and(|(inclusion, offset)| self.pass.progress[inclusion] > offset)
     }
 
     /// Takes a finished pass on through one more file, and returns what is wrong in that.
-    pub(super) fn append(&mut self, db: &Database, file: File) -> Result<Vec<Diagnostic>, Interrupted> {
+    pub(super) fn append(
+        &mut self,
+        db: &Database,
+        file: File,
+    ) -> Result<Vec<Diagnostic>, Interrupted> {
         self.end_scratch();
         self.next_generation();
         let before = self.extent();
@@ -86,14 +104,23 @@ impl Evaluation {
     }
 
     /// Goes on until the end, or until the next statement of an inclusion starts at or after an offset.
-    pub(super) fn advance(&mut self, db: &Database, until: Option<(usize, u32)>) -> Result<(), Interrupted> {
+    pub(super) fn advance(
+        &mut self,
+        db: &Database,
+        until: Option<(usize, u32)>,
+    ) -> Result<(), Interrupted> {
         while !self.has_passed(until) {
             let Some(frame) = self.pass.frames.last_mut() else {
                 self.next_top(db);
                 continue;
             };
             let inclusion = frame.inclusion;
-            match frame.lowered.steps.get(frame.next).filter(|_| !self.pass.exhausted) {
+            match frame
+                .lowered
+                .steps
+                .get(frame.next)
+                .filter(|_| !self.pass.exhausted)
+            {
                 Some(&Step::Run(offset, _))
                     if until.is_some_and(|stop| stop.0 == inclusion && stop.1 <= offset.into()) =>
                 {
@@ -107,7 +134,8 @@ impl Evaluation {
                     let offset = *offset;
                     let statement = statement.clone();
                     // The tables are in the middle of a statement. The memos make starting over cheap.
-                    self.take(db, inclusion, offset, statement).inspect_err(|_| self.restart())?;
+                    self.take(db, inclusion, offset, statement)
+                        .inspect_err(|_| self.restart())?;
                 }
                 Some(Step::Close) => {
                     frame.next += 1;
@@ -145,27 +173,43 @@ impl Evaluation {
             Some((text, lowered)) if *text == read.text => lowered.clone(),
             _ => db.lowered(&read.variant),
         };
-        self.lowered_files.0.insert(key, (read.text.clone(), lowered.clone()));
+        self.lowered_files
+            .0
+            .insert(key, (read.text.clone(), lowered.clone()));
         self.pass.lowered.push((inclusion, lowered.clone()));
         lowered
     }
 
     fn enter(&mut self, db: &Database, inclusion: usize) {
         let lowered = self.load(db, inclusion);
-        self.pass.frames.push(Frame { inclusion, lowered, next: 0 });
+        self.pass.frames.push(Frame {
+            inclusion,
+            lowered,
+            next: 0,
+        });
     }
 
     /// The inclusion that the `include` at `offset` reads.
     fn included(&self, inclusion: usize, offset: TextSize) -> Option<usize> {
         let includes = &self.walk.inclusions[inclusion].includes;
-        includes[includes.binary_search_by_key(&offset, |include| include.range.start()).ok()?].inclusion
+        includes[includes
+            .binary_search_by_key(&offset, |include| include.range.start())
+            .ok()?]
+        .inclusion
     }
 
     fn place(&mut self, inclusion: usize, offset: TextSize, statement: &Arc<Statement>) -> UnitId {
         let file = self.walk.inclusions[inclusion].variant.file;
         let outer = self.pass.outers.last().copied();
         self.units.place(
-            Unit { id: SCRATCH, file, offset, statement: statement.clone(), outer, inclusion },
+            Unit {
+                id: SCRATCH,
+                file,
+                offset,
+                statement: statement.clone(),
+                outer,
+                inclusion,
+            },
             self.pass.file_keys[inclusion],
         )
     }
@@ -189,7 +233,10 @@ impl Evaluation {
         let mut includes = NestedIncludes::default();
         self.place_includes(db, id, inclusion, offset, &statement, &mut includes);
         self.bring_up_to_date(id, &statement, &includes)?;
-        let opening = self.units.slots[id.index()].memo.as_ref().map_or(&Opening::Nothing, |memo| &memo.opening);
+        let opening = self.units.slots[id.index()]
+            .memo
+            .as_ref()
+            .map_or(&Opening::Nothing, |memo| &memo.opening);
         self.pass.context.enter(&mut self.m, opening);
         if matches!(statement.stmt.kind, StmtKind::Let(..) | StmtKind::Defset(_)) {
             self.pass.outers.push(id);
@@ -209,14 +256,21 @@ impl Evaluation {
     ) {
         for &span in &statement.includes {
             let mut steps = Vec::new();
-            if let Some(included) = self.included(inclusion, offset + statement.range(span).start()) {
+            if let Some(included) = self.included(inclusion, offset + statement.range(span).start())
+            {
                 self.place_file(db, included, &mut steps, all);
             }
             all.insert((id, span.start), steps);
         }
     }
 
-    fn place_file(&mut self, db: &Database, inclusion: usize, steps: &mut Vec<NestedStep>, all: &mut NestedIncludes) {
+    fn place_file(
+        &mut self,
+        db: &Database,
+        inclusion: usize,
+        steps: &mut Vec<NestedStep>,
+        all: &mut NestedIncludes,
+    ) {
         self.pass.progress[inclusion] = u32::MAX;
         for step in &self.load(db, inclusion).steps {
             let Step::Run(offset, statement) = step else {

@@ -51,7 +51,12 @@ pub enum HolderId {
 
 impl From<FieldSlot> for Field {
     fn from(slot: FieldSlot) -> Field {
-        Field { name: slot.name, ty: slot.ty, owner: slot.owner.some(), loose: slot.loose }
+        Field {
+            name: slot.name,
+            ty: slot.ty,
+            owner: slot.owner.some(),
+            loose: slot.loose,
+        }
     }
 }
 
@@ -75,10 +80,14 @@ impl Evaluation {
     }
 
     /// All records, in the order in which they were finished.
-    pub fn records(&self) -> impl DoubleEndedIterator<Item = Record<'_>> + ExactSizeIterator + Clone {
+    pub fn records(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = Record<'_>> + ExactSizeIterator + Clone {
         note_untracked_read();
         let order = &self.m.records.order;
-        order[..self.scratch.map_or(order.len(), |marks| marks.records)].iter().map(|&id| self.by_id(id))
+        order[..self.scratch.map_or(order.len(), |marks| marks.records)]
+            .iter()
+            .map(|&id| self.by_id(id))
     }
 
     /// The records that a `def` has made, which leaves out classes used as values.
@@ -93,7 +102,10 @@ impl Evaluation {
 
     /// The records that one top-level statement made.
     pub fn records_of(&self, unit: UnitId) -> impl Iterator<Item = Record<'_>> {
-        self.memo(unit).into_iter().flat_map(|memo| &memo.records).map(|&id| self.by_id(id))
+        self.memo(unit)
+            .into_iter()
+            .flat_map(|memo| &memo.records)
+            .map(|&id| self.by_id(id))
     }
 
     /// The record of this name, which may be `anonymous_N`.
@@ -106,19 +118,33 @@ impl Evaluation {
             return Some(self.by_id(RecordId(self.m.cells.peek(cell).index)));
         }
         note_untracked_read();
-        let names = [Some(self.m.anonymous_name(numbering::number_in(name.as_bytes())?)?), string];
-        self.m.records.order.iter().map(|&id| self.by_id(id)).find(|record| names.contains(&Some(record.data().name)))
+        let names = [
+            Some(
+                self.m
+                    .anonymous_name(numbering::number_in(name.as_bytes())?)?,
+            ),
+            string,
+        ];
+        self.m
+            .records
+            .order
+            .iter()
+            .map(|&id| self.by_id(id))
+            .find(|record| names.contains(&Some(record.data().name)))
     }
 
     /// The records that derive from a class, in the order in which they were finished.
     pub fn derived_from(&self, class: &str) -> impl Iterator<Item = Record<'_>> + use<'_> {
         let class = self.class(class).map(Class::id);
         let mut by_shape = Vec::new();
-        self.records().take_while(move |_| class.is_some()).filter(move |record| {
-            let shape = record.shape_id();
-            by_shape.resize(by_shape.len().max(shape + 1), None);
-            *by_shape[shape].get_or_insert_with(|| class.is_some_and(|class| record.derives_from(class)))
-        })
+        self.records()
+            .take_while(move |_| class.is_some())
+            .filter(move |record| {
+                let shape = record.shape_id();
+                by_shape.resize(by_shape.len().max(shape + 1), None);
+                *by_shape[shape]
+                    .get_or_insert_with(|| class.is_some_and(|class| record.derives_from(class)))
+            })
     }
 }
 
@@ -203,16 +229,25 @@ impl<'a> Record<'a> {
 
     /// Whether a class of this name is among its ancestors.
     pub fn is_a(self, class: &str) -> bool {
-        self.eval.m.store.known_string(class).is_some_and(|class| self.derives_from(class))
+        self.eval
+            .m
+            .store
+            .known_string(class)
+            .is_some_and(|class| self.derives_from(class))
     }
 
     /// Whether it can be given where a record of this type is wanted.
     pub fn fits(self, ty: Type) -> bool {
-        self.eval.classes_of(ty).iter().all(|&class| self.derives_from(class))
+        self.eval
+            .classes_of(ty)
+            .iter()
+            .all(|&class| self.derives_from(class))
     }
 
     /// Its fields, in the order of their declaration.
-    pub fn fields(self) -> impl DoubleEndedIterator<Item = (Field, Val<'a>)> + ExactSizeIterator + Clone {
+    pub fn fields(
+        self,
+    ) -> impl DoubleEndedIterator<Item = (Field, Val<'a>)> + ExactSizeIterator + Clone {
         Holder::Record(self).fields()
     }
 
@@ -230,7 +265,11 @@ impl<'a> Record<'a> {
 
 impl fmt::Display for Record<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.eval.printed("def ", |printer| printer.record(self.data())))
+        f.write_str(
+            &self
+                .eval
+                .printed("def ", |printer| printer.record(self.data())),
+        )
     }
 }
 
@@ -269,7 +308,11 @@ impl<'a> Holder<'a> {
 
     /// The record, unless it is a class.
     pub fn as_record(self) -> Option<Record<'a>> {
-        if let Holder::Record(record) = self { Some(record) } else { None }
+        if let Holder::Record(record) = self {
+            Some(record)
+        } else {
+            None
+        }
     }
 
     /// The classes that it names.
@@ -289,10 +332,16 @@ impl<'a> Holder<'a> {
     }
 
     /// Its fields, in the order of their declaration.
-    pub fn fields(self) -> impl DoubleEndedIterator<Item = (Field, Val<'a>)> + ExactSizeIterator + Clone {
+    pub fn fields(
+        self,
+    ) -> impl DoubleEndedIterator<Item = (Field, Val<'a>)> + ExactSizeIterator + Clone {
         let (layout, values) = self.parts();
         let eval = self.eval();
-        layout.fields.iter().zip(values).map(move |(&slot, &value)| (slot.into(), eval.val(value)))
+        layout
+            .fields
+            .iter()
+            .zip(values)
+            .map(move |(&slot, &value)| (slot.into(), eval.val(value)))
     }
 
     /// The field of this name.
@@ -300,7 +349,10 @@ impl<'a> Holder<'a> {
     pub fn field(self, name: Name) -> Option<(Field, Val<'a>)> {
         let (layout, values) = self.parts();
         let position = layout.position(name)?;
-        Some((layout.fields[position].into(), self.eval().val(values[position])))
+        Some((
+            layout.fields[position].into(),
+            self.eval().val(values[position]),
+        ))
     }
 
     /// The value of the field of this name.

@@ -54,16 +54,24 @@ pub(super) struct Remembered(Mutex<FxHashMap<TypeId, Box<dyn AnyAnswers>>>);
 
 impl Clone for Remembered {
     fn clone(&self) -> Remembered {
-        Remembered(Mutex::new(lock(&self.0).iter().map(|(&key, answers)| (key, (**answers).copy())).collect()))
+        Remembered(Mutex::new(
+            lock(&self.0)
+                .iter()
+                .map(|(&key, answers)| (key, (**answers).copy()))
+                .collect(),
+        ))
     }
 }
 
 impl Remembered {
     fn with<Q: Question, T>(&self, work: impl FnOnce(&mut Answers<Q>) -> T) -> T {
         let mut tables = lock(&self.0);
-        let table: &mut dyn Any =
-            &mut **tables.entry(TypeId::of::<Q>()).or_insert_with(|| Box::new(Answers::<Q>::default()));
-        let Some(answers) = table.downcast_mut() else { unreachable!("a table is filed under its own type") };
+        let table: &mut dyn Any = &mut **tables
+            .entry(TypeId::of::<Q>())
+            .or_insert_with(|| Box::new(Answers::<Q>::default()));
+        let Some(answers) = table.downcast_mut() else {
+            unreachable!("a table is filed under its own type")
+        };
         work(answers)
     }
 }
@@ -103,13 +111,23 @@ impl Evaluation {
 
 impl Snapshot {
     /// Returns the last answer to `question` if all that it read is unchanged, and else calls `work_out`.
-    pub fn remember<Q: Question>(&self, question: Q, work_out: impl FnOnce() -> Q::Answer) -> Q::Answer {
+    pub fn remember<Q: Question>(
+        &self,
+        question: Q,
+        work_out: impl FnOnce() -> Q::Answer,
+    ) -> Q::Answer {
         let holds = |entry: &Arc<Entry<Q::Answer>>| {
             entry.generation == self.generation
                 || (!entry.reads.is_untracked
-                    && entry.reads.cells.iter().all(|&(cell, value)| self.m.cells.peek(cell).value == value))
+                    && entry
+                        .reads
+                        .cells
+                        .iter()
+                        .all(|&(cell, value)| self.m.cells.peek(cell).value == value))
         };
-        let known = self.remembered.with(|answers: &mut Answers<Q>| answers.get(&question).cloned());
+        let known = self
+            .remembered
+            .with(|answers: &mut Answers<Q>| answers.get(&question).cloned());
         let entry = known.filter(holds).unwrap_or_else(|| {
             OPEN.with_borrow_mut(|open| open.push(Reads::default()));
             let _recording = Recording;
@@ -118,8 +136,13 @@ impl Snapshot {
             note(|open| reads = std::mem::take(open));
             reads.cells.sort_unstable();
             reads.cells.dedup();
-            let entry = Arc::new(Entry { answer, reads, generation: self.generation });
-            self.remembered.with(|answers| answers.insert(question, entry.clone()));
+            let entry = Arc::new(Entry {
+                answer,
+                reads,
+                generation: self.generation,
+            });
+            self.remembered
+                .with(|answers| answers.insert(question, entry.clone()));
             entry
         });
         note(|outer| {

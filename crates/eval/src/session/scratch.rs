@@ -15,15 +15,20 @@ use crate::machine::problem::Problems;
 use crate::machine::resolve::Bindings;
 use crate::value::Halt;
 use crate::{
-    Database, Diagnostic, DiagnosticKind, File, Interrupted, Location, Lowered, RecordId, Severity, Site, Step, Text,
-    Value, limits,
+    Database, Diagnostic, DiagnosticKind, File, Interrupted, Location, Lowered, RecordId, Severity,
+    Site, Step, Text, Value, limits,
 };
 
 impl Snapshot {
     /// Evaluates the text of `file` as one value, after the last statement of the root.
     ///
     /// With `class`, its fields and `NAME` may be used, and [`Snapshot::for_record`] puts them in.
-    pub fn evaluate(&mut self, db: &Database, file: File, class: Option<&str>) -> (Value, Vec<Diagnostic>) {
+    pub fn evaluate(
+        &mut self,
+        db: &Database,
+        file: File,
+        class: Option<&str>,
+    ) -> (Value, Vec<Diagnostic>) {
         let text = db.text(file);
         self.modify(|eval| eval.evaluate(file, text.as_str(), class))
     }
@@ -33,7 +38,12 @@ impl Snapshot {
         self.modify(|eval| {
             eval.continue_scratch(limits::STATEMENT_WORK);
             let value = eval.m.for_record(value, record);
-            let error = eval.m.problems.list.iter().find(|problem| problem.severity == Severity::Error);
+            let error = eval
+                .m
+                .problems
+                .list
+                .iter()
+                .find(|problem| problem.severity == Severity::Error);
             match (eval.m.store.budget.halt, error) {
                 (Some(Halt::Interrupted), _) => Err(Interrupted),
                 (_, Some(error)) => Ok(Err(error.message.clone())),
@@ -44,7 +54,12 @@ impl Snapshot {
     }
 
     /// What can be named at `offset` of a text that would follow the whole root in `file`.
-    pub fn scope_at_end(&mut self, file: File, text: &str, offset: TextSize) -> Option<CompletionScope> {
+    pub fn scope_at_end(
+        &mut self,
+        file: File,
+        text: &str,
+        offset: TextSize,
+    ) -> Option<CompletionScope> {
         let lowered = Lowered::of_text(text, &[]);
         let (start, statement) = last_statement(&lowered, offset)?;
         self.modify(|eval| Ok(eval.probe(Unit::scratch(file, start, statement.clone()), offset)))
@@ -83,7 +98,13 @@ impl Evaluation {
     ) -> Result<(Value, Vec<Diagnostic>), Interrupted> {
         let (statement, errors) = crate::source::lone_value(text);
         let (StmtKind::Check(check), []) = (&statement.stmt.kind, &errors[..]) else {
-            return Ok((Value::POISON, errors.iter().map(|error| syntax_diagnostic(file, error)).collect()));
+            return Ok((
+                Value::POISON,
+                errors
+                    .iter()
+                    .map(|error| syntax_diagnostic(file, error))
+                    .collect(),
+            ));
         };
         self.begin_scratch(limits::STATEMENT_WORK);
         let class = class.and_then(|name| self.m.class(self.m.store.known_string(name)?));
@@ -91,7 +112,10 @@ impl Evaluation {
         let includes = NestedIncludes::default();
         let mut value = Evaluator::new(&mut self.m, &mut context, &statement, SCRATCH, &includes)
             .lone_value(&check.message, class.as_deref());
-        self.m.place = Site { unit: SCRATCH, span: check.message.span };
+        self.m.place = Site {
+            unit: SCRATCH,
+            span: check.message.span,
+        };
         if class.is_none() {
             value = self.m.settle(value, &mut Bindings::default());
             self.m.require_concrete(value);
@@ -106,7 +130,8 @@ impl Evaluation {
             }
             None => {}
         }
-        self.units.slots[SCRATCH.index()].unit = Some(Unit::scratch(file, 0.into(), Arc::new(statement)));
+        self.units.slots[SCRATCH.index()].unit =
+            Some(Unit::scratch(file, 0.into(), Arc::new(statement)));
         Ok((value, self.describe(&[&self.m.problems])))
     }
 
@@ -118,9 +143,13 @@ impl Evaluation {
         edited: &Text,
         offset: TextSize,
     ) -> Result<Option<CompletionScope>, Interrupted> {
-        let Some(inclusion) = self.walk.position_of(file) else { return Ok(None) };
+        let Some(inclusion) = self.walk.position_of(file) else {
+            return Ok(None);
+        };
         let lowered = db.lowered_with(&self.walk.inclusions[inclusion].variant, edited);
-        let Some((start, statement)) = last_statement(&lowered, offset) else { return Ok(None) };
+        let Some((start, statement)) = last_statement(&lowered, offset) else {
+            return Ok(None);
+        };
         if self.pass.progress[inclusion] > start.into() {
             self.restart();
         }
@@ -132,17 +161,34 @@ impl Evaluation {
         self.begin_scratch(limits::STATEMENT_WORK / 20);
         let mut context = self.pass.context.clone();
         let includes = NestedIncludes::default();
-        let mut e = Evaluator::new(&mut self.m, &mut context, &unit.statement, SCRATCH, &includes);
-        e.probe = unit.statement.token_at(offset - unit.offset).map(|token| token.start);
+        let mut e = Evaluator::new(
+            &mut self.m,
+            &mut context,
+            &unit.statement,
+            SCRATCH,
+            &includes,
+        );
+        e.probe = unit
+            .statement
+            .token_at(offset - unit.offset)
+            .map(|token| token.start);
         e.statement(&unit.statement.stmt);
         let mut scope = e.scope.unwrap_or_default();
         if let Some(expected) = scope.expected {
-            let globals: Vec<_> = self.globals().map(|global| self.val(global.value).ty()).collect();
+            let globals: Vec<_> = self
+                .globals()
+                .map(|global| self.val(global.value).ty())
+                .collect();
             let types = scope.visible.iter().map(|&(_, ty, _)| ty).chain(globals);
-            scope.fitting_types = types.filter(|&ty| self.m.is_convertible(ty, expected)).collect();
+            scope.fitting_types = types
+                .filter(|&ty| self.m.is_convertible(ty, expected))
+                .collect();
         }
         self.end_scratch();
-        Some(CompletionScope { statement: Some(unit), ..scope })
+        Some(CompletionScope {
+            statement: Some(unit),
+            ..scope
+        })
     }
 }
 
@@ -155,6 +201,10 @@ fn last_statement(lowered: &Lowered, offset: TextSize) -> Option<(TextSize, &Arc
 }
 
 pub(super) fn syntax_diagnostic(file: File, error: &SyntaxError) -> Diagnostic {
-    let location = Location { file, range: error.range };
-    Diagnostic::new(Severity::Error, "syntax", location, &error.message).of_kind(DiagnosticKind::Malformed)
+    let location = Location {
+        file,
+        range: error.range,
+    };
+    Diagnostic::new(Severity::Error, "syntax", location, &error.message)
+        .of_kind(DiagnosticKind::Malformed)
 }

@@ -65,8 +65,13 @@ impl Snapshot {
     /// Returns the `T` of this root.
     pub fn derived<T: Derived>(&self) -> Arc<T> {
         let new_slot = || -> Arc<dyn Any + Send + Sync> { Arc::new(OnceLock::<Arc<T>>::new()) };
-        let slot = lock(&self.eval.derived.0).entry(TypeId::of::<T>()).or_insert_with(new_slot).clone();
-        let Ok(slot) = slot.downcast::<OnceLock<Arc<T>>>() else { unreachable!("a slot is filed under its own type") };
+        let slot = lock(&self.eval.derived.0)
+            .entry(TypeId::of::<T>())
+            .or_insert_with(new_slot)
+            .clone();
+        let Ok(slot) = slot.downcast::<OnceLock<Arc<T>>>() else {
+            unreachable!("a slot is filed under its own type")
+        };
         super::remembered::note_untracked_read();
         slot.get_or_init(|| Arc::new(T::derive(self))).clone()
     }
@@ -93,7 +98,12 @@ impl Snapshot {
         (self, diagnostics)
     }
 
-    pub(super) fn modify<T>(&mut self, change: impl FnOnce(&mut Evaluation) -> Result<T, Interrupted>) -> T {
-        self.session.modify(&mut self.eval, change).unwrap_or_else(|interrupted| interrupted.unwind())
+    pub(super) fn modify<T>(
+        &mut self,
+        change: impl FnOnce(&mut Evaluation) -> Result<T, Interrupted>,
+    ) -> T {
+        self.session
+            .modify(&mut self.eval, change)
+            .unwrap_or_else(|interrupted| interrupted.unwind())
     }
 }

@@ -34,17 +34,30 @@ pub struct Unit {
 
 impl Unit {
     pub(super) fn scratch(file: File, offset: TextSize, statement: Arc<Statement>) -> Unit {
-        Unit { id: SCRATCH, file, offset, statement, outer: None, inclusion: 0 }
+        Unit {
+            id: SCRATCH,
+            file,
+            offset,
+            statement,
+            outer: None,
+            inclusion: 0,
+        }
     }
 
     /// Some of its tokens, in terms that outlast a move.
     pub fn site(&self, span: Span) -> Site {
-        Site { unit: self.id, span }
+        Site {
+            unit: self.id,
+            span,
+        }
     }
 
     /// Where some of its tokens are now.
     pub fn locate(&self, span: Span) -> Location {
-        Location { file: self.file, range: self.statement.range(span) + self.offset }
+        Location {
+            file: self.file,
+            range: self.statement.range(span) + self.offset,
+        }
     }
 
     /// The statement's text in its file. Of a `let` or defset, that is only the header.
@@ -110,7 +123,9 @@ impl Units {
     pub(super) fn place(&mut self, unit: Unit, file_key: u64) -> UnitId {
         let mut unshared = Namesakes::default();
         let namesakes = if self.reused {
-            self.by_identity.entry((file_key, unit.statement.identity)).or_default()
+            self.by_identity
+                .entry((file_key, unit.statement.identity))
+                .or_default()
         } else {
             &mut unshared
         };
@@ -140,7 +155,13 @@ impl Units {
             return;
         }
         self.by_identity.retain(|_, namesakes| {
-            for id in namesakes.slots.drain(if namesakes.pass == self.pass { namesakes.taken } else { 0 }..) {
+            for id in namesakes.slots.drain(
+                if namesakes.pass == self.pass {
+                    namesakes.taken
+                } else {
+                    0
+                }..,
+            ) {
                 if let Some(memo) = std::mem::take(&mut self.slots[id.index()]).memo {
                     memo.release(m);
                 }
@@ -154,7 +175,12 @@ impl Units {
 impl Evaluation {
     /// The statement with this id, if the root still has it.
     pub fn unit(&self, id: UnitId) -> Option<&Unit> {
-        self.units.slots.get(id.index()).filter(|slot| slot.pass == self.units.pass || id == SCRATCH)?.unit.as_ref()
+        self.units
+            .slots
+            .get(id.index())
+            .filter(|slot| slot.pass == self.units.pass || id == SCRATCH)?
+            .unit
+            .as_ref()
     }
 
     /// Whether the pass takes `first` before `second`.
@@ -164,12 +190,16 @@ impl Evaluation {
 
     /// How many statements the pass takes before this one.
     pub fn rank(&self, id: UnitId) -> Option<usize> {
-        self.unit(id).filter(|_| id != SCRATCH).map(|_| self.units.slots[id.index()].rank)
+        self.unit(id)
+            .filter(|_| id != SCRATCH)
+            .map(|_| self.units.slots[id.index()].rank)
     }
 
     /// The statements inside a top-level `let` or defset, at any depth.
     pub fn units_inside<'a>(&'a self, outer: &'a Unit) -> impl Iterator<Item = &'a Unit> {
-        let after = self.rank(outer.id).map_or(&[][..], |rank| &self.units.order[rank + 1..]);
+        let after = self
+            .rank(outer.id)
+            .map_or(&[][..], |rank| &self.units.order[rank + 1..]);
         let units = after.iter().filter_map(|&id| self.unit(id));
         units.take_while(|unit| self.outers(unit).any(|around| around.id == outer.id))
     }
@@ -181,7 +211,11 @@ impl Evaluation {
 
     /// The statements of a file, in order; once for each time that it is included.
     pub fn units_in(&self, file: File) -> impl Iterator<Item = &Unit> {
-        let lists = self.walk.positions_of(file).iter().map(|&inclusion| &self.units.by_inclusion[inclusion]);
+        let lists = self
+            .walk
+            .positions_of(file)
+            .iter()
+            .map(|&inclusion| &self.units.by_inclusion[inclusion]);
         lists.flatten().filter_map(|&id| self.unit(id))
     }
 
@@ -189,22 +223,36 @@ impl Evaluation {
     pub fn unit_at(&self, file: File, offset: TextSize) -> Option<&Unit> {
         self.walk.positions_of(file).iter().find_map(|&inclusion| {
             let ids = &self.units.by_inclusion[inclusion];
-            let after = ids.partition_point(|&id| self.unit(id).is_some_and(|unit| unit.offset <= offset));
-            self.unit(*ids[..after].last()?).filter(|unit| unit.range().contains(offset))
+            let after =
+                ids.partition_point(|&id| self.unit(id).is_some_and(|unit| unit.offset <= offset));
+            self.unit(*ids[..after].last()?)
+                .filter(|unit| unit.range().contains(offset))
         })
     }
 
     /// The top-level `let`s and defsets that a statement stands in, from the innermost out.
     pub fn outers(&self, unit: &Unit) -> impl Iterator<Item = &Unit> + use<'_> {
-        std::iter::successors(unit.outer.and_then(|outer| self.unit(outer)), |inner| self.unit(inner.outer?))
+        std::iter::successors(unit.outer.and_then(|outer| self.unit(outer)), |inner| {
+            self.unit(inner.outer?)
+        })
     }
 
     /// The statements around a site, from the outermost `let` or defset in.
     pub fn enclosing(&self, site: Site) -> Vec<(&Unit, &Stmt)> {
-        let Some(unit) = self.unit(site.unit) else { return Vec::new() };
-        let mut all: Vec<_> = self.outers(unit).map(|outer| (outer, &outer.statement.stmt)).collect();
+        let Some(unit) = self.unit(site.unit) else {
+            return Vec::new();
+        };
+        let mut all: Vec<_> = self
+            .outers(unit)
+            .map(|outer| (outer, &outer.statement.stmt))
+            .collect();
         all.reverse();
-        all.extend(unit.statement.stmt.around(site.span).map(|stmt| (unit, stmt)));
+        all.extend(
+            unit.statement
+                .stmt
+                .around(site.span)
+                .map(|stmt| (unit, stmt)),
+        );
         all
     }
 
@@ -222,7 +270,8 @@ impl Evaluation {
 
     /// The tokens that lie inside a range of one statement.
     pub fn site_of(&self, Location { file, range }: Location) -> Option<Site> {
-        self.unit_at(file, range.start()).map(|unit| unit.site(unit.statement.span_of(range - unit.offset)))
+        self.unit_at(file, range.start())
+            .map(|unit| unit.site(unit.statement.span_of(range - unit.offset)))
     }
 
     /// Where a site is now.
@@ -232,7 +281,8 @@ impl Evaluation {
 
     /// The source of a site.
     pub fn source(&self, site: Site) -> &str {
-        self.unit(site.unit).map_or("", |unit| unit.statement.text(site.span))
+        self.unit(site.unit)
+            .map_or("", |unit| unit.statement.text(site.span))
     }
 
     /// What evaluation found out about a statement. Empty in a batch session.
@@ -244,11 +294,14 @@ impl Evaluation {
             loops: Vec::new(),
             outer_lets: Vec::new(),
         };
-        self.memo(id).and_then(|memo| memo.facts.as_deref()).unwrap_or(&NONE)
+        self.memo(id)
+            .and_then(|memo| memo.facts.as_deref())
+            .unwrap_or(&NONE)
     }
 
     pub(super) fn memo(&self, id: UnitId) -> Option<&Memo> {
-        self.unit(id).and(self.units.slots[id.index()].memo.as_deref())
+        self.unit(id)
+            .and(self.units.slots[id.index()].memo.as_deref())
     }
 
     /// The class or multiclass that a statement is.
@@ -259,6 +312,9 @@ impl Evaluation {
             StmtKind::Multiclass(_) => true,
             _ => return None,
         };
-        Some(Template { name: self.name(statement.declared_name()?)?, is_multiclass })
+        Some(Template {
+            name: self.name(statement.declared_name()?)?,
+            is_multiclass,
+        })
     }
 }

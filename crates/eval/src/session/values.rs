@@ -75,7 +75,12 @@ impl Evaluation {
 
 impl fmt::Display for Val<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.eval.m.show_up_to(self.value, f.precision().unwrap_or(usize::MAX)))
+        f.write_str(
+            &self
+                .eval
+                .m
+                .show_up_to(self.value, f.precision().unwrap_or(usize::MAX)),
+        )
     }
 }
 
@@ -94,14 +99,22 @@ impl<'a> Val<'a> {
             Kind::Poison => View::Failed,
             Kind::Bit => View::Bit(value == Value::TRUE),
             Kind::Int => self.as_int().map_or(View::Failed, View::Int),
-            Kind::String => View::String { bytes: store.bytes(value), is_code: value.is_code() },
+            Kind::String => View::String {
+                bytes: store.bytes(value),
+                is_code: value.is_code(),
+            },
             Kind::Bits => View::Bits,
             Kind::List => View::List(store.words(value)),
-            Kind::Dag => View::Dag(Dag { eval: self.eval, words: store.words(value) }),
+            Kind::Dag => View::Dag(Dag {
+                eval: self.eval,
+                words: store.words(value),
+            }),
             Kind::Def => self.as_record().map_or(View::Failed, View::Def),
             Kind::Anonymous => View::AnonymousName,
             Kind::Var => View::Var(store.words(value)[0]),
-            Kind::VarBit => View::VarBit(store.words(value)[0], store.words(value)[1].index() as u32),
+            Kind::VarBit => {
+                View::VarBit(store.words(value)[0], store.words(value)[1].index() as u32)
+            }
             Kind::Field => View::Field(store.words(value)[0], store.words(value)[1]),
             Kind::Instance => View::Instance(store.words(value)[0]),
             Kind::Op if self.type_operand().is_some() => {
@@ -136,30 +149,51 @@ impl<'a> Val<'a> {
 
     /// The text of a known `string` or `code`.
     pub fn as_str(self) -> Option<Cow<'a, str>> {
-        self.value.is_string().then(|| self.eval.m.store.text(self.value))
+        self.value
+            .is_string()
+            .then(|| self.eval.m.store.text(self.value))
     }
 
     /// The record that it is.
     pub fn as_record(self) -> Option<Record<'a>> {
         let cell = self.eval.m.store.of_kind(self.value, Kind::Def)?[0].0;
         self.eval.note_read(cell + 1);
-        self.eval.m.peek_record(self.value).map(|id| self.eval.by_id(id))
+        self.eval
+            .m
+            .peek_record(self.value)
+            .map(|id| self.eval.by_id(id))
     }
 
     /// The dag that it is.
     pub fn as_dag(self) -> Option<Dag<'a>> {
-        self.eval.m.store.of_kind(self.value, Kind::Dag).map(|words| Dag { eval: self.eval, words })
+        self.eval
+            .m
+            .store
+            .of_kind(self.value, Kind::Dag)
+            .map(|words| Dag {
+                eval: self.eval,
+                words,
+            })
     }
 
     /// The elements of a list, and none for any other value.
     pub fn items(self) -> impl DoubleEndedIterator<Item = Val<'a>> + ExactSizeIterator + Clone {
-        self.eval.m.store.as_list(self.value).unwrap_or_default().iter().map(move |&item| self.eval.val(item))
+        self.eval
+            .m
+            .store
+            .as_list(self.value)
+            .unwrap_or_default()
+            .iter()
+            .map(move |&item| self.eval.val(item))
     }
 
     /// The runs of a `bits` value from its lowest bit up, and none for any other value.
     pub fn runs(self) -> impl DoubleEndedIterator<Item = Run> + 'a {
         let store = &self.eval.m.store;
-        (store.kind(self.value) == Kind::Bits).then(|| store.runs(self.value)).into_iter().flatten()
+        (store.kind(self.value) == Kind::Bits)
+            .then(|| store.runs(self.value))
+            .into_iter()
+            .flatten()
     }
 
     /// The parts of its runs that lie in `wanted`, lowest first, each with its place.
@@ -167,7 +201,10 @@ impl<'a> Val<'a> {
         let mut parts = Vec::new();
         let mut low = 0;
         for run in self.runs() {
-            if let Some(common) = wanted.common(BitRange { low, width: run.width() }) {
+            if let Some(common) = wanted.common(BitRange {
+                low,
+                width: run.width(),
+            }) {
                 parts.push((common, run.part(common.low - low, common.width)));
             }
             low += run.width();
@@ -185,7 +222,9 @@ impl<'a> Val<'a> {
         }
         let mut number = 0;
         for (place, run) in self.runs_in(bits) {
-            let Run::Known { bits: known, .. } = run else { return None };
+            let Run::Known { bits: known, .. } = run else {
+                return None;
+            };
             number |= u64::from(known) << (place.low - bits.low);
         }
         Some(number)
@@ -197,7 +236,10 @@ impl<'a> Val<'a> {
         if self.type_operand().is_some() {
             children.remove(0);
         }
-        children.into_iter().filter_map(Value::some).map(move |child| self.eval.val(child))
+        children
+            .into_iter()
+            .filter_map(Value::some)
+            .map(move |child| self.eval.val(child))
     }
 
     /// Itself and all the values inside it, each once, in the order in which they are written.
@@ -213,7 +255,13 @@ impl<'a> Val<'a> {
 
     /// The variables in it, each once.
     pub fn variables(self) -> impl Iterator<Item = Name> + 'a {
-        self.descendants().filter_map(|inner| if let View::Var(name) = inner.view() { Some(name) } else { None })
+        self.descendants().filter_map(|inner| {
+            if let View::Var(name) = inner.view() {
+                Some(name)
+            } else {
+                None
+            }
+        })
     }
 }
 
@@ -229,8 +277,13 @@ impl<'a> Dag<'a> {
     }
 
     /// Each argument, with its name without the `$`.
-    pub fn args(self) -> impl DoubleEndedIterator<Item = (Val<'a>, Option<Cow<'a, str>>)> + ExactSizeIterator + Clone {
-        self.words[2..].chunks_exact(2).map(move |arg| (self.eval.val(arg[0]), self.eval.val(arg[1]).as_str()))
+    pub fn args(
+        self,
+    ) -> impl DoubleEndedIterator<Item = (Val<'a>, Option<Cow<'a, str>>)> + ExactSizeIterator + Clone
+    {
+        self.words[2..]
+            .chunks_exact(2)
+            .map(move |arg| (self.eval.val(arg[0]), self.eval.val(arg[1]).as_str()))
     }
 
     /// The operator and then the arguments, each with its name.
@@ -253,7 +306,11 @@ pub struct Fold<T, F> {
 impl<T: Copy + Default + BitOr<Output = T>, F: Fn(Val, T) -> T> Fold<T, F> {
     /// `step` gives the sum for a value, from the value and the union of the sums of its parts.
     pub fn new(step: F) -> Fold<T, F> {
-        Fold { known: FxHashMap::default(), step, last: FxHashMap::default() }
+        Fold {
+            known: FxHashMap::default(),
+            step,
+            last: FxHashMap::default(),
+        }
     }
 
     /// The sum for one value.
@@ -263,10 +320,16 @@ impl<T: Copy + Default + BitOr<Output = T>, F: Fn(Val, T) -> T> Fold<T, F> {
         }
         // An instance may mention itself.
         self.known.insert(val.value, T::default());
-        let inner = crate::deeper(|| match val.as_record().filter(|record| record.is_instance()) {
-            Some(instance) => instance.fields().fold(T::default(), |sum, (_, part)| sum | self.of(part)),
-            None => val.children().fold(T::default(), |sum, part| sum | self.of(part)),
-        });
+        let inner = crate::deeper(
+            || match val.as_record().filter(|record| record.is_instance()) {
+                Some(instance) => instance
+                    .fields()
+                    .fold(T::default(), |sum, (_, part)| sum | self.of(part)),
+                None => val
+                    .children()
+                    .fold(T::default(), |sum, part| sum | self.of(part)),
+            },
+        );
         let sum = (self.step)(val, inner);
         self.known.insert(val.value, sum);
         sum
@@ -281,7 +344,11 @@ impl<T: Copy + Default + BitOr<Output = T>, F: Fn(Val, T) -> T> Fold<T, F> {
                 *known = (val.value, self.of(val));
             }
         }
-        self.last.entry(record.shape_id()).or_insert(last).iter().map(|&(_, sum)| sum)
+        self.last
+            .entry(record.shape_id())
+            .or_insert(last)
+            .iter()
+            .map(|&(_, sum)| sum)
     }
 
     /// The union of the sums for a record's fields.

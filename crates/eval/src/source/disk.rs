@@ -54,7 +54,12 @@ pub struct Status {
 impl Status {
     /// The status of something that has no stamp.
     pub fn of_kind(kind: FileKind) -> Status {
-        Status { kind, stamp: Stamp::default(), is_recent: false, target: None }
+        Status {
+            kind,
+            stamp: Stamp::default(),
+            is_recent: false,
+            target: None,
+        }
     }
 }
 
@@ -176,7 +181,9 @@ impl MemoryDisk {
 
     /// Sets a variable of the environment.
     pub fn set_variable(&self, name: &str, value: impl Into<OsString>) {
-        lock(&self.0).variables.insert(name.to_owned(), value.into());
+        lock(&self.0)
+            .variables
+            .insert(name.to_owned(), value.into());
     }
 }
 
@@ -189,15 +196,18 @@ impl Disk for MemoryDisk {
             identity: 0,
         };
         match memory.stored.range(path.to_owned()..).next() {
-            Some((found, Stored::File(bytes, time))) if found == path => {
-                Status { stamp: stamp(*time, bytes.len()), ..Status::of_kind(FileKind::File) }
-            }
-            Some((found, Stored::Link(target))) if found == path => {
-                Status { target: Some(target.clone()), ..Status::of_kind(FileKind::Link) }
-            }
-            Some((found, _)) if found.starts_with(path) => {
-                Status { stamp: stamp(memory.clock, 0), ..Status::of_kind(FileKind::Folder) }
-            }
+            Some((found, Stored::File(bytes, time))) if found == path => Status {
+                stamp: stamp(*time, bytes.len()),
+                ..Status::of_kind(FileKind::File)
+            },
+            Some((found, Stored::Link(target))) if found == path => Status {
+                target: Some(target.clone()),
+                ..Status::of_kind(FileKind::Link)
+            },
+            Some((found, _)) if found.starts_with(path) => Status {
+                stamp: stamp(memory.clock, 0),
+                ..Status::of_kind(FileKind::Folder)
+            },
             _ => Status::of_kind(FileKind::Absent),
         }
     }
@@ -212,7 +222,9 @@ impl Disk for MemoryDisk {
     fn list(&self, folder: &Path) -> io::Result<Vec<FolderEntry>> {
         let mut entries: Vec<FolderEntry> = Vec::new();
         for (path, stored) in lock(&self.0).stored.range(folder.to_owned()..) {
-            let Ok(below) = path.strip_prefix(folder) else { break };
+            let Ok(below) = path.strip_prefix(folder) else {
+                break;
+            };
             let mut parts = below.iter();
             let Some(name) = parts.next() else { continue };
             let kind = match (parts.next(), stored) {
@@ -221,7 +233,10 @@ impl Disk for MemoryDisk {
                 (None, Stored::Link(_)) => FileKind::Link,
             };
             if entries.last().is_none_or(|last| last.name != name) {
-                entries.push(FolderEntry { name: name.to_owned(), kind });
+                entries.push(FolderEntry {
+                    name: name.to_owned(),
+                    kind,
+                });
             }
         }
         Ok(entries)
@@ -232,7 +247,10 @@ impl Disk for MemoryDisk {
     }
 
     fn write(&self, rewrites: &[Rewrite]) -> Result<(), String> {
-        if let Some(stale) = rewrites.iter().find(|rewrite| self.read(&rewrite.path).ok() != rewrite.before) {
+        if let Some(stale) = rewrites
+            .iter()
+            .find(|rewrite| self.read(&rewrite.path).ok() != rewrite.before)
+        {
             return Err(stale.has_changed());
         }
         for rewrite in rewrites {

@@ -104,7 +104,10 @@ impl Version {
     }
 
     fn holding(content: Content) -> Version {
-        Version { content: content.into(), ..Version::unread() }
+        Version {
+            content: content.into(),
+            ..Version::unread()
+        }
     }
 
     /// Notes that an answer rests on a text that is not kept, so that a change cannot be checked against it.
@@ -115,19 +118,28 @@ impl Version {
     }
 
     fn is_only_skimmed(&self) -> bool {
-        self.content.get().is_none() && (self.was_skimmed.load(Ordering::Relaxed) || self.entries.get().is_some())
+        self.content.get().is_none()
+            && (self.was_skimmed.load(Ordering::Relaxed) || self.entries.get().is_some())
     }
 }
 
 /// A folder's stamp changes with every file that a build writes, and no query needs it.
 fn file_stamp(status: &Status) -> Stamp {
-    if status.kind == FileKind::File { status.stamp } else { Stamp::default() }
+    if status.kind == FileKind::File {
+        status.stamp
+    } else {
+        Stamp::default()
+    }
 }
 
 impl File {
     /// What stands at the path. An unsaved buffer is a file.
     pub fn kind(self, db: &dyn Db) -> FileKind {
-        if self.overlaid(db) { FileKind::File } else { self.kind_on_disk(db) }
+        if self.overlaid(db) {
+            FileKind::File
+        } else {
+            self.kind_on_disk(db)
+        }
     }
 
     /// Whether an `include` of it would find something.
@@ -147,19 +159,28 @@ impl File {
 
     /// Its text, which stays in memory from now on.
     pub fn content(self, db: &dyn Db) -> &Content {
-        self.version(db).content.get_or_init(|| db.database().read(self.path(db), self.kind_on_disk(db)))
+        self.version(db)
+            .content
+            .get_or_init(|| db.database().read(self.path(db), self.kind_on_disk(db)))
     }
 
     /// Its text without keeping it, for a search through thousands of files.
     pub fn skim(self, db: &dyn Db) -> Content {
         let version = self.version(db);
         version.note_skimming();
-        version.content.get().cloned().unwrap_or_else(|| db.database().read(self.path(db), self.kind_on_disk(db)))
+        version
+            .content
+            .get()
+            .cloned()
+            .unwrap_or_else(|| db.database().read(self.path(db), self.kind_on_disk(db)))
     }
 
     /// A folder's entries by name, or why it cannot be listed. Anything else has none.
     pub fn entries(self, db: &dyn Db) -> Result<&[FolderEntry], &str> {
-        let listed = self.version(db).entries.get_or_init(|| db.database().list(self.path(db), self.kind_on_disk(db)));
+        let listed = self
+            .version(db)
+            .entries
+            .get_or_init(|| db.database().list(self.path(db), self.kind_on_disk(db)));
         listed.as_deref().map_err(String::as_str)
     }
 
@@ -173,21 +194,33 @@ impl File {
 
 impl Database {
     fn globals(&self) -> Globals {
-        *self.globals.get_or_init(|| Globals::new(self, 0, Vec::new()))
+        *self
+            .globals
+            .get_or_init(|| Globals::new(self, 0, Vec::new()))
     }
 
     /// The file that `path` leads to. It need not exist.
     pub fn file(&self, path: &Path) -> File {
         self.globals().links(self);
         let mut table = lock(&self.table);
-        if let Some(&file) = table.sources.get(path).or_else(|| table.by_spelling.get(path)) {
+        if let Some(&file) = table
+            .sources
+            .get(path)
+            .or_else(|| table.by_spelling.get(path))
+        {
             return file;
         }
         let real = self.disk.canonical(path);
         // Each part of the path is watched, since a link may take its place or be pointed elsewhere.
-        for part in path.ancestors().take_while(|part| !real.starts_with(part) && part.file_name().is_some()) {
+        for part in path
+            .ancestors()
+            .take_while(|part| !real.starts_with(part) && part.file_name().is_some())
+        {
             let folder = self.disk.canonical(&part.with_file_name("").join("."));
-            self.watch(&mut table, &folder.join(part.file_name().unwrap_or_default()));
+            self.watch(
+                &mut table,
+                &folder.join(part.file_name().unwrap_or_default()),
+            );
         }
         let file = self.watch(&mut table, &real);
         table.by_spelling.insert(path.to_owned(), file);
@@ -198,7 +231,9 @@ impl Database {
     /// new one changes no revision, so the name must not have been looked for before.
     pub fn set_source(&mut self, path: &Path, content: Content) -> File {
         let known = lock(&self.table).sources.get(path).copied();
-        let Some(file) = known else { return self.add_source(path, Arc::new(Version::holding(content))) };
+        let Some(file) = known else {
+            return self.add_source(path, Arc::new(Version::holding(content)));
+        };
         if *file.content(self) != content {
             self.replace(file, Version::holding(content));
         }
@@ -206,8 +241,15 @@ impl Database {
     }
 
     fn add_source(&self, path: &Path, version: Arc<Version>) -> File {
-        let file =
-            File::new(self, path.to_owned(), FileKind::Other, Stamp::default(), false, version, History::default());
+        let file = File::new(
+            self,
+            path.to_owned(),
+            FileKind::Other,
+            Stamp::default(),
+            false,
+            version,
+            History::default(),
+        );
         lock(&self.table).sources.insert(path.to_owned(), file);
         file
     }
@@ -215,7 +257,11 @@ impl Database {
     /// The file for an entry of a folder. It is quicker than [`Database::file`] unless the entry is a link.
     pub fn entry(&self, folder: File, entry: &FolderEntry) -> File {
         let path = folder.path(self).join(&entry.name);
-        if entry.kind == FileKind::Link { self.file(&path) } else { self.watch(&mut lock(&self.table), &path) }
+        if entry.kind == FileKind::Link {
+            self.file(&path)
+        } else {
+            self.watch(&mut lock(&self.table), &path)
+        }
     }
 
     /// Returns the input for exactly this path, and makes one for each folder above it as well.
@@ -228,8 +274,15 @@ impl Database {
         }
         let status = self.disk.status(path);
         let version = Arc::new(Version::unread());
-        let file =
-            File::new(self, path.to_owned(), status.kind, file_stamp(&status), false, version, History::default());
+        let file = File::new(
+            self,
+            path.to_owned(),
+            status.kind,
+            file_stamp(&status),
+            false,
+            version,
+            History::default(),
+        );
         table.by_path.insert(path.to_owned(), table.seen.len());
         table.seen.push((file, status));
         file
@@ -238,7 +291,10 @@ impl Database {
     /// Gives `fork` the same files, sharing their texts.
     pub(super) fn copy_files_to(&self, fork: &mut Database) {
         let table = lock(&self.table);
-        let mut copy = Table { by_path: table.by_path.clone(), ..Table::default() };
+        let mut copy = Table {
+            by_path: table.by_path.clone(),
+            ..Table::default()
+        };
         for (file, status) in &table.seen {
             let path = file.path(self).to_owned();
             let version = file.version(self).clone();
@@ -253,7 +309,11 @@ impl Database {
             );
             copy.seen.push((own, status.clone()));
         }
-        let overlays = self.overlays().iter().map(|file| copy.seen[copy.by_path[file.path(self)]].0).collect();
+        let overlays = self
+            .overlays()
+            .iter()
+            .map(|file| copy.seen[copy.by_path[file.path(self)]].0)
+            .collect();
         fork.table = Arc::new(Mutex::new(copy));
         fork.globals().set_overlays(fork).to(overlays);
         for (path, file) in &table.sources {
@@ -310,7 +370,12 @@ impl Database {
 
     /// Goes back to what the disk holds.
     pub fn remove_overlay(&mut self, file: File) {
-        let overlays = self.overlays().iter().copied().filter(|&other| other != file).collect();
+        let overlays = self
+            .overlays()
+            .iter()
+            .copied()
+            .filter(|&other| other != file)
+            .collect();
         self.set_overlaid(file, false, overlays);
         let index = lock(&self.table).by_path[file.path(self)];
         self.look_at(index);
@@ -353,7 +418,9 @@ impl Database {
         let in_turn = (table.next_skimmed..count).chain(0..table.next_skimmed);
         let share: Vec<_> = in_turn.filter(is_skimmed).take(SKIMMED_PER_POLL).collect();
         let chosen: FxHashSet<_> = share.iter().copied().collect();
-        let due = (0..count).filter(|index| !is_skimmed(index) || chosen.contains(index)).collect();
+        let due = (0..count)
+            .filter(|index| !is_skimmed(index) || chosen.contains(index))
+            .collect();
         table.next_skimmed = share.last().map_or(0, |last| last + 1);
         due
     }
@@ -389,10 +456,14 @@ impl Database {
         let new = Version::unread();
         let path = file.path(self);
         let kind = file.kind_on_disk(self);
-        let text_differs =
-            old.content.get().is_some_and(|content| content != new.content.get_or_init(|| self.read(path, kind)));
-        let entries_differ =
-            old.entries.get().is_some_and(|entries| entries != new.entries.get_or_init(|| self.list(path, kind)));
+        let text_differs = old
+            .content
+            .get()
+            .is_some_and(|content| content != new.content.get_or_init(|| self.read(path, kind)));
+        let entries_differ = old
+            .entries
+            .get()
+            .is_some_and(|entries| entries != new.entries.get_or_init(|| self.list(path, kind)));
         if text_differs || entries_differ || old.was_skimmed.load(Ordering::Relaxed) {
             self.replace(file, new);
         }

@@ -17,12 +17,18 @@ pub struct Span {
 impl Span {
     /// The span of one token.
     pub fn token(index: u32) -> Span {
-        Span { start: index, end: index + 1 }
+        Span {
+            start: index,
+            end: index + 1,
+        }
     }
 
     /// From its start to the end of `last`.
     pub fn through(self, last: Span) -> Span {
-        Span { start: self.start, end: last.end }
+        Span {
+            start: self.start,
+            end: last.end,
+        }
     }
 
     /// Whether it has no token, as where something is missing.
@@ -75,7 +81,13 @@ impl Statement {
 
     /// The span's place in the statement's text.
     pub fn range(&self, span: Span) -> TextRange {
-        let token = |index: u32| self.tokens.get(index as usize).or(self.tokens.last()).copied().unwrap_or_default();
+        let token = |index: u32| {
+            self.tokens
+                .get(index as usize)
+                .or(self.tokens.last())
+                .copied()
+                .unwrap_or_default()
+        };
         if span.start < span.end {
             token(span.start).cover(token(span.end - 1))
         } else {
@@ -86,15 +98,23 @@ impl Statement {
     /// The token that holds the byte at `offset`.
     pub fn token_at(&self, offset: TextSize) -> Option<Span> {
         let index = self.tokens.partition_point(|token| token.end() <= offset);
-        self.tokens.get(index).filter(|token| token.contains(offset)).map(|_| Span::token(index as u32))
+        self.tokens
+            .get(index)
+            .filter(|token| token.contains(offset))
+            .map(|_| Span::token(index as u32))
     }
 
     /// The tokens that lie inside `range`.
     pub fn span_of(&self, range: TextRange) -> Span {
-        let start = self.tokens.partition_point(|token| token.start() < range.start());
+        let start = self
+            .tokens
+            .partition_point(|token| token.start() < range.start());
         Span {
             start: start as u32,
-            end: self.tokens.partition_point(|token| token.end() <= range.end()).max(start) as u32,
+            end: self
+                .tokens
+                .partition_point(|token| token.end() <= range.end())
+                .max(start) as u32,
         }
     }
 
@@ -155,9 +175,11 @@ impl Stmt {
         match &self.kind {
             StmtKind::Class(class) => class.name,
             StmtKind::Multiclass(multiclass) => multiclass.name,
-            StmtKind::Def(def) | StmtKind::Defm(def) => {
-                def.name.as_ref().filter(|name| matches!(name.kind, ExprKind::Name)).map(|name| name.span)
-            }
+            StmtKind::Def(def) | StmtKind::Defm(def) => def
+                .name
+                .as_ref()
+                .filter(|name| matches!(name.kind, ExprKind::Name))
+                .map(|name| name.span),
             StmtKind::Defvar(defvar) => defvar.name,
             StmtKind::Defset(defset) => defset.name,
             StmtKind::Deftype(name, _) => *name,
@@ -167,18 +189,33 @@ impl Stmt {
 
     /// What stands for it in a list or a message: its name, or else its keyword.
     pub fn heading(&self) -> Span {
-        let computed_name = self.as_def().and_then(|def| def.name.as_ref()).map(|name| name.span);
-        computed_name.or(self.name()).unwrap_or(Span::token(self.span.start))
+        let computed_name = self
+            .as_def()
+            .and_then(|def| def.name.as_ref())
+            .map(|name| name.span);
+        computed_name
+            .or(self.name())
+            .unwrap_or(Span::token(self.span.start))
     }
 
     /// Its tokens without those of the statements inside it.
     pub fn header(&self) -> Span {
-        Span { end: self.nested().next().map_or(self.span.end, |first| first.span.start), ..self.span }
+        Span {
+            end: self
+                .nested()
+                .next()
+                .map_or(self.span.end, |first| first.span.start),
+            ..self.span
+        }
     }
 
     /// The parts of a def or a defm.
     pub fn as_def(&self) -> Option<&Def> {
-        if let StmtKind::Def(def) | StmtKind::Defm(def) = &self.kind { Some(def) } else { None }
+        if let StmtKind::Def(def) | StmtKind::Defm(def) = &self.kind {
+            Some(def)
+        } else {
+            None
+        }
     }
 
     /// The template arguments of a class or multiclass.
@@ -221,7 +258,11 @@ impl Stmt {
 
     /// The items of a `let ... in`.
     pub fn let_items(&self) -> &[Assignment] {
-        if let StmtKind::Let(items, _) = &self.kind { items } else { &[] }
+        if let StmtKind::Let(items, _) = &self.kind {
+            items
+        } else {
+            &[]
+        }
     }
 
     /// Its outermost expressions, without those of the statements inside it.
@@ -236,11 +277,18 @@ impl Stmt {
             _ => Vec::new(),
         };
         found.extend(self.params().iter().flat_map(|param| &param.value));
-        found.extend(self.parents().iter().flat_map(|parent| &parent.args).map(|arg| &arg.value));
+        found.extend(
+            self.parents()
+                .iter()
+                .flat_map(|parent| &parent.args)
+                .map(|arg| &arg.value),
+        );
         for member in self.members() {
             match member {
                 Member::Field(field) => found.extend(&field.value),
-                Member::Let(item) => found.extend(item.bits.iter().flat_map(Range::ends).chain([&item.value])),
+                Member::Let(item) => {
+                    found.extend(item.bits.iter().flat_map(Range::ends).chain([&item.value]))
+                }
                 Member::Defvar(defvar) => found.push(&defvar.value),
                 Member::Check(check) => found.extend(check.expressions()),
             }
@@ -279,8 +327,13 @@ impl Stmt {
     pub fn around(&self, span: Span) -> impl Iterator<Item = &Stmt> {
         std::iter::successors(Some(self), move |outer| {
             outer.blocks().find_map(|block| {
-                let before = block.stmts.partition_point(|inner| inner.span.end < span.end);
-                block.stmts.get(before).filter(|inner| inner.span.contains(span))
+                let before = block
+                    .stmts
+                    .partition_point(|inner| inner.span.end < span.end);
+                block
+                    .stmts
+                    .get(before)
+                    .filter(|inner| inner.span.contains(span))
             })
         })
     }
@@ -611,14 +664,16 @@ impl Expr {
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
             ExprKind::Instance(call) => call.args.iter().map(|arg| &arg.value).collect(),
-            ExprKind::Bits(parts) | ExprKind::List(parts, _) | ExprKind::Paste(parts, _) => parts.iter().collect(),
+            ExprKind::Bits(parts) | ExprKind::List(parts, _) | ExprKind::Paste(parts, _) => {
+                parts.iter().collect()
+            }
             ExprKind::Dag(args) => args.iter().map(|arg| &arg.value).collect(),
             ExprKind::Operation(operation) => operation.operands.iter().collect(),
             ExprKind::Case(case) => case.iter().collect(),
             ExprKind::Field(record, _) => vec![record],
-            ExprKind::BitSlice(slice) | ExprKind::ListSlice(slice) => {
-                std::iter::once(&slice.value).chain(slice.ranges.iter().flat_map(Range::ends)).collect()
-            }
+            ExprKind::BitSlice(slice) | ExprKind::ListSlice(slice) => std::iter::once(&slice.value)
+                .chain(slice.ranges.iter().flat_map(Range::ends))
+                .collect(),
             _ => Vec::new(),
         }
     }

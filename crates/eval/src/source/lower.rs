@@ -17,17 +17,33 @@ pub(super) fn is_nested(kind: K) -> bool {
 }
 
 /// Lowers the top-level statement `node`, and says where in `text` it starts.
-pub(super) fn statement(text: &str, tokens: &[Token], node: FlatNode, braces: bool) -> (TextSize, Statement) {
+pub(super) fn statement(
+    text: &str,
+    tokens: &[Token],
+    node: FlatNode,
+    braces: bool,
+) -> (TextSize, Statement) {
     let header_only = is_transparent(node.kind());
-    let body = node.children().find(|child| header_only && is_nested(child.kind()));
-    let own =
-        &tokens[node.tokens().start as usize..body.map_or(node.tokens().end, |body| body.tokens().start) as usize];
+    let body = node
+        .children()
+        .find(|child| header_only && is_nested(child.kind()));
+    let own = &tokens[node.tokens().start as usize
+        ..body.map_or(node.tokens().end, |body| body.tokens().start) as usize];
     let whole = own[0].range.cover(own[own.len() - 1].range);
-    let mut lower = Lower { text, tokens: own, first: node.tokens().start, header_only, braces, includes: Vec::new() };
+    let mut lower = Lower {
+        text,
+        tokens: own,
+        first: node.tokens().start,
+        header_only,
+        braces,
+        includes: Vec::new(),
+    };
     let mut stmt = lower.stmt(node);
     stmt.span.end = own.len() as u32;
     let damaged = match body {
-        Some(_) => node.children().any(|child| !is_nested(child.kind()) && child.holds(K::Error)),
+        Some(_) => node
+            .children()
+            .any(|child| !is_nested(child.kind()) && child.holds(K::Error)),
         None => node.holds(K::Error),
     };
     let digest = |tokens: &[Token], shape: u8| {
@@ -39,15 +55,34 @@ pub(super) fn statement(text: &str, tokens: &[Token], node: FlatNode, braces: bo
         hasher.finish()
     };
     // Where a damaged statement's parts end can depend on its layout, not only on its tokens.
-    let layout = if damaged { digest(&[Token { kind: K::Error, range: whole }], 0) } else { 0 };
+    let layout = if damaged {
+        digest(
+            &[Token {
+                kind: K::Error,
+                range: whole,
+            }],
+            0,
+        )
+    } else {
+        0
+    };
     let fingerprint = digest(own, u8::from(braces) | u8::from(damaged) << 1) ^ layout;
     let statement = Statement {
         text: text[whole].into(),
-        tokens: own.iter().map(|token| token.range - whole.start()).collect(),
+        tokens: own
+            .iter()
+            .map(|token| token.range - whole.start())
+            .collect(),
         fingerprint,
-        identity: stmt.name().map_or(fingerprint, |name| digest(&own[..name.end as usize], 0)),
+        identity: stmt
+            .name()
+            .map_or(fingerprint, |name| digest(&own[..name.end as usize], 0)),
         damaged,
-        includes: if node.kind() == K::Include { Box::default() } else { lower.includes.into() },
+        includes: if node.kind() == K::Include {
+            Box::default()
+        } else {
+            lower.includes.into()
+        },
         stmt,
     };
     (whole.start(), statement)
@@ -55,8 +90,19 @@ pub(super) fn statement(text: &str, tokens: &[Token], node: FlatNode, braces: bo
 
 /// Lowers a value on its own, as the message of a `dump`.
 pub(super) fn lone_value(text: &str, tokens: &[Token], root: FlatNode) -> Statement {
-    let mut lower = Lower { text, tokens, first: 0, header_only: false, braces: false, includes: Vec::new() };
-    let check = Check { span: lower.span(root), condition: None, message: lower.nth_value(root, 0) };
+    let mut lower = Lower {
+        text,
+        tokens,
+        first: 0,
+        header_only: false,
+        braces: false,
+        includes: Vec::new(),
+    };
+    let check = Check {
+        span: lower.span(root),
+        condition: None,
+        message: lower.nth_value(root, 0),
+    };
     Statement {
         text: text.into(),
         tokens: tokens.iter().map(|token| token.range).collect(),
@@ -64,7 +110,10 @@ pub(super) fn lone_value(text: &str, tokens: &[Token], root: FlatNode) -> Statem
         identity: 0,
         damaged: root.holds(K::Error),
         includes: Box::default(),
-        stmt: Stmt { span: lower.span(root), kind: StmtKind::Check(Box::new(check)) },
+        stmt: Stmt {
+            span: lower.span(root),
+            kind: StmtKind::Check(Box::new(check)),
+        },
     }
 }
 
@@ -78,15 +127,21 @@ struct Lower<'a> {
 }
 
 fn values(node: FlatNode) -> impl Iterator<Item = FlatNode> + Clone {
-    node.children().filter(|child| child.kind().is_value() || matches!(child.kind(), K::Error | K::Case))
+    node.children()
+        .filter(|child| child.kind().is_value() || matches!(child.kind(), K::Error | K::Case))
 }
 
 fn of_kind(node: Option<FlatNode>, kind: K) -> impl Iterator<Item = FlatNode> + Clone {
-    node.into_iter().flat_map(FlatNode::children).filter(move |child| child.kind() == kind)
+    node.into_iter()
+        .flat_map(FlatNode::children)
+        .filter(move |child| child.kind() == kind)
 }
 
 /// Collects with one allocation of the right size.
-fn each<'a, T>(nodes: impl Iterator<Item = FlatNode<'a>> + Clone, lower: impl FnMut(FlatNode<'a>) -> T) -> Box<[T]> {
+fn each<'a, T>(
+    nodes: impl Iterator<Item = FlatNode<'a>> + Clone,
+    lower: impl FnMut(FlatNode<'a>) -> T,
+) -> Box<[T]> {
     let mut lowered = Vec::with_capacity(nodes.clone().count());
     lowered.extend(nodes.map(lower));
     lowered.into()
@@ -94,11 +149,16 @@ fn each<'a, T>(nodes: impl Iterator<Item = FlatNode<'a>> + Clone, lower: impl Fn
 
 impl Lower<'_> {
     fn span(&self, node: FlatNode) -> Span {
-        Span { start: node.tokens().start - self.first, end: node.tokens().end - self.first }
+        Span {
+            start: node.tokens().start - self.first,
+            end: node.tokens().end - self.first,
+        }
     }
 
     fn kind_at(&self, index: u32) -> K {
-        self.tokens.get(index as usize).map_or(K::Eof, |token| token.kind)
+        self.tokens
+            .get(index as usize)
+            .map_or(K::Eof, |token| token.kind)
     }
 
     fn word(&self, index: u32) -> &str {
@@ -127,9 +187,12 @@ impl Lower<'_> {
                 name: self.name(node),
                 body: self.block(node),
             })),
-            K::Let => {
-                StmtKind::Let(each(of_kind(Some(node), K::LetItem), |item| self.assignment(item)), self.block(node))
-            }
+            K::Let => StmtKind::Let(
+                each(of_kind(Some(node), K::LetItem), |item| {
+                    self.assignment(item)
+                }),
+                self.block(node),
+            ),
             K::Foreach => StmtKind::Foreach(Box::new(Foreach {
                 variable: self.name(node),
                 braces: node.child(K::RangeList).is_some(),
@@ -143,7 +206,11 @@ impl Lower<'_> {
             })),
             K::Assert | K::Dump => StmtKind::Check(Box::new(self.check(node))),
             _ => StmtKind::Junk(
-                (span.start..span.end).take(2).filter(|&at| self.kind_at(at) == K::Ident).map(Span::token).collect(),
+                (span.start..span.end)
+                    .take(2)
+                    .filter(|&at| self.kind_at(at) == K::Ident)
+                    .map(Span::token)
+                    .collect(),
             ),
         };
         Stmt { span, kind }
@@ -151,19 +218,32 @@ impl Lower<'_> {
 
     fn block(&mut self, owner: FlatNode) -> Block {
         if self.header_only {
-            return Block { braces: self.braces, stmts: Box::default() };
+            return Block {
+                braces: self.braces,
+                stmts: Box::default(),
+            };
         }
         let block = owner.child(K::Block);
         let wanted = |child: &FlatNode| child.kind().is_statement() || block.is_some();
         Block {
             braces: block.is_some(),
-            stmts: each(block.unwrap_or(owner).children().filter(wanted), |stmt| self.stmt(stmt)),
+            stmts: each(block.unwrap_or(owner).children().filter(wanted), |stmt| {
+                self.stmt(stmt)
+            }),
         }
     }
 
-    fn template<Body>(&mut self, node: FlatNode, body: fn(&mut Self, FlatNode) -> Body) -> Box<Template<Body>> {
-        let params = each(of_kind(node.child(K::ParamList), K::Param), |param| self.declaration(param));
-        let params_damaged = node.child(K::ParamList).is_some_and(|list| list.holds(K::Error));
+    fn template<Body>(
+        &mut self,
+        node: FlatNode,
+        body: fn(&mut Self, FlatNode) -> Body,
+    ) -> Box<Template<Body>> {
+        let params = each(of_kind(node.child(K::ParamList), K::Param), |param| {
+            self.declaration(param)
+        });
+        let params_damaged = node
+            .child(K::ParamList)
+            .is_some_and(|list| list.holds(K::Error));
         Box::new(Template {
             name: self.name(node),
             params,
@@ -175,7 +255,10 @@ impl Lower<'_> {
     }
 
     fn def(&mut self, node: FlatNode) -> Box<Def> {
-        let named = !matches!(self.kind_at(self.span(node).start + 1), K::Colon | K::Semi | K::LBrace);
+        let named = !matches!(
+            self.kind_at(self.span(node).start + 1),
+            K::Colon | K::Semi | K::LBrace
+        );
         Box::new(Def {
             name: named.then(|| self.nth_value(node, 0)),
             parents: self.parents(node),
@@ -185,12 +268,17 @@ impl Lower<'_> {
     }
 
     fn parents(&mut self, node: FlatNode) -> Box<[ClassRef]> {
-        each(of_kind(node.child(K::ParentList), K::ClassRef), |parent| self.class_ref(parent))
+        each(of_kind(node.child(K::ParentList), K::ClassRef), |parent| {
+            self.class_ref(parent)
+        })
     }
 
     fn members(&mut self, node: FlatNode) -> Box<[Member]> {
-        let members =
-            node.child(K::Body).into_iter().flat_map(FlatNode::children).filter(|member| member.kind() != K::Error);
+        let members = node
+            .child(K::Body)
+            .into_iter()
+            .flat_map(FlatNode::children)
+            .filter(|member| member.kind() != K::Error);
         each(members, |member| match member.kind() {
             K::Field => Member::Field(self.declaration(member)),
             K::FieldLet => Member::Let(self.assignment(member)),
@@ -213,14 +301,24 @@ impl Lower<'_> {
     fn assignment(&mut self, node: FlatNode) -> Assignment {
         let span = self.span(node);
         let first = span.start + u32::from(node.kind() == K::FieldLet);
-        let field = node.children().next().filter(|name| name.kind() == K::NameRef).map(|name| self.span(name));
+        let field = node
+            .children()
+            .next()
+            .filter(|name| name.kind() == K::NameRef)
+            .map(|name| self.span(name));
         let mode = match field {
             Some(field) if field.start > first && self.word(first) == "append" => LetMode::Append,
             Some(field) if field.start > first => LetMode::Prepend,
             _ => LetMode::Replace,
         };
         let value = self.assigned(node).unwrap_or_else(|| self.missing(node));
-        Assignment { span, mode, field, bits: self.ranges(node.child(K::RangeList)), value }
+        Assignment {
+            span,
+            mode,
+            field,
+            bits: self.ranges(node.child(K::RangeList)),
+            value,
+        }
     }
 
     fn defvar(&mut self, node: FlatNode) -> Defvar {
@@ -242,7 +340,10 @@ impl Lower<'_> {
 
     fn type_in(&mut self, parent: FlatNode) -> TypeRef {
         let Some(node) = parent.child(K::Type) else {
-            return TypeRef { span: self.span(parent), kind: TypeKind::Missing };
+            return TypeRef {
+                span: self.span(parent),
+                kind: TypeKind::Missing,
+            };
         };
         let span = self.span(node);
         let kind = match self.kind_at(span.start) {
@@ -251,9 +352,8 @@ impl Lower<'_> {
             K::StringKw => TypeKind::String,
             K::CodeKw => TypeKind::Code,
             K::DagKw => TypeKind::Dag,
-            K::BitsKw if span.end > span.start + 2 => {
-                literal::integer(self.word(span.start + 2)).map_or(TypeKind::Missing, TypeKind::Bits)
-            }
+            K::BitsKw if span.end > span.start + 2 => literal::integer(self.word(span.start + 2))
+                .map_or(TypeKind::Missing, TypeKind::Bits),
             K::ListKw => TypeKind::List(Box::new(self.type_in(node))),
             K::Ident => TypeKind::Named,
             _ => TypeKind::Missing,
@@ -264,14 +364,19 @@ impl Lower<'_> {
     fn ranges(&mut self, list: Option<FlatNode>) -> Box<[Range]> {
         each(of_kind(list, K::Range), |range| {
             let end = values(range).nth(1).map(|end| match self.expr(end) {
-                Expr { span, kind: ExprKind::Int(signed) }
-                    if !matches!(self.kind_at(span.start - 1), K::Ellipsis | K::Minus) =>
-                {
-                    Expr { span, kind: ExprKind::Int(signed.wrapping_neg()) }
-                }
+                Expr {
+                    span,
+                    kind: ExprKind::Int(signed),
+                } if !matches!(self.kind_at(span.start - 1), K::Ellipsis | K::Minus) => Expr {
+                    span,
+                    kind: ExprKind::Int(signed.wrapping_neg()),
+                },
                 end => end,
             });
-            Range { start: self.nth_value(range, 0), end }
+            Range {
+                start: self.nth_value(range, 0),
+                end,
+            }
         })
     }
 
@@ -279,22 +384,37 @@ impl Lower<'_> {
         let args = each(of_kind(node.child(K::ArgList), K::Arg), |arg| {
             let first = self.nth_value(arg, 0);
             match values(arg).nth(1) {
-                Some(value) => Arg { name: Some(Box::new(first)), value: self.expr(value) },
-                None => Arg { name: None, value: first },
+                Some(value) => Arg {
+                    name: Some(Box::new(first)),
+                    value: self.expr(value),
+                },
+                None => Arg {
+                    name: None,
+                    value: first,
+                },
             }
         });
-        ClassRef { span: self.span(node), args }
+        ClassRef {
+            span: self.span(node),
+            args,
+        }
     }
 
     /// The value after `=`.
     fn assigned(&mut self, node: FlatNode) -> Option<Expr> {
-        let follows_equal = |value: &FlatNode| self.kind_at(self.span(*value).start.wrapping_sub(1)) == K::Equal;
-        values(node).find(follows_equal).map(|value| self.expr(value))
+        let follows_equal =
+            |value: &FlatNode| self.kind_at(self.span(*value).start.wrapping_sub(1)) == K::Equal;
+        values(node)
+            .find(follows_equal)
+            .map(|value| self.expr(value))
     }
 
     fn missing(&self, parent: FlatNode) -> Expr {
         let end = self.span(parent).end;
-        Expr { span: Span { start: end, end }, kind: ExprKind::Missing }
+        Expr {
+            span: Span { start: end, end },
+            kind: ExprKind::Missing,
+        }
     }
 
     fn nth_value(&mut self, parent: FlatNode, index: usize) -> Expr {
@@ -315,8 +435,13 @@ impl Lower<'_> {
             K::Literal => self.literal(span.start),
             K::ClassRef => ExprKind::Instance(Box::new(self.class_ref(node))),
             K::Bits => ExprKind::Bits(self.exprs(node)),
-            K::List => ExprKind::List(self.exprs(node), node.child(K::Type).map(|_| Box::new(self.type_in(node)))),
-            K::Dag => ExprKind::Dag(each(of_kind(Some(node), K::DagArg), |arg| self.dag_arg(arg))),
+            K::List => ExprKind::List(
+                self.exprs(node),
+                node.child(K::Type).map(|_| Box::new(self.type_in(node))),
+            ),
+            K::Dag => ExprKind::Dag(each(of_kind(Some(node), K::DagArg), |arg| {
+                self.dag_arg(arg)
+            })),
             K::Operation => ExprKind::Operation(Box::new(Operation {
                 span,
                 op: Op::named(&self.word(span.start)[1..]),
@@ -325,8 +450,14 @@ impl Lower<'_> {
             })),
             K::Case => ExprKind::Case(Box::new([self.nth_value(node, 0), self.nth_value(node, 1)])),
             K::FieldAccess => {
-                let field = node.children().nth(1).filter(|field| field.kind() == K::NameRef);
-                ExprKind::Field(Box::new(self.nth_value(node, 0)), field.map(|field| self.span(field)))
+                let field = node
+                    .children()
+                    .nth(1)
+                    .filter(|field| field.kind() == K::NameRef);
+                ExprKind::Field(
+                    Box::new(self.nth_value(node, 0)),
+                    field.map(|field| self.span(field)),
+                )
             }
             K::BitSlice => ExprKind::BitSlice(self.slice(node, node.child(K::RangeList))),
             K::ListSlice => ExprKind::ListSlice(self.slice(node, Some(node))),
@@ -339,7 +470,9 @@ impl Lower<'_> {
     fn literal(&self, token: u32) -> ExprKind {
         match self.kind_at(token) {
             K::Int => literal::integer(self.word(token)).map_or(ExprKind::Missing, ExprKind::Int),
-            K::BinaryInt => literal::integer(self.word(token)).map_or(ExprKind::Missing, ExprKind::Binary),
+            K::BinaryInt => {
+                literal::integer(self.word(token)).map_or(ExprKind::Missing, ExprKind::Binary)
+            }
             K::TrueKw => ExprKind::Int(1),
             K::FalseKw => ExprKind::Int(0),
             K::String => ExprKind::String,
@@ -350,13 +483,25 @@ impl Lower<'_> {
 
     fn dag_arg(&mut self, node: FlatNode) -> DagArg {
         let span = self.span(node);
-        let name = (span.start..span.end).next_back().filter(|&last| self.kind_at(last) == K::DagName);
-        let value = values(node).next().map_or(Expr { span, kind: ExprKind::Unset }, |value| self.expr(value));
+        let name = (span.start..span.end)
+            .next_back()
+            .filter(|&last| self.kind_at(last) == K::DagName);
+        let value = values(node).next().map_or(
+            Expr {
+                span,
+                kind: ExprKind::Unset,
+            },
+            |value| self.expr(value),
+        );
         DagArg { value, name }
     }
 
     fn slice(&mut self, node: FlatNode, ranges: Option<FlatNode>) -> Box<Slice> {
         let trailing_comma = self.kind_at(self.span(node).end.wrapping_sub(2)) == K::Comma;
-        Box::new(Slice { value: self.nth_value(node, 0), ranges: self.ranges(ranges), trailing_comma })
+        Box::new(Slice {
+            value: self.nth_value(node, 0),
+            ranges: self.ranges(ranges),
+            trailing_comma,
+        })
     }
 }

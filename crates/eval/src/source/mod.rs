@@ -27,7 +27,10 @@ use crate::lock;
 
 /// The last tree of an edited file and its statements. It saves work and never changes an answer.
 #[derive(Debug, Default)]
-pub struct History(Mutex<Option<(Arc<Text>, Parse)>>, Mutex<Option<(Parse, steps::ByNode)>>);
+pub struct History(
+    Mutex<Option<(Arc<Text>, Parse)>>,
+    Mutex<Option<(Parse, steps::ByNode)>>,
+);
 
 /// What a salsa query is given, in this crate or another.
 #[salsa::db]
@@ -133,14 +136,21 @@ impl Database {
     /// The variant's tree if its text were `edited`.
     pub fn parse_with(&self, variant: &Variant, edited: &Text) -> Parse {
         let inactive = regions(edited, &variant.answers).inactive;
-        self.parse(variant).reparse(self.text(variant.file).as_str(), edited.as_str(), &inactive)
+        self.parse(variant)
+            .reparse(self.text(variant.file).as_str(), edited.as_str(), &inactive)
     }
 
     pub(crate) fn lowered_with(&self, variant: &Variant, edited: &Text) -> Lowered {
         let parse = self.parse_with(variant, edited);
         let known = lock(&variant.file.history(self).1);
-        Lowered::of_tree(edited.as_str(), &parse, known.as_ref().map_or(&steps::ByNode::default(), |(_, known)| known))
-            .0
+        Lowered::of_tree(
+            edited.as_str(),
+            &parse,
+            known
+                .as_ref()
+                .map_or(&steps::ByNode::default(), |(_, known)| known),
+        )
+        .0
     }
 }
 
@@ -166,7 +176,8 @@ impl Host for Answers<'_> {
 }
 
 fn regions(text: &Text, answers: &[bool]) -> Regions {
-    text.directives.run(text.as_str(), &mut Answers(answers.iter()))
+    text.directives
+        .run(text.as_str(), &mut Answers(answers.iter()))
 }
 
 #[salsa::tracked(no_eq, returns(ref))]
@@ -174,7 +185,12 @@ fn parse(db: &dyn Db, file: File, answers: Vec<bool>) -> Parse {
     let text = file.content(db).clone().unwrap_or_default();
     let Regions { inactive, .. } = regions(&text, &answers);
     // The second inclusion of a guarded file must not displace the tree that edits build on.
-    if inactive.iter().map(|region| usize::from(region.len())).sum::<usize>() > text.as_str().len() / 2 {
+    if inactive
+        .iter()
+        .map(|region| usize::from(region.len()))
+        .sum::<usize>()
+        > text.as_str().len() / 2
+    {
         return Parse::new(text.as_str(), &inactive);
     }
     let mut last = lock(&file.history(db).0);
@@ -190,12 +206,19 @@ fn parse(db: &dyn Db, file: File, answers: Vec<bool>) -> Parse {
 fn lowered(db: &dyn Db, file: File, answers: Vec<bool>) -> Arc<Lowered> {
     let text = file.content(db).clone().unwrap_or_default();
     if !file.overlaid(db) {
-        return Arc::new(Lowered::of_text(text.as_str(), &regions(&text, &answers).inactive));
+        return Arc::new(Lowered::of_text(
+            text.as_str(),
+            &regions(&text, &answers).inactive,
+        ));
     }
     let parse = parse(db, file, answers);
     let mut last = lock(&file.history(db).1);
-    let (lowered, seen) =
-        Lowered::of_tree(text.as_str(), parse, last.as_ref().map_or(&steps::ByNode::default(), |(_, known)| known));
+    let (lowered, seen) = Lowered::of_tree(
+        text.as_str(),
+        parse,
+        last.as_ref()
+            .map_or(&steps::ByNode::default(), |(_, known)| known),
+    );
     if !seen.is_empty() {
         // The tree is kept so that no other node can take one of these addresses.
         *last = Some((parse.clone(), seen));

@@ -43,7 +43,11 @@ impl Database {
 
     /// The roots that are in memory, the one used last at the end.
     pub fn loaded_roots(&self) -> Vec<Root> {
-        lock(&self.loaded).0.iter().map(|(root, _)| root.clone()).collect()
+        lock(&self.loaded)
+            .0
+            .iter()
+            .map(|(root, _)| root.clone())
+            .collect()
     }
 
     /// Whether the root is in memory.
@@ -62,7 +66,13 @@ impl Database {
 
     /// The loaded roots' memos, for another database to start from.
     pub fn share_roots(&self) -> LoadedRoots {
-        LoadedRoots(lock(&self.loaded).0.iter().map(|(root, session)| (root.clone(), session.fork())).collect())
+        LoadedRoots(
+            lock(&self.loaded)
+                .0
+                .iter()
+                .map(|(root, session)| (root.clone(), session.fork()))
+                .collect(),
+        )
     }
 
     /// Takes another database's loaded roots in the place of its own.

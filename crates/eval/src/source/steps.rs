@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use td_syntax::{FlatNode, FlatTree, GreenNodeData, Parse, SyntaxError, SyntaxKind, TextRange, TextSize};
+use td_syntax::{
+    FlatNode, FlatTree, GreenNodeData, Parse, SyntaxError, SyntaxKind, TextRange, TextSize,
+};
 
 use super::hir::Statement;
 use super::lower;
@@ -36,7 +38,10 @@ fn is_item(kind: SyntaxKind, among_statements: bool) -> bool {
 impl Lowered {
     pub(crate) fn of_text(text: &str, inactive: &[TextRange]) -> Lowered {
         let (tree, errors) = td_syntax::parse_flat(text, inactive);
-        let mut lowered = Lowered { steps: Vec::new(), errors };
+        let mut lowered = Lowered {
+            steps: Vec::new(),
+            errors,
+        };
         lowered.add_flat(text, &tree, tree.root());
         lowered
     }
@@ -45,9 +50,15 @@ impl Lowered {
         for node in parent.children() {
             if node.kind() == SyntaxKind::Block {
                 self.add_flat(text, tree, node);
-            } else if is_item(node.kind(), !parent.kind().is_statement()) && !node.tokens().is_empty() {
-                let (offset, statement) =
-                    lower::statement(text, tree.tokens(), node, node.child(SyntaxKind::Block).is_some());
+            } else if is_item(node.kind(), !parent.kind().is_statement())
+                && !node.tokens().is_empty()
+            {
+                let (offset, statement) = lower::statement(
+                    text,
+                    tree.tokens(),
+                    node,
+                    node.child(SyntaxKind::Block).is_some(),
+                );
                 self.steps.push(Step::Run(offset, Arc::new(statement)));
                 if lower::is_transparent(node.kind()) {
                     self.add_flat(text, tree, node);
@@ -59,10 +70,21 @@ impl Lowered {
 
     /// Lowers a tree, taking from `known` the statements that it shares with an earlier one.
     pub(super) fn of_tree(text: &str, parse: &Parse, known: &ByNode) -> (Lowered, ByNode) {
-        let mut walk = TreeWalk { text, known, steps: Vec::new(), seen: ByNode::default() };
+        let mut walk = TreeWalk {
+            text,
+            known,
+            steps: Vec::new(),
+            seen: ByNode::default(),
+        };
         walk.seen.reserve(known.len());
         walk.add(parse.green(), TextSize::new(0));
-        (Lowered { steps: walk.steps, errors: parse.errors().to_vec() }, walk.seen)
+        (
+            Lowered {
+                steps: walk.steps,
+                errors: parse.errors().to_vec(),
+            },
+            walk.seen,
+        )
     }
 }
 
@@ -79,7 +101,9 @@ impl TreeWalk<'_> {
         for child in parent.children() {
             match (child.into_node(), child.kind().into()) {
                 (Some(node), SyntaxKind::Block) => self.add(node, offset),
-                (Some(node), kind) if is_item(kind, among_statements) && node.text_len() > 0.into() => {
+                (Some(node), kind)
+                    if is_item(kind, among_statements) && node.text_len() > 0.into() =>
+                {
                     self.item(node, offset)
                 }
                 _ => {}
@@ -92,8 +116,18 @@ impl TreeWalk<'_> {
         let transparent = lower::is_transparent(node.kind().into());
         let address = std::ptr::from_ref(node).addr();
         let statement = self.known.get(&address).cloned().unwrap_or_else(|| {
-            let tree = FlatTree::of(node, offset, if transparent { lower::is_nested } else { |_| false });
-            let braces = node.children().any(|child| child.kind() == SyntaxKind::Block.into());
+            let tree = FlatTree::of(
+                node,
+                offset,
+                if transparent {
+                    lower::is_nested
+                } else {
+                    |_| false
+                },
+            );
+            let braces = node
+                .children()
+                .any(|child| child.kind() == SyntaxKind::Block.into());
             Arc::new(lower::statement(self.text, tree.tokens(), tree.root(), braces).1)
         });
         self.seen.insert(address, statement.clone());

@@ -38,22 +38,35 @@ impl Eq for Text {}
 impl Text {
     /// A text that needed no decoding.
     pub fn new(text: impl Into<String>) -> Text {
-        Text { text: text.into(), ..Text::default() }
+        Text {
+            text: text.into(),
+            ..Text::default()
+        }
     }
 
     /// A text that was decoded in this way.
     pub fn decoded(text: String, decoding: Decoding) -> Text {
-        Text { text, decoding, ..Text::default() }
+        Text {
+            text,
+            decoding,
+            ..Text::default()
+        }
     }
 
     /// Reads a file's bytes as text.
     pub fn decode(bytes: &[u8]) -> Content {
         if bytes.len() > FILE_BYTES {
-            return Err(Unreadable::Refused(format!("it is larger than the limit of {} MB", FILE_BYTES >> 20)));
+            return Err(Unreadable::Refused(format!(
+                "it is larger than the limit of {} MB",
+                FILE_BYTES >> 20
+            )));
         }
         let (text, encoding, lossy) = encoding_rs::UTF_8.decode(bytes);
         let mark = encoding_rs::Encoding::for_bom(bytes).map(|_| encoding.name());
-        Ok(Arc::new(Text::decoded(text.into_owned(), Decoding { mark, lossy })))
+        Ok(Arc::new(Text::decoded(
+            text.into_owned(),
+            Decoding { mark, lossy },
+        )))
     }
 
     /// All of it.

@@ -33,7 +33,13 @@ impl Root {
     /// A root without folders or macros.
     pub fn new(path: impl Into<PathBuf>) -> Root {
         let llvm_version = Root::DEFAULT_LLVM_VERSION;
-        Root { path: path.into(), include_dirs: Vec::new(), defines: Vec::new(), llvm_version, appended: Vec::new() }
+        Root {
+            path: path.into(),
+            include_dirs: Vec::new(),
+            defines: Vec::new(),
+            llvm_version,
+            appended: Vec::new(),
+        }
     }
 
     /// Whether it is the same root, which it stays while its include folders change.
@@ -94,7 +100,8 @@ pub struct Walk {
 impl Walk {
     /// The first inclusion of `file`.
     pub fn inclusion_of(&self, file: File) -> Option<&Inclusion> {
-        self.position_of(file).map(|position| &self.inclusions[position])
+        self.position_of(file)
+            .map(|position| &self.inclusions[position])
     }
 
     /// The place of its first inclusion. A guard leaves the later ones empty.
@@ -108,7 +115,13 @@ impl Walk {
 
     /// The file as the root reads it, or else as it is without any macro.
     pub fn variant_of(&self, file: File) -> Variant {
-        self.inclusion_of(file).map_or(Variant { file, answers: Vec::new() }, |read| read.variant.clone())
+        self.inclusion_of(file).map_or(
+            Variant {
+                file,
+                answers: Vec::new(),
+            },
+            |read| read.variant.clone(),
+        )
     }
 
     /// Whether the root reads the file.
@@ -118,13 +131,22 @@ impl Walk {
 
     /// Reads one more file from its top.
     pub(crate) fn append(&mut self, db: &Database, root: &Root, file: File, path: &Path) {
-        let mut walker = Walker { db, root, walk: self, open: Vec::new(), stopped: false };
+        let mut walker = Walker {
+            db,
+            root,
+            walk: self,
+            open: Vec::new(),
+            stopped: false,
+        };
         match walker.enter(file, path, None) {
             Ok(top) => walker.walk.tops.push(top),
             Err(message) => walker.report(
                 Severity::Error,
                 "unreadable-file",
-                Location { file, range: TextRange::default() },
+                Location {
+                    file,
+                    range: TextRange::default(),
+                },
                 message,
             ),
         }
@@ -133,28 +155,43 @@ impl Walk {
     /// The includes through which `file` is first read, from the one that names it out to the root's.
     pub fn includes_leading_to(&self, file: File) -> Vec<Location> {
         let first = self.inclusion_of(file);
-        let chain = std::iter::successors(first, |inclusion| self.inclusions.get(inclusion.includer?));
-        chain.filter_map(|inclusion| inclusion.included_at).collect()
+        let chain =
+            std::iter::successors(first, |inclusion| self.inclusions.get(inclusion.includer?));
+        chain
+            .filter_map(|inclusion| inclusion.included_at)
+            .collect()
     }
 
     /// The file of each inclusion.
     pub fn files(&self) -> impl Iterator<Item = File> {
-        self.inclusions.iter().map(|inclusion| inclusion.variant.file)
+        self.inclusions
+            .iter()
+            .map(|inclusion| inclusion.variant.file)
     }
 
     /// The includes for which no file was found.
     pub fn missing(&self) -> impl Iterator<Item = (File, &Include)> {
-        let includes =
-            self.inclusions.iter().flat_map(|from| from.includes.iter().map(|include| (from.variant.file, include)));
+        let includes = self.inclusions.iter().flat_map(|from| {
+            from.includes
+                .iter()
+                .map(|include| (from.variant.file, include))
+        });
         includes.filter(|(_, include)| include.file.is_none())
     }
 }
 
 #[salsa::tracked(no_eq, returns(ref))]
 pub(super) fn walk(db: &dyn Db, file: File, root: Root) -> Arc<Walk> {
-    let macros: FxHashMap<_, _> = root.defines.iter().map(|name| (name.clone(), None)).collect();
+    let macros: FxHashMap<_, _> = root
+        .defines
+        .iter()
+        .map(|name| (name.clone(), None))
+        .collect();
     let db = db.database();
-    let mut walk = Walk { macros, ..Walk::default() };
+    let mut walk = Walk {
+        macros,
+        ..Walk::default()
+    };
     walk.append(db, &root, file, &root.path);
     for path in &root.appended {
         walk.append(db, &root, db.file(path), path);
@@ -173,11 +210,23 @@ struct Walker<'a> {
 }
 
 impl Walker<'_> {
-    fn enter(&mut self, file: File, path: &Path, included_at: Option<Location>) -> Result<usize, String> {
+    fn enter(
+        &mut self,
+        file: File,
+        path: &Path,
+        included_at: Option<Location>,
+    ) -> Result<usize, String> {
         let text = match file.content(self.db) {
             Ok(text) => text.clone(),
-            Err(Unreadable::Absent) => return Err(format!("cannot read `{}`: there is no such file", path.display())),
-            Err(Unreadable::Refused(reason)) => return Err(format!("cannot read `{}`: {reason}", path.display())),
+            Err(Unreadable::Absent) => {
+                return Err(format!(
+                    "cannot read `{}`: there is no such file",
+                    path.display()
+                ));
+            }
+            Err(Unreadable::Refused(reason)) => {
+                return Err(format!("cannot read `{}`: {reason}", path.display()));
+            }
         };
         if included_at.is_some() && is_cpp(path, &text) {
             let meant = path.with_extension("td");
@@ -186,14 +235,20 @@ impl Walker<'_> {
             } else {
                 String::new()
             };
-            return Err(format!("`{}` is C++, and `include` reads it as TableGen{hint}", path.display()));
+            return Err(format!(
+                "`{}` is C++, and `include` reads it as TableGen{hint}",
+                path.display()
+            ));
         }
         // A guarded file may come back to itself, since its guard is defined by then.
         let same_state = |&(index, macros): &(usize, usize)| {
             self.walk.inclusions[index].variant.file == file && macros == self.walk.macros.len()
         };
         if self.open.iter().any(same_state) {
-            return Err(format!("`{}` includes itself, in a cycle that no `#ifndef` guard ends", path.display()));
+            return Err(format!(
+                "`{}` includes itself, in a cycle that no `#ifndef` guard ends",
+                path.display()
+            ));
         }
         let index = self.walk.inclusions.len();
         let size = text.as_str().len();
@@ -205,9 +260,16 @@ impl Walker<'_> {
         }
         self.walk.by_file.entry(file).or_default().push(index);
         self.walk.inclusions.push(Inclusion {
-            variant: Variant { file, answers: Vec::new() },
+            variant: Variant {
+                file,
+                answers: Vec::new(),
+            },
             text: text.clone(),
-            base_name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            base_name: path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
             includes: Vec::new(),
             included_at,
             includer: self.open.last().map(|&(index, _)| index),
@@ -215,14 +277,33 @@ impl Walker<'_> {
         self.open.push((index, self.walk.macros.len()));
         let regions = text.directives.run(text.as_str(), self);
         self.open.pop();
-        self.walk.active_bytes += size - regions.inactive.iter().map(|region| usize::from(region.len())).sum::<usize>();
+        self.walk.active_bytes += size
+            - regions
+                .inactive
+                .iter()
+                .map(|region| usize::from(region.len()))
+                .sum::<usize>();
         self.check_encoding(file, &text, &regions.inactive);
         if let Some(range) = regions.endif_at_end {
-            let message = "llvm-tblgen fails on an `#endif` that ends the file without a newline; add one";
-            self.report(Severity::Warning, "tblgen-crash", Location { file, range }, message.to_owned());
+            let message =
+                "llvm-tblgen fails on an `#endif` that ends the file without a newline; add one";
+            self.report(
+                Severity::Warning,
+                "tblgen-crash",
+                Location { file, range },
+                message.to_owned(),
+            );
         }
         for error in regions.errors {
-            self.report(Severity::Error, "directive", Location { file, range: error.range }, error.message);
+            self.report(
+                Severity::Error,
+                "directive",
+                Location {
+                    file,
+                    range: error.range,
+                },
+                error.message,
+            );
         }
         Ok(index)
     }
@@ -232,15 +313,37 @@ impl Walker<'_> {
             let message = format!(
                 "llvm-tblgen refuses this file: it is {mark} with a byte-order mark; save it as UTF-8 without one"
             );
-            self.report(Severity::Warning, "encoding", Location { file, range: TextRange::default() }, message);
+            self.report(
+                Severity::Warning,
+                "encoding",
+                Location {
+                    file,
+                    range: TextRange::default(),
+                },
+                message,
+            );
         }
-        for token in td_syntax::tokens(if text.decoding.lossy { text.as_str() } else { "" }) {
+        for token in td_syntax::tokens(if text.decoding.lossy {
+            text.as_str()
+        } else {
+            ""
+        }) {
             if matches!(token.kind, SyntaxKind::String | SyntaxKind::Code)
                 && text.as_str()[token.range].contains(char::REPLACEMENT_CHARACTER)
-                && !inactive.iter().any(|region| region.contains(token.range.start()))
+                && !inactive
+                    .iter()
+                    .any(|region| region.contains(token.range.start()))
             {
                 let message = "this string holds a byte that is not UTF-8; save the file as UTF-8";
-                self.report(Severity::Error, "encoding", Location { file, range: token.range }, message.to_owned());
+                self.report(
+                    Severity::Error,
+                    "encoding",
+                    Location {
+                        file,
+                        range: token.range,
+                    },
+                    message.to_owned(),
+                );
             }
         }
     }
@@ -249,30 +352,45 @@ impl Walker<'_> {
         &mut self.walk.inclusions[self.open.last().map_or(0, |&(index, _)| index)]
     }
 
-    fn report(&mut self, severity: Severity, code: &'static str, location: Location, message: String) {
-        self.walk
-            .diagnostics
-            .push(Diagnostic::new(severity, code, location, message).of_kind(DiagnosticKind::Malformed));
+    fn report(
+        &mut self,
+        severity: Severity,
+        code: &'static str,
+        location: Location,
+        message: String,
+    ) {
+        self.walk.diagnostics.push(
+            Diagnostic::new(severity, code, location, message).of_kind(DiagnosticKind::Malformed),
+        );
     }
 
     fn find(&self, path: &Path) -> Option<File> {
         let absolute = path.is_absolute().then(|| path.to_owned());
-        let candidates = absolute.into_iter().chain(self.root.include_dirs.iter().map(|dir| dir.join(path)));
-        candidates.map(|candidate| self.db.file(&candidate)).find(|file| file.is_file(self.db))
+        let candidates = absolute
+            .into_iter()
+            .chain(self.root.include_dirs.iter().map(|dir| dir.join(path)));
+        candidates
+            .map(|candidate| self.db.file(&candidate))
+            .find(|file| file.is_file(self.db))
     }
 }
 
 /// Whether a file is C or C++. A header that is also valid TableGen, as one of only macros, is not.
 fn is_cpp(path: &Path, text: &Text) -> bool {
     let is_cpp_line = |line: &str| {
-        ["#include", "#pragma", "#undef", "#if ", "namespace "].iter().any(|start| line.starts_with(start))
+        ["#include", "#pragma", "#undef", "#if ", "namespace "]
+            .iter()
+            .any(|start| line.starts_with(start))
     };
     let looks_like_it = match path.extension().and_then(|ending| ending.to_str()) {
         Some("td") => false,
         Some("h" | "hh" | "hpp" | "hxx" | "c" | "cc" | "cpp" | "cxx") => true,
         _ => text.as_str().lines().any(is_cpp_line),
     };
-    looks_like_it && !td_syntax::parse_flat(text.as_str(), &super::regions(text, &[]).inactive).1.is_empty()
+    looks_like_it
+        && !td_syntax::parse_flat(text.as_str(), &super::regions(text, &[]).inactive)
+            .1
+            .is_empty()
 }
 
 impl Host for Walker<'_> {
@@ -283,16 +401,27 @@ impl Host for Walker<'_> {
     }
 
     fn define(&mut self, name: &str, directive: Directive) {
-        let location = Location { file: self.current().variant.file, range: directive.operand };
+        let location = Location {
+            file: self.current().variant.file,
+            range: directive.operand,
+        };
         if self.walk.macros.contains_key(name) {
-            self.report(Severity::Warning, "directive", location, format!("the macro `{name}` is already defined"));
+            self.report(
+                Severity::Warning,
+                "directive",
+                location,
+                format!("the macro `{name}` is already defined"),
+            );
         } else {
             self.walk.macros.insert(name.to_owned(), Some(location));
         }
     }
 
     fn include(&mut self, path: &str, directive: Directive) {
-        let location = Location { file: self.current().variant.file, range: directive.operand };
+        let location = Location {
+            file: self.current().variant.file,
+            range: directive.operand,
+        };
         let file = self.find(Path::new(path));
         let inclusion = (!self.stopped).then(|| match file {
             Some(file) => self.enter(file, Path::new(path), Some(location)),
@@ -304,7 +433,9 @@ impl Host for Walker<'_> {
             } else {
                 DiagnosticKind::Malformed
             };
-            self.walk.diagnostics.push(Diagnostic::new(Severity::Error, "include", location, message).of_kind(kind));
+            self.walk
+                .diagnostics
+                .push(Diagnostic::new(Severity::Error, "include", location, message).of_kind(kind));
         }
         let include = Include {
             range: directive.range,

@@ -46,9 +46,16 @@ impl Run {
     pub(crate) fn decode(payload: Value, Value(shape): Value) -> Run {
         let len = shape & FIELD;
         match shape >> 30 {
-            0 => Run::Known { bits: payload.0, len },
+            0 => Run::Known {
+                bits: payload.0,
+                len,
+            },
             1 => Run::Unset { len },
-            2 => Run::Slice { base: payload, start: shape >> 15 & FIELD, len },
+            2 => Run::Slice {
+                base: payload,
+                start: shape >> 15 & FIELD,
+                len,
+            },
             _ => Run::Single(payload),
         }
     }
@@ -85,9 +92,16 @@ impl Run {
     #[inline]
     pub fn part(self, from: u32, len: u32) -> Run {
         match self {
-            Run::Known { bits, .. } => Run::Known { bits: bits >> from & low_bits(len) as u32, len },
+            Run::Known { bits, .. } => Run::Known {
+                bits: bits >> from & low_bits(len) as u32,
+                len,
+            },
             Run::Unset { .. } => Run::Unset { len },
-            Run::Slice { base, start, .. } => Run::Slice { base, start: start + from, len },
+            Run::Slice { base, start, .. } => Run::Slice {
+                base,
+                start: start + from,
+                len,
+            },
             Run::Single(_) => self,
         }
     }
@@ -111,20 +125,32 @@ impl BitsBuilder {
         }
         self.width += run.width();
         match (&mut self.last, run) {
-            (Some(Run::Known { bits, len }), Run::Known { bits: more, len: added }) if *len < 32 => {
+            (
+                Some(Run::Known { bits, len }),
+                Run::Known {
+                    bits: more,
+                    len: added,
+                },
+            ) if *len < 32 => {
                 let all = u64::from(*bits) | u64::from(more) << *len;
                 let total = *len + added;
                 (*bits, *len) = (all as u32, total.min(32));
                 if total > 32 {
-                    self.start(Run::Known { bits: (all >> 32) as u32, len: total - 32 });
+                    self.start(Run::Known {
+                        bits: (all >> 32) as u32,
+                        len: total - 32,
+                    });
                 }
             }
             (Some(Run::Unset { len }), Run::Unset { len: added }) => *len += added,
-            (Some(Run::Slice { base, start, len }), Run::Slice { base: next, start: from, len: added })
-                if *base == next && *start + *len == from =>
-            {
-                *len += added
-            }
+            (
+                Some(Run::Slice { base, start, len }),
+                Run::Slice {
+                    base: next,
+                    start: from,
+                    len: added,
+                },
+            ) if *base == next && *start + *len == from => *len += added,
             _ if run.width() == 0 => {}
             _ => self.start(run),
         }
@@ -143,7 +169,10 @@ impl BitsBuilder {
     pub(crate) fn push_number(&mut self, mut number: u64, mut len: u32) {
         while len > 0 {
             let taken = len.min(32);
-            self.push(Run::Known { bits: (number & low_bits(taken)) as u32, len: taken });
+            self.push(Run::Known {
+                bits: (number & low_bits(taken)) as u32,
+                len: taken,
+            });
             (number, len) = (number >> taken, len - taken);
         }
     }
@@ -151,23 +180,44 @@ impl BitsBuilder {
     /// A value that stands for one bit.
     pub(crate) fn push_bit(&mut self, store: &Store, bit: Value) {
         match store.kind(bit) {
-            Kind::Bit => self.push(Run::Known { bits: u32::from(bit == Value::TRUE), len: 1 }),
+            Kind::Bit => self.push(Run::Known {
+                bits: u32::from(bit == Value::TRUE),
+                len: 1,
+            }),
             Kind::Unset => self.push(Run::Unset { len: 1 }),
             Kind::Poison => self.poisoned = true,
-            Kind::VarBit => {
-                self.push(Run::Slice { base: store.words(bit)[0], start: store.words(bit)[1].index() as u32, len: 1 })
-            }
+            Kind::VarBit => self.push(Run::Slice {
+                base: store.words(bit)[0],
+                start: store.words(bit)[1].index() as u32,
+                len: 1,
+            }),
             _ => self.push(Run::Single(bit)),
         }
     }
 
     /// `len` bits of `value` from bit `start` up. Where they are unset, those of `keep` stand instead.
     #[inline]
-    pub(crate) fn push_part(&mut self, store: &Store, value: Value, start: u32, len: u32, keep: Option<Run>) {
-        let unset = |from: u32, len: u32| keep.map_or(Run::Unset { len }, |kept| kept.part(from, len));
+    pub(crate) fn push_part(
+        &mut self,
+        store: &Store,
+        value: Value,
+        start: u32,
+        len: u32,
+        keep: Option<Run>,
+    ) {
+        let unset =
+            |from: u32, len: u32| keep.map_or(Run::Unset { len }, |kept| kept.part(from, len));
         match store.kind(value) {
-            Kind::Bit => (0..len).for_each(|_| self.push(Run::Known { bits: u32::from(value == Value::TRUE), len: 1 })),
-            Kind::Int => self.push_number((store.as_int(value).unwrap_or(0) as u64).rotate_right(start), len),
+            Kind::Bit => (0..len).for_each(|_| {
+                self.push(Run::Known {
+                    bits: u32::from(value == Value::TRUE),
+                    len: 1,
+                })
+            }),
+            Kind::Int => self.push_number(
+                (store.as_int(value).unwrap_or(0) as u64).rotate_right(start),
+                len,
+            ),
             Kind::Unset => self.push(unset(0, len)),
             Kind::Bits => {
                 let mut position = 0;
@@ -187,11 +237,19 @@ impl BitsBuilder {
                 }
                 self.push_number(0, len - copied);
             }
-            Kind::Poison | Kind::String | Kind::List | Kind::Dag | Kind::Def | Kind::Anonymous | Kind::Instance => {
-                self.poisoned = true
-            }
+            Kind::Poison
+            | Kind::String
+            | Kind::List
+            | Kind::Dag
+            | Kind::Def
+            | Kind::Anonymous
+            | Kind::Instance => self.poisoned = true,
             _ if store.is_its_own_bit(value) => (0..len).for_each(|_| self.push_bit(store, value)),
-            _ => self.push(Run::Slice { base: value, start, len }),
+            _ => self.push(Run::Slice {
+                base: value,
+                start,
+                len,
+            }),
         }
     }
 
@@ -207,7 +265,9 @@ impl BitsBuilder {
         store.intern(Kind::Bits, Op::Add, ty, &self.words, |store| {
             let own = decode(&self.words).fold(0, |own, run| match run {
                 // The next substitution, whatever it is for, turns this into its own bit 0.
-                Run::Single(bit) if !store.is_its_own_bit(bit) => own | mask::UNSTABLE | mask::SYMBOLIC,
+                Run::Single(bit) if !store.is_its_own_bit(bit) => {
+                    own | mask::UNSTABLE | mask::SYMBOLIC
+                }
                 Run::Slice { .. } => own | mask::SYMBOLIC,
                 _ => own,
             });
@@ -218,7 +278,9 @@ impl BitsBuilder {
 
 #[inline]
 fn decode(words: &[Value]) -> impl DoubleEndedIterator<Item = Run> + Clone {
-    words.chunks_exact(2).map(|pair| Run::decode(pair[0], pair[1]))
+    words
+        .chunks_exact(2)
+        .map(|pair| Run::decode(pair[0], pair[1]))
 }
 
 impl Store {
@@ -230,10 +292,12 @@ impl Store {
     /// As in llvm-tblgen, bits past the 64th wrap around.
     #[inline]
     pub(super) fn known_bits(&self, bits: Value) -> Option<i64> {
-        self.runs(bits).enumerate().try_fold(0, |number, (index, run)| match run {
-            Run::Known { bits, .. } => Some(number | i64::from(bits) << (index % 2 * 32)),
-            _ => None,
-        })
+        self.runs(bits)
+            .enumerate()
+            .try_fold(0, |number, (index, run)| match run {
+                Run::Known { bits, .. } => Some(number | i64::from(bits) << (index % 2 * 32)),
+                _ => None,
+            })
     }
 
     pub(crate) fn bits_of_number(&mut self, number: i64, width: u32) -> Value {
@@ -254,7 +318,8 @@ impl Store {
     fn is_its_own_bit(&self, value: Value) -> bool {
         let node = self.node(value);
         node.ty == Type::BIT
-            && (self.language.bit_is_its_own_bit || !(node.kind == Kind::Op && matches!(node.op, Op::Cond | Op::Foldl)))
+            && (self.language.bit_is_its_own_bit
+                || !(node.kind == Kind::Op && matches!(node.op, Op::Cond | Op::Foldl)))
     }
 
     /// One bit of any value, as a value.

@@ -25,7 +25,8 @@ pub(crate) struct Budget {
 
 impl Store {
     pub(crate) fn start_budget(&mut self, allowed: u64) {
-        let allowed_bytes = (self.bytes_used() + limits::STATEMENT_BYTES).min(limits::ROOT_MEMORY_BYTES);
+        let allowed_bytes =
+            (self.bytes_used() + limits::STATEMENT_BYTES).min(limits::ROOT_MEMORY_BYTES);
         let budget = &mut self.budget;
         (budget.spent, budget.next_look, budget.halt) = (0, SLICE.min(allowed), None);
         (budget.allowed, budget.allowed_bytes) = (allowed, allowed_bytes);
@@ -53,7 +54,11 @@ impl Store {
         } else if crate::interrupt::is_raised() {
             self.budget.halt.get_or_insert(Halt::Interrupted);
         }
-        self.budget.next_look = if self.halted() { 0 } else { (self.budget.spent + SLICE).min(self.budget.allowed) };
+        self.budget.next_look = if self.halted() {
+            0
+        } else {
+            (self.budget.spent + SLICE).min(self.budget.allowed)
+        };
         !self.halted()
     }
 

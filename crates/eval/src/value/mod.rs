@@ -141,7 +141,12 @@ pub(crate) mod mask {
 
     /// The bit of the template arguments of the class or multiclass `owner`.
     pub fn arguments(owner: Value, multiclass: bool) -> u32 {
-        1 << (owner.0 / 2 % 3 + if multiclass { MULTICLASS_ARGS } else { CLASS_ARGS })
+        1 << (owner.0 / 2 % 3
+            + if multiclass {
+                MULTICLASS_ARGS
+            } else {
+                CLASS_ARGS
+            })
     }
 }
 

@@ -42,8 +42,23 @@ impl Store {
             types: Types::new(),
             budget: Budget::default(),
         };
-        for kind in [Kind::Poison, Kind::Unset, Kind::Poison, Kind::Bit, Kind::Bit] {
-            store.unique(kind, if kind == Kind::Bit { Type::BIT } else { Type::NONE }, &[], 0);
+        for kind in [
+            Kind::Poison,
+            Kind::Unset,
+            Kind::Poison,
+            Kind::Bit,
+            Kind::Bit,
+        ] {
+            store.unique(
+                kind,
+                if kind == Kind::Bit {
+                    Type::BIT
+                } else {
+                    Type::NONE
+                },
+                &[],
+                0,
+            );
         }
         store
     }
@@ -78,7 +93,11 @@ impl Store {
 
     #[inline]
     pub(crate) fn mask(&self, value: Value) -> u32 {
-        if value.is_node() { self.node(value).mask } else { 0 }
+        if value.is_node() {
+            self.node(value).mask
+        } else {
+            0
+        }
     }
 
     #[inline]
@@ -105,14 +124,17 @@ impl Store {
     }
 
     pub(crate) fn operands_of(&self, value: Value, op: Op) -> Option<&[Value]> {
-        self.of_kind(value, Kind::Op).filter(|_| self.node(value).op == op)
+        self.of_kind(value, Kind::Op)
+            .filter(|_| self.node(value).op == op)
     }
 
     /// The values directly inside `value`.
     pub(crate) fn children(&self, value: Value) -> SmallVec<[Value; 8]> {
         match self.kind(value) {
             Kind::Bits => self.runs(value).filter_map(|run| run.base()).collect(),
-            Kind::List | Kind::Dag | Kind::VarBit | Kind::Field | Kind::Instance | Kind::Op => self.words(value).into(),
+            Kind::List | Kind::Dag | Kind::VarBit | Kind::Field | Kind::Instance | Kind::Op => {
+                self.words(value).into()
+            }
             _ => SmallVec::new(),
         }
     }
@@ -123,14 +145,17 @@ impl Store {
             return Value(SMALL_INT | number as u32 & !TAG);
         }
         let halves = [Value(number as u32), Value((number >> 32) as u32)];
-        self.intern(Kind::Int, Op::Add, Type::INT, &halves, |_| Summary::default())
+        self.intern(Kind::Int, Op::Add, Type::INT, &halves, |_| {
+            Summary::default()
+        })
     }
 
     /// The number, if `value` is an `int` itself.
     #[inline]
     pub(crate) fn as_int(&self, value: Value) -> Option<i64> {
         value.as_small().or_else(|| {
-            self.of_kind(value, Kind::Int).map(|halves| i64::from(halves[1].0) << 32 | i64::from(halves[0].0))
+            self.of_kind(value, Kind::Int)
+                .map(|halves| i64::from(halves[1].0) << 32 | i64::from(halves[0].0))
         })
     }
 
@@ -147,7 +172,10 @@ impl Store {
     }
 
     pub(crate) fn var(&mut self, name: Value, ty: Type, bit: u32) -> Value {
-        self.intern(Kind::Var, Op::Add, ty, &[name], |_| Summary { mask: bit | mask::SYMBOLIC, ..Summary::default() })
+        self.intern(Kind::Var, Op::Add, ty, &[name], |_| Summary {
+            mask: bit | mask::SYMBOLIC,
+            ..Summary::default()
+        })
     }
 
     pub(crate) fn list(&mut self, element: Type, items: &[Value]) -> Value {
@@ -164,8 +192,14 @@ impl Store {
         if words.contains(&Value::POISON) {
             return Value::POISON;
         }
-        let own = if matches!(kind, Kind::List | Kind::Dag) { 0 } else { mask::SYMBOLIC };
-        self.intern(kind, Op::Add, ty, words, |store| store.summary(words.iter().copied(), own))
+        let own = if matches!(kind, Kind::List | Kind::Dag) {
+            0
+        } else {
+            mask::SYMBOLIC
+        };
+        self.intern(kind, Op::Add, ty, words, |store| {
+            store.summary(words.iter().copied(), own)
+        })
     }
 
     /// An operation that has not folded.
@@ -174,18 +208,29 @@ impl Store {
             return Value::POISON;
         }
         self.intern(Kind::Op, op, ty, operands, |store| {
-            let mut summary = store.summary(operands.iter().copied(), op.own_mask(store, ty, operands));
+            let mut summary =
+                store.summary(operands.iter().copied(), op.own_mask(store, ty, operands));
             if !op.bound_variables(operands).is_empty() {
-                summary.mask =
-                    summary.mask & !mask::PLAIN | store.free_in_binder(op, operands, &mut Vec::new(), &mut 100_000);
+                summary.mask = summary.mask & !mask::PLAIN
+                    | store.free_in_binder(op, operands, &mut Vec::new(), &mut 100_000);
             }
             summary
         })
     }
 
-    fn free_in_binder(&self, op: Op, operands: &[Value], bound: &mut Vec<Value>, fuel: &mut u32) -> u32 {
-        let Some((&body, others)) = operands.split_last() else { return 0 };
-        let outside = others.iter().fold(0, |mask, &operand| mask | self.free_variables(operand, bound, fuel));
+    fn free_in_binder(
+        &self,
+        op: Op,
+        operands: &[Value],
+        bound: &mut Vec<Value>,
+        fuel: &mut u32,
+    ) -> u32 {
+        let Some((&body, others)) = operands.split_last() else {
+            return 0;
+        };
+        let outside = others.iter().fold(0, |mask, &operand| {
+            mask | self.free_variables(operand, bound, fuel)
+        });
         let depth = bound.len();
         bound.extend(op.bound_variables(operands));
         let inside = self.free_variables(body, bound, fuel);
@@ -204,14 +249,22 @@ impl Store {
         let words = self.words(value);
         crate::deeper(|| match node.kind {
             Kind::Var => u32::from(!bound.contains(&words[0])) * held,
-            Kind::Op if !node.op.bound_variables(words).is_empty() => self.free_in_binder(node.op, words, bound, fuel),
-            _ => self.children(value).iter().fold(0, |mask, &child| mask | self.free_variables(child, bound, fuel)),
+            Kind::Op if !node.op.bound_variables(words).is_empty() => {
+                self.free_in_binder(node.op, words, bound, fuel)
+            }
+            _ => self.children(value).iter().fold(0, |mask, &child| {
+                mask | self.free_variables(child, bound, fuel)
+            }),
         })
     }
 
     #[inline]
     pub(super) fn summary(&self, values: impl Iterator<Item = Value>, own_mask: u32) -> Summary {
-        let mut summary = Summary { mask: own_mask, depth: 0, parts: 0 };
+        let mut summary = Summary {
+            mask: own_mask,
+            depth: 0,
+            parts: 0,
+        };
         for value in values {
             if value.is_node() {
                 let node = self.node(value);
@@ -219,7 +272,9 @@ impl Store {
                 summary.depth = summary.depth.max(node.depth);
                 summary.parts = summary.parts.saturating_add(node.parts);
             } else {
-                summary.parts = summary.parts.saturating_add(1 + self.bytes(value).len() as u32 / 16);
+                summary.parts = summary
+                    .parts
+                    .saturating_add(1 + self.bytes(value).len() as u32 / 16);
             }
         }
         summary
@@ -239,7 +294,9 @@ impl Store {
             return Value::POISON;
         }
         let head = (u64::from(ty.0) << 16 | (kind as u64) << 8 | op as u64).wrapping_mul(MIX);
-        let mixed = words.iter().fold(head, |hash, word| (hash.rotate_left(26) ^ u64::from(word.0)).wrapping_mul(MIX));
+        let mixed = words.iter().fold(head, |hash, word| {
+            (hash.rotate_left(26) ^ u64::from(word.0)).wrapping_mul(MIX)
+        });
         let hash = (mixed >> 32) as u32;
         let same = |id: u32| {
             let node = self.node(Value(id));
@@ -247,7 +304,11 @@ impl Store {
                 && node.op == op
                 && node.ty == ty
                 && node.len as usize == words.len()
-                && self.words(Value(id)).iter().zip(words).all(|(left, right)| left == right)
+                && self
+                    .words(Value(id))
+                    .iter()
+                    .zip(words)
+                    .all(|(left, right)| left == right)
         };
         if let Some(id) = self.table.find(hash, same) {
             return Value(id);
@@ -271,7 +332,16 @@ impl Store {
 
     /// A node that is equal to no other.
     pub(crate) fn unique(&mut self, kind: Kind, ty: Type, words: &[Value], mask: u32) -> Value {
-        self.push(kind, Op::Add, ty, words, Summary { mask, ..Summary::default() })
+        self.push(
+            kind,
+            Op::Add,
+            ty,
+            words,
+            Summary {
+                mask,
+                ..Summary::default()
+            },
+        )
     }
 
     #[inline]

@@ -26,7 +26,11 @@ impl Strings {
     pub(super) fn new(source_bytes: usize) -> Strings {
         let bytes = Vec::with_capacity(source_bytes * 4);
         let entries = Vec::with_capacity(source_bytes / 8);
-        Strings { bytes, entries, table: Table::new(source_bytes / 40) }
+        Strings {
+            bytes,
+            entries,
+            table: Table::new(source_bytes / 40),
+        }
     }
 
     #[inline]
@@ -39,14 +43,21 @@ impl Strings {
     #[inline]
     fn find(&self, text: &[u8]) -> Result<Value, u32> {
         let hash = rustc_hash::FxBuildHasher.hash_one(text) as u32;
-        self.table.find(hash, |id| self.get(Value(id)) == text).map(Value).ok_or(hash)
+        self.table
+            .find(hash, |id| self.get(Value(id)) == text)
+            .map(Value)
+            .ok_or(hash)
     }
 
     /// Interns the bytes from `start` on, which have just been appended.
     #[inline]
     fn add(&mut self, start: usize, hash: u32) -> Value {
         let string = Value(STRING | (self.entries.len() as u32 * 2));
-        self.entries.push(Entry { start: start as u32, len: (self.bytes.len() - start) as u32, cell: 0 });
+        self.entries.push(Entry {
+            start: start as u32,
+            len: (self.bytes.len() - start) as u32,
+            cell: 0,
+        });
         self.table.insert(hash, string.0);
         string
     }
@@ -65,7 +76,8 @@ impl Store {
         }
         self.strings.find(text).unwrap_or_else(|hash| {
             self.strings.bytes.extend_from_slice(text);
-            self.strings.add(self.strings.bytes.len() - text.len(), hash)
+            self.strings
+                .add(self.strings.bytes.len() - text.len(), hash)
         })
     }
 
@@ -74,7 +86,8 @@ impl Store {
     pub(crate) fn name(&mut self, text: &str) -> Value {
         self.strings.find(text.as_bytes()).unwrap_or_else(|hash| {
             self.strings.bytes.extend_from_slice(text.as_bytes());
-            self.strings.add(self.strings.bytes.len() - text.len(), hash)
+            self.strings
+                .add(self.strings.bytes.len() - text.len(), hash)
         })
     }
 
@@ -89,7 +102,9 @@ impl Store {
         }
         let start = self.strings.bytes.len();
         for part in [first, second] {
-            self.strings.bytes.extend_from_within(part.start as usize..(part.start + part.len) as usize);
+            self.strings
+                .bytes
+                .extend_from_within(part.start as usize..(part.start + part.len) as usize);
         }
         match self.strings.find(&self.strings.bytes[start..]) {
             Ok(known) => {

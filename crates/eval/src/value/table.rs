@@ -19,12 +19,15 @@ impl Table {
 
     #[inline]
     pub(super) fn find(&self, hash: u32, matches: impl Fn(u32) -> bool) -> Option<u32> {
-        self.0.find(widen(hash), |&(own, id)| own == hash && matches(id)).map(|&(_, id)| id)
+        self.0
+            .find(widen(hash), |&(own, id)| own == hash && matches(id))
+            .map(|&(_, id)| id)
     }
 
     #[inline]
     pub(super) fn insert(&mut self, hash: u32, id: u32) {
-        self.0.insert_unique(widen(hash), (hash, id), |&(hash, _)| widen(hash));
+        self.0
+            .insert_unique(widen(hash), (hash, id), |&(hash, _)| widen(hash));
     }
 
     pub(super) fn bytes(&self) -> usize {

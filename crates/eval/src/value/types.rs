@@ -74,8 +74,19 @@ pub(super) struct Types {
 
 impl Types {
     pub(super) fn new() -> Types {
-        let mut types = Types { entries: Vec::new(), bits: Vec::new(), records: FxHashMap::default() };
-        for kind in [TypeKind::None, TypeKind::Bit, TypeKind::Int, TypeKind::String, TypeKind::Dag, TypeKind::Record] {
+        let mut types = Types {
+            entries: Vec::new(),
+            bits: Vec::new(),
+            records: FxHashMap::default(),
+        };
+        for kind in [
+            TypeKind::None,
+            TypeKind::Bit,
+            TypeKind::Int,
+            TypeKind::String,
+            TypeKind::Dag,
+            TypeKind::Record,
+        ] {
             types.add(kind, Box::default());
         }
         types.records.insert(Box::default(), Type::RECORD);
@@ -83,7 +94,11 @@ impl Types {
     }
 
     fn add(&mut self, kind: TypeKind, classes: Box<[Value]>) -> Type {
-        self.entries.push(Entry { kind, list: Type::NONE, classes });
+        self.entries.push(Entry {
+            kind,
+            list: Type::NONE,
+            classes,
+        });
         Type(self.entries.len() as u32 - 1)
     }
 }
@@ -96,12 +111,20 @@ impl Store {
 
     #[inline]
     pub(crate) fn element_type(&self, ty: Type) -> Option<Type> {
-        if let TypeKind::List(element) = self.type_kind(ty) { Some(element) } else { None }
+        if let TypeKind::List(element) = self.type_kind(ty) {
+            Some(element)
+        } else {
+            None
+        }
     }
 
     #[inline]
     pub(crate) fn width(&self, ty: Type) -> Option<u32> {
-        if let TypeKind::Bits(width) = self.type_kind(ty) { Some(width) } else { None }
+        if let TypeKind::Bits(width) = self.type_kind(ty) {
+            Some(width)
+        } else {
+            None
+        }
     }
 
     #[inline]
@@ -117,7 +140,9 @@ impl Store {
     #[inline]
     pub(crate) fn bits_type(&mut self, width: u32) -> Type {
         while self.types.bits.len() <= width as usize {
-            let next = self.types.add(TypeKind::Bits(self.types.bits.len() as u32), Box::default());
+            let next = self
+                .types
+                .add(TypeKind::Bits(self.types.bits.len() as u32), Box::default());
             self.types.bits.push(next);
         }
         self.types.bits[width as usize]
@@ -126,18 +151,23 @@ impl Store {
     #[inline]
     pub(crate) fn list_type(&mut self, element: Type) -> Type {
         if self.types.entries[element.0 as usize].list == Type::NONE {
-            self.types.entries[element.0 as usize].list = self.types.add(TypeKind::List(element), Box::default());
+            self.types.entries[element.0 as usize].list =
+                self.types.add(TypeKind::List(element), Box::default());
         }
         self.types.entries[element.0 as usize].list
     }
 
     pub(crate) fn record_type(&mut self, classes: &mut [Value]) -> Type {
         classes.sort_by(|&left, &right| self.bytes(left).cmp(self.bytes(right)));
-        self.types.records.get(&*classes).copied().unwrap_or_else(|| {
-            let ty = self.types.add(TypeKind::Record, (*classes).into());
-            self.types.records.insert((*classes).into(), ty);
-            ty
-        })
+        self.types
+            .records
+            .get(&*classes)
+            .copied()
+            .unwrap_or_else(|| {
+                let ty = self.types.add(TypeKind::Record, (*classes).into());
+                self.types.records.insert((*classes).into(), ty);
+                ty
+            })
     }
 
     /// A type's name for a message: "an `int`", "a `string`".
@@ -145,7 +175,9 @@ impl Store {
         let name = self.type_name(ty).replace("<error>", "?");
         match ty {
             Type::RECORD => "a record of no class".to_owned(),
-            _ if name.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) => format!("an `{name}`"),
+            _ if name.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) => {
+                format!("an `{name}`")
+            }
             _ => format!("a `{name}`"),
         }
     }
@@ -159,14 +191,27 @@ impl Store {
             TypeKind::Dag => "dag".to_owned(),
             TypeKind::Bits(width) => format!("bits<{width}>"),
             TypeKind::List(_) => {
-                let levels: Vec<_> = std::iter::successors(Some(ty), |&outer| self.element_type(outer)).collect();
+                let levels: Vec<_> =
+                    std::iter::successors(Some(ty), |&outer| self.element_type(outer)).collect();
                 let depth = levels.len() - 1;
-                format!("{}{}{}", "list<".repeat(depth), self.type_name(levels[depth]), ">".repeat(depth))
+                format!(
+                    "{}{}{}",
+                    "list<".repeat(depth),
+                    self.type_name(levels[depth]),
+                    ">".repeat(depth)
+                )
             }
             TypeKind::Record => match self.classes(ty) {
                 [class] => self.text(*class).into_owned(),
                 classes => {
-                    format!("{{{}}}", classes.iter().map(|&class| self.text(class)).collect::<Vec<_>>().join(", "))
+                    format!(
+                        "{{{}}}",
+                        classes
+                            .iter()
+                            .map(|&class| self.text(class))
+                            .collect::<Vec<_>>()
+                            .join(", ")
+                    )
                 }
             },
         }

@@ -16,10 +16,17 @@ impl Loaded {
     pub fn new(source: &str) -> Loaded {
         let mut db = Database::in_memory();
         let source = format!("main.td\n{source}");
-        for (name, text) in source.split("\n//- ").map(|part| part.split_once('\n').unwrap_or((part, ""))) {
+        for (name, text) in source
+            .split("\n//- ")
+            .map(|part| part.split_once('\n').unwrap_or((part, "")))
+        {
             db.overlay(db.file(name.as_ref()), text);
         }
-        Loaded { file: db.file("main.td".as_ref()), db, llvm_version: Root::DEFAULT_LLVM_VERSION }
+        Loaded {
+            file: db.file("main.td".as_ref()),
+            db,
+            llvm_version: Root::DEFAULT_LLVM_VERSION,
+        }
     }
 
     pub fn set(&mut self, text: &str) {
@@ -27,7 +34,11 @@ impl Loaded {
     }
 
     pub fn root(&self) -> Root {
-        Root { include_dirs: vec!["".into()], llvm_version: self.llvm_version, ..Root::new("main.td") }
+        Root {
+            include_dirs: vec!["".into()],
+            llvm_version: self.llvm_version,
+            ..Root::new("main.td")
+        }
     }
 
     pub fn session(&self, purpose: Purpose) -> Snapshot {
@@ -38,7 +49,11 @@ impl Loaded {
     pub fn report(&self, session: &Snapshot) -> String {
         let place = |place: Location| {
             let text = self.db.text(place.file);
-            format!("{} `{:.40}`", text.line_of(place.range.start()) + 1, &text.as_str()[place.range])
+            format!(
+                "{} `{:.40}`",
+                text.line_of(place.range.start()) + 1,
+                &text.as_str()[place.range]
+            )
         };
         let related = |(at, label): &(Location, String)| format!("  {}: {label}\n", place(*at));
         session
@@ -58,10 +73,19 @@ impl Loaded {
 
 /// The name and text of each file in a folder of `tests/cases`.
 pub fn cases(folder: &str) -> Vec<(String, String)> {
-    let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases").join(folder).read_dir().unwrap();
+    let entries = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../tests/cases")
+        .join(folder)
+        .read_dir()
+        .unwrap();
     let mut cases: Vec<_> = entries
         .map(|entry| entry.unwrap().path())
-        .map(|path| (path.file_name().unwrap().to_string_lossy().into_owned(), std::fs::read_to_string(&path).unwrap()))
+        .map(|path| {
+            (
+                path.file_name().unwrap().to_string_lossy().into_owned(),
+                std::fs::read_to_string(&path).unwrap(),
+            )
+        })
         .collect();
     cases.sort();
     cases

@@ -19,18 +19,34 @@ const BOX_BITS: u32 = 32;
 pub fn instruction(instruction: Instruction) -> Vec<Block> {
     let mut rows = vec![vec![
         "asm".to_owned(),
-        instruction.asm_string().unwrap_or_default().replace('\t', " ").replace('\n', "; "),
+        instruction
+            .asm_string()
+            .unwrap_or_default()
+            .replace('\t', " ")
+            .replace('\n', "; "),
     ]];
     let operands = instruction.operands();
     for list in OperandList::ALL {
         rows.push(vec![
             list.operator().to_owned(),
-            joined(operands.iter().filter(|operand| operand.list == list).map(operand)),
+            joined(
+                operands
+                    .iter()
+                    .filter(|operand| operand.list == list)
+                    .map(operand),
+            ),
         ]);
     }
     rows.retain(|row| !row[1].is_empty());
-    let encoding = instruction.encoding().filter(|bits| bits.runs().any(|run| !matches!(run, Run::Unset { .. })));
-    [table(&rows)].into_iter().chain(encoding.map(diagram)).filter(|text| !text.is_empty()).map(Block::Fixed).collect()
+    let encoding = instruction
+        .encoding()
+        .filter(|bits| bits.runs().any(|run| !matches!(run, Run::Unset { .. })));
+    [table(&rows)]
+        .into_iter()
+        .chain(encoding.map(diagram))
+        .filter(|text| !text.is_empty())
+        .map(Block::Fixed)
+        .collect()
 }
 
 /// `GPR:$dst`. A class used as a value has no name worth showing, so its class and its registers stand for it.
@@ -43,7 +59,11 @@ fn operand(operand: &Operand) -> String {
     {
         Some((record, &[parent])) => {
             let registers = wrappers::register_class(record).filter(|class| class.id != record.id);
-            format!("{}<{}>", record.eval().text(parent), registers.map_or("…".into(), |class| class.name()))
+            format!(
+                "{}<{}>",
+                record.eval().text(parent),
+                registers.map_or("…".into(), |class| class.name())
+            )
         }
         _ => format!("{:.60}", operand.class()),
     };
@@ -59,37 +79,71 @@ pub fn diagram(bits: Val) -> String {
     for (place, label) in boxes(bits).into_iter().rev() {
         let high = place.high().to_string();
         let low = place.low.to_string();
-        let width = label.width().max(if place.width == 1 { low.len() } else { high.len() + low.len() + 1 });
-        if lines.last().is_none_or(|[_, line]| line.width() + width + 3 > COLUMNS) {
+        let width = label.width().max(if place.width == 1 {
+            low.len()
+        } else {
+            high.len() + low.len() + 1
+        });
+        if lines
+            .last()
+            .is_none_or(|[_, line]| line.width() + width + 3 > COLUMNS)
+        {
             lines.push([" ".to_owned(), "|".to_owned()]);
         }
-        let numbers = if place.width == 1 { low } else { format!("{high}{low:>0$}", width - high.len()) };
+        let numbers = if place.width == 1 {
+            low
+        } else {
+            format!("{high}{low:>0$}", width - high.len())
+        };
         if let Some([above, line]) = lines.last_mut() {
             *above += &format!(" {numbers:^width$}  ");
             *line += &format!(" {label:^width$} |");
         }
     }
-    lines.iter().flatten().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
+    lines
+        .iter()
+        .flatten()
+        .map(|line| line.trim_end())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// The boxes from the lowest bit up. There are none for a value that is too wide to draw.
 fn boxes(bits: Val) -> Vec<(BitRange, String)> {
     let eval = bits.eval();
-    let TypeKind::Bits(width @ 1..=MOST_BITS) = eval.type_kind(bits.ty()) else { return Vec::new() };
+    let TypeKind::Bits(width @ 1..=MOST_BITS) = eval.type_kind(bits.ty()) else {
+        return Vec::new();
+    };
     let mut boxes = Vec::new();
-    for stretch in bits.runs_in(BitRange { low: 0, width }).chunk_by(steps_down) {
+    for stretch in bits
+        .runs_in(BitRange { low: 0, width })
+        .chunk_by(steps_down)
+    {
         let (place, run) = stretch[0];
         if let Some(Run::Slice { base, start, len }) = mirrored(stretch) {
             boxes.push((
-                BitRange { low: place.low, width: len },
+                BitRange {
+                    low: place.low,
+                    width: len,
+                },
                 format!("{:.40}{{{start}-{}}}", eval.val(base), start + len - 1),
             ));
             continue;
         }
-        let step = if run.base().is_some() { place.width } else { BOX_BITS };
+        let step = if run.base().is_some() {
+            place.width
+        } else {
+            BOX_BITS
+        };
         for from in (0..place.width).step_by(step as usize) {
             let width = step.min(place.width - from);
-            boxes.push((BitRange { low: place.low + from, width }, label(eval, run.part(from, width))));
+            boxes.push((
+                BitRange {
+                    low: place.low + from,
+                    width,
+                },
+                label(eval, run.part(from, width)),
+            ));
         }
     }
     boxes
@@ -103,12 +157,16 @@ fn steps_down(lower: &(BitRange, Run), higher: &(BitRange, Run)) -> bool {
 
 /// The slice that these runs hold from its highest bit up, as after `let Inst{0-5} = opcode`.
 pub(super) fn mirrored(runs: &[(BitRange, Run)]) -> Option<Run> {
-    let [_, .., (_, Run::Slice { base, start, .. })] = *runs else { return None };
-    runs.windows(2).all(|pair| steps_down(&pair[0], &pair[1])).then_some(Run::Slice {
-        base,
-        start,
-        len: runs.len() as u32,
-    })
+    let [_, .., (_, Run::Slice { base, start, .. })] = *runs else {
+        return None;
+    };
+    runs.windows(2)
+        .all(|pair| steps_down(&pair[0], &pair[1]))
+        .then_some(Run::Slice {
+            base,
+            start,
+            len: runs.len() as u32,
+        })
 }
 
 /// `0110`, `??`, `rd` or `imm{4-1}`.

@@ -40,7 +40,10 @@ pub struct Row {
 }
 
 pub(super) fn of_field(analysis: &Analysis, holder: Holder, field: Name) -> Option<Block> {
-    let rows = layout_rows(analysis, &Layout::of(holder, field).filter(Layout::is_pieced)?);
+    let rows = layout_rows(
+        analysis,
+        &Layout::of(holder, field).filter(Layout::is_pieced)?,
+    );
     let mut text = layout_table(&rows[..rows.len().min(MOST_ROWS)]);
     if rows.len() > MOST_ROWS {
         text += &format!("\nand {} more ranges", rows.len() - MOST_ROWS);
@@ -51,7 +54,12 @@ pub(super) fn of_field(analysis: &Analysis, holder: Holder, field: Name) -> Opti
 /// The field's own value, from its highest bits down.
 pub fn layout_rows(analysis: &Analysis, layout: &Layout) -> Vec<Row> {
     let rows = Rows::new(analysis, layout);
-    layout.pieces.iter().rev().map(|piece| rows.row(piece, rows.number(piece), rows.chosen(piece).as_slice())).collect()
+    layout
+        .pieces
+        .iter()
+        .rev()
+        .map(|piece| rows.row(piece, rows.number(piece), rows.chosen(piece).as_slice()))
+        .collect()
 }
 
 /// The parts of `word`, from its highest bits down. Gaps and flags that are 0 are left out.
@@ -59,10 +67,17 @@ pub fn decode(analysis: &Analysis, layout: &Layout, word: u128) -> Vec<Row> {
     let rows = Rows::new(analysis, layout);
     let mut decoded = Vec::new();
     for piece in layout.pieces.iter().rev() {
-        let number = piece.written().turn(word.checked_shr(piece.bits.low).unwrap_or(0) as u64 & piece.bits.ones());
+        let number = piece
+            .written()
+            .turn(word.checked_shr(piece.bits.low).unwrap_or(0) as u64 & piece.bits.ones());
         if number != 0 || (!matches!(piece.source, PieceSource::Gap) && piece.bits.width > 1) {
-            let sources = rows.destinations(piece).flat_map(|destination| destination.source_defs(&analysis.snapshot));
-            let defs: Vec<_> = sources.filter(|&(_, held)| held == number).map(|(def, _)| def).collect();
+            let sources = rows
+                .destinations(piece)
+                .flat_map(|destination| destination.source_defs(&analysis.snapshot));
+            let defs: Vec<_> = sources
+                .filter(|&(_, held)| held == number)
+                .map(|(def, _)| def)
+                .collect();
             decoded.push(rows.row(piece, Some(number), &defs));
         }
     }
@@ -71,15 +86,40 @@ pub fn decode(analysis: &Analysis, layout: &Layout, word: u128) -> Vec<Row> {
 
 /// The rows as text. Columns that would be empty, or the same all the way down, are left out.
 pub fn layout_table(rows: &[Row]) -> String {
-    let mut classes = rows.iter().map(|row| &row.class).filter(|class| !class.is_empty());
-    let has_classes = classes.next().is_some_and(|first| classes.any(|class| class != first));
-    let mut lines = vec![Vec::from(["bits", "source", "value", "set in", "C++"].map(String::from))];
+    let mut classes = rows
+        .iter()
+        .map(|row| &row.class)
+        .filter(|class| !class.is_empty());
+    let has_classes = classes
+        .next()
+        .is_some_and(|first| classes.any(|class| class != first));
+    let mut lines = vec![Vec::from(
+        ["bits", "source", "value", "set in", "C++"].map(String::from),
+    )];
     for row in rows {
-        let more = if row.defs.len() > MOST_DEFS { ", …" } else { "" };
-        let value = format!("{} {}{more}", row.value, joined(row.defs.iter().take(MOST_DEFS)));
+        let more = if row.defs.len() > MOST_DEFS {
+            ", …"
+        } else {
+            ""
+        };
+        let value = format!(
+            "{} {}{more}",
+            row.value,
+            joined(row.defs.iter().take(MOST_DEFS))
+        );
         let source = row.source.clone().unwrap_or_else(|| "(gap)".to_owned());
-        let class = if has_classes { row.class.clone() } else { String::new() };
-        lines.push(vec![row.bits.clone(), source, value.trim_end().to_owned(), class, row.cpp.clone()]);
+        let class = if has_classes {
+            row.class.clone()
+        } else {
+            String::new()
+        };
+        lines.push(vec![
+            row.bits.clone(),
+            source,
+            value.trim_end().to_owned(),
+            class,
+            row.cpp.clone(),
+        ]);
     }
     for column in (2..lines[0].len()).rev() {
         if lines[1..].iter().all(|line| line[column].is_empty()) {
@@ -104,11 +144,23 @@ impl<'a> Rows<'a> {
         let eval = layout.holder.eval();
         let classes = match layout.holder {
             Holder::Class(class) => vec![class],
-            Holder::Record(record) => record.parents().iter().filter_map(|&parent| eval.class_named(parent)).collect(),
+            Holder::Record(record) => record
+                .parents()
+                .iter()
+                .filter_map(|&parent| eval.class_named(parent))
+                .collect(),
         };
-        let all = classes.into_iter().flat_map(|class| destinations_in(Holder::Class(class)));
-        let destinations = all.filter(|destination| destination.word.name == layout.field).collect();
-        Rows { layout, destinations, flags: (eval.text(layout.field) == FLAGS_FIELD).then(|| Flags::paired(analysis)) }
+        let all = classes
+            .into_iter()
+            .flat_map(|class| destinations_in(Holder::Class(class)));
+        let destinations = all
+            .filter(|destination| destination.word.name == layout.field)
+            .collect();
+        Rows {
+            layout,
+            destinations,
+            flags: (eval.text(layout.field) == FLAGS_FIELD).then(|| Flags::paired(analysis)),
+        }
     }
 
     fn destinations(&self, piece: &Piece) -> impl Iterator<Item = &BitDestination> {
@@ -121,7 +173,10 @@ impl<'a> Rows<'a> {
 
     /// The number that was assigned.
     fn number(&self, piece: &Piece) -> Option<u64> {
-        self.layout.value.number_in(piece.bits).map(|held| piece.written().turn(held))
+        self.layout
+            .value
+            .number_in(piece.bits)
+            .map(|held| piece.written().turn(held))
     }
 
     fn range(&self, piece: &Piece) -> Option<&FlagsRange> {
@@ -132,7 +187,9 @@ impl<'a> Rows<'a> {
     fn chosen(&self, piece: &Piece) -> Option<Record<'a>> {
         let held = self.number(piece)?;
         self.destinations(piece).find_map(|destination| {
-            let BitSource::Field(through) = destination.through? else { return None };
+            let BitSource::Field(through) = destination.through? else {
+                return None;
+            };
             let def = self.layout.holder.field(through.name)?.1.as_record()?;
             (destination.number_of(def) == Some(held)).then_some(def)
         })
@@ -141,7 +198,10 @@ impl<'a> Rows<'a> {
     fn row(&self, piece: &Piece, number: Option<u64>, defs: &[Record]) -> Row {
         let eval = self.layout.holder.eval();
         let runs = self.runs(piece);
-        let source = match piece.assignment().and_then(|assigned| Code::at(eval, assigned.value?)) {
+        let source = match piece
+            .assignment()
+            .and_then(|assigned| Code::at(eval, assigned.value?))
+        {
             Some(value) => Some(value.one_line(SOURCE_LENGTH)),
             None if matches!(piece.source, PieceSource::Gap) => None,
             None if runs.starts_with(['0', '1']) => Some(format!("0b{runs}")),
@@ -159,9 +219,20 @@ impl<'a> Rows<'a> {
             Some(WrittenIn::OuterLet) => "an outer let".to_owned(),
             None => String::new(),
         };
-        let cpp = self.range(piece).map(|range| cpp_name(range, defs)).unwrap_or_default();
+        let cpp = self
+            .range(piece)
+            .map(|range| cpp_name(range, defs))
+            .unwrap_or_default();
         let defs = defs.iter().map(|def| def.name().into_owned()).collect();
-        Row { bits: piece.written().to_string(), source, value, number, defs, class, cpp }
+        Row {
+            bits: piece.written().to_string(),
+            source,
+            value,
+            number,
+            defs,
+            class,
+            cpp,
+        }
     }
 
     /// What the piece holds, in the order in which its range is written.
@@ -171,7 +242,10 @@ impl<'a> Rows<'a> {
             _ if !piece.written().ascends => placed.iter().rev().map(|&(_, run)| run).collect(),
             Some(whole) => vec![whole],
             None if matches!(placed[..], [(_, Run::Unset { .. })]) => vec![placed[0].1],
-            None => placed.iter().flat_map(|&(_, run)| (0..run.width()).map(move |bit| run.part(bit, 1))).collect(),
+            None => placed
+                .iter()
+                .flat_map(|&(_, run)| (0..run.width()).map(move |bit| run.part(bit, 1)))
+                .collect(),
         };
         let label = |run: Run| {
             if matches!(run, Run::Unset { .. }) {
@@ -180,16 +254,30 @@ impl<'a> Rows<'a> {
                 diagram::label(self.layout.holder.eval(), run)
             }
         };
-        one_line(&runs.into_iter().map(label).collect::<Vec<_>>().join(" "), SOURCE_LENGTH)
+        one_line(
+            &runs.into_iter().map(label).collect::<Vec<_>>().join(" "),
+            SOURCE_LENGTH,
+        )
     }
 }
 
 /// The constant of one of the defs, or else the range's.
 fn cpp_name(range: &FlagsRange, defs: &[Record]) -> String {
-    let mut values = range.values.iter().filter(|value| defs.iter().any(|def| def.id == value.record));
+    let mut values = range
+        .values
+        .iter()
+        .filter(|value| defs.iter().any(|def| def.id == value.record));
     let of_def = values.find_map(|value| value.constant.as_ref());
-    match range.constants.iter().chain(of_def).find(|pair| !pair.agrees()) {
+    match range
+        .constants
+        .iter()
+        .chain(of_def)
+        .find(|pair| !pair.agrees())
+    {
         Some(pair) => format!("{} (disagrees)", pair.constant),
-        None => of_def.or(range.constants.last()).map(|pair| pair.constant.qualified_name()).unwrap_or_default(),
+        None => of_def
+            .or(range.constants.last())
+            .map(|pair| pair.constant.qualified_name())
+            .unwrap_or_default(),
     }
 }

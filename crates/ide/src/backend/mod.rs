@@ -31,7 +31,9 @@ pub fn record_blocks(analysis: &Analysis, record: Record) -> Vec<Block> {
 
 /// The layout of a field that is assigned in pieces, where the field lands, or the members of its set.
 pub fn field_blocks(analysis: &Analysis, holder: Holder, name: Name) -> Vec<Block> {
-    let Some((field, val)) = holder.field(name) else { return Vec::new() };
+    let Some((field, val)) = holder.field(name) else {
+        return Vec::new();
+    };
     if is_set_expression(val) {
         return value_blocks(analysis, val);
     }
@@ -43,5 +45,9 @@ pub fn field_blocks(analysis: &Analysis, holder: Holder, name: Name) -> Vec<Bloc
 
 /// The members of a set expression.
 pub fn value_blocks(analysis: &Analysis, val: Val) -> Vec<Block> {
-    if is_set_expression(val) { Vec::from_iter(registers::of_expression(analysis, val)) } else { Vec::new() }
+    if is_set_expression(val) {
+        Vec::from_iter(registers::of_expression(analysis, val))
+    } else {
+        Vec::new()
+    }
 }

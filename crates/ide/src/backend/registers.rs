@@ -1,7 +1,9 @@
 //! Registers, their sets and their lanes, in words.
 
 use td_eval::{Evaluation, Record, RecordId, Val};
-use td_llvm::registers::{Extent, Family, LANE_BUDGET, Lanes, LanesOfRoot, REGISTER, Reg, Registers, Set, wrappers};
+use td_llvm::registers::{
+    Extent, Family, LANE_BUDGET, Lanes, LanesOfRoot, REGISTER, Reg, Registers, Set, wrappers,
+};
 use td_sema::words::counted;
 use td_sema::{Analysis, OrderedSet};
 
@@ -14,18 +16,37 @@ const MOST_BYTES: usize = 1500;
 
 /// The names of some registers.
 pub fn member_names(registers: &Registers, members: &[Reg]) -> Vec<String> {
-    members.iter().map(|&reg| registers[reg].name.clone()).collect()
+    members
+        .iter()
+        .map(|&reg| registers[reg].name.clone())
+        .collect()
 }
 
 pub(super) fn of_record(analysis: &Analysis, record: Record) -> Block {
     let eval = record.eval();
     let registers = analysis.snapshot.derived::<Registers>();
     let defs = |label: &str, defs: Vec<RecordId>| {
-        listed(label, defs.into_iter().map(|def| eval.by_id(def).name().into_owned()).collect(), MOST_NAMES)
+        listed(
+            label,
+            defs.into_iter()
+                .map(|def| eval.by_id(def).name().into_owned())
+                .collect(),
+            MOST_NAMES,
+        )
     };
-    let mut lines = Vec::from_iter(registers.members(record.id).map(|set| members(&registers, set)));
+    let mut lines = Vec::from_iter(
+        registers
+            .members(record.id)
+            .map(|set| members(&registers, set)),
+    );
     for (mode, class) in wrappers::classes_by_mode(record) {
-        let mut line = vec![text("In "), code(mode.name()), text(" it is "), code(class.name()), text(". ")];
+        let mut line = vec![
+            text("In "),
+            code(mode.name()),
+            text(" it is "),
+            code(class.name()),
+            text(". "),
+        ];
         if let Some(set) = registers.members(class.id) {
             line.extend(members(&registers, set));
         }
@@ -37,10 +58,19 @@ pub(super) fn of_record(analysis: &Analysis, record: Record) -> Block {
     }
     if let Some(reg) = registers.register(record.id) {
         let holders: Vec<_> = registers.holders_of(reg).collect();
-        lines.extend(listed("Sub-registers:", sub_registers(eval, &registers, reg), MOST_NAMES));
-        lines.extend(listed("Part of", member_names(&registers, &holders), MOST_NAMES / 4));
+        lines.extend(listed(
+            "Sub-registers:",
+            sub_registers(eval, &registers, reg),
+            MOST_NAMES,
+        ));
+        lines.extend(listed(
+            "Part of",
+            member_names(&registers, &holders),
+            MOST_NAMES / 4,
+        ));
         lines.push(
-            defs("Classes:", registers.classes_of(reg)).unwrap_or_else(|| vec![text("It is in no register class.")]),
+            defs("Classes:", registers.classes_of(reg))
+                .unwrap_or_else(|| vec![text("It is in no register class.")]),
         );
     }
     Block::Lines(lines)
@@ -51,14 +81,22 @@ pub(super) fn of_expression(analysis: &Analysis, val: Val) -> Option<Block> {
     analysis.snapshot.class(REGISTER)?;
     let registers = analysis.snapshot.derived::<Registers>();
     let set = registers.evaluate(&analysis.snapshot, val);
-    set.is_ok().then(|| Block::Lines(vec![members(&registers, &set)]))
+    set.is_ok()
+        .then(|| Block::Lines(vec![members(&registers, &set)]))
 }
 
 fn members(registers: &Registers, set: &Set) -> Line {
     match set {
-        Ok(set) => listed(&format!("{}:", counted(set.len(), "register")), member_names(registers, set), MOST_MEMBERS)
-            .unwrap_or_else(|| vec![text("It has no registers.")]),
-        Err(problem) => vec![text(format!("Its members are unknown: {}.", problem.replace('`', "")))],
+        Ok(set) => listed(
+            &format!("{}:", counted(set.len(), "register")),
+            member_names(registers, set),
+            MOST_MEMBERS,
+        )
+        .unwrap_or_else(|| vec![text("It has no registers.")]),
+        Err(problem) => vec![text(format!(
+            "Its members are unknown: {}.",
+            problem.replace('`', "")
+        ))],
     }
 }
 
@@ -70,8 +108,16 @@ fn sub_registers(eval: &Evaluation, registers: &Registers, reg: Reg) -> Vec<Stri
     while let Some(&outer) = found.get_index(next) {
         for &(index, part) in &registers[outer].parts {
             if found.insert(part) {
-                let of = if outer == reg { String::new() } else { format!(" of {}", registers[outer].name) };
-                names.push(format!("{} ({}{of})", registers[part].name, eval.by_id(index).name()));
+                let of = if outer == reg {
+                    String::new()
+                } else {
+                    format!(" of {}", registers[outer].name)
+                };
+                names.push(format!(
+                    "{} ({}{of})",
+                    registers[part].name,
+                    eval.by_id(index).name()
+                ));
             }
         }
         next += 1;
@@ -98,18 +144,38 @@ pub(super) fn of_index(analysis: &Analysis, record: Record) -> Block {
     let lanes = match &found.0 {
         Ok(lanes) => lanes,
         Err(problem) => {
-            return Block::Lines(vec![vec![text(format!("Its lanes are unknown: {}.", problem.replace('`', "")))]]);
+            return Block::Lines(vec![vec![text(format!(
+                "Its lanes are unknown: {}.",
+                problem.replace('`', "")
+            ))]]);
         }
     };
-    let Some(index) = lanes.of_def(record.id) else { return Block::Lines(Vec::new()) };
+    let Some(index) = lanes.of_def(record.id) else {
+        return Block::Lines(Vec::new());
+    };
     let count = format!(", {}", counted(index.mask.count() as usize, "lane"));
-    let mask = vec![text("Lane mask "), code(index.mask.to_string()), text(count)];
-    Block::Lines(vec![vec![text(extent(index.extent))], mask, vec![text(budget(lanes))]])
+    let mask = vec![
+        text("Lane mask "),
+        code(index.mask.to_string()),
+        text(count),
+    ];
+    Block::Lines(vec![
+        vec![text(extent(index.extent))],
+        mask,
+        vec![text(budget(lanes))],
+    ])
 }
 
 fn extent(Extent { size, offset }: Extent) -> String {
-    let size = size.map_or("unknown size".to_owned(), |size| counted(size as usize, "bit"));
-    format!("{size}, {}", offset.map_or("no fixed offset".to_owned(), |offset| format!("offset {offset}")))
+    let size = size.map_or("unknown size".to_owned(), |size| {
+        counted(size as usize, "bit")
+    });
+    format!(
+        "{size}, {}",
+        offset.map_or("no fixed offset".to_owned(), |offset| format!(
+            "offset {offset}"
+        ))
+    )
 }
 
 fn budget(lanes: &Lanes) -> String {
@@ -127,18 +193,36 @@ pub fn lane_report(lanes: &Lanes) -> String {
     let mut indices = Vec::new();
     for index in &lanes.indices {
         let inferred = if index.inferred { ", inferred" } else { "" };
-        indices.push(vec![index.name.clone(), index.mask.to_string(), extent(index.extent) + inferred]);
+        indices.push(vec![
+            index.name.clone(),
+            index.mask.to_string(),
+            extent(index.extent) + inferred,
+        ]);
     }
     let mut families = Vec::new();
     for Family { heads, spenders } in lanes.families() {
-        let inferred = spenders.iter().filter(|&&spender| lanes.indices[spender].inferred).count();
+        let inferred = spenders
+            .iter()
+            .filter(|&&spender| lanes.indices[spender].inferred)
+            .count();
         let heads = match &heads[..] {
             [first, _, _, .., last] => format!("{first} … {last} ({} indices)", heads.len()),
             few => few.join(", "),
         };
-        let how = if inferred > 0 { format!("{inferred} for the parts inside") } else { String::new() };
+        let how = if inferred > 0 {
+            format!("{inferred} for the parts inside")
+        } else {
+            String::new()
+        };
         let count = counted(spenders.len(), "lane") + if spenders.len() == 1 { " " } else { "" };
         families.push(vec![format!("{count:>9}"), heads, how]);
     }
-    format!("{}\n\n{}\n{}", table(&indices), budget(lanes), table(&families)).trim().to_owned()
+    format!(
+        "{}\n\n{}\n{}",
+        table(&indices),
+        budget(lanes),
+        table(&families)
+    )
+    .trim()
+    .to_owned()
 }

@@ -74,31 +74,46 @@ fn is_word(c: char) -> bool {
 /// The word before the cursor, with a `!` or `$` that starts it.
 fn typed(before: &str) -> TextRange {
     let rest = before.trim_end_matches(is_word);
-    TextRange::new(TextSize::of(rest.strip_suffix(['!', '$']).unwrap_or(rest)), TextSize::of(before))
+    TextRange::new(
+        TextSize::of(rest.strip_suffix(['!', '$']).unwrap_or(rest)),
+        TextSize::of(before),
+    )
 }
 
 /// What can be written at a cursor. It evaluates the root only as far as the cursor.
 pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
     let text = view.db.borrow_text(file).as_str();
-    let Some((before, after)) = text.split_at_checked(offset.into()) else { return Completions::default() };
+    let Some((before, after)) = text.split_at_checked(offset.into()) else {
+        return Completions::default();
+    };
     if let Some(completions) = paths::complete(view, before) {
         return completions;
     }
     let replaces = typed(before);
     let edited = Text::new([before, STAND_IN, after].concat());
-    let tree = view.db.parse_with(&view.walk().variant_of(file), &edited).syntax();
+    let tree = view
+        .db
+        .parse_with(&view.walk().variant_of(file), &edited)
+        .syntax();
     let mut offers = Offers::new(&before[replaces]);
     offers.learn_habits(text, replaces);
-    let Some(token) = ast::tokens_at(&tree, offset).next() else { return offers.finish(None, replaces) };
+    let Some(token) = ast::tokens_at(&tree, offset).next() else {
+        return offers.finish(None, replaces);
+    };
     match token.kind() {
         SyntaxKind::Bang => operators(&mut offers),
         SyntaxKind::DagName | SyntaxKind::String if before[replaces].starts_with('$') => {
             names::operands(&mut offers, &token)
         }
         SyntaxKind::Ident => {
-            let (eval, scope) = view.db.session(&view.root).scope_at(view.db, &view.root, file, &edited, offset);
+            let (eval, scope) = view
+                .db
+                .session(&view.root)
+                .scope_at(view.db, &view.root, file, &edited, offset);
             by_place(&eval, &mut offers, &token, &scope.unwrap_or_default());
-            keywords(&mut offers, |kind| td_syntax::KEYWORDS.contains(&(&before[replaces], kind)));
+            keywords(&mut offers, |kind| {
+                td_syntax::KEYWORDS.contains(&(&before[replaces], kind))
+            });
             return offers.finish(Some(&eval), replaces);
         }
         _ => {}
@@ -108,14 +123,22 @@ pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
 
 /// Completion at a prompt, where a line can be a value as well as a statement.
 pub fn complete_value(analysis: &mut Analysis, before: &str) -> Completions {
-    let view = RootView { db: analysis.db, project: analysis.project, root: analysis.snapshot.root().clone() };
+    let view = RootView {
+        db: analysis.db,
+        project: analysis.project,
+        root: analysis.snapshot.root().clone(),
+    };
     if let Some(completions) = paths::complete(&view, before) {
         return completions;
     }
     let replaces = typed(before);
     let first = td_syntax::tokens(before).find(|token| !token.kind.is_trivia());
     let lead =
-        if first.is_some_and(|first| first.kind.starts_statement() && first.range != replaces) { "" } else { "dump " };
+        if first.is_some_and(|first| first.kind.starts_statement() && first.range != replaces) {
+            ""
+        } else {
+            "dump "
+        };
     let text = [lead, before, STAND_IN].concat();
     let offset = TextSize::of(lead) + TextSize::of(before);
     let mut offers = Offers::new(&before[replaces]);
@@ -124,7 +147,10 @@ pub fn complete_value(analysis: &mut Analysis, before: &str) -> Completions {
         Some(token) if token.kind() == SyntaxKind::Bang => operators(&mut offers),
         Some(token) if token.kind() == SyntaxKind::Ident => {
             let file = analysis.root_file();
-            let scope = analysis.snapshot.scope_at_end(file, &text, offset).unwrap_or_default();
+            let scope = analysis
+                .snapshot
+                .scope_at_end(file, &text, offset)
+                .unwrap_or_default();
             by_place(&analysis.snapshot, &mut offers, &token, &scope);
             if before[..replaces.start().into()].trim().is_empty() {
                 keywords(&mut offers, SyntaxKind::starts_statement);
@@ -142,7 +168,9 @@ fn by_place(eval: &Evaluation, offers: &mut Offers, token: &SyntaxToken, scope: 
     let Some(parent) = node.parent() else { return };
     if node.kind() == Error {
         let is_between_statements = matches!(parent.kind(), SourceFile | Block);
-        let follows_an_if = node.prev_sibling().is_some_and(|before| before.kind() == If);
+        let follows_an_if = node
+            .prev_sibling()
+            .is_some_and(|before| before.kind() == If);
         keywords(offers, |kind| match kind {
             ElseKw => follows_an_if || !is_between_statements,
             InKw | ThenKw => !is_between_statements,
@@ -157,7 +185,9 @@ fn by_place(eval: &Evaluation, offers: &mut Offers, token: &SyntaxToken, scope: 
         Type => {
             names::types(eval, offers);
             if parent.parent().is_some_and(|member| member.kind() == Field) {
-                keywords(offers, |kind| matches!(kind, LetKw | DefvarKw | AssertKw | DumpKw | FieldKw));
+                keywords(offers, |kind| {
+                    matches!(kind, LetKw | DefvarKw | AssertKw | DumpKw | FieldKw)
+                });
             }
         }
         ClassRef => names::templates(eval, offers, &parent),
@@ -188,6 +218,11 @@ fn keywords(offers: &mut Offers, wanted: impl Fn(SyntaxKind) -> bool) {
 
 fn operators(offers: &mut Offers) {
     for op in Op::all() {
-        offers.add(&format!("!{}", op.info().name), Tier::Fitting, Kind::Operator, Detail::Operator(op));
+        offers.add(
+            &format!("!{}", op.info().name),
+            Tier::Fitting,
+            Kind::Operator,
+            Detail::Operator(op),
+        );
     }
 }

@@ -24,7 +24,10 @@ fn tier_if(fits: bool, tier: Tier) -> Tier {
 
 /// Whether a `ClassRef` node may name a multiclass, and whether a class.
 fn may_name(reference: &SyntaxNode) -> (bool, bool) {
-    let owner = reference.parent().filter(|list| list.kind() == SyntaxKind::ParentList).and_then(|list| list.parent());
+    let owner = reference
+        .parent()
+        .filter(|list| list.kind() == SyntaxKind::ParentList)
+        .and_then(|list| list.parent());
     match owner.map(|owner| owner.kind()) {
         Some(SyntaxKind::Defm) => (true, reference.prev_sibling().is_some()),
         Some(SyntaxKind::Multiclass) => (true, false),
@@ -36,7 +39,10 @@ fn may_name(reference: &SyntaxNode) -> (bool, bool) {
 fn callee<'a>(eval: &'a Evaluation, reference: &SyntaxNode) -> Option<&'a Signature> {
     let name = reference.first_token()?;
     let (multiclass, class) = may_name(reference);
-    let class = eval.class(name.text()).filter(|_| class).map(|class| class.signature);
+    let class = eval
+        .class(name.text())
+        .filter(|_| class)
+        .map(|class| class.signature);
     class.or(eval.multiclass(name.text()).filter(|_| multiclass))
 }
 
@@ -49,7 +55,12 @@ pub(super) fn visible(eval: &Evaluation, offers: &mut Offers, scope: &Completion
             Target::Param(..) => (Kind::Argument, Tier::Near),
             _ => (Kind::Variable, Tier::Near),
         };
-        offers.add(&eval.text(name), tier_if(scope.fits(ty), tier), kind, Detail::Type(ty));
+        offers.add(
+            &eval.text(name),
+            tier_if(scope.fits(ty), tier),
+            kind,
+            Detail::Type(ty),
+        );
     }
 }
 
@@ -57,32 +68,66 @@ pub(super) fn visible(eval: &Evaluation, offers: &mut Offers, scope: &Completion
 pub(super) fn globals(eval: &Evaluation, offers: &mut Offers, scope: &CompletionScope) {
     for global in eval.globals() {
         let ty = eval.val(global.value).ty();
-        offers.add(&eval.text(global.name), tier_if(scope.fits(ty), Tier::Fitting), Kind::Variable, Detail::Type(ty));
+        offers.add(
+            &eval.text(global.name),
+            tier_if(scope.fits(ty), Tier::Fitting),
+            Kind::Variable,
+            Detail::Type(ty),
+        );
     }
-    let wants_record = scope.expected.is_none_or(|expected| eval.type_kind(expected) == TypeKind::Record);
-    let wanted = scope.expected.map_or(&[][..], |expected| eval.classes_of(expected));
+    let wants_record = scope
+        .expected
+        .is_none_or(|expected| eval.type_kind(expected) == TypeKind::Record);
+    let wanted = scope
+        .expected
+        .map_or(&[][..], |expected| eval.classes_of(expected));
     let mut by_shape = FxHashMap::default();
-    for record in eval.records().filter(|record| record.kind() == RecordKind::Named) {
+    for record in eval
+        .records()
+        .filter(|record| record.kind() == RecordKind::Named)
+    {
         let name = record.name();
         if offers.matches(&name) && name.chars().all(super::is_word) {
             let derives = || wants_record && wanted.iter().all(|&class| record.derives_from(class));
             let fits = *by_shape.entry(record.shape_id()).or_insert_with(derives);
-            offers.add(&name, tier_if(fits, Tier::Fitting), Kind::Record, Detail::Record(record.id));
+            offers.add(
+                &name,
+                tier_if(fits, Tier::Fitting),
+                Kind::Record,
+                Detail::Record(record.id),
+            );
         }
     }
     for class in eval.classes() {
-        let fits = wants_record && wanted.iter().all(|&wanted| class.is_or_derives_from(wanted));
+        let fits = wants_record
+            && wanted
+                .iter()
+                .all(|&wanted| class.is_or_derives_from(wanted));
         template(eval, offers, class.signature, tier_if(fits, Tier::Possible));
     }
     let is_number = matches!(scope.expected, Some(Type::BIT | Type::INT));
     for word in ["true", "false"] {
-        offers.add(word, tier_if(is_number, Tier::Fitting), Kind::Keyword, Detail::None);
+        offers.add(
+            word,
+            tier_if(is_number, Tier::Fitting),
+            Kind::Keyword,
+            Detail::None,
+        );
     }
 }
 
 fn template(eval: &Evaluation, offers: &mut Offers, signature: &Signature, tier: Tier) {
-    let kind = if signature.is_multiclass { Kind::Multiclass } else { Kind::Class };
-    offers.add(&eval.text(signature.name), tier, kind, Detail::Template(signature.template()));
+    let kind = if signature.is_multiclass {
+        Kind::Multiclass
+    } else {
+        Kind::Class
+    };
+    offers.add(
+        &eval.text(signature.name),
+        tier,
+        kind,
+        Detail::Template(signature.template()),
+    );
 }
 
 /// What a `ClassRef` node may name.
@@ -103,7 +148,12 @@ pub(super) fn templates(eval: &Evaluation, offers: &mut Offers, reference: &Synt
 pub(super) fn types(eval: &Evaluation, offers: &mut Offers) {
     super::keywords(offers, SyntaxKind::is_type_keyword);
     for (alias, ty) in eval.aliases() {
-        offers.add(&eval.text(alias.name), Tier::Fitting, Kind::Type, Detail::Type(ty));
+        offers.add(
+            &eval.text(alias.name),
+            Tier::Fitting,
+            Kind::Type,
+            Detail::Type(ty),
+        );
     }
     for class in eval.classes() {
         template(eval, offers, class.signature, Tier::Possible);
@@ -112,46 +162,111 @@ pub(super) fn types(eval: &Evaluation, offers: &mut Offers) {
 
 /// `name = ` for each argument that has not been given.
 pub(super) fn named_arguments(eval: &Evaluation, offers: &mut Offers, arg: &SyntaxNode) {
-    let Some(list) = arg.parent().and_then(ast::ArgList::cast) else { return };
-    let Some(signature) = list.syntax().parent().and_then(|reference| callee(eval, &reference)) else { return };
-    let positional = list.args().take_while(|other| other.syntax() != arg && other.name().is_none()).count();
-    let given: Vec<_> = list.args().filter_map(|other| other.name()).map(|name| name.syntax().to_string()).collect();
-    let ending = if ast::Arg::cast(arg.clone()).is_some_and(|arg| arg.name().is_some()) { "" } else { " = " };
-    let tier = if given.is_empty() { Tier::Possible } else { Tier::Near };
+    let Some(list) = arg.parent().and_then(ast::ArgList::cast) else {
+        return;
+    };
+    let Some(signature) = list
+        .syntax()
+        .parent()
+        .and_then(|reference| callee(eval, &reference))
+    else {
+        return;
+    };
+    let positional = list
+        .args()
+        .take_while(|other| other.syntax() != arg && other.name().is_none())
+        .count();
+    let given: Vec<_> = list
+        .args()
+        .filter_map(|other| other.name())
+        .map(|name| name.syntax().to_string())
+        .collect();
+    let ending = if ast::Arg::cast(arg.clone()).is_some_and(|arg| arg.name().is_some()) {
+        ""
+    } else {
+        " = "
+    };
+    let tier = if given.is_empty() {
+        Tier::Possible
+    } else {
+        Tier::Near
+    };
     for param in signature.params.iter().skip(positional) {
         let name = eval.text(param.name);
         if !given.iter().any(|given| *given == name) {
-            offers.add(&format!("{name}{ending}"), tier, Kind::Argument, Detail::Type(param.ty));
+            offers.add(
+                &format!("{name}{ending}"),
+                tier,
+                Kind::Argument,
+                Detail::Type(param.ty),
+            );
         }
     }
 }
 
 /// For an item of an outer `let`: the fields of the classes that the statements under it use, then those of any class.
 pub(super) fn outer_let_fields(eval: &Evaluation, offers: &mut Offers, item: &SyntaxNode) {
-    let Some(statement) = item.parent() else { return };
-    for class in classes_under(eval, &statement).into_iter().take(CLASSES_FAVOURED) {
+    let Some(statement) = item.parent() else {
+        return;
+    };
+    for class in classes_under(eval, &statement)
+        .into_iter()
+        .take(CLASSES_FAVOURED)
+    {
         for (field, _) in class.fields() {
-            offers.add(&eval.text(field.name), Tier::Fitting, Kind::Field, Detail::Type(field.ty));
+            offers.add(
+                &eval.text(field.name),
+                Tier::Fitting,
+                Kind::Field,
+                Detail::Type(field.ty),
+            );
         }
     }
     for class in eval.classes() {
-        for (field, _) in class.fields().filter(|(field, _)| field.owner == Some(class.id())) {
-            offers.add(&eval.text(field.name), Tier::Unlikely, Kind::Field, Detail::Type(field.ty));
+        for (field, _) in class
+            .fields()
+            .filter(|(field, _)| field.owner == Some(class.id()))
+        {
+            offers.add(
+                &eval.text(field.name),
+                Tier::Unlikely,
+                Kind::Field,
+                Detail::Type(field.ty),
+            );
         }
     }
 }
 
 fn classes_under<'a>(eval: &'a Evaluation, outer_let: &SyntaxNode) -> Vec<Class<'a>> {
     // While its `in` has not been typed, the statement that it is meant for follows it.
-    let nodes = outer_let.descendants().chain(outer_let.next_sibling().into_iter().flat_map(|next| next.descendants()));
-    let is_parent = |node: &SyntaxNode| node.parent().is_some_and(|list| list.kind() == SyntaxKind::ParentList);
-    let parents = nodes.take(NODES_UNDER_A_LET).filter(is_parent).filter_map(|parent| callee(eval, &parent));
-    let mut used: OrderedMap<_, _> =
-        parents.take(PARENTS_TAKEN).map(|signature| (signature.template(), signature)).collect();
+    let nodes = outer_let.descendants().chain(
+        outer_let
+            .next_sibling()
+            .into_iter()
+            .flat_map(|next| next.descendants()),
+    );
+    let is_parent = |node: &SyntaxNode| {
+        node.parent()
+            .is_some_and(|list| list.kind() == SyntaxKind::ParentList)
+    };
+    let parents = nodes
+        .take(NODES_UNDER_A_LET)
+        .filter(is_parent)
+        .filter_map(|parent| callee(eval, &parent));
+    let mut used: OrderedMap<_, _> = parents
+        .take(PARENTS_TAKEN)
+        .map(|signature| (signature.template(), signature))
+        .collect();
     for next in 0..TEMPLATES_FOLLOWED {
-        let Some((_, &signature)) = used.get_index(next) else { break };
+        let Some((_, &signature)) = used.get_index(next) else {
+            break;
+        };
         if signature.is_multiclass {
-            let calls = eval.facts(signature.site.unit).calls.iter().take(PARENTS_TAKEN);
+            let calls = eval
+                .facts(signature.site.unit)
+                .calls
+                .iter()
+                .take(PARENTS_TAKEN);
             used.extend(calls.filter_map(|call| Some((call.callee, eval.signature(call.callee)?))));
         }
     }
@@ -163,8 +278,16 @@ fn classes_under<'a>(eval: &'a Evaluation, outer_let: &SyntaxNode) -> Vec<Class<
 
 /// The other `$name`s of the statement.
 pub(super) fn operands(offers: &mut Offers, token: &SyntaxToken) {
-    let Some(statement) = token.parent_ancestors().find(|node| node.kind().is_statement()) else { return };
-    for other in statement.descendants_with_tokens().filter_map(|element| element.into_token()) {
+    let Some(statement) = token
+        .parent_ancestors()
+        .find(|node| node.kind().is_statement())
+    else {
+        return;
+    };
+    for other in statement
+        .descendants_with_tokens()
+        .filter_map(|element| element.into_token())
+    {
         if other.kind() == SyntaxKind::DagName && other != *token {
             offers.add(other.text(), Tier::Near, Kind::Operand, Detail::None);
         }

@@ -9,13 +9,26 @@ use td_sema::RootView;
 /// The files and folders that can follow, if the line so far is `include "...`.
 pub(super) fn complete(view: &RootView, before: &str) -> Option<Completions> {
     let line = before.rsplit(['\n', '\r']).next()?.trim_start();
-    let path = line.strip_prefix("include")?.trim_start().strip_prefix('"').filter(|path| !path.contains('"'))?;
+    let path = line
+        .strip_prefix("include")?
+        .trim_start()
+        .strip_prefix('"')
+        .filter(|path| !path.contains('"'))?;
     let (folder, typed) = path.rsplit_once('/').unwrap_or(("", path));
     let mut offers = Offers::new(typed);
     for entry in view.project.includable(view.db, &view.root, folder) {
-        let (tier, kind) =
-            if entry.ends_with('/') { (Tier::Possible, Kind::Folder) } else { (Tier::Fitting, Kind::File) };
+        let (tier, kind) = if entry.ends_with('/') {
+            (Tier::Possible, Kind::Folder)
+        } else {
+            (Tier::Fitting, Kind::File)
+        };
         offers.add(&entry, tier, kind, Detail::None);
     }
-    Some(offers.finish(None, TextRange::new(TextSize::of(before) - TextSize::of(typed), TextSize::of(before))))
+    Some(offers.finish(
+        None,
+        TextRange::new(
+            TextSize::of(before) - TextSize::of(typed),
+            TextSize::of(before),
+        ),
+    ))
 }

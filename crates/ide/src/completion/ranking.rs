@@ -59,33 +59,60 @@ pub fn fit_of_name(typed: &str, name: &str) -> Option<u8> {
     let typed = typed.as_bytes();
     let name = name.as_bytes();
     let mut letters = name.iter();
-    if !typed.iter().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(wanted))) {
+    if !typed
+        .iter()
+        .all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(wanted)))
+    {
         return None;
     }
     Some(match () {
         () if name == typed => 0,
         () if name.starts_with(typed) => 1,
         () if name[..typed.len()].eq_ignore_ascii_case(typed) => 2,
-        () if name.windows(typed.len()).any(|part| part.eq_ignore_ascii_case(typed)) => 3,
+        () if name
+            .windows(typed.len())
+            .any(|part| part.eq_ignore_ascii_case(typed)) =>
+        {
+            3
+        }
         () => 4,
     })
 }
 
 impl<'a> Offers<'a> {
     pub(super) fn new(typed: &'a str) -> Offers<'a> {
-        Offers { typed, best: Vec::new(), bar: None, habits: FxHashMap::default() }
+        Offers {
+            typed,
+            best: Vec::new(),
+            bar: None,
+            habits: FxHashMap::default(),
+        }
     }
 
     /// Favours the names written around `word`, and most those that follow the same token as it does.
     pub(super) fn learn_habits(&mut self, text: &'a str, word: TextRange) {
         let cursor: usize = word.start().into();
-        let start = text[..text.floor_char_boundary(cursor.saturating_sub(NEARBY))].rfind('\n').unwrap_or(0);
+        let start = text[..text.floor_char_boundary(cursor.saturating_sub(NEARBY))]
+            .rfind('\n')
+            .unwrap_or(0);
         let nearby = &text[start..text.floor_char_boundary(cursor + NEARBY)];
-        let tokens: Vec<_> = td_syntax::tokens(nearby).filter(|token| !token.kind.is_trivia()).collect();
+        let tokens: Vec<_> = td_syntax::tokens(nearby)
+            .filter(|token| !token.kind.is_trivia())
+            .collect();
         let is_before = |token: &&Token| start + usize::from(token.range.end()) <= cursor;
-        let lead = tokens.iter().rfind(is_before).map(|token| &nearby[token.range]);
-        for pair in tokens.windows(2).filter(|pair| pair[1].kind == SyntaxKind::Ident) {
-            let weight = if Some(&nearby[pair[0].range]) == lead { 100 } else { 1 };
+        let lead = tokens
+            .iter()
+            .rfind(is_before)
+            .map(|token| &nearby[token.range]);
+        for pair in tokens
+            .windows(2)
+            .filter(|pair| pair[1].kind == SyntaxKind::Ident)
+        {
+            let weight = if Some(&nearby[pair[0].range]) == lead {
+                100
+            } else {
+                1
+            };
             *self.habits.entry(&nearby[pair[1].range]).or_default() += weight;
         }
     }
@@ -95,7 +122,9 @@ impl<'a> Offers<'a> {
     }
 
     pub(super) fn add(&mut self, label: &str, tier: Tier, kind: Kind, detail: Detail) {
-        let Some(fit) = fit_of_name(self.typed, label) else { return };
+        let Some(fit) = fit_of_name(self.typed, label) else {
+            return;
+        };
         // With nothing typed, near names stay in their own order.
         let (habit, length) = if self.typed.is_empty() && tier == Tier::Near {
             (0, 0)
@@ -103,9 +132,20 @@ impl<'a> Offers<'a> {
             (self.habits.get(label).copied().unwrap_or(0), label.len())
         };
         // What has been typed in full comes first, so that Enter does not replace it with something else.
-        let key = (u8::from(fit > 0) + u8::from(fit > 2), tier, fit, Reverse(habit), length);
+        let key = (
+            u8::from(fit > 0) + u8::from(fit > 2),
+            tier,
+            fit,
+            Reverse(habit),
+            length,
+        );
         if self.bar.is_none_or(|bar| key < bar) {
-            self.best.push(Offer { key, label: label.to_owned(), kind, detail });
+            self.best.push(Offer {
+                key,
+                label: label.to_owned(),
+                kind,
+                detail,
+            });
             if self.best.len() >= 8 * MOST {
                 self.trim();
             }
@@ -124,20 +164,43 @@ impl<'a> Offers<'a> {
     pub(super) fn finish(mut self, eval: Option<&Evaluation>, replaces: TextRange) -> Completions {
         self.trim();
         let mut items = Vec::new();
-        for Offer { label, kind, detail, .. } in self.best {
-            let doc = if let Detail::Operator(op) = detail { op.info().doc } else { "" };
+        for Offer {
+            label,
+            kind,
+            detail,
+            ..
+        } in self.best
+        {
+            let doc = if let Detail::Operator(op) = detail {
+                op.info().doc
+            } else {
+                ""
+            };
             let detail = match (detail, eval) {
                 (Detail::Operator(op), _) => op.info().signature.to_owned(),
                 (Detail::None, _) | (_, None) => String::new(),
                 (Detail::Type(ty), Some(eval)) => eval.type_name(ty),
-                (Detail::Record(id), Some(eval)) => td_sema::display::class_names(eval, eval.by_id(id).parents()),
+                (Detail::Record(id), Some(eval)) => {
+                    td_sema::display::class_names(eval, eval.by_id(id).parents())
+                }
                 (Detail::Template(template), Some(eval)) => {
-                    let signature = eval.signature(template).map(|signature| render::signature(eval, signature));
+                    let signature = eval
+                        .signature(template)
+                        .map(|signature| render::signature(eval, signature));
                     signature.unwrap_or_default().replace("\n    ", " ")
                 }
             };
-            items.push(Completion { label, kind, detail, doc });
+            items.push(Completion {
+                label,
+                kind,
+                detail,
+                doc,
+            });
         }
-        Completions { replaces, incomplete: self.bar.is_some(), items }
+        Completions {
+            replaces,
+            incomplete: self.bar.is_some(),
+            items,
+        }
     }
 }

@@ -9,13 +9,18 @@ pub(super) fn loop_values(record: Record) -> Option<Vec<(Value, Val, Site)>> {
     let eval = record.eval();
     let sites = |origin: &Origin| -> Vec<Site> { origin.links().map(|link| link.site).collect() };
     let own = sites(record.origin());
-    let siblings: Vec<_> = eval.records_of(record.unit()).filter(|other| sites(other.origin()) == own).collect();
+    let siblings: Vec<_> = eval
+        .records_of(record.unit())
+        .filter(|other| sites(other.origin()) == own)
+        .collect();
     let mut turn = siblings.iter().position(|other| other.id == record.id)?;
     let mut turns: usize = 1;
     let mut values = Vec::new();
     for &site in own.iter().rev() {
         for fact in loops_around(eval, site)? {
-            let View::List(items @ [_, ..]) = eval.val(fact.list).view() else { return None };
+            let View::List(items @ [_, ..]) = eval.val(fact.list).view() else {
+                return None;
+            };
             values.push((fact.variable, eval.val(items[turn % items.len()]), site));
             (turn, turns) = (turn / items.len(), turns.saturating_mul(items.len()));
         }

@@ -18,7 +18,10 @@ impl Glob {
                 _ => escaped += &globset::escape(&c.to_string()),
             }
         }
-        let glob = GlobBuilder::new(&escaped).backslash_escape(false).build().map_err(|error| error.to_string())?;
+        let glob = GlobBuilder::new(&escaped)
+            .backslash_escape(false)
+            .build()
+            .map_err(|error| error.to_string())?;
         Ok(Glob(glob.compile_matcher()))
     }
 
@@ -38,19 +41,33 @@ pub struct Use {
 }
 
 /// Those of `records` whose values mention the record `name`, or if it is a class any record of it.
-pub fn uses<'a>(eval: &'a Evaluation, name: &str, records: impl Iterator<Item = Record<'a>>) -> Vec<Use> {
+pub fn uses<'a>(
+    eval: &'a Evaluation,
+    name: &str,
+    records: impl Iterator<Item = Record<'a>>,
+) -> Vec<Use> {
     let def = eval.record(name).map(Record::def_id);
     let class = eval.class(name).filter(|_| def.is_none()).map(Class::id);
-    let is_sought =
-        |record: Record| Some(record.def_id()) == def || class.is_some_and(|class| record.derives_from(class));
-    let mut mentions = Fold::new(|val: Val, inside| inside || val.as_record().is_some_and(is_sought));
+    let is_sought = |record: Record| {
+        Some(record.def_id()) == def || class.is_some_and(|class| record.derives_from(class))
+    };
+    let mut mentions =
+        Fold::new(|val: Val, inside| inside || val.as_record().is_some_and(is_sought));
     let mut found = Vec::new();
     for record in records {
         td_eval::checkpoint();
-        let mentioning = record.fields().zip(mentions.of_fields(record)).filter(|&(_, does)| does);
-        let fields: Vec<_> = mentioning.map(|((field, _), _)| eval.text(field.name).into_owned()).collect();
+        let mentioning = record
+            .fields()
+            .zip(mentions.of_fields(record))
+            .filter(|&(_, does)| does);
+        let fields: Vec<_> = mentioning
+            .map(|((field, _), _)| eval.text(field.name).into_owned())
+            .collect();
         if !fields.is_empty() {
-            found.push(Use { record: record.name().into_owned(), fields });
+            found.push(Use {
+                record: record.name().into_owned(),
+                fields,
+            });
         }
     }
     found

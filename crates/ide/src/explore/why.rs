@@ -39,7 +39,10 @@ pub struct Input {
     pub place: Option<Place>,
 }
 
-fn serialize_optional_place<S: Serializer>(place: &Option<Place>, serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_optional_place<S: Serializer>(
+    place: &Option<Place>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     match place {
         Some(place) => serialize_place(place, serializer),
         None => serializer.serialize_none(),
@@ -48,13 +51,22 @@ fn serialize_optional_place<S: Serializer>(place: &Option<Place>, serializer: S)
 
 /// The assignments to a field, in the order in which they are carried out.
 pub fn why(db: &Database, holder: Holder, field: Name) -> Vec<Step> {
-    holder.history(field).iter().filter_map(|assigned| step(db, holder, assigned)).collect()
+    holder
+        .history(field)
+        .iter()
+        .filter_map(|assigned| step(db, holder, assigned))
+        .collect()
 }
 
 /// An assignment from its field's name to the end of its value.
 pub(crate) fn as_written<'a>(eval: &'a Evaluation, assigned: &Assigned) -> Option<Code<'a>> {
     let name = Code::at(eval, assigned.name)?;
-    Some(name.part(name.span.through(assigned.value.unwrap_or(assigned.name).span)))
+    Some(
+        name.part(
+            name.span
+                .through(assigned.value.unwrap_or(assigned.name).span),
+        ),
+    )
 }
 
 fn step(db: &Database, holder: Holder, assigned: &Assigned) -> Option<Step> {
@@ -74,7 +86,9 @@ fn step(db: &Database, holder: Holder, assigned: &Assigned) -> Option<Step> {
         },
         source: format!("{keyword} {}", written.one_line(usize::MAX)),
         wins: assigned.wins,
-        inputs: Source::of_step(holder, assigned).map(|source| inputs(db, &source)).unwrap_or_default(),
+        inputs: Source::of_step(holder, assigned)
+            .map(|source| inputs(db, &source))
+            .unwrap_or_default(),
     })
 }
 
@@ -85,22 +99,34 @@ fn inputs(db: &Database, source: &Source) -> Vec<Input> {
         value: one_line(&compact(val), usize::MAX),
         place: place.map(|code| Place::of(db, code.location())),
     };
-    let mut wanted: OrderedSet<_> = source.expr.value().into_iter().flat_map(Val::variables).collect();
+    let mut wanted: OrderedSet<_> = source
+        .expr
+        .value()
+        .into_iter()
+        .flat_map(Val::variables)
+        .collect();
     let mut inputs = Vec::new();
     for call in source.calls() {
         let bindings = call.fact().into_iter().flat_map(|fact| &fact.bindings);
-        let given: Vec<_> = bindings.filter(|(name, _)| wanted.shift_remove(name)).collect();
+        let given: Vec<_> = bindings
+            .filter(|(name, _)| wanted.shift_remove(name))
+            .collect();
         for &(name, value) in given {
             wanted.extend(eval.val(value).variables());
             inputs.push(input(name, eval.val(value), Some(call.code)));
         }
     }
-    let Some(record) = source.record().filter(|_| !wanted.is_empty()) else { return inputs };
+    let Some(record) = source.record().filter(|_| !wanted.is_empty()) else {
+        return inputs;
+    };
     let loops = loop_values(record).unwrap_or_default();
     for name in wanted {
         if let Some((_, val)) = record.field(name) {
             inputs.push(input(name, val, None));
-        } else if let Some(&(_, val, site)) = loops.iter().find(|&&(variable, ..)| is_variable(eval, variable, name)) {
+        } else if let Some(&(_, val, site)) = loops
+            .iter()
+            .find(|&&(variable, ..)| is_variable(eval, variable, name))
+        {
             inputs.push(input(name, val, Code::at(eval, site)));
         }
     }
@@ -108,5 +134,6 @@ fn inputs(db: &Database, source: &Source) -> Vec<Input> {
 }
 
 fn is_variable(eval: &Evaluation, variable: td_eval::Value, name: Name) -> bool {
-    variable == name || (variable != td_eval::Value::NONE && eval.val(variable).variables().eq([name]))
+    variable == name
+        || (variable != td_eval::Value::NONE && eval.val(variable).variables().eq([name]))
 }

@@ -18,20 +18,35 @@ const MOST_ASSIGNMENTS: usize = 12;
 const MOST_BESIDE_A_LAYOUT: usize = 4;
 
 /// Describes the field at `token`. If it is read from a record that is not known here, returns that expression.
-pub(super) fn field(analysis: &Analysis, doc: &mut Doc, token: Code, target: Target) -> Option<Site> {
-    let Target::Field(owner, name) = target else { return None };
+pub(super) fn field(
+    analysis: &Analysis,
+    doc: &mut Doc,
+    token: Code,
+    target: Target,
+) -> Option<Site> {
+    let Target::Field(owner, name) = target else {
+        return None;
+    };
     let eval = token.eval;
     let mut holders = holders(token);
     holders.retain(|holder| holder.field(name).is_some());
-    let distinct: OrderedSet<_> =
-        holders.iter().filter_map(|holder| holder.field(name)).map(|(_, val)| val.value).collect();
+    let distinct: OrderedSet<_> = holders
+        .iter()
+        .filter_map(|holder| holder.field(name))
+        .map(|(_, val)| val.value)
+        .collect();
     let holder = holders.first().copied().or_else(|| match owner {
         FieldOwner::Class(class) => eval.class_named(class).map(Holder::Class),
         _ => None,
     });
     let head = match holder.and_then(|holder| holder.field(name)) {
         Some((field, val)) if distinct.len() == 1 => {
-            format!("{} {} = {}", eval.type_name(field.ty), token.text(), render::value(val))
+            format!(
+                "{} {} = {}",
+                eval.type_name(field.ty),
+                token.text(),
+                render::value(val)
+            )
         }
         Some((field, _)) => format!("{} {}", eval.type_name(field.ty), token.text()),
         None => format!("field {}", token.text()),
@@ -41,7 +56,13 @@ pub(super) fn field(analysis: &Analysis, doc: &mut Doc, token: Code, target: Tar
         doc.push(comment(analysis, declared));
     }
     if distinct.len() > 1 {
-        values::list(eval, doc, &Vec::from_iter(distinct), &format!("in {}", counted(holders.len(), "record")), false);
+        values::list(
+            eval,
+            doc,
+            &Vec::from_iter(distinct),
+            &format!("in {}", counted(holders.len(), "record")),
+            false,
+        );
     }
     let layout = backend::field_blocks(analysis, holder?, name);
     let history = history(holder?, name, holders.len() > 1);
@@ -50,7 +71,10 @@ pub(super) fn field(analysis: &Analysis, doc: &mut Doc, token: Code, target: Tar
     if shows_history {
         doc.push(Block::Lines(history));
     }
-    token.field_access().filter(|_| holders.is_empty()).map(|access| access.code.site())
+    token
+        .field_access()
+        .filter(|_| holders.is_empty())
+        .map(|access| access.code.site())
 }
 
 /// The records, or the class, whose field may be meant at `token`.
@@ -58,17 +82,28 @@ fn holders(token: Code<'_>) -> Vec<Holder<'_>> {
     let eval = token.eval;
     let statement = token.statement();
     let records = if let Some(access) = token.field_access() {
-        let accessed = access.children().next().and_then(|record| match record.binding() {
-            Some(Binding::Def(def)) => eval.def(def),
-            _ => record.value()?.as_record(),
-        });
+        let accessed = access
+            .children()
+            .next()
+            .and_then(|record| match record.binding() {
+                Some(Binding::Def(def)) => eval.def(def),
+                _ => record.value()?.as_record(),
+            });
         Vec::from_iter(accessed)
     } else if statement.is_class() {
         return Vec::from_iter(eval.class(statement.heading().text()).map(Holder::Class));
     } else if matches!(statement.syntax.kind, StmtKind::Let(..)) && statement.is_top_level() {
-        let inside: FxHashSet<_> = eval.units_inside(token.unit).map(|inner| inner.id).collect();
+        let inside: FxHashSet<_> = eval
+            .units_inside(token.unit)
+            .map(|inner| inner.id)
+            .collect();
         eval.defs()
-            .filter(|record: &Record| record.origin().links().any(|link| inside.contains(&link.site.unit)))
+            .filter(|record: &Record| {
+                record
+                    .origin()
+                    .links()
+                    .any(|link| inside.contains(&link.site.unit))
+            })
             .collect()
     } else {
         statement.records()
@@ -85,7 +120,10 @@ fn history(holder: Holder, name: Name, is_one_of_many: bool) -> Vec<Line> {
         lines.push(vec![text("in "), code(holder.name()), text(":")]);
     }
     for assigned in all.iter().rev().take(MOST_ASSIGNMENTS) {
-        let (Some(written), Some(place)) = (explore::as_written(eval, assigned), eval.locate(assigned.name)) else {
+        let (Some(written), Some(place)) = (
+            explore::as_written(eval, assigned),
+            eval.locate(assigned.name),
+        ) else {
             continue;
         };
         let verdict = match (all.len(), assigned.wins) {
@@ -93,8 +131,15 @@ fn history(holder: Holder, name: Name, is_one_of_many: bool) -> Vec<Line> {
             (_, true) => "wins: ",
             (_, false) => "loses: ",
         };
-        let keyword = if assigned.how == How::Declaration { "" } else { "let " };
-        let mut line = vec![text(verdict), code(format!("{keyword}{}", written.one_line(60)))];
+        let keyword = if assigned.how == How::Declaration {
+            ""
+        } else {
+            "let "
+        };
+        let mut line = vec![
+            text(verdict),
+            code(format!("{keyword}{}", written.one_line(60))),
+        ];
         match assigned.written_in {
             WrittenIn::Class(class) => line.extend([text(" in "), code(eval.text(class))]),
             WrittenIn::Def => line.push(text(" in the def")),
@@ -104,7 +149,10 @@ fn history(holder: Holder, name: Name, is_one_of_many: bool) -> Vec<Line> {
         lines.push(line);
     }
     if all.len() > MOST_ASSIGNMENTS {
-        lines.push(vec![text(format!("… and {} earlier", all.len() - MOST_ASSIGNMENTS))]);
+        lines.push(vec![text(format!(
+            "… and {} earlier",
+            all.len() - MOST_ASSIGNMENTS
+        ))]);
     }
     lines
 }

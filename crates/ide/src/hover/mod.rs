@@ -27,14 +27,18 @@ pub fn hover(view: &RootView, file: File, offset: TextSize) -> Option<(TextRange
     let mut evaluated = None;
     let mut footer = Vec::new();
     match subject {
-        Subject::Name(name, _, target) => evaluated = of_name(&analysis, &mut doc, &mut footer, name, target),
+        Subject::Name(name, _, target) => {
+            evaluated = of_name(&analysis, &mut doc, &mut footer, name, target)
+        }
         Subject::DefiningStatement(statement) => records::statement(&analysis, &mut doc, statement),
         Subject::OuterLet(name) => {
             evaluated = fields::field(&analysis, &mut doc, name, *outer_let_targets(name).first()?)
         }
         Subject::Cast(expr) | Subject::Expression(expr) => {
             expr.fact()?;
-            doc.push(Block::Source(expr.code.one_line(crate::render::VALUE_WIDTH)));
+            doc.push(Block::Source(
+                expr.code.one_line(crate::render::VALUE_WIDTH),
+            ));
             evaluated = Some(expr.code.site());
         }
         Subject::Operator(op, expr) => {
@@ -43,14 +47,22 @@ pub fn hover(view: &RootView, file: File, offset: TextSize) -> Option<(TextRange
             evaluated = Some(expr.code.site());
         }
         Subject::Number(0 | 1) => {}
-        Subject::Number(number) => doc.push(Block::Source(format!("{number} = {number:#x} = {number:#b}"))),
-        Subject::Operand(token, name) => {
-            values::operand(&mut doc, *definition::operand_declarations(&analysis.snapshot, token, name).first()?)
-        }
-        Subject::Include(included) => {
-            doc.push(Block::Lines(vec![vec![code(view.db.path(included?).to_string_lossy())]]))
-        }
-        Subject::Macro(name) => doc.push(Block::Lines(vec![match analysis.snapshot.walk().macros.get(&name) {
+        Subject::Number(number) => doc.push(Block::Source(format!(
+            "{number} = {number:#x} = {number:#b}"
+        ))),
+        Subject::Operand(token, name) => values::operand(
+            &mut doc,
+            *definition::operand_declarations(&analysis.snapshot, token, name).first()?,
+        ),
+        Subject::Include(included) => doc.push(Block::Lines(vec![vec![code(
+            view.db.path(included?).to_string_lossy(),
+        )]])),
+        Subject::Macro(name) => doc.push(Block::Lines(vec![match analysis
+            .snapshot
+            .walk()
+            .macros
+            .get(&name)
+        {
             Some(Some(place)) => vec![code(name), text(" is defined at "), Inline::Place(*place)],
             Some(None) => vec![code(name), text(" is defined by the settings")],
             None => vec![code(name), text(" is not defined in this root")],
@@ -76,7 +88,9 @@ fn of_name(
         Target::Def(def) => records::record(analysis, doc, eval.def(def)?),
         Target::OwnDef(own) => records::statement(analysis, doc, Statement::around(eval, own)?),
         Target::Class(class) => templates::class(analysis, doc, eval.class_named(class)?),
-        Target::Multiclass(_) => templates::multiclass(analysis, doc, eval.multiclass(name.text())?),
+        Target::Multiclass(_) => {
+            templates::multiclass(analysis, doc, eval.multiclass(name.text())?)
+        }
         Target::Field(..) => return fields::field(analysis, doc, name, target),
         Target::Global(_) | Target::Alias(_) | Target::Local(_) | Target::Param(..) => {
             return values::variable(analysis, doc, footer, name, target);

@@ -26,11 +26,18 @@ pub(super) fn record(analysis: &Analysis, doc: &mut Doc, record: Record) {
     let chain = chain(record);
     doc.push(Block::Source(header(record)));
     let mut comments = chain.iter().rev().map(|&name| analysis.documentation(name));
-    doc.extend(comments.find(|comment| !comment.is_empty()).map(Block::Comment));
+    doc.extend(
+        comments
+            .find(|comment| !comment.is_empty())
+            .map(Block::Comment),
+    );
     let (values, shown) = values(record);
     let mut blocks = backend::record_blocks(analysis, record);
     blocks.insert(if shown <= FEW_FIELDS { 0 } else { blocks.len() }, values);
-    blocks.insert(if chain.len() > 1 { 0 } else { blocks.len() }, Block::Lines(origin(record)));
+    blocks.insert(
+        if chain.len() > 1 { 0 } else { blocks.len() },
+        Block::Lines(origin(record)),
+    );
     doc.extend(blocks);
 }
 
@@ -40,8 +47,13 @@ fn header(record: Record) -> String {
     let parents = match Statement::around(eval, record.origin().site) {
         Some(def) if def.is_def() && def.is_top_level() && !record.is_instance() => parents(def),
         _ => {
-            let names = record.parents().iter().map(|&parent| eval.text(parent).into_owned());
-            names.filter(|name| td_syntax::is_identifier(name)).collect()
+            let names = record
+                .parents()
+                .iter()
+                .map(|&parent| eval.text(parent).into_owned());
+            names
+                .filter(|name| td_syntax::is_identifier(name))
+                .collect()
         }
     };
     with_parents(format!("def {}", record.name()), &parents)
@@ -51,7 +63,11 @@ fn header(record: Record) -> String {
 pub(super) fn parents(statement: Statement) -> Vec<String> {
     let shown = |parent: Call| {
         let whole = parent.code.one_line(70);
-        if whole.ends_with('…') { format!("{}<…>", parent.name().text()) } else { whole }
+        if whole.ends_with('…') {
+            format!("{}<…>", parent.name().text())
+        } else {
+            whole
+        }
     };
     statement.parents().map(shown).collect()
 }
@@ -71,15 +87,29 @@ pub(super) fn with_parents(head: String, parents: &[String]) -> String {
 fn origin(record: Record) -> Vec<Line> {
     let mut lines = Vec::new();
     for link in makers(record).take(MOST_DEFMS) {
-        let Some(name) = heading_of(record.eval(), link) else { continue };
+        let Some(name) = heading_of(record.eval(), link) else {
+            continue;
+        };
         let written = name.one_line(40);
         let mut line = match link.link {
             _ if record.is_instance() => vec![text("first used as "), code(written)],
-            Link::Def if record.origin().links().count() == 1 => return vec![vec![text("defined at "), place(name)]],
-            Link::Def => vec![text("from "), code(if written == "def" { written } else { format!("def {written}") })],
+            Link::Def if record.origin().links().count() == 1 => {
+                return vec![vec![text("defined at "), place(name)]];
+            }
+            Link::Def => vec![
+                text("from "),
+                code(if written == "def" {
+                    written
+                } else {
+                    format!("def {written}")
+                }),
+            ],
             _ => {
                 let name = if written == "defm" { "" } else { &written };
-                vec![text("through "), code(format!("defm {name} : {}", record.eval().source(link.site)))]
+                vec![
+                    text("through "),
+                    code(format!("defm {name} : {}", record.eval().source(link.site))),
+                ]
             }
         };
         line.extend([text(" at "), place(name)]);
@@ -90,34 +120,60 @@ fn origin(record: Record) -> Vec<Line> {
 
 /// How far from the def a field gets its value, or `None` if it has its declaration's default.
 fn distance(record: Record, field: Field, val: Val) -> Option<usize> {
-    let in_class = |class: ClassId| Some(record.eval().class_named(class)?.field(field.name)?.1.value);
+    let in_class =
+        |class: ClassId| Some(record.eval().class_named(class)?.field(field.name)?.1.value);
     let history = record.history(field.name);
-    let depth = history.iter().filter(|step| step.wins).map(|step| step.through.len()).min().unwrap_or(0);
+    let depth = history
+        .iter()
+        .filter(|step| step.wins)
+        .map(|step| step.through.len())
+        .min()
+        .unwrap_or(0);
     if depth > 0 && field.owner.and_then(in_class) == Some(val.value) {
         return None;
     }
     // What the def's own arguments decide is as near as what its parent sets.
-    let is_from_arguments =
-        record.parents().iter().filter_map(|&parent| in_class(parent)).any(|inherited| inherited != val.value);
-    Some(if is_from_arguments { depth.min(1) } else { depth * 2 })
+    let is_from_arguments = record
+        .parents()
+        .iter()
+        .filter_map(|&parent| in_class(parent))
+        .any(|inherited| inherited != val.value);
+    Some(if is_from_arguments {
+        depth.min(1)
+    } else {
+        depth * 2
+    })
 }
 
 /// The fields, those set nearest first, and how many are shown.
 fn values(record: Record) -> (Block, usize) {
     let total = record.fields().len();
-    let ranked =
-        record.fields().take(MOST_FIELDS_RANKED).map(|(field, val)| (distance(record, field, val), field, val));
-    let mut ranked: Vec<_> = ranked.filter(|(distance, ..)| distance.is_some() || total <= MOST_FIELDS / 2).collect();
+    let ranked = record
+        .fields()
+        .take(MOST_FIELDS_RANKED)
+        .map(|(field, val)| (distance(record, field, val), field, val));
+    let mut ranked: Vec<_> = ranked
+        .filter(|(distance, ..)| distance.is_some() || total <= MOST_FIELDS / 2)
+        .collect();
     ranked.sort_by_key(|&(distance, ..)| distance.unwrap_or(usize::MAX));
     let mut lines = Vec::new();
     for &(_, field, val) in ranked.iter().take(MOST_FIELDS) {
-        lines.push(format!("{} = {}", record.eval().text(field.name), render::value(val)));
+        lines.push(format!(
+            "{} = {}",
+            record.eval().text(field.name),
+            render::value(val)
+        ));
     }
     let shown = lines.len();
     match (ranked.len() - shown, total - ranked.len()) {
         (0, 0) => {}
-        (0, defaults) => lines.push(format!("// and {} at the default", counted(defaults, "field"))),
-        (set, defaults) => lines.push(format!("// not shown: {set} set, {defaults} at the default")),
+        (0, defaults) => lines.push(format!(
+            "// and {} at the default",
+            counted(defaults, "field")
+        )),
+        (set, defaults) => lines.push(format!(
+            "// not shown: {set} set, {defaults} at the default"
+        )),
     }
     (Block::Source(lines.join("\n")), shown)
 }
@@ -132,20 +188,34 @@ pub(super) fn statement(analysis: &Analysis, doc: &mut Doc, statement: Statement
         return record(analysis, doc, only);
     }
     let head = if statement.syntax.as_def().is_some() {
-        let name = statement.record_name().map(|name| format!(" {}", name.code.one_line(60))).unwrap_or_default();
-        with_parents(format!("{}{name}", statement.keyword()), &parents(statement))
+        let name = statement
+            .record_name()
+            .map(|name| format!(" {}", name.code.one_line(60)))
+            .unwrap_or_default();
+        with_parents(
+            format!("{}{name}", statement.keyword()),
+            &parents(statement),
+        )
     } else {
         statement.header().one_line(90)
     };
     doc.push(Block::Source(head.trim_end_matches([' ', '{']).to_owned()));
     doc.push(comment(analysis, statement.code));
-    let (named, anonymous): (Vec<Record>, Vec<Record>) =
-        made.iter().partition(|record| record.kind() == RecordKind::Named);
+    let (named, anonymous): (Vec<Record>, Vec<Record>) = made
+        .iter()
+        .partition(|record| record.kind() == RecordKind::Named);
     let mut summary = format!("makes {}", counted(made.len(), "record"));
     if !named.is_empty() && !anonymous.is_empty() {
         summary += &format!(", {} of them anonymous", anonymous.len());
     }
     doc.push(Block::Lines(vec![vec![text(summary)]]));
-    let (listed, most) = if named.is_empty() { (anonymous, MOST_ANONYMOUS) } else { (named, MOST_NAMES) };
-    doc.push(Block::Fixed(render::wrapped(listed.iter().map(|record| record.name().into_owned()), most)));
+    let (listed, most) = if named.is_empty() {
+        (anonymous, MOST_ANONYMOUS)
+    } else {
+        (named, MOST_NAMES)
+    };
+    doc.push(Block::Fixed(render::wrapped(
+        listed.iter().map(|record| record.name().into_owned()),
+        most,
+    )));
 }

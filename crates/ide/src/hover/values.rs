@@ -25,23 +25,41 @@ pub(super) fn variable(
 ) -> Option<Site> {
     let eval = token.eval;
     let declared = declaration(eval, target)?;
-    let value_at = |code: Code| eval.facts(code.unit.id).value_at(code.span).map(|fact| fact.value);
+    let value_at = |code: Code| {
+        eval.facts(code.unit.id)
+            .value_at(code.span)
+            .map(|fact| fact.value)
+    };
     // The name of a named argument has no value of its own; its declaration has.
-    let evaluated = if value_at(token).is_some() { token } else { declared };
+    let evaluated = if value_at(token).is_some() {
+        token
+    } else {
+        declared
+    };
     let name = token.text();
     let typed = |value: Option<Value>| {
-        format!("{} {name}", eval.type_name(value.map(|value| eval.val(value).ty()).unwrap_or_default()))
+        format!(
+            "{} {name}",
+            eval.type_name(value.map(|value| eval.val(value).ty()).unwrap_or_default())
+        )
     };
     let (head, role) = match target {
-        Target::Alias(alias) => {
-            (format!("deftype {name} = {}", eval.type_name(eval.alias(alias)?.1)), "type".to_owned())
-        }
+        Target::Alias(alias) => (
+            format!("deftype {name} = {}", eval.type_name(eval.alias(alias)?.1)),
+            "type".to_owned(),
+        ),
         Target::Param(template, own) => {
             let signature = eval.signature(template)?;
             let owner = eval.text(template.name);
             match signature.params.iter().position(|param| param.name == own) {
-                Some(position) => (render::param(eval, signature, position), format!("template argument of {owner}")),
-                None => (typed(value_at(evaluated)), format!("the name given to a use of {owner}")),
+                Some(position) => (
+                    render::param(eval, signature, position),
+                    format!("template argument of {owner}"),
+                ),
+                None => (
+                    typed(value_at(evaluated)),
+                    format!("the name given to a use of {owner}"),
+                ),
             }
         }
         Target::Global(global) => (typed(Some(eval.global(global)?.value)), "global".to_owned()),
@@ -49,7 +67,12 @@ pub(super) fn variable(
     };
     doc.push(Block::Source(head));
     // An argument on the first line of its class would get the class's comment.
-    let line = |code: Code| analysis.db.text(code.unit.file).line_of(code.range().start());
+    let line = |code: Code| {
+        analysis
+            .db
+            .text(code.unit.file)
+            .line_of(code.range().start())
+    };
     if !matches!(target, Target::Param(..)) || line(declared) != line(declared.statement().code) {
         doc.push(comment(analysis, declared));
     }
@@ -63,13 +86,23 @@ pub(super) fn variable(
 
 /// The values of an expression over all the instantiations of the template around it.
 pub(super) fn taken(analysis: &mut Analysis, doc: &mut Doc, site: Site) {
-    let Some(&fact) = analysis.snapshot.facts(site.unit).value_at(site.span) else { return };
-    let Taken { values, partial } = analysis.snapshot.values_taken(site.unit, fact, MOST_SEARCHED);
+    let Some(&fact) = analysis.snapshot.facts(site.unit).value_at(site.span) else {
+        return;
+    };
+    let Taken { values, partial } = analysis
+        .snapshot
+        .values_taken(site.unit, fact, MOST_SEARCHED);
     let eval = &*analysis.snapshot;
     let values: Vec<_> = values.into_iter().map(|(value, _)| value).collect();
-    let only = if let [only] = values[..] { Some(eval.val(only)) } else { None };
+    let only = if let [only] = values[..] {
+        Some(eval.val(only))
+    } else {
+        None
+    };
     if values.is_empty() && fact.value != Value::POISON {
-        doc.push(Block::Prose("It takes no value: nothing in this root reaches it."));
+        doc.push(Block::Prose(
+            "It takes no value: nothing in this root reaches it.",
+        ));
     }
     // An operator's variable, or a field, has no one value here.
     if only.is_some_and(|only| !only.is_concrete() && render::value(only) == eval.source(site)) {
@@ -81,10 +114,19 @@ pub(super) fn taken(analysis: &mut Analysis, doc: &mut Doc, site: Site) {
     }
 }
 
-pub(super) fn list(eval: &Evaluation, doc: &mut Doc, values: &[Value], context: &str, is_partial: bool) {
+pub(super) fn list(
+    eval: &Evaluation,
+    doc: &mut Doc,
+    values: &[Value],
+    context: &str,
+    is_partial: bool,
+) {
     match values {
         [] => {}
-        [only] if !is_partial => doc.push(Block::Source(format!("= {}", render::value(eval.val(*only))))),
+        [only] if !is_partial => doc.push(Block::Source(format!(
+            "= {}",
+            render::value(eval.val(*only))
+        ))),
         _ => {
             let bound = if is_partial { "at least " } else { "" };
             let amount = format!("takes {bound}{} {context}", counted(values.len(), "value"));
@@ -99,9 +141,11 @@ pub(super) fn list(eval: &Evaluation, doc: &mut Doc, values: &[Value], context: 
 
 /// An operand as its list declares it.
 pub(super) fn operand(doc: &mut Doc, name: Code) {
-    doc.push(Block::Source(match dag_part_named_by(name).and_then(|(_, part)| part.class()) {
-        Some(class) => format!("{}:{}", class.text(), name.text()),
-        None => name.text().to_owned(),
-    }));
+    doc.push(Block::Source(
+        match dag_part_named_by(name).and_then(|(_, part)| part.class()) {
+            Some(class) => format!("{}:{}", class.text(), name.text()),
+            None => name.text().to_owned(),
+        },
+    ));
     doc.push(Block::Lines(vec![vec![text("operand, "), place(name)]]));
 }

@@ -12,7 +12,8 @@ impl Workspace {
     /// The root that `file` is shown in, and why.
     pub fn choice(&self, file: File) -> Choice {
         if self.choices.borrow().0 != self.db.revision() {
-            self.choices.replace((self.db.revision(), Default::default()));
+            self.choices
+                .replace((self.db.revision(), Default::default()));
         }
         if let Some(known) = self.choices.borrow().1.get(&file) {
             return known.clone();
@@ -24,7 +25,10 @@ impl Workspace {
 
     fn choose(&self, file: File) -> Choice {
         for path in self.preferred.iter().rev() {
-            let choice = Choice { root: self.project.root(&self.db, path), found: Found::Chosen };
+            let choice = Choice {
+                root: self.project.root(&self.db, path),
+                found: Found::Chosen,
+            };
             if choice.includes(&self.db, file) {
                 return choice;
             }
@@ -33,13 +37,29 @@ impl Workspace {
             return choice;
         }
         // Someone who comes to a shared file from a back end wants to see it in that back end.
-        let open = self.open.iter().map(|open| open.file).take_while(|&other| other != file);
+        let open = self
+            .open
+            .iter()
+            .map(|open| open.file)
+            .take_while(|&other| other != file);
         let earlier: Vec<_> = open.filter(|&other| !self.is_settings(other)).collect();
         // Asking in this order keeps the recursion one level deep.
-        let choices: Vec<_> = earlier.into_iter().map(|other| self.choice(other)).collect();
-        match choices.into_iter().rfind(|choice| choice.includes(&self.db, file)) {
-            Some(choice) if self.db.file(&choice.root.path) == file => Choice { found: Found::Unincluded, ..choice },
-            Some(choice) if choice.found == Found::Unincluded => Choice { found: Found::Includer, ..choice },
+        let choices: Vec<_> = earlier
+            .into_iter()
+            .map(|other| self.choice(other))
+            .collect();
+        match choices
+            .into_iter()
+            .rfind(|choice| choice.includes(&self.db, file))
+        {
+            Some(choice) if self.db.file(&choice.root.path) == file => Choice {
+                found: Found::Unincluded,
+                ..choice
+            },
+            Some(choice) if choice.found == Found::Unincluded => Choice {
+                found: Found::Includer,
+                ..choice
+            },
             Some(choice) => choice,
             None => self.project.find_root(&self.db, file),
         }
@@ -47,9 +67,15 @@ impl Workspace {
 
     /// Shows `file`, and the other files that it includes, in the root at `path`.
     pub fn switch_root(&mut self, file: File, path: &Path) -> Result<(), String> {
-        let root = self.project.root(&self.db, self.db.path(self.db.file(path)));
+        let root = self
+            .project
+            .root(&self.db, self.db.path(self.db.file(path)));
         if self.db.walk(&root).inclusion_of(file).is_none() {
-            return Err(format!("{} does not include {}", path.display(), self.db.path(file).display()));
+            return Err(format!(
+                "{} does not include {}",
+                path.display(),
+                self.db.path(file).display()
+            ));
         }
         self.preferred.retain(|earlier| *earlier != root.path);
         self.preferred.push(root.path);

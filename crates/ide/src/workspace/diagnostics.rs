@@ -19,8 +19,17 @@ impl Workspace {
     /// The includes that lead to a buffer which the disk lacks, so that the build would not find it.
     fn unsaved_includes(&self, root: &Root) -> Vec<Diagnostic> {
         let mut found = Vec::new();
-        for open in self.open.iter().filter(|open| !open.file.is_on_disk(&self.db)) {
-            let Some(location) = self.db.walk(root).inclusion_of(open.file).and_then(|read| read.included_at) else {
+        for open in self
+            .open
+            .iter()
+            .filter(|open| !open.file.is_on_disk(&self.db))
+        {
+            let Some(location) = self
+                .db
+                .walk(root)
+                .inclusion_of(open.file)
+                .and_then(|read| read.included_at)
+            else {
                 continue;
             };
             let (severity, state) = if open.was_on_disk {
@@ -28,9 +37,15 @@ impl Workspace {
             } else {
                 (Severity::Warning, "has never been saved")
             };
-            let name = self.db.path(open.file).file_name().unwrap_or_default().display();
-            let message =
-                format!("`{name}` {state}, and is only in the editor; the build will not find it until you save it");
+            let name = self
+                .db
+                .path(open.file)
+                .file_name()
+                .unwrap_or_default()
+                .display();
+            let message = format!(
+                "`{name}` {state}, and is only in the editor; the build will not find it until you save it"
+            );
             found.push(Diagnostic::new(severity, "include", location, message));
         }
         found
@@ -44,7 +59,10 @@ impl Workspace {
     /// Runs the lints for `files`, which share a root. A root with errors has no findings.
     pub fn lint(&self, files: &[File]) -> Latest {
         let analysis = self.analysis(files[0]);
-        Latest::new(&analysis, td_checks::lint(&analysis, self.choice(files[0]).found, files).unwrap_or_default())
+        Latest::new(
+            &analysis,
+            td_checks::lint(&analysis, self.choice(files[0]).found, files).unwrap_or_default(),
+        )
     }
 
     /// What the lints last found in a root.
@@ -74,8 +92,14 @@ impl Workspace {
             read.extend(self.project.settings(db, file).file);
             read.extend(self.project.relatives(db, file).unwrap_or_default());
         }
-        let versions: Vec<_> = read.iter().map(|file| (file.version_id(db), file.is_on_disk(db))).collect();
-        let build = (self.project.generators(db, root), self.project.is_left_out_of_build(db, root));
+        let versions: Vec<_> = read
+            .iter()
+            .map(|file| (file.version_id(db), file.is_on_disk(db)))
+            .collect();
+        let build = (
+            self.project.generators(db, root),
+            self.project.is_left_out_of_build(db, root),
+        );
         let settings = &self.project.settings(db, root).diagnostics;
         td_eval::digest(&(&choice.root, choice.found, files, versions, build, settings))
     }

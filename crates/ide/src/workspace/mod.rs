@@ -63,7 +63,10 @@ impl Workspace {
     /// A copy that later changes do not reach. Its [`File`]s are its own.
     pub fn fork(&self) -> Workspace {
         let db = self.db.fork();
-        let own = |open: &OpenFile| OpenFile { file: db.file(self.db.path(open.file)), ..open.clone() };
+        let own = |open: &OpenFile| OpenFile {
+            file: db.file(self.db.path(open.file)),
+            ..open.clone()
+        };
         Workspace {
             open: self.open.iter().map(own).collect(),
             folders: self.folders.clone(),
@@ -97,7 +100,11 @@ impl Workspace {
     /// checkout that the link is in, open or not.
     fn update_project(&mut self) {
         let mut folders = self.folders.clone();
-        for folder in self.open.iter().filter_map(|open| open.linked_folder.as_ref()) {
+        for folder in self
+            .open
+            .iter()
+            .filter_map(|open| open.linked_folder.as_ref())
+        {
             if !folders.iter().any(|known| folder.starts_with(known)) {
                 folders.push(folder.clone());
             }
@@ -111,8 +118,15 @@ impl Workspace {
         let file = self.db.file(path);
         self.db.overlay(file, text);
         if self.open.iter().all(|open| open.file != file) {
-            let linked_folder = path.parent().filter(|_| self.db.path(file) != path).map(Path::to_owned);
-            self.open.push(OpenFile { file, linked_folder, was_on_disk: file.is_on_disk(&self.db) });
+            let linked_folder = path
+                .parent()
+                .filter(|_| self.db.path(file) != path)
+                .map(Path::to_owned);
+            self.open.push(OpenFile {
+                file,
+                linked_folder,
+                was_on_disk: file.is_on_disk(&self.db),
+            });
             self.update_project();
         }
         file
@@ -148,7 +162,11 @@ impl Workspace {
         for old in self.db.loaded_roots().iter().rev().skip(LOADED_ROOTS) {
             self.db.unload(old);
         }
-        RootView { db: &self.db, project: &self.project, root }
+        RootView {
+            db: &self.db,
+            project: &self.project,
+            root,
+        }
     }
 
     /// The root that `file` is shown in, evaluated.

@@ -12,7 +12,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use td_cpp::Constant;
-use td_eval::{BitRange, Class, ClassId, Db, Derived, Evaluation, File, Holder, Question, RecordId, Site, Snapshot};
+use td_eval::{
+    BitRange, Class, ClassId, Db, Derived, Evaluation, File, Holder, Question, RecordId, Site,
+    Snapshot,
+};
 use td_project::Project;
 use td_sema::{Analysis, Member, Statement};
 
@@ -99,7 +102,10 @@ impl Pair {
 
     /// The expected value, written like the constant: `9 << 15`.
     pub fn expected_text(&self) -> String {
-        td_cpp::shifted(self.expected, self.constant.shift.map(|_| self.expected_shift))
+        td_cpp::shifted(
+            self.expected,
+            self.constant.shift.map(|_| self.expected_shift),
+        )
     }
 }
 
@@ -116,18 +122,39 @@ impl FlagsValue {
 impl FlagsRange {
     /// Its pairs, and those of its values, as they would be with the range at `bits`.
     pub fn pairs_if_moved(&self, bits: BitRange) -> Vec<Pair> {
-        let of_values = self.values.iter().filter_map(|value| value.constant.as_ref());
+        let of_values = self
+            .values
+            .iter()
+            .filter_map(|value| value.constant.as_ref());
         let moved = |pair: &Pair| {
-            let shift = if pair.expected_shift == self.bits.low { bits.low } else { 0 };
+            let shift = if pair.expected_shift == self.bits.low {
+                bits.low
+            } else {
+                0
+            };
             let (number, shift) = match pair.role {
-                Role::Shift => return Pair { expected: bits.low.into(), ..pair.clone() },
-                Role::Mask => (bits.ones(), shift),
-                Role::JointMask { below, above } => {
-                    (BitRange { low: 0, width: below + bits.width + above }.ones(), shift.saturating_sub(below))
+                Role::Shift => {
+                    return Pair {
+                        expected: bits.low.into(),
+                        ..pair.clone()
+                    };
                 }
+                Role::Mask => (bits.ones(), shift),
+                Role::JointMask { below, above } => (
+                    BitRange {
+                        low: 0,
+                        width: below + bits.width + above,
+                    }
+                    .ones(),
+                    shift.saturating_sub(below),
+                ),
                 Role::Value { .. } => (pair.expected >> pair.expected_shift, shift),
             };
-            Pair { expected: number.unbounded_shl(shift), expected_shift: shift, ..pair.clone() }
+            Pair {
+                expected: number.unbounded_shl(shift),
+                expected_shift: shift,
+                ..pair.clone()
+            }
         };
         self.constants.iter().chain(of_values).map(moved).collect()
     }
@@ -143,13 +170,17 @@ pub struct Flags {
 impl Derived for Flags {
     fn derive(snapshot: &Snapshot) -> Flags {
         let mut ranges = Vec::new();
-        let Some(field) = snapshot.name(FLAGS_FIELD) else { return Flags::default() };
+        let Some(field) = snapshot.name(FLAGS_FIELD) else {
+            return Flags::default();
+        };
         for class in snapshot.classes() {
             td_eval::checkpoint();
             if let Some((word, _)) = class.field(field)
                 && let Some(statement) = Statement::around(snapshot, class.signature.site)
             {
-                let lets = statement.members().filter(|member| member.is_let() && member.field() == FLAGS_FIELD);
+                let lets = statement
+                    .members()
+                    .filter(|member| member.is_let() && member.field() == FLAGS_FIELD);
                 ranges.extend(lets.filter_map(|member| range_of(class, word.into(), &member)));
             }
         }
@@ -159,9 +190,18 @@ impl Derived for Flags {
 
 /// The constants of a root's headers that may bear on names with these keys, with a digest of them.
 #[salsa::tracked(returns(ref))]
-fn constants(db: &dyn Db, project: Project, root: File, sorted_keys: Vec<String>) -> (Vec<Constant>, u64) {
+fn constants(
+    db: &dyn Db,
+    project: Project,
+    root: File,
+    sorted_keys: Vec<String>,
+) -> (Vec<Constant>, u64) {
     let db = db.database();
-    let is_wanted = |name: &str| Name::of(name).keys().any(|key| sorted_keys.binary_search(&key).is_ok());
+    let is_wanted = |name: &str| {
+        Name::of(name)
+            .keys()
+            .any(|key| sorted_keys.binary_search(&key).is_ok())
+    };
     let constants = td_cpp::constants_in(db, &project.headers(db, root), is_wanted);
     let digest = td_eval::digest(&constants);
     (constants, digest)
@@ -175,7 +215,11 @@ impl Derived for Keys {
         let mut keys = FxHashSet::default();
         for range in &snapshot.derived::<Flags>().ranges {
             keys.extend(range.names.iter().flat_map(Name::keys));
-            for def in range.values.iter().map(|value| Name::of(&snapshot.by_id(value.record).name())) {
+            for def in range
+                .values
+                .iter()
+                .map(|value| Name::of(&snapshot.by_id(value.record).name()))
+            {
                 keys.extend([def.spelling(), def.bag()]);
             }
         }
@@ -202,7 +246,12 @@ impl Flags {
             return Arc::default();
         }
         let keys = snapshot.derived::<Keys>().0.clone();
-        let (constants, digest) = constants(analysis.db, analysis.project.clone(), analysis.root_file(), keys);
+        let (constants, digest) = constants(
+            analysis.db,
+            analysis.project.clone(),
+            analysis.root_file(),
+            keys,
+        );
         snapshot.remember(PairedWith(*digest), || {
             let mut flags = Flags::clone(&snapshot.derived());
             ranges::pair(&mut flags.ranges, constants);
@@ -224,7 +273,9 @@ impl Flags {
             .filter(|range| range.word == destination.word && range.bits == destination.bits)
             .collect();
         let is_fed = |range: &&FlagsRange| {
-            range.feeds.iter().any(|own| own.source == destination.source || Some(own.source) == destination.through)
+            range.feeds.iter().any(|own| {
+                own.source == destination.source || Some(own.source) == destination.through
+            })
         };
         match alike[..] {
             [only] => Some(only),
@@ -234,7 +285,9 @@ impl Flags {
 
     /// The range that the `let` around `site` sets.
     pub fn range_at(&self, site: Site) -> Option<&FlagsRange> {
-        self.ranges.iter().find(|range| range.site.unit == site.unit && range.site.span.contains(site.span))
+        self.ranges
+            .iter()
+            .find(|range| range.site.unit == site.unit && range.site.span.contains(site.span))
     }
 }
 
@@ -256,7 +309,11 @@ fn range_of(class: Class, word: FieldName, member: &Member) -> Option<FlagsRange
     }
     let defs = feeds.iter().flat_map(|feed| feed.source_defs(eval));
     let values = defs
-        .map(|(record, number)| FlagsValue { record: record.id, number: written.turn(number), constant: None })
+        .map(|(record, number)| FlagsValue {
+            record: record.id,
+            number: written.turn(number),
+            constant: None,
+        })
         .collect();
     Some(FlagsRange {
         class: class.id(),
@@ -279,11 +336,24 @@ fn name_of_variable(eval: &Evaluation, variable: td_eval::Name) -> Name {
 
 fn names_of(eval: &Evaluation, feed: &BitDestination) -> Vec<Name> {
     let of_variable = |source: BitSource| match source {
-        BitSource::Field(FieldName { name, .. }) | BitSource::Variable(name) => Some(name_of_variable(eval, name)),
+        BitSource::Field(FieldName { name, .. }) | BitSource::Variable(name) => {
+            Some(name_of_variable(eval, name))
+        }
         BitSource::Member(..) => None,
     };
-    let BitSource::Member(ty, member) = feed.source else { return of_variable(feed.source).into_iter().collect() };
-    let classes = eval.classes_of(ty).iter().map(|&class| Name::of(&eval.text(class)));
-    let with_member = |name: Name| Name([name.0, Name::of(&eval.text(member)).without_fillers().0].concat());
-    feed.through.and_then(of_variable).into_iter().chain(classes).map(with_member).collect()
+    let BitSource::Member(ty, member) = feed.source else {
+        return of_variable(feed.source).into_iter().collect();
+    };
+    let classes = eval
+        .classes_of(ty)
+        .iter()
+        .map(|&class| Name::of(&eval.text(class)));
+    let with_member =
+        |name: Name| Name([name.0, Name::of(&eval.text(member)).without_fillers().0].concat());
+    feed.through
+        .and_then(of_variable)
+        .into_iter()
+        .chain(classes)
+        .map(with_member)
+        .collect()
 }

@@ -41,41 +41,81 @@ pub(super) fn pair(ranges: &mut [FlagsRange], constants: &[Constant]) {
     let stems = stems(constants);
     let mut proposals = proposals(ranges, &stems);
     let matching = matching_scopes(ranges, &proposals);
-    let is_in_matching_scope = |proposal: &Proposal| matching.contains(&(proposal.word, proposal.scope));
-    proposals.retain(|found| is_in_matching_scope(found) || (found.is_firm() && found.in_place && found.is_shaped));
+    let is_in_matching_scope =
+        |proposal: &Proposal| matching.contains(&(proposal.word, proposal.scope));
+    proposals.retain(|found| {
+        is_in_matching_scope(found) || (found.is_firm() && found.in_place && found.is_shaped)
+    });
     proposals.sort_by_key(|found| {
         let is_same = found.likeness == Likeness::Same && found.is_shaped;
-        Reverse((is_in_matching_scope(found), is_same, found.is_firm(), found.in_place, found.likeness))
+        Reverse((
+            is_in_matching_scope(found),
+            is_same,
+            found.is_firm(),
+            found.in_place,
+            found.likeness,
+        ))
     });
     let mut owners = FxHashMap::default();
     // Once most of a word has moved, being in place is a coincidence.
-    let (stayed, moved): (Vec<&Proposal>, Vec<&Proposal>) =
-        proposals.iter().filter(|found| found.is_firm() && found.is_shaped).partition(|found| found.in_place);
+    let (stayed, moved): (Vec<&Proposal>, Vec<&Proposal>) = proposals
+        .iter()
+        .filter(|found| found.is_firm() && found.is_shaped)
+        .partition(|found| found.in_place);
     let trusts_places = stayed.len() >= moved.len();
-    for proposal in proposals.iter().filter(|proposal| proposal.is_firm() || (proposal.in_place && trusts_places)) {
+    for proposal in proposals
+        .iter()
+        .filter(|proposal| proposal.is_firm() || (proposal.in_place && trusts_places))
+    {
         accept(ranges, &mut owners, &stems, proposal);
     }
     proposals.retain(|found| found.is_shaped && !is_value_of_another(ranges, &stems[found.stem]));
     loop {
-        proposals.retain(|found| ranges[found.range].constants.is_empty() && !owners.contains_key(&found.stem));
-        let Some(found) = proposals.iter().find(|found| is_unrivalled(ranges, found, &proposals)) else { break };
+        proposals.retain(|found| {
+            ranges[found.range].constants.is_empty() && !owners.contains_key(&found.stem)
+        });
+        let Some(found) = proposals
+            .iter()
+            .find(|found| is_unrivalled(ranges, found, &proposals))
+        else {
+            break;
+        };
         accept(ranges, &mut owners, &stems, found);
     }
 }
 
 /// Lets a mask agree that covers its range and whole ranges next to it, as C++ that reads two fields at once has.
 pub(super) fn join_masks(ranges: &mut [FlagsRange]) {
-    let all: Vec<_> = ranges.iter().map(|range| (range.word, range.bits)).collect();
+    let all: Vec<_> = ranges
+        .iter()
+        .map(|range| (range.word, range.bits))
+        .collect();
     for range in ranges {
-        for pair in range.constants.iter_mut().filter(|pair| pair.role == Role::Mask && !pair.agrees()) {
+        for pair in range
+            .constants
+            .iter_mut()
+            .filter(|pair| pair.role == Role::Mask && !pair.agrees())
+        {
             let mask = pair.constant.value << (range.bits.low - pair.expected_shift);
-            let inside =
-                all.iter().filter(|(word, _)| *word == range.word).filter_map(|(_, bits)| bits.place(u64::MAX));
-            let tiled = inside.filter(|bits| bits & !mask == 0).fold(0, |all, bits| all | bits);
-            let span = BitRange { low: mask.trailing_zeros(), width: mask.count_ones().max(1) };
-            if tiled == mask && span.place(u64::MAX) == Some(mask) && span.common(range.bits) == Some(range.bits) {
-                pair.role =
-                    Role::JointMask { below: range.bits.low - span.low, above: span.high() - range.bits.high() };
+            let inside = all
+                .iter()
+                .filter(|(word, _)| *word == range.word)
+                .filter_map(|(_, bits)| bits.place(u64::MAX));
+            let tiled = inside
+                .filter(|bits| bits & !mask == 0)
+                .fold(0, |all, bits| all | bits);
+            let span = BitRange {
+                low: mask.trailing_zeros(),
+                width: mask.count_ones().max(1),
+            };
+            if tiled == mask
+                && span.place(u64::MAX) == Some(mask)
+                && span.common(range.bits) == Some(range.bits)
+            {
+                pair.role = Role::JointMask {
+                    below: range.bits.low - span.low,
+                    above: span.high() - range.bits.high(),
+                };
                 pair.expected = pair.constant.value;
             }
         }
@@ -84,24 +124,42 @@ pub(super) fn join_masks(ranges: &mut [FlagsRange]) {
 
 /// A pair whose names are only loosely alike, and whose places differ, is kept only if neither has a match as good.
 fn is_unrivalled(ranges: &[FlagsRange], found: &Proposal, all: &[Proposal]) -> bool {
-    let is_rival =
-        |other: &&Proposal| (ranges[other.range].names == ranges[found.range].names) != (other.stem == found.stem);
-    all.iter().filter(is_rival).all(|rival| rival.likeness < found.likeness)
+    let is_rival = |other: &&Proposal| {
+        (ranges[other.range].names == ranges[found.range].names) != (other.stem == found.stem)
+    };
+    all.iter()
+        .filter(is_rival)
+        .all(|rival| rival.likeness < found.likeness)
 }
 
 /// A stem goes to one range, and with it to the ranges that other classes fill from the same name.
-fn accept(ranges: &mut [FlagsRange], owners: &mut FxHashMap<usize, usize>, stems: &[Stem], proposal: &Proposal) {
+fn accept(
+    ranges: &mut [FlagsRange],
+    owners: &mut FxHashMap<usize, usize>,
+    stems: &[Stem],
+    proposal: &Proposal,
+) {
     if !ranges[proposal.range].constants.is_empty() {
         return;
     }
-    if ranges[*owners.entry(proposal.stem).or_insert(proposal.range)].bits != ranges[proposal.range].bits {
+    if ranges[*owners.entry(proposal.stem).or_insert(proposal.range)].bits
+        != ranges[proposal.range].bits
+    {
         return;
     }
-    let FlagsRange { class, word, names, .. } = ranges[proposal.range].clone();
+    let FlagsRange {
+        class, word, names, ..
+    } = ranges[proposal.range].clone();
     let agrees = proposal.pairs.iter().all(Pair::agrees);
     ranges[proposal.range].constants = proposal.pairs.clone();
-    let is_twin = |other: &&mut FlagsRange| other.class != class && other.word == word && other.names == names;
-    for twin in ranges.iter_mut().filter(is_twin).filter(|twin| twin.constants.is_empty()) {
+    let is_twin = |other: &&mut FlagsRange| {
+        other.class != class && other.word == word && other.names == names
+    };
+    for twin in ranges
+        .iter_mut()
+        .filter(is_twin)
+        .filter(|twin| twin.constants.is_empty())
+    {
         twin.constants = stems[proposal.stem].pairs(twin.bits);
         twin.is_variant = agrees && !twin.constants.iter().all(Pair::agrees);
     }
@@ -109,8 +167,12 @@ fn accept(ranges: &mut [FlagsRange], owners: &mut FxHashMap<usize, usize>, stems
 
 /// Whether a lone constant is one of the values of a range that has its own shift or mask.
 fn is_value_of_another(ranges: &[FlagsRange], stem: &Stem) -> bool {
-    let mut wide = ranges.iter().filter(|range| range.bits.width > 1 && !range.constants.is_empty());
-    let lone = stem.plain.filter(|_| stem.shift.is_none() && stem.mask.is_none());
+    let mut wide = ranges
+        .iter()
+        .filter(|range| range.bits.width > 1 && !range.constants.is_empty());
+    let lone = stem
+        .plain
+        .filter(|_| stem.shift.is_none() && stem.mask.is_none());
     lone.is_some_and(|lone| wide.any(|range| lone.shift == Some(range.shift_in_cpp())))
 }
 
@@ -122,7 +184,11 @@ impl FlagsRange {
             Role::JointMask { .. } => None,
             _ => Some(pair.constant.value.trailing_zeros()),
         };
-        self.constants.first().and_then(told).filter(|&shift| shift < 64).unwrap_or(self.bits.low)
+        self.constants
+            .first()
+            .and_then(told)
+            .filter(|&shift| shift < 64)
+            .unwrap_or(self.bits.low)
     }
 }
 
@@ -131,9 +197,14 @@ fn stems(constants: &[Constant]) -> Vec<Stem<'_>> {
     let mut stems = Vec::new();
     for constant in constants {
         let (name, role) = split_role(Name::of(&constant.name));
-        let place = *places.entry((scope_of(constant), name.spelling())).or_insert(stems.len());
+        let place = *places
+            .entry((scope_of(constant), name.spelling()))
+            .or_insert(stems.len());
         if place == stems.len() {
-            stems.push(Stem { name, ..Stem::default() });
+            stems.push(Stem {
+                name,
+                ..Stem::default()
+            });
         }
         match role {
             Some(Role::Shift) => stems[place].shift = Some(constant),
@@ -150,8 +221,16 @@ fn scope_of(constant: &Constant) -> Scope<'_> {
 
 /// Takes off the last word if it names a role. A number may follow it, as in `OperandPos2`.
 fn split_role(mut name: Name) -> (Name, Option<Role>) {
-    let end = name.0.iter().rposition(|word| !word.starts_with(|c: char| c.is_ascii_digit())).map_or(0, |at| at + 1);
-    let (role, length) = match name.0[..end].iter().map(String::as_str).collect::<Vec<&str>>()[..] {
+    let end = name
+        .0
+        .iter()
+        .rposition(|word| !word.starts_with(|c: char| c.is_ascii_digit()))
+        .map_or(0, |at| at + 1);
+    let (role, length) = match name.0[..end]
+        .iter()
+        .map(String::as_str)
+        .collect::<Vec<&str>>()[..]
+    {
         [_, .., "shift", "mask"] => (Some(Role::Mask), 2),
         [_, .., "mask"] => (Some(Role::Mask), 1),
         [_, .., "shift" | "pos"] => (Some(Role::Shift), 1),
@@ -170,15 +249,27 @@ fn proposals<'a>(ranges: &[FlagsRange], stems: &[Stem<'a>]) -> Vec<Proposal<'a>>
     }
     let mut proposals = Vec::new();
     for (place, range) in ranges.iter().enumerate() {
-        let alike = range.names.iter().flat_map(Name::keys).filter_map(|key| by_key.get(&key)).flatten();
+        let alike = range
+            .names
+            .iter()
+            .flat_map(Name::keys)
+            .filter_map(|key| by_key.get(&key))
+            .flatten();
         let alike: std::collections::BTreeSet<usize> = alike.copied().collect();
-        proposals.extend(alike.into_iter().filter_map(|stem| Proposal::new((place, range), (stem, &stems[stem]))));
+        proposals.extend(
+            alike
+                .into_iter()
+                .filter_map(|stem| Proposal::new((place, range), (stem, &stems[stem]))),
+        );
     }
     proposals
 }
 
 impl<'a> Proposal<'a> {
-    fn new((place, range): (usize, &FlagsRange), (index, stem): (usize, &Stem<'a>)) -> Option<Proposal<'a>> {
+    fn new(
+        (place, range): (usize, &FlagsRange),
+        (index, stem): (usize, &Stem<'a>),
+    ) -> Option<Proposal<'a>> {
         let pairs = stem.pairs(range.bits);
         let first = pairs.first()?;
         let value = first.constant.value;
@@ -188,9 +279,19 @@ impl<'a> Proposal<'a> {
             word: range.word,
             scope: scope_of(stem.shift.or(stem.mask).or(stem.plain)?),
             in_place: u64::from(range.bits.low)
-                == if stem.shift.is_some() { value } else { value.trailing_zeros().into() },
-            is_shaped: stem.shift.or(stem.mask).is_some() || first.constant.shift.is_some() || value > 255,
-            likeness: range.names.iter().filter_map(|name| name.likeness(&stem.name)).max()?,
+                == if stem.shift.is_some() {
+                    value
+                } else {
+                    value.trailing_zeros().into()
+                },
+            is_shaped: stem.shift.or(stem.mask).is_some()
+                || first.constant.shift.is_some()
+                || value > 255,
+            likeness: range
+                .names
+                .iter()
+                .filter_map(|name| name.likeness(&stem.name))
+                .max()?,
             pairs,
         })
     }
@@ -209,14 +310,22 @@ impl Stem<'_> {
                 plain.value.is_power_of_two()
             } else {
                 plain.value == in_place
-                    || (plain.value.count_ones() > 1 && self.shift.is_some() && plain.shift.is_some())
+                    || (plain.value.count_ones() > 1
+                        && self.shift.is_some()
+                        && plain.shift.is_some())
             }
         };
         let mask = |mask: &Constant| {
-            let is_moved_down =
-                mask.shift.is_none() && mask.value & 1 == 1 && self.shift.is_some_and(|shift| shift.value > 0);
+            let is_moved_down = mask.shift.is_none()
+                && mask.value & 1 == 1
+                && self.shift.is_some_and(|shift| shift.value > 0);
             let expected_shift = if is_moved_down { 0 } else { bits.low };
-            Pair { constant: mask.clone(), role: Role::Mask, expected: bits.ones() << expected_shift, expected_shift }
+            Pair {
+                constant: mask.clone(),
+                role: Role::Mask,
+                expected: bits.ones() << expected_shift,
+                expected_shift,
+            }
         };
         let shift = |shift: &Constant| Pair {
             constant: shift.clone(),
@@ -224,13 +333,20 @@ impl Stem<'_> {
             expected: bits.low.into(),
             expected_shift: 0,
         };
-        self.shift.map(shift).into_iter().chain(self.mask.or(self.plain.filter(is_mask)).map(mask)).collect()
+        self.shift
+            .map(shift)
+            .into_iter()
+            .chain(self.mask.or(self.plain.filter(is_mask)).map(mask))
+            .collect()
     }
 }
 
 /// The scopes that mirror a word: two of its ranges are in place there, or one is and three are
 /// named, or half of them are named.
-fn matching_scopes<'a>(ranges: &[FlagsRange], proposals: &[Proposal<'a>]) -> FxHashSet<(FieldName, Scope<'a>)> {
+fn matching_scopes<'a>(
+    ranges: &[FlagsRange],
+    proposals: &[Proposal<'a>],
+) -> FxHashSet<(FieldName, Scope<'a>)> {
     let mut tallies = FxHashMap::<_, [FxHashSet<u32>; 2]>::default();
     for proposal in proposals.iter().filter(|proposal| proposal.is_firm()) {
         let [in_place, named] = tallies.entry((proposal.word, proposal.scope)).or_default();
@@ -242,10 +358,17 @@ fn matching_scopes<'a>(ranges: &[FlagsRange], proposals: &[Proposal<'a>]) -> FxH
         }
     }
     let count = |word: FieldName| {
-        ranges.iter().filter(|range| range.word == word).map(|range| range.bits.low).collect::<FxHashSet<u32>>().len()
+        ranges
+            .iter()
+            .filter(|range| range.word == word)
+            .map(|range| range.bits.low)
+            .collect::<FxHashSet<u32>>()
+            .len()
     };
     tallies.retain(|(word, _), [in_place, named]| {
-        in_place.len() >= 2 || (in_place.len() == 1 && named.len() >= 3) || named.len() * 2 >= count(*word)
+        in_place.len() >= 2
+            || (in_place.len() == 1 && named.len() >= 3)
+            || named.len() * 2 >= count(*word)
     });
     tallies.into_keys().collect()
 }

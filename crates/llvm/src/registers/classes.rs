@@ -19,9 +19,13 @@ impl RegisterClass {
     pub(super) fn new(record: Record, members: &[Reg]) -> RegisterClass {
         let info = in_default_mode(record, "RegInfos");
         let of_type = || number(records_in(record, "RegTypes").next()?, "Size");
-        let size = number(record, "Size").filter(|&size| size != 0).or_else(of_type);
+        let size = number(record, "Size")
+            .filter(|&size| size != 0)
+            .or_else(of_type);
         let by_mode = |field: &str, otherwise: Option<i64>| -> i64 {
-            info.and_then(|info| number(info, field)).or(otherwise).unwrap_or(0)
+            info.and_then(|info| number(info, field))
+                .or(otherwise)
+                .unwrap_or(0)
         };
         let mut sorted = members.to_vec();
         sorted.sort_unstable();
@@ -61,12 +65,18 @@ impl Registers {
 
     /// The smallest first.
     pub fn superclasses(&self, class: &RegisterClass) -> Vec<RecordId> {
-        self.classes_by(|other| other.record != class.record && class.is_inside(other), 1)
+        self.classes_by(
+            |other| other.record != class.record && class.is_inside(other),
+            1,
+        )
     }
 
     /// The largest first.
     pub fn subclasses(&self, class: &RegisterClass) -> Vec<RecordId> {
-        self.classes_by(|other| other.record != class.record && other.is_inside(class), -1)
+        self.classes_by(
+            |other| other.record != class.record && other.is_inside(class),
+            -1,
+        )
     }
 
     /// The smallest first.

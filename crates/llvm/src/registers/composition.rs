@@ -86,24 +86,46 @@ pub(super) fn compose(eval: &Evaluation, registers: &Registers) -> Result<Vec<No
     composer.flatten_pieces();
     let led_by = composer.led_by(&order);
     composer.stage(&order, |composer, reg| composer.name_spanned(reg, &led_by));
-    composer.stage(&order, |composer, reg| composer.learn_steps(reg, &composer.sub_registers(reg)));
+    composer.stage(&order, |composer, reg| {
+        composer.learn_steps(reg, &composer.sub_registers(reg))
+    });
     let too_many = format!("the registers need more than {MOST_INDICES} sub-register indices");
-    if composer.indices.len() > MOST_INDICES { Err(too_many) } else { Ok(composer.indices) }
+    if composer.indices.len() > MOST_INDICES {
+        Err(too_many)
+    } else {
+        Ok(composer.indices)
+    }
 }
 
 fn declared(def: Record) -> Node {
     let range = in_default_mode(def, "SubRegRanges").unwrap_or(def);
     let known = |field: &str| u16::try_from(number(range, field)?).ok().map(u32::from);
-    let extent = Extent { size: known("Size"), offset: known("Offset") };
-    Node { name: def.name().into_owned(), def: Some(def.id), extent, ..Node::default() }
+    let extent = Extent {
+        size: known("Size"),
+        offset: known("Offset"),
+    };
+    Node {
+        name: def.name().into_owned(),
+        def: Some(def.id),
+        extent,
+        ..Node::default()
+    }
 }
 
 impl<'a> Composer<'a> {
     fn new(eval: &Evaluation, registers: &'a Registers) -> Composer<'a> {
         let defs = by_name(eval, "SubRegIndex");
-        let places: FxHashMap<_, _> = defs.iter().enumerate().map(|(place, def)| (def.id, place)).collect();
+        let places: FxHashMap<_, _> = defs
+            .iter()
+            .enumerate()
+            .map(|(place, def)| (def.id, place))
+            .collect();
         let parts = |register: &Register| -> Vec<(Idx, Reg)> {
-            register.parts.iter().filter_map(|&(index, part)| Some((*places.get(&index)?, part))).collect()
+            register
+                .parts
+                .iter()
+                .filter_map(|&(index, part)| Some((*places.get(&index)?, part)))
+                .collect()
         };
         let mut composer = Composer {
             registers,
@@ -116,7 +138,9 @@ impl<'a> Composer<'a> {
         };
         for (index, &def) in defs.iter().enumerate() {
             let listed = |field: &str| -> Vec<Idx> {
-                records_in(def, field).filter_map(|other| places.get(&other.id).copied()).collect()
+                records_in(def, field)
+                    .filter_map(|other| places.get(&other.id).copied())
+                    .collect()
             };
             composer.indices[index].pieces = listed("CoveringSubRegIndices");
             if let [first, second] = listed("ComposedOf")[..] {
@@ -143,7 +167,12 @@ impl<'a> Composer<'a> {
         while let Some((reg, leaving)) = pending.pop() {
             match (leaving, finished.get(&reg)) {
                 (false, Some(true)) => continue,
-                (false, Some(false)) => return Err(format!("`{}` is a part of itself", self.registers[reg].name)),
+                (false, Some(false)) => {
+                    return Err(format!(
+                        "`{}` is a part of itself",
+                        self.registers[reg].name
+                    ));
+                }
                 (false, None) => {
                     pending.push((reg, true));
                     pending.extend(self.parts[reg.0].iter().rev().map(|part| (part.1, false)));
@@ -156,33 +185,58 @@ impl<'a> Composer<'a> {
     }
 
     fn sub_registers(&self, reg: Reg) -> Vec<(Idx, Reg)> {
-        self.inside[reg.0].by_index.iter().map(|(&index, &sub)| (index, sub)).collect()
+        self.inside[reg.0]
+            .by_index
+            .iter()
+            .map(|(&index, &sub)| (index, sub))
+            .collect()
     }
 
     /// Notes that `first` and then `second` is `both`. What was learnt earlier stands.
     fn learn(&mut self, first: Idx, second: Idx, both: Idx) {
-        let Entry::Vacant(unknown) = self.indices[first].then.entry(second) else { return };
+        let Entry::Vacant(unknown) = self.indices[first].then.entry(second) else {
+            return;
+        };
         unknown.insert(both);
         let outer = self.indices[first].extent;
         let inner = self.indices[second].extent;
-        if let (Some(start), Some(further), None) = (outer.offset, inner.offset, self.indices[both].extent.offset) {
-            self.indices[both].extent = Extent { size: inner.size, offset: Some(start.saturating_add(further)) };
+        if let (Some(start), Some(further), None) =
+            (outer.offset, inner.offset, self.indices[both].extent.offset)
+        {
+            self.indices[both].extent = Extent {
+                size: inner.size,
+                offset: Some(start.saturating_add(further)),
+            };
         }
     }
 
     fn make_up(&mut self, name: String, start: Idx, extent: Extent, pieces: Vec<Idx>) -> Idx {
         let def = self.indices[start].def;
-        self.indices.push(Node { name, def, inferred: true, extent, pieces, ..Node::default() });
+        self.indices.push(Node {
+            name,
+            def,
+            inferred: true,
+            extent,
+            pieces,
+            ..Node::default()
+        });
         self.indices.len() - 1
     }
 
     fn both(&mut self, first: Idx, second: Idx) -> Idx {
-        self.indices[first].then.get(&second).copied().unwrap_or_else(|| {
-            let name = format!("{}_then_{}", self.indices[first].name, self.indices[second].name);
-            let both = self.make_up(name, first, Extent::default(), Vec::new());
-            self.learn(first, second, both);
-            both
-        })
+        self.indices[first]
+            .then
+            .get(&second)
+            .copied()
+            .unwrap_or_else(|| {
+                let name = format!(
+                    "{}_then_{}",
+                    self.indices[first].name, self.indices[second].name
+                );
+                let both = self.make_up(name, first, Extent::default(), Vec::new());
+                self.learn(first, second, both);
+                both
+            })
     }
 
     /// Names the parts of a register and all that is in them. A part's sub-register keeps its own
@@ -195,11 +249,19 @@ impl<'a> Composer<'a> {
         for &(index, part) in &ways {
             self.indices[index].real |= !self.registers[part].artificial;
             let inherited = self.inside[part.0].by_index.iter();
-            unnamed.extend(inherited.filter(|&(&index, &sub)| !inside.add(index, sub)).map(|(_, &sub)| sub));
+            unnamed.extend(
+                inherited
+                    .filter(|&(&index, &sub)| !inside.add(index, sub))
+                    .map(|(_, &sub)| sub),
+            );
         }
         self.name_by_known_steps(&mut inside, &mut ways, &mut unnamed);
         for &(first, part) in ways.iter().rev() {
-            for (second, sub) in self.sub_registers(part).into_iter().filter(|(_, sub)| unnamed.remove(sub)) {
+            for (second, sub) in self
+                .sub_registers(part)
+                .into_iter()
+                .filter(|(_, sub)| unnamed.remove(sub))
+            {
                 let both = self.both(first, second);
                 inside.by_index.remove(&both);
                 inside.add(both, sub);
@@ -217,12 +279,19 @@ impl<'a> Composer<'a> {
     }
 
     /// Uses the compositions that exist before any is made up. What they reach is a way further in.
-    fn name_by_known_steps(&self, inside: &mut Inside, ways: &mut Vec<(Idx, Reg)>, unnamed: &mut FxHashSet<Reg>) {
+    fn name_by_known_steps(
+        &self,
+        inside: &mut Inside,
+        ways: &mut Vec<(Idx, Reg)>,
+        unnamed: &mut FxHashSet<Reg>,
+    ) {
         let mut next = 0;
         while let Some(&(first, part)) = ways.get(next) {
             for (second, &sub) in &self.inside[part.0].by_index {
                 let both = self.indices[first].then.get(second).copied();
-                if let Some(both) = both.filter(|&both| unnamed.contains(&sub) && inside.add(both, sub)) {
+                if let Some(both) =
+                    both.filter(|&both| unnamed.contains(&sub) && inside.add(both, sub))
+                {
                     unnamed.remove(&sub);
                     ways.push((both, sub));
                 }
@@ -234,9 +303,18 @@ impl<'a> Composer<'a> {
     /// The index of a part that is made up of its own parts is the concatenation of theirs.
     fn note_pieces(&mut self, reg: Reg, inside: &Inside) {
         for &(index, part) in &self.parts[reg.0] {
-            let Register { covered, artificial, .. } = self.registers[part];
-            let piece =
-                |&(own, sub): &(Idx, Reg)| inside.index_of.get(&sub).copied().filter(|_| self.indices[own].real);
+            let Register {
+                covered,
+                artificial,
+                ..
+            } = self.registers[part];
+            let piece = |&(own, sub): &(Idx, Reg)| {
+                inside
+                    .index_of
+                    .get(&sub)
+                    .copied()
+                    .filter(|_| self.indices[own].real)
+            };
             if covered && !artificial && self.indices[index].pieces.is_empty() {
                 let pieces: Option<Vec<Idx>> = self.parts[part.0].iter().map(piece).collect();
                 self.indices[index].pieces = pieces.unwrap_or_default();
@@ -245,7 +323,11 @@ impl<'a> Composer<'a> {
     }
 
     fn pieces_of<'i>(&'i self, index: &'i Idx) -> &'i [Idx] {
-        if self.indices[*index].pieces.is_empty() { std::slice::from_ref(index) } else { &self.indices[*index].pieces }
+        if self.indices[*index].pieces.is_empty() {
+            std::slice::from_ref(index)
+        } else {
+            &self.indices[*index].pieces
+        }
     }
 
     /// Breaks concatenations down into indices that are none, by which they are then looked up.
@@ -269,7 +351,10 @@ impl<'a> Composer<'a> {
     /// For each register, those that are made up of it and further parts.
     fn led_by(&self, order: &[Reg]) -> Vec<Vec<Reg>> {
         let mut led = vec![Vec::new(); self.parts.len()];
-        for &reg in order.iter().filter(|&&reg| self.registers[reg].covered && self.parts[reg.0].len() > 1) {
+        for &reg in order
+            .iter()
+            .filter(|&&reg| self.registers[reg].covered && self.parts[reg.0].len() > 1)
+        {
             led[self.parts[reg.0][0].1.0].push(reg);
         }
         led
@@ -284,8 +369,14 @@ impl<'a> Composer<'a> {
         let mut leaders: VecDeque<_> = self.inside[reg.0].by_index.values().copied().collect();
         while let Some(leader) = leaders.pop_front() {
             for &other in led_by[leader.0].iter().filter(|&&other| other != reg) {
-                let Some(pieces) = self.pieces_within(reg, other) else { continue };
-                let index = self.by_pieces.get(&pieces).copied().unwrap_or_else(|| self.concatenate(pieces));
+                let Some(pieces) = self.pieces_within(reg, other) else {
+                    continue;
+                };
+                let index = self
+                    .by_pieces
+                    .get(&pieces)
+                    .copied()
+                    .unwrap_or_else(|| self.concatenate(pieces));
                 if self.inside[reg.0].add(index, other) {
                     spanned.push((index, other));
                     leaders.push_back(other);
@@ -300,17 +391,41 @@ impl<'a> Composer<'a> {
     fn pieces_within(&self, outer: Reg, inner: Reg) -> Option<Vec<Idx>> {
         let index_of = &self.inside[outer.0].index_of;
         let parts = &self.parts[inner.0];
-        let is_new = !index_of.contains_key(&inner) && parts.iter().rev().all(|part| index_of.contains_key(&part.1));
-        is_new.then(|| parts.iter().flat_map(|part| self.pieces_of(&index_of[&part.1])).copied().collect())
+        let is_new = !index_of.contains_key(&inner)
+            && parts
+                .iter()
+                .rev()
+                .all(|part| index_of.contains_key(&part.1));
+        is_new.then(|| {
+            parts
+                .iter()
+                .flat_map(|part| self.pieces_of(&index_of[&part.1]))
+                .copied()
+                .collect()
+        })
     }
 
     fn concatenate(&mut self, pieces: Vec<Idx>) -> Idx {
-        let name = pieces.iter().map(|&piece| &*self.indices[piece].name).collect::<Vec<&str>>().join("_");
-        let extents: Vec<_> = pieces.iter().map(|&piece| self.indices[piece].extent).collect();
+        let name = pieces
+            .iter()
+            .map(|&piece| &*self.indices[piece].name)
+            .collect::<Vec<&str>>()
+            .join("_");
+        let extents: Vec<_> = pieces
+            .iter()
+            .map(|&piece| self.indices[piece].extent)
+            .collect();
         let end = |extent: Extent| extent.offset?.checked_add(extent.size?);
-        let is_unbroken = extents.windows(2).all(|pair| end(pair[0]).is_some() && end(pair[0]) == pair[1].offset);
-        let size = extents.iter().try_fold(0, |sum: u32, extent| sum.checked_add(extent.size?));
-        let extent = Extent { size, offset: extents[0].offset.filter(|_| is_unbroken) };
+        let is_unbroken = extents
+            .windows(2)
+            .all(|pair| end(pair[0]).is_some() && end(pair[0]) == pair[1].offset);
+        let size = extents
+            .iter()
+            .try_fold(0, |sum: u32, extent| sum.checked_add(extent.size?));
+        let extent = Extent {
+            size,
+            offset: extents[0].offset.filter(|_| is_unbroken),
+        };
         let index = self.make_up(name, pieces[0], extent, pieces.clone());
         self.by_pieces.insert(pieces, index);
         index

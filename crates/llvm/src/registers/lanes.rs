@@ -18,7 +18,10 @@ pub struct LaneMask(Vec<u64>);
 impl std::fmt::Display for LaneMask {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str("0x")?;
-        self.0.iter().rev().try_for_each(|word| write!(f, "{word:016X}"))
+        self.0
+            .iter()
+            .rev()
+            .try_for_each(|word| write!(f, "{word:016X}"))
     }
 }
 
@@ -76,21 +79,37 @@ impl td_eval::Derived for LanesOfRoot {
 impl Lanes {
     /// The index that a def declares.
     pub fn of_def(&self, def: RecordId) -> Option<&Index> {
-        self.indices.iter().find(|index| index.def == Some(def) && !index.inferred)
+        self.indices
+            .iter()
+            .find(|index| index.def == Some(def) && !index.inferred)
     }
 
     /// The first index for which LLVM has no lane left.
     pub fn ran_out_at(&self) -> Option<&Index> {
-        self.indices.iter().find(|index| index.lane == Some(LANE_BUDGET))
+        self.indices
+            .iter()
+            .find(|index| index.lane == Some(LANE_BUDGET))
     }
 
     /// The costliest first.
     pub fn families(&self) -> Vec<Family> {
         let mut by_stem = BTreeMap::new();
-        for (place, index) in self.indices.iter().enumerate().filter(|(_, index)| index.lane.is_some()) {
-            let head = &index.def.and_then(|def| self.of_def(def)).unwrap_or(index).name;
+        for (place, index) in self
+            .indices
+            .iter()
+            .enumerate()
+            .filter(|(_, index)| index.lane.is_some())
+        {
+            let head = &index
+                .def
+                .and_then(|def| self.of_def(def))
+                .unwrap_or(index)
+                .name;
             let stem = head.replace(|c: char| c.is_ascii_digit(), "");
-            let family = by_stem.entry(stem).or_insert(Family { heads: Vec::new(), spenders: Vec::new() });
+            let family = by_stem.entry(stem).or_insert(Family {
+                heads: Vec::new(),
+                spenders: Vec::new(),
+            });
             if !family.heads.iter().any(|known| known == head) {
                 family.heads.push(head.to_owned());
             }
@@ -98,7 +117,9 @@ impl Lanes {
         }
         let mut families: Vec<_> = by_stem.into_values().collect();
         for family in &mut families {
-            family.heads.sort_by(|left, right| td_eval::natural_order(left.as_bytes(), right.as_bytes()));
+            family
+                .heads
+                .sort_by(|left, right| td_eval::natural_order(left.as_bytes(), right.as_bytes()));
         }
         families.sort_by_key(|family| std::cmp::Reverse(family.spenders.len()));
         families
@@ -114,7 +135,14 @@ fn assign_lanes(nodes: Vec<Node>) -> Lanes {
         if let Some(lane) = lane {
             mask.0[lane / 64] = 1 << (lane % 64);
         }
-        Index { name: node.name.clone(), def: node.def, inferred: node.inferred, extent: node.extent, lane, mask }
+        Index {
+            name: node.name.clone(),
+            def: node.def,
+            inferred: node.inferred,
+            extent: node.extent,
+            lane,
+            mask,
+        }
     };
     let mut indices: Vec<_> = nodes.iter().map(&mut index).collect();
     while spread(&nodes, &mut indices) {
@@ -126,7 +154,11 @@ fn assign_lanes(nodes: Vec<Node>) -> Lanes {
 /// Gives each index the lanes of those that it leads to, and says whether any was new.
 fn spread(nodes: &[Node], indices: &mut [Index]) -> bool {
     let mut grew = false;
-    for (outer, inner) in nodes.iter().enumerate().flat_map(|(at, node)| node.then.values().map(move |&to| (at, to))) {
+    for (outer, inner) in nodes
+        .iter()
+        .enumerate()
+        .flat_map(|(at, node)| node.then.values().map(move |&to| (at, to)))
+    {
         for word in 0..indices[outer].mask.0.len() {
             let new = indices[inner].mask.0[word] & !indices[outer].mask.0[word];
             indices[outer].mask.0[word] |= new;

@@ -16,7 +16,10 @@ pub use lanes::{Family, Index, LANE_BUDGET, LaneMask, Lanes, LanesOfRoot};
 pub use sets::{Set, is_set_expression};
 
 /// The classes whose defs stand for a set, each with the field that holds it.
-const SET_FIELDS: [(&str, &str); 2] = [("RegisterClass", "MemberList"), ("CalleeSavedRegs", "SaveList")];
+const SET_FIELDS: [(&str, &str); 2] = [
+    ("RegisterClass", "MemberList"),
+    ("CalleeSavedRegs", "SaveList"),
+];
 const TUPLES: &str = "RegisterTuples";
 /// Tuples of tuples double the length of their names.
 const LONGEST_NAME: usize = 1 << 14;
@@ -80,13 +83,23 @@ impl td_eval::Derived for Registers {
     fn derive(eval: &td_eval::Snapshot) -> Registers {
         let mut registers = Registers::default();
         registers.add_defs(eval);
-        for record in [TUPLES, SET_FIELDS[0].0, SET_FIELDS[1].0].into_iter().flat_map(|class| eval.derived_from(class))
+        for record in [TUPLES, SET_FIELDS[0].0, SET_FIELDS[1].0]
+            .into_iter()
+            .flat_map(|class| eval.derived_from(class))
         {
             td_eval::checkpoint();
             _ = registers.expand(record, 0);
         }
-        let class = |record: Record| Some(RegisterClass::new(record, registers.sets.get(&record.id)?.as_ref().ok()?));
-        registers.classes = eval.derived_from("RegisterClass").filter_map(class).collect();
+        let class = |record: Record| {
+            Some(RegisterClass::new(
+                record,
+                registers.sets.get(&record.id)?.as_ref().ok()?,
+            ))
+        };
+        registers.classes = eval
+            .derived_from("RegisterClass")
+            .filter_map(class)
+            .collect();
         registers
     }
 }
@@ -104,24 +117,33 @@ impl Registers {
 
     /// The members of a set expression.
     pub fn evaluate(&self, eval: &Evaluation, value: Val) -> Set {
-        let mut expand = |record: Record, _: usize| self.known(record).unwrap_or_else(|| no_set(record));
+        let mut expand =
+            |record: Record, _: usize| self.known(record).unwrap_or_else(|| no_set(record));
         sets::Evaluator::new(eval, &mut expand).set(value, 0)
     }
 
     /// The registers that have `reg` as a direct part.
     pub fn holders_of(&self, reg: Reg) -> impl Iterator<Item = Reg> {
-        (0..self.list.len()).map(Reg).filter(move |&outer| self[outer].parts.iter().any(|part| part.1 == reg))
+        (0..self.list.len())
+            .map(Reg)
+            .filter(move |&outer| self[outer].parts.iter().any(|part| part.1 == reg))
     }
 
     fn add_defs(&mut self, eval: &Evaluation) {
         let defs: Vec<_> = eval.derived_from(REGISTER).collect();
-        self.by_record = defs.iter().enumerate().map(|(place, def)| (def.id, Reg(place))).collect();
+        self.by_record = defs
+            .iter()
+            .enumerate()
+            .map(|(place, def)| (def.id, Reg(place)))
+            .collect();
         let register = |def: &Record| {
             let parts = records_in(*def, "SubRegIndices").zip(records_in(*def, "SubRegs"));
             Register {
                 name: def.name().into_owned(),
                 record: def.id,
-                parts: parts.filter_map(|(index, part)| Some((index.id, self.register(part.id)?))).collect(),
+                parts: parts
+                    .filter_map(|(index, part)| Some((index.id, self.register(part.id)?)))
+                    .collect(),
                 covered: number(*def, "CoveredBySubRegs") == Some(1),
                 artificial: number(*def, "isArtificial") == Some(1),
                 position: number(*def, "PositionOrder").unwrap_or(0),
@@ -131,20 +153,30 @@ impl Registers {
     }
 
     fn known(&self, record: Record) -> Option<Set> {
-        self.register(record.id).map(|reg| Ok(vec![reg])).or_else(|| self.members(record.id).cloned())
+        self.register(record.id)
+            .map(|reg| Ok(vec![reg]))
+            .or_else(|| self.members(record.id).cloned())
     }
 
     fn expand(&mut self, record: Record, depth: usize) -> Set {
         if let Some(known) = self.known(record) {
             return known;
         }
-        let field = SET_FIELDS.iter().find(|(class, _)| record.is_a(class)).map(|set| set.1);
+        let field = SET_FIELDS
+            .iter()
+            .find(|(class, _)| record.is_a(class))
+            .map(|set| set.1);
         if field.is_none() && !record.is_a(TUPLES) {
             return no_set(record);
         }
-        self.sets.insert(record.id, Err(format!("`{}` is a member of itself", record.name())));
+        self.sets.insert(
+            record.id,
+            Err(format!("`{}` is a member of itself", record.name())),
+        );
         let set = match field {
-            Some(field) => record.get(field).map_or_else(|| no_set(record), |value| self.set(record, value, depth)),
+            Some(field) => record
+                .get(field)
+                .map_or_else(|| no_set(record), |value| self.set(record, value, depth)),
             None => self.add_tuples(record, depth),
         };
         self.sets.insert(record.id, set.clone());
@@ -157,31 +189,65 @@ impl Registers {
     }
 
     fn add_tuples(&mut self, record: Record, depth: usize) -> Set {
-        let indices: Vec<_> = records_in(record, "SubRegIndices").map(|index| index.id).collect();
+        let indices: Vec<_> = records_in(record, "SubRegIndices")
+            .map(|index| index.id)
+            .collect();
         let lists = record.get("SubRegs").into_iter().flat_map(Val::items);
-        let columns = lists.map(|list| self.set(record, list, depth)).collect::<Result<Vec<_>, _>>()?;
+        let columns = lists
+            .map(|list| self.set(record, list, depth))
+            .collect::<Result<Vec<_>, _>>()?;
         if columns.len() != indices.len() || columns.len() < 2 {
-            return Err(format!("`{}` needs two or more indices, and a set for each", record.name()));
+            return Err(format!(
+                "`{}` needs two or more indices, and a set for each",
+                record.name()
+            ));
         }
         let parts = |row: usize| -> Vec<(RecordId, Reg)> {
-            indices.iter().zip(&columns).map(|(&index, column)| (index, column[row])).collect()
+            indices
+                .iter()
+                .zip(&columns)
+                .map(|(&index, column)| (index, column[row]))
+                .collect()
         };
-        (0..columns.iter().map(Vec::len).min().unwrap_or(0)).map(|row| self.add_tuple(record, parts(row))).collect()
+        (0..columns.iter().map(Vec::len).min().unwrap_or(0))
+            .map(|row| self.add_tuple(record, parts(row)))
+            .collect()
     }
 
     fn add_tuple(&mut self, record: Record, parts: Vec<(RecordId, Reg)>) -> Result<Reg, String> {
-        let name = parts.iter().map(|part| self[part.1].name.as_str()).collect::<Vec<&str>>().join("_");
+        let name = parts
+            .iter()
+            .map(|part| self[part.1].name.as_str())
+            .collect::<Vec<&str>>()
+            .join("_");
         if name.len() > LONGEST_NAME {
-            return Err(format!("the tuples of `{}` have names of over {LONGEST_NAME} bytes", record.name()));
+            return Err(format!(
+                "the tuples of `{}` have names of over {LONGEST_NAME} bytes",
+                record.name()
+            ));
         }
-        let Register { artificial, position, .. } = self[parts[0].1];
-        self.list.push(Register { name, record: record.id, parts, covered: true, artificial, position });
+        let Register {
+            artificial,
+            position,
+            ..
+        } = self[parts[0].1];
+        self.list.push(Register {
+            name,
+            record: record.id,
+            parts,
+            covered: true,
+            artificial,
+            position,
+        });
         Ok(Reg(self.list.len() - 1))
     }
 }
 
 fn no_set(record: Record) -> Set {
-    Err(format!("`{}` is not a register or a set of them", record.name()))
+    Err(format!(
+        "`{}` is not a register or a set of them",
+        record.name()
+    ))
 }
 
 fn number(record: Record, field: &str) -> Option<i64> {
@@ -189,12 +255,18 @@ fn number(record: Record, field: &str) -> Option<i64> {
 }
 
 fn records_in<'a>(record: Record<'a>, field: &str) -> impl Iterator<Item = Record<'a>> + use<'a> {
-    record.get(field).into_iter().flat_map(Val::items).filter_map(Val::as_record)
+    record
+        .get(field)
+        .into_iter()
+        .flat_map(Val::items)
+        .filter_map(Val::as_record)
 }
 
 /// What a field that depends on the hardware mode holds in the default one.
 fn in_default_mode<'a>(record: Record<'a>, field: &str) -> Option<Record<'a>> {
     let choice = record.get(field)?.as_record()?;
     let mut by_mode = records_in(choice, "Modes").zip(records_in(choice, "Objects"));
-    by_mode.find(|(mode, _)| mode.name() == "DefaultMode").map(|(_, object)| object)
+    by_mode
+        .find(|(mode, _)| mode.name() == "DefaultMode")
+        .map(|(_, object)| object)
 }

@@ -8,14 +8,26 @@ use super::Reg;
 /// The members in order, or what is wrong with the expression.
 pub type Set = Result<Vec<Reg>, String>;
 
-const OPERATORS: [&str; 10] =
-    ["add", "sub", "and", "shl", "trunc", "rotl", "rotr", "sequence", "decimate", "interleave"];
+const OPERATORS: [&str; 10] = [
+    "add",
+    "sub",
+    "and",
+    "shl",
+    "trunc",
+    "rotl",
+    "rotr",
+    "sequence",
+    "decimate",
+    "interleave",
+];
 /// How deep expressions and the sets that they name may nest.
 const DEEPEST: usize = 200;
 
 /// Whether a value looks like a set. Patterns use the same operators, but name their operands.
 pub fn is_set_expression(value: Val) -> bool {
-    value.as_dag().is_some_and(|dag| operator(dag).is_some() && dag.args().all(|(_, name)| name.is_none()))
+    value
+        .as_dag()
+        .is_some_and(|dag| operator(dag).is_some() && dag.args().all(|(_, name)| name.is_none()))
 }
 
 fn operator(dag: Dag) -> Option<&'static str> {
@@ -35,13 +47,19 @@ pub(super) struct Evaluator<'a, 'e> {
 
 impl<'a, 'e> Evaluator<'a, 'e> {
     pub(super) fn new(eval: &'a Evaluation, expand: Expand<'e>) -> Self {
-        Evaluator { eval, expand, known: Default::default() }
+        Evaluator {
+            eval,
+            expand,
+            known: Default::default(),
+        }
     }
 
     pub(super) fn set(&mut self, value: Val, depth: usize) -> Set {
         let set = match (value.view(), self.known.get(&value.value)) {
             (_, Some(known)) => return Ok(known.clone()),
-            _ if depth > DEEPEST => return Err(format!("sets are nested more than {DEEPEST} deep")),
+            _ if depth > DEEPEST => {
+                return Err(format!("sets are nested more than {DEEPEST} deep"));
+            }
             (View::Def(record), _) => return (self.expand)(record, depth + 1),
             (View::List(_), _) => self.union(&value.items().collect::<Vec<Val>>(), depth + 1)?,
             (View::Dag(dag), _) => self.apply(dag, depth + 1)?,
@@ -60,17 +78,22 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     }
 
     fn apply(&mut self, dag: Dag, depth: usize) -> Set {
-        let name = operator(dag).ok_or_else(|| format!("`{:.60}` is not an operator on sets", dag.operator()))?;
+        let name = operator(dag)
+            .ok_or_else(|| format!("`{:.60}` is not an operator on sets", dag.operator()))?;
         let args: Vec<_> = dag.args().map(|(value, _)| value).collect();
         match (name, &args[..]) {
             ("add", _) => self.union(&args, depth),
             ("interleave", _) => Ok(interleaved(&self.each(&args, depth)?)),
             ("sequence", _) => self.sequence(&args, depth),
-            ("sub", [first, rest @ ..]) if !rest.is_empty() => self.sieve(*first, rest, false, depth),
+            ("sub", [first, rest @ ..]) if !rest.is_empty() => {
+                self.sieve(*first, rest, false, depth)
+            }
             ("sub", _) => Err("`sub` needs a set and what to take from it".to_owned()),
             ("and", [first, second]) => self.sieve(*first, &[*second], true, depth),
             ("and", _) => Err("`and` needs two sets".to_owned()),
-            (_, [set, count]) if let View::Int(count) = count.view() => counted(name, self.set(*set, depth)?, count),
+            (_, [set, count]) if let View::Int(count) = count.view() => {
+                counted(name, self.set(*set, depth)?, count)
+            }
             _ => Err(format!("`{name}` needs a set and a number")),
         }
     }
@@ -78,20 +101,46 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     /// The members of `set` that are, or are not, in one of the `others`.
     fn sieve(&mut self, set: Val, others: &[Val], inside: bool, depth: usize) -> Set {
         let others: FxHashSet<_> = self.union(others, depth)?.into_iter().collect();
-        Ok(self.set(set, depth)?.into_iter().filter(|reg| others.contains(reg) == inside).collect())
+        Ok(self
+            .set(set, depth)?
+            .into_iter()
+            .filter(|reg| others.contains(reg) == inside)
+            .collect())
     }
 
     fn sequence(&mut self, args: &[Val], depth: usize) -> Set {
-        let numbers: Option<Vec<u32>> = args.iter().skip(1).map(|arg| arg.as_int()?.try_into().ok()).collect();
-        let (format, first, last, step) = match (args.first().and_then(|format| format.as_str()), numbers.as_deref()) {
+        let numbers: Option<Vec<u32>> = args
+            .iter()
+            .skip(1)
+            .map(|arg| arg.as_int()?.try_into().ok())
+            .collect();
+        let (format, first, last, step) = match (
+            args.first().and_then(|format| format.as_str()),
+            numbers.as_deref(),
+        ) {
             (Some(format), Some(&[first, last])) => (format, first, last, 1),
             (Some(format), Some(&[first, last, step @ (1..)])) => (format, first, last, step),
-            _ => return Err("`sequence` needs a format, a first and a last number, and may have a step".to_owned()),
+            _ => {
+                return Err(
+                    "`sequence` needs a format, a first and a last number, and may have a step"
+                        .to_owned(),
+                );
+            }
         };
         let mut members = Vec::new();
         for distance in (0..=first.abs_diff(last)).step_by(step as usize) {
-            let name = formatted(&format, if first <= last { first + distance } else { first - distance })?;
-            let record = self.eval.record(&name).ok_or_else(|| format!("there is no def `{name}`"))?;
+            let name = formatted(
+                &format,
+                if first <= last {
+                    first + distance
+                } else {
+                    first - distance
+                },
+            )?;
+            let record = self
+                .eval
+                .record(&name)
+                .ok_or_else(|| format!("there is no def `{name}`"))?;
             members.extend((self.expand)(record, depth)?);
         }
         Ok(distinct(members))
@@ -105,7 +154,10 @@ fn distinct(regs: impl IntoIterator<Item = Reg>) -> Vec<Reg> {
 
 fn interleaved(sets: &[Vec<Reg>]) -> Vec<Reg> {
     let longest = sets.iter().map(Vec::len).max().unwrap_or(0);
-    distinct((0..longest).flat_map(|position| sets.iter().filter_map(move |set| set.get(position).copied())))
+    distinct((0..longest).flat_map(|position| {
+        sets.iter()
+            .filter_map(move |set| set.get(position).copied())
+    }))
 }
 
 /// The operators that take a set and a number.
@@ -126,7 +178,10 @@ fn counted(operator: &str, mut set: Vec<Reg>, count: i64) -> Set {
 fn formatted(format: &str, number: u32) -> Result<String, String> {
     let unusable = || format!("the format \"{format}\" needs one `%u`");
     let (before, rest) = format.split_once('%').ok_or_else(unusable)?;
-    let (padding, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).ok_or_else(unusable)?);
+    let (padding, rest) = rest.split_at(
+        rest.find(|c: char| !c.is_ascii_digit())
+            .ok_or_else(unusable)?,
+    );
     let width = padding.parse::<u8>().map_or(0, usize::from);
     let digits = match rest.as_bytes()[0] {
         b'u' | b'd' | b'i' => format!("{number:0width$}"),

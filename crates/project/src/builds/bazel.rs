@@ -21,18 +21,35 @@ pub(super) fn builds(db: &Database, folder: &Path, text: &str) -> Vec<Build> {
     let mut builds = Vec::new();
     for rule in rules(text) {
         let strings = |attribute: &'static str| {
-            rule.iter().filter(move |(name, _)| *name == attribute).map(|(_, string)| *string)
+            rule.iter()
+                .filter(move |(name, _)| *name == attribute)
+                .map(|(_, string)| *string)
         };
-        let Some(root) = strings("td_file").next().and_then(|label| path_of(db, folder, label)) else { continue };
+        let Some(root) = strings("td_file")
+            .next()
+            .and_then(|label| path_of(db, folder, label))
+        else {
+            continue;
+        };
         let mut common = Build::new(db.file(&root), Found::Bazel);
-        common.include_dirs.extend(strings("includes").map(|path| folder.join(path)));
+        common
+            .include_dirs
+            .extend(strings("includes").map(|path| folder.join(path)));
         // In `tbl_outs`, the flags of one run stand together, beside the name of its output.
         let words: Vec<_> = strings("tbl_outs").chain(strings("opts")).collect();
         let before = builds.len();
-        for flags in words.split(|word| !word.starts_with('-') && word.contains('.')).filter(|flags| !flags.is_empty())
+        for flags in words
+            .split(|word| !word.starts_with('-') && word.contains('.'))
+            .filter(|flags| !flags.is_empty())
         {
             let mut build = common.clone();
-            build.add_flags(folder, &flags.iter().map(|&flag| flag.to_owned()).collect::<Vec<String>>());
+            build.add_flags(
+                folder,
+                &flags
+                    .iter()
+                    .map(|&flag| flag.to_owned())
+                    .collect::<Vec<String>>(),
+            );
             builds.push(build);
         }
         if builds.len() == before {
@@ -47,9 +64,20 @@ fn path_of(db: &Database, folder: &Path, label: &str) -> Option<PathBuf> {
     if label.starts_with('@') || !label.ends_with(".td") {
         return None;
     }
-    let Some(from_top) = label.strip_prefix("//") else { return Some(folder.join(label.trim_start_matches(':'))) };
-    let is_top = |above: &&Path| WORKSPACE_FILES.iter().any(|name| db.file(&above.join(name)).is_file(db));
-    Some(folder.ancestors().find(is_top)?.join(from_top.replace(':', "/").trim_start_matches('/')))
+    let Some(from_top) = label.strip_prefix("//") else {
+        return Some(folder.join(label.trim_start_matches(':')));
+    };
+    let is_top = |above: &&Path| {
+        WORKSPACE_FILES
+            .iter()
+            .any(|name| db.file(&above.join(name)).is_file(db))
+    };
+    Some(
+        folder
+            .ancestors()
+            .find(is_top)?
+            .join(from_top.replace(':', "/").trim_start_matches('/')),
+    )
 }
 
 fn rules(text: &str) -> Vec<Rule<'_>> {
@@ -59,7 +87,10 @@ fn rules(text: &str) -> Vec<Rule<'_>> {
     let mut depth = 0_usize;
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
-        if let Some(quote) = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| rest.starts_with(quote)) {
+        if let Some(quote) = ["\"\"\"", "'''", "\"", "'"]
+            .into_iter()
+            .find(|quote| rest.starts_with(quote))
+        {
             let (string, after) = super::quoted(&rest[quote.len()..], quote);
             if let Some(rule) = rules.last_mut().filter(|_| depth > 0) {
                 rule.push((attribute, string));
@@ -68,8 +99,10 @@ fn rules(text: &str) -> Vec<Rule<'_>> {
         } else if first == '#' {
             rest = rest.split_once('\n').unwrap_or_default().1;
         } else if first.is_alphanumeric() || first == '_' {
-            let (word, after) =
-                rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len()));
+            let (word, after) = rest.split_at(
+                rest.find(|c: char| !c.is_alphanumeric() && c != '_')
+                    .unwrap_or(rest.len()),
+            );
             if depth == 1 && after.trim_start().starts_with('=') {
                 attribute = word;
             }

@@ -37,12 +37,17 @@ pub(crate) fn commands(text: &str) -> Vec<Command> {
         rest = after;
         match (token, commands.last_mut()) {
             (Token::Open, _) if depth == 0 => {
-                commands.push(Command { name: last_word.to_ascii_lowercase(), arguments: Vec::new() });
+                commands.push(Command {
+                    name: last_word.to_ascii_lowercase(),
+                    arguments: Vec::new(),
+                });
                 depth = 1;
             }
             (Token::Open, _) => depth += 1,
             (Token::Close, _) => depth = depth.saturating_sub(1),
-            (Token::Word(word), Some(command)) if depth > 0 => command.arguments.push(word.to_owned()),
+            (Token::Word(word), Some(command)) if depth > 0 => {
+                command.arguments.push(word.to_owned())
+            }
             (Token::Word(word), _) => last_word = word,
         }
     }
@@ -59,7 +64,10 @@ enum Token<'a> {
 fn next_token(mut text: &str) -> Option<(Token<'_>, &str)> {
     text = text.trim_start();
     while let Some(comment) = text.strip_prefix('#') {
-        text = bracketed(comment).map_or_else(|| comment.split_once('\n').unwrap_or_default().1, |(_, rest)| rest);
+        text = bracketed(comment).map_or_else(
+            || comment.split_once('\n').unwrap_or_default().1,
+            |(_, rest)| rest,
+        );
         text = text.trim_start();
     }
     if let Some((word, rest)) = bracketed(text) {
@@ -73,8 +81,10 @@ fn next_token(mut text: &str) -> Option<(Token<'_>, &str)> {
             Some((Token::Word(word), rest))
         }
         _ => {
-            let (word, rest) =
-                text.split_at(text.find(|c: char| c.is_whitespace() || "()#".contains(c)).unwrap_or(text.len()));
+            let (word, rest) = text.split_at(
+                text.find(|c: char| c.is_whitespace() || "()#".contains(c))
+                    .unwrap_or(text.len()),
+            );
             Some((Token::Word(word), rest))
         }
     }
@@ -85,7 +95,11 @@ fn bracketed(text: &str) -> Option<(&str, &str)> {
     let after = text.strip_prefix('[')?;
     let level = after.bytes().take_while(|&byte| byte == b'=').count();
     let inside = after[level..].strip_prefix('[')?;
-    Some(inside.split_once(&format!("]{}]", "=".repeat(level))).unwrap_or((inside, "")))
+    Some(
+        inside
+            .split_once(&format!("]{}]", "=".repeat(level)))
+            .unwrap_or((inside, "")),
+    )
 }
 
 /// The variables that one file has set so far.
@@ -108,12 +122,19 @@ impl Variables {
     pub(crate) fn run(&mut self, command: &Command) -> Vec<String> {
         let mut words = Vec::new();
         for argument in &command.arguments {
-            words.extend(self.expand(argument).split(';').filter(|word| !word.is_empty()).map(str::to_owned));
+            words.extend(
+                self.expand(argument)
+                    .split(';')
+                    .filter(|word| !word.is_empty())
+                    .map(str::to_owned),
+            );
         }
         match (command.name.as_str(), words.as_slice()) {
             ("set", [name, value @ ..]) => self.set(name, value.to_vec()),
             ("unset", [name, ..]) => self.set(name, Vec::new()),
-            ("list", [verb, name, more @ ..]) if verb == "APPEND" => self.set(name, [self.get(name), more].concat()),
+            ("list", [verb, name, more @ ..]) if verb == "APPEND" => {
+                self.set(name, [self.get(name), more].concat())
+            }
             _ => {}
         }
         words
@@ -123,8 +144,13 @@ impl Variables {
         let mut pieces = word.split("${");
         let mut expanded = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            match piece.split_once('}').and_then(|(name, rest)| Some((self.0.get(name)?, rest))) {
-                Some((value, rest)) if expanded.len() < LONGEST_VALUE => expanded += &(value.join(";") + rest),
+            match piece
+                .split_once('}')
+                .and_then(|(name, rest)| Some((self.0.get(name)?, rest)))
+            {
+                Some((value, rest)) if expanded.len() < LONGEST_VALUE => {
+                    expanded += &(value.join(";") + rest)
+                }
                 _ => expanded += &format!("${{{piece}"),
             }
         }
@@ -135,9 +161,13 @@ impl Variables {
 /// Repeats the body of a `foreach`, which is at the end of `pending`, once for each of its items.
 fn unroll(words: &[String], variables: &Variables, pending: &mut Vec<Command>, room: &mut usize) {
     let (variable, items) = match words {
-        [variable, keyword, kind, lists @ ..] if keyword == "IN" && kind == "LISTS" => {
-            (variable, lists.iter().flat_map(|list| variables.get(list)).collect::<Vec<_>>())
-        }
+        [variable, keyword, kind, lists @ ..] if keyword == "IN" && kind == "LISTS" => (
+            variable,
+            lists
+                .iter()
+                .flat_map(|list| variables.get(list))
+                .collect::<Vec<_>>(),
+        ),
         [variable, keyword, _, items @ ..] if keyword == "IN" => (variable, items.iter().collect()),
         [variable, items @ ..] => (variable, items.iter().collect()),
         [] => return,
@@ -149,11 +179,16 @@ fn unroll(words: &[String], variables: &Variables, pending: &mut Vec<Command>, r
     });
     let calls = end.map_or(usize::MAX, |length| (length + 1) * items.len());
     *room = room.saturating_sub(calls);
-    let Some(length) = end.filter(|_| *room > 0 && !items.is_empty()) else { return };
+    let Some(length) = end.filter(|_| *room > 0 && !items.is_empty()) else {
+        return;
+    };
     let body = pending.split_off(pending.len() - length);
     for item in items.into_iter().rev() {
         pending.extend_from_slice(&body);
-        pending.push(Command { name: "set".to_owned(), arguments: vec![variable.clone(), item.clone()] });
+        pending.push(Command {
+            name: "set".to_owned(),
+            arguments: vec![variable.clone(), item.clone()],
+        });
     }
 }
 
@@ -167,7 +202,8 @@ pub(super) fn builds(db: &Database, folder: &Path, text: &str) -> Vec<Build> {
         variables.set(name, vec![".".to_owned()]);
     }
     let build_of = |name: &str| {
-        (name.ends_with(".td") && !name.contains('$')).then(|| Build::new(db.file(&folder.join(name)), Found::CMake))
+        (name.ends_with(".td") && !name.contains('$'))
+            .then(|| Build::new(db.file(&folder.join(name)), Found::CMake))
     };
     let mut builds = Vec::new();
     // The roots that were named, for the sake of those that a function of the project's own then uses.
@@ -180,16 +216,23 @@ pub(super) fn builds(db: &Database, folder: &Path, text: &str) -> Vec<Build> {
         if command.name == "foreach" {
             unroll(&words, &variables, &mut pending, &mut room);
         }
-        let after_keyword =
-            words.windows(2).find(|pair| pair[0] == "SOURCE" || pair[0] == "TD_FILE").map(|pair| &pair[1]);
+        let after_keyword = words
+            .windows(2)
+            .find(|pair| pair[0] == "SOURCE" || pair[0] == "TD_FILE")
+            .map(|pair| &pair[1]);
         let build = match (command.name.as_str(), words.first()) {
             ("set", Some(name)) if name == ROOT_VARIABLE => {
                 named.extend(words.get(1).and_then(|name| build_of(name)));
                 None
             }
-            ("add_mlir_dialect" | "add_mlir_interface", Some(name)) => build_of(&format!("{name}.td")),
+            ("add_mlir_dialect" | "add_mlir_interface", Some(name)) => {
+                build_of(&format!("{name}.td"))
+            }
             _ if after_keyword.is_some() => after_keyword.and_then(|name| build_of(name)),
-            ("tablegen" | "mlir_tablegen", _) => variables.get(ROOT_VARIABLE).first().and_then(|name| build_of(name)),
+            ("tablegen" | "mlir_tablegen", _) => variables
+                .get(ROOT_VARIABLE)
+                .first()
+                .and_then(|name| build_of(name)),
             _ => None,
         };
         if let Some(mut build) = build {

@@ -30,7 +30,13 @@ pub(crate) struct Build {
 
 impl Build {
     fn new(root: File, source: Found) -> Build {
-        Build { root, source, defines: Vec::new(), include_dirs: Vec::new(), generators: Vec::new() }
+        Build {
+            root,
+            source,
+            defines: Vec::new(),
+            include_dirs: Vec::new(),
+            generators: Vec::new(),
+        }
     }
 
     /// Takes what it knows from a generator's command line. Folders are relative to `folder`.
@@ -43,7 +49,9 @@ impl Build {
                 attached => Some(attached.trim_start_matches('=')),
             };
             if let Some(name) = operand("-D") {
-                if td_syntax::preprocess::is_macro_name(name) && !self.defines.iter().any(|known| known == name) {
+                if td_syntax::preprocess::is_macro_name(name)
+                    && !self.defines.iter().any(|known| known == name)
+                {
                     self.defines.push(name.to_owned());
                 }
             } else if let Some(path) = operand("-I") {
@@ -51,7 +59,8 @@ impl Build {
                     self.include_dirs.push(folder.join(path));
                 }
             } else if word.starts_with('-') && word.trim_start_matches('-').starts_with("gen-") {
-                self.generators.push(word.trim_start_matches('-').to_owned());
+                self.generators
+                    .push(word.trim_start_matches('-').to_owned());
             }
         }
         self.defines.sort();
@@ -60,7 +69,10 @@ impl Build {
 
 /// Adds `new` to `builds`. Runs of one root with the same macros give the same records, and count as one.
 fn merge(builds: &mut Vec<Build>, new: Build) {
-    let Some(known) = builds.iter_mut().rfind(|known| known.root == new.root && known.defines == new.defines) else {
+    let Some(known) = builds
+        .iter_mut()
+        .rfind(|known| known.root == new.root && known.defines == new.defines)
+    else {
         builds.push(new);
         return;
     };
@@ -94,8 +106,10 @@ pub(crate) fn declared_in(db: &dyn Db, build_file: File) -> Vec<Build> {
 fn build_files_above(db: &dyn Db, project: Project, folder: PathBuf) -> Vec<File> {
     let db = db.database();
     let top = project.top_of(db, &folder);
-    let folders =
-        folder.ancestors().enumerate().take_while(|&(level, above)| level < LEVELS_OUTSIDE || above.starts_with(&top));
+    let folders = folder
+        .ancestors()
+        .enumerate()
+        .take_while(|&(level, above)| level < LEVELS_OUTSIDE || above.starts_with(&top));
     let files = folders.flat_map(|(_, above)| BUILD_FILES.map(|name| db.file(&above.join(name))));
     files.filter(|file| file.is_file(db)).collect()
 }
@@ -111,7 +125,9 @@ impl Project {
         db: &'db Database,
         file: File,
     ) -> impl Iterator<Item = &'db Build> + use<'db> {
-        self.build_files_near(db, file).iter().flat_map(|&build_file| declared_in(db, build_file))
+        self.build_files_near(db, file)
+            .iter()
+            .flat_map(|&build_file| declared_in(db, build_file))
     }
 
     /// The builds of a root that the build files in its folder and above it declare.
@@ -127,15 +143,28 @@ impl Project {
 
     /// The generators that the build runs on a root, as in `gen-emitter`. `None` if no build file names any.
     pub fn generators(&self, db: &Database, root: File) -> Option<Vec<String>> {
-        let generators: Vec<_> = self.builds_of(db, root).into_iter().flat_map(|build| build.generators).collect();
+        let generators: Vec<_> = self
+            .builds_of(db, root)
+            .into_iter()
+            .flat_map(|build| build.generators)
+            .collect();
         (!generators.is_empty()).then_some(generators)
     }
 
     /// Whether the build evidently leaves a file alone: the build files near it name other roots, and never it.
     pub fn is_left_out_of_build(&self, db: &Database, file: File) -> bool {
-        let stem = db.path(file).file_stem().unwrap_or_default().to_string_lossy();
-        let names_it = |build_file: &File| build_file.skim(db).is_ok_and(|text| text.as_str().contains(&*stem));
-        self.builds_near(db, file).next().is_some() && !self.build_files_near(db, file).iter().any(names_it)
+        let stem = db
+            .path(file)
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
+        let names_it = |build_file: &File| {
+            build_file
+                .skim(db)
+                .is_ok_and(|text| text.as_str().contains(&*stem))
+        };
+        self.builds_near(db, file).next().is_some()
+            && !self.build_files_near(db, file).iter().any(names_it)
     }
 }
 

@@ -34,35 +34,54 @@ impl Objects {
             .stderr(Stdio::null())
             .spawn()?;
         let answers = BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
-        Ok(Objects { child, answers, trees: FxHashMap::default() })
+        Ok(Objects {
+            child,
+            answers,
+            trees: FxHashMap::default(),
+        })
     }
 
     pub(super) fn read(&mut self, id: &str) -> io::Result<Vec<u8>> {
         self.request(id).map_err(|_| {
-            io::Error::other(format!("git lacks the object {id}; in a partial clone, fetch the revision's files first"))
+            io::Error::other(format!(
+                "git lacks the object {id}; in a partial clone, fetch the revision's files first"
+            ))
         })
     }
 
     /// Of an object that is too large to be read as text, only enough to tell so.
     fn request(&mut self, id: &str) -> io::Result<Vec<u8>> {
-        writeln!(self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?, "{id}")?;
+        writeln!(
+            self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?,
+            "{id}"
+        )?;
         let mut header = String::new();
         let mut bytes = Vec::new();
         self.answers.read_line(&mut header)?;
-        let size: u64 =
-            header.split_whitespace().nth(2).and_then(|size| size.parse().ok()).ok_or(io::ErrorKind::NotFound)?;
+        let size: u64 = header
+            .split_whitespace()
+            .nth(2)
+            .and_then(|size| size.parse().ok())
+            .ok_or(io::ErrorKind::NotFound)?;
         let kept = size.min(td_eval::limits::FILE_BYTES as u64 + 1);
         if self.answers.by_ref().take(kept).read_to_end(&mut bytes)? as u64 != kept {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
-        io::copy(&mut self.answers.by_ref().take(size - kept + 1), &mut io::sink()).map(|_| bytes)
+        io::copy(
+            &mut self.answers.by_ref().take(size - kept + 1),
+            &mut io::sink(),
+        )
+        .map(|_| bytes)
     }
 
     pub(super) fn tree(&mut self, id: &str) -> io::Result<&FxHashMap<OsString, Entry>> {
         if !self.trees.contains_key(id) {
             let bytes = self.read(id)?;
             let mut rest = &bytes[..];
-            self.trees.insert(id.to_owned(), std::iter::from_fn(|| next_entry(&mut rest, id.len() / 2)).collect());
+            self.trees.insert(
+                id.to_owned(),
+                std::iter::from_fn(|| next_entry(&mut rest, id.len() / 2)).collect(),
+            );
         }
         Ok(&self.trees[id])
     }
@@ -72,7 +91,11 @@ impl Objects {
 fn next_entry(rest: &mut &[u8], id_length: usize) -> Option<(OsString, Entry)> {
     let (head, tail) = rest.split_at(rest.iter().position(|&byte| byte == 0)?);
     let (mode, name) = head.split_at(head.iter().position(|&byte| byte == b' ')?);
-    let id: String = tail.get(1..=id_length)?.iter().map(|byte| format!("{byte:02x}")).collect();
+    let id: String = tail
+        .get(1..=id_length)?
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
     *rest = &tail[id_length + 1..];
     let entry = match mode {
         b"40000" | b"040000" => Entry::Tree(id),
@@ -80,7 +103,10 @@ fn next_entry(rest: &mut &[u8], id_length: usize) -> Option<(OsString, Entry)> {
         b"160000" => Entry::Submodule(id),
         _ => Entry::Blob(id),
     };
-    Some((String::from_utf8_lossy(&name[1..]).into_owned().into(), entry))
+    Some((
+        String::from_utf8_lossy(&name[1..]).into_owned().into(),
+        entry,
+    ))
 }
 
 impl Drop for Objects {

@@ -38,20 +38,39 @@ enum Source {
 impl Revision {
     /// The revision of the repository that `folder` is in, or would be in if it existed.
     pub fn open(folder: &Path, revision: &str) -> Result<Revision, String> {
-        let folder = folder.ancestors().find(|above| above.is_dir()).unwrap_or(folder);
-        let up = ask(folder, &["rev-parse", "--show-cdup"])
-            .map_err(|reason| format!("cannot read `{revision}` for `{}`: {reason}", folder.display()))?;
+        let folder = folder
+            .ancestors()
+            .find(|above| above.is_dir())
+            .unwrap_or(folder);
+        let up = ask(folder, &["rev-parse", "--show-cdup"]).map_err(|reason| {
+            format!(
+                "cannot read `{revision}` for `{}`: {reason}",
+                folder.display()
+            )
+        })?;
         let top = canonical(&folder.join(up));
         let resolve = |name: &str| {
-            let id = ask(&top, &["rev-parse", "--verify", "--quiet", "--end-of-options", name]).ok()?;
-            id.bytes().all(|byte| byte.is_ascii_hexdigit()).then_some(id)
+            let id = ask(
+                &top,
+                &["rev-parse", "--verify", "--quiet", "--end-of-options", name],
+            )
+            .ok()?;
+            id.bytes()
+                .all(|byte| byte.is_ascii_hexdigit())
+                .then_some(id)
         };
         let tree = Some(revision)
             .filter(|name| !name.starts_with('-'))
             .and_then(|name| resolve(&format!("{}^{{tree}}", resolve(name)?)))
             .ok_or_else(|| format!("there is no revision `{revision}` in `{}`", top.display()))?;
         let objects = Objects::start(&top).map_err(|error| format!("cannot run `git`: {error}"))?;
-        Ok(Revision { top, tree, objects: Mutex::new(objects), submodules: Mutex::default(), ignored: OnceLock::new() })
+        Ok(Revision {
+            top,
+            tree,
+            objects: Mutex::new(objects),
+            submodules: Mutex::default(),
+            ignored: OnceLock::new(),
+        })
     }
 
     /// Whether the path is read from the work tree, so that the revision has no older text for it.
@@ -63,11 +82,15 @@ impl Revision {
     }
 
     fn source(&self, path: &Path) -> io::Result<Source> {
-        let Ok(inside) = path.strip_prefix(&self.top) else { return Ok(Source::WorkTree) };
+        let Ok(inside) = path.strip_prefix(&self.top) else {
+            return Ok(Source::WorkTree);
+        };
         let mut source = Source::Tree(self.tree.clone());
         let mut here = self.top.clone();
         for name in inside {
-            let Source::Tree(tree) = &source else { return Ok(Source::Nowhere) };
+            let Source::Tree(tree) = &source else {
+                return Ok(Source::Nowhere);
+            };
             here.push(name);
             let entry = lock(&self.objects).tree(tree)?.get(name).cloned();
             source = match entry {
@@ -88,10 +111,15 @@ impl Revision {
             return Ok(Source::Nowhere);
         }
         let open = |folder: &PathBuf| {
-            let checked_out = Revision::open(folder, commit).ok().filter(|inner| inner.top == *folder);
-            checked_out
-                .map(Arc::new)
-                .ok_or_else(|| format!("the submodule `{}` lacks the commit {commit}", folder.display()))
+            let checked_out = Revision::open(folder, commit)
+                .ok()
+                .filter(|inner| inner.top == *folder);
+            checked_out.map(Arc::new).ok_or_else(|| {
+                format!(
+                    "the submodule `{}` lacks the commit {commit}",
+                    folder.display()
+                )
+            })
         };
         lock(&self.submodules)
             .entry(folder)
@@ -107,12 +135,27 @@ impl Revision {
             return false;
         }
         let ignored = self.ignored.get_or_init(|| {
-            let listed =
-                paths(&self.top, &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
-            listed.unwrap_or_default().iter().map(|path| self.top.join(path)).collect()
+            let listed = paths(
+                &self.top,
+                &[
+                    "ls-files",
+                    "-z",
+                    "--others",
+                    "--ignored",
+                    "--exclude-standard",
+                    "--directory",
+                ],
+            );
+            listed
+                .unwrap_or_default()
+                .iter()
+                .map(|path| self.top.join(path))
+                .collect()
         });
         let mut parts = path.ancestors().take_while(|&part| part != self.top);
-        parts.any(|part| part.ends_with(".git") || ignored.contains(part) || part.join(".git").exists())
+        parts.any(|part| {
+            part.ends_with(".git") || ignored.contains(part) || part.join(".git").exists()
+        })
     }
 }
 
@@ -123,8 +166,12 @@ impl Disk for Revision {
             Ok(Source::Blob(_)) => Status::of_kind(FileKind::File),
             Ok(Source::Link(id)) => {
                 let written = lock(&self.objects).read(&id).ok();
-                let target = written.map(|written| folder_of(path).join(&*String::from_utf8_lossy(&written)));
-                Status { target, ..Status::of_kind(FileKind::Link) }
+                let target = written
+                    .map(|written| folder_of(path).join(&*String::from_utf8_lossy(&written)));
+                Status {
+                    target,
+                    ..Status::of_kind(FileKind::Link)
+                }
             }
             Ok(Source::Submodule(inner)) => inner.status(path),
             Ok(Source::WorkTree) => RealDisk.status(path),
@@ -139,7 +186,9 @@ impl Disk for Revision {
             Source::Blob(id) => lock(&self.objects).read(&id),
             Source::Submodule(inner) => inner.read(path),
             Source::WorkTree => RealDisk.read(path),
-            Source::Tree(_) | Source::Link(_) | Source::Nowhere => Err(io::ErrorKind::NotFound.into()),
+            Source::Tree(_) | Source::Link(_) | Source::Nowhere => {
+                Err(io::ErrorKind::NotFound.into())
+            }
         }
     }
 
@@ -148,10 +197,14 @@ impl Disk for Revision {
             Source::Tree(id) => lock(&self.objects).tree(&id)?.clone(),
             Source::Submodule(inner) => return inner.list(folder),
             Source::WorkTree => return RealDisk.list(folder),
-            Source::Blob(_) | Source::Link(_) | Source::Nowhere => return Err(io::ErrorKind::NotFound.into()),
+            Source::Blob(_) | Source::Link(_) | Source::Nowhere => {
+                return Err(io::ErrorKind::NotFound.into());
+            }
         };
         let mut entries = RealDisk.list(folder).unwrap_or_default();
-        entries.retain(|entry| !tree.contains_key(&entry.name) && self.is_foreign(&folder.join(&entry.name)));
+        entries.retain(|entry| {
+            !tree.contains_key(&entry.name) && self.is_foreign(&folder.join(&entry.name))
+        });
         for (name, entry) in tree {
             let kind = match entry {
                 Entry::Tree(_) | Entry::Submodule(_) => FileKind::Folder,
@@ -165,7 +218,11 @@ impl Disk for Revision {
 
     /// Links inside the repository are the revision's to follow, since the work tree's may lead elsewhere.
     fn canonical(&self, path: &Path) -> PathBuf {
-        follow_links(self, &std::path::absolute(path).unwrap_or_else(|_| path.to_owned()), &mut 0)
+        follow_links(
+            self,
+            &std::path::absolute(path).unwrap_or_else(|_| path.to_owned()),
+            &mut 0,
+        )
     }
 
     fn tracked(&self, top: &Path) -> Option<Vec<PathBuf>> {

@@ -49,23 +49,39 @@ struct Row<'r, 'a> {
 
 pub(super) fn offer(request: &Request) -> Vec<Action> {
     let chosen = &request.defs()[request.chosen()];
-    let Some(model) = chosen.first() else { return Vec::new() };
+    let Some(model) = chosen.first() else {
+        return Vec::new();
+    };
     let parent = model.parents.first().and_then(|call| call.class());
     if parent.is_none() && !model.parents.is_empty() {
         return Vec::new();
     }
-    let pool = if chosen.len() > 1 { chosen } else { request.defs() };
-    let mut siblings: Vec<_> = pool.iter().filter(|def| are_siblings(request, model, def)).collect();
+    let pool = if chosen.len() > 1 {
+        chosen
+    } else {
+        request.defs()
+    };
+    let mut siblings: Vec<_> = pool
+        .iter()
+        .filter(|def| are_siblings(request, model, def))
+        .collect();
     if chosen.len() == 1 {
-        let Some(own) = siblings.iter().position(|def| std::ptr::eq(*def, model)) else { return Vec::new() };
+        let Some(own) = siblings.iter().position(|def| std::ptr::eq(*def, model)) else {
+            return Vec::new();
+        };
         siblings.truncate(own + NEAREST + 1);
         siblings.drain(..own.saturating_sub(NEAREST));
     }
     let group = |alike: fn(&Member, &Member) -> bool| {
-        if chosen.len() > 1 { Some(siblings.clone()) } else { best_group(model, &siblings, alike) }
+        if chosen.len() > 1 {
+            Some(siblings.clone())
+        } else {
+            best_group(model, &siblings, alike)
+        }
     };
     let mut actions = Vec::new();
-    let plain = group(|own, other| own.reads_like(other)).and_then(|defs| Extraction::of(request, parent, defs, false));
+    let plain = group(|own, other| own.reads_like(other))
+        .and_then(|defs| Extraction::of(request, parent, defs, false));
     let defs = match plain {
         Some(plain) => {
             actions.extend(plain.action(""));
@@ -82,25 +98,38 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
 }
 
 fn are_siblings(request: &Request, model: &Definition, def: &Definition) -> bool {
-    def.parents.first().map(|call| call.name().text()) == model.parents.first().map(|call| call.name().text())
+    def.parents.first().map(|call| call.name().text())
+        == model.parents.first().map(|call| call.name().text())
         && !def.members.is_empty()
         && request.are_read_together(model, def)
 }
 
 /// The members that can go from a def into a class in the place of its first parent, and that `wanted` picks.
-fn movable<'d, 'a>(def: &'d Definition<'a>, wanted: impl Fn(&Member) -> bool) -> Vec<&'d Member<'a>> {
+fn movable<'d, 'a>(
+    def: &'d Definition<'a>,
+    wanted: impl Fn(&Member) -> bool,
+) -> Vec<&'d Member<'a>> {
     let later = def.parents.get(1..).unwrap_or_default();
     def.leading(&def.statement.outer_lets(), |member| {
         wanted(member)
             && member.head().reach() == Reach::Anywhere
-            && (later.is_empty() || member.code.words().all(|word| Definition::inherited(later, word).is_none()))
+            && (later.is_empty()
+                || member
+                    .code
+                    .words()
+                    .all(|word| Definition::inherited(later, word).is_none()))
     })
 }
 
 /// Whether a member's value means the same in a class as in a def.
 fn is_shareable(member: &Member) -> bool {
-    let Some(value) = member.value else { return true };
-    value.code.names().all(|(name, _)| matches!(value.code.reach_of(name), Reach::Anywhere | Reach::Fields))
+    let Some(value) = member.value else {
+        return true;
+    };
+    value
+        .code
+        .names()
+        .all(|(name, _)| matches!(value.code.reach_of(name), Reach::Anywhere | Reach::Fields))
 }
 
 /// The defs to share a class with `model`. A class of more lines beats one of more defs.
@@ -127,10 +156,18 @@ fn best_group<'r, 'a>(
     distinct.sort_by_key(|&set| (Reverse(set.count_ones()), set));
     distinct.dedup();
     let worth = |&set: &u128| {
-        (set.count_ones() as usize).pow(2) * (sets.iter().filter(|&other| other & set == set).count() - 1)
+        (set.count_ones() as usize).pow(2)
+            * (sets.iter().filter(|&other| other & set == set).count() - 1)
     };
     let best = distinct.into_iter().take(MOST_WEIGHED).max_by_key(worth)?;
-    Some(siblings.iter().zip(sets).filter(|(_, set)| set & best == best).map(|(&def, _)| def).collect())
+    Some(
+        siblings
+            .iter()
+            .zip(sets)
+            .filter(|(_, set)| set & best == best)
+            .map(|(&def, _)| def)
+            .collect(),
+    )
 }
 
 impl<'r, 'a> Extraction<'r, 'a> {
@@ -141,20 +178,44 @@ impl<'r, 'a> Extraction<'r, 'a> {
         may_differ: bool,
     ) -> Option<Self> {
         let calls = || defs.iter().filter_map(|def| def.parents.first());
-        let fixed = calls().map(|call| call.positional().count()).min().unwrap_or(0);
-        let given =
-            calls().filter_map(|call| call.given().iter().rposition(Option::is_some)).max().map_or(0, |last| last + 1);
-        let params = parent.iter().flat_map(|parent| &parent.signature.params).take(given);
-        let forwarded = params.map(|param| request.eval.text(param.name).into_owned()).collect();
+        let fixed = calls()
+            .map(|call| call.positional().count())
+            .min()
+            .unwrap_or(0);
+        let given = calls()
+            .filter_map(|call| call.given().iter().rposition(Option::is_some))
+            .max()
+            .map_or(0, |last| last + 1);
+        let params = parent
+            .iter()
+            .flat_map(|parent| &parent.signature.params)
+            .take(given);
+        let forwarded = params
+            .map(|param| request.eval.text(param.name).into_owned())
+            .collect();
         let mut places: Vec<_> = defs.first()?.members.iter().collect();
-        let mut extraction = Extraction { request, parent, defs, forwarded, fixed, rows: Vec::new() };
+        let mut extraction = Extraction {
+            request,
+            parent,
+            defs,
+            forwarded,
+            fixed,
+            rows: Vec::new(),
+        };
         // A member that must stay can hold back those after it, so this is repeated until none drops out.
         loop {
             td_eval::checkpoint();
-            let is_place = |member: &Member| places.iter().any(|place| place.sets_same_place(member));
-            let each: Vec<_> = extraction.defs.iter().map(|def| movable(def, is_place)).collect();
+            let is_place =
+                |member: &Member| places.iter().any(|place| place.sets_same_place(member));
+            let each: Vec<_> = extraction
+                .defs
+                .iter()
+                .map(|def| movable(def, is_place))
+                .collect();
             let rows = places.iter().filter_map(|place| Row::of(&each, place));
-            extraction.rows = rows.filter(|row| extraction.takes(row, may_differ)).collect();
+            extraction.rows = rows
+                .filter(|row| extraction.takes(row, may_differ))
+                .collect();
             if extraction.rows.len() == places.len() {
                 return (extraction.defs.len() > 1 && !places.is_empty()).then_some(extraction);
             }
@@ -164,18 +225,27 @@ impl<'r, 'a> Extraction<'r, 'a> {
 
     fn takes(&self, row: &Row, may_differ: bool) -> bool {
         if row.differs {
-            let is_passable = |member: &&Member| member.value.is_some_and(|value| value.code.reach() <= Reach::Scope);
+            let is_passable = |member: &&Member| {
+                member
+                    .value
+                    .is_some_and(|value| value.code.reach() <= Reach::Scope)
+            };
             return may_differ && row.members.iter().all(is_passable);
         }
         let code = row.members[0].code;
         order::can_stand_above(code, order::outermost_in_file(self.defs[0].code()))
-            && !code.words().any(|word| self.forwarded.iter().any(|name| name == word))
+            && !code
+                .words()
+                .any(|word| self.forwarded.iter().any(|name| name == word))
     }
 
     fn action(&self, variant: &str) -> Option<Action> {
         let Request { eval, layout, .. } = self.request;
         let place = order::outermost_in_file(self.defs[0].code());
-        if self.parent.is_some_and(|parent| !eval.is_before(parent.signature.site.unit, place.id)) {
+        if self
+            .parent
+            .is_some_and(|parent| !eval.is_before(parent.signature.site.unit, place.id))
+        {
             return None;
         }
         let is_operand = self.parent.is_some_and(td_llvm::roles::makes_operands);
@@ -195,13 +265,23 @@ impl<'r, 'a> Extraction<'r, 'a> {
             _ => false,
         });
         let what = if is_operand { "operand class" } else { "class" };
-        let title = format!("Extract {what} from {}{variant}", counted(self.defs.len(), "def"));
+        let title = format!(
+            "Extract {what} from {}{variant}",
+            counted(self.defs.len(), "def")
+        );
         Some(Action::new(title, plan.naming("class", &name)))
     }
 
     fn name(&self, is_operand: bool) -> String {
-        let names: Vec<_> =
-            self.defs.iter().map(|def| def.statement.record_name().map_or("", |name| name.code.text())).collect();
+        let names: Vec<_> = self
+            .defs
+            .iter()
+            .map(|def| {
+                def.statement
+                    .record_name()
+                    .map_or("", |name| name.code.text())
+            })
+            .collect();
         let mut words = naming::common_words(&names);
         let mut ending = vec![if is_operand { "Operand" } else { "Base" }];
         if let Some(call) = self.defs[0].parents.first()
@@ -223,32 +303,50 @@ impl<'r, 'a> Extraction<'r, 'a> {
         for row in &self.rows {
             let member = row.members[0];
             let line = if row.differs {
-                let argument = naming::argument_name(member.field(), |name| self.is_taken(name, &taken));
+                let argument =
+                    naming::argument_name(member.field(), |name| self.is_taken(name, &taken));
                 own_params.push(format!("{} {argument}", self.defs[0].value_type(member)?));
                 taken.push(argument.clone());
                 format!("{} = {argument};", member.head().text())
             } else {
-                layout.shifted(member.code.text(), layout.indent(member.code.range().start()), layout.step())
+                layout.shifted(
+                    member.code.text(),
+                    layout.indent(member.code.range().start()),
+                    layout.step(),
+                )
             };
             body += &row.commented(layout, &line);
         }
         let mut params = self.forwarded_params()?;
         let at = self.fixed.min(params.len());
         params.splice(at..at, own_params);
-        Some(format!("{} {{{}{body}}}", self.header(name, &params), layout.eol))
+        Some(format!(
+            "{} {{{}{body}}}",
+            self.header(name, &params),
+            layout.eol
+        ))
     }
 
     fn is_taken(&self, name: &str, arguments: &[String]) -> bool {
         arguments.iter().any(|argument| argument == name)
             || Definition::inherited(&self.defs[0].parents, name).is_some()
-            || self.rows.iter().any(|row| row.members[0].code.words().any(|word| word == name))
+            || self
+                .rows
+                .iter()
+                .any(|row| row.members[0].code.words().any(|word| word == name))
     }
 
     /// The declarations of the arguments that the class passes on to its parent.
     fn forwarded_params(&self) -> Option<Vec<String>> {
-        let Some(parent) = self.parent else { return Some(Vec::new()) };
+        let Some(parent) = self.parent else {
+            return Some(Vec::new());
+        };
         let mut params = Vec::new();
-        for (position, param) in Definition::of_class(parent)?.statement.params().take(self.forwarded.len()).enumerate()
+        for (position, param) in Definition::of_class(parent)?
+            .statement
+            .params()
+            .take(self.forwarded.len())
+            .enumerate()
         {
             let mut text = format!("{} {}", param.ty?.text(), param.field());
             if let Some(default) = param.value.filter(|_| position >= self.fixed) {
@@ -266,7 +364,9 @@ impl<'r, 'a> Extraction<'r, 'a> {
         } else {
             layout.filled(&format!("class {name}<"), params, ">")
         };
-        let Some(parent) = self.parent.map(Class::name) else { return own };
+        let Some(parent) = self.parent.map(Class::name) else {
+            return own;
+        };
         let line = format!("{own} : {}", Call::spell(&parent, &self.forwarded));
         if line.len() <= LONGEST_HEADER || self.forwarded.is_empty() {
             return line;
@@ -274,17 +374,28 @@ impl<'r, 'a> Extraction<'r, 'a> {
         format!(
             "{own}{}{}",
             layout.eol,
-            layout.filled(&format!("{0}{0}: {parent}<", layout.step()), &self.forwarded, ">")
+            layout.filled(
+                &format!("{0}{0}: {parent}<", layout.step()),
+                &self.forwarded,
+                ">"
+            )
         )
     }
 
     /// Puts the new class in the place of one def's first parent.
     fn rewrite_parent(&self, edit: &mut TextEdit, index: usize, name: &str) {
         let def = self.defs[index];
-        let values = self.rows.iter().filter(|row| row.differs).filter_map(|row| row.members[index].value);
+        let values = self
+            .rows
+            .iter()
+            .filter(|row| row.differs)
+            .filter_map(|row| row.members[index].value);
         let values: Vec<_> = values.map(|value| value.code.text()).collect();
         let Some(call) = def.parents.first() else {
-            return edit.insert(def.statement.heading().range().end(), format!(" : {}", Call::spell(name, &values)));
+            return edit.insert(
+                def.statement.heading().range().end(),
+                format!(" : {}", Call::spell(name, &values)),
+            );
         };
         if call.arguments().len() == 0 {
             return edit.replace(call.code.range(), Call::spell(name, &values));
@@ -295,7 +406,10 @@ impl<'r, 'a> Extraction<'r, 'a> {
         }
         match call.positional().take(self.fixed).last() {
             Some(last) => edit.insert(last.code.range().end(), format!(", {}", joined(values))),
-            None => edit.insert(call.name().next().range().end(), format!("{}, ", joined(values))),
+            None => edit.insert(
+                call.name().next().range().end(),
+                format!("{}, ", joined(values)),
+            ),
         }
     }
 }
@@ -306,20 +420,31 @@ impl<'r, 'a> Row<'r, 'a> {
         let mut members = Vec::new();
         for own in each {
             let mut alike = own.iter().filter(|member| member.sets_same_place(place));
-            let (Some(&only), None) = (alike.next(), alike.next()) else { return None };
+            let (Some(&only), None) = (alike.next(), alike.next()) else {
+                return None;
+            };
             members.push(only);
         }
-        let differs = members.iter().any(|member| !member.reads_like(members[0]) || !is_shareable(member));
+        let differs = members
+            .iter()
+            .any(|member| !member.reads_like(members[0]) || !is_shareable(member));
         Some(Row { members, differs })
     }
 
     /// A line of the class. It takes over the first comments that a def has on it, unless its value is each def's own.
     fn commented(&self, layout: &FileLayout, line: &str) -> String {
         let first = |side: usize| {
-            let mut comments = self.members.iter().map(|member| layout.comments_of(member.code.range())[side]);
+            let mut comments = self
+                .members
+                .iter()
+                .map(|member| layout.comments_of(member.code.range())[side]);
             comments.find(|comment| !comment.is_empty()).unwrap_or("")
         };
-        let [above, after] = if self.differs { ["", ""] } else { [first(0), first(1)] };
+        let [above, after] = if self.differs {
+            ["", ""]
+        } else {
+            [first(0), first(1)]
+        };
         let mut text = String::new();
         for line in comments::in_text(above).chain([format!("{line} {after}").trim_end()]) {
             text += &format!("{}{line}{}", layout.step(), layout.eol);

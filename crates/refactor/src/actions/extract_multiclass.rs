@@ -71,18 +71,27 @@ fn action(request: &Request) -> Option<Action> {
     let name = name_for(request, &families);
     let multiclass = first.multiclass(&request.layout, &name, &arguments)?;
     let mut edit = TextEdit::default();
-    request.layout.insert_above(&mut edit, place.range(), &multiclass);
+    request
+        .layout
+        .insert_above(&mut edit, place.range(), &multiclass);
     for family in &families {
         family.rewrite(&request.layout, &mut edit, &name, &arguments, &multiclass);
     }
-    let title = format!("Extract multiclass from {}", counted(families.len() * defs.len(), "def"));
-    Some(Action::new(title, Plan::keeping(request.edit(edit), |_| false).naming("multiclass", &name)))
+    let title = format!(
+        "Extract multiclass from {}",
+        counted(families.len() * defs.len(), "def")
+    );
+    Some(Action::new(
+        title,
+        Plan::keeping(request.edit(edit), |_| false).naming("multiclass", &name),
+    ))
 }
 
 fn plain_name<'a>(def: &Definition<'a>) -> Option<&'a str> {
     let name = def.statement.record_name()?.code;
-    let is_plain =
-        def.statement.is_top_level() && name.reach() == Reach::Anywhere && td_syntax::is_identifier(name.text());
+    let is_plain = def.statement.is_top_level()
+        && name.reach() == Reach::Anywhere
+        && td_syntax::is_identifier(name.text());
     is_plain.then(|| name.text())
 }
 
@@ -92,33 +101,53 @@ fn stem_of<'a>(defs: &[Definition<'a>]) -> Option<&'a str> {
     let mut stems = (2..=names[0].len()).rev().map(|length| &names[0][..length]);
     stems.find(|stem| {
         td_syntax::is_identifier(stem)
-            && names.iter().all(|name| name.strip_prefix(stem).is_some_and(|suffix| can_part(stem, suffix)))
+            && names.iter().all(|name| {
+                name.strip_prefix(stem)
+                    .is_some_and(|suffix| can_part(stem, suffix))
+            })
     })
 }
 
 /// Whether a name can be parted into a stem and a suffix. Unlike words, `ADDrr` parts after its last capital.
 fn can_part(stem: &str, suffix: &str) -> bool {
-    let (&[.., before, last], Some(next)) = (stem.as_bytes(), suffix.bytes().next()) else { return true };
-    let sort = |byte: u8| (byte.is_ascii_uppercase(), byte.is_ascii_digit(), byte == b'_');
-    let is_in_a_word = !before.is_ascii_uppercase() && last.is_ascii_uppercase() && next.is_ascii_lowercase();
+    let (&[.., before, last], Some(next)) = (stem.as_bytes(), suffix.bytes().next()) else {
+        return true;
+    };
+    let sort = |byte: u8| {
+        (
+            byte.is_ascii_uppercase(),
+            byte.is_ascii_digit(),
+            byte == b'_',
+        )
+    };
+    let is_in_a_word =
+        !before.is_ascii_uppercase() && last.is_ascii_uppercase() && next.is_ascii_lowercase();
     sort(next) != sort(last) && last != b'_' && !is_in_a_word
 }
 
 /// The def and the neighbours that share its longest stem.
 fn run_around(request: &Request, at: usize) -> Option<Range<usize>> {
     let defs = request.defs();
-    let stem_below = |upper: usize| stem_of(defs.get(upper..upper + 2).filter(|pair| request.are_adjacent(pair))?);
-    let stem = (at.saturating_sub(1)..=at).filter_map(stem_below).max_by_key(|stem| stem.len())?;
-    Some(
-        request
-            .run_around(at, LARGEST_FAMILY, |upper| stem_below(upper).is_some_and(|shared| shared.starts_with(stem))),
-    )
+    let stem_below = |upper: usize| {
+        stem_of(
+            defs.get(upper..upper + 2)
+                .filter(|pair| request.are_adjacent(pair))?,
+        )
+    };
+    let stem = (at.saturating_sub(1)..=at)
+        .filter_map(stem_below)
+        .max_by_key(|stem| stem.len())?;
+    Some(request.run_around(at, LARGEST_FAMILY, |upper| {
+        stem_below(upper).is_some_and(|shared| shared.starts_with(stem))
+    }))
 }
 
 /// The tokens of a def after its name.
 fn after_name<'a>(def: &Definition<'a>) -> impl Iterator<Item = Code<'a>> {
     let name_end = def.statement.heading().span.end;
-    def.code().tokens().skip_while(move |token| token.span.start < name_end)
+    def.code()
+        .tokens()
+        .skip_while(move |token| token.span.start < name_end)
 }
 
 impl<'r, 'a> Family<'r, 'a> {
@@ -129,38 +158,59 @@ impl<'r, 'a> Family<'r, 'a> {
         if !request.are_adjacent(defs) || defs.iter().flat_map(|def| &def.members).any(is_beaten) {
             return None;
         }
-        let all = defs.iter().enumerate().flat_map(|(index, def)| slots(def, index));
+        let all = defs
+            .iter()
+            .enumerate()
+            .flat_map(|(index, def)| slots(def, index));
         // The `defm` cannot be given one of the records that it makes.
-        let slots = all.filter(|slot| order::can_stand_above(slot.value, defs[0].code().unit)).collect();
+        let slots = all
+            .filter(|slot| order::can_stand_above(slot.value, defs[0].code().unit))
+            .collect();
         Some(Family { stem, defs, slots })
     }
 
     fn suffixes(&self) -> impl Iterator<Item = &'a str> {
-        self.defs.iter().map(|def| &def.statement.heading().text()[self.stem.len()..])
+        self.defs
+            .iter()
+            .map(|def| &def.statement.heading().text()[self.stem.len()..])
     }
 
     fn range(&self) -> TextRange {
-        self.defs[0].code().range().cover(self.defs[self.defs.len() - 1].code().range())
+        self.defs[0]
+            .code()
+            .range()
+            .cover(self.defs[self.defs.len() - 1].code().range())
     }
 
     /// Its range, with the comment after its last def.
     fn replaced_range(&self, layout: &FileLayout) -> TextRange {
-        self.range().cover_offset(layout.with_comments(self.range()).end())
+        self.range()
+            .cover_offset(layout.with_comments(self.range()).end())
     }
 
     /// The families of the file that one multiclass can make together with this one, which is among them.
     fn relatives(&self, request: &'r Request<'a>) -> Vec<Family<'r, 'a>> {
         let relative = |defs: &'r [Definition<'a>]| {
             let stem = plain_name(&defs[0])?.strip_suffix(self.suffixes().next()?)?;
-            let has_suffix = |(def, suffix)| plain_name(def).and_then(|name| name.strip_prefix(stem)) == Some(suffix);
+            let has_suffix = |(def, suffix)| {
+                plain_name(def).and_then(|name| name.strip_prefix(stem)) == Some(suffix)
+            };
             let is_alike = td_syntax::is_identifier(stem)
                 && request.are_read_together(&defs[0], &self.defs[0])
                 && defs.iter().zip(self.suffixes()).all(has_suffix);
-            if is_alike { Family::of(request, defs, stem) } else { None }
+            if is_alike {
+                Family::of(request, defs, stem)
+            } else {
+                None
+            }
         };
         let form = self.form();
-        let mut found: Vec<_> =
-            request.defs().windows(self.defs.len()).filter_map(relative).filter(|other| other.form() == form).collect();
+        let mut found: Vec<_> = request
+            .defs()
+            .windows(self.defs.len())
+            .filter_map(relative)
+            .filter(|other| other.form() == form)
+            .collect();
         found.dedup_by(|next, last| next.range().start() < last.range().end());
         found
     }
@@ -183,19 +233,29 @@ impl<'r, 'a> Family<'r, 'a> {
 
     /// Whether what stays in its defs, once the arguments are taken out, is known above `place`.
     fn can_be_the_body(&self, arguments: &[Argument], place: &Unit) -> bool {
-        let taken: Vec<_> =
-            arguments.iter().flat_map(|argument| &argument.slots).map(|&slot| self.slots[slot].value).collect();
+        let taken: Vec<_> = arguments
+            .iter()
+            .flat_map(|argument| &argument.slots)
+            .map(|&slot| self.slots[slot].value)
+            .collect();
         self.defs.iter().all(|def| {
-            after_name(def).filter(|&token| !taken.iter().any(|value| value.contains(token))).all(|token| {
-                let is_private =
-                    def.code().reach_of(token) == Reach::Scope || matches!(token.target(), Some(Target::OwnDef(_)));
-                !is_private && order::can_stand_above(token, place)
-            })
+            after_name(def)
+                .filter(|&token| !taken.iter().any(|value| value.contains(token)))
+                .all(|token| {
+                    let is_private = def.code().reach_of(token) == Reach::Scope
+                        || matches!(token.target(), Some(Target::OwnDef(_)));
+                    !is_private && order::can_stand_above(token, place)
+                })
         })
     }
 
     /// The text of the new multiclass.
-    fn multiclass(&self, layout: &FileLayout, name: &str, arguments: &[Argument]) -> Option<String> {
+    fn multiclass(
+        &self,
+        layout: &FileLayout,
+        name: &str,
+        arguments: &[Argument],
+    ) -> Option<String> {
         let mut inside = TextEdit::default();
         for (def, suffix) in self.defs.iter().zip(self.suffixes()) {
             let is_bare = td_syntax::is_identifier(suffix)
@@ -203,12 +263,19 @@ impl<'r, 'a> Family<'r, 'a> {
                 && arguments.iter().all(|argument| argument.name != suffix);
             inside.replace(
                 def.statement.heading().range(),
-                if is_bare { suffix.to_owned() } else { format!("\"{suffix}\"") },
+                if is_bare {
+                    suffix.to_owned()
+                } else {
+                    format!("\"{suffix}\"")
+                },
             );
         }
         let mut params = Vec::new();
         for argument in arguments {
-            params.push(format!("{} {}", self.slots[argument.slots[0]].ty, argument.name));
+            params.push(format!(
+                "{} {}",
+                self.slots[argument.slots[0]].ty, argument.name
+            ));
             for &slot in &argument.slots {
                 inside.replace(self.slots[slot].value.range(), &argument.name);
             }
@@ -221,13 +288,27 @@ impl<'r, 'a> Family<'r, 'a> {
         let range = self.replaced_range(layout);
         let eol = layout.eol;
         let step = layout.step();
-        let body = layout.shifted(&inside.apply_within(layout.text(), range)?, layout.indent(range.start()), step);
+        let body = layout.shifted(
+            &inside.apply_within(layout.text(), range)?,
+            layout.indent(range.start()),
+            step,
+        );
         Some(format!("{header} {{{eol}{step}{body}{eol}}}"))
     }
 
     /// Replaces its defs with a `defm`.
-    fn rewrite(&self, layout: &FileLayout, edit: &mut TextEdit, name: &str, arguments: &[Argument], multiclass: &str) {
-        let values: Vec<_> = arguments.iter().map(|argument| self.slots[argument.slots[0]].value.text()).collect();
+    fn rewrite(
+        &self,
+        layout: &FileLayout,
+        edit: &mut TextEdit,
+        name: &str,
+        arguments: &[Argument],
+        multiclass: &str,
+    ) {
+        let values: Vec<_> = arguments
+            .iter()
+            .map(|argument| self.slots[argument.slots[0]].value.text())
+            .collect();
         let text = format!("defm {} : {};", self.stem, Call::spell(name, &values));
         let range = self.replaced_range(layout);
         layout.keep_comments(edit, range, &format!("{multiclass}{text}"), range.start());
@@ -239,7 +320,9 @@ fn slots<'a>(def: &Definition<'a>, index: usize) -> Vec<Slot<'a>> {
     let eval = def.code().eval;
     let mut slots = Vec::new();
     for call in &def.parents {
-        let Some(callee) = call.callee() else { continue };
+        let Some(callee) = call.callee() else {
+            continue;
+        };
         for (value, param) in call.given().into_iter().zip(&callee.params) {
             if let Some(value) = value {
                 slots.push(Slot {
@@ -253,7 +336,12 @@ fn slots<'a>(def: &Definition<'a>, index: usize) -> Vec<Slot<'a>> {
     }
     for member in &def.members {
         if let (Some(value), Some(ty)) = (member.value, def.value_type(member)) {
-            slots.push(Slot { value: value.code, ty, name: member.field().to_owned(), def: index });
+            slots.push(Slot {
+                value: value.code,
+                ty,
+                name: member.field().to_owned(),
+                def: index,
+            });
         }
     }
     slots.retain(|slot| slot.value.reach() == Reach::Anywhere);
@@ -267,29 +355,45 @@ fn arguments(families: &[Family]) -> Vec<Argument> {
     let share_an_argument = |left: usize, right: usize| {
         slots[left].ty == slots[right].ty
             && (families.len() > 1 || slots[left].name == slots[right].name)
-            && families.iter().all(|family| family.slots[left].value.reads_like(family.slots[right].value))
+            && families.iter().all(|family| {
+                family.slots[left]
+                    .value
+                    .reads_like(family.slots[right].value)
+            })
     };
     let is_wanted = |&slot: &usize| {
         if families.len() > 1 {
-            return families.iter().any(|family| !family.slots[slot].value.reads_like(slots[slot].value));
+            return families
+                .iter()
+                .any(|family| !family.slots[slot].value.reads_like(slots[slot].value));
         }
-        let defs: FxHashSet<_> =
-            (0..slots.len()).filter(|&other| share_an_argument(slot, other)).map(|other| slots[other].def).collect();
+        let defs: FxHashSet<_> = (0..slots.len())
+            .filter(|&other| share_an_argument(slot, other))
+            .map(|other| slots[other].def)
+            .collect();
         defs.len() == first.defs.len()
     };
     let mut arguments: Vec<Argument> = Vec::new();
     for slot in (0..slots.len()).filter(is_wanted) {
-        if let Some(known) = arguments.iter_mut().find(|known| share_an_argument(known.slots[0], slot)) {
+        if let Some(known) = arguments
+            .iter_mut()
+            .find(|known| share_an_argument(known.slots[0], slot))
+        {
             known.slots.push(slot);
             continue;
         }
         let has = |def: &Definition, name: &str| {
-            Definition::inherited(&def.parents, name).is_some() || def.code().words().any(|word| word == name)
+            Definition::inherited(&def.parents, name).is_some()
+                || def.code().words().any(|word| word == name)
         };
         let is_taken = |name: &str| {
-            arguments.iter().any(|known| known.name == name) || first.defs.iter().any(|def| has(def, name))
+            arguments.iter().any(|known| known.name == name)
+                || first.defs.iter().any(|def| has(def, name))
         };
-        arguments.push(Argument { name: naming::argument_name(&slots[slot].name, is_taken), slots: vec![slot] });
+        arguments.push(Argument {
+            name: naming::argument_name(&slots[slot].name, is_taken),
+            slots: vec![slot],
+        });
     }
     arguments
 }
@@ -382,7 +486,13 @@ mod tests {
             "Extract multi",
             &format!("{base}let X = 1 in {{ def ‸ADDrr : I {{ let X = 2; }} def ADDri : I; }}"),
         );
-        check_not_offered("Extract multi", &format!("{base}def ‸ADDrr : I; def ADDri : I {{ let Twin = ADDrr; }}"));
-        check_not_offered("Extract multi", &format!("{base}def ‸Apple : I; def Apricot : I;"));
+        check_not_offered(
+            "Extract multi",
+            &format!("{base}def ‸ADDrr : I; def ADDri : I {{ let Twin = ADDrr; }}"),
+        );
+        check_not_offered(
+            "Extract multi",
+            &format!("{base}def ‸Apple : I; def Apricot : I;"),
+        );
     }
 }

@@ -17,7 +17,10 @@ use crate::Plan;
 use crate::request::Request;
 
 pub(super) fn offer(request: &Request) -> Vec<Action> {
-    let errors = request.errors.iter().filter(|error| error.kind == DiagnosticKind::MissingArgument);
+    let errors = request
+        .errors
+        .iter()
+        .filter(|error| error.kind == DiagnosticKind::MissingArgument);
     errors.filter_map(|error| action(request, error)).collect()
 }
 
@@ -26,29 +29,49 @@ fn action(request: &Request, error: &Diagnostic) -> Option<Action> {
     let call = Call::around(name).find(|call| call.name() == name)?;
     let callee = call.callee()?;
     let given = call.given();
-    let missing: Vec<_> =
-        (0..given.len()).filter(|&index| given[index].is_none() && callee.params[index].required).collect();
+    let missing: Vec<_> = (0..given.len())
+        .filter(|&index| given[index].is_none() && callee.params[index].required)
+        .collect();
     let count = call.arguments().len();
-    let is_by_position = call.positional().count() == count && missing.last()? + 1 == count + missing.len();
+    let is_by_position =
+        call.positional().count() == count && missing.last()? + 1 == count + missing.len();
     let mut names = Vec::new();
     let mut values = Vec::new();
     for position in missing {
         let name = request.eval.text(callee.params[position].name);
         let value = value_for(request, call, callee, position);
-        values.push(if is_by_position { value } else { format!("{name} = {value}") });
+        values.push(if is_by_position {
+            value
+        } else {
+            format!("{name} = {value}")
+        });
         names.push(format!("`{name}`"));
     }
     let mut edit = TextEdit::default();
     call.append(&mut edit, &values);
-    let noun = if names.len() > 1 { "arguments" } else { "argument" };
-    Some(Action::new(format!("Add the missing {noun} {}", joined(names)), Plan::mending(request.edit(edit), error)))
+    let noun = if names.len() > 1 {
+        "arguments"
+    } else {
+        "argument"
+    };
+    Some(Action::new(
+        format!("Add the missing {noun} {}", joined(names)),
+        Plan::mending(request.edit(edit), error),
+    ))
 }
 
 fn value_for(request: &Request, call: Call, callee: &Signature, position: usize) -> String {
     let eval = request.eval;
     let param = &callee.params[position];
-    let around = eval.template_of(call.code.unit.id).and_then(|template| eval.signature(template));
-    if around.is_some_and(|around| around.params.iter().any(|own| (own.name, own.ty) == (param.name, param.ty))) {
+    let around = eval
+        .template_of(call.code.unit.id)
+        .and_then(|template| eval.signature(template));
+    if around.is_some_and(|around| {
+        around
+            .params
+            .iter()
+            .any(|own| (own.name, own.ty) == (param.name, param.ty))
+    }) {
         return eval.text(param.name).into_owned();
     }
     let is_movable = |value: &Expression| value.code.reach() == Reach::Anywhere;
@@ -63,7 +86,8 @@ fn value_for(request: &Request, call: Call, callee: &Signature, position: usize)
         // nearest call above is copied.
         _ => {
             let calls = calls_of(&request.analysis.snapshot, callee.template());
-            let earlier = calls.filter(|other| eval.is_before(other.code.unit.id, call.code.unit.id));
+            let earlier =
+                calls.filter(|other| eval.is_before(other.code.unit.id, call.code.unit.id));
             earlier
                 .filter_map(|other| other.given()[position])
                 .filter(is_movable)
@@ -82,7 +106,8 @@ mod tests {
 
     #[test]
     fn forwards_an_argument_or_gives_an_empty_value() {
-        let source = "class Op<string s, int width, list<int> l>;\nclass Wide<int width> : ‸Op<\"w\">;";
+        let source =
+            "class Op<string s, int width, list<int> l>;\nclass Wide<int width> : ‸Op<\"w\">;";
         check(
             "Add the missing arguments `width`, `l`",
             source,

@@ -23,14 +23,25 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
 fn name(request: &Request, error: &Diagnostic, unknown: &Unknown) -> Option<Action> {
     let wrong = unknown.name.as_str();
     let right = unknown.meant.as_deref()?;
-    let token =
-        Code::inside(request.eval, error.location)?.tokens().find(|token| token.text().trim_matches('"') == wrong)?;
-    let places = if unknown.is_repeated { unresolved(request, token.text()) } else { vec![token.location()] };
+    let token = Code::inside(request.eval, error.location)?
+        .tokens()
+        .find(|token| token.text().trim_matches('"') == wrong)?;
+    let places = if unknown.is_repeated {
+        unresolved(request, token.text())
+    } else {
+        vec![token.location()]
+    };
     let mut title = format!("Change `{wrong}` to `{right}`");
     if places.len() > 1 {
         title += &format!(" in {} places", places.len());
     }
-    Some(Action::new(title, Plan::mending(Edit::replacing(places, &token.text().replace(wrong, right)), error)))
+    Some(Action::new(
+        title,
+        Plan::mending(
+            Edit::replacing(places, &token.text().replace(wrong, right)),
+            error,
+        ),
+    ))
 }
 
 /// Each place in the file where `word` is used as a name and means nothing.
@@ -48,10 +59,16 @@ fn unresolved(request: &Request, word: &str) -> Vec<Location> {
 
 /// Whether an unknown word stands for its own letters, as it does in a record's name and after a `#`.
 fn is_plain_text(token: Code) -> bool {
-    let in_name = token.statement().record_name().is_some_and(|name| name.code.first() == token);
+    let in_name = token
+        .statement()
+        .record_name()
+        .is_some_and(|name| name.code.first() == token);
     let is_pasted_on = |expr: Expression| {
         matches!(expr.syntax.kind, td_eval::hir::ExprKind::Paste(..))
-            && expr.children().skip(1).any(|part| part.code.first() == token)
+            && expr
+                .children()
+                .skip(1)
+                .any(|part| part.code.first() == token)
     };
     in_name || token.expressions_around().any(is_pasted_on)
 }
@@ -60,7 +77,9 @@ fn path(request: &Request, error: &Diagnostic, wrong: &str) -> Option<Action> {
     let analysis = request.analysis;
     let mut right = String::new();
     for part in wrong.split_inclusive('/') {
-        let names = analysis.project.includable(analysis.db, request.eval.root(), &right);
+        let names = analysis
+            .project
+            .includable(analysis.db, request.eval.root(), &right);
         if part.starts_with('.') || names.iter().any(|name| name == part) {
             right += part;
         } else {
@@ -70,8 +89,14 @@ fn path(request: &Request, error: &Diagnostic, wrong: &str) -> Option<Action> {
     if right == wrong {
         return None;
     }
-    let edit = Edit::replacing([error.location], &analysis.text_at(error.location).replacen(wrong, &right, 1));
-    Some(Action::new(format!("Change `{wrong}` to `{right}`"), Plan::mending(edit, error)))
+    let edit = Edit::replacing(
+        [error.location],
+        &analysis.text_at(error.location).replacen(wrong, &right, 1),
+    );
+    Some(Action::new(
+        format!("Change `{wrong}` to `{right}`"),
+        Plan::mending(edit, error),
+    ))
 }
 
 #[cfg(test)]

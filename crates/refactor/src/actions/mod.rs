@@ -65,7 +65,10 @@ pub struct Action {
 
 impl Action {
     fn new(title: impl Into<String>, plan: Plan) -> Action {
-        Action { title: title.into(), plan: Ok(plan) }
+        Action {
+            title: title.into(),
+            plan: Ok(plan),
+        }
     }
 }
 
@@ -83,7 +86,11 @@ pub fn list(
         td_eval::checkpoint();
         for mut action in offer(&request) {
             if let Ok(plan) = &mut action.plan {
-                if plan.edit.files().any(|file| td_project::is_installed(analysis.db, file)) {
+                if plan
+                    .edit
+                    .files()
+                    .any(|file| td_project::is_installed(analysis.db, file))
+                {
                     continue;
                 }
                 keep_comments(analysis, &mut plan.edit);

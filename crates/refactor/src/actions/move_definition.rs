@@ -15,26 +15,44 @@ use crate::request::Request;
 use crate::writing::move_above;
 
 pub(super) fn offer(request: &Request) -> Vec<Action> {
-    request.errors.iter().filter_map(|error| action(request, error)).collect()
+    request
+        .errors
+        .iter()
+        .filter_map(|error| action(request, error))
+        .collect()
 }
 
 fn action(request: &Request, error: &Diagnostic) -> Option<Action> {
     let eval = request.eval;
-    let DiagnosticKind::Unknown(unknown) = &error.kind else { return None };
+    let DiagnosticKind::Unknown(unknown) = &error.kind else {
+        return None;
+    };
     let defined = Code::inside(eval, unknown.defined_later?)?.unit;
     let used = Code::inside(eval, error.location)?.unit;
     let mut title = format!("Move `{}` above its first use", unknown.name);
     // In a `let` block the definition can only move within the block; outside, only above the whole block.
-    let place = [used].into_iter().chain(eval.outers(used)).find(|unit| unit.outer == defined.outer);
+    let place = [used]
+        .into_iter()
+        .chain(eval.outers(used))
+        .find(|unit| unit.outer == defined.outer);
     let moved = place.and_then(|place| order::statements_to_move(eval, defined.id, place));
     let (Some(place), Some(moved)) = (place, moved) else {
         let reason = "it stands in another block, or needs too much of what lies between";
-        return Some(Action { title, plan: Err(reason.to_owned()) });
+        return Some(Action {
+            title,
+            plan: Err(reason.to_owned()),
+        });
     };
     if moved.len() > 1 {
-        title += &format!(", with {} that it needs", counted(moved.len() - 1, "definition"));
+        title += &format!(
+            ", with {} that it needs",
+            counted(moved.len() - 1, "definition")
+        );
     }
-    Some(Action::new(title, Plan::mending(move_above(request.analysis, &moved, place)?, error)))
+    Some(Action::new(
+        title,
+        Plan::mending(move_above(request.analysis, &moved, place)?, error),
+    ))
 }
 
 #[cfg(test)]
@@ -81,7 +99,8 @@ mod tests {
 
     #[test]
     fn moves_a_def_from_another_file() {
-        let source = "//- main.td\ndef A { dag D = (‸Op); }\ninclude \"b.td\"\n//- b.td\ndef Op;\ndef B;\n";
+        let source =
+            "//- main.td\ndef A { dag D = (‸Op); }\ninclude \"b.td\"\n//- b.td\ndef Op;\ndef B;\n";
         check(
             "Move `Op` above its first use",
             source,

@@ -20,11 +20,18 @@ fn action(request: &Request) -> Option<Action> {
     if request.eval.root().llvm_version < NAMED_ARGUMENTS_SINCE {
         return None;
     }
-    let calls = request.token()?.statement().calls().filter(|call| call.code.range().contains_range(request.range));
+    let calls = request
+        .token()?
+        .statement()
+        .calls()
+        .filter(|call| call.code.range().contains_range(request.range));
     let call = calls.min_by_key(|call| call.code.range().len())?;
     let positional: Vec<_> = call.positional().map(|value| value.code).collect();
     // `?` cannot be given by name, and no positional argument can follow a named one.
-    let first = positional.iter().rposition(|value| value.text() == "?").map_or(0, |last| last + 1);
+    let first = positional
+        .iter()
+        .rposition(|value| value.text() == "?")
+        .map_or(0, |last| last + 1);
     let mut edit = TextEdit::default();
     for (value, param) in positional.iter().zip(&call.callee()?.params).skip(first) {
         let name = request.eval.text(param.name);
@@ -34,14 +41,22 @@ fn action(request: &Request) -> Option<Action> {
             start -= TextSize::of(label);
             edit.drop_comment(label.trim());
         }
-        edit.replace(TextRange::new(start, value.range().start()), format!("{name} = "));
+        edit.replace(
+            TextRange::new(start, value.range().start()),
+            format!("{name} = "),
+        );
     }
     if edit.replacements().is_empty() {
         return None;
     }
     // An instance that waits in a class for its arguments remembers how they were given.
-    let plan = Plan::keeping(request.edit(edit), |change| matches!(change, Change::Field(_)) && change.is_of_class());
-    Some(Action::new(format!("Use named arguments for `{}`", call.name().text()), plan))
+    let plan = Plan::keeping(request.edit(edit), |change| {
+        matches!(change, Change::Field(_)) && change.is_of_class()
+    });
+    Some(Action::new(
+        format!("Use named arguments for `{}`", call.name().text()),
+        plan,
+    ))
 }
 
 #[cfg(test)]

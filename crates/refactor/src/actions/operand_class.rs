@@ -25,8 +25,14 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
 
 fn actions(request: &Request) -> Option<Vec<Action>> {
     let operand = Operand::at(&request.analysis.tree(request.file), request.range.start())?;
-    let token = Code::token_at(request.eval, request.file, operand.class.text_range().start())?;
-    let Target::Def(def) = token.target()? else { return None };
+    let token = Code::token_at(
+        request.eval,
+        request.file,
+        operand.class.text_range().start(),
+    )?;
+    let Target::Def(def) = token.target()? else {
+        return None;
+    };
     let own = request.eval.def(def)?;
     let class = wrappers::register_class(own)?;
     let registers = request.analysis.snapshot.derived::<Registers>();
@@ -38,19 +44,39 @@ fn actions(request: &Request) -> Option<Vec<Action>> {
         }
     }
     let mut actions = Vec::new();
-    for (relation, classes) in
-        [("subclass", registers.subclasses(class)), ("superclass", registers.superclasses(class))]
-    {
-        for other in classes.iter().filter_map(|class| peers.get(class)).flatten().take(MOST_OFFERED) {
-            let title = format!("Change `{}:{}` to the {relation} `{}`", own.name(), operand.name.text(), other.name());
-            actions.push(Action::new(title, plan(request, &operand, other.name().into_owned())));
+    for (relation, classes) in [
+        ("subclass", registers.subclasses(class)),
+        ("superclass", registers.superclasses(class)),
+    ] {
+        for other in classes
+            .iter()
+            .filter_map(|class| peers.get(class))
+            .flatten()
+            .take(MOST_OFFERED)
+        {
+            let title = format!(
+                "Change `{}:{}` to the {relation} `{}`",
+                own.name(),
+                operand.name.text(),
+                other.name()
+            );
+            actions.push(Action::new(
+                title,
+                plan(request, &operand, other.name().into_owned()),
+            ));
         }
     }
     Some(actions)
 }
 
 fn plan(request: &Request, operand: &Operand, new: String) -> Plan {
-    let edit = Edit::replacing(operand.twins().into_iter().map(|range| Location { file: request.file, range }), &new);
+    let edit = Edit::replacing(
+        operand.twins().into_iter().map(|range| Location {
+            file: request.file,
+            range,
+        }),
+        &new,
+    );
     let old = operand.class.text().to_owned();
     let name = operand.name.text()[1..].to_owned();
     let class = new.clone();
@@ -73,8 +99,11 @@ fn is_def(val: Val, name: &str) -> bool {
 fn agrees(diff: &Diff, classes: [&str; 2], name: &str) -> Result<(), Refused> {
     // The sum has a bit for each of the classes that a value gives to the operand.
     let step = |val: Val, mut given: u8| {
-        for (arg, _) in
-            val.as_dag().into_iter().flat_map(|dag| dag.args()).filter(|(_, own)| own.as_deref() == Some(name))
+        for (arg, _) in val
+            .as_dag()
+            .into_iter()
+            .flat_map(|dag| dag.args())
+            .filter(|(_, own)| own.as_deref() == Some(name))
         {
             if let Some(bit) = classes.iter().position(|class| is_def(arg, class)) {
                 given |= 1 << bit;
@@ -132,7 +161,10 @@ include \"base.td\"
                 include "base.td"
                 def A : I<(ins Low:$a, GPR:$b), [(use Low:$a, GPR:$b)]>;"#]],
         );
-        check_not_offered("Change `Low:$a` to the subclass", &source.replace("‸GPR", "‸Low"));
+        check_not_offered(
+            "Change `Low:$a` to the subclass",
+            &source.replace("‸GPR", "‸Low"),
+        );
     }
 
     #[test]
@@ -151,7 +183,9 @@ include \"base.td\"
         check(
             "Change `GPR:$a` to the subclass `Low`",
             &format!("{CLASSES}def A : Using<(ins ‸GPR:$a)>;"),
-            expect!["refused: `A` also has `GPR:$a` from another statement; `:swap` in tdrepl changes both"],
+            expect![
+                "refused: `A` also has `GPR:$a` from another statement; `:swap` in tdrepl changes both"
+            ],
         );
     }
 }

@@ -40,10 +40,24 @@ fn action(request: &Request) -> Option<Action> {
     }
     let mut edit = TextEdit::default();
     for def in defs {
-        drop_members(&request.layout, &mut edit, def, &movable(def, |member| is_among(member, &lets)), "");
+        drop_members(
+            &request.layout,
+            &mut edit,
+            def,
+            &movable(def, |member| is_among(member, &lets)),
+            "",
+        );
     }
-    let title = format!("Move shared lets to an outer let around {}", counted(defs.len(), "def"));
-    Some(Action::new(title, Plan::keeping(request.edit(wrapped(request, defs, &lets, edit)?), |_| false)))
+    let title = format!(
+        "Move shared lets to an outer let around {}",
+        counted(defs.len(), "def")
+    );
+    Some(Action::new(
+        title,
+        Plan::keeping(request.edit(wrapped(request, defs, &lets, edit)?), |_| {
+            false
+        }),
+    ))
 }
 
 fn is_among(member: &Member, others: &[&Member]) -> bool {
@@ -52,13 +66,23 @@ fn is_among(member: &Member, others: &[&Member]) -> bool {
 
 /// The `let`s that `wanted` picks and that can stand around the def. An outer `let` sees no field,
 /// and LLVM versions disagree about the order of its bit ranges.
-fn movable<'d, 'a>(def: &'d Definition<'a>, wanted: impl Fn(&Member) -> bool) -> Vec<&'d Member<'a>> {
+fn movable<'d, 'a>(
+    def: &'d Definition<'a>,
+    wanted: impl Fn(&Member) -> bool,
+) -> Vec<&'d Member<'a>> {
     def.leading(&[], |member| {
         member.kind == MemberKind::Let
             && member.bits == AssignedBits::Whole
             && wanted(member)
-            && def.members.iter().filter(|other| other.field() == member.field()).count() == 1
-            && member.value.is_some_and(|value| value.code.reach() <= Reach::Scope)
+            && def
+                .members
+                .iter()
+                .filter(|other| other.field() == member.field())
+                .count()
+                == 1
+            && member
+                .value
+                .is_some_and(|value| value.code.reach() <= Reach::Scope)
     })
 }
 
@@ -79,22 +103,38 @@ fn best_run(request: &Request, at: usize) -> Option<Range<usize>> {
     let defs = request.defs();
     let mut runs = Vec::new();
     for own in movable(&defs[at], |_| true) {
-        let has_it = |position: usize| !movable(&defs[position], |member| own.reads_like(member)).is_empty();
-        let run = request.run_around(at, NEAREST, |upper| has_it(if upper < at { upper } else { upper + 1 }));
+        let has_it =
+            |position: usize| !movable(&defs[position], |member| own.reads_like(member)).is_empty();
+        let run = request.run_around(at, NEAREST, |upper| {
+            has_it(if upper < at { upper } else { upper + 1 })
+        });
         if run.len() > 1 && runs.last() != Some(&run) {
             runs.push(run);
         }
     }
-    runs.into_iter().max_by_key(|run| (run.len() - 1) * shared(&defs[run.clone()]).len())
+    runs.into_iter()
+        .max_by_key(|run| (run.len() - 1) * shared(&defs[run.clone()]).len())
 }
 
 /// Puts the outer `let` around the defs, to which `edit` has been made.
-fn wrapped(request: &Request, defs: &[Definition], lets: &[&Member], mut edit: TextEdit) -> Option<TextEdit> {
+fn wrapped(
+    request: &Request,
+    defs: &[Definition],
+    lets: &[&Member],
+    mut edit: TextEdit,
+) -> Option<TextEdit> {
     let layout = &request.layout;
     let eol = layout.eol;
-    let range = layout.with_comments(defs[0].code().range().cover(defs[defs.len() - 1].code().range()));
-    let items: Vec<_> =
-        lets.iter().filter_map(|item| Some(format!("{} = {}", item.field(), item.value?.code.text()))).collect();
+    let range = layout.with_comments(
+        defs[0]
+            .code()
+            .range()
+            .cover(defs[defs.len() - 1].code().range()),
+    );
+    let items: Vec<_> = lets
+        .iter()
+        .filter_map(|item| Some(format!("{} = {}", item.field(), item.value?.code.text())))
+        .collect();
     let indent = layout.indent(range.start());
     let header = layout.shifted(&layout.filled("let ", &items, " in {"), "", indent);
     if !indents_lets(request) {
@@ -116,7 +156,8 @@ fn indents_lets(request: &Request) -> bool {
     for pair in units.windows(2) {
         let opens = matches!(&pair[0].statement.stmt.kind, StmtKind::Let(_, block) if block.braces);
         if opens && pair[1].outer == Some(pair[0].id) {
-            let [outer, inner] = [pair[0], pair[1]].map(|unit| request.layout.indent(unit.offset).len());
+            let [outer, inner] =
+                [pair[0], pair[1]].map(|unit| request.layout.indent(unit.offset).len());
             votes += if inner > outer { 1 } else { -1 };
         }
     }
@@ -204,8 +245,7 @@ mod tests {
 
     #[test]
     fn stays_inside_one_block() {
-        let source =
-            "class I { int A = 0; int B = 0; }\nlet B = 1 in def ‸X : I { let A = 1; }\ndef Y : I { let A = 1; }";
+        let source = "class I { int A = 0; int B = 0; }\nlet B = 1 in def ‸X : I { let A = 1; }\ndef Y : I { let A = 1; }";
         check_not_offered("Move shared", source);
     }
 }

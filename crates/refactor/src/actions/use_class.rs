@@ -21,21 +21,36 @@ use crate::writing::{drop_members, move_above};
 const MOST_OFFERED: usize = 3;
 
 pub(super) fn offer(request: &Request) -> Vec<Action> {
-    let Some(def) = request.defs()[request.chosen()].first() else { return Vec::new() };
+    let Some(def) = request.defs()[request.chosen()].first() else {
+        return Vec::new();
+    };
     let mut finder = Finder::new(request.eval);
     let is_usable = |fit: &Fit| fit.is_usable(request.analysis, &request.sections);
     let mut actions = Vec::new();
-    for fit in finder.fits(def, None).into_iter().filter(is_usable).take(MOST_OFFERED) {
+    for fit in finder
+        .fits(def, None)
+        .into_iter()
+        .filter(is_usable)
+        .take(MOST_OFFERED)
+    {
         let class = fit.class;
         let title = format!("Use class `{}`", class.name());
         actions.extend(plan(request, &[fit]).map(|plan| Action::new(&title, plan)));
         let mut all = Vec::new();
         for def in request.defs() {
             td_eval::checkpoint();
-            all.extend(finder.fits(def, Some(class.id())).into_iter().find(is_usable));
+            all.extend(
+                finder
+                    .fits(def, Some(class.id()))
+                    .into_iter()
+                    .find(is_usable),
+            );
         }
         if all.len() > 1 {
-            let title = format!("{title} in all {} defs of this file that spell it out", all.len());
+            let title = format!(
+                "{title} in all {} defs of this file that spell it out",
+                all.len()
+            );
             actions.extend(plan(request, &all).map(|plan| Action::new(title, plan)));
         }
     }
@@ -45,13 +60,25 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
 fn plan(request: &Request, fits: &[Fit]) -> Option<Plan> {
     let first = fits.first()?;
     let moved = first.classes_to_move(&request.sections)?;
-    let mut edit = move_above(request.analysis, &moved, order::outermost_in_file(first.def.code()))?;
+    let mut edit = move_above(
+        request.analysis,
+        &moved,
+        order::outermost_in_file(first.def.code()),
+    )?;
     let class_text = Definition::of_class(first.class)?.code().text();
     for fit in fits {
         rewrite_parents(&request.layout, edit.in_file(request.file), fit);
-        drop_members(&request.layout, edit.in_file(request.file), fit.def, &fit.covered, class_text);
+        drop_members(
+            &request.layout,
+            edit.in_file(request.file),
+            fit.def,
+            &fit.covered,
+            class_text,
+        );
     }
-    Some(Plan::keeping(edit, |change| matches!(change, Change::Gained(..)) && !change.is_of_class()))
+    Some(Plan::keeping(edit, |change| {
+        matches!(change, Change::Gained(..)) && !change.is_of_class()
+    }))
 }
 
 fn rewrite_parents(layout: &FileLayout, edit: &mut TextEdit, fit: &Fit) {
@@ -60,13 +87,19 @@ fn rewrite_parents(layout: &FileLayout, edit: &mut TextEdit, fit: &Fit) {
     if let [only] = calls
         && only.arguments().len() > 0
         && let Some((same, more)) = fit.arguments.split_at_checked(only.arguments().len())
-        && only.arguments().zip(same).all(|(old, new)| old.name.is_none() && old.value.code.labelled_text() == new)
+        && only
+            .arguments()
+            .zip(same)
+            .all(|(old, new)| old.name.is_none() && old.value.code.labelled_text() == new)
     {
         edit.replace(only.name().range(), fit.class.name());
         only.append(edit, more);
         return;
     }
-    let range = calls[0].code.range().cover(calls[calls.len() - 1].code.range());
+    let range = calls[0]
+        .code
+        .range()
+        .cover(calls[calls.len() - 1].code.range());
     let text = Call::spell(&fit.class.name(), &fit.arguments);
     layout.keep_comments(edit, range, &text, fit.def.code().range().start());
     edit.replace(range, text);
@@ -216,7 +249,11 @@ mod tests {
         //- shared.td
         def ‸A : Op { let X = 1; }
         "#;
-        check("Use class `One`", source, expect!["refused: in the root b.td, it would change `Y` of A from 0 to 5"]);
+        check(
+            "Use class `One`",
+            source,
+            expect!["refused: in the root b.td, it would change `Y` of A from 0 to 5"],
+        );
     }
 
     #[test]

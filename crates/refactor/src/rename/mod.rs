@@ -32,7 +32,9 @@ pub fn prepare(analysis: &mut Analysis, file: File, offset: TextSize) -> Result<
         Ok(found) => return Ok(found),
         Err(NoSymbol::Nothing) => nothing,
         Err(NoSymbol::BuiltIn) => "`NAME` is built in; rename the def or defm that it stands for",
-        Err(NoSymbol::Computed) => "this part of the name is computed; rename a part that a def or defm spells",
+        Err(NoSymbol::Computed) => {
+            "this part of the name is computed; rename a part that a def or defm spells"
+        }
         Err(NoSymbol::PartOfCast) => {
             "this is not a whole piece of the name of any def or defm; rename at the def that it finds"
         }
@@ -59,7 +61,11 @@ pub fn rename(
     let rename = Rename { symbol, new };
     rename.is_well_formed()?;
     verdict::is_free(analysis, &rename)?;
-    let usages = Search { symbol, generators: GENERATORS }.everywhere(analysis, progress);
+    let usages = Search {
+        symbol,
+        generators: GENERATORS,
+    }
+    .everywhere(analysis, progress);
     if let Some(cut_short) = usages.cut_short {
         return Err(cut_short.into());
     }
@@ -75,24 +81,33 @@ pub fn rename(
 
 impl Rename<'_> {
     fn is_well_formed(&self) -> Result<(), Refused> {
-        let is_word = !self.new.is_empty() && self.new.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_word = !self.new.is_empty()
+            && self
+                .new
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || c == '_');
         // A keyword can follow a `$`, and a number can end a pasted name. Evaluation judges those.
         if td_syntax::is_identifier(self.new)
             || (is_word && matches!(self.symbol.kind, SymbolKind::Member | SymbolKind::Piece))
         {
             return Ok(());
         }
-        Err(Refused(format!("`{}` is not a name: use letters, digits and `_`, and no keyword", self.new)))
+        Err(Refused(format!(
+            "`{}` is not a name: use letters, digits and `_`, and no keyword",
+            self.new
+        )))
     }
 
     fn has_no_doubt(&self, analysis: &Analysis, doubts: Vec<Doubt>) -> Result<(), Refused> {
         let explained = doubts.into_iter().map(|doubt| match doubt {
-            Doubt::NotUnderstood(place) => {
-                (place, "an `#ifdef` switches it off in every root, or its statement has an error")
-            }
+            Doubt::NotUnderstood(place) => (
+                place,
+                "an `#ifdef` switches it off in every root, or its statement has an error",
+            ),
             Doubt::InText(place) => (place, "it is in text that only a back end reads"),
         });
-        let Some((place, why)) = explained.min_by_key(|(place, _)| (analysis.db.path(place.file), place.range.start()))
+        let Some((place, why)) =
+            explained.min_by_key(|(place, _)| (analysis.db.path(place.file), place.range.start()))
         else {
             return Ok(());
         };

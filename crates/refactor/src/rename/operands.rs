@@ -26,12 +26,20 @@ struct Names {
     fields: u8,
 }
 
-pub(super) fn are_wholly_renamed(analysis: &Analysis, rename: &Rename, diff: &Diff) -> Result<(), Refused> {
+pub(super) fn are_wholly_renamed(
+    analysis: &Analysis,
+    rename: &Rename,
+    diff: &Diff,
+) -> Result<(), Refused> {
     let mut old_values = Fold::new(|val: Val, inside| sum(rename, val, inside));
     let mut new_values = Fold::new(|val: Val, inside| sum(rename, val, inside));
     for change in &diff.changes {
-        let Change::Renamed(pair) = change else { continue };
-        let (Some(old), Some(new)) = (pair.old.as_record(), pair.new.as_record()) else { continue };
+        let Change::Renamed(pair) = change else {
+            continue;
+        };
+        let (Some(old), Some(new)) = (pair.old.as_record(), pair.new.as_record()) else {
+            continue;
+        };
         let before = Names::of(rename, old, old_values.of_record(old));
         let after = Names::of(rename, new, new_values.of_record(new));
         // Then only a field, or the operand of a class used as a value, has changed.
@@ -39,7 +47,11 @@ pub(super) fn are_wholly_renamed(analysis: &Analysis, rename: &Rename, diff: &Di
             continue;
         }
         if before.operands & NEW != 0 {
-            return Err(Refused(format!("{} already has an operand `${}`", describe(analysis, old), rename.new)));
+            return Err(Refused(format!(
+                "{} already has an operand `${}`",
+                describe(analysis, old),
+                rename.new
+            )));
         }
         if (after.operands | after.fields) & OLD != 0 {
             let name = &rename.symbol.name;
@@ -84,11 +96,16 @@ impl Names {
         let mut fields = 0;
         for name in [&rename.symbol.name, rename.new] {
             if let Some(field) = record.eval().name(name)
-                && GENERATORS.iter().any(|generators| generators.fills_from_operand(record, field))
+                && GENERATORS
+                    .iter()
+                    .any(|generators| generators.fills_from_operand(record, field))
             {
                 fields |= bit_of(rename, name);
             }
         }
-        Names { operands: (sum | sum >> IN_DAG) & BOTH, fields }
+        Names {
+            operands: (sum | sum >> IN_DAG) & BOTH,
+            fields,
+        }
     }
 }

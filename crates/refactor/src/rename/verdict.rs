@@ -23,7 +23,12 @@ use crate::proof::{Trial, would_have_error};
 const VALUE_WIDTH: usize = 60;
 
 /// `passed` is the part of the edit that changes strings on their way to a look-up.
-pub(super) fn judge(analysis: &Analysis, rename: &Rename, edit: &Edit, passed: &Edit) -> Result<(), Refused> {
+pub(super) fn judge(
+    analysis: &Analysis,
+    rename: &Rename,
+    edit: &Edit,
+    passed: &Edit,
+) -> Result<(), Refused> {
     let old = &analysis.snapshot;
     let kind = rename.symbol.kind;
     if old.walk().inclusion_of(rename.symbol.seed.file).is_some() {
@@ -45,7 +50,10 @@ pub(super) fn judge(analysis: &Analysis, rename: &Rename, edit: &Edit, passed: &
             }
             _ => "",
         };
-        return Err(Refused(format!("{cause}{}", would_have_error(analysis, "add", &error))));
+        return Err(Refused(format!(
+            "{cause}{}",
+            would_have_error(analysis, "add", &error)
+        )));
     }
     only_renamed(analysis, &diff)?;
     match kind {
@@ -53,7 +61,10 @@ pub(super) fn judge(analysis: &Analysis, rename: &Rename, edit: &Edit, passed: &
         SymbolKind::Piece => sets_stay(analysis, &trial.snapshot)?,
         _ => {}
     }
-    if passed.files().any(|file| old.walk().inclusion_of(file).is_some()) {
+    if passed
+        .files()
+        .any(|file| old.walk().inclusion_of(file).is_some())
+    {
         only_looked_up(analysis, rename, passed)?;
     }
     Ok(())
@@ -68,9 +79,16 @@ pub(super) fn records_are_free(
     for (old, part) in renamed {
         let mut new = old.clone();
         new.replace_range(std::ops::Range::<usize>::from(*part), rename.new);
-        if let Some(rival) = analysis.snapshot.record(&new).filter(|_| !renamed.contains_key(&new)).and_then(outermost)
+        if let Some(rival) = analysis
+            .snapshot
+            .record(&new)
+            .filter(|_| !renamed.contains_key(&new))
+            .and_then(outermost)
         {
-            return Err(Refused(format!("there is already a record `{new}`, at {}", analysis.label(rival))));
+            return Err(Refused(format!(
+                "there is already a record `{new}`, at {}",
+                analysis.label(rival)
+            )));
         }
     }
     Ok(())
@@ -78,10 +96,15 @@ pub(super) fn records_are_free(
 
 /// Refuses a name that another class, type, multiclass or global has.
 pub(super) fn is_free(analysis: &Analysis, rename: &Rename) -> Result<(), Refused> {
-    let Some(name) = analysis.snapshot.name(rename.new) else { return Ok(()) };
+    let Some(name) = analysis.snapshot.name(rename.new) else {
+        return Ok(());
+    };
     let rivals = match rename.symbol.kind {
         SymbolKind::Class | SymbolKind::Type => {
-            vec![("a class", Target::Class(name.into())), ("a type", Target::Alias(name))]
+            vec![
+                ("a class", Target::Class(name.into())),
+                ("a type", Target::Alias(name)),
+            ]
         }
         SymbolKind::Multiclass => vec![("a multiclass", Target::Multiclass(name))],
         SymbolKind::Global => vec![("a variable", Target::Global(name))],
@@ -96,12 +119,18 @@ pub(super) fn is_free(analysis: &Analysis, rename: &Rename) -> Result<(), Refuse
 }
 
 fn taken(analysis: &Analysis, what: &str, rename: &Rename, rival: Code) -> Refused {
-    Refused(format!("there is already {what} `{}`, at {}", rename.new, analysis.label(rival)))
+    Refused(format!(
+        "there is already {what} `{}`, at {}",
+        rename.new,
+        analysis.label(rival)
+    ))
 }
 
 /// A record for a message, with its place.
 pub(super) fn describe(analysis: &Analysis, record: Record) -> String {
-    let place = outermost(record).map(|code| analysis.label(code)).unwrap_or_default();
+    let place = outermost(record)
+        .map(|code| analysis.label(code))
+        .unwrap_or_default();
     match record.name_value() {
         Some(_) => format!("`{}` ({place})", record.name()),
         None => format!("the record at {place}"),
@@ -112,21 +141,43 @@ pub(super) fn describe(analysis: &Analysis, record: Record) -> String {
 fn nothing_captured(analysis: &Analysis, rename: &Rename, new: &Evaluation) -> Result<(), Refused> {
     let old = &*analysis.snapshot;
     // A rename adds no statement and no token, so the two sides are in step.
-    let old_units: FxHashMap<_, _> = new.units().zip(old.units()).map(|(new, old)| (new.id, old.id)).collect();
-    let as_before = |code: Code| Code::at(old, Site { unit: *old_units.get(&code.unit.id)?, span: code.span });
+    let old_units: FxHashMap<_, _> = new
+        .units()
+        .zip(old.units())
+        .map(|(new, old)| (new.id, old.id))
+        .collect();
+    let as_before = |code: Code| {
+        Code::at(
+            old,
+            Site {
+                unit: *old_units.get(&code.unit.id)?,
+                span: code.span,
+            },
+        )
+    };
     for unit in new.units() {
         td_eval::checkpoint();
-        for (token, fact) in
-            Statement::of(new, unit).code.names().filter(|(token, _)| token.text().contains(rename.new))
+        for (token, fact) in Statement::of(new, unit)
+            .code
+            .names()
+            .filter(|(token, _)| token.text().contains(rename.new))
         {
-            let (Some(here), Some(now)) = (as_before(token), declaration(new, fact.target).and_then(as_before)) else {
+            let (Some(here), Some(now)) = (
+                as_before(token),
+                declaration(new, fact.target).and_then(as_before),
+            ) else {
                 continue;
             };
             if here.target().and_then(|target| declaration(old, target)) == Some(now) {
                 continue;
             }
             if let (Role::Declares, Target::Field(..)) = (fact.role, fact.target) {
-                return Err(taken(analysis, "a field", rename, if here.text() == rename.new { here } else { now }));
+                return Err(taken(
+                    analysis,
+                    "a field",
+                    rename,
+                    if here.text() == rename.new { here } else { now },
+                ));
             }
             let [place, other] = [here, now].map(|code| analysis.label(code));
             return Err(Refused(format!(
@@ -140,13 +191,23 @@ fn nothing_captured(analysis: &Analysis, rename: &Rename, new: &Evaluation) -> R
 
 /// Refuses if two fields would come to have one name. They would become one, and nothing would complain.
 fn no_fields_merged(analysis: &Analysis, rename: &Rename, diff: &Diff) -> Result<(), Refused> {
-    let Some(name) = analysis.snapshot.name(rename.new).filter(|_| rename.symbol.kind == SymbolKind::Member) else {
+    let Some(name) = analysis
+        .snapshot
+        .name(rename.new)
+        .filter(|_| rename.symbol.kind == SymbolKind::Member)
+    else {
         return Ok(());
     };
     // Classes come last in the diff, and are the better place to name.
     for change in diff.changes.iter().rev() {
-        if let Change::Field(FieldChange { pair, new: None, .. }) = change
-            && let Some(rival) = pair.old.history(name).first().and_then(|step| Code::at(&analysis.snapshot, step.name))
+        if let Change::Field(FieldChange {
+            pair, new: None, ..
+        }) = change
+            && let Some(rival) = pair
+                .old
+                .history(name)
+                .first()
+                .and_then(|step| Code::at(&analysis.snapshot, step.name))
         {
             return Err(taken(analysis, "a field", rename, rival));
         }
@@ -156,30 +217,47 @@ fn no_fields_merged(analysis: &Analysis, rename: &Rename, diff: &Diff) -> Result
 
 /// Refuses the first change that the new name does not explain.
 fn only_renamed(analysis: &Analysis, diff: &Diff) -> Result<(), Refused> {
-    let mut changes = diff.changes.iter().filter(|change| !matches!(change, Change::Renamed(_)));
+    let mut changes = diff
+        .changes
+        .iter()
+        .filter(|change| !matches!(change, Change::Renamed(_)));
     let reason = match (changes.next(), changes.next()) {
         (None, _) => return Ok(()),
         (Some(&Change::Field(change)), _) => changed(analysis, change),
         (Some(Change::Removed(old)), Some(Change::Added(new))) => {
-            let old = old.holder.as_record().map(|record| describe(analysis, record)).unwrap_or_default();
+            let old = old
+                .holder
+                .as_record()
+                .map(|record| describe(analysis, record))
+                .unwrap_or_default();
             format!("it would put `{}` in the place of {old}", new.holder.name())
         }
-        _ => "it would change which records are defined: a condition depends on the name".to_owned(),
+        _ => {
+            "it would change which records are defined: a condition depends on the name".to_owned()
+        }
     };
     Err(Refused(reason))
 }
 
 fn changed(analysis: &Analysis, change: FieldChange) -> String {
     let holder = change.pair.old;
-    let subject =
-        holder.as_record().map_or_else(|| format!("`{}`", holder.name()), |record| describe(analysis, record));
+    let subject = holder.as_record().map_or_else(
+        || format!("`{}`", holder.name()),
+        |record| describe(analysis, record),
+    );
     let (Some((field, old)), Some((_, new))) = (change.old, change.new) else {
         return format!("it would change which fields {subject} has");
     };
     let [old, new] = [old, new].map(|val: Val| one_line(&format!("{val:.400}"), VALUE_WIDTH));
-    let mut reason = format!("it would change `{}` of {subject} from {old} to {new}", holder.eval().text(field.name));
-    if let Some(place) =
-        holder.history(field.name).iter().rfind(|step| step.wins).and_then(|step| holder.eval().locate(step.name))
+    let mut reason = format!(
+        "it would change `{}` of {subject} from {old} to {new}",
+        holder.eval().text(field.name)
+    );
+    if let Some(place) = holder
+        .history(field.name)
+        .iter()
+        .rfind(|step| step.wins)
+        .and_then(|step| holder.eval().locate(step.name))
     {
         reason += &format!("; it is set at {}", place_label(analysis.db, place));
     }
@@ -192,7 +270,9 @@ fn sets_stay(analysis: &Analysis, new: &Snapshot) -> Result<(), Refused> {
     let after = new.derived::<Registers>();
     for (record, partner) in analysis.snapshot.defs().zip(new.defs()) {
         if let Some(Ok(members)) = before.members(record.id)
-            && after.members(partner.id).is_none_or(|set| set.as_ref() != Ok(members))
+            && after
+                .members(partner.id)
+                .is_none_or(|set| set.as_ref() != Ok(members))
         {
             return Err(Refused(format!(
                 "{} finds a register by a name that cannot be followed",
@@ -207,13 +287,19 @@ fn sets_stay(analysis: &Analysis, new: &Snapshot) -> Result<(), Refused> {
 /// the look-ups fail, and any other use shows as a new text.
 fn only_looked_up(analysis: &Analysis, rename: &Rename, passed: &Edit) -> Result<(), Refused> {
     let trial = Trial::of(analysis, passed)?;
-    let known: FxHashSet<_> = texts_with(&analysis.snapshot, rename.new).into_iter().map(|(text, _)| text).collect();
-    let Some((text, record)) =
-        texts_with(&trial.snapshot, rename.new).into_iter().find(|(text, _)| !known.contains(text))
+    let known: FxHashSet<_> = texts_with(&analysis.snapshot, rename.new)
+        .into_iter()
+        .map(|(text, _)| text)
+        .collect();
+    let Some((text, record)) = texts_with(&trial.snapshot, rename.new)
+        .into_iter()
+        .find(|(text, _)| !known.contains(text))
     else {
         return Ok(());
     };
-    let place = outermost(record).map(|code| place_label(&trial.db, code.location())).unwrap_or_default();
+    let place = outermost(record)
+        .map(|code| place_label(&trial.db, code.location()))
+        .unwrap_or_default();
     Err(Refused(format!(
         "a string that spells `{}` for a `!cast` has another use as well: the record at {place} would get \"{}\"",
         rename.symbol.name,
@@ -223,15 +309,26 @@ fn only_looked_up(analysis: &Analysis, rename: &Rename, passed: &Edit) -> Result
 
 /// The names and strings that hold `word`, each with a record that has it.
 fn texts_with<'a>(eval: &'a Evaluation, word: &str) -> Vec<(Cow<'a, str>, Record<'a>)> {
-    let mut has_word =
-        td_eval::Fold::new(|val: Val, inside| inside || val.as_str().is_some_and(|text| text.contains(word)));
+    let mut has_word = td_eval::Fold::new(|val: Val, inside| {
+        inside || val.as_str().is_some_and(|text| text.contains(word))
+    });
     let mut found = Vec::new();
     for record in eval.records() {
         td_eval::checkpoint();
-        let values = record.fields().zip(has_word.of_fields(record)).filter(|&(_, has_word)| has_word);
-        let strings = values.flat_map(|((_, val), _)| val.descendants()).filter_map(Val::as_str);
+        let values = record
+            .fields()
+            .zip(has_word.of_fields(record))
+            .filter(|&(_, has_word)| has_word);
+        let strings = values
+            .flat_map(|((_, val), _)| val.descendants())
+            .filter_map(Val::as_str);
         let name = record.name_value().map(|name| eval.text(name));
-        found.extend(strings.chain(name).filter(|text| text.contains(word)).map(|text| (text, record)));
+        found.extend(
+            strings
+                .chain(name)
+                .filter(|text| text.contains(word))
+                .map(|text| (text, record)),
+        );
     }
     found
 }

@@ -49,7 +49,13 @@ fn key<'w>(slot: Slot, words: impl Iterator<Item = &'w str>) -> u64 {
 /// The key of a pattern that only one run of tokens can fit.
 fn literal_key(slot: Slot, pattern: &Pattern) -> Option<u64> {
     let text = |word: &Word<'_>| matches!(word, Word::Text(text) if *text != "#");
-    let words = pattern.iter().filter_map(|word| if let Word::Text(text) = word { Some(*text) } else { None });
+    let words = pattern.iter().filter_map(|word| {
+        if let Word::Text(text) = word {
+            Some(*text)
+        } else {
+            None
+        }
+    });
     pattern.iter().all(text).then(|| key(slot, words))
 }
 
@@ -60,7 +66,9 @@ impl Candidate<'_> {
         for (parent, (_, patterns)) in self.parents.clone().zip(&self.shape.parents) {
             for (position, pattern) in patterns.iter().enumerate() {
                 keys.extend(
-                    pattern.as_ref().and_then(|pattern| literal_key(Slot::Argument(parent, position), pattern)),
+                    pattern
+                        .as_ref()
+                        .and_then(|pattern| literal_key(Slot::Argument(parent, position), pattern)),
                 );
             }
         }
@@ -105,13 +113,22 @@ impl<'a> Finder<'a> {
                 children.entry(parent).or_default().push(class);
             }
         }
-        Finder { children, by_parents: FxHashMap::default(), shapes: FxHashMap::default() }
+        Finder {
+            children,
+            by_parents: FxHashMap::default(),
+            shapes: FxHashMap::default(),
+        }
     }
 
     /// How the def can be written with each class that fits it, or with `only` that one. Those that save most come first.
     pub fn fits<'d>(&mut self, def: &'d Definition<'a>, only: Option<ClassId>) -> Vec<Fit<'d, 'a>> {
-        let parents: Option<Vec<_>> = def.parents.iter().map(|call| Some(call.class()?.id())).collect();
-        let Some(parents) = parents.filter(|parents| parents.len() > 1 || !def.members.is_empty()) else {
+        let parents: Option<Vec<_>> = def
+            .parents
+            .iter()
+            .map(|call| Some(call.class()?.id()))
+            .collect();
+        let Some(parents) = parents.filter(|parents| parents.len() > 1 || !def.members.is_empty())
+        else {
             return Vec::new();
         };
         if !self.by_parents.contains_key(&parents) {
@@ -123,14 +140,28 @@ impl<'a> Finder<'a> {
             return Vec::new();
         }
         let mut fits = Vec::new();
-        for candidate in keys_of(def).iter().filter_map(|key| filed.get(key)).flatten() {
+        for candidate in keys_of(def)
+            .iter()
+            .filter_map(|key| filed.get(key))
+            .flatten()
+        {
             if only.is_none_or(|class| class == candidate.class.id()) {
-                fits.extend(Fit::of(def, candidate.class, candidate.parents.clone(), &candidate.shape));
+                fits.extend(Fit::of(
+                    def,
+                    candidate.class,
+                    candidate.parents.clone(),
+                    &candidate.shape,
+                ));
             }
         }
         fits.sort_by_cached_key(|fit| {
             let saved = fit.covered.len() + fit.parents.len();
-            (Reverse(saved), fit.arguments.len(), fit.class.ancestors().len(), fit.class.name())
+            (
+                Reverse(saved),
+                fit.arguments.len(),
+                fit.class.ancestors().len(),
+                fit.class.name(),
+            )
         });
         fits
     }
@@ -141,12 +172,20 @@ impl<'a> Finder<'a> {
         let mut counts: FxHashMap<u64, usize> = FxHashMap::default();
         for (class, run) in self.descents(parents) {
             td_eval::checkpoint();
-            let Some(start) = parents.windows(run.len()).position(|own| own == run) else { continue };
+            let Some(start) = parents.windows(run.len()).position(|own| own == run) else {
+                continue;
+            };
             let places = start..start + run.len();
-            let shape =
-                self.shapes.entry((class.id(), run)).or_insert_with_key(|(_, run)| Shape::of(class, run).map(Rc::new));
+            let shape = self
+                .shapes
+                .entry((class.id(), run))
+                .or_insert_with_key(|(_, run)| Shape::of(class, run).map(Rc::new));
             let Some(shape) = shape.clone() else { continue };
-            let candidate = Candidate { class, parents: places, shape };
+            let candidate = Candidate {
+                class,
+                parents: places,
+                shape,
+            };
             let keys = candidate.required_keys(calls);
             for &key in &keys {
                 *counts.entry(key).or_default() += 1;
@@ -155,19 +194,29 @@ impl<'a> Finder<'a> {
         }
         let mut filed = Candidates::default();
         for (candidate, keys) in found {
-            filed.entry(keys.into_iter().min_by_key(|key| counts[key])).or_default().push(candidate);
+            filed
+                .entry(keys.into_iter().min_by_key(|key| counts[key]))
+                .or_default()
+                .push(candidate);
         }
         filed
     }
 
     /// The classes that derive from nothing but `parents`, each with those in the order in which it reaches them.
     fn descents(&self, parents: &[ClassId]) -> Vec<(Class<'a>, Vec<ClassId>)> {
-        let mut runs: FxHashMap<_, _> = parents.iter().map(|&parent| (parent, vec![parent])).collect();
+        let mut runs: FxHashMap<_, _> = parents
+            .iter()
+            .map(|&parent| (parent, vec![parent]))
+            .collect();
         let mut pending = parents.to_vec();
         let mut found = Vec::new();
         while let Some(parent) = pending.pop() {
             for &class in self.children.get(&parent).into_iter().flatten() {
-                if class.parents().iter().rev().all(|parent| runs.contains_key(parent))
+                if class
+                    .parents()
+                    .iter()
+                    .rev()
+                    .all(|parent| runs.contains_key(parent))
                     && !runs.contains_key(&class.id())
                 {
                     // A longer run fits no def, and diamonds would double its length at every step.

@@ -32,12 +32,15 @@ pub struct Fit<'d, 'a> {
 
 /// The default of an argument, if it means the same outside its class.
 fn movable_default(class: Class<'_>, position: usize) -> Option<Expression<'_>> {
-    default_of(class.eval(), class.signature, position).filter(|default| default.code.reach() == Reach::Anywhere)
+    default_of(class.eval(), class.signature, position)
+        .filter(|default| default.code.reach() == Reach::Anywhere)
 }
 
 /// Whether a `let` of the class, which a def lacks, gives what the def's `parents` give anyway.
 fn is_given_by_parents(class: Class, parents: &[Call], member: &Member, pattern: &Pattern) -> bool {
-    let Some((field, inherited)) = Definition::inherited(parents, member.field()) else { return false };
+    let Some((field, inherited)) = Definition::inherited(parents, member.field()) else {
+        return false;
+    };
     let given = match pattern[..] {
         [Word::Hole(hole)] => Some(class.signature.params[hole].default),
         _ => class.field(field.name).map(|(_, val)| val.value),
@@ -49,14 +52,31 @@ fn is_given_by_parents(class: Class, parents: &[Call], member: &Member, pattern:
 }
 
 impl<'d, 'a> Fit<'d, 'a> {
-    fn of(def: &'d Definition<'a>, class: Class<'a>, parents: Range<usize>, shape: &Shape<'a>) -> Option<Fit<'d, 'a>> {
-        let is_spelled = |(member, _): &(Member, _)| def.members.iter().any(|own| own.sets_same_place(member));
-        let mut declarations = shape.members.iter().filter(|(member, _)| member.kind == MemberKind::Declaration);
+    fn of(
+        def: &'d Definition<'a>,
+        class: Class<'a>,
+        parents: Range<usize>,
+        shape: &Shape<'a>,
+    ) -> Option<Fit<'d, 'a>> {
+        let is_spelled =
+            |(member, _): &(Member, _)| def.members.iter().any(|own| own.sets_same_place(member));
+        let mut declarations = shape
+            .members
+            .iter()
+            .filter(|(member, _)| member.kind == MemberKind::Declaration);
         let only_joins_parents = parents.len() > 1 && shape.members.is_empty();
-        if !declarations.all(is_spelled) || !(only_joins_parents || shape.members.iter().any(is_spelled)) {
+        if !declarations.all(is_spelled)
+            || !(only_joins_parents || shape.members.iter().any(is_spelled))
+        {
             return None;
         }
-        let mut fit = Fit { def, class, parents, arguments: Vec::new(), covered: Vec::new() };
+        let mut fit = Fit {
+            def,
+            class,
+            parents,
+            arguments: Vec::new(),
+            covered: Vec::new(),
+        };
         let mut fillings = Fillings(vec![None; class.signature.params.len()]);
         if !fit.match_parents(shape, &mut fillings) || !fit.match_members(shape, &mut fillings) {
             return None;
@@ -66,12 +86,19 @@ impl<'d, 'a> Fit<'d, 'a> {
     }
 
     fn match_parents(&self, shape: &Shape<'a>, fillings: &mut Fillings<'a>) -> bool {
-        for (call, (parent, patterns)) in self.def.parents[self.parents.clone()].iter().zip(&shape.parents) {
+        for (call, (parent, patterns)) in self.def.parents[self.parents.clone()]
+            .iter()
+            .zip(&shape.parents)
+        {
             for (position, (given, pattern)) in call.given().into_iter().zip(patterns).enumerate() {
                 let default = || movable_default(*parent, position);
                 let matches = match (pattern, given) {
-                    (Some(pattern), given) => given.or_else(default).is_some_and(|value| fillings.fit(pattern, value)),
-                    (None, Some(given)) => default().is_some_and(|default| Filling::Code(given.code).is(default.code)),
+                    (Some(pattern), given) => given
+                        .or_else(default)
+                        .is_some_and(|value| fillings.fit(pattern, value)),
+                    (None, Some(given)) => {
+                        default().is_some_and(|default| Filling::Code(given.code).is(default.code))
+                    }
                     (None, None) => true,
                 };
                 if !matches {
@@ -86,7 +113,10 @@ impl<'d, 'a> Fit<'d, 'a> {
         let def = self.def;
         let (replaced, later) = def.parents.split_at(self.parents.end);
         let is_in_class = |own: &Member| {
-            shape.members.iter().any(|(member, _)| member.sets_same_place(own))
+            shape
+                .members
+                .iter()
+                .any(|(member, _)| member.sets_same_place(own))
                 && Definition::inherited(later, own.field()).is_none()
         };
         let leading = def.leading(&def.statement.outer_lets(), is_in_class);
@@ -98,8 +128,10 @@ impl<'d, 'a> Fit<'d, 'a> {
                 (None, Some(pattern)) => {
                     is_given_by_parents(self.class, replaced, member, pattern)
                         && match pattern[..] {
-                            [Word::Hole(hole)] => default_of(self.class.eval(), self.class.signature, hole)
-                                .is_some_and(|default| fillings.fit(pattern, default)),
+                            [Word::Hole(hole)] => {
+                                default_of(self.class.eval(), self.class.signature, hole)
+                                    .is_some_and(|default| fillings.fit(pattern, default))
+                            }
                             _ => true,
                         }
                 }
@@ -115,12 +147,16 @@ impl<'d, 'a> Fit<'d, 'a> {
 
     /// Whether the class can be put in: it is there wherever the def is, and it changes no meaning.
     pub fn is_usable(&self, analysis: &Analysis, sections: &Sections) -> bool {
-        let Some(class) = self.class.eval().locate(self.class.signature.site) else { return false };
+        let Some(class) = self.class.eval().locate(self.class.signature.site) else {
+            return false;
+        };
         let def = self.def.code().location();
         let folder = |place: Location| analysis.db.path(place.file).parent();
         // A class of another folder that only joins parents exists for its name, which may mean something to a generator.
         let is_harmless = !self.covered.is_empty() || folder(class) == folder(def);
-        is_harmless && self.classes_to_move(sections).is_some() && is_there_for(analysis, class, def)
+        is_harmless
+            && self.classes_to_move(sections).is_some()
+            && is_there_for(analysis, class, def)
     }
 
     /// The classes that must move up for the def to see this one. None if that is not safe.
@@ -137,14 +173,16 @@ impl<'d, 'a> Fit<'d, 'a> {
                 && unit.file == place.file
                 && sections.are_together(unit.offset, place.offset)
         };
-        order::statements_to_move(code.eval, class, place).filter(|moved| moved.iter().all(is_movable))
+        order::statements_to_move(code.eval, class, place)
+            .filter(|moved| moved.iter().all(is_movable))
     }
 }
 
 /// Whether each `#ifdef` around the class is around the def as well.
 fn is_there_for(analysis: &Analysis, class: Location, def: Location) -> bool {
-    let conditions =
-        |place: Location| preprocess::conditions_at(analysis.db.text(place.file).as_str(), place.range.start());
+    let conditions = |place: Location| {
+        preprocess::conditions_at(analysis.db.text(place.file).as_str(), place.range.start())
+    };
     let own = conditions(class);
     own.is_empty() || (class.file == def.file && conditions(def).starts_with(&own))
 }
@@ -153,11 +191,13 @@ fn is_there_for(analysis: &Analysis, class: Location, def: Location) -> bool {
 fn arguments(class: Class, Fillings(fillings): &Fillings) -> Option<Vec<String>> {
     let is_default = |position: usize| {
         !class.signature.params[position].required
-            && fillings[position]
-                .as_ref()
-                .is_none_or(|filling| movable_default(class, position).is_some_and(|default| filling.is(default.code)))
+            && fillings[position].as_ref().is_none_or(|filling| {
+                movable_default(class, position).is_some_and(|default| filling.is(default.code))
+            })
     };
-    let count = (0..fillings.len()).rfind(|&position| !is_default(position)).map_or(0, |last| last + 1);
+    let count = (0..fillings.len())
+        .rfind(|&position| !is_default(position))
+        .map_or(0, |last| last + 1);
     let text = |position: usize| match &fillings[position] {
         Some(filling) => Some(filling.labelled_text().to_owned()),
         None => movable_default(class, position).map(|default| default.code.text().to_owned()),

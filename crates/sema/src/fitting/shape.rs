@@ -44,29 +44,50 @@ pub(super) struct Fillings<'a>(pub Vec<Option<Filling<'a>>>);
 impl<'a> Shape<'a> {
     /// None unless every line of descent of `class` leads through one of `parents`.
     pub fn of(class: Class<'a>, parents: &[ClassId]) -> Option<Shape<'a>> {
-        let holes: Vec<_> = (0..class.signature.params.len()).map(|index| vec![Word::Hole(index)]).collect();
+        let holes: Vec<_> = (0..class.signature.params.len())
+            .map(|index| vec![Word::Hole(index)])
+            .collect();
         let mut shape = Shape::default();
         shape.add(class, &holes, parents, DEEPEST)?;
         Some(shape)
     }
 
-    fn add(&mut self, class: Class<'a>, arguments: &[Pattern<'a>], stop: &[ClassId], depth: usize) -> Option<()> {
-        let definition = Definition::of_class(class).filter(|definition| !definition.parents.is_empty())?;
-        let pattern_of = |value: Option<Expression<'a>>| Some(pattern(value?.code, class.signature, arguments));
+    fn add(
+        &mut self,
+        class: Class<'a>,
+        arguments: &[Pattern<'a>],
+        stop: &[ClassId],
+        depth: usize,
+    ) -> Option<()> {
+        let definition =
+            Definition::of_class(class).filter(|definition| !definition.parents.is_empty())?;
+        let pattern_of =
+            |value: Option<Expression<'a>>| Some(pattern(value?.code, class.signature, arguments));
         for call in &definition.parents {
             let parent = call.class()?;
             let given: Vec<_> = call.given().into_iter().map(pattern_of).collect();
             if stop.contains(&parent.id()) {
                 self.parents.push((parent, given));
             } else {
-                self.add(parent, &with_defaults(parent, given)?, stop, depth.checked_sub(1)?)?;
+                self.add(
+                    parent,
+                    &with_defaults(parent, given)?,
+                    stop,
+                    depth.checked_sub(1)?,
+                )?;
             }
         }
-        for member in definition.statement.outer_lets().into_iter().chain(definition.members) {
+        for member in definition
+            .statement
+            .outer_lets()
+            .into_iter()
+            .chain(definition.members)
+        {
             if member.kind == MemberKind::Other {
                 return None;
             }
-            self.members.retain(|(earlier, _)| !earlier.sets_same_place(&member));
+            self.members
+                .retain(|(earlier, _)| !earlier.sets_same_place(&member));
             let value = pattern_of(member.value);
             self.members.push((member, value));
         }
@@ -74,11 +95,18 @@ impl<'a> Shape<'a> {
     }
 }
 
-fn with_defaults<'a>(class: Class<'a>, given: Vec<Option<Pattern<'a>>>) -> Option<Vec<Pattern<'a>>> {
+fn with_defaults<'a>(
+    class: Class<'a>,
+    given: Vec<Option<Pattern<'a>>>,
+) -> Option<Vec<Pattern<'a>>> {
     let mut arguments = Vec::new();
     for value in given {
         let default = || {
-            Some(pattern(default_of(class.eval(), class.signature, arguments.len())?.code, class.signature, &arguments))
+            Some(pattern(
+                default_of(class.eval(), class.signature, arguments.len())?.code,
+                class.signature,
+                &arguments,
+            ))
         };
         arguments.push(value.or_else(default)?);
     }
@@ -90,7 +118,10 @@ fn pattern<'a>(code: Code<'a>, owner: &Signature, arguments: &[Pattern<'a>]) -> 
         (Reach::Anywhere | Reach::Fields, _) => vec![Word::Text(token.text())],
         (_, Some(Target::Param(_, name))) => {
             let position = owner.params.iter().position(|param| param.name == name);
-            position.and_then(|position| arguments.get(position)).cloned().unwrap_or(vec![Word::Private])
+            position
+                .and_then(|position| arguments.get(position))
+                .cloned()
+                .unwrap_or(vec![Word::Private])
         }
         _ => vec![Word::Private],
     };
@@ -123,7 +154,11 @@ impl Filling<'_> {
     }
 
     pub fn labelled_text(&self) -> &str {
-        if let Filling::Code(code) = self { code.labelled_text() } else { self.text() }
+        if let Filling::Code(code) = self {
+            code.labelled_text()
+        } else {
+            self.text()
+        }
     }
 
     pub fn is(&self, other: Code) -> bool {
@@ -169,7 +204,10 @@ impl<'a> Fillings<'a> {
     /// Finds the one open hole of `"print" # name # "Operand"` in a string.
     fn cut(&mut self, pattern: &[Word], string: &str) -> Option<()> {
         fn content(literal: &str) -> Option<&str> {
-            literal.strip_prefix('"')?.strip_suffix('"').filter(|inner| !inner.contains(['"', '\\']))
+            literal
+                .strip_prefix('"')?
+                .strip_suffix('"')
+                .filter(|inner| !inner.contains(['"', '\\']))
         }
         // The known text before the open hole, and that after it.
         let mut sides = [String::new(), String::new()];
@@ -186,7 +224,9 @@ impl<'a> Fillings<'a> {
                 _ => return None,
             }
         }
-        let middle = content(string)?.strip_prefix(&sides[0])?.strip_suffix(&sides[1])?;
+        let middle = content(string)?
+            .strip_prefix(&sides[0])?
+            .strip_suffix(&sides[1])?;
         match open {
             Some(hole) => self.0[hole] = Some(Filling::Cut(format!("\"{middle}\""))),
             None if middle.is_empty() => {}
@@ -197,7 +237,11 @@ impl<'a> Fillings<'a> {
 }
 
 /// The smallest part of `value` that starts at `start` and is followed by `next`, or by nothing.
-fn part_before<'a>(value: Expression<'a>, start: Code<'a>, next: Option<&Word>) -> Option<Code<'a>> {
+fn part_before<'a>(
+    value: Expression<'a>,
+    start: Code<'a>,
+    next: Option<&Word>,
+) -> Option<Code<'a>> {
     let mut ends = Vec::new();
     for expr in value.descendants().filter(|expr| expr.code.contains(start)) {
         let children: Vec<_> = expr.children().map(|child| child.code.span).collect();
@@ -206,13 +250,23 @@ fn part_before<'a>(value: Expression<'a>, start: Code<'a>, next: Option<&Word>) 
         }
         // Several pieces of a paste can fill one hole.
         if matches!(expr.syntax.kind, td_eval::hir::ExprKind::Paste(..)) {
-            ends.extend(children.iter().skip_while(|child| child.start != start.span.start).map(|child| child.end));
+            ends.extend(
+                children
+                    .iter()
+                    .skip_while(|child| child.start != start.span.start)
+                    .map(|child| child.end),
+            );
         }
     }
     let is_followed_rightly = |&end: &u32| match next {
-        Some(word) => end < value.code.span.end && *word == Word::Text(start.part(Span::token(end)).text()),
+        Some(word) => {
+            end < value.code.span.end && *word == Word::Text(start.part(Span::token(end)).text())
+        }
         None => end == value.code.span.end,
     };
     let end = ends.into_iter().filter(is_followed_rightly).min()?;
-    Some(start.part(Span { start: start.span.start, end }))
+    Some(start.part(Span {
+        start: start.span.start,
+        end,
+    }))
 }

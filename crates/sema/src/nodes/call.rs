@@ -30,24 +30,40 @@ pub struct Argument<'a> {
 impl<'a> Call<'a> {
     pub(super) fn of_parent(heir: Statement<'a>, position: usize) -> Call<'a> {
         let syntax = &heir.syntax.parents()[position];
-        Call { code: heir.code.part(syntax.span), syntax, heir: Some((heir, position)) }
+        Call {
+            code: heir.code.part(syntax.span),
+            syntax,
+            heir: Some((heir, position)),
+        }
     }
 
     pub(super) fn of_instance(within: Code<'a>, syntax: &'a ClassRef) -> Call<'a> {
-        Call { code: within.part(syntax.span), syntax, heir: None }
+        Call {
+            code: within.part(syntax.span),
+            syntax,
+            heir: None,
+        }
     }
 
     /// The calls that hold `code`, outermost first.
     pub fn around(code: Code<'a>) -> impl Iterator<Item = Call<'a>> {
-        let parent = code.statement().parents().find(|parent| parent.code.contains(code));
-        parent.into_iter().chain(code.expressions_around().filter_map(Expression::as_call))
+        let parent = code
+            .statement()
+            .parents()
+            .find(|parent| parent.code.contains(code));
+        parent
+            .into_iter()
+            .chain(code.expressions_around().filter_map(Expression::as_call))
     }
 
     /// The call whose name is the first token of `site`.
     pub fn at(eval: &'a Evaluation, site: Site) -> Option<Call<'a>> {
         let name = Code::at(eval, site)?.first();
         let is_it = |call: &Call| call.name() == name;
-        name.statement().parents().find(is_it).or_else(|| Call::around(name).find(is_it))
+        name.statement()
+            .parents()
+            .find(is_it)
+            .or_else(|| Call::around(name).find(is_it))
     }
 
     /// The name of what it calls.
@@ -70,25 +86,39 @@ impl<'a> Call<'a> {
 
     /// The value that each argument of the callee got, before anything was put into those.
     pub fn fact(self) -> Option<&'a CallFact> {
-        self.code.eval.facts(self.code.unit.id).calls.iter().find(|fact| fact.span == self.code.span)
+        self.code
+            .eval
+            .facts(self.code.unit.id)
+            .calls
+            .iter()
+            .find(|fact| fact.span == self.code.span)
     }
 
     /// Its arguments as they are written.
-    pub fn arguments(self) -> impl DoubleEndedIterator<Item = Argument<'a>> + ExactSizeIterator + Clone {
+    pub fn arguments(
+        self,
+    ) -> impl DoubleEndedIterator<Item = Argument<'a>> + ExactSizeIterator + Clone {
         self.syntax.args.iter().map(move |arg| Argument {
-            name: arg.name.as_ref().map(|name| self.code.part(name.span).text().trim_matches('"')),
+            name: arg
+                .name
+                .as_ref()
+                .map(|name| self.code.part(name.span).text().trim_matches('"')),
             value: Expression::new(self.code, &arg.value),
         })
     }
 
     /// The values that it gives by position.
     pub fn positional(self) -> impl Iterator<Item = Expression<'a>> {
-        self.arguments().take_while(|arg| arg.name.is_none()).map(|arg| arg.value)
+        self.arguments()
+            .take_while(|arg| arg.name.is_none())
+            .map(|arg| arg.value)
     }
 
     /// What it gives for each argument of the callee. None stands for the default.
     pub fn given(self) -> Vec<Option<Expression<'a>>> {
-        let Some(callee) = self.callee() else { return Vec::new() };
+        let Some(callee) = self.callee() else {
+            return Vec::new();
+        };
         let mut given: Vec<_> = self.positional().map(Some).collect();
         given.resize(callee.params.len(), None);
         for arg in self.arguments() {
@@ -101,12 +131,19 @@ impl<'a> Call<'a> {
 
     /// The place of the callee's argument of this name.
     pub fn position_of(self, name: &str) -> Option<usize> {
-        self.callee()?.params.iter().position(|param| self.code.eval.text(param.name) == name)
+        self.callee()?
+            .params
+            .iter()
+            .position(|param| self.code.eval.text(param.name) == name)
     }
 
     /// What it gives for one argument of the callee, unless it leaves that to the default.
     pub fn given_for(self, param: Name) -> Option<Expression<'a>> {
-        let position = self.callee()?.params.iter().position(|own| own.name == param)?;
+        let position = self
+            .callee()?
+            .params
+            .iter()
+            .position(|own| own.name == param)?;
         self.given()[position]
     }
 
@@ -114,14 +151,23 @@ impl<'a> Call<'a> {
     pub fn append(self, edit: &mut TextEdit, arguments: &[String]) {
         match self.arguments().next_back() {
             _ if arguments.is_empty() => {}
-            Some(last) => edit.insert(last.value.code.range().end(), format!(", {}", joined(arguments))),
-            None if self.code != self.name() => edit.insert(self.code.last().range().start(), joined(arguments)),
+            Some(last) => edit.insert(
+                last.value.code.range().end(),
+                format!(", {}", joined(arguments)),
+            ),
+            None if self.code != self.name() => {
+                edit.insert(self.code.last().range().start(), joined(arguments))
+            }
             None => edit.insert(self.code.range().end(), format!("<{}>", joined(arguments))),
         }
     }
 
     /// `C<a, b>`, or `C` without arguments.
     pub fn spell(name: &str, arguments: &[impl AsRef<str>]) -> String {
-        if arguments.is_empty() { name.to_owned() } else { format!("{name}<{}>", joined(arguments)) }
+        if arguments.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{name}<{}>", joined(arguments))
+        }
     }
 }

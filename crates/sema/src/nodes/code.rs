@@ -40,7 +40,11 @@ impl PartialEq for Code<'_> {
 impl<'a> Code<'a> {
     /// The code at a site, if the pass has come to it.
     pub fn at(eval: &'a Evaluation, site: Site) -> Option<Code<'a>> {
-        Some(Code { eval, unit: eval.unit(site.unit)?, span: site.span })
+        Some(Code {
+            eval,
+            unit: eval.unit(site.unit)?,
+            span: site.span,
+        })
     }
 
     /// The tokens that lie inside a place.
@@ -51,7 +55,11 @@ impl<'a> Code<'a> {
     /// The token that holds the byte at `offset`.
     pub fn token_at(eval: &'a Evaluation, file: File, offset: TextSize) -> Option<Code<'a>> {
         let unit = eval.unit_at(file, offset)?;
-        Some(Code { eval, unit, span: unit.statement.token_at(offset - unit.offset)? })
+        Some(Code {
+            eval,
+            unit,
+            span: unit.statement.token_at(offset - unit.offset)?,
+        })
     }
 
     /// Other tokens of the same statement.
@@ -128,7 +136,10 @@ impl<'a> Code<'a> {
     pub fn letters(self) -> Location {
         let word = self.text();
         let start = self.range().start() + TextSize::new(word.starts_with('"').into());
-        Location { file: self.unit.file, range: TextRange::at(start, TextSize::of(word.trim_matches('"'))) }
+        Location {
+            file: self.unit.file,
+            range: TextRange::at(start, TextSize::of(word.trim_matches('"'))),
+        }
     }
 
     /// Each token in it that evaluation has resolved.
@@ -159,28 +170,42 @@ impl<'a> Code<'a> {
     /// The expressions that hold it, outermost first.
     pub fn expressions_around(self) -> impl Iterator<Item = Expression<'a>> {
         let holds = move |expr: &Expression| expr.code.span.contains(self.span);
-        std::iter::successors(self.statement().expressions().find(holds), move |outer| outer.children().find(holds))
+        std::iter::successors(self.statement().expressions().find(holds), move |outer| {
+            outer.children().find(holds)
+        })
     }
 
     /// If it is the `field` of `record.field`, that whole expression.
     pub fn field_access(self) -> Option<Expression<'a>> {
-        self.expressions_around()
-            .last()
-            .filter(|expr| matches!(expr.syntax.kind, ExprKind::Field(_, Some(name)) if name == self.span))
+        self.expressions_around().last().filter(
+            |expr| matches!(expr.syntax.kind, ExprKind::Field(_, Some(name)) if name == self.span),
+        )
     }
 
     /// How far it can be moved.
     pub fn reach(self) -> Reach {
-        self.names().map(|(name, _)| self.reach_of(name)).max().unwrap_or(Reach::Anywhere)
+        self.names()
+            .map(|(name, _)| self.reach_of(name))
+            .max()
+            .unwrap_or(Reach::Anywhere)
     }
 
     /// How far one of its tokens lets it be moved.
     pub fn reach_of(self, token: Code) -> Reach {
-        match token.fact().filter(|fact| fact.role == Role::Reads).map(|fact| fact.target) {
+        match token
+            .fact()
+            .filter(|fact| fact.role == Role::Reads)
+            .map(|fact| fact.target)
+        {
             Some(Target::Field(..)) if token.field_access().is_none() => Reach::Fields,
             Some(Target::Local(site)) => match Code::at(self.eval, site) {
                 Some(declared) if self.contains(declared) => Reach::Anywhere,
-                Some(declared) if matches!(declared.statement().syntax.kind, StmtKind::Def(_) | StmtKind::Class(_)) => {
+                Some(declared)
+                    if matches!(
+                        declared.statement().syntax.kind,
+                        StmtKind::Def(_) | StmtKind::Class(_)
+                    ) =>
+                {
                     Reach::Body
                 }
                 _ => Reach::Scope,
@@ -194,19 +219,29 @@ impl<'a> Code<'a> {
     /// Its source with the comment before it that labels an argument, as in `/*width=*/8`.
     pub fn labelled_text(self) -> &'a str {
         let before = self.previous();
-        let wider = self.part(before.span.through(self.span)).text()[before.text().len()..].trim_start();
-        if wider.starts_with("/*") && self.span.start > 0 { wider } else { self.text() }
+        let wider =
+            self.part(before.span.through(self.span)).text()[before.text().len()..].trim_start();
+        if wider.starts_with("/*") && self.span.start > 0 {
+            wider
+        } else {
+            self.text()
+        }
     }
 
     /// Its source with some tokens written otherwise.
-    pub fn rewritten<E>(self, mut instead: impl FnMut(Code<'a>) -> Result<Option<String>, E>) -> Result<String, E> {
+    pub fn rewritten<E>(
+        self,
+        mut instead: impl FnMut(Code<'a>) -> Result<Option<String>, E>,
+    ) -> Result<String, E> {
         let mut edit = td_syntax::TextEdit::default();
         for token in self.tokens() {
             if let Some(text) = instead(token)? {
                 edit.replace(token.range() - self.range().start(), text);
             }
         }
-        let Some(text) = edit.apply(self.text()) else { unreachable!("its tokens lie inside it, and apart") };
+        let Some(text) = edit.apply(self.text()) else {
+            unreachable!("its tokens lie inside it, and apart")
+        };
         Ok(text)
     }
 }

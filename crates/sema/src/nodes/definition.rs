@@ -41,8 +41,10 @@ impl<'a> Definition<'a> {
 
     /// Every def of a file, in order.
     pub fn defs_in(eval: &'a Evaluation, file: File) -> Vec<Definition<'a>> {
-        let mut defs: Vec<_> =
-            Statement::all_in(eval, file).filter(|statement| statement.is_def()).filter_map(Definition::of).collect();
+        let mut defs: Vec<_> = Statement::all_in(eval, file)
+            .filter(|statement| statement.is_def())
+            .filter_map(Definition::of)
+            .collect();
         // A file may be included twice.
         defs.sort_by_key(|def| def.code().range().start());
         defs.dedup_by_key(|def| def.code().range());
@@ -56,24 +58,39 @@ impl<'a> Definition<'a> {
 
     /// The field as the last of these parents to have it gives it.
     pub fn inherited(parents: &[Call<'a>], field: &str) -> Option<(Field, Val<'a>)> {
-        parents.iter().rev().find_map(|parent| parent.class()?.field(parent.code.eval.name(field)?))
+        parents
+            .iter()
+            .rev()
+            .find_map(|parent| parent.class()?.field(parent.code.eval.name(field)?))
     }
 
     /// Of the members that `wanted` picks, those that can be carried out before the body begins,
     /// given that those of `between` then come after them.
-    pub fn leading(&self, between: &[Member], wanted: impl Fn(&Member) -> bool) -> Vec<&Member<'a>> {
+    pub fn leading(
+        &self,
+        between: &[Member],
+        wanted: impl Fn(&Member) -> bool,
+    ) -> Vec<&Member<'a>> {
         let mut leaving = Vec::new();
         let mut staying = Vec::new();
         for member in &self.members {
             let is_needed = |earlier: &&Member| {
-                earlier.kind == MemberKind::Declaration && member.code.words().any(|word| word == earlier.field())
+                earlier.kind == MemberKind::Declaration
+                    && member.code.words().any(|word| word == earlier.field())
             };
             let can_leave = member.kind != MemberKind::Other
                 && wanted(member)
                 && comments::in_text(member.code.text()).next().is_none()
-                && !between.iter().chain(staying.iter().copied()).any(|other| other.overlaps(member))
+                && !between
+                    .iter()
+                    .chain(staying.iter().copied())
+                    .any(|other| other.overlaps(member))
                 && !staying.iter().any(is_needed);
-            if can_leave { leaving.push(member) } else { staying.push(member) }
+            if can_leave {
+                leaving.push(member)
+            } else {
+                staying.push(member)
+            }
         }
         leaving
     }
@@ -86,7 +103,11 @@ impl<'a> Definition<'a> {
             AssignedBits::Unknown => return None,
             AssignedBits::Whole => {}
         }
-        if let Some(ty) = self.members.iter().filter(|other| other.field() == member.field()).find_map(|other| other.ty)
+        if let Some(ty) = self
+            .members
+            .iter()
+            .filter(|other| other.field() == member.field())
+            .find_map(|other| other.ty)
         {
             return Some(ty.text().to_owned());
         }
@@ -98,8 +119,15 @@ impl<'a> Definition<'a> {
     /// Whether only blanks and comments stand between it and the next def of the same block.
     pub fn is_followed_by(&self, next: &Definition, file_text: &str) -> bool {
         let gap = &file_text[self.code().range().end().into()..next.code().range().start().into()];
-        let block = |def: &Definition| def.statement.enclosing().into_iter().nth_back(1).map(|outer| outer.code.site());
-        td_syntax::tokens(gap).all(|token| token.kind == td_syntax::SyntaxKind::Whitespace || token.kind.is_comment())
+        let block = |def: &Definition| {
+            def.statement
+                .enclosing()
+                .into_iter()
+                .nth_back(1)
+                .map(|outer| outer.code.site())
+        };
+        td_syntax::tokens(gap)
+            .all(|token| token.kind == td_syntax::SyntaxKind::Whitespace || token.kind.is_comment())
             && block(self) == block(next)
     }
 }

@@ -54,20 +54,29 @@ impl<'a> Binding<'a> {
             Target::Global(name) => eval.global(name).map(|global| global.site),
             _ => None,
         };
-        let Some(name) = declared.and_then(|site| Code::at(eval, site)) else { return Binding::Other };
+        let Some(name) = declared.and_then(|site| Code::at(eval, site)) else {
+            return Binding::Other;
+        };
         let statement = name.statement().syntax;
-        let mut defvars = statement.members().iter().filter_map(|member| match member {
-            hir::Member::Defvar(defvar) => Some(defvar),
-            _ => None,
-        });
+        let mut defvars = statement
+            .members()
+            .iter()
+            .filter_map(|member| match member {
+                hir::Member::Defvar(defvar) => Some(defvar),
+                _ => None,
+            });
         match &statement.kind {
             StmtKind::Defvar(defvar) if defvar.name == Some(name.span) => {
                 Binding::Value(Expression::new(name, &defvar.value))
             }
-            StmtKind::Foreach(each) if each.variable == Some(name.span) && !each.braces => match &*each.ranges {
-                [only] if only.end.is_none() => Binding::Element(Expression::new(name, &only.start)),
-                _ => Binding::Other,
-            },
+            StmtKind::Foreach(each) if each.variable == Some(name.span) && !each.braces => {
+                match &*each.ranges {
+                    [only] if only.end.is_none() => {
+                        Binding::Element(Expression::new(name, &only.start))
+                    }
+                    _ => Binding::Other,
+                }
+            }
             _ => match defvars.find(|defvar| defvar.name == Some(name.span)) {
                 Some(defvar) => Binding::Value(Expression::new(name, &defvar.value)),
                 None => Binding::Other,
@@ -78,17 +87,25 @@ impl<'a> Binding<'a> {
 
 impl<'a> Expression<'a> {
     pub(super) fn new(within: Code<'a>, syntax: &'a Expr) -> Expression<'a> {
-        Expression { code: within.part(syntax.span), syntax }
+        Expression {
+            code: within.part(syntax.span),
+            syntax,
+        }
     }
 
     /// The outermost expression that is exactly `site`.
     pub fn at(eval: &'a Evaluation, site: Site) -> Option<Expression<'a>> {
-        Code::at(eval, site)?.expressions_around().find(|expr| expr.code.span == site.span)
+        Code::at(eval, site)?
+            .expressions_around()
+            .find(|expr| expr.code.span == site.span)
     }
 
     /// The expressions directly inside it, in the order in which they are written.
     pub fn children(self) -> impl DoubleEndedIterator<Item = Expression<'a>> + ExactSizeIterator {
-        self.syntax.children().into_iter().map(move |child| Expression::new(self.code, child))
+        self.syntax
+            .children()
+            .into_iter()
+            .map(move |child| Expression::new(self.code, child))
     }
 
     /// Itself and all the expressions inside it, in the order in which they are written.
@@ -103,12 +120,19 @@ impl<'a> Expression<'a> {
 
     /// The expression directly around it.
     pub fn parent(self) -> Option<Expression<'a>> {
-        self.code.expressions_around().take_while(|outer| !std::ptr::eq(outer.syntax, self.syntax)).last()
+        self.code
+            .expressions_around()
+            .take_while(|outer| !std::ptr::eq(outer.syntax, self.syntax))
+            .last()
     }
 
     /// What evaluation noted of it. There is nothing for a literal or the name of a def.
     pub fn fact(self) -> Option<ValueFact> {
-        self.code.eval.facts(self.code.unit.id).value_at(self.code.span).copied()
+        self.code
+            .eval
+            .facts(self.code.unit.id)
+            .value_at(self.code.span)
+            .copied()
     }
 
     /// What it evaluates to where it stands, before any argument is put in. None for a literal.
@@ -138,29 +162,50 @@ impl<'a> Expression<'a> {
 
     /// What gives it its value, if it is a name.
     pub fn binding(self) -> Option<Binding<'a>> {
-        let binding = || self.code.target().map_or(Binding::Text, |target| Binding::of(self.code.eval, target));
+        let binding = || {
+            self.code
+                .target()
+                .map_or(Binding::Text, |target| Binding::of(self.code.eval, target))
+        };
         matches!(self.syntax.kind, ExprKind::Name).then(binding)
     }
 
     /// Its operator, if it is an operation.
     pub fn op(self) -> Option<Op> {
-        if let ExprKind::Operation(operation) = &self.syntax.kind { operation.op } else { None }
+        if let ExprKind::Operation(operation) = &self.syntax.kind {
+            operation.op
+        } else {
+            None
+        }
     }
 
     /// The call that it is, if it is a class used as a value.
     pub fn as_call(self) -> Option<Call<'a>> {
-        if let ExprKind::Instance(call) = &self.syntax.kind { Some(Call::of_instance(self.code, call)) } else { None }
+        if let ExprKind::Instance(call) = &self.syntax.kind {
+            Some(Call::of_instance(self.code, call))
+        } else {
+            None
+        }
     }
 
     /// The value and the bits of `value{bits}`.
     pub fn as_bit_slice(self) -> Option<(Expression<'a>, AssignedBits)> {
-        let ExprKind::BitSlice(slice) = &self.syntax.kind else { return None };
-        Some((Expression::new(self.code, &slice.value), self.code.eval.bits_of(self.code.unit, &slice.ranges)))
+        let ExprKind::BitSlice(slice) = &self.syntax.kind else {
+            return None;
+        };
+        Some((
+            Expression::new(self.code, &slice.value),
+            self.code.eval.bits_of(self.code.unit, &slice.ranges),
+        ))
     }
 
     /// The operator and then the arguments of a dag, and nothing for any other expression.
     pub fn dag_parts(self) -> impl ExactSizeIterator<Item = DagPart<'a>> {
-        let parts = if let ExprKind::Dag(parts) = &self.syntax.kind { &parts[..] } else { &[] };
+        let parts = if let ExprKind::Dag(parts) = &self.syntax.kind {
+            &parts[..]
+        } else {
+            &[]
+        };
         parts.iter().map(move |part| DagPart {
             value: Expression::new(self.code, &part.value),
             name: part.name.map(|token| self.code.part(Span::token(token))),

@@ -54,7 +54,9 @@ impl<'a> Member<'a> {
         match member {
             hir::Member::Field(field) => Member::of_declaration(within, field),
             hir::Member::Let(item) => Member::of_let(within, item),
-            hir::Member::Defvar(_) | hir::Member::Check(_) => Member::other(within.part(member.span())),
+            hir::Member::Defvar(_) | hir::Member::Check(_) => {
+                Member::other(within.part(member.span()))
+            }
         }
     }
 
@@ -63,7 +65,10 @@ impl<'a> Member<'a> {
             kind: MemberKind::Declaration,
             name: declared.name.map(|name| within.part(name)),
             ty: Some(within.part(declared.ty.span)),
-            value: declared.value.as_ref().map(|value| Expression::new(within, value)),
+            value: declared
+                .value
+                .as_ref()
+                .map(|value| Expression::new(within, value)),
             ..Member::other(within.part(declared.span))
         }
     }
@@ -73,7 +78,11 @@ impl<'a> Member<'a> {
         let is_plain = item.mode == LetMode::Replace && bits != AssignedBits::Unknown;
         Member {
             code: within.part(item.span),
-            kind: if is_plain { MemberKind::Let } else { MemberKind::Other },
+            kind: if is_plain {
+                MemberKind::Let
+            } else {
+                MemberKind::Other
+            },
             name: item.field.map(|name| within.part(name)),
             ty: None,
             value: (!item.value.span.is_empty()).then(|| Expression::new(within, &item.value)),
@@ -86,12 +95,22 @@ impl<'a> Member<'a> {
     pub fn of_setter(eval: &'a Evaluation, setter: Setter<'a>) -> Option<Member<'a>> {
         match setter {
             Setter::Parent(..) => None,
-            Setter::OuterLet(unit, item) | Setter::Let(unit, item) => {
-                Some(Member::of_let(Code { eval, unit, span: item.span }, item))
-            }
-            Setter::Declaration(unit, field) => {
-                Some(Member::of_declaration(Code { eval, unit, span: field.span }, field))
-            }
+            Setter::OuterLet(unit, item) | Setter::Let(unit, item) => Some(Member::of_let(
+                Code {
+                    eval,
+                    unit,
+                    span: item.span,
+                },
+                item,
+            )),
+            Setter::Declaration(unit, field) => Some(Member::of_declaration(
+                Code {
+                    eval,
+                    unit,
+                    span: field.span,
+                },
+                field,
+            )),
         }
     }
 
@@ -112,18 +131,29 @@ impl<'a> Member<'a> {
             (None, Some(name)) => name.span.end,
             (None, None) => self.code.span.end,
         };
-        self.code.part(Span { end, ..self.code.span })
+        self.code.part(Span {
+            end,
+            ..self.code.span
+        })
     }
 
     /// What it sets, as it is written: `Inst{7-4}`.
     pub fn destination(&self) -> Code<'a> {
-        self.code.part(self.name.unwrap_or(self.code).span.through(self.head().span))
+        self.code.part(
+            self.name
+                .unwrap_or(self.code)
+                .span
+                .through(self.head().span),
+        )
     }
 
     /// The fields or the argument that it sets. An outer `let` can set several fields of one name.
     pub fn targets(&self) -> Vec<Target> {
-        let Some(name) = self.name else { return Vec::new() };
-        name.target().map_or_else(|| outer_let_targets(name), |target| vec![target])
+        let Some(name) = self.name else {
+            return Vec::new();
+        };
+        name.target()
+            .map_or_else(|| outer_let_targets(name), |target| vec![target])
     }
 
     /// Whether both may set the same bit of a field.
@@ -133,7 +163,9 @@ impl<'a> Member<'a> {
 
     /// Whether it leaves nothing of what `earlier` has set.
     pub fn replaces(&self, earlier: &Member) -> bool {
-        self.kind != MemberKind::Other && self.field() == earlier.field() && self.bits.covers(&earlier.bits)
+        self.kind != MemberKind::Other
+            && self.field() == earlier.field()
+            && self.bits.covers(&earlier.bits)
     }
 
     /// Whether both set the same bits of the same field, in the same way.

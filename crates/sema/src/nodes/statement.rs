@@ -17,13 +17,23 @@ pub struct Statement<'a> {
 
 impl<'a> Statement<'a> {
     pub(super) fn new(within: Code<'a>, syntax: &'a Stmt) -> Statement<'a> {
-        Statement { code: within.part(syntax.span), syntax }
+        Statement {
+            code: within.part(syntax.span),
+            syntax,
+        }
     }
 
     /// The top-level statement that a unit is.
     pub fn of(eval: &'a Evaluation, unit: &'a Unit) -> Statement<'a> {
         let syntax = &unit.statement.stmt;
-        Statement { code: Code { eval, unit, span: syntax.span }, syntax }
+        Statement {
+            code: Code {
+                eval,
+                unit,
+                span: syntax.span,
+            },
+            syntax,
+        }
     }
 
     /// The innermost statement around a site.
@@ -41,19 +51,31 @@ impl<'a> Statement<'a> {
 
     /// The statements directly inside it.
     pub fn nested(self) -> impl Iterator<Item = Statement<'a>> {
-        self.syntax.nested().map(move |inner| Statement::new(self.code, inner))
+        self.syntax
+            .nested()
+            .map(move |inner| Statement::new(self.code, inner))
     }
 
     /// Itself and all the statements inside it, in order.
     pub fn descendants(self) -> impl Iterator<Item = Statement<'a>> {
-        self.syntax.descendants().map(move |inner| Statement::new(self.code, inner))
+        self.syntax
+            .descendants()
+            .map(move |inner| Statement::new(self.code, inner))
     }
 
     /// The statements around it from the outermost `let` or defset in, and last itself.
     pub fn enclosing(self) -> Vec<Statement<'a>> {
         let eval = self.code.eval;
         let all = eval.enclosing(self.code.site()).into_iter();
-        all.map(|(unit, syntax)| Statement { code: Code { eval, unit, span: syntax.span }, syntax }).collect()
+        all.map(|(unit, syntax)| Statement {
+            code: Code {
+                eval,
+                unit,
+                span: syntax.span,
+            },
+            syntax,
+        })
+        .collect()
     }
 
     /// Whether no loop, `if` or multiclass is around it.
@@ -93,12 +115,18 @@ impl<'a> Statement<'a> {
 
     /// The name of a def or defm, which may be computed.
     pub fn record_name(self) -> Option<Expression<'a>> {
-        Some(Expression::new(self.code, self.syntax.as_def()?.name.as_ref()?))
+        Some(Expression::new(
+            self.code,
+            self.syntax.as_def()?.name.as_ref()?,
+        ))
     }
 
     /// The template arguments of a class or multiclass.
     pub fn params(self) -> impl ExactSizeIterator<Item = Member<'a>> {
-        self.syntax.params().iter().map(move |param| Member::of_declaration(self.code, param))
+        self.syntax
+            .params()
+            .iter()
+            .map(move |param| Member::of_declaration(self.code, param))
     }
 
     /// What stands after its `:`.
@@ -108,13 +136,23 @@ impl<'a> Statement<'a> {
 
     /// What the body of a class or def holds.
     pub fn members(self) -> impl Iterator<Item = Member<'a>> {
-        self.syntax.members().iter().map(move |member| Member::of(self.code, member))
+        self.syntax
+            .members()
+            .iter()
+            .map(move |member| Member::of(self.code, member))
     }
 
     /// Whatever in it declares or sets a name: its arguments, its members, or the items of a `let ... in`.
     pub fn assignments(self) -> impl Iterator<Item = Member<'a>> {
-        let items = self.syntax.let_items().iter().map(move |item| Member::of_let(self.code, item));
-        self.params().chain(items).chain(self.members()).filter(|member| member.name.is_some())
+        let items = self
+            .syntax
+            .let_items()
+            .iter()
+            .map(move |item| Member::of_let(self.code, item));
+        self.params()
+            .chain(items)
+            .chain(self.members())
+            .filter(|member| member.name.is_some())
     }
 
     /// The items of the `let`s around it, outermost first. They beat its parents, and its body beats them.
@@ -129,20 +167,31 @@ impl<'a> Statement<'a> {
 
     /// Its outermost expressions, without those of the statements inside it.
     pub fn expressions(self) -> impl Iterator<Item = Expression<'a>> {
-        self.syntax.expressions().into_iter().map(move |expr| Expression::new(self.code, expr))
+        self.syntax
+            .expressions()
+            .into_iter()
+            .map(move |expr| Expression::new(self.code, expr))
     }
 
     /// Its parents and the classes that it uses as values, without those of the statements inside it.
     pub fn calls(self) -> impl Iterator<Item = Call<'a>> {
-        self.parents().chain(self.expressions().flat_map(Expression::descendants).filter_map(Expression::as_call))
+        self.parents().chain(
+            self.expressions()
+                .flat_map(Expression::descendants)
+                .filter_map(Expression::as_call),
+        )
     }
 
     /// The defs that come from it, or from a statement inside it, directly or through any `defm`.
     pub fn records(self) -> Vec<Record<'a>> {
         let Code { eval, unit, span } = self.code;
         let comes_from_it = |record: &Record| {
-            let mut links = record.origin().links().filter(|link| link.link != Link::Inherited);
-            !record.is_instance() && links.any(|link| link.site.unit == unit.id && span.contains(link.site.span))
+            let mut links = record
+                .origin()
+                .links()
+                .filter(|link| link.link != Link::Inherited);
+            !record.is_instance()
+                && links.any(|link| link.site.unit == unit.id && span.contains(link.site.span))
         };
         if self.template().is_none() && eval.records_of(unit.id).next().is_some() {
             eval.records_of(unit.id).filter(comes_from_it).collect()

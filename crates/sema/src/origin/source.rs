@@ -32,7 +32,10 @@ pub struct Source<'a> {
 
 /// The defms of a record from the innermost out, or the call that an instance is.
 pub(super) fn calls_outwards(record: Record<'_>) -> impl Iterator<Item = Call<'_>> {
-    let links = record.origin().outwards().filter(move |link| link.link != Link::Def || record.is_instance());
+    let links = record
+        .origin()
+        .outwards()
+        .filter(move |link| link.link != Link::Def || record.is_instance());
     links.filter_map(move |link| Call::at(record.eval(), link.site))
 }
 
@@ -40,12 +43,22 @@ impl<'a> Source<'a> {
     /// An expression whose template arguments are given by these calls, the innermost first. It
     /// belongs to no one record, so fields lead nowhere.
     pub fn within(expr: Expression<'a>, calls: impl IntoIterator<Item = Call<'a>>) -> Source<'a> {
-        Source { expr, holder: None, route: calls.into_iter().collect(), passed: 0, visits: Rc::default() }
+        Source {
+            expr,
+            holder: None,
+            route: calls.into_iter().collect(),
+            passed: 0,
+            visits: Rc::default(),
+        }
     }
 
     /// The value of one step in the history of a field.
     pub fn of_step(holder: Holder<'a>, step: &Assigned) -> Option<Source<'a>> {
-        Source::of_step_before(holder, step, holder.as_record().into_iter().flat_map(calls_outwards))
+        Source::of_step_before(
+            holder,
+            step,
+            holder.as_record().into_iter().flat_map(calls_outwards),
+        )
     }
 
     fn of_step_before(
@@ -54,7 +67,11 @@ impl<'a> Source<'a> {
         outer: impl Iterator<Item = Call<'a>>,
     ) -> Option<Source<'a>> {
         let eval = holder.eval();
-        let parents = step.through.iter().rev().filter_map(|&site| Call::at(eval, site));
+        let parents = step
+            .through
+            .iter()
+            .rev()
+            .filter_map(|&site| Call::at(eval, site));
         Some(Source {
             holder: Some(holder),
             ..Source::within(Expression::at(eval, step.value?)?, parents.chain(outer))
@@ -63,7 +80,12 @@ impl<'a> Source<'a> {
 
     /// The values of the assignments that win in a field.
     pub fn of_field(holder: Holder<'a>, field: Name) -> Vec<Source<'a>> {
-        holder.history(field).iter().filter(|step| step.wins).filter_map(|step| Source::of_step(holder, step)).collect()
+        holder
+            .history(field)
+            .iter()
+            .filter(|step| step.wins)
+            .filter_map(|step| Source::of_step(holder, step))
+            .collect()
     }
 
     /// The record that the fields in it are fields of.
@@ -78,7 +100,10 @@ impl<'a> Source<'a> {
 
     /// Another expression of the same template.
     pub fn with(&self, expr: Expression<'a>) -> Source<'a> {
-        Source { expr, ..self.clone() }
+        Source {
+            expr,
+            ..self.clone()
+        }
     }
 
     /// The expressions directly inside it.
@@ -88,9 +113,17 @@ impl<'a> Source<'a> {
 
     /// The call that gives the arguments of a template, and the same source on the caller's side of it.
     pub fn caller(&self, template: Template) -> Option<(Call<'a>, Source<'a>)> {
-        let index =
-            self.calls().iter().position(|call| call.callee().is_some_and(|callee| callee.template() == template))?;
-        Some((self.calls()[index], Source { passed: self.passed + index + 1, ..self.clone() }))
+        let index = self.calls().iter().position(|call| {
+            call.callee()
+                .is_some_and(|callee| callee.template() == template)
+        })?;
+        Some((
+            self.calls()[index],
+            Source {
+                passed: self.passed + index + 1,
+                ..self.clone()
+            },
+        ))
     }
 
     /// What a template argument is given, or else its default.
@@ -110,7 +143,15 @@ impl<'a> Source<'a> {
             return None;
         }
         let sources = td_eval::deeper(|| self.step_back())?;
-        Some(sources.into_iter().map(|source| Source { visits: self.visits.clone(), ..source }).collect())
+        Some(
+            sources
+                .into_iter()
+                .map(|source| Source {
+                    visits: self.visits.clone(),
+                    ..source
+                })
+                .collect(),
+        )
     }
 
     fn step_back(&self) -> Option<Vec<Source<'a>>> {
@@ -124,11 +165,17 @@ impl<'a> Source<'a> {
                 Binding::Def(_) | Binding::Text | Binding::Other => None,
             },
             (ExprKind::Field(_, Some(name)), _) => {
-                let name = self.expr.code.eval.name(self.expr.code.part(*name).text())?;
+                let name = self
+                    .expr
+                    .code
+                    .eval
+                    .name(self.expr.code.part(*name).text())?;
                 self.holder.and_then(|_| children()[0].field(name))
             }
             (ExprKind::ListSlice(slice), _)
-                if slice.ranges.len() == 1 && slice.ranges[0].end.is_none() && !slice.trailing_comma =>
+                if slice.ranges.len() == 1
+                    && slice.ranges[0].end.is_none()
+                    && !slice.trailing_comma =>
             {
                 children()[0].elements()
             }
@@ -165,8 +212,14 @@ impl<'a> Source<'a> {
         self.search(|source| {
             all.push(source.clone());
             source.stands_for().unwrap_or_else(|| {
-                match (&source.expr.syntax.kind, source.expr.op(), source.expr.binding()) {
-                    (ExprKind::Field(..), ..) | (_, Some(Op::Eq | Op::Ne | Op::Isa), _) => Vec::new(),
+                match (
+                    &source.expr.syntax.kind,
+                    source.expr.op(),
+                    source.expr.binding(),
+                ) {
+                    (ExprKind::Field(..), ..) | (_, Some(Op::Eq | Op::Ne | Op::Isa), _) => {
+                        Vec::new()
+                    }
                     (.., Some(Binding::Element(list))) => vec![source.with(list)],
                     _ => source.children(),
                 }
@@ -180,7 +233,10 @@ impl<'a> Source<'a> {
         let mut pending = vec![self.clone()];
         let mut seen: FxHashSet<(*const td_eval::hir::Expr, Option<Site>)> = FxHashSet::default();
         while let Some(source) = pending.pop() {
-            if seen.insert((source.expr.syntax, source.calls().first().map(|call| call.code.site()))) {
+            if seen.insert((
+                source.expr.syntax,
+                source.calls().first().map(|call| call.code.site()),
+            )) {
                 pending.extend(next(&source).into_iter().rev());
             }
         }
@@ -198,7 +254,8 @@ impl<'a> Source<'a> {
     fn elements(&self) -> Option<Vec<Source<'a>>> {
         let lists = self.resolved();
         let is_literal = |list: &Source| matches!(list.expr.syntax.kind, ExprKind::List(..));
-        (!lists.is_empty() && lists.iter().all(is_literal)).then(|| lists.iter().flat_map(Source::children).collect())
+        (!lists.is_empty() && lists.iter().all(is_literal))
+            .then(|| lists.iter().flat_map(Source::children).collect())
     }
 
     /// The winning values of a field of the record that is being made.
@@ -206,9 +263,15 @@ impl<'a> Source<'a> {
         match self.holder? {
             holder @ Holder::Record(_) => Some(Source::of_field(holder, name)),
             holder @ Holder::Class(class) => {
-                let own_call =
-                    self.calls().iter().position(|call| call.class().is_some_and(|callee| callee.id() == class.id()));
-                Some(Source::of_class_field(holder, name, own_call.map_or(&[], |index| &self.calls()[index..])))
+                let own_call = self
+                    .calls()
+                    .iter()
+                    .position(|call| call.class().is_some_and(|callee| callee.id() == class.id()));
+                Some(Source::of_class_field(
+                    holder,
+                    name,
+                    own_call.map_or(&[], |index| &self.calls()[index..]),
+                ))
             }
         }
     }
@@ -216,7 +279,9 @@ impl<'a> Source<'a> {
     fn of_class_field(class: Holder<'a>, name: Name, calls: &[Call<'a>]) -> Vec<Source<'a>> {
         let history = class.history(name);
         let winners = history.iter().filter(|step| step.wins);
-        winners.filter_map(|step| Source::of_step_before(class, step, calls.iter().copied())).collect()
+        winners
+            .filter_map(|step| Source::of_step_before(class, step, calls.iter().copied()))
+            .collect()
     }
 
     /// The winning values of a field of the record that it is.
@@ -226,11 +291,16 @@ impl<'a> Source<'a> {
             match (record.expr.as_call(), record.expr.binding()) {
                 (Some(call), _) => {
                     let calls = [&[call], record.calls()].concat();
-                    found.extend(Source::of_class_field(Holder::Class(call.class()?), name, &calls));
+                    found.extend(Source::of_class_field(
+                        Holder::Class(call.class()?),
+                        name,
+                        &calls,
+                    ));
                 }
-                (_, Some(Binding::Def(def))) => {
-                    found.extend(Source::of_field(Holder::Record(self.expr.code.eval.def(def)?), name))
-                }
+                (_, Some(Binding::Def(def))) => found.extend(Source::of_field(
+                    Holder::Record(self.expr.code.eval.def(def)?),
+                    name,
+                )),
                 _ => return None,
             }
         }

@@ -48,22 +48,35 @@ fn unknown() -> Vec<Spelling> {
 fn joined(parts: impl IntoIterator<Item = Vec<Spelling>>) -> Vec<Spelling> {
     let mut starts = vec![Spelling::new()];
     for part in parts {
-        let ends = if starts.len() * part.len() > MOST_SPELLINGS { unknown() } else { part };
-        starts = starts.iter().flat_map(|start| ends.iter().map(move |end| [&start[..], end].concat())).collect();
+        let ends = if starts.len() * part.len() > MOST_SPELLINGS {
+            unknown()
+        } else {
+            part
+        };
+        starts = starts
+            .iter()
+            .flat_map(|start| ends.iter().map(move |end| [&start[..], end].concat()))
+            .collect();
     }
     starts
 }
 
 impl Default for Speller<'_> {
     fn default() -> Self {
-        Speller { steps_left: MOST_STEPS, goal: None }
+        Speller {
+            steps_left: MOST_STEPS,
+            goal: None,
+        }
     }
 }
 
 impl<'t> Speller<'t> {
     /// A speller for the parts of this very string.
     pub fn towards(goal: &'t str) -> Speller<'t> {
-        Speller { goal: Some(goal), ..Speller::default() }
+        Speller {
+            goal: Some(goal),
+            ..Speller::default()
+        }
     }
 
     /// Every spelling that these sources may have, one after another.
@@ -87,40 +100,66 @@ impl<'t> Speller<'t> {
 
     fn spell_by_kind(&mut self, source: &Source) -> Vec<Spelling> {
         if let Some(alternatives) = source.stands_for() {
-            return alternatives.iter().flat_map(|alternative| self.spell(alternative)).collect();
+            return alternatives
+                .iter()
+                .flat_map(|alternative| self.spell(alternative))
+                .collect();
         }
         let code = source.expr.code;
         let text = |text: &str, place| vec![vec![Piece::Text(text.to_owned(), place)]];
-        match (&source.expr.syntax.kind, source.expr.op(), source.expr.binding()) {
-            (ExprKind::String | ExprKind::Code, ..) => vec![code.tokens().flat_map(literal_pieces).collect()],
+        match (
+            &source.expr.syntax.kind,
+            source.expr.op(),
+            source.expr.binding(),
+        ) {
+            (ExprKind::String | ExprKind::Code, ..) => {
+                vec![code.tokens().flat_map(literal_pieces).collect()]
+            }
             (ExprKind::Int(number), ..) => text(&number.to_string(), None),
-            (ExprKind::Paste(..), ..) | (_, Some(Op::StrConcat | Op::Cast), _) => self.spell_all(&source.children()),
+            (ExprKind::Paste(..), ..) | (_, Some(Op::StrConcat | Op::Cast), _) => {
+                self.spell_all(&source.children())
+            }
             (.., Some(Binding::Text)) => text(code.text(), Some(code.location())),
             (.., Some(Binding::Def(_))) => text(code.text(), None),
             (.., Some(Binding::Param(template, name))) => self.param(source, template, name),
-            _ => source.expr.value().and_then(|val| val.as_str()).map_or_else(unknown, |known| text(&known, None)),
+            _ => source
+                .expr
+                .value()
+                .and_then(|val| val.as_str())
+                .map_or_else(unknown, |known| text(&known, None)),
         }
     }
 
     /// A template argument or `NAME` in `source`.
     fn param(&mut self, source: &Source, template: Template, name: Name) -> Vec<Spelling> {
-        let Some((call, outside)) = source.caller(template) else { return vec![vec![Piece::Param(template, name)]] };
+        let Some((call, outside)) = source.caller(template) else {
+            return vec![vec![Piece::Param(template, name)]];
+        };
         if call.code.eval.text(name) != "NAME" {
-            return source.argument(template, name).map_or_else(unknown, |given| self.spell(&given));
+            return source
+                .argument(template, name)
+                .map_or_else(unknown, |given| self.spell(&given));
         }
         match call.heir {
-            Some((heir, _)) if heir.syntax.as_def().is_some() => self.record_name(heir, outside.calls()),
-            Some((heir, _)) => heir.template().map_or_else(unknown, |own| self.param(&outside, own, name)),
+            Some((heir, _)) if heir.syntax.as_def().is_some() => {
+                self.record_name(heir, outside.calls())
+            }
+            Some((heir, _)) => heir
+                .template()
+                .map_or_else(unknown, |own| self.param(&outside, own, name)),
             None => unknown(),
         }
     }
 
     /// The name of a def or defm. In a multiclass it starts with `NAME`, unless it mentions that.
     fn record_name<'a>(&mut self, statement: Statement<'a>, calls: &[Call<'a>]) -> Vec<Spelling> {
-        let Some(expr) = statement.record_name() else { return unknown() };
+        let Some(expr) = statement.record_name() else {
+            return unknown();
+        };
         let source = Source::within(expr, calls.iter().copied());
         let written = self.spell(&source);
-        let (Some(multiclass), Some(name)) = (statement.template(), expr.code.eval.name("NAME")) else {
+        let (Some(multiclass), Some(name)) = (statement.template(), expr.code.eval.name("NAME"))
+        else {
             return written;
         };
         let is_name = |variable| expr.code.eval.argument(variable) == Some((multiclass, name));
@@ -154,12 +193,24 @@ fn literal_pieces(token: Code) -> Spelling {
     let end = word.len().saturating_sub(quote).max(quote);
     while let Some(rest) = word.get(start..end) {
         let plain = rest.split(special).next().unwrap_or_default();
-        let range = TextRange::at(token.range().start() + TextSize::new(start as u32), TextSize::of(plain));
-        pieces.push(Piece::Text(plain.to_owned(), Some(Location { file: token.unit.file, range })));
+        let range = TextRange::at(
+            token.range().start() + TextSize::new(start as u32),
+            TextSize::of(plain),
+        );
+        pieces.push(Piece::Text(
+            plain.to_owned(),
+            Some(Location {
+                file: token.unit.file,
+                range,
+            }),
+        ));
         start += plain.len() + 1;
         if quote == 1 && start < end {
             let escape = &word[start - 1..word.ceil_char_boundary(start + 1)];
-            pieces.push(Piece::Text(literal::string(&format!("\"{escape}\"")).into_owned(), None));
+            pieces.push(Piece::Text(
+                literal::string(&format!("\"{escape}\"")).into_owned(),
+                None,
+            ));
             start += escape.len() - 1;
         }
     }
@@ -170,13 +221,22 @@ fn literal_pieces(token: Code) -> Spelling {
 pub fn may_spell(spelling: &[Piece], text: &str) -> bool {
     let is_text = |piece: &Piece| matches!(piece, Piece::Text(..));
     let mut rest = text;
-    let mut stretches = spelling.split(|piece| !is_text(piece)).enumerate().peekable();
+    let mut stretches = spelling
+        .split(|piece| !is_text(piece))
+        .enumerate()
+        .peekable();
     while let Some((index, stretch)) = stretches.next() {
         let letters: Cow<str> = match stretch {
             [Piece::Text(only, _)] => only.into(),
             _ => stretch
                 .iter()
-                .filter_map(|piece| if let Piece::Text(text, _) = piece { Some(text.as_str()) } else { None })
+                .filter_map(|piece| {
+                    if let Piece::Text(text, _) = piece {
+                        Some(text.as_str())
+                    } else {
+                        None
+                    }
+                })
                 .collect(),
         };
         let after = match (index, stretches.peek()) {
@@ -205,8 +265,12 @@ pub fn placed(spelling: &[Piece], text: &str) -> Vec<(Location, TextRange)> {
             let goes_on = start < text.len() && can_finish[index][start + 1];
             let next = &can_finish[index + 1];
             can_finish[index][start] = match piece {
-                Piece::Text(own, _) => text[start..].starts_with(own.as_bytes()) && next[start + own.len()],
-                Piece::Number => text.get(start).is_some_and(u8::is_ascii_digit) && (next[start + 1] || goes_on),
+                Piece::Text(own, _) => {
+                    text[start..].starts_with(own.as_bytes()) && next[start + own.len()]
+                }
+                Piece::Number => {
+                    text.get(start).is_some_and(u8::is_ascii_digit) && (next[start + 1] || goes_on)
+                }
                 Piece::Param(..) | Piece::Unknown => next[start] || goes_on,
             };
         }
@@ -216,15 +280,26 @@ pub fn placed(spelling: &[Piece], text: &str) -> Vec<(Location, TextRange)> {
     for (index, piece) in spelling.iter().enumerate() {
         starts.retain(|&start| can_finish[index][start]);
         if let Piece::Text(_, Some(place)) = piece {
-            found.extend(
-                starts.iter().map(|&start| (*place, TextRange::at(TextSize::new(start as u32), place.range.len()))),
-            );
+            found.extend(starts.iter().map(|&start| {
+                (
+                    *place,
+                    TextRange::at(TextSize::new(start as u32), place.range.len()),
+                )
+            }));
         }
         starts = match (piece, starts.first()) {
             (Piece::Text(own, _), _) => starts.iter().map(|start| start + own.len()).collect(),
             (Piece::Number, _) => {
-                let digits = |start: usize| text[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-                starts.iter().flat_map(|&start| start + 1..=start + digits(start)).collect()
+                let digits = |start: usize| {
+                    text[start..]
+                        .iter()
+                        .take_while(|byte| byte.is_ascii_digit())
+                        .count()
+                };
+                starts
+                    .iter()
+                    .flat_map(|&start| start + 1..=start + digits(start))
+                    .collect()
             }
             (_, Some(&first)) => (first..=text.len()).collect(),
             (_, None) => Vec::new(),
@@ -235,15 +310,22 @@ pub fn placed(spelling: &[Piece], text: &str) -> Vec<(Location, TextRange)> {
 
 /// The written pieces of a record's name, each with the part of the name that it is.
 pub fn pieces_of_name(record: Record) -> Vec<(Location, TextRange)> {
-    let Some(def) = Statement::around(record.eval(), record.origin().def_site()).filter(|def| def.is_def()) else {
+    let Some(def) =
+        Statement::around(record.eval(), record.origin().def_site()).filter(|def| def.is_def())
+    else {
         return Vec::new();
     };
     let name = record.name();
     let calls: Vec<_> = calls_outwards(record).collect();
-    Speller::towards(&name).record_name(def, &calls).iter().flat_map(|spelling| placed(spelling, &name)).collect()
+    Speller::towards(&name)
+        .record_name(def, &calls)
+        .iter()
+        .flat_map(|spelling| placed(spelling, &name))
+        .collect()
 }
 
 /// Where `part` lies in `to`, given that it lies in `from`, which has the same text.
 pub fn moved(part: TextRange, from: TextRange, to: TextRange) -> Option<TextRange> {
-    from.contains_range(part).then(|| part - from.start() + to.start())
+    from.contains_range(part)
+        .then(|| part - from.start() + to.start())
 }

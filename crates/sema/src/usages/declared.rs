@@ -19,7 +19,12 @@ impl Derived for NameIndex {
             td_eval::checkpoint();
             let facts = snapshot.facts(unit.id);
             let own = facts.names.iter().map(|fact| (unit.id, fact.target));
-            for (unit, target) in own.chain(facts.outer_lets.iter().map(|&(site, target)| (site.unit, target))) {
+            for (unit, target) in own.chain(
+                facts
+                    .outer_lets
+                    .iter()
+                    .map(|&(site, target)| (site.unit, target)),
+            ) {
                 let units = index.entry(target).or_default();
                 if units.last() != Some(&unit) {
                     units.push(unit);
@@ -32,32 +37,54 @@ impl Derived for NameIndex {
 
 /// The top-level statements that name a target, or that give it a value by position, in order.
 pub fn statements_naming(snapshot: &Snapshot, target: Target) -> Vec<Statement<'_>> {
-    let mut units = snapshot.derived::<NameIndex>().0.get(&target).cloned().unwrap_or_default();
+    let mut units = snapshot
+        .derived::<NameIndex>()
+        .0
+        .get(&target)
+        .cloned()
+        .unwrap_or_default();
     if let Target::Param(template, _) = target {
         units.extend(snapshot.calls_of(template).map(|(unit, _)| unit));
     }
     units.sort_by_key(|&unit| snapshot.rank(unit));
     units.dedup();
-    units.into_iter().filter_map(|unit| snapshot.unit(unit)).map(|unit| Statement::of(snapshot, unit)).collect()
+    units
+        .into_iter()
+        .filter_map(|unit| snapshot.unit(unit))
+        .map(|unit| Statement::of(snapshot, unit))
+        .collect()
 }
 
 /// Whether this root uses a class or multiclass anywhere but in its own declaration.
 pub fn is_used(snapshot: &Snapshot, generators: &[&dyn Generators], target: Target) -> bool {
-    let Some(declared) = declaration(snapshot, target) else { return false };
+    let Some(declared) = declaration(snapshot, target) else {
+        return false;
+    };
     let index = snapshot.derived::<NameIndex>();
     let reads_it = |&unit: &UnitId| {
         unit != declared.unit.id
-            && snapshot.facts(unit).names.iter().any(|fact| fact.target == target && fact.role == Role::Reads)
+            && snapshot
+                .facts(unit)
+                .names
+                .iter()
+                .any(|fact| fact.target == target && fact.role == Role::Reads)
     };
-    let mut mentions = generators.iter().flat_map(|generator| generator.mentions(snapshot, declared.text()));
-    index.0.get(&target).is_some_and(|units| units.iter().any(reads_it))
+    let mut mentions = generators
+        .iter()
+        .flat_map(|generator| generator.mentions(snapshot, declared.text()));
+    index
+        .0
+        .get(&target)
+        .is_some_and(|units| units.iter().any(reads_it))
         || mentions.any(|mention| mention.targets.contains(&target))
 }
 
 /// Ties each use of the symbol's name to its declaration, whatever that is.
 pub(super) fn survey(search: Search, snapshot: &Snapshot, found: &mut Usages) {
     let name = search.symbol.name.as_str();
-    let Some(interned) = snapshot.name(name) else { return };
+    let Some(interned) = snapshot.name(name) else {
+        return;
+    };
     let has_the_name = |&target: &Target| match target {
         Target::Def(_) | Target::OwnDef(_) => false,
         Target::Local(site) => snapshot.source(site) == name,
@@ -79,8 +106,16 @@ pub(super) fn survey(search: Search, snapshot: &Snapshot, found: &mut Usages) {
     let mut groups: FxHashMap<Target, Vec<Location>> = FxHashMap::default();
     let mut add = |token: Code, role: Role, target: Target| {
         if targets.contains(&target) && token.text().trim_matches('"') == name {
-            let declared = || declaration(snapshot, target).map(Code::location).into_iter().collect();
-            groups.entry(target).or_insert_with(declared).push(token.letters());
+            let declared = || {
+                declaration(snapshot, target)
+                    .map(Code::location)
+                    .into_iter()
+                    .collect()
+            };
+            groups
+                .entry(target)
+                .or_insert_with(declared)
+                .push(token.letters());
             if role != Role::Reads {
                 found.roles.insert(token.letters(), role);
             }
@@ -93,7 +128,10 @@ pub(super) fn survey(search: Search, snapshot: &Snapshot, found: &mut Usages) {
         }
     }
     if search.symbol.kind == SymbolKind::Member {
-        for &(site, target) in snapshot.units().flat_map(|unit| &snapshot.facts(unit.id).outer_lets) {
+        for &(site, target) in snapshot
+            .units()
+            .flat_map(|unit| &snapshot.facts(unit.id).outer_lets)
+        {
             if let Some(token) = Code::at(snapshot, site) {
                 add(token, Role::Sets, target);
             }
@@ -101,7 +139,11 @@ pub(super) fn survey(search: Search, snapshot: &Snapshot, found: &mut Usages) {
         tie_merged_fields(snapshot, interned, found);
     }
     found.groups.extend(groups.into_values());
-    for mention in search.generators.iter().flat_map(|generator| generator.mentions(snapshot, name)) {
+    for mention in search
+        .generators
+        .iter()
+        .flat_map(|generator| generator.mentions(snapshot, name))
+    {
         tie_mention(&mention, name, found);
     }
 }
@@ -116,9 +158,9 @@ fn tie_merged_fields(snapshot: &Snapshot, name: Name, found: &mut Usages) {
     let mut in_class = FxHashMap::default();
     let mut among = |parents: &[ClassId]| -> Vec<Location> {
         let declared = |&parent: &ClassId| {
-            *in_class
-                .entry(parent)
-                .or_insert_with(|| field_declaration(Holder::Class(snapshot.class_named(parent)?), name))
+            *in_class.entry(parent).or_insert_with(|| {
+                field_declaration(Holder::Class(snapshot.class_named(parent)?), name)
+            })
         };
         parents.iter().filter_map(declared).collect()
     };
@@ -140,25 +182,56 @@ fn tie_merged_fields(snapshot: &Snapshot, name: Name, found: &mut Usages) {
 /// Ties the strings that a mention is written as to the declarations of what it names.
 fn tie_mention(mention: &Mention, name: &str, found: &mut Usages) {
     let eval = mention.record.eval();
-    let declared: Vec<_> =
-        mention.targets.iter().filter_map(|&target| declaration(eval, target)).map(Code::location).collect();
+    let declared: Vec<_> = mention
+        .targets
+        .iter()
+        .filter_map(|&target| declaration(eval, target))
+        .map(Code::location)
+        .collect();
     let quoted = format!("\"{name}\"");
     let sources = Source::of_field(Holder::Record(mention.record), mention.field);
-    let written = sources.iter().flat_map(Source::contributors).map(|source| source.expr.code);
-    let strings: Vec<_> = written.filter(|code| code.text() == quoted).map(Code::letters).collect();
+    let written = sources
+        .iter()
+        .flat_map(Source::contributors)
+        .map(|source| source.expr.code);
+    let strings: Vec<_> = written
+        .filter(|code| code.text() == quoted)
+        .map(Code::letters)
+        .collect();
     if strings.is_empty()
         && let Some(record) = outermost(mention.record)
     {
-        found.lost.extend(declared.iter().map(|&declared| (declared, record.location())));
+        found.lost.extend(
+            declared
+                .iter()
+                .map(|&declared| (declared, record.location())),
+        );
     }
     found.groups.push([declared, strings].concat());
 }
 
 /// Every call of a class or multiclass. Only the statements that name it are looked at.
 pub fn calls_of(snapshot: &Snapshot, callee: Template) -> impl Iterator<Item = Call<'_>> {
-    let units = snapshot.derived::<NameIndex>().0.get(&callee.into()).cloned().unwrap_or_default();
+    let units = snapshot
+        .derived::<NameIndex>()
+        .0
+        .get(&callee.into())
+        .cloned()
+        .unwrap_or_default();
     units.into_iter().flat_map(move |unit| {
-        let calls = snapshot.facts(unit).calls.iter().filter(move |call| call.callee == callee);
-        calls.filter_map(move |call| Call::at(snapshot, Site { unit, span: call.span }))
+        let calls = snapshot
+            .facts(unit)
+            .calls
+            .iter()
+            .filter(move |call| call.callee == callee);
+        calls.filter_map(move |call| {
+            Call::at(
+                snapshot,
+                Site {
+                    unit,
+                    span: call.span,
+                },
+            )
+        })
     })
 }

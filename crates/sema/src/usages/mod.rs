@@ -132,22 +132,37 @@ impl Search<'_> {
         }
         elsewhere::note_tokens(analysis, self.symbol, &mut all);
         let mut searched_roots = FxHashSet::from_iter([analysis.snapshot.root().clone()]);
-        let mut read: FxHashSet<_> =
-            analysis.snapshot.walk().inclusions.iter().map(|read| read.variant.clone()).collect();
+        let mut read: FxHashSet<_> = analysis
+            .snapshot
+            .walk()
+            .inclusions
+            .iter()
+            .map(|read| read.variant.clone())
+            .collect();
         let mut files_with_uses = FxHashSet::default();
         loop {
             let places = all.places(self.symbol);
-            let new_files: Vec<_> =
-                places.iter().map(|place| place.file).filter(|&file| files_with_uses.insert(file)).collect();
+            let new_files: Vec<_> = places
+                .iter()
+                .map(|place| place.file)
+                .filter(|&file| files_with_uses.insert(file))
+                .collect();
             let mut including = project.roots_of(db, &new_files);
-            including.roots.retain(|choice| self.adds_a_use(analysis, &choice.root, &mut read));
+            including
+                .roots
+                .retain(|choice| self.adds_a_use(analysis, &choice.root, &mut read));
             // Another root may switch on what these switch off.
-            let unexplained: OrderedSet<_> = all.not_understood(self.symbol, &places).map(|place| place.file).collect();
+            let unexplained: OrderedSet<_> = all
+                .not_understood(self.symbol, &places)
+                .map(|place| place.file)
+                .collect();
             let others = project.roots_of(db, &Vec::from_iter(unexplained));
             all.cut_short = all.cut_short.or(including.cut_short).or(others.cut_short);
             let choices = including.roots.into_iter().chain(others.roots);
-            let roots: Vec<_> =
-                choices.map(|choice| choice.root).filter(|root| searched_roots.insert(root.clone())).collect();
+            let roots: Vec<_> = choices
+                .map(|choice| choice.root)
+                .filter(|root| searched_roots.insert(root.clone()))
+                .collect();
             if roots.is_empty() {
                 return all;
             }
@@ -166,17 +181,29 @@ impl Search<'_> {
     /// Whether a root reads text that may hold a use, and that is not among what has been `read`. If so, it is from now on.
     fn adds_a_use(self, analysis: &Analysis, root: &Root, read: &mut FxHashSet<Variant>) -> bool {
         let name = self.symbol.name.as_str();
-        let may_be_computed = matches!(self.symbol.kind, SymbolKind::Record | SymbolKind::Statement);
+        let may_be_computed =
+            matches!(self.symbol.kind, SymbolKind::Record | SymbolKind::Statement);
         let walk = analysis.db.walk(root);
-        let adds_a_use =
-            walk.inclusions.iter().filter(|inclusion| !read.contains(&inclusion.variant)).any(|inclusion| {
+        let adds_a_use = walk
+            .inclusions
+            .iter()
+            .filter(|inclusion| !read.contains(&inclusion.variant))
+            .any(|inclusion| {
                 let text = inclusion.text.as_str();
                 may_be_computed
                     || (text.contains(name)
-                        && analysis.db.regions(&inclusion.variant).active_parts(text).any(|part| part.contains(name)))
+                        && analysis
+                            .db
+                            .regions(&inclusion.variant)
+                            .active_parts(text)
+                            .any(|part| part.contains(name)))
             });
         if adds_a_use {
-            read.extend(walk.inclusions.iter().map(|inclusion| inclusion.variant.clone()));
+            read.extend(
+                walk.inclusions
+                    .iter()
+                    .map(|inclusion| inclusion.variant.clone()),
+            );
         }
         adds_a_use
     }
@@ -202,10 +229,13 @@ impl Search<'_> {
         let mut group = vec![self.symbol.seed];
         for inclusion in &analysis.snapshot.walk().inclusions {
             let text = inclusion.text.as_str();
-            for directive in
-                preprocess::directives(text).filter(|directive| text[directive.operand] == self.symbol.name)
+            for directive in preprocess::directives(text)
+                .filter(|directive| text[directive.operand] == self.symbol.name)
             {
-                let place = Location { file: inclusion.variant.file, range: directive.operand };
+                let place = Location {
+                    file: inclusion.variant.file,
+                    range: directive.operand,
+                };
                 if directive.kind == preprocess::DirectiveKind::Define {
                     found.roles.insert(place, Role::Declares);
                 }
@@ -244,12 +274,26 @@ impl Usages {
         let role = |place| self.roles.get(&place).copied().unwrap_or(Role::Reads);
         let places = self.places(symbol);
         let spells = |lookup: &Location| {
-            places.iter().any(|place| place.file == lookup.file && lookup.range.contains_range(place.range))
+            places
+                .iter()
+                .any(|place| place.file == lookup.file && lookup.range.contains_range(place.range))
         };
-        let computed: OrderedSet<_> = self.lookups.iter().filter(|lookup| !spells(lookup)).collect();
-        let written = places.iter().map(|&place| Usage { place, role: role(place), is_computed: false });
+        let computed: OrderedSet<_> = self
+            .lookups
+            .iter()
+            .filter(|lookup| !spells(lookup))
+            .collect();
+        let written = places.iter().map(|&place| Usage {
+            place,
+            role: role(place),
+            is_computed: false,
+        });
         written
-            .chain(computed.into_iter().map(|&place| Usage { place, role: Role::Reads, is_computed: true }))
+            .chain(computed.into_iter().map(|&place| Usage {
+                place,
+                role: Role::Reads,
+                is_computed: true,
+            }))
             .collect()
     }
 
@@ -257,19 +301,34 @@ impl Usages {
     pub fn doubts(&self, symbol: &Symbol) -> Vec<Doubt> {
         let places = self.places(symbol);
         let tied: FxHashSet<_> = places.iter().collect();
-        let in_text = self.lost.iter().filter(|(place, _)| tied.contains(place)).map(|&(_, lost)| Doubt::InText(lost));
-        self.not_understood(symbol, &places).map(Doubt::NotUnderstood).chain(in_text).collect()
+        let in_text = self
+            .lost
+            .iter()
+            .filter(|(place, _)| tied.contains(place))
+            .map(|&(_, lost)| Doubt::InText(lost));
+        self.not_understood(symbol, &places)
+            .map(Doubt::NotUnderstood)
+            .chain(in_text)
+            .collect()
     }
 
-    fn not_understood<'u>(&'u self, symbol: &Symbol, places: &[Location]) -> impl Iterator<Item = Location> + use<'u> {
+    fn not_understood<'u>(
+        &'u self,
+        symbol: &Symbol,
+        places: &[Location],
+    ) -> impl Iterator<Item = Location> + use<'u> {
         let known: FxHashSet<_> = self.groups.iter().flatten().copied().collect();
         // The tokens are plain words, and an operand that is no field is never spelled as one.
-        let is_operand =
-            symbol.kind == SymbolKind::Member && places.iter().all(|place| !self.understood.contains_key(place));
+        let is_operand = symbol.kind == SymbolKind::Member
+            && places
+                .iter()
+                .all(|place| !self.understood.contains_key(place));
         let unknown = self
             .understood
             .iter()
-            .filter(move |&(place, &is_understood)| !is_understood && !is_operand && !known.contains(place));
+            .filter(move |&(place, &is_understood)| {
+                !is_understood && !is_operand && !known.contains(place)
+            });
         unknown.map(|(&place, _)| place)
     }
 

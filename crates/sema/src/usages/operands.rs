@@ -39,7 +39,9 @@ struct Mentions<'a> {
 
 pub(super) fn survey(search: Search, snapshot: &Snapshot, found: &mut Usages) {
     let name = search.symbol.name.as_str();
-    let spelling = snapshot.units().filter(|unit| Statement::of(snapshot, unit).code.text().contains(name));
+    let spelling = snapshot
+        .units()
+        .filter(|unit| Statement::of(snapshot, unit).code.text().contains(name));
     let mut mentions = Mentions {
         search,
         snapshot,
@@ -51,7 +53,12 @@ pub(super) fn survey(search: Search, snapshot: &Snapshot, found: &mut Usages) {
         spelling: spelling.map(|unit| unit.id).collect(),
     };
     // A template that nothing uses has no record to speak for it.
-    for unit in mentions.spelling.clone().into_iter().filter_map(|unit| snapshot.unit(unit)) {
+    for unit in mentions
+        .spelling
+        .clone()
+        .into_iter()
+        .filter_map(|unit| snapshot.unit(unit))
+    {
         td_eval::checkpoint();
         for statement in Statement::of(snapshot, unit).descendants() {
             mentions.region(statement.header());
@@ -85,13 +92,21 @@ impl<'a> Mentions<'a> {
     }
 
     fn record(&mut self, record: Record) {
-        let mut group: Vec<_> = record.parents().iter().filter_map(|&parent| self.class(parent)).collect();
+        let mut group: Vec<_> = record
+            .parents()
+            .iter()
+            .filter_map(|&parent| self.class(parent))
+            .collect();
         for link in record.origin().links() {
             group.extend_from_slice(self.around(link.site));
         }
         if !group.is_empty()
             && let Some(field) = self.snapshot.name(self.name())
-            && self.search.generators.iter().any(|generator| generator.fills_from_operand(record, field))
+            && self
+                .search
+                .generators
+                .iter()
+                .any(|generator| generator.fills_from_operand(record, field))
         {
             group.extend(field_declaration(Holder::Record(record), field));
         }
@@ -115,8 +130,13 @@ impl<'a> Mentions<'a> {
     /// The mentions in the statement at `site`, and in the heads of those around it.
     fn around(&mut self, site: Site) -> &[Location] {
         if !self.surroundings.contains_key(&site) {
-            let enclosing = Statement::around(self.snapshot, site).map(Statement::enclosing).unwrap_or_default();
-            let found = enclosing.into_iter().filter_map(|statement| self.region(statement.header())).collect();
+            let enclosing = Statement::around(self.snapshot, site)
+                .map(Statement::enclosing)
+                .unwrap_or_default();
+            let found = enclosing
+                .into_iter()
+                .filter_map(|statement| self.region(statement.header()))
+                .collect();
             self.surroundings.insert(site, found);
         }
         &self.surroundings[&site]
@@ -128,7 +148,11 @@ impl<'a> Mentions<'a> {
             return known;
         }
         self.regions.insert(code.site(), None);
-        let mut group = if self.spelling.contains(&code.unit.id) { self.written(code) } else { Vec::new() };
+        let mut group = if self.spelling.contains(&code.unit.id) {
+            self.written(code)
+        } else {
+            Vec::new()
+        };
         for (_, fact) in code.names() {
             if let Binding::Value(value) = Binding::of(code.eval, fact.target) {
                 group.extend(td_eval::deeper(|| self.region(value.code)));
@@ -143,8 +167,10 @@ impl<'a> Mentions<'a> {
     fn written(&mut self, region: Code<'a>) -> Vec<Location> {
         let name = self.name();
         let generators = self.search.generators;
-        let mut scopes: Vec<_> =
-            generators.iter().flat_map(|generator| generator.operand_scopes(region, name)).collect();
+        let mut scopes: Vec<_> = generators
+            .iter()
+            .flat_map(|generator| generator.operand_scopes(region, name))
+            .collect();
         scopes.push(region);
         let mut groups = vec![Vec::new(); scopes.len()];
         for token in region.tokens().filter(|token| token.text().contains(name)) {
@@ -154,7 +180,9 @@ impl<'a> Mentions<'a> {
         }
         for (&scope, group) in scopes.iter().zip(&groups) {
             if let Some(&first) = group.first()
-                && let Some(hidden) = generators.iter().find_map(|generator| generator.hidden_operand_use(scope, name))
+                && let Some(hidden) = generators
+                    .iter()
+                    .find_map(|generator| generator.hidden_operand_use(scope, name))
             {
                 self.found.lost.push((first, hidden.location()));
             }
@@ -167,15 +195,29 @@ impl<'a> Mentions<'a> {
     }
 
     fn in_token(&self, token: Code) -> Vec<Location> {
-        if token.text().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) != Some(self.name()) {
+        if token
+            .text()
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'))
+            != Some(self.name())
+        {
             return operands::in_token(token)
                 .filter(|&(_, name)| name == self.name())
                 .map(|(place, _)| place)
                 .collect();
         }
-        let is_operand =
-            token.expressions_around().any(|outer| outer.op().is_some_and(|op| NAMING_OPERATORS.contains(&op)))
-                || self.search.generators.iter().any(|generator| generator.names_operand(token));
-        if is_operand { vec![token.letters()] } else { Vec::new() }
+        let is_operand = token
+            .expressions_around()
+            .any(|outer| outer.op().is_some_and(|op| NAMING_OPERATORS.contains(&op)))
+            || self
+                .search
+                .generators
+                .iter()
+                .any(|generator| generator.names_operand(token));
+        if is_operand {
+            vec![token.letters()]
+        } else {
+            Vec::new()
+        }
     }
 }

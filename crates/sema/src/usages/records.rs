@@ -50,7 +50,9 @@ impl Lookup {
             _ => false,
         };
         let name = expr.children().next().filter(|_| finds_record)?;
-        name.value().is_none_or(|given| given.ty() == Type::STRING).then(|| Lookup::new(expr, name, None))
+        name.value()
+            .is_none_or(|given| given.ty() == Type::STRING)
+            .then(|| Lookup::new(expr, name, None))
     }
 
     /// A look-up by a generator, which puts numbers for the `placeholder` in `name`.
@@ -60,12 +62,24 @@ impl Lookup {
         placeholder: &'static str,
         accepts: fn(Record) -> bool,
     ) -> Lookup {
-        Lookup::new(whole, name, Some(Format { placeholder, accepts }))
+        Lookup::new(
+            whole,
+            name,
+            Some(Format {
+                placeholder,
+                accepts,
+            }),
+        )
     }
 
     fn new(whole: Expression, name: Expression, format: Option<Format>) -> Lookup {
         let spellings = Speller::default().spell(&Source::within(name, []));
-        Lookup { whole: whole.code.site(), name: name.code.site(), spellings, format }
+        Lookup {
+            whole: whole.code.site(),
+            name: name.code.site(),
+            spellings,
+            format,
+        }
     }
 
     /// A spelling of the string as one of the name that is looked for.
@@ -76,10 +90,17 @@ impl Lookup {
                 && let Some((start, end)) = text.split_once(format.placeholder)
             {
                 let part = |part: &str, offset: usize| {
-                    let range = TextRange::at(place.range.start() + TextSize::new(offset as u32), TextSize::of(part));
+                    let range = TextRange::at(
+                        place.range.start() + TextSize::new(offset as u32),
+                        TextSize::of(part),
+                    );
                     Piece::Text(part.to_owned(), Some(Location { range, ..*place }))
                 };
-                filled.extend([part(start, 0), Piece::Number, part(end, text.len() - end.len())]);
+                filled.extend([
+                    part(start, 0),
+                    Piece::Number,
+                    part(end, text.len() - end.len()),
+                ]);
             } else {
                 filled.push(piece.clone());
             }
@@ -93,10 +114,21 @@ impl Lookup {
             names.retain(|name| snapshot.record(name).is_some_and(format.accepts));
             return false;
         }
-        let Some(&fact) = snapshot.facts(self.name.unit).value_at(self.name.span) else { return true };
+        let Some(&fact) = snapshot.facts(self.name.unit).value_at(self.name.span) else {
+            return true;
+        };
         let taken = snapshot.values_taken(self.name.unit, fact, MOST_NAMES);
-        let given: FxHashSet<_> = taken.values.iter().filter_map(|&(value, _)| snapshot.val(value).as_str()).collect();
-        if !taken.partial && taken.values.iter().all(|&(value, _)| snapshot.val(value).as_str().is_some()) {
+        let given: FxHashSet<_> = taken
+            .values
+            .iter()
+            .filter_map(|&(value, _)| snapshot.val(value).as_str())
+            .collect();
+        if !taken.partial
+            && taken
+                .values
+                .iter()
+                .all(|&(value, _)| snapshot.val(value).as_str().is_some())
+        {
             names.retain(|&name| given.contains(name));
         }
         names.iter().any(|&name| given.contains(name))
@@ -105,7 +137,8 @@ impl Lookup {
     /// The places that give it the part of one of `names`. Its spellings are carried outwards
     /// through every caller, for as long as they may spell one of those.
     fn trace(&self, eval: &Snapshot, names: Vec<&str>, parts: &Parts) -> FxHashSet<Location> {
-        let Some(inside) = Expression::at(eval, self.name).map(|name| Source::within(name, [])) else {
+        let Some(inside) = Expression::at(eval, self.name).map(|name| Source::within(name, []))
+        else {
             return FxHashSet::default();
         };
         let mut pending = vec![(self.name.unit, self.spellings.clone(), names)];
@@ -115,17 +148,28 @@ impl Lookup {
             && let Some((unit, spellings, names)) = pending.pop()
         {
             td_eval::checkpoint();
-            for spelling in spellings.into_iter().filter(|spelling| seen.insert((unit, spelling.clone()))) {
+            for spelling in spellings
+                .into_iter()
+                .filter(|spelling| seen.insert((unit, spelling.clone())))
+            {
                 let whole = self.filled(&spelling);
                 let mut names = names.clone();
                 names.retain(|name| may_spell(&whole, name));
-                let is_open = !names.is_empty() && spelling.iter().any(|piece| matches!(piece, Piece::Param(..)));
+                let is_open = !names.is_empty()
+                    && spelling
+                        .iter()
+                        .any(|piece| matches!(piece, Piece::Param(..)));
                 let Some(template) = eval.template_of(unit).filter(|_| is_open) else {
-                    found.extend(names.iter().filter_map(|&name| written_part(&whole, name, parts[name])));
+                    found.extend(
+                        names
+                            .iter()
+                            .filter_map(|&name| written_part(&whole, name, parts[name])),
+                    );
                     continue;
                 };
                 // A recursive class would make ever longer spellings.
-                for call in super::calls_of(eval, template).filter(|call| call.code.unit.id != unit) {
+                for call in super::calls_of(eval, template).filter(|call| call.code.unit.id != unit)
+                {
                     pending.push((
                         call.code.unit.id,
                         Speller::default().carry(&spelling, &inside, call),
@@ -139,9 +183,12 @@ impl Lookup {
 }
 
 fn written_part(spelling: &[Piece], name: &str, part: TextRange) -> Option<Location> {
-    placed(spelling, name)
-        .into_iter()
-        .find_map(|(place, own)| Some(Location { range: moved(part, own, place.range)?, ..place }))
+    placed(spelling, name).into_iter().find_map(|(place, own)| {
+        Some(Location {
+            range: moved(part, own, place.range)?,
+            ..place
+        })
+    })
 }
 
 /// The look-ups of the language.
@@ -153,8 +200,14 @@ impl Derived for Lookups {
         for unit in snapshot.units() {
             td_eval::checkpoint();
             let top = Statement::of(snapshot, unit);
-            if ["!cast", "!exists"].iter().any(|operator| top.code.text().contains(operator)) {
-                let expressions = top.descendants().flat_map(Statement::expressions).flat_map(Expression::descendants);
+            if ["!cast", "!exists"]
+                .iter()
+                .any(|operator| top.code.text().contains(operator))
+            {
+                let expressions = top
+                    .descendants()
+                    .flat_map(Statement::expressions)
+                    .flat_map(Expression::descendants);
                 lookups.extend(expressions.filter_map(Lookup::of));
             }
         }
@@ -170,32 +223,51 @@ pub(super) fn statement_named_by(eval: &Evaluation, place: Location) -> Option<S
 }
 
 /// Adds the uses of a symbol's records. A look-up by `NAME` can tie the name of another defm to a piece.
-pub(super) fn survey(search: Search, snapshot: &mut Snapshot, known: &[Location], found: &mut Usages) {
+pub(super) fn survey(
+    search: Search,
+    snapshot: &mut Snapshot,
+    known: &[Location],
+    found: &mut Usages,
+) {
     let symbol = search.symbol;
     let own_lookups = snapshot.derived::<Lookups>();
-    let generators_lookups: Vec<_> =
-        search.generators.iter().flat_map(|generator| generator.lookups(snapshot)).collect();
+    let generators_lookups: Vec<_> = search
+        .generators
+        .iter()
+        .flat_map(|generator| generator.lookups(snapshot))
+        .collect();
     let mut pieces = match symbol.kind {
-        SymbolKind::Piece => {
-            known.iter().copied().filter(|&place| statement_named_by(snapshot, place).is_some()).collect()
-        }
+        SymbolKind::Piece => known
+            .iter()
+            .copied()
+            .filter(|&place| statement_named_by(snapshot, place).is_some())
+            .collect(),
         _ => vec![symbol.seed],
     };
     let mut group = pieces.clone();
     let mut done = 0;
     while done < pieces.len() {
-        let parts: Parts = pieces[done..].iter().flat_map(|&piece| parts_of(snapshot, symbol, piece)).collect();
+        let parts: Parts = pieces[done..]
+            .iter()
+            .flat_map(|&piece| parts_of(snapshot, symbol, piece))
+            .collect();
         done = pieces.len();
         group.extend(plain_uses(snapshot, &parts));
         for lookup in own_lookups.0.iter().chain(&generators_lookups) {
             td_eval::checkpoint();
-            let spellings: Vec<_> = lookup.spellings.iter().map(|spelling| lookup.filled(spelling)).collect();
+            let spellings: Vec<_> = lookup
+                .spellings
+                .iter()
+                .map(|spelling| lookup.filled(spelling))
+                .collect();
             let mut names: Vec<_> = parts
                 .keys()
                 .map(String::as_str)
                 .filter(|name| spellings.iter().any(|own| may_spell(own, name)))
                 .collect();
-            let Some(whole) = snapshot.locate(lookup.whole).filter(|_| !names.is_empty()) else { continue };
+            let Some(whole) = snapshot.locate(lookup.whole).filter(|_| !names.is_empty()) else {
+                continue;
+            };
             if lookup.narrow(snapshot, &mut names) {
                 found.lookups.push(whole);
             }
@@ -207,24 +279,32 @@ pub(super) fn survey(search: Search, snapshot: &mut Snapshot, known: &[Location]
                 group.push(place);
                 if is_definition && !pieces.contains(&place) {
                     pieces.push(place);
-                } else if !is_definition && (place.file != whole.file || !whole.range.contains_range(place.range)) {
+                } else if !is_definition
+                    && (place.file != whole.file || !whole.range.contains_range(place.range))
+                {
                     found.passed.push(place);
                 }
             }
         }
         found.records.extend(parts);
     }
-    found.roles.extend(pieces.iter().map(|&piece| (piece, Role::Declares)));
+    found
+        .roles
+        .extend(pieces.iter().map(|&piece| (piece, Role::Declares)));
     found.groups.push(group);
 }
 
 /// The records that the def or defm at `piece` makes for a symbol, each with the part of its name that is meant.
 fn parts_of(eval: &Evaluation, symbol: &Symbol, piece: Location) -> Vec<(String, TextRange)> {
-    let Some(token) = Code::token_at(eval, piece.file, piece.range.start()) else { return Vec::new() };
+    let Some(token) = Code::token_at(eval, piece.file, piece.range.start()) else {
+        return Vec::new();
+    };
     let records = match symbol.kind {
         SymbolKind::Record => eval
             .record(&symbol.name)
-            .filter(|record| Symbol::of(eval, Target::Def(record.def_id())).as_ref() == Some(symbol))
+            .filter(|record| {
+                Symbol::of(eval, Target::Def(record.def_id())).as_ref() == Some(symbol)
+            })
             .into_iter()
             .collect(),
         _ => token.statement().records(),
@@ -237,9 +317,13 @@ fn parts_of(eval: &Evaluation, symbol: &Symbol, piece: Location) -> Vec<(String,
             let whole = TextRange::up_to(TextSize::of(&name));
             parts.push((name, whole));
         } else if record.name_value().is_some() {
-            let mut pieces = pieces_of_name(record).into_iter().filter(|(place, _)| place.file == piece.file);
+            let mut pieces = pieces_of_name(record)
+                .into_iter()
+                .filter(|(place, _)| place.file == piece.file);
             parts.extend(
-                pieces.find_map(|(place, part)| moved(piece.range, place.range, part)).map(|part| (name, part)),
+                pieces
+                    .find_map(|(place, part)| moved(piece.range, place.range, part))
+                    .map(|part| (name, part)),
             );
         }
     }
@@ -250,19 +334,32 @@ fn parts_of(eval: &Evaluation, symbol: &Symbol, piece: Location) -> Vec<(String,
 fn plain_uses(snapshot: &Snapshot, parts: &Parts) -> Vec<Location> {
     let mut by_target = FxHashMap::default();
     let mut statements = FxHashMap::default();
-    for (record, &part) in parts.iter().filter_map(|(name, part)| Some((snapshot.record(name)?, part))) {
+    for (record, &part) in parts
+        .iter()
+        .filter_map(|(name, part)| Some((snapshot.record(name)?, part)))
+    {
         by_target.insert(Target::Def(record.def_id()), part);
-        let own = snapshot.unit(record.origin().def_site().unit).map(|unit| Statement::of(snapshot, unit));
-        let naming = statements_naming(snapshot, Target::Def(record.def_id())).into_iter().chain(own);
+        let own = snapshot
+            .unit(record.origin().def_site().unit)
+            .map(|unit| Statement::of(snapshot, unit));
+        let naming = statements_naming(snapshot, Target::Def(record.def_id()))
+            .into_iter()
+            .chain(own);
         statements.extend(naming.map(|statement| (statement.code.unit.id, statement)));
     }
     let mut found = Vec::new();
-    for (token, fact) in statements.values().flat_map(|statement| statement.code.names()) {
+    for (token, fact) in statements
+        .values()
+        .flat_map(|statement| statement.code.names())
+    {
         let part = match fact.target {
             Target::OwnDef(_) => parts.get(token.text()),
             target => by_target.get(&target),
         };
-        found.extend(part.map(|&part| Location { file: token.unit.file, range: part + token.range().start() }));
+        found.extend(part.map(|&part| Location {
+            file: token.unit.file,
+            range: part + token.range().start(),
+        }));
     }
     found
 }

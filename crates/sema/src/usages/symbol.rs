@@ -74,30 +74,51 @@ pub enum NoSymbol {
     PartOfCast,
 }
 
-fn subject_at<'a>(analysis: &'a Analysis, file: File, offset: TextSize) -> Option<(Subject<'a>, TextRange)> {
-    Subject::at(&analysis.snapshot, file, &token_at(&analysis.tree(file), offset)?, offset)
+fn subject_at<'a>(
+    analysis: &'a Analysis,
+    file: File,
+    offset: TextSize,
+) -> Option<(Subject<'a>, TextRange)> {
+    Subject::at(
+        &analysis.snapshot,
+        file,
+        &token_at(&analysis.tree(file), offset)?,
+        offset,
+    )
 }
 
 impl Symbol {
     /// The symbol whose letters the cursor is on, which is what a rename changes.
-    pub fn spelled_at(analysis: &mut Analysis, file: File, offset: TextSize) -> Result<Found, NoSymbol> {
+    pub fn spelled_at(
+        analysis: &mut Analysis,
+        file: File,
+        offset: TextSize,
+    ) -> Result<Found, NoSymbol> {
         let (subject, range) = subject_at(analysis, file, offset).ok_or(NoSymbol::Nothing)?;
         let eval = &*analysis.snapshot;
         let piece = |seed: Location, range| Found {
-            symbol: Symbol { kind: SymbolKind::Piece, name: analysis.text_at(seed).to_owned(), seed },
+            symbol: Symbol {
+                kind: SymbolKind::Piece,
+                name: analysis.text_at(seed).to_owned(),
+                seed,
+            },
             range,
         };
         let found = match subject {
             Subject::Name(name, ..) if name.text() == "NAME" => return Err(NoSymbol::BuiltIn),
             Subject::Name(_, _, Target::Def(def)) => {
                 let record = eval.def(def).ok_or(NoSymbol::Nothing)?;
-                let (seed, range) = piece_at(record, range, range - range.start(), offset).ok_or(NoSymbol::Computed)?;
+                let (seed, range) = piece_at(record, range, range - range.start(), offset)
+                    .ok_or(NoSymbol::Computed)?;
                 Some(piece(seed, range))
             }
-            Subject::Name(_, _, Target::OwnDef(site)) => Code::at(eval, site).map(|name| piece(name.letters(), range)),
-            Subject::Name(name, _, target) => {
-                Symbol::of(eval, target).map(|symbol| Found { symbol, range: name.letters().range })
+            Subject::Name(_, _, Target::OwnDef(site)) => {
+                Code::at(eval, site).map(|name| piece(name.letters(), range))
             }
+            Subject::Name(name, _, target) => Symbol::of(eval, target).map(|symbol| Found {
+                symbol,
+                range: name.letters().range,
+            }),
             Subject::OuterLet(name) => outer_let_targets(name)
                 .first()
                 .and_then(|&target| Symbol::of(eval, target))
@@ -105,7 +126,11 @@ impl Symbol {
             Subject::Operand(_, name) => {
                 let range = TextRange::new(range.end() - TextSize::of(name), range.end());
                 Some(Found {
-                    symbol: Symbol { kind: SymbolKind::Member, name: name.to_owned(), seed: Location { file, range } },
+                    symbol: Symbol {
+                        kind: SymbolKind::Member,
+                        name: name.to_owned(),
+                        seed: Location { file, range },
+                    },
                     range,
                 })
             }
@@ -116,9 +141,14 @@ impl Symbol {
                 let site = cast.code.site();
                 let fact = cast.fact().ok_or(NoSymbol::Nothing)?;
                 let (seed, range) =
-                    through_cast(analysis, site, fact, Location { file, range }, offset).ok_or(NoSymbol::PartOfCast)?;
+                    through_cast(analysis, site, fact, Location { file, range }, offset)
+                        .ok_or(NoSymbol::PartOfCast)?;
                 Some(Found {
-                    symbol: Symbol { kind: SymbolKind::Piece, name: analysis.text_at(seed).to_owned(), seed },
+                    symbol: Symbol {
+                        kind: SymbolKind::Piece,
+                        name: analysis.text_at(seed).to_owned(),
+                        seed,
+                    },
                     range,
                 })
             }
@@ -131,29 +161,45 @@ impl Symbol {
     /// put together from pieces, where it is the whole record. A cast can find several.
     pub fn referred_to_at(analysis: &mut Analysis, file: File, offset: TextSize) -> Vec<Symbol> {
         let spelled = Symbol::spelled_at(analysis, file, offset).ok();
-        let Some((subject, range)) = subject_at(analysis, file, offset) else { return Vec::new() };
+        let Some((subject, range)) = subject_at(analysis, file, offset) else {
+            return Vec::new();
+        };
         let eval = &*analysis.snapshot;
         let is_whole_def = |found: &Found| {
             (range.len() - found.range.len() == 0.into()
-                || analysis.text_at(Location { file, range }).trim_matches('"') == found.symbol.name)
-                && statement_named_by(eval, found.symbol.seed)
-                    .is_some_and(|def| def.is_def() && def.is_top_level() && def.heading().tokens().len() == 1)
+                || analysis.text_at(Location { file, range }).trim_matches('"')
+                    == found.symbol.name)
+                && statement_named_by(eval, found.symbol.seed).is_some_and(|def| {
+                    def.is_def() && def.is_top_level() && def.heading().tokens().len() == 1
+                })
         };
         match (subject, spelled) {
-            (Subject::Macro(name), _) => vec![Symbol { kind: SymbolKind::Macro, name, seed: Location { file, range } }],
-            (Subject::Name(_, _, Target::Def(_)) | Subject::Cast(_), Some(found)) if is_whole_def(&found) => {
+            (Subject::Macro(name), _) => vec![Symbol {
+                kind: SymbolKind::Macro,
+                name,
+                seed: Location { file, range },
+            }],
+            (Subject::Name(_, _, Target::Def(_)) | Subject::Cast(_), Some(found))
+                if is_whole_def(&found) =>
+            {
                 vec![found.symbol]
             }
             (Subject::Cast(cast), _) => {
-                let (unit, Some(fact)) = (cast.code.unit.id, cast.fact()) else { return Vec::new() };
+                let (unit, Some(fact)) = (cast.code.unit.id, cast.fact()) else {
+                    return Vec::new();
+                };
                 let taken = analysis.snapshot.values_taken(unit, fact, CAST_TARGETS);
                 let eval = &*analysis.snapshot;
-                let records = taken.values.iter().filter_map(|&(value, _)| eval.val(value).as_record());
-                records.filter_map(|record| Symbol::of(eval, Target::Def(record.def_id()))).collect()
+                let records = taken
+                    .values
+                    .iter()
+                    .filter_map(|&(value, _)| eval.val(value).as_record());
+                records
+                    .filter_map(|record| Symbol::of(eval, Target::Def(record.def_id())))
+                    .collect()
             }
-            (Subject::Name(_, _, target @ Target::Def(_)), _) | (Subject::Name(_, _, target), None) => {
-                Symbol::of(eval, target).into_iter().collect()
-            }
+            (Subject::Name(_, _, target @ Target::Def(_)), _)
+            | (Subject::Name(_, _, target), None) => Symbol::of(eval, target).into_iter().collect(),
             (_, Some(found)) => vec![found.symbol],
             (Subject::DefiningStatement(statement), None) => vec![Symbol::of_statement(statement)],
             _ => Vec::new(),
@@ -174,12 +220,20 @@ impl Symbol {
             Target::Field(_, name) => (SymbolKind::Member, eval.text(name)),
             Target::Local(_) => (SymbolKind::Local, declared.text().into()),
         };
-        Some(Symbol { kind, name: name.into_owned(), seed: declared.location() })
+        Some(Symbol {
+            kind,
+            name: name.into_owned(),
+            seed: declared.location(),
+        })
     }
 
     fn of_statement(statement: Statement) -> Symbol {
         let heading = statement.heading();
-        Symbol { kind: SymbolKind::Statement, name: heading.text().to_owned(), seed: heading.location() }
+        Symbol {
+            kind: SymbolKind::Statement,
+            name: heading.text().to_owned(),
+            seed: heading.location(),
+        }
     }
 
     /// Whether a token can be a use. An argument or a variable is seen only in its own statement,
@@ -191,7 +245,8 @@ impl Symbol {
         let home = eval.unit_at(self.seed.file, self.seed.range.start());
         place.file == self.seed.file
             && home.is_some_and(|home| {
-                home.range().contains_range(place.range) || matches!(home.statement.stmt.kind, StmtKind::Defvar(_))
+                home.range().contains_range(place.range)
+                    || matches!(home.statement.stmt.kind, StmtKind::Defvar(_))
             })
     }
 }
@@ -206,15 +261,24 @@ fn own_piece(eval: &Evaluation, token: Location) -> Option<Location> {
 
 /// The piece of a record's name at `offset`, where the source at `written` spells `part` of that
 /// name. Returns where its def or defm has the piece, and where `written` has it.
-fn piece_at(record: Record, written: TextRange, part: TextRange, offset: TextSize) -> Option<(Location, TextRange)> {
-    let pieces =
-        pieces_of_name(record).into_iter().filter(|&(place, _)| statement_named_by(record.eval(), place).is_some());
+fn piece_at(
+    record: Record,
+    written: TextRange,
+    part: TextRange,
+    offset: TextSize,
+) -> Option<(Location, TextRange)> {
+    let pieces = pieces_of_name(record)
+        .into_iter()
+        .filter(|&(place, _)| statement_named_by(record.eval(), place).is_some());
     let here = pieces.filter_map(|(place, own)| Some((place, moved(own, part, written)?)));
     let distance = |&(_, range): &(Location, TextRange)| {
         let offset = u32::from(offset);
-        u32::from(range.start()).saturating_sub(offset).max((offset + 1).saturating_sub(range.end().into()))
+        u32::from(range.start())
+            .saturating_sub(offset)
+            .max((offset + 1).saturating_sub(range.end().into()))
     };
-    here.filter(|(_, range)| !range.is_empty()).min_by_key(distance)
+    here.filter(|(_, range)| !range.is_empty())
+        .min_by_key(distance)
 }
 
 /// The same for a cursor in the `token` of a cast.
@@ -225,12 +289,22 @@ fn through_cast(
     token: Location,
     offset: TextSize,
 ) -> Option<(Location, TextRange)> {
-    let taken = analysis.snapshot.values_taken(cast.unit, fact, CAST_TARGETS);
+    let taken = analysis
+        .snapshot
+        .values_taken(cast.unit, fact, CAST_TARGETS);
     let eval = &*analysis.snapshot;
     let written = Code::inside(eval, token)?.letters();
     let spellings = Lookup::of(Expression::at(eval, cast)?)?.spellings;
-    taken.values.iter().filter_map(|&(value, _)| eval.val(value).as_record()).find_map(|record| {
-        let parts = spellings.iter().flat_map(|spelling| placed(spelling, &record.name()));
-        parts.filter(|&(place, _)| place == written).find_map(|(_, part)| piece_at(record, written.range, part, offset))
-    })
+    taken
+        .values
+        .iter()
+        .filter_map(|&(value, _)| eval.val(value).as_record())
+        .find_map(|record| {
+            let parts = spellings
+                .iter()
+                .flat_map(|spelling| placed(spelling, &record.name()));
+            parts
+                .filter(|&(place, _)| place == written)
+                .find_map(|(_, part)| piece_at(record, written.range, part, offset))
+        })
 }

@@ -27,7 +27,11 @@ impl Bindings {
     /// Binds a name that is not bound yet. `bit` is its mask.
     #[inline]
     pub(crate) fn push(&mut self, name: Value, bit: u32, given: Value) {
-        self.items.push(Binding { name, given, state: WAITING });
+        self.items.push(Binding {
+            name,
+            given,
+            state: WAITING,
+        });
         self.mask |= bit;
     }
 
@@ -40,7 +44,10 @@ impl Bindings {
 
     pub(crate) fn unset(&mut self, name: Value) -> Option<Value> {
         self.forget();
-        self.items.iter().rposition(|binding| binding.name == name).map(|index| self.items.remove(index).given)
+        self.items
+            .iter()
+            .rposition(|binding| binding.name == name)
+            .map(|index| self.items.remove(index).given)
     }
 
     /// Drops whatever has been worked out from them.
@@ -52,6 +59,8 @@ impl Bindings {
     }
 
     pub(crate) fn given(&self) -> impl Iterator<Item = (Value, Value)> {
-        self.items.iter().map(|binding| (binding.name, binding.given))
+        self.items
+            .iter()
+            .map(|binding| (binding.name, binding.given))
     }
 }

@@ -21,9 +21,15 @@ pub(crate) struct Current {
 }
 
 impl Current {
-    pub(crate) const NONE: Current = Current { name: Value::NONE, ty: Type::NONE };
+    pub(crate) const NONE: Current = Current {
+        name: Value::NONE,
+        ty: Type::NONE,
+    };
     /// Some record, but none that can be named.
-    pub(crate) const UNNAMED: Current = Current { name: Value::UNSET, ty: Type::RECORD };
+    pub(crate) const UNNAMED: Current = Current {
+        name: Value::UNSET,
+        ty: Type::RECORD,
+    };
 }
 
 const WAITING: Value = Value::NONE;
@@ -87,7 +93,11 @@ impl Machine {
     }
 
     #[inline]
-    pub(crate) fn resolver<'a>(&mut self, bindings: &'a mut Bindings, current: Current) -> Resolver<'a> {
+    pub(crate) fn resolver<'a>(
+        &mut self,
+        bindings: &'a mut Bindings,
+        current: Current,
+    ) -> Resolver<'a> {
         if bindings.stamp == 0 {
             bindings.stamp = self.new_stamp();
         }
@@ -105,25 +115,45 @@ impl Machine {
     pub(crate) fn settle(&mut self, value: Value, bindings: &mut Bindings) -> Value {
         let mode = self.final_mode(bindings.mask, false);
         let argument_stamp = self.new_stamp();
-        self.resolve(value, &mut Resolver::new(Env::Bindings(bindings), Current::NONE, mode, argument_stamp))
+        self.resolve(
+            value,
+            &mut Resolver::new(Env::Bindings(bindings), Current::NONE, mode, argument_stamp),
+        )
     }
 
-    pub(super) fn field_resolver<'a>(&mut self, fields: Fields<'a>, current: Current) -> Resolver<'a> {
+    pub(super) fn field_resolver<'a>(
+        &mut self,
+        fields: Fields<'a>,
+        current: Current,
+    ) -> Resolver<'a> {
         let mode = self.final_mode(mask::PLAIN, true);
         Resolver::new(Env::Fields(fields), current, mode, self.new_stamp())
     }
 
     fn final_mode(&mut self, variables: u32, keeps_unset: bool) -> Mode {
         let mask = variables | mask::ANONYMOUS | mask::PENDING | mask::UNSTABLE;
-        Mode { mask, stamp: self.new_stamp(), is_final: true, keeps_unset, first_shadow: 0 }
+        Mode {
+            mask,
+            stamp: self.new_stamp(),
+            is_final: true,
+            keeps_unset,
+            first_shadow: 0,
+        }
     }
 
     /// `body` with values for plain variables, as an operator applies it to one element.
-    pub(crate) fn substitute(&mut self, body: Value, values: &[(Value, Value)], current: Current) -> Value {
+    pub(crate) fn substitute(
+        &mut self,
+        body: Value,
+        values: &[(Value, Value)],
+        current: Current,
+    ) -> Value {
         let mut bindings = Bindings::default();
         // Of two variables with one name, the later counts.
-        for (_, &(name, value)) in
-            values.iter().enumerate().filter(|&(at, own)| values[at + 1..].iter().all(|later| later.0 != own.0))
+        for (_, &(name, value)) in values
+            .iter()
+            .enumerate()
+            .filter(|&(at, own)| values[at + 1..].iter().all(|later| later.0 != own.0))
         {
             bindings.push(name, mask::plain(name), value);
         }
@@ -156,7 +186,11 @@ impl Machine {
         let outer = std::mem::replace(&mut r.unresolved, RESOLVED);
         let cycles = r.cycles;
         self.nesting += 1;
-        let result = if self.nesting.is_multiple_of(32) { self.rebuild_deep(value, r) } else { self.rebuild(value, r) };
+        let result = if self.nesting.is_multiple_of(32) {
+            self.rebuild_deep(value, r)
+        } else {
+            self.rebuild(value, r)
+        };
         self.nesting -= 1;
         if r.cycles == cycles && matches!(r.unresolved, 0 | RESOLVED) {
             let node = &mut self.store.nodes[value.index()];
@@ -179,7 +213,8 @@ impl Machine {
         if !self.store.spend(4 + node.len as usize) {
             return Value::POISON;
         }
-        let word = |machine: &Machine, index: usize| machine.store.pool[node.start as usize + index];
+        let word =
+            |machine: &Machine, index: usize| machine.store.pool[node.start as usize + index];
         match node.kind {
             Kind::Var => self.variable(word(self, 0), r).unwrap_or(value),
             Kind::Op => self.resolve_operation(value, &node, r),
@@ -223,36 +258,59 @@ impl Machine {
     }
 
     fn resolve_anonymous_name(&mut self, anonymous: Value, r: &mut Resolver) -> Value {
-        if let Env::Fields(Fields { renamed: Some((old, new)), .. }) = r.env
+        if let Env::Fields(Fields {
+            renamed: Some((old, new)),
+            ..
+        }) = r.env
             && old == anonymous
         {
             return self.spell(new);
         }
         r.unresolved = 0;
-        if r.mode.is_final { self.spell(anonymous) } else { anonymous }
+        if r.mode.is_final {
+            self.spell(anonymous)
+        } else {
+            anonymous
+        }
     }
 
     #[inline]
     fn variable(&mut self, name: Value, r: &mut Resolver) -> Option<Value> {
         let first = r.mode.first_shadow as usize;
-        if let Some(shadow) = r.shadows[first..].iter().rposition(|&shadow| shadow == name) {
+        if let Some(shadow) = r.shadows[first..]
+            .iter()
+            .rposition(|&shadow| shadow == name)
+        {
             r.unresolved = (first + shadow + 1) as u32;
             return None;
         }
         let found = match &r.env {
-            Env::Bindings(bindings) => {
-                bindings.items.iter().position(|item| item.name == name).and_then(|index| self.binding(index, r))
-            }
-            Env::Fields(fields) => fields.layout.position(name).and_then(|index| self.field(index, r)),
+            Env::Bindings(bindings) => bindings
+                .items
+                .iter()
+                .position(|item| item.name == name)
+                .and_then(|index| self.binding(index, r)),
+            Env::Fields(fields) => fields
+                .layout
+                .position(name)
+                .and_then(|index| self.field(index, r)),
         };
-        r.unresolved = if found.is_none_or(|value| self.has_variables(value)) { 0 } else { RESOLVED };
+        r.unresolved = if found.is_none_or(|value| self.has_variables(value)) {
+            0
+        } else {
+            RESOLVED
+        };
         found
     }
 
     /// Whether a substitution would meet a variable in it. One behind `!and(0, ...)` is never met.
     #[inline]
     pub(crate) fn has_variables(&mut self, value: Value) -> bool {
-        let held = if value.is_open() { self.store.mask(value) } else { 0 };
+        let held = if value.is_open() {
+            self.store.mask(value)
+        } else {
+            0
+        };
         held & mask::VARIABLES != 0 && (held & mask::UNSTABLE == 0 || self.meets_a_variable(value))
     }
 
@@ -266,7 +324,9 @@ impl Machine {
 
     #[inline]
     fn binding(&mut self, index: usize, r: &mut Resolver) -> Option<Value> {
-        let Env::Bindings(bindings) = &mut r.env else { return None };
+        let Env::Bindings(bindings) = &mut r.env else {
+            return None;
+        };
         let Binding { given, state, .. } = bindings.items[index];
         if !given.is_open() {
             return Some(given);
@@ -292,7 +352,9 @@ impl Machine {
 
     #[inline]
     fn field(&mut self, index: usize, r: &mut Resolver) -> Option<Value> {
-        let Env::Fields(fields) = &mut r.env else { return None };
+        let Env::Fields(fields) = &mut r.env else {
+            return None;
+        };
         let held = fields.values[index];
         let state = fields.states[index];
         match state {
@@ -316,7 +378,13 @@ impl Machine {
     /// Resolves a variable's value, which no operator or instance around the variable reaches.
     #[inline]
     fn resolve_from_top(&mut self, value: Value, r: &mut Resolver) -> Value {
-        let inner = std::mem::replace(&mut r.mode, Mode { first_shadow: r.shadows.len() as u32, ..r.base });
+        let inner = std::mem::replace(
+            &mut r.mode,
+            Mode {
+                first_shadow: r.shadows.len() as u32,
+                ..r.base
+            },
+        );
         let result = self.resolve(value, r);
         r.mode = inner;
         result
@@ -330,7 +398,11 @@ impl Machine {
             changed |= resolved != base;
             resolved
         });
-        if changed { built.finish(&mut self.store) } else { bits }
+        if changed {
+            built.finish(&mut self.store)
+        } else {
+            bits
+        }
     }
 
     /// The bits of `node`, with each value that they are taken from replaced.
@@ -349,8 +421,18 @@ impl Machine {
                 continue;
             };
             let replaced = replace(self, base);
-            let start = if let Run::Slice { start, .. } = run { start } else { 0 };
-            built.push_part(&self.store, replaced, start, run.width(), keeps_unset.then_some(run));
+            let start = if let Run::Slice { start, .. } = run {
+                start
+            } else {
+                0
+            };
+            built.push_part(
+                &self.store,
+                replaced,
+                start,
+                run.width(),
+                keeps_unset.then_some(run),
+            );
         }
         built
     }
@@ -360,16 +442,29 @@ impl Machine {
         let mut words: SmallVec<[Value; 16]> = SmallVec::from_slice(self.store.words(pending));
         let outer = r.mode;
         if outer.is_final {
-            let stamp = if outer.stamp == r.base.stamp { r.argument_stamp } else { self.new_stamp() };
-            r.mode = Mode { stamp, is_final: false, keeps_unset: false, ..outer };
+            let stamp = if outer.stamp == r.base.stamp {
+                r.argument_stamp
+            } else {
+                self.new_stamp()
+            };
+            r.mode = Mode {
+                stamp,
+                is_final: false,
+                keeps_unset: false,
+                ..outer
+            };
         }
         let changed = self.resolve_all(&mut words, r);
         r.mode = outer;
         if !changed {
             return pending;
         }
-        let instance = self.store.compound(Kind::Instance, self.store.type_of(pending), &words);
-        self.instance(instance, r.unresolved == RESOLVED, |machine| machine.first_site(pending))
+        let instance = self
+            .store
+            .compound(Kind::Instance, self.store.type_of(pending), &words);
+        self.instance(instance, r.unresolved == RESOLVED, |machine| {
+            machine.first_site(pending)
+        })
     }
 
     /// `record.field`, whose type is `ty` unless the record turns out to know better.
@@ -386,7 +481,9 @@ impl Machine {
                 );
             };
             let layout = &self.shapes[self.records[id].shape].layout;
-            let Some(position) = layout.position(field) else { return self.missing_field(record, field) };
+            let Some(position) = layout.position(field) else {
+                return self.missing_field(record, field);
+            };
             let value = self.records[id].values[position];
             if self.store.is_concrete(value) {
                 return value;
@@ -398,10 +495,16 @@ impl Machine {
 
     /// An encoding in place of a reference to it, which is all that a record would keep.
     pub(crate) fn as_stored(&mut self, value: Value) -> Value {
-        match (self.store.kind(value), self.store.children(value).as_slice()) {
+        match (
+            self.store.kind(value),
+            self.store.children(value).as_slice(),
+        ) {
             (Kind::Field, &[record, field]) => {
                 let stored = |id: crate::RecordId| {
-                    Some(self.records[id].values[self.shapes[self.records[id].shape].layout.position(field)?])
+                    Some(
+                        self.records[id].values
+                            [self.shapes[self.records[id].shape].layout.position(field)?],
+                    )
                 };
                 self.peek_record(record).and_then(stored).unwrap_or(value)
             }
@@ -413,7 +516,8 @@ impl Machine {
             }
             (Kind::Bits, _) if !self.store.is_concrete(value) => {
                 let node = *self.store.node(value);
-                self.map_runs(&node, false, |machine, base| machine.as_stored(base)).finish(&mut self.store)
+                self.map_runs(&node, false, |machine, base| machine.as_stored(base))
+                    .finish(&mut self.store)
             }
             _ => value,
         }
@@ -424,7 +528,14 @@ impl Machine {
         if self.is_broken(self.store.type_of(record)) {
             return Value::POISON;
         }
-        self.fail("unknown-field", format!("`{}` has no field `{}`", self.show(record), self.store.text(field)))
+        self.fail(
+            "unknown-field",
+            format!(
+                "`{}` has no field `{}`",
+                self.show(record),
+                self.store.text(field)
+            ),
+        )
     }
 }
 

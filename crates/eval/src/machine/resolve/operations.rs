@@ -9,7 +9,12 @@ use crate::value::{Node, Value, mask};
 
 impl Machine {
     #[inline(never)]
-    pub(super) fn resolve_operation(&mut self, value: Value, node: &Node, r: &mut Resolver) -> Value {
+    pub(super) fn resolve_operation(
+        &mut self,
+        value: Value,
+        node: &Node,
+        r: &mut Resolver,
+    ) -> Value {
         let mut operands = SmallVec::from_slice(self.store.words(value));
         let changed = match node.op {
             Op::If => {
@@ -27,9 +32,15 @@ impl Machine {
                 }
                 changed | self.resolve_all(&mut operands[1..], r)
             }
-            Op::Cond if self.store.language.has_lazy_cond => self.resolve_lazy_cond(&mut operands, r),
-            Op::Foreach | Op::Filter | Op::Sort | Op::Foldl => self.resolve_binder(node.op, &mut operands, r),
-            Op::Cast | Op::Exists | Op::Instances => self.resolve_all(&mut operands, r) || r.mode.is_final,
+            Op::Cond if self.store.language.has_lazy_cond => {
+                self.resolve_lazy_cond(&mut operands, r)
+            }
+            Op::Foreach | Op::Filter | Op::Sort | Op::Foldl => {
+                self.resolve_binder(node.op, &mut operands, r)
+            }
+            Op::Cast | Op::Exists | Op::Instances => {
+                self.resolve_all(&mut operands, r) || r.mode.is_final
+            }
             Op::Repr => {
                 let changed = self.resolve_all(&mut operands, r);
                 if let Some(text) = self.repr_of_unfinished(operands[0], r) {
@@ -39,7 +50,11 @@ impl Machine {
             }
             _ => self.resolve_all(&mut operands, r),
         };
-        if changed { self.apply(node.op, node.ty, &operands, r.current, r.mode.is_final) } else { value }
+        if changed {
+            self.apply(node.op, node.ty, &operands, r.current, r.mode.is_final)
+        } else {
+            value
+        }
     }
 
     /// After LLVM 22, a case is left alone once an earlier one has been chosen, or if it has not.
@@ -71,8 +86,15 @@ impl Machine {
         let body = operands.len() - 1;
         let changed = self.resolve_all(&mut operands[..body], r);
         r.shadows.extend_from_slice(op.bound_variables(operands));
-        let mask = r.shadows[depth..].iter().fold(outer.mask, |mask, &name| mask | mask::plain(name));
-        r.mode = Mode { mask, stamp: self.new_stamp(), keeps_unset: false, ..outer };
+        let mask = r.shadows[depth..]
+            .iter()
+            .fold(outer.mask, |mask, &name| mask | mask::plain(name));
+        r.mode = Mode {
+            mask,
+            stamp: self.new_stamp(),
+            keeps_unset: false,
+            ..outer
+        };
         let changed = changed | self.resolve_all(&mut operands[body..], r);
         r.shadows.truncate(depth);
         r.mode = outer;

@@ -16,12 +16,18 @@ pub(super) fn stale(analysis: &Analysis, layouts: &Layouts) -> Stale {
     }
     let flags = Flags::paired(analysis);
     for placed in &layouts.0 {
-        let Some(range) = flags.range_at(placed.item.code.site()) else { continue };
+        let Some(range) = flags.range_at(placed.item.code.site()) else {
+            continue;
+        };
         let mut pairs = range.pairs_if_moved(placed.new.bits);
         pairs.retain(|pair| !pair.agrees());
         // Values are mostly written in terms of their range's shift, so they are only counted beside it.
         let has_shift = pairs.iter().any(|pair| pair.role == Role::Shift);
-        let following = pairs.extract_if(.., |pair| has_shift && matches!(pair.role, Role::Value { .. })).count();
+        let following = pairs
+            .extract_if(.., |pair| {
+                has_shift && matches!(pair.role, Role::Value { .. })
+            })
+            .count();
         for pair in pairs {
             let name = pair.constant.qualified_name();
             let place = place_label(analysis.db, pair.constant.location);
@@ -36,5 +42,8 @@ pub(super) fn stale(analysis: &Analysis, layouts: &Layouts) -> Stale {
 }
 
 pub(super) fn note(stale: &Stale) -> String {
-    format!("The C++ now disagrees: {}.", Vec::from_iter(stale.values().map(String::as_str)).join("; "))
+    format!(
+        "The C++ now disagrees: {}.",
+        Vec::from_iter(stale.values().map(String::as_str)).join("; ")
+    )
 }

@@ -15,7 +15,10 @@ mod ranges;
 use td_diff::Change;
 use td_eval::facts::Target;
 use td_eval::hir::ExprKind;
-use td_eval::{AssignedBits, BitRange, Diagnostic, DiagnosticKind, Location, Op, Snapshot, Val, View, WrittenRange};
+use td_eval::{
+    AssignedBits, BitRange, Diagnostic, DiagnosticKind, Location, Op, Snapshot, Val, View,
+    WrittenRange,
+};
 use td_sema::flow::{self, Sink};
 use td_sema::usages::statements_naming;
 use td_sema::words::some_of;
@@ -39,13 +42,26 @@ struct Widening<'a> {
 }
 
 pub(super) fn offer(request: &Request) -> Vec<Action> {
-    request.errors.iter().filter_map(|error| action(request, error)).collect()
+    request
+        .errors
+        .iter()
+        .filter_map(|error| action(request, error))
+        .collect()
 }
 
 fn action(request: &Request, error: &Diagnostic) -> Option<Action> {
-    let DiagnosticKind::DoesNotFit { number, ref name, width } = error.kind else { return None };
+    let DiagnosticKind::DoesNotFit {
+        number,
+        ref name,
+        width,
+    } = error.kind
+    else {
+        return None;
+    };
     let value = Code::inside(request.eval, error.location)?;
-    let start = flow::in_statement(value.statement()).into_iter().find(|flow| flow.value.code == value)?;
+    let start = flow::in_statement(value.statement())
+        .into_iter()
+        .find(|flow| flow.value.code == value)?;
     let mut widening = Widening {
         snapshot: &request.analysis.snapshot,
         old: width,
@@ -58,7 +74,10 @@ fn action(request: &Request, error: &Diagnostic) -> Option<Action> {
     let mut title = format!("Widen `{name}` to {} bits", widening.new);
     let plan = widening.plan(request).map(|(mut plan, stale)| {
         if !stale.is_empty() {
-            title += &format!(" (C++ must follow: {})", some_of(&Vec::from_iter(stale.keys()), 2));
+            title += &format!(
+                " (C++ must follow: {})",
+                some_of(&Vec::from_iter(stale.keys()), 2)
+            );
             plan.note = Some(constants::note(&stale));
         }
         plan.removing(error)
@@ -106,7 +125,13 @@ impl<'a> Widening<'a> {
 
     /// The `v` or `r.v` of the old width that a value is, also where a slice takes all its bits.
     fn whole_variable(&self, value: Expression<'a>) -> Option<(Target, Expression<'a>)> {
-        let all = WrittenRange { bits: BitRange { low: 0, width: self.old }, ascends: false };
+        let all = WrittenRange {
+            bits: BitRange {
+                low: 0,
+                width: self.old,
+            },
+            ascends: false,
+        };
         let name = match value.as_bit_slice() {
             Some((name, bits)) if bits.range() == Some(all) => name,
             _ => value,
@@ -122,27 +147,42 @@ impl<'a> Widening<'a> {
         }
         let zeros = (self.new - self.old) as usize;
         let text = value.code.text();
-        let has_old_width = || value.value().and_then(|val| self.snapshot.width_of(val.ty())) == Some(self.old);
+        let has_old_width = || {
+            value
+                .value()
+                .and_then(|val| self.snapshot.width_of(val.ty()))
+                == Some(self.old)
+        };
         match value.syntax.kind {
             ExprKind::Binary(_) if text.len() - 2 == self.old as usize => {
                 Some(format!("0b{}{}", "0".repeat(zeros), &text[2..]))
             }
-            ExprKind::Bits(_) => Some(format!("{{{}{}", "0, ".repeat(zeros), text[1..].trim_start())),
-            _ if self.old > 1 && has_old_width() => Some(format!("{{{}{text}}}", "0, ".repeat(zeros))),
+            ExprKind::Bits(_) => Some(format!(
+                "{{{}{}",
+                "0, ".repeat(zeros),
+                text[1..].trim_start()
+            )),
+            _ if self.old > 1 && has_old_width() => {
+                Some(format!("{{{}{text}}}", "0, ".repeat(zeros)))
+            }
             _ => None,
         }
     }
 
     /// A slice that takes the variable's highest bit, and is not widened with it.
     fn partial_slice(&self, variable: Target) -> Option<Expression<'a>> {
-        let statements = statements_naming(self.snapshot, variable).into_iter().flat_map(Statement::descendants);
+        let statements = statements_naming(self.snapshot, variable)
+            .into_iter()
+            .flat_map(Statement::descendants);
         let highest = AssignedBits::Known(vec![self.old - 1]);
-        statements.flat_map(Statement::expressions).flat_map(Expression::descendants).find(|slice| {
-            slice
-                .as_bit_slice()
-                .is_some_and(|(name, bits)| name.variable() == Some(variable) && bits.overlaps(&highest))
-                && !self.values.contains_key(&slice.code.location())
-        })
+        statements
+            .flat_map(Statement::expressions)
+            .flat_map(Expression::descendants)
+            .find(|slice| {
+                slice.as_bit_slice().is_some_and(|(name, bits)| {
+                    name.variable() == Some(variable) && bits.overlaps(&highest)
+                }) && !self.values.contains_key(&slice.code.location())
+            })
     }
 
     fn plan(&self, request: &Request) -> Result<(Plan, constants::Stale), String> {
@@ -168,18 +208,25 @@ impl<'a> Widening<'a> {
                 }
             }
         }
-        let layouts = Layouts::widened(self.snapshot, &Vec::from_iter(self.ranges.values()), self.new)?;
+        let layouts = Layouts::widened(
+            self.snapshot,
+            &Vec::from_iter(self.ranges.values()),
+            self.new,
+        )?;
         layouts.rewrite(&mut edit);
         let moves = layouts.moves();
         let changing: Vec<_> = names.iter().chain(&moves.words).cloned().collect();
         let intent = move |change: Change| {
-            let Change::Field(field) = change else { return false };
+            let Change::Field(field) = change else {
+                return false;
+            };
             change.is_of_class()
                 || changing.iter().any(|name| *name == field.name())
                 || field.old.is_some_and(|(_, old)| is_spoilt(old))
         };
-        let plan = Plan::new(edit, intent)
-            .checked(move |before, after, _| proof::keeps_bits(&before.snapshot, after, &names, &moves));
+        let plan = Plan::new(edit, intent).checked(move |before, after, _| {
+            proof::keeps_bits(&before.snapshot, after, &names, &moves)
+        });
         Ok((plan, constants::stale(request.analysis, &layouts)))
     }
 }
@@ -249,14 +296,15 @@ mod tests {
         check(
             "Widen `op` to 3 bits",
             source,
-            expect!["withheld: `Inst` is full: it has 4 bits, and `Inst{3-2}` would become `Inst{4-3}`"],
+            expect![
+                "withheld: `Inst` is full: it has 4 bits, and `Inst{3-2}` would become `Inst{4-3}`"
+            ],
         );
     }
 
     #[test]
     fn widens_a_bit_and_a_field() {
-        let source =
-            "class I { bit Mode = 0; bits<4> W = 0; let W{0} = Mode; let W{1} = 1; }\ndef A : I { let Mode = ‸2; }";
+        let source = "class I { bit Mode = 0; bits<4> W = 0; let W{0} = Mode; let W{1} = 1; }\ndef A : I { let Mode = ‸2; }";
         check(
             "Widen `Mode` to 2 bits",
             source,

@@ -16,14 +16,24 @@ pub(super) struct Moves {
 }
 
 /// Holds each widened field to the number that it had, and each word to its bits.
-pub(super) fn keeps_bits(old: &Evaluation, new: &Evaluation, fields: &[String], moves: &Moves) -> Result<(), Refused> {
+pub(super) fn keeps_bits(
+    old: &Evaluation,
+    new: &Evaluation,
+    fields: &[String],
+    moves: &Moves,
+) -> Result<(), Refused> {
     for before in old.records().filter(|record| record.name_value().is_some()) {
         td_eval::checkpoint();
-        let Some(after) = new.record(&before.name()) else { continue };
+        let Some(after) = new.record(&before.name()) else {
+            continue;
+        };
         for field in fields {
             let number = before.get(field).and_then(Val::as_int);
             if number.is_some() && number != after.get(field).and_then(Val::as_int) {
-                return Err(Refused(format!("it would change the number in `{field}` of {}", before.name())));
+                return Err(Refused(format!(
+                    "it would change the number in `{field}` of {}",
+                    before.name()
+                )));
             }
         }
         for word in &moves.words {
@@ -35,20 +45,28 @@ pub(super) fn keeps_bits(old: &Evaluation, new: &Evaluation, fields: &[String], 
 
 /// For each bit that a range sets, the last of `ranges` that does.
 fn owners<'a>(ranges: impl Iterator<Item = &'a [u32]>) -> FxHashMap<u32, usize> {
-    ranges.enumerate().flat_map(|(index, bits)| bits.iter().map(move |&bit| (bit, index))).collect()
+    ranges
+        .enumerate()
+        .flat_map(|(index, bits)| bits.iter().map(move |&bit| (bit, index)))
+        .collect()
 }
 
 fn keeps_word(before: Record, after: Record, word: &str, moves: &Moves) -> Result<(), String> {
     let eval = before.eval();
-    let (Some(name), Some(old), Some(new)) = (eval.name(word), before.get(word), after.get(word)) else {
+    let (Some(name), Some(old), Some(new)) = (eval.name(word), before.get(word), after.get(word))
+    else {
         return Ok(());
     };
     let history = before.history(name);
-    let last_whole = history.iter().rposition(|step| !matches!(step.bits, AssignedBits::Known(_)));
+    let last_whole = history
+        .iter()
+        .rposition(|step| !matches!(step.bits, AssignedBits::Known(_)));
     let ranges = &history[last_whole.map_or(0, |whole| whole + 1)..];
     let mut new_ranges = Vec::new();
     for range in ranges {
-        let moved = eval.locate(range.name).and_then(|place| moves.bits.get(&place));
+        let moved = eval
+            .locate(range.name)
+            .and_then(|place| moves.bits.get(&place));
         new_ranges.push(moved.map_or(range.bits.written(), Vec::as_slice));
     }
     let old_owners = owners(ranges.iter().map(|range| range.bits.written()));
@@ -57,8 +75,16 @@ fn keeps_word(before: Record, after: Record, word: &str, moves: &Moves) -> Resul
     let record = before.name();
     for (index, range) in ranges.iter().enumerate() {
         // The lowest bit of a value is written last, and a range that grows gains bits at its start.
-        let (gained, kept) = new_ranges[index].split_at(new_ranges[index].len() - range.bits.written().len());
-        for (&from, &to) in range.bits.written().iter().zip(kept).rev().filter(|(from, _)| old_owners[from] == index) {
+        let (gained, kept) =
+            new_ranges[index].split_at(new_ranges[index].len() - range.bits.written().len());
+        for (&from, &to) in range
+            .bits
+            .written()
+            .iter()
+            .zip(kept)
+            .rev()
+            .filter(|(from, _)| old_owners[from] == index)
+        {
             if new_owners[&to] != index {
                 return Err(format!(
                     "{} would overwrite {} in {record}; move that range first",
@@ -67,12 +93,18 @@ fn keeps_word(before: Record, after: Record, word: &str, moves: &Moves) -> Resul
                 ));
             }
             if bit_at(old, from).is_some_and(|bit| Some(bit) != bit_at(new, to)) {
-                return Err(format!("it would change the number in {} of {record}", written(index)));
+                return Err(format!(
+                    "it would change the number in {} of {record}",
+                    written(index)
+                ));
             }
         }
         // The bits that it gains must not be hidden by a later range either.
         for bit in gained {
-            if range.wins && new_owners[bit] != index && old_owners.get(bit) == Some(&new_owners[bit]) {
+            if range.wins
+                && new_owners[bit] != index
+                && old_owners.get(bit) == Some(&new_owners[bit])
+            {
                 return Err(format!(
                     "{} would grow into {} in {record}; move that range first",
                     written(index),
@@ -83,8 +115,11 @@ fn keeps_word(before: Record, after: Record, word: &str, moves: &Moves) -> Resul
     }
     // A bit that no range set may be taken only if it held nothing.
     for bit in (0..old.runs().map(Run::width).sum()).filter(|bit| !old_owners.contains_key(bit)) {
-        let is_kept =
-            if new_owners.contains_key(&bit) { is_empty(old, bit) } else { bit_at(old, bit) == bit_at(new, bit) };
+        let is_kept = if new_owners.contains_key(&bit) {
+            is_empty(old, bit)
+        } else {
+            bit_at(old, bit) == bit_at(new, bit)
+        };
         if !is_kept {
             return Err(format!(
                 "it would overwrite `{word}{{{bit}}}` of {record}, which is set with the whole of `{word}`"
@@ -96,11 +131,15 @@ fn keeps_word(before: Record, after: Record, word: &str, moves: &Moves) -> Resul
 
 /// A bit of a word, if it is known.
 fn bit_at(word: Val, bit: u32) -> Option<bool> {
-    word.number_in(BitRange { low: bit, width: 1 }).map(|number| number == 1)
+    word.number_in(BitRange { low: bit, width: 1 })
+        .map(|number| number == 1)
 }
 
 /// Whether a bit is zero or unset.
 fn is_empty(word: Val, bit: u32) -> bool {
     bit_at(word, bit) != Some(true)
-        && word.runs_in(BitRange { low: bit, width: 1 }).iter().all(|(_, run)| run.base().is_none())
+        && word
+            .runs_in(BitRange { low: bit, width: 1 })
+            .iter()
+            .all(|(_, run)| run.base().is_none())
 }

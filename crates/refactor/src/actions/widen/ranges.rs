@@ -22,14 +22,26 @@ pub(super) struct Layouts<'a>(pub Vec<Placed<'a>>);
 
 impl<'a> Layouts<'a> {
     /// Gives these `let`s a new width. An error says why there is no room.
-    pub fn widened(snapshot: &'a Snapshot, lets: &[&Member<'a>], width: u32) -> Result<Layouts<'a>, String> {
+    pub fn widened(
+        snapshot: &'a Snapshot,
+        lets: &[&Member<'a>],
+        width: u32,
+    ) -> Result<Layouts<'a>, String> {
         let mut all = Vec::new();
-        for word in lets.iter().flat_map(|item| item.targets()).collect::<OrderedSet<_>>() {
+        for word in lets
+            .iter()
+            .flat_map(|item| item.targets())
+            .collect::<OrderedSet<_>>()
+        {
             let assignments = flow::assignments_to(snapshot, word).into_iter();
-            all.extend(assignments.filter_map(|(statement, item)| Placed::of(statement, item, word)));
+            all.extend(
+                assignments.filter_map(|(statement, item)| Placed::of(statement, item, word)),
+            );
         }
         for item in lets {
-            let Some(placed) = all.iter_mut().find(|placed| placed.item.code == item.code && !placed.new.ascends)
+            let Some(placed) = all
+                .iter_mut()
+                .find(|placed| placed.item.code == item.code && !placed.new.ascends)
             else {
                 return Err(format!(
                     "`{}` is no plain range of bits in a body; widen it by hand",
@@ -45,12 +57,31 @@ impl<'a> Layouts<'a> {
     }
 
     pub fn rewrite(&self, edit: &mut Edit) {
-        for Placed { item, statement, new, .. } in &self.0 {
+        for Placed {
+            item,
+            statement,
+            new,
+            ..
+        } in &self.0
+        {
             let range = &item.ranges[0];
-            let written = item.code.part(range.start.span.through(range.end.as_ref().unwrap_or(&range.start).span));
+            let written = item.code.part(
+                range
+                    .start
+                    .span
+                    .through(range.end.as_ref().unwrap_or(&range.start).span),
+            );
             // A single bit has no dash of its own, and takes that of its statement.
-            let model = if range.end.is_some() { written } else { statement.code };
-            let dash = if model.words().any(|word| word == "...") { "..." } else { "-" };
+            let model = if range.end.is_some() {
+                written
+            } else {
+                statement.code
+            };
+            let dash = if model.words().any(|word| word == "...") {
+                "..."
+            } else {
+                "-"
+            };
             edit.replace(written.location(), new.to_string().replace('-', dash));
         }
     }
@@ -59,7 +90,10 @@ impl<'a> Layouts<'a> {
         let mut moves = Moves::default();
         for placed in &self.0 {
             moves.words.insert(placed.item.field().to_owned());
-            moves.bits.insert(placed.item.destination().first().location(), placed.new.numbers());
+            moves.bits.insert(
+                placed.item.destination().first().location(),
+                placed.new.numbers(),
+            );
         }
         moves
     }
@@ -69,7 +103,11 @@ impl<'a> Placed<'a> {
     /// None unless it is one range of literal numbers, in a body.
     fn of(statement: Statement<'a>, item: Member<'a>, word: Target) -> Option<Placed<'a>> {
         let [range] = item.ranges else { return None };
-        let is_literal = range.end.iter().chain([&range.start]).all(|end| matches!(end.kind, ExprKind::Int(_)));
+        let is_literal = range
+            .end
+            .iter()
+            .chain([&range.start])
+            .all(|end| matches!(end.kind, ExprKind::Int(_)));
         let new = item.bits.range()?;
         (is_literal && Definition::of(statement).is_some()).then_some(Placed {
             item,
@@ -89,7 +127,13 @@ impl<'a> Placed<'a> {
     }
 
     fn is_inherited_by(&self, other: &Placed) -> bool {
-        let Some(own) = self.statement.template().filter(|_| self.statement.is_class()) else { return false };
+        let Some(own) = self
+            .statement
+            .template()
+            .filter(|_| self.statement.is_class())
+        else {
+            return false;
+        };
         other
             .statement
             .parents()
@@ -105,7 +149,11 @@ fn push_up(snapshot: &Snapshot, all: &mut [Placed]) -> Result<(), String> {
     for index in 0..all.len() {
         let own = &all[index];
         let mut low = own.old.low;
-        for lower in changed.iter().map(|&lower| &all[lower]).filter(|lower| lower.meets(own)) {
+        for lower in changed
+            .iter()
+            .map(|&lower| &all[lower])
+            .filter(|lower| lower.meets(own))
+        {
             if lower.old.high() < own.old.low {
                 low = low.max(lower.new.bits.high() + 1);
             } else {
@@ -113,11 +161,18 @@ fn push_up(snapshot: &Snapshot, all: &mut [Placed]) -> Result<(), String> {
             }
         }
         all[index].new.bits.low = low;
-        let Placed { item, word, old, new, .. } = &all[index];
+        let Placed {
+            item,
+            word,
+            old,
+            new,
+            ..
+        } = &all[index];
         if new.bits == *old {
             continue;
         }
-        if let Some(room) = super::width_of(snapshot, *word).filter(|&room| new.bits.high() >= room) {
+        if let Some(room) = super::width_of(snapshot, *word).filter(|&room| new.bits.high() >= room)
+        {
             let name = item.field();
             return Err(format!(
                 "`{name}` is full: it has {room} bits, and `{name}{{{old}}}` would become `{name}{{{}}}`",
