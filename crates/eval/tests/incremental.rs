@@ -133,7 +133,7 @@ fn any_sequence_of_edits_equals_a_fresh_evaluation() {
                     );
                 }
                 let fresh = Loaded::new(&text);
-                let kept = everything(&loaded, &kept);
+                let kept = everything(&loaded, kept);
                 let fresh = everything(&fresh, &fresh.session(Purpose::Interactive));
                 let difference = kept
                     .lines()

@@ -81,10 +81,10 @@ fn converse(shared: &Shared) -> rustyline::Result<()> {
             Err(ReadlineError::Eof) => break,
             Err(error) => return Err(error),
         };
-        if editor.add_history_entry(text.trim_end())? {
-            if let Some(path) = &history {
-                _ = editor.append_history(path);
-            }
+        if editor.add_history_entry(text.trim_end())?
+            && let Some(path) = &history
+        {
+            _ = editor.append_history(path);
         }
         // What was pasted after a failure may build on it, and Ctrl-C must stop all of it.
         crate::input::split(&text).iter().all(|input| {

@@ -102,7 +102,7 @@ pub(super) fn is_free(analysis: &Analysis, rename: &Rename) -> Result<(), Refuse
     let rivals = match rename.symbol.kind {
         SymbolKind::Class | SymbolKind::Type => {
             vec![
-                ("a class", Target::Class(name.into())),
+                ("a class", Target::Class(name)),
                 ("a type", Target::Alias(name)),
             ]
         }

@@ -138,7 +138,7 @@ impl<'a> Placed<'a> {
             .statement
             .parents()
             .filter_map(|parent| parent.class())
-            .any(|parent| parent.is_or_derives_from(own.name.into()))
+            .any(|parent| parent.is_or_derives_from(own.name))
     }
 }
 
