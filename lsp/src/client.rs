@@ -120,9 +120,19 @@ async fn show_progress(
             value,
         })
     };
-    send(json!({"kind": "begin", "title": title, "percentage": 0})).await;
+    send(json!(lsp::WorkDoneProgressBegin {
+        title,
+        percentage: Some(0),
+        ..Default::default()
+    }))
+    .await;
     while let Some((message, percentage)) = steps.recv().await {
-        send(json!({"kind": "report", "message": message, "percentage": percentage})).await;
+        send(json!(lsp::WorkDoneProgressReport {
+            message: Some(message),
+            percentage: Some(percentage),
+            cancellable: None
+        }))
+        .await;
     }
-    send(json!({"kind": "end"})).await;
+    send(json!(lsp::WorkDoneProgressEnd::default())).await;
 }

@@ -14,11 +14,11 @@ use crate::state::{Answer, Refusal, State};
 
 const RESOLVED_PROPERTIES: &str = "/textDocument/codeAction/resolveSupport/properties";
 
-const KINDS: [(Kind, &str); 4] = [
-    (Kind::QuickFix, "quickfix"),
-    (Kind::Extract, "refactor.extract"),
-    (Kind::Inline, "refactor.inline"),
-    (Kind::Rewrite, "refactor.rewrite"),
+const KINDS: [(Kind, lsp::CodeActionKind); 4] = [
+    (Kind::QuickFix, lsp::CodeActionKind::QuickFix),
+    (Kind::Extract, lsp::CodeActionKind::RefactorExtract),
+    (Kind::Inline, lsp::CodeActionKind::RefactorInline),
+    (Kind::Rewrite, lsp::CodeActionKind::RefactorRewrite),
 ];
 
 /// What finds an action again, and tells whether its text is still the same.
@@ -32,15 +32,19 @@ pub struct Listed {
     edits_it: bool,
 }
 
-pub fn capability() -> Value {
-    json!({"codeActionKinds": KINDS.map(|(_, name)| name), "resolveProvider": true})
+pub fn capability() -> lsp::CodeActionOptions {
+    lsp::CodeActionOptions {
+        code_action_kinds: Some(KINDS.map(|(_, kind)| kind).into()),
+        resolve_provider: Some(true),
+        ..Default::default()
+    }
 }
 
-fn kind_name(kind: Kind) -> &'static str {
+fn client_kind(kind: Kind) -> Option<lsp::CodeActionKind> {
     KINDS
-        .iter()
+        .into_iter()
         .find(|(known, _)| *known == kind)
-        .map_or("", |(_, name)| name)
+        .map(|(_, kind)| kind)
 }
 
 type Actions = Option<Vec<lsp::CodeActionResponse>>;
@@ -54,13 +58,17 @@ pub fn list(state: &mut State, params: lsp::CodeActionParams, reply: Reply<Actio
 }
 
 fn listed(state: &State, params: lsp::CodeActionParams) -> Answer<Actions> {
-    let only: Option<Vec<String>> =
-        serde_json::from_value(json!(params.context.only)).unwrap_or_default();
     let is_wanted = |kind: Kind| {
-        let covers = |asked: &String| {
-            asked.is_empty() || format!("{}.", kind_name(kind)).starts_with(&format!("{asked}."))
-        };
-        only.as_ref().is_none_or(|only| only.iter().any(covers))
+        let name = format!(
+            "{}.",
+            client_kind(kind).map(String::from).unwrap_or_default()
+        );
+        let covers = |asked: String| asked.is_empty() || name.starts_with(&format!("{asked}."));
+        params
+            .context
+            .only
+            .as_ref()
+            .is_none_or(|only| only.iter().cloned().map(String::from).any(covers))
     };
     let uri = params.text_document.uri;
     let range = params.range;
@@ -78,9 +86,9 @@ fn listed(state: &State, params: lsp::CodeActionParams) -> Answer<Actions> {
             text: digest(state, file),
             edits_it,
         };
-        shown.extend(show(state, kind, &action, &listed)?);
+        shown.extend(show(state, kind, &action, &listed)?.map(lsp::CodeActionResponse::CodeAction));
     }
-    serde_json::from_value(json!(shown)).map_err(|error| Refusal::Failed(error.to_string()))
+    Ok(Some(shown))
 }
 
 pub fn resolve(state: &State, mut unresolved: lsp::CodeAction) -> Finish<lsp::CodeAction> {
@@ -97,7 +105,7 @@ pub fn resolve(state: &State, mut unresolved: lsp::CodeAction) -> Finish<lsp::Co
             Ok((edit, command)) => {
                 state.refused = None;
                 unresolved.edit = Some(edit);
-                unresolved.command = serde_json::from_value(json!(command)).unwrap_or_default();
+                unresolved.command = command;
                 Ok(unresolved)
             }
             Err(Refusal::Failed(reason) | Refusal::Invalid(reason)) => {
@@ -112,7 +120,7 @@ pub fn resolve(state: &State, mut unresolved: lsp::CodeAction) -> Finish<lsp::Co
 }
 
 /// Finds a listed action again and proves it. Returns its edit, and the command that is to follow.
-fn edit_of(state: &State, listed: &Listed) -> Answer<(ClientEdit, Option<Value>)> {
+fn edit_of(state: &State, listed: &Listed) -> Answer<(ClientEdit, Option<lsp::Command>)> {
     let stale =
         || Refusal::Failed("the text has changed since it was listed; ask for it again".into());
     let file = Some(state.file(&listed.uri))
@@ -181,24 +189,39 @@ fn proven(state: &State, file: File, action: &Action) -> Answer<ClientEdit> {
 }
 
 /// None for an action that is refused, if the client has no way to say why.
-fn show(state: &State, kind: Kind, action: &Action, listed: &Listed) -> Answer<Option<Value>> {
+fn show(
+    state: &State,
+    kind: Kind,
+    action: &Action,
+    listed: &Listed,
+) -> Answer<Option<lsp::CodeAction>> {
     let file = state.file(&listed.uri);
     let resolves = state.client.lists(RESOLVED_PROPERTIES, "edit");
     let disables = state.client.has("/textDocument/codeAction/disabledSupport");
-    let mut shown = json!({"title": action.title, "kind": kind_name(kind), "data": listed});
+    let mut shown = lsp::CodeAction {
+        title: action.title.clone(),
+        kind: client_kind(kind),
+        data: Some(json!(listed)),
+        ..Default::default()
+    };
     if let Ok(plan) = &action.plan {
-        shown["diagnostics"] = json!(plan.mends.as_ref().map(|error| [state.diagnostic(error)]));
+        shown.diagnostics = plan
+            .mends
+            .as_ref()
+            .map(|error| vec![state.diagnostic(error)]);
         // Editors run a listed command even if the resolve fails, so it waits for that where it can.
         if !(resolves && state.client.lists(RESOLVED_PROPERTIES, "command")) {
-            shown["command"] = json!(afterwards(state, plan, listed));
+            shown.command = afterwards(state, plan, listed);
         }
     }
     if resolves && (action.plan.is_ok() || (kind == Kind::QuickFix && !disables)) {
         return Ok(Some(shown));
     }
     match proven(state, file, action) {
-        Ok(proved) => shown["edit"] = json!(proved.edit),
-        Err(Refusal::Failed(reason)) if disables => shown["disabled"] = json!({"reason": reason}),
+        Ok(proved) => shown.edit = Some(proved.edit),
+        Err(Refusal::Failed(reason)) if disables => {
+            shown.disabled = Some(lsp::CodeActionDisabled { reason })
+        }
         Err(Refusal::Failed(_)) => return Ok(None),
         Err(other) => return Err(other),
     }
@@ -206,14 +229,18 @@ fn show(state: &State, kind: Kind, action: &Action, listed: &Listed) -> Answer<O
 }
 
 /// The command for the editor to run once it has made the edit.
-fn afterwards(state: &State, plan: &Plan, listed: &Listed) -> Option<Value> {
+fn afterwards(state: &State, plan: &Plan, listed: &Listed) -> Option<lsp::Command> {
+    let command = |title: &str, name: &str, argument: Value| lsp::Command {
+        title: title.to_owned(),
+        tooltip: None,
+        command: name.to_owned(),
+        arguments: Some(vec![argument]),
+    };
     let uri = &listed.uri;
     let file = state.file(&listed.uri);
     if let Some(note) = &plan.note {
         let argument = json!({"uri": uri, "message": note, "after": listed});
-        return Some(
-            json!({"title": "Say what is left", "command": "tdlsp.say", "arguments": [argument]}),
-        );
+        return Some(command("Say what is left", "tdlsp.say", argument));
     }
     let range = plan
         .new_name(file)
@@ -222,5 +249,5 @@ fn afterwards(state: &State, plan: &Plan, listed: &Listed) -> Option<Value> {
         .positions_in(td_eval::Text::new(plan.edit.applied(state.workspace.db(), file)?).into());
     // The editor starts the rename only if it finds the name there.
     let argument = json!({"uri": uri, "position": edited.position(range.start()), "name": &edited.text.as_str()[range]});
-    Some(json!({"title": "Rename", "command": "tablegen.rename", "arguments": [argument]}))
+    Some(command("Rename", "tablegen.rename", argument))
 }

@@ -1,6 +1,5 @@
 //! An edit as the client takes it.
 
-use serde_json::{Map, Value, json};
 use td_eval::File;
 use td_sema::Edit;
 use tower_lsp_server::gen_lsp_types as lsp;
@@ -34,8 +33,7 @@ impl State {
 
     /// Where the client allows, each open file's edits name its version, so that they cannot land on newer text.
     pub fn client_edit(&self, edit: &Edit) -> Answer<ClientEdit> {
-        let mut versioned = Vec::new();
-        let mut plain = Map::new();
+        let mut whole = lsp::WorkspaceEdit::default();
         let mut versions = Vec::new();
         for (file, part) in edit.parts() {
             self.may_edit(file)?;
@@ -46,28 +44,37 @@ impl State {
                 )));
             };
             let positions = self.positions(file);
-            let edits: Value = part
-                .replacements()
-                .iter()
-                .map(|each| json!({"range": positions.range(each.range), "newText": each.text}))
-                .collect();
+            let edits = part.replacements().iter().map(|each| lsp::TextEdit {
+                range: positions.range(each.range),
+                new_text: each.text.clone(),
+            });
             let version = self
                 .documents
                 .of_file(file)
                 .map(|document| document.version);
-            versioned
-                .push(json!({"textDocument": {"uri": uri, "version": version}, "edits": edits}));
-            plain.insert(uri.to_string(), edits);
-            versions.extend(version.map(|version| (uri, version)));
+            versions.extend(version.map(|version| (uri.clone(), version)));
+            if self.client.has(VERSIONED_EDITS) {
+                let text_document = lsp::OptionalVersionedTextDocumentIdentifier {
+                    version,
+                    text_document_identifier: lsp::TextDocumentIdentifier { uri },
+                };
+                let change = lsp::TextDocumentEdit {
+                    text_document,
+                    edits: edits.map(lsp::Edit::TextEdit).collect(),
+                };
+                whole
+                    .document_changes
+                    .get_or_insert_default()
+                    .push(lsp::DocumentChange::TextDocumentEdit(change));
+            } else {
+                whole
+                    .changes
+                    .get_or_insert_default()
+                    .insert(uri, edits.collect());
+            }
         }
-        let whole = if self.client.has(VERSIONED_EDITS) {
-            json!({"documentChanges": versioned})
-        } else {
-            json!({"changes": plain})
-        };
         Ok(ClientEdit {
-            edit: serde_json::from_value(whole)
-                .map_err(|error| Refusal::Failed(error.to_string()))?,
+            edit: whole,
             versions,
         })
     }
