@@ -438,4 +438,11 @@ mod tests {
         let source = "class B { int x = 0; }\nlet x = 2 in {\ndef p : B { let x = 3; }\n#ifdef FOO\ndef q : B;\n#endif\n}";
         check_silent(&LINT, source);
     }
+
+    #[test]
+    fn a_multiclass_is_not_the_class_of_its_name() {
+        let source =
+            "class M { int A = 0; }\nmulticlass M { def x : M { let A = 1; } }\ndefm P : M;";
+        check_silent(&LINT, source);
+    }
 }

@@ -75,13 +75,18 @@ impl<'a> Call<'a> {
     pub fn callee(self) -> Option<&'a Signature> {
         match self.heir {
             Some((heir, position)) => self.code.eval.callee(self.code.unit, heir.syntax, position),
-            None => self.class().map(|class| class.signature),
+            None => self
+                .code
+                .eval
+                .class(self.name().text())
+                .map(|class| class.signature),
         }
     }
 
     /// The class of its name.
     pub fn class(self) -> Option<Class<'a>> {
-        self.code.eval.class(self.name().text())
+        let callee = self.callee().filter(|callee| !callee.is_multiclass)?;
+        self.code.eval.class_named(callee.name)
     }
 
     /// The value that each argument of the callee got, before anything was put into those.
