@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use td_checks::Latest;
-use td_eval::{Diagnostic, File, Poll, Root, Severity};
+use td_eval::{Diagnostic, File, Poll, Root};
 use td_ide::Workspace;
 
 use crate::client::Outgoing;
@@ -195,12 +195,11 @@ impl State {
             .reports
             .retain(|root, _| groups.iter().any(|group| group.root == *root));
         let pause = |group: &Group| {
-            let is_error = |found: &Diagnostic| found.severity == Severity::Error;
             let has_errors = evaluated.contains(&group.root)
                 && self.background.reports[&group.root]
                     .errors
                     .iter()
-                    .any(is_error);
+                    .any(Diagnostic::is_error);
             if has_errors { ERROR_PAUSE } else { LINT_PAUSE }
         };
         self.background.unlinted = groups

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::state::State;
@@ -19,12 +19,8 @@ pub struct Queue {
 }
 
 impl Queue {
-    fn lock(&self) -> MutexGuard<'_, VecDeque<Work>> {
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn push(&self, work: impl FnOnce(&mut State) + Send + 'static) {
-        let mut waiting = self.lock();
+        let mut waiting = td_eval::lock(&self.waiting);
         waiting.push_back(Box::new(work));
         self.is_wanted.store(true, Ordering::Relaxed);
         self.arrived.notify_one();
@@ -32,9 +28,11 @@ impl Queue {
 
     /// The next work, unless none arrives within `timeout`.
     pub fn next(&self, timeout: Duration) -> Option<Work> {
-        let waited = self
-            .arrived
-            .wait_timeout_while(self.lock(), timeout, |waiting| waiting.is_empty());
+        let waited =
+            self.arrived
+                .wait_timeout_while(td_eval::lock(&self.waiting), timeout, |waiting| {
+                    waiting.is_empty()
+                });
         let (mut waiting, _) = waited.unwrap_or_else(PoisonError::into_inner);
         let next = waiting.pop_front();
         self.is_wanted.store(!waiting.is_empty(), Ordering::Relaxed);

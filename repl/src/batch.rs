@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use td_eval::{Database, Evaluation, Purpose, Severity};
+use td_eval::{Database, Evaluation, Purpose};
 use td_project::{Project, RealDisk};
 
 use crate::cli::{Cli, Mode};
@@ -18,9 +18,7 @@ pub fn run(cli: &Cli, mode: Mode) -> ExitCode {
     let mut diagnostics = project.settings(&db, db.file(&path)).diagnostics.clone();
     diagnostics.extend(project.diagnostics(&db, &session));
     report::print(&db, &diagnostics);
-    let failed = diagnostics
-        .iter()
-        .any(|diagnostic| diagnostic.severity == Severity::Error);
+    let failed = diagnostics.iter().any(|diagnostic| diagnostic.is_error());
     let written = if failed {
         Ok(())
     } else {

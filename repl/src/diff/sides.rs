@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use td_eval::{Database, Purpose, Root, Severity, Snapshot};
+use td_eval::{Database, Purpose, Root, Snapshot};
 use td_ide::terminal::short_path;
 use td_project::Project;
 
@@ -83,7 +83,7 @@ impl Side {
         let errors: Vec<_> = project
             .diagnostics(db, session)
             .into_iter()
-            .filter(|found| found.severity == Severity::Error)
+            .filter(td_eval::Diagnostic::is_error)
             .collect();
         if errors.is_empty() {
             return Ok(());

@@ -4,7 +4,7 @@ use td_diff::RecordDigests;
 use td_eval::{File, Unit};
 use td_sema::words::counted;
 
-use super::{Prompt, is_error};
+use super::Prompt;
 use crate::render;
 use crate::reply::{Failure, Reply};
 
@@ -52,7 +52,7 @@ impl Prompt {
             effects.push(before.changes_to(&after));
             self.last_digests = Some(((self.snapshot.generation(), unchanged), after));
         }
-        let errors = self.known.iter().filter(|found| is_error(found)).count();
+        let errors = self.known.iter().filter(|found| found.is_error()).count();
         if errors > 0 || effects.is_empty() {
             effects.push(counted(errors, "error"));
         }
@@ -81,7 +81,7 @@ impl Prompt {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.known.iter().any(is_error)
+        self.known.iter().any(td_eval::Diagnostic::is_error)
     }
 
     /// The same file is often saved again, and then the last digests still holds.

@@ -11,9 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use td_diff::RecordDigests;
-use td_eval::{
-    Database, Diagnostic, Poll, Purpose, Record, Rewrite, Root, Severity, Unreadable, Value,
-};
+use td_eval::{Database, Diagnostic, Poll, Purpose, Record, Rewrite, Root, Unreadable, Value};
 use td_ide::terminal::short_path;
 use td_project::{Overrides, Project, RealDisk};
 use td_sema::Analysis;
@@ -161,7 +159,7 @@ impl Prompt {
         let text = td_eval::Text::new(text.trim_end().trim_end_matches(';'));
         let file = self.db.set_source("<input>".as_ref(), Ok(text.into()));
         let (value, diagnostics) = self.snapshot.evaluate(&self.db, file, class);
-        if diagnostics.iter().any(is_error) {
+        if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Failure::located(&self.db, &diagnostics));
         }
         self.tell(&diagnostics);
@@ -263,7 +261,7 @@ impl Prompt {
     fn catch_up(&mut self) -> Result<(), Failure> {
         self.stale = true;
         let fresh = self.try_program(&self.program.clone(), true)?;
-        self.met_errors |= fresh.iter().any(is_error);
+        self.met_errors |= fresh.iter().any(Diagnostic::is_error);
         self.tell(&fresh);
         (self.known, self.stale) = (self.diagnostics(), false);
         Ok(())
@@ -330,8 +328,4 @@ pub fn root_for(
         short_path(root)
     );
     Ok((choice.root.clone(), (root != part).then_some(remark)))
-}
-
-fn is_error(diagnostic: &Diagnostic) -> bool {
-    diagnostic.severity == Severity::Error
 }

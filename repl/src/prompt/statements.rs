@@ -6,9 +6,9 @@ use td_diff::RecordDigests;
 use td_eval::{Diagnostic, File, Unit, UnitId};
 use td_sema::words::counted;
 
+use super::Prompt;
 use super::program::{Program, entry_file};
 use super::redefine::{self};
-use super::{Prompt, is_error};
 use crate::render;
 use crate::reply::{Failure, Notice, Outcome, Reply};
 
@@ -20,7 +20,7 @@ struct Tried {
 
 impl Tried {
     fn failed(&self) -> bool {
-        self.fresh.iter().any(is_error)
+        self.fresh.iter().any(Diagnostic::is_error)
     }
 }
 
@@ -163,7 +163,7 @@ impl Prompt {
             if !tried
                 .fresh
                 .iter()
-                .any(|found| is_error(found) && found.location.file == file)
+                .any(|found| found.is_error() && found.location.file == file)
             {
                 break;
             }
@@ -178,7 +178,7 @@ impl Prompt {
             .collect();
         let elsewhere = fresh
             .iter()
-            .filter(|found| is_error(found) && found.location.file != file)
+            .filter(|found| found.is_error() && found.location.file != file)
             .count();
         if elsewhere > 0 {
             let message = format!(

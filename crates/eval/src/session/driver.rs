@@ -46,13 +46,6 @@ impl Session {
         }
     }
 
-    pub(super) fn starting_from(&self, eval: Arc<Evaluation>) -> Session {
-        Session {
-            purpose: self.purpose,
-            kept: Arc::new(Mutex::new(Some(eval))),
-        }
-    }
-
     /// Evaluates the whole root as the database has it now.
     pub fn run(&self, db: &Database, root: &Root) -> Snapshot {
         let eval = self.update(

@@ -86,11 +86,6 @@ impl Snapshot {
         self.diagnostics().iter().any(Diagnostic::is_error)
     }
 
-    /// A session of its own that starts from this evaluation's memos.
-    pub fn to_session(&self) -> Session {
-        self.session.starting_from(self.eval.clone())
-    }
-
     /// Goes on with one more file after the root, at the cost of that file alone, and returns what
     /// is wrong in it. The session's next [`Session::run`] drops the file again.
     pub fn append(mut self, db: &Database, file: File) -> (Snapshot, Vec<Diagnostic>) {
