@@ -2,8 +2,12 @@
 //! all of whose instructions have it. So an error in a template is shown once, and an error in one
 //! use of a sound template at that use.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
-use td_eval::{ClassId, Evaluation, How, Link, Location, Record, RecordId, Site, spelling};
+use td_eval::{
+    ClassId, Derived, Evaluation, How, Link, Location, Record, RecordId, Site, Snapshot, spelling,
+};
 use td_llvm::instruction::Instruction;
 use td_llvm::operands::{OperandCheck, OperandError, Place};
 use td_sema::origin::{Step, origin};
@@ -95,15 +99,10 @@ impl Blamed<'_> {
         }
     }
 
-    fn operand_names(&self) -> Vec<String> {
-        let operands = Instruction::of(self.records[0])
-            .map(Instruction::operands)
-            .unwrap_or_default();
-        let mut names = Vec::new();
-        for operand in operands {
-            names.extend(operand.name.map(String::from));
-        }
-        names
+    fn operand_names(&self) -> Vec<Cow<'_, str>> {
+        Instruction::of(self.records[0])
+            .map(Instruction::operand_names)
+            .unwrap_or_default()
     }
 
     /// "it has `$a`, `$b`"
@@ -126,7 +125,16 @@ impl Blamed<'_> {
                 .iter()
                 .map(|name| (name.as_bytes(), name)),
         )
-        .cloned()
+        .map(Cow::to_string)
+    }
+}
+
+/// The check of the patterns, which two lints read.
+struct PatternCheck(OperandCheck);
+
+impl Derived for PatternCheck {
+    fn derive(snapshot: &Snapshot) -> PatternCheck {
+        PatternCheck(OperandCheck::of(snapshot, Place::Pattern))
     }
 }
 
@@ -137,11 +145,15 @@ pub(crate) fn blame<'a>(
     wanted: fn(&OperandError) -> bool,
 ) -> Vec<Blamed<'a>> {
     let eval = &*analysis.snapshot;
-    let OperandCheck {
-        checked,
-        mut errors,
-    } = OperandCheck::of(&analysis.snapshot, place);
-    errors.retain(|(_, error)| wanted(error));
+    let check = match place {
+        Place::Pattern => &analysis.snapshot.derived::<PatternCheck>().0,
+        _ => &OperandCheck::of(&analysis.snapshot, place),
+    };
+    let errors: Vec<_> = check
+        .errors
+        .iter()
+        .filter(|(_, error)| wanted(error))
+        .collect();
     if errors.is_empty() {
         return Vec::new();
     }
@@ -149,7 +161,7 @@ pub(crate) fn blame<'a>(
     for (record, error) in &errors {
         by_name.entry(&error.name).or_default().push(*record);
     }
-    let all = tally(eval, &checked);
+    let all = tally(eval, &check.checked);
     let failing: FxHashMap<_, _> = by_name
         .into_iter()
         .map(|(name, records)| (name, tally(eval, &records)))

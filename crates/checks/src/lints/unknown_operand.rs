@@ -128,4 +128,11 @@ mod tests {
             "#,
         );
     }
+
+    #[test]
+    fn the_part_of_a_complex_operand_is_suggested() {
+        let source = "def mem;\ndef LD : Op<(outs GPR:$dst), (ins (mem $base, $offset):$addr)> { let Constraints = \"$dst = $ofset\"; }";
+        let report = crate::testing::report(&LINT, source);
+        assert!(report.contains("did you mean `$offset`?"), "{report}");
+    }
 }
