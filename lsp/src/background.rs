@@ -16,8 +16,10 @@ use crate::reply::log_time;
 use crate::state::State;
 use crate::worker::{self, Stopped, guarded};
 
-/// Neovim does not watch files for a server, so the server looks for itself.
-const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// How often the disk is looked at when the system tells of no change.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// How long a save is given to finish, after the system has told of it.
+const SAVE_PAUSE: Duration = Duration::from_millis(50);
 /// A pause after which nobody is likely to wait for the root to be evaluated afresh.
 const LONG_PAUSE: Duration = Duration::from_secs(3);
 /// Lints, and roots that are not in memory, wait for this pause in typing.
@@ -90,6 +92,11 @@ impl Background {
         self.needs_refresh = true;
     }
 
+    /// Brings the next look at the disk forward.
+    pub fn poll_soon(&mut self) {
+        self.next_poll = self.next_poll.min(Instant::now() + SAVE_PAUSE);
+    }
+
     /// After a fault, waits for the next change, so that it does not recur without end.
     pub fn give_up(&mut self) {
         self.stale = false;
@@ -98,7 +105,6 @@ impl Background {
     }
 
     /// Whether all diagnostics have been published for the texts as they are.
-    #[cfg(test)]
     pub fn is_settled(&self) -> bool {
         !self.stale && self.unlinted.is_empty()
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tower_lsp_server::gen_lsp_types as lsp;
 
 use crate::client::Refresh;
@@ -19,6 +19,20 @@ pub enum Encoding {
 }
 
 impl Encoding {
+    fn named(kind: &lsp::PositionEncodingKind) -> Option<Encoding> {
+        [Encoding::Utf8, Encoding::Utf16, Encoding::Utf32]
+            .into_iter()
+            .find(|encoding| encoding.kind() == *kind)
+    }
+
+    fn kind(self) -> lsp::PositionEncodingKind {
+        match self {
+            Encoding::Utf8 => lsp::PositionEncodingKind::UTF8,
+            Encoding::Utf16 => lsp::PositionEncodingKind::UTF16,
+            Encoding::Utf32 => lsp::PositionEncodingKind::UTF32,
+        }
+    }
+
     pub fn width(self, c: char) -> usize {
         match self {
             Encoding::Utf8 => c.len_utf8(),
@@ -64,26 +78,18 @@ impl Abilities {
 
 pub fn initialize(state: &mut State, params: lsp::InitializeParams) -> lsp::InitializeResult {
     state.client.declared = serde_json::to_value(&params.capabilities).unwrap_or_default();
-    let known = |name: &Value| -> Option<(Encoding, &str)> {
-        [
-            (Encoding::Utf8, "utf-8"),
-            (Encoding::Utf16, "utf-16"),
-            (Encoding::Utf32, "utf-32"),
-        ]
+    let general = params.capabilities.general.as_ref();
+    let asked = general.and_then(|general| general.position_encodings.as_ref());
+    let encoding = asked
         .into_iter()
-        .find(|(_, own)| name == own)
-    };
-    let preferred = state
-        .client
-        .get("/general/positionEncodings")
-        .as_array()
-        .and_then(|names| names.iter().find_map(known));
-    let (encoding, encoding_name) = preferred.unwrap_or((Encoding::Utf16, "utf-16"));
+        .flatten()
+        .find_map(Encoding::named)
+        .unwrap_or_default();
     state.client.encoding = encoding;
     state.outbox.shows_progress = state.client.has("/window/workDoneProgress");
     state.workspace.set_folders(&folders(params));
     lsp::InitializeResult {
-        capabilities: serde_json::from_value(offered(encoding_name)).unwrap_or_default(),
+        capabilities: offered(encoding),
         server_info: Some(lsp::ServerInfo {
             name: "tdlsp".to_owned(),
             version: Some(env!("CARGO_PKG_VERSION").to_owned()),
@@ -107,29 +113,69 @@ fn folders(params: lsp::InitializeParams) -> Vec<PathBuf> {
         .collect()
 }
 
-fn offered(encoding: &str) -> Value {
-    json!({
-        "positionEncoding": encoding,
-        "textDocumentSync": {"openClose": true, "change": 2, "save": true},
-        "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}},
-        "definitionProvider": true,
-        "referencesProvider": true,
-        "documentHighlightProvider": true,
-        "renameProvider": {"prepareProvider": true},
-        "linkedEditingRangeProvider": true,
-        "hoverProvider": true,
-        "completionProvider": {"triggerCharacters": [".", "!", "$", "/", "\""]},
-        "signatureHelpProvider": {"triggerCharacters": ["<", "(", ","]},
-        "documentSymbolProvider": true,
-        "workspaceSymbolProvider": true,
-        "foldingRangeProvider": true,
-        "selectionRangeProvider": true,
-        "documentLinkProvider": {},
-        "semanticTokensProvider": {"legend": {"tokenTypes": colours::TYPES, "tokenModifiers": colours::MODIFIERS}, "full": true, "range": true},
-        "inlayHintProvider": true,
-        "typeHierarchyProvider": true,
-        "codeActionProvider": crate::handlers::actions::capability(),
-        "codeLensProvider": {},
-        "executeCommandProvider": {"commands": commands::names()},
-    })
+fn strings(texts: &[&str]) -> Vec<String> {
+    texts.iter().map(|&text| text.to_owned()).collect()
+}
+
+fn offered(encoding: Encoding) -> lsp::ServerCapabilities {
+    let sync = lsp::TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(lsp::TextDocumentSyncKind::Incremental),
+        save: Some(true.into()),
+        ..Default::default()
+    };
+    let folders = lsp::WorkspaceFoldersServerCapabilities {
+        supported: Some(true),
+        change_notifications: Some(true.into()),
+    };
+    let rename = lsp::RenameOptions {
+        prepare_provider: Some(true),
+        ..Default::default()
+    };
+    let colours = lsp::SemanticTokensOptions {
+        legend: lsp::SemanticTokensLegend {
+            token_types: strings(&colours::TYPES),
+            token_modifiers: strings(&colours::MODIFIERS),
+        },
+        range: Some(true.into()),
+        full: Some(true.into()),
+        ..Default::default()
+    };
+    lsp::ServerCapabilities {
+        position_encoding: Some(encoding.kind()),
+        text_document_sync: Some(sync.into()),
+        workspace: Some(lsp::WorkspaceOptions {
+            workspace_folders: Some(folders),
+            ..Default::default()
+        }),
+        definition_provider: Some(true.into()),
+        references_provider: Some(true.into()),
+        document_highlight_provider: Some(true.into()),
+        rename_provider: Some(rename.into()),
+        linked_editing_range_provider: Some(true.into()),
+        hover_provider: Some(true.into()),
+        completion_provider: Some(lsp::CompletionOptions {
+            trigger_characters: Some(strings(&[".", "!", "$", "/", "\""])),
+            ..Default::default()
+        }),
+        signature_help_provider: Some(lsp::SignatureHelpOptions {
+            trigger_characters: Some(strings(&["<", "(", ","])),
+            ..Default::default()
+        }),
+        document_symbol_provider: Some(true.into()),
+        workspace_symbol_provider: Some(true.into()),
+        folding_range_provider: Some(true.into()),
+        selection_range_provider: Some(true.into()),
+        document_link_provider: Some(Default::default()),
+        semantic_tokens_provider: Some(colours.into()),
+        inlay_hint_provider: Some(true.into()),
+        type_hierarchy_provider: Some(true.into()),
+        code_action_provider: Some(crate::handlers::actions::capability().into()),
+        code_lens_provider: Some(Default::default()),
+        execute_command_provider: Some(lsp::ExecuteCommandOptions {
+            commands: strings(&commands::names()),
+            ..Default::default()
+        }),
+        ..Default::default()
+    }
 }

@@ -185,7 +185,7 @@ fn change_disk(rng: &mut Rng, disk: &MemoryDisk, open: &[(&str, String)]) {
 
 #[test]
 fn a_running_server_equals_a_fresh_one() {
-    let rounds = std::env::var("TD_ROUNDS").map_or(25, |rounds| rounds.parse().unwrap());
+    let rounds = td_fixture::rounds(25);
     for seed in 0..rounds {
         let mut rng = Rng::with_seed(seed);
         let disk = Arc::new(MemoryDisk::default());

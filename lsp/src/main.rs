@@ -16,6 +16,7 @@ mod queue;
 mod reply;
 mod server;
 mod state;
+mod watching;
 mod worker;
 
 use std::process::ExitCode;

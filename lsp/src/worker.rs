@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicBool;
 use crate::client::Outbox;
 use crate::queue::Queue;
 use crate::state::State;
+use crate::watching::Watcher;
 
 /// Why work has no result.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,10 +20,19 @@ pub fn start(queue: Arc<Queue>, outbox: Outbox) -> std::io::Result<()> {
     spawn("workspace", move || {
         let mut state = State::new(td_project::RealDisk::database(), queue.clone(), outbox);
         let never = Arc::default();
+        let mut watcher = Watcher::new(queue.clone())
+            .inspect_err(|error| tracing::info!("cannot watch files: {error}"));
         loop {
             let outcome = match queue.next(state.background.timeout()) {
                 Some(work) => guarded(&never, || work(&mut state)),
-                None => guarded(&queue.is_wanted, || state.work_in_background()),
+                None => guarded(&queue.is_wanted, || {
+                    state.work_in_background();
+                    if let Ok(watcher) = &mut watcher
+                        && state.background.is_settled()
+                    {
+                        watcher.follow(state.workspace.db());
+                    }
+                }),
             };
             if outcome == Err(Stopped::Panicked) {
                 state.recover();

@@ -22,11 +22,7 @@ fn tdlsp(folder: &Path, args: &[&str]) -> (i32, String, String) {
 }
 
 fn check(files: &[(&str, &str)], args: &[&str]) -> (i32, String, String) {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, text) in files {
-        std::fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
-        std::fs::write(folder.path().join(name), text).unwrap();
-    }
+    let folder = td_fixture::folder(files);
     tdlsp(folder.path(), &[&["check"], args].concat())
 }
 

@@ -48,7 +48,7 @@ pub fn record_json(record: Record) -> Json {
     let session = record.eval();
     let ancestors: Vec<_> = record
         .ancestors()
-        .map(|class| session.text(class))
+        .map(|class| session.text(class.name()))
         .collect();
     json!({ "name": record.name(), "ancestors": ancestors, "fields": fields_json(session, record.fields()) })
 }

@@ -1,19 +1,19 @@
 //! Diagnostics on standard error.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 
+use anstream::{AutoStream, ColorChoice};
 use td_eval::{Database, Diagnostic};
 
 pub fn colourful() -> bool {
-    std::io::stderr().is_terminal()
-        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    AutoStream::choice(&std::io::stderr()) != ColorChoice::Never
 }
 
 pub fn print(db: &Database, diagnostics: &[Diagnostic]) {
     let mut out = std::io::stderr().lock();
-    let _ = diagnostics.iter().try_for_each(|diagnostic| {
-        out.write_all(td_ide::terminal::render(db, diagnostic, colourful()).as_bytes())
-    });
+    for diagnostic in diagnostics {
+        let _ = out.write_all(td_ide::terminal::render(db, diagnostic, colourful()).as_bytes());
+    }
 }
 
 /// An error that has no place in a file.

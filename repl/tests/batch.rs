@@ -103,7 +103,7 @@ fn an_error_shows_its_source_and_keeps_control_characters_from_the_terminal() {
     );
     assert_eq!(
         errors,
-        "a.td:2:10: error: there is no class `Boks` [unknown-name]\n    2 |     def A : Boks; // \\u{1b}[2J\n      |             ^~~~\n"
+        "a.td:2:10: error: there is no class `Boks` [unknown-name]\n2 |     def A : Boks; // \\u{1b}[2J\n  |             ^^^^\n"
     );
 }
 

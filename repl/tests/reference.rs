@@ -1,10 +1,8 @@
 //! The second tier: the same bytes and the same exit status as llvm-tblgen 22.
 
-#[path = "../../tests/generator.rs"]
-mod generator;
-
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use td_fixture::generator;
 
 const REFERENCE: &str = "llvm-tblgen-22";
 
@@ -103,7 +101,7 @@ fn the_files_that_debian_installs() {
 #[test]
 #[ignore = "needs llvm-tblgen-22"]
 fn generated_programs() {
-    let rounds = std::env::var("TD_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
+    let rounds = td_fixture::rounds(300);
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let accepted = (0..rounds).filter(|&seed| {
         // A program that differs stays behind, to be looked at.

@@ -123,3 +123,30 @@ impl TextEdit {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn range(start: u32, end: u32) -> TextRange {
+        TextRange::new(start.into(), end.into())
+    }
+
+    #[test]
+    fn replacements_apply_in_the_order_of_the_text() {
+        let mut edit = TextEdit::default();
+        edit.replace(range(4, 5), "Long");
+        edit.insert(0.into(), "// new\n");
+        edit.delete(range(5, 9));
+        assert_eq!(edit.apply("def A : B;").unwrap(), "// new\ndef Long;");
+        assert_eq!(edit.origin(13.into()), 4.into());
+        assert_eq!(edit.origin(15.into()), 9.into());
+    }
+
+    #[test]
+    fn an_edit_past_the_end_does_not_apply() {
+        let mut edit = TextEdit::default();
+        edit.delete(range(2, 9));
+        assert_eq!(edit.apply("def A;"), None);
+    }
+}

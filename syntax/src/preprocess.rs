@@ -262,7 +262,7 @@ pub fn directive_at(text: &str, start: usize) -> Option<Directive> {
     let rest = text.as_bytes()[start..].strip_prefix(b"#")?;
     let word = rest
         .iter()
-        .take(7)
+        .take("define".len() + 1)
         .take_while(|byte| byte.is_ascii_lowercase())
         .count();
     let kind = match &rest[..word] {

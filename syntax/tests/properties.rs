@@ -1,7 +1,5 @@
 //! Seeded properties over the language cases and random edits of them.
 
-use std::path::Path;
-
 use td_syntax::preprocess::{Directive, Host, Scanner};
 use td_syntax::{Parse, SyntaxKind, TextRange};
 
@@ -25,17 +23,9 @@ fn inactive(text: &str) -> Vec<TextRange> {
 }
 
 fn cases() -> Vec<String> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/cases/accept");
-    let mut paths: Vec<_> = folder
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "td"));
-    paths.sort();
-    paths
-        .iter()
-        .map(|path| std::fs::read_to_string(path).unwrap())
+    td_fixture::texts_in("tests/cases/accept")
+        .into_iter()
+        .map(|(_, text)| text)
         .collect()
 }
 
@@ -98,11 +88,11 @@ fn accepted_cases_have_no_syntax_errors() {
 
 #[test]
 fn any_edit_keeps_the_text_and_reparses_as_a_fresh_parse() {
-    let rounds = std::env::var("TD_ROUNDS").map_or(25, |rounds| rounds.parse().unwrap());
+    let rounds = td_fixture::rounds(25);
     let mut dice = fastrand::Rng::with_seed(1);
     for original in cases()
         .iter()
-        .flat_map(|text| std::iter::repeat_n(text, rounds))
+        .flat_map(|text| std::iter::repeat_n(text, rounds as usize))
     {
         let mut text = original.clone();
         let mut parse = Parse::new(&text, &inactive(&text));

@@ -17,6 +17,7 @@ pub struct Latest {
 }
 
 /// What a place was in, when it was found.
+#[derive(Clone)]
 enum Anchor {
     Statement(Unit),
     /// A comment, or a C++ header.
@@ -43,6 +44,30 @@ impl Latest {
                 .push(finding);
         }
         latest
+    }
+
+    /// The same findings for a fork of the database, whose files are given by `own`.
+    pub fn for_fork(&self, own: impl Fn(File) -> File) -> Latest {
+        let moved = |place: Location| Location {
+            file: own(place.file),
+            ..place
+        };
+        let mut copy = Latest::default();
+        for (&file, findings) in &self.by_file {
+            let mut findings = findings.clone();
+            for Finding { diagnostic, fixes } in &mut findings {
+                let related = diagnostic.related.iter_mut().map(|(place, _)| place);
+                let fixed = fixes.iter_mut().map(|fix| &mut fix.location);
+                for place in related.chain(fixed).chain([&mut diagnostic.location]) {
+                    *place = moved(*place);
+                }
+            }
+            copy.by_file.insert(own(file), findings);
+        }
+        for (&place, anchor) in &self.anchors {
+            copy.anchors.insert(moved(place), anchor.clone());
+        }
+        copy
     }
 
     /// All the findings, where they were found. Those of one file are in order.
@@ -85,7 +110,7 @@ impl Anchor {
         };
         let [old_text, new_text] =
             [old, new].map(|unit| unit.statement.text(unit.statement.stmt.span));
-        if new.file != old.file || new_text != old_text {
+        if new.file != place.file || new_text != old_text {
             return false;
         }
         place.range = place.range - old.offset + new.offset;

@@ -90,9 +90,9 @@ impl<'a> Reader<'a> {
             "preproc_def" | "preproc_function_def" => _ = self.define(node),
             "namespace_definition" | "class_specifier" | "struct_specifier" => {
                 self.scoped(node, true, |reader| {
-                    node.child_by_field_name("body")
-                        .into_iter()
-                        .for_each(|body| reader.item(body, depth + 1))
+                    if let Some(body) = node.child_by_field_name("body") {
+                        reader.item(body, depth + 1);
+                    }
                 })
             }
             kind => {

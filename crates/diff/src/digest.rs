@@ -160,7 +160,7 @@ impl<'a> Digester<'a> {
     pub fn class_names(&self, classes: impl IntoIterator<Item = ClassId>) -> u64 {
         classes
             .into_iter()
-            .fold(0, |sum, class| digest(&(sum, self.eval.text(class))))
+            .fold(0, |sum, class| digest(&(sum, self.eval.text(class.name()))))
     }
 
     /// A field's name and type.

@@ -257,10 +257,10 @@ impl<'a> Diff<'a> {
             let others: Vec<_> = other
                 .ancestors()
                 .into_iter()
-                .map(|class| other.eval().text(class))
+                .map(|class| other.eval().text(class.name()))
                 .collect();
             let mut classes = own.ancestors();
-            classes.retain(|&class| !others.contains(&own.eval().text(class)));
+            classes.retain(|&class| !others.contains(&own.eval().text(class.name())));
             classes
         };
         let before = self.changes.len();

@@ -99,7 +99,7 @@ fn listed(item: Item) -> Listed {
         parents: holder
             .parents()
             .iter()
-            .map(|&parent| holder.eval().text(parent).into_owned())
+            .map(|&parent| holder.eval().text(parent.name()).into_owned())
             .collect(),
         is_anonymous: item.is_anonymous,
         is_instance: item.is_instance(),
@@ -148,9 +148,11 @@ fn gather<'a>(all: &[Change<'a>], narrower: &mut Narrower<'_, 'a>) -> Changes {
                 Change::Removed(item) => changes.removed.push(listed(item)),
                 Change::Field(change) => values.add(change, narrower),
                 Change::Gained(pair, class) => {
-                    gained.push(pair.new.eval().text(class).into_owned())
+                    gained.push(pair.new.eval().text(class.name()).into_owned())
                 }
-                Change::Lost(pair, class) => lost.push(pair.old.eval().text(class).into_owned()),
+                Change::Lost(pair, class) => {
+                    lost.push(pair.old.eval().text(class.name()).into_owned())
+                }
                 Change::AncestorOrder(_) => has_new_order = true,
                 Change::FieldOrder(_) => changes.field_order.push(name()),
                 Change::Moved(_) | Change::Renamed(_) => {}
@@ -195,7 +197,7 @@ impl Values {
             let class = change
                 .new
                 .or(change.old)
-                .and_then(|(field, val)| Some(val.eval().text(field.owner?).into_owned()));
+                .and_then(|(field, val)| Some(val.eval().text(field.owner?.name()).into_owned()));
             let mut indices = Vec::new();
             for part in narrower.field(change.old, change.new) {
                 let entry = self

@@ -37,6 +37,22 @@ pub struct Template {
     pub is_multiclass: bool,
 }
 
+impl Template {
+    /// The class that it is, unless it is a multiclass.
+    pub fn class(self) -> Option<ClassId> {
+        (!self.is_multiclass).then_some(ClassId(self.name.0))
+    }
+}
+
+impl From<ClassId> for Template {
+    fn from(class: ClassId) -> Template {
+        Template {
+            name: class.name(),
+            is_multiclass: false,
+        }
+    }
+}
+
 /// Where a field was first declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FieldOwner {
@@ -175,10 +191,9 @@ impl CompletionScope {
 
 impl From<Template> for Target {
     fn from(template: Template) -> Target {
-        if template.is_multiclass {
-            Target::Multiclass(template.name)
-        } else {
-            Target::Class(template.name)
+        match template.class() {
+            Some(class) => Target::Class(class),
+            None => Target::Multiclass(template.name),
         }
     }
 }

@@ -1,12 +1,11 @@
 //! After any edits, a session that has been kept says what a fresh one says.
 
-#[path = "../../../tests/generator.rs"]
-mod generator;
 mod support;
 
 use std::fmt::Write;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use td_fixture::generator;
 
 use support::Loaded;
 use td_eval::{Purpose, Session, Text, hir::Span};
@@ -88,7 +87,7 @@ fn edit(dice: &mut fastrand::Rng, text: &str, original: &str) -> String {
 
 #[test]
 fn any_sequence_of_edits_equals_a_fresh_evaluation() {
-    let rounds = std::env::var("TD_ROUNDS").map_or(40, |rounds| rounds.parse().unwrap());
+    let rounds = td_fixture::rounds(40);
     let mut dice = fastrand::Rng::with_seed(7);
     for original in (0..rounds)
         .map(generator::program)

@@ -69,7 +69,7 @@ fn with_instances(val: Val) -> Option<String> {
         let instance = val.as_record().filter(|record| record.is_instance())?;
         Some(format!(
             "{}<…>",
-            instance.eval().text(*instance.parents().first()?)
+            instance.eval().text((*instance.parents().first()?).name())
         ))
     };
     let shown = |val: Val| class(val).unwrap_or_else(|| format!("{val:.VALUE_WIDTH$}"));

@@ -5,13 +5,14 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::path::Path;
 
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use anstyle::{AnsiColor, Style};
 use td_eval::{Database, Diagnostic, Location, Severity};
 use td_sema::Place;
 use td_syntax::TextRange;
-use unicode_width::UnicodeWidthStr;
 
-/// How many bytes of a long line are shown on each side of a place.
-const CONTEXT: usize = 100;
+/// How many columns of a long line are shown.
+const WIDTH: usize = 200;
 
 /// `text` with its control characters spelled out, so that a file cannot steer the terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -87,49 +88,52 @@ fn place(
     message: &str,
     colour: bool,
 ) {
-    let tint = match severity {
-        Severity::Error => "\x1b[1;31m",
-        Severity::Warning => "\x1b[1;33m",
-        Severity::Note | Severity::Hint => "\x1b[1;36m",
+    let (level, tint) = match severity {
+        Severity::Error => (Level::ERROR, AnsiColor::Red),
+        Severity::Warning => (Level::WARNING, AnsiColor::Yellow),
+        Severity::Note | Severity::Hint => (Level::HELP, AnsiColor::Cyan),
     };
-    let [tint, bold, faint, plain] = if colour {
-        [tint, "\x1b[1m", "\x1b[2m", "\x1b[0m"]
+    let (renderer, bold, tint) = if colour {
+        (
+            Renderer::styled(),
+            Style::new().bold(),
+            tint.on_default().bold(),
+        )
     } else {
-        [""; 4]
+        (Renderer::plain(), Style::new(), Style::new())
     };
     let text = db.text(location.file);
     let Place { line, column, .. } = Place::of(db, location);
     let path = short_path(db.path(location.file));
     let _ = writeln!(
         out,
-        "{bold}{path}:{line}:{column}:{plain} {tint}{severity}:{plain} {}",
+        "{bold}{path}:{line}:{column}:{bold:#} {tint}{severity}:{tint:#} {}",
         printable(message)
     );
-    if !text.as_str().is_empty() {
-        let [before, marked, after] = excerpt(text.as_str(), text.line(line - 1), location.range);
-        let _ = writeln!(out, "{faint}{line:>5} |{plain} {before}{marked}{after}");
-        let _ = writeln!(
-            out,
-            "{faint}      |{plain} {}{tint}^{}{plain}",
-            " ".repeat(before.width()),
-            "~".repeat(marked.width().saturating_sub(1))
-        );
+    if text.as_str().is_empty() {
+        return;
+    }
+    let [before, marked, after] = excerpt(text.as_str(), text.line(line - 1), location.range);
+    let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+    let snippet = Snippet::source(format!("{before}{marked}{after}"))
+        .line_start(line as usize)
+        .annotation(mark);
+    let drawn = renderer
+        .term_width(WIDTH)
+        .render(&[Group::with_level(level).element(snippet)]);
+    // The first row is an empty margin.
+    for row in drawn.lines().skip(1) {
+        let _ = writeln!(out, "{row}");
     }
 }
 
-/// The parts of a line before, in and after `range`, each cut to a length that can be read.
-fn excerpt(text: &str, line: TextRange, range: TextRange) -> [String; 3] {
+/// The parts of a line before, in and after `range`. They are cut short, since drawing costs as much as the line is long.
+fn excerpt<'a>(text: &'a str, line: TextRange, range: TextRange) -> [Cow<'a, str>; 3] {
     let first: usize = line.start().into();
     let last: usize = line.end().into();
     let start = text.floor_char_boundary(usize::from(range.start()).min(last));
-    let end = text.floor_char_boundary(usize::from(range.end()).min(last).min(start + CONTEXT));
-    let from = text.floor_char_boundary(start.saturating_sub(CONTEXT).max(first));
-    let to = text.floor_char_boundary((end + CONTEXT).min(last));
-    let dots = |cut: bool| -> &str { if cut { "…" } else { "" } };
-    [
-        format!("{}{}", dots(from > first), &text[from..start]),
-        text[start..end].to_owned(),
-        format!("{}{}", &text[end..to], dots(to < last)),
-    ]
-    .map(|part| printable(&part).replace('\t', "    "))
+    let end = text.floor_char_boundary(usize::from(range.end()).min(last).min(start + WIDTH / 2));
+    let from = text.floor_char_boundary(start.saturating_sub(4 * WIDTH).max(first));
+    let to = text.floor_char_boundary((end + 4 * WIDTH).min(last));
+    [from..start, start..end, end..to].map(|part| printable(&text[part]))
 }

@@ -130,3 +130,24 @@ fn a_missing_include_is_one_error() {
         "#]],
     );
 }
+
+#[test]
+fn a_fork_has_the_findings_with_their_fixes() {
+    let fixture =
+        Fixture::new("class Unused;\nclass Base<int spare> { int X = 1; }\ndef A : Base<1>;\n");
+    let mut workspace = td_ide::Workspace::new(fixture.db.clone(), fixture.project.clone());
+    let root = workspace.choice(fixture.file).root;
+    workspace.set_findings(&root, workspace.lint(&[fixture.file]));
+    let fixes = |workspace: &td_ide::Workspace| {
+        let file = workspace.db().file(fixture.db.path(fixture.file));
+        let findings = workspace
+            .findings(&root)
+            .in_file(&workspace.analysis(file), file);
+        let fixes = findings.into_iter().flat_map(|finding| finding.fixes);
+        fixes
+            .map(|fix| td_fixture::show(workspace.db(), fix.location))
+            .collect::<Vec<_>>()
+    };
+    assert!(!fixes(&workspace).is_empty());
+    assert_eq!(fixes(&workspace.fork()), fixes(&workspace));
+}

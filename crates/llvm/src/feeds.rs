@@ -88,7 +88,7 @@ impl BitDestination {
             return Vec::new();
         };
         let named = eval
-            .derived_from(&eval.text(class))
+            .derived_from(&eval.text(class.name()))
             .filter(|record| record.name_value().is_some());
         named
             .filter_map(|record| Some((record, self.number_of(record)?)))

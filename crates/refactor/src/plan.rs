@@ -134,8 +134,8 @@ fn keeps_tables(old: &Snapshot, diff: &Diff) -> Result<(), Refused> {
     let mut classes = td_sema::OrderedSet::default();
     for &change in diff.changes.iter().filter(|change| !change.is_of_class()) {
         match change {
-            Change::Gained(pair, class) => classes.insert(pair.new.eval().text(class)),
-            Change::Lost(pair, class) => classes.insert(pair.old.eval().text(class)),
+            Change::Gained(pair, class) => classes.insert(pair.new.eval().text(class.name())),
+            Change::Lost(pair, class) => classes.insert(pair.old.eval().text(class.name())),
             _ => continue,
         };
     }

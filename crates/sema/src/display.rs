@@ -123,5 +123,5 @@ pub fn number(val: Val) -> Option<(Option<u128>, Option<String>)> {
 
 /// `A, B`, for a list of parents.
 pub fn class_names(eval: &Evaluation, classes: &[ClassId]) -> String {
-    joined(classes.iter().map(|&class| eval.text(class)))
+    joined(classes.iter().map(|&class| eval.text(class.name())))
 }

@@ -1,7 +1,6 @@
 //! Findings as text, as JSON, and as the workflow commands of GitHub Actions.
 
-use std::io::IsTerminal;
-
+use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
 use td_eval::{Database, Diagnostic, Location, Severity};
 use td_ide::terminal::{self, printable, short_path};
@@ -44,8 +43,7 @@ struct Entry<'a> {
 
 impl Format {
     pub fn render(self, db: &Database, found: &[Diagnostic]) -> String {
-        let colour = std::io::stdout().is_terminal()
-            && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        let colour = AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
         let entries = found.iter().map(|diagnostic| entry(db, diagnostic));
         match self {
             Format::Text => found

@@ -8,6 +8,9 @@ use super::navigation::information;
 use crate::convert::{Positions, symbol_kind};
 use crate::state::{Answer, State};
 
+/// How deep selections nest. A JSON reader takes only so many levels.
+const MOST_SELECTIONS: usize = 60;
+
 fn tree<'a>(state: &'a State, uri: &lsp::Uri) -> (SyntaxNode, Positions<'a>) {
     let file = state.file(uri);
     (state.workspace.view(file).tree(file), state.positions(file))
@@ -121,7 +124,7 @@ pub fn selections(
     let around = |position: lsp::Position| -> lsp::SelectionRange {
         let outermost_first = structure::selections(&tree, positions.offset(position))
             .into_iter()
-            .take(60)
+            .take(MOST_SELECTIONS)
             .rev();
         let innermost = outermost_first.fold(None, |parent, range| {
             Some(lsp::SelectionRange {

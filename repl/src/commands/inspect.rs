@@ -67,7 +67,7 @@ fn class_json(session: &Evaluation, class: Class) -> Json {
     let ancestors: Vec<_> = class
         .ancestors()
         .iter()
-        .map(|&ancestor| session.text(ancestor))
+        .map(|&ancestor| session.text(ancestor.name()))
         .collect();
     let params = class.signature.params.iter();
     json!({

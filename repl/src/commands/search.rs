@@ -139,7 +139,7 @@ fn compare(prompt: &mut Prompt, arguments: &str) -> Outcome {
         record
             .parents()
             .iter()
-            .map(|&class| session.text(class))
+            .map(|&class| session.text(class.name()))
             .collect()
     });
     if parents[0] != parents[1] {

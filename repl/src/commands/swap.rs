@@ -163,7 +163,7 @@ fn meeting(
         .iter()
         .flat_map(|&id| prompt.snapshot.by_id(id).ancestors());
     let classes: Vec<_> = ancestors
-        .map(|class| prompt.snapshot.text(class).into_owned())
+        .map(|class| prompt.snapshot.text(class.name()).into_owned())
         .filter(|class| seen.insert(class.clone()))
         .collect();
     let mut kept = Vec::new();

@@ -27,7 +27,7 @@ impl Helper {
         Helper {
             prompt,
             interrupt,
-            colourful: paint::is_wanted(),
+            colourful: crate::report::colourful(),
             is_editing: Cell::new(true),
         }
     }

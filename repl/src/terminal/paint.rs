@@ -1,37 +1,34 @@
 //! Colour for TableGen, by its tokens.
 
+use anstyle::{AnsiColor, Style};
 use td_syntax::{SyntaxKind, TextSize, Token};
 
-const PLAIN: &str = "\x1b[0m";
-
-pub fn is_wanted() -> bool {
-    crate::report::colourful() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
-}
-
-fn tint(kind: SyntaxKind) -> Option<&'static str> {
+fn style(kind: SyntaxKind) -> Style {
     match kind {
         SyntaxKind::Int | SyntaxKind::BinaryInt | SyntaxKind::TrueKw | SyntaxKind::FalseKw => {
-            Some("\x1b[33m")
+            AnsiColor::Yellow.on_default()
         }
-        SyntaxKind::String | SyntaxKind::Code => Some("\x1b[32m"),
-        SyntaxKind::Bang => Some("\x1b[34m"),
-        _ if kind.is_type_keyword() => Some("\x1b[36m"),
-        _ if kind.is_keyword() || kind == SyntaxKind::Directive => Some("\x1b[35m"),
-        _ => kind.is_comment().then_some("\x1b[2m"),
+        SyntaxKind::String | SyntaxKind::Code => AnsiColor::Green.on_default(),
+        SyntaxKind::Bang => AnsiColor::Blue.on_default(),
+        _ if kind.is_type_keyword() => AnsiColor::Cyan.on_default(),
+        _ if kind.is_keyword() || kind == SyntaxKind::Directive => AnsiColor::Magenta.on_default(),
+        _ if kind.is_comment() => Style::new().dimmed(),
+        _ => Style::new(),
     }
 }
 
 /// `text` in colour, with the tokens that start at `marked` standing out.
 pub fn source(text: &str, marked: &[TextSize]) -> String {
-    let painted = |Token { kind, range }: Token| match marked
-        .contains(&range.start())
-        .then_some("\x1b[1;4m")
-        .or(tint(kind))
-    {
-        Some(tint) => format!("{tint}{}{PLAIN}", &text[range]),
-        None => text[range].to_owned(),
-    };
-    td_syntax::tokens(text).map(painted).collect()
+    let mut painted = String::new();
+    for Token { kind, range } in td_syntax::tokens(text) {
+        let style = if marked.contains(&range.start()) {
+            Style::new().bold().underline()
+        } else {
+            style(kind)
+        };
+        painted += &format!("{style}{}{style:#}", &text[range]);
+    }
+    painted
 }
 
 /// The bracket under or just before the cursor, and its partner.

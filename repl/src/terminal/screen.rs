@@ -26,7 +26,7 @@ pub fn fit(prompt: &mut Prompt, reply: Reply) -> String {
         reply.text.clone()
     };
     let mut text = printable(shown.trim_end_matches('\n')).into_owned();
-    if reply.is_source && paint::is_wanted() {
+    if reply.is_source && crate::report::colourful() {
         text = paint::source(&text, &[]);
     }
     if is_cut {

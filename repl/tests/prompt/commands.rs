@@ -106,8 +106,8 @@ fn select_says_what_it_left_out() {
             A1_yi
             error: `W` is a `Wrap`, but a condition is a bit or a number, as in `!eq(Size, 2)`
             <input>:1:1: error: `Nope` is not defined [unknown-name]
-                1 | Nope
-                  | ^~~~
+            1 | Nope
+              | ^^^^
             error: `B` is not a class; `:show B` lists its ancestors
             error: write `:select FIELDS from CLASS [where EXPR]`, as in `:select AsmString, Size from Instruction where !or(mayLoad, mayStore)`
         "#]],

@@ -32,19 +32,8 @@ fn project() -> &'static Path {
 impl Folder {
     fn new() -> Folder {
         let folder = Folder(tempfile::tempdir().unwrap());
-        for entry in project()
-            .join("examples/toy")
-            .read_dir()
-            .unwrap()
-            .map(Result::unwrap)
-        {
-            if entry.path().is_file() {
-                let text = std::fs::read_to_string(entry.path()).unwrap();
-                folder.write(
-                    &format!("examples/toy/{}", entry.file_name().display()),
-                    &text,
-                );
-            }
+        for (name, text) in td_fixture::texts_in("examples/toy") {
+            folder.write(&format!("examples/toy/{name}"), &text);
         }
         folder
     }

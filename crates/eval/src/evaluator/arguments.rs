@@ -9,6 +9,7 @@ use crate::machine::problem::About;
 use crate::machine::resolve::Bindings;
 use crate::machine::symbols::{Param, Signature, Table};
 use crate::value::{Kind, Type, Value};
+use crate::{ClassId, Name};
 
 /// The callee's name, then a position or a qualified name and a value for each argument.
 type Words = SmallVec<[Value; 32]>;
@@ -42,7 +43,10 @@ impl Evaluator<'_> {
             facts.calls.push(CallFact {
                 span: call.span,
                 callee: callee.template(),
-                bindings: bindings.given().collect(),
+                bindings: bindings
+                    .given()
+                    .map(|(name, value)| (Name(name), value))
+                    .collect(),
                 within: self.within,
             });
         }
@@ -105,13 +109,13 @@ impl Evaluator<'_> {
             if callee.is_multiclass {
                 Target::Multiclass(callee.name)
             } else {
-                Target::Class(callee.name)
+                Target::Class(ClassId(callee.name.0))
             },
         );
         self.m.store.spend(
             callee.params.len() * (1 + call.args.iter().filter(|arg| arg.name.is_some()).count()),
         );
-        let mut words = SmallVec::from_slice(&[callee.name]);
+        let mut words = SmallVec::from_slice(&[callee.name.0]);
         let mut given: SmallVec<[bool; 32]> = smallvec::smallvec![false; callee.params.len()];
         let mut excused = callee.broken;
         // Once positions are in doubt, comparing types would only repeat the one error.
@@ -136,7 +140,7 @@ impl Evaluator<'_> {
             };
             given[index] = true;
             words.push(if arg.name.is_some() {
-                param.qualified
+                param.qualified.0
             } else {
                 Value::small(position as u32)
             });
@@ -164,7 +168,7 @@ impl Evaluator<'_> {
                     format!(
                         "`{} {}`",
                         self.m.store.type_name(param.ty),
-                        self.m.store.text(param.name)
+                        self.m.store.text(param.name.0)
                     )
                 })
                 .collect();
@@ -183,11 +187,11 @@ impl Evaluator<'_> {
                     } else {
                         Table::Class
                     },
-                    callee.name,
+                    callee.name.0,
                 ),
             );
         }
-        words.extend(missing().flat_map(|param| [param.qualified, Value::POISON]));
+        words.extend(missing().flat_map(|param| [param.qualified.0, Value::POISON]));
         words
     }
 
@@ -210,7 +214,7 @@ impl Evaluator<'_> {
                     } else {
                         Table::Class
                     },
-                    callee.name,
+                    callee.name.0,
                 ),
             );
         }
@@ -225,7 +229,7 @@ impl Evaluator<'_> {
         callee: &Signature,
         given: &[bool],
     ) -> Result<usize, String> {
-        let owner = |e: &Self| e.m.store.text(callee.name).into_owned();
+        let owner = |e: &Self| e.m.store.text(callee.name.0).into_owned();
         let Some(written) = &arg.name else {
             return match callee.params.len() {
                 _ if after_named => {
@@ -240,7 +244,11 @@ impl Evaluator<'_> {
             };
         };
         let name = self.argument_name(written);
-        let Some(index) = callee.params.iter().position(|param| param.name == name) else {
+        let Some(index) = callee
+            .params
+            .iter()
+            .position(|param| param.name == Name(name))
+        else {
             return Err(format!(
                 "`{}` has no template argument `{}`",
                 owner(self),
@@ -250,7 +258,7 @@ impl Evaluator<'_> {
         self.note_name(
             written.span,
             Role::Sets,
-            Target::Param(callee.template(), name),
+            Target::Param(callee.template(), Name(name)),
         );
         if given[index] {
             Err(format!("`{}` is given twice", self.m.store.text(name)))
@@ -274,11 +282,11 @@ impl Evaluator<'_> {
                 .m
                 .fail("wrong-argument", "a named argument cannot be `?`");
         }
-        self.m.note_misfit(value, param.ty, param.name);
+        self.m.note_misfit(value, param.ty, param.name.0);
         let converted = self.m.cast(value, param.ty);
         converted.unwrap_or_else(|| {
             self.m.wrong_type(
-                &format!("the argument `{}`", self.m.store.text(param.name)),
+                &format!("the argument `{}`", self.m.store.text(param.name.0)),
                 param.ty,
                 value,
             )

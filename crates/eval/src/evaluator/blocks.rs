@@ -2,7 +2,6 @@
 
 use super::context::{Local, Scope, ScopeKind};
 use super::{Evaluator, NestedStep, Opening};
-use crate::Site;
 use crate::facts::{Facts, LoopFact, Role, Target};
 use crate::hir::{self, Block, Span, Stmt, StmtKind};
 use crate::machine::expand::{Entry, Expansion, Loop};
@@ -12,6 +11,7 @@ use crate::machine::resolve::{Bindings, Current};
 use crate::machine::symbols::{Declared, Global, Table};
 use crate::operators::Op;
 use crate::value::{Kind, Type, Value, mask};
+use crate::{Name, Site};
 
 impl Evaluator<'_> {
     /// Evaluates a statement, but not the body of a `let` or `defset`.
@@ -55,10 +55,12 @@ impl Evaluator<'_> {
             StmtKind::If(branch) => self.branch(branch),
             StmtKind::Check(check) => self.lone_check(check),
             StmtKind::Include => self.nested_include(stmt.span),
-            StmtKind::Junk(names) => names.iter().for_each(|&name| {
-                let name = self.intern(name);
-                self.add_entry(Entry::Gap(name));
-            }),
+            StmtKind::Junk(names) => {
+                for &name in names {
+                    let name = self.intern(name);
+                    self.add_entry(Entry::Gap(name));
+                }
+            }
         }
         Opening::Nothing
     }
@@ -289,7 +291,7 @@ impl Evaluator<'_> {
     /// The name, unless a def or another global has it.
     fn free_global(&mut self, span: Span) -> Option<Value> {
         let name = self.intern(span);
-        self.note_name(span, Role::Declares, Target::Global(name));
+        self.note_name(span, Role::Declares, Target::Global(Name(name)));
         let def = self.m.def(name).map(About::Def);
         let Some(earlier) = def.or_else(|| {
             self.m
@@ -326,7 +328,7 @@ impl Evaluator<'_> {
         self.note_value(span, value);
         if is_global {
             self.m.declare(Declared::Global(Global {
-                name,
+                name: Name(name),
                 value,
                 site: self.site(span),
             }));

@@ -12,15 +12,19 @@ use crate::machine::records::Draft;
 use crate::machine::shapes::FieldSlot;
 use crate::machine::symbols::{ClassData, Table};
 use crate::value::{Type, Value, mask};
+use crate::{ClassId, Name};
+
+/// How many of the latest facts about outer `let`s a new one is compared with. A repeat only costs memory.
+const RECENT_OUTER_LETS: usize = 64;
 
 /// What a mention of one of the draft's fields refers to.
 pub(super) fn field_target(draft: &Draft, field: FieldSlot) -> Target {
     Target::Field(
-        field.owner.some().map_or_else(
+        field.owner.some().map(ClassId).map_or_else(
             || FieldOwner::Body(draft.origin.def_site()),
             FieldOwner::Class,
         ),
-        field.name,
+        Name(field.name),
     )
 }
 
@@ -36,7 +40,7 @@ impl Evaluator<'_> {
                 .as_ref()
                 .and_then(|record| record.class.as_ref())
                 .map(|class| class.name);
-            if own.is_some_and(|own| e.m.lookup(Table::Ancestry, own).is_some()) {
+            if own.is_some_and(|own| e.m.lookup(Table::Ancestry, own.0).is_some()) {
                 e.publish_class(false);
             }
             if let Some(mut record) = e.record.take() {
@@ -59,7 +63,7 @@ impl Evaluator<'_> {
             .as_ref()?
             .class
             .as_ref()
-            .map(|open| (open.name, open.own_name, open.mask));
+            .map(|open| (open.name.0, open.own_name, open.mask));
         let found = self.find_class(callee);
         let in_cycle = |class: &Arc<ClassData>| {
             own_class.is_some_and(|(own, ..)| callee == own || class.ancestors.contains(&own))
@@ -109,7 +113,7 @@ impl Evaluator<'_> {
                     .outer_lets
                     .iter()
                     .rev()
-                    .take(64)
+                    .take(RECENT_OUTER_LETS)
                     .any(|known| *known == fact)
                 {
                     facts.outer_lets.push(fact);
@@ -242,7 +246,7 @@ impl Evaluator<'_> {
             .layout
             .position(name)
             .unwrap_or_else(|| {
-                let owner = class.as_ref().map_or(Value::NONE, |class| class.name);
+                let owner = class.as_ref().map_or(Value::NONE, |class| class.name.0);
                 self.m.shapes.extend(
                     &mut draft.shape,
                     FieldSlot {

@@ -1,9 +1,9 @@
 //! What a statement inherits from the blocks around it: `let`s, local variables and defsets.
 
-use crate::Site;
 use crate::machine::symbols::{Declared, Global};
 use crate::machine::{Let, Machine};
 use crate::value::{Type, Value};
+use crate::{Name, Site};
 
 #[derive(Clone, Copy, Debug, Hash)]
 pub(crate) struct Local {
@@ -70,11 +70,11 @@ impl Context {
     pub(crate) fn enter(&mut self, m: &mut Machine, opening: &Opening) {
         match opening {
             Opening::Nothing => return,
-            Opening::Local(local) => self
-                .scopes
-                .last_mut()
-                .into_iter()
-                .for_each(|scope| scope.locals.push(*local)),
+            Opening::Local(local) => {
+                if let Some(scope) = self.scopes.last_mut() {
+                    scope.locals.push(*local);
+                }
+            }
             Opening::Lets(lets, scoped) => {
                 self.open
                     .push(Open::Lets(self.lets.len(), self.scopes.len(), self.digest));
@@ -113,7 +113,11 @@ impl Context {
             Some(Open::Defset(name, site)) => {
                 let value = m.close_defset();
                 if let Some(name) = name {
-                    m.declare(Declared::Global(Global { name, value, site }));
+                    m.declare(Declared::Global(Global {
+                        name: Name(name),
+                        value,
+                        site,
+                    }));
                 }
             }
             None => {}

@@ -154,9 +154,10 @@ impl Evaluator<'_> {
         let callee = self.intern(parent.name());
         let Some(class) = self.m.class(callee) else {
             self.unknown_callee(parent, Table::Class);
-            return entries.iter_mut().for_each(|entry| {
-                entry.drafts(&mut |draft| draft.shape = self.m.break_shape(draft.shape))
-            });
+            for entry in entries {
+                entry.drafts(&mut |draft| draft.shape = self.m.break_shape(draft.shape));
+            }
+            return;
         };
         let mut bindings = self.bind(parent, &class.signature, Value::UNSET, true);
         self.at(parent.name());

@@ -10,6 +10,7 @@ use crate::machine::shapes::FieldSlot;
 use crate::machine::symbols::{Signature, Table};
 use crate::operators::Op;
 use crate::value::{Type, Value, mask};
+use crate::{ClassId, DefId, Name};
 
 /// Something that a scope declares.
 #[derive(Clone, Copy)]
@@ -45,15 +46,19 @@ impl Evaluator<'_> {
     }
 
     fn in_signature(&self, signature: &Signature, name: Value) -> Option<Found> {
-        let (qualified, ty) = match signature.params.iter().find(|param| param.name == name) {
-            Some(param) => (param.qualified, param.ty),
+        let (qualified, ty) = match signature
+            .params
+            .iter()
+            .find(|param| param.name == Name(name))
+        {
+            Some(param) => (param.qualified.0, param.ty),
             None => (name == self.m.own_name).then_some((signature.own_name, Type::STRING))?,
         };
         Some(Found::Variable(
             qualified,
             ty,
             signature.mask,
-            Target::Param(signature.template(), name),
+            Target::Param(signature.template(), Name(name)),
         ))
     }
 
@@ -105,10 +110,10 @@ impl Evaluator<'_> {
 
     fn global(&mut self, name: Value) -> Option<(Value, Target)> {
         if let Some(def) = self.m.def(name) {
-            return Some((def, Target::Def(def)));
+            return Some((def, Target::Def(DefId(def))));
         }
         if let Some(value) = self.m.global(name) {
-            return Some((value, Target::Global(name)));
+            return Some((value, Target::Global(Name(name))));
         }
         // A def may name itself, which is looked up once it is finished.
         let record = self
@@ -126,7 +131,7 @@ impl Evaluator<'_> {
     /// A name's value. Where `spelled`, only variables count, and any other name is its own text.
     pub(super) fn name(&mut self, span: Span, expected: Option<Type>, spelled: bool) -> Value {
         if self.probe == Some(span.start) {
-            self.take_sight(expected);
+            self.note_scope(expected);
         }
         let name = self.intern(span);
         let Some((value, target)) = self
@@ -160,7 +165,7 @@ impl Evaluator<'_> {
         let word = self.source.word(span);
         self.at(span);
         if self.find_class(name).is_some() {
-            self.note_name(span, Role::Reads, Target::Class(name));
+            self.note_name(span, Role::Reads, Target::Class(ClassId(name)));
             return self.m.fail(
                 "wrong-kind",
                 format!("`{word}` is a class; write `{word}<...>` for a record of it"),
@@ -171,16 +176,19 @@ impl Evaluator<'_> {
             word,
             nearby
                 .into_iter()
-                .map(|name| (self.m.store.bytes(name), name)),
+                .map(|name| (self.m.store.bytes(name.0), name)),
         );
         match close {
             Some(close) => {
                 let message = format!(
                     "`{word}` is not defined; did you mean `{}`?",
-                    self.m.store.text(close)
+                    self.m.store.text(close.0)
                 );
-                self.m
-                    .fail_about("unknown-name", message, About::Misspelt(name, Some(close)))
+                self.m.fail_about(
+                    "unknown-name",
+                    message,
+                    About::Misspelt(name, Some(close.0)),
+                )
             }
             None => self.m.fail_about(
                 "unknown-name",
@@ -228,7 +236,7 @@ impl Evaluator<'_> {
         (names, value)
     }
 
-    fn own_fields(&self) -> impl Iterator<Item = (Value, Type, Target)> {
+    fn own_fields(&self) -> impl Iterator<Item = (Name, Type, Target)> {
         let drafts = self.record.iter().map(|record| &record.draft);
         drafts.flat_map(|draft| {
             self.m.shapes[draft.shape]
@@ -236,11 +244,11 @@ impl Evaluator<'_> {
                 .fields
                 .iter()
                 .rev()
-                .map(|&field| (field.name, field.ty, field_target(draft, field)))
+                .map(|&field| (Name(field.name), field.ty, field_target(draft, field)))
         })
     }
 
-    fn visible(&self) -> Vec<(Value, Type, Target)> {
+    fn visible(&self) -> Vec<(Name, Type, Target)> {
         let locals = self.bound.iter().rev().chain(
             self.context
                 .scopes
@@ -258,12 +266,12 @@ impl Evaluator<'_> {
                 .params
                 .iter()
                 .map(|param| (param.name, param.ty))
-                .chain([(self.m.own_name, Type::STRING)]);
+                .chain([(Name(self.m.own_name), Type::STRING)]);
             named.map(|(name, ty)| (name, ty, Target::Param(signature.template(), name)))
         });
         let locals = locals.map(|local| {
             (
-                local.name,
+                Name(local.name),
                 self.m.store.type_of(local.value),
                 Target::Local(local.site),
             )
@@ -272,7 +280,7 @@ impl Evaluator<'_> {
     }
 
     #[cold]
-    fn take_sight(&mut self, expected: Option<Type>) {
+    fn note_scope(&mut self, expected: Option<Type>) {
         self.scope = Some(CompletionScope {
             expected: expected.and_then(Type::some),
             visible: self.visible(),
@@ -293,7 +301,7 @@ impl Evaluator<'_> {
                     .rev()
                     .map(|&field| {
                         (
-                            field.name,
+                            Name(field.name),
                             field.ty,
                             super::suffixes::accessed(record, field),
                         )

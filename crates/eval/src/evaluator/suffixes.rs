@@ -11,6 +11,7 @@ use crate::machine::shapes::{FieldSlot, ShapeId};
 use crate::operators::Op;
 use crate::value::bits::BitsBuilder;
 use crate::value::{Kind, Type, Value};
+use crate::{ClassId, DefId, Name};
 
 /// What `record.field` refers to.
 pub(super) fn accessed(record: Value, field: FieldSlot) -> Target {
@@ -18,8 +19,9 @@ pub(super) fn accessed(record: Value, field: FieldSlot) -> Target {
         field
             .owner
             .some()
-            .map_or(FieldOwner::Def(record), FieldOwner::Class),
-        field.name,
+            .map(ClassId)
+            .map_or(FieldOwner::Def(DefId(record)), FieldOwner::Class),
+        Name(field.name),
     )
 }
 

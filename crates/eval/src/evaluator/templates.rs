@@ -12,6 +12,7 @@ use crate::machine::records::{Draft, Link, RecordKind};
 use crate::machine::shapes::ShapeId;
 use crate::machine::symbols::{ClassData, Declared, Multiclass, Param, Signature, Table};
 use crate::value::{Type, Value, mask};
+use crate::{ClassId, Name};
 
 impl Signature {
     /// The class or multiclass that it is the signature of.
@@ -30,13 +31,13 @@ impl Evaluator<'_> {
             span,
             Role::Declares,
             if is_multiclass {
-                Target::Multiclass(name)
+                Target::Multiclass(Name(name))
             } else {
-                Target::Class(name)
+                Target::Class(ClassId(name))
             },
         );
         let mut signature = Signature {
-            name,
+            name: Name(name),
             site: self.site(span),
             is_multiclass,
             shifted,
@@ -50,7 +51,7 @@ impl Evaluator<'_> {
 
     fn qualified(&mut self, template: Template, name: &str) -> Value {
         let qualified = [
-            &*self.m.store.text(template.name),
+            &*self.m.store.text(template.name.0),
             if template.is_multiclass { "::" } else { ":" },
             name,
         ]
@@ -71,12 +72,12 @@ impl Evaluator<'_> {
         let span = declaration.name?;
         let template = self.open_signature()?.template();
         let name = self.declared_name(span)?;
-        self.note_name(span, Role::Declares, Target::Param(template, name));
+        self.note_name(span, Role::Declares, Target::Param(template, Name(name)));
         if self
             .open_signature()?
             .params
             .iter()
-            .any(|param| param.name == name)
+            .any(|param| param.name == Name(name))
         {
             self.fail(
                 span,
@@ -94,7 +95,7 @@ impl Evaluator<'_> {
         let itself = self.var(
             qualified,
             ty,
-            mask::arguments(template.name, template.is_multiclass),
+            mask::arguments(template.name.0, template.is_multiclass),
         );
         self.note_value(span, itself);
         // An argument is not visible in its own default, which may name a def of the same name.
@@ -111,8 +112,8 @@ impl Evaluator<'_> {
         let what = || format!("the argument `{}`", self.source.word(span));
         let default = default.unwrap_or_else(|| self.m.wrong_type(&what(), ty, value));
         let param = Param {
-            name,
-            qualified,
+            name: Name(name),
+            qualified: Name(qualified),
             ty,
             default,
             required: !self.m.is_complete(default),
@@ -136,16 +137,16 @@ impl Evaluator<'_> {
     pub(super) fn class(&mut self, class: &hir::Template<Box<[Member]>>) {
         let Some(span) = class.name else { return };
         let signature = self.signature(span, false, class.params_damaged);
-        let mut draft = Draft::new(signature.name, RecordKind::Named, signature.site);
-        let earlier = self.m.class(signature.name);
+        let mut draft = Draft::new(signature.name.0, RecordKind::Named, signature.site);
+        let earlier = self.m.class(signature.name.0);
         // A class with nothing in it is a forward declaration.
         self.declares = earlier
             .as_ref()
             .is_none_or(|class| class.shape == ShapeId::EMPTY && class.signature.params.is_empty());
         if !self.declares {
-            self.already_declared(span, "a class", Table::Class, signature.name);
-        } else if self.m.alias(signature.name).is_some() {
-            self.already_declared(span, "a type", Table::Alias, signature.name);
+            self.already_declared(span, "a class", Table::Class, signature.name.0);
+        } else if self.m.alias(signature.name.0).is_some() {
+            self.already_declared(span, "a type", Table::Alias, signature.name.0);
         }
         draft.checks = earlier
             .map(|class| class.checks.clone())
@@ -210,7 +211,7 @@ impl Evaluator<'_> {
             .record
             .as_ref()
             .and_then(|record| record.class.as_ref())
-            .is_some_and(|open| open.name == name)
+            .is_some_and(|open| open.name == Name(name))
         {
             self.publish_class(false);
         }
@@ -221,7 +222,7 @@ impl Evaluator<'_> {
         match self
             .multiclass
             .as_ref()
-            .filter(|open| self.declares && open.signature.name == name)
+            .filter(|open| self.declares && open.signature.name == Name(name))
         {
             Some(open) => Some(Arc::new(Multiclass {
                 signature: open.signature.clone(),
@@ -234,9 +235,9 @@ impl Evaluator<'_> {
     pub(super) fn multiclass(&mut self, multiclass: &hir::Template<Block>) {
         let Some(span) = multiclass.name else { return };
         let signature = self.signature(span, true, multiclass.params_damaged);
-        self.declares = self.m.multiclass(signature.name).is_none();
+        self.declares = self.m.multiclass(signature.name.0).is_none();
         if !self.declares {
-            self.already_declared(span, "a multiclass", Table::Multiclass, signature.name);
+            self.already_declared(span, "a multiclass", Table::Multiclass, signature.name.0);
         }
         let own_name = self.var(signature.own_name, Type::STRING, signature.mask);
         let entries: Vec<_> = signature

@@ -7,6 +7,7 @@ use crate::limits::{self, Limit};
 use crate::machine::problem::About;
 use crate::machine::symbols::{Declared, Global, Table};
 use crate::value::Type;
+use crate::{ClassId, Name};
 
 impl Evaluator<'_> {
     /// The type, or [`Type::NONE`] after an error.
@@ -43,12 +44,12 @@ impl Evaluator<'_> {
     fn named_type(&mut self, span: Span) -> Type {
         let name = self.intern(span);
         if let Some(ty) = self.m.alias(name) {
-            self.note_name(span, Role::Reads, Target::Alias(name));
+            self.note_name(span, Role::Reads, Target::Alias(Name(name)));
             return ty;
         }
         // Naming a class as a type depends only on its being there, not on its fields.
         if self.m.lookup(Table::Ancestry, name).is_some() || self.find_class(name).is_some() {
-            self.note_name(span, Role::Reads, Target::Class(name));
+            self.note_name(span, Role::Reads, Target::Class(ClassId(name)));
             return self.m.store.record_type(&mut [name]);
         }
         self.at(span);
@@ -72,7 +73,7 @@ impl Evaluator<'_> {
         }
         let Some(span) = span else { return };
         let name = self.intern(span);
-        self.note_name(span, Role::Declares, Target::Alias(name));
+        self.note_name(span, Role::Declares, Target::Alias(Name(name)));
         self.at(span);
         match [Table::Alias, Table::Class]
             .into_iter()
@@ -86,7 +87,7 @@ impl Evaluator<'_> {
                 )
             }
             None => self.m.declare(Declared::Alias(Global {
-                name,
+                name: Name(name),
                 value: ty.as_operand(),
                 site: self.site(span),
             })),

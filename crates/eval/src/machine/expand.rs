@@ -44,10 +44,9 @@ impl Entry {
         match self {
             Entry::Record(draft) => visit(draft),
             Entry::Loop(inner) => crate::deeper(|| {
-                inner
-                    .entries
-                    .iter_mut()
-                    .for_each(|entry| entry.drafts(visit))
+                for entry in &mut inner.entries {
+                    entry.drafts(visit);
+                }
             }),
             _ => {}
         }
@@ -243,7 +242,10 @@ impl Machine {
 
     fn unroll(&mut self, inner: &Loop, elements: &[Value], x: &mut Expansion) {
         let Some(variable) = inner.variable.some() else {
-            return elements.iter().for_each(|_| self.expand(&inner.entries, x));
+            for _ in elements {
+                self.expand(&inner.entries, x);
+            }
+            return;
         };
         let outer = x.bindings.unset(variable);
         for &element in elements {

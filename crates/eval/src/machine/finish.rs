@@ -223,11 +223,11 @@ impl Machine {
             });
         }
         for dumps in [false, true] {
-            draft
-                .checks
-                .iter()
-                .filter(|check| dumps == (check.condition == Value::NONE))
-                .for_each(|&check| self.run_check(check));
+            for &check in &draft.checks {
+                if dumps == (check.condition == Value::NONE) {
+                    self.run_check(check);
+                }
+            }
         }
     }
 

@@ -40,19 +40,19 @@ impl Machine {
         bindings: &mut Bindings,
     ) {
         let name = class.signature.name;
-        if draft.shape != ShapeId::EMPTY && self.derives_from(self.shapes[draft.shape].ty, name) {
+        if draft.shape != ShapeId::EMPTY && self.derives_from(self.shapes[draft.shape].ty, name.0) {
             self.fail(
                 "duplicate-parent",
                 format!(
                     "this already derives from `{}` through an earlier parent; remove it, or put it first",
-                    self.store.text(name)
+                    self.store.text(name.0)
                 ),
             );
             return;
         }
         let current = self.current(draft);
         let problems = self.problems.len();
-        let Merge { shape, positions } = self.merge(draft.shape, class.shape, name);
+        let Merge { shape, positions } = self.merge(draft.shape, class.shape, name.0);
         draft.shape = shape;
         self.store.spend(class.values.len());
         match positions {
@@ -62,7 +62,7 @@ impl Machine {
         draft.checks.extend_from_slice(&class.checks);
         let mut resolver = self.resolver(bindings, current);
         self.resolve_draft(draft, &mut resolver);
-        self.blame(problems, || Frame::Class(name));
+        self.blame(problems, || Frame::Class(name.0));
     }
 
     /// Copies a parent's fields over those of the same name.

@@ -33,7 +33,7 @@ impl Signature {
             let named = || {
                 args[2 * positional..]
                     .chunks_exact(2)
-                    .find(|arg| arg[0] == param.qualified)
+                    .find(|arg| arg[0] == param.qualified.0)
                     .map(|arg| arg[1])
             };
             let given = if position < positional {
@@ -41,7 +41,7 @@ impl Signature {
             } else {
                 named()
             };
-            bindings.push(param.qualified, self.mask, given.unwrap_or(param.default));
+            bindings.push(param.qualified.0, self.mask, given.unwrap_or(param.default));
         }
     }
 }
@@ -113,7 +113,7 @@ impl Machine {
         self.recursion += 1;
         let def = crate::deeper(|| self.make_instance(instance, &class, cell, site));
         self.recursion -= 1;
-        self.blame(problems, || Frame::Instance(class.signature.name, site));
+        self.blame(problems, || Frame::Instance(class.signature.name.0, site));
         def
     }
 
@@ -130,7 +130,7 @@ impl Machine {
         }
         let mut draft = Draft::new(name, RecordKind::Instance, site);
         draft.shape = self
-            .merge(draft.shape, class.shape, class.signature.name)
+            .merge(draft.shape, class.shape, class.signature.name.0)
             .shape;
         (draft.values, draft.checks) = (class.values.clone(), class.checks.clone());
         let mut bindings = Bindings::default();

@@ -282,13 +282,13 @@ impl Printer<'_> {
     }
 
     pub(crate) fn class(&mut self, class: &ClassData) {
-        self.bare(class.signature.name);
+        self.bare(class.signature.name.0);
         if !class.signature.params.is_empty() {
             self.text("<");
             self.separated(class.signature.params.iter(), |printer, param| {
                 printer.field(
                     FieldSlot {
-                        name: param.qualified,
+                        name: param.qualified.0,
                         ty: param.ty,
                         owner: Value::NONE,
                         loose: false,

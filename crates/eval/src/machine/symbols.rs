@@ -6,16 +6,16 @@ use super::expand::Entry;
 use super::records::{Check, RecordId};
 use super::shapes::ShapeId;
 use super::{Machine, cells, numbering};
-use crate::Site;
 use crate::value::{Kind, Type, Value};
+use crate::{Name, Site};
 
 /// A template argument.
 #[derive(Clone, Debug, Hash)]
 pub struct Param {
     /// Its name as it is written.
-    pub name: Value,
+    pub name: Name,
     /// `Class:name` or `Multiclass::name`.
-    pub qualified: Value,
+    pub qualified: Name,
     /// Its type.
     pub ty: Type,
     /// Its value where none is given.
@@ -30,7 +30,7 @@ pub struct Param {
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Signature {
     /// Its name.
-    pub name: Value,
+    pub name: Name,
     /// That name in the source.
     pub site: Site,
     /// Its arguments, in order.
@@ -66,7 +66,7 @@ pub(crate) struct Multiclass {
 #[derive(Clone, Copy, Debug)]
 pub struct Global {
     /// Its name.
-    pub name: Value,
+    pub name: Name,
     /// Its value.
     pub value: Value,
     /// Its name in the source.
@@ -96,10 +96,10 @@ pub(crate) enum Table {
 impl Declared {
     pub(crate) fn key(&self) -> (Table, Value) {
         match self {
-            Declared::Class(class, _) => (Table::Class, class.signature.name),
-            Declared::Multiclass(multiclass, _) => (Table::Multiclass, multiclass.signature.name),
-            Declared::Global(global) => (Table::Global, global.name),
-            Declared::Alias(alias) => (Table::Alias, alias.name),
+            Declared::Class(class, _) => (Table::Class, class.signature.name.0),
+            Declared::Multiclass(multiclass, _) => (Table::Multiclass, multiclass.signature.name.0),
+            Declared::Global(global) => (Table::Global, global.name.0),
+            Declared::Alias(alias) => (Table::Alias, alias.name.0),
         }
     }
 

@@ -281,10 +281,11 @@ fn check_range(e: &mut Evaluator, w: &Written) -> Value {
                     e.m.apply(Op::Size, Type::INT, &operands[1..2], e.current(), false);
             }
         }
-        given @ ([_, _] | [_, _, _]) => operands
-            .iter_mut()
-            .zip(given)
-            .for_each(|(slot, number)| *slot = e.operand(number, Want::INT)),
+        given @ ([_, _] | [_, _, _]) => {
+            for (slot, number) in operands.iter_mut().zip(given) {
+                *slot = e.operand(number, Want::INT);
+            }
+        }
         _ => return e.wrong_count(w),
     }
     let ty = e.m.store.list_type(Type::INT);

@@ -1,5 +1,6 @@
 //! Reading classes, multiclasses, global variables and types.
 
+use bytemuck::TransparentWrapper;
 use std::borrow::Cow;
 use std::fmt;
 
@@ -23,12 +24,12 @@ pub struct Class<'a> {
 impl Evaluation {
     /// The name with this text, if the root has ever seen it.
     pub fn name(&self, text: &str) -> Option<Name> {
-        self.m.store.known_string(text)
+        self.m.store.known_string(text).map(Name)
     }
 
     /// The text of a name.
     pub fn text(&self, name: Name) -> Cow<'_, str> {
-        self.m.store.text(name)
+        self.m.store.text(name.0)
     }
 
     /// A type as it is written.
@@ -52,7 +53,7 @@ impl Evaluation {
 
     /// The classes of a record type.
     pub fn classes_of(&self, ty: Type) -> &[ClassId] {
-        self.m.store.classes(ty)
+        ClassId::wrap_slice(self.m.store.classes(ty))
     }
 
     fn declared(&self) -> impl Iterator<Item = &Declared> {
@@ -104,7 +105,7 @@ impl Evaluation {
     /// The `deftype`s, each with its type.
     pub fn aliases(&self) -> impl Iterator<Item = (&Global, Type)> {
         self.declared().filter_map(|declared| {
-            self.alias(declared.key().1)
+            self.alias(Name(declared.key().1))
                 .filter(|_| declared.key().0 == Table::Alias)
         })
     }
@@ -115,7 +116,7 @@ impl Evaluation {
             .m
             .store
             .known_string(name)
-            .and_then(|name| self.class_named(name));
+            .and_then(|name| self.class_named(ClassId(name)));
         if class.is_none() {
             note_untracked_read();
         }
@@ -124,8 +125,10 @@ impl Evaluation {
 
     /// The class with this id.
     pub fn class_named(&self, id: ClassId) -> Option<Class<'_>> {
-        self.note_read(self.m.known_symbol_cell(Table::Class, id)?);
-        self.m.peek_class(id).map(|class| self.class_handle(class))
+        self.note_read(self.m.known_symbol_cell(Table::Class, id.0)?);
+        self.m
+            .peek_class(id.0)
+            .map(|class| self.class_handle(class))
     }
 
     /// The multiclass of this name.
@@ -138,7 +141,7 @@ impl Evaluation {
 
     /// The global `defvar` or the defset of this name.
     pub fn global(&self, name: Name) -> Option<&Global> {
-        if let Declared::Global(global) = self.m.peek(Table::Global, name)? {
+        if let Declared::Global(global) = self.m.peek(Table::Global, name.0)? {
             Some(global)
         } else {
             None
@@ -147,7 +150,7 @@ impl Evaluation {
 
     /// The `deftype` of this name, with its type.
     pub fn alias(&self, name: Name) -> Option<(&Global, Type)> {
-        let Declared::Alias(alias) = self.m.peek(Table::Alias, name)? else {
+        let Declared::Alias(alias) = self.m.peek(Table::Alias, name.0)? else {
             return None;
         };
         Some((alias, Type::of_operand(alias.value)))
@@ -161,7 +164,7 @@ impl Evaluation {
             } else {
                 Table::Class
             },
-            template.name,
+            template.name.0,
         )? {
             Declared::Class(class, _) => Some(&class.signature),
             Declared::Multiclass(multiclass, _) => Some(&multiclass.signature),
@@ -200,7 +203,7 @@ impl<'a> Class<'a> {
 
     /// What finds it again.
     pub fn id(self) -> ClassId {
-        self.signature.name
+        ClassId(self.signature.name.0)
     }
 
     /// Its name.
@@ -210,12 +213,12 @@ impl<'a> Class<'a> {
 
     /// The classes that it names.
     pub fn parents(self) -> &'a [ClassId] {
-        &self.shape().parents
+        ClassId::wrap_slice(&self.shape().parents)
     }
 
     /// Each parent after its own ancestors. One that is reached twice stands twice.
     pub fn ancestors(self) -> &'a [ClassId] {
-        &self.data.ancestors
+        ClassId::wrap_slice(&self.data.ancestors)
     }
 
     /// Whether it is this class, or derives from it.

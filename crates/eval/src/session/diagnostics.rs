@@ -8,7 +8,8 @@ use super::scratch::syntax_diagnostic;
 use crate::machine::problem::{About, Frame, Misfit, Problem, Problems};
 use crate::machine::symbols::{Declared, Table};
 use crate::{
-    Diagnostic, DiagnosticKind, File, Link, Origin, Severity, Site, Unknown, Value, spelling,
+    ClassId, Diagnostic, DiagnosticKind, File, Link, Name, Origin, Severity, Site, Unknown, Value,
+    spelling,
 };
 
 /// Up to this many places with one cause are each told. More, and the cause is at fault.
@@ -106,7 +107,7 @@ impl Evaluation {
             let About::Unknown(_, name) = problem.about else {
                 return None;
             };
-            (self.source(problem.site) == self.text(name)).then_some(name)
+            (self.source(problem.site) == self.text(Name(name))).then_some(name)
         };
         self.problems_from(0)
             .flat_map(|problems| &problems.list)
@@ -266,8 +267,10 @@ impl Evaluation {
             return None;
         };
         let history = match holder {
-            Frame::Class(class) | Frame::Instance(class, _) => self.class_history(*class, *field),
-            Frame::Record(origin) => self.origin_history(origin, *field, None),
+            Frame::Class(class) | Frame::Instance(class, _) => {
+                self.class_history(ClassId(*class), Name(*field))
+            }
+            Frame::Record(origin) => self.origin_history(origin, Name(*field), None),
             Frame::Field(_) => return None,
         };
         let whole = history
@@ -407,7 +410,7 @@ impl Evaluation {
         match frame {
             Frame::Instance(class, site) => related.push((
                 *site,
-                format!("in this instance of `{}`", self.text(*class)),
+                format!("in this instance of `{}`", self.text(Name(*class))),
             )),
             Frame::Record(origin) => {
                 let label = |link: &Origin| {
@@ -514,7 +517,7 @@ impl Evaluation {
 
     fn declaration(&self, table: Table, name: Value) -> Option<Site> {
         let def = || {
-            self.record(&self.text(name))
+            self.record(&self.text(Name(name)))
                 .filter(|_| table == Table::Global)
                 .map(|record| record.origin().site)
         };

@@ -60,7 +60,7 @@ pub(super) fn flush(printer: &mut Printer, out: &mut dyn Write, at_least: usize)
 impl Evaluation {
     pub(super) fn sorted_classes(&self) -> Vec<Class<'_>> {
         let mut classes: Vec<_> = self.classes().collect();
-        classes.sort_unstable_by_key(|class| self.m.store.bytes(class.signature.name));
+        classes.sort_unstable_by_key(|class| self.m.store.bytes(class.signature.name.0));
         classes
     }
 
@@ -69,7 +69,7 @@ impl Evaluation {
         let name = |record: Record| -> Cow<[u8]> {
             record.name_value().map_or_else(
                 || record.name().into_owned().into_bytes().into(),
-                |name| self.m.store.bytes(name).into(),
+                |name| self.m.store.bytes(name.0).into(),
             )
         };
         let mut records: Vec<_> = self

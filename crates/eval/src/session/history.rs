@@ -276,7 +276,7 @@ impl Search<'_> {
         ranges: &[hir::Range],
     ) {
         if let Some(name) = name
-            && unit.statement.word(name).as_bytes() == self.eval.m.store.bytes(self.field)
+            && unit.statement.word(name).as_bytes() == self.eval.m.store.bytes(self.field.0)
         {
             self.found.push(Assigned {
                 name: unit.site(name),

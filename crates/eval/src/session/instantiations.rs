@@ -124,8 +124,8 @@ impl Evaluation {
             let mut bindings = Bindings::default();
             for &(name, value) in call.bindings.iter() {
                 bindings.push(
-                    name,
-                    mask::arguments(template.name, template.is_multiclass),
+                    name.0,
+                    mask::arguments(template.name.0, template.is_multiclass),
                     value,
                 );
             }

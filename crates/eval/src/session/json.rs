@@ -105,17 +105,17 @@ impl Evaluation {
         let mut by_class: rustc_hash::FxHashMap<Value, Vec<u32>> = Default::default();
         for (index, (_, record)) in records.iter().enumerate() {
             for class in record.ancestors() {
-                by_class.entry(class).or_default().push(index as u32);
+                by_class.entry(class.0).or_default().push(index as u32);
             }
         }
         p.text("{");
         for (index, class) in self.sorted_classes().into_iter().enumerate() {
             p.text(if index > 0 { "," } else { "" });
-            string(p, self.m.store.bytes(class.signature.name));
+            string(p, self.m.store.bytes(class.signature.name.0));
             p.text(":");
             array(
                 p,
-                by_class.get(&class.signature.name).into_iter().flatten(),
+                by_class.get(&class.signature.name.0).into_iter().flatten(),
                 |p, &index| string(p, &records[index as usize].0),
             );
             flush(p, out, CHUNK)?;
@@ -171,7 +171,7 @@ impl Evaluation {
         string(p, name);
         p.text(",\"!superclasses\":");
         array(p, record.ancestors(), |p, class| {
-            string(p, self.m.store.bytes(class))
+            string(p, self.m.store.bytes(class.0))
         });
         if order.is_empty() {
             order.extend(0..fields.len());
@@ -241,7 +241,7 @@ impl Evaluation {
                 self.json_value(p, dag.operator());
                 close(p, ",", printable, None);
             }
-            View::Var(name) => close(p, "{\"kind\":\"var\",", printable, Some(name)),
+            View::Var(name) => close(p, "{\"kind\":\"var\",", printable, Some(name.0)),
             View::VarBit(base, index) => self.json_bit(p, base, index),
             _ => close(p, "{\"kind\":\"complex\",", printable, None),
         })
@@ -254,7 +254,7 @@ impl Evaluation {
                 p,
                 &format!("{{\"index\":{index},\"kind\":\"varbit\","),
                 printable,
-                Some(name),
+                Some(name.0),
             ),
             _ => close(p, "{\"kind\":\"complex\",", printable, None),
         }

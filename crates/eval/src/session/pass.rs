@@ -53,9 +53,9 @@ pub(super) fn lower_ahead(db: &Database, walk: &Walk) {
             .map(|inclusion| inclusion.variant.clone())
             .collect();
         let lower = std::panic::AssertUnwindSafe(move || {
-            variants
-                .iter()
-                .for_each(|variant| drop(db.lowered(variant)))
+            for variant in &variants {
+                db.lowered(variant);
+            }
         });
         // Without the thread, the pass lowers each file itself.
         let _ = std::thread::Builder::new()
@@ -283,10 +283,11 @@ impl Evaluation {
             }
             self.place_includes(db, id, inclusion, *offset, statement, all);
             match statement.stmt.kind {
-                StmtKind::Include => self
-                    .included(inclusion, *offset)
-                    .into_iter()
-                    .for_each(|inner| self.place_file(db, inner, steps, all)),
+                StmtKind::Include => {
+                    if let Some(inner) = self.included(inclusion, *offset) {
+                        self.place_file(db, inner, steps, all);
+                    }
+                }
                 _ => steps.push(NestedStep::Run(id, statement.clone())),
             }
         }

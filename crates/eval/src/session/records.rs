@@ -1,5 +1,6 @@
 //! Reading records, and what records and classes have in common.
 
+use bytemuck::TransparentWrapper;
 use std::borrow::Cow;
 use std::fmt;
 
@@ -52,9 +53,9 @@ pub enum HolderId {
 impl From<FieldSlot> for Field {
     fn from(slot: FieldSlot) -> Field {
         Field {
-            name: slot.name,
+            name: Name(slot.name),
             ty: slot.ty,
-            owner: slot.owner.some(),
+            owner: slot.owner.some().map(ClassId),
             loose: slot.loose,
         }
     }
@@ -68,7 +69,7 @@ impl Evaluation {
 
     /// The record that a def stands for. There is none while it is being finished.
     pub fn def(&self, def: DefId) -> Option<Record<'_>> {
-        self.val(def).as_record()
+        self.val(def.0).as_record()
     }
 
     /// The class or record with this id.
@@ -174,7 +175,9 @@ impl<'a> Record<'a> {
 
     /// Its name, unless that is only an anonymous number.
     pub fn name_value(self) -> Option<Name> {
-        Some(self.data().name).filter(|name| name.is_string())
+        Some(self.data().name)
+            .filter(|name| name.is_string())
+            .map(Name)
     }
 
     /// How it came to be.
@@ -189,7 +192,7 @@ impl<'a> Record<'a> {
 
     /// The id that stands for it in facts.
     pub fn def_id(self) -> DefId {
-        self.data().def
+        DefId(self.data().def)
     }
 
     /// The value that stands for it in other records.
@@ -214,12 +217,12 @@ impl<'a> Record<'a> {
 
     /// The classes that it names.
     pub fn parents(self) -> &'a [ClassId] {
-        &self.shape().parents
+        ClassId::wrap_slice(&self.shape().parents)
     }
 
     /// In llvm-tblgen's order: each parent after its own ancestors.
     pub fn ancestors(self) -> impl Iterator<Item = ClassId> + 'a {
-        self.eval.m.ancestors(self.parents())
+        self.eval.m.ancestors(&self.shape().parents).map(ClassId)
     }
 
     /// Whether the class is among its ancestors.
@@ -233,7 +236,7 @@ impl<'a> Record<'a> {
             .m
             .store
             .known_string(class)
-            .is_some_and(|class| self.derives_from(class))
+            .is_some_and(|class| self.derives_from(ClassId(class)))
     }
 
     /// Whether it can be given where a record of this type is wanted.
@@ -348,7 +351,7 @@ impl<'a> Holder<'a> {
     #[inline]
     pub fn field(self, name: Name) -> Option<(Field, Val<'a>)> {
         let (layout, values) = self.parts();
-        let position = layout.position(name)?;
+        let position = layout.position(name.0)?;
         Some((
             layout.fields[position].into(),
             self.eval().val(values[position]),

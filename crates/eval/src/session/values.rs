@@ -111,12 +111,12 @@ impl<'a> Val<'a> {
             }),
             Kind::Def => self.as_record().map_or(View::Failed, View::Def),
             Kind::Anonymous => View::AnonymousName,
-            Kind::Var => View::Var(store.words(value)[0]),
+            Kind::Var => View::Var(Name(store.words(value)[0])),
             Kind::VarBit => {
                 View::VarBit(store.words(value)[0], store.words(value)[1].index() as u32)
             }
-            Kind::Field => View::Field(store.words(value)[0], store.words(value)[1]),
-            Kind::Instance => View::Instance(store.words(value)[0]),
+            Kind::Field => View::Field(store.words(value)[0], Name(store.words(value)[1])),
+            Kind::Instance => View::Instance(ClassId(store.words(value)[0])),
             Kind::Op if self.type_operand().is_some() => {
                 View::Operation(store.node(value).op, &store.words(value)[1..])
             }

@@ -17,7 +17,7 @@ use super::{Database, Db, History, Text};
 use crate::lock;
 
 /// How many of the paths that were only listed or skimmed one [`Poll::Quick`] looks at.
-const SKIMMED_PER_POLL: usize = 2000;
+const SKIMMED_PER_POLL: usize = 4000;
 
 /// Why a file has no text.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -208,12 +208,14 @@ impl BitsBuilder {
         let unset =
             |from: u32, len: u32| keep.map_or(Run::Unset { len }, |kept| kept.part(from, len));
         match store.kind(value) {
-            Kind::Bit => (0..len).for_each(|_| {
-                self.push(Run::Known {
-                    bits: u32::from(value == Value::TRUE),
-                    len: 1,
-                })
-            }),
+            Kind::Bit => {
+                for _ in 0..len {
+                    self.push(Run::Known {
+                        bits: u32::from(value == Value::TRUE),
+                        len: 1,
+                    });
+                }
+            }
             Kind::Int => self.push_number(
                 (store.as_int(value).unwrap_or(0) as u64).rotate_right(start),
                 len,
@@ -244,7 +246,11 @@ impl BitsBuilder {
             | Kind::Def
             | Kind::Anonymous
             | Kind::Instance => self.poisoned = true,
-            _ if store.is_its_own_bit(value) => (0..len).for_each(|_| self.push_bit(store, value)),
+            _ if store.is_its_own_bit(value) => {
+                for _ in 0..len {
+                    self.push_bit(store, value);
+                }
+            }
             _ => self.push(Run::Slice {
                 base: value,
                 start,

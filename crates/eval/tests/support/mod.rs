@@ -1,8 +1,6 @@
-//! A root made from text. A line `//- path` starts another file.
+//! A root made from a fixture's source, without a project around it.
 
 #![allow(dead_code, reason = "each test program uses its own part")]
-
-use std::path::Path;
 
 use td_eval::{Database, File, Location, Purpose, Root, Session, Snapshot};
 
@@ -15,11 +13,7 @@ pub struct Loaded {
 impl Loaded {
     pub fn new(source: &str) -> Loaded {
         let mut db = Database::in_memory();
-        let source = format!("main.td\n{source}");
-        for (name, text) in source
-            .split("\n//- ")
-            .map(|part| part.split_once('\n').unwrap_or((part, "")))
-        {
+        for (name, text) in td_fixture::files(source) {
             db.overlay(db.file(name.as_ref()), text);
         }
         Loaded {
@@ -73,20 +67,5 @@ impl Loaded {
 
 /// The name and text of each file in a folder of `tests/cases`.
 pub fn cases(folder: &str) -> Vec<(String, String)> {
-    let entries = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("../../tests/cases")
-        .join(folder)
-        .read_dir()
-        .unwrap();
-    let mut cases: Vec<_> = entries
-        .map(|entry| entry.unwrap().path())
-        .map(|path| {
-            (
-                path.file_name().unwrap().to_string_lossy().into_owned(),
-                std::fs::read_to_string(&path).unwrap(),
-            )
-        })
-        .collect();
-    cases.sort();
-    cases
+    td_fixture::texts_in(&format!("tests/cases/{folder}"))
 }

@@ -205,7 +205,7 @@ fn place(
             owner: Some(owner),
             name,
         })) => {
-            format!("{}.{}", eval.text(owner), eval.text(name))
+            format!("{}.{}", eval.text(owner.name()), eval.text(name))
         }
         Some(BitSource::Field(FieldName { name, .. }) | BitSource::Variable(name)) => {
             eval.text(name).into_owned()

@@ -61,7 +61,7 @@ fn operand(operand: &Operand) -> String {
             let registers = wrappers::register_class(record).filter(|class| class.id != record.id);
             format!(
                 "{}<{}>",
-                record.eval().text(parent),
+                record.eval().text(parent.name()),
                 registers.map_or("…".into(), |class| class.name())
             )
         }

@@ -214,7 +214,7 @@ impl<'a> Rows<'a> {
             None => runs,
         };
         let class = match piece.assignment().map(|assigned| assigned.written_in) {
-            Some(WrittenIn::Class(class)) => eval.text(class).into_owned(),
+            Some(WrittenIn::Class(class)) => eval.text(class.name()).into_owned(),
             Some(WrittenIn::Def) => "the def".to_owned(),
             Some(WrittenIn::OuterLet) => "an outer let".to_owned(),
             None => String::new(),

@@ -271,8 +271,7 @@ fn classes_under<'a>(eval: &'a Evaluation, outer_let: &SyntaxNode) -> Vec<Class<
         }
     }
     used.keys()
-        .filter(|template| !template.is_multiclass)
-        .filter_map(|template| eval.class_named(template.name))
+        .filter_map(|template| eval.class_named(template.class()?))
         .collect()
 }
 

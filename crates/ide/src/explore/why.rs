@@ -80,7 +80,7 @@ fn step(db: &Database, holder: Holder, assigned: &Assigned) -> Option<Step> {
     Some(Step {
         place: Place::of(db, written.location()),
         holder: match assigned.written_in {
-            WrittenIn::Class(class) => format!("class {}", holder.eval().text(class)),
+            WrittenIn::Class(class) => format!("class {}", holder.eval().text(class.name())),
             WrittenIn::Def => "the def".to_owned(),
             WrittenIn::OuterLet => "outer let".to_owned(),
         },
@@ -134,6 +134,6 @@ fn inputs(db: &Database, source: &Source) -> Vec<Input> {
 }
 
 fn is_variable(eval: &Evaluation, variable: td_eval::Value, name: Name) -> bool {
-    variable == name
+    variable == name.value()
         || (variable != td_eval::Value::NONE && eval.val(variable).variables().eq([name]))
 }

@@ -141,7 +141,7 @@ fn history(holder: Holder, name: Name, is_one_of_many: bool) -> Vec<Line> {
             code(format!("{keyword}{}", written.one_line(60))),
         ];
         match assigned.written_in {
-            WrittenIn::Class(class) => line.extend([text(" in "), code(eval.text(class))]),
+            WrittenIn::Class(class) => line.extend([text(" in "), code(eval.text(class.name()))]),
             WrittenIn::Def => line.push(text(" in the def")),
             WrittenIn::OuterLet => line.push(text(" around it")),
         }

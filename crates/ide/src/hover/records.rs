@@ -50,7 +50,7 @@ fn header(record: Record) -> String {
             let names = record
                 .parents()
                 .iter()
-                .map(|&parent| eval.text(parent).into_owned());
+                .map(|&parent| eval.text(parent.name()).into_owned());
             names
                 .filter(|name| td_syntax::is_identifier(name))
                 .collect()

@@ -44,7 +44,7 @@ pub(super) fn class(analysis: &Analysis, doc: &mut Doc, class: Class) {
         let nearest = class.ancestors().iter().rev().take(MOST_ANCESTORS);
         lines.push(vec![
             text("derives from "),
-            code(joined(nearest.map(|&ancestor| eval.text(ancestor)))),
+            code(joined(nearest.map(|&ancestor| eval.text(ancestor.name())))),
         ]);
     }
     let records = counted(eval.derived_from(&class.name()).count(), "record");

@@ -63,12 +63,18 @@ impl Workspace {
     /// A copy that later changes do not reach. Its [`File`]s are its own.
     pub fn fork(&self) -> Workspace {
         let db = self.db.fork();
-        let own = |open: &OpenFile| OpenFile {
-            file: db.file(self.db.path(open.file)),
+        let own = |file: File| db.file(self.db.path(file));
+        let open = self.open.iter().map(|open| OpenFile {
+            file: own(open.file),
             ..open.clone()
-        };
+        });
+        let findings = self
+            .findings
+            .iter()
+            .map(|(root, latest)| (root.clone(), Arc::new(latest.for_fork(own))));
         Workspace {
-            open: self.open.iter().map(own).collect(),
+            open: open.collect(),
+            findings: findings.collect(),
             folders: self.folders.clone(),
             preferred: self.preferred.clone(),
             ..Workspace::new(db.clone(), self.project.clone())

@@ -347,7 +347,7 @@ fn names_of(eval: &Evaluation, feed: &BitDestination) -> Vec<Name> {
     let classes = eval
         .classes_of(ty)
         .iter()
-        .map(|&class| Name::of(&eval.text(class)));
+        .map(|&class| Name::of(&eval.text(class.name())));
     let with_member =
         |name: Name| Name([name.0, Name::of(&eval.text(member)).without_fillers().0].concat());
     feed.through

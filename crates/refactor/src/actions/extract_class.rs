@@ -261,7 +261,7 @@ impl<'r, 'a> Extraction<'r, 'a> {
         let own = name.clone();
         let plan = Plan::keeping(self.request.edit(edit), move |change| match change {
             Change::Added(item) => change.is_of_class() && item.holder.name() == own,
-            Change::Gained(pair, class) => pair.new.eval().text(class) == own,
+            Change::Gained(pair, class) => pair.new.eval().text(class.name()) == own,
             _ => false,
         });
         let what = if is_operand { "operand class" } else { "class" };

@@ -111,7 +111,7 @@ fn plan(
         class_layout.remove_statement(edit.in_file(class_file), written.code().range());
     }
     Ok(Plan::keeping(edit, move |change| match change {
-        Change::Lost(pair, class) => pair.old.eval().text(class) == name,
+        Change::Lost(pair, class) => pair.old.eval().text(class.name()) == name,
         // An operation that waits in a class for its arguments is folded further once its constants are written out.
         Change::Field(field) => {
             change.is_of_class()

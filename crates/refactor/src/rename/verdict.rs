@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_diff::{Change, Diff, FieldChange, Renaming};
+use td_eval::facts::Template;
 use td_eval::facts::{Role, Target};
 use td_eval::{DiagnosticKind, Evaluation, Record, Site, Snapshot, Val};
 use td_llvm::registers::Registers;
@@ -101,10 +102,11 @@ pub(super) fn is_free(analysis: &Analysis, rename: &Rename) -> Result<(), Refuse
     };
     let rivals = match rename.symbol.kind {
         SymbolKind::Class | SymbolKind::Type => {
-            vec![
-                ("a class", Target::Class(name)),
-                ("a type", Target::Alias(name)),
-            ]
+            let class = Template {
+                name,
+                is_multiclass: false,
+            };
+            vec![("a class", class.into()), ("a type", Target::Alias(name))]
         }
         SymbolKind::Multiclass => vec![("a multiclass", Target::Multiclass(name))],
         SymbolKind::Global => vec![("a variable", Target::Global(name))],

@@ -85,8 +85,9 @@ impl<'a> Call<'a> {
 
     /// The class of its name.
     pub fn class(self) -> Option<Class<'a>> {
-        let callee = self.callee().filter(|callee| !callee.is_multiclass)?;
-        self.code.eval.class_named(callee.name)
+        self.code
+            .eval
+            .class_named(self.callee()?.template().class()?)
     }
 
     /// The value that each argument of the callee got, before anything was put into those.

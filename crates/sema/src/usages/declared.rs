@@ -88,7 +88,7 @@ pub(super) fn survey(search: Search, snapshot: &Snapshot, found: &mut Usages) {
     let has_the_name = |&target: &Target| match target {
         Target::Def(_) | Target::OwnDef(_) => false,
         Target::Local(site) => snapshot.source(site) == name,
-        Target::Class(class) => snapshot.text(class) == name,
+        Target::Class(class) => snapshot.text(class.name()) == name,
         Target::Multiclass(own)
         | Target::Global(own)
         | Target::Alias(own)

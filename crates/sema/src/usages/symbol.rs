@@ -212,7 +212,7 @@ impl Symbol {
         let (kind, name) = match target {
             Target::Def(def) => (SymbolKind::Record, eval.def(def)?.name()),
             Target::OwnDef(_) => return Some(Symbol::of_statement(declared.statement())),
-            Target::Class(class) => (SymbolKind::Class, eval.text(class)),
+            Target::Class(class) => (SymbolKind::Class, eval.text(class.name())),
             Target::Multiclass(name) => (SymbolKind::Multiclass, eval.text(name)),
             Target::Alias(name) => (SymbolKind::Type, eval.text(name)),
             Target::Global(name) => (SymbolKind::Global, eval.text(name)),

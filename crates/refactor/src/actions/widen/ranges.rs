@@ -130,7 +130,7 @@ impl<'a> Placed<'a> {
         let Some(own) = self
             .statement
             .template()
-            .filter(|_| self.statement.is_class())
+            .and_then(|template| template.class())
         else {
             return false;
         };
@@ -138,7 +138,7 @@ impl<'a> Placed<'a> {
             .statement
             .parents()
             .filter_map(|parent| parent.class())
-            .any(|parent| parent.is_or_derives_from(own.name))
+            .any(|parent| parent.is_or_derives_from(own))
     }
 }
 
