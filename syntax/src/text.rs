@@ -4,7 +4,7 @@
 pub fn one_line(source: &str, limit: usize) -> String {
     let mut line = String::new();
     for token in crate::tokens(source) {
-        if line.len() > limit {
+        if line.trim_end().len() > limit {
             break;
         }
         if !token.kind.is_trivia() {
@@ -12,6 +12,7 @@ pub fn one_line(source: &str, limit: usize) -> String {
                 .lines()
                 .enumerate()
                 .map(|(index, part)| if index == 0 { part } else { part.trim() })
+                .filter(|part| !part.is_empty())
                 .collect::<Vec<_>>()
                 .join(" ");
         } else if !line.is_empty() && !line.ends_with([' ', '<', '(', '[']) {
@@ -54,4 +55,13 @@ pub fn words_of(name: &str) -> Vec<&str> {
         .filter_map(|cut| name.get(cut[0]..cut[1]))
         .map(|word| word.trim_matches('_'));
     words.filter(|word| !word.is_empty()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_line_that_is_cut_at_a_space_says_so() {
+        assert_eq!(super::one_line("first,\n  second", 6), "first,…");
+        assert_eq!(super::one_line("[{a\n\n  b}]", 20), "[{a b}]");
+    }
 }

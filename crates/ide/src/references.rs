@@ -1,11 +1,11 @@
 //! References and highlights, with the uses of pasted names and those through `!cast`.
 
 use td_checks::GENERATORS;
-use td_eval::{Database, File};
+use td_eval::{Database, File, Location};
 use td_project::CutShort;
 use td_sema::usages::{Search, Symbol, Usage};
 use td_sema::{Analysis, Progress};
-use td_syntax::TextSize;
+use td_syntax::{TextRange, TextSize};
 
 /// The uses in one file, in this root.
 pub fn highlights(analysis: &mut Analysis, file: File, offset: TextSize) -> Vec<Usage> {
@@ -14,6 +14,10 @@ pub fn highlights(analysis: &mut Analysis, file: File, offset: TextSize) -> Vec<
         let usages = Search {
             symbol,
             generators: GENERATORS,
+            near: Some(Location {
+                file,
+                range: TextRange::empty(offset),
+            }),
         }
         .in_root(analysis);
         found.extend(
@@ -39,6 +43,7 @@ pub fn references(
         let usages = Search {
             symbol,
             generators: GENERATORS,
+            near: None,
         }
         .everywhere(analysis, progress);
         found.extend(usages.all(symbol));

@@ -203,3 +203,31 @@ fn references_reach_every_root_that_includes_the_declaration() {
     "#]],
     );
 }
+
+#[test]
+fn references_of_name_are_its_uses_alone() {
+    references(
+        "multiclass M { def ‸NAME#a; def NAME#b; }",
+        expect![[r#"
+        main.td:1: multiclass M { def «NAME»#a; def NAME#b; }
+        main.td:1: multiclass M { def NAME#a; def «NAME»#b; }
+    "#]],
+    );
+}
+
+#[test]
+fn highlights_of_an_operand_keep_to_its_statement() {
+    let fixture = Fixture::new(
+        "def ins; class I<dag d> { string C = \"\"; }
+multiclass M { let C = \"$a\" in def x : I<(ins $‸a)>; def y : I<(ins $a)>; }
+defm A : M;
+def B : I<(ins $a)>;",
+    );
+    let found =
+        td_ide::references::highlights(&mut fixture.analysis(), fixture.file, fixture.offset);
+    expect![[r#"
+        main.td:2: multiclass M { let C = "$«a»" in def x : I<(ins $a)>; def y : I<(ins $a)>; }
+        main.td:2: multiclass M { let C = "$a" in def x : I<(ins $«a»)>; def y : I<(ins $a)>; }
+    "#]]
+    .assert_eq(&fixture.show_all(found.iter().map(|usage| usage.place)));
+}

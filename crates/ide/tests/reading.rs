@@ -179,6 +179,8 @@ fn completion_knows_the_place() {
     complete("def A : Inst<\"\", si‸>;", expect!["size = "]);
     complete("defvar x = !listc‸", expect!["!listconcat"]);
     complete("mul‸", expect!["multiclass"]);
+    complete("foreach i = [1] in if 1 then def A;\nels‸", expect!["else"]);
+    complete("if 1 then def A; else def B;\nels‸", expect![""]);
     complete(
         "def A { dag d = (other r0:$src); string s = \"$‸\"; }",
         expect!["$src"],

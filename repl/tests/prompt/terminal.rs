@@ -142,7 +142,10 @@ fn a_watch_prints_without_a_key_and_keeps_the_line() {
 fn colour_and_brackets_unless_no_color_is_set() {
     let folder = Folder::new();
     let coloured = Terminal::start(&folder, &[], true).enter("[1]\r");
-    assert_shows(&coloured, "\x1b[1m\x1b[4m[\x1b[0m\x1b[33m1\x1b[0m\x1b[1m\x1b[4m]");
+    assert_shows(
+        &coloured,
+        "\x1b[1m\x1b[4m[\x1b[0m\x1b[33m1\x1b[0m\x1b[1m\x1b[4m]",
+    );
     assert_shows(&coloured, "\n[\x1b[33m1\x1b[0m]\n");
     assert!(
         !Terminal::start(&folder, &[], false)

@@ -6,7 +6,7 @@ mod ranking;
 
 use td_eval::{CompletionScope, Evaluation, File, Op, Text};
 use td_sema::{Analysis, RootView};
-use td_syntax::{SyntaxKind, SyntaxToken, TextRange, TextSize, ast};
+use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize, ast};
 
 pub use ranking::fit_of_name;
 use ranking::{Detail, Offers, Tier};
@@ -170,7 +170,7 @@ fn by_place(eval: &Evaluation, offers: &mut Offers, token: &SyntaxToken, scope: 
         let is_between_statements = matches!(parent.kind(), SourceFile | Block);
         let follows_an_if = node
             .prev_sibling()
-            .is_some_and(|before| before.kind() == If);
+            .is_some_and(|before| lacks_else(&before));
         keywords(offers, |kind| match kind {
             ElseKw => follows_an_if || !is_between_statements,
             InKw | ThenKw => !is_between_statements,
@@ -225,4 +225,15 @@ fn operators(offers: &mut Offers) {
             Detail::Operator(op),
         );
     }
+}
+
+/// Whether a statement ends in an `if` that an `else` could still follow.
+fn lacks_else(statement: &SyntaxNode) -> bool {
+    let mut last_parts = std::iter::successors(Some(statement.clone()), SyntaxNode::last_child);
+    last_parts.any(|node| {
+        let has_else = node.children().any(|part| part.kind() == SyntaxKind::Else);
+        node.kind() == SyntaxKind::If
+            && !has_else
+            && node.text_range().end() == statement.text_range().end()
+    })
 }

@@ -11,6 +11,9 @@ use super::{comment, place};
 use crate::doc::{Block, Doc, Line, text};
 use crate::{backend, render};
 
+/// How much is shown of what stands before a `$name`.
+const LONGEST_CLASS: usize = 60;
+
 /// How many values are worked out, and how many are shown.
 const MOST_SEARCHED: usize = 300;
 const MOST_SHOWN: usize = 16;
@@ -142,8 +145,11 @@ pub(super) fn list(
 /// An operand as its list declares it.
 pub(super) fn operand(doc: &mut Doc, name: Code) {
     doc.push(Block::Source(
-        match dag_part_named_by(name).and_then(|(_, part)| part.class()) {
-            Some(class) => format!("{}:{}", class.text(), name.text()),
+        match dag_part_named_by(name)
+            .map(|(_, part)| part.value.code)
+            .filter(|&value| value != name)
+        {
+            Some(class) => format!("{}:{}", class.one_line(LONGEST_CLASS), name.text()),
             None => name.text().to_owned(),
         },
     ));

@@ -64,6 +64,7 @@ pub fn rename(
     let usages = Search {
         symbol,
         generators: GENERATORS,
+        near: None,
     }
     .everywhere(analysis, progress);
     if let Some(cut_short) = usages.cut_short {

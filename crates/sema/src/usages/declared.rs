@@ -108,6 +108,7 @@ pub(super) fn survey(search: Search, snapshot: &Snapshot, found: &mut Usages) {
         if targets.contains(&target) && token.text().trim_matches('"') == name {
             let declared = || {
                 declaration(snapshot, target)
+                    .filter(|_| name != "NAME")
                     .map(Code::location)
                     .into_iter()
                     .collect()

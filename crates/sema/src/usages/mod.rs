@@ -115,6 +115,9 @@ pub struct Search<'s> {
     pub symbol: &'s Symbol,
     /// Whose uses count beside those of the language.
     pub generators: &'s [&'s dyn Generators],
+    /// A cursor, if an answer is needed after every key. Then only the look-ups of its file are
+    /// followed, and a `$name` only through its statement.
+    pub near: Option<Location>,
 }
 
 impl Search<'_> {

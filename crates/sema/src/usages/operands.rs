@@ -21,6 +21,9 @@ const NAMING_OPERATORS: [Op; 9] = [
     Op::SetDagOpName,
 ];
 
+/// Through how many of a statement's records a search near the cursor goes.
+const RECORDS_NEAR: usize = 100;
+
 struct Mentions<'a> {
     search: Search<'a>,
     snapshot: &'a Snapshot,
@@ -52,6 +55,9 @@ pub(super) fn survey(search: Search, snapshot: &Snapshot, found: &mut Usages) {
         tied: FxHashSet::default(),
         spelling: spelling.map(|unit| unit.id).collect(),
     };
+    if let Some(near) = search.near {
+        return mentions.of_statement_at(near);
+    }
     // A template that nothing uses has no record to speak for it.
     for unit in mentions
         .spelling
@@ -79,6 +85,24 @@ pub(super) fn survey(search: Search, snapshot: &Snapshot, found: &mut Usages) {
 impl<'a> Mentions<'a> {
     fn name(&self) -> &'a str {
         &self.search.symbol.name
+    }
+
+    fn of_statement_at(&mut self, place: Location) {
+        let Some(unit) = self.snapshot.unit_at(place.file, place.range.start()) else {
+            return;
+        };
+        let top = Statement::of(self.snapshot, unit);
+        for statement in top.descendants() {
+            self.region(statement.header());
+        }
+        match top.template().and_then(|template| template.class()) {
+            Some(class) => _ = self.class(class),
+            None => {
+                for record in top.records().into_iter().take(RECORDS_NEAR) {
+                    self.record(record);
+                }
+            }
+        }
     }
 
     /// Ties places together, and returns one of them.

@@ -255,19 +255,26 @@ pub(super) fn survey(
         group.extend(plain_uses(snapshot, &parts));
         for lookup in own_lookups.0.iter().chain(&generators_lookups) {
             td_eval::checkpoint();
+            let Some(whole) = snapshot.locate(lookup.whole) else {
+                continue;
+            };
+            if search.near.is_some_and(|near| near.file != whole.file) {
+                continue;
+            }
             let spellings: Vec<_> = lookup
                 .spellings
                 .iter()
                 .map(|spelling| lookup.filled(spelling))
                 .collect();
-            let mut names: Vec<_> = parts
-                .keys()
-                .map(String::as_str)
-                .filter(|name| spellings.iter().any(|own| may_spell(own, name)))
+            let mut names: Vec<_> = spellings
+                .iter()
+                .flat_map(|spelling| spelled_among(&parts, spelling))
                 .collect();
-            let Some(whole) = snapshot.locate(lookup.whole).filter(|_| !names.is_empty()) else {
+            names.sort_unstable();
+            names.dedup();
+            if names.is_empty() {
                 continue;
-            };
+            }
             if lookup.narrow(snapshot, &mut names) {
                 found.lookups.push(whole);
             }
@@ -292,6 +299,23 @@ pub(super) fn survey(
         .roles
         .extend(pieces.iter().map(|&piece| (piece, Role::Declares)));
     found.groups.push(group);
+}
+
+/// The names among `parts` that a spelling may spell. Only those that start as it does are tried.
+fn spelled_among<'p>(parts: &'p Parts, spelling: &[Piece]) -> Vec<&'p str> {
+    let known = spelling.iter().map_while(|piece| {
+        if let Piece::Text(text, _) = piece {
+            Some(text.as_str())
+        } else {
+            None
+        }
+    });
+    let start: String = known.collect();
+    let names = parts.range(start.clone()..).map(|(name, _)| name.as_str());
+    names
+        .take_while(|name| name.starts_with(&start))
+        .filter(|name| may_spell(spelling, name))
+        .collect()
 }
 
 /// The records that the def or defm at `piece` makes for a symbol, each with the part of its name that is meant.

@@ -198,6 +198,14 @@ impl Symbol {
                     .filter_map(|record| Symbol::of(eval, Target::Def(record.def_id())))
                     .collect()
             }
+            // It has no declaration, so this use stands for one.
+            (Subject::Name(name, ..), _) if name.text() == "NAME" => {
+                vec![Symbol {
+                    kind: SymbolKind::Param,
+                    name: name.text().to_owned(),
+                    seed: name.location(),
+                }]
+            }
             (Subject::Name(_, _, target @ Target::Def(_)), _)
             | (Subject::Name(_, _, target), None) => Symbol::of(eval, target).into_iter().collect(),
             (_, Some(found)) => vec![found.symbol],
