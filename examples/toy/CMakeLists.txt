@@ -1,3 +1,1 @@
 set(LLVM_TARGET_DEFINITIONS Toy.td)
-
-tablegen(LLVM ToyRecords.txt -print-records)

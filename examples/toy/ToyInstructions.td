@@ -45,4 +45,4 @@ def READCTL : ShortInst<17, (outs LowGPR:$rd), (ins LowGPR:$rs), "readctl $rd, $
 
 def : Pat<(load GPR:$address), (LOAD GPR:$address, 0)>;
 def : Pat<(store GPR:$value, GPR:$address), (STORE GPR:$value, GPR:$address, 0)>;
-def : Pat<(shl GPR:$x, 1), (ADDrr GPR:$x, GPR:$x)>;
+def : Pat<(shl GPR:$x, (i32 1)), (ADDrr GPR:$x, GPR:$x)>;

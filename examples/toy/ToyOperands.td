@@ -1,6 +1,6 @@
 // Operands. The sources repeat the same lets: try "Extract operand class" on one of them.
 
-def simm12 : Operand<i32> {
+def simm12 : Operand<i32>, ImmLeaf<i32, [{ return isInt<12>(Imm); }]> {
   let PrintMethod = "printSignedImm";
   let DecoderMethod = "decodeSImm<12>";
 }

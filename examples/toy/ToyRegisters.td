@@ -6,6 +6,7 @@ def even : SubRegIndex<32>;
 def odd  : SubRegIndex<32, 32>;
 
 class ToyReg<string name, int number> : Register<name> {
+  let Namespace = "Toy";
   let HWEncoding = number;
 }
 
@@ -34,3 +35,9 @@ def Pairs : RegisterTuples<[even, odd], [(decimate GPR, 2), (decimate (shl GPR, 
 def GPRPair : RegisterClass<"Toy", [i64], 64, (add Pairs)>;
 
 def VR : RegisterClass<"Toy", [v4i32], 128, (sequence "V%u", 0, 7)>;
+
+foreach i = 0...7 in
+  def F#i : ToyReg<"f"#i, i>;
+
+// It holds two types, so a pattern must say which it means.
+def FPR : RegisterClass<"Toy", [f32, f64], 64, (sequence "F%u", 0, 7)>;

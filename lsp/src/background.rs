@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
-use td_checks::Latest;
+use td_checks::{Latest, Stage};
 use td_eval::{Diagnostic, File, Poll, Root};
 use td_ide::Workspace;
 
@@ -41,6 +41,23 @@ struct Report {
     errors: Vec<Diagnostic>,
     lints: Vec<Diagnostic>,
     /// What they were found for, if the root may have to make room for others.
+    fingerprint: Option<u64>,
+}
+
+impl Report {
+    /// What is shown also in a file that is not open.
+    fn for_any_file(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.errors
+            .iter()
+            .chain(self.lints.iter().filter(|found| found.is_error()))
+    }
+}
+
+/// One run of the lints over one group.
+struct LintRun {
+    group: Group,
+    /// What stops it, which also tells it from the other runs.
+    interrupt: Arc<AtomicBool>,
     fingerprint: Option<u64>,
 }
 
@@ -177,15 +194,7 @@ impl State {
                 evaluated.push(root.clone());
             }
             if evaluated.contains(&root) {
-                let findings = self
-                    .workspace
-                    .findings(&root)
-                    .in_file(&self.workspace.analysis(file), file);
-                self.publish_open(
-                    &root,
-                    file,
-                    findings.into_iter().map(|found| found.diagnostic).collect(),
-                );
+                self.publish_open(&root, file);
             }
             match groups.iter_mut().find(|group| group.root == root) {
                 Some(group) => group.files.push(file),
@@ -229,11 +238,19 @@ impl State {
         let _progress = (!self.workspace.db().is_loaded(root))
             .then(|| self.outbox.progress("Evaluating TableGen"));
         let errors = self.workspace.root_diagnostics(file);
+        let findings = self
+            .workspace
+            .findings(root)
+            .followed(&self.workspace.analysis(file));
         self.background.reports.insert(
             root.clone(),
             Report {
                 errors,
-                ..Report::default()
+                lints: findings
+                    .into_iter()
+                    .map(|finding| finding.diagnostic)
+                    .collect(),
+                fingerprint: None,
             },
         );
         log_time(&format!("evaluating {}", root.path.display()), start);
@@ -254,37 +271,36 @@ impl State {
                 .and_then(|report| report.fingerprint)
                 == fingerprint
         {
+            self.background.unlinted.remove(0);
             return self.publish_group(&group);
         }
         self.keep_latest_loaded();
         self.evaluate(&group.root, group.files[0]);
         let interrupt = Arc::<AtomicBool>::default();
         self.background.linting = Some(interrupt.clone());
-        let workspace = self.workspace.clone();
+        let mut workspace = self.workspace.clone();
         let queue = self.queue.clone();
         let started = worker::spawn("lints", move || {
-            let start = Instant::now();
-            let outcome = guarded(&interrupt, || workspace.lint(&group.files));
-            drop(workspace);
-            if outcome.is_ok() {
-                log_time(&format!("linting {}", group.root.path.display()), start);
+            for stage in Stage::ALL {
+                let start = Instant::now();
+                let outcome = guarded(&interrupt, || workspace.lint(&group.files, stage));
+                let has_stopped = outcome.is_err();
+                if !has_stopped {
+                    log_time(
+                        &format!("linting {} ({stage:?})", group.root.path.display()),
+                        start,
+                    );
+                }
+                let run = LintRun {
+                    group: group.clone(),
+                    interrupt: interrupt.clone(),
+                    fingerprint,
+                };
+                queue.push(move |state| state.take_findings(&run, stage, outcome));
+                if has_stopped {
+                    break;
+                }
             }
-            queue.push(move |state| {
-                // Lints that have been stopped were for another text.
-                if state
-                    .background
-                    .linting
-                    .take_if(|current| Arc::ptr_eq(current, &interrupt))
-                    .is_none()
-                {
-                    return;
-                }
-                match outcome {
-                    Ok(findings) => state.take_findings(&group, findings, fingerprint),
-                    Err(Stopped::Interrupted) => {}
-                    Err(Stopped::Panicked) => state.recover(),
-                }
-            });
         });
         if let Err(error) = started {
             tracing::error!("cannot start a thread: {error}");
@@ -292,32 +308,50 @@ impl State {
         }
     }
 
-    fn take_findings(&mut self, group: &Group, findings: Latest, fingerprint: Option<u64>) {
+    /// Publishes what one stage of the lints has found.
+    fn take_findings(
+        &mut self,
+        run: &LintRun,
+        stage: Stage,
+        outcome: Result<Arc<Latest>, Stopped>,
+    ) {
+        // Lints that have been stopped were for another text.
+        if !self
+            .background
+            .linting
+            .as_ref()
+            .is_some_and(|current| Arc::ptr_eq(current, &run.interrupt))
+        {
+            return;
+        }
+        let findings = match outcome {
+            Ok(findings) => findings,
+            Err(Stopped::Interrupted) => return self.background.stop_lints(),
+            Err(Stopped::Panicked) => return self.recover(),
+        };
         let report = self
             .background
             .reports
-            .entry(group.root.clone())
+            .entry(run.group.root.clone())
             .or_default();
         report.lints = findings
             .as_found()
             .map(|finding| finding.diagnostic.clone())
             .collect();
-        report.fingerprint = fingerprint;
-        self.workspace.set_findings(&group.root, findings);
-        self.publish_group(group);
+        if Stage::ALL.last() == Some(&stage) {
+            report.fingerprint = run.fingerprint;
+            self.background.linting = None;
+            self.background.unlinted.remove(0);
+        }
+        self.workspace.set_findings(&run.group.root, findings);
+        self.publish_group(&run.group);
     }
 
-    /// Publishes the errors and lints of the first group that was waiting for its lints.
     fn publish_group(&mut self, Group { root, files }: &Group) {
         for &file in files {
-            let lints = self.background.reports[root]
-                .lints
-                .iter()
-                .filter(|found| found.location.file == file);
-            self.publish_open(root, file, lints.cloned().collect());
+            self.publish_open(root, file);
         }
         self.publish_other_files();
-        self.background.unlinted.remove(0);
     }
 
     /// Makes the root that is being worked in the last to make room for another.
@@ -332,16 +366,23 @@ impl State {
         }
     }
 
-    fn publish_open(&mut self, root: &Root, file: File, lints: Vec<Diagnostic>) {
+    fn publish_open(&mut self, root: &Root, file: File) {
         let db = self.workspace.db();
-        let errors = &self.background.reports[root].errors;
-        let mut all: Vec<_> = errors
-            .iter()
-            .filter(|error| error.location.file == file)
-            .cloned()
-            .collect();
-        all.extend(td_checks::include_marks(db, &db.walk(root), file, errors));
-        all.extend(lints);
+        let report = &self.background.reports[root];
+        let own = |all: &[Diagnostic]| -> Vec<Diagnostic> {
+            all.iter()
+                .filter(|found| found.location.file == file)
+                .cloned()
+                .collect()
+        };
+        let mut all = own(&report.errors);
+        all.extend(td_checks::include_marks(
+            db,
+            &db.walk(root),
+            file,
+            &report.for_any_file().cloned().collect::<Vec<_>>(),
+        ));
+        all.extend(own(&report.lints));
         self.publish(file, all);
     }
 
@@ -351,7 +392,7 @@ impl State {
         reports.sort_by_key(|(root, _)| (&root.path, &root.defines));
         let mut all: Vec<_> = reports
             .iter()
-            .flat_map(|(_, report)| report.errors.iter().cloned())
+            .flat_map(|(_, report)| report.for_any_file().cloned())
             .collect();
         let mut by_file: FxHashMap<_, _> = self
             .published

@@ -79,9 +79,36 @@ fn reported_slips_are_found() {
 #[ignore = "needs llvm-tblgen-22"]
 fn an_encoding_is_checked_against_an_installed_llvm() {
     assert_eq!(
-        scenario("encoding-operand-name"),
-        ["11 warning unknown-encoding-operand 6"]
+        scenario_briefly("encoding-operand-name"),
+        ["11 error unknown-encoding-operand"]
     );
+}
+
+/// The same without the related places, some of which are in the installed LLVM.
+fn scenario_briefly(name: &str) -> Vec<String> {
+    let brief = |finding: &String| finding.split(' ').take(3).collect::<Vec<_>>().join(" ");
+    scenario(name).iter().map(brief).collect()
+}
+
+#[test]
+#[ignore = "needs llvm-22-dev"]
+fn patterns_are_checked_against_an_installed_llvm() {
+    for (name, expected) in [
+        (
+            "pat-result-unbound",
+            &[
+                "15 error pattern-name",
+                "16 error operand-count",
+                "17 error operand-count",
+            ][..],
+        ),
+        ("pattern-type-ambiguous", &["15 error open-type"]),
+        ("pattern-type-empty", &["17 error type-contradiction"]),
+        ("gisel-subreg-index", &["14 warning unknown-sub-register"]),
+        ("type-before-operator", &["15 error syntax"]),
+    ] {
+        assert_eq!(scenario_briefly(name), expected, "{name}");
+    }
 }
 
 #[test]

@@ -1,246 +1,318 @@
-//! Where to show an error in an instruction's operands: at the innermost class, def, `let` or defm
-//! all of whose instructions have it. So an error in a template is shown once, and an error in one
-//! use of a sound template at that use.
+//! Where to show a problem of a record: in the innermost class, def, `let` or defm all of whose
+//! records have it. So an error in a template is shown once, and an error in one use of a sound
+//! template at that use.
 
-use std::borrow::Cow;
+use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
-use td_eval::{
-    ClassId, Derived, Evaluation, How, Link, Location, Record, RecordId, Site, Snapshot, spelling,
-};
-use td_llvm::instruction::Instruction;
-use td_llvm::operands::{OperandCheck, OperandError, Place};
-use td_sema::origin::{Step, origin};
-use td_sema::{Analysis, Code, OrderedMap, Statement, operands, words};
-use td_syntax::{TextRange, TextSize};
+use rustc_hash::{FxHashMap, FxHashSet};
+use td_eval::{ClassId, Evaluation, How, Link, Location, Record, RecordId, Site};
+use td_sema::origin::Step;
+use td_sema::problem::{Aspect, Change, Mend, Placed, Problem, Report, Spot};
+use td_sema::words::counted;
+use td_sema::{Analysis, Code, OrderedMap, Statement};
 
 use crate::Finding;
 
-/// How many of the instructions that have an error are pointed at.
-const INSTRUCTIONS_SHOWN: usize = 4;
+/// How many of the other records that have a problem are pointed at.
+const RECORDS_SHOWN: usize = 2;
+/// How many causes of a problem are pointed at.
+const CAUSES_SHOWN: usize = 7;
+/// Of the records that one `def` makes with one problem, this many are followed to their source.
+const MOST_FOLLOWED: usize = 40;
+/// If more uses of a template than this have a problem that is written in it, it is shown there.
+const MOST_USES: usize = 5;
 
-/// One error, with the instructions that have it for the same reason.
-pub(crate) struct Blamed<'a> {
-    pub error: OperandError,
-    pub location: Location,
-    /// Where the name is written, if that was found.
-    pub mention: Option<Mention>,
-    pub records: Vec<Record<'a>>,
+/// How often each contributor has a part in some records.
+type Tally = FxHashMap<Contributor, usize>;
+
+/// One record's problem, with its places.
+struct Case<'a, Rule> {
+    record: Record<'a>,
+    problem: &'a Problem<Rule>,
+    /// Where its spot and its causes are written, each with its label.
+    places: Vec<(Location, &'a str)>,
+    /// Where it is shown.
+    location: Location,
+    /// The innermost of its places that the user can edit.
+    innermost: Location,
+    /// How many more records have it that were not followed.
+    others: usize,
 }
 
-/// A `$name` in the source.
-#[derive(Clone, Copy)]
-pub(crate) struct Mention {
-    /// Without the `$`.
-    pub name: Location,
-    /// The word before it, in `Class:$name`.
-    pub class: Option<Location>,
-}
-
-impl Mention {
-    /// Where the name at `path` in a record's field is written.
-    pub fn of(record: Record, field: &str, path: &[Step], name: &str) -> Option<Mention> {
-        let written =
-            origin(record, record.eval().name(field)?, path).filter(|written| written.is_exact)?;
-        if let Some(token) = written.name {
-            let class = operands::dag_part_named_by(token).and_then(|(_, part)| part.class());
-            return Some(Mention {
-                name: token.letters(),
-                class: class.map(Code::location),
-            });
-        }
-        // A name that is pasted together is written nowhere as a whole.
-        let range = TextRange::at(written.place.range.start(), TextSize::of(name));
-        let is_whole = matches!(path.last(), Some(Step::Offset(_)))
-            && written.place.range.contains_range(range);
-        is_whole.then_some(Mention {
-            name: Location {
-                range,
-                ..written.place
-            },
-            class: None,
-        })
-    }
-
-    pub fn whole(self) -> Location {
-        Location {
-            range: self
-                .class
-                .map_or(self.name.range, |class| class.range.cover(self.name.range)),
-            ..self.name
-        }
-    }
-}
-
-impl Blamed<'_> {
-    /// "`ADD`", or "`ADD` (and 3 more)".
-    pub fn subject(&self) -> String {
-        match self.records.len() - 1 {
-            0 => format!("`{}`", self.records[0].name()),
-            more => format!("`{}` (and {more} more)", self.records[0].name()),
-        }
-    }
-
-    /// Whether `place` is in the statement that is blamed, so that a change there harms no sound instruction.
-    pub fn is_near(&self, place: Location) -> bool {
-        let eval = self.records[0].eval();
-        let contributor = |place: Location| Some(Contributor::of(statement_at(eval, place)?));
-        contributor(place) == contributor(self.location)
-    }
-
-    /// Adds where the name is used, and the first instructions.
-    pub fn add_uses(&self, finding: &mut Finding) {
-        finding.relate(self.mention.map(Mention::whole), "the name is written here");
-        for record in self.records.iter().take(INSTRUCTIONS_SHOWN) {
-            finding.relate(
-                record.eval().locate(record.origin().site),
-                format!("in `{}`", record.name()),
-            );
-        }
-    }
-
-    fn operand_names(&self) -> Vec<Cow<'_, str>> {
-        Instruction::of(self.records[0])
-            .map(Instruction::operand_names)
-            .unwrap_or_default()
-    }
-
-    /// "it has `$a`, `$b`"
-    pub fn operands(&self) -> String {
-        let names = self.operand_names();
-        if names.is_empty() {
-            return "it has no operands".to_owned();
-        }
-        format!(
-            "it has {}",
-            words::joined(names.iter().map(|name| format!("`${name}`")))
-        )
-    }
-
-    /// The operand that the name is a misspelling of.
-    pub fn meant(&self) -> Option<String> {
-        spelling::closest(
-            &self.error.name,
-            self.operand_names()
-                .iter()
-                .map(|name| (name.as_bytes(), name)),
-        )
-        .map(Cow::to_string)
-    }
-}
-
-/// The check of the patterns, which two lints read.
-struct PatternCheck(OperandCheck);
-
-impl Derived for PatternCheck {
-    fn derive(snapshot: &Snapshot) -> PatternCheck {
-        PatternCheck(OperandCheck::of(snapshot, Place::Pattern))
-    }
-}
-
-/// The `wanted` errors in one place of all instructions, each once.
-pub(crate) fn blame<'a>(
-    analysis: &'a Analysis,
-    place: Place,
-    wanted: fn(&OperandError) -> bool,
-) -> Vec<Blamed<'a>> {
+/// The findings for the problems of one rule. Each is an error if the root's build would stop at it.
+pub(crate) fn findings<Rule: Copy + Eq + Hash>(
+    analysis: &Analysis,
+    report: &Report<Rule>,
+    rule: Rule,
+) -> Vec<Finding> {
     let eval = &*analysis.snapshot;
-    let check = match place {
-        Place::Pattern => &analysis.snapshot.derived::<PatternCheck>().0,
-        _ => &OperandCheck::of(&analysis.snapshot, place),
-    };
-    let errors: Vec<_> = check
-        .errors
+    let mut alike = OrderedMap::<_, Vec<_>>::default();
+    for (record, problem) in report
+        .problems
         .iter()
-        .filter(|(_, error)| wanted(error))
-        .collect();
-    if errors.is_empty() {
+        .filter(|(_, problem)| problem.rule == rule)
+    {
+        alike
+            .entry(&problem.name)
+            .or_default()
+            .push((eval.by_id(*record), problem));
+    }
+    if alike.is_empty() {
         return Vec::new();
     }
-    let mut by_name = FxHashMap::<&str, Vec<RecordId>>::default();
-    for (record, error) in &errors {
-        by_name.entry(&error.name).or_default().push(*record);
-    }
-    let all = tally(eval, &check.checked);
-    let failing: FxHashMap<_, _> = by_name
-        .into_iter()
-        .map(|(name, records)| (name, tally(eval, &records)))
+    let defs = alike
+        .values()
+        .flatten()
+        .map(|(record, _)| record.origin().def_site())
         .collect();
-    let mut blamed = OrderedMap::default();
-    for (record, error) in &errors {
-        td_eval::checkpoint();
-        let record = eval.by_id(*record);
-        let always_fails = |contributor: Contributor| {
-            failing[&*error.name].get(&contributor) >= all.get(&contributor)
-        };
-        let Some((location, mention)) = culprit(record, place, error, always_fails) else {
-            continue;
-        };
-        let new = || Blamed {
-            error: error.clone(),
-            location,
-            mention,
-            records: Vec::new(),
-        };
-        let known = blamed.entry(location).or_insert_with(new);
-        if known.error.name == error.name {
-            known.records.push(record);
+    let all = tally(eval, &report.checked, &defs);
+    let mut by_location = OrderedMap::<Location, Vec<Case<Rule>>>::default();
+    for problems in alike.values() {
+        let mut ids: Vec<_> = problems.iter().map(|(record, _)| record.id).collect();
+        ids.dedup();
+        let mut failing = tally(eval, &ids, &defs);
+        failing.retain(|contributor, count| all.get(contributor).is_none_or(|all| all <= count));
+        for case in cases(analysis, problems, &failing) {
+            let known = by_location.entry(case.location).or_default();
+            if known
+                .first()
+                .is_none_or(|first| first.problem.name == case.problem.name)
+            {
+                known.push(case);
+            }
         }
     }
-    blamed.into_values().collect()
+    by_location
+        .values()
+        .map(|cases| describe(analysis, cases))
+        .collect()
 }
 
-/// The place to show an error at, and where its name is written.
-fn culprit(
-    record: Record,
-    place: Place,
-    error: &OperandError,
-    always_fails: impl Fn(Contributor) -> bool,
-) -> Option<(Location, Option<Mention>)> {
-    let eval = record.eval();
-    let is_encoding = place == Place::Encoding;
-    let route = route(
-        record,
-        if is_encoding {
-            &error.name
+/// Places alike problems. `failing` holds the contributors all of whose records have them.
+fn cases<'a, Rule>(
+    analysis: &Analysis,
+    problems: &[(Record<'a>, &'a Problem<Rule>)],
+    failing: &Tally,
+) -> Vec<Case<'a, Rule>> {
+    let mut cases = Vec::<Case<Rule>>::new();
+    let mut followed = FxHashMap::<_, Vec<usize>>::default();
+    for &(record, problem) in problems {
+        td_eval::checkpoint();
+        let spot = &problem.spot.0;
+        let of_def = followed
+            .entry((
+                record.origin().def_site(),
+                record.shape_id(),
+                spot.def,
+                &spot.field,
+            ))
+            .or_default();
+        if of_def.len() == MOST_FOLLOWED {
+            cases[of_def[0]].others += 1;
+        } else if let Some(case) = place(analysis, record, problem, failing) {
+            of_def.push(cases.len());
+            cases.push(case);
+        }
+    }
+    let mut uses = FxHashMap::<Location, FxHashSet<Location>>::default();
+    for case in &cases {
+        uses.entry(case.innermost)
+            .or_default()
+            .insert(case.location);
+    }
+    for case in cases
+        .iter_mut()
+        .filter(|case| uses[&case.innermost].len() > MOST_USES)
+    {
+        case.location = case.innermost;
+    }
+    cases
+}
+
+/// Chooses, among the places of a problem in statements that always fail, the one that accounts
+/// for the most records. If there is none, it is the first such statement on the way out to the record.
+fn place<'a, Rule>(
+    analysis: &Analysis,
+    record: Record<'a>,
+    problem: &'a Problem<Rule>,
+    failing: &Tally,
+) -> Option<Case<'a, Rule>> {
+    let is_editable = |place: Location| !td_project::is_installed(analysis.db, place.file);
+    let is_own = |spot: &Spot| spot.def.is_none_or(|def| def == record.def_id());
+    let mut places = Vec::new();
+    let mut best: Option<(usize, Location)> = None;
+    let mut innermost = None;
+    let mut way_out = Vec::new();
+    for (index, (spot, label)) in [&problem.spot]
+        .into_iter()
+        .chain(problem.causes.iter().take(CAUSES_SHOWN))
+        .enumerate()
+    {
+        let Some(Placed {
+            location, in_place, ..
+        }) = spot.place(record)
+        else {
+            continue;
+        };
+        // Outside a dag, what stands in place is only a template handing its argument on.
+        let is_in_dag = matches!(spot.path.last(), Some(Step::Argument(_) | Step::Operator));
+        let in_place = if is_in_dag && is_editable(in_place) {
+            in_place
         } else {
-            place.field()
-        },
-        is_encoding,
-    );
-    let mention = if is_encoding {
-        Some(Mention {
-            name: route.first()?.0.location(),
-            class: None,
-        })
-    } else {
-        Mention::of(record, place.field(), &error.path, &error.name)
-    };
-    let written_in = mention.and_then(|mention| statement_at(eval, mention.name));
-    let first = route.iter().position(|(code, _)| {
-        written_in.is_some_and(|written| written.code == code.statement().code)
-    });
-    let is_culprit = |&step: &usize| always_fails(route[step].1);
-    let step = (first.unwrap_or(0)..route.len())
-        .find(is_culprit)
-        .or(route.len().checked_sub(1))?;
-    let location = match mention {
-        Some(mention) if first == Some(step) => mention.whole(),
-        _ => heading(route[step].0),
-    };
-    Some((location, mention))
+            location
+        };
+        places.extend([(location, label.as_str()), (in_place, label.as_str())]);
+        if index == 0 && !is_own(spot) && is_editable(in_place) {
+            best = Some((usize::MAX, in_place));
+        }
+        if !is_own(spot) {
+            continue;
+        }
+        let route = route(record, spot);
+        for place in [location, in_place]
+            .into_iter()
+            .filter(|&place| is_editable(place))
+        {
+            let statement = statement_at(record.eval(), place);
+            let Some(step) = route.iter().position(|(code, _)| {
+                statement.is_some_and(|statement| statement.code == code.statement().code)
+            }) else {
+                continue;
+            };
+            if index == 0 {
+                innermost = Some(place);
+                way_out = route[step..].to_vec();
+            }
+            let count = failing.get(&route[step].1).copied().unwrap_or(0);
+            if count > best.map_or(0, |(most, _)| most) {
+                best = Some((count, place));
+            }
+        }
+    }
+    if way_out.is_empty() {
+        way_out = route(record, &Spot::heading());
+    }
+    way_out.retain(|(code, _)| is_editable(code.location()));
+    let outer = way_out
+        .iter()
+        .find(|(_, contributor)| failing.contains_key(contributor))
+        .or(way_out.last());
+    let location = best
+        .map(|(_, place)| place)
+        .or_else(|| Some(heading(outer?.0)))?;
+    Some(Case {
+        record,
+        problem,
+        places,
+        location,
+        innermost: innermost.unwrap_or(location),
+        others: 0,
+    })
+}
+
+fn describe<Rule>(analysis: &Analysis, cases: &[Case<Rule>]) -> Finding {
+    let first = &cases[0];
+    let eval = first.record.eval();
+    let others: FxHashSet<_> = cases
+        .iter()
+        .map(|case| case.record.id)
+        .filter(|&id| id != first.record.id)
+        .collect();
+    let mut message = first.problem.message.clone();
+    let more = others.len() + cases.iter().map(|case| case.others).sum::<usize>();
+    if more > 0 {
+        message += &format!(" (and in {})", counted(more, "more record"));
+    }
+    let mut finding = Finding::new(first.location, message);
+    finding.is_refused = is_refused(analysis, first.problem.refused_by);
+    if first.problem.is_minor {
+        finding.make_minor();
+    }
+    for &(place, label) in &first.places {
+        if place.file != first.location.file || !place.range.contains_range(first.location.range) {
+            finding.relate(place, label);
+        }
+    }
+    let defms = first
+        .record
+        .origin()
+        .outwards()
+        .filter(|link| link.link != Link::Def)
+        .map(|link| link.site);
+    let records = cases
+        .iter()
+        .take(1 + RECORDS_SHOWN)
+        .map(|case| (case.record, case.record.origin().site));
+    for (record, site) in defms.map(|site| (first.record, site)).chain(records) {
+        let is_elsewhere = |code: &Code| {
+            statement_at(eval, first.location).is_none_or(|own| own.code != code.statement().code)
+        };
+        if let Some(code) = Code::at(eval, site).filter(is_elsewhere) {
+            let label = record.name_value().map_or_else(
+                || "used here".to_owned(),
+                |name| format!("in `{}`", eval.text(name)),
+            );
+            finding.relate(heading(code), label);
+        }
+    }
+    for mend in &first.problem.mends {
+        let suits_all = cases
+            .iter()
+            .all(|case| case.problem.mends.iter().any(|own| own.title == mend.title));
+        if let Some((place, text)) = edit(analysis, first, mend).filter(|_| suits_all) {
+            finding.add_fix(mend.title.clone(), place, text);
+        }
+    }
+    finding
+}
+
+/// Whether the root's build runs one of these generators. A back end that no build file names is taken to run them all.
+pub(crate) fn is_refused(analysis: &Analysis, refused_by: &[&str]) -> bool {
+    match analysis
+        .project
+        .generators(analysis.db, analysis.root_file())
+    {
+        Some(run) => run
+            .iter()
+            .any(|generator| refused_by.contains(&generator.as_str())),
+        None => !refused_by.is_empty() && td_llvm::target(&analysis.snapshot).is_some(),
+    }
+}
+
+/// The replacement that a mend stands for, if it is in the statement that is blamed. There it harms no sound record.
+fn edit<Rule>(analysis: &Analysis, case: &Case<Rule>, mend: &Mend) -> Option<(Location, String)> {
+    let placed = mend
+        .spot
+        .place(case.record)
+        .filter(|placed| placed.is_exact)?;
+    let contributor =
+        |place: Location| Some(Contributor::of(statement_at(case.record.eval(), place)?));
+    let mut near = [placed.in_place, placed.location]
+        .into_iter()
+        .filter(|&place| contributor(place) == contributor(case.location));
+    match &mend.change {
+        Change::Replace(old, new) => Some((
+            near.find(|&place| analysis.text_at(place) == old)?,
+            new.clone(),
+        )),
+        Change::Wrap(before, after) => {
+            let place = near.next().filter(|&place| place == placed.in_place)?;
+            Some((place, format!("{before}{}{after}", analysis.text_at(place))))
+        }
+    }
 }
 
 fn statement_at(eval: &Evaluation, place: Location) -> Option<Statement<'_>> {
     Code::token_at(eval, place.file, place.range.start()).map(Code::statement)
 }
 
-/// The code through which a field's value, or else its declaration, reaches the record, from the innermost out.
-fn route<'a>(record: Record<'a>, field: &str, declared: bool) -> Vec<(Code<'a>, Contributor)> {
+/// The code through which a spot's field reaches the record, from the innermost out.
+fn route<'a>(record: Record<'a>, spot: &Spot) -> Vec<(Code<'a>, Contributor)> {
     let eval = record.eval();
+    let declared = spot.aspect == Aspect::Declaration;
     let mut route = Vec::new();
     let history = eval
-        .name(field)
+        .name(&spot.field)
         .map(|field| record.history(field))
         .unwrap_or_default();
     if let Some(last) = history
@@ -281,7 +353,7 @@ fn heading(code: Code) -> Location {
     }
 }
 
-/// Something that has a part in making instructions.
+/// Something that has a part in making records.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Contributor {
     Class(ClassId),
@@ -310,8 +382,8 @@ fn chains(record: Record) -> impl Iterator<Item = Contributor> {
     })
 }
 
-/// How often each contributor has a part in some instructions.
-fn tally(eval: &Evaluation, records: &[RecordId]) -> FxHashMap<Contributor, usize> {
+/// Counts the contributors of some records. Chains are counted only if they start at one of `defs`.
+fn tally(eval: &Evaluation, records: &[RecordId], defs: &FxHashSet<Site>) -> Tally {
     let mut tally = FxHashMap::default();
     let mut links = FxHashMap::<Site, usize>::default();
     let mut shapes = FxHashMap::default();
@@ -320,8 +392,10 @@ fn tally(eval: &Evaluation, records: &[RecordId]) -> FxHashMap<Contributor, usiz
         for link in record.origin().links() {
             *links.entry(link.site).or_default() += 1;
         }
-        for chain in chains(record) {
-            *tally.entry(chain).or_default() += 1;
+        if defs.contains(&record.origin().def_site()) {
+            for chain in chains(record) {
+                *tally.entry(chain).or_default() += 1;
+            }
         }
         shapes.entry(record.shape_id()).or_insert((record, 0)).1 += 1;
     }

@@ -16,6 +16,8 @@ pub struct Finding {
     pub diagnostic: Diagnostic,
     /// The edits that would mend it, each on its own.
     pub fixes: Vec<Fix>,
+    /// A generator that the build runs would stop at it.
+    pub is_refused: bool,
 }
 
 /// One replacement that mends a finding.
@@ -49,6 +51,7 @@ impl Finding {
         Finding {
             diagnostic: Diagnostic::new(Severity::Warning, "", location, message),
             fixes: Vec::new(),
+            is_refused: false,
         }
     }
 
@@ -94,8 +97,14 @@ impl Finding {
         }
     }
 
-    /// The finding with its lint's code and that level. None if the level is off.
-    pub(crate) fn at_level(mut self, lint: &Lint, level: Level) -> Option<Finding> {
+    /// The finding with its lint's code and the level that the user has chosen, or else the lint's
+    /// own. That is an error only where the build would fail. None if the level is off.
+    pub(crate) fn at_level(mut self, lint: &Lint, chosen: Option<Level>) -> Option<Finding> {
+        let level = match (chosen, lint.level) {
+            (Some(level), _) => level,
+            (None, Level::Error) if !self.is_refused => Level::Warning,
+            (None, level) => level,
+        };
         self.diagnostic.code = lint.code;
         self.diagnostic.severity = match (level, self.diagnostic.severity) {
             (Level::Off, _) => return None,

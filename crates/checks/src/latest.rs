@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use td_eval::{File, Location, Text, Unit};
-use td_sema::Analysis;
+use td_sema::{Analysis, OrderedMap};
 
-use crate::Finding;
+use crate::{Finding, Stage};
 
 /// The findings of one run over one root.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Latest {
-    by_file: FxHashMap<File, Vec<Finding>>,
+    by_file: OrderedMap<File, Vec<Finding>>,
     /// For each place that a finding names.
     anchors: FxHashMap<Location, Anchor>,
 }
@@ -46,6 +46,23 @@ impl Latest {
         latest
     }
 
+    /// Puts what one stage has found in this analysis in the place of its earlier findings.
+    pub fn with_stage(&self, analysis: &Analysis, stage: Stage, fresh: Vec<Finding>) -> Latest {
+        let mut all = self.followed(analysis);
+        all.retain(|finding| Stage::of(finding.diagnostic.code) != stage);
+        all.extend(fresh);
+        all.sort_by_key(|finding| finding.diagnostic.location.range.start());
+        Latest::new(analysis, all)
+    }
+
+    /// The findings of all files; see [`Latest::in_file`].
+    pub fn followed(&self, analysis: &Analysis) -> Vec<Finding> {
+        self.by_file
+            .keys()
+            .flat_map(|&file| self.in_file(analysis, file))
+            .collect()
+    }
+
     /// The same findings for a fork of the database, whose files are given by `own`.
     pub fn for_fork(&self, own: impl Fn(File) -> File) -> Latest {
         let moved = |place: Location| Location {
@@ -55,7 +72,10 @@ impl Latest {
         let mut copy = Latest::default();
         for (&file, findings) in &self.by_file {
             let mut findings = findings.clone();
-            for Finding { diagnostic, fixes } in &mut findings {
+            for Finding {
+                diagnostic, fixes, ..
+            } in &mut findings
+            {
                 let related = diagnostic.related.iter_mut().map(|(place, _)| place);
                 let fixed = fixes.iter_mut().map(|fix| &mut fix.location);
                 for place in related.chain(fixed).chain([&mut diagnostic.location]) {

@@ -59,19 +59,17 @@ impl Levels {
         levels
     }
 
-    pub fn at(&self, lint: &Lint, offset: TextSize) -> Level {
+    /// The level that the user has chosen for a place.
+    pub fn at(&self, lint: &Lint, offset: TextSize) -> Option<Level> {
         let holds = |rule: &&Rule| {
             rule.code == lint.code && rule.reach.is_none_or(|reach| reach.contains(offset))
         };
-        self.rules
-            .iter()
-            .rfind(holds)
-            .map_or(lint.level, |rule| rule.level)
+        self.rules.iter().rfind(holds).map(|rule| rule.level)
     }
 
     /// Whether the lint is on anywhere in the file.
     pub fn may_show(&self, lint: &Lint) -> bool {
-        self.at(lint, TextSize::new(u32::MAX)) != Level::Off
+        self.at(lint, TextSize::new(u32::MAX)).unwrap_or(lint.level) != Level::Off
             || self
                 .rules
                 .iter()

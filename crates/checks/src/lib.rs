@@ -15,7 +15,7 @@ mod testing;
 mod tests;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::File;
+use td_eval::{File, Location};
 use td_project::{Found, Level};
 use td_sema::Analysis;
 use td_sema::usages::Generators;
@@ -35,8 +35,10 @@ pub const GENERATORS: &[&dyn Generators] = &[&td_llvm::Llvm, &td_mlir::Mlir];
 pub struct Lint {
     /// Its name in the settings and in comments.
     pub code: &'static str,
-    /// Its level, unless the settings or a comment give another.
+    /// Its level, unless the settings or a comment give another. An error is a warning where the build would pass.
     pub level: Level,
+    /// When it runs.
+    pub stage: Stage,
     /// What it reports, in a line.
     pub summary: &'static str,
     /// Its page in the manual, as Markdown.
@@ -47,34 +49,79 @@ pub struct Lint {
     check: fn(&Analysis, &Scope) -> Vec<Finding>,
 }
 
-/// The findings in `files`, other than installed ones. None if the root, which was `found` in that
-/// way, has errors or is a fragment: its records then say nothing reliable.
-pub fn lint(analysis: &Analysis, found: Found, files: &[File]) -> Option<Vec<Finding>> {
+/// The lints run in stages, and each stage's findings are shown as soon as it ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// What the generators refuse in patterns.
+    Patterns,
+    /// What else they refuse.
+    Generators,
+    /// What builds.
+    Advice,
+}
+
+impl Stage {
+    /// All of them, in order.
+    pub const ALL: [Stage; 3] = [Stage::Patterns, Stage::Generators, Stage::Advice];
+
+    /// The stage that reports findings with this code.
+    fn of(code: &str) -> Stage {
+        LINTS
+            .iter()
+            .find(|lint| lint.code == code)
+            .map_or(Stage::Advice, |lint| lint.stage)
+    }
+}
+
+/// The findings of every stage; see [`lint`].
+pub fn lint_all(analysis: &Analysis, found: Found, files: &[File]) -> Option<Vec<Finding>> {
+    let mut all = Vec::new();
+    for stage in Stage::ALL {
+        all.extend(lint(analysis, found, files, stage)?);
+    }
+    all.sort_by_key(|finding| finding.diagnostic.location.range.start());
+    Some(all)
+}
+
+/// One stage's findings in `files`, other than installed ones, and what fails the build in any file
+/// of the root. None if the root, which was `found` in that way, has errors or is a fragment: its
+/// records then say nothing reliable.
+pub fn lint(
+    analysis: &Analysis,
+    found: Found,
+    files: &[File],
+    stage: Stage,
+) -> Option<Vec<Finding>> {
     if analysis.snapshot.has_errors() || is_fragment(analysis, found) {
         return None;
     }
     let scope = Scope::new(analysis, files);
-    let levels: FxHashMap<_, _> = scope
+    let mut levels: FxHashMap<_, _> = scope
         .files()
         .map(|file| (file, Levels::of(analysis, file)))
         .collect();
-    let mut all: Vec<_> = scope
-        .files()
-        .flat_map(|file| levels[&file].problems())
-        .collect();
-    for lint in LINTS {
-        if !levels.values().any(|levels| levels.may_show(lint)) {
+    let mut all = Vec::new();
+    if stage == Stage::Advice {
+        all.extend(scope.files().flat_map(|file| levels[&file].problems()));
+    }
+    for lint in LINTS.iter().filter(|lint| lint.stage == stage) {
+        if stage == Stage::Advice && !levels.values().any(|levels| levels.may_show(lint)) {
             continue;
         }
         td_eval::checkpoint();
         let mut seen = FxHashSet::default();
         for finding in (lint.check)(analysis, &scope) {
-            let place = finding.diagnostic.location;
-            if let Some(levels) = levels.get(&place.file)
-                && seen.insert(place)
-            {
-                all.extend(finding.at_level(lint, levels.at(lint, place.range.start())));
+            let Location { file, range } = finding.diagnostic.location;
+            if !(scope.holds(file) || finding.is_refused) || !seen.insert((file, range)) {
+                continue;
             }
+            let levels = levels
+                .entry(file)
+                .or_insert_with(|| Levels::of(analysis, file));
+            let finding = finding.at_level(lint, levels.at(lint, range.start()));
+            all.extend(
+                finding.filter(|finding| scope.holds(file) || finding.diagnostic.is_error()),
+            );
         }
     }
     all.sort_by_key(|finding| finding.diagnostic.location.range.start());

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use expect_test::Expect;
 use td_fixture::Fixture;
 
-use crate::{Finding, Lint};
+use crate::{Finding, Lint, Stage};
 
 const CLASSES: &str = r#"
 def outs; def ins; def set; def null_frag;
@@ -31,16 +31,54 @@ pub(crate) fn fixture(source: &str) -> Fixture {
     ))
 }
 
+/// A small target on the example's stand-ins for LLVM's classes.
+const TARGET: &str = r#"include "ToyCore.td"
+foreach i = 0...3 in { def R#i : Register<"r" # i>; def F#i : Register<"f" # i>; def V#i : Register<"v" # i>; }
+def CARRY : Register<"carry">;
+def lo : SubRegIndex<32>; def hi : SubRegIndex<32, 32>;
+def GPR : RegisterClass<"T", [i32], 32, (sequence "R%u", 0, 3)>;
+def LowGPR : RegisterClass<"T", [i32], 32, (add R0, R1)>;
+def FPR : RegisterClass<"T", [f32, f64], 64, (sequence "F%u", 0, 3)>;
+def VR : RegisterClass<"T", [v4i32], 128, (sequence "V%u", 0, 3)>;
+def Flag : RegisterClass<"T", [i8], 8, (add CARRY)>;
+def Pairs : RegisterTuples<[lo, hi], [(add R0, R2), (add R1, R3)]>;
+def Pair : RegisterClass<"T", [i64], 64, (add Pairs)>;
+def i32imm : Operand<i32>;
+def FeatureMac : SubtargetFeature<"mac", "HasMac", "true", "">;
+def HasMac : Predicate<"hasMac()">, AssemblerPredicate<(all_of FeatureMac)>;
+class Op<dag o, dag i, string asm = "", list<dag> pattern = []> : Instruction {
+  let OutOperandList = o; let InOperandList = i; let AsmString = asm; let Pattern = pattern; let mayLoad = ?; let mayStore = ?;
+}
+def ADD : Op<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]>;
+def Info : InstrInfo;
+def T : Target { let InstructionSet = Info; }
+"#;
+
+/// A source below [`TARGET`].
+fn target_fixture(source: &str) -> Fixture {
+    let mut text = format!(
+        "include \"target.td\"\n{}\n//- target.td\n{TARGET}",
+        source.trim()
+    );
+    for (name, stand_ins) in td_fixture::texts_in("examples/toy") {
+        text += &format!("//- {name}\n{stand_ins}");
+    }
+    Fixture::new(&text)
+}
+
 /// None if the root has errors.
 pub(crate) fn findings(fixture: &Fixture) -> Option<Vec<Finding>> {
     let found = fixture.project.find_root(&fixture.db, fixture.file).found;
-    crate::lint(&fixture.analysis(), found, &[fixture.file])
+    crate::lint_all(&fixture.analysis(), found, &[fixture.file])
 }
 
 /// Each finding with its related places, and the line that each fix makes.
 pub(crate) fn shown(fixture: &Fixture, findings: &[Finding]) -> String {
     let mut out = String::new();
-    for Finding { diagnostic, fixes } in findings {
+    for Finding {
+        diagnostic, fixes, ..
+    } in findings
+    {
         writeln!(
             out,
             "{}\n  {}: {}",
@@ -63,7 +101,25 @@ pub(crate) fn shown(fixture: &Fixture, findings: &[Finding]) -> String {
     out
 }
 
+/// What a lint says of its own example.
+pub(crate) fn report_of_example(lint: &Lint) -> String {
+    let is_for_targets = lint.stage != Stage::Advice || lint.example.contains("Pat<");
+    report_in(
+        lint,
+        lint.example,
+        if is_for_targets {
+            target_fixture
+        } else {
+            fixture
+        },
+    )
+}
+
 pub(crate) fn report(lint: &Lint, source: &str) -> String {
+    report_in(lint, source, fixture)
+}
+
+fn report_in(lint: &Lint, source: &str, fixture: fn(&str) -> Fixture) -> String {
     let original = fixture(source);
     let mut all = findings(&original).expect("the source has errors");
     all.retain(|finding| finding.diagnostic.code == lint.code);
@@ -95,4 +151,17 @@ pub(crate) fn check(lint: &Lint, source: &str, expected: Expect) {
 
 pub(crate) fn check_silent(lint: &Lint, source: &str) {
     assert_eq!(report(lint, source), "");
+}
+
+/// Like [`check`], below [`TARGET`].
+pub(crate) fn check_target(lint: &Lint, source: &str, expected: Expect) {
+    expected.assert_eq(&report_in(lint, source, target_fixture));
+}
+
+/// No check of the generators finds anything below [`TARGET`], and none of patterns.
+pub(crate) fn check_target_silent(source: &str) {
+    let fixture = target_fixture(source);
+    let mut all = findings(&fixture).expect("the source has errors");
+    all.retain(|finding| finding.diagnostic.severity <= td_eval::Severity::Warning);
+    assert_eq!(shown(&fixture, &all), "");
 }

@@ -1,7 +1,7 @@
 use expect_test::{expect, expect_file};
 
 use super::levels::LEVELS;
-use super::testing::{findings, fixture, report, shown};
+use super::testing::{findings, fixture, report_of_example, shown};
 use super::{LINTS, Lint};
 
 const MANUAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/lints.md");
@@ -17,7 +17,7 @@ fn entry(lint: &&Lint) -> String {
     } else {
         format!("```cpp\n// {header}\n```\n\n")
     };
-    let report = report(lint, lint.example);
+    let report = report_of_example(lint);
     let message = report
         .lines()
         .nth(1)
@@ -108,6 +108,7 @@ fn unknown_codes_and_levels_are_reported_at_their_place() {
     all.extend(of_settings.into_iter().map(|diagnostic| super::Finding {
         diagnostic,
         fixes: Vec::new(),
+        is_refused: false,
     }));
     expect![[r#"
         main.td:2: // tdlsp: off «overriden-let»

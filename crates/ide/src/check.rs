@@ -129,7 +129,7 @@ fn in_root(
         .filter(|file| files.contains(file) && !of_inner_roots.contains(file))
         .collect();
     all.extend(
-        td_checks::lint(analysis, found, &linted)
+        td_checks::lint_all(analysis, found, &linted)
             .into_iter()
             .flatten()
             .map(|finding| finding.diagnostic),

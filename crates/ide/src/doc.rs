@@ -50,6 +50,23 @@ pub fn code(code: impl Into<String>) -> Inline {
     Inline::Code(code.into())
 }
 
+/// A sentence of our own in which backticks mark code, as a message has them.
+pub fn marked(sentence: &str) -> Line {
+    let pieces = sentence
+        .split('`')
+        .enumerate()
+        .filter(|(_, piece)| !piece.is_empty());
+    pieces
+        .map(|(index, piece)| {
+            if index % 2 == 0 {
+                text(piece)
+            } else {
+                code(piece)
+            }
+        })
+        .collect()
+}
+
 /// Rows with their columns aligned, for [`Block::Fixed`].
 pub fn table(rows: &[Vec<String>]) -> String {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);

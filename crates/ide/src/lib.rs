@@ -5,6 +5,7 @@ pub mod backend;
 pub mod changes;
 pub mod check;
 pub mod completion;
+mod dags;
 pub mod definition;
 pub mod doc;
 pub mod expansion;

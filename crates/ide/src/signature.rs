@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use td_eval::{Evaluation, File, Op, Signature};
+use td_llvm::patterns::Operands;
 use td_sema::{Call, Code, RootView, Statement};
 use td_syntax::{SyntaxKind, SyntaxNode, TextRange, TextSize, ast, comments};
 
@@ -22,7 +23,7 @@ pub struct SignatureHelp {
     pub doc: Doc,
 }
 
-/// The signature of the innermost class or operator whose arguments are open at the cursor.
+/// The signature of the innermost class, operator or node whose arguments are open at the cursor.
 pub fn signature_help(view: &RootView, file: File, offset: TextSize) -> Option<SignatureHelp> {
     let tree = view.tree(file);
     let mut before = std::iter::successors(ast::tokens_at(&tree, offset).last(), |token| {
@@ -31,16 +32,71 @@ pub fn signature_help(view: &RootView, file: File, offset: TextSize) -> Option<S
     let is_open = |node: &SyntaxNode| {
         let (opener, closer) = match node.kind() {
             SyntaxKind::ArgList => (SyntaxKind::Less, SyntaxKind::Greater),
-            SyntaxKind::Operation => (SyntaxKind::LParen, SyntaxKind::RParen),
+            SyntaxKind::Operation | SyntaxKind::Dag => (SyntaxKind::LParen, SyntaxKind::RParen),
             _ => return false,
         };
         count_before(node, opener, offset) > 0 && count_before(node, closer, offset) == 0
     };
-    let list = before
+    let mut open = before
         .find(|token| !token.kind().is_trivia())?
         .parent_ancestors()
-        .find(is_open)?;
-    let position = count_before(&list, SyntaxKind::Comma, offset);
+        .filter(is_open);
+    // A cast, and a dag that is no pattern, leave the help to what is around them.
+    open.find_map(|node| match node.kind() {
+        SyntaxKind::Dag => Some(of_dag(view, file, &node, offset)).filter(Option::is_some),
+        _ => Some(of_call(view, file, &node, offset)),
+    })?
+}
+
+/// The operands of an instruction, a node, a fragment or an intrinsic.
+fn of_dag(
+    view: &RootView,
+    file: File,
+    dag: &SyntaxNode,
+    offset: TextSize,
+) -> Option<SignatureHelp> {
+    let eval = view.evaluated_through(file, dag.text_range().start());
+    let operator = crate::dags::operator(&eval, dag)?;
+    let Operands {
+        results,
+        operands,
+        is_variadic,
+    } = Operands::of(operator)?;
+    let mut label = format!("({}", operator.name());
+    let mut params = Vec::new();
+    for operand in operands
+        .iter()
+        .map(|operand| operand.label.as_str())
+        .chain(is_variadic.then_some("..."))
+    {
+        label += if params.is_empty() { " " } else { ", " };
+        params.push(label.len()..label.len() + operand.len());
+        label += operand;
+    }
+    label += ")";
+    if !results.is_empty() {
+        label += &format!(" -> {}", results.join(", "));
+    }
+    let position = count_before(dag, SyntaxKind::Comma, offset).min(if is_variadic {
+        operands.len()
+    } else {
+        usize::MAX
+    });
+    Some(SignatureHelp {
+        label,
+        active: (position < params.len()).then_some(position),
+        params,
+        doc: Doc::default(),
+    })
+}
+
+fn of_call(
+    view: &RootView,
+    file: File,
+    list: &SyntaxNode,
+    offset: TextSize,
+) -> Option<SignatureHelp> {
+    let position = count_before(list, SyntaxKind::Comma, offset);
     if list.kind() == SyntaxKind::Operation {
         return Some(of_operator(
             Op::named(&list.first_token()?.text()[1..])?,

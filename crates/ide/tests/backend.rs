@@ -281,7 +281,12 @@ fn layouts_show_ranges_gaps_and_what_an_overlap_leaves() {
         ins   GPR:$rs1, simm12:$imm
 
           31      22   21 18   17 14   13 12   11 0
-        | 0000001001 |  rd   |  rs1  |  ??   | imm  |"#]]
+        | 0000001001 |  rd   |  rs1  |  ??   | imm  |
+
+        (i32 (add GPR:$rs1, imm:$imm /*simm12*/))
+          -> (ADDri $rs1, $imm)
+
+        complexity 7"#]]
     .assert_eq(&toy.hover("ADDri"));
     assert_eq!(toy.hover("R3.HWEncoding"), "");
 }

@@ -137,7 +137,7 @@ fn a_fork_has_the_findings_with_their_fixes() {
         Fixture::new("class Unused;\nclass Base<int spare> { int X = 1; }\ndef A : Base<1>;\n");
     let mut workspace = td_ide::Workspace::new(fixture.db.clone(), fixture.project.clone());
     let root = workspace.choice(fixture.file).root;
-    workspace.set_findings(&root, workspace.lint(&[fixture.file]));
+    workspace.lint(&[fixture.file], td_checks::Stage::Advice);
     let fixes = |workspace: &td_ide::Workspace| {
         let file = workspace.db().file(fixture.db.path(fixture.file));
         let findings = workspace

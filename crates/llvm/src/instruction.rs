@@ -4,6 +4,10 @@ use std::borrow::Cow;
 
 use td_eval::{Dag, Evaluation, Location, Record, Val, View};
 use td_sema::Expression;
+use td_sema::origin::Step;
+use td_sema::problem::Spot;
+
+use crate::fields::Fields;
 
 /// The class of all instructions.
 pub const INSTRUCTION: &str = "Instruction";
@@ -56,6 +60,11 @@ impl OperandList {
         }
     }
 
+    /// The operand at a place in it.
+    pub fn spot(self, position: usize) -> Spot {
+        Spot::field(self.field()).then(Step::Argument(position))
+    }
+
     /// The list that a dag is written as. MLIR uses the same two operators.
     pub fn written_as(dag: Expression) -> Option<OperandList> {
         let operator = dag.dag_parts().next()?.value.code.text();
@@ -69,6 +78,24 @@ impl<'a> Operand<'a> {
     /// Its register class or operand type.
     pub fn class(&self) -> Val<'a> {
         self.value.as_dag().map_or(self.value, Dag::operator)
+    }
+
+    /// Whether it is `variable_ops`, which stands for any number of operands.
+    pub fn is_variadic(&self) -> bool {
+        self.class()
+            .as_record()
+            .is_some_and(|class| class.label() == "variable_ops")
+    }
+
+    /// Whether a pattern may leave it out.
+    pub fn has_default(&self) -> bool {
+        let class = self
+            .class()
+            .as_record()
+            .filter(|class| class.is_a("OperandWithDefaultOps"));
+        class
+            .and_then(|class| class.dag("DefaultOps"))
+            .is_some_and(|default| default.args().len() > 0)
     }
 
     /// The names that it gives its parts.
@@ -149,6 +176,12 @@ impl<'a> Instruction<'a> {
                 .and_then(Val::as_record)
                 .is_none()
     }
+}
+
+/// The parts of a complex operand, each with its name. Any other has none.
+pub fn parts_of(class: Record<'_>) -> Vec<(Val<'_>, Option<Cow<'_, str>>)> {
+    let parts = class.dag("MIOperandInfo").filter(|_| class.is_a("Operand"));
+    parts.into_iter().flat_map(Dag::args).collect()
 }
 
 /// Whether the encoder gives a field without a namesake the next operand, as it did up to LLVM 15.

@@ -3,13 +3,25 @@
 //!
 //! Whatever knows an LLVM class by name lives here, and nothing is keyed to one back end.
 
+pub mod features;
 pub mod feeds;
+pub mod fields;
 pub mod flags;
 pub mod instruction;
 pub mod layout;
 pub mod operands;
+pub mod patterns;
 pub mod registers;
 pub mod roles;
+mod rule;
+mod ties;
+pub mod types;
 mod uses;
 
+pub use rule::{Problem, Report, Rule, generators};
 pub use uses::Llvm;
+
+/// The def that makes a root a back end. No generator of back ends runs without one.
+pub fn target(eval: &td_eval::Evaluation) -> Option<td_eval::Record<'_>> {
+    eval.derived_from("Target").next()
+}

@@ -1,350 +1,203 @@
-//! Where an instruction names its operands, and whether LLVM's generators would find them.
+//! Where an instruction names its operands outside its pattern, and whether the generators would find them.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{Dag, Name, Question, Record, RecordId, Run, Snapshot, Val, Value, View};
+use td_eval::{Derived, Name, Question, Record, Run, Snapshot, Val, Value, View};
 use td_sema::operands::names_in;
-use td_sema::origin::Step;
+use td_sema::problem::{Aspect, Spot};
+use td_sema::words::joined;
 
+use crate::fields::Fields;
 use crate::instruction::{ENCODING_FIELD, INSTRUCTION, Instruction, OperandList};
-use crate::registers::wrappers::classes_by_mode;
+use crate::{Problem, Report, Rule, generators};
 
-/// A field of an instruction that refers to operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Place {
-    /// `"add $rd, $rs"`
-    AsmString,
-    /// `"$rd = $rs"`
-    Constraints,
-    /// `"$rs"`
-    DisableEncoding,
-    /// `[(set GPR:$rd, ...)]`
-    Pattern,
-    /// `Inst{4-0} = rd`
-    Encoding,
-}
+/// The strings that name operands, each with the generators that read it and whether it can name their parts.
+const TEXTS: [(&str, &[&str], bool); 3] = [
+    ("AsmString", generators::ASSEMBLY, false),
+    ("Constraints", generators::INSTRUCTIONS, true),
+    ("DisableEncoding", generators::INSTRUCTIONS, true),
+];
 
-impl Place {
-    /// The name of the field.
-    pub fn field(self) -> &'static str {
-        match self {
-            Place::AsmString => "AsmString",
-            Place::Constraints => "Constraints",
-            Place::DisableEncoding => "DisableEncoding",
-            Place::Pattern => "Pattern",
-            Place::Encoding => ENCODING_FIELD,
-        }
-    }
-}
+/// The names in instructions' strings that are no operands.
+pub struct NamesInText(pub Report);
 
-/// A use of an operand that a generator would refuse.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct OperandError {
-    /// Without the `$`.
-    pub name: String,
-    /// What is wrong with it.
-    pub fault: Fault,
-    /// Where the name is in the field's value.
-    pub path: Vec<Step>,
-}
+/// The fields that encodings take bits from, and that are no operands.
+pub struct NamesInEncodings(pub Report);
 
-/// What is wrong with a use of an operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Fault {
-    /// No operand has the name.
-    Unknown,
-    /// The pattern gives it another class than its list does.
-    Class(Mismatch),
-    /// The pattern gives it a type that its register class does not hold.
-    Type(Mismatch),
-}
-
-/// An operand as its list has it, and as the pattern does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Mismatch {
-    /// The list.
-    pub list: OperandList,
-    /// The operand's place in it.
-    pub position: usize,
-    /// Its class there.
-    pub declared: Value,
-    /// Its class or type in the pattern.
-    pub used: Value,
-}
-
-/// The outcome of checking one place of all instructions.
-#[derive(Default)]
-pub struct OperandCheck {
-    /// The instructions in which a generator reads it.
-    pub checked: Vec<RecordId>,
-    /// What is wrong in them.
-    pub errors: Vec<(RecordId, OperandError)>,
-}
-
-/// All that the errors of one instruction depend on.
+/// All that the unknown names of one instruction depend on.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Inputs {
-    place: Place,
-    /// Both operand lists, and the value at the place.
-    values: [Value; 3],
-    /// The fields that an encoding takes bits from.
-    encoded_fields: Vec<Name>,
+struct UnknownNames {
+    /// Both operand lists.
+    lists: [Value; 2],
+    uses: Uses,
 }
 
-impl Question for Inputs {
-    /// None if no generator reads the value.
-    type Answer = Option<Arc<[OperandError]>>;
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Uses {
+    /// A place in [`TEXTS`], with that string.
+    Text(usize, Value),
+    /// The fields that the encoding takes bits from.
+    Encoding(Vec<Name>),
 }
 
-impl OperandCheck {
-    /// Checks one place. Instructions with the same values are looked at once, in this pass or an earlier one.
-    pub fn of(snapshot: &Snapshot, place: Place) -> OperandCheck {
-        let mut check = OperandCheck::default();
-        let fields = [
-            OperandList::Outs.field(),
-            OperandList::Ins.field(),
-            place.field(),
-        ];
-        let [Some(outs), Some(ins), Some(field)] = fields.map(|name| snapshot.name(name)) else {
-            return check;
-        };
-        for record in snapshot.derived_from(INSTRUCTION) {
+impl Question for UnknownNames {
+    /// Each name with its offset in the string.
+    type Answer = Arc<[(usize, String)]>;
+}
+
+/// Each instruction, with the values of its operand lists.
+fn instructions(snapshot: &Snapshot) -> impl Iterator<Item = (Instruction<'_>, [Value; 2])> {
+    let [outs, ins] = OperandList::ALL.map(|list| snapshot.name(list.field()));
+    snapshot
+        .derived_from(INSTRUCTION)
+        .filter_map(move |record| {
             td_eval::checkpoint();
-            let [Some(outs), Some(ins), Some(value)] =
-                [outs, ins, field].map(|name| Some(record.field(name)?.1))
-            else {
-                continue;
-            };
-            let instruction = Instruction(record);
-            let is_blank = matches!(
-                value.view(),
-                View::Unset | View::List([]) | View::String { bytes: [], .. }
-            );
-            if is_blank || (place == Place::Encoding && !instruction.is_encoded()) {
-                continue;
+            Some((
+                Instruction(record),
+                [record.field(outs?)?.1.value, record.field(ins?)?.1.value],
+            ))
+        })
+}
+
+impl Derived for NamesInText {
+    fn derive(snapshot: &Snapshot) -> NamesInText {
+        let mut report = Report::default();
+        let fields = TEXTS.map(|(field, ..)| snapshot.name(field));
+        for (instruction, lists) in instructions(snapshot) {
+            let mut problems = Vec::new();
+            for (index, (field, refused_by, sees_parts)) in TEXTS.into_iter().enumerate() {
+                let Some((_, value)) = fields[index].and_then(|field| instruction.0.field(field))
+                else {
+                    continue;
+                };
+                if !matches!(value.view(), View::String { bytes: [_, ..], .. }) {
+                    continue;
+                }
+                let unknown = snapshot.remember(
+                    UnknownNames {
+                        lists,
+                        uses: Uses::Text(index, value.value),
+                    },
+                    || {
+                        let text = value.as_str().unwrap_or_default();
+                        unknown_names(instruction, names_in(&text), sees_parts)
+                    },
+                );
+                for (start, name) in unknown.iter() {
+                    let letters = Spot::text(field, *start..start + name.len());
+                    let message = format!(
+                        "`{field}` names `${name}`, which is no operand of `{}`",
+                        instruction.0.name()
+                    );
+                    let problem =
+                        Problem::new(Rule::UnknownOperand, refused_by, letters.clone(), message)
+                            .about(name);
+                    let known = instruction.operand_names();
+                    let problem = problem.suggesting(
+                        letters,
+                        known.iter().map(AsRef::as_ref),
+                        &its_operands(instruction),
+                    );
+                    problems.push(with_lists(problem));
+                }
             }
-            let encoded_fields = encoded_fields(record, value);
-            // Each instruction has an encoding of its own, but most take their bits from the same fields.
-            let read = if place == Place::Encoding {
-                Value::NONE
-            } else {
-                value.value
-            };
-            let inputs = Inputs {
-                place,
-                values: [outs.value, ins.value, read],
-                encoded_fields,
-            };
-            if let Some(errors) = snapshot.remember(inputs.clone(), || errors(instruction, &inputs))
-            {
-                check.checked.push(record.id);
-                check
-                    .errors
-                    .extend(errors.iter().map(|error| (record.id, error.clone())));
-            }
+            report.add(instruction.0.id, &problems);
         }
-        check
+        NamesInText(report)
     }
 }
 
-/// What a def is to a pattern.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Leaf {
-    /// It switches the whole pattern off.
-    Null,
-    /// Its name is not an operand's.
-    Ignored,
-    /// A type. As an operator, it is a cast.
-    Type,
-    /// A node, a fragment or a complex pattern, which fits an operand of any class.
-    Free,
-    /// It must be the operand's own class.
-    Class,
-}
-
-impl Leaf {
-    fn of(value: Val) -> Leaf {
-        let Some(def) = value.as_record() else {
-            return Leaf::Free;
-        };
-        match def
-            .name_value()
-            .map(|name| value.eval().text(name))
-            .as_deref()
+impl Derived for NamesInEncodings {
+    fn derive(snapshot: &Snapshot) -> NamesInEncodings {
+        let mut report = Report::default();
+        for (instruction, lists) in
+            instructions(snapshot).filter(|(instruction, _)| instruction.is_encoded())
         {
-            Some("null_frag") => Leaf::Null,
-            Some("srcvalue") => Leaf::Ignored,
-            _ if def.is_a("ValueType") => Leaf::Type,
-            _ if ["SDNode", "PatFrags", "ComplexPattern"]
-                .iter()
-                .any(|class| def.is_a(class)) =>
-            {
-                Leaf::Free
-            }
-            _ => Leaf::Class,
+            let Some(encoding) = instruction.encoding() else {
+                continue;
+            };
+            // Each instruction has an encoding of its own, but most take their bits from the same fields.
+            let fields = encoded_fields(instruction.0, encoding);
+            let unknown = snapshot.remember(
+                UnknownNames {
+                    lists,
+                    uses: Uses::Encoding(fields.clone()),
+                },
+                || {
+                    let names: Vec<_> = fields.iter().map(|&name| snapshot.text(name)).collect();
+                    unknown_names(
+                        instruction,
+                        names.iter().map(|name| (0, name.as_ref())),
+                        true,
+                    )
+                },
+            );
+            let problem = |(_, name): &(usize, String)| {
+                let own = instruction.0.label();
+                let operands = its_operands(instruction);
+                let message = format!(
+                    "`{ENCODING_FIELD}` takes bits from `{name}`, which has no value and is no operand of `{own}`{operands}"
+                );
+                let spot = Spot::field(name.clone()).only(Aspect::Declaration);
+                with_lists(
+                    Problem::new(
+                        Rule::UnknownEncodingOperand,
+                        generators::EMITTER,
+                        spot,
+                        message,
+                    )
+                    .about(name),
+                )
+            };
+            report.add(
+                instruction.0.id,
+                &unknown.iter().map(problem).collect::<Vec<_>>(),
+            );
         }
+        NamesInEncodings(report)
     }
 }
 
-/// One mention of an operand.
-struct Use<'a> {
-    name: Cow<'a, str>,
-    /// The def that a pattern gives it.
-    given: Option<(Leaf, Val<'a>)>,
-    path: Vec<Step>,
-}
-
-fn errors(instruction: Instruction, inputs: &Inputs) -> Option<Arc<[OperandError]>> {
-    let eval = instruction.0.eval();
-    let value = eval.val(inputs.values[2]);
-    let text = value.as_str().unwrap_or_default();
-    let uses = match inputs.place {
-        Place::Pattern => pattern_uses(value)?,
-        Place::Encoding => inputs
-            .encoded_fields
-            .iter()
-            .map(|&name| Use {
-                name: eval.text(name),
-                given: None,
-                path: Vec::new(),
-            })
-            .collect(),
-        _ => names_in(&text)
-            .into_iter()
-            .map(|(start, name)| Use {
-                name: name.into(),
-                given: None,
-                path: vec![Step::Offset(start)],
-            })
-            .collect(),
-    };
-    let sees_parts = !matches!(inputs.place, Place::AsmString | Place::Pattern);
+fn unknown_names<'a>(
+    instruction: Instruction,
+    uses: impl IntoIterator<Item = (usize, &'a str)>,
+    sees_parts: bool,
+) -> Arc<[(usize, String)]> {
     let operands = instruction.operands();
-    let mut errors: Vec<OperandError> = Vec::new();
-    for Use { name, given, path } in uses {
-        let operand = operands.iter().find(|operand| {
-            operand.name.as_ref() == Some(&name)
+    let mut unknown = Vec::<(usize, String)>::new();
+    for (start, name) in uses {
+        let is_known = operands.iter().any(|operand| {
+            operand.name.as_deref() == Some(name)
                 || (sees_parts && operand.part_names().any(|part| part == name))
         });
-        let fault = match (operand, given) {
-            (None, _) => Fault::Unknown,
-            (Some(operand), Some((leaf, used))) => {
-                let declared = operand.class();
-                let mismatch = Mismatch {
-                    list: operand.list,
-                    position: operand.position,
-                    declared: declared.value,
-                    used: used.value,
-                };
-                match leaf {
-                    Leaf::Class if used.value != declared.value => Fault::Class(mismatch),
-                    Leaf::Type if lacks_type(declared, used) == Some(true) => Fault::Type(mismatch),
-                    _ => continue,
-                }
-            }
-            (Some(_), None) => continue,
-        };
-        if errors
-            .iter()
-            .all(|known| known.name != name || known.fault != fault)
-        {
-            errors.push(OperandError {
-                name: name.into_owned(),
-                fault,
-                path,
-            });
+        if !is_known && unknown.iter().all(|(_, earlier)| earlier != name) {
+            unknown.push((start, name.to_owned()));
         }
     }
-    Some(errors.into())
+    unknown.into()
 }
 
-/// The names in a list of patterns. None if one of them holds `null_frag`.
-fn pattern_uses(patterns: Val<'_>) -> Option<Vec<Use<'_>>> {
-    let mut pending: Vec<_> = patterns
-        .items()
-        .enumerate()
-        .map(|(index, pattern)| (pattern, None, vec![Step::Item(index)]))
-        .collect();
-    // A dag may share its parts, and so be exponentially larger than its source.
-    let mut seen = FxHashSet::default();
-    let mut leaves = FxHashMap::default();
-    let mut uses = Vec::new();
-    while let Some((value, name, path)) = pending.pop() {
-        let below = |index: usize| [&path[..], &[Step::Argument(index)]].concat();
-        let dag = value.as_dag();
-        let head = dag.map_or(value, Dag::operator);
-        match (
-            *leaves.entry(head.value).or_insert_with(|| Leaf::of(head)),
-            dag,
-            name,
-        ) {
-            (Leaf::Null, ..) => return None,
-            (Leaf::Ignored, ..) => {}
-            // The name of a cast belongs to what is cast.
-            (Leaf::Type, Some(cast), Some(name)) if cast.args().len() == 1 => {
-                for (inner, own) in cast.args() {
-                    pending.push(if own.is_some() {
-                        (inner, own, below(0))
-                    } else {
-                        (inner, Some(name.clone()), path.clone())
-                    });
-                }
-            }
-            (leaf, None, name) => uses.extend(name.map(|name| Use {
-                name,
-                given: Some((leaf, value)),
-                path,
-            })),
-            (_, Some(dag), name) => {
-                if seen.insert(value.value) {
-                    pending.extend(
-                        dag.args()
-                            .enumerate()
-                            .rev()
-                            .map(|(index, (inner, own))| (inner, own, below(index))),
-                    );
-                }
-                uses.extend(name.map(|name| Use {
-                    name,
-                    given: None,
-                    path,
-                }));
-            }
-        }
+/// "; it has `$a`, `$b`"
+fn its_operands(instruction: Instruction) -> String {
+    let names = instruction.operand_names();
+    if names.is_empty() {
+        return "; it has no operands".to_owned();
     }
-    Some(uses)
+    format!(
+        "; it has {}",
+        joined(names.iter().map(|name| format!("`${name}`")))
+    )
 }
 
-/// None unless `class` is of registers. A type without a size stands for several, as `iPTR` does.
-fn lacks_type(class: Val, ty: Val) -> Option<bool> {
-    let identity = |ty: Val| {
-        let ty = ty
-            .as_record()
-            .filter(|ty| ty.get("Size").and_then(Val::as_int) > Some(0))?;
-        Some(ty.get("Value").or_else(|| ty.get("LLVMName"))?.value)
-    };
-    let class = class.as_record()?;
-    let wanted = identity(ty)?;
-    let registers = class
-        .get("RegClass")
-        .and_then(Val::as_record)
-        .unwrap_or(class);
-    let mut classes: Vec<_> = classes_by_mode(registers)
+fn with_lists(problem: Problem) -> Problem {
+    OperandList::ALL
         .into_iter()
-        .map(|(_, class)| class)
-        .collect();
-    if classes.is_empty() {
-        classes.push(registers);
-    }
-    let mut lacks = true;
-    for class in classes {
-        for held in class.get("RegTypes")?.items() {
-            lacks &= identity(held)? != wanted;
-        }
-    }
-    Some(lacks)
+        .rfold(problem, |problem, list| {
+            problem.because(
+                Spot::field(list.field()),
+                format!("its `{}`", list.operator()),
+            )
+        })
 }
 
 /// The fields that bits of an encoding are still taken from. One declared with `field` needs no operand.

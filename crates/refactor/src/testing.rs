@@ -13,7 +13,7 @@ pub(crate) fn listed(fixture: &Fixture, wanted: impl Fn(Kind) -> bool) -> Vec<Ac
     let found = fixture.project.find_root(&fixture.db, fixture.file).found;
     let findings = Latest::new(
         &analysis,
-        td_checks::lint(&analysis, found, &[fixture.file]).unwrap_or_default(),
+        td_checks::lint_all(&analysis, found, &[fixture.file]).unwrap_or_default(),
     );
     let cursor = Location {
         file: fixture.file,

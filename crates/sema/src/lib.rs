@@ -15,6 +15,7 @@ pub mod operands;
 pub mod order;
 pub mod origin;
 mod place;
+pub mod problem;
 mod subject;
 pub mod usages;
 mod view;

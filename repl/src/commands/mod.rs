@@ -3,6 +3,7 @@
 mod diff;
 mod help;
 mod inspect;
+mod patterns;
 mod search;
 mod select;
 mod state;
@@ -42,6 +43,7 @@ pub const ALL: &[Command] = &[
     target::DECODE,
     target::MEMBERS,
     target::LANES,
+    patterns::PATTERNS,
     swap::SWAP,
     swap::APPLY,
     state::WATCH,

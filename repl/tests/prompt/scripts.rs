@@ -51,11 +51,11 @@ fn a_failed_input_leaves_nothing_behind() {
 fn an_include_prints_a_count_and_a_def_only_itself() {
     let transcript = Folder::new().transcript(
         &[],
-        "include \"examples/toy/ToyCore.td\"\ndef i8 : ValueType<8>;\n",
+        "include \"examples/toy/ToyCore.td\"\ndef i4 : ValueType<4>;\n",
     );
     let (count, rest) = transcript.split_once('\n').unwrap();
-    assert!(count.starts_with("// included 20 records and "), "{count}");
-    assert_eq!(rest, "def i8 {\t// ValueType\n  int Size = 8;\n}\n");
+    assert!(count.starts_with("// included 70 records and "), "{count}");
+    assert_eq!(rest, "def i4 {\t// ValueType\n  int Size = 4;\n}\n");
 }
 
 #[test]

@@ -170,9 +170,25 @@ fn dag(p: &mut Parser) {
     if !valid {
         p.expected("a dag's operator: a name, `?`, a list, `!cast` or `!getdagop`");
     }
-    dag_arg(p);
+    if p.at(Ident) && p.peek(1) == Colon && p.peek(2) == Ident {
+        typed_operator(p);
+    } else {
+        dag_arg(p);
+    }
     delimited(p, RParen, Items::Any, dag_arg);
     p.close(node, Dag);
+}
+
+/// `(i32:shl a, b)`, which is how llvm-tblgen's messages print a type, and no way to write one.
+fn typed_operator(p: &mut Parser) {
+    let node = p.open();
+    let ty = p.word();
+    value(p);
+    p.bump();
+    let operator = p.word();
+    p.report(p.range(), format!("expected a `$name`, found `{operator}`; to give a node a type, write `({ty} ({operator} ...))`"));
+    p.leaf(Error);
+    p.close(node, DagArg);
 }
 
 fn dag_arg(p: &mut Parser) {

@@ -7,11 +7,12 @@ use td_project::Level;
 use td_sema::declarations::declaration;
 use td_sema::{Analysis, Code, Member, MemberKind};
 
-use crate::{Finding, Lint, Scope};
+use crate::{Finding, Lint, Scope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
     code: "duplicate-field",
     level: Level::Warning,
+    stage: Stage::Advice,
     summary: "a field declared twice in one body",
     details: "The second declaration silently resets the field, and keeps the first one's type. Declaring an inherited \
               field again with a value, or repeating a declaration word for word, is only a hint. The fix writes `let`.",

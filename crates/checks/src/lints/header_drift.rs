@@ -6,11 +6,12 @@ use td_project::Level;
 use td_sema::declarations::outermost;
 use td_sema::{Analysis, Code};
 
-use crate::{Finding, Lint, Scope};
+use crate::{Finding, Lint, Scope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
     code: "header-drift",
     level: Level::Warning,
+    stage: Stage::Advice,
     summary: "a `TSFlags` range, flag or value that disagrees with its C++ constant",
     details: "The constants are looked for in the headers under the root's folder, and in those that `headers` in \
               `tablegen.toml` adds. They are paired as hover shows them: by name, where the layout around them agrees. \

@@ -7,14 +7,16 @@ use td_sema::Analysis;
 use td_sema::declarations::outermost;
 use td_sema::words::counted;
 
-use crate::{Finding, Lint, Scope};
+use crate::{Finding, Lint, Scope, Stage, blame};
+use td_llvm::generators;
 
 /// How many families of indices are pointed at.
 const FAMILIES_SHOWN: usize = 5;
 
 pub(crate) const LINT: Lint = Lint {
     code: "lane-budget",
-    level: Level::Warning,
+    level: Level::Error,
+    stage: Stage::Generators,
     summary: "more than 64 lanes, at the sub-register index that ran out",
     details: "Each index without smaller parts spends one bit of LLVM's lane mask, and tuples multiply them; \
               `-gen-register-info` fails at the 65th. The related places are the indices that spend most, and `:lanes` \
@@ -26,14 +28,19 @@ def lane#i : SubRegIndex<8>;",
 
 fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
     let snapshot = &analysis.snapshot;
-    if !snapshot
-        .derived_from(SUB_REGISTER_INDEX)
-        .any(|index| scope.holds_site(snapshot, index.origin().site))
+    let is_refused = blame::is_refused(analysis, generators::REGISTERS);
+    if !is_refused
+        && !snapshot
+            .derived_from(SUB_REGISTER_INDEX)
+            .any(|index| scope.holds_site(snapshot, index.origin().site))
     {
         return Vec::new();
     }
     match &snapshot.derived::<LanesOfRoot>().0 {
-        Ok(lanes) => Vec::from_iter(describe(snapshot, lanes)),
+        Ok(lanes) => Vec::from_iter(describe(snapshot, lanes).map(|finding| Finding {
+            is_refused,
+            ..finding
+        })),
         Err(_) => Vec::new(),
     }
 }

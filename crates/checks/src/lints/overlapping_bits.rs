@@ -5,7 +5,7 @@ use td_llvm::flags::FLAGS_FIELD;
 use td_project::Level;
 use td_sema::{Analysis, Member};
 
-use crate::{Finding, Lint, Scope};
+use crate::{Finding, Lint, Scope, Stage};
 
 /// How many earlier ranges of a body each one is compared with.
 const MOST_COMPARED: usize = 256;
@@ -13,6 +13,7 @@ const MOST_COMPARED: usize = 256;
 pub(crate) const LINT: Lint = Lint {
     code: "overlapping-bits",
     level: Level::Warning,
+    stage: Stage::Advice,
     summary: "two ranges in one body that cross; in `TSFlags`, any overlap",
     details: "The later `let` silently takes the shared bits. Filling a hole in an earlier, wider range is an idiom, and \
               is reported only in `TSFlags`. A range that a later one covers is an `overridden-let`.",

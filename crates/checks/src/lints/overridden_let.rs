@@ -13,11 +13,12 @@ use td_syntax::SyntaxToken;
 
 use crate::finding::MOST_RELATED;
 use crate::scope::is_library;
-use crate::{Finding, Lint, Scope};
+use crate::{Finding, Lint, Scope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
     code: "overridden-let",
     level: Level::Warning,
+    stage: Stage::Advice,
     summary: "a `let` whose value reaches no record, because another always wins",
     details: "A def's body beats the `let`s around it, an inner `let` beats an outer one, and the classes and `let`s of a \
               `defm` beat all that its multiclass sets. The related places are the winners. A class's default is not \

@@ -7,11 +7,12 @@ use td_sema::words::counted;
 use td_sema::{Analysis, Definition};
 use td_syntax::preprocess::Sections;
 
-use crate::{Finding, Lint, Scope};
+use crate::{Finding, Lint, Scope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
     code: "repeated-class",
     level: Level::Hint,
+    stage: Stage::Advice,
     summary: "a def that spells out an existing class",
     details: "The fix is the refactoring \"Use class\", for this def or for all such defs of the file. It is refused if a \
               field would change in any root.",

@@ -1,16 +1,17 @@
 //! `let Inst{3-0} = dest;` in an instruction that has no `$dest`.
 
 use td_llvm::instruction::{Instruction, encodes_by_position};
-use td_llvm::operands::Place;
+use td_llvm::operands::NamesInEncodings;
+use td_llvm::{Rule, generators};
 use td_project::Level;
 use td_sema::Analysis;
 
-use crate::blame::blame;
-use crate::{Finding, Lint, Scope};
+use crate::{Finding, Lint, Scope, Stage, blame};
 
 pub(crate) const LINT: Lint = Lint {
     code: "unknown-encoding-operand",
-    level: Level::Warning,
+    level: Level::Error,
+    stage: Stage::Generators,
     summary: "`Inst` bits taken from a field that names no operand",
     details: "The encoder fills a field that has no value from the operand of the same name, and `-gen-emitter` fails if \
               there is none. Pseudo-instructions, fields declared with `field`, and trees up to LLVM 15, which match by \
@@ -42,23 +43,15 @@ fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
     if encodes_by_position(snapshot, version) {
         return Vec::new();
     }
-    let generators = project.generators(db, analysis.root_file());
-    let is_harmless =
-        generators.is_some_and(|generators| !generators.iter().any(|name| name == "gen-emitter"));
-    let mut findings = Vec::new();
-    for blamed in blame(analysis, Place::Encoding, |_| true) {
-        let message = format!(
-            "`Inst` takes bits from `{}`, which has no value and is no operand of {}; {}",
-            blamed.error.name,
-            blamed.subject(),
-            blamed.operands()
-        );
-        let mut finding = Finding::new(blamed.location, message);
-        blamed.add_uses(&mut finding);
-        if is_harmless {
-            finding.make_minor();
-        }
-        findings.push(finding);
+    let is_harmless = project.generators(db, analysis.root_file()).is_some()
+        && !blame::is_refused(analysis, generators::EMITTER);
+    let mut findings = blame::findings(
+        analysis,
+        &snapshot.derived::<NamesInEncodings>().0,
+        Rule::UnknownEncodingOperand,
+    );
+    for finding in findings.iter_mut().filter(|_| is_harmless) {
+        finding.make_minor();
     }
     findings
 }
@@ -76,10 +69,11 @@ mod tests {
             &LINT,
             LINT.example,
             expect![[r#"
-            main.td:5: bits<4> «dest»;
-              warning: `Inst` takes bits from `dest`, which has no value and is no operand of `INC`; it has `$target`
-              in `INC`: main.td:2: def «INC» : Instruction {
-        "#]],
+                main.td:5: bits<4> «dest»;
+                  warning: `Inst` takes bits from `dest`, which has no value and is no operand of `INC`; it has `$target`
+                  its `ins`: main.td:4: let InOperandList = «(ins)»;
+                  its `outs`: main.td:3: let OutOperandList = «(outs GPR:$target)»;
+            "#]],
         );
     }
 
@@ -95,9 +89,10 @@ mod tests {
             let isPseudo = 1 in def Pseudo : Format<(ins)>;
             "#,
             expect![[r#"
-                main.td:4: def «Bad» : Format<(ins GPR:$reg)>;
+                main.td:4: def Bad : Format<«(ins GPR:$reg)»>;
                   warning: `Inst` takes bits from `r`, which has no value and is no operand of `Bad`; it has `$reg`
                   the name is written here: main.td:2: class Format<dag inputs> : Op<(outs), inputs> { bit «r»; bits<2> Inst = {1, r}; }
+                  its `outs`: main.td:2: class Format<dag inputs> : Op<«(outs)», inputs> { bit r; bits<2> Inst = {1, r}; }
             "#]],
         );
     }
@@ -113,7 +108,8 @@ tablegen(LLVM A.inc -gen-disassembler)"#,
             expect![[r#"
                 main.td:2: def A : Op<(outs), (ins)> { bits<2> «r»; bits<2> Inst = r; }
                   hint: `Inst` takes bits from `r`, which has no value and is no operand of `A`; it has no operands
-                  in `A`: main.td:2: def «A» : Op<(outs), (ins)> { bits<2> r; bits<2> Inst = r; }
+                  its `ins`: main.td:2: def A : Op<(outs), «(ins)»> { bits<2> r; bits<2> Inst = r; }
+                  its `outs`: main.td:2: def A : Op<«(outs)», (ins)> { bits<2> r; bits<2> Inst = r; }
             "#]],
         );
     }

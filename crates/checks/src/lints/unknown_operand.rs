@@ -1,15 +1,16 @@
 //! `"neg $dst, $scr"` in an instruction that has `$src`.
 
-use td_llvm::operands::{Fault, Place};
+use td_llvm::Rule;
+use td_llvm::operands::NamesInText;
 use td_project::Level;
 use td_sema::Analysis;
 
-use crate::blame::{Blamed, blame};
-use crate::{Finding, Lint, Scope};
+use crate::{Finding, Lint, Scope, Stage, blame};
 
 pub(crate) const LINT: Lint = Lint {
     code: "unknown-operand",
-    level: Level::Warning,
+    level: Level::Error,
+    stage: Stage::Generators,
     summary: "a `$name` in an asm string, a constraint or a pattern that the instruction lacks",
     details: "It reads `AsmString`, `Constraints`, `DisableEncoding` and `Pattern`. Only constraints can name the parts \
               of a complex operand. Where an operand has a similar name, the fix puts that in.",
@@ -22,40 +23,10 @@ pub(crate) const LINT: Lint = Lint {
 };
 
 fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for place in [
-        Place::AsmString,
-        Place::Constraints,
-        Place::DisableEncoding,
-        Place::Pattern,
-    ] {
-        for blamed in blame(analysis, place, |error| error.fault == Fault::Unknown) {
-            findings.push(describe(place, &blamed));
-        }
-    }
+    let in_text = analysis.snapshot.derived::<NamesInText>();
+    let mut findings = blame::findings(analysis, &in_text.0, Rule::UnknownOperand);
+    findings.extend(super::in_patterns(analysis, Rule::UnknownOperand));
     findings
-}
-
-fn describe(place: Place, blamed: &Blamed) -> Finding {
-    let meant = blamed.meant();
-    let advice = meant.as_ref().map_or_else(
-        || blamed.operands(),
-        |meant| format!("did you mean `${meant}`?"),
-    );
-    let name = &blamed.error.name;
-    let message = format!(
-        "`{}` names `${name}`, which is no operand of {}; {advice}",
-        place.field(),
-        blamed.subject()
-    );
-    let mut finding = Finding::new(blamed.location, message);
-    blamed.add_uses(&mut finding);
-    if let (Some(meant), Some(mention)) = (meant, blamed.mention)
-        && blamed.is_near(mention.name)
-    {
-        finding.add_fix(format!("Change to `${meant}`"), mention.name, meant);
-    }
-    finding
 }
 
 #[cfg(test)]
@@ -71,11 +42,12 @@ mod tests {
             &LINT,
             LINT.example,
             expect![[r#"
-            main.td:5: let AsmString = "neg $dst, $«sorce»";
-              warning: `AsmString` names `$sorce`, which is no operand of `NEG`; did you mean `$source`?
-              in `NEG`: main.td:2: def «NEG» : Instruction {
-              Change to `$source` => let AsmString = "neg $dst, $source";
-        "#]],
+                main.td:5: let AsmString = "neg $dst, $«sorce»";
+                  warning: `AsmString` names `$sorce`, which is no operand of `NEG`; did you mean `$source`?
+                  its `ins`: main.td:4: let InOperandList = «(ins GPR:$source)»;
+                  its `outs`: main.td:3: let OutOperandList = «(outs GPR:$dst)»;
+                  Change to `$source` => let AsmString = "neg $dst, $source";
+            "#]],
         );
     }
 
@@ -91,12 +63,13 @@ mod tests {
             def C : Op<(outs), (ins), "", [(ineg GPR:$x)]>;
             "#,
             expect![[r#"
-                main.td:4: def «B» : Op<(outs GPR:$d), (ins GPR:$s)>;
+                main.td:4: def B : Op<(outs GPR:$d), «(ins GPR:$s)»>;
                   warning: `Constraints` names `$tied`, which is no operand of `B`; it has `$d`, `$s`
                   the name is written here: main.td:2: let Constraints = "$d = $«tied», @earlyclobber $d" in {
+                  its `outs`: main.td:4: def B : Op<«(outs GPR:$d)», (ins GPR:$s)>;
                 main.td:6: def C : Op<(outs), (ins), "", [(ineg «GPR:$x»)]>;
-                  warning: `Pattern` names `$x`, which is no operand of `C`; it has no operands
-                  in `C`: main.td:6: def «C» : Op<(outs), (ins), "", [(ineg GPR:$x)]>;
+                  warning: `$x` is in the pattern, but is no operand of `C`
+                  its operands: main.td:6: def C : Op<(outs), «(ins)», "", [(ineg GPR:$x)]>;
             "#]],
         );
     }
@@ -111,8 +84,10 @@ mod tests {
             "#,
             expect![[r#"
                 main.td:2: class Form<string name> : Op<(outs), (ins GPR:$a), name # " ${«b»:lo}">;
-                  warning: `AsmString` names `$b`, which is no operand of `Ix` (and 2 more); it has `$a`
-                  in `Ix`: main.td:3: foreach n = ["x", "y", "z"] in def «I»#n : Form<n>;
+                  warning: `AsmString` names `$b`, which is no operand of `Ix`; it has `$a` (and in 2 more records)
+                  its `ins`: main.td:2: class Form<string name> : Op<(outs), «(ins GPR:$a)», name # " ${b:lo}">;
+                  its `outs`: main.td:2: class Form<string name> : Op<«(outs)», (ins GPR:$a), name # " ${b:lo}">;
+                  in `Ix`: main.td:3: foreach n = ["x", "y", "z"] in def «I#n» : Form<n>;
             "#]],
         );
     }

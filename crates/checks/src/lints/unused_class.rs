@@ -7,11 +7,12 @@ use td_sema::usages::{is_used, spelled_elsewhere};
 use td_sema::{Analysis, Statement};
 
 use crate::scope::is_library;
-use crate::{Finding, Fix, GENERATORS, Lint, Scope};
+use crate::{Finding, Fix, GENERATORS, Lint, Scope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
     code: "unused-class",
     level: Level::Hint,
+    stage: Stage::Advice,
     summary: "a class or multiclass that no root uses",
     details: "The editor fades it. A name counts as used if it is spelled in an inactive `#ifdef` region, or in any file \
               of another root that includes this file. Nothing in a folder named `include` is reported, since a library \

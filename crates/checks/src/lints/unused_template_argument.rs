@@ -8,11 +8,12 @@ use td_sema::{Analysis, Call, Statement};
 use td_syntax::TextEdit;
 
 use crate::finding::MOST_RELATED;
-use crate::{Finding, Lint, Scope};
+use crate::{Finding, Lint, Scope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
     code: "unused-template-argument",
     level: Level::Warning,
+    stage: Stage::Advice,
     summary: "a template argument that nothing reads, with the callers whose value is lost",
     details: "llvm-tblgen gives the same warning, without the callers. Where a parent has an argument of that name and \
               type that is left to its default, the fix passes it on.",

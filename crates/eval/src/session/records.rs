@@ -210,6 +210,15 @@ impl<'a> Record<'a> {
         self.data().unit
     }
 
+    /// A key that orders records as they were made.
+    pub fn position(self) -> impl Ord + use<> {
+        let earlier = self
+            .eval
+            .records_of(self.unit())
+            .position(|record| record.id == self.id);
+        (self.eval.rank(self.unit()), earlier)
+    }
+
     /// A small number that is equal only for records with the same fields and parents.
     pub fn shape_id(self) -> usize {
         self.data().shape.0 as usize

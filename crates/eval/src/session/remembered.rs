@@ -7,6 +7,7 @@
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::hash::Hash;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
@@ -21,22 +22,89 @@ pub trait Question: Any + Clone + Eq + Hash + Send {
     type Answer: Clone + Send + Sync;
 }
 
+/// How deep answers may rest on each other and still outlast their pass.
+const DEEPEST: u32 = 100;
+
 /// What an answer was worked out from.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Reads {
     /// Each cell with what it held.
     cells: Vec<(u32, u64)>,
+    /// The other answers that it took.
+    answers: Vec<Arc<Basis>>,
     /// Something was read that no cell holds, so the answer is good for this pass only.
     is_untracked: bool,
 }
 
-struct Entry<Answer> {
-    answer: Answer,
-    reads: Reads,
-    generation: u64,
+/// The reads of a finished answer. Those who took the answer share it, so it is checked once in a pass.
+struct Basis {
+    cells: Box<[(u32, u64)]>,
+    answers: Box<[Arc<Basis>]>,
+    is_untracked: bool,
+    /// The longest chain of answers below it.
+    depth: u32,
+    /// The generation that it was made in.
+    made_in: u64,
+    /// The last generation in which it was found to hold.
+    held_in: AtomicU64,
 }
 
-type Answers<Q> = FxHashMap<Q, Arc<Entry<<Q as Question>::Answer>>>;
+impl Basis {
+    fn new(mut reads: Reads, generation: u64) -> Basis {
+        reads.cells.sort_unstable();
+        reads.cells.dedup();
+        reads.answers.sort_unstable_by_key(Arc::as_ptr);
+        reads.answers.dedup_by_key(|answer| Arc::as_ptr(answer));
+        let depth = reads
+            .answers
+            .iter()
+            .map(|answer| answer.depth + 1)
+            .max()
+            .unwrap_or(0);
+        if depth > DEEPEST {
+            return Basis::new(
+                Reads {
+                    is_untracked: true,
+                    ..Reads::default()
+                },
+                generation,
+            );
+        }
+        Basis {
+            cells: reads.cells.into(),
+            answers: reads.answers.into(),
+            is_untracked: reads.is_untracked,
+            depth,
+            made_in: generation,
+            held_in: AtomicU64::new(generation),
+        }
+    }
+
+    fn holds_in(&self, eval: &Evaluation) -> bool {
+        if self.made_in == eval.generation
+            || self.held_in.load(Ordering::Relaxed) == eval.generation
+        {
+            return true;
+        }
+        let holds = !self.is_untracked
+            && self
+                .cells
+                .iter()
+                .all(|&(cell, value)| eval.m.cells.peek(cell).value == value)
+            && self.answers.iter().all(|answer| answer.holds_in(eval));
+        if holds {
+            self.held_in.store(eval.generation, Ordering::Relaxed);
+        }
+        holds
+    }
+}
+
+/// The answers to one type of question.
+#[derive(Clone)]
+struct Answers<Q: Question> {
+    premise: u64,
+    known: FxHashMap<Q, (Q::Answer, Arc<Basis>)>,
+}
 
 trait AnyAnswers: Any + Send {
     fn copy(&self) -> Box<dyn AnyAnswers>;
@@ -64,14 +132,20 @@ impl Clone for Remembered {
 }
 
 impl Remembered {
-    fn with<Q: Question, T>(&self, work: impl FnOnce(&mut Answers<Q>) -> T) -> T {
+    fn with<Q: Question, T>(&self, premise: u64, work: impl FnOnce(&mut Answers<Q>) -> T) -> T {
         let mut tables = lock(&self.0);
-        let table: &mut dyn Any = &mut **tables
-            .entry(TypeId::of::<Q>())
-            .or_insert_with(|| Box::new(Answers::<Q>::default()));
-        let Some(answers) = table.downcast_mut() else {
+        let table: &mut dyn Any = &mut **tables.entry(TypeId::of::<Q>()).or_insert_with(|| {
+            Box::new(Answers::<Q> {
+                premise,
+                known: FxHashMap::default(),
+            })
+        });
+        let Some(answers) = table.downcast_mut::<Answers<Q>>() else {
             unreachable!("a table is filed under its own type")
         };
+        if std::mem::replace(&mut answers.premise, premise) != premise {
+            answers.known.clear();
+        }
         work(answers)
     }
 }
@@ -116,39 +190,37 @@ impl Snapshot {
         question: Q,
         work_out: impl FnOnce() -> Q::Answer,
     ) -> Q::Answer {
-        let holds = |entry: &Arc<Entry<Q::Answer>>| {
-            entry.generation == self.generation
-                || (!entry.reads.is_untracked
-                    && entry
-                        .reads
-                        .cells
-                        .iter()
-                        .all(|&(cell, value)| self.m.cells.peek(cell).value == value))
-        };
-        let known = self
-            .remembered
-            .with(|answers: &mut Answers<Q>| answers.get(&question).cloned());
-        let entry = known.filter(holds).unwrap_or_else(|| {
+        self.remember_given(0, question, work_out)
+    }
+
+    /// The same, for answers that also depend on something of the whole root, of which `premise` is
+    /// a digest. When that changes, all answers to this type of question are dropped.
+    pub fn remember_given<Q: Question>(
+        &self,
+        premise: u64,
+        question: Q,
+        work_out: impl FnOnce() -> Q::Answer,
+    ) -> Q::Answer {
+        let known = self.remembered.with(premise, |answers: &mut Answers<Q>| {
+            answers
+                .known
+                .get(&question)
+                .filter(|(_, basis)| basis.holds_in(self))
+                .cloned()
+        });
+        let (answer, basis) = known.unwrap_or_else(|| {
             OPEN.with_borrow_mut(|open| open.push(Reads::default()));
             let _recording = Recording;
             let answer = work_out();
             let mut reads = Reads::default();
             note(|open| reads = std::mem::take(open));
-            reads.cells.sort_unstable();
-            reads.cells.dedup();
-            let entry = Arc::new(Entry {
-                answer,
-                reads,
-                generation: self.generation,
+            let entry = (answer, Arc::new(Basis::new(reads, self.generation)));
+            self.remembered.with(premise, |answers| {
+                answers.known.insert(question, entry.clone())
             });
-            self.remembered
-                .with(|answers| answers.insert(question, entry.clone()));
             entry
         });
-        note(|outer| {
-            outer.cells.extend_from_slice(&entry.reads.cells);
-            outer.is_untracked |= entry.reads.is_untracked;
-        });
-        entry.answer.clone()
+        note(|outer| outer.answers.push(basis));
+        answer
     }
 }

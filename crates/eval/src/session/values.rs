@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Evaluation, Record};
 use crate::value::Kind;
-use crate::{BitRange, ClassId, Name, Op, Run, Type, Value};
+use crate::{BitRange, ClassId, DefId, Name, Op, Run, Type, Value};
 
 /// A value with the evaluation that it belongs to. It displays as llvm-tblgen prints it; a
 /// precision, as in `{:.80}`, cuts it short.
@@ -164,6 +164,15 @@ impl<'a> Val<'a> {
             .map(|id| self.eval.by_id(id))
     }
 
+    /// The def that it is. Unlike [`Val::as_record`], this reads nothing of the record.
+    pub fn as_def(self) -> Option<DefId> {
+        self.eval
+            .m
+            .store
+            .of_kind(self.value, Kind::Def)
+            .map(|_| DefId(self.value))
+    }
+
     /// The dag that it is.
     pub fn as_dag(self) -> Option<Dag<'a>> {
         self.eval
@@ -284,6 +293,23 @@ impl<'a> Dag<'a> {
         self.words[2..]
             .chunks_exact(2)
             .map(move |arg| (self.eval.val(arg[0]), self.eval.val(arg[1]).as_str()))
+    }
+
+    /// Each argument with its name, as ids.
+    pub fn named_args(self) -> impl ExactSizeIterator<Item = (Val<'a>, Option<Name>)> + Clone {
+        self.words[2..]
+            .chunks_exact(2)
+            .map(move |arg| (self.eval.val(arg[0]), self.name_in(arg[1])))
+    }
+
+    /// The `name` of `(op:$name ...)`, as an id.
+    pub fn own_name(self) -> Option<Name> {
+        self.name_in(self.words[1])
+    }
+
+    fn name_in(self, word: Value) -> Option<Name> {
+        (word.is_string() && !self.eval.m.store.bytes(word).is_empty())
+            .then(|| Name(word.formatted(false)))
     }
 
     /// The operator and then the arguments, each with its name.

@@ -3,6 +3,7 @@
 mod destinations;
 mod diagram;
 mod layouts;
+mod patterns;
 mod registers;
 
 use td_eval::{Holder, Name, Record, Val};
@@ -13,14 +14,16 @@ use td_sema::Analysis;
 use crate::doc::Block;
 pub use diagram::{diagram, instruction};
 pub use layouts::{Row, decode, layout_rows, layout_table};
+pub use patterns::{PatternRow, pattern_blocks, pattern_rows};
 pub use registers::{lane_report, member_names};
 
 /// Where a record's values land and their C++ names, and what it is to the back end.
 pub fn record_blocks(analysis: &Analysis, record: Record) -> Vec<Block> {
     if let Some(found) = Instruction::of(record) {
-        return instruction(found);
+        return [instruction(found), pattern_blocks(analysis, record)].concat();
     }
     let mut blocks = Vec::from_iter(destinations::of_record(analysis, record));
+    blocks.extend(pattern_blocks(analysis, record));
     if is_register_or_set(record) {
         blocks.push(registers::of_record(analysis, record));
     } else if is_index(record) {

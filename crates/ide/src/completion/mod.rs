@@ -197,9 +197,15 @@ fn by_place(eval: &Evaluation, offers: &mut Offers, token: &SyntaxToken, scope: 
         // A new record's name is the user's to choose.
         Def | Defm => {}
         kind => {
+            let slot = (kind == DagArg)
+                .then(|| crate::dags::slot(eval, &parent))
+                .flatten();
+            if let Some(slot) = &slot {
+                names::named_operands(eval, offers, token, slot);
+            }
             names::visible(eval, offers, scope);
             if kind != Paste || is_first {
-                names::globals(eval, offers, scope);
+                names::globals(eval, offers, scope, slot.as_ref());
             }
             if kind == Arg && is_first {
                 names::named_arguments(eval, offers, &parent);

@@ -2,13 +2,16 @@
 
 use rustc_hash::FxHashMap;
 use td_eval::facts::Target;
-use td_eval::{Class, CompletionScope, Evaluation, RecordKind, Signature, Type, TypeKind};
+use td_eval::{Class, CompletionScope, Evaluation, Record, RecordKind, Signature, Type, TypeKind};
 use td_sema::OrderedMap;
 use td_syntax::ast::{self, AstNode};
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
 
+use td_llvm::patterns::Place;
+
 use super::Kind;
 use super::ranking::{Detail, Offers, Tier};
+use crate::dags::Slot;
 
 /// To guess which classes an outer `let` is for, this many nodes under it are looked at, this many
 /// parents are taken from them or from a multiclass, and this many templates are followed.
@@ -64,8 +67,13 @@ pub(super) fn visible(eval: &Evaluation, offers: &mut Offers, scope: &Completion
     }
 }
 
-/// Defs, global variables, and classes to make instances of.
-pub(super) fn globals(eval: &Evaluation, offers: &mut Offers, scope: &CompletionScope) {
+/// Defs, global variables, and classes to make instances of. In a pattern, the defs that suit the `slot` come first.
+pub(super) fn globals(
+    eval: &Evaluation,
+    offers: &mut Offers,
+    scope: &CompletionScope,
+    slot: Option<&Slot>,
+) {
     for global in eval.globals() {
         let ty = eval.val(global.value).ty();
         offers.add(
@@ -88,11 +96,18 @@ pub(super) fn globals(eval: &Evaluation, offers: &mut Offers, scope: &Completion
     {
         let name = record.name();
         if offers.matches(&name) && name.chars().all(super::is_word) {
-            let derives = || wants_record && wanted.iter().all(|&class| record.derives_from(class));
+            let derives = || match slot {
+                Some(slot) => slot.place.takes(record),
+                None => wants_record && wanted.iter().all(|&class| record.derives_from(class)),
+            };
             let fits = *by_shape.entry(record.shape_id()).or_insert_with(derives);
             offers.add(
                 &name,
-                tier_if(fits, Tier::Fitting),
+                if is_best(record, slot) {
+                    Tier::Near
+                } else {
+                    tier_if(fits, Tier::Fitting)
+                },
                 Kind::Record,
                 Detail::Record(record.id),
             );
@@ -113,6 +128,53 @@ pub(super) fn globals(eval: &Evaluation, offers: &mut Offers, scope: &Completion
             Kind::Keyword,
             Detail::None,
         );
+    }
+}
+
+fn is_best(record: Record, slot: Option<&Slot>) -> bool {
+    slot.is_some_and(|slot| {
+        slot.class == Some(record.id) || (slot.is_top && record.name() == td_llvm::patterns::SET)
+    })
+}
+
+/// For a leaf of a pattern, each `Class:$name` of the statement. Those of the class that it wants come first.
+pub(super) fn named_operands(
+    eval: &Evaluation,
+    offers: &mut Offers,
+    token: &SyntaxToken,
+    slot: &Slot,
+) {
+    let statement = token
+        .parent_ancestors()
+        .find(|node| node.kind().is_statement());
+    if !matches!(slot.place, Place::InputLeaf | Place::ResultLeaf) {
+        return;
+    }
+    let mut written = Vec::new();
+    for part in statement
+        .iter()
+        .flat_map(SyntaxNode::descendants)
+        .filter(|node| node.kind() == SyntaxKind::DagArg)
+    {
+        let class = part.first_child().filter(|value| {
+            value.kind() == SyntaxKind::NameRef
+                && !part.text_range().contains_range(token.text_range())
+        });
+        if let (Some(class), Some(name)) = (
+            class,
+            part.last_token()
+                .filter(|last| last.kind() == SyntaxKind::DagName),
+        ) {
+            let class = class.to_string();
+            let is_wanted = slot
+                .class
+                .is_some_and(|wanted| eval.by_id(wanted).name() == class);
+            written.push((!is_wanted, format!("{class}:{name}")));
+        }
+    }
+    written.sort_by_key(|&(is_other, _)| is_other);
+    for (_, label) in written {
+        offers.add(&label, Tier::Near, Kind::Operand, Detail::None);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Hover: what a name is, and what it becomes.
 
 mod fields;
+mod patterns;
 mod records;
 mod templates;
 mod values;
@@ -26,6 +27,13 @@ pub fn hover(view: &RootView, file: File, offset: TextSize) -> Option<(TextRange
     // Working out the values that an expression takes needs the snapshot to itself, so that comes last.
     let mut evaluated = None;
     let mut footer = Vec::new();
+    if let Some(code) = Code::token_at(&analysis.snapshot, file, token.text_range().start()) {
+        doc.push(patterns::types_at(&analysis, code));
+        if stands_for_pattern(code, &subject) {
+            doc.extend(patterns::of_statement(&analysis, code.statement()));
+        }
+        doc.push(Block::Rule);
+    }
     match subject {
         Subject::Name(name, _, target) => {
             evaluated = of_name(&analysis, &mut doc, &mut footer, name, target)
@@ -50,10 +58,13 @@ pub fn hover(view: &RootView, file: File, offset: TextSize) -> Option<(TextRange
         Subject::Number(number) => doc.push(Block::Source(format!(
             "{number} = {number:#x} = {number:#b}"
         ))),
-        Subject::Operand(token, name) => values::operand(
-            &mut doc,
-            *definition::operand_declarations(&analysis.snapshot, token, name).first()?,
-        ),
+        Subject::Operand(token, name) => {
+            if let Some(&declared) =
+                definition::operand_declarations(&analysis.snapshot, token, name).first()
+            {
+                values::operand(&mut doc, declared);
+            }
+        }
         Subject::Include(included) => doc.push(Block::Lines(vec![vec![code(
             view.db.path(included?).to_string_lossy(),
         )]])),
@@ -73,6 +84,20 @@ pub fn hover(view: &RootView, file: File, offset: TextSize) -> Option<(TextRange
     }
     doc.push(Block::Lines(footer));
     (!doc.0.is_empty()).then_some((range, doc))
+}
+
+/// Whether the cursor is on a pattern as a whole: a nameless `def` or its class, or `set`.
+fn stands_for_pattern(token: Code, subject: &Subject) -> bool {
+    let statement = token.statement();
+    let is_nameless = statement.is_def() && statement.record_name().is_none();
+    match subject {
+        Subject::DefiningStatement(_) => is_nameless,
+        Subject::Name(_, _, Target::Class(_)) => {
+            is_nameless && statement.parents().any(|parent| parent.name() == token)
+        }
+        Subject::Name(_, _, Target::Def(_)) => token.text() == td_llvm::patterns::SET,
+        _ => false,
+    }
 }
 
 /// Describes a name, and returns the expression whose values are to follow.

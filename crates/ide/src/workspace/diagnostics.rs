@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use td_checks::Latest;
+use td_checks::{Latest, Stage};
 use td_eval::{Diagnostic, File, Root, Severity};
 
 use super::Workspace;
@@ -56,13 +56,20 @@ impl Workspace {
         td_checks::settings_problems(self.project.settings(&self.db, file))
     }
 
-    /// Runs the lints for `files`, which share a root. A root with errors has no findings.
-    pub fn lint(&self, files: &[File]) -> Latest {
+    /// Runs one stage of the lints for `files`, which share a root, and keeps what it finds. Returns
+    /// that with the latest findings of the other stages. A root with errors has none.
+    pub fn lint(&mut self, files: &[File], stage: Stage) -> Arc<Latest> {
+        let choice = self.choice(files[0]);
         let analysis = self.analysis(files[0]);
-        Latest::new(
-            &analysis,
-            td_checks::lint(&analysis, self.choice(files[0]).found, files).unwrap_or_default(),
-        )
+        let latest = match td_checks::lint(&analysis, choice.found, files, stage) {
+            Some(fresh) => Arc::new(
+                self.findings(&choice.root)
+                    .with_stage(&analysis, stage, fresh),
+            ),
+            None => Arc::default(),
+        };
+        self.set_findings(&choice.root, latest.clone());
+        latest
     }
 
     /// What the lints last found in a root.
@@ -71,8 +78,8 @@ impl Workspace {
     }
 
     /// Keeps what the lints have found in a root.
-    pub fn set_findings(&mut self, root: &Root, findings: Latest) {
-        self.findings.insert(root.clone(), Arc::new(findings));
+    pub fn set_findings(&mut self, root: &Root, findings: Arc<Latest>) {
+        self.findings.insert(root.clone(), findings);
     }
 
     /// Forgets the findings of the roots that `wanted` does not pick.

@@ -2,7 +2,8 @@
 
 use td_eval::{Record, RecordId};
 
-use super::{Reg, Registers, in_default_mode, number, records_in};
+use super::{Reg, Registers, in_default_mode};
+use crate::fields::Fields;
 
 /// A register class with its members.
 #[derive(Clone, Debug)]
@@ -18,12 +19,13 @@ pub struct RegisterClass {
 impl RegisterClass {
     pub(super) fn new(record: Record, members: &[Reg]) -> RegisterClass {
         let info = in_default_mode(record, "RegInfos");
-        let of_type = || number(records_in(record, "RegTypes").next()?, "Size");
-        let size = number(record, "Size")
+        let of_type = || record.records_in("RegTypes").next()?.number("Size");
+        let size = record
+            .number("Size")
             .filter(|&size| size != 0)
             .or_else(of_type);
         let by_mode = |field: &str, otherwise: Option<i64>| -> i64 {
-            info.and_then(|info| number(info, field))
+            info.and_then(|info| info.number(field))
                 .or(otherwise)
                 .unwrap_or(0)
         };
@@ -34,7 +36,7 @@ impl RegisterClass {
             sorted,
             size: by_mode("RegSize", size),
             spill_size: by_mode("SpillSize", size),
-            alignment: by_mode("SpillAlignment", number(record, "Alignment")),
+            alignment: by_mode("SpillAlignment", record.number("Alignment")),
         }
     }
 

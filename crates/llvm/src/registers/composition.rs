@@ -11,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Evaluation, Record, RecordId};
 
 use super::order::{by_name, register_order};
-use super::{Reg, Register, Registers, in_default_mode, number, records_in};
+use super::{Reg, Register, Registers, in_default_mode};
+use crate::fields::Fields;
 
 /// Longer concatenations come only from indices that cover themselves.
 const MOST_PIECES: usize = 1 << 12;
@@ -77,8 +78,16 @@ struct Composer<'a> {
     exhausted: FxHashSet<(Idx, usize)>,
 }
 
-/// The indices, declared ones first, or what is wrong with the registers.
-pub(super) fn compose(eval: &Evaluation, registers: &Registers) -> Result<Vec<Node>, String> {
+/// The indices of a root.
+pub(super) struct Composed {
+    /// The declared ones first.
+    pub nodes: Vec<Node>,
+    /// For each register, the places of the indices of its sub-registers.
+    pub of_registers: Vec<Vec<Idx>>,
+}
+
+/// The indices, or what is wrong with the registers.
+pub(super) fn compose(eval: &Evaluation, registers: &Registers) -> Result<Composed, String> {
     let mut composer = Composer::new(eval, registers);
     let order = register_order(eval, registers);
     let nested = composer.parts_first(&order)?;
@@ -93,13 +102,21 @@ pub(super) fn compose(eval: &Evaluation, registers: &Registers) -> Result<Vec<No
     if composer.indices.len() > MOST_INDICES {
         Err(too_many)
     } else {
-        Ok(composer.indices)
+        let of_registers = composer
+            .inside
+            .iter()
+            .map(|inside| inside.by_index.keys().copied().collect())
+            .collect();
+        Ok(Composed {
+            nodes: composer.indices,
+            of_registers,
+        })
     }
 }
 
 fn declared(def: Record) -> Node {
     let range = in_default_mode(def, "SubRegRanges").unwrap_or(def);
-    let known = |field: &str| u16::try_from(number(range, field)?).ok().map(u32::from);
+    let known = |field: &str| u16::try_from(range.number(field)?).ok().map(u32::from);
     let extent = Extent {
         size: known("Size"),
         offset: known("Offset"),
@@ -138,7 +155,7 @@ impl<'a> Composer<'a> {
         };
         for (index, &def) in defs.iter().enumerate() {
             let listed = |field: &str| -> Vec<Idx> {
-                records_in(def, field)
+                def.records_in(field)
                     .filter_map(|other| places.get(&other.id).copied())
                     .collect()
             };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use td_eval::RecordId;
 
 use super::Registers;
-use super::composition::{Extent, Node, compose};
+use super::composition::{Composed, Extent, Node, compose};
 
 /// The bits of LLVM's `LaneBitmask`.
 pub const LANE_BUDGET: usize = 64;
@@ -65,6 +65,8 @@ pub struct Lanes {
     pub indices: Vec<Index>,
     /// How many lanes they need.
     pub used: usize,
+    /// For each register, the places of the indices of its sub-registers.
+    of_registers: Vec<Vec<usize>>,
 }
 
 /// The lanes of a root, or what is wrong with its registers.
@@ -82,6 +84,13 @@ impl Lanes {
         self.indices
             .iter()
             .find(|index| index.def == Some(def) && !index.inferred)
+    }
+
+    /// The indices at which a register has a sub-register.
+    pub fn indices_of(&self, reg: super::Reg) -> impl Iterator<Item = &Index> {
+        self.of_registers[reg.0]
+            .iter()
+            .map(|&place| &self.indices[place])
     }
 
     /// The first index for which LLVM has no lane left.
@@ -126,7 +135,12 @@ impl Lanes {
     }
 }
 
-fn assign_lanes(nodes: Vec<Node>) -> Lanes {
+fn assign_lanes(
+    Composed {
+        nodes,
+        of_registers,
+    }: Composed,
+) -> Lanes {
     let used = nodes.iter().filter(|node| node.then.is_empty()).count();
     let mut free = 0..;
     let mut index = |node: &Node| {
@@ -148,7 +162,11 @@ fn assign_lanes(nodes: Vec<Node>) -> Lanes {
     while spread(&nodes, &mut indices) {
         td_eval::checkpoint();
     }
-    Lanes { indices, used }
+    Lanes {
+        indices,
+        used,
+        of_registers,
+    }
 }
 
 /// Gives each index the lanes of those that it leads to, and says whether any was new.

@@ -4,15 +4,18 @@ mod classes;
 mod composition;
 mod lanes;
 mod order;
+mod problems;
 mod sets;
 pub mod wrappers;
 
+use crate::fields::Fields;
 use rustc_hash::FxHashMap;
 use td_eval::{Evaluation, Record, RecordId, Val};
 
 pub use classes::RegisterClass;
 pub use composition::Extent;
 pub use lanes::{Family, Index, LANE_BUDGET, LaneMask, Lanes, LanesOfRoot};
+pub use problems::RegisterProblems;
 pub use sets::{Set, is_set_expression};
 
 /// The classes whose defs stand for a set, each with the field that holds it.
@@ -137,16 +140,18 @@ impl Registers {
             .map(|(place, def)| (def.id, Reg(place)))
             .collect();
         let register = |def: &Record| {
-            let parts = records_in(*def, "SubRegIndices").zip(records_in(*def, "SubRegs"));
+            let parts = def
+                .records_in("SubRegIndices")
+                .zip(def.records_in("SubRegs"));
             Register {
                 name: def.name().into_owned(),
                 record: def.id,
                 parts: parts
                     .filter_map(|(index, part)| Some((index.id, self.register(part.id)?)))
                     .collect(),
-                covered: number(*def, "CoveredBySubRegs") == Some(1),
-                artificial: number(*def, "isArtificial") == Some(1),
-                position: number(*def, "PositionOrder").unwrap_or(0),
+                covered: def.number("CoveredBySubRegs") == Some(1),
+                artificial: def.number("isArtificial") == Some(1),
+                position: def.number("PositionOrder").unwrap_or(0),
             }
         };
         self.list = defs.iter().map(register).collect();
@@ -189,7 +194,8 @@ impl Registers {
     }
 
     fn add_tuples(&mut self, record: Record, depth: usize) -> Set {
-        let indices: Vec<_> = records_in(record, "SubRegIndices")
+        let indices: Vec<_> = record
+            .records_in("SubRegIndices")
             .map(|index| index.id)
             .collect();
         let lists = record.get("SubRegs").into_iter().flat_map(Val::items);
@@ -250,22 +256,10 @@ fn no_set(record: Record) -> Set {
     ))
 }
 
-fn number(record: Record, field: &str) -> Option<i64> {
-    record.get(field)?.as_int()
-}
-
-fn records_in<'a>(record: Record<'a>, field: &str) -> impl Iterator<Item = Record<'a>> + use<'a> {
-    record
-        .get(field)
-        .into_iter()
-        .flat_map(Val::items)
-        .filter_map(Val::as_record)
-}
-
 /// What a field that depends on the hardware mode holds in the default one.
 fn in_default_mode<'a>(record: Record<'a>, field: &str) -> Option<Record<'a>> {
     let choice = record.get(field)?.as_record()?;
-    let mut by_mode = records_in(choice, "Modes").zip(records_in(choice, "Objects"));
+    let mut by_mode = choice.records_in("Modes").zip(choice.records_in("Objects"));
     by_mode
         .find(|(mode, _)| mode.name() == "DefaultMode")
         .map(|(_, object)| object)

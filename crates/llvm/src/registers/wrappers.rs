@@ -1,6 +1,7 @@
 //! The operands that stand for a register class, with a parser or a printer of their own.
 
-use td_eval::{Record, Val};
+use crate::fields::Fields;
+use td_eval::Record;
 
 const WRAPPER: &str = "RegisterOperand";
 
@@ -18,15 +19,11 @@ pub fn register_class(operand: Record) -> Option<Record> {
 /// Each hardware mode with its register class, if the operand is a `RegClassByHwMode` or wraps one.
 pub fn classes_by_mode(operand: Record<'_>) -> Vec<(Record<'_>, Record<'_>)> {
     let inner = register_class(operand).unwrap_or(operand);
-    let records = |field: &str| {
-        inner
-            .get(field)
-            .into_iter()
-            .flat_map(Val::items)
-            .filter_map(Val::as_record)
-    };
     if inner.is_a("RegClassByHwMode") {
-        records("Modes").zip(records("Objects")).collect()
+        inner
+            .records_in("Modes")
+            .zip(inner.records_in("Objects"))
+            .collect()
     } else {
         Vec::new()
     }

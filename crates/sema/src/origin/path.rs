@@ -33,6 +33,8 @@ pub struct Written<'a> {
     pub source: Source<'a>,
     /// The expression, or for an offset the rest of the literal text from that byte on.
     pub place: Location,
+    /// What stands for it in the innermost list or dag, which may be a variable.
+    pub in_place: Location,
     /// The `$name` that is written beside a part of a dag.
     pub name: Option<Code<'a>>,
     /// If not, the part is computed, and this is the innermost expression that is known to give it.
@@ -51,6 +53,7 @@ pub fn origin<'a>(record: Record<'a>, field: Name, path: &[Step]) -> Option<Writ
         let outer = nearest(pieces.last()?, val);
         let inexact = Written {
             place: outer.expr.code.location(),
+            in_place: pieces.last()?.expr.code.location(),
             source: outer,
             name: None,
             is_exact: false,
@@ -76,6 +79,7 @@ pub fn origin<'a>(record: Record<'a>, field: Name, path: &[Step]) -> Option<Writ
     let source = nearest(pieces.last()?, val);
     Some(Written {
         place: source.expr.code.location(),
+        in_place: pieces.last()?.expr.code.location(),
         source,
         name,
         is_exact: true,
@@ -133,6 +137,7 @@ fn in_string<'a>(pieces: &[Source<'a>], val: Val, offset: usize) -> Option<Writt
     Some(Written {
         source,
         place,
+        in_place: place,
         name: None,
         is_exact: true,
     })

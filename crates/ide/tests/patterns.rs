@@ -1,0 +1,152 @@
+//! Hover, signature help and completion in selection patterns, on the example target.
+
+use expect_test::{Expect, expect};
+use td_fixture::Fixture;
+
+/// A source below the example target.
+fn toy(source: &str) -> Fixture {
+    let mut text = format!("include \"Toy.td\"\n{source}\n");
+    for (name, file) in td_fixture::texts_in("examples/toy") {
+        text += &format!("//- {name}\n{file}");
+    }
+    Fixture::new(&text)
+}
+
+/// What a hover says before the description of the name itself.
+fn hover(source: &str, expected: Expect) {
+    let fixture = toy(source);
+    let (_, mut doc) = fixture.at_cursor(td_ide::hover::hover).unwrap();
+    doc.0.truncate(
+        doc.0
+            .iter()
+            .position(|block| *block == td_ide::doc::Block::Rule)
+            .unwrap(),
+    );
+    expected.assert_eq(&doc.plain(&fixture.db));
+}
+
+/// The signature, with the active operand marked.
+fn signature(source: &str, expected: Expect) {
+    let help = toy(source)
+        .at_cursor(td_ide::signature::signature_help)
+        .unwrap();
+    let mut label = help.label;
+    if let Some(active) = help.active.map(|active| help.params[active].clone()) {
+        label.replace_range(active.clone(), &format!("«{}»", &label[active]));
+    }
+    expected.assert_eq(&label);
+}
+
+fn complete(source: &str, expected: Expect) {
+    let completions = toy(source).at_cursor(td_ide::completion::complete);
+    let first: Vec<_> = completions
+        .items
+        .iter()
+        .take(5)
+        .map(|item| item.label.as_str())
+        .collect();
+    expected.assert_eq(&first.join(" | "));
+}
+
+#[test]
+fn a_node_shows_its_type_and_what_fixed_it() {
+    hover(
+        "def : Pat<(‸sub GPR:$a, 1), (ADDri $a, -1)>;",
+        expect!["the result of sub is i32, because of GPR on $a"],
+    );
+    hover(
+        "def : Pat<(sub GPR:$a, 1), (ADDri $‸a, -1)>;",
+        expect!["$a is i32, because of GPR:$rs1 of ADDri"],
+    );
+    hover(
+        "def : Pat<(sub GPR:$a, 1), (ADDri $a, ‸-1)>;",
+        expect!["-1 is i32, because of simm12:$imm of ADDri"],
+    );
+    hover(
+        "def : Pat<(f32 (fadd FPR:$‸a, FPR:$a)), (FADDs $a, $a)>;",
+        expect!["$a is f32, because of its cast on the result of fadd"],
+    );
+    hover(
+        "def triple : PatFrag<(ops node:$x), (‸mul node:$x, (i32 3))>;",
+        expect!["the result of mul is i32, because of its cast on 3"],
+    );
+}
+
+#[test]
+fn a_node_of_a_template_shows_each_type_that_it_takes() {
+    hover(
+        "multiclass M<ValueType vt, Instruction inst> { def _pat : Pat<(vt (fadd FPR:$‸a, FPR:$a)), (inst $a, $a)>; }
+defm S : M<f32, FADDs>;
+defm D : M<f64, FADDd>;",
+        expect![[r#"
+            $a is f32, because of its cast on the result of fadd (main.td:3); in S_pat
+            $a is f64, because of its cast on the result of fadd (main.td:4); in D_pat"#]],
+    );
+}
+
+#[test]
+fn types_are_given_for_each_mode() {
+    hover(
+        "def Wide : HwMode<[]>;
+def XLen : ValueTypeByHwMode<[DefaultMode, Wide], [i32, i64]>;
+def X : RegisterClass<\"Toy\", [XLen], 32, (add R0)>;
+def : Pat<(‸rotl X:$a, X:$a), (COPY_TO_REGCLASS $a, X)>;",
+        expect!["the result of rotl is i64 in Wide, else i32, because of X on $a"],
+    );
+}
+
+#[test]
+fn a_pattern_shows_its_alternatives_its_complexity_and_its_predicates() {
+    hover(
+        "let Predicates = [HasMul], AddedComplexity = 2 in
+def : ‸Pat<(i32 (any_extend (i16 (square Half:$h)))), (ADDri (i32 (COPY_TO_REGCLASS $h, GPR)), 0)>;",
+        expect![[r#"
+            (i32 (zext (mul Half:$h, Half:$h)))
+            (i32 (anyext (mul Half:$h, Half:$h)))
+              -> (ADDri (COPY_TO_REGCLASS $h, GPR), 0)
+
+            complexity 8; needs HasMul"#]],
+    );
+}
+
+#[test]
+fn signature_help_in_a_dag_gives_its_operands() {
+    signature(
+        "def : Pat<(add GPR:$a, GPR:$b), (MAC $a, ‸",
+        expect!["(MAC GPR:$rd = $sum, «GPR:$rs1», GPR:$rs2) -> GPR:$sum"],
+    );
+    signature(
+        "def : Pat<(shl GPR:$a, (i32 ‸",
+        expect!["(shl integer T, «integer») -> integer T"],
+    );
+    signature("def : Pat<(square ‸", expect!["(square «$x»)"]);
+    signature(
+        "def : Pat<(add GPR:$a, GPR:$b), (REG_SEQUENCE GPRPair, $a, even, ‸",
+        expect!["(REG_SEQUENCE unknown:$class, «...») -> unknown:$result"],
+    );
+    signature(
+        "def : Pat<(add GPR:$a, GPR:$b), ‸",
+        expect!["Pat<dag source, «dag result»>"],
+    );
+}
+
+#[test]
+fn completion_offers_first_what_fits_the_place_in_a_dag() {
+    complete("def : Pat<(m‸", expect!["mul | MUL | MAC | MOVE | MULH"]);
+    complete(
+        "def : Pat<(mul GPR:$a, GPR:$b), (m‸",
+        expect!["MUL | MAC | MOVE | MULH | mul"],
+    );
+    complete(
+        "def : Pat<(add simm12:$i, GPR:$a), (ADDri ‸",
+        expect!["GPR:$a | simm12:$i | GPR | simm12 | i8"],
+    );
+    complete(
+        "def : Pat<(add GPR:$a, simm12:$i), (ADDri $a, ‸",
+        expect!["simm12:$i | GPR:$a | simm12 | GPR | i8"],
+    );
+    complete(
+        "def X : RegInst<60, (outs GPR:$rd), (ins GPR:$rs1), \"\", [(‸",
+        expect!["set | i8 | or | i16 | i32"],
+    );
+}

@@ -1,0 +1,282 @@
+//! `mayLoad`, `mayStore` and `hasSideEffects` against the patterns that select an instruction.
+//!
+//! An instruction that leaves a flag at `?` takes its flags from the first pattern that makes it
+//! alone: its own, or else the `Pat` whose name sorts first. One that sets all three is held against
+//! every such pattern. Then every pattern's effects must be those of some instruction of its result.
+
+use rustc_hash::FxHashMap;
+use td_eval::{DefId, Record, Snapshot};
+use td_sema::problem::{Change, Spot};
+
+use super::instruction::FLAG_FIELDS;
+use super::meaning::{Effects, Meaning};
+use super::{Entry, Selection};
+use crate::fields::Fields;
+use crate::instruction::INSTRUCTION;
+use crate::{Problem, Report, Rule, generators};
+
+/// What each flag says of a pattern, in the order of [`FLAG_FIELDS`].
+const DEEDS: [&str; 3] = ["may load", "may store", "has side effects"];
+const STORES: usize = 1;
+
+fn listed(effects: Effects) -> [bool; 3] {
+    [effects.loads, effects.stores, effects.has_side_effects]
+}
+
+fn flags(instruction: &Meaning) -> [Option<bool>; 3] {
+    instruction
+        .instruction()
+        .map_or([None; 3], |info| info.flags)
+}
+
+/// The pattern that an instruction takes its flags from.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    entry: &'a Entry,
+    /// None if it has an error.
+    effects: Option<Effects>,
+}
+
+impl Selection {
+    pub(super) fn check_flags(&self, snapshot: &Snapshot, report: &mut Report) {
+        let set = crate::target(snapshot).and_then(|target| target.record_in("InstructionSet"));
+        let guesses = set.and_then(|set| set.number("guessInstructionProperties")) != Some(0);
+        let sources = self.sources(snapshot);
+        for entry in &self.entries {
+            let problem =
+                entry
+                    .verdict
+                    .alternatives
+                    .iter()
+                    .enumerate()
+                    .find_map(|(index, alternative)| {
+                        let disagreement = match &*entry.verdict.instructions {
+                            [(only, _)] => {
+                                let source = sources.get(&only.def);
+                                let is_compared = source.is_none_or(|source| {
+                                    std::ptr::eq(source.entry, entry) && index == 0
+                                });
+                                disagreement(entry, only, alternative.effects)
+                                    .filter(|_| is_compared)
+                            }
+                            _ => None,
+                        };
+                        let mut problem = disagreement.or_else(|| {
+                            uncovered(snapshot, entry, alternative.effects, &sources, guesses)
+                        })?;
+                        let doer = alternative.doer.map(|def| Spot::heading().of(def));
+                        problem.causes.extend(doer.map(|spot| {
+                            (
+                                spot,
+                                "the node, whose properties say what it does".to_owned(),
+                            )
+                        }));
+                        Some(problem)
+                    });
+            report
+                .problems
+                .extend(problem.map(|problem| (entry.record, problem)));
+        }
+        if !guesses {
+            for instruction in snapshot
+                .derived_from(INSTRUCTION)
+                .filter(|instruction| !sources.contains_key(&instruction.def_id()))
+            {
+                report
+                    .problems
+                    .extend(undecided(instruction).map(|problem| (instruction.id, problem)));
+            }
+        }
+    }
+
+    /// The source of each instruction that leaves a flag open and has one.
+    fn sources(&self, snapshot: &Snapshot) -> FxHashMap<DefId, Source<'_>> {
+        let mut sources = FxHashMap::<DefId, Source>::default();
+        let mut rivals = FxHashMap::<DefId, Vec<Source>>::default();
+        for entry in &self.entries {
+            let effects = entry
+                .verdict
+                .alternatives
+                .first()
+                .map(|first| first.effects);
+            let own = entry.is_own.then(|| snapshot.by_id(entry.record).def_id());
+            let def = match (&*entry.verdict.instructions, own) {
+                (_, Some(own)) if entry.verdict.is_faulty => own,
+                ([(only, _)], _)
+                    if flags(only).contains(&None)
+                        && (effects.is_some() || entry.verdict.is_faulty) =>
+                {
+                    only.def
+                }
+                _ => continue,
+            };
+            let source = Source { entry, effects };
+            let first = *sources.entry(def).or_insert(source);
+            if !first.entry.is_own {
+                rivals.entry(def).or_default().push(source);
+            }
+        }
+        for (def, rivals) in rivals.into_iter().filter(|(_, rivals)| {
+            rivals
+                .iter()
+                .any(|rival| rival.effects != rivals[0].effects)
+        }) {
+            let name = |source: &Source| snapshot.by_id(source.entry.record).name();
+            let first = rivals.into_iter().min_by(|left, right| {
+                td_eval::natural_order(name(left).as_bytes(), name(right).as_bytes())
+            });
+            sources.extend(first.map(|first| (def, first)));
+        }
+        sources
+    }
+}
+
+/// The problem of a flag, shown at the flag for an instruction's own pattern and else at the instruction in the result.
+fn flag_problem(entry: &Entry, message: String, flag: Option<(usize, bool)>) -> Problem {
+    let mut places = Vec::new();
+    for (instruction, path) in &entry.verdict.instructions {
+        let at_flag = flag
+            .filter(|&(index, _)| flags(instruction)[index].is_some())
+            .map(|(index, _)| Spot::field(FLAG_FIELDS[index]));
+        let declared = (
+            at_flag.unwrap_or_else(Spot::heading).of(instruction.def),
+            format!("the flags of `{}`", instruction.name),
+        );
+        let used = (
+            if entry.is_own {
+                path.spot()
+            } else {
+                path.operator()
+            },
+            "the pattern".to_owned(),
+        );
+        places.extend(if entry.is_own {
+            [declared, used]
+        } else {
+            [used, declared]
+        });
+    }
+    let spot = places.remove(0);
+    let mut problem = Problem {
+        spot,
+        causes: places,
+        ..Problem::new(
+            Rule::PatternFlags,
+            generators::PATTERNS,
+            Spot::heading(),
+            message,
+        )
+    };
+    if let (Some((index, wanted)), true) = (flag, entry.is_own) {
+        for words in [["0", "1"], ["false", "true"]] {
+            let [old, new] = [!wanted, wanted].map(|value| words[usize::from(value)].to_owned());
+            problem = problem.mended_by(
+                format!("Set `{}` to `{new}`", FLAG_FIELDS[index]),
+                Spot::field(FLAG_FIELDS[index]),
+                Change::Replace(old, new),
+            );
+        }
+    }
+    problem
+}
+
+/// A flag that is 0 where the pattern has the effect. `mayStore` must not be 1 without it either.
+fn disagreement(entry: &Entry, instruction: &Meaning, effects: Effects) -> Option<Problem> {
+    let has = listed(effects);
+    let index = (0..3).find(|&index| {
+        flags(instruction)[index] == Some(!has[index]) && (has[index] || index == STORES)
+    })?;
+    let does = if has[index] {
+        DEEDS[index]
+    } else {
+        "stores nothing"
+    };
+    let message = format!(
+        "the pattern {does}, but `{}` has `{} = {}`",
+        instruction.name,
+        FLAG_FIELDS[index],
+        u8::from(!has[index])
+    );
+    Some(flag_problem(entry, message, Some((index, has[index]))))
+}
+
+/// The weightiest effect of a pattern, if no instruction of its result has it.
+fn uncovered(
+    snapshot: &Snapshot,
+    entry: &Entry,
+    effects: Effects,
+    sources: &FxHashMap<DefId, Source>,
+    guesses: bool,
+) -> Option<Problem> {
+    let instructions = &entry.verdict.instructions;
+    let needed = [
+        effects.loads && !effects.stores,
+        effects.stores && !effects.has_side_effects,
+        effects.has_side_effects,
+    ];
+    let has = |instruction: &Meaning, index: usize| match (
+        flags(instruction)[index],
+        sources.get(&instruction.def),
+    ) {
+        (Some(true), _) => true,
+        (_, Some(source)) => source.effects.is_none_or(|effects| listed(effects)[index]),
+        (flag, None) => flag.is_none() && (!guesses || index == 2),
+    };
+    let index = (0..3).rfind(|&index| {
+        needed[index]
+            && !instructions.is_empty()
+            && !instructions
+                .iter()
+                .any(|(instruction, _)| has(instruction, index))
+    })?;
+    let lack = match &**instructions {
+        [(only, _)] => format!("`{}` does not have", only.name),
+        _ => "none of its instructions has".to_owned(),
+    };
+    let mut problem = flag_problem(
+        entry,
+        format!(
+            "the pattern {}, but {lack} `{}`",
+            DEEDS[index], FLAG_FIELDS[index]
+        ),
+        Some((index, true)),
+    );
+    for (instruction, _) in instructions {
+        if let Some(source) = sources
+            .get(&instruction.def)
+            .filter(|source| !source.entry.is_own)
+        {
+            let label = format!("`{}` takes its flags from this pattern", instruction.name);
+            problem = problem.because(
+                Spot::heading().of(snapshot.by_id(source.entry.record).def_id()),
+                label,
+            );
+        }
+    }
+    Some(problem)
+}
+
+/// The flags that an instruction without a pattern leaves open, in a target that does not guess them.
+fn undecided(instruction: Record) -> Option<Problem> {
+    let open = FLAG_FIELDS.iter().filter(|field| {
+        instruction
+            .get(field)
+            .is_some_and(|flag| flag.as_int().is_none())
+    });
+    let open: Vec<_> = open.map(|field| format!("`{field}`")).collect();
+    let message = || {
+        format!(
+            "`{}` must set {}: no pattern makes it alone, and the target has `guessInstructionProperties = 0`",
+            instruction.name(),
+            td_sema::words::joined(&open)
+        )
+    };
+    (!open.is_empty()).then(|| {
+        Problem::new(
+            Rule::PatternFlags,
+            generators::PATTERNS,
+            Spot::heading(),
+            message(),
+        )
+    })
+}

@@ -1,0 +1,127 @@
+//! What has types, and still cannot be matched or made.
+
+use smallvec::SmallVec;
+use td_eval::Name;
+use td_sema::problem::Spot;
+
+use super::meaning::{Role, Word};
+use super::pattern::Pattern;
+use super::tree::{Node, NodeId};
+use crate::{Problem, Rule, generators};
+
+impl Pattern<'_> {
+    /// Checks one alternative of the input, and the result.
+    pub fn check_matcher(&mut self, input: NodeId, result: NodeId) {
+        let tree = &self.builder.tree;
+        let mut problems = Vec::new();
+        let mut refuse = |rule: Rule, refused_by, node: &Node, message: String| {
+            let mut problem = Problem::new(rule, refused_by, node.written.head(), message);
+            problem.causes.extend(
+                node.spot_in_fragment()
+                    .map(|spot| (spot, "it is this in the fragment".to_owned())),
+            );
+            problem.causes.extend(node.meaning().map(|meaning| {
+                (
+                    Spot::heading().of(meaning.def),
+                    format!("`{}` is defined here", meaning.name),
+                )
+            }));
+            problems.push(problem);
+        };
+        if matches!(tree[input].role(), Some(Role::Complex(complex)) if !complex.has_roots) {
+            let message = format!(
+                "`{}` is the whole input, so it must list the nodes that it can match in `RootNodes`",
+                tree[input].def_name()
+            );
+            refuse(
+                Rule::MisplacedNode,
+                generators::PATTERNS,
+                &tree[input],
+                message,
+            );
+        }
+        let mut seen = SmallVec::<[Name; 8]>::new();
+        let mut pending = SmallVec::<[NodeId; 16]>::from_slice(&[input]);
+        while let Some(id) = pending.pop() {
+            let node = &tree[id];
+            // A name that is met again is only compared with its first.
+            if node.name.is_some_and(|name| seen.contains(&name)) {
+                continue;
+            }
+            seen.extend(node.name);
+            let name = node.def_name();
+            match node.role() {
+                Some(Role::Complex(_)) if !node.is_leaf => {
+                    seen.extend(node.children.iter().filter_map(|&part| tree[part].name));
+                    continue;
+                }
+                Some(Role::Complex(_)) if node.name.is_none() => {
+                    refuse(
+                        Rule::PatternName,
+                        generators::MATCHER,
+                        node,
+                        format!("a complex pattern needs a name, as in `{name}:$x`"),
+                    );
+                }
+                Some(Role::Node(info)) if info.is_commutative && node.children.len() < 2 => {
+                    refuse(
+                        Rule::OperandCount,
+                        generators::PATTERNS,
+                        node,
+                        format!("`{name}` has `SDNPCommutative`, so it needs two operands"),
+                    );
+                }
+                Some(Role::Operand(..)) => {
+                    let message = format!(
+                        "`{name}` is only an operand of instructions, and matches nothing; write a node such as `imm`, or make it an `ImmLeaf` too"
+                    );
+                    refuse(Rule::MisplacedNode, generators::MATCHER, node, message);
+                }
+                Some(Role::Word(Word::Node | Word::NoRegister)) => {
+                    refuse(
+                        Rule::MisplacedNode,
+                        generators::MATCHER,
+                        node,
+                        format!("`{name}` matches nothing; write a register class or a type"),
+                    );
+                }
+                Some(Role::Instruction(_) | Role::Transform) => {
+                    refuse(
+                        Rule::MisplacedNode,
+                        generators::PATTERNS,
+                        node,
+                        format!(
+                            "`{}` makes instructions, so it can stand only in the result of a pattern",
+                            node.label()
+                        ),
+                    );
+                }
+                _ => {}
+            }
+            pending.extend(node.children.iter().rev().copied());
+        }
+        pending.push(result);
+        while let Some(id) = pending.pop() {
+            let node = &tree[id];
+            if node.name.is_some() {
+                continue;
+            }
+            if matches!(
+                node.role(),
+                Some(Role::Node(_) | Role::Intrinsic(_) | Role::Complex(_))
+            ) && !node.is_leaf
+            {
+                let message = format!(
+                    "`{}` is no instruction, so in a result it can only name a value of the input",
+                    node.label()
+                );
+                refuse(Rule::MisplacedNode, generators::MATCHER, node, message);
+                continue;
+            }
+            pending.extend(node.children.iter().copied());
+        }
+        for problem in problems {
+            self.builder.report(problem);
+        }
+    }
+}

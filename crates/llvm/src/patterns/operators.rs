@@ -1,0 +1,289 @@
+//! What the operator of a dag takes, for signature help and completion. This needs no finished
+//! root, and no types.
+
+use td_eval::{Class, Record, RecordId, Type};
+
+use super::fragment::params_of;
+use super::meaning::is_class;
+use crate::fields::Fields;
+use crate::instruction::{INSTRUCTION, Instruction, OperandList};
+use crate::registers::{REGISTER, SUB_REGISTER_INDEX};
+use crate::types::VALUE_TYPE;
+
+/// The operands of an instruction, a node, a fragment or an intrinsic.
+pub struct Operands {
+    /// What it gives, as in `GPR:$rd`.
+    pub results: Vec<String>,
+    /// What it takes.
+    pub operands: Vec<Parameter>,
+    /// More can follow.
+    pub is_variadic: bool,
+}
+
+/// One operand of an operator.
+pub struct Parameter {
+    /// `GPR:$rs1`, `$lhs` or `integer`.
+    pub label: String,
+    /// The def that suits it best.
+    pub class: Option<RecordId>,
+}
+
+/// What a place in a pattern is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// The operator of a dag that is matched.
+    InputOperator,
+    /// The operator of a dag that is made.
+    ResultOperator,
+    /// An operand that is matched.
+    InputLeaf,
+    /// An operand that is made.
+    ResultLeaf,
+}
+
+impl Place {
+    const INPUT: [Place; 2] = [Place::InputLeaf, Place::InputOperator];
+    const RESULT: [Place; 2] = [Place::ResultLeaf, Place::ResultOperator];
+
+    /// Whether a def can stand there. The answer is the same for all defs of one shape.
+    pub fn takes(self, def: Record) -> bool {
+        let classes: &[&str] = match self {
+            Place::InputOperator => &[
+                "SDNode",
+                "PatFrags",
+                "Intrinsic",
+                "ComplexPattern",
+                VALUE_TYPE,
+            ],
+            Place::ResultOperator => &[INSTRUCTION, "SDNodeXForm", "OutPatFrag", VALUE_TYPE],
+            Place::InputLeaf => &[
+                "ComplexPattern",
+                "CondCode",
+                REGISTER,
+                VALUE_TYPE,
+                "PatLeaf",
+                "ImmLeaf",
+            ],
+            Place::ResultLeaf => &[
+                "ComplexPattern",
+                "Operand",
+                REGISTER,
+                SUB_REGISTER_INDEX,
+                VALUE_TYPE,
+                "PatLeaf",
+                "ImmLeaf",
+            ],
+        };
+        let is_leaf = matches!(self, Place::InputLeaf | Place::ResultLeaf);
+        classes.iter().any(|class| def.is_a(class)) || (is_leaf && is_class(def))
+    }
+
+    /// The place of an operand of this operator, and that of the operator of a dag there. None for a cast, or what is no operator.
+    pub fn below(operator: Record) -> Option<[Place; 2]> {
+        if operator.is_a(VALUE_TYPE) {
+            None
+        } else if Place::ResultOperator.takes(operator) {
+            Some(Place::RESULT)
+        } else {
+            (Place::InputOperator.takes(operator) || operator.label() == super::SET)
+                .then_some(Place::INPUT)
+        }
+    }
+
+    /// The same for a dag that is an argument of a class: a `Pat` takes its input and then its
+    /// result, and an instruction has its own patterns in a list.
+    pub fn in_argument(class: Class, position: usize, is_in_list: bool) -> Option<[Place; 2]> {
+        let derives_from = |name: &str| {
+            class
+                .eval()
+                .class(name)
+                .is_some_and(|base| class.is_or_derives_from(base.id()))
+        };
+        let is_first_dag = class
+            .signature
+            .params
+            .iter()
+            .take(position)
+            .all(|param| param.ty != Type::DAG);
+        if super::PAT_CLASSES.into_iter().any(derives_from) {
+            return Some(if is_first_dag {
+                Place::INPUT
+            } else {
+                Place::RESULT
+            });
+        }
+        ((derives_from(INSTRUCTION) && is_in_list) || (derives_from("PatFrags") && !is_first_dag))
+            .then_some(Place::INPUT)
+    }
+}
+
+impl Operands {
+    /// None for a def that is no such operator.
+    pub fn of(operator: Record) -> Option<Operands> {
+        let plain = |label: String| Parameter { label, class: None };
+        if let Some(instruction) = Instruction::of(operator) {
+            return Some(of_instruction(instruction));
+        }
+        if operator.is_a("PatFrags") {
+            let names = params_of(operator)
+                .into_iter()
+                .map(|name| plain(format!("${}", operator.eval().text(name))));
+            return Some(Operands {
+                results: Vec::new(),
+                operands: names.collect(),
+                is_variadic: false,
+            });
+        }
+        if operator.is_a("Intrinsic") {
+            let typed = |ty: Record| match ty.record_in("VT").filter(|_| ty.get("Number").is_none())
+            {
+                Some(simple) => Parameter {
+                    label: simple.label().into_owned(),
+                    class: Some(simple.id),
+                },
+                None => plain(format!(
+                    "like overloaded type {}",
+                    ty.number("Number").unwrap_or(0)
+                )),
+            };
+            let results = operator
+                .records_in("RetTypes")
+                .map(|ty| typed(ty).label)
+                .collect();
+            return Some(Operands {
+                results,
+                operands: operator.records_in("ParamTypes").map(typed).collect(),
+                is_variadic: false,
+            });
+        }
+        of_profile(operator.record_in("TypeProfile")?)
+    }
+}
+
+fn of_instruction(instruction: Instruction) -> Operands {
+    let mut all = Operands {
+        results: Vec::new(),
+        operands: Vec::new(),
+        is_variadic: false,
+    };
+    let operands = instruction.operands();
+    let ties = crate::ties::ties(instruction);
+    let optional = operands
+        .iter()
+        .rev()
+        .take_while(|operand| operand.has_default() || operand.is_variadic())
+        .count();
+    for (index, operand) in operands.iter().enumerate() {
+        let class = operand.class().as_record();
+        let name = operand.name.as_deref().unwrap_or_default();
+        let mut label = format!("{}:${name}", class.map_or("?".into(), Fields::label));
+        if let Some((out, _)) = ties.iter().find(|(_, input)| input == name) {
+            label += &format!(" = ${out}");
+        }
+        if operand.is_variadic() {
+            all.is_variadic = true;
+        } else if operand.has_default()
+            && (operand.list == OperandList::Outs || index < operands.len() - optional)
+        {
+            continue;
+        } else if operand.list == OperandList::Outs {
+            all.results.push(label);
+        } else {
+            let label = if operand.has_default() {
+                format!("[{label}]")
+            } else {
+                label
+            };
+            all.operands.push(Parameter {
+                label,
+                class: class.map(|class| class.id),
+            });
+        }
+    }
+    all
+}
+
+/// Each place is called by what the rules say of it, or of one that must have the same type.
+fn of_profile(profile: Record) -> Option<Operands> {
+    let results = i64::from(u8::try_from(profile.number("NumResults")?).ok()?);
+    let rules: Vec<_> = profile.records_in("Constraints").collect();
+    let last_ruled = rules
+        .iter()
+        .flat_map(|rule| [rule.number("OperandNum"), rule.number("OtherOperandNum")])
+        .flatten()
+        .max();
+    let count = profile.number("NumOperands").filter(|&count| count >= 0);
+    let places = count
+        .map_or(
+            last_ruled.map_or(0, |last| last.saturating_add(1)),
+            |count| results.saturating_add(count),
+        )
+        .clamp(results, 255);
+    // The lowest place that each must have the type of.
+    let mut first: Vec<_> = (0..places).collect();
+    for rule in rules.iter().filter(|rule| rule.is_a("SDTCisSameAs")) {
+        let ends = ["OperandNum", "OtherOperandNum"].map(|field| {
+            first
+                .get(usize::try_from(rule.number(field)?).ok()?)
+                .copied()
+        });
+        if let [Some(left), Some(right)] = ends {
+            for place in first.iter_mut().filter(|place| **place == left.max(right)) {
+                *place = left.min(right);
+            }
+        }
+    }
+    let mut shared = first.clone();
+    shared.retain(|&group| first.iter().filter(|&&other| other == group).count() > 1);
+    shared.sort_unstable();
+    shared.dedup();
+    let parameter = |&group: &i64| {
+        let about = || {
+            rules.iter().filter(|rule| {
+                rule.number("OperandNum")
+                    .and_then(|place| first.get(usize::try_from(place).ok()?))
+                    == Some(&group)
+            })
+        };
+        if let Some(ty) = about()
+            .filter(|rule| rule.is_a("SDTCisVT"))
+            .find_map(|rule| rule.record_in("VT"))
+        {
+            return Parameter {
+                label: ty.label().into_owned(),
+                class: Some(ty.id),
+            };
+        }
+        let sorts = [
+            ("SDTCisPtrTy", "pointer"),
+            ("SDTCisInt", "integer"),
+            ("SDTCisFP", "float"),
+            ("SDTCisVec", "vector"),
+        ];
+        let mut words: Vec<_> = sorts
+            .into_iter()
+            .filter(|(class, _)| about().any(|rule| rule.is_a(class)))
+            .map(|(_, word)| word)
+            .collect();
+        words.extend(
+            shared
+                .iter()
+                .position(|&own| own == group)
+                .and_then(|index| ["T", "U", "V", "W"].get(index)),
+        );
+        Parameter {
+            label: if words.is_empty() {
+                "any".to_owned()
+            } else {
+                words.join(" ")
+            },
+            class: None,
+        }
+    };
+    let (results, operands) = first.split_at(results as usize);
+    Some(Operands {
+        results: results.iter().map(|group| parameter(group).label).collect(),
+        operands: operands.iter().map(parameter).collect(),
+        is_variadic: count.is_none(),
+    })
+}

@@ -1,0 +1,310 @@
+//! What a generator would say of a record, in terms of values.
+//!
+//! A [`Problem`] holds no place in the source, so it stays good while statements move. Its
+//! [`Spot`]s are looked up with [`origin`] when it is shown.
+
+use std::borrow::Cow;
+
+use td_eval::{DefId, How, Location, Record, RecordId};
+use td_syntax::{TextRange, TextSize};
+
+use crate::origin::{Step, origin};
+
+/// Something that is wrong with a record. `Rule` tells the kinds of problem apart.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem<Rule> {
+    /// Its kind.
+    pub rule: Rule,
+    /// The generators that stop at it, as in `gen-emitter`. If there are none, the build passes.
+    pub refused_by: &'static [&'static str],
+    /// It is often meant, and so only worth a hint.
+    pub is_minor: bool,
+    /// What the user is told.
+    pub message: String,
+    /// The name that it is about, which tells it from the like problems of other records.
+    pub name: Option<String>,
+    /// Where it is, with what to say there if it is shown elsewhere.
+    pub spot: (Spot, String),
+    /// The other places that have a part in it, each with its label.
+    pub causes: Vec<(Spot, String)>,
+    /// The edits that would mend it, each on its own.
+    pub mends: Vec<Mend>,
+}
+
+/// What checking some records has found.
+pub struct Report<Rule> {
+    /// The records that a generator reads for it.
+    pub checked: Vec<RecordId>,
+    /// What is wrong in them.
+    pub problems: Vec<(RecordId, Problem<Rule>)>,
+}
+
+impl<Rule> Default for Report<Rule> {
+    fn default() -> Report<Rule> {
+        Report {
+            checked: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+}
+
+impl<Rule: Clone> Report<Rule> {
+    /// Notes that a record has been checked, and what is wrong in it.
+    pub fn add(&mut self, record: RecordId, problems: &[Problem<Rule>]) {
+        self.checked.push(record);
+        self.problems
+            .extend(problems.iter().map(|problem| (record, problem.clone())));
+    }
+}
+
+/// A part of a record.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Spot {
+    /// The record, unless it is the one that has the problem.
+    pub def: Option<DefId>,
+    /// The field. If it is empty, the spot is the record's name.
+    pub field: Cow<'static, str>,
+    /// The way to a part of the field's value.
+    pub path: Vec<Step>,
+    /// What is meant of that part.
+    pub aspect: Aspect,
+}
+
+/// What a [`Spot`] covers of a part of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Aspect {
+    /// The value, with the `$name` beside it.
+    Whole,
+    /// The value alone, where it comes from.
+    Value,
+    /// The letters of the `$name` beside it.
+    Name,
+    /// This many bytes of a string, from the offset at the end of the path.
+    Text(usize),
+    /// The field's name in its declaration.
+    Declaration,
+}
+
+/// An edit that would mend a problem.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mend {
+    /// Its entry in the editor's menu.
+    pub title: String,
+    /// What it changes.
+    pub spot: Spot,
+    /// How.
+    pub change: Change,
+}
+
+/// What a [`Mend`] does to the text at its spot.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// Puts the second text in the place of the first, if that is what is written.
+    Replace(String, String),
+    /// Puts one text before it, and one after.
+    Wrap(String, String),
+}
+
+/// Where a [`Spot`] is written.
+#[derive(Clone, Copy)]
+pub struct Placed {
+    /// The place.
+    pub location: Location,
+    /// Where a variable or an argument stands for it, or else the same place.
+    pub in_place: Location,
+    /// If not, the part is computed, and this is the innermost expression that is known to give it.
+    pub is_exact: bool,
+}
+
+impl<Rule> Problem<Rule> {
+    /// A problem with one place.
+    pub fn new(
+        rule: Rule,
+        refused_by: &'static [&'static str],
+        spot: Spot,
+        message: impl Into<String>,
+    ) -> Problem<Rule> {
+        Problem {
+            rule,
+            refused_by,
+            message: message.into(),
+            is_minor: false,
+            name: None,
+            spot: (spot, "it is written here".to_owned()),
+            causes: Vec::new(),
+            mends: Vec::new(),
+        }
+    }
+
+    /// Says which name it is about.
+    pub fn about(mut self, name: &str) -> Problem<Rule> {
+        self.name = Some(name.to_owned());
+        self.spot.1 = "the name is written here".to_owned();
+        self
+    }
+
+    /// Adds a place that has a part in it.
+    pub fn because(mut self, spot: Spot, label: impl Into<String>) -> Problem<Rule> {
+        self.causes.push((spot, label.into()));
+        self
+    }
+
+    /// The problem as another record has it: its spots stay in this one, which is `def`.
+    pub fn of(mut self, def: DefId) -> Problem<Rule> {
+        let causes = self.causes.iter_mut().map(|(spot, _)| spot);
+        for spot in causes
+            .chain(self.mends.iter_mut().map(|mend| &mut mend.spot))
+            .chain([&mut self.spot.0])
+        {
+            spot.def.get_or_insert(def);
+        }
+        self
+    }
+
+    /// Adds a fix.
+    pub fn mended_by(mut self, title: String, spot: Spot, change: Change) -> Problem<Rule> {
+        self.mends.push(Mend {
+            title,
+            spot,
+            change,
+        });
+        self
+    }
+
+    /// Ends the message with the name among `known` that its `$name` is a misspelling of, and adds
+    /// that fix at `letters`. If there is none, the message ends with `otherwise`.
+    pub fn suggesting<'a>(
+        mut self,
+        letters: Spot,
+        known: impl Iterator<Item = &'a str>,
+        otherwise: &str,
+    ) -> Problem<Rule> {
+        let name = self.name.clone().unwrap_or_default();
+        let Some(meant) =
+            td_eval::spelling::closest(&name, known.map(|known| (known.as_bytes(), known)))
+        else {
+            self.message += otherwise;
+            return self;
+        };
+        self.meaning(letters, meant)
+    }
+
+    /// Ends the message with the name that its `$name` is meant to be, and adds that fix at `letters`.
+    pub fn meaning(mut self, letters: Spot, meant: &str) -> Problem<Rule> {
+        let name = self.name.clone().unwrap_or_default();
+        self.message += &format!("; did you mean `${meant}`?");
+        self.mended_by(
+            format!("Change to `${meant}`"),
+            letters,
+            Change::Replace(name, meant.to_owned()),
+        )
+    }
+}
+
+impl Spot {
+    /// The record's own name.
+    pub fn heading() -> Spot {
+        Spot::field("")
+    }
+
+    /// The value of a field.
+    pub fn field(field: impl Into<Cow<'static, str>>) -> Spot {
+        Spot {
+            def: None,
+            field: field.into(),
+            path: Vec::new(),
+            aspect: Aspect::Whole,
+        }
+    }
+
+    /// Some bytes of a string field.
+    pub fn text(field: &'static str, bytes: std::ops::Range<usize>) -> Spot {
+        Spot::field(field)
+            .then(Step::Offset(bytes.start))
+            .only(Aspect::Text(bytes.len()))
+    }
+
+    /// A part of it.
+    pub fn then(mut self, step: Step) -> Spot {
+        self.path.push(step);
+        self
+    }
+
+    /// Another aspect of it.
+    pub fn only(self, aspect: Aspect) -> Spot {
+        Spot { aspect, ..self }
+    }
+
+    /// The same spot of another record, unless it is of another already.
+    pub fn of(self, def: DefId) -> Spot {
+        Spot {
+            def: self.def.or(Some(def)),
+            ..self
+        }
+    }
+
+    /// The record that it is in, for a problem of `own`.
+    pub fn record<'a>(&self, own: Record<'a>) -> Option<Record<'a>> {
+        self.def.map_or(Some(own), |def| own.eval().def(def))
+    }
+
+    /// Where it is written, for a problem of `own`.
+    pub fn place(&self, own: Record) -> Option<Placed> {
+        let record = self.record(own)?;
+        let eval = record.eval();
+        let exact = |location: Location| Placed {
+            location,
+            in_place: location,
+            is_exact: true,
+        };
+        if self.field.is_empty() {
+            return Some(exact(crate::declarations::outermost(record)?.location()));
+        }
+        let field = eval.name(&self.field)?;
+        if self.aspect == Aspect::Declaration {
+            let history = record.history(field);
+            return Some(exact(
+                eval.locate(
+                    history
+                        .iter()
+                        .rfind(|step| step.how == How::Declaration)?
+                        .name,
+                )?,
+            ));
+        }
+        let written = origin(record, field, &self.path)?;
+        let roughly = Placed {
+            location: written.place,
+            in_place: written.in_place,
+            is_exact: false,
+        };
+        if !written.is_exact {
+            return Some(roughly);
+        }
+        Some(match (self.aspect, written.name) {
+            (Aspect::Name, Some(name)) => exact(name.letters()),
+            (Aspect::Name, None) => roughly,
+            (Aspect::Whole, Some(name)) => exact(Location {
+                range: written.in_place.range.cover(name.range()),
+                ..name.location()
+            }),
+            (Aspect::Text(length), _) => {
+                // A text that is pasted together is written nowhere as a whole.
+                let range =
+                    TextRange::at(written.place.range.start(), TextSize::new(length as u32));
+                if written.place.range.contains_range(range) {
+                    exact(Location {
+                        range,
+                        ..written.place
+                    })
+                } else {
+                    roughly
+                }
+            }
+            _ => Placed {
+                is_exact: true,
+                ..roughly
+            },
+        })
+    }
+}
