@@ -102,6 +102,9 @@ class ValueTypeByHwMode<list<HwMode> modes, list<ValueType> types> : HwModeSelec
   list<ValueType> Objects = types;
 }
 
+include "ToyModels.td"
+include "ToySyntax.td"
+
 class Instruction {
   string Namespace = "";
   dag OutOperandList;
@@ -116,6 +119,11 @@ class Instruction {
   // A flag that is left open is taken from the pattern.
   bit hasSideEffects = ?;
   bit isPseudo = false;
+  // It is neither parsed nor disassembled.
+  bit isCodeGenOnly = false;
+  string DecoderNamespace = "";
+  list<SchedReadWrite> SchedRW = ?;
+  bit hasNoSchedulingInfo = false;
   list<Register> Defs = [];
   list<Predicate> Predicates = [];
   int AddedComplexity = 0;
@@ -129,7 +137,10 @@ class BuiltIn<dag operands> : Instruction {
   let OutOperandList = (outs unknown:$result);
   let InOperandList = operands;
   let hasSideEffects = false;
+  let isCodeGenOnly = true;
+  let hasNoSchedulingInfo = true;
 }
+def COPY             : BuiltIn<(ins unknown:$value)>;
 def IMPLICIT_DEF     : BuiltIn<(ins)>;
 def COPY_TO_REGCLASS : BuiltIn<(ins unknown:$value, unknown:$class)>;
 def EXTRACT_SUBREG   : BuiltIn<(ins unknown:$whole, unknown:$index)>;
@@ -151,4 +162,6 @@ class InstrInfo {
 
 class Target {
   InstrInfo InstructionSet;
+  list<AsmWriter> AssemblyWriters = [];
+  list<AsmParserVariant> AssemblyParserVariants = [DefaultAsmParserVariant];
 }

@@ -16,12 +16,19 @@ def ScalarDomain : Domain<0>;
 def MemoryDomain : Domain<1>;
 def VectorDomain : Domain<2>;
 
+// What the result of each unit is called in the scheduling models.
+def WriteScalar : SchedWrite;
+def WriteMemory : SchedWrite;
+def WriteVector : SchedWrite;
+
 class ToyInst<dag outs, dag ins, string asm, list<dag> pattern, Format form, Domain domain> : Instruction {
   let Namespace = "Toy";
   let OutOperandList = outs;
   let InOperandList = ins;
   let AsmString = asm;
   let Pattern = pattern;
+  let SchedRW = [!cond(!eq(domain, MemoryDomain): WriteMemory, !eq(domain, VectorDomain): WriteVector,
+                       true: WriteScalar)];
 
   Format Form = form;
   Domain D = domain;
@@ -63,6 +70,7 @@ class ImmInst<bits<7> opcode, dag outs, dag ins, string asm, list<dag> pattern, 
     : LongInst<opcode, outs, ins, asm, pattern, form, domain> {
   bits<12> imm;
 
+  let Inst{13-12} = ?;
   let Inst{11-0} = imm;
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 use td_syntax::SyntaxKind;
 
 const REFERENCE: &str = "llvm-tblgen-22";
-const GENERATORS: [&str; 8] = [
+const GENERATORS: [&str; 11] = [
     "dag-isel",
     "instr-info",
     "register-info",
@@ -18,6 +18,9 @@ const GENERATORS: [&str; 8] = [
     "emitter",
     "disassembler",
     "subtarget",
+    "pseudo-lowering",
+    "compress-inst-emitter",
+    "searchable-tables",
 ];
 /// How many lines from a slip its error, or a related place, may be.
 const NEAR: u64 = 3;
@@ -202,4 +205,10 @@ fn compare(files: &[&str], seed: u64) {
 #[ignore = "needs llvm-tblgen-22 and llvm-22-dev"]
 fn slips_in_patterns() {
     compare(&["ToyPatterns.td", "ToyInstructions.td"], 1);
+}
+
+#[test]
+#[ignore = "needs llvm-tblgen-22 and llvm-22-dev"]
+fn slips_in_encodings_assembly_and_schedules() {
+    compare(&["ToyFormats.td", "ToyAssembly.td", "ToySchedule.td"], 2);
 }

@@ -92,7 +92,7 @@ fn scenario_briefly(name: &str) -> Vec<String> {
 
 #[test]
 #[ignore = "needs llvm-22-dev"]
-fn patterns_are_checked_against_an_installed_llvm() {
+fn back_ends_are_checked_against_an_installed_llvm() {
     for (name, expected) in [
         (
             "pat-result-unbound",
@@ -106,6 +106,9 @@ fn patterns_are_checked_against_an_installed_llvm() {
         ("pattern-type-empty", &["17 error type-contradiction"]),
         ("gisel-subreg-index", &["14 warning unknown-sub-register"]),
         ("type-before-operator", &["15 error syntax"]),
+        ("decoding-conflict", &["21 error decoding-conflict"]),
+        ("sched-write-twice", &["23 error resources-twice"]),
+        ("table-enum-not-identifier", &["4 warning enumerator-name"]),
     ] {
         assert_eq!(scenario_briefly(name), expected, "{name}");
     }

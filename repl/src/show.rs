@@ -6,6 +6,7 @@ use td_sema::{OrderedSet, Statement, place_label};
 
 /// The record of this name, or a message that says why there is none.
 pub fn record<'a>(eval: &'a Evaluation, name: &str) -> Result<Record<'a>, String> {
+    let name = unqualified(name);
     eval.record(name)
         .ok_or_else(|| match (eval.class(name), eval.multiclass(name)) {
             (Some(_), _) => {
@@ -16,8 +17,14 @@ pub fn record<'a>(eval: &'a Evaluation, name: &str) -> Result<Record<'a>, String
         })
 }
 
+/// `ADD` for `RISCV::ADD`, as C++ and its debuggers write it.
+pub fn unqualified(name: &str) -> &str {
+    name.rsplit_once("::").map_or(name, |(_, own)| own)
+}
+
 /// The record, or else the class, of this name.
 pub fn holder<'a>(eval: &'a Evaluation, name: &str) -> Result<td_eval::Holder<'a>, String> {
+    let name = unqualified(name);
     let record = eval.record(name).map(td_eval::Holder::Record);
     record
         .or_else(|| eval.class(name).map(td_eval::Holder::Class))

@@ -45,12 +45,43 @@ pub(crate) fn findings<Rule: Copy + Eq + Hash>(
     report: &Report<Rule>,
     rule: Rule,
 ) -> Vec<Finding> {
+    findings_where(analysis, report, |problem| problem.rule == rule)
+}
+
+/// The same, without the problems that matter only to generators which the build does not run.
+pub(crate) fn findings_for_build<Rule: Copy + Eq + Hash>(
+    analysis: &Analysis,
+    report: &Report<Rule>,
+    rule: Rule,
+) -> Vec<Finding> {
+    let mut matters = FxHashMap::default();
+    findings_where(
+        analysis,
+        report,
+        |&Problem {
+             rule: own,
+             refused_by,
+             ..
+         }| {
+            own == rule
+                && *matters
+                    .entry(refused_by)
+                    .or_insert_with(|| refused_by.is_empty() || is_refused(analysis, refused_by))
+        },
+    )
+}
+
+fn findings_where<Rule>(
+    analysis: &Analysis,
+    report: &Report<Rule>,
+    mut is_wanted: impl FnMut(&Problem<Rule>) -> bool,
+) -> Vec<Finding> {
     let eval = &*analysis.snapshot;
     let mut alike = OrderedMap::<_, Vec<_>>::default();
     for (record, problem) in report
         .problems
         .iter()
-        .filter(|(_, problem)| problem.rule == rule)
+        .filter(|(_, problem)| is_wanted(problem))
     {
         alike
             .entry(&problem.name)
@@ -154,9 +185,7 @@ fn place<'a, Rule>(
         else {
             continue;
         };
-        // Outside a dag, what stands in place is only a template handing its argument on.
-        let is_in_dag = matches!(spot.path.last(), Some(Step::Argument(_) | Step::Operator));
-        let in_place = if is_in_dag && is_editable(in_place) {
+        let in_place = if is_in_dag(spot) && is_editable(in_place) {
             in_place
         } else {
             location
@@ -275,7 +304,9 @@ pub(crate) fn is_refused(analysis: &Analysis, refused_by: &[&str]) -> bool {
         Some(run) => run
             .iter()
             .any(|generator| refused_by.contains(&generator.as_str())),
-        None => !refused_by.is_empty() && td_llvm::target(&analysis.snapshot).is_some(),
+        None => refused_by
+            .iter()
+            .any(|generator| td_llvm::generators::is_usual(&analysis.snapshot, generator)),
     }
 }
 
@@ -296,10 +327,18 @@ fn edit<Rule>(analysis: &Analysis, case: &Case<Rule>, mend: &Mend) -> Option<(Lo
             new.clone(),
         )),
         Change::Wrap(before, after) => {
-            let place = near.next().filter(|&place| place == placed.in_place)?;
+            // Inside a dag, wrapping what a variable stands for would change its other uses too.
+            let place = near
+                .next()
+                .filter(|&place| place == placed.in_place || !is_in_dag(&mend.spot))?;
             Some((place, format!("{before}{}{after}", analysis.text_at(place))))
         }
     }
+}
+
+/// Outside a dag, what stands in a spot's place is only a template handing its argument on.
+fn is_in_dag(spot: &Spot) -> bool {
+    matches!(spot.path.last(), Some(Step::Argument(_) | Step::Operator))
 }
 
 fn statement_at(eval: &Evaluation, place: Location) -> Option<Statement<'_>> {

@@ -48,8 +48,11 @@ def FeatureMac : SubtargetFeature<"mac", "HasMac", "true", "">;
 def HasMac : Predicate<"hasMac()">, AssemblerPredicate<(all_of FeatureMac)>;
 class Op<dag o, dag i, string asm = "", list<dag> pattern = []> : Instruction {
   let OutOperandList = o; let InOperandList = i; let AsmString = asm; let Pattern = pattern; let mayLoad = ?; let mayStore = ?;
+  let isCodeGenOnly = !empty(asm);
 }
-def ADD : Op<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]>;
+def ADD : Op<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]> {
+  field bits<16> Inst;
+}
 def Info : InstrInfo;
 def T : Target { let InstructionSet = Info; }
 "#;
@@ -103,7 +106,10 @@ pub(crate) fn shown(fixture: &Fixture, findings: &[Finding]) -> String {
 
 /// What a lint says of its own example.
 pub(crate) fn report_of_example(lint: &Lint) -> String {
-    let is_for_targets = lint.stage != Stage::Advice || lint.example.contains("Pat<");
+    let is_for_targets = lint.stage != Stage::Advice
+        || ["Pat<", "Op<(outs GPR:$rd)", "Feature", "GenericEnum"]
+            .iter()
+            .any(|word| lint.example.contains(word));
     report_in(
         lint,
         lint.example,

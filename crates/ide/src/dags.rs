@@ -10,6 +10,8 @@ pub struct Slot {
     pub place: Place,
     /// The class or type that its instruction or node declares for it.
     pub class: Option<RecordId>,
+    /// The class whose defs it takes, where that is no value.
+    pub kind: Option<&'static str>,
     /// It is the operator of one of an instruction's own patterns.
     pub is_top: bool,
 }
@@ -44,10 +46,13 @@ pub fn slot(eval: &Evaluation, part: &SyntaxNode) -> Option<Slot> {
             continue;
         };
         if let Some(places) = Place::below(operator) {
-            let class = Operands::of(operator).and_then(|all| all.operands.get(index)?.class);
+            let wanted = Operands::of(operator)
+                .and_then(|all| all.operands.into_iter().nth(index))
+                .filter(|_| !is_operator);
             return Some(Slot {
                 place: places[usize::from(is_operator)],
-                class: class.filter(|_| !is_operator),
+                class: wanted.as_ref().and_then(|wanted| wanted.class),
+                kind: wanted.and_then(|wanted| wanted.kind),
                 is_top: false,
             });
         }
@@ -64,6 +69,7 @@ pub fn slot(eval: &Evaluation, part: &SyntaxNode) -> Option<Slot> {
     Some(Slot {
         place: places[usize::from(is_operator)],
         class: None,
+        kind: None,
         is_top: is_operator && in_list,
     })
 }

@@ -286,7 +286,11 @@ fn layouts_show_ranges_gaps_and_what_an_overlap_leaves() {
         (i32 (add GPR:$rs1, imm:$imm /*simm12*/))
           -> (ADDri $rs1, $imm)
 
-        complexity 7"#]]
+        complexity 7
+
+        model  latency  micro-ops  units
+        Small  1        1          SmallPipe
+        Fast   1        1          FastAlu"#]]
     .assert_eq(&toy.hover("ADDri"));
     assert_eq!(toy.hover("R3.HWEncoding"), "");
 }

@@ -98,6 +98,26 @@ impl<'a> Operand<'a> {
             .is_some_and(|default| default.args().len() > 0)
     }
 
+    /// Where it is written.
+    pub fn spot(&self) -> Spot {
+        self.list.spot(self.position)
+    }
+
+    /// The parts of its class, each with its name. A plain operand has none.
+    pub fn parts(&self) -> Vec<(Val<'a>, Option<Cow<'a, str>>)> {
+        self.class().as_record().map(parts_of).unwrap_or_default()
+    }
+
+    /// How many operands of a machine instruction it makes.
+    pub fn width(&self) -> usize {
+        self.parts().len().max(1)
+    }
+
+    /// Its name with the `$`.
+    pub fn dollar_name(&self) -> String {
+        format!("${}", self.name.as_deref().unwrap_or_default())
+    }
+
     /// The names that it gives its parts.
     pub fn part_names(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
         self.value
@@ -154,6 +174,13 @@ impl<'a> Instruction<'a> {
         operands
     }
 
+    /// The operands that the generators number: all but `variable_ops`.
+    pub fn fixed_operands(self) -> Vec<Operand<'a>> {
+        let mut operands = self.operands();
+        operands.retain(|operand| !operand.is_variadic());
+        operands
+    }
+
     /// The names of its operands and of their parts.
     pub fn operand_names(self) -> Vec<Cow<'a, str>> {
         self.operands()
@@ -162,19 +189,14 @@ impl<'a> Instruction<'a> {
             .collect()
     }
 
-    /// Whether the encoder reads its own `Inst`.
+    /// Whether the encoder reads it.
     pub fn is_encoded(self) -> bool {
-        self.0.get("isPseudo").and_then(Val::as_int) != Some(1)
-            && self
-                .0
-                .get("Namespace")
-                .and_then(Val::as_str)
-                .is_none_or(|space| space != "TargetOpcode")
-            && self
-                .0
-                .get("EncodingInfos")
-                .and_then(Val::as_record)
-                .is_none()
+        !self.0.flag("isPseudo") && self.0.text("Namespace") != "TargetOpcode"
+    }
+
+    /// Whether the disassembler reads it.
+    pub fn is_decoded(self) -> bool {
+        self.is_encoded() && !self.0.flag("isCodeGenOnly") && !self.0.flag("isAsmParserOnly")
     }
 }
 

@@ -3,6 +3,9 @@
 //!
 //! Whatever knows an LLVM class by name lives here, and nothing is keyed to one back end.
 
+mod alike;
+pub mod assembly;
+pub mod encoding;
 pub mod features;
 pub mod feeds;
 pub mod fields;
@@ -14,7 +17,9 @@ pub mod patterns;
 pub mod registers;
 pub mod roles;
 mod rule;
-mod ties;
+pub mod sched;
+mod sets;
+pub mod tables;
 pub mod types;
 mod uses;
 

@@ -40,6 +40,56 @@ pub enum Rule {
     RegisterSet,
     /// A register or a class is defined wrongly.
     RegisterDefinition,
+    /// An operand list is malformed.
+    OperandList,
+    /// A constraint is malformed, or ties what cannot be tied.
+    OperandConstraint,
+    /// A field that every instruction needs is `?`.
+    UnsetField,
+    /// The printer or the parser cannot read an asm string.
+    AsmString,
+    /// An alias does not fit its instruction.
+    InstructionAlias,
+    /// The expansion of a pseudo-instruction does not fit.
+    PseudoExpansion,
+    /// The two sides of a compression do not fit.
+    Compression,
+    /// The encoder or the disassembler cannot use an encoding.
+    Encoding,
+    /// The disassembler cannot tell two instructions apart.
+    DecodingConflict,
+    /// Nothing sets some bits of an encoding.
+    UnsetBits,
+    /// An operand has no bits.
+    UnencodedOperand,
+    /// `Size` does not fit the encoding.
+    InstructionSize,
+    /// An expression is no set of instructions.
+    InstructionSet,
+    /// Two `InstRW`s of a model have one instruction.
+    OverlappingInstRw,
+    /// A model lacks a write or a read.
+    MissingResources,
+    /// A model gives a write or a read twice.
+    ResourcesTwice,
+    /// A complete model lacks an instruction.
+    IncompleteModel,
+    /// A list of cycles does not fit its units.
+    ResourceCycles,
+    /// Something else is wrong in a model.
+    SchedulingModel,
+    /// Two processors or two features have one name.
+    DuplicateName,
+    /// A list has a feature twice.
+    RepeatedFeature,
+    /// A condition on features is malformed.
+    FeatureCondition,
+    /// A searchable table or its enum cannot be made.
+    SearchableTable,
+    /// An enumerator is no C++.
+    EnumeratorName,
+    /// A mapping between instructions cannot be made.
+    InstructionMapping,
 }
 
 /// The generators that refuse a thing, by the step of theirs that does.
@@ -71,6 +121,26 @@ pub mod generators {
     pub const ASSEMBLY: &[&str] = &["gen-asm-writer", "gen-asm-matcher"];
     /// The one that makes the encoder.
     pub const EMITTER: &[&str] = &["gen-emitter"];
+    /// The one that makes the printer.
+    pub const PRINTER: &[&str] = &["gen-asm-writer"];
+    /// The one that makes the assembly parser.
+    pub const PARSER: &[&str] = &["gen-asm-matcher"];
+    /// The one that expands pseudo-instructions.
+    pub const LOWERING: &[&str] = &["gen-pseudo-lowering"];
+    /// The one that compresses instructions.
+    pub const COMPRESSION: &[&str] = &["gen-compress-inst-emitter"];
+    /// The one that makes the disassembler.
+    pub const DISASSEMBLER: &[&str] = &["gen-disassembler"];
+    /// Those that read encodings.
+    pub const ENCODINGS: &[&str] = &["gen-emitter", "gen-disassembler"];
+    /// The one that describes every instruction, and maps them to each other.
+    pub const INSTRUCTION_INFO: &[&str] = &["gen-instr-info"];
+    /// Those that read processors and their models.
+    pub const SCHEDULES: &[&str] = &["gen-subtarget", "gen-instr-info"];
+    /// The one that lists features.
+    pub const SUBTARGET: &[&str] = &["gen-subtarget"];
+    /// The one that makes searchable tables. It needs no back end.
+    pub const TABLES: &[&str] = &["gen-searchable-tables"];
     /// Those that read the registers.
     pub const REGISTERS: &[&str] = &[
         "gen-register-info",
@@ -79,4 +149,9 @@ pub mod generators {
         "gen-dag-isel",
         "gen-global-isel",
     ];
+
+    /// Whether a root that no build file names is taken to be built with a generator.
+    pub fn is_usual(eval: &td_eval::Evaluation, generator: &str) -> bool {
+        TABLES.contains(&generator) || crate::target(eval).is_some()
+    }
 }

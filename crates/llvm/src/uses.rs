@@ -9,13 +9,12 @@ use td_sema::{Expression, OrderedSet, Statement};
 
 use crate::instruction::INSTRUCTION;
 use crate::registers::is_register_or_set;
+use crate::tables::FILTER;
 
 /// The set operator whose first argument is a format for the names of registers.
 const SEQUENCE: &str = "sequence";
 /// Where that format takes its number.
 const SEQUENCE_NUMBER: &str = "%u";
-/// The field in which a table names the class of its rows.
-const FILTER: &str = "FilterClass";
 /// The classes of tables, each with its fields that name fields of the rows.
 const TABLES: [(&str, &[&str]); 4] = [
     ("InstrMapping", &["RowFields", "ColFields"]),
@@ -133,6 +132,18 @@ impl Generators for Llvm {
             }
         }
         lookups
+    }
+
+    fn selectors(
+        &self,
+        snapshot: &Snapshot,
+        is_sought: &dyn Fn(Record) -> bool,
+    ) -> Vec<td_eval::Location> {
+        let regexes = crate::sched::regexes_matching(snapshot, |id| is_sought(snapshot.by_id(id)));
+        regexes
+            .into_iter()
+            .filter_map(|(record, spot)| Some(spot.place(record)?.in_place))
+            .collect()
     }
 
     fn fills_from_operand(&self, record: Record, field: Name) -> bool {

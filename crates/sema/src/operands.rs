@@ -1,32 +1,82 @@
 //! The `$name`s of dags and strings.
 
+use std::ops::Range;
+
 use td_eval::Location;
 use td_syntax::{TextRange, TextSize, preprocess};
 
 use crate::{Code, DagPart, Expression};
 
+/// A stretch of a text in which `$name`s stand for operands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Piece<'a> {
+    /// Text without `$` and `\`.
+    Text,
+    /// `$$`, or `\` and the character after it, if there is one.
+    Escape,
+    /// `$name`, `${name}` or `${name:modifier}`.
+    Operand {
+        /// The offset of the name.
+        start: usize,
+        /// It may be empty.
+        name: &'a str,
+        /// What follows a colon inside the braces.
+        modifier: Option<&'a str>,
+        /// It lacks the brace that should end it.
+        is_open: bool,
+    },
+}
+
+/// Cuts a text into its pieces, each with its bytes.
+pub fn pieces(text: &str) -> impl Iterator<Item = (Range<usize>, Piece<'_>)> {
+    let word = |start: usize| {
+        let rest = &text[start..];
+        &rest[..rest
+            .bytes()
+            .take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            .count()]
+    };
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let from = next;
+        let rest = Some(&text[from..]).filter(|rest| !rest.is_empty())?;
+        if rest.starts_with('\\') || rest.starts_with("$$") {
+            next += rest.chars().take(2).map(char::len_utf8).sum::<usize>();
+            return Some((from..next, Piece::Escape));
+        }
+        if !rest.starts_with('$') {
+            next += rest.find(['$', '\\']).unwrap_or(rest.len());
+            return Some((from..next, Piece::Text));
+        }
+        let is_braced = rest.starts_with("${");
+        let start = from + 1 + usize::from(is_braced);
+        let name = word(start);
+        next = start + name.len();
+        let modifier = (is_braced && text[next..].starts_with(':')).then(|| word(next + 1));
+        next += modifier.map_or(0, |modifier| 1 + modifier.len());
+        let is_closed = is_braced && text[next..].starts_with('}');
+        next += usize::from(is_closed);
+        let is_open = is_braced && !is_closed;
+        Some((
+            from..next,
+            Piece::Operand {
+                start,
+                name,
+                modifier,
+                is_open,
+            },
+        ))
+    })
+}
+
 /// Each `$name` and `${name:modifier}` of a text, with the offset of the name alone. `$$` and `\$` are none.
 pub fn names_in(text: &str) -> Vec<(usize, &str)> {
     let mut names = Vec::new();
-    let mut next = 0;
-    while let Some(found) = text
-        .as_bytes()
-        .get(next..)
-        .and_then(|rest| rest.iter().position(|byte| b"$\\".contains(byte)))
-    {
-        let rest = &text[next + found..];
-        if rest.starts_with('\\') || rest.starts_with("$$") {
-            next += found + 2;
-            continue;
-        }
-        let start = next + found + if rest.starts_with("${") { 2 } else { 1 };
-        next = start
-            + text[start..]
-                .bytes()
-                .take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
-                .count();
-        if next > start {
-            names.push((start, &text[start..next]));
+    for (_, piece) in pieces(text) {
+        if let Piece::Operand { start, name, .. } = piece
+            && !name.is_empty()
+        {
+            names.push((start, name));
         }
     }
     names

@@ -23,6 +23,8 @@ pub struct Problem<Rule> {
     pub message: String,
     /// The name that it is about, which tells it from the like problems of other records.
     pub name: Option<String>,
+    /// What is written before that name: `$` for an operand.
+    pub sigil: &'static str,
     /// Where it is, with what to say there if it is shown elsewhere.
     pub spot: (Spot, String),
     /// The other places that have a part in it, each with its label.
@@ -130,13 +132,30 @@ impl<Rule> Problem<Rule> {
             message: message.into(),
             is_minor: false,
             name: None,
+            sigil: "$",
             spot: (spot, "it is written here".to_owned()),
             causes: Vec::new(),
             mends: Vec::new(),
         }
     }
 
-    /// Says which name it is about.
+    /// Says which def, class or field it is about.
+    pub fn about_word(self, name: &str) -> Problem<Rule> {
+        Problem {
+            sigil: "",
+            ..self.about(name)
+        }
+    }
+
+    /// Makes it only a hint.
+    pub fn minor(self) -> Problem<Rule> {
+        Problem {
+            is_minor: true,
+            ..self
+        }
+    }
+
+    /// Says which operand it is about.
     pub fn about(mut self, name: &str) -> Problem<Rule> {
         self.name = Some(name.to_owned());
         self.spot.1 = "the name is written here".to_owned();
@@ -171,7 +190,7 @@ impl<Rule> Problem<Rule> {
         self
     }
 
-    /// Ends the message with the name among `known` that its `$name` is a misspelling of, and adds
+    /// Ends the message with the name among `known` that its name is a misspelling of, and adds
     /// that fix at `letters`. If there is none, the message ends with `otherwise`.
     pub fn suggesting<'a>(
         mut self,
@@ -189,12 +208,13 @@ impl<Rule> Problem<Rule> {
         self.meaning(letters, meant)
     }
 
-    /// Ends the message with the name that its `$name` is meant to be, and adds that fix at `letters`.
+    /// Ends the message with the name that its name is meant to be, and adds that fix at `letters`.
     pub fn meaning(mut self, letters: Spot, meant: &str) -> Problem<Rule> {
         let name = self.name.clone().unwrap_or_default();
-        self.message += &format!("; did you mean `${meant}`?");
+        let shown = format!("`{}{meant}`", self.sigil);
+        self.message += &format!("; did you mean {shown}?");
         self.mended_by(
-            format!("Change to `${meant}`"),
+            format!("Change to {shown}"),
             letters,
             Change::Replace(name, meant.to_owned()),
         )
@@ -219,9 +239,18 @@ impl Spot {
 
     /// Some bytes of a string field.
     pub fn text(field: &'static str, bytes: std::ops::Range<usize>) -> Spot {
-        Spot::field(field)
-            .then(Step::Offset(bytes.start))
+        Spot::field(field).bytes(bytes)
+    }
+
+    /// Some bytes of it, which is a string.
+    pub fn bytes(self, bytes: std::ops::Range<usize>) -> Spot {
+        self.then(Step::Offset(bytes.start))
             .only(Aspect::Text(bytes.len()))
+    }
+
+    /// The name of any record.
+    pub fn name_of(record: Record) -> Spot {
+        Spot::heading().of(record.def_id())
     }
 
     /// A part of it.

@@ -40,3 +40,14 @@ pub fn joined(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     }
     text
 }
+
+/// Reads a number as a debugger or a generated file has it: `0x1F`, `0b101`, `31ULL`.
+pub fn parse_number(text: &str) -> Option<u128> {
+    let text = text.to_ascii_lowercase();
+    let digits = text.trim_end_matches(['u', 'l']);
+    match digits.split_at_checked(2) {
+        Some(("0x", digits)) => u128::from_str_radix(digits, 16).ok(),
+        Some(("0b", digits)) => u128::from_str_radix(digits, 2).ok(),
+        _ => digits.parse().ok(),
+    }
+}

@@ -25,7 +25,7 @@ pub const TYPE: Command = Command {
 /// A record, a class and a multiclass may share a name, so this shows each that there is.
 fn show(prompt: &mut Prompt, name: &str) -> Outcome {
     let session = &prompt.snapshot;
-    let name = required(name)?;
+    let name = crate::show::unqualified(required(name)?);
     let mut parts = Vec::new();
     parts.extend(session.record(name).map(|record| {
         (

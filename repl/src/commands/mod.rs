@@ -1,9 +1,11 @@
 //! The commands. Each is a constant in a file of this folder, and one line of [`ALL`].
 
 mod diff;
+mod encodings;
 mod help;
 mod inspect;
 mod patterns;
+mod schedule;
 mod search;
 mod select;
 mod state;
@@ -44,6 +46,11 @@ pub const ALL: &[Command] = &[
     target::MEMBERS,
     target::LANES,
     patterns::PATTERNS,
+    encodings::DISASM,
+    encodings::ENCODE,
+    encodings::FREE,
+    schedule::SCHED,
+    schedule::FEATURES,
     swap::SWAP,
     swap::APPLY,
     state::WATCH,

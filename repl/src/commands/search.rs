@@ -106,10 +106,8 @@ fn uses(prompt: &mut Prompt, arguments: &str) -> Outcome {
             ),
             _ => return Err(Failure::Usage),
         };
-    if session.class(name).is_none() {
-        prompt.record(name)?;
-    }
-    let found = explore::uses(session, name, records.into_iter());
+    let name = crate::show::holder(session, name)?.name();
+    let found = explore::uses(session, &name, records.into_iter());
     let rows: Vec<_> = found
         .iter()
         .map(|found| vec![found.record.clone(), found.fields.join(", ")])

@@ -100,24 +100,16 @@ fn decode(prompt: &mut Prompt, arguments: &str) -> Outcome {
 
 /// A number as a debugger or a generated file has it, or else any expression.
 fn parse_word(prompt: &mut Prompt, text: &str) -> Result<u128, Failure> {
-    let digits = text
-        .to_ascii_lowercase()
-        .trim_end_matches(['u', 'l'])
-        .to_owned();
-    let (digits, radix): (&str, u32) = match digits.split_at_checked(2) {
-        Some(("0x", digits)) => (digits, 16),
-        Some(("0b", digits)) => (digits, 2),
-        _ => (&digits, 10),
-    };
-    u128::from_str_radix(digits, radix).or_else(|_| {
-        let value = prompt.evaluate(text, None)?;
-        let number = prompt
-            .snapshot
-            .val(value)
-            .as_int()
-            .ok_or_else(|| format!("`{text}` is not a number"))?;
-        Ok(u128::from(number as u64))
-    })
+    if let Some(number) = td_sema::words::parse_number(text) {
+        return Ok(number);
+    }
+    let value = prompt.evaluate(text, None)?;
+    let number = prompt
+        .snapshot
+        .val(value)
+        .as_int()
+        .ok_or_else(|| format!("`{text}` is not a number"))?;
+    Ok(u128::from(number as u64))
 }
 
 /// The layout of `NAME[.FIELD]`. Without a field: the encoding, or else the flags, or else any field that is assigned in pieces.
@@ -149,7 +141,7 @@ fn layout_of<'a>(eval: &'a Evaluation, path: &str) -> Result<Layout<'a>, String>
 }
 
 fn members(prompt: &mut Prompt, set: &str) -> Outcome {
-    let value = match prompt.snapshot.record(required(set)?) {
+    let value = match prompt.snapshot.record(show::unqualified(required(set)?)) {
         Some(record) => record.def().value,
         None => prompt.evaluate(set, None)?,
     };
@@ -165,10 +157,7 @@ fn members(prompt: &mut Prompt, set: &str) -> Outcome {
         let mut lines = Vec::new();
         let mut modes = Vec::new();
         for (mode, class) in by_mode {
-            let names = backend::member_names(
-                &registers,
-                &registers.evaluate(&analysis.snapshot, class.def())?,
-            );
+            let names = backend::member_names(&registers, &registers.evaluate(class.def())?);
             lines.push(format!(
                 "{set} in {} is {}: {}",
                 mode.name(),
@@ -181,7 +170,7 @@ fn members(prompt: &mut Prompt, set: &str) -> Outcome {
             .whole()
             .with_json(json!({ "set": set, "modes": modes })));
     }
-    let members = registers.evaluate(&analysis.snapshot, analysis.snapshot.val(value))?;
+    let members = registers.evaluate(analysis.snapshot.val(value))?;
     let names = backend::member_names(&registers, &members);
     let line = format!("{set}: {}", names.join(" "));
     Ok(Reply::text(line.trim_end())

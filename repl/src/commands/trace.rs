@@ -100,7 +100,8 @@ fn steps_table(steps: &[Step]) -> String {
 }
 
 fn origins(prompt: &mut Prompt, name: &str) -> Outcome {
-    let origins = explore::origins(&prompt.analysis(), required(name)?);
+    let name = show::unqualified(required(name)?);
+    let origins = explore::origins(&prompt.analysis(), name);
     if origins.is_empty() {
         return Err(show::unknown(&prompt.snapshot, name).into());
     }

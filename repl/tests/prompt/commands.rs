@@ -120,7 +120,7 @@ fn mistakes_get_advice() {
         ":shw B\n:s\n:undo\n:compare B Inst\n:reset now",
         expect![[r#"
             error: there is no command `:shw`; did you mean `:show`?
-            error: `:s` could be `:show` or `:select` or `:swap` or `:save`
+            error: `:s` could be `:show` or `:select` or `:sched` or `:swap` or `:save`
             error: there is nothing to undo
             error: `Inst` is a class, not a record; `:derived Inst` lists its records
             error: `:reset` takes no arguments

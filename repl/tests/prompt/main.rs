@@ -7,6 +7,7 @@ mod redefinition;
 mod scripts;
 mod swap;
 #[cfg(unix)]
+mod target;
 mod terminal;
 
 use std::io::{Read, Write};

@@ -54,7 +54,7 @@ fn an_include_prints_a_count_and_a_def_only_itself() {
         "include \"examples/toy/ToyCore.td\"\ndef i4 : ValueType<4>;\n",
     );
     let (count, rest) = transcript.split_once('\n').unwrap();
-    assert!(count.starts_with("// included 70 records and "), "{count}");
+    assert!(count.starts_with("// included 75 records and "), "{count}");
     assert_eq!(rest, "def i4 {\t// ValueType\n  int Size = 4;\n}\n");
 }
 

@@ -59,4 +59,18 @@ def A : Op<(outs GPR:$d), (ins GPR:$a), "", [(sub GPR:$a, GPR:$a)]>;"#,
     fn a_constant_may_be_named_in_the_result() {
         check_target_silent("def : Pat<(sub GPR:$a, (i32 imm:$b)), (ADD $a, imm:$b)>;");
     }
+
+    #[test]
+    fn an_operand_without_a_result() {
+        check_target(
+            &LINT,
+            "def PUT : Op<(outs), (ins GPR:$a)>;
+def : Pat<(sub GPR:$a, GPR:$b), (ADD (PUT $a), $b)>;",
+            expect![[r#"
+    main.td:3: def : Pat<(sub GPR:$a, GPR:$b), (ADD («PUT» $a), $b)>;
+      error: `PUT` has no result, so it cannot be an operand
+      `PUT` is defined here: main.td:2: def «PUT» : Op<(outs), (ins GPR:$a)>;
+"#]],
+        );
+    }
 }

@@ -13,7 +13,8 @@ pub(crate) const LINT: Lint = Lint {
     details: "Selection tests only the pattern's predicates. C++ keeps many nodes and types from a processor that \
               lacks them, so this is reported only where that processor has other patterns for every node, on \
               integers of up to 32 bits or of a hardware mode. A pattern with a predicate of its own is left \
-              alone, unless that is a mode's, or is declared to be weaker than the one it lacks.",
+              alone, unless that is a mode's, or is declared to be weaker than the one it lacks. So is a predicate \
+              that is only C++, and no `AssemblerPredicate`: nothing says what implies it.",
     example: "let Predicates = [HasMac] in
 def ADD3 : Op<(outs GPR:$d), (ins GPR:$a, GPR:$b, GPR:$c)>;
 def : Pat<(add GPR:$a, (add GPR:$b, GPR:$c)), (ADD3 $a, $b, $c)>;",

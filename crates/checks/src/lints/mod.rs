@@ -1,33 +1,59 @@
 //! The lints, one file each.
 
+mod asm_string;
+mod compress_pattern;
+mod decoding_conflict;
 mod dropped_pattern;
 mod duplicate_field;
+mod duplicate_name;
+mod encoding;
+mod enumerator_name;
+mod feature_condition;
 mod fragment_test;
 mod header_drift;
+mod incomplete_model;
+mod instruction_alias;
+mod instruction_mapping;
+mod instruction_set;
+mod instruction_size;
 mod lane_budget;
 mod misplaced_node;
 mod missing_predicate;
+mod missing_resources;
 mod open_type;
+mod operand_constraint;
 mod operand_count;
+mod operand_list;
 mod operand_mismatch;
 mod overlapping_bits;
+mod overlapping_instrw;
 mod overridden_let;
 mod pattern_flags;
 mod pattern_name;
+mod pseudo_expansion;
 mod register_definition;
 mod register_set;
 mod repeated_class;
+mod repeated_feature;
+mod resource_cycles;
+mod resources_twice;
+mod scheduling_model;
+mod searchable_table;
 mod shadowed_pattern;
 mod type_contradiction;
+mod unencoded_operand;
 mod unknown_encoding_operand;
 mod unknown_operand;
 mod unknown_sub_register;
+mod unset_bits;
+mod unset_field;
 mod unused_class;
 mod unused_template_argument;
 
-use td_llvm::Rule;
+use td_eval::Derived;
 use td_llvm::patterns::{Advice, Selection};
 use td_llvm::registers::RegisterProblems;
+use td_llvm::{Report, Rule};
 use td_sema::Analysis;
 
 use crate::{Finding, Lint, blame};
@@ -52,6 +78,31 @@ pub const LINTS: &[&Lint] = &[
     &unknown_encoding_operand::LINT,
     &register_set::LINT,
     &register_definition::LINT,
+    &operand_list::LINT,
+    &operand_constraint::LINT,
+    &unset_field::LINT,
+    &asm_string::LINT,
+    &instruction_alias::LINT,
+    &pseudo_expansion::LINT,
+    &compress_pattern::LINT,
+    &decoding_conflict::LINT,
+    &encoding::LINT,
+    &unset_bits::LINT,
+    &unencoded_operand::LINT,
+    &instruction_size::LINT,
+    &instruction_set::LINT,
+    &overlapping_instrw::LINT,
+    &missing_resources::LINT,
+    &resources_twice::LINT,
+    &incomplete_model::LINT,
+    &resource_cycles::LINT,
+    &scheduling_model::LINT,
+    &duplicate_name::LINT,
+    &feature_condition::LINT,
+    &repeated_feature::LINT,
+    &searchable_table::LINT,
+    &enumerator_name::LINT,
+    &instruction_mapping::LINT,
     &lane_budget::LINT,
     &overridden_let::LINT,
     &duplicate_field::LINT,
@@ -79,6 +130,15 @@ fn in_registers(analysis: &Analysis, rule: Rule) -> Vec<Finding> {
     blame::findings(
         analysis,
         &analysis.snapshot.derived::<RegisterProblems>().0,
+        rule,
+    )
+}
+
+/// The findings for one rule of a part of the model, as far as they matter to the root's build.
+fn in_part<Part: Derived + AsRef<Report>>(analysis: &Analysis, rule: Rule) -> Vec<Finding> {
+    blame::findings_for_build(
+        analysis,
+        Part::as_ref(&analysis.snapshot.derived::<Part>()),
         rule,
     )
 }

@@ -84,4 +84,22 @@ def TOI : Op<(outs GPR:$d), (ins FPR:$a)>;
 def : Pat<(sub GPR:$a, GPR:$a), (TOI (TOF $a))>;",
         );
     }
+
+    #[test]
+    fn the_top_of_the_input_gets_a_cast() {
+        check_target(
+            &LINT,
+            "def FSUM : Op<(outs FPR:$d), (ins FPR:$a, FPR:$b)>;
+def : Pat<(fadd FPR:$a, FPR:$b), (FSUM $a, $b)>;",
+            expect![[r#"
+    main.td:3: def : Pat<(«fadd» FPR:$a, FPR:$b), (FSUM $a, $b)>;
+      error: nothing fixes the type of the result of `fadd`: it can be `f32` or `f64`
+      the results and operands of `fadd`: ToyNodes.td:44: def Floats    : SDTypeProfile<«1», 2, AllAlike # [SDTCisFP<0>]>;
+      the type of `$a` is open too: main.td:3: def : Pat<(fadd «FPR:$a», FPR:$b), (FSUM $a, $b)>;
+      the type of `$b` is open too: main.td:3: def : Pat<(fadd FPR:$a, «FPR:$b»), (FSUM $a, $b)>;
+      Cast to `f32` => def : Pat<(f32 (fadd FPR:$a, FPR:$b)), (FSUM $a, $b)>;
+      Cast to `f64` => def : Pat<(f64 (fadd FPR:$a, FPR:$b)), (FSUM $a, $b)>;
+"#]],
+        );
+    }
 }

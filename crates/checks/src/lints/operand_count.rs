@@ -60,7 +60,7 @@ defm : Good<zext>;",
             expect![[r#"
                 main.td:2: multiclass Bad<SDNode op> { def : Pat<(op GPR:$a, GPR:$b), («ADD» $a)>; }
                   error: `ADD` takes 2 operands ($rs1, $rs2), and is given 1 (and in 1 more record)
-                  the operands of `ADD`: target.td:18: def ADD : Op<(outs GPR:$rd), «(ins GPR:$rs1, GPR:$rs2)», "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]>;
+                  the operands of `ADD`: target.td:19: def ADD : Op<(outs GPR:$rd), «(ins GPR:$rs1, GPR:$rs2)», "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]> {
                   used here: main.td:3: «defm» : Bad<sub>;
                   used here: main.td:4: «defm» : Bad<mul>;
                 main.td:7: defm : Good<«zext»>;

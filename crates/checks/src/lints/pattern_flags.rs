@@ -16,7 +16,17 @@ pub(crate) const LINT: Lint = Lint {
               `guessInstructionProperties = 0`, an instruction that no pattern makes alone must set all three.",
     example: "let mayLoad = 0 in
 def LD : Op<(outs GPR:$d), (ins GPR:$a), \"\", [(set GPR:$d, (load GPR:$a))]>;",
-    check: |analysis, _| super::in_patterns(analysis, Rule::PatternFlags),
+    check: |analysis, _| {
+        let flags = &analysis
+            .snapshot
+            .derived::<td_llvm::patterns::Selection>()
+            .flags;
+        [
+            crate::blame::findings(analysis, flags, Rule::PatternFlags),
+            super::in_patterns(analysis, Rule::PatternFlags),
+        ]
+        .concat()
+    },
 };
 
 #[cfg(test)]
@@ -35,11 +45,11 @@ def : Pat<(store GPR:$a, GPR:$b), (ADD (ADD $a, $a), $b)>;",
             expect![[r#"
                 main.td:2: def : Pat<(i32 (load GPR:$a)), («ADD» $a, $a)>;
                   error: the pattern may load, but `ADD` does not have `mayLoad`
-                  the flags of `ADD`: target.td:18: def «ADD» : Op<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]>;
+                  the flags of `ADD`: target.td:19: def «ADD» : Op<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]> {
                   the node, whose properties say what it does: ToyNodes.td:74: def «load»   : SDNode<"ISD::LOAD", SDTypeProfile<1, 1, [SDTCisPtrTy<1>]>, [SDNPMayLoad]>;
                 main.td:3: def : Pat<(store GPR:$a, GPR:$b), («ADD» (ADD $a, $a), $b)>;
                   error: the pattern may store, but none of its instructions has `mayStore`
-                  the flags of `ADD`: target.td:18: def «ADD» : Op<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]>;
+                  the flags of `ADD`: target.td:19: def «ADD» : Op<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]> {
                   the pattern: main.td:3: def : Pat<(store GPR:$a, GPR:$b), (ADD («ADD» $a, $a), $b)>;
                   the node, whose properties say what it does: ToyNodes.td:75: def «store»  : SDNode<"ISD::STORE", SDTypeProfile<0, 2, [SDTCisPtrTy<1>]>, [SDNPMayStore]>;
             "#]],
@@ -67,6 +77,22 @@ def : Pat<(store GPR:$a, GPR:$b), (ADD (ADD $a, $a), $b)>;",
             "def LD : Op<(outs GPR:$d), (ins GPR:$a)>;
 def : Pat<(load GPR:$a), (LD $a)>;
 def : Pat<(load (add GPR:$a, GPR:$b)), (LD (ADD $a, $b))>;",
+        );
+    }
+
+    #[test]
+    fn a_class_with_other_users_is_not_changed() {
+        check_target(
+            &LINT,
+            r#"class Pure<list<dag> pattern> : Op<(outs GPR:$d), (ins GPR:$a), "", pattern> { let mayLoad = 0; }
+def GET : Pure<[(set GPR:$d, (load GPR:$a))]>;
+def NEG : Pure<[]>;"#,
+            expect![[r#"
+    main.td:3: def GET : Pure<[«(set GPR:$d, (load GPR:$a))»]>;
+      error: the pattern may load, but `GET` has `mayLoad = 0`
+      the flags of `GET`: main.td:2: class Pure<list<dag> pattern> : Op<(outs GPR:$d), (ins GPR:$a), "", pattern> { let mayLoad = «0»; }
+      the node, whose properties say what it does: ToyNodes.td:74: def «load»   : SDNode<"ISD::LOAD", SDTypeProfile<1, 1, [SDTCisPtrTy<1>]>, [SDNPMayLoad]>;
+"#]],
         );
     }
 }

@@ -77,6 +77,7 @@ def : Pat<(neg GPR:$a), (ADD $a, $a)>;",
                 main.td:2: def neg : PatFrag<(ops node:$value), (sub 0, «node:$valeu»)>;
                   error: `$valeu` is no operand of the fragment; did you mean `$value`?
                   its operands: main.td:2: def neg : PatFrag<«(ops node:$value)», (sub 0, node:$valeu)>;
+                  Change to `$value` => def neg : PatFrag<(ops node:$value), (sub 0, node:$value)>;
             "#]],
         );
     }
@@ -84,5 +85,29 @@ def : Pat<(neg GPR:$a), (ADD $a, $a)>;",
     #[test]
     fn a_name_may_be_repeated_to_match_one_value() {
         check_target_silent("def : Pat<(sub GPR:$a, GPR:$a), (ADD R0, R0)>;");
+    }
+
+    #[test]
+    fn fixes_parts_and_alternatives() {
+        check_target(
+            &LINT,
+            r#"def : Pat<(sub GPR:$lhs, GPR:$rhs), (ADD $lhs, $rhss)>;
+def address : ComplexPattern<i32, 2, "selectAddress">;
+def : Pat<(mul (address i32:$a, (i32 0)), GPR:$b), (ADD $a, $b)>;
+def either : PatFrags<(ops node:$a, node:$b), [(or node:$a, node:$b), (zext node:$a)]>;
+def : Pat<(i32 (either GPR:$a, GPR:$b)), (ADD $a, $b)>;"#,
+            expect![[r#"
+    main.td:2: def : Pat<(sub GPR:$lhs, GPR:$rhs), (ADD $lhs, «$rhss»)>;
+      error: `$rhss` is in the result, but the input does not bind it; did you mean `$rhs`?
+      the result does not use `$rhs`: main.td:2: def : Pat<(sub GPR:$lhs, «GPR:$rhs»), (ADD $lhs, $rhss)>;
+      the input: main.td:2: def : Pat<(«sub» GPR:$lhs, GPR:$rhs), (ADD $lhs, $rhss)>;
+      Change to `$rhs` => def : Pat<(sub GPR:$lhs, GPR:$rhs), (ADD $lhs, $rhs)>;
+    main.td:4: def : Pat<(mul (address i32:$a, (i32 «0»)), GPR:$b), (ADD $a, $b)>;
+      error: each part of the complex pattern `address` needs a name, as in `i32:$x`
+    main.td:6: def : Pat<(i32 (either GPR:$a, GPR:$b)), (ADD $a, «$b»)>;
+      error: `$b` is in the result, but an alternative of a fragment in the input drops it; it has `$a`
+      the input: main.td:6: def : Pat<(i32 («either» GPR:$a, GPR:$b)), (ADD $a, $b)>;
+"#]],
+        );
     }
 }

@@ -46,7 +46,7 @@ def : Pat<(shl GPR:$a, (i8 300)), (ADD $a, $a)>;",
                   error: `$a` is `f32` or `f64` because of `FPR`, but `GPR:$rs1` of `ADD` is `i32`
                   this makes it `f32` or `f64`: target.td:7: def FPR : RegisterClass<"T", «[f32, f64]», 64, (sequence "F%u", 0, 3)>;
                   `GPR:$rs1` of `ADD` is `i32`: main.td:3: def : Pat<(f32 (fadd FPR:$a, FPR:$b)), («ADD» $a, $b)>;
-                  `GPR:$rs1` of `ADD` is `i32`: target.td:18: def ADD : Op<(outs GPR:$rd), (ins «GPR:$rs1», GPR:$rs2), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]>;
+                  `GPR:$rs1` of `ADD` is `i32`: target.td:19: def ADD : Op<(outs GPR:$rd), (ins «GPR:$rs1», GPR:$rs2), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]> {
                   `GPR:$rs1` of `ADD` is `i32`: target.td:5: def GPR : RegisterClass<"T", «[i32]», 32, (sequence "R%u", 0, 3)>;
                   the two meet here: main.td:3: def : Pat<(f32 (fadd FPR:$a, FPR:$b)), (ADD «$a», $b)>;
                 main.td:4: def : Pat<(i32 (zext «Pair:$a»)), (ADD R0, (EXTRACT_SUBREG $a, lo))>;
@@ -62,7 +62,7 @@ def : Pat<(shl GPR:$a, (i8 300)), (ADD $a, $a)>;",
                 main.td:6: def : Pat<(shl GPR:$a, («i16» imm:$n)), (ADD $a, $n)>;
                   error: `$n` is `i16` because of its cast, but `GPR:$rs2` of `ADD` is `i32`
                   `GPR:$rs2` of `ADD` is `i32`: main.td:6: def : Pat<(shl GPR:$a, (i16 imm:$n)), («ADD» $a, $n)>;
-                  `GPR:$rs2` of `ADD` is `i32`: target.td:18: def ADD : Op<(outs GPR:$rd), (ins GPR:$rs1, «GPR:$rs2»), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]>;
+                  `GPR:$rs2` of `ADD` is `i32`: target.td:19: def ADD : Op<(outs GPR:$rd), (ins GPR:$rs1, «GPR:$rs2»), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]> {
                   `GPR:$rs2` of `ADD` is `i32`: target.td:5: def GPR : RegisterClass<"T", «[i32]», 32, (sequence "R%u", 0, 3)>;
                   the two meet here: main.td:6: def : Pat<(shl GPR:$a, (i16 imm:$n)), (ADD $a, «$n»)>;
                 main.td:7: def : Pat<(shl GPR:$a, (i8 «300»)), (ADD $a, $a)>;
@@ -116,7 +116,7 @@ def : Pat<(i64 (sub X:$a, X:$b)), (SUB $a, $b)>;
 def : Pat<(i64 (mul X:$a, (i64 (zext (i64 X:$b))))), (SUB $a, $b)>;"#,
             expect![[r#"
                 main.td:7: def : Pat<(i64 (mul X:$a, (i64 (zext («i64» X:$b))))), (SUB $a, $b)>;
-                  error: in `Wide`, `$b` is `i64` because of its cast, but `zext` needs it to be narrower than the result of `zext`, which is `i64` because of its cast; it does not fit the default mode either
+                  error: in `Wide`, `$b` is `i64` because of its cast, but `zext` needs it to be narrower than the result of `zext`, which is `i64` because of its cast; in the default mode, `$b` is `i64` because of its cast, but `X` holds `i32`
                   this makes it `i64`: main.td:7: def : Pat<(i64 (mul X:$a, («i64» (zext (i64 X:$b))))), (SUB $a, $b)>;
                   the two meet here: main.td:7: def : Pat<(i64 (mul X:$a, (i64 («zext» (i64 X:$b))))), (SUB $a, $b)>;
             "#]],

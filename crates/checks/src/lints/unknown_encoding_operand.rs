@@ -1,7 +1,7 @@
 //! `let Inst{3-0} = dest;` in an instruction that has no `$dest`.
 
+use td_llvm::encoding::EncodingProblems;
 use td_llvm::instruction::{Instruction, encodes_by_position};
-use td_llvm::operands::NamesInEncodings;
 use td_llvm::{Rule, generators};
 use td_project::Level;
 use td_sema::Analysis;
@@ -47,7 +47,7 @@ fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
         && !blame::is_refused(analysis, generators::EMITTER);
     let mut findings = blame::findings(
         analysis,
-        &snapshot.derived::<NamesInEncodings>().0,
+        &snapshot.derived::<EncodingProblems>().0,
         Rule::UnknownEncodingOperand,
     );
     for finding in findings.iter_mut().filter(|_| is_harmless) {

@@ -1,7 +1,8 @@
 //! `"neg $dst, $scr"` in an instruction that has `$src`.
 
 use td_llvm::Rule;
-use td_llvm::operands::NamesInText;
+use td_llvm::assembly::AssemblyProblems;
+use td_llvm::operands::OperandProblems;
 use td_project::Level;
 use td_sema::Analysis;
 
@@ -23,8 +24,17 @@ pub(crate) const LINT: Lint = Lint {
 };
 
 fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
-    let in_text = analysis.snapshot.derived::<NamesInText>();
-    let mut findings = blame::findings(analysis, &in_text.0, Rule::UnknownOperand);
+    let snapshot = &analysis.snapshot;
+    let mut findings = blame::findings(
+        analysis,
+        &snapshot.derived::<OperandProblems>().0,
+        Rule::UnknownOperand,
+    );
+    findings.extend(blame::findings(
+        analysis,
+        &snapshot.derived::<AssemblyProblems>().0,
+        Rule::UnknownOperand,
+    ));
     findings.extend(super::in_patterns(analysis, Rule::UnknownOperand));
     findings
 }

@@ -80,7 +80,7 @@ pub(super) fn of_record(analysis: &Analysis, record: Record) -> Block {
 pub(super) fn of_expression(analysis: &Analysis, val: Val) -> Option<Block> {
     analysis.snapshot.class(REGISTER)?;
     let registers = analysis.snapshot.derived::<Registers>();
-    let set = registers.evaluate(&analysis.snapshot, val);
+    let set = registers.evaluate(val);
     set.is_ok()
         .then(|| Block::Lines(vec![members(&registers, &set)]))
 }

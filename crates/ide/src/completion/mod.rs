@@ -1,6 +1,7 @@
 //! Completion, from the place in the tree and the statements before the cursor.
 
 mod names;
+mod operands;
 mod paths;
 mod ranking;
 
@@ -102,8 +103,14 @@ pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
     };
     match token.kind() {
         SyntaxKind::Bang => operators(&mut offers),
-        SyntaxKind::DagName | SyntaxKind::String if before[replaces].starts_with('$') => {
-            names::operands(&mut offers, &token)
+        SyntaxKind::DagName => operands::written(&mut offers, &token, "$"),
+        SyntaxKind::String => {
+            let is_braced = before[..replaces.start().into()].ends_with("${");
+            if is_braced || before[replaces].starts_with('$') {
+                let sigil = if is_braced { "" } else { "$" };
+                operands::evaluated(view, &mut offers, file, &token, sigil);
+                operands::written(&mut offers, &token, sigil);
+            }
         }
         SyntaxKind::Ident => {
             let (eval, scope) = view

@@ -133,7 +133,9 @@ pub(super) fn globals(
 
 fn is_best(record: Record, slot: Option<&Slot>) -> bool {
     slot.is_some_and(|slot| {
-        slot.class == Some(record.id) || (slot.is_top && record.name() == td_llvm::patterns::SET)
+        slot.class == Some(record.id)
+            || slot.kind.is_some_and(|kind| record.is_a(kind))
+            || (slot.is_top && record.name() == td_llvm::patterns::SET)
     })
 }
 
@@ -147,7 +149,7 @@ pub(super) fn named_operands(
     let statement = token
         .parent_ancestors()
         .find(|node| node.kind().is_statement());
-    if !matches!(slot.place, Place::InputLeaf | Place::ResultLeaf) {
+    if !matches!(slot.place, Place::InputLeaf | Place::ResultLeaf) || slot.kind.is_some() {
         return;
     }
     let mut written = Vec::new();
@@ -335,22 +337,4 @@ fn classes_under<'a>(eval: &'a Evaluation, outer_let: &SyntaxNode) -> Vec<Class<
     used.keys()
         .filter_map(|template| eval.class_named(template.class()?))
         .collect()
-}
-
-/// The other `$name`s of the statement.
-pub(super) fn operands(offers: &mut Offers, token: &SyntaxToken) {
-    let Some(statement) = token
-        .parent_ancestors()
-        .find(|node| node.kind().is_statement())
-    else {
-        return;
-    };
-    for other in statement
-        .descendants_with_tokens()
-        .filter_map(|element| element.into_token())
-    {
-        if other.kind() == SyntaxKind::DagName && other != *token {
-            offers.add(other.text(), Tier::Near, Kind::Operand, Detail::None);
-        }
-    }
 }

@@ -2,7 +2,7 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 use serde::Serialize;
-use td_eval::{Class, Evaluation, Fold, Record, Val};
+use td_eval::{Class, Fold, Record, Val};
 
 /// A pattern for names, in which `*` is any text and `?` any one character.
 pub struct Glob(GlobMatcher);
@@ -41,8 +41,9 @@ pub struct Use {
 }
 
 /// Those of `records` whose values mention the record `name`, or if it is a class any record of it.
+/// An `instregex` mentions what it matches.
 pub fn uses<'a>(
-    eval: &'a Evaluation,
+    eval: &'a td_eval::Snapshot,
     name: &str,
     records: impl Iterator<Item = Record<'a>>,
 ) -> Vec<Use> {
@@ -53,13 +54,23 @@ pub fn uses<'a>(
     };
     let mut mentions =
         Fold::new(|val: Val, inside| inside || val.as_record().is_some_and(is_sought));
+    let by_regex: rustc_hash::FxHashMap<_, _> =
+        td_llvm::sched::regexes_matching(eval, |id| is_sought(eval.by_id(id)))
+            .into_iter()
+            .map(|(record, spot)| (record.id, spot.field))
+            .collect();
     let mut found = Vec::new();
     for record in records {
         td_eval::checkpoint();
-        let mentioning = record
-            .fields()
-            .zip(mentions.of_fields(record))
-            .filter(|&(_, does)| does);
+        let mentioning =
+            record
+                .fields()
+                .zip(mentions.of_fields(record))
+                .filter(|&((field, _), does)| {
+                    does || by_regex
+                        .get(&record.id)
+                        .is_some_and(|own| *own == eval.text(field.name))
+                });
         let fields: Vec<_> = mentioning
             .map(|((field, _), _)| eval.text(field.name).into_owned())
             .collect();

@@ -3,6 +3,7 @@
 mod fields;
 mod patterns;
 mod records;
+mod regexes;
 mod templates;
 mod values;
 
@@ -22,6 +23,9 @@ pub fn hover(view: &RootView, file: File, offset: TextSize) -> Option<(TextRange
         return None;
     }
     let mut analysis = view.analysis();
+    if let Some(doc) = regexes::at(&mut analysis, file, &token) {
+        return Some((token.text_range(), doc));
+    }
     let (subject, range) = Subject::at(&analysis.snapshot, file, &token, offset)?;
     let mut doc = Doc::default();
     // Working out the values that an expression takes needs the snapshot to itself, so that comes last.
@@ -29,7 +33,9 @@ pub fn hover(view: &RootView, file: File, offset: TextSize) -> Option<(TextRange
     let mut footer = Vec::new();
     if let Some(code) = Code::token_at(&analysis.snapshot, file, token.text_range().start()) {
         doc.push(patterns::types_at(&analysis, code));
-        if stands_for_pattern(code, &subject) {
+        // A statement of one record shows its pattern with that record.
+        let shows_record = matches!(subject, Subject::DefiningStatement(statement) if records::only_record(statement).is_some());
+        if stands_for_pattern(code, &subject) && !shows_record {
             doc.extend(patterns::of_statement(&analysis, code.statement()));
         }
         doc.push(Block::Rule);

@@ -15,11 +15,7 @@ const NAMES_SHOWN: usize = 2;
 
 /// The records with a pattern that a statement has a part in.
 fn records_of(statement: Statement<'_>) -> Vec<Record<'_>> {
-    let eval = statement.code.eval;
-    let mut records = match statement.template().and_then(|template| template.class()) {
-        Some(class) => eval.derived_from(&eval.text(class.name())).collect(),
-        None => statement.records(),
-    };
+    let mut records = statement.affected_records();
     records.retain(|&record| patterns::has_pattern(record));
     records
 }

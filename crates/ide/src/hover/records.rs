@@ -178,15 +178,21 @@ fn values(record: Record) -> (Block, usize) {
     (Block::Source(lines.join("\n")), shown)
 }
 
+/// The record of a `def` that is in no template and makes just one.
+pub(super) fn only_record(statement: Statement<'_>) -> Option<Record<'_>> {
+    let is_plain = statement.is_def() && statement.template().is_none();
+    let [only] = is_plain.then(|| statement.records())?[..] else {
+        return None;
+    };
+    Some(only)
+}
+
 /// Describes a `def`, `defm`, `foreach` or `if` by the records that it makes.
 pub(super) fn statement(analysis: &Analysis, doc: &mut Doc, statement: Statement) {
-    let made = statement.records();
-    if let [only] = made[..]
-        && statement.is_def()
-        && statement.template().is_none()
-    {
+    if let Some(only) = only_record(statement) {
         return record(analysis, doc, only);
     }
+    let made = statement.records();
     let head = if statement.syntax.as_def().is_some() {
         let name = statement
             .record_name()

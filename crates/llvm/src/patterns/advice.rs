@@ -127,7 +127,14 @@ fn shadowed(own: &Ranked, rival: &Ranked) -> Problem {
     } else {
         "comes first".to_owned()
     };
-    let winner = match rival.entry.verdict.instructions.first() {
+    let is_of_target = |(instruction, _): &&(std::sync::Arc<super::meaning::Meaning>, Path)| {
+        rival
+            .record
+            .eval()
+            .def(instruction.def)
+            .is_some_and(|def| def.text("Namespace") != "TargetOpcode")
+    };
+    let winner = match rival.entry.verdict.instructions.iter().find(is_of_target) {
         Some((instruction, _)) => format!("the one for `{}`", instruction.name),
         None => "another".to_owned(),
     };

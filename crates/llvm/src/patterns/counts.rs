@@ -10,6 +10,7 @@ use super::read::Builder;
 use super::system::rule_spot;
 use super::tree::{Node, NodeId, Tree};
 use crate::instruction::OperandList;
+use crate::operands::wrong_count;
 use crate::{Problem, Rule, generators};
 
 /// The problem of a node that takes `count` operands. If it is given more, it is at the first of those.
@@ -159,20 +160,4 @@ pub(super) fn check_sequence(builder: &mut Builder, id: NodeId) {
             ),
         );
     }
-}
-
-/// "`add` takes 2 operands, and is given 3". `names` are those of the operands, if they have any.
-pub(super) fn wrong_count(
-    operator: &str,
-    takes: &str,
-    names: &[impl AsRef<str>],
-    given: usize,
-) -> String {
-    let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
-    let names = if names.is_empty() {
-        String::new()
-    } else {
-        format!(" ({})", names.join(", "))
-    };
-    format!("`{operator}` takes {takes}{names}, and is given {given}")
 }

@@ -6,11 +6,12 @@ use smallvec::{SmallVec, smallvec};
 use td_sema::problem::Spot;
 use td_sema::words::counted;
 
-use super::counts::{count_problem, wrong_count};
+use super::counts::count_problem;
 use super::fragment::Fragment;
 use super::meaning::{Meaning, Role};
 use super::read::Builder;
 use super::tree::{Node, NodeId, Nodes};
+use crate::operands::wrong_count;
 
 /// One use of a fragment.
 struct Use<'a> {

@@ -65,7 +65,7 @@ impl Solution {
         }
         for (mode, other) in all {
             if other.spot.0 == problem.spot.0 {
-                problem.message += &format!("; it does not fit {mode} either");
+                problem.message += &format!("; in {mode}, {}", other.message);
             } else {
                 problem
                     .causes
@@ -97,7 +97,12 @@ impl Solution {
                 .node_of(cause.var)
                 .filter(|_| cause.var != var && is_stated(cause))
             {
-                words += &format!(" on {}", other.subject(builder.context.snapshot));
+                words = match other.head {
+                    Head::Number(number) if cause.constraint.reason == Reason::Leaf => {
+                        format!("the number `{number}`")
+                    }
+                    _ => format!("{words} on {}", other.subject(builder.context.snapshot)),
+                };
             }
             if reasons.iter().all(|(known, _)| *known != words) {
                 reasons.push((words, explainer.spot(cause)));
@@ -457,6 +462,9 @@ impl<'a> Explainer<'a> {
             Reason::Leaf if matches!(node.head, Head::Number(_)) => "being a number".to_owned(),
             Reason::Leaf if matches!(node.role(), Some(Role::Register(_))) => {
                 "the classes that hold it".to_owned()
+            }
+            Reason::Leaf if matches!(node.role(), Some(Role::Type(_))) && node.name.is_some() => {
+                "the type written".to_owned()
             }
             Reason::Operand(index) => format!("`{}` of `{name}`", self.operand_label(node, index)),
             Reason::ImplicitResult => format!(

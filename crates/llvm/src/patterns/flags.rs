@@ -38,7 +38,19 @@ struct Source<'a> {
 }
 
 impl Selection {
-    pub(super) fn check_flags(&self, snapshot: &Snapshot, report: &mut Report) {
+    pub(super) fn check_flags(&self, snapshot: &Snapshot) -> Report {
+        let pats = self
+            .entries
+            .iter()
+            .filter(|entry| !entry.is_own)
+            .map(|entry| entry.record);
+        let instructions = snapshot
+            .derived_from(INSTRUCTION)
+            .map(|instruction| instruction.id);
+        let mut report = Report {
+            checked: instructions.chain(pats).collect(),
+            problems: Vec::new(),
+        };
         let set = crate::target(snapshot).and_then(|target| target.record_in("InstructionSet"));
         let guesses = set.and_then(|set| set.number("guessInstructionProperties")) != Some(0);
         let sources = self.sources(snapshot);
@@ -64,6 +76,16 @@ impl Selection {
                         let mut problem = disagreement.or_else(|| {
                             uncovered(snapshot, entry, alternative.effects, &sources, guesses)
                         })?;
+                        let intrinsic = alternative
+                            .doer
+                            .and_then(|def| snapshot.def(def))
+                            .filter(|def| def.is_a("Intrinsic"));
+                        if let Some(intrinsic) = intrinsic
+                            .filter(|_| alternative.effects.loads && alternative.effects.stores)
+                        {
+                            problem.message +=
+                                &format!("; `{}` lacks `IntrNoMem`", intrinsic.label());
+                        }
                         let doer = alternative.doer.map(|def| Spot::heading().of(def));
                         problem.causes.extend(doer.map(|spot| {
                             (
@@ -87,6 +109,7 @@ impl Selection {
                     .extend(undecided(instruction).map(|problem| (instruction.id, problem)));
             }
         }
+        report
     }
 
     /// The source of each instruction that leaves a flag open and has one.
@@ -279,4 +302,31 @@ fn undecided(instruction: Record) -> Option<Problem> {
             message(),
         )
     })
+}
+
+/// A complex pattern cannot have the properties that only a node can.
+pub(super) fn complex_problem(complex: Record) -> Option<Problem> {
+    let is_of_nodes = |property: Record| {
+        [
+            "SDNPCommutative",
+            "SDNPAssociative",
+            "SDNPOutGlue",
+            "SDNPInGlue",
+        ]
+        .contains(&&*property.label())
+    };
+    let (index, property) = complex
+        .records_in("Properties")
+        .enumerate()
+        .find(|&(_, property)| is_of_nodes(property))?;
+    let spot = Spot::field("Properties").then(td_sema::origin::Step::Item(index));
+    Some(Problem::new(
+        Rule::PatternFlags,
+        generators::PATTERNS,
+        spot,
+        format!(
+            "only a node can have `{}`, and not a complex pattern",
+            property.label()
+        ),
+    ))
 }

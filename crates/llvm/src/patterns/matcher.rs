@@ -9,6 +9,9 @@ use super::pattern::Pattern;
 use super::tree::{Node, NodeId};
 use crate::{Problem, Rule, generators};
 
+/// The last version that is known to refuse a `RegClassByHwMode` as an operand that stands for itself.
+const PLAIN_CLASSES_UNTIL: u32 = 22;
+
 impl Pattern<'_> {
     /// Checks one alternative of the input, and the result.
     pub fn check_matcher(&mut self, input: NodeId, result: NodeId) {
@@ -117,6 +120,37 @@ impl Pattern<'_> {
                 );
                 refuse(Rule::MisplacedNode, generators::MATCHER, node, message);
                 continue;
+            }
+            let def = node.meaning().and_then(|meaning| {
+                self.builder
+                    .context
+                    .snapshot
+                    .def(meaning.def)
+                    .filter(|_| matches!(meaning.role, Role::Class(_)))
+            });
+            if def.is_some_and(|def| def.is_a("RegClassByHwMode"))
+                && self.builder.context.machine.version <= PLAIN_CLASSES_UNTIL
+            {
+                refuse(
+                    Rule::MisplacedNode,
+                    generators::MATCHER,
+                    node,
+                    format!(
+                        "`{}` depends on the hardware mode, and a result can name only a plain register class",
+                        node.label()
+                    ),
+                );
+            }
+            if id != result && node.results == 0 {
+                refuse(
+                    Rule::MisplacedNode,
+                    generators::PATTERNS,
+                    node,
+                    format!(
+                        "`{}` has no result, so it cannot be an operand",
+                        node.label()
+                    ),
+                );
             }
             pending.extend(node.children.iter().copied());
         }

@@ -56,6 +56,8 @@ pub struct Selection {
     entries: Vec<Entry>,
     /// What the generators refuse, and the patterns that they leave out.
     pub report: Report,
+    /// What they refuse in the flags of instructions. Those without a pattern count as sound.
+    pub flags: Report,
 }
 
 struct Entry {
@@ -185,7 +187,10 @@ impl Derived for Selection {
             }
         }
         if context.machine.is_complete {
-            selection.check_flags(snapshot, &mut report);
+            selection.flags = selection.check_flags(snapshot);
+            for record in snapshot.derived_from("ComplexPattern") {
+                report.add(record.id, flags::complex_problem(record).as_slice());
+            }
         } else {
             // With stand-ins for LLVM's classes, only the names of operands are certain to mean what they do there.
             report.problems.retain(|(_, problem)| {

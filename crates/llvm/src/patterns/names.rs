@@ -63,6 +63,15 @@ impl Builder<'_> {
                 });
                 self.is_broken = true;
             }
+            if self.tree[child].name.is_none()
+                && matches!(self.tree[id].role(), Some(Role::Complex(_)))
+            {
+                let message = format!(
+                    "each part of the complex pattern `{}` needs a name, as in `i32:$x`",
+                    self.tree[id].label()
+                );
+                self.refuse(Rule::PatternName, self.tree[child].written.head(), message);
+            }
             td_eval::deeper(|| self.bind_inputs(child, bound));
         }
         let node = &self.tree[id];
@@ -136,11 +145,16 @@ impl Builder<'_> {
         };
         let dead = self.dead_names(first, result);
         for (_, id) in unbound {
-            let mut problem = self.name_problem(
-                Rule::PatternName,
-                id,
-                "is in the result, but the input does not bind it",
-            );
+            let is_written = |node: NodeId| {
+                self.tree[node].name == self.tree[id].name
+                    && self.tree[node].written.path.field() == Field::Input
+            };
+            let fault = if self.tree.all().any(is_written) {
+                "is in the result, but an alternative of a fragment in the input drops it"
+            } else {
+                "is in the result, but the input does not bind it"
+            };
+            let mut problem = self.name_problem(Rule::PatternName, id, fault);
             for &(name, input) in &dead {
                 problem = problem.because(
                     self.tree[input].written.mention(),

@@ -10,6 +10,14 @@ use crate::instruction::{INSTRUCTION, Instruction, OperandList};
 use crate::registers::{REGISTER, SUB_REGISTER_INDEX};
 use crate::types::VALUE_TYPE;
 
+/// The built-in instructions whose last operand is declared as a number, each with what it takes there.
+const LAST_OPERANDS: [(&str, &str); 4] = [
+    ("EXTRACT_SUBREG", SUB_REGISTER_INDEX),
+    ("INSERT_SUBREG", SUB_REGISTER_INDEX),
+    ("SUBREG_TO_REG", SUB_REGISTER_INDEX),
+    ("COPY_TO_REGCLASS", "RegisterClass"),
+];
+
 /// The operands of an instruction, a node, a fragment or an intrinsic.
 pub struct Operands {
     /// What it gives, as in `GPR:$rd`.
@@ -26,6 +34,8 @@ pub struct Parameter {
     pub label: String,
     /// The def that suits it best.
     pub class: Option<RecordId>,
+    /// The class whose defs suit it best, where it takes no value but a condition, an index or the like.
+    pub kind: Option<&'static str>,
 }
 
 /// What a place in a pattern is for.
@@ -120,7 +130,22 @@ impl Place {
 impl Operands {
     /// None for a def that is no such operator.
     pub fn of(operator: Record) -> Option<Operands> {
-        let plain = |label: String| Parameter { label, class: None };
+        let plain = |label: String| Parameter {
+            label,
+            class: None,
+            kind: None,
+        };
+        if operator.is_a("ComplexPattern") {
+            let parts = (1..=operator.number("NumOperands")?.min(255))
+                .map(|part| plain(format!("part {part}")));
+            let results =
+                Vec::from_iter(operator.record_in("Ty").map(|ty| ty.label().into_owned()));
+            return Some(Operands {
+                results,
+                operands: parts.collect(),
+                is_variadic: false,
+            });
+        }
         if let Some(instruction) = Instruction::of(operator) {
             return Some(of_instruction(instruction));
         }
@@ -135,11 +160,12 @@ impl Operands {
             });
         }
         if operator.is_a("Intrinsic") {
-            let typed = |ty: Record| match ty.record_in("VT").filter(|_| ty.get("Number").is_none())
+            let typed = |ty: Record| match ty.record_in("VT").filter(|_| !ty.is_a("LLVMMatchType"))
             {
                 Some(simple) => Parameter {
                     label: simple.label().into_owned(),
-                    class: Some(simple.id),
+                    class: Some(simple.id).filter(|_| !ty.flag("isAny")),
+                    kind: None,
                 },
                 None => plain(format!(
                     "like overloaded type {}",
@@ -167,7 +193,7 @@ fn of_instruction(instruction: Instruction) -> Operands {
         is_variadic: false,
     };
     let operands = instruction.operands();
-    let ties = crate::ties::ties(instruction);
+    let constraints = crate::operands::Constraints::of(instruction);
     let optional = operands
         .iter()
         .rev()
@@ -177,8 +203,8 @@ fn of_instruction(instruction: Instruction) -> Operands {
         let class = operand.class().as_record();
         let name = operand.name.as_deref().unwrap_or_default();
         let mut label = format!("{}:${name}", class.map_or("?".into(), Fields::label));
-        if let Some((out, _)) = ties.iter().find(|(_, input)| input == name) {
-            label += &format!(" = ${out}");
+        if let Some(out) = constraints.tied_to(name) {
+            label += &format!(" = {}", out.dollar_name());
         }
         if operand.is_variadic() {
             all.is_variadic = true;
@@ -189,6 +215,10 @@ fn of_instruction(instruction: Instruction) -> Operands {
         } else if operand.list == OperandList::Outs {
             all.results.push(label);
         } else {
+            let kind = LAST_OPERANDS
+                .iter()
+                .find(|(own, _)| index + 1 == operands.len() && *own == instruction.0.label())
+                .map(|&(_, kind)| kind);
             let label = if operand.has_default() {
                 format!("[{label}]")
             } else {
@@ -196,7 +226,8 @@ fn of_instruction(instruction: Instruction) -> Operands {
             };
             all.operands.push(Parameter {
                 label,
-                class: class.map(|class| class.id),
+                class: class.map(|class| class.id).filter(|_| kind.is_none()),
+                kind,
             });
         }
     }
@@ -249,9 +280,17 @@ fn of_profile(profile: Record) -> Option<Operands> {
             .filter(|rule| rule.is_a("SDTCisVT"))
             .find_map(|rule| rule.record_in("VT"))
         {
+            // What is no value is the name of a type, or else most often a condition.
+            let names_type = about().any(|rule| rule.is_a("SDTCisVTSmallerThanOp"));
+            let kind = (ty.label() == "OtherVT").then_some(if names_type {
+                VALUE_TYPE
+            } else {
+                "CondCode"
+            });
             return Parameter {
                 label: ty.label().into_owned(),
-                class: Some(ty.id),
+                class: Some(ty.id).filter(|_| kind.is_none()),
+                kind,
             };
         }
         let sorts = [
@@ -278,6 +317,7 @@ fn of_profile(profile: Record) -> Option<Operands> {
                 words.join(" ")
             },
             class: None,
+            kind: None,
         }
     };
     let (results, operands) = first.split_at(results as usize);

@@ -353,6 +353,11 @@ impl Tree {
         self.0.len()
     }
 
+    /// Every node, written or expanded.
+    pub fn all(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.0.len() as u32).map(NodeId)
+    }
+
     /// A node and all below it, each before its operands.
     pub fn below(&self, top: NodeId) -> impl Iterator<Item = NodeId> {
         let mut pending = SmallVec::<[NodeId; 16]>::from_slice(&[top]);

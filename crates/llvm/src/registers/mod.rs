@@ -5,18 +5,21 @@ mod composition;
 mod lanes;
 mod order;
 mod problems;
-mod sets;
 pub mod wrappers;
 
 use crate::fields::Fields;
 use rustc_hash::FxHashMap;
 use td_eval::{Evaluation, Record, RecordId, Val};
 
+pub use crate::sets::is_set_expression;
+use crate::sets::{self, Universe};
 pub use classes::RegisterClass;
 pub use composition::Extent;
 pub use lanes::{Family, Index, LANE_BUDGET, LaneMask, Lanes, LanesOfRoot};
 pub use problems::RegisterProblems;
-pub use sets::{Set, is_set_expression};
+
+/// The registers in order, or what is wrong with the expression.
+pub type Set = sets::Set<Reg>;
 
 /// The classes whose defs stand for a set, each with the field that holds it.
 const SET_FIELDS: [(&str, &str); 2] = [
@@ -119,10 +122,37 @@ impl Registers {
     }
 
     /// The members of a set expression.
-    pub fn evaluate(&self, eval: &Evaluation, value: Val) -> Set {
-        let mut expand =
-            |record: Record, _: usize| self.known(record).unwrap_or_else(|| no_set(record));
-        sets::Evaluator::new(eval, &mut expand).set(value, 0)
+    pub fn evaluate(&self, value: Val) -> Set {
+        sets::evaluate(
+            &mut Expanding(|record: Record, _| {
+                self.known(record).unwrap_or_else(|| no_set(record))
+            }),
+            value,
+            0,
+        )
+    }
+
+    /// The number that encodes a register. A tuple has that of its first part.
+    pub fn number(&self, eval: &Evaluation, reg: Reg) -> u64 {
+        let own = |reg: Reg| eval.by_id(self[reg].record).number("HWEncoding");
+        own(reg)
+            .or_else(|| own(self[reg].parts.first()?.1))
+            .unwrap_or(0) as u64
+    }
+
+    /// The names of a register, that in assembly first. There is at least one.
+    pub fn spellings(&self, eval: &Evaluation, reg: Reg) -> Vec<String> {
+        let def = eval.by_id(self[reg].record);
+        let names = def
+            .get("AsmName")
+            .into_iter()
+            .chain(def.items("AltNames"))
+            .filter_map(Val::as_str);
+        names
+            .filter(|name| !name.is_empty())
+            .map(String::from)
+            .chain([self[reg].name.clone()])
+            .collect()
     }
 
     /// The registers that have `reg` as a direct part.
@@ -181,16 +211,19 @@ impl Registers {
         let set = match field {
             Some(field) => record
                 .get(field)
-                .map_or_else(|| no_set(record), |value| self.set(record, value, depth)),
+                .map_or_else(|| no_set(record), |value| self.set(value, depth)),
             None => self.add_tuples(record, depth),
         };
         self.sets.insert(record.id, set.clone());
         set
     }
 
-    fn set(&mut self, record: Record, value: Val, depth: usize) -> Set {
-        let mut expand = |inner: Record, depth: usize| self.expand(inner, depth);
-        sets::Evaluator::new(record.eval(), &mut expand).set(value, depth + 1)
+    fn set(&mut self, value: Val, depth: usize) -> Set {
+        sets::evaluate(
+            &mut Expanding(|inner: Record, depth| self.expand(inner, depth)),
+            value,
+            depth + 1,
+        )
     }
 
     fn add_tuples(&mut self, record: Record, depth: usize) -> Set {
@@ -200,7 +233,7 @@ impl Registers {
             .collect();
         let lists = record.get("SubRegs").into_iter().flat_map(Val::items);
         let columns = lists
-            .map(|list| self.set(record, list, depth))
+            .map(|list| self.set(list, depth))
             .collect::<Result<Vec<_>, _>>()?;
         if columns.len() != indices.len() || columns.len() < 2 {
             return Err(format!(
@@ -246,6 +279,18 @@ impl Registers {
             position,
         });
         Ok(Reg(self.list.len() - 1))
+    }
+}
+
+/// Registers as the members of sets, with a function that gives those of a def.
+struct Expanding<F>(F);
+
+impl<F: FnMut(Record, usize) -> Set> Universe for Expanding<F> {
+    type Member = Reg;
+    const MEMBER: &str = "a register";
+
+    fn expand(&mut self, def: Record, depth: usize) -> Set {
+        self.0(def, depth)
     }
 }
 

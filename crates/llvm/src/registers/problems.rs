@@ -1,6 +1,6 @@
 //! What the generators refuse in registers, in their classes and in the sets that make those.
 
-use td_eval::{Derived, Record, Snapshot, Val, View};
+use td_eval::{Derived, Record, Snapshot};
 use td_sema::origin::Step;
 use td_sema::problem::Spot;
 use td_sema::words::counted;
@@ -108,35 +108,14 @@ fn class_problem(class: Record) -> Option<Problem> {
 impl Registers {
     /// The innermost part of a set expression that has no value. None if that is another set, which has the problem itself.
     fn set_problem(&self, record: Record, field: &'static str) -> Option<Problem> {
-        let eval = record.eval();
         let mut value = record.get(field)?;
         // The members are known already, so only a set that has none is evaluated again.
         if field != "AltOrders" && self.members(record.id)?.is_ok() {
             return None;
         }
-        let mut message = self.evaluate(eval, value).err()?;
+        let (way, message) = crate::sets::way_to_failure(value, |part| self.evaluate(part).err())?;
         let mut spot = Spot::field(field);
-        loop {
-            let parts: Vec<(Step, Val)> = match value.view() {
-                View::Dag(dag) => dag
-                    .args()
-                    .enumerate()
-                    .map(|(index, (part, _))| (Step::Argument(index), part))
-                    .collect(),
-                _ => value
-                    .items()
-                    .enumerate()
-                    .map(|(index, part)| (Step::Item(index), part))
-                    .collect(),
-            };
-            let sets = parts.into_iter().filter(|(_, part)| {
-                matches!(part.view(), View::Dag(_) | View::List(_) | View::Def(_))
-            });
-            let mut failing = sets
-                .filter_map(|(step, part)| Some((step, part, self.evaluate(eval, part).err()?)));
-            let Some((step, part, own_message)) = failing.next() else {
-                break;
-            };
+        for (step, part) in way {
             let operator = value
                 .as_dag()
                 .and_then(|dag| dag.operator().as_record())
@@ -144,17 +123,15 @@ impl Registers {
             let only_removes = operator
                 .is_some_and(|name| name == "and" || (name == "sub" && step != Step::Argument(0)));
             // Any def can be taken out of a set, to no effect.
-            if part.as_record().is_some_and(|def| {
-                def.id != record.id && (only_removes || self.members(def.id).is_some())
-            }) {
+            if step != Step::Operator
+                && part.as_record().is_some_and(|def| {
+                    def.id != record.id && (only_removes || self.members(def.id).is_some())
+                })
+            {
                 return None;
             }
             spot = spot.then(step);
             value = part;
-            message = own_message;
-        }
-        if value.as_dag().is_some() {
-            spot = spot.then(Step::Operator);
         }
         Some(Problem::new(
             Rule::RegisterSet,
@@ -170,7 +147,7 @@ impl Registers {
             .class(class.id)
             .filter(|_| class.items("AltOrders").next().is_some())?;
         for (index, order) in class.items("AltOrders").enumerate() {
-            let Ok(order) = self.evaluate(class.eval(), order) else {
+            let Ok(order) = self.evaluate(order) else {
                 return self.set_problem(class, "AltOrders");
             };
             if let Some(&outsider) = order.iter().find(|&&reg| !members.contains(reg)) {

@@ -135,10 +135,13 @@ impl<'a> Code<'a> {
     /// The letters of a name, which for a named argument or an operand may stand in quotes.
     pub fn letters(self) -> Location {
         let word = self.text();
-        let start = self.range().start() + TextSize::new(word.starts_with('"').into());
+        let letters = word
+            .strip_prefix('$')
+            .unwrap_or_else(|| word.trim_matches('"'));
+        let start = self.range().start() + TextSize::new(word.starts_with(['"', '$']).into());
         Location {
             file: self.unit.file,
-            range: TextRange::at(start, TextSize::of(word.trim_matches('"'))),
+            range: TextRange::at(start, TextSize::of(letters)),
         }
     }
 

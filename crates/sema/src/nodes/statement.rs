@@ -182,6 +182,15 @@ impl<'a> Statement<'a> {
         )
     }
 
+    /// The records that it has a part in: those of its class, or else those that come from it.
+    pub fn affected_records(self) -> Vec<Record<'a>> {
+        let eval = self.code.eval;
+        match self.template().and_then(|template| template.class()) {
+            Some(class) => eval.derived_from(&eval.text(class.name())).collect(),
+            None => self.records(),
+        }
+    }
+
     /// The defs that come from it, or from a statement inside it, directly or through any `defm`.
     pub fn records(self) -> Vec<Record<'a>> {
         let Code { eval, unit, span } = self.code;

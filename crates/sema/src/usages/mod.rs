@@ -36,6 +36,15 @@ pub trait Generators: Sync {
         Vec::new()
     }
 
+    /// The places that select one of some records without naming it, as a regular expression does.
+    fn selectors(
+        &self,
+        _snapshot: &Snapshot,
+        _is_sought: &dyn Fn(Record) -> bool,
+    ) -> Vec<Location> {
+        Vec::new()
+    }
+
     /// Whether a field of a record is filled from the operand of the same name.
     fn fills_from_operand(&self, _record: Record, _field: Name) -> bool {
         false

@@ -293,6 +293,17 @@ pub(super) fn survey(
                 }
             }
         }
+        if search.near.is_none() {
+            let sought: FxHashSet<_> = parts
+                .keys()
+                .filter_map(|name| Some(snapshot.record(name)?.id))
+                .collect();
+            for generator in search.generators {
+                found
+                    .lookups
+                    .extend(generator.selectors(snapshot, &|record| sought.contains(&record.id)));
+            }
+        }
         found.records.extend(parts);
     }
     found

@@ -1,12 +1,14 @@
-//! The operators that combine ordered sets of registers.
+//! The operators that combine ordered sets of registers or of instructions.
 
-use rustc_hash::FxHashSet;
+use std::hash::Hash;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Dag, Evaluation, Record, Val, View};
 
-use super::Reg;
+use td_sema::origin::Step;
 
 /// The members in order, or what is wrong with the expression.
-pub type Set = Result<Vec<Reg>, String>;
+pub type Set<Member> = Result<Vec<Member>, String>;
 
 const OPERATORS: [&str; 10] = [
     "add",
@@ -35,50 +37,115 @@ fn operator(dag: Dag) -> Option<&'static str> {
     OPERATORS.into_iter().find(|&name| name == record.name())
 }
 
-/// Gives the registers that a def stands for, at a depth of nesting.
-pub(super) type Expand<'e> = &'e mut dyn FnMut(Record, usize) -> Set;
+/// What sets are made of.
+pub(crate) trait Universe {
+    type Member: Copy + Eq + Hash;
+    /// "a register"
+    const MEMBER: &str;
+    /// Another name for `add`.
+    const UNION: &str = "add";
 
-pub(super) struct Evaluator<'a, 'e> {
-    eval: &'a Evaluation,
-    expand: Expand<'e>,
-    /// Equal parts are shared, so a small value can hold exponentially many.
-    known: rustc_hash::FxHashMap<td_eval::Value, Vec<Reg>>,
+    /// The members that a def stands for, at a depth of nesting.
+    fn expand(&mut self, def: Record, depth: usize) -> Set<Self::Member>;
+
+    /// The members of a dag whose operator only this universe has.
+    fn apply(&mut self, _dag: Dag) -> Option<Set<Self::Member>> {
+        None
+    }
 }
 
-impl<'a, 'e> Evaluator<'a, 'e> {
-    pub(super) fn new(eval: &'a Evaluation, expand: Expand<'e>) -> Self {
-        Evaluator {
-            eval,
-            expand,
-            known: Default::default(),
-        }
+/// The members of an expression that stands at a depth of nesting.
+pub(crate) fn evaluate<U: Universe>(universe: &mut U, value: Val, depth: usize) -> Set<U::Member> {
+    Evaluator {
+        eval: value.eval(),
+        universe,
+        known: FxHashMap::default(),
     }
+    .set(value, depth)
+}
 
-    pub(super) fn set(&mut self, value: Val, depth: usize) -> Set {
+/// The way from a failing expression to its innermost part that fails too, with that part's error.
+pub(crate) fn way_to_failure<'a>(
+    whole: Val<'a>,
+    error_of: impl Fn(Val) -> Option<String>,
+) -> Option<(Vec<(Step, Val<'a>)>, String)> {
+    let mut message = error_of(whole)?;
+    let mut way = Vec::new();
+    let mut value = whole;
+    loop {
+        let parts: Vec<_> = match value.as_dag() {
+            Some(dag) => dag
+                .args()
+                .enumerate()
+                .map(|(index, (part, _))| (Step::Argument(index), part))
+                .collect(),
+            None => value
+                .items()
+                .enumerate()
+                .map(|(index, part)| (Step::Item(index), part))
+                .collect(),
+        };
+        let mut sets = parts
+            .into_iter()
+            .filter(|(_, part)| matches!(part.view(), View::Dag(_) | View::List(_) | View::Def(_)));
+        let Some((step, part, own)) = sets
+            .find_map(|(step, part)| Some((step, part, error_of(part)?)))
+            .filter(|_| way.len() < DEEPEST)
+        else {
+            way.extend(value.as_dag().map(|dag| (Step::Operator, dag.operator())));
+            return Some((way, message));
+        };
+        way.push((step, part));
+        value = part;
+        message = own;
+    }
+}
+
+struct Evaluator<'a, U: Universe> {
+    eval: &'a Evaluation,
+    universe: &'a mut U,
+    /// Equal parts are shared, so a small value can hold exponentially many.
+    known: FxHashMap<td_eval::Value, Vec<U::Member>>,
+}
+
+impl<U: Universe> Evaluator<'_, U> {
+    fn set(&mut self, value: Val, depth: usize) -> Set<U::Member> {
         let set = match (value.view(), self.known.get(&value.value)) {
             (_, Some(known)) => return Ok(known.clone()),
             _ if depth > DEEPEST => {
                 return Err(format!("sets are nested more than {DEEPEST} deep"));
             }
-            (View::Def(record), _) => return (self.expand)(record, depth + 1),
+            (View::Def(record), _) => return self.universe.expand(record, depth + 1),
             (View::List(_), _) => self.union(&value.items().collect::<Vec<Val>>(), depth + 1)?,
             (View::Dag(dag), _) => self.apply(dag, depth + 1)?,
-            _ => return Err(format!("`{value:.60}` is not a register or a set of them")),
+            _ => {
+                return Err(format!(
+                    "`{value:.60}` is not {} or a set of them",
+                    U::MEMBER
+                ));
+            }
         };
         self.known.insert(value.value, set.clone());
         Ok(set)
     }
 
-    fn each(&mut self, values: &[Val], depth: usize) -> Result<Vec<Vec<Reg>>, String> {
+    fn each(&mut self, values: &[Val], depth: usize) -> Result<Vec<Vec<U::Member>>, String> {
         values.iter().map(|&value| self.set(value, depth)).collect()
     }
 
-    fn union(&mut self, values: &[Val], depth: usize) -> Set {
+    fn union(&mut self, values: &[Val], depth: usize) -> Set<U::Member> {
         Ok(distinct(self.each(values, depth)?.into_iter().flatten()))
     }
 
-    fn apply(&mut self, dag: Dag, depth: usize) -> Set {
-        let name = operator(dag)
+    fn apply(&mut self, dag: Dag, depth: usize) -> Set<U::Member> {
+        if let Some(set) = self.universe.apply(dag) {
+            return set;
+        }
+        let is_union = dag
+            .operator()
+            .as_record()
+            .is_some_and(|def| def.name() == U::UNION);
+        let name = if is_union { Some("add") } else { operator(dag) }
             .ok_or_else(|| format!("`{:.60}` is not an operator on sets", dag.operator()))?;
         let args: Vec<_> = dag.args().map(|(value, _)| value).collect();
         match (name, &args[..]) {
@@ -99,16 +166,16 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     }
 
     /// The members of `set` that are, or are not, in one of the `others`.
-    fn sieve(&mut self, set: Val, others: &[Val], inside: bool, depth: usize) -> Set {
+    fn sieve(&mut self, set: Val, others: &[Val], inside: bool, depth: usize) -> Set<U::Member> {
         let others: FxHashSet<_> = self.union(others, depth)?.into_iter().collect();
         Ok(self
             .set(set, depth)?
             .into_iter()
-            .filter(|reg| others.contains(reg) == inside)
+            .filter(|member| others.contains(member) == inside)
             .collect())
     }
 
-    fn sequence(&mut self, args: &[Val], depth: usize) -> Set {
+    fn sequence(&mut self, args: &[Val], depth: usize) -> Set<U::Member> {
         let numbers: Option<Vec<u32>> = args
             .iter()
             .skip(1)
@@ -141,18 +208,22 @@ impl<'a, 'e> Evaluator<'a, 'e> {
                 .eval
                 .record(&name)
                 .ok_or_else(|| format!("there is no def `{name}`"))?;
-            members.extend((self.expand)(record, depth)?);
+            members.extend(self.universe.expand(record, depth)?);
         }
         Ok(distinct(members))
     }
 }
 
-fn distinct(regs: impl IntoIterator<Item = Reg>) -> Vec<Reg> {
+/// Each member once, in the order of their first appearance.
+pub(crate) fn distinct<T: Copy + Eq + Hash>(members: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut seen = FxHashSet::default();
-    regs.into_iter().filter(|&reg| seen.insert(reg)).collect()
+    members
+        .into_iter()
+        .filter(|&member| seen.insert(member))
+        .collect()
 }
 
-fn interleaved(sets: &[Vec<Reg>]) -> Vec<Reg> {
+fn interleaved<T: Copy + Eq + Hash>(sets: &[Vec<T>]) -> Vec<T> {
     let longest = sets.iter().map(Vec::len).max().unwrap_or(0);
     distinct((0..longest).flat_map(|position| {
         sets.iter()
@@ -161,7 +232,7 @@ fn interleaved(sets: &[Vec<Reg>]) -> Vec<Reg> {
 }
 
 /// The operators that take a set and a number.
-fn counted(operator: &str, mut set: Vec<Reg>, count: i64) -> Set {
+fn counted<T>(operator: &str, mut set: Vec<T>, count: i64) -> Set<T> {
     let turn = count.rem_euclid(set.len().max(1) as i64) as usize;
     match (operator, usize::try_from(count)) {
         ("rotl", _) => set.rotate_left(turn),

@@ -1,10 +1,16 @@
 //! A target's features, what each implies, and the predicates that ask for them.
 
+mod problems;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Derived, Record, RecordId, Snapshot, Val};
 
 use crate::fields::Fields;
 
+pub use problems::FeatureProblems;
+
+/// The class of all processors.
+pub const PROCESSOR: &str = "Processor";
 /// The class of all features.
 pub const FEATURE: &str = "SubtargetFeature";
 /// How deep the condition of a predicate is read.
@@ -51,6 +57,27 @@ pub fn conditions(record: Record<'_>) -> Vec<Record<'_>> {
     record
         .records_in("Predicates")
         .filter(|predicate| !predicate.text("CondString").is_empty())
+        .collect()
+}
+
+/// The instructions with a predicate that asks for a feature, alone or beside others.
+pub fn enabled_by<'a>(eval: &'a td_eval::Evaluation, feature: Record) -> Vec<Record<'a>> {
+    let asks = |&predicate: &Record| {
+        Condition::of(predicate).is_some_and(|condition| condition.wanted().contains(&feature.id))
+    };
+    let asking: FxHashSet<_> = eval
+        .derived_from("Predicate")
+        .filter(asks)
+        .map(|predicate| predicate.id)
+        .collect();
+    let needs = |record: &Record| {
+        !asking.is_empty()
+            && record
+                .records_in("Predicates")
+                .any(|predicate| asking.contains(&predicate.id))
+    };
+    eval.derived_from(crate::instruction::INSTRUCTION)
+        .filter(needs)
         .collect()
 }
 

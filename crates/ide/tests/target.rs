@@ -1,4 +1,4 @@
-//! Hover, signature help and completion in selection patterns, on the example target.
+//! Hover, signature help, completion and references in the parts of a back end, on the example target.
 
 use expect_test::{Expect, expect};
 use td_fixture::Fixture;
@@ -132,10 +132,13 @@ fn signature_help_in_a_dag_gives_its_operands() {
 
 #[test]
 fn completion_offers_first_what_fits_the_place_in_a_dag() {
-    complete("def : Pat<(m‸", expect!["mul | MUL | MAC | MOVE | MULH"]);
+    complete(
+        "def : Pat<(m‸",
+        expect!["mul | MnemonicAlias | MUL | MAC | MOVE"],
+    );
     complete(
         "def : Pat<(mul GPR:$a, GPR:$b), (m‸",
-        expect!["MUL | MAC | MOVE | MULH | mul"],
+        expect!["MUL | MAC | MOVE | MULH | MnemonicAlias"],
     );
     complete(
         "def : Pat<(add simm12:$i, GPR:$a), (ADDri ‸",
@@ -149,4 +152,149 @@ fn completion_offers_first_what_fits_the_place_in_a_dag() {
         "def X : RegInst<60, (outs GPR:$rd), (ins GPR:$rs1), \"\", [(‸",
         expect!["set | i8 | or | i16 | i32"],
     );
+}
+
+#[test]
+fn special_places_offer_their_own_kind_first() {
+    complete(
+        "def : Pat<(i32 (trunc GPRPair:$p)), (EXTRACT_SUBREG $p, ‸)>;",
+        expect!["lo16 | hi16 | even | odd | i32"],
+    );
+}
+
+#[test]
+fn complex_patterns_and_intrinsics_have_signatures() {
+    signature(
+        "def address : ComplexPattern<i32, 2, \"select\">;\ndef : Pat<(load (address ‸",
+        expect!["(address «part 1», part 2) -> i32"],
+    );
+    signature(
+        "class LLVMType<ValueType type> { ValueType VT = type; int Number = 0; }
+class LLVMMatchType : LLVMType<i32>;
+class Intrinsic { list<LLVMType> RetTypes = [LLVMType<i64>]; list<LLVMType> ParamTypes = [LLVMType<f32>, LLVMMatchType<>]; }
+def int_mix : Intrinsic;
+def : Pat<(int_mix ‸",
+        expect!["(int_mix «f32», like overloaded type 0) -> i64"],
+    );
+}
+
+#[test]
+fn a_string_offers_operands_that_are_declared_elsewhere() {
+    let parent =
+        "class Binary : RegInst<99, (outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), \"\", []>;\n";
+    complete(
+        &format!("{parent}def X : Binary {{ let AsmString = \"x $‸\"; }}"),
+        expect!["$rd | $rs1 | $rs2"],
+    );
+    complete(
+        &format!("{parent}let Constraints = \"$rd = $rs‸\" in def X : Binary;"),
+        expect!["$rs1 | $rs2"],
+    );
+    complete(
+        &format!("{parent}class Unused : Binary {{ let AsmString = \"x ${{r‸}}\"; }}"),
+        expect!["rd | rs1 | rs2"],
+    );
+}
+
+/// The blocks of a hover from the first that has `start`, without the values of fields.
+fn hover_from(source: &str, start: &str, expected: Expect) {
+    let fixture = toy(source);
+    let (_, mut doc) = fixture.at_cursor(td_ide::hover::hover).unwrap();
+    doc.0
+        .retain(|block| !matches!(block, td_ide::doc::Block::Source(text) if text.contains(" = ")));
+    let text = doc.plain(&fixture.db);
+    expected.assert_eq(&text[text.find(start).unwrap()..]);
+}
+
+#[test]
+fn a_regex_lists_what_it_matches() {
+    hover_from(
+        "defvar set = (instregex \"^MUL\", \"(AND‸|OR)r\");",
+        "matches",
+        expect![[r#"
+        matches 4 instructions
+
+        ANDri, ANDrr, ORri, ORrr"#]],
+    );
+    hover_from(
+        "defvar set = (inst‸regex \"^MUL\", \"^MAC$\");",
+        "matches",
+        expect![[r#"
+        matches 3 instructions
+
+        MUL, MULH, MAC"#]],
+    );
+    hover_from(
+        "foreach op = [\"ADD\", \"SUB\"] in defvar set = (instregex op # \"v‸v\");",
+        "takes",
+        expect![[r#"
+        takes 2 values
+
+        "ADDvv", "SUBvv"
+
+        matches 2 instructions
+
+        ADDvv, SUBvv"#]],
+    );
+    hover_from(
+        "defvar set = (instregex \"(A‸DD\");",
+        "\"",
+        expect![[r#""(ADD" is no regular expression: it has a ( without a )"#]],
+    );
+}
+
+#[test]
+fn instructions_writes_and_features_show_what_processors_make_of_them() {
+    hover_from(
+        "defvar x = SUB‸rr;",
+        "model",
+        expect![[r#"
+        model  latency  micro-ops  units
+        Small  1        1          SmallPipe
+        Fast   0-1      1          FastAlu"#]],
+    );
+    hover_from(
+        "defvar x = Write‸Vector;",
+        "model",
+        expect![[r#"
+        model  latency  micro-ops  units
+        Small  4        4          SmallPipe (4 cycles)
+        Fast   2        1          FastAlu (2 cycles), FastMul
+
+        defined at ToyFormats.td:22"#]],
+    );
+    hover_from(
+        "defvar x = Feature‸Mac;",
+        "implies",
+        expect![[r#"
+        implies 1 feature
+
+        mul
+
+        is in 1 processor
+
+        toy-fast
+
+        enables 1 instruction
+
+        MAC
+
+        defined at ToyPatterns.td:4"#]],
+    );
+}
+
+#[test]
+fn references_include_the_regexes_that_match() {
+    let fixture = toy("defvar x = FMUL‸d;");
+    let (found, _) = td_ide::references::references(
+        &mut fixture.analysis(),
+        fixture.file,
+        fixture.offset,
+        &|_, _, _| {},
+    );
+    let computed = found.iter().filter(|usage| usage.is_computed);
+    expect![[r#"
+        ToyPatterns.td:39: def : Pat<(f64 (node FPR:$a, FPR:$b)), («!cast<Instruction>(NAME # "d")» FPR:$a, FPR:$b)>;
+        ToySchedule.td:35: def : InstRW<[FastMultiply], (instregex "^MULH?$", «"^F(ADD|MUL)[sd]"»)>;
+    "#]].assert_eq(&fixture.show_all(computed.map(|usage| usage.place)));
 }

@@ -1,0 +1,86 @@
+//! The `$name`s that can be written in a dag, an asm string or a constraint.
+
+use td_eval::File;
+use td_llvm::instruction::{Instruction, OperandList};
+use td_sema::{Code, RootView};
+use td_syntax::{SyntaxKind, SyntaxToken};
+
+use super::Kind;
+use super::ranking::{Detail, Offers, Tier};
+
+/// How many records, and how many statements under a `let`, are asked for their operands.
+const RECORDS_ASKED: usize = 50;
+const STATEMENTS_ASKED: usize = 10;
+
+/// The other `$name`s of the statement. `sigil` is the `$`, unless a `${` has been typed.
+pub(super) fn written(offers: &mut Offers, token: &SyntaxToken, sigil: &str) {
+    let statement = token
+        .parent_ancestors()
+        .find(|node| node.kind().is_statement());
+    for other in statement
+        .iter()
+        .flat_map(|node| node.descendants_with_tokens())
+        .filter_map(|element| element.into_token())
+    {
+        if other.kind() == SyntaxKind::DagName && other != *token {
+            offers.add(
+                &format!("{sigil}{}", &other.text()[1..]),
+                Tier::Near,
+                Kind::Operand,
+                Detail::None,
+            );
+        }
+    }
+}
+
+/// The operands of the instructions that a string has a part in, wherever they are declared.
+pub(super) fn evaluated(
+    view: &RootView,
+    offers: &mut Offers,
+    file: File,
+    token: &SyntaxToken,
+    sigil: &str,
+) {
+    let analysis = view.analysis();
+    let eval = &*analysis.snapshot;
+    let Some(statement) =
+        Code::token_at(eval, file, token.text_range().start()).map(Code::statement)
+    else {
+        return;
+    };
+    let mut add = |name: &str| {
+        offers.add(
+            &format!("{sigil}{name}"),
+            Tier::Near,
+            Kind::Operand,
+            Detail::None,
+        )
+    };
+    // The statements under a `let` at the top of a file stand apart from it.
+    let below = eval
+        .units_inside(statement.code.unit)
+        .take(STATEMENTS_ASKED)
+        .map(|unit| td_sema::Statement::of(eval, unit));
+    let records = [statement]
+        .into_iter()
+        .chain(below)
+        .flat_map(td_sema::Statement::affected_records);
+    for instruction in records.filter_map(Instruction::of).take(RECORDS_ASKED) {
+        for name in instruction.operand_names() {
+            add(&name);
+        }
+    }
+    // A class that nothing uses yet may still have its lists from a parent.
+    let class = statement
+        .template()
+        .and_then(|template| eval.class_named(template.class()?));
+    let lists = OperandList::ALL.map(|list| class?.field(eval.name(list.field())?)?.1.as_dag());
+    for name in lists
+        .into_iter()
+        .flatten()
+        .flat_map(|list| list.args())
+        .filter_map(|(_, name)| name)
+    {
+        add(&name);
+    }
+}

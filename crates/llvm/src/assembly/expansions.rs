@@ -1,0 +1,118 @@
+//! `PseudoInstExpansion`: the one real instruction that a pseudo-instruction becomes.
+
+use td_eval::Record;
+
+use super::call::{Call, Checked, Given, Wanted};
+use crate::fields::Fields;
+use crate::instruction::Instruction;
+use crate::operands::{its_operands, with_lists};
+use crate::{Rule, generators};
+
+/// The first thing that is wrong in a pseudo-instruction's expansion.
+pub(super) fn check(pseudo: Instruction) -> Checked {
+    let Some(call) = Call::of(
+        pseudo.0,
+        "ResultInst",
+        Rule::PseudoExpansion,
+        generators::LOWERING,
+    )?
+    else {
+        return Ok(());
+    };
+    let real = call.instruction.0;
+    if let Some(flag) = ["isPseudo", "isCodeGenOnly"]
+        .into_iter()
+        .find(|flag| real.flag(flag))
+    {
+        let message = format!(
+            "`{}` has `{flag}` set, and an expansion must give a real instruction",
+            real.label()
+        );
+        let cause = td_sema::problem::Spot::field(flag).of(real.def_id());
+        return Err(call
+            .problem(call.head(), message)
+            .because(cause, "it is set here")
+            .into());
+    }
+    let operands = &call.constraints.operands;
+    if operands.len() != call.given.len() {
+        return Err(call.wrong_count(
+            &operands
+                .iter()
+                .map(|operand| operand.dollar_name())
+                .collect::<Vec<_>>(),
+        ));
+    }
+    for (given, operand) in call.given.iter().zip(operands) {
+        let Some(whole) = call.whole(operand) else {
+            continue;
+        };
+        if given.value.as_dag().is_none() {
+            check_argument(&call, pseudo, given, &whole)?;
+            continue;
+        }
+        let inner = Given::all_in(given.value, &given.spot);
+        if inner.len() != operand.parts().len() {
+            return Err(call.misfit(given, &whole, "has another number of parts"));
+        }
+        if inner.len() > 1 {
+            for (given, wanted) in inner.iter().zip(call.parts(operand)) {
+                check_argument(&call, pseudo, given, &wanted)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn check_argument(call: &Call, pseudo: Instruction, given: &Given, wanted: &Wanted) -> Checked {
+    if given.is_number() || given.register().is_some() || given.is_no_register() {
+        return Ok(());
+    }
+    if given
+        .value
+        .as_record()
+        .is_none_or(|class: Record| class.id != wanted.class.id)
+    {
+        return Err(call.misfit(
+            given,
+            wanted,
+            "is another; an expansion needs that very class, a register or a number",
+        ));
+    }
+    let name = given.name.as_deref().unwrap_or_default();
+    if pseudo
+        .fixed_operands()
+        .iter()
+        .any(|own| own.name.as_deref() == Some(name))
+    {
+        return Ok(());
+    }
+    let own = pseudo.0.label();
+    if name.is_empty() {
+        return Err(call
+            .problem(
+                given.spot.clone(),
+                format!(
+                    "this needs the name of an operand of `{own}`{}",
+                    its_operands(pseudo)
+                ),
+            )
+            .into());
+    }
+    let known = pseudo.operand_names();
+    let problem = call
+        .problem(
+            given.letters(),
+            format!("the expansion names `${name}`, which is no operand of `{own}`"),
+        )
+        .about(name);
+    Err(with_lists(
+        problem.suggesting(
+            given.letters(),
+            known.iter().map(AsRef::as_ref),
+            &its_operands(pseudo),
+        ),
+        None,
+    )
+    .into())
+}

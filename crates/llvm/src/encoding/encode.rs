@@ -1,0 +1,282 @@
+//! From an instruction with its operands to its word.
+
+use td_eval::{RecordId, Snapshot};
+use td_sema::operands::{Piece, names_in, pieces};
+use td_sema::words::{counted, joined};
+
+use super::operand::{self, Field};
+use super::{Encodings, Word};
+use crate::assembly::{AsmText, printed_text};
+use crate::fields::Fields;
+use crate::instruction::Instruction;
+use crate::operands::Constraints;
+use crate::registers::Registers;
+
+/// What assembly languages put before a register or a number.
+const PREFIXES: [char; 3] = ['#', '%', '$'];
+
+/// For how many instructions of one form it is said why they do not take a line.
+const MOST_ERRORS: usize = 3;
+
+/// An encoded instruction.
+pub struct Encoded {
+    /// The instruction.
+    pub instruction: RecordId,
+    /// Its bits.
+    pub word: Word,
+    /// How many they are.
+    pub width: u32,
+    /// What C++ may do differently.
+    pub notes: Vec<String>,
+}
+
+/// Encodes an instruction. An operand is `NAME=VALUE`, or just its value, in the order of the asm string.
+pub fn encode(
+    snapshot: &Snapshot,
+    instruction: Instruction,
+    operands: &[&str],
+) -> Result<Encoded, String> {
+    let text = printed_text(instruction);
+    let constraints = Constraints::of(instruction);
+    let mut in_order = Vec::<String>::new();
+    for operand in names_in(&text.text)
+        .into_iter()
+        .filter_map(|(_, name)| Some(&constraints.operands[constraints.find(name)?.operand]))
+    {
+        let parts: Vec<_> = operand.part_names().collect();
+        in_order.extend(
+            if parts.is_empty() {
+                Vec::from_iter(operand.name.clone())
+            } else {
+                parts
+            }
+            .into_iter()
+            .map(String::from),
+        );
+    }
+    let mut values = Vec::new();
+    // One without an encoding gets that as its error.
+    let is_encoded = snapshot
+        .derived::<Encodings>()
+        .of(instruction.0.id)
+        .next()
+        .is_some();
+    for (index, operand) in operands.iter().enumerate().filter(|_| is_encoded) {
+        let named = operand
+            .split_once('=')
+            .map(|(name, value)| (name.trim_start_matches('$'), value));
+        let too_many = || {
+            format!(
+                "`{}` takes {}",
+                instruction.0.name(),
+                counted(in_order.len(), "operand")
+            )
+        };
+        values.push(
+            named
+                .or_else(|| Some((in_order.get(index)?.as_str(), *operand)))
+                .ok_or_else(too_many)?,
+        );
+    }
+    encode_named(snapshot, instruction, &values)
+}
+
+/// Encodes a line of assembly as each instruction whose asm string it fits. The error says why none of those takes it.
+pub fn encode_line(snapshot: &Snapshot, line: &str) -> Result<Vec<Encoded>, String> {
+    let encodings = snapshot.derived::<Encodings>();
+    let mut instructions: Vec<_> = encodings
+        .all
+        .iter()
+        .filter(|encoding| encoding.is_decoded)
+        .map(|encoding| encoding.instruction)
+        .collect();
+    instructions.dedup();
+    let mut all = Vec::new();
+    let mut errors = Vec::new();
+    for instruction in instructions
+        .into_iter()
+        .map(|id| Instruction(snapshot.by_id(id)))
+    {
+        let text = printed_text(instruction);
+        match operands_in(&text, line).map(|values| encode_named(snapshot, instruction, &values)) {
+            Some(Ok(encoded)) => all.push(encoded),
+            Some(Err(error)) => errors.push(error),
+            None => {}
+        }
+    }
+    if !all.is_empty() {
+        return Ok(all);
+    }
+    if errors.is_empty() {
+        return Err(format!(
+            "no instruction is named or written like `{line}`; aliases and what C++ parses are not read"
+        ));
+    }
+    errors.truncate(MOST_ERRORS);
+    Err(errors.join("; "))
+}
+
+/// Each operand's name with its text, if a line has the form of an asm string.
+fn operands_in<'t>(form: &'t AsmText, line: &'t str) -> Option<Vec<(&'t str, &'t str)>> {
+    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let mut rest = line;
+    let mut values = Vec::new();
+    for (range, piece) in pieces(&form.text) {
+        if let Piece::Operand { name, .. } = piece {
+            let value = rest.trim_start().trim_start_matches(PREFIXES);
+            let digits = value.strip_prefix('-').unwrap_or(value);
+            rest = digits.trim_start_matches(is_word);
+            values.push((
+                name,
+                Some(&value[..value.len() - rest.len()]).filter(|value| !value.is_empty())?,
+            ));
+            continue;
+        }
+        for wanted in form.text[range]
+            .chars()
+            .skip(usize::from(piece == Piece::Escape))
+        {
+            let is_inside_word =
+                rest.starts_with(is_word) && line[..line.len() - rest.len()].ends_with(is_word);
+            if !wanted.is_whitespace() {
+                rest = if is_word(wanted) {
+                    rest
+                } else {
+                    rest.trim_start()
+                }
+                .strip_prefix(|c: char| c.eq_ignore_ascii_case(&wanted))?;
+            } else if is_inside_word {
+                return None;
+            } else {
+                rest = rest.trim_start();
+            }
+        }
+    }
+    rest.trim().is_empty().then_some(values)
+}
+
+fn encode_named(
+    snapshot: &Snapshot,
+    instruction: Instruction,
+    values: &[(&str, &str)],
+) -> Result<Encoded, String> {
+    let encodings = snapshot.derived::<Encodings>();
+    let registers = snapshot.derived::<Registers>();
+    let own = instruction.0.name();
+    let encoding = encodings
+        .of(instruction.0.id)
+        .next()
+        .ok_or_else(|| format!("`{own}` has no encoding in `Inst`"))?;
+    let constraints = Constraints::of(instruction);
+    let fields = operand::fields(
+        &constraints,
+        &encodings.segments(snapshot.by_id(encoding.holder)),
+    );
+    let listed = || joined(fields.iter().map(|field| format!("`{}`", field.name)));
+    if let Some((name, _)) = values.iter().find(|(name, _)| {
+        constraints.find(name).is_none() && fields.iter().all(|field| field.name != *name)
+    }) {
+        return Err(format!(
+            "`{own}` has no operand `{name}`; it encodes {}",
+            listed()
+        ));
+    }
+    let mut word = encoding.fixed.value | encoding.soft.value;
+    let mut notes = Vec::new();
+    for field in &fields {
+        let is_tied = |name: &str| {
+            constraints.find(name).is_some_and(|part| {
+                part.operand != field.operand
+                    && constraints.with_tied(field.operand).contains(&part.operand)
+            })
+        };
+        let given = values
+            .iter()
+            .filter(|(name, _)| *name == field.name || is_tied(name));
+        let mut numbers = given.map(|(_, text)| {
+            value_of(&registers, field, text)
+                .map_err(|why| format!("in `{own}`, `{}` {why}", field.name))
+        });
+        let number = numbers.next().ok_or_else(|| {
+            format!(
+                "`{own}` needs a value for `{}`; it encodes {}",
+                field.name,
+                listed()
+            )
+        })??;
+        if numbers.any(|other| other != Ok(number)) {
+            return Err(format!(
+                "in `{own}`, `{}` is tied to another operand, and both must be the same",
+                field.name
+            ));
+        }
+        word = word | field.write(number);
+        if let Some(method) = field.method("EncoderMethod") {
+            notes.push(format!(
+                "`{}` is taken as the raw field; in C++, `{method}` encodes it",
+                field.name
+            ));
+        }
+    }
+    let method = instruction.0.text("PostEncoderMethod");
+    if !method.is_empty() {
+        notes.push(format!("in C++, `{method}` then changes the word"));
+    }
+    Ok(Encoded {
+        instruction: instruction.0.id,
+        word,
+        width: encoding.width,
+        notes,
+    })
+}
+
+/// The bits of a register or a number. The error goes on from the operand's name.
+fn value_of(registers: &Registers, field: &Field, text: &str) -> Result<u64, String> {
+    let text = text.trim_start_matches(PREFIXES);
+    if let Some(members) = field.registers(registers) {
+        let is_named = |reg| {
+            registers
+                .spellings(field.class.eval(), reg)
+                .iter()
+                .any(|name| name.trim_start_matches(PREFIXES).eq_ignore_ascii_case(text))
+        };
+        let found = members.into_iter().find(|&(reg, _)| is_named(reg));
+        return found.map(|(_, value)| value).ok_or_else(|| {
+            format!(
+                "is a `{}`, which has no register `{text}`",
+                field.class.label()
+            )
+        });
+    }
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let size = td_sema::words::parse_number(digits)
+        .and_then(|number| u64::try_from(number).ok())
+        .ok_or_else(|| format!("is a number, and `{text}` is none"))?;
+    let number = if digits == text {
+        size
+    } else {
+        size.wrapping_neg()
+    };
+    let mask = field.mask();
+    let above = !u64::MAX.checked_shr(mask.leading_zeros()).unwrap_or(0);
+    // A negative number may lose the copies of its sign.
+    let sign = above | above >> 1;
+    let kept = if digits != text && number & sign == sign {
+        number & !above
+    } else {
+        number
+    };
+    if kept & !mask != 0 {
+        let ranges = joined(
+            Word::at(0, mask)
+                .ranges()
+                .iter()
+                .rev()
+                .map(ToString::to_string),
+        );
+        return Err(format!(
+            "has only the bits {ranges}, and {text} does not fit those"
+        ));
+    }
+    Ok(kept)
+}

@@ -1,0 +1,139 @@
+//! What is wrong in processors, in features and in the conditions on them.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use td_eval::{Derived, Record, Snapshot, Val};
+use td_sema::origin::Step;
+use td_sema::problem::Spot;
+
+use super::{DEEPEST, FEATURE, PROCESSOR};
+use crate::fields::Fields;
+use crate::instruction::INSTRUCTION;
+use crate::{Problem, Report, Rule, generators};
+
+const CONDITION: &str = "AssemblerCondDag";
+
+/// The problems of a root's processors, features and predicates.
+pub struct FeatureProblems(pub Report);
+
+impl AsRef<Report> for FeatureProblems {
+    fn as_ref(&self) -> &Report {
+        &self.0
+    }
+}
+
+impl Derived for FeatureProblems {
+    fn derive(snapshot: &Snapshot) -> FeatureProblems {
+        let mut report = Report::default();
+        for (class, noun, lists) in [
+            (PROCESSOR, "processor", &["Features", "TuneFeatures"][..]),
+            (FEATURE, "feature", &["Implies"]),
+        ] {
+            let mut by_name = FxHashMap::default();
+            for record in snapshot.derived_from(class) {
+                let mut problems = repeats(record, lists);
+                let name = record.text("Name");
+                let first = *by_name.entry(name.clone()).or_insert(record);
+                if first.id != record.id && (class == PROCESSOR || !name.is_empty()) {
+                    let message = format!("there is a {noun} named \"{name}\" already");
+                    let refused_by = if class == PROCESSOR {
+                        generators::SCHEDULES
+                    } else {
+                        generators::SUBTARGET
+                    };
+                    problems.push(
+                        Problem::new(
+                            Rule::DuplicateName,
+                            refused_by,
+                            Spot::field("Name"),
+                            message,
+                        )
+                        .because(Spot::field("Name").of(first.def_id()), "the first"),
+                    );
+                }
+                report.add(record.id, &problems);
+            }
+        }
+        for predicate in snapshot
+            .derived_from("Predicate")
+            .filter(|predicate| predicate.flag("AssemblerMatcherPredicate"))
+        {
+            let flaw = predicate
+                .get(CONDITION)
+                .and_then(|value| flaw(value, Spot::field(CONDITION)));
+            let problem = flaw.map(|(spot, message)| {
+                // The others write C++ that does not compile.
+                let tests_it = |record: Record| {
+                    crate::instruction::Instruction(record).is_decoded()
+                        && record.number("Size") != Some(0)
+                        && record
+                            .records_in("Predicates")
+                            .any(|own| own.id == predicate.id)
+                };
+                let is_decoded = snapshot.derived_from(INSTRUCTION).any(tests_it);
+                Problem::new(
+                    Rule::FeatureCondition,
+                    if is_decoded {
+                        generators::DISASSEMBLER
+                    } else {
+                        generators::NONE
+                    },
+                    spot,
+                    message,
+                )
+            });
+            report.add(predicate.id, problem.as_slice());
+        }
+        FeatureProblems(report)
+    }
+}
+
+/// The features that stand twice in some lists.
+fn repeats(record: Record, lists: &[&'static str]) -> Vec<Problem> {
+    let mut seen = FxHashMap::default();
+    let mut reported = FxHashSet::default();
+    let mut problems = Vec::new();
+    for &list in lists {
+        for (index, feature) in record.records_in(list).enumerate() {
+            let spot =
+                |(list, index): (&'static str, usize)| Spot::field(list).then(Step::Item(index));
+            let first = *seen.entry(feature.id).or_insert((list, index));
+            if first != (list, index) && reported.insert(feature.id) {
+                let name = feature.label();
+                let message = format!("`{name}` is in `{}` already", first.0);
+                problems.push(
+                    Problem::new(
+                        Rule::RepeatedFeature,
+                        generators::NONE,
+                        spot((list, index)),
+                        message,
+                    )
+                    .about_word(&name)
+                    .because(spot(first), "the first"),
+                );
+            }
+        }
+    }
+    problems
+}
+
+/// The first part of a condition that is neither a feature nor an operator on them.
+fn flaw(value: Val, spot: Spot) -> Option<(Spot, String)> {
+    let Some(dag) = value.as_dag() else {
+        let is_feature = value.as_record().is_some_and(|def| def.is_a(FEATURE));
+        return (!is_feature).then(|| (spot, format!("`{value:.40}` is no `{FEATURE}`")));
+    };
+    let message = match (&*format!("{:.40}", dag.operator()), dag.args().len()) {
+        ("not", 1) | ("all_of" | "any_of", 1..) => {
+            let mut parts = dag.args().enumerate().filter(|_| spot.path.len() < DEEPEST);
+            return parts.find_map(|(index, (part, _))| {
+                flaw(part, spot.clone().then(Step::Argument(index)))
+            });
+        }
+        ("not", _) => "`not` takes one feature or condition".to_owned(),
+        (name @ ("all_of" | "any_of"), _) => format!("`{name}` needs at least one feature"),
+        (other, _) => {
+            format!("a condition on features is `all_of`, `any_of` or `not`, and not `{other}`")
+        }
+    };
+    Some((spot.then(Step::Operator), message))
+}

@@ -1,0 +1,117 @@
+//! An instruction's operands: their lists, their constraints, and the names by which strings refer to them.
+
+mod constraints;
+mod lists;
+
+use td_eval::{Derived, Snapshot};
+use td_sema::problem::Spot;
+use td_sema::words::joined;
+
+use crate::alike::Alike;
+use crate::instruction::{INSTRUCTION, Instruction, OperandList};
+use crate::{Problem, Report, Rule};
+pub use constraints::{Constraints, Part};
+
+/// What is wrong in the operand lists, constraints and flags of a root's instructions.
+pub struct OperandProblems(pub Report);
+
+impl AsRef<Report> for OperandProblems {
+    fn as_ref(&self) -> &Report {
+        &self.0
+    }
+}
+
+impl Derived for OperandProblems {
+    fn derive(snapshot: &Snapshot) -> OperandProblems {
+        let [outs, ins] = OperandList::ALL.map(OperandList::field);
+        let alike = Alike::new(
+            snapshot,
+            &[outs, ins, "Constraints", "DisableEncoding"],
+            &(),
+        );
+        let needed = lists::NeededFields::new(snapshot);
+        let mut report = Report::default();
+        for record in snapshot.derived_from(INSTRUCTION) {
+            td_eval::checkpoint();
+            let instruction = Instruction(record);
+            let mut problems = alike.problems(record, || {
+                [
+                    lists::problems(instruction),
+                    Constraints::of(instruction).problems,
+                ]
+                .concat()
+            });
+            problems.extend(needed.problems(record));
+            report.add(record.id, &problems);
+        }
+        OperandProblems(report)
+    }
+}
+
+/// The problem of a `$name` that is no operand. It is written at `letters`.
+pub(crate) fn unknown_operand(
+    instruction: Instruction,
+    name: &str,
+    letters: Spot,
+    refused_by: &'static [&'static str],
+) -> Problem {
+    let message = format!(
+        "`{}` names `${name}`, which is no operand of `{}`",
+        letters.field,
+        instruction.0.name()
+    );
+    let known = instruction.operand_names();
+    let problem =
+        Problem::new(Rule::UnknownOperand, refused_by, letters.clone(), message).about(name);
+    let others = known
+        .iter()
+        .map(AsRef::as_ref)
+        .filter(|&other| other != name);
+    with_lists(
+        problem.suggesting(letters, others, &its_operands(instruction)),
+        None,
+    )
+}
+
+/// "; it has `$a`, `$b`"
+pub(crate) fn its_operands(instruction: Instruction) -> String {
+    let names = instruction.operand_names();
+    if names.is_empty() {
+        return "; it has no operands".to_owned();
+    }
+    format!(
+        "; it has {}",
+        joined(names.iter().map(|name| format!("`${name}`")))
+    )
+}
+
+/// Points at the operand lists of the problem's own record, or else of another instruction.
+pub(crate) fn with_lists(mut problem: Problem, other: Option<Instruction>) -> Problem {
+    for list in OperandList::ALL.into_iter().rev() {
+        let spot = Spot::field(list.field());
+        problem = match other {
+            Some(Instruction(other)) => problem.because(
+                spot.of(other.def_id()),
+                format!("the `{}` of `{}`", list.operator(), other.name()),
+            ),
+            None => problem.because(spot, format!("its `{}`", list.operator())),
+        };
+    }
+    problem
+}
+
+/// "`add` takes 2 operands, and is given 3". `names` are those of the operands, if they have any.
+pub(crate) fn wrong_count(
+    operator: &str,
+    takes: &str,
+    names: &[impl AsRef<str>],
+    given: usize,
+) -> String {
+    let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
+    let names = if names.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", names.join(", "))
+    };
+    format!("`{operator}` takes {takes}{names}, and is given {given}")
+}
