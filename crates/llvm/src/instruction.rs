@@ -200,6 +200,15 @@ impl<'a> Instruction<'a> {
     }
 }
 
+/// The instructions that get an opcode. From LLVM 22, a def that only gives a built-in other operands gets none.
+pub fn all(eval: &Evaluation) -> impl Iterator<Item = Record<'_>> {
+    let variation = eval
+        .class("TargetSpecializedStandardPseudoInstruction")
+        .map(|class| class.id());
+    eval.derived_from(INSTRUCTION)
+        .filter(move |record| variation.is_none_or(|class| !record.derives_from(class)))
+}
+
 /// The parts of a complex operand, each with its name. Any other has none.
 pub fn parts_of(class: Record<'_>) -> Vec<(Val<'_>, Option<Cow<'_, str>>)> {
     let parts = class.dag("MIOperandInfo").filter(|_| class.is_a("Operand"));

@@ -9,6 +9,17 @@ use crate::builds::cmake;
 /// The header that names the version, below an include folder.
 pub(crate) const CONFIG_HEADER: &str = "llvm/Config/llvm-config.h";
 const SOURCES: [&str; 2] = ["cmake/Modules/LLVMVersion.cmake", "llvm/CMakeLists.txt"];
+/// For each version from the newest down, a file of `llvm/Target` with a word that it was the first to have.
+const FIRST_WORDS: [(u32, &str, &str); 8] = [
+    (22, "Target.td", "RegClassByHwMode"),
+    (21, "TargetSchedule.td", "CycleTunables"),
+    (20, "Target.td", "FAKE_USE"),
+    (19, "Target.td", "SubRegRangeByHwMode"),
+    (18, "Target.td", "JUMP_TABLE_DEBUG_INFO"),
+    (17, "TargetSchedule.td", "StartAtCycles"),
+    (16, "Target.td", "MEMBARRIER"),
+    (15, "Target.td", "ICALL_BRANCH_FUNNEL"),
+];
 
 /// The version of the LLVM whose files are included from `folder`.
 pub(crate) fn of_include_folder(db: &Database, folder: &Path) -> Option<u32> {
@@ -18,7 +29,32 @@ pub(crate) fn of_include_folder(db: &Database, folder: &Path) -> Option<u32> {
     {
         return None;
     }
-    major(db, db.file(&folder.join(CONFIG_HEADER))).or_else(|| of_checkout(db, folder))
+    major(db, db.file(&folder.join(CONFIG_HEADER)))
+        .or_else(|| of_checkout(db, folder))
+        .or_else(|| of_target_classes(db, folder))
+}
+
+/// The version of a copy of LLVM's files that comes without one. None from 22 on, where nothing tells the later ones apart.
+fn of_target_classes(db: &Database, folder: &Path) -> Option<u32> {
+    let has = |&&(_, name, word): &&(u32, &str, &str)| {
+        has_word(
+            db,
+            db.file(&folder.join("llvm/Target").join(name)),
+            word.to_owned(),
+        )
+    };
+    FIRST_WORDS
+        .iter()
+        .find(has)
+        .map(|&(version, ..)| version)
+        .filter(|&version| version < FIRST_WORDS[0].0)
+}
+
+#[salsa::tracked(returns(copy))]
+fn has_word(db: &dyn Db, file: File, word: String) -> bool {
+    file.content(db)
+        .as_ref()
+        .is_ok_and(|text| text.as_str().contains(&word))
 }
 
 /// The version of the LLVM checkout that `folder` is in.

@@ -550,3 +550,19 @@ fn an_installation_does_not_fill_a_gap_in_the_checkouts_own_mlir() {
     ]);
     assert!(tree.messages("mlir/lib/m.td")[0].contains("cannot find `mlir/Gone.td`"));
 }
+
+#[test]
+fn a_copy_without_a_version_is_known_by_its_classes() {
+    let version = |words: &str| {
+        let tree = tree(&[
+            ("include/llvm/Target/Target.td", words),
+            ("m.td", "include \"llvm/Target/Target.td\""),
+        ]);
+        tree.root("m.td").llvm_version
+    };
+    assert_eq!(version("def MEMBARRIER; def JUMP_TABLE_DEBUG_INFO;"), 18);
+    assert_eq!(
+        version("def JUMP_TABLE_DEBUG_INFO; class RegClassByHwMode;"),
+        22
+    );
+}

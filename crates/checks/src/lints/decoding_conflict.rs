@@ -13,7 +13,7 @@ pub(crate) const LINT: Lint = Lint {
     summary: "instructions that the disassembler cannot tell apart",
     details: "It is shown at the later one. Encodings conflict only within one `DecoderNamespace`, `Size` and \
               hardware mode, and the bits of `SoftFail` do not count. A special case such as `0110` beside `01__` \
-              is fine. Up to LLVM 19 the generator leaves both instructions out and succeeds, so there it is a \
+              is fine. Up to LLVM 20 the generator leaves both instructions out and succeeds, so there it is a \
               warning.",
     example:
         "class Byte<bits<8> word> : Op<(outs), (ins), \"op\"> { bits<8> Inst = word; let Size = 1; }

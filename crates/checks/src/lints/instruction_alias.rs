@@ -12,8 +12,9 @@ pub(crate) const LINT: Lint = Lint {
     stage: Stage::Generators,
     summary: "an `InstAlias` or `MnemonicAlias` that the parser or the printer refuses",
     details: "The result gives each operand of its instruction a class, a register or a number; an input that is \
-              tied to an output of its own class takes none. A class must lie within the operand's, and an \
-              `Operand` must have its type. The text and the result name the same operands.\n\n\
+              tied to an output of its own class takes none. A class must lie within the operand's, and up to LLVM 21 an \
+              `Operand` must have its type. From LLVM 22 the parts of an operand \
+              are a dag of their own. The text and the result name the same operands.\n\n\
               A `MnemonicAlias` can test only assembler predicates, and without one a mnemonic has one meaning.",
     example: "def : InstAlias<\"double $rd, $rs\", (ADD GPR:$rd, GPR:$rs)>;",
     check: |analysis, _| super::in_part::<AssemblyProblems>(analysis, Rule::InstructionAlias),
@@ -87,8 +88,8 @@ def : MnemonicAlias<"PLUS", "low">;"#,
             r#"def mem : Operand<i32> { let MIOperandInfo = (ops GPR:$base, i32imm:$offset); }
 let Constraints = "$rd = $old" in
 def LOAD : Op<(outs GPR:$rd), (ins GPR:$old, mem:$m), "load $rd, $m">;
-def : InstAlias<"a $rd, $base", (LOAD LowGPR:$rd, GPR:$base, 0)>;
-def : InstAlias<"b $rd, $rd, ${m.base}, ${m.offset}", (LOAD GPR:$rd, mem:$m)>;"#,
+def : InstAlias<"a $rd, $base", (LOAD LowGPR:$rd, (mem GPR:$base, 0))>;
+def : InstAlias<"b $rd, $rd, $m", (LOAD GPR:$rd, mem:$m)>;"#,
         );
     }
 }

@@ -13,8 +13,7 @@ pub(crate) const LINT: Lint = Lint {
     summary: "a record outside its model, a bad alias, or groups that overlap",
     details: "Resources and overrides need a `SchedModel`. An alias leads from a write to a write, and not on to a \
               further alias. Two groups that share a unit must both lie within some group, and a write uses only \
-              the groups of its own model. `ValidWrites` names only writes that are in use. A model with contents \
-              that no processor uses is a warning, since the generators may crash at it.",
+              the groups of its own model. `ValidWrites` names only writes that are in use. A model that has contents needs a processor.",
     example: "def Core : SchedMachineModel { let CompleteModel = false; }
 def : ProcessorModel<\"core\", Core, []>;
 def WriteDiv : SchedWrite;
@@ -48,20 +47,20 @@ let SchedModel = Core in {
 def Draft : SchedMachineModel;
 let SchedModel = Draft in def Slow : SchedWriteRes<[P01]>;"#,
             expect![[r#"
-    main.td:8: def : SchedAlias<«ReadLate», Quick>;
-      error: one of `ReadLate` and `Quick` is a write, and the other a read
-    main.td:9: def : ReadAdvance<ReadLate, 1, [«WriteUnused»]>;
-      error: nothing uses `WriteUnused`, so a read cannot be sped up after it
-    main.td:12: def «P12» : ProcResGroup<[P1, P2]>;
-      error: `P12` shares a unit with `P01`, so some group must hold the units of both
-      the other group: main.td:11: def «P01» : ProcResGroup<[P0, P1]>;
-    main.td:14: def «Draft» : SchedMachineModel;
-      warning: no processor uses `Draft`, and the generators can crash at what is in such a model
-      this is in it: main.td:15: let SchedModel = Draft in def «Slow» : SchedWriteRes<[P01]>;
-    main.td:15: let SchedModel = Draft in def Slow : SchedWriteRes<[«P01»]>;
-      error: `P01` is no group of `Draft`
-      the group: main.td:11: def «P01» : ProcResGroup<[P0, P1]>;
-"#]],
+                main.td:8: def : SchedAlias<«ReadLate», Quick>;
+                  error: one of `ReadLate` and `Quick` is a write, and the other a read
+                main.td:9: def : ReadAdvance<ReadLate, 1, [«WriteUnused»]>;
+                  error: nothing uses `WriteUnused`, so a read cannot be sped up after it
+                main.td:12: def «P12» : ProcResGroup<[P1, P2]>;
+                  error: `P12` shares a unit with `P01`, so some group must hold the units of both
+                  the other group: main.td:11: def «P01» : ProcResGroup<[P0, P1]>;
+                main.td:14: def «Draft» : SchedMachineModel;
+                  error: no processor uses `Draft`, and the generators fail at what is in such a model; add a `ProcessorModel`
+                  this is in it: main.td:15: let SchedModel = Draft in def «Slow» : SchedWriteRes<[P01]>;
+                main.td:15: let SchedModel = Draft in def Slow : SchedWriteRes<[«P01»]>;
+                  error: `P01` is no group of `Draft`
+                  the group: main.td:11: def «P01» : ProcResGroup<[P0, P1]>;
+            "#]],
         );
     }
 

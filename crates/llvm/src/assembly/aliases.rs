@@ -15,7 +15,7 @@ use crate::registers::wrappers::register_class;
 use crate::{Problem, Rule, generators};
 
 const RESULT: &str = "ResultInst";
-/// Since this version, the parts of an operand may be given as a dag of their own.
+/// Since this version, the parts of an operand are given as a dag of their own, and no longer one by one, and types need not agree.
 const NESTED_PARTS_SINCE: u32 = 22;
 
 /// An operand that an alias takes from its text.
@@ -70,6 +70,10 @@ pub(super) fn check(record: Record, registers: &Registers, syntaxes: &Syntaxes) 
     Ok(())
 }
 
+fn nests_parts(class: Record) -> bool {
+    class.eval().root().llvm_version >= NESTED_PARTS_SINCE
+}
+
 /// Whether the parser reads the parts of a complex operand one by one.
 fn is_parsed_in_parts(class: Record) -> bool {
     class
@@ -102,9 +106,15 @@ impl<'a> Alias<'a, '_> {
                     .get(wanted.len())
                     .is_none_or(|given| self.misfit(given, whole).is_none())
             };
-            match call.whole(operand).filter(suits) {
-                Some(whole) => wanted.push(whole),
-                None => wanted.extend(call.parts(operand)),
+            match call.whole(operand) {
+                Some(whole) if suits(&whole) || nests_parts(whole.class) => wanted.push(whole),
+                _ => wanted.extend(call.parts(operand)),
+            }
+        }
+        for (given, (wanted, operand)) in call.given.iter().zip(wanted.iter().zip(self.operands()))
+        {
+            if nests_parts(wanted.class) && !operand.parts().is_empty() {
+                self.check_nested(given, wanted, operand)?;
             }
         }
         if wanted.len() != call.given.len() {
@@ -124,13 +134,44 @@ impl<'a> Alias<'a, '_> {
         Ok(())
     }
 
+    /// An operand that has parts takes another operand, or a dag of its own class with an argument for each.
+    fn check_nested(&self, given: &Given<'a>, whole: &Wanted, operand: &Operand<'a>) -> Checked {
+        let call = self.call;
+        let inner = Given::all_in(given.value, &given.spot);
+        let is_own_dag = given.value.as_dag().is_some_and(|dag| {
+            dag.operator().as_def() == Some(whole.class.def_id()) && inner.len() == operand.width()
+        });
+        if !is_own_dag
+            && given
+                .value
+                .as_record()
+                .is_none_or(|def| !def.is_a("Operand"))
+        {
+            let why = format!(
+                "is not all of that; give {} as `({} …)`",
+                td_sema::words::counted(operand.width(), "part"),
+                whole.class.label()
+            );
+            return Err(call.misfit(given, whole, &why));
+        }
+        for (given, wanted) in inner
+            .iter()
+            .zip(call.parts(operand))
+            .filter(|_| inner.len() > 1)
+        {
+            if let Some(why) = self.misfit(given, &wanted) {
+                return Err(call.misfit(given, &wanted, why));
+            }
+        }
+        Ok(())
+    }
+
     /// Why an argument does not suit an operand.
     fn misfit(&self, given: &Given, wanted: &Wanted) -> Option<&'static str> {
         let class = wanted.class;
         let is_known = class.is_a("Operand")
             || register_class(class).is_some_and(|class| self.registers.class(class.id).is_some());
-        let is_nested = given.value.as_dag().is_some()
-            && class.eval().root().llvm_version >= NESTED_PARTS_SINCE;
+        let is_nested = given.value.as_dag().is_some() && nests_parts(class);
         if !is_known
             || is_nested
             || given.is_no_register()
@@ -162,7 +203,8 @@ impl<'a> Alias<'a, '_> {
             }
             (None, None) if def.is_a("Operand") => {
                 let type_of = |operand: Record| operand.get("Type").map(|value| value.value);
-                (type_of(def) != type_of(class)).then_some("is of another type")
+                (type_of(def) != type_of(class) && !nests_parts(class))
+                    .then_some("is of another type")
             }
             (None, Some(_)) if def.is_a("RegClassByHwMode") => None,
             _ => Some("is something else"),
@@ -205,7 +247,7 @@ impl<'a> Alias<'a, '_> {
         }
         let name = given.name.as_deref().unwrap_or_default();
         let parts = parts_of(class);
-        if parts.len() < 2 || !is_parsed_in_parts(class) {
+        if parts.len() < 2 || nests_parts(class) || !is_parsed_in_parts(class) {
             self.bound.push(Bound {
                 name: name.to_owned(),
                 class: def,

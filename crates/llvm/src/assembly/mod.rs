@@ -13,7 +13,7 @@ use td_eval::{Derived, Record, Snapshot};
 
 use crate::Report;
 use crate::alike::Alike;
-use crate::instruction::{INSTRUCTION, Instruction};
+use crate::instruction::Instruction;
 use crate::registers::Registers;
 use syntax::Syntaxes;
 pub use text::{ASM_FIELD, AsmText};
@@ -32,7 +32,7 @@ impl Derived for AssemblyProblems {
         let syntaxes = Syntaxes::of(snapshot);
         let mut report = Report::default();
         let alike = Alike::new(snapshot, &strings::FIELDS, &syntaxes);
-        for record in snapshot.derived_from(INSTRUCTION) {
+        for record in crate::instruction::all(snapshot) {
             td_eval::checkpoint();
             report.add(
                 record.id,

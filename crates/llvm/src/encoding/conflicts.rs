@@ -16,7 +16,7 @@ use crate::instruction::ENCODING_FIELD;
 use crate::{Problem, Rule, generators};
 
 /// Before this version the generator prints a conflict, leaves the instructions out, and succeeds.
-const FATAL_SINCE: u32 = 20;
+const FATAL_SINCE: u32 = 21;
 
 type Group<'e> = Vec<&'e Encoding>;
 

@@ -13,7 +13,7 @@ mod word;
 use td_eval::{BitRange, Derived, Evaluation, Record, RecordId, Snapshot};
 
 use crate::fields::Fields;
-use crate::instruction::{INSTRUCTION, Instruction};
+use crate::instruction::Instruction;
 pub use advice::EncodingAdvice;
 pub use decode::{ByteOrder, Decoded, DecodedOperand, decode_bytes, decode_word};
 pub use encode::{Encoded, encode, encode_line};
@@ -82,7 +82,7 @@ impl Derived for Encodings {
             all: Vec::new(),
             is_mirrored: set.is_some_and(|set| set.flag("isLittleEndianEncoding")),
         };
-        for record in snapshot.derived_from(INSTRUCTION) {
+        for record in crate::instruction::all(snapshot) {
             td_eval::checkpoint();
             if Instruction(record).is_encoded() {
                 for (holder, mode) in holders(record) {

@@ -7,7 +7,7 @@ use super::segments::{Content, Segment, Source, segments};
 use super::{Encodings, conflicts, has_variable_length, holders};
 use crate::alike::Alike;
 use crate::fields::Fields;
-use crate::instruction::{ENCODING_FIELD, INSTRUCTION, Instruction, Operand};
+use crate::instruction::{ENCODING_FIELD, Instruction, Operand};
 use crate::operands::{Constraints, its_operands, with_lists};
 use crate::{Problem, Report, Rule, generators};
 
@@ -44,8 +44,7 @@ impl Derived for EncodingProblems {
             return EncodingProblems(report);
         }
         let alike = Alike::new(snapshot, &FIELDS, &());
-        for instruction in snapshot
-            .derived_from(INSTRUCTION)
+        for instruction in crate::instruction::all(snapshot)
             .map(Instruction)
             .filter(|instruction| instruction.is_encoded())
         {

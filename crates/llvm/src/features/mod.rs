@@ -76,9 +76,7 @@ pub fn enabled_by<'a>(eval: &'a td_eval::Evaluation, feature: Record) -> Vec<Rec
                 .records_in("Predicates")
                 .any(|predicate| asking.contains(&predicate.id))
     };
-    eval.derived_from(crate::instruction::INSTRUCTION)
-        .filter(needs)
-        .collect()
+    crate::instruction::all(eval).filter(needs).collect()
 }
 
 impl Condition {

@@ -7,10 +7,12 @@ use td_sema::problem::Spot;
 
 use super::{DEEPEST, FEATURE, PROCESSOR};
 use crate::fields::Fields;
-use crate::instruction::INSTRUCTION;
 use crate::{Problem, Report, Rule, generators};
 
 const CONDITION: &str = "AssemblerCondDag";
+
+/// Before this version, two features may have one name.
+const UNIQUE_FEATURES_SINCE: u32 = 19;
 
 /// The problems of a root's processors, features and predicates.
 pub struct FeatureProblems(pub Report);
@@ -37,8 +39,10 @@ impl Derived for FeatureProblems {
                     let message = format!("there is a {noun} named \"{name}\" already");
                     let refused_by = if class == PROCESSOR {
                         generators::SCHEDULES
-                    } else {
+                    } else if snapshot.root().llvm_version >= UNIQUE_FEATURES_SINCE {
                         generators::SUBTARGET
+                    } else {
+                        generators::NONE
                     };
                     problems.push(
                         Problem::new(
@@ -69,7 +73,7 @@ impl Derived for FeatureProblems {
                             .records_in("Predicates")
                             .any(|own| own.id == predicate.id)
                 };
-                let is_decoded = snapshot.derived_from(INSTRUCTION).any(tests_it);
+                let is_decoded = crate::instruction::all(snapshot).any(tests_it);
                 Problem::new(
                     Rule::FeatureCondition,
                     if is_decoded {

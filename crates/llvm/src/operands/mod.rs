@@ -8,7 +8,7 @@ use td_sema::problem::Spot;
 use td_sema::words::joined;
 
 use crate::alike::Alike;
-use crate::instruction::{INSTRUCTION, Instruction, OperandList};
+use crate::instruction::{Instruction, OperandList};
 use crate::{Problem, Report, Rule};
 pub use constraints::{Constraints, Part};
 
@@ -31,7 +31,7 @@ impl Derived for OperandProblems {
         );
         let needed = lists::NeededFields::new(snapshot);
         let mut report = Report::default();
-        for record in snapshot.derived_from(INSTRUCTION) {
+        for record in crate::instruction::all(snapshot) {
             td_eval::checkpoint();
             let instruction = Instruction(record);
             let mut problems = alike.problems(record, || {

@@ -9,7 +9,6 @@ use td_sema::words::{counted, some_of};
 
 use super::{LISTED, Meaning, Model, OWN, Schedule, WRITE, problem};
 use crate::fields::Fields;
-use crate::instruction::INSTRUCTION;
 use crate::{Report, Rule};
 
 /// How many records a message names and points at.
@@ -51,7 +50,7 @@ pub(super) fn check_completeness(snapshot: &Snapshot, schedule: &Schedule, repor
         return;
     }
     let mut open = Vec::new();
-    for record in snapshot.derived_from(INSTRUCTION) {
+    for record in crate::instruction::all(snapshot) {
         td_eval::checkpoint();
         report.checked.push(record.id);
         if has_write(record, OWN) || record.flag("hasNoSchedulingInfo") {
@@ -212,7 +211,7 @@ pub(super) fn check_writes(
     let mut itineraries = td_sema::OrderedSet::default();
     if schedule.models.iter().any(|model| model.has_writes) {
         let fields = [OWN, "Itinerary"].map(|field| snapshot.name(field));
-        for record in snapshot.derived_from(INSTRUCTION) {
+        for record in crate::instruction::all(snapshot) {
             lists
                 .entry(fields.map(|field| Some(record.field(field?)?.1.value)))
                 .or_insert(record);

@@ -219,15 +219,10 @@ impl Schedule {
         else {
             if !self.report.checked.contains(&named.id) {
                 let message = format!(
-                    "no processor uses `{}`, and the generators can crash at what is in such a model",
+                    "no processor uses `{}`, and the generators fail at what is in such a model; add a `ProcessorModel`",
                     named.label()
                 );
-                let unused = Problem::new(
-                    Rule::SchedulingModel,
-                    generators::NONE,
-                    Spot::heading(),
-                    message,
-                );
+                let unused = problem(Rule::SchedulingModel, Spot::heading(), message);
                 self.report.add(
                     named.id,
                     &[unused.because(Spot::name_of(record), "this is in it")],

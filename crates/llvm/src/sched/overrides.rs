@@ -9,7 +9,6 @@ use td_sema::words::some_of;
 use super::selectors::{Selector, regexes_of};
 use super::{INSTRUCTIONS_FIELD, OVERRIDE, OWN, Schedule, problem};
 use crate::fields::Fields;
-use crate::instruction::INSTRUCTION;
 use crate::{Problem, Rule, sets};
 
 /// How many instructions a message names.
@@ -29,7 +28,7 @@ impl Groups {
             of: FxHashMap::default(),
             sizes: Vec::new(),
         };
-        for record in snapshot.derived_from(INSTRUCTION) {
+        for record in crate::instruction::all(snapshot) {
             let next = numbers.len();
             let group = *numbers
                 .entry(fields.map(|field| Some(record.field(field?)?.1.value)))

@@ -19,7 +19,7 @@ pub(super) const RELEASES: [&str; 2] = ["ReleaseAtCycles", "ResourceCycles"];
 /// When each is taken.
 pub(super) const ACQUIRES: [&str; 2] = ["AcquireAtCycles", "StartAtCycles"];
 /// Since this version, resources that are given twice are refused even if nothing uses them.
-const TWICE_REFUSED_SINCE: u32 = 21;
+const TWICE_REFUSED_SINCE: u32 = 20;
 /// Since this one, a read may name only writes that are in use.
 const VALID_WRITES_SINCE: u32 = 19;
 
@@ -251,7 +251,7 @@ fn given_twice(
         .iter()
         .filter(|(_, givers)| givers.len() > 1)
     {
-        let is_used = snapshot.derived_from(INSTRUCTION).any(|record| {
+        let is_used = crate::instruction::all(snapshot).any(|record| {
             record
                 .record_in("Itinerary")
                 .is_some_and(|own| own.id == *class)

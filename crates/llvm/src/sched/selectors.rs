@@ -9,7 +9,6 @@ use td_sema::problem::{Aspect, Spot};
 
 use super::{INSTRUCTIONS_FIELD, OVERRIDE};
 use crate::fields::Fields;
-use crate::instruction::INSTRUCTION;
 use crate::sets::{self, Set, Universe};
 
 /// The operator whose arguments are regular expressions.
@@ -46,7 +45,7 @@ impl Question for Matches {
 
 impl Derived for ByName {
     fn derive(snapshot: &Snapshot) -> ByName {
-        let all: Vec<_> = snapshot.derived_from(INSTRUCTION).collect();
+        let all: Vec<_> = crate::instruction::all(snapshot).collect();
         let digest = td_eval::digest(&all.iter().map(|record| record.def_id()).collect::<Vec<_>>());
         let names = snapshot.remember_given(digest, SortedNames, || {
             let mut named: Vec<_> = all
