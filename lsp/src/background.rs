@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use td_checks::{Latest, Stage};
-use td_eval::{Diagnostic, File, Poll, Root};
+use td_eval::{Diagnostic, DiagnosticKind, File, Poll, Root};
 use td_ide::Workspace;
 
 use crate::client::Outgoing;
@@ -339,7 +339,12 @@ impl State {
             .map(|finding| finding.diagnostic.clone())
             .collect();
         if Stage::ALL.last() == Some(&stage) {
-            report.fingerprint = run.fingerprint;
+            // What is said of an unknown name depends on files that the root does not read.
+            let has_unknown = report
+                .errors
+                .iter()
+                .any(|error| matches!(error.kind, DiagnosticKind::Unknown(_)));
+            report.fingerprint = run.fingerprint.filter(|_| !has_unknown);
             self.background.linting = None;
             self.background.unlinted.remove(0);
         }

@@ -5,13 +5,15 @@
 use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use td_eval::hir::ExprKind;
 use td_eval::{ClassId, Evaluation, How, Link, Location, Record, RecordId, Site};
 use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Change, Mend, Placed, Problem, Report, Spot};
 use td_sema::words::counted;
-use td_sema::{Analysis, Code, OrderedMap, Statement};
+use td_sema::{Analysis, Code, OrderedMap, OrderedSet, Statement};
+use td_syntax::TextEdit;
 
-use crate::Finding;
+use crate::{Finding, Fix};
 
 /// How many of the other records that have a problem are pointed at.
 const RECORDS_SHOWN: usize = 2;
@@ -71,7 +73,8 @@ pub(crate) fn findings_for_build<Rule: Copy + Eq + Hash>(
     )
 }
 
-fn findings_where<Rule>(
+/// The findings for the problems that `is_wanted` picks.
+pub(crate) fn findings_where<Rule>(
     analysis: &Analysis,
     report: &Report<Rule>,
     mut is_wanted: impl FnMut(&Problem<Rule>) -> bool,
@@ -96,7 +99,8 @@ fn findings_where<Rule>(
         .flatten()
         .map(|(record, _)| record.origin().def_site())
         .collect();
-    let all = tally(eval, &report.checked, &defs);
+    let checked: OrderedSet<_> = report.checked.iter().copied().collect();
+    let all = tally(eval, &Vec::from_iter(checked), &defs);
     let mut by_location = OrderedMap::<Location, Vec<Case<Rule>>>::default();
     for problems in alike.values() {
         let mut ids: Vec<_> = problems.iter().map(|(record, _)| record.id).collect();
@@ -288,8 +292,17 @@ fn describe<Rule>(analysis: &Analysis, cases: &[Case<Rule>]) -> Finding {
         let suits_all = cases
             .iter()
             .all(|case| case.problem.mends.iter().any(|own| own.title == mend.title));
-        if let Some((place, text)) = edit(analysis, first, mend).filter(|_| suits_all) {
-            finding.add_fix(mend.title.clone(), place, text);
+        if let Some((location, text)) = edit(analysis, first, mend).filter(|_| suits_all) {
+            let needs = match &mend.change {
+                Change::AddArgument(_, name) => Some(name.clone()),
+                _ => None,
+            };
+            finding.fixes.push(Fix {
+                title: mend.title.clone(),
+                location,
+                text: Some(text),
+                needs,
+            });
         }
     }
     finding
@@ -297,6 +310,9 @@ fn describe<Rule>(analysis: &Analysis, cases: &[Case<Rule>]) -> Finding {
 
 /// Whether the root's build runs one of these generators. A back end that no build file names is taken to run them all.
 pub(crate) fn is_refused(analysis: &Analysis, refused_by: &[&str]) -> bool {
+    if refused_by == td_mlir::GENERATORS {
+        return true;
+    }
     match analysis
         .project
         .generators(analysis.db, analysis.root_file())
@@ -312,6 +328,14 @@ pub(crate) fn is_refused(analysis: &Analysis, refused_by: &[&str]) -> bool {
 
 /// The replacement that a mend stands for, if it is in the statement that is blamed. There it harms no sound record.
 fn edit<Rule>(analysis: &Analysis, case: &Case<Rule>, mend: &Mend) -> Option<(Location, String)> {
+    if let Change::AddArgument(class, name) = &mend.change {
+        return add_to_list(
+            analysis,
+            statement_at(case.record.eval(), case.location)?,
+            class,
+            name,
+        );
+    }
     let placed = mend
         .spot
         .place(case.record)
@@ -333,7 +357,54 @@ fn edit<Rule>(analysis: &Analysis, case: &Case<Rule>, mend: &Mend) -> Option<(Lo
                 .filter(|&place| place == placed.in_place || !is_in_dag(&mend.spot))?;
             Some((place, format!("{before}{}{after}", analysis.text_at(place))))
         }
+        Change::AddArgument(..) => None,
     }
+}
+
+/// The replacement that adds `name` to the list of `class` which a statement gives one of its parents.
+fn add_to_list(
+    analysis: &Analysis,
+    statement: Statement,
+    class: &str,
+    name: &str,
+) -> Option<(Location, String)> {
+    let wanted = format!("list<{class}>");
+    let (call, position) = statement.parents().find_map(|call| {
+        let mut params = call.callee()?.params.iter();
+        Some((
+            call,
+            params.position(|param| statement.code.eval.type_name(param.ty) == wanted)?,
+        ))
+    })?;
+    let Some(given) = call.given()[position] else {
+        if call.positional().count() != position || call.arguments().count() != position {
+            return None;
+        }
+        let mut edit = TextEdit::default();
+        call.append(&mut edit, &[format!("[{name}]")]);
+        let added = edit.replacements().first()?;
+        return Some((
+            Location {
+                range: added.range,
+                ..call.code.location()
+            },
+            added.text.clone(),
+        ));
+    };
+    let list = given
+        .descendants()
+        .find(|expr| matches!(expr.syntax.kind, ExprKind::List(..)));
+    Some(match (list, list.and_then(|list| list.children().last())) {
+        (_, Some(last)) => (
+            last.code.location(),
+            format!("{}, {name}", analysis.text_at(last.code.location())),
+        ),
+        (Some(empty), None) => (empty.code.first().location(), format!("[{name}")),
+        (None, None) => (
+            given.code.location(),
+            format!("{} # [{name}]", analysis.text_at(given.code.location())),
+        ),
+    })
 }
 
 /// Outside a dag, what stands in a spot's place is only a template handing its argument on.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use td_eval::{Database, Diagnostic, DiagnosticKind, File, Location, Severity, Walk};
 use td_project::Found;
-use td_sema::{Analysis, OrderedMap, place_label};
+use td_sema::{Analysis, OrderedMap, includes, place_label};
 
 use crate::settings_problems;
 
@@ -14,6 +14,9 @@ const UNKNOWN_IN_A_FRAGMENT: usize = 5;
 const UNKNOWN_DESPITE_INCLUDES: usize = 20;
 /// How many of an included file's errors the mark at its `include` points to.
 const ERRORS_AT_AN_INCLUDE: usize = 5;
+
+/// For how many unknown names other files are searched.
+const NAMES_SOUGHT: usize = 8;
 
 /// What evaluating a root reports, in any of its files, and what is wrong with its settings.
 pub fn errors(analysis: &Analysis, found: Found) -> Vec<Diagnostic> {
@@ -32,10 +35,39 @@ pub fn errors(analysis: &Analysis, found: Found) -> Vec<Diagnostic> {
         });
         all.push(fragment_notice(analysis));
     }
+    name_missing_includes(analysis, &mut all);
     all.extend(settings_problems(
         project.settings(db, analysis.root_file()),
     ));
     all
+}
+
+/// Where a file that the root could include defines an unknown name, says that instead of guessing at a misspelling.
+fn name_missing_includes(analysis: &Analysis, errors: &mut [Diagnostic]) {
+    let mut includable = FxHashMap::default();
+    for error in errors
+        .iter_mut()
+        .filter(|error| error.code == "unknown-name")
+        .take(NAMES_SOUGHT)
+    {
+        let DiagnosticKind::Unknown(unknown) = &error.kind else {
+            continue;
+        };
+        if unknown.defined_later.is_some() || unknown.is_computed {
+            continue;
+        }
+        let near = error.location.file;
+        let files = includable
+            .entry(near)
+            .or_insert_with(|| includes::includable(analysis, near));
+        if let Some(file) = files
+            .iter()
+            .find(|file| file.is_near && file.declares(analysis, &unknown.name))
+        {
+            let rest = error.message.replace(&unknown.guess(), "");
+            error.message = format!("{rest}; it is in `{}`, which is not included", file.written);
+        }
+    }
 }
 
 /// Whether the root is only a part of one that could not be found, so that its names mean nothing.

@@ -2,7 +2,7 @@
 
 use td_eval::{Diagnostic, DiagnosticKind, Location, Severity};
 use td_project::Level;
-use td_sema::{Analysis, Edit};
+use td_sema::{Analysis, Code, Edit, includes};
 
 use crate::Lint;
 
@@ -29,6 +29,8 @@ pub struct Fix {
     pub location: Location,
     /// None if it removes the statement there, with its comments.
     pub text: Option<String>,
+    /// A name in that text, whose file is included too if the root lacks it.
+    pub needs: Option<String>,
 }
 
 impl Fix {
@@ -41,6 +43,17 @@ impl Fix {
             None => analysis
                 .layout(file)
                 .remove_statement(edit.in_file(file), range),
+        }
+        if let Some(name) = self
+            .needs
+            .as_ref()
+            .filter(|name| analysis.snapshot.record(name).is_none())
+            && let Some(user) = Code::token_at(&analysis.snapshot, file, range.start())
+            && let Some(home) = includes::includable(analysis, file)
+                .iter()
+                .find(|home| home.declares(analysis, name))
+        {
+            includes::add(analysis, user, &home.written, edit.in_file(file));
         }
         edit
     }
@@ -93,6 +106,7 @@ impl Finding {
                 title,
                 location,
                 text: Some(text.into()),
+                needs: None,
             });
         }
     }

@@ -96,8 +96,12 @@ pub(crate) fn shown(fixture: &Fixture, findings: &[Finding]) -> String {
         for fix in fixes {
             let edit = fix.edit(&fixture.analysis());
             let text = td_eval::Text::new(edit.applied(&fixture.db, fix.location.file).unwrap());
-            let line = &text.as_str()
-                [text.line(text.line_of(edit.replacements(fix.location.file)[0].range.start()))];
+            let changed = edit
+                .get(fix.location.file)
+                .unwrap()
+                .new_ranges()
+                .map(|(_, range)| text.as_str()[text.line(text.line_of(range.end()))].trim());
+            let line = changed.collect::<Vec<_>>().join(" … ");
             writeln!(out, "  {} => {}", fix.title, line.trim()).unwrap();
         }
     }
@@ -106,6 +110,9 @@ pub(crate) fn shown(fixture: &Fixture, findings: &[Finding]) -> String {
 
 /// What a lint says of its own example.
 pub(crate) fn report_of_example(lint: &Lint) -> String {
+    if lint.example.contains("Demo") {
+        return report_in(lint, lint.example, Fixture::of_dialect);
+    }
     let is_for_targets = lint.stage != Stage::Advice
         || ["Pat<", "Op<(outs GPR:$rd)", "Feature", "GenericEnum"]
             .iter()
@@ -166,7 +173,20 @@ pub(crate) fn check_target(lint: &Lint, source: &str, expected: Expect) {
 
 /// No check of the generators finds anything below [`TARGET`], and none of patterns.
 pub(crate) fn check_target_silent(source: &str) {
-    let fixture = target_fixture(source);
+    check_no_warning(target_fixture(source));
+}
+
+/// Like [`check`], in a dialect.
+pub(crate) fn check_dialect(lint: &Lint, source: &str, expected: Expect) {
+    expected.assert_eq(&report_in(lint, source, Fixture::of_dialect));
+}
+
+/// No check finds anything in a dialect.
+pub(crate) fn check_dialect_silent(source: &str) {
+    check_no_warning(Fixture::of_dialect(source));
+}
+
+fn check_no_warning(fixture: Fixture) {
     let mut all = findings(&fixture).expect("the source has errors");
     all.retain(|finding| finding.diagnostic.severity <= td_eval::Severity::Warning);
     assert_eq!(shown(&fixture, &all), "");

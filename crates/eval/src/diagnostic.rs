@@ -80,6 +80,15 @@ pub struct Unknown {
     pub is_repeated: bool,
 }
 
+impl Unknown {
+    /// How a message ends that guesses at what was meant.
+    pub fn guess(&self) -> String {
+        self.meant
+            .as_ref()
+            .map_or(String::new(), |meant| format!("; did you mean `{meant}`?"))
+    }
+}
+
 impl Diagnostic {
     /// A diagnostic of no special kind, without related places.
     pub fn new(

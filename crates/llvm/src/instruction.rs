@@ -7,7 +7,7 @@ use td_sema::Expression;
 use td_sema::origin::Step;
 use td_sema::problem::Spot;
 
-use crate::fields::Fields;
+use td_sema::Fields;
 
 /// The class of all instructions.
 pub const INSTRUCTION: &str = "Instruction";
@@ -85,6 +85,16 @@ impl<'a> Operand<'a> {
         self.class()
             .as_record()
             .is_some_and(|class| class.label() == "variable_ops")
+    }
+
+    /// The number that its first part has by default. A register counts as 0.
+    pub fn default_number(&self) -> Option<i64> {
+        let (first, _) = self.class().as_record()?.dag("DefaultOps")?.args().next()?;
+        let plain = first
+            .as_dag()
+            .and_then(|cast| cast.args().next())
+            .map_or(first, |(inner, _)| inner);
+        Some(plain.as_int().unwrap_or(0))
     }
 
     /// Whether a pattern may leave it out.

@@ -8,7 +8,6 @@ pub mod assembly;
 pub mod encoding;
 pub mod features;
 pub mod feeds;
-pub mod fields;
 pub mod flags;
 pub mod instruction;
 pub mod layout;

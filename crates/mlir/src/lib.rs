@@ -1,19 +1,67 @@
 //! A dialect as MLIR's generators see it. Whatever knows a class or a convention of ODS lives here.
 
+mod advice;
+mod definitions;
+pub mod duties;
+mod entity;
+pub mod format;
+mod member;
+pub mod predicate;
+mod problems;
+pub mod rewrite;
+mod rule;
 mod uses;
 
-use td_eval::{Evaluation, RecordId};
+use td_eval::{Evaluation, Record, RecordId};
 
+pub use advice::{Advice, declares_class, ops_named_by};
+pub use entity::{Entity, OP, Sort, Trait, class_of_op, qualified};
+pub use member::{Kind, Member, camel_case};
+pub use problems::Problems;
+pub use rule::{GENERATORS, Problem, Report, Rule};
+use td_sema::Fields;
 pub use uses::Mlir;
 
+/// The class of all interfaces.
+pub const INTERFACE: &str = "Interface";
+/// The class of all passes.
+pub const PASS: &str = "PassBase";
 /// The classes whose defs are emitted, or tried, in the order in which they are written.
-const ORDERED_CLASSES: [&str; 2] = ["Interface", "AttrOrTypeDef"];
-/// The field in which a rewrite has what it matches.
-const PATTERN_FIELD: &str = "sourcePattern";
+const ORDERED_CLASSES: [&str; 2] = [INTERFACE, entity::TYPE_OR_ATTRIBUTE];
+/// The class of all enums, and what that was up to MLIR 20.
+const ENUM_CLASSES: [&str; 2] = ["EnumInfo", "EnumAttrInfo"];
+
+/// Whether a def is an enum.
+pub fn is_enum(record: Record) -> bool {
+    ENUM_CLASSES.iter().any(|class| record.is_a(class))
+}
+
+/// The enums of a root.
+fn enums(eval: &Evaluation) -> impl Iterator<Item = Record<'_>> {
+    let class = ENUM_CLASSES
+        .into_iter()
+        .find(|class| eval.class(class).is_some());
+    class.into_iter().flat_map(|class| eval.derived_from(class))
+}
+
+/// The traits that a trait or a list of them stands for, with the bases of interfaces.
+pub fn traits_in(listed: Record<'_>) -> Vec<Record<'_>> {
+    let mut all = Vec::new();
+    entity::flatten(listed, &mut Default::default(), &mut |own| all.push(own));
+    all
+}
+
+/// The methods of an interface, those of its bases first.
+pub fn methods_of(interface: Record<'_>) -> Vec<Record<'_>> {
+    traits_in(interface)
+        .into_iter()
+        .flat_map(|own| own.records_in("methods"))
+        .collect()
+}
 
 /// The defs whose place among the others shows in generated code.
 pub fn ordered_defs(eval: &Evaluation) -> Vec<RecordId> {
-    let pattern = eval.name(PATTERN_FIELD);
+    let pattern = eval.name(rewrite::SOURCE_FIELD);
     let rewrites = eval
         .defs()
         .take_while(|_| pattern.is_some())

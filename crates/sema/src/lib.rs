@@ -8,8 +8,10 @@ mod analysis;
 pub mod declarations;
 pub mod display;
 mod edit;
+mod fields;
 pub mod fitting;
 pub mod flow;
+pub mod includes;
 mod nodes;
 pub mod operands;
 pub mod order;
@@ -23,6 +25,7 @@ pub mod words;
 
 pub use analysis::{Analysis, Progress, in_roots, token_at, tree};
 pub use edit::Edit;
+pub use fields::Fields;
 pub use nodes::{
     Argument, Binding, Call, Code, DagPart, Definition, Expression, Member, MemberKind, Reach,
     Statement,

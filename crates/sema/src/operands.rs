@@ -102,6 +102,33 @@ pub fn in_token<'a>(token: Code<'a>) -> impl Iterator<Item = (Location, &'a str)
     })
 }
 
+/// Where a string or a code block first has a word as a whole. A `$name` is preferred, and then all of a string.
+pub fn word_in(token: Code, word: &str) -> Option<Location> {
+    let text = Some(token.text()).filter(|text| text.starts_with('"') || text.starts_with("[{"))?;
+    if let Some((place, _)) = in_token(token).find(|&(_, name)| name == word) {
+        return Some(place);
+    }
+    // Prose, such as the summary of a trait, does not name anything.
+    let is_name = text
+        .trim_matches('"')
+        .split([',', ':'])
+        .map(str::trim)
+        .all(|part| part.is_empty() || preprocess::is_macro_name(part));
+    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let (start, _) = text.match_indices(word).find(|&(start, _)| {
+        is_name
+            && !text[..start].ends_with(is_word)
+            && !text[start + word.len()..].starts_with(is_word)
+    })?;
+    Some(Location {
+        file: token.unit.file,
+        range: TextRange::at(
+            token.range().start() + TextSize::new(start as u32),
+            TextSize::of(word),
+        ),
+    })
+}
+
 /// The dag and its part that a token is the `$name` of.
 pub fn dag_part_named_by(token: Code<'_>) -> Option<(Expression<'_>, DagPart<'_>)> {
     token

@@ -70,6 +70,8 @@ pub struct Spot {
     pub path: Vec<Step>,
     /// What is meant of that part.
     pub aspect: Aspect,
+    /// A word in one of the strings that are written in that part.
+    pub word: Option<Box<str>>,
 }
 
 /// What a [`Spot`] covers of a part of a value.
@@ -105,6 +107,8 @@ pub enum Change {
     Replace(String, String),
     /// Puts one text before it, and one after.
     Wrap(String, String),
+    /// Adds a def to the list of this class that the statement gives its parent, and includes the def's file if need be.
+    AddArgument(&'static str, String),
 }
 
 /// Where a [`Spot`] is written.
@@ -234,6 +238,7 @@ impl Spot {
             field: field.into(),
             path: Vec::new(),
             aspect: Aspect::Whole,
+            word: None,
         }
     }
 
@@ -257,6 +262,14 @@ impl Spot {
     pub fn then(mut self, step: Step) -> Spot {
         self.path.push(step);
         self
+    }
+
+    /// A word in a string that is written in it, such as an argument of a class.
+    pub fn naming(self, word: &str) -> Spot {
+        Spot {
+            word: Some(word.into()),
+            ..self
+        }
     }
 
     /// Another aspect of it.
@@ -307,6 +320,18 @@ impl Spot {
             in_place: written.in_place,
             is_exact: false,
         };
+        if let Some(word) = &self.word {
+            let mut strings = written
+                .source
+                .contributors()
+                .into_iter()
+                .flat_map(|source| source.expr.code.tokens());
+            return Some(
+                strings
+                    .find_map(|token| crate::operands::word_in(token, word))
+                    .map_or(roughly, exact),
+            );
+        }
         if !written.is_exact {
             return Some(roughly);
         }

@@ -41,6 +41,17 @@ pub fn joined(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     text
 }
 
+/// "`add` takes 2 operands, and is given 3". `names` are those of the operands, if they have any.
+pub fn wrong_count(operator: &str, takes: &str, names: &[impl AsRef<str>], given: usize) -> String {
+    let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
+    let names = if names.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", names.join(", "))
+    };
+    format!("`{operator}` takes {takes}{names}, and is given {given}")
+}
+
 /// Reads a number as a debugger or a generated file has it: `0x1F`, `0b101`, `31ULL`.
 pub fn parse_number(text: &str) -> Option<u128> {
     let text = text.to_ascii_lowercase();

@@ -1,13 +1,11 @@
-//! `:disasm`, `:encode` and `:free`: between instructions and their bits.
+//! `:encode` and `:free`: the bits of an instruction, and those that none has.
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 use td_eval::{BitRange, Evaluation, RecordId, Snapshot};
 use td_ide::doc::table;
-use td_llvm::encoding::{
-    self, ByteOrder, Decoded, Encoded, Encoding, Encodings, Fixed, WIDEST_RANGE, Word,
-};
-use td_llvm::fields::Fields;
+use td_llvm::encoding::{self, Encoded, Encoding, Encodings, Fixed, WIDEST_RANGE, Word};
 use td_llvm::instruction::Instruction;
+use td_sema::Fields;
 use td_sema::words::{counted, joined, parse_number, some_of};
 
 use super::{Command, required};
@@ -15,18 +13,8 @@ use crate::prompt::Prompt;
 use crate::reply::{Failure, Outcome, Reply};
 use crate::show;
 
-/// How many matches of a word are shown as text, and how many takers of a value are named.
-const MOST_MATCHES: usize = 8;
+/// How many takers of a value are named.
 const MOST_TAKERS: usize = 6;
-/// The most bytes that are taken at once.
-const MOST_BYTES: usize = 1024;
-
-pub const DISASM: Command = Command {
-    usage: ":disasm WORD|BYTES",
-    help: "the instructions that a word or some bytes can be, the likeliest first",
-    example: ":disasm 0x02048c00",
-    run: disasm,
-};
 
 pub const ENCODE: Command = Command {
     usage: ":encode ASSEMBLY|NAME OPERANDS",
@@ -42,182 +30,37 @@ pub const FREE: Command = Command {
     run: free,
 };
 
-fn encodings(snapshot: &Snapshot) -> Result<std::sync::Arc<Encodings>, &'static str> {
+pub(super) fn encodings(snapshot: &Snapshot) -> Result<std::sync::Arc<Encodings>, &'static str> {
     Some(snapshot.derived::<Encodings>())
         .filter(|encodings| !encodings.all.is_empty())
         .ok_or("no instruction of this root has its encoding in `Inst`")
 }
 
-/// A word with as many bits as it is written with. Only hexadecimal ones can be of any length.
-fn parse_word(text: &str) -> Option<(Word, u32)> {
-    let Some(digits) = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) else {
-        let word = Word::of_bytes(parse_number(text)?.to_le_bytes());
-        return Some((
-            word,
-            text.strip_prefix("0b")
-                .map_or(word.width(), |digits| digits.len() as u32),
-        ));
+/// The decoder namespace that a word names.
+pub(super) fn namespace<'w>(snapshot: &Snapshot, word: &'w str) -> Result<&'w str, String> {
+    let name = word.trim_matches('"');
+    let encodings = snapshot.derived::<Encodings>();
+    let known = || {
+        encodings
+            .all
+            .iter()
+            .filter(|encoding| encoding.is_decoded)
+            .map(|encoding| encoding.namespace(snapshot))
     };
-    let width = u32::try_from(4 * digits.len())
-        .ok()
-        .filter(|width| (1..=Word::BITS).contains(width))?;
-    let mut placed = digits.chars().rev().zip((0..).step_by(4));
-    Some((
-        placed.try_fold(Word::ZERO, |word, (digit, low)| {
-            Some(word | Word::at(low, digit.to_digit(16)?.into()))
-        })?,
-        width,
+    if known().any(|own| own == name) {
+        return Ok(name);
+    }
+    Err(format!(
+        "no instruction is in the decoder namespace `{name}`{}",
+        show::suggestion(name, known())
     ))
 }
 
-fn disasm(prompt: &mut Prompt, arguments: &str) -> Outcome {
-    let snapshot = &prompt.snapshot;
-    let items: Vec<_> = required(arguments)?
-        .split([' ', '\t', ',', '[', ']'])
-        .filter(|item| !item.is_empty())
-        .collect();
-    encodings(snapshot)?;
-    let mut found = Vec::new();
-    let mut rest = &[][..];
-    let bytes;
-    if let [only] = items[..]
-        && !arguments.starts_with('[')
-    {
-        let (word, width) = parse_word(only).ok_or_else(|| {
-            format!(
-                "`{only}` is not a number of at most {} bits; write a word as in `0x1f`",
-                Word::BITS
-            )
-        })?;
-        found.push(encoding::decode_word(snapshot, word, width));
-    } else {
-        let byte = |item: &&str| {
-            parse_number(item)
-                .and_then(|number| u8::try_from(number).ok())
-                .ok_or_else(|| format!("`{item}` is not a byte; write each as in `0x1f`"))
-        };
-        bytes = items.iter().map(byte).collect::<Result<Vec<_>, _>>()?;
-        if !(1..=MOST_BYTES).contains(&bytes.len()) {
-            return Err(format!("`:disasm` takes from 1 to {MOST_BYTES} bytes").into());
-        }
-        rest = &bytes;
-        let mut orders = ByteOrder::ALL.to_vec();
-        while !rest.is_empty() {
-            let mut matches = encoding::decode_bytes(snapshot, rest, &orders);
-
-            let Some(&Decoded {
-                order: best, width, ..
-            }) = matches.first()
-            else {
-                break;
-            };
-            matches.retain(|other| other.order == best || other.width == width);
-            // The first instruction settles the order, though two bytes do not tell the two little-endian ones apart.
-            orders.retain(|&order| {
-                Some(order) == best
-                    || (width <= 16
-                        && best == Some(ByteOrder::Little)
-                        && order == ByteOrder::Halfwords)
-            });
-            rest = &rest[width.div_ceil(8) as usize..];
-            found.push(matches);
-        }
-    }
-    let mut parts: Vec<_> = found
-        .iter()
-        .filter(|matches| !matches.is_empty())
-        .map(|matches| matches_text(snapshot, matches))
-        .collect();
-    if parts.is_empty() {
-        parts.push("no instruction has these bits".to_owned());
-    } else if !rest.is_empty() {
-        parts.push(format!(
-            "left over, with no instruction at the start: {}",
-            counted(rest.len(), "byte")
-        ));
-    }
-    let mut lists = found.iter().map(|matches| {
-        matches
-            .iter()
-            .map(|one| match_json(snapshot, one))
-            .collect::<Json>()
-    });
-    let json = json!({ "matches": lists.next().unwrap_or(json!([])), "following": lists.collect::<Json>(), "bytes_left": rest.len() });
-    Ok(Reply::text(parts.join("\n\n")).whole().with_json(json))
-}
-
-fn predicates(eval: &Evaluation, instruction: RecordId) -> Vec<String> {
+pub(super) fn predicates(eval: &Evaluation, instruction: RecordId) -> Vec<String> {
     td_llvm::features::conditions(eval.by_id(instruction))
         .into_iter()
         .map(|predicate| predicate.label().into_owned())
         .collect()
-}
-
-fn matches_text(eval: &Evaluation, matches: &[Decoded]) -> String {
-    let mut lines = Vec::new();
-    for found in matches.iter().take(MOST_MATCHES) {
-        lines.push(format!(
-            "{}  {}",
-            eval.by_id(found.instruction).name(),
-            found.text
-        ));
-        let mut facts = Vec::from_iter(
-            found
-                .order
-                .map(|order| format!("{}, {}", found.word.hex(found.width), order.name())),
-        );
-        let operands = found
-            .operands
-            .iter()
-            .map(|operand| format!("{} = {}", operand.name, operand.text));
-        let needs = predicates(eval, found.instruction);
-        facts.push(joined(operands));
-        if !needs.is_empty() {
-            facts.push(format!("needs {}", joined(needs)));
-        }
-        if !found.namespace.is_empty() {
-            facts.push(format!("namespace {}", found.namespace));
-        }
-        facts.extend(found.doubt.iter().map(|doubt| format!("but {doubt}")));
-        facts.retain(|fact| !fact.is_empty());
-        if !facts.is_empty() {
-            lines.push(format!("  {}", facts.join("; ")));
-        }
-        if let Some(decoder) = &found.decoder {
-            lines.push(format!(
-                "  these are the raw fields; in C++, {decoder} decodes the instruction"
-            ));
-            continue;
-        }
-        for operand in &found.operands {
-            lines.extend(operand.decoder.iter().map(|decoder| {
-                format!(
-                    "  {} is the raw field {:#x}; in C++, {decoder} decodes it",
-                    operand.name, operand.raw
-                )
-            }));
-        }
-    }
-    if matches.len() > MOST_MATCHES {
-        lines.push(format!("and {} more", matches.len() - MOST_MATCHES));
-    }
-    lines.join("\n")
-}
-
-fn match_json(eval: &Evaluation, found: &Decoded) -> Json {
-    let operands = found.operands.iter().map(|operand| json!({ "name": operand.name, "value": operand.text, "raw": operand.raw, "decoder": operand.decoder }));
-    json!({
-        "instruction": eval.by_id(found.instruction).name(),
-        "text": found.text,
-        "word": found.word.hex(found.width),
-        "bits": found.width,
-        "byte_order": found.order.map(|order| order.name()),
-        "operands": operands.collect::<Json>(),
-        "predicates": predicates(eval, found.instruction),
-        "namespace": found.namespace,
-        "decoder": found.decoder,
-        "doubt": found.doubt,
-    })
 }
 
 fn encode(prompt: &mut Prompt, arguments: &str) -> Outcome {
@@ -313,7 +156,8 @@ impl<'a> Question<'a> {
         let mut fixed = Vec::new();
         while let Some(word) = words.next() {
             if word == "in" {
-                question.namespace = Some(words.next().ok_or(Failure::Usage)?.trim_matches('"'));
+                question.namespace =
+                    Some(namespace(snapshot, words.next().ok_or(Failure::Usage)?)?);
             } else if word == "like" {
                 let model = show::record(snapshot, words.next().ok_or(Failure::Usage)?)?;
                 let encoding = encodings
@@ -361,16 +205,7 @@ fn free(prompt: &mut Prompt, arguments: &str) -> Outcome {
         .filter(|encoding| encoding.is_decoded)
         .collect();
     if let Some(name) = namespace {
-        let known = show::suggestion(
-            name,
-            rivals.iter().map(|encoding| encoding.namespace(snapshot)),
-        );
         rivals.retain(|encoding| encoding.namespace(snapshot) == name);
-        if rivals.is_empty() {
-            return Err(
-                format!("no instruction is in the decoder namespace `{name}`{known}").into(),
-            );
-        }
     }
     // Of the lengths that have all the bits asked about, the shortest in which something has the given ones.
     let needed = (given.mask | Word::ones(range)).width();

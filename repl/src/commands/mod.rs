@@ -1,6 +1,7 @@
 //! The commands. Each is a constant in a file of this folder, and one line of [`ALL`].
 
 mod diff;
+mod disasm;
 mod encodings;
 mod help;
 mod inspect;
@@ -46,7 +47,7 @@ pub const ALL: &[Command] = &[
     target::MEMBERS,
     target::LANES,
     patterns::PATTERNS,
-    encodings::DISASM,
+    disasm::DISASM,
     encodings::ENCODE,
     encodings::FREE,
     schedule::SCHED,

@@ -32,7 +32,7 @@ pub const FEATURES: Command = Command {
 };
 
 /// The defs of some classes that users type so, or else the def of that name.
-fn typed<'a>(
+pub(super) fn typed<'a>(
     eval: &'a Evaluation,
     classes: &[&str],
     name: &str,

@@ -41,6 +41,22 @@ fn bytes_are_read_in_the_order_that_fits() {
 }
 
 #[test]
+fn an_order_a_processor_and_a_namespace_narrow_the_matches() {
+    on_toy(
+        ":disasm 0x00 0x8c 0x04 0x34 big\n:disasm 0x34048c00 on toy-fast\n:disasm 0x34048c00 on toy-small\n:disasm 0x34048c00 in Nowhere\n:encode add r1, r2, 4000",
+        expect![[r#"
+            no instruction has these bits
+            MAC  mac r1, r2, r3
+              rd = r1, rs1 = r2, rs2 = r3; needs HasMac
+            no instruction has these bits
+            error: no instruction is in the decoder namespace `Nowhere`
+            0x02448fa0  ADDri
+              `imm` has its top bit set; if C++ takes that for a sign, the number is too large
+        "#]],
+    );
+}
+
+#[test]
 fn encode_says_why_it_cannot() {
     on_toy(
         ":encode Toy::ADDri rd=R1 rs1=r2 imm=-2048\n:encode load r1, [r2, #4]\n:encode add r1, r2, 4096\n:encode ADDri r1 r2 -2049

@@ -42,26 +42,26 @@ def G : One<"g\n$rd">;
 def H : One<""> { let isCodeGenOnly = false; }
 def I : One<"i $rd"> { string TwoOperandAliasConstraint = "$rs = $rd"; }"#,
             expect![[r#"
-    main.td:3: def A : One<"a «$» rd">;
-      error: this `$` names no operand; write `$$` for a dollar sign
-    main.td:4: def B : One<"b «${rd»">;
-      error: `${rd` lacks its `}`
-    main.td:5: def C : One<"c«{».w $rd">;
-      error: this `{` opens a choice between syntaxes, and is never closed; write `\\{` for a brace
-    main.td:6: def D : One<«"d \\q $rd"»>;
-      error: `\q` is no escape; `\` goes before `n`, `t`, `$`, `{`, `|`, `}` or `\`
-    main.td:7: def E : One<"e «${rd:low}»">;
-      error: the assembly parser cannot read the modifier in `${rd:low}`; if it is never parsed, set `isCodeGenOnly`
-    main.td:8: def F : One<"«$rd» f">;
-      error: the assembly parser cannot read an operand in the place of the mnemonic; if it is never parsed, set `isCodeGenOnly`
-    main.td:9: def G : One<«"g\n$rd"»>;
-      error: the assembly parser cannot read an asm string of several lines; if it is never parsed, set `isCodeGenOnly`
-    main.td:10: def H : One<«""»> { let isCodeGenOnly = false; }
-      error: the assembly parser cannot read an empty asm string; if it is never parsed, set `isCodeGenOnly`
-    main.td:11: def I : One<"i $rd"> { string TwoOperandAliasConstraint = "$«rs» = $rd"; }
-      error: `TwoOperandAliasConstraint` names `$rs`, which the parser does not find in the asm string
-      the asm string: main.td:11: def I : One<«"i $rd"»> { string TwoOperandAliasConstraint = "$rs = $rd"; }
-"#]],
+                main.td:3: def A : One<"a «$» rd">;
+                  error: this `$` names no operand; write `$$` for a dollar sign
+                main.td:4: def B : One<"b «${rd»">;
+                  error: a `}` or a `:` must follow `${rd`
+                main.td:5: def C : One<"c«{».w $rd">;
+                  error: this `{` opens a choice between syntaxes, and is never closed; write `\\{` for a brace
+                main.td:6: def D : One<«"d \\q $rd"»>;
+                  error: `\q` is no escape; `\` goes before `n`, `t`, `$`, `{`, `|`, `}` or `\`
+                main.td:7: def E : One<"e «${rd:low}»">;
+                  error: the assembly parser cannot read the modifier in `${rd:low}`; if it is never parsed, set `isCodeGenOnly`
+                main.td:8: def F : One<"«$rd» f">;
+                  error: the assembly parser cannot read an operand in the place of the mnemonic; if it is never parsed, set `isCodeGenOnly`
+                main.td:9: def G : One<«"g\n$rd"»>;
+                  error: the assembly parser cannot read an asm string of several lines; if it is never parsed, set `isCodeGenOnly`
+                main.td:10: def H : One<«""»> { let isCodeGenOnly = false; }
+                  error: the assembly parser cannot read an empty asm string; if it is never parsed, set `isCodeGenOnly`
+                main.td:11: def I : One<"i $rd"> { string TwoOperandAliasConstraint = "$«rs» = $rd"; }
+                  error: `TwoOperandAliasConstraint` names `$rs`, which the parser does not find in the asm string
+                  the asm string: main.td:11: def I : One<«"i $rd"»> { string TwoOperandAliasConstraint = "$rs = $rd"; }
+            "#]],
         );
     }
 

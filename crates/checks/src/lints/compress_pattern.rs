@@ -11,7 +11,7 @@ pub(crate) const LINT: Lint = Lint {
     level: Level::Error,
     stage: Stage::Generators,
     summary: "a `CompressPat` with the wrong count, name, class or size",
-    details: "Each side gives every operand of its instruction, with a class that lies within the operand's. Both \
+    details: "Each side gives every operand of its instruction but the tied inputs, with a class that lies within the operand's. Both \
               sides have the same names, each with one class, and the second instruction is shorter. An immediate \
               operand needs an `MCOperandPredicate`.",
     example: "let Size = 4 in def LONG : Op<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2)>;
@@ -66,6 +66,24 @@ def : CompressPat<(SHORT R0, R0), (LONG R0, R0, R0)>;",
             "let Size = 4 in def LONG : Op<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2)>;
 let Size = 2 in def SHORT : Op<(outs LowGPR:$rd), (ins LowGPR:$rs)>;
 def : CompressPat<(LONG LowGPR:$rd, LowGPR:$rd, LowGPR:$rs), (SHORT LowGPR:$rd, LowGPR:$rs)>;",
+        );
+    }
+
+    #[test]
+    fn a_tied_input_is_left_out_and_a_class_is_named() {
+        check_target(
+            &LINT,
+            r#"let Size = 4 in def LONG : Op<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2)>;
+let Size = 2, Constraints = "$rd = $in" in def SHORT : Op<(outs GPR:$rd), (ins GPR:$in, GPR:$rs2)>;
+def : CompressPat<(LONG GPR:$rd, GPR:$rd, GPR:$rs2), (SHORT GPR:$rd, GPR:$rd, GPR:$rs2)>;
+def : CompressPat<(LONG GPR:$rd, GPR:$rd, GPR), (SHORT GPR:$rd, GPR)>;"#,
+            expect![[r#"
+    main.td:4: def : CompressPat<(LONG GPR:$rd, GPR:$rd, GPR:$rs2), (SHORT GPR:$rd, «GPR:$rd», GPR:$rs2)>;
+      error: a compression leaves out the tied input of `SHORT`; with it, `$rs2` is not read
+      this is not read: main.td:4: def : CompressPat<(LONG GPR:$rd, GPR:$rd, GPR:$rs2), (SHORT GPR:$rd, GPR:$rd, «GPR:$rs2»)>;
+    main.td:5: def : CompressPat<(LONG GPR:$rd, GPR:$rd, GPR), (SHORT GPR:$rd, «GPR»)>;
+      error: this needs the `$name` of an operand of the long instruction
+"#]],
         );
     }
 }

@@ -11,7 +11,8 @@ pub(crate) const LINT: Lint = Lint {
     level: Level::Error,
     stage: Stage::Generators,
     summary: "instructions that the disassembler cannot tell apart",
-    details: "It is shown at the later one. Encodings conflict only within one `DecoderNamespace`, `Size` and \
+    details: "It is shown at the later one, or at one that overlaps many. \
+              Encodings conflict only within one `DecoderNamespace`, `Size` and \
               hardware mode, and the bits of `SoftFail` do not count. A special case such as `0110` beside `01__` \
               is fine. Up to LLVM 20 the generator leaves both instructions out and succeeds, so there it is a \
               warning.",
@@ -57,6 +58,24 @@ def A : Byte<{0, 1, ?, ?, ?, ?, ?, ?}>;
 def B : Byte<0b01100000>;
 def C : Byte<0b01100000> { let DecoderNamespace = "Other"; }
 def D : Byte<0b01100000> { let isCodeGenOnly = true; }"#,
+        );
+    }
+
+    #[test]
+    fn one_that_overlaps_many_is_the_only_one_blamed() {
+        check_target(
+            &LINT,
+            r#"class Byte<bits<8> word> : Op<(outs), (ins), "op"> { bits<8> Inst = word; let Size = 1; }
+def NEW : Byte<{?, ?, ?, 0, 0, 0, 0, 0}>;
+def A : Byte<{0, 0, 1, ?, 0, 0, 0, 0}>;
+def B : Byte<{0, 1, ?, ?, 0, 0, 0, 0}>;
+def C : Byte<{1, ?, ?, ?, 0, 0, 0, 0}>;
+def D : Byte<{0, 0, 0, ?, 0, 0, 0, 0}>;"#,
+            expect![[r#"
+    main.td:3: def «NEW» : Byte<{?, ?, ?, 0, 0, 0, 0, 0}>;
+      error: the disassembler cannot tell `NEW`, `___00000`, from `A`, `001_0000`: it agrees with that and 3 others in every bit that both fix
+      `A`: main.td:4: def «A» : Byte<{0, 0, 1, ?, 0, 0, 0, 0}>;
+"#]],
         );
     }
 }

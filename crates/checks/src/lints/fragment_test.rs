@@ -47,4 +47,18 @@ def ST : Op<(outs), (ins GPR:$v, GPR:$at), "", [(st GPR:$v, GPR:$at)]>;"#,
             "def both : PatFrag<(ops node:$at), (load node:$at)> { bit IsLoad = 1; bit IsStore = 1; }",
         );
     }
+
+    #[test]
+    fn a_cast_that_changes_nothing_has_no_test() {
+        check_target(
+            &LINT,
+            r#"def bitconvert : SDNode<"ISD::BITCAST", SDTypeProfile<1, 1, []>>;
+def odd : PatFrag<(ops node:$v), (bitconvert node:$v), [{ return isOdd(N); }]>;
+def : Pat<(add GPR:$a, (odd GPR:$b)), (ADD $a, $b)>;"#,
+            expect![[r#"
+    main.td:4: def : Pat<(add GPR:$a, («odd» GPR:$b)), (ADD $a, $b)>;
+      error: this fragment is a `bitconvert` to the type that its operand has already, so the generator cannot keep its test
+"#]],
+        );
+    }
 }

@@ -1,6 +1,7 @@
 //! The lints, one file each.
 
 mod asm_string;
+mod assembly_format;
 mod compress_pattern;
 mod decoding_conflict;
 mod dropped_pattern;
@@ -17,9 +18,11 @@ mod instruction_mapping;
 mod instruction_set;
 mod instruction_size;
 mod lane_budget;
+mod member_name;
 mod misplaced_node;
 mod missing_predicate;
 mod missing_resources;
+mod ods_definition;
 mod open_type;
 mod operand_constraint;
 mod operand_count;
@@ -30,25 +33,33 @@ mod overlapping_instrw;
 mod overridden_let;
 mod pattern_flags;
 mod pattern_name;
+mod placeholder;
 mod pseudo_expansion;
 mod register_definition;
 mod register_set;
 mod repeated_class;
 mod repeated_feature;
+mod repeated_spelling;
 mod resource_cycles;
 mod resources_twice;
+mod rewrite;
+mod rewrite_argument;
 mod scheduling_model;
 mod searchable_table;
 mod shadowed_pattern;
+mod trait_name;
 mod type_contradiction;
 mod unencoded_operand;
 mod unknown_encoding_operand;
+mod unknown_method;
+mod unknown_op;
 mod unknown_operand;
 mod unknown_sub_register;
 mod unset_bits;
 mod unset_field;
 mod unused_class;
 mod unused_template_argument;
+mod variadic_segments;
 
 use td_eval::Derived;
 use td_llvm::patterns::{Advice, Selection};
@@ -103,6 +114,17 @@ pub const LINTS: &[&Lint] = &[
     &searchable_table::LINT,
     &enumerator_name::LINT,
     &instruction_mapping::LINT,
+    &assembly_format::LINT,
+    &variadic_segments::LINT,
+    &member_name::LINT,
+    &ods_definition::LINT,
+    &rewrite::LINT,
+    &rewrite_argument::LINT,
+    &trait_name::LINT,
+    &unknown_op::LINT,
+    &unknown_method::LINT,
+    &repeated_spelling::LINT,
+    &placeholder::LINT,
     &lane_budget::LINT,
     &overridden_let::LINT,
     &duplicate_field::LINT,
@@ -137,6 +159,19 @@ fn in_registers(analysis: &Analysis, rule: Rule) -> Vec<Finding> {
 /// The findings for one rule of a part of the model, as far as they matter to the root's build.
 fn in_part<Part: Derived + AsRef<Report>>(analysis: &Analysis, rule: Rule) -> Vec<Finding> {
     blame::findings_for_build(
+        analysis,
+        Part::as_ref(&analysis.snapshot.derived::<Part>()),
+        rule,
+    )
+}
+
+/// The findings for one rule of dialects.
+
+fn in_dialect<Part: Derived + AsRef<td_mlir::Report>>(
+    analysis: &Analysis,
+    rule: td_mlir::Rule,
+) -> Vec<Finding> {
+    blame::findings(
         analysis,
         Part::as_ref(&analysis.snapshot.derived::<Part>()),
         rule,

@@ -33,23 +33,19 @@ def A : Pseudo<(ADD GPR:$rd, R0)>;
 def B : Pseudo<(ADD LowGPR:$rd, R0, R0)>;
 def C : Pseudo<(A GPR:$rd)>;",
             expect![[r#"
-    main.td:3: def «A» : Pseudo<(ADD GPR:$rd, R0)>;
-      error: `ADD` takes 3 operands ($rd, $rs1, $rs2), and is given 2
-      it is written here: main.td:3: def A : Pseudo<(«ADD» GPR:$rd, R0)>;
-      the operands are given here: main.td:3: def A : Pseudo<«(ADD GPR:$rd, R0)»>;
-      the `ins` of `ADD`: target.td:19: def ADD : Op<(outs GPR:$rd), «(ins GPR:$rs1, GPR:$rs2)», "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]> {
-      the `outs` of `ADD`: target.td:19: def ADD : Op<«(outs GPR:$rd)», (ins GPR:$rs1, GPR:$rs2), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]> {
-    main.td:4: def «B» : Pseudo<(ADD LowGPR:$rd, R0, R0)>;
-      error: `$rd` of `ADD` takes `GPR`, but `LowGPR` is another; an expansion needs that very class, a register or a number
-      it is written here: main.td:4: def B : Pseudo<(ADD «LowGPR:$rd», R0, R0)>;
-      the operand: target.td:19: def ADD : Op<(outs «GPR:$rd»), (ins GPR:$rs1, GPR:$rs2), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]> {
-      the instruction: main.td:4: def B : Pseudo<(«ADD» LowGPR:$rd, R0, R0)>;
-      Change to `GPR` => def B : Pseudo<(ADD GPR:$rd, R0, R0)>;
-    main.td:5: def «C» : Pseudo<(A GPR:$rd)>;
-      error: `A` has `isCodeGenOnly` set, and an expansion must give a real instruction
-      it is written here: main.td:5: def C : Pseudo<(«A» GPR:$rd)>;
-      it is set here: target.td:17: let isCodeGenOnly = «!empty(asm)»;
-"#]],
+                main.td:3: def A : Pseudo<(«ADD» GPR:$rd, R0)>;
+                  error: `ADD` takes 3 operands ($rd, $rs1, $rs2), and is given 2
+                  the `ins` of `ADD`: target.td:19: def ADD : Op<(outs GPR:$rd), «(ins GPR:$rs1, GPR:$rs2)», "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]> {
+                  the `outs` of `ADD`: target.td:19: def ADD : Op<«(outs GPR:$rd)», (ins GPR:$rs1, GPR:$rs2), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]> {
+                main.td:4: def B : Pseudo<(ADD «LowGPR:$rd», R0, R0)>;
+                  error: `$rd` of `ADD` takes `GPR`, but `LowGPR` is another; an expansion needs that very class, a register or a number
+                  the operand: target.td:19: def ADD : Op<(outs «GPR:$rd»), (ins GPR:$rs1, GPR:$rs2), "add $rd, $rs1, $rs2", [(set GPR:$rd, (add GPR:$rs1, GPR:$rs2))]> {
+                  the instruction: main.td:4: def B : Pseudo<(«ADD» LowGPR:$rd, R0, R0)>;
+                  Change to `GPR` => def B : Pseudo<(ADD GPR:$rd, R0, R0)>;
+                main.td:5: def C : Pseudo<(«A» GPR:$rd)>;
+                  error: `A` has `isCodeGenOnly` set, and an expansion must give a real instruction
+                  it is set here: target.td:17: let isCodeGenOnly = «!empty(asm)»;
+            "#]],
         );
     }
 

@@ -13,7 +13,8 @@ pub(crate) const LINT: Lint = Lint {
     summary: "a record outside its model, a bad alias, or groups that overlap",
     details: "Resources and overrides need a `SchedModel`. An alias leads from a write to a write, and not on to a \
               further alias. Two groups that share a unit must both lie within some group, and a write uses only \
-              the groups of its own model. `ValidWrites` names only writes that are in use. A model that has contents needs a processor.",
+              the groups of its own model. `ValidWrites` names only writes that are in use. A variant has cases, which select its own \
+              sort and never lead back to it. A bare `ProcResourceKind` needs units. A model that has contents needs a processor.",
     example: "def Core : SchedMachineModel { let CompleteModel = false; }
 def : ProcessorModel<\"core\", Core, []>;
 def WriteDiv : SchedWrite;
@@ -75,6 +76,29 @@ let SchedModel = Core in {
   def P12 : ProcResGroup<[P1, P2]>;
   def P012 : ProcResGroup<[P0, P1, P2]>;
 }"#,
+        );
+    }
+
+    #[test]
+    fn a_variant_of_a_write_selects_no_read() {
+        check_target(
+            &LINT,
+            r#"def Core : SchedMachineModel { let CompleteModel = false; }
+def : ProcessorModel<"core", Core, []>;
+def Input : SchedRead;
+let SchedModel = Core in {
+def : ReadAdvance<Input, 0>;
+def Always : SchedPredicate<[{ true }]>;
+def Mixed : SchedWriteVariant<[SchedVar<Always, [Input]>]>;
+def Empty : SchedWriteVariant<[]>;
+def : InstRW<[Mixed, Empty], (instrs ADD)>;
+}"#,
+            expect![[r#"
+    main.td:8: def Mixed : SchedWriteVariant<[«SchedVar<Always, [Input]>»]>;
+      warning: `Mixed` cannot select `Input`: one is a write, and the other a read
+    main.td:9: def Empty : SchedWriteVariant<«[]»>;
+      warning: `Empty` needs at least one `SchedVar`
+"#]],
         );
     }
 }

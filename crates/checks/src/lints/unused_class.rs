@@ -74,6 +74,7 @@ fn describe(statement: Statement) -> Finding {
             title: format!("Remove {what}"),
             location: statement.code.location(),
             text: None,
+            needs: None,
         });
     }
     finding.of_kind(DiagnosticKind::Unused)

@@ -483,9 +483,8 @@ impl Evaluation {
         } else if let About::Misspelt(_, meant) = problem.about {
             unknown.meant = meant.map(|meant| self.m.store.text(meant).into_owned());
         } else if let Some(similar) = self.similar_name(problem.about, suggestions) {
-            let similar = self.m.store.text(similar);
-            diagnostic.message += &format!("; did you mean `{similar}`?");
-            unknown.meant = Some(similar.into_owned());
+            unknown.meant = Some(self.m.store.text(similar).into_owned());
+            diagnostic.message += &unknown.guess();
         }
         diagnostic.kind = DiagnosticKind::Unknown(unknown);
     }

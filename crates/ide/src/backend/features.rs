@@ -3,8 +3,8 @@
 use serde::Serialize;
 use td_eval::{Record, RecordId};
 use td_llvm::features::{FEATURE, Features, PROCESSOR};
-use td_llvm::fields::Fields;
 use td_sema::Analysis;
+use td_sema::Fields;
 use td_sema::words::counted;
 
 use crate::doc::{Block, marked};

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 use td_eval::{Evaluation, Record, RecordId, Val};
-use td_llvm::fields::Fields;
 use td_llvm::instruction::Instruction;
 use td_llvm::sched::{self, Case, Model, Schedule, Selector};
+use td_sema::Fields;
 use td_sema::words::{counted, joined};
 use td_sema::{Analysis, Place};
 

@@ -1,7 +1,7 @@
 //! The `$name`s that can be written in a dag, an asm string or a constraint.
 
 use td_eval::File;
-use td_llvm::instruction::{Instruction, OperandList};
+use td_llvm::instruction::{Instruction, Operand, OperandList};
 use td_sema::{Code, RootView};
 use td_syntax::{SyntaxKind, SyntaxToken};
 
@@ -66,8 +66,19 @@ pub(super) fn evaluated(
         .chain(below)
         .flat_map(td_sema::Statement::affected_records);
     for instruction in records.filter_map(Instruction::of).take(RECORDS_ASKED) {
-        for name in instruction.operand_names() {
-            add(&name);
+        // Only a constraint can name a part of an operand.
+        let parts: Vec<_> = instruction
+            .operands()
+            .iter()
+            .flat_map(Operand::part_names)
+            .filter(|_| !token.text().contains(['=', '@']))
+            .collect();
+        for name in instruction
+            .operand_names()
+            .iter()
+            .filter(|name| !parts.contains(name))
+        {
+            add(name);
         }
     }
     // A class that nothing uses yet may still have its lists from a parent.

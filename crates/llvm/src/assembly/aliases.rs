@@ -8,11 +8,11 @@ use super::call::{Call, Checked, Given, Wanted, is_member, is_subclass};
 use super::strings::{operand_tokens, runs_on, unclosed, unparsable};
 use super::syntax::{Parser, Syntaxes};
 use super::text::{ASM_FIELD, AsmText};
-use crate::fields::Fields;
 use crate::instruction::{Operand, parts_of};
 use crate::registers::Registers;
 use crate::registers::wrappers::register_class;
 use crate::{Problem, Rule, generators};
+use td_sema::Fields;
 
 const RESULT: &str = "ResultInst";
 /// Since this version, the parts of an operand are given as a dag of their own, and no longer one by one, and types need not agree.

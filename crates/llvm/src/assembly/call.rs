@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use td_eval::{Record, Val, View};
 use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Change, Spot};
-use td_sema::words::counted;
+use td_sema::words::{counted, wrong_count};
 
-use crate::fields::Fields;
 use crate::instruction::{Instruction, Operand};
-use crate::operands::{Constraints, with_lists, wrong_count};
+use crate::operands::{Constraints, with_lists};
 use crate::registers::{REGISTER, Registers};
 use crate::{Problem, Rule};
+use td_sema::Fields;
 
 /// What a check of a call ends with. It stops at the first problem, since the operands after it may only be out of step.
 pub(super) type Checked<T = ()> = Result<T, Box<Problem>>;
@@ -203,7 +203,13 @@ impl<'a> Call<'a> {
     pub fn misfit(&self, given: &Given, wanted: &Wanted, why: &str) -> Box<Problem> {
         let class = wanted.class.label();
         let value = given.value.as_record().map_or_else(
-            || format!("{:.40}", given.value),
+            || {
+                given
+                    .name
+                    .as_ref()
+                    .filter(|_| matches!(given.value.view(), View::Unset))
+                    .map_or_else(|| format!("{:.40}", given.value), |name| format!("${name}"))
+            },
             |def| def.label().into_owned(),
         );
         let message = format!(

@@ -4,9 +4,9 @@ use td_eval::{Record, View};
 use td_sema::problem::Spot;
 
 use super::call::{Call, Checked, Given, Wanted, is_member, is_subclass};
-use crate::fields::Fields;
 use crate::registers::Registers;
 use crate::{Rule, generators};
+use td_sema::Fields;
 
 /// Since this version, the parts of a complex operand are given one by one, a tied input may be left
 /// out on both sides, and the output may have other classes than its instruction.
@@ -41,6 +41,9 @@ pub(super) fn check(record: Record, registers: &Registers) -> Checked {
                 return Err(call.misfit(given, wanted, why));
             }
         }
+    }
+    if let Some(place) = first_tie(&output).filter(|_| output.given.len() > short.len()) {
+        check_written_tie(&output, place, short.len())?;
     }
     check_names(&input, &output)?;
     for (given, wanted) in input
@@ -94,6 +97,30 @@ fn wanted<'a>(call: &Call<'a>, in_parts: bool, may_skip_ties: bool) -> Checked<V
     Ok(wanted)
 }
 
+/// The place among the arguments of the first tied input.
+fn first_tie(call: &Call) -> Option<usize> {
+    (0..call.constraints.operands.len()).find(|&place| call.constraints.output_of(place).is_some())
+}
+
+/// An argument for a tied input pushes the others out of the `read` ones, and with them their names.
+fn check_written_tie(call: &Call, place: usize, read: usize) -> Checked {
+    let (read, unread) = call.given.split_at(read);
+    let is_lost =
+        |given: &&Given| given.name.is_some() && read.iter().all(|other| other.name != given.name);
+    let Some((lost, tie)) = unread.iter().find(is_lost).zip(call.given.get(place)) else {
+        return Ok(());
+    };
+    let message = format!(
+        "a compression leaves out the tied input of `{}`; with it, `${}` is not read",
+        call.instruction.0.label(),
+        lost.name.as_deref().unwrap_or_default()
+    );
+    Err(call
+        .problem(tie.spot.clone(), message)
+        .because(lost.spot.clone(), "this is not read")
+        .into())
+}
+
 /// Why an argument does not suit an operand of this class.
 fn misfit(
     registers: &Registers,
@@ -138,7 +165,17 @@ fn check_names(input: &Call, output: &Call) -> Checked {
             .iter()
             .filter(|given| given.value.as_def().is_some() && given.register().is_none())
         {
-            let Some(name) = &given.name else { continue };
+            let Some(name) = &given.name else {
+                if side == "long" {
+                    return Err(call
+                        .problem(
+                            given.spot.clone(),
+                            "this needs the `$name` of an operand of the long instruction",
+                        )
+                        .into());
+                }
+                continue;
+            };
             let Some(same) = other.given.iter().rfind(|other| other.name == given.name) else {
                 let problem = call
                     .problem(

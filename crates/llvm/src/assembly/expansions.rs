@@ -3,10 +3,10 @@
 use td_eval::Record;
 
 use super::call::{Call, Checked, Given, Wanted};
-use crate::fields::Fields;
 use crate::instruction::Instruction;
 use crate::operands::{its_operands, with_lists};
 use crate::{Rule, generators};
+use td_sema::Fields;
 
 /// The first thing that is wrong in a pseudo-instruction's expansion.
 pub(super) fn check(pseudo: Instruction) -> Checked {
@@ -76,7 +76,11 @@ fn check_argument(call: &Call, pseudo: Instruction, given: &Given, wanted: &Want
         return Err(call.misfit(
             given,
             wanted,
-            "is another; an expansion needs that very class, a register or a number",
+            if given.value.as_record().is_some() {
+                "is another; an expansion needs that very class, a register or a number"
+            } else {
+                "is no class; write that before the name"
+            },
         ));
     }
     let name = given.name.as_deref().unwrap_or_default();

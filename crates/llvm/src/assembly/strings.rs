@@ -6,10 +6,10 @@ use td_sema::problem::{Change, Spot};
 
 use super::syntax::{OperandToken, Parser, Syntaxes};
 use super::text::{ASM_FIELD, AsmText};
-use crate::fields::Fields;
 use crate::instruction::{Instruction, Operand};
 use crate::operands::{Constraints, unknown_operand};
 use crate::{Problem, Rule, generators};
+use td_sema::Fields;
 
 const TWO_OPERANDS: &str = "TwoOperandAliasConstraint";
 /// The fields that [`problems`] reads.
@@ -66,12 +66,14 @@ pub(super) fn problems(instruction: Instruction, syntaxes: &Syntaxes) -> Vec<Pro
                     .iter()
                     .all(|known| known.name.as_deref() != Some(name))
             {
-                problems.push(unknown_operand(
-                    instruction,
-                    name,
-                    text.spot(start..start + name.len()),
-                    generators::ASSEMBLY,
-                ));
+                let letters = text.spot(start..start + name.len());
+                problems.push(match operands.iter().find(|operand| operand.part_names().any(|part| part == name)) {
+                    Some(whole) => {
+                        let message = format!("`${name}` is a part of `{}`, and an asm string can name only the whole", whole.dollar_name());
+                        Problem::new(Rule::UnknownOperand, generators::ASSEMBLY, letters, message).about(name).because(whole.spot(), "the operand")
+                    }
+                    None => unknown_operand(instruction, name, letters, generators::ASSEMBLY),
+                });
             }
         }
     }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use td_eval::{Evaluation, Record};
 
-use crate::fields::Fields;
 use crate::registers::REGISTER;
+use td_sema::Fields;
 
 /// The printers and parsers of a target.
 #[derive(Hash)]

@@ -89,7 +89,7 @@ impl AsmText {
                 Piece::Escape if written.len() == 1 || !ESCAPED.contains(&written[1..]) => {
                     format!("`{written}` is no escape; `\\` goes before `n`, `t`, `$`, `{{`, `|`, `}}` or `\\`")
                 }
-                Piece::Operand { is_open: true, .. } => format!("`{written}` lacks its `}}`"),
+                Piece::Operand { is_open: true, .. } => format!("a `}}` or a `:` must follow `{written}`"),
                 Piece::Operand { modifier: Some(""), .. } => format!("`{written}` lacks a modifier after its `:`"),
                 Piece::Operand { name: "", modifier: None, .. } => format!("this `{written}` names no operand; write `$$` for a dollar sign"),
                 _ => return None,

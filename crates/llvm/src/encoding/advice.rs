@@ -9,11 +9,11 @@ use td_sema::words::{counted, joined};
 use super::segments::{Content, Segment, segments};
 use super::{Encodings, Word, has_variable_length, operand, width_of};
 use crate::alike::Alike;
-use crate::fields::Fields;
 use crate::instruction::{ENCODING_FIELD, Instruction, Operand, OperandList};
 use crate::operands::Constraints;
 use crate::registers::Registers;
 use crate::{Problem, Report, Rule, generators};
+use td_sema::Fields;
 
 /// The fields that hand a part of the work to C++.
 const HOOKS: [&str; 2] = ["PostEncoderMethod", "DecoderMethod"];

@@ -5,18 +5,22 @@
 //! those, by a stretch of bits that some of them fix in full. So `01__` and `0110` are told apart,
 //! while `1_` and `_1` are not, although they differ.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Evaluation, Record, RecordId};
 use td_sema::OrderedMap;
 use td_sema::problem::Spot;
+use td_sema::words::counted;
 
 use super::{Encoding, Encodings, NAMESPACE, Word};
-use crate::fields::Fields;
 use crate::instruction::ENCODING_FIELD;
 use crate::{Problem, Rule, generators};
+use td_sema::Fields;
 
 /// Before this version the generator prints a conflict, leaves the instructions out, and succeeds.
 const FATAL_SINCE: u32 = 21;
+
+/// How often a table is sorted again. Conflicts that hide behind more show once those are mended.
+const MOST_ROUNDS: usize = 8;
 
 type Group<'e> = Vec<&'e Encoding>;
 
@@ -42,35 +46,100 @@ pub(super) fn problems(eval: &Evaluation, encodings: &Encodings) -> Vec<(RecordI
                 .push(encoding);
         }
     }
-    let mut pending: Vec<_> = tables.into_values().collect();
     let mut reported = FxHashSet::default();
     let mut problems = Vec::new();
-    while let Some(mut group) = pending.pop() {
-        td_eval::checkpoint();
-        if let Some(mask) = splitting_bits(eval, &group) {
-            // Those that do not fix all of the bits stay together.
-            let key = |encoding: &Encoding| {
-                (encoding.fixed.mask & mask == mask).then(|| encoding.fixed.value & mask)
-            };
-            group.sort_by_cached_key(|encoding| key(encoding));
-            let parts = group.chunk_by(|left, right| key(left) == key(right));
-            pending.extend(parts.filter(|part| part.len() > 1).map(<[_]>::to_vec));
-            continue;
-        }
-        group.sort_by_key(|encoding| eval.by_id(encoding.holder).position());
-        for (index, later) in group.iter().enumerate().skip(1) {
-            let twin = group[..index]
+    for mut table in tables.into_values() {
+        // One encoding can keep many from being split, so the rest are sorted again without it.
+        for _ in 0..MOST_ROUNDS {
+            let conflicts: Vec<_> = stuck_groups(eval, table.clone())
                 .iter()
-                .find(|earlier| earlier.fixed == later.fixed);
-            if reported.insert(later.holder) {
-                problems.push((
-                    later.holder,
-                    describe(eval, twin.unwrap_or(&group[0]), later),
-                ));
+                .flat_map(|group| culprits(group))
+                .collect();
+            let blamed: FxHashSet<_> = conflicts
+                .iter()
+                .map(|(culprit, _)| culprit.holder)
+                .collect();
+            for (culprit, rivals) in conflicts
+                .iter()
+                .filter(|(culprit, _)| reported.insert(culprit.holder))
+            {
+                problems.push((culprit.holder, describe(eval, rivals, culprit)));
             }
+            if blamed.is_empty() {
+                break;
+            }
+            table.retain(|encoding| !blamed.contains(&encoding.holder));
         }
     }
     problems
+}
+
+/// The groups of a table that cannot be split, each in the order of the source.
+fn stuck_groups<'e>(eval: &Evaluation, table: Group<'e>) -> Vec<Group<'e>> {
+    let mut pending = Vec::from_iter(Some(table).filter(|table| table.len() > 1));
+    let mut stuck = Vec::new();
+    while let Some(mut group) = pending.pop() {
+        td_eval::checkpoint();
+        let Some(mask) = splitting_bits(eval, &group) else {
+            group.sort_by_key(|encoding| eval.by_id(encoding.holder).position());
+            stuck.push(group);
+            continue;
+        };
+        // Those that do not fix all of the bits stay together.
+        let key = |encoding: &Encoding| {
+            (encoding.fixed.mask & mask == mask).then(|| encoding.fixed.value & mask)
+        };
+        group.sort_by_cached_key(|encoding| key(encoding));
+        let parts = group.chunk_by(|left, right| key(left) == key(right));
+        pending.extend(parts.filter(|part| part.len() > 1).map(<[_]>::to_vec));
+    }
+    stuck
+}
+
+/// Whom to blame in such a group, each with its rivals: those that repeat an earlier encoding, or
+/// else the one that shares words with the most others, and of several such the last.
+fn culprits<'e>(group: &[&'e Encoding]) -> Vec<(&'e Encoding, Group<'e>)> {
+    let mut firsts = FxHashMap::default();
+    let mut twins = Vec::new();
+    for &encoding in group {
+        let first = *firsts
+            .entry((encoding.fixed.mask, encoding.fixed.value))
+            .or_insert(encoding);
+        if !std::ptr::eq(first, encoding) {
+            twins.push((encoding, vec![first]));
+        }
+    }
+    if !twins.is_empty() {
+        return twins;
+    }
+    let with_rivals = |&own: &&'e Encoding| {
+        td_eval::checkpoint();
+        let others = group
+            .iter()
+            .copied()
+            .filter(|&other| !std::ptr::eq(own, other));
+        (
+            own,
+            others
+                .filter(|other| other.fixed.overlaps(own.fixed))
+                .collect::<Group>(),
+        )
+    };
+    let Some((culprit, rivals)) = group
+        .iter()
+        .map(with_rivals)
+        .max_by_key(|(_, rivals)| rivals.len())
+    else {
+        return Vec::new();
+    };
+    vec![(
+        culprit,
+        if rivals.is_empty() {
+            vec![group[0]]
+        } else {
+            rivals
+        },
+    )]
 }
 
 /// The bits by which a group is split. None if there are none.
@@ -121,7 +190,8 @@ fn splitting_bits(eval: &Evaluation, group: &[&Encoding]) -> Option<Word> {
         .map(|(_, bits)| Word::ones(bits))
 }
 
-fn describe(eval: &Evaluation, earlier: &Encoding, later: &Encoding) -> Problem {
+fn describe(eval: &Evaluation, rivals: &[&Encoding], later: &Encoding) -> Problem {
+    let earlier = rivals[0];
     let [other, own] = [earlier, later].map(|encoding| eval.by_id(encoding.holder));
     let [other_name, own_name] =
         [earlier, later].map(|encoding| eval.by_id(encoding.instruction).label());
@@ -136,8 +206,18 @@ fn describe(eval: &Evaluation, earlier: &Encoding, later: &Encoding) -> Problem 
             bits(later)
         )
     } else {
+        let why = match rivals.len() {
+            _ if !earlier.fixed.overlaps(later.fixed) => {
+                "no bit in which they differ is fixed by all the encodings like them".to_owned()
+            }
+            1 => "they agree in every bit that both fix".to_owned(),
+            count => format!(
+                "it agrees with that and {} in every bit that both fix",
+                counted(count - 1, "other")
+            ),
+        };
         format!(
-            "the disassembler cannot tell `{own_name}`, `{}`, from `{other_name}`, `{}`{table}: they agree in every bit that both fix",
+            "the disassembler cannot tell `{own_name}`, `{}`, from `{other_name}`, `{}`{table}: {why}",
             bits(later),
             bits(earlier)
         )

@@ -7,10 +7,10 @@ use td_eval::{RecordId, Snapshot};
 use super::operand::{self, Field};
 use super::{Encoding, Encodings, Fixed, Word};
 use crate::assembly::printed_text;
-use crate::fields::Fields;
 use crate::instruction::Instruction;
 use crate::operands::Constraints;
 use crate::registers::Registers;
+use td_sema::Fields;
 
 /// How the bytes of an instruction lie in memory. Only the target's C++ knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,6 +61,15 @@ pub struct DecodedOperand {
 impl ByteOrder {
     /// All of them, the commonest first.
     pub const ALL: [ByteOrder; 3] = [ByteOrder::Little, ByteOrder::Big, ByteOrder::Halfwords];
+
+    /// The word that asks for it.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            ByteOrder::Little => "little",
+            ByteOrder::Big => "big",
+            ByteOrder::Halfwords => "halfwords",
+        }
+    }
 
     /// Its name, for the user.
     pub fn name(self) -> &'static str {
@@ -129,7 +138,19 @@ pub fn decode_bytes(snapshot: &Snapshot, bytes: &[u8], orders: &[ByteOrder]) -> 
 }
 
 /// A disassembler tries its main table before those of extensions, and a special case before the general one.
+/// The main table is the nameless one, or else the largest.
 fn sort(snapshot: &Snapshot, all: &mut [Decoded]) {
+    let mut sizes = rustc_hash::FxHashMap::<_, usize>::default();
+    for encoding in snapshot
+        .derived::<Encodings>()
+        .all
+        .iter()
+        .filter(|encoding| encoding.is_decoded)
+    {
+        *sizes
+            .entry(encoding.namespace(snapshot).into_owned())
+            .or_default() += 1;
+    }
     all.sort_by_key(|found| {
         let predicates = snapshot
             .by_id(found.instruction)
@@ -138,6 +159,7 @@ fn sort(snapshot: &Snapshot, all: &mut [Decoded]) {
         (
             found.doubt.is_some(),
             !found.namespace.is_empty(),
+            Reverse(sizes.get(&found.namespace).copied()),
             Reverse(found.fixed_bits),
             predicates,
         )
@@ -211,6 +233,19 @@ fn shown(
     name: &str,
 ) -> Option<String> {
     let place = constraints.find(name)?.operand;
+    let operand = &constraints.operands[place];
+    // C++ prints such an operand, as it does a condition, and as nothing when it has its default.
+    if let Some(default) = operand.default_number() {
+        let raw = fields
+            .iter()
+            .zip(decoded)
+            .find(|(field, _)| field.operand == place)
+            .map(|(_, own)| own.raw);
+        return Some(
+            raw.filter(|&raw| raw != default as u64)
+                .map_or(String::new(), |raw| format!("<{name}={raw}>")),
+        );
+    }
     for candidate in constraints.with_tied(place) {
         let parts: Vec<_> = fields
             .iter()
@@ -218,11 +253,13 @@ fn shown(
             .filter(|(field, _)| field.operand == candidate)
             .map(|(_, operand)| &*operand.text)
             .collect();
-        if !parts.is_empty() {
-            return Some(parts.join(", "));
+        match parts[..] {
+            [] => {}
+            [only] => return Some(only.to_owned()),
+            _ => return Some(format!("<{}>", parts.join(", "))),
         }
     }
-    let class = constraints.operands[place].class().as_record()?;
+    let class = operand.class().as_record()?;
     let &[only] = operand::members(registers, class)? else {
         return None;
     };

@@ -1,16 +1,16 @@
 //! From an instruction with its operands to its word.
 
-use td_eval::{RecordId, Snapshot};
+use td_eval::{Evaluation, RecordId, Snapshot};
 use td_sema::operands::{Piece, names_in, pieces};
 use td_sema::words::{counted, joined};
 
 use super::operand::{self, Field};
 use super::{Encodings, Word};
 use crate::assembly::{AsmText, printed_text};
-use crate::fields::Fields;
 use crate::instruction::Instruction;
 use crate::operands::Constraints;
-use crate::registers::Registers;
+use crate::registers::{Reg, Registers};
+use td_sema::Fields;
 
 /// What assembly languages put before a register or a number.
 const PREFIXES: [char; 3] = ['#', '%', '$'];
@@ -42,6 +42,7 @@ pub fn encode(
     for operand in names_in(&text.text)
         .into_iter()
         .filter_map(|(_, name)| Some(&constraints.operands[constraints.find(name)?.operand]))
+        .filter(|operand| operand.default_number().is_none())
     {
         let parts: Vec<_> = operand.part_names().collect();
         in_order.extend(
@@ -98,7 +99,14 @@ pub fn encode_line(snapshot: &Snapshot, line: &str) -> Result<Vec<Encoded>, Stri
         .map(|id| Instruction(snapshot.by_id(id)))
     {
         let text = printed_text(instruction);
-        match operands_in(&text, line).map(|values| encode_named(snapshot, instruction, &values)) {
+        let has_default = |name: &str| {
+            instruction.operands().iter().any(|operand| {
+                operand.name.as_deref() == Some(name) && operand.default_number().is_some()
+            })
+        };
+        match operands_in(&text, line, &has_default)
+            .map(|values| encode_named(snapshot, instruction, &values))
+        {
             Some(Ok(encoded)) => all.push(encoded),
             Some(Err(error)) => errors.push(error),
             None => {}
@@ -116,13 +124,20 @@ pub fn encode_line(snapshot: &Snapshot, line: &str) -> Result<Vec<Encoded>, Stri
     Err(errors.join("; "))
 }
 
-/// Each operand's name with its text, if a line has the form of an asm string.
-fn operands_in<'t>(form: &'t AsmText, line: &'t str) -> Option<Vec<(&'t str, &'t str)>> {
+/// Each operand's name with its text, if a line has the form of an asm string. An operand that `has_default` is left out.
+fn operands_in<'t>(
+    form: &'t AsmText,
+    line: &'t str,
+    has_default: &dyn Fn(&str) -> bool,
+) -> Option<Vec<(&'t str, &'t str)>> {
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let mut rest = line;
     let mut values = Vec::new();
     for (range, piece) in pieces(&form.text) {
         if let Piece::Operand { name, .. } = piece {
+            if has_default(name) {
+                continue;
+            }
             let value = rest.trim_start().trim_start_matches(PREFIXES);
             let digits = value.strip_prefix('-').unwrap_or(value);
             rest = digits.trim_start_matches(is_word);
@@ -181,6 +196,20 @@ fn encode_named(
             listed()
         ));
     }
+    for (name, text) in values {
+        // A register without bits, such as the stack pointer, is implied by the instruction.
+        let class = constraints
+            .find(name)
+            .and_then(|part| constraints.operands[part.operand].class().as_record());
+        if let Some(&[only]) = class.and_then(|class| operand::members(&registers, class))
+            && !is_named(&registers, snapshot, only, text)
+        {
+            return Err(format!(
+                "in `{own}`, `{name}` can only be `{}`",
+                registers.spellings(snapshot, only)[0]
+            ));
+        }
+    }
     let mut word = encoding.fixed.value | encoding.soft.value;
     let mut notes = Vec::new();
     for field in &fields {
@@ -193,11 +222,15 @@ fn encode_named(
         let given = values
             .iter()
             .filter(|(name, _)| *name == field.name || is_tied(name));
+        let is_positive = given.clone().any(|(_, text)| !text.contains('-'));
         let mut numbers = given.map(|(_, text)| {
             value_of(&registers, field, text)
                 .map_err(|why| format!("in `{own}`, `{}` {why}", field.name))
         });
-        let number = numbers.next().ok_or_else(|| {
+        let default = constraints.operands[field.operand]
+            .default_number()
+            .map(|default| Ok(default as u64));
+        let number = numbers.next().or(default).ok_or_else(|| {
             format!(
                 "`{own}` needs a value for `{}`; it encodes {}",
                 field.name,
@@ -216,6 +249,15 @@ fn encode_named(
                 "`{}` is taken as the raw field; in C++, `{method}` encodes it",
                 field.name
             ));
+        } else if number > field.mask() >> 1
+            && field.mask() > 1
+            && is_positive
+            && operand::members(&registers, field.class).is_none()
+        {
+            notes.push(format!(
+                "`{}` has its top bit set; if C++ takes that for a sign, the number is too large",
+                field.name
+            ));
         }
     }
     let method = instruction.0.text("PostEncoderMethod");
@@ -230,17 +272,21 @@ fn encode_named(
     })
 }
 
+fn is_named(registers: &Registers, eval: &Evaluation, reg: Reg, text: &str) -> bool {
+    let text = text.trim_start_matches(PREFIXES);
+    registers
+        .spellings(eval, reg)
+        .iter()
+        .any(|name| name.trim_start_matches(PREFIXES).eq_ignore_ascii_case(text))
+}
+
 /// The bits of a register or a number. The error goes on from the operand's name.
 fn value_of(registers: &Registers, field: &Field, text: &str) -> Result<u64, String> {
     let text = text.trim_start_matches(PREFIXES);
     if let Some(members) = field.registers(registers) {
-        let is_named = |reg| {
-            registers
-                .spellings(field.class.eval(), reg)
-                .iter()
-                .any(|name| name.trim_start_matches(PREFIXES).eq_ignore_ascii_case(text))
-        };
-        let found = members.into_iter().find(|&(reg, _)| is_named(reg));
+        let found = members
+            .into_iter()
+            .find(|&(reg, _)| is_named(registers, field.class.eval(), reg, text));
         return found.map(|(_, value)| value).ok_or_else(|| {
             format!(
                 "is a `{}`, which has no register `{text}`",

@@ -12,7 +12,6 @@ mod word;
 
 use td_eval::{BitRange, Derived, Evaluation, Record, RecordId, Snapshot};
 
-use crate::fields::Fields;
 use crate::instruction::Instruction;
 pub use advice::EncodingAdvice;
 pub use decode::{ByteOrder, Decoded, DecodedOperand, decode_bytes, decode_word};
@@ -20,6 +19,7 @@ pub use encode::{Encoded, encode, encode_line};
 pub use free::{WIDEST_RANGE, occupancy};
 pub use problems::EncodingProblems;
 use segments::{Content, Segment};
+use td_sema::Fields;
 pub use word::{Fixed, Word};
 
 /// The field that puts encodings into tables of their own.

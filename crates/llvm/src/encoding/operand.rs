@@ -4,10 +4,10 @@ use td_eval::{BitRange, Record};
 
 use super::Word;
 use super::segments::{Content, Segment};
-use crate::fields::Fields;
 use crate::operands::Constraints;
 use crate::registers::wrappers::{classes_by_mode, register_class};
 use crate::registers::{Reg, Registers};
+use td_sema::Fields;
 
 /// An operand, or a part of one, that has bits in an encoding.
 pub(super) struct Field<'a> {
@@ -91,6 +91,7 @@ impl Field<'_> {
     }
 
     /// Each register that it can be, with the value that stands for that. Where registers have no numbers, their order serves.
+    /// None for a number, and for registers that share numbers although there are bits for more: C++ tells those apart.
     pub fn registers(&self, registers: &Registers) -> Option<Vec<(Reg, u64)>> {
         let members = members(registers, self.class)?;
         let numbers: Vec<_> = members
@@ -98,6 +99,13 @@ impl Field<'_> {
             .map(|&reg| registers.number(self.class.eval(), reg))
             .collect();
         let are_numbered = numbers.iter().any(|&number| number != 0);
+        let distinct: td_sema::OrderedSet<_> = numbers.iter().collect();
+        if are_numbered
+            && distinct.len() < numbers.len()
+            && numbers.iter().all(|&number| number <= self.mask() >> 1)
+        {
+            return None;
+        }
         let value = |index: usize| {
             if are_numbered {
                 numbers[index]

@@ -6,10 +6,10 @@ use td_sema::problem::{Aspect, Spot};
 use super::segments::{Content, Segment, Source, segments};
 use super::{Encodings, conflicts, has_variable_length, holders};
 use crate::alike::Alike;
-use crate::fields::Fields;
 use crate::instruction::{ENCODING_FIELD, Instruction, Operand};
 use crate::operands::{Constraints, its_operands, with_lists};
 use crate::{Problem, Report, Rule, generators};
+use td_sema::Fields;
 
 const DECODER: &str = "DecoderMethod";
 /// The fields of an instruction that are read beside its encoding.

@@ -7,9 +7,9 @@ use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Spot};
 
 use super::Word;
-use crate::fields::Fields;
 use crate::instruction::ENCODING_FIELD;
 use crate::{Problem, Rule, generators};
+use td_sema::Fields;
 
 /// How deep the dags of an encoding may nest.
 const DEEPEST: usize = 32;

@@ -5,7 +5,7 @@ mod problems;
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Derived, Record, RecordId, Snapshot, Val};
 
-use crate::fields::Fields;
+use td_sema::Fields;
 
 pub use problems::FeatureProblems;
 
@@ -147,6 +147,15 @@ impl Features {
             next += 1;
         }
         all
+    }
+
+    /// Whether the assembler takes an instruction on a processor.
+    pub fn allow(&self, processor: Record, instruction: Record) -> bool {
+        let on = self.closure(processor.records_in("Features").map(|feature| feature.id));
+        instruction
+            .records_in("Predicates")
+            .filter_map(Condition::of)
+            .all(|condition| condition.holds(&|feature| on.contains_key(&feature)))
     }
 
     /// Whether `needed` holds on a processor that has all that `known` ask for. It errs towards yes.

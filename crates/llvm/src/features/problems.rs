@@ -6,8 +6,8 @@ use td_sema::origin::Step;
 use td_sema::problem::Spot;
 
 use super::{DEEPEST, FEATURE, PROCESSOR};
-use crate::fields::Fields;
 use crate::{Problem, Report, Rule, generators};
+use td_sema::Fields;
 
 const CONDITION: &str = "AssemblerCondDag";
 

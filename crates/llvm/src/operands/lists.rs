@@ -6,10 +6,10 @@ use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Change, Spot};
 use td_sema::words::counted;
 
-use crate::fields::Fields;
 use crate::flags::FLAGS_FIELD;
 use crate::instruction::{INSTRUCTION, Instruction, Operand, OperandList};
 use crate::{Problem, Rule, generators};
+use td_sema::Fields;
 
 /// The classes whose defs can stand in an operand list.
 const OPERAND_CLASSES: [&str; 7] = [

@@ -99,19 +99,3 @@ pub(crate) fn with_lists(mut problem: Problem, other: Option<Instruction>) -> Pr
     }
     problem
 }
-
-/// "`add` takes 2 operands, and is given 3". `names` are those of the operands, if they have any.
-pub(crate) fn wrong_count(
-    operator: &str,
-    takes: &str,
-    names: &[impl AsRef<str>],
-    given: usize,
-) -> String {
-    let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
-    let names = if names.is_empty() {
-        String::new()
-    } else {
-        format!(" ({})", names.join(", "))
-    };
-    format!("`{operator}` takes {takes}{names}, and is given {given}")
-}

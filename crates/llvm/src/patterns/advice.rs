@@ -10,10 +10,10 @@ use super::order::Ranked;
 use super::tree::Path;
 use super::{Entry, Selection};
 use crate::features::{Condition, Features, conditions};
-use crate::fields::Fields;
 use crate::registers::{LanesOfRoot, Registers, wrappers};
 use crate::types::Machine;
 use crate::{Problem, Report, Rule, generators};
+use td_sema::Fields;
 
 /// A pattern is held against this many of those that match the same.
 const MOST_RIVALS: usize = 50;

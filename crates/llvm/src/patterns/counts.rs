@@ -10,8 +10,8 @@ use super::read::Builder;
 use super::system::rule_spot;
 use super::tree::{Node, NodeId, Tree};
 use crate::instruction::OperandList;
-use crate::operands::wrong_count;
 use crate::{Problem, Rule, generators};
+use td_sema::words::wrong_count;
 
 /// The problem of a node that takes `count` operands. If it is given more, it is at the first of those.
 pub(super) fn count_problem(tree: &Tree, node: &Node, count: usize, message: String) -> Problem {

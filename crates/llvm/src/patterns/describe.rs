@@ -11,8 +11,8 @@ use super::pattern::Pattern;
 use super::tree::{Field, Head, NodeId, Tree};
 use super::{Entry, Selection, VerdictOn, records_with_patterns};
 use crate::features::conditions;
-use crate::fields::Fields;
 use crate::types::{Machine, Mode};
+use td_sema::Fields;
 
 /// A node as it is written, with what has been inferred of it.
 pub struct TypedNode {

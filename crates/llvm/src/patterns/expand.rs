@@ -11,7 +11,7 @@ use super::fragment::Fragment;
 use super::meaning::{Meaning, Role};
 use super::read::Builder;
 use super::tree::{Node, NodeId, Nodes};
-use crate::operands::wrong_count;
+use td_sema::words::wrong_count;
 
 /// One use of a fragment.
 struct Use<'a> {

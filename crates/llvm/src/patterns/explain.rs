@@ -453,9 +453,7 @@ impl<'a> Explainer<'a> {
         let in_fragment = node
             .inside
             .and_then(|(fragment, _)| self.builder.context.snapshot.def(fragment));
-        let fragment = in_fragment
-            .map(crate::fields::Fields::label)
-            .unwrap_or_default();
+        let fragment = in_fragment.map(td_sema::Fields::label).unwrap_or_default();
         match cause.constraint.reason {
             Reason::Given(index) if node.given[index].cast.is_some() => "its cast".to_owned(),
             Reason::Given(_) if node.fragments.is_empty() => format!("`{name}` in `{fragment}`"),

@@ -11,9 +11,9 @@ use td_sema::problem::{Change, Spot};
 use super::instruction::FLAG_FIELDS;
 use super::meaning::{Effects, Meaning};
 use super::{Entry, Selection};
-use crate::fields::Fields;
 use crate::instruction::INSTRUCTION;
 use crate::{Problem, Report, Rule, generators};
+use td_sema::Fields;
 
 /// What each flag says of a pattern, in the order of [`FLAG_FIELDS`].
 const DEEDS: [&str; 3] = ["may load", "may store", "has side effects"];

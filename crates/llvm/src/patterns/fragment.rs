@@ -10,8 +10,8 @@ use super::read::{Builder, Side};
 use super::solve::Solution;
 use super::system::System;
 use super::tree::{Field, Given, Head, Node, NodeId, Nodes, Tree};
-use crate::fields::Fields;
 use crate::{Problem, Rule, generators};
+use td_sema::Fields;
 
 /// How deep fragments may be inside each other. One can be inside itself.
 const DEEPEST: usize = 64;

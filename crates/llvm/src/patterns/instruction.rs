@@ -5,10 +5,10 @@ use td_eval::{DefId, Name, Record, Val};
 use td_sema::problem::Spot;
 
 use super::meaning::{Context, is_class, is_switched_off};
-use crate::fields::Fields;
 use crate::instruction::{Instruction, Operand, OperandList, parts_of};
 use crate::registers::REGISTER;
 use crate::types::{Types, VALUE_TYPE};
+use td_sema::Fields;
 
 /// The fields that say what an instruction does besides giving its results, in the order of [`InstructionInfo::flags`].
 pub(super) const FLAG_FIELDS: [&str; 3] = ["mayLoad", "mayStore", "hasSideEffects"];

@@ -9,10 +9,10 @@ use td_eval::{DefId, Question, Record, Snapshot, Val};
 use super::fragment::Fragment;
 use super::instruction::InstructionInfo;
 use super::profile::Profile;
-use crate::fields::Fields;
 use crate::instruction::INSTRUCTION;
 use crate::registers::{REGISTER, SUB_REGISTER_INDEX};
 use crate::types::{Machine, Types, VALUE_TYPE};
+use td_sema::Fields;
 
 /// A root, as its patterns are read in.
 pub struct Context<'a> {

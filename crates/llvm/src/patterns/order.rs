@@ -10,7 +10,7 @@ use td_eval::{Record, Snapshot};
 
 use super::Entry;
 use super::alternative::Alternative;
-use crate::fields::Fields;
+use td_sema::Fields;
 
 /// One alternative of one record's pattern.
 #[derive(Clone, Copy)]

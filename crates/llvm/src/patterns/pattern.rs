@@ -11,8 +11,8 @@ use super::read::{Builder, Side};
 use super::solve::Solution;
 use super::system::{System, Var};
 use super::tree::{Field, Head, Node, NodeId, Nodes};
-use crate::fields::Fields;
 use crate::{Problem, Rule, generators};
+use td_sema::Fields;
 
 /// A `Pat`, or an instruction's own pattern with the instruction as its result.
 pub(super) struct Pattern<'c> {

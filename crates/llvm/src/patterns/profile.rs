@@ -3,8 +3,8 @@
 use td_eval::{DefId, Record};
 
 use super::meaning::Context;
-use crate::fields::Fields;
 use crate::types::{Sorts, TypeSet, Types};
+use td_sema::Fields;
 
 /// An `SDTypeProfile`. Its rules count the results first, and then the operands.
 pub struct Profile {

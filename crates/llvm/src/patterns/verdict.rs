@@ -7,12 +7,15 @@ use smallvec::SmallVec;
 use td_eval::DefId;
 use td_sema::problem::Spot;
 
-use super::alternative::{Alternative, Typed};
+use super::alternative::{Alternative, Typed, tests};
 use super::meaning::{Meaning, Role, Word};
 use super::pattern::Pattern;
 use super::read::MOST_NODES;
 use super::tree::{Head, Node, NodeId, Path, Tree};
 use crate::{Problem, Rule, generators};
+
+/// Before this version, the test of a `bitconvert` that changes nothing is dropped without a word.
+const TESTED_CAST_REFUSED_SINCE: u32 = 20;
 
 /// All that the checks over several patterns need of one.
 #[derive(Default)]
@@ -107,11 +110,24 @@ impl Pattern<'_> {
                 Some(problem) => why_not = why_not.or(Some(problem)),
             }
         }
+        let is_refused =
+            |&id: &NodeId| typed.simplified(id) != id && tests(&typed.tree[id]).next().is_some();
+        let idle_cast = kept
+            .iter()
+            .flat_map(|kept| typed.tree.below(kept.top))
+            .find(is_refused);
+        let idle_cast = idle_cast.filter(|_| self.builder.context.snapshot.root().llvm_version >= TESTED_CAST_REFUSED_SINCE).map(|id| {
+            let message = "this fragment is a `bitconvert` to the type that its operand has already, so the generator cannot keep its test";
+            Problem::new(Rule::FragmentTest, generators::PATTERNS, typed.tree[id].written.head(), message)
+        });
         let result_shape = self
             .inputs
             .first()
             .map_or(0, |&input| typed.result_shape(input, result));
-        if let Some(problem) = why_not.filter(|_| kept.is_empty() && !solution.is_uncertain) {
+        if let Some(problem) = why_not
+            .filter(|_| kept.is_empty() && !solution.is_uncertain)
+            .or(idle_cast)
+        {
             self.builder.report(problem);
         }
         (kept.into(), result_shape)

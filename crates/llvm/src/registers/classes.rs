@@ -3,7 +3,7 @@
 use td_eval::{Record, RecordId};
 
 use super::{Reg, Registers, in_default_mode};
-use crate::fields::Fields;
+use td_sema::Fields;
 
 /// A register class with its members.
 #[derive(Clone, Debug)]

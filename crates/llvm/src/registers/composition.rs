@@ -12,7 +12,7 @@ use td_eval::{Evaluation, Record, RecordId};
 
 use super::order::{by_name, register_order};
 use super::{Reg, Register, Registers, in_default_mode};
-use crate::fields::Fields;
+use td_sema::Fields;
 
 /// Longer concatenations come only from indices that cover themselves.
 const MOST_PIECES: usize = 1 << 12;

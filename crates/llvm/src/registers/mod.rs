@@ -7,9 +7,9 @@ mod order;
 mod problems;
 pub mod wrappers;
 
-use crate::fields::Fields;
 use rustc_hash::FxHashMap;
 use td_eval::{Evaluation, Record, RecordId, Val};
+use td_sema::Fields;
 
 pub use crate::sets::is_set_expression;
 use crate::sets::{self, Universe};

@@ -6,8 +6,8 @@ use td_sema::problem::Spot;
 use td_sema::words::counted;
 
 use super::{REGISTER, Registers, SET_FIELDS, TUPLES};
-use crate::fields::Fields;
 use crate::{Problem, Report, Rule, generators};
+use td_sema::Fields;
 
 /// The highest `AllocationPriority`. It has had five bits since LLVM 16.
 const HIGHEST_PRIORITY: i64 = 31;

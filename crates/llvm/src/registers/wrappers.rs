@@ -1,7 +1,7 @@
 //! The operands that stand for a register class, with a parser or a printer of their own.
 
-use crate::fields::Fields;
 use td_eval::Record;
+use td_sema::Fields;
 
 const WRAPPER: &str = "RegisterOperand";
 

@@ -8,8 +8,8 @@ use td_sema::problem::Spot;
 use td_sema::words::{counted, some_of};
 
 use super::{LISTED, Meaning, Model, OWN, Schedule, WRITE, problem};
-use crate::fields::Fields;
 use crate::{Report, Rule};
+use td_sema::Fields;
 
 /// How many records a message names and points at.
 const NAMED: usize = 4;
@@ -322,7 +322,26 @@ fn report_lacking(
             subjects
                 .into_iter()
                 .take(NAMED)
-                .map(|(subject, used_at)| (used_at, format!("`{}` is used here", subject.label()))),
+                .flat_map(|(subject, used_at)| {
+                    let leads_here = |alias: &Record| {
+                        alias
+                            .record_in("AliasRW")
+                            .is_some_and(|target| target.id == subject.id)
+                    };
+                    let reversed = snapshot.derived_from("SchedAlias").find(leads_here);
+                    let reversed = reversed.map(|alias| {
+                        (
+                            Spot::name_of(alias),
+                            format!(
+                                "this alias leads to `{}`; what it replaces comes first",
+                                subject.label()
+                            ),
+                        )
+                    });
+                    reversed
+                        .into_iter()
+                        .chain([(used_at, format!("`{}` is used here", subject.label()))])
+                }),
         );
     }
     for (model, (parts, causes)) in messages {

@@ -13,9 +13,9 @@ use td_sema::OrderedMap;
 use td_sema::problem::Spot;
 
 use crate::features::PROCESSOR;
-use crate::fields::Fields;
 use crate::{Problem, Report, Rule, generators};
 pub use selectors::{REGEX, Selector, is_selector, matching, regexes_matching};
+use td_sema::Fields;
 pub use timing::{Case, Cost, Timing, Unit};
 
 /// The class that gives instructions their writes and reads in one model.

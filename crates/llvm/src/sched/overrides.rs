@@ -8,8 +8,8 @@ use td_sema::words::some_of;
 
 use super::selectors::{Selector, regexes_of};
 use super::{INSTRUCTIONS_FIELD, OVERRIDE, OWN, Schedule, problem};
-use crate::fields::Fields;
 use crate::{Problem, Rule, sets};
+use td_sema::Fields;
 
 /// How many instructions a message names.
 const NAMED: usize = 3;

@@ -8,11 +8,12 @@ use td_sema::words::counted;
 
 use super::coverage::Reached;
 use super::{LISTED, MODEL_FIELD, Model, OVERRIDE, OWN, Schedule, WRITE, problem};
-use crate::fields::Fields;
 use crate::instruction::INSTRUCTION;
 use crate::{Problem, Report, Rule, generators};
+use td_sema::Fields;
 
 const UNITS: &str = "ProcResources";
+const COUNTED: &str = "ProcResourceUnits";
 const GROUP: &str = "ProcResGroup";
 /// When each unit is given back, under its name of today and that of LLVM 17.
 pub(super) const RELEASES: [&str; 2] = ["ReleaseAtCycles", "ResourceCycles"];
@@ -53,6 +54,17 @@ pub(super) fn check(
                 .map(|problem| refused_if(is_reached, problem)),
         );
         add(record, foreign_group(record));
+        add(
+            record,
+            unitless_kind(record).map(|problem| refused_if(is_reached, problem)),
+        );
+    }
+    for record in snapshot.derived_from("SchedVariant") {
+        let is_reached = reached.iter().any(|all| all.contains(&record.id));
+        add(
+            record,
+            variant_problem(schedule, record).map(|problem| refused_if(is_reached, problem)),
+        );
     }
     let mut targets = FxHashSet::default();
     let used = std::cell::LazyCell::new(|| used_anywhere(snapshot));
@@ -171,6 +183,76 @@ fn foreign_group(record: Record) -> Option<Problem> {
         )
         .because(Spot::name_of(group), "the group"),
     )
+}
+
+/// A bare `ProcResourceKind` needs units in the model of the write that uses it.
+fn unitless_kind(record: Record) -> Option<Problem> {
+    let model = record.record_in(MODEL_FIELD)?;
+    let has_units = |kind: Record| {
+        let is = |units: Record, field: &str, def: Record| {
+            units.record_in(field).is_some_and(|own| own.id == def.id)
+        };
+        kind.is_a(GROUP)
+            || kind.is_a(COUNTED)
+            || record
+                .eval()
+                .derived_from(COUNTED)
+                .any(|units| is(units, "Kind", kind) && is(units, MODEL_FIELD, model))
+    };
+    record.eval().class(COUNTED)?;
+    let (index, kind) = record
+        .records_in(UNITS)
+        .enumerate()
+        .find(|&(_, kind)| !has_units(kind))?;
+    let message = format!(
+        "`{}` has no units in `{}`; make it a `ProcResource`, or add its `{COUNTED}`",
+        kind.label(),
+        model.label()
+    );
+    Some(problem(
+        Rule::SchedulingModel,
+        Spot::field(UNITS).then(Step::Item(index)),
+        message,
+    ))
+}
+
+/// A variant has cases, which select only its own sort and never lead back to it.
+fn variant_problem(schedule: &Schedule, record: Record) -> Option<Problem> {
+    let cases = Spot::field("Variants");
+    if record.items("Variants").next().is_none() {
+        return Some(problem(
+            Rule::SchedulingModel,
+            cases,
+            format!("`{}` needs at least one `SchedVar`", record.label()),
+        ));
+    }
+    for (index, case) in record.records_in("Variants").enumerate() {
+        for selected in case.records_in("Selected") {
+            let leads_back = |alias: Record| {
+                alias
+                    .record_in("AliasRW")
+                    .is_some_and(|target| target.id == record.id)
+            };
+            let why = if selected.is_a(WRITE) != record.is_a(WRITE) {
+                "one is a write, and the other a read"
+            } else if schedule.aliases_of(selected).any(leads_back) {
+                "a `SchedAlias` leads from that back to it"
+            } else {
+                continue;
+            };
+            let message = format!(
+                "`{}` cannot select `{}`: {why}",
+                record.label(),
+                selected.label()
+            );
+            return Some(problem(
+                Rule::SchedulingModel,
+                cases.then(Step::Item(index)),
+                message,
+            ));
+        }
+    }
+    None
 }
 
 /// The writes and reads that an instruction or any model leads to.

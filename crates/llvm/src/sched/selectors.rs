@@ -8,8 +8,8 @@ use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Spot};
 
 use super::{INSTRUCTIONS_FIELD, OVERRIDE};
-use crate::fields::Fields;
 use crate::sets::{self, Set, Universe};
+use td_sema::Fields;
 
 /// The operator whose arguments are regular expressions.
 pub const REGEX: &str = "instregex";

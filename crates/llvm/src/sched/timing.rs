@@ -4,7 +4,7 @@ use td_eval::{Record, RecordId, Val};
 
 use super::resources::{ACQUIRES, RELEASES, cycles};
 use super::{LISTED, Meaning, Model, OWN, Schedule, WRITE};
-use crate::fields::Fields;
+use td_sema::Fields;
 
 /// The most cases that are told apart, and the most writes that are followed in one.
 const MOST_CASES: usize = 64;

@@ -6,8 +6,8 @@ use td_sema::problem::Spot;
 use td_syntax::preprocess::is_macro_name;
 
 use super::{Column, Table, columns};
-use crate::fields::Fields;
 use crate::{Problem, Report, Rule, generators};
+use td_sema::Fields;
 
 pub(super) const ENUM: &str = "GenericEnum";
 

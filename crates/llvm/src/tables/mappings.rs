@@ -7,8 +7,8 @@ use td_sema::problem::Spot;
 use td_sema::words::counted;
 
 use super::{Table, columns};
-use crate::fields::Fields;
 use crate::{Problem, Report, Rule, generators};
+use td_sema::Fields;
 
 pub(super) fn check(snapshot: &Snapshot, report: &mut Report) {
     for record in snapshot.derived_from("InstrMapping") {

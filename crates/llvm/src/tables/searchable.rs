@@ -5,9 +5,9 @@ use td_sema::problem::Spot;
 
 use super::enums::ENUM;
 use super::{Column, FILTER, Table, columns};
-use crate::fields::Fields;
 use crate::instruction::INSTRUCTION;
 use crate::{Problem, Report, Rule, generators};
+use td_sema::Fields;
 
 /// The widest key.
 const KEY_BITS: u32 = 64;
@@ -149,6 +149,16 @@ fn sort_of<'a>(
                 "is `{}`, which is no member of the enum that `{own}` names for it",
                 def.label()
             ),
+            _ if members.is_some() && value.as_record().is_none() => {
+                let message = format!(
+                    "`{}` is of type `{}`, and a column of an enum holds its defs",
+                    column.name,
+                    value.eval().type_name(value.ty())
+                );
+                return Err(table
+                    .problem(Spot::field(format!("TypeOf_{}", column.name)), message)
+                    .into());
+            }
             view => {
                 sort = Some(match (view, value.eval().type_kind(value.ty())) {
                     (View::String { .. }, _) => Sort::Text,

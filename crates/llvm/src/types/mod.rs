@@ -6,9 +6,9 @@ mod words;
 use rustc_hash::FxHashMap;
 use td_eval::{DefId, Derived, Record, Snapshot, Value};
 
-use crate::fields::Fields;
 use crate::registers::{Registers, wrappers};
 pub use set::{MOST_TYPES, Mode, Modes, Mvt, TypeSet, Types};
+use td_sema::Fields;
 
 /// The class of all value types.
 pub const VALUE_TYPE: &str = "ValueType";

@@ -1,5 +1,5 @@
 //! Reading the fields of a record. A field that is missing reads as if it were empty, since a root
-//! may have stand-ins for LLVM's classes, or those of another version.
+//! may have stand-ins for LLVM's or MLIR's classes, or those of another version.
 
 use std::borrow::Cow;
 

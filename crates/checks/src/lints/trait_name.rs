@@ -1,0 +1,50 @@
+//! `AllTypesMatch<["lhs", "rsh"]>`.
+
+use td_mlir::{Advice, Rule};
+use td_project::Level;
+
+use crate::{Lint, Stage};
+
+pub(crate) const LINT: Lint = Lint {
+    code: "trait-name",
+    level: Level::Warning,
+    stage: Stage::Advice,
+    summary: "a trait's string that names nothing of its op",
+    details: "It covers every trait with a condition in which `$name` stands for a member of the op, such as \
+              `AllTypesMatch` and `TypesMatchWith`. The name would stay in the generated C++, which then does not \
+              compile.",
+    example: "def AddOp : Demo_Op<\"add\", [AllTypesMatch<[\"left\", \"rihgt\"]>]> {
+  let arguments = (ins AnyType:$left, AnyType:$right);
+}",
+    check: |analysis, _| super::in_dialect::<Advice>(analysis, Rule::TraitName),
+};
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::LINT;
+    use crate::testing::{check_dialect, check_dialect_silent};
+
+    #[test]
+    fn a_shared_trait_is_blamed_at_the_op_that_lacks_the_name() {
+        check_dialect(
+            &LINT,
+            r#"class Alike<string name> : Demo_Op<name, [AllTypesMatch<["a", "b"]>]>;
+def A : Alike<"a"> { let arguments = (ins I32:$a, I32:$b); }
+def B : Alike<"b"> { let arguments = (ins I32:$a, I32:$other); }"#,
+            expect![[r#"
+    main.td:4: def «B» : Alike<"b"> { let arguments = (ins I32:$a, I32:$other); }
+      warning: `AllTypesMatch` names `b`, but `B` has nothing of that name; it has `a`, `other`
+      the name is written here: main.td:2: class Alike<string name> : Demo_Op<name, [AllTypesMatch<["a", "«b»"]>]>;
+"#]],
+        );
+    }
+
+    #[test]
+    fn results_count_too() {
+        check_dialect_silent(
+            r#"def A : Demo_Op<"a", [AllTypesMatch<["a", "r"]>]> { let arguments = (ins I32:$a); let results = (outs I32:$r); }"#,
+        );
+    }
+}

@@ -1,0 +1,77 @@
+//! `HasParent<"LopOp">`.
+
+use td_mlir::{Advice, Rule};
+use td_project::Level;
+use td_sema::Analysis;
+
+use crate::{Finding, Lint, Scope, Stage, blame};
+
+pub(crate) const LINT: Lint = Lint {
+    code: "unknown-op",
+    level: Level::Warning,
+    stage: Stage::Advice,
+    summary: "a parent or a terminator that is no op of the dialect",
+    details: "`HasParent`, `ParentOneOf` and `SingleBlockImplicitTerminator` take C++ classes. A class in another \
+              namespace is not checked, nor one that a `.td` file or a header beside the root declares.",
+    example: "def Demo_LoopOp : Demo_Op<\"loop\">;
+def Demo_YieldOp : Demo_Op<\"yield\", [HasParent<\"LopOp\">]>;",
+    check,
+};
+
+/// A dialect may have its ops in several roots, or write one in C++.
+fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
+    let db = analysis.db;
+    let root = analysis.root_file();
+    let mut neighbours = analysis.project.headers(db, root).to_vec();
+    let folder = db.path(root).parent();
+    neighbours.extend(
+        analysis
+            .project
+            .files_around(db, Some(root))
+            .iter()
+            .filter(|&&file| db.path(file).parent() == folder),
+    );
+    let is_declared = |name: &str| {
+        neighbours.iter().any(|file| {
+            file.skim(db)
+                .is_ok_and(|text| td_mlir::declares_class(text.as_str(), name))
+        })
+    };
+    blame::findings_where(
+        analysis,
+        &analysis.snapshot.derived::<Advice>().0,
+        |problem| {
+            problem.rule == Rule::UnknownOp && !problem.name.as_deref().is_some_and(is_declared)
+        },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::LINT;
+    use crate::testing::{check_dialect, check_dialect_silent};
+
+    #[test]
+    fn a_qualified_name_of_the_own_dialect() {
+        check_dialect(
+            &LINT,
+            r#"def A : Demo_Op<"a", [HasParent<"demo::GoneOp">]>;"#,
+            expect![[r#"
+            main.td:2: def A : Demo_Op<"a", [HasParent<"demo::«GoneOp»">]>;
+              warning: the dialect `demo` has no op whose C++ class is `GoneOp`
+        "#]],
+        );
+    }
+
+    #[test]
+    fn other_dialects_and_other_files() {
+        check_dialect_silent(
+            r#"def A : Demo_Op<"a", [HasParent<"func::FuncOp">, HasParent<"ModuleOp">, HasParent<"LoopOp">]>;
+//- Loops.td
+include "mlir/Base.td"
+def Demo_LoopOp : Demo_Op<"loop">;"#,
+        );
+    }
+}

@@ -1,0 +1,371 @@
+//! What mlir-tblgen refuses in an op, a type, an attribute or an interface, other than in a format.
+
+use rustc_hash::FxHashMap;
+use td_eval::{Record, View};
+use td_sema::Fields;
+use td_sema::origin::Step;
+use td_sema::problem::{Aspect, Change, Spot};
+use td_sema::words::joined;
+
+use crate::entity::{Entity, Sort, Trait};
+use crate::format::FORMAT_FIELD;
+use crate::member::{Kind, Member, camel_case};
+use crate::rule::{Problem, Rule, refused};
+
+/// Since this version, an `APInt` parameter needs a comparator of its own.
+const APINT_COMPARATOR_SINCE: u32 = 21;
+
+fn wrong(spot: Spot, message: impl Into<String>) -> Problem {
+    refused(Rule::Definition, spot, message)
+}
+
+/// What is wrong in an entity's members, traits and builders.
+pub(crate) fn problems(entity: Entity, members: &[Member], traits: &[Trait]) -> Vec<Problem> {
+    let record = entity.record;
+    let mut problems = Vec::new();
+    for (index, builder) in record.records_in("builders").enumerate() {
+        problems.extend(
+            builder_problem(entity, builder)
+                .map(|message| wrong(Spot::field("builders").then(Step::Item(index)), message)),
+        );
+    }
+    if entity.sort != Sort::Op {
+        problems.extend(members.iter().filter_map(parameter_problem));
+        problems.extend(syntax_problem(entity, members));
+        return problems;
+    }
+    for (field, wanted) in [
+        ("results", "outs"),
+        ("regions", "region"),
+        ("successors", "successor"),
+    ] {
+        let Some(written) = record
+            .dag(field)
+            .map(|dag| format!("{:.40}", dag.operator()))
+            .filter(|written| written != wanted)
+        else {
+            continue;
+        };
+        let spot = Spot::field(field).then(Step::Operator);
+        let problem = wrong(
+            spot.clone(),
+            format!("`{field}` must begin with `{wanted}`, not `{written}`"),
+        );
+        problems.push(problem.mended_by(
+            format!("Change to `{wanted}`"),
+            spot,
+            Change::Replace(written, wanted.to_owned()),
+        ));
+    }
+    for (index, member) in members.iter().enumerate() {
+        let is_last = members
+            .get(index + 1)
+            .is_none_or(|next| next.kind != member.kind);
+        problems.extend(
+            member_problem(member, is_last)
+                .map(|message| wrong(member.spot.clone(), message).about(&member.name)),
+        );
+    }
+    problems.extend(name_problems(members));
+    problems.extend(
+        [Kind::Operand, Kind::Result]
+            .into_iter()
+            .filter_map(|kind| segments_problem(kind, members, traits)),
+    );
+    for (index, own) in traits.iter().enumerate() {
+        let is_earlier = |needed: &Record| {
+            traits[..=index]
+                .iter()
+                .any(|earlier| earlier.record.id == needed.id)
+        };
+        if let Some(needed) = own
+            .record
+            .records_in("dependentTraits")
+            .find(|needed| !is_earlier(needed))
+        {
+            let name = needed.label();
+            let problem = wrong(
+                own.spot(),
+                format!(
+                    "`{}` needs `{name}` before it in the list of traits",
+                    own.record.label()
+                ),
+            );
+            let change = Change::Wrap(format!("{name}, "), String::new());
+            problems.push(if needed.name_value().is_some() {
+                problem.mended_by(format!("Add `{name}`"), own.spot(), change)
+            } else {
+                problem
+            });
+        }
+    }
+    if record.flag("skipDefaultBuilders") && record.items("builders").next().is_none() {
+        problems.push(wrong(
+            Spot::field("skipDefaultBuilders"),
+            "an op that skips the default builders needs `builders` of its own",
+        ));
+    }
+    problems
+}
+
+fn member_problem(member: &Member, is_last: bool) -> Option<String> {
+    let noun = member.kind.noun();
+    let Some(constraint) = member.constraint() else {
+        return Some(format!(
+            "{} needs a constraint before its name, such as `AnyType`",
+            member.subject()
+        ));
+    };
+    Some(match member.kind {
+        Kind::Other => format!(
+            "`{}` is no type, attribute or property, so it cannot be an argument",
+            constraint.label()
+        ),
+        Kind::Attribute | Kind::Property if member.name.is_empty() => {
+            format!("every {noun} needs a name, as in `:$name`")
+        }
+        Kind::Attribute if member.is_derived() && member.spot.aspect != Aspect::Declaration => {
+            "a derived attribute is a field of the op, and no argument".to_owned()
+        }
+        Kind::Attribute
+            if constraint.flag("isOptional")
+                && member.has_text("defaultValue")
+                && !member.has_text("constBuilderCall") =>
+        {
+            format!(
+                "{} has a default, but its constraint has no `constBuilderCall` to make that",
+                member.subject()
+            )
+        }
+        Kind::Result if constraint.is_a("VariadicOfVariadic") => {
+            "a result cannot be a `VariadicOfVariadic`".to_owned()
+        }
+        Kind::Result if !constraint.is_a("TypeConstraint") => format!(
+            "`{}` is no type, so it cannot be a result",
+            constraint.label()
+        ),
+        Kind::Region | Kind::Successor if member.is_variadic() && !is_last => {
+            format!("only the last {noun} can be variadic")
+        }
+        Kind::Region if member.is_variadic() && member.name.is_empty() => {
+            "a variadic region needs a name".to_owned()
+        }
+        _ => return None,
+    })
+}
+
+/// Whether every op has a getter of this name already.
+fn is_taken(camel: &str, members: &[Member]) -> bool {
+    let of_kind = |kind: Kind| members.iter().filter(move |member| member.kind == kind);
+    let is_one_list =
+        |kind: Kind| of_kind(kind).count() == 1 && of_kind(kind).all(Member::may_be_absent);
+    match camel {
+        "AttributeNames" | "Attributes" | "Operation" => true,
+        "Operands" => !is_one_list(Kind::Operand),
+        "Regions" => !is_one_list(Kind::Region),
+        "Type" => of_kind(Kind::Result).count() != 1,
+        _ => false,
+    }
+}
+
+fn name_problems(members: &[Member]) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    let mut by_getter = FxHashMap::<String, &Member>::default();
+    for member in members {
+        let name = &member.name;
+        let clash = member
+            .getters()
+            .into_iter()
+            .find_map(|getter| Some((by_getter.insert(getter.clone(), member)?, getter)));
+        let problem = match clash {
+            Some((first, getter)) => {
+                let message = if first.name == *name {
+                    format!("`${name}` is the name of {} already", first.kind.one())
+                } else {
+                    format!(
+                        "`${name}` and `${}` would both be read by `{getter}()`",
+                        first.name
+                    )
+                };
+                refused(Rule::MemberName, member.letters(), message)
+                    .because(first.spot.clone(), "the first")
+            }
+            None if !matches!(member.kind, Kind::Attribute | Kind::Property)
+                && is_taken(&camel_case(name), members) =>
+            {
+                refused(
+                    Rule::MemberName,
+                    member.letters(),
+                    format!(
+                        "`${name}` would be read by `get{}()`, which every op has already; give it another name",
+                        camel_case(name)
+                    ),
+                )
+            }
+            None => continue,
+        };
+        problems.push(problem.about(name));
+    }
+    problems
+}
+
+/// With several operands of variable length, a trait must say where each ends. So too with results.
+fn segments_problem(kind: Kind, members: &[Member], traits: &[Trait]) -> Option<Problem> {
+    let noun = kind.noun();
+    let sized = format!("AttrSized{}Segments", camel_case(noun));
+    let same = format!("SameVariadic{}Size", camel_case(noun));
+    let find = |name: &str| traits.iter().find(|own| own.is_named(name));
+    let open: Vec<_> = members
+        .iter()
+        .filter(|member| member.kind == kind && member.may_be_absent())
+        .collect();
+    match (find(&sized), find(&same), &open[..]) {
+        (Some(_), Some(both), _) => Some(refused(
+            Rule::VariadicSegments,
+            both.spot(),
+            format!("an op has either `{sized}` or `{same}`, not both"),
+        )),
+        (Some(needless), None, [] | [_]) => {
+            let message = format!(
+                "`{sized}` needs at least two optional or variadic {noun}s, and this op has {}",
+                open.len()
+            );
+            let problem = refused(Rule::VariadicSegments, needless.spot(), message);
+            Some(
+                members
+                    .iter()
+                    .filter(|member| member.kind == kind)
+                    .fold(problem, |problem, member| {
+                        problem.because(member.spot.clone(), member.subject())
+                    }),
+            )
+        }
+        (None, None, [first, second, ..]) => {
+            let names = joined(open.iter().map(|member| format!("`${}`", member.name)));
+            let message = format!(
+                "the {noun}s {names} all vary in length, so the op needs `{sized}` or `{same}` to tell them apart"
+            );
+            let mut problem = refused(Rule::VariadicSegments, second.spot.clone(), message)
+                .because(first.spot.clone(), "the first")
+                .because(Spot::heading(), "the op");
+            for name in [sized, same] {
+                problem = problem.mended_by(
+                    format!("Add `{name}`"),
+                    Spot::heading(),
+                    Change::AddArgument("Trait", name),
+                );
+            }
+            Some(problem)
+        }
+        _ => None,
+    }
+}
+
+fn builder_problem(entity: Entity, builder: Record) -> Option<&'static str> {
+    let parameters = builder.dag("dagParams")?;
+    if parameters
+        .operator()
+        .as_record()
+        .is_none_or(|operator| operator.label() != "ins")
+    {
+        return Some("the parameters of a builder must begin with `ins`");
+    }
+    let mut has_default = false;
+    for (value, name) in parameters.args() {
+        let described = value.as_record().filter(|def| def.get("type").is_some());
+        if described.is_none() && value.as_str().is_none() {
+            return Some("a parameter of a builder is a C++ type in a string, or a `CArg`");
+        }
+        if name.is_none() && entity.sort != Sort::Op {
+            return Some("every parameter of this builder needs a name");
+        }
+        let own_default = described.is_some_and(|def| !def.text("defaultValue").is_empty());
+        if std::mem::replace(&mut has_default, own_default) && !own_default {
+            return Some("after a parameter with a default, every other needs one too");
+        }
+    }
+    None
+}
+
+fn parameter_problem(parameter: &Member) -> Option<Problem> {
+    let cpp_type = parameter
+        .value
+        .as_str()
+        .or_else(|| parameter.constraint()?.get("cppType")?.as_str());
+    let message = match cpp_type.as_deref() {
+        _ if parameter.name.is_empty() => "every parameter needs a name, as in `:$name`".to_owned(),
+        None => format!(
+            "{} needs a C++ type in a string, or a def with a `cppType`",
+            parameter.subject()
+        ),
+        Some("APInt" | "llvm::APInt" | "::llvm::APInt")
+            if !parameter.has_text("comparator")
+                && parameter.value.eval().root().llvm_version >= APINT_COMPARATOR_SINCE =>
+        {
+            "an `APInt` cannot be compared with one of another width; write `APIntParameter<\"…\">`"
+                .to_owned()
+        }
+        Some(_) => return None,
+    };
+    Some(wrong(parameter.spot.clone(), message).about(&parameter.name))
+}
+
+/// A type or an attribute with a mnemonic and parameters has just one way to be printed.
+fn syntax_problem(entity: Entity, parameters: &[Member]) -> Option<Problem> {
+    let record = entity.record;
+    let is_set = |field: &str| {
+        record
+            .get(field)
+            .is_some_and(|value| !matches!(value.view(), View::Unset))
+    };
+    let custom = "hasCustomAssemblyFormat";
+    let (field, message) = match (
+        is_set("mnemonic"),
+        is_set(FORMAT_FIELD),
+        record.flag(custom),
+    ) {
+        (true, true, true) => (
+            custom,
+            format!("set either `{FORMAT_FIELD}` or `{custom}`, not both"),
+        ),
+        (true, false, false) if !parameters.is_empty() => (
+            "",
+            format!(
+                "`{}` has a mnemonic and parameters, so it needs an `{FORMAT_FIELD}` or `{custom}`",
+                record.label()
+            ),
+        ),
+        (false, true, _) => (
+            FORMAT_FIELD,
+            format!("an `{FORMAT_FIELD}` needs a `mnemonic`"),
+        ),
+        (false, _, true) => (custom, format!("`{custom}` needs a `mnemonic`")),
+        (_, true, _) if record.number("genAccessors") == Some(0) => (
+            "genAccessors",
+            format!("an `{FORMAT_FIELD}` needs the accessors"),
+        ),
+        _ => return None,
+    };
+    Some(wrong(Spot::field(field), message))
+}
+
+/// What is wrong in the methods of an interface.
+pub(crate) fn interface_problem(interface: Record) -> Option<Problem> {
+    interface
+        .records_in("methods")
+        .enumerate()
+        .find_map(|(index, method)| {
+            let is_typed = |(value, _): (td_eval::Val, _)| value.as_str().is_some();
+            let message = if method.text("name") == "verifyTrait" {
+                "no method can be named `verifyTrait`; put the check in the interface's `verify`"
+            } else if !method.dag("arguments")?.args().all(is_typed) {
+                "an argument of a method is a C++ type in a string, as in `\"unsigned\":$index`"
+            } else {
+                return None;
+            };
+            Some(wrong(
+                Spot::field("methods").then(Step::Item(index)),
+                message,
+            ))
+        })
+}

@@ -1,0 +1,225 @@
+//! The C++ that the generators declare for an op, a type or an attribute, and leave for its author to write.
+
+use td_eval::{Record, Val};
+use td_sema::Fields;
+use td_sema::words::joined;
+
+use crate::entity::{Entity, Sort};
+use crate::format::{FORMAT_FIELD, Form, Format};
+
+/// For each flag of an op, what it declares.
+const OF_OPS: [(&str, &str, &str, &str); 8] = [
+    ("hasVerifier", "LogicalResult", "verify", ""),
+    ("hasRegionVerifier", "LogicalResult", "verifyRegions", ""),
+    ("hasFolder", "OpFoldResult", "fold", "FoldAdaptor adaptor"),
+    (
+        "hasCanonicalizer",
+        "static void",
+        "getCanonicalizationPatterns",
+        "RewritePatternSet &results, MLIRContext *context",
+    ),
+    (
+        "hasCanonicalizeMethod",
+        "static LogicalResult",
+        "canonicalize",
+        "$Op op, PatternRewriter &rewriter",
+    ),
+    (
+        "hasCustomAssemblyFormat",
+        "static ParseResult",
+        "parse",
+        "OpAsmParser &parser, OperationState &result",
+    ),
+    (
+        "hasCustomAssemblyFormat",
+        "void",
+        "print",
+        "OpAsmPrinter &printer",
+    ),
+    (
+        "useCustomPropertiesEncoding",
+        "static LogicalResult",
+        "readProperties",
+        "DialectBytecodeReader &reader, OperationState &state",
+    ),
+];
+/// The same for a type or an attribute.
+const OF_OTHERS: [(&str, &str, &str, &str); 3] = [
+    (
+        "genVerifyDecl",
+        "static LogicalResult",
+        "verify",
+        "function_ref<InFlightDiagnostic()> emitError, …",
+    ),
+    (
+        "hasCustomAssemblyFormat",
+        "static $Sort",
+        "parse",
+        "AsmParser &parser, …",
+    ),
+    (
+        "hasCustomAssemblyFormat",
+        "void",
+        "print",
+        "AsmPrinter &printer",
+    ),
+];
+
+/// A function that is declared, and not generated.
+pub struct Duty {
+    /// Its name.
+    pub name: String,
+    /// Its declaration.
+    pub signature: String,
+    /// The field that asks for it.
+    pub field: &'static str,
+    /// It is a method of the entity's class, and no free function.
+    pub is_method: bool,
+}
+
+/// `unsigned getCost(unsigned lanes)`
+pub fn signature(method: Record) -> String {
+    let lead = if method.is_a("StaticInterfaceMethod") {
+        "static "
+    } else {
+        ""
+    };
+    format!(
+        "{lead}{} {}({})",
+        method.text("returnType").trim(),
+        method.text("name"),
+        parameters(method, "arguments")
+    )
+}
+
+/// The C++ parameters in a dag such as `(ins "unsigned":$lanes)`.
+fn parameters(record: Record, field: &str) -> String {
+    let parameter = |(value, name): (Val, Option<std::borrow::Cow<str>>)| {
+        let cpp_type = value
+            .as_str()
+            .or_else(|| Some(value.as_record()?.text("type")))
+            .unwrap_or_default();
+        let gap = if cpp_type.ends_with(['&', '*']) {
+            ""
+        } else {
+            " "
+        };
+        format!("{cpp_type}{gap}{}", name.unwrap_or_default())
+            .trim()
+            .to_owned()
+    };
+    joined(
+        record
+            .dag(field)
+            .into_iter()
+            .flat_map(|dag| dag.args())
+            .map(parameter),
+    )
+}
+
+/// Whether an interface has code of its own for a method.
+pub fn has_default(method: Record) -> bool {
+    !method.text("defaultBody").is_empty() || !method.text("body").is_empty()
+}
+
+impl Entity<'_> {
+    /// What its author must write.
+    pub fn duties(self) -> Vec<Duty> {
+        let record = self.record;
+        let mut duties = Vec::new();
+        let flags = if self.sort == Sort::Op {
+            &OF_OPS[..]
+        } else {
+            &OF_OTHERS
+        };
+        for &(field, result, name, parameters) in
+            flags.iter().filter(|(flag, ..)| record.flag(flag))
+        {
+            let has_one_result = record
+                .dag("results")
+                .is_some_and(|results| results.args().len() == 1)
+                && self
+                    .members()
+                    .iter()
+                    .all(|member| member.kind != crate::Kind::Result || !member.may_be_absent());
+            let signature = match name {
+                "fold" if !has_one_result => "LogicalResult fold(FoldAdaptor adaptor, SmallVectorImpl<OpFoldResult> &results)".to_owned(),
+                _ => format!("{result} {name}({parameters})").replace("$Op", &self.cpp_class()).replace("$Sort", if self.sort == Sort::Type { "Type" } else { "Attribute" }),
+            };
+            duties.push(Duty {
+                name: name.to_owned(),
+                signature,
+                field,
+                is_method: true,
+            });
+        }
+        for builder in record
+            .records_in("builders")
+            .filter(|builder| builder.text("body").is_empty())
+        {
+            let (name, lead) = if self.sort == Sort::Op {
+                ("build", "void".to_owned())
+            } else {
+                ("get", self.cpp_class())
+            };
+            let signature = format!(
+                "static {lead} {name}({})",
+                joined(
+                    ["…".to_owned(), parameters(builder, "dagParams")]
+                        .into_iter()
+                        .filter(|part| !part.is_empty())
+                )
+            );
+            duties.push(Duty {
+                name: name.to_owned(),
+                signature,
+                field: "builders",
+                is_method: true,
+            });
+        }
+        for interface in self
+            .traits()
+            .into_iter()
+            .map(|own| own.record)
+            .filter(|own| own.is_a("DeclareInterfaceMethods"))
+        {
+            let is_asked_for = |method: Record| {
+                interface
+                    .items("alwaysOverriddenMethods")
+                    .any(|name| name.as_str() == Some(method.text("name")))
+            };
+            for method in interface.records_in("methods").filter(|&method| {
+                method.text("body").is_empty() && (!has_default(method) || is_asked_for(method))
+            }) {
+                duties.push(Duty {
+                    name: method.text("name").into_owned(),
+                    signature: signature(method),
+                    field: crate::entity::TRAITS,
+                    is_method: true,
+                });
+            }
+        }
+        let text = record.text(FORMAT_FIELD);
+        for element in Format::parse(&text)
+            .elements
+            .iter()
+            .flat_map(|element| element.descendants())
+        {
+            let Form::Custom(letters, _) = &element.form else {
+                continue;
+            };
+            for (result, verb) in [("ParseResult", "parse"), ("void", "print")] {
+                let name = format!("{verb}{}", &text[letters.clone()]);
+                if duties.iter().all(|known| known.name != name) {
+                    duties.push(Duty {
+                        signature: format!("{result} {name}(…)"),
+                        name,
+                        field: FORMAT_FIELD,
+                        is_method: false,
+                    });
+                }
+            }
+        }
+        duties
+    }
+}

@@ -1,0 +1,442 @@
+//! The format of an op: what each element may be where it stands, and whether everything is printed once.
+
+use std::ops::Range;
+
+use td_sema::problem::Change;
+
+use super::checker::{Checker, Context, spot};
+use super::types::Types;
+use super::{Element, Form, neighbours};
+use crate::entity::Trait;
+use crate::member::{Kind, Member};
+
+/// Since this version, `ref` takes a region or a successor, and `prop-dict`.
+const REF_OF_REGIONS_SINCE: u32 = 20;
+
+/// The walk over one op's format.
+struct Walk<'w, 'c> {
+    checker: &'w mut Checker<'c>,
+    types: Types,
+    /// The directives such as `attr-dict` and `operands` that have been met, each with its place.
+    met: Vec<(&'c str, Range<usize>)>,
+}
+
+/// The members that a directive stands for.
+pub(super) fn kind_of(directive: &str) -> Option<Kind> {
+    let kinds = [
+        ("operands", Kind::Operand),
+        ("results", Kind::Result),
+        ("regions", Kind::Region),
+        ("successors", Kind::Successor),
+    ];
+    kinds
+        .into_iter()
+        .find(|(name, _)| *name == directive)
+        .map(|(_, kind)| kind)
+}
+
+pub(super) fn check(checker: &mut Checker, traits: &[Trait]) {
+    let format = checker.format;
+    let mut walk = Walk {
+        types: Types::new(checker),
+        checker,
+        met: Vec::new(),
+    };
+    walk.checker.refuse_carets(&format.elements);
+    for element in &format.elements {
+        walk.element(element, Context::Top);
+    }
+    if walk.checker.is_whole() {
+        walk.check_coverage();
+        walk.types.check_coverage(
+            walk.checker,
+            traits,
+            walk.met.iter().any(|(name, _)| *name == "operands"),
+        );
+        neighbours::check(walk.checker);
+    }
+}
+
+/// Whether a property has a syntax of its own, as they have from MLIR 20.
+fn has_parser(property: &Member) -> bool {
+    property
+        .constraint()
+        .is_some_and(|constraint| constraint.get("parser").is_some())
+}
+
+impl<'c> Walk<'_, 'c> {
+    fn place_of(&self, directive: &str) -> Option<Range<usize>> {
+        self.met
+            .iter()
+            .find(|(name, _)| *name == directive)
+            .map(|(_, place)| place.clone())
+    }
+
+    fn element(&mut self, element: &'c Element<'c>, context: Context) {
+        if !self.checker.check_place(element, context) {
+            return;
+        }
+        match &element.form {
+            Form::Variable(_) => self.variable(element, context),
+            Form::Directive(name, arguments) => {
+                self.checker.refuse_carets(arguments);
+                self.directive(element, name, arguments, context);
+            }
+            Form::Custom(..) | Form::Clauses(_) if context != Context::Top => self
+                .checker
+                .refuse(element, "this cannot be an argument of a directive"),
+            Form::Custom(_, arguments) => {
+                self.checker.refuse_carets(arguments);
+                for argument in arguments {
+                    self.element(argument, Context::Custom);
+                    self.check_custom_argument(argument.plain());
+                }
+            }
+            Form::Group(then, otherwise) => {
+                for inner in then.iter().chain(otherwise) {
+                    self.element(inner, Context::Top);
+                }
+                self.checker.check_group(element, then, otherwise);
+                for (index, inner) in then.iter().chain(otherwise).enumerate() {
+                    self.check_optional(inner, inner.caret.is_some() && index < then.len());
+                }
+            }
+            Form::Clauses(clauses) => {
+                for clause in clauses {
+                    self.clause(element, clause);
+                }
+            }
+            Form::Literal(_) | Form::String => {}
+        }
+    }
+
+    fn variable(&mut self, element: &Element, context: Context) {
+        let members = self.checker.members;
+        let is_wanted = |index: usize| match members[index].kind {
+            Kind::Operand => true,
+            Kind::Result => context == Context::Type,
+            _ => context != Context::Type,
+        };
+        let Some(index) = self.checker.resolve(element, is_wanted) else {
+            return;
+        };
+        let member = &members[index];
+        let subject = member.subject();
+        let message = match (member.kind, context) {
+            (Kind::Operand | Kind::Result, Context::Type) | (Kind::Other, _) => return,
+            (_, Context::Type) => {
+                format!("only an operand or a result has a `type`, and this is {subject}")
+            }
+            (Kind::Result, _) => format!(
+                "only the type of {subject} can be printed, as in `type(${})`",
+                member.name
+            ),
+            (Kind::Property, Context::Top) if !has_parser(member) => {
+                format!("in this MLIR, {subject} can only be an argument of `custom`")
+            }
+            (Kind::Region | Kind::Successor, Context::Ref)
+                if self.checker.version() < REF_OF_REGIONS_SINCE =>
+            {
+                format!("in this MLIR, `ref` cannot take {subject}")
+            }
+            (_, Context::Ref)
+                if self.checker.bound[index].as_ref().is_none_or(|first| {
+                    !self.checker.format.text[first.clone()].starts_with('$')
+                }) =>
+            {
+                format!(
+                    "`ref` passes on what has been parsed, and {subject} does not come before it"
+                )
+            }
+            (_, Context::Ref) => return,
+            _ => return self.checker.bind(element, index),
+        };
+        self.checker.meant.push(index);
+        self.checker.refuse_member(element, index, message);
+    }
+
+    fn directive(
+        &mut self,
+        element: &'c Element<'c>,
+        name: &'c str,
+        arguments: &'c [Element<'c>],
+        context: Context,
+    ) {
+        let message = match (name, context) {
+            ("qualified", _) => {
+                for inner in arguments {
+                    self.element(inner, context);
+                    let is_attribute =
+                        |member: usize| self.checker.members[member].kind == Kind::Attribute;
+                    let is_unknown = matches!(inner.plain().form, Form::Variable(_))
+                        && self.checker.member_of(inner).is_none();
+                    if !matches!(inner.plain().form, Form::Directive("type", _))
+                        && !self.checker.member_of(inner).is_some_and(is_attribute)
+                        && !is_unknown
+                    {
+                        self.checker
+                            .refuse(element, "`qualified` takes an attribute or a `type(…)`");
+                    }
+                }
+                return;
+            }
+            ("ref", _) => {
+                for inner in arguments {
+                    self.element(inner, Context::Ref);
+                }
+                return;
+            }
+            ("type", Context::Top | Context::Custom | Context::Ref)
+            | ("functional-type", Context::Top) => {
+                for inner in arguments {
+                    let before = self.checker.problems.len();
+                    self.element(inner, Context::Type);
+                    if self.checker.problems.len() == before {
+                        self.types
+                            .bind(self.checker, inner, context == Context::Ref);
+                    }
+                }
+                return;
+            }
+            ("operands" | "results", Context::Type) => return,
+            ("results", _) => {
+                "only the types of the results can be printed, as in `type(results)`".to_owned()
+            }
+            ("functional-type", _) => {
+                "`functional-type` cannot be an argument of a directive".to_owned()
+            }
+            (_, Context::Type) => format!("`{name}` has no type"),
+            ("prop-dict", Context::Ref) if self.checker.version() < REF_OF_REGIONS_SINCE => {
+                "in this MLIR, `ref` cannot take `prop-dict`".to_owned()
+            }
+            (_, Context::Ref)
+                if self
+                    .place_of(name.trim_end_matches("-with-keyword"))
+                    .is_none() =>
+            {
+                format!(
+                    "`ref` passes on what has been parsed, and `{name}` does not come before it"
+                )
+            }
+            (_, Context::Ref) => return,
+            _ => return self.bind_all(element, name.trim_end_matches("-with-keyword")),
+        };
+        self.checker.refuse(element, message);
+    }
+
+    /// Notes a directive that prints all of something.
+    fn bind_all(&mut self, element: &Element, name: &'c str) {
+        let mut earlier = self.place_of(name);
+        for (member, bound) in self.checker.members.iter().zip(&mut self.checker.bound) {
+            if Some(member.kind) == kind_of(name) {
+                earlier = earlier.or(bound.replace(element.head.clone()));
+            }
+        }
+        self.met.push((name, element.head.clone()));
+        if let Some(earlier) = earlier {
+            let problem = self.checker.problem(
+                &element.head,
+                format!("what `{name}` prints is in the format already"),
+            );
+            self.checker
+                .problems
+                .push(problem.because(spot(&earlier), "the first"));
+        }
+    }
+
+    fn check_custom_argument(&mut self, argument: &Element) {
+        let refused = match &argument.form {
+            Form::Directive("type", inner) => inner
+                .first()
+                .filter(|inner| matches!(inner.form, Form::Directive("operands" | "results", _))),
+            Form::Directive("operands" | "regions" | "successors", _) => Some(argument),
+            _ => None,
+        };
+        if let Some(refused) = refused {
+            self.checker.refuse(
+                refused,
+                "`custom` takes these only one by one, by their names",
+            );
+        }
+    }
+
+    /// What is in an optional group must be able to be absent.
+    fn check_optional(&mut self, element: &Element, is_anchor: bool) {
+        let element = element.plain();
+        let message = match &element.form {
+            Form::Variable(_) => {
+                let Some(index) = self.checker.member_of(element) else {
+                    return;
+                };
+                let member = &self.checker.members[index];
+                let subject = member.subject();
+                let message = match member.kind {
+                    Kind::Operand | Kind::Result if !member.may_be_absent() => format!(
+                        "{subject} is always there, so it cannot be in an optional group; make it `Optional` or `Variadic`"
+                    ),
+                    Kind::Attribute if is_anchor && !member.may_be_absent() => format!(
+                        "{subject} is always there, so it cannot be an anchor; make it an `OptionalAttr`, or give it a default"
+                    ),
+                    Kind::Property
+                        if is_anchor
+                            && !(member.may_be_absent() && member.has_text("optionalParser")) =>
+                    {
+                        format!("as an anchor, {subject} needs a default and an `optionalParser`")
+                    }
+                    Kind::Property if !has_parser(member) => {
+                        format!("in this MLIR, {subject} cannot be an anchor")
+                    }
+                    Kind::Successor => format!("{subject} cannot be in an optional group"),
+                    _ => return,
+                };
+                return self.checker.refuse_member(element, index, message);
+            }
+            Form::Directive("type" | "functional-type", arguments) => {
+                for inner in arguments {
+                    self.check_optional(inner, false);
+                }
+                return;
+            }
+            Form::Custom(_, arguments) => {
+                for inner in arguments
+                    .iter()
+                    .filter(|inner| is_anchor && !matches!(inner.form, Form::Directive("ref", _)))
+                {
+                    self.check_optional(inner, true);
+                }
+                return;
+            }
+            Form::Literal(_) | Form::Group(..) if !is_anchor => return,
+            Form::Literal(_) | Form::Group(..) => "an anchor is a variable, a type or `custom`",
+            _ => {
+                "an optional group can hold only literals, variables, their types, `custom` and other groups"
+            }
+        };
+        self.checker.refuse(element, message);
+    }
+
+    /// A clause is a keyword, and then only what can be absent.
+    fn clause(&mut self, list: &Element, clause: &'c [Element<'c>]) {
+        self.checker.refuse_carets(clause);
+        if clause
+            .first()
+            .is_none_or(|first| !matches!(first.form, Form::Literal(_)))
+        {
+            self.checker.refuse(
+                clause.first().unwrap_or(list),
+                "each clause of `oilist` begins with a literal",
+            );
+        }
+        for element in clause {
+            self.element(element, Context::Top);
+            for inner in parsed_variables(element) {
+                let Some(index) = self.checker.member_of(inner) else {
+                    continue;
+                };
+                let member = &self.checker.members[index];
+                let is_allowed = match member.kind {
+                    Kind::Region | Kind::Other => true,
+                    Kind::Successor => false,
+                    _ => member.may_be_absent(),
+                };
+                if !is_allowed {
+                    self.checker.refuse_member(
+                        inner,
+                        index,
+                        format!(
+                            "a clause of `oilist` may be left out, but {} is always there",
+                            member.subject()
+                        ),
+                    );
+                }
+            }
+        }
+    }
+
+    /// Every operand, region and successor is printed, and so are the attributes that are not named.
+    fn check_coverage(&mut self) {
+        let dictionary = self.place_of("attr-dict");
+        let checker = &mut *self.checker;
+        let elements = &checker.format.elements;
+        let colon = elements
+            .iter()
+            .find(|element| matches!(element.form, Form::Literal(":")))
+            .map(|colon| colon.head.clone());
+        let last = super::tokens(checker.format.text)
+            .pop()
+            .map(|last| last.range);
+        // What is added goes before the dictionary or the types, and else at the end.
+        let insert = |text: &str, before: Option<&Range<usize>>| match before {
+            Some(before) => Some((
+                spot(before),
+                Change::Wrap(format!("{text} "), String::new()),
+            )),
+            None => Some((
+                spot(last.as_ref()?),
+                Change::Wrap(String::new(), format!(" {text}")),
+            )),
+        };
+        let mut lacks = Vec::new();
+        if dictionary.is_none() {
+            let message =
+                "the format lacks `attr-dict`, which prints the attributes that it does not name"
+                    .to_owned();
+            lacks.push((
+                checker.lack("attr-dict", message),
+                "attr-dict".to_owned(),
+                insert("attr-dict", colon.as_ref()),
+            ));
+        }
+        for (index, member) in checker.members.iter().enumerate() {
+            if !matches!(member.kind, Kind::Operand | Kind::Region | Kind::Successor)
+                || checker.bound[index].is_some()
+                || checker.meant.contains(&index)
+            {
+                continue;
+            }
+            let follows_one = member.kind == Kind::Operand
+                && checker
+                    .members
+                    .iter()
+                    .zip(&checker.bound)
+                    .any(|(other, bound)| other.kind == Kind::Operand && bound.is_some());
+            let name = format!("${}", member.name);
+            let edit = insert(
+                &format!("{}{name}", if follows_one { "`,` " } else { "" }),
+                dictionary.as_ref(),
+            )
+            .filter(|_| !member.name.is_empty());
+            lacks.push((
+                checker
+                    .lack(
+                        &member.name,
+                        format!("the format lacks {}", member.subject()),
+                    )
+                    .because(member.spot.clone(), "it is declared here"),
+                name,
+                edit,
+            ));
+        }
+        for (problem, name, edit) in lacks {
+            checker
+                .problems
+                .push(edit.into_iter().fold(problem, |problem, (spot, change)| {
+                    problem.mended_by(format!("Add `{name}`"), spot, change)
+                }));
+        }
+    }
+}
+
+/// The variables that an element parses, other than through their types.
+fn parsed_variables<'e, 't>(element: &'e Element<'t>) -> Vec<&'e Element<'t>> {
+    let element = element.plain();
+    match element.form {
+        Form::Variable(_) => vec![element],
+        Form::Directive("ref", _) => Vec::new(),
+        _ => element
+            .children()
+            .into_iter()
+            .flat_map(parsed_variables)
+            .collect(),
+    }
+}

@@ -1,0 +1,212 @@
+//! The types of an op's operands and results: each must be printed, follow from a trait, or be the only one possible.
+
+use std::ops::Range;
+
+use td_eval::Val;
+use td_sema::Fields;
+use td_sema::problem::{Change, Spot};
+
+use super::checker::{Checker, spot};
+use super::op::kind_of;
+use super::{Element, Form};
+use crate::entity::Trait;
+use crate::member::Kind;
+
+/// The trait that gives all operands and results one type.
+const ALL_ALIKE: &str = "SameOperandsAndResultType";
+
+/// The types that a format prints.
+pub(super) struct Types {
+    /// For each member, the element that prints its type.
+    printed: Vec<Option<Range<usize>>>,
+    /// The kinds all of whose types one directive prints.
+    whole: Vec<Kind>,
+}
+
+impl Types {
+    pub fn new(checker: &Checker) -> Types {
+        Types {
+            printed: vec![None; checker.members.len()],
+            whole: Vec::new(),
+        }
+    }
+
+    /// Notes an argument of `type` or `functional-type`. Inside `ref`, it must have been noted before.
+    pub fn bind(&mut self, checker: &mut Checker, argument: &Element, is_ref: bool) {
+        let all_of = if let Form::Directive(name, _) = argument.form {
+            kind_of(name)
+        } else {
+            None
+        };
+        let one = checker.member_of(argument);
+        if all_of.is_none() && one.is_none() {
+            return checker.refuse(
+                argument,
+                "a type is that of an operand, a result, `operands` or `results`",
+            );
+        }
+        let is_meant =
+            |index: usize| Some(index) == one || Some(checker.members[index].kind) == all_of;
+        let earlier = (0..self.printed.len())
+            .filter(|&index| is_meant(index))
+            .find_map(|index| self.printed[index].clone());
+        let is_known = all_of.map_or(earlier.is_some(), |kind| self.whole.contains(&kind));
+        let written = &checker.format.text[argument.head.clone()];
+        if is_ref {
+            if !is_known {
+                checker.refuse(argument, format!("`ref` passes on what has been parsed, and `type({written})` does not come before it"));
+            }
+            return;
+        }
+        for index in (0..self.printed.len()).filter(|&index| is_meant(index)) {
+            self.printed[index] = Some(argument.head.clone());
+        }
+        self.whole.extend(all_of);
+        if is_known || earlier.is_some() {
+            let problem = checker.problem(
+                &argument.head,
+                format!("the type of `{written}` is in the format already"),
+            );
+            checker
+                .problems
+                .push(earlier.iter().fold(problem, |problem, first| {
+                    problem.because(spot(first), "the first")
+                }));
+        }
+    }
+
+    /// The names whose types follow, through one trait, from a type or an attribute that is printed.
+    fn implied(&self, checker: &Checker, traits: &[Trait]) -> Vec<String> {
+        let members = checker.members;
+        let is_printed = |name: &str| {
+            let index = members.iter().position(|member| member.name == name);
+            index.is_some_and(|index| {
+                self.printed[index].is_some()
+                    || checker.meant.contains(&index)
+                    || (members[index].kind == Kind::Attribute && checker.bound[index].is_some())
+            })
+        };
+        let mut implied = Vec::new();
+        for record in traits.iter().map(|own| own.record) {
+            let kinds: &[Kind] = match &*record.label() {
+                "SameTypeOperands" => &[Kind::Operand],
+                ALL_ALIKE => &[Kind::Operand, Kind::Result],
+                _ => &[],
+            };
+            let alike = || {
+                members
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, member)| kinds.contains(&member.kind))
+            };
+            if alike()
+                .any(|(index, _)| self.printed[index].is_some() || checker.meant.contains(&index))
+            {
+                implied.extend(alike().map(|(_, member)| member.name.to_string()));
+            }
+            let names: Vec<_> = record
+                .items("values")
+                .filter_map(Val::as_str)
+                .filter(|_| record.is_a("AllTypesMatch"))
+                .collect();
+            if names.iter().any(|name| is_printed(name)) {
+                implied.extend(names.into_iter().map(String::from));
+            }
+            for (class, from, to) in [
+                ("TypesMatchWith", "lhs", "rhs"),
+                (
+                    "ShapedTypeMatchesElementCountAndTypes",
+                    "shaped",
+                    "elements",
+                ),
+            ] {
+                if record.is_a(class) && is_printed(&record.text(from)) {
+                    implied.push(record.text(to).into_owned());
+                }
+            }
+        }
+        implied
+    }
+
+    /// `has_all_operands` says whether `operands` prints them, which leaves open how many each is.
+    pub fn check_coverage(&self, checker: &mut Checker, traits: &[Trait], has_all_operands: bool) {
+        let members = checker.members;
+        let implied = self.implied(checker, traits);
+        let infers = |own: &Trait| {
+            own.record.text("cppInterfaceName") == "InferTypeOpInterface"
+                && own.record.text("cppNamespace") == "::mlir"
+        };
+        let has_result_type = members
+            .iter()
+            .zip(&self.printed)
+            .any(|(member, printed)| member.kind == Kind::Result && printed.is_some());
+        let are_results_inferred = !has_result_type && traits.iter().any(infers);
+        for (index, member) in members.iter().enumerate() {
+            let is_built = match member.kind {
+                Kind::Operand => {
+                    member.is_buildable() && !(has_all_operands && member.may_be_absent())
+                }
+                Kind::Result => {
+                    are_results_inferred || (member.is_buildable() && !member.may_be_absent())
+                }
+                _ => true,
+            };
+            // An operand that is missing altogether has been reported.
+            let is_reported = checker.meant.contains(&index)
+                || (member.kind == Kind::Operand && checker.bound[index].is_none());
+            if is_built
+                || is_reported
+                || self.printed[index].is_some()
+                || implied.iter().any(|name| *name == member.name)
+            {
+                continue;
+            }
+            let message = format!(
+                "the format lacks the type of {}, which can be several and follows from no trait",
+                member.subject()
+            );
+            let mut problem = checker
+                .lack(&member.name, message)
+                .because(member.spot.clone(), "it is declared here")
+                .because(Spot::heading(), "the op");
+            for own in traits
+                .iter()
+                .filter(|own| own.record.is_a("AllTypesMatch") || own.record.is_a("TypesMatchWith"))
+            {
+                problem = problem.because(
+                    own.spot(),
+                    "this trait does not give it from a type that is printed",
+                );
+            }
+            let has_type = self.printed.iter().any(Option::is_some);
+            if let Some(last) = super::tokens(checker.format.text).pop() {
+                let lead = match (has_type, member.kind == Kind::Result && !has_result_type) {
+                    (false, _) => ":",
+                    (true, true) => "->",
+                    (true, false) => ",",
+                };
+                let directive = if member.name.is_empty() {
+                    format!("type({}s)", member.kind.noun())
+                } else {
+                    format!("type(${})", member.name)
+                };
+                problem = problem.mended_by(
+                    format!("Add `{directive}`"),
+                    spot(&last.range),
+                    Change::Wrap(String::new(), format!(" `{lead}` {directive}")),
+                );
+            }
+            let mut values = members
+                .iter()
+                .filter(|other| matches!(other.kind, Kind::Operand | Kind::Result));
+            if has_type && values.all(|other| other.value.value == member.value.value) {
+                problem = problem.mended_by(
+                    format!("Add `{ALL_ALIKE}`"),
+                    Spot::heading(),
+                    Change::AddArgument("Trait", ALL_ALIKE.to_owned()),
+                );
+            }
+            checker.problems.push(problem);
+        }
+    }
+}

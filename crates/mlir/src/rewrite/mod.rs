@@ -1,0 +1,230 @@
+//! Declarative rewrites: whether their dags fit the ops, and each symbol is bound once.
+
+mod result;
+mod source;
+mod symbols;
+
+use td_eval::Record;
+use td_sema::Fields;
+use td_sema::problem::Spot;
+use td_sema::words::{counted, joined, wrong_count};
+
+use crate::entity::Entity;
+use crate::member::{Kind, Member};
+use crate::rule::{Problem, Rule, refused};
+use symbols::Node;
+pub use symbols::{Head, Symbol, pack_name};
+
+/// The class of all rewrites.
+pub const REWRITE: &str = "Pattern";
+/// The field in which a rewrite has what it matches.
+pub const SOURCE_FIELD: &str = "sourcePattern";
+/// The most dags and leaves of one rewrite that are read. Equal parts are shared, so there can be exponentially many.
+const MOST_NODES: usize = 10_000;
+const DEEPEST: usize = 100;
+
+/// One rewrite, as far as it has been read.
+pub struct Rewrite<'a> {
+    /// Those of the source, and then those of the results.
+    pub symbols: Vec<Symbol<'a>>,
+    /// What is wrong in it.
+    pub problems: Vec<Problem>,
+    /// The names that have been used.
+    used: Vec<String>,
+    /// The names that nothing binds where they are used, each with its place.
+    unbound: Vec<(String, Spot)>,
+    nodes_left: usize,
+}
+
+impl<'a> Rewrite<'a> {
+    /// None for any other record.
+    pub fn of(record: Record<'a>) -> Option<Rewrite<'a>> {
+        let source = Node::all_in(record, SOURCE_FIELD).pop()?;
+        let mut rewrite = Rewrite {
+            symbols: Vec::new(),
+            problems: Vec::new(),
+            used: Vec::new(),
+            unbound: Vec::new(),
+            nodes_left: MOST_NODES,
+        };
+        let root = rewrite.match_root(&source);
+        for constraint in Node::all_in(record, "constraints") {
+            rewrite.constraint(&constraint);
+        }
+        rewrite.make_all(
+            root,
+            &Node::all_in(record, "resultPatterns"),
+            &Node::all_in(record, "supplementalPatterns"),
+        );
+        if record.dag("benefitDelta").is_some_and(|delta| !matches!(&delta.args().collect::<Vec<_>>()[..], [(only, _)] if only.as_int().is_some())) {
+            rewrite.problems.push(refused(Rule::Rewrite, Spot::field("benefitDelta"), "`addBenefit` takes one number"));
+        }
+        rewrite.report_unbound();
+        if rewrite.nodes_left == 0 {
+            rewrite.problems.clear();
+        }
+        Some(rewrite)
+    }
+
+    /// What a name stands for.
+    pub fn find(&self, name: &str) -> Option<&Symbol<'a>> {
+        self.symbols
+            .iter()
+            .find(|symbol| symbol.name == pack_name(name))
+    }
+
+    /// The arguments of a dag, unless the rewrite is too large to read on.
+    fn children(&mut self, node: &Node<'a>) -> Vec<Node<'a>> {
+        let children = node.children();
+        self.nodes_left = if node.spot.path.len() < DEEPEST {
+            self.nodes_left.saturating_sub(children.len())
+        } else {
+            0
+        };
+        if self.nodes_left == 0 {
+            Vec::new()
+        } else {
+            children
+        }
+    }
+
+    fn refuse(&mut self, node: &Node, message: impl Into<String>) {
+        self.problems
+            .push(refused(Rule::Rewrite, node.head_spot(), message));
+    }
+
+    /// Binds the name of a node, if it has one. Only an operand can be named twice, which asks for equal ones.
+    fn bind(&mut self, node: &Node, kind: Kind, owner: Option<(Entity<'a>, Option<usize>)>) {
+        let Some(name) = node.name.as_deref().filter(|&name| name != "_") else {
+            return;
+        };
+        if let Some(first) = self
+            .find(name)
+            .filter(|first| first.kind != Kind::Operand || kind != Kind::Operand)
+        {
+            let message = format!(
+                "`${}` is bound already; only operands can share a name, and the others need a constraint to be equal",
+                first.name
+            );
+            self.problems.push(
+                refused(Rule::Rewrite, node.letters(), message)
+                    .about(name)
+                    .because(first.spot.clone(), "it is bound here"),
+            );
+        } else if pack_name(name) != name && owner.is_some_and(|(_, argument)| argument.is_some()) {
+            self.problems.push(
+                refused(
+                    Rule::Rewrite,
+                    node.letters(),
+                    format!("`${name}` picks one result of an op, so it cannot name an argument"),
+                )
+                .about(name),
+            );
+        }
+        self.symbols.push(Symbol {
+            name: pack_name(name).to_owned(),
+            kind,
+            owner,
+            spot: node.letters(),
+        });
+    }
+
+    /// What the name of a node stands for. It must have one that is bound by now.
+    fn look_up(&mut self, node: &Node) -> Option<Kind> {
+        let Some(name) = node.name.as_deref() else {
+            self.refuse(
+                node,
+                format!(
+                    "`{}` gives no value here; write a `$name` that is bound",
+                    node.label()
+                ),
+            );
+            return None;
+        };
+        self.used.push(pack_name(name).to_owned());
+        let kind = self.find(name).map(|symbol| symbol.kind);
+        if kind.is_none() {
+            self.unbound.push((name.to_owned(), node.letters()));
+        }
+        kind
+    }
+
+    fn report_unbound(&mut self) {
+        let spare: Vec<_> = self
+            .symbols
+            .iter()
+            .filter(|symbol| !self.used.contains(&symbol.name))
+            .collect();
+        for (name, letters) in &self.unbound {
+            let mut problem = refused(
+                Rule::Rewrite,
+                letters.clone(),
+                format!("nothing binds `${name}`"),
+            )
+            .about(name);
+            if let Some(late) = self.find(name) {
+                problem.message = format!(
+                    "a constraint sees only what the source binds, and `${name}` is bound in a result"
+                );
+                self.problems
+                    .push(problem.because(late.spot.clone(), "it is bound here"));
+                continue;
+            }
+            let names: td_sema::OrderedSet<_> = self
+                .symbols
+                .iter()
+                .map(|symbol| symbol.name.as_str())
+                .collect();
+            let listed = if names.is_empty() {
+                String::new()
+            } else {
+                format!(
+                    "; the rewrite has {}",
+                    joined(names.iter().map(|name| format!("`${name}`")))
+                )
+            };
+            problem = problem.suggesting(letters.clone(), names.into_iter(), &listed);
+            for symbol in &spare {
+                problem = problem.because(
+                    symbol.spot.clone(),
+                    format!("nothing uses `${}`", symbol.name),
+                );
+            }
+            self.problems
+                .push(problem.because(Spot::field(SOURCE_FIELD), "what is matched"));
+        }
+    }
+
+    /// Whether a dag gives each argument of its op. It is reported if not.
+    fn has_count(&mut self, node: &Node, op: Entity, arguments: &[Member], given: usize) -> bool {
+        if given == arguments.len() || self.nodes_left == 0 {
+            return given == arguments.len();
+        }
+        let names: Vec<_> = arguments
+            .iter()
+            .map(|argument| format!("${}", argument.name))
+            .collect();
+        let message = wrong_count(
+            &op.record.label(),
+            &counted(arguments.len(), "argument"),
+            &names,
+            given,
+        );
+        let problem = refused(Rule::Rewrite, node.head_spot(), message)
+            .because(node.spot.clone(), "the arguments are given here");
+        self.problems.push(problem.because(
+            Spot::field("arguments").of(op.record.def_id()),
+            format!("the arguments of `{}`", op.record.label()),
+        ));
+        false
+    }
+
+    /// The problem of a node that does not suit an argument of an op. `why` goes on from that argument.
+    fn misfit(node: &Node, op: Entity, argument: &Member, why: &str) -> Problem {
+        let message = format!("{} of `{}` {why}", argument.subject(), op.record.label());
+        refused(Rule::Rewrite, node.head_spot(), message).because(
+            argument.spot.clone().of(op.record.def_id()),
+            "it is declared here",
+        )
+    }
+}

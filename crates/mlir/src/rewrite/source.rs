@@ -1,0 +1,211 @@
+//! What a rewrite matches, and the constraints on that.
+
+use td_sema::Fields;
+
+use super::Rewrite;
+use super::symbols::{Head, Node};
+use crate::entity::Entity;
+use crate::member::{Kind, Member};
+
+/// The most symbols that a constraint takes.
+const MOST_ENTITIES: usize = 4;
+
+impl<'a> Rewrite<'a> {
+    /// Returns the op that is replaced.
+    pub(super) fn match_root(&mut self, source: &Node<'a>) -> Option<Entity<'a>> {
+        let Some(Head::Op(op)) = source.head() else {
+            self.refuse(
+                source,
+                format!(
+                    "a rewrite begins with the op that it replaces, and `{}` is none",
+                    source.label()
+                ),
+            );
+            self.bind_loosely(source);
+            return None;
+        };
+        self.match_op(source, op);
+        Some(op)
+    }
+
+    /// Binds every name below a dag that has an error, so that its uses get none.
+    fn bind_loosely(&mut self, node: &Node<'a>) {
+        for child in self.children(node) {
+            if child
+                .name
+                .as_deref()
+                .is_some_and(|name| self.find(name).is_none())
+            {
+                self.bind(&child, Kind::Other, None);
+            }
+            self.bind_loosely(&child);
+        }
+    }
+
+    fn match_dag(&mut self, node: &Node<'a>) {
+        match node.head() {
+            Some(Head::Op(op)) => self.match_op(node, op),
+            Some(Head::Native(call)) => {
+                if node.name.is_some() {
+                    self.refuse(
+                        node,
+                        "a `NativeCodeCall` that matches gives no value, so it cannot be named",
+                    );
+                } else if call.text("expression").matches("$_self").count() != 1 {
+                    self.refuse(
+                        node,
+                        "a `NativeCodeCall` that matches must have `$_self` just once",
+                    );
+                }
+                for child in self
+                    .children(node)
+                    .into_iter()
+                    .filter(|child| !child.is_remark())
+                {
+                    if child.head().is_some() {
+                        self.refuse(
+                            &child,
+                            "the arguments of a `NativeCodeCall` that matches cannot be dags",
+                        );
+                        self.bind_loosely(&child);
+                    }
+                    self.bind(
+                        &child,
+                        if child.is_a("AttrConstraint") {
+                            Kind::Attribute
+                        } else {
+                            Kind::Other
+                        },
+                        None,
+                    );
+                }
+            }
+            _ => {
+                self.refuse(
+                    node,
+                    format!(
+                        "only an op or a `NativeCodeCall` can be matched here, and `{}` is neither",
+                        node.label()
+                    ),
+                );
+                self.bind_loosely(node);
+            }
+        }
+    }
+
+    fn match_op(&mut self, node: &Node<'a>, op: Entity<'a>) {
+        let arguments = op.arguments();
+        let mut given = Vec::new();
+        for child in self
+            .children(node)
+            .into_iter()
+            .filter(|child| !child.is_remark())
+        {
+            if !child.is("either") {
+                given.push((child, false));
+                continue;
+            }
+            let pair = self.children(&child);
+            if pair.len() != 2 {
+                self.refuse(&child, "`either` takes two operands");
+                return self.bind_loosely(node);
+            }
+            given.extend(pair.into_iter().map(|one| (one, true)));
+        }
+        self.bind(node, Kind::Result, Some((op, None)));
+        if !self.has_count(node, op, &arguments, given.len()) {
+            return self.bind_loosely(node);
+        }
+        for (index, ((child, is_either), argument)) in given.iter().zip(&arguments).enumerate() {
+            if *is_either && child.head().is_none() && argument.kind != Kind::Operand {
+                self.problems.push(Rewrite::misfit(
+                    child,
+                    op,
+                    argument,
+                    "cannot be in `either`, which swaps operands",
+                ));
+            }
+            if child.is("variadic") {
+                self.match_list(child, op, argument, index);
+            } else if child.head().is_none() {
+                self.match_leaf(child, op, argument, index);
+            } else {
+                if argument.kind == Kind::Operand && argument.may_be_absent() && !is_either {
+                    self.problems.push(Rewrite::misfit(child, op, argument, "varies in length, so it can be matched only by a name or by `(variadic …)`"));
+                }
+                self.match_dag(child);
+            }
+        }
+    }
+
+    fn match_list(&mut self, list: &Node<'a>, op: Entity<'a>, argument: &Member, index: usize) {
+        if !argument.is_variadic() {
+            self.problems
+                .push(Rewrite::misfit(list, op, argument, "is not variadic"));
+        }
+        self.bind(list, Kind::Operand, Some((op, Some(index))));
+        for child in self.children(list) {
+            match child.head() {
+                Some(_) => self.match_dag(&child),
+                None => self.bind(&child, Kind::Operand, Some((op, Some(index)))),
+            }
+        }
+    }
+
+    fn match_leaf(&mut self, leaf: &Node<'a>, op: Entity<'a>, argument: &Member, index: usize) {
+        self.bind(leaf, argument.kind, Some((op, Some(index))));
+        let label = leaf.label();
+        let why = match argument.kind {
+            _ if leaf.is_bare() => return,
+            Kind::Operand if !leaf.is_a("TypeConstraint") => {
+                format!("can be matched only by a type, and `{label}` is none")
+            }
+            Kind::Operand
+                if argument.may_be_absent() && leaf.value.value != argument.value.value =>
+            {
+                "varies in length, so it cannot be given another constraint".to_owned()
+            }
+            Kind::Attribute if !leaf.is_a("AttrConstraint") => {
+                format!("can be matched only by an attribute, and `{label}` is none")
+            }
+            _ => return,
+        };
+        self.problems
+            .push(Rewrite::misfit(leaf, op, argument, &why));
+    }
+
+    /// One of the further conditions, such as `(HasOneUse $x)`.
+    pub(super) fn constraint(&mut self, node: &Node<'a>) {
+        let children = self.children(node);
+        let Some(def) = node
+            .value
+            .as_dag()
+            .and_then(|dag| dag.operator().as_record())
+            .filter(|def| def.is_a("Constraint"))
+        else {
+            return self.refuse(node, format!("`{}` is no constraint", node.label()));
+        };
+        if def.is_a("TypeConstraint") && children.len() != 1 {
+            self.refuse(
+                node,
+                format!("`{}` is a type, so it takes one value", def.label()),
+            );
+        } else if def.is_a("AttrConstraint") {
+            self.refuse(
+                node,
+                format!(
+                    "`{}` is an attribute, so it stands in the source, as in `{0}:$name`",
+                    def.label()
+                ),
+            );
+        } else if children.len() > MOST_ENTITIES {
+            self.refuse(
+                node,
+                format!("a constraint takes at most {MOST_ENTITIES} symbols"),
+            );
+        }
+        for child in children.iter().chain(node.name.is_some().then_some(node)) {
+            self.look_up(child);
+        }
+    }
+}
