@@ -1,4 +1,4 @@
-//! The second tier: seeded slips in the example target get an error just where LLVM 22's generators refuse them.
+//! The second tier: seeded slips in the example target and dialect get an error just where LLVM 22's generators refuse them.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -8,8 +8,16 @@ use fastrand::Rng;
 use serde_json::Value;
 use td_syntax::SyntaxKind;
 
-const REFERENCE: &str = "llvm-tblgen-22";
-const GENERATORS: [&str; 11] = [
+const OF_DIALECTS: &[&str] = &[
+    "op-decls",
+    "op-defs",
+    "typedef-defs",
+    "attrdef-defs",
+    "enum-defs",
+    "op-interface-decls",
+    "rewriters",
+];
+const OF_TARGETS: &[&str] = &[
     "dag-isel",
     "instr-info",
     "register-info",
@@ -25,20 +33,57 @@ const GENERATORS: [&str; 11] = [
 /// How many lines from a slip its error, or a related place, may be.
 const NEAR: u64 = 3;
 
-/// A copy of the example target, on LLVM's own classes.
-struct Target {
+/// A copy of an example, on LLVM's or MLIR's own classes.
+struct Example {
     folder: tempfile::TempDir,
     includes: [PathBuf; 2],
+    reference: &'static str,
+    generators: &'static [&'static str],
+    /// The root, with its macros.
+    arguments: &'static [&'static str],
 }
 
-impl Target {
-    fn new() -> Target {
+fn installed() -> PathBuf {
+    let output = Command::new("llvm-config-22")
+        .arg("--includedir")
+        .output()
+        .expect("llvm-config-22");
+    PathBuf::from(String::from_utf8(output.stdout).unwrap().trim())
+}
+
+fn copied(mut files: Vec<(String, String)>) -> tempfile::TempDir {
+    files.push(("tablegen.toml".to_owned(), "llvm-version = 22\n".to_owned()));
+    td_fixture::folder(
+        &files
+            .iter()
+            .map(|(name, text)| (name.as_str(), text.as_str()))
+            .collect::<Vec<_>>(),
+    )
+}
+
+impl Example {
+    fn dialect() -> Example {
+        let mut files = Vec::new();
+        for part in ["include/Signal", "lib"] {
+            files.extend(
+                td_fixture::texts_in(&format!("examples/signal/{part}"))
+                    .into_iter()
+                    .map(|(name, text)| (format!("{part}/{name}"), text)),
+            );
+        }
+        let folder = copied(files);
+        Example {
+            includes: [folder.path().join("include"), installed()],
+            folder,
+            reference: "mlir-tblgen-22",
+            generators: OF_DIALECTS,
+            arguments: &["lib/SignalRewrites.td"],
+        }
+    }
+
+    fn target() -> Example {
         let mut files = td_fixture::texts_in("examples/toy");
-        let output = Command::new("llvm-config-22")
-            .arg("--includedir")
-            .output()
-            .expect("llvm-config-22");
-        let installed = PathBuf::from(String::from_utf8(output.stdout).unwrap().trim());
+        let installed = installed();
         // Empty files hide the intrinsics of other targets, which take nine tenths of each run.
         for entry in installed.join("llvm/IR").read_dir().unwrap() {
             let name = entry.unwrap().file_name().into_string().unwrap();
@@ -46,16 +91,13 @@ impl Target {
                 files.push((format!("empty/llvm/IR/{name}"), String::new()));
             }
         }
-        files.push(("tablegen.toml".to_owned(), "llvm-version = 22\n".to_owned()));
-        let folder = td_fixture::folder(
-            &files
-                .iter()
-                .map(|(name, text)| (name.as_str(), text.as_str()))
-                .collect::<Vec<_>>(),
-        );
-        Target {
+        let folder = copied(files);
+        Example {
             includes: [folder.path().join("empty"), installed],
             folder,
+            reference: "llvm-tblgen-22",
+            generators: OF_TARGETS,
+            arguments: &["Toy.td", "-D", "WITH_LLVM"],
         }
     }
 
@@ -64,19 +106,19 @@ impl Target {
         command
             .current_dir(self.folder.path())
             .args(first)
-            .args(["Toy.td", "-D", "WITH_LLVM"]);
+            .args(self.arguments);
         for folder in &self.includes {
             command.arg("-I").arg(folder);
         }
         command
     }
 
-    /// What a mode of llvm-tblgen says, if it fails.
+    /// What a mode of the reference says, if it fails.
     fn refusal(&self, mode: &str) -> Option<String> {
         let output = self
-            .command(REFERENCE, &[mode, "-o", "out.inc"])
+            .command(self.reference, &[mode, "-o", "out.inc"])
             .output()
-            .expect(REFERENCE);
+            .expect(self.reference);
         let said = String::from_utf8_lossy(&output.stderr);
         let first = said
             .lines()
@@ -86,7 +128,7 @@ impl Target {
     }
 
     fn first_refusal(&self) -> Option<String> {
-        GENERATORS
+        self.generators
             .iter()
             .find_map(|generator| self.refusal(&format!("-gen-{generator}")))
     }
@@ -102,7 +144,7 @@ impl Target {
     }
 }
 
-/// One small edit: a token for a like one of the same file, or an operand or a statement dropped or doubled.
+/// One small edit: a token for a like one of the same file, or an operand, a statement or a piece of a format dropped or doubled.
 fn slip(rng: &mut Rng, text: &str) -> Option<(Range<usize>, String)> {
     let tokens: Vec<_> = td_syntax::tokens(text)
         .filter(|token| !token.kind.is_trivia())
@@ -125,6 +167,26 @@ fn slip(rng: &mut Rng, text: &str) -> Option<(Range<usize>, String)> {
             rng,
             span(1 + (index..tokens.len()).position(|end| word(end) == ";")?),
         ),
+        SyntaxKind::String | SyntaxKind::Code if word(index).contains('`') => {
+            let pieces =
+                td_mlir::format::tokens(word(index).trim_matches(['"', '[', '{', '}', ']']));
+            let start = span(1).start
+                + if tokens[index].kind == SyntaxKind::Code {
+                    2
+                } else {
+                    1
+                };
+            let mut pick = || {
+                rng.choice(&pieces)
+                    .map(|piece| start + piece.range.start..start + piece.range.end)
+            };
+            let (own, other) = pick().zip(pick())?;
+            if rng.bool() {
+                Some((own, text[other].to_owned()))
+            } else {
+                drop_or_double(rng, own)
+            }
+        }
         SyntaxKind::Ident | SyntaxKind::DagName | SyntaxKind::Int | SyntaxKind::String => {
             let is_like = |&other: &usize| {
                 let neighbour = |index: usize| {
@@ -154,17 +216,16 @@ fn is_near(error: &Value, file: &str, line: u64) -> bool {
 }
 
 /// Makes slips in some files. None may get a false error, and nearly all that a generator refuses must get one at the slip.
-fn compare(files: &[&str], seed: u64) {
-    let target = Target::new();
-    assert_eq!(target.first_refusal(), None);
-    assert_eq!(target.errors(), [Value::Null; 0]);
+fn compare(example: &Example, files: &[&str], seed: u64) {
+    assert_eq!(example.first_refusal(), None);
+    assert_eq!(example.errors(), [Value::Null; 0]);
     let mut rng = Rng::with_seed(seed);
     let mut refused = 0;
     let [mut false_errors, mut missed, mut astray] = [const { Vec::new() }; 3];
     let mut left = td_fixture::rounds(100);
     while left > 0 {
         let file = *rng.choice(files).unwrap();
-        let path = target.folder.path().join(file);
+        let path = example.folder.path().join(file);
         let text = std::fs::read_to_string(&path).unwrap();
         let Some((range, new)) = slip(&mut rng, &text) else {
             continue;
@@ -177,10 +238,17 @@ fn compare(files: &[&str], seed: u64) {
         )
         .unwrap();
         // A slip that the language refuses is no concern of the generators.
-        if target.refusal("-null-backend").is_none() {
+        if example
+            .refusal(if example.generators == OF_TARGETS {
+                "-null-backend"
+            } else {
+                "-print-records"
+            })
+            .is_none()
+        {
             left -= 1;
-            let errors = target.errors();
-            let refusal = target.first_refusal();
+            let errors = example.errors();
+            let refusal = example.first_refusal();
             refused += usize::from(refusal.is_some());
             match (refusal, errors.first()) {
                 (None, Some(error)) => false_errors.push(format!("{what}: {}", error["message"])),
@@ -204,11 +272,33 @@ fn compare(files: &[&str], seed: u64) {
 #[test]
 #[ignore = "needs llvm-tblgen-22 and llvm-22-dev"]
 fn slips_in_patterns() {
-    compare(&["ToyPatterns.td", "ToyInstructions.td"], 1);
+    compare(
+        &Example::target(),
+        &["ToyPatterns.td", "ToyInstructions.td"],
+        1,
+    );
 }
 
 #[test]
 #[ignore = "needs llvm-tblgen-22 and llvm-22-dev"]
 fn slips_in_encodings_assembly_and_schedules() {
-    compare(&["ToyFormats.td", "ToyAssembly.td", "ToySchedule.td"], 2);
+    compare(
+        &Example::target(),
+        &["ToyFormats.td", "ToyAssembly.td", "ToySchedule.td"],
+        2,
+    );
+}
+
+#[test]
+#[ignore = "needs mlir-22-tools and libmlir-22-dev"]
+fn slips_in_a_dialect() {
+    compare(
+        &Example::dialect(),
+        &[
+            "include/Signal/SignalOps.td",
+            "include/Signal/SignalBase.td",
+            "lib/SignalRewrites.td",
+        ],
+        3,
+    );
 }

@@ -6,7 +6,7 @@ use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::hir::ExprKind;
-use td_eval::{ClassId, Evaluation, How, Link, Location, Record, RecordId, Site};
+use td_eval::{ClassId, Evaluation, File, How, Link, Location, Record, RecordId, Site};
 use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Change, Mend, Placed, Problem, Report, Spot};
 use td_sema::words::counted;
@@ -172,7 +172,10 @@ fn place<'a, Rule>(
     problem: &'a Problem<Rule>,
     failing: &Tally,
 ) -> Option<Case<'a, Rule>> {
-    let is_editable = |place: Location| !td_project::is_installed(analysis.db, place.file);
+    // In a root that is itself installed, no other place is better.
+    let is_installed = |file: File| td_project::is_installed(analysis.db, file);
+    let is_editable =
+        |place: Location| !is_installed(place.file) || is_installed(analysis.root_file());
     let is_own = |spot: &Spot| spot.def.is_none_or(|def| def == record.def_id());
     let mut places = Vec::new();
     let mut best: Option<(usize, Location)> = None;
@@ -311,7 +314,11 @@ fn describe<Rule>(analysis: &Analysis, cases: &[Case<Rule>]) -> Finding {
 /// Whether the root's build runs one of these generators. A back end that no build file names is taken to run them all.
 pub(crate) fn is_refused(analysis: &Analysis, refused_by: &[&str]) -> bool {
     if refused_by == td_mlir::GENERATORS {
-        return true;
+        // Tests give ODS to other tools too, which take more. Those that run the generator say so.
+        let root = analysis.root_file();
+        let text = analysis.db.borrow_text(root).as_str();
+        return !analysis.project.is_test_input(analysis.db, root)
+            || refused_by.iter().any(|tool| text.contains(tool));
     }
     match analysis
         .project

@@ -59,11 +59,10 @@ fn name_missing_includes(analysis: &Analysis, errors: &mut [Diagnostic]) {
         let near = error.location.file;
         let files = includable
             .entry(near)
-            .or_insert_with(|| includes::includable(analysis, near));
-        if let Some(file) = files
-            .iter()
-            .find(|file| file.is_near && file.declares(analysis, &unknown.name))
-        {
+            .or_insert_with(|| includes::includable(&analysis.view(), near));
+        if let Some(file) = files.iter().find(|file| {
+            (file.is_public || file.is_beside) && file.declares(analysis.db, &unknown.name)
+        }) {
             let rest = error.message.replace(&unknown.guess(), "");
             error.message = format!("{rest}; it is in `{}`, which is not included", file.written);
         }

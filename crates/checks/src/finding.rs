@@ -2,7 +2,7 @@
 
 use td_eval::{Diagnostic, DiagnosticKind, Location, Severity};
 use td_project::Level;
-use td_sema::{Analysis, Code, Edit, includes};
+use td_sema::{Analysis, Edit, includes};
 
 use crate::Lint;
 
@@ -48,12 +48,11 @@ impl Fix {
             .needs
             .as_ref()
             .filter(|name| analysis.snapshot.record(name).is_none())
-            && let Some(user) = Code::token_at(&analysis.snapshot, file, range.start())
-            && let Some(home) = includes::includable(analysis, file)
+            && let Some(home) = includes::includable(&analysis.view(), file)
                 .iter()
-                .find(|home| home.declares(analysis, name))
+                .find(|home| home.declares(analysis.db, name))
         {
-            includes::add(analysis, user, &home.written, edit.in_file(file));
+            includes::add(&analysis.view(), file, &home.written, edit.in_file(file));
         }
         edit
     }

@@ -1,6 +1,6 @@
 //! Where a cursor stands in a dag that is being typed. Its text has not been evaluated, so this reads the tree.
 
-use td_eval::{Evaluation, Record, RecordId};
+use td_eval::{ClassId, Evaluation, Record, RecordId};
 use td_llvm::patterns::{Operands, Place};
 use td_syntax::{SyntaxKind, SyntaxNode};
 
@@ -72,4 +72,40 @@ pub fn slot(eval: &Evaluation, part: &SyntaxNode) -> Option<Slot> {
         kind: None,
         is_top: is_operator && in_list,
     })
+}
+
+/// The classes whose defs suit the `DagArg` node `part` in a dialect: constraints in a list of members, and ops in a rewrite.
+pub fn dialect_classes(eval: &Evaluation, part: &SyntaxNode) -> Vec<ClassId> {
+    let callee = |node: SyntaxNode| eval.class(node.parent()?.first_token()?.text());
+    let mut callees = part
+        .ancestors()
+        .filter(|node| node.kind() == SyntaxKind::ArgList)
+        .filter_map(callee);
+    let names = if position(part) == 0 {
+        let rewrite = eval
+            .class(td_mlir::rewrite::REWRITE)
+            .map(|class| class.id());
+        let is_rewrite =
+            callees.any(|class| rewrite.is_some_and(|rewrite| class.is_or_derives_from(rewrite)));
+        if is_rewrite {
+            td_mlir::rewrite::OPERATORS
+        } else {
+            &[]
+        }
+    } else {
+        let field = part
+            .ancestors()
+            .find(|node| node.kind() == SyntaxKind::FieldLet)
+            .and_then(|item| item.first_child())
+            .map(|name| name.to_string());
+        let operator = part.parent().and_then(|dag| operator(eval, &dag));
+        operator.map_or(&[][..], |operator| {
+            td_mlir::constraint_classes(&operator.name(), field.as_deref())
+        })
+    };
+    names
+        .iter()
+        .filter(|_| eval.class("Dialect").is_some())
+        .filter_map(|name| Some(eval.class(name)?.id()))
+        .collect()
 }

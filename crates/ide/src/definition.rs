@@ -6,7 +6,9 @@ use td_llvm::instruction::OperandList;
 use td_sema::declarations::{chain, declaration, outer_let_targets};
 use td_sema::usages::calls_of;
 use td_sema::{Code, Expression, OrderedSet, RootView, Statement, Subject, token_at};
-use td_syntax::{TextRange, TextSize};
+use td_syntax::{SyntaxKind, TextRange, TextSize};
+
+use crate::dialect::{self, names};
 
 /// How many of the records that a `!cast` finds are looked at.
 const MOST_CAST_TARGETS: usize = 2000;
@@ -21,6 +23,14 @@ pub fn definition(view: &RootView, file: File, offset: TextSize) -> Vec<Location
     let Some(token) = token_at(&view.tree(file), offset) else {
         return Vec::new();
     };
+    if token.kind() == SyntaxKind::String && dialect::is_dialect(view) {
+        let snapshot = view.analysis().snapshot;
+        if let Some((_, meaning)) = Code::token_at(&snapshot, file, token.text_range().start())
+            .and_then(|string| names::of_word(string, offset))
+        {
+            return meaning.places;
+        }
+    }
     {
         let eval = view.evaluated_through(file, offset);
         let Some((subject, _)) = Subject::at(&eval, file, &token, offset) else {
@@ -50,10 +60,13 @@ pub fn definition(view: &RootView, file: File, offset: TextSize) -> Vec<Location
                 .map(|name| name.location())
                 .collect()
         }
-        Some((Subject::Operand(token, name), _)) => operand_declarations(&snapshot, token, name)
-            .into_iter()
-            .map(Code::location)
-            .collect(),
+        Some((Subject::Operand(token, name), _)) => match names::of_operand(token, name) {
+            Some(meaning) => meaning.places.into_iter().collect(),
+            None => operand_declarations(&snapshot, token, name)
+                .into_iter()
+                .map(Code::location)
+                .collect(),
+        },
         Some((subject, _)) => settled(&snapshot, subject).into_iter().collect(),
         None => return Vec::new(),
     };

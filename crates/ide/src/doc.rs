@@ -5,6 +5,8 @@ use td_eval::Location;
 use td_sema::place_label;
 use unicode_width::UnicodeWidthStr;
 
+use crate::markdown::{self, code_span, escaped, fenced};
+
 /// Blocks, one under another.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Doc(pub Vec<Block>);
@@ -20,6 +22,8 @@ pub enum Block {
     Lines(Vec<Line>),
     /// A comment from the source.
     Comment(String),
+    /// Markdown from the source. Its HTML, images and commands stay text.
+    Markdown(String),
     /// Our own words, in which backticks mark code.
     Prose(&'static str),
     /// A line across.
@@ -91,7 +95,10 @@ impl Doc {
     /// Adds a block, unless it is empty.
     pub fn push(&mut self, block: Block) {
         match &block {
-            Block::Source(text) | Block::Fixed(text) | Block::Comment(text)
+            Block::Source(text)
+            | Block::Fixed(text)
+            | Block::Comment(text)
+            | Block::Markdown(text)
                 if text.trim().is_empty() => {}
             Block::Lines(lines) if lines.is_empty() => {}
             Block::Rule if self.0.last().is_none_or(|last| *last == Block::Rule) => {}
@@ -117,9 +124,10 @@ impl Doc {
             Inline::Place(place) => place_label(db, *place),
         };
         let block = |block: &Block| match block {
-            Block::Source(text) | Block::Fixed(text) | Block::Comment(text) => {
-                Some(text.trim_end().to_owned())
-            }
+            Block::Source(text)
+            | Block::Fixed(text)
+            | Block::Comment(text)
+            | Block::Markdown(text) => Some(text.trim_end().to_owned()),
             Block::Prose(text) => Some((*text).to_owned()),
             Block::Lines(lines) => Some(
                 lines
@@ -147,10 +155,7 @@ impl Doc {
             Inline::Text(text) => escaped(text),
             Inline::Code(code) => code_span(code),
             Inline::Place(place) => match (escaped(&place_label(db, *place)), link(*place)) {
-                (label, Some(address)) => format!(
-                    "[{label}]({})",
-                    address.replace('(', "%28").replace(')', "%29")
-                ),
+                (label, Some(address)) => markdown::link(&label, &address),
                 (label, None) => label,
             },
         };
@@ -158,6 +163,7 @@ impl Doc {
             Block::Source(text) => fenced("tablegen", text),
             Block::Fixed(text) => fenced("text", text),
             Block::Comment(text) => comment(text),
+            Block::Markdown(text) => markdown::rewritten(text),
             Block::Prose(text) => (*text).to_owned(),
             Block::Lines(lines) => lines
                 .iter()
@@ -172,46 +178,6 @@ impl Doc {
             .collect::<Vec<String>>()
             .join("\n\n")
     }
-}
-
-/// More backticks than any run of them in `text`.
-fn fence_for(text: &str, at_least: usize) -> String {
-    "`".repeat(
-        text.split(|c| c != '`')
-            .map(|run| run.len() + 1)
-            .fold(at_least, usize::max),
-    )
-}
-
-fn fenced(language: &str, text: &str) -> String {
-    let fence = fence_for(text, 3);
-    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
-}
-
-fn code_span(code: &str) -> String {
-    let fence = fence_for(code, 1);
-    let code = code.replace(['\n', '\r'], " ");
-    let pad = if code.is_empty() || code.starts_with('`') || code.ends_with('`') {
-        " "
-    } else {
-        ""
-    };
-    format!("{fence}{pad}{code}{pad}{fence}")
-}
-
-/// Only what could start markup is escaped, since Neovim shows the backslashes.
-fn escaped(text: &str) -> String {
-    let mut out = String::new();
-    for (at, c) in text.char_indices() {
-        let in_word = text[..at].ends_with(char::is_alphanumeric)
-            && text[at + c.len_utf8()..].starts_with(char::is_alphanumeric);
-        let starts_block = at == 0 && "#+-=".contains(c);
-        if "\\`*[]<>|~&$".contains(c) || (c == '_' && !in_word) || starts_block {
-            out.push('\\');
-        }
-        out.push(if c.is_control() { ' ' } else { c });
-    }
-    out
 }
 
 /// Plain sentences flow as text. Anything with layout or markup characters keeps its lines, in a fence.

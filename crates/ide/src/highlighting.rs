@@ -2,7 +2,7 @@
 
 use td_eval::File;
 use td_eval::facts::{Role, Target};
-use td_sema::{Code, RootView, Statement};
+use td_sema::{RootView, Statement};
 use td_syntax::TextRange;
 
 use crate::completion::Kind;
@@ -43,9 +43,10 @@ pub fn colours(view: &RootView, file: File, range: TextRange) -> Vec<Coloured> {
             declares: false,
         })
         .collect();
-    let mut add = |name: Code, kind: Kind, declares: bool| {
+    let has_formats = eval.name(td_mlir::format::FORMAT_FIELD).is_some();
+    let mut add = |range: TextRange, kind: Kind, declares: bool| {
         all.push(Coloured {
-            range: name.range(),
+            range,
             kind: Some(kind),
             declares,
         })
@@ -56,12 +57,21 @@ pub fn colours(view: &RootView, file: File, range: TextRange) -> Vec<Coloured> {
     {
         let whole = Statement::of(&eval, unit);
         for (name, fact) in whole.code.names() {
-            add(name, kind_of(fact.target), fact.role == Role::Declares);
+            add(
+                name.range(),
+                kind_of(fact.target),
+                fact.role == Role::Declares,
+            );
         }
         // The place of these names says what they are: those of defs, and the fields of outer `let`s.
         for statement in whole.descendants() {
+            if has_formats {
+                for (range, kind) in crate::dialect::formats::colours(statement) {
+                    add(range, kind, false);
+                }
+            }
             if let (Some(_), Some(name)) = (statement.syntax.as_def(), statement.syntax.name()) {
-                add(whole.code.part(name), Kind::Record, true);
+                add(whole.code.part(name).range(), Kind::Record, true);
             }
             for field in statement
                 .syntax
@@ -69,7 +79,7 @@ pub fn colours(view: &RootView, file: File, range: TextRange) -> Vec<Coloured> {
                 .iter()
                 .filter_map(|item| item.field)
             {
-                add(whole.code.part(field), Kind::Field, false);
+                add(whole.code.part(field).range(), Kind::Field, false);
             }
         }
     }

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use td_eval::{Evaluation, File, Op, Signature};
 use td_llvm::patterns::Operands;
+use td_mlir::{Entity, Member, Sort};
+use td_sema::display::label;
 use td_sema::{Call, Code, RootView, Statement};
 use td_syntax::{SyntaxKind, SyntaxNode, TextRange, TextSize, ast, comments};
 
@@ -48,7 +50,7 @@ pub fn signature_help(view: &RootView, file: File, offset: TextSize) -> Option<S
     })?
 }
 
-/// The operands of an instruction, a node, a fragment or an intrinsic.
+/// The operands of an instruction, a node, a fragment or an intrinsic, or the arguments of an op.
 fn of_dag(
     view: &RootView,
     file: File,
@@ -57,16 +59,41 @@ fn of_dag(
 ) -> Option<SignatureHelp> {
     let eval = view.evaluated_through(file, dag.text_range().start());
     let operator = crate::dags::operator(&eval, dag)?;
-    let Operands {
-        results,
-        operands,
-        is_variadic,
-    } = Operands::of(operator)?;
+    let (operands, results, is_variadic): (Vec<_>, Vec<_>, _) =
+        match Entity::of(operator).filter(|entity| entity.sort == Sort::Op) {
+            Some(op) => {
+                let shown = |member: &Member| {
+                    format!("{}:${}", label(member.value), member.name)
+                        .trim_end_matches(":$")
+                        .to_owned()
+                };
+                (
+                    op.arguments().iter().map(shown).collect(),
+                    op.members()
+                        .iter()
+                        .filter(|member| member.kind == td_mlir::Kind::Result)
+                        .map(shown)
+                        .collect(),
+                    false,
+                )
+            }
+            None => {
+                let all = Operands::of(operator)?;
+                (
+                    all.operands
+                        .into_iter()
+                        .map(|operand| operand.label)
+                        .collect(),
+                    all.results,
+                    all.is_variadic,
+                )
+            }
+        };
     let mut label = format!("({}", operator.name());
     let mut params = Vec::new();
     for operand in operands
         .iter()
-        .map(|operand| operand.label.as_str())
+        .map(String::as_str)
         .chain(is_variadic.then_some("..."))
     {
         label += if params.is_empty() { " " } else { ", " };

@@ -1,9 +1,12 @@
-//! What the tree alone tells: the outline, folds and selections.
+//! The outline, folds and selections.
 
+use td_eval::File;
+use td_sema::RootView;
+use td_syntax::text::one_line;
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize, ast};
 
 use crate::completion::Kind;
-use td_syntax::text::one_line;
+use crate::dialect;
 
 /// A declaration in the outline.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,8 +25,26 @@ pub struct Item {
     pub children: Vec<Item>,
 }
 
+/// The declarations of a file. In a dialect, an op has its names in IR and in C++, and a pass its flag.
+pub fn outline(view: &RootView, file: File) -> Vec<Item> {
+    let mut items = items_in(&view.tree(file));
+    if dialect::is_dialect(view) {
+        let snapshot = view.analysis().snapshot;
+        for item in items.iter_mut().filter(|item| item.kind == Kind::Record) {
+            let aliases = snapshot
+                .record(&item.name)
+                .map(dialect::aliases)
+                .unwrap_or_default();
+            if !aliases.is_empty() {
+                item.detail = aliases.join(", ");
+            }
+        }
+    }
+    items
+}
+
 /// The declarations in a node. `let`s, loops and `if`s are looked through.
-pub fn outline(node: &SyntaxNode) -> Vec<Item> {
+fn items_in(node: &SyntaxNode) -> Vec<Item> {
     let holds_items = |child: &SyntaxNode| {
         child.kind().is_statement()
             || matches!(
@@ -33,7 +54,7 @@ pub fn outline(node: &SyntaxNode) -> Vec<Item> {
     };
     node.children()
         .filter(holds_items)
-        .flat_map(|child| item(&child).map_or_else(|| outline(&child), |item| vec![item]))
+        .flat_map(|child| item(&child).map_or_else(|| items_in(&child), |item| vec![item]))
         .collect()
 }
 
@@ -69,7 +90,7 @@ fn item(node: &SyntaxNode) -> Option<Item> {
         kind,
         range: node.text_range(),
         name_range: name.text_range(),
-        children: outline(node),
+        children: items_in(node),
     })
 }
 

@@ -7,15 +7,17 @@ use td_eval::facts::Target;
 use td_eval::{Class, Evaluation, File, Location, Record, RecordKind, Site};
 use td_sema::declarations::{declared_names, outermost};
 use td_sema::display::class_names;
-use td_sema::{Analysis, Subject, token_at};
+use td_sema::{Analysis, OrderedSet, RootView, Subject, token_at};
 use td_syntax::{SyntaxKind, TextSize};
 
-use crate::Workspace;
 use crate::completion::{Kind, fit_of_name};
+use crate::{Workspace, dialect};
 
 /// How many matches a search gives, and how many records a class lists in its hierarchy.
 const MOST_MATCHES: usize = 200;
 const MOST_SUBTYPES: usize = 2000;
+/// For a name in IR or a flag, the roots of this many files are evaluated.
+const MOST_FILES_EVALUATED: usize = 6;
 /// A shorter query is in nearly every file, and is only looked for in the loaded roots.
 const SHORTEST_TEXT_QUERY: usize = 3;
 
@@ -77,6 +79,7 @@ pub fn search(workspace: &Workspace, query: &str) -> Vec<Symbol> {
         .flat_map(|root| in_root(&db.snapshot(root), query))
         .collect();
     if query.len() >= SHORTEST_TEXT_QUERY {
+        found.extend(in_other_dialects(workspace, query));
         for &file in workspace.project().files_around(db, None) {
             for declared in declared_names(db, file, query) {
                 let kind = match declared.kind {
@@ -98,13 +101,88 @@ pub fn search(workspace: &Workspace, query: &str) -> Vec<Symbol> {
             }
         }
     }
-    found.sort_by_cached_key(|symbol| (fit_of_name(query, &symbol.name), symbol.name.len()));
+    found.sort_by_cached_key(|symbol| {
+        (
+            fit_of_name(query.trim_start_matches('-'), &symbol.name),
+            symbol.name.len(),
+        )
+    });
     let mut seen = FxHashSet::default();
     found
         .into_iter()
         .filter(|symbol| seen.insert((symbol.name.clone(), symbol.place)))
         .take(MOST_MATCHES)
         .collect()
+}
+
+/// What a query such as `comb.mux` or `loop-unroll` finds in the roots that are not loaded, and whose text has its last part in a string.
+fn in_other_dialects(workspace: &Workspace, query: &str) -> Vec<Symbol> {
+    let db = workspace.db();
+    let project = workspace.project();
+    let bare = query.trim_start_matches(['!', '#', '-']).to_lowercase();
+    let (dialect, start) = match bare.split_once('.') {
+        Some((dialect, mnemonic)) if !mnemonic.is_empty() => (
+            dialect,
+            format!("\"{}", mnemonic.rsplit('.').next().unwrap_or(mnemonic)),
+        ),
+        None if bare.contains('-') => ("pass<", bare.clone()),
+        _ => return Vec::new(),
+    };
+    let mut files: Vec<_> = project
+        .files_around(db, None)
+        .iter()
+        .filter_map(|&file| {
+            td_eval::checkpoint();
+            let skimmed = file.skim(db).ok()?;
+            let text = skimmed.as_str();
+            let mentions = text
+                .contains(&start)
+                .then(|| text.to_lowercase().matches(dialect).count())?;
+            (mentions > 0).then_some((std::cmp::Reverse(mentions), file))
+        })
+        .collect();
+    files.sort_by_key(|&(mentions, _)| mentions);
+    let roots: OrderedSet<_> = files
+        .iter()
+        .take(MOST_FILES_EVALUATED)
+        .map(|&(_, file)| project.find_root(db, file).root)
+        .collect();
+    let roots: Vec<_> = roots
+        .into_iter()
+        .filter(|root| {
+            dialect::is_dialect(&RootView {
+                db,
+                project,
+                root: root.clone(),
+            })
+        })
+        .collect();
+    td_sema::in_roots(db, &roots, &|_, _, _| {}, |db, root| {
+        by_alias(&db.snapshot(root), query)
+    })
+    .concat()
+}
+
+/// The ops, types, attributes and passes that users call by a name like the query.
+fn by_alias(eval: &Evaluation, query: &str) -> Vec<Symbol> {
+    let mut found = Vec::new();
+    for record in td_mlir::Entity::all(eval)
+        .map(|entity| entity.record)
+        .chain(eval.derived_from(td_mlir::PASS))
+    {
+        let fits = |alias: &String| {
+            fit_of_name(query.trim_start_matches('-'), alias).is_some()
+                && fit_of_name(query, &record.name()).is_none_or(|fit| fit > 3)
+        };
+        if let Some(name) = dialect::aliases(record).into_iter().find(fits) {
+            found.extend(of_record(record).map(|symbol| Symbol {
+                name,
+                detail: symbol.name,
+                ..symbol
+            }));
+        }
+    }
+    found
 }
 
 fn in_root(eval: &Evaluation, query: &str) -> Vec<Symbol> {
@@ -135,6 +213,7 @@ fn in_root(eval: &Evaluation, query: &str) -> Vec<Symbol> {
             .filter(|class| fit_of_name(query, &class.name()).is_some())
             .filter_map(of_class),
     );
+    found.extend(by_alias(eval, query));
     let multiclasses = eval
         .multiclasses()
         .map(|multiclass| (multiclass.name, Kind::Multiclass, multiclass.site));

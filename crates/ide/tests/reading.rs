@@ -237,7 +237,7 @@ fn the_outline_looks_through_lets_and_loops() {
         "let X = 1 in { class C { int X; } }\nmulticlass M { foreach i = [1] in def a # i : C; def; }",
     );
     let file = fixture.file;
-    let items = structure::outline(&fixture.analysis().tree(file));
+    let items = structure::outline(&fixture.view(), file);
     let shown: Vec<_> = items
         .iter()
         .map(|item| {

@@ -85,6 +85,7 @@ impl Derived for Advice {
                 }
             }
             if let Some(name) = entity.ir_name()
+                && !has_other_name(entity, &name)
                 && let Some(first) = mnemonics.insert(name.clone(), entity.record)
             {
                 problems.push(
@@ -143,6 +144,14 @@ impl Derived for Advice {
         }
         Advice(report)
     }
+}
+
+/// Whether a type or an attribute is registered under another name, as one is that shares its mnemonic on purpose.
+fn has_other_name(entity: Entity, name: &str) -> bool {
+    ["typeName", "attrName"]
+        .iter()
+        .filter_map(|field| entity.record.get(field)?.as_str())
+        .any(|own| name.get(1..) != Some(&own))
 }
 
 fn repeated(spot: Spot, message: &str, first: Spot) -> Problem {

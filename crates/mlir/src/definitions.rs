@@ -10,7 +10,7 @@ use td_sema::words::joined;
 use crate::entity::{Entity, Sort, Trait};
 use crate::format::FORMAT_FIELD;
 use crate::member::{Kind, Member, camel_case};
-use crate::rule::{Problem, Rule, refused};
+use crate::rule::{Problem, Rule, doubted, refused};
 
 /// Since this version, an `APInt` parameter needs a comparator of its own.
 const APINT_COMPARATOR_SINCE: u32 = 21;
@@ -32,6 +32,13 @@ pub(crate) fn problems(entity: Entity, members: &[Member], traits: &[Trait]) -> 
     if entity.sort != Sort::Op {
         problems.extend(members.iter().filter_map(parameter_problem));
         problems.extend(syntax_problem(entity, members));
+        for mut problem in name_problems(members) {
+            // Without accessors, only the C++ compiler minds.
+            if record.number("genAccessors") == Some(0) {
+                problem.refused_by = &[];
+            }
+            problems.push(problem);
+        }
         return problems;
     }
     for (field, wanted) in [
@@ -61,10 +68,18 @@ pub(crate) fn problems(entity: Entity, members: &[Member], traits: &[Trait]) -> 
         let is_last = members
             .get(index + 1)
             .is_none_or(|next| next.kind != member.kind);
-        problems.extend(
-            member_problem(member, is_last)
-                .map(|message| wrong(member.spot.clone(), message).about(&member.name)),
-        );
+        if let Some(message) = member_problem(member, is_last) {
+            let mut problem = wrong(member.spot.clone(), message).about(&member.name);
+            // The generator takes any constraint for a result, and the verifier that it writes does not compile.
+            if member.kind == Kind::Result
+                && member
+                    .constraint()
+                    .is_some_and(|own| own.is_a("Constraint") && !own.is_a("TypeConstraint"))
+            {
+                problem.refused_by = &[];
+            }
+            problems.push(problem);
+        }
     }
     problems.extend(name_problems(members));
     problems.extend(
@@ -144,6 +159,10 @@ fn member_problem(member: &Member, is_last: bool) -> Option<String> {
             "`{}` is no type, so it cannot be a result",
             constraint.label()
         ),
+        Kind::Region | Kind::Successor if !constraint.is_a("Constraint") => format!(
+            "`{}` is no constraint, so it cannot be a {noun}",
+            constraint.label()
+        ),
         Kind::Region | Kind::Successor if member.is_variadic() && !is_last => {
             format!("only the last {noun} can be variadic")
         }
@@ -154,13 +173,17 @@ fn member_problem(member: &Member, is_last: bool) -> Option<String> {
     })
 }
 
-/// Whether every op has a getter of this name already.
-fn is_taken(camel: &str, members: &[Member]) -> bool {
+/// Whether every op has a getter of its name already, which the generator does not let it hide.
+fn is_taken(own: &Member, members: &[Member]) -> bool {
     let of_kind = |kind: Kind| members.iter().filter(move |member| member.kind == kind);
     let is_one_list =
         |kind: Kind| of_kind(kind).count() == 1 && of_kind(kind).all(Member::may_be_absent);
-    match camel {
-        "AttributeNames" | "Attributes" | "Operation" => true,
+    match &*camel_case(&own.name) {
+        _ if matches!(own.kind, Kind::Property | Kind::Parameter) => false,
+        "AttributeNames" | "Attributes" => true,
+        "Properties" => own.kind == Kind::Attribute,
+        _ if own.kind == Kind::Attribute => false,
+        "Operation" => true,
         "Operands" => !is_one_list(Kind::Operand),
         "Regions" => !is_one_list(Kind::Region),
         "Type" => of_kind(Kind::Result).count() != 1,
@@ -187,21 +210,23 @@ fn name_problems(members: &[Member]) -> Vec<Problem> {
                         first.name
                     )
                 };
-                refused(Rule::MemberName, member.letters(), message)
+                // It does not compare the names of properties.
+                let report = if first.kind == Kind::Property || member.kind == Kind::Property {
+                    doubted
+                } else {
+                    refused
+                };
+                report(Rule::MemberName, member.letters(), message)
                     .because(first.spot.clone(), "the first")
             }
-            None if !matches!(member.kind, Kind::Attribute | Kind::Property)
-                && is_taken(&camel_case(name), members) =>
-            {
-                refused(
-                    Rule::MemberName,
-                    member.letters(),
-                    format!(
-                        "`${name}` would be read by `get{}()`, which every op has already; give it another name",
-                        camel_case(name)
-                    ),
-                )
-            }
+            None if is_taken(member, members) => refused(
+                Rule::MemberName,
+                member.letters(),
+                format!(
+                    "`${name}` would be read by `get{}()`, which every op has already; give it another name",
+                    camel_case(name)
+                ),
+            ),
             None => continue,
         };
         problems.push(problem.about(name));
@@ -363,9 +388,11 @@ pub(crate) fn interface_problem(interface: Record) -> Option<Problem> {
             } else {
                 return None;
             };
-            Some(wrong(
-                Spot::field("methods").then(Step::Item(index)),
-                message,
-            ))
+            let mut problem = wrong(Spot::field("methods").then(Step::Item(index)), message);
+            // The generator takes anything for the type of an argument, and writes C++ that does not compile.
+            if method.text("name") != "verifyTrait" {
+                problem.refused_by = &[];
+            }
+            Some(problem)
         })
 }

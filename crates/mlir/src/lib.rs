@@ -16,7 +16,7 @@ use td_eval::{Evaluation, Record, RecordId};
 
 pub use advice::{Advice, declares_class, ops_named_by};
 pub use entity::{Entity, OP, Sort, Trait, class_of_op, qualified};
-pub use member::{Kind, Member, camel_case};
+pub use member::{Kind, Member, camel_case, constraint_classes};
 pub use problems::Problems;
 pub use rule::{GENERATORS, Problem, Report, Rule};
 use td_sema::Fields;
@@ -49,6 +49,26 @@ pub fn traits_in(listed: Record<'_>) -> Vec<Record<'_>> {
     let mut all = Vec::new();
     entity::flatten(listed, &mut Default::default(), &mut |own| all.push(own));
     all
+}
+
+/// Whether a trait is `sought`, or brings one that is: as a list, as a derived interface, or as a wrapper of one.
+pub fn brings(own: Record, is_sought: impl Fn(Record) -> bool) -> bool {
+    let is_wrapped = |wrapper: Record, base: Record| {
+        ["cppInterfaceName", "cppNamespace"]
+            .iter()
+            .all(|field| base.text(field) == wrapper.text(field))
+    };
+    let wraps = |wrapper: Record| {
+        wrapper.is_a("DeclareInterfaceMethods")
+            && own
+                .eval()
+                .derived_from(INTERFACE)
+                .any(|base| is_sought(base) && is_wrapped(wrapper, base))
+    };
+    own.is_a("Trait")
+        && traits_in(own)
+            .into_iter()
+            .any(|inner| is_sought(inner) || wraps(inner))
 }
 
 /// The methods of an interface, those of its bases first.

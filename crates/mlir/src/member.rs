@@ -112,6 +112,18 @@ pub(crate) fn members_in<'a>(
     })
 }
 
+/// The classes of what stands before a name in a dag with this operator, in this field.
+pub fn constraint_classes(operator: &str, field: Option<&str>) -> &'static [&'static str] {
+    match (operator, field) {
+        ("ins", Some("parameters")) => &["AttrOrTypeParameter", "AttrOrTypeDef"],
+        ("ins", _) => &["TypeConstraint", "Attr", "Property", "Arg"],
+        ("outs", _) => &["TypeConstraint", "Res"],
+        ("region", _) => &["Region"],
+        ("successor", _) => &["Successor"],
+        _ => &[],
+    }
+}
+
 /// `some_name` as `SomeName`. An underscore stays unless a small letter follows it.
 pub fn camel_case(name: &str) -> String {
     let mut camel = String::new();

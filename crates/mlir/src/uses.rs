@@ -1,9 +1,8 @@
 //! How ODS names operands where the language sees mere text.
 
-use rustc_hash::FxHashSet;
 use td_eval::hir::ExprKind;
 use td_sema::usages::Generators;
-use td_sema::{Call, Code, DagPart, Expression, Statement};
+use td_sema::{Call, Code, DagPart, Expression};
 
 /// MLIR's generators, for the search for uses.
 pub struct Mlir;
@@ -83,31 +82,5 @@ impl Generators for Mlir {
             .flat_map(|argument| argument.value.descendants())
             .find(spells_it)
             .map(|expr| expr.code)
-    }
-
-    /// As in `AllTypesMatch<["lhs", "rhs"]>`: the class, or one that it uses, pastes something after a `$`.
-    fn names_operand(&self, string: Code) -> bool {
-        let eval = string.eval;
-        let innermost = Call::around(string)
-            .filter(|call| call.heir.is_none())
-            .last();
-        let mut pending: Vec<_> = innermost.and_then(Call::callee).into_iter().collect();
-        let mut seen = FxHashSet::default();
-        while let Some(callee) = pending.pop() {
-            let Some(statement) =
-                Statement::around(eval, callee.site).filter(|_| seen.insert(callee.site))
-            else {
-                continue;
-            };
-            if statement
-                .code
-                .words()
-                .any(|word| ["$\"", "${\"", "$}]"].iter().any(|end| word.ends_with(end)))
-            {
-                return true;
-            }
-            pending.extend(statement.calls().filter_map(Call::callee));
-        }
-        false
     }
 }

@@ -12,6 +12,7 @@ use crate::includes::Setup;
 use crate::installed::{self, PROJECTS};
 use crate::{Project, SETTINGS_FILE, is_installed, listing, version};
 
+const UNTIL_FOUND: &str = "Until it is found, unknown names are not reported and no lint runs";
 /// How many include folders a message names.
 const FOLDERS_NAMED: usize = 6;
 /// How many of the errors in an installed LLVM are shown beside the one message about them.
@@ -46,6 +47,11 @@ impl Project {
     }
 
     fn missing_include(&self, db: &Database, root: &Root, path: &str) -> String {
+        if is_generated(db, root, path) {
+            return format!(
+                "the build makes `{path}`, and no build folder with it was found; build once, or add that folder to `include-dirs` in {SETTINGS_FILE}. {UNTIL_FOUND}"
+            );
+        }
         let mut places: Vec<_> = root
             .include_dirs
             .iter()
@@ -97,10 +103,25 @@ impl Project {
             }
         }
         format!(
-            "cannot find `{path}` in {}; {advice}. Until it is found, unknown names are not reported and no lint runs",
+            "cannot find `{path}` in {}; {advice}. {UNTIL_FOUND}",
             places.join(", ")
         )
     }
+}
+
+/// Whether the `CMakeLists.txt` where a missing file would be has its name, or the end of a name such as `Ops.yamlgen.td`.
+fn is_generated(db: &Database, root: &Root, path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let mark = name
+        .find('.')
+        .map(|dot| &name[dot..])
+        .filter(|end| end.matches('.').count() > 1)
+        .map_or_else(|| format!("tablegen({name}"), str::to_owned);
+    root.include_dirs.iter().any(|folder| {
+        db.file(&folder.join(path).with_file_name("CMakeLists.txt"))
+            .skim(db)
+            .is_ok_and(|text| text.as_str().contains(&mark))
+    })
 }
 
 /// A hint at the first include that each guessed folder serves, since the build may not look there.

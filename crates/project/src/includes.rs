@@ -133,10 +133,26 @@ impl Project {
                 .filter(|above| above.parent().is_some())
                 .map(|above| above.join("include")),
         );
-        let likeliest =
-            installed::candidates(db, self.clone(), folder_of(&home).to_owned()).first();
-        if let Some(installation) = self.setup_of(db, root).installation.as_ref().or(likeliest) {
-            bases.extend_from_slice(&installation.include_dirs);
+        // Until a root uses one, each project comes from the likeliest installation that has it.
+        let candidates = installed::candidates(db, self.clone(), folder_of(&home).to_owned());
+        for project in PROJECTS {
+            let has_it = |found: &&Installation| {
+                found
+                    .include_dirs
+                    .iter()
+                    .any(|folder| db.file(&folder.join(project)).is_folder(db))
+            };
+            let mut likely = self
+                .setup_of(db, root)
+                .installation
+                .iter()
+                .chain(candidates);
+            bases.extend(
+                likely
+                    .find(has_it)
+                    .into_iter()
+                    .flat_map(|found| found.include_dirs.clone()),
+            );
         }
         let mut names = Vec::new();
         for base in bases.iter().map(|base| db.file(&base.join(folder))) {

@@ -7,7 +7,7 @@ use td_eval::{Database, File, Location, Root, Snapshot, Walk};
 use td_project::Project;
 use td_syntax::{FileLayout, SyntaxKind, SyntaxNode, SyntaxToken, TextSize, ast, comments};
 
-use crate::{Code, place_label};
+use crate::{Code, RootView, place_label};
 
 /// Each root that is evaluated at once takes a few hundred megabytes.
 const MOST_THREADS: usize = 4;
@@ -33,6 +33,15 @@ impl<'a> Analysis<'a> {
             db,
             project,
             snapshot: db.snapshot(root),
+        }
+    }
+
+    /// The root without its records.
+    pub fn view(&self) -> RootView<'a> {
+        RootView {
+            db: self.db,
+            project: self.project,
+            root: self.snapshot.root().clone(),
         }
     }
 

@@ -1,8 +1,14 @@
 //! Bits and values in less room than llvm-tblgen gives them. The dumps keep the evaluator's printer.
 
-use td_eval::{BitRange, ClassId, Evaluation, Run, TypeKind, Val, View};
+use td_eval::{BitRange, ClassId, Evaluation, Name, Run, TypeKind, Val, View};
 
 use crate::words::joined;
+
+use crate::Fields;
+
+/// How long a label may be, and a text inside one.
+const LONGEST_LABEL: usize = 200;
+const LONGEST_ARGUMENT: usize = 60;
 
 /// How many bytes of a variable are shown where room is short.
 const VARIABLE_WIDTH: usize = 40;
@@ -119,6 +125,72 @@ pub fn number(val: Val) -> Option<(Option<u128>, Option<String>)> {
         decimal,
         (!is_digit).then(|| format!("0x{}", hex.trim_start_matches('0'))),
     ))
+}
+
+/// A value for a reader, with each class that is used as a value by its arguments: `Variadic<I32>`.
+pub fn label(val: Val) -> String {
+    let mut text = String::new();
+    write_label(val, &mut text);
+    td_syntax::text::one_line(&text, LONGEST_LABEL)
+}
+
+fn write_label(val: Val, text: &mut String) {
+    let mut write_all =
+        |open: &str, parts: &mut dyn Iterator<Item = (String, Val, String)>, close: &str| {
+            *text += open;
+            for (index, (before, part, after)) in parts.enumerate() {
+                if text.len() > LONGEST_LABEL {
+                    break;
+                }
+                *text += if index > 0 { ", " } else { "" };
+                *text += &before;
+                write_label(part, text);
+                *text += &after;
+            }
+            *text += close;
+        };
+    match val.view() {
+        View::Def(record) if record.is_instance() => {
+            let named = |name: Option<Name>| {
+                name.map_or(String::new(), |name| {
+                    format!("{} = ", record.eval().text(name))
+                })
+            };
+            write_all(
+                &format!("{}<", record.label()),
+                &mut record
+                    .arguments()
+                    .into_iter()
+                    .map(|(name, part)| (named(name), part, String::new())),
+                ">",
+            );
+        }
+        View::List(_) => write_all(
+            "[",
+            &mut val.items().map(|item| (String::new(), item, String::new())),
+            "]",
+        ),
+        View::Dag(dag) => {
+            let operator = dag.operator().as_record().map_or_else(
+                || format!("{:.40}", dag.operator()),
+                |def| def.label().into_owned(),
+            );
+            let open = format!("({operator}{}", if dag.args().len() > 0 { " " } else { "" });
+            write_all(
+                &open,
+                &mut dag.args().map(|(part, name)| {
+                    (
+                        String::new(),
+                        part,
+                        name.map_or(String::new(), |name| format!(":${name}")),
+                    )
+                }),
+                ")",
+            );
+        }
+        View::Bits if val.as_int().is_some() => *text += &val.as_int().unwrap_or(0).to_string(),
+        _ => *text += &format!("{val:.LONGEST_ARGUMENT$}"),
+    }
 }
 
 /// `A, B`, for a list of parents.

@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use td_eval::hir::StmtKind;
-use td_eval::{File, Root};
+use td_eval::{Database, File, Root};
 use td_syntax::preprocess::Sections;
-use td_syntax::{TextEdit, TextRange};
+use td_syntax::{SyntaxKind, TextEdit, TextRange};
 
+use crate::RootView;
 use crate::declarations::declared_names;
-use crate::{Analysis, Code, order};
 
 /// A file that the root lacks.
 pub struct Includable {
@@ -16,38 +15,35 @@ pub struct Includable {
     pub file: File,
     /// Its path as an `include` would write it.
     pub written: String,
-    /// It is meant for such a root: it is in one of the root's public folders, or beside the file that asks.
-    pub is_near: bool,
+    /// It is below an `include` that is one of the root's folders.
+    pub is_public: bool,
+    /// It is in the folder of the file that asks.
+    pub is_beside: bool,
 }
 
 /// The files around `near` and the installed ones that the root lacks. Those in the root's own folders come first.
-pub fn includable(analysis: &Analysis, near: File) -> Vec<Includable> {
-    let Analysis {
-        db,
-        project,
-        snapshot,
-    } = analysis;
-    let installed = project.installed_files(db, snapshot.root());
-    let mut found = Vec::new();
-    for file in project
+pub fn includable(view: &RootView, near: File) -> Vec<Includable> {
+    let RootView { db, project, root } = view;
+    let walk = view.walk();
+    let installed = project.installed_files(db, root);
+    let own = project
         .files_around(db, Some(near))
         .iter()
-        .copied()
-        .chain(installed.iter().map(|path| db.file(path)))
-    {
+        .map(|&file| (file, db.path(file)));
+    let mut found = Vec::new();
+    for (file, path) in own.chain(installed.iter().map(|path| (db.file(path), path.as_path()))) {
         td_eval::checkpoint();
-        let path = db.path(file);
-        if snapshot.walk().inclusion_of(file).is_none()
-            && let Some((rank, folder, written)) = as_included(snapshot.root(), path)
+        if walk.inclusion_of(file).is_none()
+            && let Some((rank, folder, written)) = as_included(root, path)
         {
-            let is_near = (rank != usize::MAX && folder.ends_with("include"))
-                || path.parent() == db.path(near).parent();
+            let is_public = rank != usize::MAX && folder.ends_with("include");
             found.push((
                 rank,
                 Includable {
                     file,
                     written,
-                    is_near,
+                    is_public,
+                    is_beside: path.parent() == db.path(near).parent(),
                 },
             ));
         }
@@ -58,8 +54,8 @@ pub fn includable(analysis: &Analysis, near: File) -> Vec<Includable> {
 
 impl Includable {
     /// Whether the file declares a name at its top level.
-    pub fn declares(&self, analysis: &Analysis, name: &str) -> bool {
-        declared_names(analysis.db, self.file, name)
+    pub fn declares(&self, db: &Database, name: &str) -> bool {
+        declared_names(db, self.file, name)
             .iter()
             .any(|declared| *declared.name == *name)
     }
@@ -92,35 +88,31 @@ fn as_included<'p>(root: &'p Root, path: &'p Path) -> Option<(usize, &'p Path, S
     (!written.contains(['"', '\\', '\n'])).then_some((rank, folder, written))
 }
 
-/// Includes `path` in the file of the code that needs it: after the includes that the file begins
-/// with, or else above its first statement.
-pub fn add(analysis: &Analysis, user: Code, path: &str, edit: &mut TextEdit) {
-    let file = user.unit.file;
-    let layout = analysis.layout(file);
+/// Includes `path` in a file: after the includes that it begins with, or else above its first statement.
+pub fn add(view: &RootView, file: File, path: &str, edit: &mut TextEdit) {
+    let layout = view.layout(file);
     let sections = Sections::new(layout.text());
-    let statements = user
-        .eval
-        .units_in(file)
-        .filter(|unit| !matches!(unit.statement.stmt.kind, StmtKind::Include));
-    let first = statements
-        .min_by_key(|unit| unit.offset)
-        .unwrap_or(order::outermost_in_file(user));
-    let includes = user
-        .eval
-        .walk()
-        .inclusion_of(file)
-        .into_iter()
-        .flat_map(|own| &own.includes);
-    let ends = includes.map(|include| include.range.end());
+    let tree = view.tree(file);
+    let Some(first) = tree
+        .children()
+        .find(|node| node.kind() != SyntaxKind::Include)
+        .map(|node| node.text_range())
+    else {
+        return;
+    };
+    let ends = tree
+        .children()
+        .take_while(|node| node.kind() == SyntaxKind::Include)
+        .map(|include| include.text_range().end());
     let line = format!("include \"{path}\"");
     match ends
-        .filter(|&end| end <= first.offset && sections.are_together(end, first.offset))
+        .filter(|&end| sections.are_together(end, first.start()))
         .max()
     {
         Some(end) => edit.insert(
             layout.with_comments(TextRange::empty(end)).end(),
             format!("{}{line}", layout.eol),
         ),
-        None => layout.insert_above(edit, first.range(), &line),
+        None => layout.insert_above(edit, first, &line),
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use td_eval::Location;
 use td_syntax::{TextRange, TextSize, preprocess};
 
-use crate::{Code, DagPart, Expression};
+use crate::{Call, Code, DagPart, Expression, Statement};
 
 /// A stretch of a text in which `$name`s stand for operands.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -134,4 +134,31 @@ pub fn dag_part_named_by(token: Code<'_>) -> Option<(Expression<'_>, DagPart<'_>
     token
         .expressions_around()
         .find_map(|dag| Some((dag, dag.dag_parts().find(|part| part.name == Some(token))?)))
+}
+
+/// Whether a string without a `$` is the name of an operand, as in `AllTypesMatch<["lhs", "rhs"]>`:
+/// the class that it is given to, or one that it uses, pastes something after a `$`.
+pub fn is_pasted_as_name(string: Code) -> bool {
+    let eval = string.eval;
+    let innermost = Call::around(string)
+        .filter(|call| call.heir.is_none())
+        .last();
+    let mut pending: Vec<_> = innermost.and_then(Call::callee).into_iter().collect();
+    let mut seen = rustc_hash::FxHashSet::default();
+    while let Some(callee) = pending.pop() {
+        let Some(statement) =
+            Statement::around(eval, callee.site).filter(|_| seen.insert(callee.site))
+        else {
+            continue;
+        };
+        if statement
+            .code
+            .words()
+            .any(|word| ["$\"", "${\"", "$}]"].iter().any(|end| word.ends_with(end)))
+        {
+            return true;
+        }
+        pending.extend(statement.calls().filter_map(Call::callee));
+    }
+    false
 }

@@ -58,7 +58,16 @@ impl<'a> Subject<'a> {
         {
             return Some((Subject::Operand(code, name), place.range));
         }
-        Some((Subject::of_token(code, token.kind())?, range))
+        let subject = Subject::of_token(code, token.kind());
+        let word = code.text().trim_matches('"');
+        if subject.is_none()
+            && token.kind() == SyntaxKind::String
+            && preprocess::is_macro_name(word)
+            && operands::is_pasted_as_name(code)
+        {
+            return Some((Subject::Operand(code, word), code.letters().range));
+        }
+        Some((subject?, range))
     }
 
     fn of_token(token: Code<'a>, kind: SyntaxKind) -> Option<Subject<'a>> {

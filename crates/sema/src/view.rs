@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use td_eval::{Database, Evaluation, File, Root, Walk};
 use td_project::Project;
-use td_syntax::{SyntaxNode, TextSize};
+use td_syntax::{FileLayout, SyntaxNode, TextSize};
 
 use crate::Analysis;
 
@@ -27,6 +27,12 @@ impl<'a> RootView<'a> {
     /// The tree of a file as this root reads it.
     pub fn tree(&self, file: File) -> SyntaxNode {
         crate::tree(self.db, &self.walk(), file)
+    }
+
+    /// What it takes to write into a file in its own manner.
+    pub fn layout(&self, file: File) -> FileLayout<'a> {
+        let text = self.db.borrow_text(file);
+        FileLayout::new(text.as_str(), text.lines(), self.tree(file))
     }
 
     /// An evaluation that has come at least to the end of the statement at `offset`.

@@ -42,6 +42,7 @@ pub fn completion(
             kind,
             detail,
             doc,
+            include,
         },
     ): (usize, Completion)|
      -> lsp::CompletionItem {
@@ -62,6 +63,13 @@ pub fn completion(
                 range,
                 new_text: label.clone(),
             })),
+            additional_text_edits: include.map(|(_, edit)| {
+                let convert = |part: &td_syntax::Replacement| lsp::TextEdit {
+                    range: state.positions(file).range(part.range),
+                    new_text: part.text.clone(),
+                };
+                edit.replacements().iter().map(convert).collect()
+            }),
             label,
             ..lsp::CompletionItem::default()
         }
@@ -91,6 +99,7 @@ fn item_kind(state: &State, kind: Kind) -> lsp::CompletionItemKind {
         Kind::Argument | Kind::Variable | Kind::Operand => lsp::CompletionItemKind::Variable,
         Kind::Type => lsp::CompletionItemKind::Interface,
         Kind::Keyword => lsp::CompletionItemKind::Keyword,
+        Kind::Text => lsp::CompletionItemKind::Text,
         Kind::Folder if knows_all => lsp::CompletionItemKind::Folder,
         Kind::File | Kind::Folder => lsp::CompletionItemKind::File,
     }

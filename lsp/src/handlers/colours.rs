@@ -7,7 +7,7 @@ use tower_lsp_server::gen_lsp_types as lsp;
 
 use crate::state::{Answer, State};
 
-pub const TYPES: [&str; 8] = [
+pub const TYPES: [&str; 11] = [
     "comment",
     "class",
     "function",
@@ -16,6 +16,9 @@ pub const TYPES: [&str; 8] = [
     "parameter",
     "variable",
     "type",
+    "keyword",
+    "operator",
+    "string",
 ];
 pub const MODIFIERS: [&str; 1] = ["declaration"];
 
@@ -29,6 +32,9 @@ fn token_type(kind: Option<Kind>) -> u32 {
         Some(Kind::Field) => 4,
         Some(Kind::Argument) => 5,
         Some(Kind::Type) => 7,
+        Some(Kind::Keyword) => 8,
+        Some(Kind::Operator) => 9,
+        Some(Kind::Text) => 10,
         Some(_) => 6,
     }
 }

@@ -1,4 +1,4 @@
-//! Requests that need only a file's tree.
+//! The outline, folds and selections.
 
 use td_ide::structure::{self, Fold, Item};
 use td_syntax::{SyntaxNode, TextRange};
@@ -20,8 +20,9 @@ pub fn outline(
     state: &State,
     params: lsp::DocumentSymbolParams,
 ) -> Answer<Option<lsp::DocumentSymbolResponse>> {
-    let (tree, positions) = tree(state, &params.text_document.uri);
-    let items = structure::outline(&tree);
+    let file = state.file(&params.text_document.uri);
+    let positions = state.positions(file);
+    let items = structure::outline(&state.workspace.view(file), file);
     if state
         .client
         .has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport")

@@ -2,6 +2,7 @@
 
 use serde_json::{Value as Json, json};
 use td_eval::{Class, Evaluation};
+use td_ide::doc::Doc;
 
 use super::{Command, required};
 use crate::prompt::Prompt;
@@ -27,6 +28,22 @@ fn show(prompt: &mut Prompt, name: &str) -> Outcome {
     let session = &prompt.snapshot;
     let name = crate::show::unqualified(required(name)?);
     let mut parts = Vec::new();
+    let mut explanation = Doc::default();
+    explanation.extend(
+        session
+            .record(name)
+            .map(td_ide::dialect::explanation)
+            .unwrap_or_default(),
+    );
+    let explanation = explanation.plain(&prompt.db);
+    let is_explained = !explanation.is_empty();
+    if is_explained {
+        parts.push((
+            "explanation",
+            format!("{explanation}\n\n"),
+            explanation.into(),
+        ));
+    }
     parts.extend(session.record(name).map(|record| {
         (
             "record",
@@ -55,7 +72,12 @@ fn show(prompt: &mut Prompt, name: &str) -> Outcome {
             .ok_or_else(|| crate::show::unknown(session, name).into());
     }
     let text: String = parts.iter().map(|(_, text, _)| text.as_str()).collect();
-    Ok(Reply::source(text).with_json(
+    let reply = if is_explained {
+        Reply::text(text)
+    } else {
+        Reply::source(text)
+    };
+    Ok(reply.with_json(
         parts
             .into_iter()
             .map(|(kind, _, json)| (kind, json))

@@ -1,4 +1,4 @@
-//! A type as a nameless attribute, or a builder without `ins`.
+//! An attribute without a name, or a builder without `ins`.
 
 use td_mlir::{Problems, Rule};
 use td_project::Level;
@@ -15,7 +15,7 @@ pub(crate) const LINT: Lint = Lint {
               with defaults last. A trait comes after those that it depends on. A type or an attribute with a \
               mnemonic and parameters has either a format or `hasCustomAssemblyFormat`.",
     example: "def LabelOp : Demo_Op<\"label\"> {
-  let results = (outs StrAttr:$text);
+  let arguments = (ins StrAttr);
 }",
     check: |analysis, _| super::in_dialect::<Problems>(analysis, Rule::Definition),
 };

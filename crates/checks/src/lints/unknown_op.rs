@@ -12,7 +12,7 @@ pub(crate) const LINT: Lint = Lint {
     stage: Stage::Advice,
     summary: "a parent or a terminator that is no op of the dialect",
     details: "`HasParent`, `ParentOneOf` and `SingleBlockImplicitTerminator` take C++ classes. A class in another \
-              namespace is not checked, nor one that a `.td` file or a header beside the root declares.",
+              namespace is not checked, nor one that a `.td` file or a header beside the root or a dialect declares.",
     example: "def Demo_LoopOp : Demo_Op<\"loop\">;
 def Demo_YieldOp : Demo_Op<\"yield\", [HasParent<\"LopOp\">]>;",
     check,
@@ -20,16 +20,33 @@ def Demo_YieldOp : Demo_Op<\"yield\", [HasParent<\"LopOp\">]>;",
 
 /// A dialect may have its ops in several roots, or write one in C++.
 fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
+    let advice = analysis.snapshot.derived::<Advice>();
+    let report = &advice.0;
+    if report
+        .problems
+        .iter()
+        .all(|(_, problem)| problem.rule != Rule::UnknownOp)
+    {
+        return Vec::new();
+    }
     let db = analysis.db;
     let root = analysis.root_file();
     let mut neighbours = analysis.project.headers(db, root).to_vec();
-    let folder = db.path(root).parent();
+    let mut folders = vec![db.path(root).parent()];
+    for dialect in analysis.snapshot.derived_from("Dialect") {
+        folders.extend(
+            analysis
+                .snapshot
+                .locate(dialect.origin().site)
+                .map(|place| db.path(place.file).parent()),
+        );
+    }
     neighbours.extend(
         analysis
             .project
             .files_around(db, Some(root))
             .iter()
-            .filter(|&&file| db.path(file).parent() == folder),
+            .filter(|&&file| folders.contains(&db.path(file).parent())),
     );
     let is_declared = |name: &str| {
         neighbours.iter().any(|file| {
@@ -37,13 +54,9 @@ fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
                 .is_ok_and(|text| td_mlir::declares_class(text.as_str(), name))
         })
     };
-    blame::findings_where(
-        analysis,
-        &analysis.snapshot.derived::<Advice>().0,
-        |problem| {
-            problem.rule == Rule::UnknownOp && !problem.name.as_deref().is_some_and(is_declared)
-        },
-    )
+    blame::findings_where(analysis, report, |problem| {
+        problem.rule == Rule::UnknownOp && !problem.name.as_deref().is_some_and(is_declared)
+    })
 }
 
 #[cfg(test)]

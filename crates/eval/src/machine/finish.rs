@@ -18,7 +18,7 @@ impl Machine {
         self.place = draft.origin.site;
         let origin = match self.name_and_finish(&mut draft) {
             Some(cell) => {
-                let id = self.file(draft, cell);
+                let id = self.file(draft, cell, Value::NONE);
                 self.check_defsets(id);
                 (self.problems.len() > problems).then(|| self.records[id].origin.clone())
             }
@@ -311,7 +311,7 @@ impl Machine {
         })
     }
 
-    pub(super) fn file(&mut self, draft: Draft, cell: u32) -> RecordId {
+    pub(super) fn file(&mut self, draft: Draft, cell: u32, instance: Value) -> RecordId {
         let Draft {
             name,
             kind,
@@ -334,6 +334,7 @@ impl Machine {
         let record = Finished {
             name,
             def,
+            instance,
             kind,
             shape,
             unit: self.records.unit,

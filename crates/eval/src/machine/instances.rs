@@ -144,7 +144,7 @@ impl Machine {
         if self.store.halted() {
             return Value::POISON;
         }
-        let id = self.file(draft, cell);
+        let id = self.file(draft, cell, instance);
         self.cells.write(cell + 2, name.0.into(), 0);
         self.records[id].def
     }

@@ -115,6 +115,8 @@ pub(crate) struct Finished {
     /// A string, or an anonymous name.
     pub name: Value,
     pub def: Value,
+    /// The class with its arguments, if it is a class used as a value.
+    pub instance: Value,
     pub kind: RecordKind,
     pub shape: ShapeId,
     pub unit: UnitId,

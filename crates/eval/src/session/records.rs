@@ -190,6 +190,33 @@ impl<'a> Record<'a> {
         self.kind() == RecordKind::Instance
     }
 
+    /// For a class used as a value, what it was given, each with its name if it was given by that.
+    pub fn arguments(self) -> Vec<(Option<Name>, Val<'a>)> {
+        let Some(instance) = self.data().instance.some() else {
+            return Vec::new();
+        };
+        let params = self
+            .parents()
+            .first()
+            .and_then(|&class| self.eval.class_named(class))
+            .map_or(&[][..], |class| &class.signature.params);
+        let name = |key: Value| {
+            params
+                .iter()
+                .find(|param| param.qualified.0 == key)
+                .map(|param| param.name)
+        };
+        self.eval.m.store.words(instance)[1..]
+            .chunks_exact(2)
+            .map(|pair| (name(pair[0]), self.eval.val(pair[1])))
+            .collect()
+    }
+
+    /// The record as a value.
+    pub fn as_val(self) -> Val<'a> {
+        self.eval.val(self.data().def)
+    }
+
     /// The id that stands for it in facts.
     pub fn def_id(self) -> DefId {
         DefId(self.data().def)

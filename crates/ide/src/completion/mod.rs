@@ -1,5 +1,7 @@
 //! Completion, from the place in the tree and the statements before the cursor.
 
+mod dialects;
+mod includes;
 mod names;
 mod operands;
 mod paths;
@@ -7,7 +9,7 @@ mod ranking;
 
 use td_eval::{CompletionScope, Evaluation, File, Op, Text};
 use td_sema::{Analysis, RootView};
-use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize, ast};
+use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextEdit, TextRange, TextSize, ast};
 
 pub use ranking::fit_of_name;
 use ranking::{Detail, Offers, Tier};
@@ -35,6 +37,8 @@ pub enum Kind {
     Keyword,
     /// A `$name`.
     Operand,
+    /// What a format prints as it is.
+    Text,
     /// A file to include.
     File,
     /// A folder on the way to one.
@@ -52,6 +56,8 @@ pub struct Completion {
     pub detail: String,
     /// The description of an operator.
     pub doc: &'static str,
+    /// The file that it is in, if that is not included yet, and the edit that includes it.
+    pub include: Option<(String, TextEdit)>,
 }
 
 /// What can be written at a cursor.
@@ -101,6 +107,11 @@ pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
     let Some(token) = ast::tokens_at(&tree, offset).next() else {
         return offers.finish(None, replaces);
     };
+    if matches!(token.kind(), SyntaxKind::String | SyntaxKind::Code)
+        && let Some(completions) = dialects::complete(view, file, &token, before)
+    {
+        return completions;
+    }
     match token.kind() {
         SyntaxKind::Bang => operators(&mut offers),
         SyntaxKind::DagName => operands::written(&mut offers, &token, "$"),
@@ -121,7 +132,30 @@ pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
             keywords(&mut offers, |kind| {
                 td_syntax::KEYWORDS.contains(&(&before[replaces], kind))
             });
-            return offers.finish(Some(&eval), replaces);
+            let place = token
+                .parent()
+                .filter(|node| node.kind() == SyntaxKind::NameRef)
+                .and_then(|name| name.parent())
+                .map(|node| node.kind());
+            if let Some(
+                place @ (SyntaxKind::ClassRef
+                | SyntaxKind::List
+                | SyntaxKind::DagArg
+                | SyntaxKind::Arg),
+            ) = place
+            {
+                includes::offer(
+                    view,
+                    &eval,
+                    &mut offers,
+                    file,
+                    &before[replaces],
+                    place != SyntaxKind::ClassRef,
+                );
+            }
+            let mut completions = offers.finish(Some(&eval), replaces);
+            includes::add_edits(view, file, &mut completions);
+            return completions;
         }
         _ => {}
     }
@@ -130,11 +164,7 @@ pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
 
 /// Completion at a prompt, where a line can be a value as well as a statement.
 pub fn complete_value(analysis: &mut Analysis, before: &str) -> Completions {
-    let view = RootView {
-        db: analysis.db,
-        project: analysis.project,
-        root: analysis.snapshot.root().clone(),
-    };
+    let view = analysis.view();
     if let Some(completions) = paths::complete(&view, before) {
         return completions;
     }
@@ -199,20 +229,25 @@ fn by_place(eval: &Evaluation, offers: &mut Offers, token: &SyntaxToken, scope: 
         }
         ClassRef => names::templates(eval, offers, &parent),
         LetItem if is_first => names::outer_let_fields(eval, offers, &parent),
-        FieldLet if is_first => names::visible(eval, offers, scope),
-        FieldAccess if !is_first => names::visible(eval, offers, scope),
+        FieldLet if is_first => names::visible(eval, offers, scope, true),
+        FieldAccess if !is_first => names::visible(eval, offers, scope, true),
         // A new record's name is the user's to choose.
         Def | Defm => {}
         kind => {
-            let slot = (kind == DagArg)
+            let classes = if kind == DagArg {
+                crate::dags::dialect_classes(eval, &parent)
+            } else {
+                Vec::new()
+            };
+            let slot = (kind == DagArg && classes.is_empty())
                 .then(|| crate::dags::slot(eval, &parent))
                 .flatten();
             if let Some(slot) = &slot {
                 names::named_operands(eval, offers, token, slot);
             }
-            names::visible(eval, offers, scope);
+            names::visible(eval, offers, scope, classes.is_empty());
             if kind != Paste || is_first {
-                names::globals(eval, offers, scope, slot.as_ref());
+                names::globals(eval, offers, scope, slot.as_ref(), &classes);
             }
             if kind == Arg && is_first {
                 names::named_arguments(eval, offers, &parent);

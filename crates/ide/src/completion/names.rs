@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use td_eval::facts::Target;
-use td_eval::{Class, CompletionScope, Evaluation, Record, RecordKind, Signature, Type, TypeKind};
+use td_eval::{
+    Class, ClassId, CompletionScope, Evaluation, Record, RecordKind, Signature, Type, TypeKind,
+};
 use td_sema::OrderedMap;
 use td_syntax::ast::{self, AstNode};
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
@@ -50,9 +52,15 @@ fn callee<'a>(eval: &'a Evaluation, reference: &SyntaxNode) -> Option<&'a Signat
 }
 
 /// The fields, arguments and variables that are in scope.
-pub(super) fn visible(eval: &Evaluation, offers: &mut Offers, scope: &CompletionScope) {
+pub(super) fn visible(
+    eval: &Evaluation,
+    offers: &mut Offers,
+    scope: &CompletionScope,
+    fields_suit: bool,
+) {
     for &(name, ty, target) in &scope.visible {
         let (kind, tier) = match target {
+            Target::Field(..) if !fields_suit => (Kind::Field, Tier::Unlikely),
             Target::Field(..) if scope.expected.is_some() => (Kind::Field, Tier::Possible),
             Target::Field(..) => (Kind::Field, Tier::Near),
             Target::Param(..) => (Kind::Argument, Tier::Near),
@@ -67,12 +75,14 @@ pub(super) fn visible(eval: &Evaluation, offers: &mut Offers, scope: &Completion
     }
 }
 
-/// Defs, global variables, and classes to make instances of. In a pattern, the defs that suit the `slot` come first.
+/// Defs, global variables, and classes to make instances of. In a pattern, the defs that suit the `slot` come first,
+/// and in a dialect those of `any_of` some classes.
 pub(super) fn globals(
     eval: &Evaluation,
     offers: &mut Offers,
     scope: &CompletionScope,
     slot: Option<&Slot>,
+    any_of: &[ClassId],
 ) {
     for global in eval.globals() {
         let ty = eval.val(global.value).ty();
@@ -98,6 +108,9 @@ pub(super) fn globals(
         if offers.matches(&name) && name.chars().all(super::is_word) {
             let derives = || match slot {
                 Some(slot) => slot.place.takes(record),
+                None if !any_of.is_empty() => {
+                    any_of.iter().any(|&class| record.derives_from(class))
+                }
                 None => wants_record && wanted.iter().all(|&class| record.derives_from(class)),
             };
             let fits = *by_shape.entry(record.shape_id()).or_insert_with(derives);
@@ -118,7 +131,23 @@ pub(super) fn globals(
             && wanted
                 .iter()
                 .all(|&wanted| class.is_or_derives_from(wanted));
-        template(eval, offers, class.signature, tier_if(fits, Tier::Possible));
+        let tier = match any_of {
+            [] => tier_if(fits, Tier::Possible),
+            // An op is never used as an instance.
+            _ if eval
+                .class(td_mlir::OP)
+                .is_some_and(|op| class.is_or_derives_from(op.id())) =>
+            {
+                Tier::Unlikely
+            }
+            _ => tier_if(
+                any_of
+                    .iter()
+                    .any(|&wanted| class.is_or_derives_from(wanted)),
+                Tier::Fitting,
+            ),
+        };
+        template(eval, offers, class.signature, tier);
     }
     let is_number = matches!(scope.expected, Some(Type::BIT | Type::INT));
     for word in ["true", "false"] {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 use td_eval::facts::Template;
 use td_eval::{Evaluation, Op, RecordId, Type};
-use td_syntax::{SyntaxKind, TextRange, Token};
+use td_syntax::{SyntaxKind, TextEdit, TextRange, Token};
 
 use super::{Completion, Completions, Kind};
 use crate::render;
@@ -19,13 +19,17 @@ pub(super) enum Tier {
     Near,
     Fitting,
     Possible,
+    /// In a file that is not included yet.
+    Elsewhere,
     /// Of another type, but it may be the start of a longer value.
     Unlikely,
 }
 
-#[derive(Clone, Copy)]
 pub(super) enum Detail {
     None,
+    Words(String),
+    /// The path of the file that has the name.
+    Include(String),
     Type(Type),
     Record(RecordId),
     Template(Template),
@@ -51,6 +55,7 @@ pub(super) struct Offers<'a> {
     /// Once some have been dropped, the key that an offer must beat.
     bar: Option<Key>,
     habits: FxHashMap<&'a str, u32>,
+    is_open: bool,
 }
 
 /// How well `name` matches what was typed: 0 for exactly, then a prefix, a prefix in another case,
@@ -86,6 +91,7 @@ impl<'a> Offers<'a> {
             best: Vec::new(),
             bar: None,
             habits: FxHashMap::default(),
+            is_open: false,
         }
     }
 
@@ -115,6 +121,11 @@ impl<'a> Offers<'a> {
             };
             *self.habits.entry(&nearby[pair[1].range]).or_default() += weight;
         }
+    }
+
+    /// Notes that a longer word may bring more.
+    pub(super) fn leave_open(&mut self) {
+        self.is_open = true;
     }
 
     pub(super) fn matches(&self, label: &str) -> bool {
@@ -176,7 +187,14 @@ impl<'a> Offers<'a> {
             } else {
                 ""
             };
+            let mut include = None;
             let detail = match (detail, eval) {
+                (Detail::Words(words), _) => words,
+                (Detail::Include(path), _) => {
+                    let words = format!("include \"{path}\"");
+                    include = Some((path, TextEdit::default()));
+                    words
+                }
                 (Detail::Operator(op), _) => op.info().signature.to_owned(),
                 (Detail::None, _) | (_, None) => String::new(),
                 (Detail::Type(ty), Some(eval)) => eval.type_name(ty),
@@ -195,11 +213,12 @@ impl<'a> Offers<'a> {
                 kind,
                 detail,
                 doc,
+                include,
             });
         }
         Completions {
             replaces,
-            incomplete: self.bar.is_some(),
+            incomplete: self.bar.is_some() || self.is_open,
             items,
         }
     }

@@ -41,7 +41,7 @@ pub struct Use {
 }
 
 /// Those of `records` whose values mention the record `name`, or if it is a class any record of it.
-/// An `instregex` mentions what it matches.
+/// An `instregex` mentions what it matches, and a list of traits what is in it.
 pub fn uses<'a>(
     eval: &'a td_eval::Snapshot,
     name: &str,
@@ -52,8 +52,12 @@ pub fn uses<'a>(
     let is_sought = |record: Record| {
         Some(record.def_id()) == def || class.is_some_and(|class| record.derives_from(class))
     };
-    let mut mentions =
-        Fold::new(|val: Val, inside| inside || val.as_record().is_some_and(is_sought));
+    let mut mentions = Fold::new(|val: Val, inside| {
+        inside
+            || val
+                .as_record()
+                .is_some_and(|def| is_sought(def) || td_mlir::brings(def, is_sought))
+    });
     let by_regex: rustc_hash::FxHashMap<_, _> =
         td_llvm::sched::regexes_matching(eval, |id| is_sought(eval.by_id(id)))
             .into_iter()

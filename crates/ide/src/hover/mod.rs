@@ -14,6 +14,7 @@ use td_sema::{Analysis, Code, RootView, Statement, Subject, token_at};
 use td_syntax::{SyntaxKind, TextRange, TextSize};
 
 use crate::definition;
+use crate::dialect::names;
 use crate::doc::{Block, Doc, Inline, code, text};
 
 /// What to show for the cursor, and the range that it is about.
@@ -25,6 +26,14 @@ pub fn hover(view: &RootView, file: File, offset: TextSize) -> Option<(TextRange
     let mut analysis = view.analysis();
     if let Some(doc) = regexes::at(&mut analysis, file, &token) {
         return Some((token.text_range(), doc));
+    }
+    if let Some((range, meaning)) =
+        Code::token_at(&analysis.snapshot, file, token.text_range().start())
+            .and_then(|string| names::of_word(string, offset))
+    {
+        let mut doc = Doc::default();
+        doc.extend(meaning.blocks);
+        return Some((range, doc));
     }
     let (subject, range) = Subject::at(&analysis.snapshot, file, &token, offset)?;
     let mut doc = Doc::default();
@@ -65,7 +74,9 @@ pub fn hover(view: &RootView, file: File, offset: TextSize) -> Option<(TextRange
             "{number} = {number:#x} = {number:#b}"
         ))),
         Subject::Operand(token, name) => {
-            if let Some(&declared) =
+            if let Some(meaning) = names::of_operand(token, name) {
+                doc.extend(meaning.blocks);
+            } else if let Some(&declared) =
                 definition::operand_declarations(&analysis.snapshot, token, name).first()
             {
                 values::operand(&mut doc, declared);

@@ -7,7 +7,7 @@ use td_sema::{Analysis, Call, Statement};
 
 use super::{comment, place};
 use crate::doc::{Block, Doc, Line, code, text};
-use crate::{backend, render};
+use crate::{backend, dialect, render};
 
 /// How many fields a hover lists, and how many of a record's it looks at.
 const MOST_FIELDS: usize = 20;
@@ -24,13 +24,22 @@ const HEADER_WIDTH: usize = 80;
 
 pub(super) fn record(analysis: &Analysis, doc: &mut Doc, record: Record) {
     let chain = chain(record);
-    doc.push(Block::Source(header(record)));
+    let explanation = dialect::explanation(record);
+    let is_explained = !explanation.is_empty();
+    // An op's first line says what it is. A constraint has none, and its parent says more.
+    if !is_explained || dialect::aliases(record).is_empty() {
+        doc.push(Block::Source(header(record)));
+    }
+    doc.extend(explanation);
     let mut comments = chain.iter().rev().map(|&name| analysis.documentation(name));
     doc.extend(
         comments
             .find(|comment| !comment.is_empty())
             .map(Block::Comment),
     );
+    if is_explained {
+        return doc.push(Block::Lines(origin(record)));
+    }
     let (values, shown) = values(record);
     let mut blocks = backend::record_blocks(analysis, record);
     blocks.insert(if shown <= FEW_FIELDS { 0 } else { blocks.len() }, values);

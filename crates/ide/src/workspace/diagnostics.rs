@@ -106,6 +106,7 @@ impl Workspace {
         let build = (
             self.project.generators(db, root),
             self.project.is_left_out_of_build(db, root),
+            self.project.is_test_input(db, root),
         );
         let settings = &self.project.settings(db, root).diagnostics;
         td_eval::digest(&(&choice.root, choice.found, files, versions, build, settings))

@@ -17,6 +17,8 @@ pub use symbols::{Head, Symbol, pack_name};
 
 /// The class of all rewrites.
 pub const REWRITE: &str = "Pattern";
+/// The classes of what can be the operator of a dag in one.
+pub const OPERATORS: &[&str] = &[crate::OP, "NativeCodeCall"];
 /// The field in which a rewrite has what it matches.
 pub const SOURCE_FIELD: &str = "sourcePattern";
 /// The most dags and leaves of one rewrite that are read. Equal parts are shared, so there can be exponentially many.

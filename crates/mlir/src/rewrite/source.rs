@@ -68,6 +68,11 @@ impl<'a> Rewrite<'a> {
                             "the arguments of a `NativeCodeCall` that matches cannot be dags",
                         );
                         self.bind_loosely(&child);
+                    } else if child.is_a("RegionConstraint") || child.is_a("SuccessorConstraint") {
+                        self.refuse(
+                            &child,
+                            format!("`{}` is neither a type nor an attribute", child.label()),
+                        );
                     }
                     self.bind(
                         &child,

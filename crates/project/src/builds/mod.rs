@@ -151,6 +151,14 @@ impl Project {
         (!generators.is_empty()).then_some(generators)
     }
 
+    /// Whether a root is only an input of a project's tests: it is below a `test` beside an `include`, and no build names it.
+    pub fn is_test_input(&self, db: &Database, root: File) -> bool {
+        let is_suite = |folder: &Path| {
+            folder.ends_with("test") && db.file(&folder.with_file_name("include")).is_folder(db)
+        };
+        self.builds_of(db, root).is_empty() && db.path(root).ancestors().skip(1).any(is_suite)
+    }
+
     /// Whether the build evidently leaves a file alone: the build files near it name other roots, and never it.
     pub fn is_left_out_of_build(&self, db: &Database, file: File) -> bool {
         let stem = db

@@ -6,7 +6,7 @@
 //! ```
 
 use td_eval::DiagnosticKind;
-use td_sema::{Code, includes};
+use td_sema::includes;
 use td_syntax::TextEdit;
 
 use super::Action;
@@ -23,13 +23,17 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
             && error.code == "unknown-name"
             && unknown.defined_later.is_none()
             && !unknown.is_computed
-            && let Some(user) = Code::inside(request.eval, error.location)
         {
-            let mut files = includes::includable(request.analysis, request.file);
-            files.retain(|file| file.declares(request.analysis, &unknown.name));
+            let mut files = includes::includable(&request.analysis.view(), request.file);
+            files.retain(|file| file.declares(request.analysis.db, &unknown.name));
             for file in files.iter().take(MOST_OFFERED) {
                 let mut edit = TextEdit::default();
-                includes::add(request.analysis, user, &file.written, &mut edit);
+                includes::add(
+                    &request.analysis.view(),
+                    request.file,
+                    &file.written,
+                    &mut edit,
+                );
                 actions.push(Action::new(
                     format!("Include `{}`", file.written),
                     Plan::mending(request.edit(edit), error),

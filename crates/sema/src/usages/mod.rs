@@ -59,11 +59,6 @@ pub trait Generators: Sync {
     fn hidden_operand_use<'a>(&self, _scope: Code<'a>, _name: &str) -> Option<Code<'a>> {
         None
     }
-
-    /// Whether a string without a `$` is the name of an operand.
-    fn names_operand(&self, _string: Code) -> bool {
-        false
-    }
 }
 
 /// A field of a record that holds the name of a class or of a field.

@@ -233,11 +233,7 @@ impl<'a> Mentions<'a> {
         let is_operand = token
             .expressions_around()
             .any(|outer| outer.op().is_some_and(|op| NAMING_OPERATORS.contains(&op)))
-            || self
-                .search
-                .generators
-                .iter()
-                .any(|generator| generator.names_operand(token));
+            || operands::is_pasted_as_name(token);
         if is_operand {
             vec![token.letters()]
         } else {

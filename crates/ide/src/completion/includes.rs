@@ -1,0 +1,59 @@
+//! The names of the files that a root does not include yet.
+
+use td_eval::{Evaluation, File};
+use td_sema::declarations::declared_names;
+use td_sema::{RootView, includes};
+use td_syntax::SyntaxKind;
+
+use super::ranking::{Detail, Offers, Tier};
+use super::{Completions, Kind};
+
+/// A shorter word is in nearly every file.
+const SHORTEST: usize = 3;
+
+/// Offers the classes and defs that begin with the word, from the public folders and, in a dialect, from beside the file.
+pub(super) fn offer(
+    view: &RootView,
+    eval: &Evaluation,
+    offers: &mut Offers,
+    file: File,
+    typed: &str,
+    wants_value: bool,
+) {
+    if typed.len() < SHORTEST {
+        // The list must be asked for again when the word is longer.
+        return offers.leave_open();
+    }
+    let is_dialect = crate::dialect::is_dialect(view);
+    for other in includes::includable(view, file)
+        .iter()
+        .filter(|other| other.is_public || (other.is_beside && is_dialect))
+    {
+        for declared in declared_names(view.db, other.file, typed) {
+            let kind = match declared.kind {
+                SyntaxKind::Class if eval.class(&declared.name).is_none() => Kind::Class,
+                SyntaxKind::Def if wants_value && eval.record(&declared.name).is_none() => {
+                    Kind::Record
+                }
+                _ => continue,
+            };
+            offers.add(
+                &declared.name,
+                Tier::Elsewhere,
+                kind,
+                Detail::Include(other.written.clone()),
+            );
+        }
+    }
+}
+
+/// Works out the edit of each offer that needs an `include`.
+pub(super) fn add_edits(view: &RootView, file: File, completions: &mut Completions) {
+    for (path, edit) in completions
+        .items
+        .iter_mut()
+        .filter_map(|item| item.include.as_mut())
+    {
+        includes::add(view, file, path, edit);
+    }
+}

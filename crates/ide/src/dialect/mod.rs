@@ -1,0 +1,31 @@
+//! What MLIR makes of records, for hover, navigation, completion and the prompt.
+
+mod describe;
+pub(crate) mod formats;
+pub(crate) mod names;
+
+use td_eval::Record;
+use td_mlir::{Entity, PASS};
+use td_sema::{Fields, RootView};
+
+pub use describe::explanation;
+
+/// Whether a root reads any of MLIR's files. This needs no evaluation.
+pub(crate) fn is_dialect(view: &RootView) -> bool {
+    view.walk()
+        .files()
+        .any(|file| view.db.path(file).iter().any(|part| part == "mlir"))
+}
+
+/// What users call a record besides its def's name: `comb.mux` and `MuxOp`, or the flag of a pass.
+pub(crate) fn aliases(record: Record) -> Vec<String> {
+    match Entity::of(record) {
+        Some(entity) => entity
+            .ir_name()
+            .into_iter()
+            .chain([entity.cpp_class()])
+            .collect(),
+        None if record.is_a(PASS) => vec![record.text("argument").into_owned()],
+        None => Vec::new(),
+    }
+}
