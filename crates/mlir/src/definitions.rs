@@ -180,7 +180,7 @@ fn is_taken(own: &Member, members: &[Member]) -> bool {
         |kind: Kind| of_kind(kind).count() == 1 && of_kind(kind).all(Member::may_be_absent);
     match &*camel_case(&own.name) {
         _ if matches!(own.kind, Kind::Property | Kind::Parameter) => false,
-        "AttributeNames" | "Attributes" => true,
+        "AttributeNames" | "Attributes" | "OperationName" => true,
         "Properties" => own.kind == Kind::Attribute,
         _ if own.kind == Kind::Attribute => false,
         "Operation" => true,

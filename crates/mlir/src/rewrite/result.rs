@@ -149,6 +149,13 @@ impl<'a> Rewrite<'a> {
                 .iter()
                 .filter(|argument| argument.value.as_str().is_none())
             {
+                if remark.is("returnType")
+                    && argument
+                        .head()
+                        .is_some_and(|head| !matches!(head, Head::Native(_)))
+                {
+                    self.refuse(argument, "a dag in `returnType` must be a `NativeCodeCall`");
+                }
                 self.make(argument);
             }
         }
@@ -162,7 +169,9 @@ impl<'a> Rewrite<'a> {
                     return Some(Kind::Result);
                 }
             }
-            Head::Directive("replaceWithValue") if children.len() != 1 => {
+            Head::Directive("replaceWithValue")
+                if children.len() != 1 || is_constant(&children[0]) =>
+            {
                 self.refuse(node, "`replaceWithValue` takes one symbol")
             }
             Head::Native(_) | Head::Directive("variadic" | "replaceWithValue") => {}
