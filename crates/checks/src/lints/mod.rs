@@ -166,7 +166,6 @@ fn in_part<Part: Derived + AsRef<Report>>(analysis: &Analysis, rule: Rule) -> Ve
 }
 
 /// The findings for one rule of dialects.
-
 fn in_dialect<Part: Derived + AsRef<td_mlir::Report>>(
     analysis: &Analysis,
     rule: td_mlir::Rule,
