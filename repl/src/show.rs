@@ -28,6 +28,7 @@ pub fn holder<'a>(eval: &'a Evaluation, name: &str) -> Result<td_eval::Holder<'a
     let record = eval.record(name).map(td_eval::Holder::Record);
     record
         .or_else(|| eval.class(name).map(td_eval::Holder::Class))
+        .or_else(|| td_ide::dialect::named_in_ir(eval, name).map(td_eval::Holder::Record))
         .ok_or_else(|| unknown(eval, name))
 }
 

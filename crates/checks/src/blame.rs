@@ -99,7 +99,17 @@ pub(crate) fn findings_where<Rule>(
         .flatten()
         .map(|(record, _)| record.origin().def_site())
         .collect();
-    let checked: OrderedSet<_> = report.checked.iter().copied().collect();
+    // A class that an op uses as a value is a record of the op's statement too, and cannot have the op's problem.
+    let has_instance = alike
+        .values()
+        .flatten()
+        .any(|(record, _)| record.is_instance());
+    let checked: OrderedSet<_> = report
+        .checked
+        .iter()
+        .copied()
+        .filter(|&id| has_instance || !eval.by_id(id).is_instance())
+        .collect();
     let all = tally(eval, &Vec::from_iter(checked), &defs);
     let mut by_location = OrderedMap::<Location, Vec<Case<Rule>>>::default();
     for problems in alike.values() {

@@ -126,6 +126,7 @@ fn in_other_dialects(workspace: &Workspace, query: &str) -> Vec<Symbol> {
             format!("\"{}", mnemonic.rsplit('.').next().unwrap_or(mnemonic)),
         ),
         None if bare.contains('-') => ("pass<", bare.clone()),
+        None => ("pass<", format!("Pass<\"{bare}")),
         _ => return Vec::new(),
     };
     let mut files: Vec<_> = project
@@ -172,7 +173,9 @@ fn by_alias(eval: &Evaluation, query: &str) -> Vec<Symbol> {
     {
         let fits = |alias: &String| {
             fit_of_name(query.trim_start_matches('-'), alias).is_some()
-                && fit_of_name(query, &record.name()).is_none_or(|fit| fit > 3)
+                && *alias != record.name()
+                && (record.is_a(td_mlir::PASS)
+                    || fit_of_name(query, &record.name()).is_none_or(|fit| fit > 3))
         };
         if let Some(name) = dialect::aliases(record).into_iter().find(fits) {
             found.extend(of_record(record).map(|symbol| Symbol {

@@ -309,3 +309,34 @@ fn the_outline_and_uses_know_ops() {
         assert_eq!(found[0].record, "Demo_AddOp");
     }
 }
+
+#[test]
+fn what_is_generated_is_not_yours_to_write() {
+    hover(
+        r#"def Demo_‸CheapOp : Demo_Op<"cheap", [DeclareOpInterfaceMethods<Cost, ["isExact"]>]> {
+  string extraClassDefinition = [{ unsigned $cppClass::getCost(unsigned) { return 0; } }];
+  let assemblyFormat = "custom<Price>() attr-dict";
+}"#,
+        expect![[r#"
+            demo.cheap   ::demo::CheapOp
+
+            traits     DeclareOpInterfaceMethods<Cost, isExact>
+            syntax     demo.cheap custom<Price>() attr-dict
+            calls      parsePrice(), printPrice()
+            you write  bool isExact();
+
+            defined at main.td:19"#]],
+    );
+}
+
+#[test]
+fn ops_and_methods_complete_in_traits() {
+    complete(
+        r#"def End : Demo_Op<"end", [HasParent<"A‸">]>;"#,
+        expect!["AddOp"],
+    );
+    complete(
+        r#"def End : Demo_Op<"end", [DeclareOpInterfaceMethods<Cost, ["is‸"]>]>;"#,
+        expect!["isExact"],
+    );
+}

@@ -199,9 +199,14 @@ impl<'a> Instruction<'a> {
             .collect()
     }
 
+    /// Whether every back end has it, as it has `COPY`.
+    pub fn is_built_in(self) -> bool {
+        self.0.text("Namespace") == "TargetOpcode"
+    }
+
     /// Whether the encoder reads it.
     pub fn is_encoded(self) -> bool {
-        !self.0.flag("isPseudo") && self.0.text("Namespace") != "TargetOpcode"
+        !self.0.flag("isPseudo") && !self.is_built_in()
     }
 
     /// Whether the disassembler reads it.

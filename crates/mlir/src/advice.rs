@@ -10,7 +10,7 @@ use td_sema::words::some_of;
 
 use crate::entity::{Entity, Sort, Trait, class_of_op};
 use crate::rule::{Problem, Report, Rule, doubted};
-use crate::{PASS, enums, methods_of, predicate};
+use crate::{Kind, PASS, enums, methods_of, predicate};
 
 /// The classes with C++ in which the generators fill in placeholders, each with those fields and placeholders.
 const PLACEHOLDERS: [(&str, &[&str], &[&str]); 7] = [
@@ -76,7 +76,7 @@ impl Derived for Advice {
         let mut mnemonics = FxHashMap::default();
         for &entity in &entities {
             td_eval::checkpoint();
-            let mut problems = Vec::new();
+            let mut problems = unknown_segments(entity);
             for own in entity.traits() {
                 problems.extend(unknown_methods(own));
                 if entity.sort == Sort::Op {
@@ -183,11 +183,15 @@ fn repeats(record: Record, list: &'static str, fields: &[&str]) -> Vec<Problem> 
                     .unwrap_or_default()
                     .into_owned()
             };
-            let message = format!(
-                "`{}` has the same `{field}` as `{}`, {value:.60}",
-                name(item),
-                name(*other)
-            );
+            let message = if *field == fields[0] {
+                format!("`{}` is in the list already", name(item))
+            } else {
+                format!(
+                    "`{}` has the same `{field}` as `{}`, {value:.60}",
+                    name(item),
+                    name(*other)
+                )
+            };
             let problem = repeated(spot(index), &message, spot(*first)).about_word(&name(item));
             problems.push(if item.name_value().is_some() {
                 problem.because(Spot::name_of(item), "it is defined here")
@@ -288,20 +292,66 @@ fn unknown_names(op: Entity, own: Trait) -> Vec<Problem> {
                 },
             )
     };
-    unknown.into_iter().map(problem).collect()
+    let mut problems: Vec<_> = unknown.into_iter().map(problem).collect();
+    // The trait puts a `$` before each name itself.
+    for name in known().filter(|name| condition.contains(&format!("$${name}"))) {
+        let message = format!(
+            "`{}` takes names without their `$`; write \"{name}\"",
+            own.record.label()
+        );
+        problems.push(doubted(Rule::TraitName, own.spot().naming(name), message).about(name));
+    }
+    problems
+}
+
+/// The `VariadicOfVariadic`s whose sizes are in an attribute that the op lacks.
+fn unknown_segments(op: Entity) -> Vec<Problem> {
+    let members = op.members();
+    let attributes = || {
+        members
+            .iter()
+            .filter(|member| matches!(member.kind, Kind::Attribute | Kind::Property))
+            .map(|member| &*member.name)
+    };
+    let mut problems = Vec::new();
+    for member in &members {
+        let Some(name) = member
+            .segment_attribute()
+            .filter(|name| attributes().all(|known| known != name))
+        else {
+            continue;
+        };
+        let letters = member.spot.clone().naming(&name);
+        let message = format!(
+            "the sizes of {} are kept in `${name}`, but the op has no such attribute",
+            member.subject()
+        );
+        let advice = format!("; add `DenseI32ArrayAttr:${name}`");
+        problems.push(
+            doubted(Rule::TraitName, letters.clone(), message)
+                .about_word(&name)
+                .suggesting(letters, attributes(), &advice),
+        );
+    }
+    problems
 }
 
 /// The C++ classes that `HasParent` or `SingleBlockImplicitTerminator` names.
 pub fn ops_named_by(record: Record) -> Vec<String> {
-    let text = record.text("trait");
-    let inner = ["HasParent<", "SingleBlockImplicitTerminator<"]
-        .iter()
-        .find_map(|start| text.strip_prefix(start)?.strip_suffix(">::Impl"));
-    inner
-        .into_iter()
-        .flat_map(|names| names.split(','))
-        .map(|name| name.trim().to_owned())
-        .collect()
+    let mut classes = Vec::new();
+    for own in crate::traits_in(record) {
+        let text = own.text("trait");
+        let inner = ["HasParent<", "SingleBlockImplicitTerminator<"]
+            .iter()
+            .find_map(|start| text.strip_prefix(start)?.strip_suffix(">::Impl"));
+        classes.extend(
+            inner
+                .into_iter()
+                .flat_map(|names| names.split(','))
+                .map(|name| name.trim().to_owned()),
+        );
+    }
+    classes
 }
 
 /// Whether a text, of TableGen or of C++, declares an op or a class whose C++ name is `class`.

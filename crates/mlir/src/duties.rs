@@ -6,6 +6,7 @@ use td_sema::words::joined;
 
 use crate::entity::{Entity, Sort};
 use crate::format::{FORMAT_FIELD, Form, Format};
+use crate::member::Member;
 
 /// For each flag of an op, what it declares.
 const OF_OPS: [(&str, &str, &str, &str); 8] = [
@@ -199,6 +200,13 @@ impl Entity<'_> {
                 });
             }
         }
+        let generated = self.generated_methods();
+        duties.retain(|duty| !generated.contains(&duty.name) || duty.field == "builders");
+        for own in self.traits() {
+            duties.extend(declared_in(
+                &own.record.text("extraConcreteClassDeclaration"),
+            ));
+        }
         let text = record.text(FORMAT_FIELD);
         for element in Format::parse(&text)
             .elements
@@ -222,4 +230,61 @@ impl Entity<'_> {
         }
         duties
     }
+
+    /// The methods that get a body from the generator, or from C++ that it copies.
+    fn generated_methods(self) -> Vec<String> {
+        let members = self.members();
+        let traits = self.traits();
+        let mut names: Vec<_> = members.iter().flat_map(Member::getters).collect();
+        let of_traits = traits
+            .iter()
+            .map(|own| own.record.text("extraConcreteClassDefinition"));
+        for code in of_traits.chain([self.record.text("extraClassDefinition")]) {
+            for after in code.split("$cppClass::").skip(1) {
+                names.extend(
+                    after
+                        .split_once('(')
+                        .map(|(name, _)| name.trim().to_owned()),
+                );
+            }
+        }
+        let is_named = |record: Record, name: &str| {
+            record.label() == "SameOperandsAndResultType"
+                || (record.is_a("AllTypesMatch")
+                    && record
+                        .items("values")
+                        .any(|value| value.as_str().is_some_and(|own| own == name)))
+                || (record.is_a("TypesMatchWith") && record.text("rhs") == name)
+        };
+        let is_known = |result: &Member| {
+            !result.may_be_absent()
+                && (result.is_buildable()
+                    || traits.iter().any(|own| is_named(own.record, &result.name)))
+        };
+        let results: Vec<_> = members
+            .iter()
+            .filter(|member| member.kind == crate::Kind::Result)
+            .collect();
+        if !results.is_empty() && results.into_iter().all(is_known) {
+            names.push("inferReturnTypes".to_owned());
+        }
+        names
+    }
+}
+
+/// The methods that a trait declares in its op's class, unless it has code there too.
+fn declared_in(code: &str) -> Vec<Duty> {
+    let mut duties = Vec::new();
+    for declaration in code.split(';').filter(|_| !code.contains(['{', '/'])) {
+        let name = declaration
+            .split_once('(')
+            .and_then(|(head, _)| head.split([' ', '\n', '&', '*']).next_back());
+        duties.extend(name.map(|name| Duty {
+            name: name.to_owned(),
+            signature: declaration.split_whitespace().collect::<Vec<_>>().join(" "),
+            field: crate::entity::TRAITS,
+            is_method: true,
+        }));
+    }
+    duties
 }

@@ -16,7 +16,7 @@ use td_eval::{Evaluation, Record, RecordId};
 
 pub use advice::{Advice, declares_class, ops_named_by};
 pub use entity::{Entity, OP, Sort, Trait, class_of_op, qualified};
-pub use member::{Kind, Member, camel_case, constraint_classes};
+pub use member::{Kind, Member, WRAPPERS, camel_case, constraint_classes};
 pub use problems::Problems;
 pub use rule::{GENERATORS, Problem, Report, Rule};
 use td_sema::Fields;

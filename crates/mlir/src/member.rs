@@ -112,6 +112,9 @@ pub(crate) fn members_in<'a>(
     })
 }
 
+/// The classes that say how many of a member there are, and that most ops use.
+pub const WRAPPERS: [&str; 4] = ["Variadic", "Optional", "OptionalAttr", "DefaultValuedAttr"];
+
 /// The classes of what stands before a name in a dag with this operator, in this field.
 pub fn constraint_classes(operator: &str, field: Option<&str>) -> &'static [&'static str] {
     match (operator, field) {
@@ -188,6 +191,11 @@ impl<'a> Member<'a> {
     /// Whether it is the type of an attribute, which is written after the attribute's own format.
     pub(crate) fn is_self_type(&self) -> bool {
         self.is_a("AttributeSelfTypeParameter")
+    }
+
+    /// The name of the attribute that has the sizes of its groups, if it is a `VariadicOfVariadic`.
+    pub(crate) fn segment_attribute(&self) -> Option<Cow<'a, str>> {
+        self.constraint()?.get("segmentAttrName")?.as_str()
     }
 
     /// Whether it is an attribute that is computed and not stored.

@@ -9,6 +9,8 @@ use crate::Fields;
 /// How long a label may be, and a text inside one.
 const LONGEST_LABEL: usize = 200;
 const LONGEST_ARGUMENT: usize = 60;
+/// How deep the parts of a label may nest.
+const DEEPEST_LABEL: usize = 8;
 
 /// How many bytes of a variable are shown where room is short.
 const VARIABLE_WIDTH: usize = 40;
@@ -129,22 +131,34 @@ pub fn number(val: Val) -> Option<(Option<u128>, Option<String>)> {
 
 /// A value for a reader, with each class that is used as a value by its arguments: `Variadic<I32>`.
 pub fn label(val: Val) -> String {
-    let mut text = String::new();
-    write_label(val, &mut text);
-    td_syntax::text::one_line(&text, LONGEST_LABEL)
+    label_within(val, LONGEST_LABEL)
 }
 
-fn write_label(val: Val, text: &mut String) {
+/// The same, with `…` for as many of the innermost parts as it takes to fit into `width` bytes.
+pub fn label_within(val: Val, width: usize) -> String {
+    let mut text = String::new();
+    for depth in (1..=DEEPEST_LABEL).rev() {
+        text.clear();
+        write_label(val, &mut text, width, depth);
+        if text.len() <= width {
+            break;
+        }
+    }
+    td_syntax::text::one_line(&text, width)
+}
+
+fn write_label(val: Val, text: &mut String, width: usize, depth: usize) {
     let mut write_all =
         |open: &str, parts: &mut dyn Iterator<Item = (String, Val, String)>, close: &str| {
             *text += open;
             for (index, (before, part, after)) in parts.enumerate() {
-                if text.len() > LONGEST_LABEL {
+                if text.len() > width || depth == 0 {
+                    *text += "…";
                     break;
                 }
                 *text += if index > 0 { ", " } else { "" };
                 *text += &before;
-                write_label(part, text);
+                write_label(part, text, width, depth - 1);
                 *text += &after;
             }
             *text += close;

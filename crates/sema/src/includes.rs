@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
 use td_eval::{Database, File, Root};
 use td_syntax::preprocess::Sections;
 use td_syntax::{SyntaxKind, TextEdit, TextRange};
@@ -30,11 +31,21 @@ pub fn includable(view: &RootView, near: File) -> Vec<Includable> {
         .files_around(db, Some(near))
         .iter()
         .map(|&file| (file, db.path(file)));
+    // An installed LLVM has `llvm/` beside `mlir/`, and both have a class `Pat`.
+    let libraries: FxHashSet<_> = walk
+        .files()
+        .filter_map(|file| Some(library(&as_included(root, db.path(file))?.2).to_owned()))
+        .collect();
+    let is_foreign = |file: File, written: &str| {
+        td_project::is_installed(db, file) && !libraries.contains(library(written))
+    };
+    let reads_installed = walk.files().any(|file| td_project::is_installed(db, file));
     let mut found = Vec::new();
     for (file, path) in own.chain(installed.iter().map(|path| (db.file(path), path.as_path()))) {
         td_eval::checkpoint();
         if walk.inclusion_of(file).is_none()
             && let Some((rank, folder, written)) = as_included(root, path)
+            && !(reads_installed && is_foreign(file, &written))
         {
             let is_public = rank != usize::MAX && folder.ends_with("include");
             found.push((
@@ -50,6 +61,11 @@ pub fn includable(view: &RootView, near: File) -> Vec<Includable> {
     }
     found.sort_by(|a, b| (a.0, &a.1.written).cmp(&(b.0, &b.1.written)));
     found.into_iter().map(|(_, file)| file).collect()
+}
+
+/// `mlir` for `mlir/IR/OpBase.td`.
+fn library(written: &str) -> &str {
+    written.split('/').next().unwrap_or(written)
 }
 
 impl Includable {

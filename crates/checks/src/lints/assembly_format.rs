@@ -40,23 +40,23 @@ def B : Demo_Op<"b"> { let arguments = (ins I32:$a);
 def C : Demo_Op<"c"> { let arguments = (ins AnyType:$a); let results = (outs AnyType:$r);
   let assemblyFormat = "$a attr-dict `:` type($a)"; }"#,
             expect![[r#"
-      main.td:3: let assemblyFormat = «"$a attr-dict"»; }
-        error: the format lacks the operand `$b`
-        the format ends here: main.td:3: let assemblyFormat = "$a «attr-dict»"; }
-        it is declared here: main.td:2: def A : Demo_Op<"a"> { let arguments = (ins I32:$a, «I32:$b»);
-        Add `$b` => let assemblyFormat = "$a `,` $b attr-dict"; }
-      main.td:5: let assemblyFormat = «"$a"»; }
-        error: the format lacks `attr-dict`, which prints the attributes that it does not name
-        the format ends here: main.td:5: let assemblyFormat = "«$a»"; }
-        Add `attr-dict` => let assemblyFormat = "$a attr-dict"; }
-      main.td:7: let assemblyFormat = «"$a attr-dict `:` type($a)"»; }
-        error: the format lacks the type of the result `$r`, which can be several and follows from no trait
-        the format ends here: main.td:7: let assemblyFormat = "$a attr-dict `:` type($a«)»"; }
-        it is declared here: main.td:6: def C : Demo_Op<"c"> { let arguments = (ins AnyType:$a); let results = (outs «AnyType:$r»);
-        the op: main.td:6: def «C» : Demo_Op<"c"> { let arguments = (ins AnyType:$a); let results = (outs AnyType:$r);
-        Add `type($r)` => let assemblyFormat = "$a attr-dict `:` type($a) `->` type($r)"; }
-        Add `SameOperandsAndResultType` => include "mlir/Infer.td" … def C : Demo_Op<"c", [SameOperandsAndResultType]> { let arguments = (ins AnyType:$a); let results = (outs AnyType:$r);
-  "#]],
+                main.td:3: let assemblyFormat = «"$a attr-dict"»; }
+                  error: the format lacks the operand `$b`
+                  the format ends here: main.td:3: let assemblyFormat = "$a «attr-dict»"; }
+                  it is declared here: main.td:2: def A : Demo_Op<"a"> { let arguments = (ins I32:$a, «I32:$b»);
+                  Add `$b` => let assemblyFormat = "$a `,` $b attr-dict"; }
+                main.td:5: let assemblyFormat = «"$a"»; }
+                  error: the format lacks `attr-dict`, which prints the attributes that it does not name
+                  the format ends here: main.td:5: let assemblyFormat = "«$a»"; }
+                  Add `attr-dict` => let assemblyFormat = "$a attr-dict"; }
+                main.td:7: let assemblyFormat = «"$a attr-dict `:` type($a)"»; }
+                  error: the format lacks the type of the result `$r`, which neither its constraint nor a trait fixes
+                  the format ends here: main.td:7: let assemblyFormat = "$a attr-dict `:` type($a«)»"; }
+                  it is declared here: main.td:6: def C : Demo_Op<"c"> { let arguments = (ins AnyType:$a); let results = (outs «AnyType:$r»);
+                  the op: main.td:6: def «C» : Demo_Op<"c"> { let arguments = (ins AnyType:$a); let results = (outs AnyType:$r);
+                  Add `type($r)` => let assemblyFormat = "$a attr-dict `:` type($a) `->` type($r)"; }
+                  Add `SameOperandsAndResultType` => include "mlir/Infer.td" … def C : Demo_Op<"c", [SameOperandsAndResultType]> { let arguments = (ins AnyType:$a); let results = (outs AnyType:$r);
+            "#]],
         );
     }
 
@@ -78,9 +78,9 @@ def D : Demo_Op<"d"> { let arguments = (ins Optional<I32>:$a);
                   Change to `attr-dict` => let assemblyFormat = "$a attr-dict"; }
                 main.td:5: let assemblyFormat = "$a «,» attr-dict"; }
                   error: `,` is no directive; to print it, put it between backticks
-                  Change to `,` => let assemblyFormat = "$a `,` attr-dict"; }
+                  Put it between backticks => let assemblyFormat = "$a `,` attr-dict"; }
                 main.td:7: let assemblyFormat = "$a «`=>`» attr-dict"; }
-                  error: a literal is one keyword, `->`, `...`, or one of `: , = < > ( ) [ ] { } ? + *`
+                  error: a literal is one keyword, or one of `: , = < > ( ) [ ] { } ? + * - -> ...`
                 main.td:9: let assemblyFormat = "«(»$a^ attr-dict"; }
                   error: this `(` is never closed
                 main.td:9: let assemblyFormat = "($a^ «attr-dict»"; }
@@ -173,6 +173,47 @@ def B : TypeDef<Demo, "B"> { let mnemonic = "b"; let parameters = (ins "int":$wi
 def B : Demo_Op<"b"> { let arguments = (ins AnyType:$a); let results = (outs AnyType); let regions = (region AnyRegion:$body);
   let assemblyFormat = "operands attr-dict-with-keyword $body `:` functional-type(operands, results)"; }
 def T : TypeDef<Demo, "T"> { let mnemonic = "t"; let parameters = (ins "int":$a, OptionalParameter<"int">:$b); let assemblyFormat = "`<` struct(params) `>`"; }"#,
+        );
+    }
+
+    #[test]
+    fn a_minus_is_a_literal() {
+        crate::testing::check_dialect_silent(
+            r#"def A : Demo_Op<"a"> { let arguments = (ins I32:$a, I32:$b); let assemblyFormat = "$a `-` $b attr-dict"; }"#,
+        );
+    }
+
+    #[test]
+    fn one_slip_is_one_error_with_one_fix() {
+        check_dialect(
+            &LINT,
+            r#"def A : Demo_Op<"a"> { let arguments = (ins I32:$lhs);
+  let assemblyFormat = "lhs attr-dict"; }
+def B : Demo_Op<"b"> { let arguments = (ins I32:$a);
+  let assemblyFormat = "custom<ns::Foo>($a) attr-dict"; }
+def C : Demo_Op<"c"> { let arguments = (ins AnyType:$x, AnyType:$y); let results = (outs I32:$r);
+  let assemblyFormat = "$x $y attr-dict `:` type($r)"; }
+def D : Demo_Op<"d"> { let arguments = (ins I32:$a, Optional<I32>:$o);
+  let assemblyFormat = "$a attr-dict"; }"#,
+            expect![[r#"
+                main.td:3: let assemblyFormat = "«lhs» attr-dict"; }
+                  error: `lhs` is no directive; did you mean `$lhs`?
+                  Change to `$lhs` => let assemblyFormat = "$lhs attr-dict"; }
+                main.td:5: let assemblyFormat = "custom<«ns»::Foo>($a) attr-dict"; }
+                  error: a `>` must follow here, after the name of the custom directive, which is one word
+                main.td:7: let assemblyFormat = «"$x $y attr-dict `:` type($r)"»; }
+                  error: the format lacks the type of the operand `$x` and of the operand `$y`, which neither its constraint nor a trait fixes
+                  the format ends here: main.td:7: let assemblyFormat = "$x $y attr-dict `:` type($r«)»"; }
+                  it is declared here: main.td:6: def C : Demo_Op<"c"> { let arguments = (ins «AnyType:$x», AnyType:$y); let results = (outs I32:$r);
+                  it is declared here: main.td:6: def C : Demo_Op<"c"> { let arguments = (ins AnyType:$x, «AnyType:$y»); let results = (outs I32:$r);
+                  the op: main.td:6: def «C» : Demo_Op<"c"> { let arguments = (ins AnyType:$x, AnyType:$y); let results = (outs I32:$r);
+                  Add `type($x)`, `type($y)` => let assemblyFormat = "$x $y attr-dict `:` type($x) `,` type($y) `->` type($r)"; }
+                main.td:9: let assemblyFormat = «"$a attr-dict"»; }
+                  error: the format lacks the operand `$o`
+                  the format ends here: main.td:9: let assemblyFormat = "$a «attr-dict»"; }
+                  it is declared here: main.td:8: def D : Demo_Op<"d"> { let arguments = (ins I32:$a, «Optional<I32>:$o»);
+                  Add `$o` => let assemblyFormat = "$a (`,` $o^)? attr-dict"; }
+            "#]],
         );
     }
 }

@@ -60,4 +60,17 @@ def Once : Constraint<CPred<"$0.hasOneUse()">>;
 def : Pat<(Tag (Neg:$inner $x), $l), (Tag (Neg $x), (NativeCodeCall<"flip($0)"> $l), (location $inner)), [(Once $inner)]>;"#,
         );
     }
+
+    #[test]
+    fn a_result_that_the_op_lacks() {
+        check_dialect(
+            &LINT,
+            r#"def NegOp : Demo_Op<"neg"> { let arguments = (ins I32:$a); let results = (outs I32:$r); }
+def : Pat<(NegOp (NegOp:$inner $x)), (NegOp $inner__1)>;"#,
+            expect![[r#"
+                main.td:3: def : Pat<(NegOp (NegOp:$inner $x)), (NegOp $«inner__1»)>;
+                  error: `NegOp` has 1 result, and they are counted from 0
+            "#]],
+        );
+    }
 }

@@ -10,7 +10,8 @@ pub(crate) const LINT: Lint = Lint {
     level: Level::Warning,
     stage: Stage::Advice,
     summary: "an operand given for an attribute in a rewrite, or the other way round",
-    details: "mlir-tblgen lets it through, and the C++ that it makes does not compile.",
+    details: "So is a `NativeCodeCall` that is given no argument for one of its `$0`, `$1` and so on. \
+              mlir-tblgen lets it through, and the C++ that it makes does not compile.",
     example: "def TagOp : Demo_Op<\"tag\"> { let arguments = (ins I32:$input, StrAttr:$label); }
 def : Pat<(TagOp $x, $text), (TagOp $x, $x)>;",
     check: |analysis, _| super::in_dialect::<Problems>(analysis, Rule::RewriteArgument),
@@ -49,6 +50,20 @@ def : Pat<(Tag $x, $l), (Tag $l, $x)>;"#,
             r#"def Neg : Demo_Op<"neg"> { let arguments = (ins I32:$input); let results = (outs I32:$r); }
 def Tag : Demo_Op<"tag"> { let arguments = (ins I32:$input, StrAttr:$label); let results = (outs I32:$r); }
 def : Pat<(Tag $x, $l), (Tag (NativeCodeCall<"f($0)"> $l), $l)>;"#,
+        );
+    }
+
+    #[test]
+    fn a_placeholder_without_an_argument() {
+        check_dialect(
+            &LINT,
+            r#"def NegOp : Demo_Op<"neg"> { let arguments = (ins I32:$a); let results = (outs I32:$r); }
+def Both : NativeCodeCall<"both($0, $1)">;
+def : Pat<(NegOp $x), (Both $x)>;"#,
+            expect![[r#"
+                main.td:4: def : Pat<(NegOp $x), («Both» $x)>;
+                  warning: `Both` uses `$1`, and is given 1 argument
+            "#]],
         );
     }
 }

@@ -11,7 +11,7 @@ pub(crate) const LINT: Lint = Lint {
     stage: Stage::Advice,
     summary: "a trait's string that names nothing of its op",
     details: "It covers every trait with a condition in which `$name` stands for a member of the op, such as \
-              `AllTypesMatch` and `TypesMatchWith`. The name would stay in the generated C++, which then does not \
+              `AllTypesMatch` and `TypesMatchWith`, and the attribute that a `VariadicOfVariadic` names. The name would stay in the generated C++, which then does not \
               compile.",
     example: "def AddOp : Demo_Op<\"add\", [AllTypesMatch<[\"left\", \"rihgt\"]>]> {
   let arguments = (ins AnyType:$left, AnyType:$right);
@@ -45,6 +45,21 @@ def B : Alike<"b"> { let arguments = (ins I32:$a, I32:$other); }"#,
     fn results_count_too() {
         check_dialect_silent(
             r#"def A : Demo_Op<"a", [AllTypesMatch<["a", "r"]>]> { let arguments = (ins I32:$a); let results = (outs I32:$r); }"#,
+        );
+    }
+
+    #[test]
+    fn a_dollar_too_many_and_a_segment_attribute() {
+        check_dialect(
+            &LINT,
+            r#"def A : Demo_Op<"a", [AllTypesMatch<["$a"]>]> { let arguments = (ins I32:$a); }
+def B : Demo_Op<"b"> { let arguments = (ins VariadicOfVariadic<I32, "sizes">:$cases); }"#,
+            expect![[r#"
+                main.td:2: def A : Demo_Op<"a", [AllTypesMatch<["$«a»"]>]> { let arguments = (ins I32:$a); }
+                  warning: `AllTypesMatch` takes names without their `$`; write "a"
+                main.td:3: def B : Demo_Op<"b"> { let arguments = (ins VariadicOfVariadic<I32, "«sizes»">:$cases); }
+                  warning: the sizes of the operand `$cases` are kept in `$sizes`, but the op has no such attribute; add `DenseI32ArrayAttr:$sizes`
+            "#]],
         );
     }
 }

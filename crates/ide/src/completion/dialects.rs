@@ -4,13 +4,13 @@ use td_eval::File;
 use td_mlir::format::{FORMAT_FIELD, TokenKind, directives, tokens};
 use td_mlir::{Entity, Sort};
 use td_sema::{Code, Fields, RootView, operands};
-use td_syntax::{SyntaxToken, TextRange, TextSize};
+use td_syntax::{SyntaxKind, SyntaxToken, TextRange, TextSize};
 
 use super::ranking::{Detail, Offers, Tier};
 use super::{Completions, Kind, is_word};
 use crate::dialect::formats::is_in_format;
 use crate::dialect::is_dialect;
-use crate::dialect::names::records_at;
+use crate::dialect::names::{self, records_at};
 
 /// What the generators fill in, in one place or another.
 const PLACEHOLDERS: [&str; 9] = [
@@ -99,6 +99,13 @@ pub(super) fn complete(
         super::operands::written(&mut offers, token, "$");
     } else if rest.ends_with('"') && code.is_some_and(operands::is_pasted_as_name) {
         add_members("", &[]);
+    } else if let Some(words) = code
+        .and_then(names::words_for)
+        .filter(|_| token.kind() == SyntaxKind::String)
+    {
+        for word in words {
+            offers.add(&word, Tier::Near, Kind::Record, Detail::None);
+        }
     } else {
         return None;
     }

@@ -88,7 +88,7 @@ pub(super) fn globals(
         let ty = eval.val(global.value).ty();
         offers.add(
             &eval.text(global.name),
-            tier_if(scope.fits(ty), Tier::Fitting),
+            tier_if(scope.fits(ty) && any_of.is_empty(), Tier::Fitting),
             Kind::Variable,
             Detail::Type(ty),
         );
@@ -144,7 +144,11 @@ pub(super) fn globals(
                 any_of
                     .iter()
                     .any(|&wanted| class.is_or_derives_from(wanted)),
-                Tier::Fitting,
+                if td_mlir::WRAPPERS.contains(&&*class.name()) {
+                    Tier::Near
+                } else {
+                    Tier::Possible
+                },
             ),
         };
         template(eval, offers, class.signature, tier);

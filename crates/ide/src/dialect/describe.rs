@@ -5,7 +5,7 @@ use td_mlir::duties::{has_default, signature};
 use td_mlir::format::FORMAT_FIELD;
 use td_mlir::{Entity, INTERFACE, Member, PASS, Sort, predicate, qualified};
 use td_sema::Fields;
-use td_sema::display::label;
+use td_sema::display::label_within;
 use td_sema::words::joined;
 use td_syntax::text::one_line;
 
@@ -16,6 +16,8 @@ const MOST_ROWS: usize = 80;
 const LONGEST_CONDITION: usize = 1500;
 /// A longer list goes on in further rows.
 const LIST_WIDTH: usize = 90;
+/// A wider constraint would push the getters out of sight.
+const CONSTRAINT_WIDTH: usize = 60;
 
 type Rows = Vec<Vec<String>>;
 
@@ -127,7 +129,17 @@ fn two_tables(mut rows: Rows, facts: Rows) -> String {
 /// Items after a heading, in as many rows as they need.
 fn listed(heading: &str, items: impl IntoIterator<Item = String>, between: &str) -> Rows {
     let mut rows = Rows::new();
-    for item in items {
+    // An item that is too long for a row of its own goes on after one of its commas.
+    let parts = |item: String| -> Vec<String> {
+        if item.len() < LIST_WIDTH {
+            return vec![item];
+        }
+        let ending = &between[..between.trim_end().len()];
+        item.split_inclusive(", ")
+            .map(|part| part.trim_end().trim_end_matches(ending).to_owned())
+            .collect()
+    };
+    for item in items.into_iter().flat_map(parts) {
         match rows.last_mut().map(|row| &mut row[1]) {
             Some(line) if line.len() + item.len() < LIST_WIDTH => {
                 *line += &format!("{between}{item}")
@@ -144,10 +156,10 @@ fn listed(heading: &str, items: impl IntoIterator<Item = String>, between: &str)
 
 /// `operand  lhs  Calc_FixedType  getLhs()`
 pub(super) fn member_row(member: &Member) -> Vec<String> {
-    let constraint = member
-        .value
-        .as_str()
-        .map_or_else(|| label(member.value), |cpp_type| cpp_type.into_owned());
+    let constraint = member.value.as_str().map_or_else(
+        || label_within(member.value, CONSTRAINT_WIDTH),
+        |cpp_type| cpp_type.into_owned(),
+    );
     let getters = joined(member.getters().iter().map(|getter| format!("{getter}()")));
     vec![
         member.kind.noun().to_owned(),
@@ -159,7 +171,15 @@ pub(super) fn member_row(member: &Member) -> Vec<String> {
 
 /// `AllTypesMatch<lhs, rhs>`, or `Pure` with what that stands for.
 fn trait_label(own: Record) -> String {
-    let text = label(own.as_val()).replace(['"', '[', ']'], "");
+    if own.is_instance() && own.label() == "NativeOpTrait" {
+        return own.text("trait").into_owned();
+    }
+    let width = if own.is_a("PredTrait") {
+        LIST_WIDTH
+    } else {
+        LONGEST_CONDITION
+    };
+    let text = label_within(own.as_val(), width).replace(['"', '[', ']'], "");
     if !own.is_a("TraitList") {
         return text;
     }
@@ -191,9 +211,17 @@ fn entity_facts(entity: Entity) -> Rows {
             ", ",
         ));
     }
+    // The functions of a `custom` directive may be MLIR's own.
+    let (methods, functions): (Vec<_>, Vec<_>) =
+        entity.duties().into_iter().partition(|duty| duty.is_method);
+    facts.extend(listed(
+        "calls",
+        functions.into_iter().map(|duty| duty.name + "()"),
+        ", ",
+    ));
     facts.extend(listed(
         "you write",
-        entity.duties().into_iter().map(|duty| duty.signature + ";"),
+        methods.into_iter().map(|duty| duty.signature + ";"),
         " ",
     ));
     facts

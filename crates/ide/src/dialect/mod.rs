@@ -17,6 +17,13 @@ pub(crate) fn is_dialect(view: &RootView) -> bool {
         .any(|file| view.db.path(file).iter().any(|part| part == "mlir"))
 }
 
+/// The op, type or attribute that is written so in IR, as `comb.mux` is.
+pub fn named_in_ir<'a>(eval: &'a td_eval::Evaluation, name: &str) -> Option<Record<'a>> {
+    Entity::all(eval)
+        .find(|entity| entity.ir_name().is_some_and(|own| own == name))
+        .map(|entity| entity.record)
+}
+
 /// What users call a record besides its def's name: `comb.mux` and `MuxOp`, or the flag of a pass.
 pub(crate) fn aliases(record: Record) -> Vec<String> {
     match Entity::of(record) {

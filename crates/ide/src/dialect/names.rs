@@ -100,17 +100,42 @@ fn symbol_named(record: Record, name: &str) -> Option<(Vec<String>, Spot)> {
     Some((row, symbol.spot.clone()))
 }
 
+/// The trait that a string is given to.
+fn trait_around(string: Code<'_>) -> Option<Record<'_>> {
+    let call = Call::around(string)
+        .filter(|call| call.heir.is_none())
+        .last()?;
+    Expression::at(string.eval, call.code.site())?
+        .value()?
+        .as_record()
+}
+
+/// The ops or the methods that a string can name, if it is given to a trait that takes those.
+pub(crate) fn words_for(string: Code) -> Option<Vec<String>> {
+    let own = trait_around(string)?;
+    if own.is_a("DeclareInterfaceMethods") {
+        return Some(
+            td_mlir::methods_of(own)
+                .into_iter()
+                .map(|method| method.text("name").into_owned())
+                .collect(),
+        );
+    }
+    td_mlir::ops_named_by(own).first()?;
+    Some(
+        Entity::all(string.eval)
+            .filter(|entity| entity.sort == td_mlir::Sort::Op)
+            .map(Entity::cpp_class)
+            .collect(),
+    )
+}
+
 /// The op that a string of `HasParent` names at `offset`, or the method that one of `DeclareOpInterfaceMethods` does.
 pub(crate) fn of_word(string: Code, offset: TextSize) -> Option<(TextRange, Meaning)> {
     if !string.text().starts_with('"') {
         return None;
     }
-    let call = Call::around(string)
-        .filter(|call| call.heir.is_none())
-        .last()?;
-    let own = Expression::at(string.eval, call.code.site())?
-        .value()?
-        .as_record()?;
+    let own = trait_around(string)?;
     let at_cursor = |word: &str| {
         word_in(string, word)
             .map(|place| place.range)

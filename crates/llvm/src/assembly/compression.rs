@@ -11,6 +11,8 @@ use td_sema::Fields;
 /// Since this version, the parts of a complex operand are given one by one, a tied input may be left
 /// out on both sides, and the output may have other classes than its instruction.
 const LENIENT_SINCE: u32 = 21;
+/// Since this version, a `RegisterOperand` takes no number.
+const NO_NUMBER_SINCE: u32 = 22;
 
 /// The first thing that is wrong in a compression.
 pub(super) fn check(record: Record, registers: &Registers) -> Checked {
@@ -130,7 +132,9 @@ fn misfit(
 ) -> Option<&'static str> {
     let is_class = |def: Record| def.is_a("RegisterClass");
     if given.is_number() {
-        return is_class(class).then_some("is a number");
+        let is_register =
+            class.is_a("RegisterOperand") && class.eval().root().llvm_version >= NO_NUMBER_SINCE;
+        return (is_class(class) || is_register).then_some("is a number");
     }
     let Some(def) = given.value.as_record() else {
         return Some("is neither a class, a register nor a number");

@@ -8,6 +8,7 @@ use td_sema::problem::Spot;
 use td_sema::words::{counted, some_of};
 
 use super::{LISTED, Meaning, Model, OWN, Schedule, WRITE, problem};
+use crate::instruction::Instruction;
 use crate::{Report, Rule};
 use td_sema::Fields;
 
@@ -89,7 +90,12 @@ pub(super) fn check_completeness(snapshot: &Snapshot, schedule: &Schedule, repor
             .copied()
             .filter(|&record| !is_known(record))
             .collect();
-        if lacking.len() <= MOST_LACKING {
+        // A built-in instruction such as `COPY` is not the author's to change.
+        if lacking.len() <= MOST_LACKING
+            && !lacking
+                .iter()
+                .any(|&record| Instruction(record).is_built_in())
+        {
             for record in lacking {
                 lacked_by.entry(record.id).or_default().push(def);
             }

@@ -11,6 +11,9 @@ use crate::entity::Entity;
 use crate::member::Member;
 use crate::rule::{Problem, Rule, refused};
 
+/// Since this version, `-` can be a literal.
+const MINUS_SINCE: u32 = 22;
+
 /// Where an element stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Context {
@@ -54,22 +57,22 @@ impl<'c> Checker<'c> {
             problems: Vec::new(),
         };
         for mistake in &format.mistakes {
+            let written = &format.text[mistake.range.clone()];
             let mut problem = checker.problem(&mistake.range, &*mistake.message);
-            if let Some(meant) = &mistake.meant {
-                let change =
-                    Change::Replace(format.text[mistake.range.clone()].to_owned(), meant.clone());
-                problem = problem.mended_by(
-                    format!(
-                        "Change to {}",
-                        if meant.contains('`') {
-                            meant.clone()
-                        } else {
-                            format!("`{meant}`")
-                        }
-                    ),
-                    spot(&mistake.range),
-                    change,
-                );
+            let mut meant = mistake.meant.clone();
+            if members.iter().any(|member| member.name == written) {
+                problem.message =
+                    format!("`{written}` is no directive; did you mean `${written}`?");
+                meant = Some(format!("${written}"));
+            }
+            if let Some(meant) = meant {
+                let title = if meant.contains('`') {
+                    "Put it between backticks".to_owned()
+                } else {
+                    format!("Change to `{meant}`")
+                };
+                let change = Change::Replace(written.to_owned(), meant);
+                problem = problem.mended_by(title, spot(&mistake.range), change);
             }
             checker.problems.push(problem);
         }
@@ -207,8 +210,8 @@ impl<'c> Checker<'c> {
     /// The rules that hold for an element whatever is printed. Returns whether to go on into it.
     pub fn check_place(&mut self, element: &Element, context: Context) -> bool {
         let message = match (&element.form, context) {
-            (Form::Literal(text), Context::Top) => match literal_flaw(text).filter(|_| !element.is_blank()) {
-                Some(flaw) => flaw.to_owned(),
+            (Form::Literal(text), Context::Top) => match literal_flaw(text, self.version()).filter(|_| !element.is_blank()) {
+                Some(flaw) => flaw,
                 None => return true,
             },
             (Form::Literal(_), _) => "a literal cannot be an argument of a directive".to_owned(),
@@ -284,17 +287,15 @@ impl<'c> Checker<'c> {
 }
 
 /// Why a text cannot be a literal: it must be one keyword or one punctuation mark.
-fn literal_flaw(text: &str) -> Option<&'static str> {
+fn literal_flaw(text: &str, version: u32) -> Option<String> {
     let is_keyword = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && text
             .chars()
             .all(|c| c.is_ascii_alphanumeric() || "_$.".contains(c));
-    if is_keyword
-        || text == "->"
-        || text == "..."
-        || (text.len() == 1 && ":,=<>()[]{}?+*".contains(text))
-    {
+    let minus = if version >= MINUS_SINCE { " -" } else { "" };
+    let marks = format!(": , = < > ( ) [ ] {{ }} ? + *{minus} -> ...");
+    if is_keyword || marks.split(' ').any(|mark| mark == text) {
         return None;
     }
-    Some("a literal is one keyword, `->`, `...`, or one of `: , = < > ( ) [ ] { } ? + *`")
+    Some(format!("a literal is one keyword, or one of `{marks}`"))
 }

@@ -401,11 +401,13 @@ impl<'c> Walk<'_, 'c> {
                     .zip(&checker.bound)
                     .any(|(other, bound)| other.kind == Kind::Operand && bound.is_some());
             let name = format!("${}", member.name);
-            let edit = insert(
-                &format!("{}{name}", if follows_one { "`,` " } else { "" }),
-                dictionary.as_ref(),
-            )
-            .filter(|_| !member.name.is_empty());
+            let comma = if follows_one { "`,` " } else { "" };
+            let text = if follows_one && member.may_be_absent() {
+                format!("({comma}{name}^)?")
+            } else {
+                format!("{comma}{name}")
+            };
+            let edit = insert(&text, dictionary.as_ref()).filter(|_| !member.name.is_empty());
             lacks.push((
                 checker
                     .lack(

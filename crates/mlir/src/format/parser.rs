@@ -255,7 +255,12 @@ impl<'t> Parser<'t> {
                         None,
                     );
                 }
-                self.expect('>', "after the name of the custom directive");
+                if !self.expect(
+                    '>',
+                    "after the name of the custom directive, which is one word",
+                ) {
+                    self.skip_to_arguments();
+                }
                 Form::Custom(own.unwrap_or_default(), self.arguments(name, 1..usize::MAX))
             }
             "oilist" => {
@@ -273,6 +278,14 @@ impl<'t> Parser<'t> {
             "functional-type" => Form::Directive(name, self.arguments(name, 2..3)),
             "struct" => Form::Directive(name, self.arguments(name, 1..usize::MAX)),
             _ => Form::Directive(name, Vec::new()),
+        }
+    }
+
+    /// Passes over what is left of a name such as `ns::Name>`.
+    fn skip_to_arguments(&mut self) {
+        while matches!(self.peek(), Some(kind) if !matches!(kind, TokenKind::Mark('(') | TokenKind::Variable | TokenKind::Literal))
+        {
+            self.next += 1;
         }
     }
 

@@ -3,14 +3,16 @@
 use std::ops::Range;
 
 use td_eval::Val;
-use td_sema::Fields;
-use td_sema::problem::{Change, Spot};
+use td_sema::problem::{Change, Mend, Spot};
+use td_sema::words::joined;
+use td_sema::{Fields, OrderedMap};
 
 use super::checker::{Checker, spot};
 use super::op::kind_of;
 use super::{Element, Form};
 use crate::entity::Trait;
-use crate::member::Kind;
+use crate::member::{Kind, Member};
+use crate::rule::Problem;
 
 /// The trait that gives all operands and results one type.
 const ALL_ALIKE: &str = "SameOperandsAndResultType";
@@ -141,6 +143,7 @@ impl Types {
             .zip(&self.printed)
             .any(|(member, printed)| member.kind == Kind::Result && printed.is_some());
         let are_results_inferred = !has_result_type && traits.iter().any(infers);
+        let mut lacking = Vec::new();
         for (index, member) in members.iter().enumerate() {
             let is_built = match member.kind {
                 Kind::Operand => {
@@ -154,59 +157,114 @@ impl Types {
             // An operand that is missing altogether has been reported.
             let is_reported = checker.meant.contains(&index)
                 || (member.kind == Kind::Operand && checker.bound[index].is_none());
-            if is_built
-                || is_reported
-                || self.printed[index].is_some()
-                || implied.iter().any(|name| *name == member.name)
+            if !is_built
+                && !is_reported
+                && self.printed[index].is_none()
+                && !implied.iter().any(|name| *name == member.name)
             {
-                continue;
+                lacking.push(member);
             }
-            let message = format!(
-                "the format lacks the type of {}, which can be several and follows from no trait",
-                member.subject()
-            );
-            let mut problem = checker
-                .lack(&member.name, message)
-                .because(member.spot.clone(), "it is declared here")
-                .because(Spot::heading(), "the op");
-            for own in traits
-                .iter()
-                .filter(|own| own.record.is_a("AllTypesMatch") || own.record.is_a("TypesMatchWith"))
-            {
-                problem = problem.because(
-                    own.spot(),
-                    "this trait does not give it from a type that is printed",
-                );
-            }
-            let has_type = self.printed.iter().any(Option::is_some);
-            if let Some(last) = super::tokens(checker.format.text).pop() {
-                let lead = match (has_type, member.kind == Kind::Result && !has_result_type) {
-                    (false, _) => ":",
-                    (true, true) => "->",
-                    (true, false) => ",",
-                };
-                let directive = if member.name.is_empty() {
-                    format!("type({}s)", member.kind.noun())
-                } else {
-                    format!("type(${})", member.name)
-                };
-                problem = problem.mended_by(
-                    format!("Add `{directive}`"),
-                    spot(&last.range),
-                    Change::Wrap(String::new(), format!(" `{lead}` {directive}")),
-                );
-            }
-            let mut values = members
-                .iter()
-                .filter(|other| matches!(other.kind, Kind::Operand | Kind::Result));
-            if has_type && values.all(|other| other.value.value == member.value.value) {
-                problem = problem.mended_by(
-                    format!("Add `{ALL_ALIKE}`"),
-                    Spot::heading(),
-                    Change::AddArgument("Trait", ALL_ALIKE.to_owned()),
-                );
-            }
+        }
+        if !lacking.is_empty() {
+            let problem = self.lack_of(checker, traits, &lacking);
             checker.problems.push(problem);
         }
+    }
+
+    /// The one problem for all the operands and results whose types are `lacking`.
+    fn lack_of(&self, checker: &Checker, traits: &[Trait], lacking: &[&Member]) -> Problem {
+        let message = format!(
+            "the format lacks the type of {}, which neither its constraint nor a trait fixes",
+            lacking
+                .iter()
+                .map(|member| member.subject())
+                .collect::<Vec<_>>()
+                .join(" and of ")
+        );
+        let mut problem = checker.lack(&lacking[0].name, message);
+        for member in lacking {
+            problem = problem.because(member.spot.clone(), "it is declared here");
+        }
+        problem = problem.because(Spot::heading(), "the op");
+        for own in traits
+            .iter()
+            .filter(|own| own.record.is_a("AllTypesMatch") || own.record.is_a("TypesMatchWith"))
+        {
+            problem = problem.because(
+                own.spot(),
+                "this trait does not give it from a type that is printed",
+            );
+        }
+        problem.mends.extend(self.addition(checker, lacking));
+        let mut values = checker
+            .members
+            .iter()
+            .filter(|other| matches!(other.kind, Kind::Operand | Kind::Result));
+        if self.printed.iter().any(Option::is_some)
+            && values.all(|other| other.value.value == lacking[0].value.value)
+        {
+            problem = problem.mended_by(
+                format!("Add `{ALL_ALIKE}`"),
+                Spot::heading(),
+                Change::AddArgument("Trait", ALL_ALIKE.to_owned()),
+            );
+        }
+        problem
+    }
+
+    /// The fix that prints the `lacking` types: those of the operands, then `->` and those of the results.
+    fn addition(&self, checker: &Checker, lacking: &[&Member]) -> Option<Mend> {
+        let directive = |member: &Member| match &*member.name {
+            "" => format!("type({}s)", member.kind.noun()),
+            name => format!("type(${name})"),
+        };
+        let is_printed = |kind: Kind| {
+            checker
+                .members
+                .iter()
+                .zip(&self.printed)
+                .any(|(member, printed)| member.kind == kind && printed.is_some())
+        };
+        let directives: OrderedMap<_, _> = lacking
+            .iter()
+            .map(|member| (directive(member), member.kind))
+            .collect();
+        let title = format!(
+            "Add {}",
+            joined(directives.keys().map(|directive| format!("`{directive}`")))
+        );
+        let first_type = checker
+            .format
+            .elements
+            .iter()
+            .find(|element| matches!(element.plain().form, Form::Directive("type", _)));
+        if let Some(first) = first_type.filter(|_| {
+            !is_printed(Kind::Operand) && directives.values().all(|&kind| kind == Kind::Operand)
+        }) {
+            let all = Vec::from_iter(directives.into_keys()).join(" `,` ");
+            return Some(Mend {
+                title,
+                spot: spot(&first.head),
+                change: Change::Wrap(format!("{all} `->` "), String::new()),
+            });
+        }
+        let mut last_kind = [Kind::Result, Kind::Operand]
+            .into_iter()
+            .find(|&kind| is_printed(kind));
+        let mut text = String::new();
+        for (directive, kind) in directives {
+            let lead = match (last_kind.replace(kind), kind) {
+                (None, _) => ":",
+                (Some(Kind::Operand), Kind::Result) => "->",
+                _ => ",",
+            };
+            text += &format!(" `{lead}` {directive}");
+        }
+        let last = super::tokens(checker.format.text).pop()?;
+        Some(Mend {
+            title,
+            spot: spot(&last.range),
+            change: Change::Wrap(String::new(), text),
+        })
     }
 }

@@ -144,6 +144,20 @@ impl<'a> Rewrite<'a> {
             return None;
         };
         self.used.push(pack_name(name).to_owned());
+        if let Some((op, None)) = self.find(name).and_then(|symbol| symbol.owner)
+            && let Some(Ok(index)) = name[pack_name(name).len()..]
+                .strip_prefix("__")
+                .map(str::parse::<usize>)
+            && index >= result::results_of(op)
+        {
+            let message = format!(
+                "`{}` has {}, and they are counted from 0",
+                op.record.label(),
+                counted(result::results_of(op), "result")
+            );
+            self.problems
+                .push(refused(Rule::Rewrite, node.letters(), message).about(name));
+        }
         let kind = self.find(name).map(|symbol| symbol.kind);
         if kind.is_none() {
             self.unbound.push((name.to_owned(), node.letters()));

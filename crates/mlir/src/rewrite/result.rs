@@ -1,6 +1,8 @@
 //! What a rewrite makes.
 
+use td_eval::Record;
 use td_sema::Fields;
+use td_sema::operands::names_in;
 use td_sema::problem::Spot;
 use td_sema::words::counted;
 
@@ -10,7 +12,7 @@ use crate::entity::Entity;
 use crate::member::{Kind, Member};
 use crate::rule::{Rule, doubted, refused};
 
-fn results_of(op: Entity) -> usize {
+pub(super) fn results_of(op: Entity) -> usize {
     op.record
         .dag("results")
         .map_or(0, |results| results.args().len())
@@ -174,7 +176,8 @@ impl<'a> Rewrite<'a> {
             {
                 self.refuse(node, "`replaceWithValue` takes one symbol")
             }
-            Head::Native(_) | Head::Directive("variadic" | "replaceWithValue") => {}
+            Head::Native(call) => self.check_placeholders(node, call, children.len()),
+            Head::Directive("variadic" | "replaceWithValue") => {}
             Head::Directive(name) => self.refuse(node, format!("`{name}` cannot stand here")),
             Head::Other => self.refuse(
                 node,
@@ -185,6 +188,24 @@ impl<'a> Rewrite<'a> {
             self.make(child);
         }
         None
+    }
+
+    /// Reports a `$2` in the C++ of a call that is `given` fewer arguments.
+    fn check_placeholders(&mut self, node: &Node<'a>, call: Record, given: usize) {
+        let code = call.text("expression");
+        let is_open = |&(start, digits): &(usize, &str)| {
+            !code[start + digits.len()..].starts_with("...")
+                && digits.parse().is_ok_and(|number: usize| number >= given)
+        };
+        if let Some((_, digits)) = names_in(&code).into_iter().find(is_open) {
+            let message = format!(
+                "`{}` uses `${digits}`, and is given {}",
+                node.label(),
+                counted(given, "argument")
+            );
+            self.problems
+                .push(doubted(Rule::RewriteArgument, node.head_spot(), message));
+        }
     }
 
     fn make_leaf(&mut self, leaf: &Node<'a>) -> Option<Kind> {

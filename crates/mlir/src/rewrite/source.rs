@@ -9,6 +9,8 @@ use crate::member::{Kind, Member};
 
 /// The most symbols that a constraint takes.
 const MOST_ENTITIES: usize = 4;
+/// Since this version, an op with a property can be matched.
+const PROPERTIES_SINCE: u32 = 21;
 
 impl<'a> Rewrite<'a> {
     /// Returns the op that is replaced.
@@ -161,6 +163,9 @@ impl<'a> Rewrite<'a> {
         self.bind(leaf, argument.kind, Some((op, Some(index))));
         let label = leaf.label();
         let why = match argument.kind {
+            Kind::Property if op.record.eval().root().llvm_version < PROPERTIES_SINCE => {
+                "cannot be matched in this MLIR".to_owned()
+            }
             _ if leaf.is_bare() => return,
             Kind::Operand if !leaf.is_a("TypeConstraint") => {
                 format!("can be matched only by a type, and `{label}` is none")
