@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 use td_checks::{Latest, Stage};
 use td_eval::{Diagnostic, DiagnosticKind, File, Poll, Root};
-use td_ide::Workspace;
+use td_ide::{Language, Workspace};
 
 use crate::client::Outgoing;
 use crate::reply::log_time;
@@ -180,7 +180,7 @@ impl State {
     fn diagnose(&mut self) {
         let open = self.documents.latest_first().map(|document| document.file);
         let files: Vec<_> = open
-            .filter(|&file| !self.workspace.is_settings(file))
+            .filter(|&file| self.workspace.language(file) == Language::TableGen)
             .collect();
         let mut groups: Vec<Group> = Vec::new();
         let mut evaluated = Vec::new();
@@ -407,7 +407,7 @@ impl State {
         for document in self
             .documents
             .latest_first()
-            .filter(|document| self.workspace.is_settings(document.file))
+            .filter(|document| self.workspace.language(document.file) == Language::Settings)
         {
             all.extend(self.workspace.settings_diagnostics(document.file));
             by_file.entry(document.file).or_default();

@@ -117,6 +117,26 @@ fn strings(texts: &[&str]) -> Vec<String> {
     texts.iter().map(|&text| text.to_owned()).collect()
 }
 
+/// Asks to be told before a `.td` file or any folder moves.
+fn file_operations() -> lsp::FileOperationOptions {
+    let kinds = [
+        ("**/*.td", lsp::FileOperationPatternKind::File),
+        ("**", lsp::FileOperationPatternKind::Folder),
+    ];
+    let filter = |(glob, kind): (&str, _)| {
+        lsp::FileOperationFilter::new(
+            Some("file".to_owned()),
+            lsp::FileOperationPattern::new(glob.to_owned(), Some(kind), None),
+        )
+    };
+    lsp::FileOperationOptions {
+        will_rename: Some(lsp::FileOperationRegistrationOptions {
+            filters: kinds.map(filter).into(),
+        }),
+        ..Default::default()
+    }
+}
+
 fn offered(encoding: Encoding) -> lsp::ServerCapabilities {
     let sync = lsp::TextDocumentSyncOptions {
         open_close: Some(true),
@@ -146,9 +166,11 @@ fn offered(encoding: Encoding) -> lsp::ServerCapabilities {
         text_document_sync: Some(sync.into()),
         workspace: Some(lsp::WorkspaceOptions {
             workspace_folders: Some(folders),
+            file_operations: Some(file_operations()),
             ..Default::default()
         }),
         definition_provider: Some(true.into()),
+        implementation_provider: Some(true.into()),
         references_provider: Some(true.into()),
         document_highlight_provider: Some(true.into()),
         rename_provider: Some(rename.into()),

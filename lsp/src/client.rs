@@ -13,6 +13,8 @@ pub enum Outgoing {
     Progress(lsp::ProgressToken, String, UnboundedReceiver<(String, u32)>),
     Refresh(Refresh),
     Warning(String),
+    /// A line for the editor's log.
+    Log(String),
 }
 
 /// What the client should ask for again.
@@ -88,6 +90,7 @@ pub async fn deliver(client: Client, mut outgoing: UnboundedReceiver<Outgoing>) 
                     .show_message(lsp::MessageType::Warning, message)
                     .await
             }
+            Outgoing::Log(message) => client.log_message(lsp::MessageType::Info, message).await,
             Outgoing::Refresh(what) => _ = tokio::spawn(refresh(client.clone(), what)),
         }
     }

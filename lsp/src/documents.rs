@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ropey::Rope;
 use td_eval::{File, Poll};
+use td_ide::Language;
 use tower_lsp_server::gen_lsp_types as lsp;
 
 use crate::capabilities::Encoding;
@@ -158,17 +159,26 @@ impl State {
 pub fn open(state: &mut State, params: lsp::DidOpenTextDocumentParams) {
     state.release_database();
     let lsp::TextDocumentItem {
-        uri, version, text, ..
+        uri,
+        version,
+        text,
+        language_id,
     } = params.text_document;
     state.documents.take(&uri);
     state.poll(Poll::Quick);
+    let file = state.file(&uri);
     state.put(Document {
-        file: state.file(&uri),
+        file,
         path: state.path_of(&uri),
         uri,
         version,
         text: Rope::from(text),
     });
+    match String::from(language_id).as_str() {
+        "tablegen" => state.workspace.set_language(file, Language::TableGen),
+        "c" | "cpp" => state.workspace.set_language(file, Language::Cpp),
+        _ => {}
+    }
 }
 
 pub fn change(state: &mut State, params: lsp::DidChangeTextDocumentParams) {

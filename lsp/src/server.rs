@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use td_ide::Language;
 use tokio::sync::mpsc;
 use tower_lsp_server::gen_lsp_types::{self as lsp, Notification, Request};
 use tower_lsp_server::jsonrpc::Result;
@@ -19,6 +20,8 @@ use crate::{capabilities, client, handlers, worker};
 
 /// Requests wait on the worker, and must not keep later edits from being read meanwhile.
 const IN_FLIGHT: usize = 100_000;
+/// All else in a C++ buffer is left to its own server.
+const FOR_CPP: [&str; 2] = ["textDocument/definition", "textDocument/hover"];
 /// How long the server goes on after the end of its input.
 const LAST_WORDS: std::time::Duration = std::time::Duration::from_secs(1);
 
@@ -59,7 +62,10 @@ impl Routes {
             let (reply, pending) = reply::channel(R::METHOD.as_str());
             backend
                 .queue
-                .push(move |state| handler(state, params, reply));
+                .push(move |state| match no_answer::<R>(state, &params) {
+                    Some(nothing) => reply.answer(state, |_| Ok(nothing)),
+                    None => handler(state, params, reply),
+                });
             pending.answer()
         };
         Routes(self.0.custom_method(R::METHOD.as_str(), route))
@@ -75,6 +81,23 @@ impl Routes {
         };
         Routes(self.0.custom_method(N::METHOD.as_str(), route))
     }
+}
+
+/// The empty result, if a request is about a buffer for which we have no such feature.
+fn no_answer<R: Request>(state: &State, params: &R::Params) -> Option<R::Result> {
+    let uri = serde_json::to_value(params)
+        .ok()?
+        .pointer_mut("/textDocument/uri")?
+        .take();
+    let is_answered = match state
+        .workspace
+        .language(state.file(&serde_json::from_value(uri).ok()?))
+    {
+        Language::TableGen => true,
+        Language::Cpp => FOR_CPP.contains(&R::METHOD.as_str()),
+        Language::Settings => false,
+    };
+    (!is_answered).then(|| serde_json::from_value(serde_json::Value::Null).ok())?
 }
 
 impl LanguageServer for Backend {

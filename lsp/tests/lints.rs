@@ -31,7 +31,14 @@ fn scenario(name: &str) -> Vec<String> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/reports");
     let (_, out, _) = tdlsp(
         &folder,
-        &["check", "--format", "json", &format!("{name}.td")],
+        &[
+            "check",
+            "--llvm-version",
+            "22",
+            "--format",
+            "json",
+            &format!("{name}.td"),
+        ],
     );
     let brief = |it: &Value| {
         let related: String = it["related"]

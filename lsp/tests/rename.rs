@@ -65,3 +65,76 @@ fn an_operands_class_is_linked_within_its_def_even_if_it_is_half_typed() {
     assert_eq!(linked("G‸P:$y"), Value::Null);
     assert_eq!(linked("ins GP:$‸x, "), Value::Null);
 }
+
+const BACK_END: [(&str, &str); 2] = [
+    (
+        "T.td",
+        "class Instruction { string Namespace = \"T\"; }\ndef MOVE : Instruction;\n",
+    ),
+    (
+        "Uses.cpp",
+        "int a = T::MOVE;\n#define ID(X) T::MO##X\nint b = ID(VE);\n",
+    ),
+];
+
+fn rename_move(capabilities: Value) -> (Editor, Value) {
+    let mut editor = Editor::with_capabilities(
+        &BACK_END,
+        json!({"workspace": {"workspaceEdit": capabilities}}),
+    );
+    editor.open("T.td");
+    let mut at = editor.at("T.td", "MO‸VE");
+    at["newName"] = "MOVED".into();
+    let edit = editor.request("textDocument/rename", at);
+    (editor, edit)
+}
+
+#[test]
+fn a_possible_use_is_confirmed_where_the_client_can_ask() {
+    let (_, edit) = rename_move(json!({"documentChanges": true, "changeAnnotationSupport": {}}));
+    assert_eq!(
+        edit["changeAnnotations"]["possible"]["needsConfirmation"],
+        true
+    );
+    assert_eq!(
+        edit["documentChanges"][1]["edits"],
+        json!([
+            {"range": range(0, 11, 15), "newText": "MOVED"},
+            {"range": range(2, 11, 13), "newText": "VED", "annotationId": "possible"},
+        ])
+    );
+}
+
+#[test]
+fn a_possible_use_is_listed_where_it_cannot() {
+    let (mut editor, edit) = rename_move(json!({"documentChanges": true}));
+    assert_eq!(
+        edit["documentChanges"][1]["edits"],
+        json!([{"range": range(0, 11, 15), "newText": "MOVED"}])
+    );
+    let said = "The rename leaves 1 possible use in C++ for you to check: Uses.cpp:3.";
+    editor.wait(|editor| {
+        editor
+            .received
+            .iter()
+            .any(|message| message["params"]["message"] == said)
+    });
+}
+
+#[test]
+fn a_cpp_buffer_gets_only_definition_and_hover() {
+    let mut editor = Editor::new(&BACK_END);
+    editor.open("Uses.cpp");
+    let at = editor.at("Uses.cpp", "T::MO‸VE");
+    assert_eq!(
+        editor.request("textDocument/definition", at.clone())[0]["range"],
+        range(1, 4, 8)
+    );
+    assert!(editor.request("textDocument/hover", at.clone()).is_object());
+    for method in ["prepareRename", "completion", "documentSymbol"] {
+        assert_eq!(
+            editor.request(&format!("textDocument/{method}"), at.clone()),
+            Value::Null
+        );
+    }
+}

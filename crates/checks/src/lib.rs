@@ -2,6 +2,7 @@
 //!
 //! Findings are typed and carry their fixes. A lint is one file in `lints/`, and one line in [`LINTS`].
 
+mod asked;
 mod blame;
 mod errors;
 mod finding;
@@ -15,11 +16,12 @@ mod testing;
 mod tests;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{File, Location};
+use td_eval::{Diagnostic, File, Location};
 use td_project::{Found, Level};
 use td_sema::Analysis;
 use td_sema::usages::Generators;
 
+pub use asked::Askers;
 pub use errors::{errors, include_marks, is_fragment};
 pub use finding::{Finding, Fix};
 pub use latest::Latest;
@@ -95,6 +97,24 @@ pub fn lint(
     if analysis.snapshot.has_errors() || is_fragment(analysis, found) {
         return None;
     }
+    Some(run(analysis, files, stage, &|_| true))
+}
+
+/// What the build's generators would refuse in a root that has no other errors.
+pub fn refusals(analysis: &Analysis) -> Vec<Diagnostic> {
+    let stages = [Stage::Patterns, Stage::Generators].into_iter();
+    let findings =
+        stages.flat_map(|stage| run(analysis, &[], stage, &|lint| lint.level == Level::Error));
+    findings.map(|finding| finding.diagnostic).collect()
+}
+
+/// Runs the lints of a stage that `is_wanted` picks.
+fn run(
+    analysis: &Analysis,
+    files: &[File],
+    stage: Stage,
+    is_wanted: &dyn Fn(&Lint) -> bool,
+) -> Vec<Finding> {
     let scope = Scope::new(analysis, files);
     let mut levels: FxHashMap<_, _> = scope
         .files()
@@ -104,7 +124,10 @@ pub fn lint(
     if stage == Stage::Advice {
         all.extend(scope.files().flat_map(|file| levels[&file].problems()));
     }
-    for lint in LINTS.iter().filter(|lint| lint.stage == stage) {
+    for lint in LINTS
+        .iter()
+        .filter(|lint| lint.stage == stage && is_wanted(lint))
+    {
         if stage == Stage::Advice && !levels.values().any(|levels| levels.may_show(lint)) {
             continue;
         }
@@ -125,5 +148,5 @@ pub fn lint(
         }
     }
     all.sort_by_key(|finding| finding.diagnostic.location.range.start());
-    Some(all)
+    all
 }

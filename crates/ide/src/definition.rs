@@ -33,11 +33,14 @@ pub fn definition(view: &RootView, file: File, offset: TextSize) -> Vec<Location
     }
     {
         let eval = view.evaluated_through(file, offset);
-        let Some((subject, _)) = Subject::at(&eval, file, &token, offset) else {
-            return Vec::new();
-        };
-        if !needs_what_follows(&eval, &subject) {
-            return settled(&eval, subject);
+        match Subject::at(&eval, file, &token, offset) {
+            Some((subject, _)) if !needs_what_follows(&eval, &subject) => {
+                return settled(&eval, subject);
+            }
+            None if !matches!(token.kind(), SyntaxKind::String | SyntaxKind::Code) => {
+                return Vec::new();
+            }
+            _ => {}
         }
     }
     let mut snapshot = view.analysis().snapshot;
@@ -68,7 +71,12 @@ pub fn definition(view: &RootView, file: File, offset: TextSize) -> Vec<Location
                 .collect(),
         },
         Some((subject, _)) => settled(&snapshot, subject).into_iter().collect(),
-        None => return Vec::new(),
+        None => {
+            let string = Code::token_at(&snapshot, file, token.text_range().start());
+            let places =
+                string.map(|string| crate::cpp::named_in_string(&view.analysis(), string, offset));
+            places.into_iter().flatten().collect()
+        }
     };
     places.into_iter().take(MOST_PLACES).collect()
 }

@@ -5,6 +5,7 @@ pub mod backend;
 pub mod changes;
 pub mod check;
 pub mod completion;
+pub mod cpp;
 mod dags;
 pub mod definition;
 pub mod dialect;
@@ -22,4 +23,4 @@ pub mod symbols;
 pub mod terminal;
 mod workspace;
 
-pub use workspace::Workspace;
+pub use workspace::{Language, Workspace};

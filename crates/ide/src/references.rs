@@ -4,8 +4,10 @@ use td_checks::GENERATORS;
 use td_eval::{Database, File, Location};
 use td_project::CutShort;
 use td_sema::usages::{Search, Symbol, Usage};
-use td_sema::{Analysis, Progress};
+use td_sema::{Analysis, Code, Progress};
 use td_syntax::{TextRange, TextSize};
+
+use crate::dialect::names;
 
 /// The uses in one file, in this root.
 pub fn highlights(analysis: &mut Analysis, file: File, offset: TextSize) -> Vec<Usage> {
@@ -30,7 +32,7 @@ pub fn highlights(analysis: &mut Analysis, file: File, offset: TextSize) -> Vec<
     in_order(analysis.db, found)
 }
 
-/// The uses in every root, and why some roots may be missing.
+/// The uses in every root and in C++, and why some may be missing.
 pub fn references(
     analysis: &mut Analysis,
     file: File,
@@ -39,6 +41,10 @@ pub fn references(
 ) -> (Vec<Usage>, Option<CutShort>) {
     let mut found = Vec::new();
     let mut cut_short = None;
+    let string = Code::token_at(&analysis.snapshot, file, offset);
+    let op = string.and_then(|string| names::of_word(string, offset)?.1.places.pop());
+    // The op in `HasParent<"LoopOp">` has the references of its def.
+    let (file, offset) = op.map_or((file, offset), |place| (place.file, place.range.start()));
     for symbol in &Symbol::referred_to_at(analysis, file, offset) {
         let usages = Search {
             symbol,
@@ -47,6 +53,10 @@ pub fn references(
         }
         .everywhere(analysis, progress);
         found.extend(usages.all(symbol));
+        match crate::cpp::uses(analysis, symbol.seed.file, usages.cpp_names(symbol)) {
+            Ok(uses) => found.extend(uses),
+            Err(reason) => cut_short = Some(reason),
+        }
         cut_short = cut_short.or(usages.cut_short);
     }
     (in_order(analysis.db, found), cut_short)

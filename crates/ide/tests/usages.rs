@@ -55,6 +55,7 @@ fn references_are_the_places_that_rename_edits() {
             let edit = edit
                 .unwrap_or_else(|reason| panic!("{}: {reason}\n{source}", &source[token.range]));
             let edited: BTreeSet<_> = edit
+                .edit
                 .replacements(fixture.file)
                 .iter()
                 .map(|each| each.range.start())

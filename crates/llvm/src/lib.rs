@@ -5,6 +5,7 @@
 
 mod alike;
 pub mod assembly;
+pub mod cpp;
 pub mod encoding;
 pub mod features;
 pub mod feeds;

@@ -90,10 +90,14 @@ pub enum Rule {
     EnumeratorName,
     /// A mapping between instructions cannot be made.
     InstructionMapping,
+    /// C++ lacks a function or an enumerator that the generated code has.
+    MissingCpp,
 }
 
 /// The generators that refuse a thing, by the step of theirs that does.
 pub mod generators {
+    use crate::instruction::Instruction;
+
     /// None: the build passes.
     pub const NONE: &[&str] = &[];
     /// Those that read patterns and infer their types.
@@ -141,6 +145,8 @@ pub mod generators {
     pub const SUBTARGET: &[&str] = &["gen-subtarget"];
     /// The one that makes searchable tables. It needs no back end.
     pub const TABLES: &[&str] = &["gen-searchable-tables"];
+    /// The one that makes the opcodes of a back end's nodes.
+    pub const NODE_INFO: &str = "gen-sd-node-info";
     /// Those that read the registers.
     pub const REGISTERS: &[&str] = &[
         "gen-register-info",
@@ -152,6 +158,12 @@ pub mod generators {
 
     /// Whether a root that no build file names is taken to be built with a generator.
     pub fn is_usual(eval: &td_eval::Evaluation, generator: &str) -> bool {
-        TABLES.contains(&generator) || crate::target(eval).is_some()
+        // A target in which nothing has a text has no parser.
+        let has_text = |record| {
+            Instruction::of(record)
+                .is_some_and(|own| !own.is_built_in() && own.asm_string().is_some())
+        };
+        let may_run = !PARSER.contains(&generator) || crate::instruction::all(eval).any(has_text);
+        TABLES.contains(&generator) || (crate::target(eval).is_some() && may_run)
     }
 }

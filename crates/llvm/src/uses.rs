@@ -2,11 +2,13 @@
 
 use rustc_hash::FxHashMap;
 use td_eval::facts::Target;
-use td_eval::{Derived, Holder, Name, Record, RecordId, Snapshot, Val};
+use td_eval::{Derived, Holder, Location, Name, Record, RecordId, Snapshot, Val};
 use td_sema::declarations::field_target;
-use td_sema::usages::{Generators, Lookup, Mention, statements_naming};
+use td_sema::usages::{Affixes, CppName, Generators, Lookup, Mention, statements_naming};
 use td_sema::{Expression, OrderedSet, Statement};
+use td_syntax::{TextRange, TextSize};
 
+use crate::cpp;
 use crate::instruction::INSTRUCTION;
 use crate::registers::is_register_or_set;
 use crate::tables::FILTER;
@@ -15,6 +17,8 @@ use crate::tables::FILTER;
 const SEQUENCE: &str = "sequence";
 /// Where that format takes its number.
 const SEQUENCE_NUMBER: &str = "%u";
+/// What stands before the name of a text that one of Clang's diagnostics takes in.
+const SUBSTITUTION: &str = "%sub{";
 /// The classes of tables, each with its fields that name fields of the rows.
 const TABLES: [(&str, &[&str]); 4] = [
     ("InstrMapping", &["RowFields", "ColFields"]),
@@ -134,16 +138,52 @@ impl Generators for Llvm {
         lookups
     }
 
-    fn selectors(
-        &self,
-        snapshot: &Snapshot,
-        is_sought: &dyn Fn(Record) -> bool,
-    ) -> Vec<td_eval::Location> {
+    fn selectors(&self, snapshot: &Snapshot, is_sought: &dyn Fn(Record) -> bool) -> Vec<Location> {
         let regexes = crate::sched::regexes_matching(snapshot, |id| is_sought(snapshot.by_id(id)));
         regexes
             .into_iter()
             .filter_map(|(record, spot)| Some(spot.place(record)?.in_place))
             .collect()
+    }
+
+    fn quotations(&self, record: Record) -> Vec<Location> {
+        if !record.is_a("TextSubstitution") {
+            return Vec::new();
+        }
+        let eval = record.eval();
+        let quoted = format!("{SUBSTITUTION}{}}}", record.name());
+        let mut places = Vec::new();
+        for code in eval.units().map(|unit| Statement::of(eval, unit).code) {
+            for (start, _) in code.text().match_indices(&quoted) {
+                let start =
+                    code.range().start() + TextSize::new((start + SUBSTITUTION.len()) as u32);
+                places.push(Location {
+                    range: TextRange::at(start, TextSize::of(&*record.name())),
+                    ..code.location()
+                });
+            }
+        }
+        places
+    }
+
+    fn asks_for(&self, snapshot: &Snapshot, target: Target) -> bool {
+        cpp::is_asked_for(snapshot, target)
+    }
+
+    fn cpp_names(&self, record: Record) -> Vec<CppName> {
+        [cpp::generated(record), cpp::expected(record)].concat()
+    }
+
+    fn cpp_names_of_operand(&self, record: Record, name: &str) -> Vec<CppName> {
+        Vec::from_iter(cpp::of_operand(record, name))
+    }
+
+    fn affixes(&self) -> Vec<Affixes> {
+        cpp::affixes()
+    }
+
+    fn cpp_makers<'a>(&self, snapshot: &'a Snapshot, stems: &[&str]) -> Vec<Record<'a>> {
+        cpp::makers(snapshot, stems)
     }
 
     fn fills_from_operand(&self, record: Record, field: Name) -> bool {

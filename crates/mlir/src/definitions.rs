@@ -33,8 +33,11 @@ pub(crate) fn problems(entity: Entity, members: &[Member], traits: &[Trait]) -> 
         problems.extend(members.iter().filter_map(parameter_problem));
         problems.extend(syntax_problem(entity, members));
         for mut problem in name_problems(members) {
-            // Without accessors, only the C++ compiler minds.
-            if record.number("genAccessors") == Some(0) {
+            // Without accessors that have a body, only the C++ compiler minds.
+            if ["genAccessors", "genStorageClass"]
+                .iter()
+                .any(|flag| record.number(flag) == Some(0))
+            {
                 problem.refused_by = &[];
             }
             problems.push(problem);

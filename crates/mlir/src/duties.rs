@@ -2,9 +2,11 @@
 
 use td_eval::{Record, Val};
 use td_sema::Fields;
+use td_sema::origin::Step;
+use td_sema::problem::Spot;
 use td_sema::words::joined;
 
-use crate::entity::{Entity, Sort};
+use crate::entity::{Entity, Sort, Trait};
 use crate::format::{FORMAT_FIELD, Form, Format};
 use crate::member::Member;
 
@@ -72,8 +74,8 @@ pub struct Duty {
     pub name: String,
     /// Its declaration.
     pub signature: String,
-    /// The field that asks for it.
-    pub field: &'static str,
+    /// What asks for it.
+    pub spot: Spot,
     /// It is a method of the entity's class, and no free function.
     pub is_method: bool,
 }
@@ -150,13 +152,14 @@ impl Entity<'_> {
             duties.push(Duty {
                 name: name.to_owned(),
                 signature,
-                field,
+                spot: Spot::field(field),
                 is_method: true,
             });
         }
-        for builder in record
+        for (index, builder) in record
             .records_in("builders")
-            .filter(|builder| builder.text("body").is_empty())
+            .enumerate()
+            .filter(|(_, builder)| builder.text("body").is_empty())
         {
             let (name, lead) = if self.sort == Sort::Op {
                 ("build", "void".to_owned())
@@ -174,16 +177,16 @@ impl Entity<'_> {
             duties.push(Duty {
                 name: name.to_owned(),
                 signature,
-                field: "builders",
+                spot: Spot::field("builders").then(Step::Item(index)),
                 is_method: true,
             });
         }
-        for interface in self
+        for own in self
             .traits()
             .into_iter()
-            .map(|own| own.record)
-            .filter(|own| own.is_a("DeclareInterfaceMethods"))
+            .filter(|own| own.record.is_a("DeclareInterfaceMethods"))
         {
+            let interface = own.record;
             let is_asked_for = |method: Record| {
                 interface
                     .items("alwaysOverriddenMethods")
@@ -195,17 +198,15 @@ impl Entity<'_> {
                 duties.push(Duty {
                     name: method.text("name").into_owned(),
                     signature: signature(method),
-                    field: crate::entity::TRAITS,
+                    spot: own.spot(),
                     is_method: true,
                 });
             }
         }
         let generated = self.generated_methods();
-        duties.retain(|duty| !generated.contains(&duty.name) || duty.field == "builders");
+        duties.retain(|duty| !generated.contains(&duty.name) || duty.spot.field == "builders");
         for own in self.traits() {
-            duties.extend(declared_in(
-                &own.record.text("extraConcreteClassDeclaration"),
-            ));
+            duties.extend(declared_in(own));
         }
         let text = record.text(FORMAT_FIELD);
         for element in Format::parse(&text)
@@ -222,7 +223,7 @@ impl Entity<'_> {
                     duties.push(Duty {
                         signature: format!("{result} {name}(…)"),
                         name,
-                        field: FORMAT_FIELD,
+                        spot: Spot::text(FORMAT_FIELD, letters.clone()),
                         is_method: false,
                     });
                 }
@@ -273,7 +274,8 @@ impl Entity<'_> {
 }
 
 /// The methods that a trait declares in its op's class, unless it has code there too.
-fn declared_in(code: &str) -> Vec<Duty> {
+fn declared_in(own: Trait) -> Vec<Duty> {
+    let code = own.record.text("extraConcreteClassDeclaration");
     let mut duties = Vec::new();
     for declaration in code.split(';').filter(|_| !code.contains(['{', '/'])) {
         let name = declaration
@@ -282,7 +284,7 @@ fn declared_in(code: &str) -> Vec<Duty> {
         duties.extend(name.map(|name| Duty {
             name: name.to_owned(),
             signature: declaration.split_whitespace().collect::<Vec<_>>().join(" "),
-            field: crate::entity::TRAITS,
+            spot: own.spot(),
             is_method: true,
         }));
     }

@@ -1,6 +1,7 @@
 //! A dialect as MLIR's generators see it. Whatever knows a class or a convention of ODS lives here.
 
 mod advice;
+pub mod cpp;
 mod definitions;
 pub mod duties;
 mod entity;

@@ -32,6 +32,8 @@ pub enum Rule {
     RepeatedSpelling,
     /// A placeholder lacks its underscore.
     Placeholder,
+    /// C++ lacks a method or a function that the generated code needs.
+    MissingCpp,
 }
 
 /// The generators of ODS. Each def is made by them in some root, so it does not matter which of them a root's own build runs.

@@ -1,8 +1,12 @@
 //! How ODS names operands where the language sees mere text.
 
+use td_eval::facts::Target;
 use td_eval::hir::ExprKind;
-use td_sema::usages::Generators;
+use td_eval::{Class, Record, Snapshot};
+use td_sema::usages::{Affixes, CppName, CppScope, Generators};
 use td_sema::{Call, Code, DagPart, Expression};
+
+use crate::cpp;
 
 /// MLIR's generators, for the search for uses.
 pub struct Mlir;
@@ -27,6 +31,44 @@ fn expressions_in(region: Code<'_>) -> impl Iterator<Item = Expression<'_>> {
 }
 
 impl Generators for Mlir {
+    fn asks_for(&self, snapshot: &Snapshot, target: Target) -> bool {
+        cpp::is_asked_for(snapshot, target)
+    }
+
+    fn cpp_names(&self, record: Record) -> Vec<CppName> {
+        cpp::names(record)
+    }
+
+    fn cpp_names_of_operand(&self, record: Record, name: &str) -> Vec<CppName> {
+        cpp::of_operand(record, name)
+    }
+
+    fn affixes(&self) -> Vec<Affixes> {
+        cpp::affixes()
+    }
+
+    fn cpp_makers<'a>(&self, snapshot: &'a Snapshot, _stems: &[&str]) -> Vec<Record<'a>> {
+        let is_dialect = ["Dialect", crate::PASS]
+            .iter()
+            .any(|class| snapshot.class(class).is_some());
+        snapshot.defs().take_while(|_| is_dialect).collect()
+    }
+
+    fn cpp_scope(&self, record: Record, string: &str) -> Option<CppScope> {
+        cpp::scope(record, string)
+    }
+
+    fn operand_stem<'n>(&self, name: &'n str) -> &'n str {
+        crate::rewrite::pack_name(name)
+    }
+
+    fn takes_operand_name(&self, class: Class) -> bool {
+        class
+            .eval()
+            .name("segmentAttrName")
+            .is_some_and(|field| class.field(field).is_some())
+    }
+
     /// A class used as a value that is given a dag with the name, as `OpBuilder<(ins "int":$n)>` is,
     /// keeps the name to itself, unless a field is read off it.
     fn operand_scopes<'a>(&self, region: Code<'a>, name: &str) -> Vec<Code<'a>> {

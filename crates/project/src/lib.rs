@@ -10,7 +10,6 @@ mod disk;
 mod explain;
 mod git;
 mod graph;
-mod headers;
 mod ignored;
 mod includes;
 mod installed;
@@ -18,6 +17,7 @@ mod listing;
 mod rewrite;
 mod roots;
 mod settings;
+mod sources;
 mod version;
 mod write;
 
@@ -33,6 +33,7 @@ pub use listing::{CutShort, td_files};
 pub use rewrite::rewrite;
 pub use roots::{Choice, Found, RootSearch};
 pub use settings::{Level, RootSettings, SETTINGS_FILE, Settings};
+pub use sources::{cpp_files, is_cpp, is_header};
 
 /// What the command line says. It beats the settings and whatever is found.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

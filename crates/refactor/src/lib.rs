@@ -5,6 +5,7 @@
 
 mod actions;
 mod linked;
+pub mod moving;
 mod naming;
 mod plan;
 mod proof;

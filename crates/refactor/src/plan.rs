@@ -1,6 +1,8 @@
 //! An edit with what it sets out to change.
 
-use td_checks::GENERATORS;
+use std::cell::LazyCell;
+
+use td_checks::{Askers, GENERATORS};
 use td_diff::{Change, Diff};
 use td_eval::facts::Target;
 use td_eval::{Diagnostic, File, Snapshot};
@@ -20,6 +22,8 @@ pub struct Plan {
     pub mends: Option<Diagnostic>,
     /// What is left for the user to do.
     pub note: Option<String>,
+    /// It mends a finding.
+    is_fix: bool,
     /// Says whether the edit set out to make a change.
     intent: Box<Intent>,
     /// What must hold of the root before and after, and cannot be read off each change alone.
@@ -34,6 +38,7 @@ impl Plan {
         Plan {
             edit,
             intent: Box::new(intent),
+            is_fix: false,
             check: None,
             mends: None,
             made_up: None,
@@ -62,6 +67,14 @@ impl Plan {
         let loses_a_name =
             |change: Change| matches!(change, Change::Removed(item) if !item.is_anonymous);
         Plan::new(edit, move |change| !loses_a_name(change)).removing(error)
+    }
+
+    /// An edit that mends a finding. It is meant to change fields, but no def may be lost.
+    pub(crate) fn fixing(edit: Edit) -> Plan {
+        Plan {
+            is_fix: true,
+            ..Plan::new(edit, |change| !change.loses_a_def())
+        }
     }
 
     pub(crate) fn checked(
@@ -121,7 +134,17 @@ impl Plan {
             &self.intent,
         )?;
         if self.mends.is_none() {
-            keeps_tables(&analysis.snapshot, &diff)?;
+            keeps_classes(analysis, &diff)?;
+        }
+        let changes_values = |change: &Change| {
+            !change.is_of_class()
+                && matches!(
+                    change,
+                    Change::Field(_) | Change::Added(_) | Change::Removed(_)
+                )
+        };
+        if diff.changes.iter().any(changes_values) {
+            trial.still_builds(analysis, &self.edit, self.is_fix)?;
         }
         self.check
             .as_ref()
@@ -129,8 +152,9 @@ impl Plan {
     }
 }
 
-/// Refuses to let a def join or leave a table. A table names the class of its rows in a string, so no field shows that.
-fn keeps_tables(old: &Snapshot, diff: &Diff) -> Result<(), Refused> {
+/// Refuses to let a def join or leave a class that a generator or a table knows by name. No field shows that.
+fn keeps_classes(analysis: &Analysis, diff: &Diff) -> Result<(), Refused> {
+    let old = &analysis.snapshot;
     let mut classes = td_sema::OrderedSet::default();
     for &change in diff.changes.iter().filter(|change| !change.is_of_class()) {
         match change {
@@ -139,7 +163,16 @@ fn keeps_tables(old: &Snapshot, diff: &Diff) -> Result<(), Refused> {
             _ => continue,
         };
     }
+    let askers = LazyCell::new(|| Askers::new(analysis));
     for class in classes {
+        if let Some(reason) = old
+            .class(&class)
+            .and_then(|class| askers.reason(Target::Class(class.id())))
+        {
+            return Err(Refused(format!(
+                "it would change which defs are a `{class}`, and {reason}"
+            )));
+        }
         let mut mentions = GENERATORS
             .iter()
             .flat_map(|generators| generators.mentions(old, &class));

@@ -109,7 +109,24 @@ impl Trial {
         edit: &Edit,
         mended: Option<&Diagnostic>,
     ) -> Option<Diagnostic> {
-        let before = analysis.snapshot.diagnostics();
+        self.first_new(
+            analysis,
+            edit,
+            &analysis.snapshot.diagnostics(),
+            &self.snapshot.diagnostics(),
+            mended,
+        )
+    }
+
+    /// The first error among those `after` the edit that is not among those `before` it.
+    fn first_new(
+        &self,
+        analysis: &Analysis,
+        edit: &Edit,
+        before: &[Diagnostic],
+        after: &[Diagnostic],
+        mended: Option<&Diagnostic>,
+    ) -> Option<Diagnostic> {
         let mut known = FxHashMap::<(File, &str), Vec<&Diagnostic>>::default();
         for old in before.iter().rev().filter(|old| old.is_error()) {
             if mended
@@ -121,12 +138,7 @@ impl Trial {
                     .push(old);
             }
         }
-        for error in self
-            .snapshot
-            .diagnostics()
-            .iter()
-            .filter(|error| error.is_error())
-        {
+        for error in after.iter().filter(|error| error.is_error()) {
             let file = analysis.db.file(self.db.path(error.location.file));
             let start = error.location.range.start();
             let range = TextRange::empty(edit.get(file).map_or(start, |edit| edit.origin(start)));
@@ -142,6 +154,39 @@ impl Trial {
             known.remove(index);
         }
         None
+    }
+
+    /// Refuses an edit after which a generator would stop at something new. A fix may show the next
+    /// mistake behind the one that it mends, so it is held only to a root that built.
+    pub fn still_builds(
+        &self,
+        analysis: &Analysis,
+        edit: &Edit,
+        is_fix: bool,
+    ) -> Result<(), Refused> {
+        if analysis.snapshot.has_errors() || self.snapshot.has_errors() {
+            return Ok(());
+        }
+        let after = td_checks::refusals(&Analysis {
+            db: &self.db,
+            project: analysis.project,
+            snapshot: self.snapshot.clone(),
+        });
+        if after.is_empty() {
+            return Ok(());
+        }
+        let before = td_checks::refusals(analysis);
+        match self
+            .first_new(analysis, edit, &before, &after, None)
+            .filter(|_| !is_fix || before.is_empty())
+        {
+            Some(error) => Err(Refused(format!(
+                "a generator would fail at {}: {}",
+                place_label(analysis.db, error.location),
+                error.message
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// Refuses an edit that adds an error, or leaves the error `mended`.

@@ -59,6 +59,7 @@ pub fn swap(analysis: &Analysis, swaps: &Swaps, chosen: &[RecordId]) -> Result<S
     let judge = |root: &Analysis| {
         let trial = Trial::of(root, &edit)?;
         trial.adds_no_error(root, &edit, None)?;
+        trial.still_builds(root, &edit, false)?;
         let report = only_intended(
             td_diff::compare(&root.snapshot, &trial.snapshot),
             &follows_from_a_swap,

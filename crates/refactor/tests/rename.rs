@@ -12,7 +12,8 @@ fn renamed(source: &str, new: &str) -> Result<String, String> {
         new,
         &|_, _, _| (),
     )
-    .map_err(|refused| refused.0)?;
+    .map_err(|refused| refused.0)?
+    .edit;
     let text = |name: &str| edit.applied(&fixture.db, fixture.file_named(name)).unwrap();
     let names: Vec<_> = source
         .lines()

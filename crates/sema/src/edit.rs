@@ -60,6 +60,16 @@ impl Edit {
         self.get(file).map_or(&[], TextEdit::replacements)
     }
 
+    /// The part for the files that `is_wanted` picks.
+    pub fn only(&self, is_wanted: impl Fn(File) -> bool) -> Edit {
+        Edit(
+            self.parts()
+                .filter(|&(file, _)| is_wanted(file))
+                .map(|(file, edit)| (file, edit.clone()))
+                .collect(),
+        )
+    }
+
     /// Whether it changes nothing.
     pub fn is_empty(&self) -> bool {
         self.parts().next().is_none()

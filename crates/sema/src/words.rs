@@ -52,6 +52,14 @@ pub fn wrong_count(operator: &str, takes: &str, names: &[impl AsRef<str>], given
     format!("`{operator}` takes {takes}{names}, and is given {given}")
 }
 
+/// Whether a list of names between blanks has a name. One that ends in `*` stands for all that begin so.
+pub fn is_listed(list: &str, name: &str) -> bool {
+    list.split_whitespace().any(|own| {
+        own.strip_suffix('*')
+            .map_or(own == name, |start| name.starts_with(start))
+    })
+}
+
 /// Reads a number as a debugger or a generated file has it: `0x1F`, `0b101`, `31ULL`.
 pub fn parse_number(text: &str) -> Option<u128> {
     let text = text.to_ascii_lowercase();

@@ -5,7 +5,7 @@ package.path = here .. '/?.lua;' .. package.path
 local editor = require('editor')
 
 local failed = 0
-for _, file in ipairs({ 'server_test', 'text_test' }) do
+for _, file in ipairs({ 'server_test', 'cpp_test', 'text_test' }) do
   for _, case in ipairs(require(file)) do
     local name, body = unpack(case)
     local nvim = editor.start()

@@ -91,8 +91,14 @@ function keepRootCurrent(server: Server, roots: Roots): vscode.Disposable[] {
 function keepServerCurrent(server: Server): vscode.Disposable[] {
   return [
     vscode.workspace.onDidGrantWorkspaceTrust(server.restart, server),
+    // The workspace's first `.td` file may be written after the server has started.
+    vscode.workspace.onDidSaveTextDocument((document: vscode.TextDocument): void => {
+      if (isSource(document)) {
+        void server.cpp?.attachIfWanted();
+      }
+    }),
     vscode.workspace.onDidChangeConfiguration((change: vscode.ConfigurationChangeEvent): void => {
-      if (change.affectsConfiguration("tablegen.server")) {
+      if (change.affectsConfiguration("tablegen.server") || change.affectsConfiguration("tablegen.cpp")) {
         void server.restart();
       }
     }),

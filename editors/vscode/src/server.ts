@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
+import { Cpp } from "./cpp";
 import { locate } from "./programs";
 
 export interface Root {
@@ -54,6 +55,7 @@ export function isEnabled(): boolean {
 }
 
 export class Server {
+  cpp: Cpp | undefined;
   private client: lsp.LanguageClient | undefined;
   private starting: Promise<void> = Promise.resolve();
   private readonly output: vscode.OutputChannel = vscode.window.createOutputChannel("TableGen");
@@ -110,11 +112,31 @@ export class Server {
     if (command !== undefined) {
       this.client = new lsp.LanguageClient("tablegen", "tdlsp", { command }, this.options());
       this.client.registerFeature(RENAMES_AFTER_EXTRACTING);
-      this.client.onDidChangeState((): void => this.changed.fire());
+      this.cpp = new Cpp(this.client);
+      this.client.onDidChangeState(this.onStateChange, this);
       // The client tells the user itself why a start failed.
       await this.client.start().catch((): void => {});
     }
     this.changed.fire();
+  }
+
+  private onStateChange({ newState }: lsp.StateChangeEvent): void {
+    if (newState === lsp.State.Running) {
+      void this.cpp?.attachIfWanted();
+    } else {
+      this.cpp?.forget();
+    }
+    this.changed.fire();
+  }
+
+  /** Refuses an edit of a file with changes that the server has not seen, since it would land in the wrong places. */
+  private fitting(edit: vscode.WorkspaceEdit | null | undefined): vscode.WorkspaceEdit | null | undefined {
+    for (const document of vscode.workspace.textDocuments) {
+      if (document.isDirty && edit?.has(document.uri) && !isSource(document) && !this.cpp?.isFollowed(document)) {
+        throw new Error(`Cannot rename: save ${vscode.workspace.asRelativePath(document.uri)} first`);
+      }
+    }
+    return edit;
   }
 
   private options(): lsp.LanguageClientOptions {
@@ -134,18 +156,11 @@ export class Server {
         // Nobody can mend an old revision, so its errors would only crowd the list of problems.
         handleDiagnostics: (uri: vscode.Uri, found: vscode.Diagnostic[], next: lsp.HandleDiagnosticsSignature): void =>
           next(uri, uri.scheme === REVISIONS.scheme ? [] : found),
-        sendRequest: (type, params, token, next) =>
-          isAboutSettings(params) ? Promise.resolve(null as never) : next(type, params, token),
+        provideRenameEdits: async (document, position, name, token, next) =>
+          this.fitting(await next(document, position, name, token)),
       },
     };
   }
-}
-
-/** The server reports mistakes in `tablegen.toml`, and has no other feature for it. */
-function isAboutSettings(params: unknown): boolean {
-  return (
-    (params as { textDocument?: { uri: string } } | undefined)?.textDocument?.uri.endsWith("/tablegen.toml") ?? false
-  );
 }
 
 const RENAMES_AFTER_EXTRACTING = {

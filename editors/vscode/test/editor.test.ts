@@ -27,6 +27,9 @@ const SUGGESTED = `${SUGGESTIONS} .monaco-list-row.focused .label-name`;
 const SETTINGS = path.join(folder, ".vscode/settings.json");
 const CORE = 'include "ToyCore.td"\n';
 
+const USES =
+  "unsigned move() { return Toy::MOVE; }\n#define CASE(X) case Toy::MO##X:\nCASE(VE)\nvoid printSource() {}\n";
+
 const press = (key: string) => code.page.keyboard.press(key);
 const type = (text: string) => code.page.keyboard.type(text);
 const useServer = (server: string) => write(SETTINGS, JSON.stringify({ "tablegen.server.path": server }));
@@ -110,6 +113,7 @@ before(async () => {
   write(path.join(folder, "Other.td"), 'include "ToyCore.td"\ninclude "ToyRegisters.td"\n');
   write(path.join(folder, "Old.td"), "class Old { int Width = !mul(6, 7); }\ndef Gone : Old;\ndef Typo : Olt;\n");
   write(path.join(folder, "tablegen.toml"), "");
+  write(path.join(folder, "Uses.cpp"), USES);
   write(path.join(folder, "server"), `#!/bin/sh\n: > "${marker}"\nexec "${path.resolve("bin/tdlsp")}"\n`, 0o755);
   useServer("./server");
   bindRenames();
@@ -167,6 +171,50 @@ test("a name that a defm makes leads into the multiclass", async () => {
   await goTo("ToyInstructions.td", "ADDrr");
   await code.run("Go to Definition");
   await code.shows("#status\\.editor\\.selection", "Ln 6, Col 7");
+});
+
+test("a generated name in C++ has a hover, and leads to its def", async () => {
+  await code.open("Uses.cpp", 1, 32);
+  await code.run("Show or Focus Hover");
+  await code.shows(".monaco-hover", "move $rd, $rs");
+  await press("Escape");
+  await code.run("Go to Definition");
+  await code.shows(".editor-group-container.active .tab.active", "ToyInstructions.td");
+});
+
+test("the name of a method leads to its C++", async () => {
+  await goTo("ToyOperands.td", "printSource");
+  await code.run("Go to Definition");
+  await code.shows("#status\\.editor\\.selection", "Ln 4, Col 6");
+});
+
+test("a rename edits unsaved C++, and asks about a possible use", async () => {
+  await code.open("Uses.cpp");
+  await type("/**/");
+  await goTo("ToyInstructions.td", "MOVE :");
+  await press("F2");
+  await code.page.locator(".rename-box input").fill("MOVED");
+  await press("Enter");
+  await code.shows(".bulk-edit-panel", "Possible uses");
+  await code.page.locator(".bulk-edit-panel .monaco-button", { hasText: "Apply" }).click();
+  await code.shows(SOURCE, "def MOVED :");
+  await code.open("Uses.cpp");
+  await code.shows(SOURCE, /\/\*\*\/unsigned move\(\) \{ return Toy::MOVED; \}[\s\S]*CASE\(VE\)/);
+  await code.run("File: Revert File");
+  execFileSync("git", ["checkout", "-q", "Uses.cpp", "*.td"], { cwd: folder });
+});
+
+test("renaming a file updates its include", async () => {
+  write(path.join(folder, "Leaf.td"), "class Leaf;\n");
+  write(path.join(folder, "Stem.td"), 'include "Leaf.td"\n');
+  await code.open("Leaf.td");
+  await code.shows(ROOT, "Stem.td");
+  await code.page.locator(".explorer-item", { hasText: "Leaf.td" }).click();
+  await press("F2");
+  await type("Twig\n");
+  await code.page.locator(".monaco-dialog-box .monaco-button", { hasText: "OK" }).click();
+  await code.open("Stem.td");
+  await code.shows(SOURCE, 'include "Twig.td"');
 });
 
 test("extracting an operand class goes on to rename it", async () => {

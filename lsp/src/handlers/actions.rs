@@ -154,7 +154,7 @@ fn actions_at(
     range: lsp::Range,
     wanted: impl Fn(Kind) -> bool,
 ) -> Answer<Vec<(Kind, Action)>> {
-    if state.workspace.is_settings(file) || state.may_edit(file).is_err() {
+    if state.may_edit(file).is_err() {
         return Ok(Vec::new());
     }
     let analysis = state.workspace.analysis(file);

@@ -15,7 +15,10 @@ const SHOW_EXPANSION: &str = "tablegen.showExpansion";
 
 pub fn hover(state: &State, params: lsp::HoverParams) -> Answer<Option<lsp::Hover>> {
     let (file, offset) = state.cursor(&params.text_document_position_params);
-    let found = td_ide::hover::hover(&state.workspace.view(file), file, offset);
+    let found = match state.workspace.language(file) {
+        td_ide::Language::Cpp => td_ide::cpp::hover(&state.workspace, file, offset),
+        _ => td_ide::hover::hover(&state.workspace.view(file), file, offset),
+    };
     Ok(found.map(|(range, doc)| lsp::Hover {
         contents: lsp::Contents::MarkupContent(
             state.markup(&doc, "/textDocument/hover/contentFormat"),

@@ -9,6 +9,10 @@ use crate::state::{Answer, Refusal, State};
 
 const VERSIONED_EDITS: &str = "/workspace/workspaceEdit/documentChanges";
 
+const ANNOTATED_EDITS: &str = "/workspace/workspaceEdit/changeAnnotationSupport";
+/// The annotation of the replacements that the user is to confirm.
+const POSSIBLE: &str = "possible";
+
 /// An edit with the open documents that it changes, at the versions that it is for.
 pub struct ClientEdit {
     pub edit: lsp::WorkspaceEdit,
@@ -33,9 +37,31 @@ impl State {
 
     /// Where the client allows, each open file's edits name its version, so that they cannot land on newer text.
     pub fn client_edit(&self, edit: &Edit) -> Answer<ClientEdit> {
+        self.client_edit_with(edit, &Edit::default())
+    }
+
+    /// Whether the client can ask the user about each of some replacements.
+    pub fn can_confirm(&self) -> bool {
+        self.client.has(VERSIONED_EDITS) && self.client.get(ANNOTATED_EDITS).is_object()
+    }
+
+    /// The same, with `possible` replacements for a client that can confirm them.
+    pub fn client_edit_with(&self, edit: &Edit, possible: &Edit) -> Answer<ClientEdit> {
         let mut whole = lsp::WorkspaceEdit::default();
+        if !possible.is_empty() {
+            let annotation = lsp::ChangeAnnotation::new(
+                "Possible uses".to_owned(),
+                Some(true),
+                Some("only a compiler could tell".to_owned()),
+            );
+            whole.change_annotations = Some([(POSSIBLE.to_owned(), annotation)].into());
+        }
         let mut versions = Vec::new();
-        for (file, part) in edit.parts() {
+        for file in edit
+            .files()
+            .chain(possible.files())
+            .collect::<td_sema::OrderedSet<_>>()
+        {
             self.may_edit(file)?;
             let Some(uri) = self.uri(file) else {
                 return Err(Refusal::Failed(format!(
@@ -44,10 +70,17 @@ impl State {
                 )));
             };
             let positions = self.positions(file);
-            let edits = part.replacements().iter().map(|each| lsp::TextEdit {
+            let convert = |each: &td_syntax::Replacement| lsp::TextEdit {
                 range: positions.range(each.range),
                 new_text: each.text.clone(),
-            });
+            };
+            let edits = edit.replacements(file).iter().map(convert);
+            let annotated = |each| {
+                lsp::Edit::AnnotatedTextEdit(lsp::AnnotatedTextEdit::new(
+                    POSSIBLE.to_owned(),
+                    convert(each),
+                ))
+            };
             let version = self
                 .documents
                 .of_file(file)
@@ -60,7 +93,10 @@ impl State {
                 };
                 let change = lsp::TextDocumentEdit {
                     text_document,
-                    edits: edits.map(lsp::Edit::TextEdit).collect(),
+                    edits: edits
+                        .map(lsp::Edit::TextEdit)
+                        .chain(possible.replacements(file).iter().map(annotated))
+                        .collect(),
                 };
                 whole
                     .document_changes

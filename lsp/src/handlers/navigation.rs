@@ -18,12 +18,30 @@ pub fn definition(
     params: lsp::DefinitionParams,
 ) -> Answer<Option<lsp::DefinitionResponse>> {
     let (file, offset) = state.cursor(&params.text_document_position_params);
-    let places = definition::definition(&state.workspace.view(file), file, offset);
+    let places = match state.workspace.language(file) {
+        td_ide::Language::Cpp => td_ide::cpp::definition(&state.workspace, file, offset),
+        _ => definition::definition(&state.workspace.view(file), file, offset),
+    };
     let locations: Vec<_> = places
         .into_iter()
         .filter_map(|place| state.location(place))
         .collect();
     Ok(Some(lsp::DefinitionResponse::Definition(
+        lsp::Definition::LocationList(locations),
+    )))
+}
+
+pub fn implementations(
+    state: &State,
+    params: lsp::ImplementationParams,
+) -> Answer<Option<lsp::ImplementationResponse>> {
+    let (file, offset) = state.cursor(&params.text_document_position_params);
+    let places = td_ide::cpp::implementations(&state.workspace.analysis(file), file, offset);
+    let locations = places
+        .into_iter()
+        .filter_map(|place| state.location(place))
+        .collect();
+    Ok(Some(lsp::ImplementationResponse::Definition(
         lsp::Definition::LocationList(locations),
     )))
 }

@@ -179,9 +179,14 @@ impl Editor {
 
     pub fn open_with(&mut self, name: &str, text: &str) {
         self.buffers.insert(name.to_owned(), (1, text.to_owned()));
+        let language = if name.ends_with(".cpp") {
+            "cpp"
+        } else {
+            "tablegen"
+        };
         self.notify(
             "textDocument/didOpen",
-            json!({"textDocument": {"uri": self.uri(name), "languageId": "tablegen", "version": 1, "text": text}}),
+            json!({"textDocument": {"uri": self.uri(name), "languageId": language, "version": 1, "text": text}}),
         );
     }
 

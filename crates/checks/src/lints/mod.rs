@@ -20,6 +20,7 @@ mod instruction_size;
 mod lane_budget;
 mod member_name;
 mod misplaced_node;
+mod missing_cpp;
 mod missing_predicate;
 mod missing_resources;
 mod ods_definition;
@@ -125,6 +126,7 @@ pub const LINTS: &[&Lint] = &[
     &unknown_method::LINT,
     &repeated_spelling::LINT,
     &placeholder::LINT,
+    &missing_cpp::LINT,
     &lane_budget::LINT,
     &overridden_let::LINT,
     &duplicate_field::LINT,

@@ -1,5 +1,7 @@
 //! A class or multiclass that nothing names.
 
+use std::cell::LazyCell;
+
 use td_eval::hir::StmtKind;
 use td_eval::{DiagnosticKind, File};
 use td_project::Level;
@@ -7,7 +9,7 @@ use td_sema::usages::{is_used, spelled_elsewhere};
 use td_sema::{Analysis, Statement};
 
 use crate::scope::is_library;
-use crate::{Finding, Fix, GENERATORS, Lint, Scope, Stage};
+use crate::{Askers, Finding, Fix, GENERATORS, Lint, Scope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
     code: "unused-class",
@@ -15,7 +17,7 @@ pub(crate) const LINT: Lint = Lint {
     stage: Stage::Advice,
     summary: "a class or multiclass that no root uses",
     details: "The editor fades it. A name counts as used if it is spelled in an inactive `#ifdef` region, or in any file \
-              of another root that includes this file. Nothing in a folder named `include` is reported, since a library \
+              of another root that includes this file, or if a generator asks for it. Nothing in a folder named `include` is reported, since a library \
               serves roots that are not in the workspace. The fix removes it.",
     example: "class Shape { int Sides = 0; }
 class OldShape { int Sides = 0; }
@@ -48,9 +50,17 @@ fn unused_in(analysis: &Analysis, file: File) -> Vec<Finding> {
         .map(|statement| statement.heading().text())
         .collect();
     let spelled = spelled_elsewhere(analysis, file, &names);
+    let askers = LazyCell::new(|| Askers::new(analysis));
+    let is_asked_for = |statement: &Statement| {
+        statement
+            .template()
+            .is_some_and(|template| askers.reason(template.into()).is_some())
+    };
     unused
         .into_iter()
-        .filter(|statement| !spelled.contains(statement.heading().text()))
+        .filter(|statement| {
+            !spelled.contains(statement.heading().text()) && !is_asked_for(statement)
+        })
         .map(describe)
         .collect()
 }

@@ -7,10 +7,7 @@ use td_syntax::{SyntaxKind, SyntaxToken};
 
 use super::Kind;
 use super::ranking::{Detail, Offers, Tier};
-
-/// How many records, and how many statements under a `let`, are asked for their operands.
-const RECORDS_ASKED: usize = 50;
-const STATEMENTS_ASKED: usize = 10;
+use crate::dialect::names::records_at;
 
 /// The other `$name`s of the statement. `sigil` is the `$`, unless a `${` has been typed.
 pub(super) fn written(offers: &mut Offers, token: &SyntaxToken, sigil: &str) {
@@ -43,9 +40,7 @@ pub(super) fn evaluated(
 ) {
     let analysis = view.analysis();
     let eval = &*analysis.snapshot;
-    let Some(statement) =
-        Code::token_at(eval, file, token.text_range().start()).map(Code::statement)
-    else {
+    let Some(string) = Code::token_at(eval, file, token.text_range().start()) else {
         return;
     };
     let mut add = |name: &str| {
@@ -56,16 +51,7 @@ pub(super) fn evaluated(
             Detail::None,
         )
     };
-    // The statements under a `let` at the top of a file stand apart from it.
-    let below = eval
-        .units_inside(statement.code.unit)
-        .take(STATEMENTS_ASKED)
-        .map(|unit| td_sema::Statement::of(eval, unit));
-    let records = [statement]
-        .into_iter()
-        .chain(below)
-        .flat_map(td_sema::Statement::affected_records);
-    for instruction in records.filter_map(Instruction::of).take(RECORDS_ASKED) {
+    for instruction in records_at(string).filter_map(Instruction::of) {
         // Only a constraint can name a part of an operand.
         let parts: Vec<_> = instruction
             .operands()
@@ -82,7 +68,8 @@ pub(super) fn evaluated(
         }
     }
     // A class that nothing uses yet may still have its lists from a parent.
-    let class = statement
+    let class = string
+        .statement()
         .template()
         .and_then(|template| eval.class_named(template.class()?));
     let lists = OperandList::ALL.map(|list| class?.field(eval.name(list.field())?)?.1.as_dag());

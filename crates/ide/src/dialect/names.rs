@@ -6,7 +6,7 @@ use td_mlir::rewrite::Rewrite;
 use td_mlir::{Entity, Kind};
 use td_sema::operands::word_in;
 use td_sema::problem::Spot;
-use td_sema::{Call, Code, Expression, Fields, OrderedSet};
+use td_sema::{Call, Code, Expression, Fields, OrderedSet, Statement};
 use td_syntax::{TextRange, TextSize};
 
 use super::describe::{description, explanation, member_row, method_row};
@@ -15,6 +15,8 @@ use crate::doc::{Block, table};
 /// How many of a statement's records are asked, and how many meanings a hover shows.
 const RECORDS_ASKED: usize = 200;
 const MOST_MEANINGS: usize = 4;
+/// How many of the statements under a `let` are asked.
+const STATEMENTS_ASKED: usize = 10;
 
 /// What a name means.
 #[derive(Default)]
@@ -27,10 +29,16 @@ pub(crate) struct Meaning {
 
 /// The records that a token has a part in.
 pub(crate) fn records_at(token: Code<'_>) -> impl Iterator<Item = Record<'_>> {
-    token
-        .statement()
-        .affected_records()
+    let statement = token.statement();
+    // The statements under a `let` at the top of a file stand apart from it.
+    let below = token
+        .eval
+        .units_inside(statement.code.unit)
+        .map(move |unit| Statement::of(token.eval, unit));
+    [statement]
         .into_iter()
+        .chain(below.take(STATEMENTS_ASKED))
+        .flat_map(Statement::affected_records)
         .take(RECORDS_ASKED)
 }
 
@@ -60,7 +68,8 @@ pub(crate) fn of_operand(token: Code, name: &str) -> Option<Meaning> {
     })
 }
 
-fn member_named(record: Record, name: &str) -> Option<(Vec<String>, Spot)> {
+/// The row of an op's member, and its letters.
+pub(crate) fn member_named(record: Record, name: &str) -> Option<(Vec<String>, Spot)> {
     let member = Entity::of(record)?
         .members()
         .into_iter()

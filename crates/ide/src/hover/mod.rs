@@ -2,7 +2,7 @@
 
 mod fields;
 mod patterns;
-mod records;
+pub(crate) mod records;
 mod regexes;
 mod templates;
 mod values;

@@ -22,7 +22,7 @@ const MOST_DEFMS: usize = 12;
 /// A longer header is broken before its parents.
 const HEADER_WIDTH: usize = 80;
 
-pub(super) fn record(analysis: &Analysis, doc: &mut Doc, record: Record) {
+pub(crate) fn record(analysis: &Analysis, doc: &mut Doc, record: Record) {
     let chain = chain(record);
     let explanation = dialect::explanation(record);
     let is_explained = !explanation.is_empty();

@@ -6,7 +6,7 @@ use std::path::Path;
 use td_eval::File;
 use td_project::{Choice, Found};
 
-use super::Workspace;
+use super::{Language, Workspace};
 
 impl Workspace {
     /// The root that `file` is shown in, and why.
@@ -42,7 +42,9 @@ impl Workspace {
             .iter()
             .map(|open| open.file)
             .take_while(|&other| other != file);
-        let earlier: Vec<_> = open.filter(|&other| !self.is_settings(other)).collect();
+        let earlier: Vec<_> = open
+            .filter(|&other| self.language(other) == Language::TableGen)
+            .collect();
         // Asking in this order keeps the recursion one level deep.
         let choices: Vec<_> = earlier
             .into_iter()

@@ -16,6 +16,17 @@ use td_sema::{Analysis, RootView};
 /// How many roots stay in memory.
 const LOADED_ROOTS: usize = 4;
 
+/// What a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// Records.
+    TableGen,
+    /// It is a `tablegen.toml`.
+    Settings,
+    /// It may use generated names.
+    Cpp,
+}
+
 /// A file that has an editor's text laid over it.
 #[derive(Clone)]
 struct OpenFile {
@@ -24,6 +35,8 @@ struct OpenFile {
     linked_folder: Option<PathBuf>,
     /// The disk has had it at some time since it was opened.
     was_on_disk: bool,
+    /// What the editor takes it for.
+    language: Option<Language>,
 }
 
 /// The open files, and the roots that they are shown in.
@@ -131,6 +144,7 @@ impl Workspace {
             self.open.push(OpenFile {
                 file,
                 linked_folder,
+                language: None,
                 was_on_disk: file.is_on_disk(&self.db),
             });
             self.update_project();
@@ -163,7 +177,11 @@ impl Workspace {
 
     /// The root that `file` is shown in. It is now the last to make room for another.
     pub fn view(&self, file: File) -> RootView<'_> {
-        let root = self.choice(file).root;
+        self.view_of(self.choice(file).root)
+    }
+
+    /// The same for any root.
+    pub fn view_of(&self, root: Root) -> RootView<'_> {
         self.db.session(&root);
         for old in self.db.loaded_roots().iter().rev().skip(LOADED_ROOTS) {
             self.db.unload(old);
@@ -185,8 +203,26 @@ impl Workspace {
         roots <= LOADED_ROOTS
     }
 
-    /// Whether the file is a `tablegen.toml`.
-    pub fn is_settings(&self, file: File) -> bool {
-        self.db.path(file).ends_with(td_project::SETTINGS_FILE)
+    /// Says what an open file holds, whatever its name ends in.
+    pub fn set_language(&mut self, file: File, language: Language) {
+        for open in self.open.iter_mut().filter(|open| open.file == file) {
+            open.language = Some(language);
+        }
+    }
+
+    /// What a file holds.
+    pub fn language(&self, file: File) -> Language {
+        let path = self.db.path(file);
+        match self
+            .open
+            .iter()
+            .find(|open| open.file == file)
+            .and_then(|open| open.language)
+        {
+            _ if path.ends_with(td_project::SETTINGS_FILE) => Language::Settings,
+            Some(language) => language,
+            None if td_project::is_cpp(path) => Language::Cpp,
+            None => Language::TableGen,
+        }
     }
 }

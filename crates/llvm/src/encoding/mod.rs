@@ -13,6 +13,7 @@ mod word;
 use td_eval::{BitRange, Derived, Evaluation, Record, RecordId, Snapshot};
 
 use crate::instruction::Instruction;
+use crate::operands::Constraints;
 pub use advice::EncodingAdvice;
 pub use decode::{ByteOrder, Decoded, DecodedOperand, decode_bytes, decode_word};
 pub use encode::{Encoded, encode, encode_line};
@@ -100,6 +101,16 @@ impl Derived for Encodings {
 }
 
 impl Encodings {
+    /// The classes of the operands that have bits in one of an instruction's encodings.
+    pub(crate) fn operand_classes<'a>(
+        &self,
+        instruction: Instruction<'a>,
+        holder: Record,
+    ) -> Vec<Record<'a>> {
+        let fields = operand::fields(&Constraints::of(instruction), &self.segments(holder));
+        fields.into_iter().map(|field| field.class).collect()
+    }
+
     fn add(&mut self, instruction: Instruction, holder: Record, mode: Option<RecordId>) {
         let segments = self.segments(holder);
         let mut known = Fixed::default();

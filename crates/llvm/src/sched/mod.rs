@@ -3,6 +3,7 @@
 mod coverage;
 mod overrides;
 mod regex;
+mod renaming;
 mod resources;
 mod selectors;
 mod timing;
@@ -14,6 +15,7 @@ use td_sema::problem::Spot;
 
 use crate::features::PROCESSOR;
 use crate::{Problem, Report, Rule, generators};
+pub use renaming::{Renamed, Stuck, selections};
 pub use selectors::{REGEX, Selector, is_selector, matching, regexes_matching};
 use td_sema::Fields;
 pub use timing::{Case, Cost, Timing, Unit};

@@ -119,6 +119,19 @@ impl Project {
         build_files_above(db, self.clone(), folder_of(&self.home(db, file)).to_owned())
     }
 
+    /// Whether a file of this name comes from nowhere: it is not beside `root`, and the nearest build file does not name it.
+    pub fn is_unaccounted_for(&self, db: &Database, root: File, name: &str) -> bool {
+        let is_silent = |build: &File| !db.borrow_text(*build).as_str().contains(name);
+        let is_there = crate::cpp_files(db, db.file(self.cpp_home(db, root)))
+            .iter()
+            .any(|&file| db.path(file).ends_with(name));
+        !is_there
+            && self
+                .build_files_near(db, root)
+                .first()
+                .is_some_and(is_silent)
+    }
+
     /// What the build files in the file's folder and above it declare, the nearest first.
     pub(crate) fn builds_near<'db>(
         &self,
@@ -153,9 +166,7 @@ impl Project {
 
     /// Whether a root is only an input of a project's tests: it is below a `test` beside an `include`, and no build names it.
     pub fn is_test_input(&self, db: &Database, root: File) -> bool {
-        let is_suite = |folder: &Path| {
-            folder.ends_with("test") && db.file(&folder.with_file_name("include")).is_folder(db)
-        };
+        let is_suite = |folder: &Path| crate::sources::is_suite(db, folder);
         self.builds_of(db, root).is_empty() && db.path(root).ancestors().skip(1).any(is_suite)
     }
 

@@ -80,6 +80,9 @@ fn plan(
 ) -> Result<Plan, String> {
     let analysis = request.analysis;
     let name = class.name().into_owned();
+    if let Some(reason) = td_checks::Askers::new(analysis).reason(Target::Class(class.id())) {
+        return Err(reason);
+    }
     let class_file = written.code().unit.file;
     let class_layout = analysis.layout(class_file);
     let mut layouts = FxHashMap::default();

@@ -16,10 +16,9 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
         actions = super::use_class::offer(request);
     }
     for fix in request.findings.iter().flat_map(|finding| &finding.fixes) {
-        // A fix is meant to change fields, but no def may be lost.
         actions.push(Action::new(
             &fix.title,
-            Plan::new(fix.edit(request.analysis), |change| !change.loses_a_def()),
+            Plan::fixing(fix.edit(request.analysis)),
         ));
     }
     actions

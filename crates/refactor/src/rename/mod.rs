@@ -1,22 +1,40 @@
 //! Rename. It edits every place that the search for uses finds, and each root that those touch is
-//! then evaluated and compared.
+//! then evaluated and compared. What that shows to change in C++ is searched for there.
 
+mod cpp;
 mod operands;
 mod verdict;
 
-use td_checks::GENERATORS;
-use td_eval::File;
+use std::collections::BTreeMap;
+
+use td_checks::{Askers, GENERATORS};
+use td_eval::facts::Target;
+use td_eval::{File, Location};
+use td_llvm::sched::Stuck;
 use td_sema::usages::{Doubt, Found, NoSymbol, Search, Symbol, SymbolKind};
-use td_sema::{Analysis, Edit, Progress, place_label};
+use td_sema::{Analysis, Code, Edit, OrderedSet, Progress, place_label};
 use td_syntax::TextSize;
 
 use crate::Refused;
-use crate::proof::in_touched_roots;
+use crate::proof::{Trial, in_touched_roots};
 
 /// A symbol and its new name.
 struct Rename<'r> {
     symbol: &'r Symbol,
     new: &'r str,
+}
+
+/// A proved rename.
+#[derive(Debug, Default)]
+pub struct Renamed {
+    /// The edit of the `.td` files, and of the certain uses in C++.
+    pub edit: Edit,
+    /// The edit of the C++ that may be a use, for the user to decide on.
+    pub possible: Edit,
+    /// The C++ that may be a use, and that no replacement would mend.
+    pub unfollowed: Vec<Location>,
+    /// What could not be checked.
+    pub note: Option<&'static str>,
 }
 
 /// What a rename at the cursor would be about, or why there is nothing to rename.
@@ -29,7 +47,10 @@ pub fn prepare(analysis: &mut Analysis, file: File, offset: TextSize) -> Result<
         ),
         // The build may define a macro too.
         Ok(found) if found.symbol.kind == SymbolKind::Macro => nothing,
-        Ok(found) => return Ok(found),
+        Ok(found) => {
+            return none_is_asked_for(analysis, &found.symbol, &[found.symbol.seed])
+                .map(|()| found);
+        }
         Err(NoSymbol::Nothing) => nothing,
         Err(NoSymbol::BuiltIn) => "`NAME` is built in; rename the def or defm that it stands for",
         Err(NoSymbol::Computed) => {
@@ -42,6 +63,35 @@ pub fn prepare(analysis: &mut Analysis, file: File, offset: TextSize) -> Result<
     Err(Refused(reason.to_owned()))
 }
 
+/// Refuses a symbol if a generator asks for what one of its `places` declares.
+fn none_is_asked_for(
+    analysis: &Analysis,
+    symbol: &Symbol,
+    places: &[Location],
+) -> Result<(), Refused> {
+    let mut targets = OrderedSet::default();
+    for token in places
+        .iter()
+        .filter_map(|place| Code::token_at(&analysis.snapshot, place.file, place.range.start()))
+    {
+        match symbol.kind {
+            SymbolKind::Piece => targets.extend(
+                token
+                    .statement()
+                    .records()
+                    .into_iter()
+                    .map(|record| Target::Def(record.def_id())),
+            ),
+            _ => targets.extend(token.target()),
+        }
+    }
+    let askers = Askers::new(analysis);
+    targets
+        .into_iter()
+        .find_map(|target| askers.reason(target))
+        .map_or(Ok(()), |reason| Err(Refused(reason)))
+}
+
 /// The proved edit that gives the symbol at the cursor a new name.
 pub fn rename(
     analysis: &mut Analysis,
@@ -49,14 +99,14 @@ pub fn rename(
     offset: TextSize,
     new: &str,
     progress: Progress,
-) -> Result<Edit, Refused> {
+) -> Result<Renamed, Refused> {
     let symbol = &prepare(analysis, file, offset)?.symbol;
     let mut new = new.trim();
     if symbol.kind == SymbolKind::Member {
         new = new.strip_prefix('$').unwrap_or(new);
     }
     if new == symbol.name {
-        return Ok(Edit::default());
+        return Ok(Renamed::default());
     }
     let rename = Rename { symbol, new };
     rename.is_well_formed()?;
@@ -71,13 +121,55 @@ pub fn rename(
         return Err(cut_short.into());
     }
     rename.has_no_doubt(analysis, usages.doubts(symbol))?;
-    let edit = Edit::replacing(usages.places(symbol), new);
-    let passed = Edit::replacing(usages.passed, new);
-    in_touched_roots(analysis, &edit, progress, |root| {
-        verdict::records_are_free(root, &rename, &usages.records)?;
-        verdict::judge(root, &rename, &edit, &passed)
+    let places = usages.places(symbol);
+    if symbol.kind == SymbolKind::Member {
+        none_is_asked_for(analysis, symbol, &places)?;
+    }
+    let mut records = BTreeMap::new();
+    for (old, &part) in &usages.records {
+        let (before, after) = (&old[..part.start().into()], &old[part.end().into()..]);
+        records.insert(old.clone(), format!("{before}{new}{after}"));
+    }
+    rename.makes_no_keyword(analysis, &places, &records)?;
+    verdict::records_are_free(analysis, &records)?;
+    let names = Edit::replacing(places, new);
+    let with_regexes = rename.with_regexes(analysis, &names, &records)?;
+    let edits = verdict::Edits {
+        names: &names,
+        passed: &Edit::replacing(usages.passed, new),
+        with_regexes: &with_regexes,
+    };
+    let changed = in_touched_roots(analysis, &with_regexes, progress, |root| {
+        verdict::records_are_free(root, &records)?;
+        verdict::judge(root, &rename, &edits)
     })?;
-    Ok(edit)
+    let mut renamed = Renamed {
+        edit: with_regexes.clone(),
+        note: rename.note(analysis),
+        ..Renamed::default()
+    };
+    cpp::follow(
+        analysis,
+        &rename,
+        changed.into_iter().flat_map(|(_, names)| names).collect(),
+        &mut renamed,
+    )?;
+    // A string of C++ is still a value, which a `!cast` or a test could read.
+    let in_tables = renamed
+        .edit
+        .only(|file| !td_project::is_cpp(analysis.db.path(file)));
+    if in_tables != with_regexes {
+        in_touched_roots(analysis, &in_tables, progress, |root| {
+            Trial::of(root, &in_tables)?.adds_no_error(root, &in_tables, None)
+        })?;
+    }
+    Ok(renamed)
+}
+
+fn is_keyword(word: &str) -> bool {
+    td_syntax::KEYWORDS
+        .iter()
+        .any(|&(keyword, _)| keyword == word)
 }
 
 impl Rename<'_> {
@@ -93,10 +185,96 @@ impl Rename<'_> {
         {
             return Ok(());
         }
-        Err(Refused(format!(
-            "`{}` is not a name: use letters, digits and `_`, and no keyword",
-            self.new
-        )))
+        let why = if is_keyword(self.new) {
+            "a keyword of TableGen"
+        } else {
+            "not a name: use letters, digits and `_`"
+        };
+        Err(Refused(format!("`{}` is {why}", self.new)))
+    }
+
+    /// Refuses a keyword wherever it would stand as a word of its own.
+    fn makes_no_keyword(
+        &self,
+        analysis: &Analysis,
+        places: &[Location],
+        records: &BTreeMap<String, String>,
+    ) -> Result<(), Refused> {
+        let is_word = |place: &Location| {
+            Code::token_at(&analysis.snapshot, place.file, place.range.start())
+                .is_some_and(|token| token.range() == place.range)
+        };
+        let own = places.iter().any(is_word).then_some(self.new);
+        match own
+            .into_iter()
+            .chain(records.values().map(String::as_str))
+            .find(|word| is_keyword(word))
+        {
+            Some(word) => Err(Refused(format!("`{word}` is a keyword of TableGen"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Adds to an edit what keeps each `instregex` matching the same instructions.
+    fn with_regexes(
+        &self,
+        analysis: &Analysis,
+        edit: &Edit,
+        records: &BTreeMap<String, String>,
+    ) -> Result<Edit, Refused> {
+        let renamed = td_llvm::sched::Renamed {
+            old: &self.symbol.name,
+            new: self.new,
+            names: records,
+        };
+        let replacements =
+            renamed
+                .in_regexes(&analysis.snapshot)
+                .map_err(|Stuck(place, reason)| {
+                    let place =
+                        place.map(|place| format!(" at {}", place_label(analysis.db, place)));
+                    Refused(format!(
+                        "in the `instregex`{}, {reason}",
+                        place.unwrap_or_default()
+                    ))
+                })?;
+        let mut edit = edit.clone();
+        for (place, text) in OrderedSet::from_iter(replacements) {
+            if edit
+                .replacements(place.file)
+                .iter()
+                .all(|known| known.range != place.range)
+            {
+                edit.replace(place, text);
+            }
+        }
+        Ok(edit)
+    }
+
+    /// What the user must be told, since it cannot be known.
+    fn note(&self, analysis: &Analysis) -> Option<&'static str> {
+        let is_field = || {
+            Code::token_at(
+                &analysis.snapshot,
+                self.symbol.seed.file,
+                self.symbol.seed.range.start(),
+            )
+            .and_then(Code::target)
+            .is_some()
+        };
+        match self.symbol.kind {
+            SymbolKind::Class | SymbolKind::Member
+                if is_field() && Askers::new(analysis).is_unsure() =>
+            {
+                Some(
+                    "This checkout lacks the source of its generators, so one of them may still ask for the old name.",
+                )
+            }
+            SymbolKind::Piece if cpp::is_for_unknown_generator(analysis) => Some(
+                "Not every name is known that this file's generators make of a def, so C++ may have others with the old one in them.",
+            ),
+            _ => None,
+        }
     }
 
     fn has_no_doubt(&self, analysis: &Analysis, doubts: Vec<Doubt>) -> Result<(), Refused> {

@@ -13,9 +13,9 @@ use td_llvm::registers::Registers;
 use td_sema::declarations::{declaration, outermost};
 use td_sema::usages::SymbolKind;
 use td_sema::{Analysis, Code, Edit, Statement, place_label};
-use td_syntax::TextRange;
 use td_syntax::text::one_line;
 
+use super::cpp::{self, Respelled};
 use super::{Rename, operands};
 use crate::Refused;
 use crate::proof::{Trial, would_have_error};
@@ -23,13 +23,27 @@ use crate::proof::{Trial, would_have_error};
 /// How much of a value a message shows.
 const VALUE_WIDTH: usize = 60;
 
-/// `passed` is the part of the edit that changes strings on their way to a look-up.
+/// The edits of one rename in `.td` files.
+pub(super) struct Edits<'e> {
+    /// That of the places which spell the name.
+    pub names: &'e Edit,
+    /// The part of it that changes strings on their way to a look-up.
+    pub passed: &'e Edit,
+    /// All of it, and the regular expressions that must follow.
+    pub with_regexes: &'e Edit,
+}
+
+/// Returns the names of C++ that change.
 pub(super) fn judge(
     analysis: &Analysis,
     rename: &Rename,
-    edit: &Edit,
-    passed: &Edit,
-) -> Result<(), Refused> {
+    edits: &Edits,
+) -> Result<Vec<Respelled>, Refused> {
+    let Edits {
+        names: edit,
+        passed,
+        with_regexes,
+    } = *edits;
     let old = &analysis.snapshot;
     let kind = rename.symbol.kind;
     if old.walk().inclusion_of(rename.symbol.seed.file).is_some() {
@@ -68,22 +82,61 @@ pub(super) fn judge(
     {
         only_looked_up(analysis, rename, passed)?;
     }
+    let changed = cpp::changed_names(analysis, rename, &trial.snapshot, &diff)?;
+    let other = (with_regexes != edit)
+        .then(|| Trial::of(analysis, with_regexes))
+        .transpose()?;
+    let last = other.as_ref().unwrap_or(&trial);
+    if kind == SymbolKind::Piece {
+        selections_stay(analysis, &last.snapshot)?;
+    }
+    // The generators see nothing of the other kinds of name.
+    if matches!(
+        kind,
+        SymbolKind::Piece | SymbolKind::Member | SymbolKind::Class
+    ) {
+        last.still_builds(analysis, with_regexes, false)?;
+    }
+    Ok(changed)
+}
+
+/// Refuses if an `InstRW` would have other instructions.
+fn selections_stay(analysis: &Analysis, new: &Snapshot) -> Result<(), Refused> {
+    let before = td_llvm::sched::selections(&analysis.snapshot);
+    if before.is_empty() {
+        return Ok(());
+    }
+    let partners: FxHashMap<_, _> = analysis
+        .snapshot
+        .defs()
+        .zip(new.defs())
+        .map(|(old, new)| (old.id, new.id))
+        .collect();
+    for ((record, old), (_, new)) in before.into_iter().zip(td_llvm::sched::selections(new)) {
+        let followed: FxHashSet<_> = old
+            .iter()
+            .filter_map(|member| partners.get(member))
+            .collect();
+        if followed != new.iter().collect() {
+            return Err(Refused(format!(
+                "an `instregex` of {} would match other instructions",
+                describe(analysis, record)
+            )));
+        }
+    }
     Ok(())
 }
 
-/// Refuses if one of the `renamed` records, each with the part of its name that changes, would take the name of another.
+/// Refuses if one of the `renamed` records, each with its new name, would take the name of another.
 pub(super) fn records_are_free(
     analysis: &Analysis,
-    rename: &Rename,
-    renamed: &BTreeMap<String, TextRange>,
+    renamed: &BTreeMap<String, String>,
 ) -> Result<(), Refused> {
-    for (old, part) in renamed {
-        let mut new = old.clone();
-        new.replace_range(std::ops::Range::<usize>::from(*part), rename.new);
+    for new in renamed.values() {
         if let Some(rival) = analysis
             .snapshot
-            .record(&new)
-            .filter(|_| !renamed.contains_key(&new))
+            .record(new)
+            .filter(|_| !renamed.contains_key(new))
             .and_then(outermost)
         {
             return Err(Refused(format!(

@@ -5,6 +5,7 @@
 
 mod declared;
 mod elsewhere;
+mod generated;
 mod operands;
 mod records;
 mod symbol;
@@ -13,12 +14,13 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::facts::{Role, Target};
-use td_eval::{Location, Name, Record, Root, Snapshot, Variant};
+use td_eval::{Class, Location, Name, Record, Root, Snapshot, Variant};
 use td_project::CutShort;
 use td_syntax::{TextRange, preprocess};
 
 pub use declared::{calls_of, is_used, statements_naming};
 pub use elsewhere::spelled_elsewhere;
+pub use generated::{Affixes, CppForm, CppName, CppScope};
 pub use records::Lookup;
 pub use symbol::{Found, NoSymbol, Symbol, SymbolKind};
 
@@ -43,6 +45,52 @@ pub trait Generators: Sync {
         _is_sought: &dyn Fn(Record) -> bool,
     ) -> Vec<Location> {
         Vec::new()
+    }
+
+    /// The places in strings that spell the whole name of a def, as `%sub{name}` does.
+    fn quotations(&self, _record: Record) -> Vec<Location> {
+        Vec::new()
+    }
+
+    /// Whether the generators ask for a class, a def or a field by its name.
+    fn asks_for(&self, _snapshot: &Snapshot, _target: Target) -> bool {
+        false
+    }
+
+    /// The names that C++ has for a record, and those that the code generated for it expects of C++.
+    /// They come in an order that does not depend on how anything is named.
+    fn cpp_names(&self, _record: Record) -> Vec<CppName> {
+        Vec::new()
+    }
+
+    /// The names that C++ has for the operand `name` of a record.
+    fn cpp_names_of_operand(&self, _record: Record, _name: &str) -> Vec<CppName> {
+        Vec::new()
+    }
+
+    /// What those names put around the names of defs and operands, and around strings.
+    fn affixes(&self) -> Vec<Affixes> {
+        Vec::new()
+    }
+
+    /// The records that may have a name in C++ which is one of these `stems` between its affixes.
+    fn cpp_makers<'a>(&self, _snapshot: &'a Snapshot, _stems: &[&str]) -> Vec<Record<'a>> {
+        Vec::new()
+    }
+
+    /// What the C++ in a string of a record is put into. None if it is no C++, or that is not known.
+    fn cpp_scope(&self, _record: Record, _string: &str) -> Option<CppScope> {
+        None
+    }
+
+    /// The symbol that a `$name` is about: `pair` for `pair__1`, if that picks a part of it.
+    fn operand_stem<'n>(&self, name: &'n str) -> &'n str {
+        name
+    }
+
+    /// Whether a string without a `$` that is given to this class is the name of an operand.
+    fn takes_operand_name(&self, _class: Class) -> bool {
+        false
     }
 
     /// Whether a field of a record is filled from the operand of the same name.
@@ -99,6 +147,8 @@ pub struct Usages {
     pub passed: Vec<Location>,
     /// The records whose names hold the symbol, each with the part that it is.
     pub records: BTreeMap<String, TextRange>,
+    /// The names that C++ has for what a place spells.
+    cpp_names: Vec<(Location, CppName)>,
     /// Why some roots may not have been searched.
     pub cut_short: Option<CutShort>,
 }
@@ -304,6 +354,17 @@ impl Usages {
             .collect()
     }
 
+    /// The names that C++ has for the symbol, each once. Only a search that is not near a cursor tells.
+    pub fn cpp_names(&self, symbol: &Symbol) -> Vec<CppName> {
+        let places: FxHashSet<_> = self.places(symbol).into_iter().collect();
+        let mut seen = FxHashSet::default();
+        let tied = self
+            .cpp_names
+            .iter()
+            .filter(|(place, name)| places.contains(place) && seen.insert(name.key()));
+        tied.map(|(_, name)| name.clone()).collect()
+    }
+
     /// The tokens that may be uses too. Only a search of every root tells.
     pub fn doubts(&self, symbol: &Symbol) -> Vec<Doubt> {
         let places = self.places(symbol);
@@ -345,6 +406,7 @@ impl Usages {
         self.lookups.extend(other.lookups);
         self.lost.extend(other.lost);
         self.passed.extend(other.passed);
+        self.cpp_names.extend(other.cpp_names);
         self.records.extend(other.records);
         for (place, is_understood) in other.understood {
             *self.understood.entry(place).or_default() |= is_understood;

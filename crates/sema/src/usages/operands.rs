@@ -1,12 +1,16 @@
 //! The places that spell a `$name`. It has no declaration: what makes two mentions the same
 //! operand is a record that is built from both, by way of its parents, defms and outer lets.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{ClassId, Holder, Location, Op, Record, Site, Snapshot, UnitId};
 
 use super::declared::field_declaration;
-use super::{Search, Usages};
-use crate::{Binding, Code, Statement, operands};
+use super::{CppScope, Search, Usages};
+use td_syntax::{TextRange, TextSize};
+
+use crate::{Binding, Call, Code, Statement, operands};
 
 /// The operators that take the name of an argument of a dag as a string.
 const NAMING_OPERATORS: [Op; 9] = [
@@ -38,6 +42,8 @@ struct Mentions<'a> {
     tied: FxHashSet<Vec<Location>>,
     /// The statements that spell the name.
     spelling: FxHashSet<UnitId>,
+    /// For each name that C++ has for the operand, one of its mentions.
+    by_cpp_name: FxHashMap<(CppScope, String), Location>,
 }
 
 pub(super) fn survey(search: Search, snapshot: &Snapshot, found: &mut Usages) {
@@ -53,6 +59,7 @@ pub(super) fn survey(search: Search, snapshot: &Snapshot, found: &mut Usages) {
         classes: FxHashMap::default(),
         surroundings: FxHashMap::default(),
         tied: FxHashSet::default(),
+        by_cpp_name: FxHashMap::default(),
         spelling: spelling.map(|unit| unit.id).collect(),
     };
     if let Some(near) = search.near {
@@ -133,6 +140,20 @@ impl<'a> Mentions<'a> {
                 .any(|generator| generator.fills_from_operand(record, field))
         {
             group.extend(field_declaration(Holder::Record(record), field));
+        }
+        // Two operands that C++ knows by one name, as it does `OpName::x`, are one.
+        if let Some(&first) = group.first().filter(|_| self.search.near.is_none()) {
+            for generator in self.search.generators {
+                for name in generator.cpp_names_of_operand(record, self.name()) {
+                    match self
+                        .by_cpp_name
+                        .entry((name.scope.clone(), name.word.clone()))
+                    {
+                        Entry::Occupied(known) => group.push(*known.get()),
+                        Entry::Vacant(new) => self.found.cpp_names.push((*new.insert(first), name)),
+                    }
+                }
+            }
         }
         self.tie(group);
     }
@@ -219,6 +240,7 @@ impl<'a> Mentions<'a> {
     }
 
     fn in_token(&self, token: Code) -> Vec<Location> {
+        let generators = || self.search.generators.iter();
         if token
             .text()
             .strip_prefix('"')
@@ -226,14 +248,23 @@ impl<'a> Mentions<'a> {
             != Some(self.name())
         {
             return operands::in_token(token)
-                .filter(|&(_, name)| name == self.name())
-                .map(|(place, _)| place)
+                .filter(|&(_, name)| {
+                    name == self.name()
+                        || generators().any(|generator| generator.operand_stem(name) == self.name())
+                })
+                .map(|(place, _)| Location {
+                    range: TextRange::at(place.range.start(), TextSize::of(self.name())),
+                    ..place
+                })
                 .collect();
         }
         let is_operand = token
             .expressions_around()
             .any(|outer| outer.op().is_some_and(|op| NAMING_OPERATORS.contains(&op)))
-            || operands::is_pasted_as_name(token);
+            || operands::is_pasted_as_name(token)
+            || Call::around(token)
+                .filter_map(Call::class)
+                .any(|class| generators().any(|generator| generator.takes_operand_name(class)));
         if is_operand {
             vec![token.letters()]
         } else {

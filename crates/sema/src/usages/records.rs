@@ -298,6 +298,23 @@ pub(super) fn survey(
                 .keys()
                 .filter_map(|name| Some(snapshot.record(name)?.id))
                 .collect();
+            for (record, &part) in parts
+                .iter()
+                .filter_map(|(name, part)| Some((snapshot.record(name)?, part)))
+            {
+                for generator in search.generators {
+                    let names = generator
+                        .cpp_names(record)
+                        .into_iter()
+                        .filter(|name| name.operand.is_none());
+                    found.cpp_names.extend(names.map(|name| (pieces[0], name)));
+                    let quoted = generator.quotations(record).into_iter();
+                    group.extend(quoted.map(|place| Location {
+                        range: part + place.range.start(),
+                        ..place
+                    }));
+                }
+            }
             for generator in search.generators {
                 found
                     .lookups

@@ -1,6 +1,7 @@
 -- The commands of a TableGen buffer, and what a configuration may call.
 
 local prompt = require('tdlsp.prompt')
+local rename = require('tdlsp.rename')
 local roots = require('tdlsp.roots')
 local server = require('tdlsp.server')
 local views = require('tdlsp.views')
@@ -23,6 +24,12 @@ M.commands = {
       roots.switch(call.fargs[1])
     end,
     options = { nargs = '?', complete = 'file', desc = 'Switch the root that this file is evaluated in' },
+  },
+  TdMove = {
+    run = function(call)
+      rename.file(call.fargs[1])
+    end,
+    options = { nargs = 1, complete = 'file', desc = 'Rename or move this file, and update its includes' },
   },
   TdPrompt = { run = prompt.open, options = { bar = true, desc = 'Open tdrepl on this root' } },
   TdSend = { run = prompt.send, options = { range = true, desc = 'Send the selection or the line to tdrepl' } },

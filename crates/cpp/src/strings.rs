@@ -1,0 +1,183 @@
+//! The C++ in the strings and code blocks of `.td` files.
+
+use rustc_hash::FxHashMap;
+use td_eval::{Evaluation, File};
+use td_sema::usages::{CppScope, Generators};
+use td_sema::{Analysis, Code, OrderedSet};
+use td_syntax::{SyntaxKind, TextRange, TextSize};
+
+use crate::meaning::{Certainty, Setting};
+use crate::search::{Found, Search};
+use crate::uses::{Sought, Use};
+
+/// The fields whose strings are for people.
+const PROSE_FIELDS: [&str; 2] = ["description", "summary"];
+/// How many of a search's names are looked for among the defs of other roots.
+pub(crate) const MOST_STEMS: usize = 8;
+
+/// The `.td` files of the checkout that spell one of the names.
+pub(crate) fn files_spelling(search: &Search, sought: &Sought) -> Vec<File> {
+    let Analysis { db, project, .. } = *search.analysis;
+    let spells = |file: &File| {
+        td_eval::checkpoint();
+        file.skim(db)
+            .is_ok_and(|text| sought.is_spelled_in(text.as_str().as_bytes()))
+    };
+    project
+        .files_around(db, Some(search.origin))
+        .iter()
+        .copied()
+        .filter(spells)
+        .collect()
+}
+
+/// The uses in some files. What a string's C++ is put into is known only from its records, so a
+/// file that may be evaluated with the names is evaluated, if one of its strings has a word.
+pub(crate) fn uses(
+    search: &Search,
+    sought: &Sought,
+    setting: Setting,
+    files: &[File],
+    generators: &[&dyn Generators],
+) -> Vec<Found> {
+    let Analysis { db, project, .. } = *search.analysis;
+    let mut found = Vec::new();
+    for &file in files {
+        let Ok(text) = file.skim(db) else { continue };
+        let strings = strings_with(text.as_str(), sought);
+        if strings.is_empty() {
+            continue;
+        }
+        let judge = |eval: Option<&Evaluation>| -> Vec<Found> {
+            let uses = strings.iter().flat_map(|&range| {
+                let scopes = eval.and_then(|eval| {
+                    Some(scopes_of(
+                        Code::token_at(eval, file, range.start())?,
+                        generators,
+                    ))
+                });
+                in_string(sought, setting, &text.as_str()[range], scopes)
+                    .into_iter()
+                    .map(move |usage| usage.moved_by(range.start()))
+            });
+            uses.map(|usage| Found { file, usage }).collect()
+        };
+        if search.analysis.snapshot.walk().inclusion_of(file).is_some() {
+            found.extend(judge(Some(&search.analysis.snapshot)));
+            continue;
+        }
+        // A word that is certain as it stands, or that no C++ could hold, is not worth a root.
+        let hopeful = Setting {
+            is_related: true,
+            is_home: true,
+            ..Setting::default()
+        };
+        let is_open = |range: &TextRange| {
+            sought
+                .uses_in(&text.as_str()[*range], hopeful)
+                .iter()
+                .any(|usage| usage.certainty == Certainty::Possible)
+        };
+        let choice = (strings.iter().any(is_open)
+            && project
+                .relatives(db, search.origin)
+                .is_ok_and(|all| all.contains(&file)))
+        .then(|| project.find_root(db, file));
+        match choice.filter(|choice| choice.includes(db, search.origin)) {
+            Some(choice) => {
+                let was_loaded = db.is_loaded(&choice.root);
+                found.extend(judge(Some(&db.snapshot(&choice.root))));
+                if !was_loaded {
+                    db.unload(&choice.root);
+                }
+            }
+            None => found.extend(judge(None)),
+        }
+    }
+    found
+}
+
+/// The insides of the strings and code blocks that have one of the words, and are no prose.
+fn strings_with(text: &str, sought: &Sought) -> Vec<TextRange> {
+    let mut strings = Vec::new();
+    let mut field = "";
+    for token in td_syntax::tokens(text) {
+        let quotes = match token.kind {
+            SyntaxKind::String => TextSize::new(1),
+            SyntaxKind::Code => TextSize::new(2),
+            SyntaxKind::Ident => {
+                field = &text[token.range];
+                continue;
+            }
+            _ => continue,
+        };
+        if token.range.len() > quotes + quotes
+            && !PROSE_FIELDS.contains(&field)
+            && sought.is_spelled_in(text[token.range].as_bytes())
+        {
+            let inside = TextRange::new(token.range.start() + quotes, token.range.end() - quotes);
+            strings.extend(
+                text.get(std::ops::Range::<usize>::from(inside))
+                    .map(|_| inside),
+            );
+        }
+    }
+    strings
+}
+
+/// What the generators put a string into, for each record that it has a part in.
+fn scopes_of(string: Code, generators: &[&dyn Generators]) -> Vec<CppScope> {
+    let letters = string.text().trim_matches('"');
+    let records = string.statement().affected_records();
+    let scopes = records.into_iter().flat_map(|record| {
+        generators
+            .iter()
+            .filter_map(move |generator| generator.cpp_scope(record, letters))
+    });
+    scopes.collect::<OrderedSet<_>>().into_iter().collect()
+}
+
+/// A use is certain if it is so in each of the `scopes`, which are None if the file is not evaluated with the names.
+fn in_string(
+    sought: &Sought,
+    setting: Setting,
+    code: &str,
+    scopes: Option<Vec<CppScope>>,
+) -> Vec<Use> {
+    let is_code = code.contains(['(', ';']) || code.contains("::");
+    let is_related = scopes
+        .as_ref()
+        .is_some_and(|scopes| is_code || !scopes.is_empty());
+    let setting = Setting {
+        is_related,
+        is_home: is_related,
+        ..setting
+    };
+    let Some(scopes) = scopes.filter(|scopes| !scopes.is_empty()) else {
+        let mut uses = sought.uses_in(code, setting);
+        uses.retain(|usage| is_related || (usage.certainty == Certainty::Certain && is_code));
+        return uses;
+    };
+    let mut by_place = FxHashMap::<TextRange, (Use, usize)>::default();
+    for scope in &scopes {
+        for usage in sought.uses_in(
+            code,
+            Setting {
+                outer: Some(scope),
+                ..setting
+            },
+        ) {
+            let is_certain = usage.certainty == Certainty::Certain;
+            by_place.entry(usage.range).or_insert((usage, 0)).1 += usize::from(is_certain);
+        }
+    }
+    let settle = |(mut usage, certain): (Use, usize)| {
+        usage.certainty = if certain == scopes.len() {
+            Certainty::Certain
+        } else {
+            Certainty::Possible
+        };
+        usage
+    };
+    by_place.into_values().map(settle).collect()
+}

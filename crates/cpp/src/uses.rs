@@ -1,0 +1,301 @@
+//! The uses of some names in one text of C++.
+
+use std::ops::Range;
+
+use aho_corasick::AhoCorasick;
+use rustc_hash::{FxHashMap, FxHashSet};
+use td_sema::usages::{CppForm, CppName, CppScope};
+use td_syntax::{TextRange, TextSize};
+
+use crate::declarations::Declared;
+use crate::lexer::{Kind, is_word_byte};
+use crate::macros::{Built, built_words, may_build, open_chains};
+use crate::meaning::{Certainty, Setting, words_of};
+use crate::scopes::is_defined;
+use crate::source::{Source, Token};
+
+/// What a use does with its name, the weightiest last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// A macro puts the name together.
+    Builds,
+    /// It is only written.
+    Reads,
+    /// It is the class before a method that is defined, whose name has this length and is this far after it.
+    HasMethod(TextSize, TextSize),
+    /// It declares a function.
+    Declares,
+    /// It defines a function, an enumerator or a macro.
+    Defines,
+}
+
+/// One use of a name in a text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Use {
+    /// The place of the name among those that are sought.
+    pub name: usize,
+    /// Where it is shown: its word, or the macro's argument that is most of it.
+    pub range: TextRange,
+    /// Whether it is known to mean that name.
+    pub certainty: Certainty,
+    /// What it does.
+    pub role: Role,
+    /// It has a `::` before it.
+    pub is_qualified: bool,
+    /// The stretches that spell parts of the name and nothing else, each with its offset in the name.
+    pieces: Vec<(TextRange, usize)>,
+}
+
+fn text_range(range: Range<usize>) -> TextRange {
+    TextRange::new(
+        TextSize::new(range.start as u32),
+        TextSize::new(range.end as u32),
+    )
+}
+
+impl Use {
+    fn new(name: usize, range: Range<usize>, certainty: Certainty, role: Role) -> Use {
+        let range = text_range(range);
+        Use {
+            name,
+            range,
+            certainty,
+            role,
+            is_qualified: false,
+            pieces: vec![(range, 0)],
+        }
+    }
+
+    /// The replacement that makes it a use of `new` instead of `old`. None if those differ in letters that a macro has for many names.
+    pub fn respelled<'n>(&self, old: &str, new: &'n str) -> Option<(TextRange, &'n str)> {
+        self.pieces.iter().find_map(|&(range, start)| {
+            let after = old.get(start + usize::from(range.len())..)?;
+            Some((
+                range,
+                new.strip_prefix(old.get(..start)?)?.strip_suffix(after)?,
+            ))
+        })
+    }
+
+    pub(crate) fn moved_by(mut self, offset: TextSize) -> Use {
+        self.range += offset;
+        for (range, _) in &mut self.pieces {
+            *range += offset;
+        }
+        self
+    }
+}
+
+/// Some names, ready to be looked for in many texts.
+pub(crate) struct Sought<'n> {
+    pub names: &'n [CppName],
+    /// The places in `names` of each word that is written whole, and of the others.
+    by_word: FxHashMap<&'n str, Vec<usize>>,
+    joined: Vec<usize>,
+    words: Option<AhoCorasick>,
+    /// The innermost namespace of each name.
+    namespaces: FxHashSet<&'n str>,
+}
+
+impl<'n> Sought<'n> {
+    pub fn new(names: &'n [CppName]) -> Sought<'n> {
+        let mut by_word = FxHashMap::<_, Vec<_>>::default();
+        let mut joined = Vec::new();
+        let mut namespaces = FxHashSet::default();
+        for (index, name) in names
+            .iter()
+            .enumerate()
+            .filter(|(_, name)| !name.word.is_empty())
+        {
+            if name.form == CppForm::Joined {
+                joined.push(index);
+            } else {
+                by_word.entry(name.word.as_str()).or_default().push(index);
+            }
+            namespaces.insert(match &name.scope {
+                CppScope::Namespace(path) => words_of(path).pop().unwrap_or_default(),
+                CppScope::Class(path, _) => path.rsplit("::").nth(1).unwrap_or_default(),
+                CppScope::Includer => "",
+            });
+        }
+        let words: FxHashSet<_> = by_word
+            .keys()
+            .copied()
+            .chain(joined.iter().map(|&index| names[index].word.as_str()))
+            .collect();
+        Sought {
+            names,
+            by_word,
+            joined,
+            words: AhoCorasick::new(words).ok(),
+            namespaces,
+        }
+    }
+
+    /// Whether a text has one of the words, alone or beside an underscore.
+    pub fn is_spelled_in(&self, text: &[u8]) -> bool {
+        let ends_word = |byte: Option<&u8>| byte.is_none_or(|&byte| !is_word_byte(byte));
+        self.words.as_ref().is_none_or(|words| {
+            words.find_overlapping_iter(text).any(|found| {
+                let edges = [text[..found.start()].last(), text.get(found.end())];
+                edges.into_iter().all(ends_word)
+                    || (!self.joined.is_empty() && edges.contains(&Some(&b'_')))
+            })
+        })
+    }
+
+    /// Whether a file is worth reading as C++. One that is not at home must spell a name's namespace.
+    pub fn may_be_in(&self, text: &[u8], is_home: bool) -> bool {
+        let has = |word: &str| memchr::memmem::find(text, word.as_bytes()).is_some();
+        let has_namespace = |word: &&str| !word.is_empty() && has(word);
+        if is_home || self.namespaces.iter().any(has_namespace) {
+            has("##") || self.is_spelled_in(text)
+        } else {
+            self.namespaces.contains("") && self.is_spelled_in(text)
+        }
+    }
+
+    /// The uses in a text, in no order.
+    pub fn uses_in(&self, text: &str, setting: Setting) -> Vec<Use> {
+        let source = Source::new(text);
+        let built = built_words(&source);
+        let arguments: FxHashSet<_> = built
+            .iter()
+            .flat_map(|word| &word.pieces)
+            .map(|piece| piece.start)
+            .collect();
+        let mut uses = Vec::new();
+        for token in source
+            .tokens()
+            .filter(|token| matches!(token.kind(), Kind::Word | Kind::String))
+        {
+            let is_pasted = token.after("##").or(token.before("##")).is_some();
+            if is_pasted {
+                continue;
+            }
+            let found = self
+                .written(token, setting)
+                .or_else(|| self.joined_in(token, setting));
+            // What becomes of a macro's argument is known from its expansion.
+            uses.extend(found.filter(|found| {
+                found.certainty == Certainty::Certain || !arguments.contains(&token.range().start)
+            }));
+        }
+        uses.extend(built.iter().filter_map(|word| self.built(word, setting)));
+        for (first, parts) in open_chains(&source) {
+            let qualifier = first.after("::").and_then(Token::previous).map(Token::text);
+            let has_letters =
+                qualifier.is_some() || parts.iter().flatten().any(|part| part.len() > 1);
+            let fits = |name: &CppName| {
+                has_letters
+                    && is_built_under(name, qualifier, setting)
+                    && may_build(&parts, &name.word)
+            };
+            if let Some(name) = self.names.iter().position(fits) {
+                uses.push(Use {
+                    pieces: Vec::new(),
+                    ..Use::new(name, first.range(), Certainty::Possible, Role::Builds)
+                });
+            }
+        }
+        uses
+    }
+
+    fn written(&self, token: Token, setting: Setting) -> Option<Use> {
+        let quotes = usize::from(token.kind() == Kind::String);
+        let range = token.range().start + quotes..token.range().end - quotes;
+        let namesakes = self.by_word.get(token.source.text.get(range.clone())?)?;
+        td_eval::checkpoint();
+        let judged = namesakes
+            .iter()
+            .filter_map(|&name| Some((setting.means(token, &self.names[name])?, name)));
+        let (certainty, name) = judged.max()?;
+        Some(Use {
+            is_qualified: token.after("::").is_some(),
+            ..Use::new(name, range, certainty, role_of(token))
+        })
+    }
+
+    /// The use in a longer word, such as that of `X0` in `X0_X1` or of `GPR` in `Low_and_GPRRegClass`.
+    fn joined_in(&self, token: Token, setting: Setting) -> Option<Use> {
+        let text = token.text();
+        self.joined
+            .iter()
+            .filter(|_| token.is_word() && text.contains('_'))
+            .find_map(|&name| {
+                let word = &self.names[name].word;
+                let (start, _) = text.match_indices(word).find(|&(start, _)| {
+                    let (before, after) = (&text[..start], &text[start + word.len()..]);
+                    let starts_word = matches!(after.as_bytes(), [b'A'..=b'Z', b'a'..=b'z', ..]);
+                    (before.is_empty() && after.starts_with('_'))
+                        || (before.ends_with('_')
+                            && (after.is_empty() || after.starts_with('_') || starts_word))
+                })?;
+                let start = token.range().start + start;
+                Some(Use::new(
+                    name,
+                    start..start + word.len(),
+                    setting.means(token, &self.names[name])?,
+                    Role::Reads,
+                ))
+            })
+    }
+
+    fn built(&self, built: &Built, setting: Setting) -> Option<Use> {
+        let namesakes = self.by_word.get(built.word.as_str())?;
+        let &name = namesakes.iter().find(|&&name| {
+            is_built_under(&self.names[name], built.qualifier.as_deref(), setting)
+        })?;
+        let mut pieces = Vec::new();
+        let mut offset = 0;
+        for piece in &built.pieces {
+            if piece.start > built.call.start {
+                pieces.push((text_range(piece.clone()), offset));
+            }
+            offset += piece.len();
+        }
+        let longest = pieces
+            .iter()
+            .map(|&(range, _)| range)
+            .max_by_key(|range| range.len());
+        let range = longest.unwrap_or(text_range(built.call.clone()));
+        Some(Use {
+            range,
+            pieces,
+            ..Use::new(name, built.call.clone(), Certainty::Possible, Role::Builds)
+        })
+    }
+}
+
+/// Whether a word that a macro puts after this qualifier can be the name.
+fn is_built_under(name: &CppName, qualifier: Option<&str>, setting: Setting) -> bool {
+    match (&name.scope, qualifier) {
+        _ if matches!(name.form, CppForm::Joined | CppForm::Loose) => false,
+        (CppScope::Namespace(path) | CppScope::Class(path, _), Some(qualifier)) => {
+            words_of(path).last() == Some(&qualifier)
+        }
+        (CppScope::Class(..), None) => setting.is_home && name.form == CppForm::Generated,
+        _ => setting.is_home,
+    }
+}
+
+fn role_of(word: Token) -> Role {
+    let is_function = |name: Token| name.before("(").is_some_and(is_defined);
+    if let Some(method) = word
+        .before("::")
+        .and_then(Token::next)
+        .filter(|&method| is_function(method))
+    {
+        let range = text_range(method.range());
+        return Role::HasMethod(
+            range.len(),
+            range.start() - text_range(word.range()).start(),
+        );
+    }
+    match Declared::of(word) {
+        Some(Declared::Other) => Role::Defines,
+        _ if is_function(word) || word.after("define").is_some() => Role::Defines,
+        Some(Declared::Typed(_)) => Role::Declares,
+        _ => Role::Reads,
+    }
+}

@@ -1,0 +1,188 @@
+//! Navigation and rename between the tables and C++.
+
+use expect_test::{Expect, expect};
+use td_eval::Location;
+use td_fixture::Fixture;
+use td_ide::Workspace;
+
+const OPS: &str = r#"def Demo_AddOp : Demo_Op<"add"> {
+  let arguments = (ins AnyType:$lhs, StrAttr:$label);
+  let assemblyFormat = "$lhs custom<Label>($label) attr-dict `:` type($lhs)";
+  let builders = [OpBuilder<(ins), [{ AddOp::check(); }]>];
+  let hasVerifier = 1;
+}
+def Demo_SubOp : Demo_Op<"sub", [HasParent<"AddOp">]> { let arguments = (ins AnyType:$lhs); }
+//- Ops.cpp
+#include "Ops.cpp.inc"
+using namespace demo;
+LogicalResult AddOp::verify() { return check(getLhs()); } // getLhs() of AddOp
+LogicalResult SubOp::verify() { return check(getLhs()); }
+static void printLabel(Printer &p) {}
+void lower(AddOp add, AddOp::Adaptor adaptor, Operation *any) {
+  use(add.getLhs(), adaptor.getLhs(), cast<SubOp>(any).getLhs(), unknown().getLhs());
+}
+void other() { arith::AddOp foreign; foreign.getLhs(); }
+"#;
+
+const USES: &str = "namespace llvm {
+void pick() { use(Toy::ADDri, Toy::GPRRegClass, Other::ADDri); } // Toy::ADDri
+#define BOTH(Name) case Toy::Name##rr: case Toy::Name##ri:
+void all() { switch (op) { BOTH(ADD) BOTH(SUB) } }
+void Printer::printSource(unsigned index) {}
+}
+";
+
+/// Puts the cursor of `piece` into the first text that has the rest of it.
+fn marked(text: &str, piece: &str) -> String {
+    text.replacen(&piece.replace('‸', ""), piece, 1)
+}
+
+fn dialect(piece: &str) -> Fixture {
+    Fixture::of_dialect(&marked(OPS, piece))
+}
+
+/// The example target with [`USES`], and more files.
+fn target(piece: &str, more: &[(&str, &str)]) -> Fixture {
+    let mut files = td_fixture::texts_in("examples/toy");
+    files.push(("Uses.cpp".to_owned(), USES.to_owned()));
+    files.extend(
+        more.iter()
+            .map(|&(name, text)| (name.to_owned(), text.to_owned())),
+    );
+    let holder = files
+        .iter_mut()
+        .find(|(_, text)| text.contains(&piece.replace('‸', "")))
+        .unwrap();
+    holder.1 = marked(&holder.1, piece);
+    Fixture::of_files(&files)
+}
+
+fn from_cpp(fixture: Fixture, expected: Expect) {
+    let workspace = Workspace::new(fixture.db.clone(), fixture.project.clone());
+    expected.assert_eq(&fixture.show_all(td_ide::cpp::definition(
+        &workspace,
+        fixture.file,
+        fixture.offset,
+    )));
+}
+
+fn definition(fixture: Fixture, expected: Expect) {
+    expected.assert_eq(&fixture.show_all(fixture.at_cursor(td_ide::definition::definition)));
+}
+
+fn rename(fixture: Fixture, new: &str, expected: Expect) {
+    let renamed = td_refactor::rename::rename(
+        &mut fixture.analysis(),
+        fixture.file,
+        fixture.offset,
+        new,
+        &|_, _, _| (),
+    );
+    let renamed = match renamed {
+        Ok(renamed) => renamed,
+        Err(refused) => return expected.assert_eq(&refused.0),
+    };
+    let mut shown = String::new();
+    for (kind, edit) in [("", &renamed.edit), ("possible ", &renamed.possible)] {
+        for file in edit.files() {
+            for each in edit.replacements(file) {
+                shown += &format!(
+                    "{kind}{} at {}\n",
+                    each.text,
+                    fixture.show(Location {
+                        file,
+                        range: each.range
+                    })
+                );
+            }
+        }
+    }
+    for place in renamed.unfollowed {
+        shown += &format!("left {}\n", fixture.show(place));
+    }
+    expected.assert_eq(&shown);
+}
+
+#[test]
+fn a_generated_name_leads_to_its_source() {
+    from_cpp(target("use(Toy::AD‸Dri", &[]), expect![[""]]);
+    from_cpp(target("GPRReg‸Class,", &[]), expect![[""]]);
+    from_cpp(dialect("cast<Sub‸Op>"), expect![[""]]);
+}
+
+#[test]
+fn a_getter_leads_to_the_member_of_its_own_op() {
+    from_cpp(dialect("adaptor.get‸Lhs"), expect![[""]]);
+    from_cpp(dialect("(any).get‸Lhs"), expect![[""]]);
+}
+
+#[test]
+fn other_words_are_left_to_the_cpp_server() {
+    for piece in ["Other::AD‸Dri", "// Toy::AD‸Dri", "void pi‸ck"] {
+        from_cpp(target(piece, &[]), expect![[""]]);
+    }
+    from_cpp(dialect("foreign.get‸Lhs"), expect![[""]]);
+}
+
+#[test]
+fn a_string_leads_to_the_function_that_it_names() {
+    definition(target("\"print‸Source\"", &[]), expect![[""]]);
+    definition(dialect("custom<La‸bel>"), expect![[""]]);
+}
+
+#[test]
+fn an_op_leads_to_its_written_methods() {
+    let fixture = dialect("let has‸Verifier");
+    let found = td_ide::cpp::implementations(&fixture.analysis(), fixture.file, fixture.offset);
+    expect![[""]].assert_eq(&fixture.show_all(found));
+}
+
+#[test]
+fn references_include_the_certain_uses() {
+    let fixture = dialect("AnyType:$l‸hs, Str");
+    let (found, _) = td_ide::references::references(
+        &mut fixture.analysis(),
+        fixture.file,
+        fixture.offset,
+        &|_, _, _| (),
+    );
+    expect![[""]].assert_eq(&fixture.show_all(found.iter().map(|usage| usage.place)));
+}
+
+#[test]
+fn renaming_an_operand_spares_the_getter_of_another_op() {
+    rename(dialect("AnyType:$l‸hs, Str"), "first_term", expect![[""]]);
+}
+
+#[test]
+fn renaming_an_op_reaches_traits_and_code_blocks() {
+    rename(dialect("def Demo_Add‸Op"), "Demo_SumOp", expect![[""]]);
+}
+
+#[test]
+fn a_name_that_a_macro_builds_is_a_possible_use() {
+    rename(target("defm SU‸B", &[]), "MINUS", expect![[""]]);
+}
+
+#[test]
+fn a_regex_goes_on_matching_the_same_instructions() {
+    rename(target("def MUL‸H", &[]), "HIGH", expect![[""]]);
+}
+
+#[test]
+fn a_name_that_cpp_has_or_keeps_is_refused() {
+    let taken = [("Taken.h", "namespace llvm::Toy { enum { COPIED }; }")];
+    rename(target("def MO‸VE", &taken), "COPIED", expect![[""]]);
+    rename(target("def MO‸VE", &[]), "delete", expect![[""]]);
+    rename(target("def MO‸VE", &[]), "let", expect![[""]]);
+}
+
+#[test]
+fn what_a_generator_asks_for_is_refused() {
+    rename(target("let may‸Load = true", &[]), "loads", expect![[""]]);
+    let generator = [(
+        "utils/TableGen/Emitter.cpp",
+        "auto all = Records.getAllDerivedDefinitions(\"RegInst\");",
+    )];
+    rename(target("class Reg‸Inst", &generator), "Plain", expect![[""]]);
+}

@@ -1,0 +1,262 @@
+//! The part of a rename that is in C++. Which names change is read off the two evaluations of its proof.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use td_checks::GENERATORS;
+use td_cpp::{Found, Role, Search};
+use td_diff::{Change, Diff};
+use td_eval::{Location, Record, Snapshot};
+use td_sema::usages::{CppForm, CppName, CppScope, SymbolKind};
+use td_sema::{Analysis, Fields, OrderedMap, place_label};
+
+use super::verdict::describe;
+use super::{Rename, Renamed};
+use crate::Refused;
+
+/// A name of C++ that changes.
+#[derive(Clone)]
+pub(super) struct Respelled {
+    old: CppName,
+    new: String,
+    /// A record that keeps its name has the old one too, so a use may be of that.
+    is_shared: bool,
+}
+
+fn names_of(record: Record, operand: Option<&str>) -> Vec<CppName> {
+    let names = |generator: &&dyn td_sema::usages::Generators| match operand {
+        Some(operand) => generator.cpp_names_of_operand(record, operand),
+        None => generator
+            .cpp_names(record)
+            .into_iter()
+            .filter(|name| name.operand.is_none())
+            .collect(),
+    };
+    GENERATORS.iter().flat_map(names).collect()
+}
+
+/// The names of C++ that differ between a root and the same root after the rename.
+pub(super) fn changed_names(
+    analysis: &Analysis,
+    rename: &Rename,
+    after: &Snapshot,
+    diff: &Diff,
+) -> Result<Vec<Respelled>, Refused> {
+    let mut pairs: Vec<_> = analysis
+        .snapshot
+        .defs()
+        .zip(after.defs())
+        .filter(|(old, new)| rename.symbol.kind == SymbolKind::Piece && old.name() != new.name())
+        .collect();
+    for change in &diff.changes {
+        if let Change::Renamed(pair) = change {
+            pairs.extend(pair.old.as_record().zip(pair.new.as_record()));
+        }
+    }
+    let mut changed = OrderedMap::default();
+    let is_operand = rename.symbol.kind == SymbolKind::Member;
+    for (old, new) in pairs
+        .into_iter()
+        .filter(|_| is_operand || rename.symbol.kind == SymbolKind::Piece)
+    {
+        td_eval::checkpoint();
+        let mut before = names_of(old, is_operand.then_some(&rename.symbol.name));
+        let mut now = names_of(new, is_operand.then_some(rename.new));
+        if !is_operand && before.is_empty() && is_for_unknown_generator(analysis) {
+            [before, now] = [old, new].map(|record| {
+                [CppForm::Loose, CppForm::Joined]
+                    .map(|form| CppName::new(CppScope::Includer, record.name()).written(form))
+                    .to_vec()
+            });
+        }
+        for (name, other) in before
+            .into_iter()
+            .zip(now)
+            .filter(|(name, other)| name.word != other.word)
+        {
+            if td_cpp::is_keyword(&other.word) && other.form == CppForm::Generated {
+                return Err(Refused(format!(
+                    "`{}` is a keyword of C++, and would be the name of `{name}`",
+                    other.word
+                )));
+            }
+            if let Some(interface) =
+                td_mlir::cpp::interface_needing(old, &name.word).filter(|_| is_operand)
+            {
+                return Err(Refused(format!(
+                    "{} needs `{}()` for its interface `{}`",
+                    describe(analysis, old),
+                    name.word,
+                    interface.text("cppInterfaceName")
+                )));
+            }
+            changed
+                .entry((name.scope.clone(), name.word.clone(), name.form))
+                .or_insert(Respelled {
+                    old: name,
+                    new: other.word,
+                    is_shared: false,
+                });
+        }
+    }
+    let mut changed: Vec<_> = changed.into_values().collect();
+    if !is_operand && !changed.is_empty() {
+        mark_shared(analysis, after, &mut changed)?;
+    }
+    Ok(changed)
+}
+
+/// Whether the build runs a generator on a root that is neither a back end nor a dialect.
+pub(super) fn is_for_unknown_generator(analysis: &Analysis) -> bool {
+    let snapshot = &analysis.snapshot;
+    td_llvm::target(snapshot).is_none()
+        && ["Dialect", td_mlir::PASS]
+            .iter()
+            .all(|class| snapshot.class(class).is_none())
+        && analysis
+            .project
+            .generators(analysis.db, analysis.root_file())
+            .is_some()
+}
+
+/// Notes the old names that other records go on having, and refuses a new one that another has.
+fn mark_shared(
+    analysis: &Analysis,
+    after: &Snapshot,
+    changed: &mut [Respelled],
+) -> Result<(), Refused> {
+    // The names of instructions and registers are those of their defs, which the evaluator keeps apart.
+    let is_plain =
+        |name: &Respelled| name.old.spot.field.is_empty() && td_llvm::target(after).is_some();
+    if changed.iter().all(is_plain) {
+        return Ok(());
+    }
+    let mut makers = FxHashMap::<_, Vec<_>>::default();
+    for record in after.defs() {
+        td_eval::checkpoint();
+        for name in names_of(record, None) {
+            makers
+                .entry((name.scope, name.word, name.form))
+                .or_default()
+                .push(record);
+        }
+    }
+    for name in changed {
+        let makers_of =
+            |word: &str| makers.get(&(name.old.scope.clone(), word.to_owned(), name.old.form));
+        name.is_shared = makers_of(&name.old.word).is_some();
+        let rivals = makers_of(&name.new)
+            .filter(|makers| makers.len() > 1 && name.old.form == CppForm::Generated);
+        if let Some(rival) = rivals
+            .into_iter()
+            .flatten()
+            .find_map(|rival| analysis.snapshot.record(&rival.name()))
+        {
+            return Err(Refused(format!(
+                "{} is `{}` in C++ already",
+                describe(analysis, rival),
+                name.new
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Adds the uses of the `changed` names to a rename.
+pub(super) fn follow(
+    analysis: &Analysis,
+    rename: &Rename,
+    mut changed: Vec<Respelled>,
+    renamed: &mut Renamed,
+) -> Result<(), Refused> {
+    let mut seen = FxHashSet::default();
+    changed
+        .retain(|name| seen.insert((name.old.scope.clone(), name.old.word.clone(), name.old.form)));
+    let old_words: FxHashSet<_> = changed.iter().map(|name| &name.old.word).collect();
+    let fresh = changed
+        .iter()
+        .filter(|name| name.old.form == CppForm::Generated && !old_words.contains(&name.new));
+    let new_names = fresh.map(|name| CppName {
+        word: name.new.clone(),
+        ..name.old.clone()
+    });
+    let names: Vec<_> = changed
+        .iter()
+        .map(|name| name.old.clone())
+        .chain(new_names)
+        .collect();
+    let found = Search {
+        analysis,
+        origin: rename.symbol.seed.file,
+        names: &names,
+    }
+    .everywhere(GENERATORS)?;
+    let mut offered = FxHashSet::default();
+    for found in found {
+        let Some(name) = changed.get(found.usage.name) else {
+            is_no_clash(analysis, &found, &names[found.usage.name])?;
+            continue;
+        };
+        if td_project::is_installed(analysis.db, found.file) || is_other_def(analysis, &found, name)
+        {
+            continue;
+        }
+        let Some((range, text)) = found.usage.respelled(&name.old.word, &name.new) else {
+            renamed.unfollowed.push(found.place());
+            continue;
+        };
+        let place = Location {
+            file: found.file,
+            range,
+        };
+        let is_edited = renamed.edit.replacements(found.file).iter().any(|other| {
+            other
+                .range
+                .intersect(range)
+                .is_some_and(|common| !common.is_empty())
+        });
+        if is_edited || !offered.insert(place) {
+            continue;
+        }
+        let edit = if found.is_certain() && !name.is_shared {
+            &mut renamed.edit
+        } else {
+            &mut renamed.possible
+        };
+        edit.replace(place, text);
+    }
+    Ok(())
+}
+
+/// Whether a longer word that holds the old name is that of a def, as `X0_Pair` may be.
+fn is_other_def(analysis: &Analysis, found: &Found, name: &Respelled) -> bool {
+    let text = analysis.db.borrow_text(found.file).as_str();
+    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let start = text[..found.usage.range.start().into()]
+        .trim_end_matches(is_word)
+        .len();
+    let word = text[start..]
+        .split(|c| !is_word(c))
+        .next()
+        .unwrap_or_default();
+    let stems = [
+        word,
+        word.trim_end_matches("ID").trim_end_matches("RegClass"),
+    ];
+    name.old.form == CppForm::Joined
+        && stems
+            .iter()
+            .any(|stem| analysis.snapshot.record(stem).is_some())
+}
+
+/// Refuses a new name that the C++ has for something else.
+fn is_no_clash(analysis: &Analysis, found: &Found, name: &CppName) -> Result<(), Refused> {
+    // An op may have a getter of the new name from a trait, which its own then hides.
+    let is_taken =
+        matches!(name.scope, CppScope::Namespace(_)) || found.usage.role >= Role::Declares;
+    if found.is_certain() && is_taken {
+        return Err(Refused(format!(
+            "C++ has a `{name}` already, at {}",
+            place_label(analysis.db, found.place())
+        )));
+    }
+    Ok(())
+}
