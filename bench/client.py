@@ -53,7 +53,8 @@ class Client:
 
     def open(self, path: Path, text: str) -> None:
         self.texts[path], self.versions[path] = text, 1
-        document: Json = {"uri": path.as_uri(), "languageId": "tablegen", "version": 1, "text": text}
+        language = "tablegen" if path.suffix == ".td" else "cpp"
+        document: Json = {"uri": path.as_uri(), "languageId": language, "version": 1, "text": text}
         self.send(method="textDocument/didOpen", params={"textDocument": document})
 
     def position(self, path: Path, offset: int) -> Json:

@@ -4,24 +4,16 @@
 import argparse
 import json
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 from client import Client, Json
-from common import RELEASE, Backend, header, options, row
+from common import RELEASE, Backend, header, milliseconds, options, row
 
 # The edit is at the top of a file, and the error that shows its value at the end.
 TOP: str = "def BenchInput {{ int N = {}; }}\n"
 END: str = '\ndef BenchOutput : Instruction { assert 0, "sum " # !add(BenchInput.N, BenchBase) # "."; }\n'
 BASE: str = "int BenchBase = {}; bit BenchFlag = false;"
-
-
-def milliseconds(action: Callable[[], object]) -> float:
-    start: float = time.perf_counter()
-    action()
-    return 1000 * (time.perf_counter() - start)
 
 
 class Typist:

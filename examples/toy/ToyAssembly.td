@@ -2,7 +2,7 @@
 
 def : InstAlias<"nop", (ADDri R0, R0, 0)>;
 def : InstAlias<"double $rd, $rs", (ADDrr GPR:$rd, GPR:$rs, GPR:$rs), 0>;
-def : InstAlias<"load $rd, [$rs1]", (LOAD GPR:$rd, GPR:$rs1, 0)>;
+def : InstAlias<"load $rd, [$rs1]", (LOAD GPRnoSP:$rd, GPRnoSP:$rs1, 0)>;
 def : InstAlias<"sqac $rd, $rs", (MAC GPR:$rd, GPR:$rs, GPR:$rs), 0>;
 def : MnemonicAlias<"mov", "move">;
 

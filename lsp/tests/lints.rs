@@ -31,14 +31,7 @@ fn scenario(name: &str) -> Vec<String> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/reports");
     let (_, out, _) = tdlsp(
         &folder,
-        &[
-            "check",
-            "--llvm-version",
-            "22",
-            "--format",
-            "json",
-            &format!("{name}.td"),
-        ],
+        &["check", "--format", "json", &format!("{name}.td")],
     );
     let brief = |it: &Value| {
         let related: String = it["related"]

@@ -58,7 +58,7 @@ def T : Target { let InstructionSet = Info; }
 "#;
 
 /// A source below [`TARGET`].
-fn target_fixture(source: &str) -> Fixture {
+pub(crate) fn target_fixture(source: &str) -> Fixture {
     let mut text = format!(
         "include \"target.td\"\n{}\n//- target.td\n{TARGET}",
         source.trim()
@@ -114,9 +114,15 @@ pub(crate) fn report_of_example(lint: &Lint) -> String {
         return report_in(lint, lint.example, Fixture::of_dialect);
     }
     let is_for_targets = lint.stage != Stage::Advice
-        || ["Pat<", "Op<(outs GPR:$rd)", "Feature", "GenericEnum"]
-            .iter()
-            .any(|word| lint.example.contains(word));
+        || [
+            "Pat<",
+            "Op<(outs GPR:$rd)",
+            "Feature",
+            "GenericEnum",
+            "PrintMethod",
+        ]
+        .iter()
+        .any(|word| lint.example.contains(word));
     report_in(
         lint,
         lint.example,

@@ -105,15 +105,41 @@ fn rename(fixture: Fixture, new: &str, expected: Expect) {
 
 #[test]
 fn a_generated_name_leads_to_its_source() {
-    from_cpp(target("use(Toy::AD‸Dri", &[]), expect![[""]]);
-    from_cpp(target("GPRReg‸Class,", &[]), expect![[""]]);
-    from_cpp(dialect("cast<Sub‸Op>"), expect![[""]]);
+    from_cpp(
+        target("use(Toy::AD‸Dri", &[]),
+        expect![[r#"
+        ToyInstructions.td:10: def «ri» : ImmInst<{0, opcode}, (outs GPR:$rd), (ins GPR:$rs1, simm12:$imm),
+        ToyInstructions.td:21: defm «ADD» : Arithmetic<1, "add", add>;
+    "#]],
+    );
+    from_cpp(
+        target("GPRReg‸Class,", &[]),
+        expect![[r#"
+        ToyRegisters.td:29: def «GPR» : RegisterClass<"Toy", [i32], 32, (sequence "R%u", 0, 15)>;
+    "#]],
+    );
+    from_cpp(
+        dialect("cast<Sub‸Op>"),
+        expect![[r#"
+        main.td:8: def «Demo_SubOp» : Demo_Op<"sub", [HasParent<"AddOp">]> { let arguments = (ins AnyType:$lhs); }
+    "#]],
+    );
 }
 
 #[test]
 fn a_getter_leads_to_the_member_of_its_own_op() {
-    from_cpp(dialect("adaptor.get‸Lhs"), expect![[""]]);
-    from_cpp(dialect("(any).get‸Lhs"), expect![[""]]);
+    from_cpp(
+        dialect("adaptor.get‸Lhs"),
+        expect![[r#"
+        main.td:3: let arguments = (ins AnyType:$«lhs», StrAttr:$label);
+    "#]],
+    );
+    from_cpp(
+        dialect("(any).get‸Lhs"),
+        expect![[r#"
+        main.td:8: def Demo_SubOp : Demo_Op<"sub", [HasParent<"AddOp">]> { let arguments = (ins AnyType:$«lhs»); }
+    "#]],
+    );
 }
 
 #[test]
@@ -126,15 +152,28 @@ fn other_words_are_left_to_the_cpp_server() {
 
 #[test]
 fn a_string_leads_to_the_function_that_it_names() {
-    definition(target("\"print‸Source\"", &[]), expect![[""]]);
-    definition(dialect("custom<La‸bel>"), expect![[""]]);
+    definition(
+        target("\"print‸Source\"", &[]),
+        expect![[r#"
+        Uses.cpp:5: void Printer::«printSource»(unsigned index) {}
+    "#]],
+    );
+    definition(
+        dialect("custom<La‸bel>"),
+        expect![[r#"
+        Ops.cpp:5: static void «printLabel»(Printer &p) {}
+    "#]],
+    );
 }
 
 #[test]
 fn an_op_leads_to_its_written_methods() {
     let fixture = dialect("let has‸Verifier");
     let found = td_ide::cpp::implementations(&fixture.analysis(), fixture.file, fixture.offset);
-    expect![[""]].assert_eq(&fixture.show_all(found));
+    expect![[r#"
+        Ops.cpp:3: LogicalResult AddOp::«verify»() { return check(getLhs()); } // getLhs() of AddOp
+    "#]]
+    .assert_eq(&fixture.show_all(found));
 }
 
 #[test]
@@ -146,43 +185,110 @@ fn references_include_the_certain_uses() {
         fixture.offset,
         &|_, _, _| (),
     );
-    expect![[""]].assert_eq(&fixture.show_all(found.iter().map(|usage| usage.place)));
+    expect![[r#"
+        Ops.cpp:3: LogicalResult AddOp::verify() { return check(«getLhs»()); } // getLhs() of AddOp
+        Ops.cpp:7: use(add.«getLhs»(), adaptor.getLhs(), cast<SubOp>(any).getLhs(), unknown().getLhs());
+        Ops.cpp:7: use(add.getLhs(), adaptor.«getLhs»(), cast<SubOp>(any).getLhs(), unknown().getLhs());
+        main.td:3: let arguments = (ins AnyType:$«lhs», StrAttr:$label);
+        main.td:4: let assemblyFormat = "$«lhs» custom<Label>($label) attr-dict `:` type($lhs)";
+        main.td:4: let assemblyFormat = "$lhs custom<Label>($label) attr-dict `:` type($«lhs»)";
+    "#]].assert_eq(&fixture.show_all(found.iter().map(|usage| usage.place)));
 }
 
 #[test]
 fn renaming_an_operand_spares_the_getter_of_another_op() {
-    rename(dialect("AnyType:$l‸hs, Str"), "first_term", expect![[""]]);
+    rename(
+        dialect("AnyType:$l‸hs, Str"),
+        "first_term",
+        expect![[r#"
+        first_term at main.td:3: let arguments = (ins AnyType:$«lhs», StrAttr:$label);
+        first_term at main.td:4: let assemblyFormat = "$«lhs» custom<Label>($label) attr-dict `:` type($lhs)";
+        first_term at main.td:4: let assemblyFormat = "$lhs custom<Label>($label) attr-dict `:` type($«lhs»)";
+        getFirstTerm at Ops.cpp:3: LogicalResult AddOp::verify() { return check(«getLhs»()); } // getLhs() of AddOp
+        getFirstTerm at Ops.cpp:7: use(add.«getLhs»(), adaptor.getLhs(), cast<SubOp>(any).getLhs(), unknown().getLhs());
+        getFirstTerm at Ops.cpp:7: use(add.getLhs(), adaptor.«getLhs»(), cast<SubOp>(any).getLhs(), unknown().getLhs());
+        possible getFirstTerm at Ops.cpp:7: use(add.getLhs(), adaptor.getLhs(), cast<SubOp>(any).getLhs(), unknown().«getLhs»());
+    "#]],
+    );
 }
 
 #[test]
 fn renaming_an_op_reaches_traits_and_code_blocks() {
-    rename(dialect("def Demo_Add‸Op"), "Demo_SumOp", expect![[""]]);
+    rename(
+        dialect("def Demo_Add‸Op"),
+        "Demo_SumOp",
+        expect![[r#"
+        Demo_SumOp at main.td:2: def «Demo_AddOp» : Demo_Op<"add"> {
+        SumOp at main.td:5: let builders = [OpBuilder<(ins), [{ «AddOp»::check(); }]>];
+        SumOp at main.td:8: def Demo_SubOp : Demo_Op<"sub", [HasParent<"«AddOp»">]> { let arguments = (ins AnyType:$lhs); }
+        SumOp at Ops.cpp:3: LogicalResult «AddOp»::verify() { return check(getLhs()); } // getLhs() of AddOp
+        SumOp at Ops.cpp:6: void lower(«AddOp» add, AddOp::Adaptor adaptor, Operation *any) {
+        SumOp at Ops.cpp:6: void lower(AddOp add, «AddOp»::Adaptor adaptor, Operation *any) {
+    "#]],
+    );
 }
 
 #[test]
 fn a_name_that_a_macro_builds_is_a_possible_use() {
-    rename(target("defm SU‸B", &[]), "MINUS", expect![[""]]);
+    rename(
+        target("defm SU‸B", &[]),
+        "MINUS",
+        expect![[r#"
+        MINUS at ToyInstructions.td:22: defm «SUB» : Arithmetic<2, "sub", sub, false>;
+        MINUS at ToySchedule.td:44: def : InstRW<[FastSubtract], (instrs «SUB»rr)>;
+        MINUS at ToyPatterns.td:48: def : Pat<(i64 (any_extend GPR:$x)), (REG_SEQUENCE GPRPair, GPR:$x, even, («SUB»rr GPR:$x, GPR:$x), odd)>;
+        possible MINUS at Uses.cpp:4: void all() { switch (op) { BOTH(ADD) BOTH(«SUB») } }
+    "#]],
+    );
 }
 
 #[test]
 fn a_regex_goes_on_matching_the_same_instructions() {
-    rename(target("def MUL‸H", &[]), "HIGH", expect![[""]]);
+    rename(
+        target("def MUL‸H", &[]),
+        "HIGH",
+        expect![[r#"
+        HIGH at ToySchedule.td:17: def : InstRW<[SmallMultiply], (instrs MUL, «MULH», MAC)>;
+        ^MULH?$|^HIGH$ at ToySchedule.td:35: def : InstRW<[FastMultiply], (instregex "«^MULH?$»", "^F(ADD|MUL)[sd]")>;
+        HIGH at ToyPatterns.td:21: def «MULH» : RegInst<25, (outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "mulh $rd, $rs1, $rs2",
+    "#]],
+    );
 }
 
 #[test]
 fn a_name_that_cpp_has_or_keeps_is_refused() {
     let taken = [("Taken.h", "namespace llvm::Toy { enum { COPIED }; }")];
-    rename(target("def MO‸VE", &taken), "COPIED", expect![[""]]);
-    rename(target("def MO‸VE", &[]), "delete", expect![[""]]);
-    rename(target("def MO‸VE", &[]), "let", expect![[""]]);
+    rename(
+        target("def MO‸VE", &taken),
+        "COPIED",
+        expect!["C++ has a `llvm::Toy::COPIED` already, at Taken.h:1"],
+    );
+    rename(
+        target("def MO‸VE", &[]),
+        "delete",
+        expect!["`delete` is a keyword of C++, and would be the name of `llvm::Toy::MOVE`"],
+    );
+    rename(
+        target("def MO‸VE", &[]),
+        "let",
+        expect!["`let` is a keyword of TableGen"],
+    );
 }
 
 #[test]
 fn what_a_generator_asks_for_is_refused() {
-    rename(target("let may‸Load = true", &[]), "loads", expect![[""]]);
+    rename(
+        target("let may‸Load = true", &[]),
+        "loads",
+        expect!["a generator asks for the field `mayLoad` by its name"],
+    );
     let generator = [(
         "utils/TableGen/Emitter.cpp",
         "auto all = Records.getAllDerivedDefinitions(\"RegInst\");",
     )];
-    rename(target("class Reg‸Inst", &generator), "Plain", expect![[""]]);
+    rename(
+        target("class Reg‸Inst", &generator),
+        "Plain",
+        expect!["a generator asks for the class `RegInst` by its name, at Emitter.cpp:1"],
+    );
 }

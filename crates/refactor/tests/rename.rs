@@ -196,7 +196,7 @@ fn a_clash_is_refused() {
         "class A { int ‸x = 0; }\nclass B : A { int y = 0; }",
         "there is already a field `y`, at main.td:2",
     );
-    refused("def", "class ‸A;", "`def` is not a name");
+    refused("def", "class ‸A;", "`def` is a keyword");
     refused("a b", "def ‸A;", "`a b` is not a name");
     refused("X", "class C { string s = ‸NAME; }", "`NAME` is built in");
 }

@@ -21,13 +21,24 @@ fn a_preview_writes_nothing_and_names_the_records_that_share_source() {
     let folder = Folder::new();
     let before = folder.read(INSTRUCTIONS);
     let out = folder
-        .run(&[TOY, "-e", ":swap GPR=LowGPR in ADDri"], "")
+        .run(&[TOY, "-e", ":swap ScalarSrc=GPR in ADDrr"], "")
         .out;
     assert!(
-        out.contains("changes 3 other records too: ANDri, ORri, SUBri"),
+        out.contains("changes 3 other records too: ANDrr, ORrr, SUBrr"),
         "{out}"
     );
     assert_eq!(folder.read(INSTRUCTIONS), before);
+}
+
+#[test]
+fn a_swap_that_a_generator_would_refuse_is_refused() {
+    let ran = Folder::new().run(&[TOY, "-e", ":swap GPR=GPRnoSP in ADDrr"], "");
+    assert!(
+        ran.err
+            .contains("a generator would fail at ToyAssembly.td:4"),
+        "{}",
+        ran.err
+    );
 }
 
 #[test]

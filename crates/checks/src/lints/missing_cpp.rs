@@ -99,7 +99,11 @@ mod tests {
 
     #[test]
     fn a_printer_that_is_nowhere() {
-        check_target(&LINT, LINT.example, expect![[""]]);
+        check_target(&LINT, LINT.example, expect![[r#"
+            main.td:2: def offset : Operand<i32> { let PrintMethod = «"printOffset"»; }
+              warning: the generated code calls `printOffset`, which is nowhere in the back end's C++
+              it is needed for this: main.td:3: def «JUMP» : Op<(outs), (ins offset:$to), "jump $to">;
+        "#]]);
     }
 
     #[test]
@@ -108,6 +112,23 @@ mod tests {
         check_target_silent(&format!("{}{pasted}", LINT.example));
         check_target_silent(
             "def offset : Operand<i32> { let PrintMethod = \"printOffset\"; }\n//- Printer.cpp\n#include \"GenAsmWriter.inc\"",
+        );
+    }
+
+    #[test]
+    fn a_file_that_the_checkout_lacks_may_have_it() {
+        let more = "\n#include \"Hand.inc\"";
+        let build = "tablegen(LLVM GenAsmWriter.inc -gen-asm-writer)";
+        let fixture = crate::testing::target_fixture(&format!("{}{more}", LINT.example));
+        fixture.disk.put(
+            &std::path::Path::new(td_fixture::TOP).join("CMakeLists.txt"),
+            build,
+        );
+        let found = crate::testing::findings(&fixture).unwrap();
+        assert!(
+            found
+                .iter()
+                .all(|finding| finding.diagnostic.code != LINT.code)
         );
     }
 

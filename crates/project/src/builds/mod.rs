@@ -119,9 +119,13 @@ impl Project {
         build_files_above(db, self.clone(), folder_of(&self.home(db, file)).to_owned())
     }
 
-    /// Whether a file of this name comes from nowhere: it is not beside `root`, and the nearest build file does not name it.
+    /// Whether a file of this name comes from nowhere: it is not beside `root`, and the nearest build file names
+    /// the `.inc` files that it makes, but not this one.
     pub fn is_unaccounted_for(&self, db: &Database, root: File, name: &str) -> bool {
-        let is_silent = |build: &File| !db.borrow_text(*build).as_str().contains(name);
+        let is_silent = |&build: &File| {
+            let text = db.borrow_text(build).as_str();
+            text.contains(".inc") && !text.contains(name)
+        };
         let is_there = crate::cpp_files(db, db.file(self.cpp_home(db, root)))
             .iter()
             .any(|&file| db.path(file).ends_with(name));
