@@ -87,6 +87,15 @@ pub fn initialize(state: &mut State, params: lsp::InitializeParams) -> lsp::Init
         .unwrap_or_default();
     state.client.encoding = encoding;
     state.outbox.shows_progress = state.client.has("/window/workDoneProgress");
+    let switched = params
+        .initialization_options
+        .as_ref()
+        .and_then(|options| options.get("switchedRoots"));
+    state.workspace.prefer(
+        switched
+            .and_then(|roots| serde_json::from_value(roots.clone()).ok())
+            .unwrap_or_default(),
+    );
     state.workspace.set_folders(&folders(params));
     lsp::InitializeResult {
         capabilities: offered(encoding),

@@ -5,7 +5,7 @@ mod wire;
 use serde_json::{Value, json};
 use wire::Editor;
 
-const SOURCE: &str = "class Op { int X = 0; }\nclass One : Op { let X = 1; }\ndef A : Op { let X = 1; }\ndef B : Op { let X = 1; }\n";
+const SOURCE: &str = "class Op { int X = 0; int Y = 0; }\nclass One : Op { let X = 1; let Y = 2; }\ndef A1 : Op { let X = 1; let Y = 2; }\ndef A2 : Op { let X = 1; let Y = 2; }\n";
 
 fn editor(source: &str, capabilities: Value) -> Editor {
     let mut editor = Editor::with_capabilities(&[("a.td", source)], capabilities);
@@ -59,7 +59,7 @@ fn resolve_gives_an_edit_for_one_version_and_refuses_newer_text() {
         ["One", ";"]
     );
 
-    editor.replace("a.td", "def B", "def C");
+    editor.replace("a.td", "def A2", "def C");
     let refusal = editor
         .try_request("codeAction/resolve", action)
         .unwrap_err();
@@ -120,7 +120,7 @@ fn extracting_leaves_the_user_renaming_the_class() {
     assert_eq!(command["command"], "tablegen.rename");
     assert_eq!(
         command["arguments"],
-        json!([{"uri": editor.uri("a.td"), "position": {"line": 3, "character": 6}, "name": "OpBase"}])
+        json!([{"uri": editor.uri("a.td"), "position": {"line": 3, "character": 6}, "name": "ABase"}])
     );
 }
 
@@ -162,7 +162,7 @@ fn a_full_word_is_a_reason_and_a_stale_constant_a_message() {
         "the edit had not landed"
     );
     follow_up(&mut editor);
-    let said = "The C++ now disagrees: ModeMask must become 7 << 1 (I.h:1).";
+    let said = "The C++ now disagrees in 1 constant:\nModeMask must become 7 << 1 (I.h:1)";
     editor.wait(|editor| {
         editor
             .received

@@ -17,7 +17,10 @@ Examples:
 
 const DIFF_EXAMPLES: &str = "\
 Examples:
-  tdrepl diff ARM.td                      the work tree against HEAD
+  tdrepl diff                             all that the work tree has changed
+  tdrepl diff main...HEAD                 all that a branch has changed
+  tdrepl diff --only lib/ARM v19..v21     what was changed in one folder
+  tdrepl diff ARM.td                      the roots of one file, against HEAD
   tdrepl diff --base main ARM.td          against another revision
   tdrepl diff old/ARM.td new/ARM.td       two files
   tdrepl diff old new                     every root in two trees
@@ -92,13 +95,18 @@ pub enum Task {
 
 #[derive(Args)]
 pub struct DiffOptions {
-    /// FILE, or OLD and NEW, which are two files or two folders
-    #[arg(value_name = "PATH", required = true, num_args = 1..=3)]
+    /// A file or folder of a repository, perhaps after revisions such as main...HEAD; or OLD and NEW,
+    /// which are two files or two folders [default: all that has changed]
+    #[arg(value_name = "PATH", num_args = 0..=3)]
     pub paths: Vec<PathBuf>,
 
-    /// The git revision to compare FILE with [default: HEAD]
+    /// The git revision to compare the work tree with, or two as A..B or A...B [default: HEAD]
     #[arg(long, value_name = "REV")]
     pub base: Option<String>,
+
+    /// Keep only the changes that are written in this file or folder
+    #[arg(long, value_name = "PATH")]
+    pub only: Vec<PathBuf>,
 
     /// Cut no list or value short
     #[arg(long)]

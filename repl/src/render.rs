@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value as Json, json};
 use td_eval::{Evaluation, Field, Record, RecordKind, Val, Value};
+use td_sema::display::{has_instance, label};
 use td_sema::words::counted;
 
+use crate::prompt::Prompt;
 use crate::reply::Reply;
 
 pub fn value(session: &Evaluation, value: Value) -> Reply {
@@ -18,6 +20,7 @@ pub fn value(session: &Evaluation, value: Value) -> Reply {
         // Its name says nothing, and may be gone by the next input.
         (Some(record), _) => crate::show::show_record(record),
         (None, Some(number)) => format!("{val}  // {number}"),
+        (None, None) if has_instance(val) => format!("{val}  // {}", label(val)),
         (None, None) => val.to_string(),
     };
     Reply::source(text).with_json(
@@ -77,8 +80,8 @@ pub fn records(records: &[Record], wants_json: bool) -> Reply {
     }
 }
 
-/// One name on each line, in natural order.
-pub fn names(mut names: Vec<Cow<str>>) -> Reply {
+/// One name on each line, in natural order. An anonymous one has what it is after it.
+pub fn names(prompt: &Prompt, mut names: Vec<Cow<str>>) -> Reply {
     // Names share long starts, which are quicker to skip than to compare.
     names.sort_unstable_by(|left, right| {
         let same = left
@@ -88,5 +91,21 @@ pub fn names(mut names: Vec<Cow<str>>) -> Reply {
         let start = same.count();
         td_eval::natural_order(&left.as_bytes()[start..], &right.as_bytes()[start..])
     });
-    Reply::text(names.join("\n")).with_json(json!({ "names": names }))
+    let lines: Vec<_> = names
+        .iter()
+        .map(|name| with_identity(prompt, name))
+        .collect();
+    Reply::text(lines.join("\n")).with_json(json!({ "names": names }))
+}
+
+/// The name of a record, and if that is anonymous, what it is.
+pub fn with_identity<'n>(prompt: &Prompt, name: &'n str) -> Cow<'n, str> {
+    let record = name
+        .contains(td_eval::ANONYMOUS_PREFIX)
+        .then(|| prompt.snapshot.record(name))
+        .flatten();
+    match record.filter(|&record| !prompt.wants_json && td_diff::is_anonymous(record)) {
+        Some(record) => format!("{name}  {}", td_diff::told(&prompt.db, record)).into(),
+        None => name.into(),
+    }
 }

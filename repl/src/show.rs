@@ -79,7 +79,7 @@ pub fn cell(val: Val) -> String {
     }
 }
 
-/// As llvm-tblgen prints it, with the number of each `bits` value.
+/// As llvm-tblgen prints it, with the number of each `bits` value, and each class used as a value by its arguments.
 pub fn show_record(record: Record) -> String {
     with_numbers(record.to_string(), record.fields())
 }
@@ -91,8 +91,12 @@ pub fn show_class(class: Class) -> String {
 
 fn with_numbers<'a>(mut text: String, fields: impl Iterator<Item = (Field, Val<'a>)>) -> String {
     for (field, val) in fields {
-        let Some(number) = number(val) else { continue };
-        let ending = format!("> {} = {val};\n", val.eval().text(field.name));
+        let Some(number) =
+            number(val).or_else(|| display::has_instance(val).then(|| display::label(val)))
+        else {
+            continue;
+        };
+        let ending = format!(" {} = {val};\n", val.eval().text(field.name));
         if let Some(start) = text.find(&ending) {
             text.insert_str(start + ending.len() - 1, &format!("  // {number}"));
         }
@@ -103,6 +107,9 @@ fn with_numbers<'a>(mut text: String, fields: impl Iterator<Item = (Field, Val<'
 /// `def NAME : PARENTS`.
 pub fn head(record: Record) -> String {
     match record.parents() {
+        _ if td_diff::is_anonymous(record) => {
+            format!("def {}  // {}", record.name(), td_diff::identity(record))
+        }
         [] => format!("def {}", record.name()),
         parents => format!(
             "def {} : {}",

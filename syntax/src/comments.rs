@@ -4,7 +4,14 @@ use crate::ast::{token_before, tokens_at};
 use crate::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize};
 
 /// What marks the heading of a section or a file, which belongs to no one statement.
-const HEADING_MARKS: [&str; 5] = ["===", "-----", "/////", "Copyright", "SPDX-License"];
+const HEADING_MARKS: [&str; 6] = [
+    "===",
+    "-----",
+    "//---",
+    "/////",
+    "Copyright",
+    "SPDX-License",
+];
 /// A comment that is indented by more than this beyond the code below it carries on the one at
 /// the end of the line before.
 const DEEPEST_INDENT: usize = 4;

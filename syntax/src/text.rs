@@ -57,8 +57,59 @@ pub fn words_of(name: &str) -> Vec<&str> {
     words.filter(|word| !word.is_empty()).collect()
 }
 
+/// A name in lower case, without underscores, and with one `#` for each number.
+fn outline(name: &str) -> Vec<u8> {
+    let letter = |byte: u8| {
+        if byte.is_ascii_digit() {
+            b'#'
+        } else {
+            byte.to_ascii_lowercase()
+        }
+    };
+    let mut outline: Vec<_> = name.bytes().map(letter).collect();
+    outline.dedup_by(|next, last| (*next, *last) == (b'#', b'#'));
+    outline.retain(|&byte| byte != b'_');
+    outline
+}
+
+/// Whether two names are alike as `uimm4` and `uimm12` are.
+pub fn differ_only_in_numbers(left: &str, right: &str) -> bool {
+    outline(left) == outline(right)
+}
+
+/// Whether two names are of one family: what they begin and end with alike is about half of them.
+pub fn are_akin(left: &str, right: &str) -> bool {
+    let (left, right) = (outline(left), outline(right));
+    let start = left
+        .iter()
+        .zip(&right)
+        .take_while(|(own, other)| own == other)
+        .count();
+    let ends = left[start..].iter().rev().zip(right[start..].iter().rev());
+    let shared = start + ends.take_while(|(own, other)| own == other).count();
+    left == right || (shared >= 3 && 9 * shared >= 2 * (left.len() + right.len()))
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn names_of_one_family() {
+        for (left, right) in [
+            ("uimm4", "uimm12"),
+            ("ScalarConst", "VectorConst"),
+            ("VSrc_32", "SSrc_64"),
+        ] {
+            assert!(super::are_akin(left, right), "{left}");
+        }
+        for (left, right) in [
+            ("uimm4", "reglist"),
+            ("imm0_7", "shift_imm"),
+            ("InRegister", "NeverNull"),
+        ] {
+            assert!(!super::are_akin(left, right), "{left}");
+        }
+    }
+
     #[test]
     fn a_line_that_is_cut_at_a_space_says_so() {
         assert_eq!(super::one_line("first,\n  second", 6), "first,…");

@@ -100,3 +100,13 @@ fn deep_nesting_meets_the_limit() {
         `.`: this nests deeper than the limit of 400 levels"#]],
     );
 }
+
+#[test]
+fn a_misspelt_multiclass_is_one_error() {
+    check(
+        "mutliclass M<int n> {\n  def a : C<n>;\n  defm b : N<n>;\n}\ndefm X : M<1>;\n",
+        expect![[r#"
+            Multiclass Defm
+            `mutliclass`: `mutliclass` is no keyword; did you mean `multiclass`?"#]],
+    );
+}

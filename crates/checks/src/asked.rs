@@ -31,7 +31,13 @@ impl<'a> Askers<'a> {
             }
             Target::Def(def) => {
                 let name = snapshot.def(def)?.name();
-                ("def", name.clone(), self.strings.def(&name))
+                (
+                    "def",
+                    name.clone(),
+                    self.strings
+                        .def(&name)
+                        .or_else(|| self.strings.in_build(&name)),
+                )
             }
             Target::Field(owner, name) => {
                 let owners = match owner {
@@ -58,6 +64,29 @@ impl<'a> Askers<'a> {
                 .any(|generator| generator.asks_for(snapshot, target))
                 .then_some(reason),
         }
+    }
+
+    /// Says why a def cannot join or leave a class without a change that no field shows, if it cannot.
+    pub fn reason_for_members(&self, class: &str) -> Option<String> {
+        let snapshot = &self.analysis.snapshot;
+        if let Some(reason) = self.reason(Target::Class(snapshot.class(class)?.id())) {
+            return Some(format!(
+                "it would change which defs are a `{class}`, and {reason}"
+            ));
+        }
+        let mut mentions = GENERATORS
+            .iter()
+            .flat_map(|generators| generators.mentions(snapshot, class));
+        let table = mentions.find(|mention| {
+            mention
+                .targets
+                .iter()
+                .any(|target| matches!(target, Target::Class(_)))
+        })?;
+        Some(format!(
+            "it would change the rows of `{}`, which are the defs of `{class}`",
+            table.record.name()
+        ))
     }
 
     /// Whether the root is of a project that has generators of its own, whose source the checkout lacks.

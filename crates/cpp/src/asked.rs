@@ -13,12 +13,20 @@ pub struct Asked<'a> {
     sources: Vec<File>,
 }
 
-/// The strings of a file that are one word, each with its first place.
+/// The strings of a file that are one word, each with its first place. Those that only go into its output are left out.
 #[salsa::tracked(returns(ref))]
 fn quoted_words(db: &dyn Db, file: File) -> FxHashMap<String, TextRange> {
     let text = file.skim(db).unwrap_or_default();
     let mut words = FxHashMap::default();
     for (_, range) in Lexer::new(text.as_str()).filter(|(kind, _)| *kind == Kind::String) {
+        let before = text
+            .as_str()
+            .get(..range.start)
+            .unwrap_or_default()
+            .trim_end();
+        if before.ends_with("<<") || before.ends_with("+=") {
+            continue;
+        }
         let word = text
             .as_str()
             .get(range.clone())
@@ -63,6 +71,32 @@ impl<'a> Asked<'a> {
     /// Where a generator spells the name of a class.
     pub fn class(&self, name: &str) -> Option<Location> {
         self.places(name).next()
+    }
+
+    /// Where a build file gives the name of a def to a generator, as in `-combiners="Name"`.
+    pub fn in_build(&self, name: &str) -> Option<Location> {
+        let Analysis { db, project, .. } = *self.analysis;
+        let &file = project
+            .build_files_near(db, self.analysis.root_file())
+            .first()?;
+        let text = db.borrow_text(file).as_str();
+        let is_given = |&(start, _): &(usize, &str)| {
+            let flag = text[..start]
+                .rsplit(char::is_whitespace)
+                .next()
+                .unwrap_or_default();
+            flag.starts_with('-')
+                && flag.ends_with(['=', '"', ','])
+                && !text
+                    .as_bytes()
+                    .get(start + name.len())
+                    .is_some_and(|&byte| is_word_byte(byte))
+        };
+        let (start, _) = text.match_indices(name).find(is_given)?;
+        Some(Location {
+            file,
+            range: TextRange::at(TextSize::new(start as u32), TextSize::of(name)),
+        })
     }
 
     /// Where one spells the name of a def. A file that is named after another back end is about that one's defs.

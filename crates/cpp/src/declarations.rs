@@ -33,6 +33,9 @@ const NO_TYPES: [&str; 24] = [
     "namespace",
 ];
 
+/// How many tokens back the type of a variable in a list may be.
+const MOST_DECLARED: usize = 40;
+
 /// The tokens that declare something.
 #[derive(Default)]
 pub(crate) struct Declarations<'t> {
@@ -79,6 +82,7 @@ impl<'s, 't> Declared<'s, 't> {
                 let lead = Path::ending_at(word)?.lead()?;
                 lead.is("using").then_some(Declared::Import)
             }
+            (",", "," | ";" | "=") if let Some(first) = first_declarator(word) => Some(first),
             ("{" | "," | "[", "," | "=" | "}" | "]") => {
                 let list = word.parent()?;
                 let is_binding = list.is("[") && list.head().take(2).any(|token| token.is("auto"));
@@ -99,6 +103,25 @@ pub(crate) fn last_before<'s, 't>(start: Token<'s, 't>, ends: &[&str]) -> Option
         .take_while(|token| !token.is_any(ends))
         .last()?;
     Some(last.partner().unwrap_or(last))
+}
+
+/// The declaration of `a`, for the `c` of `Type a, b = 1, c;`.
+fn first_declarator<'s, 't>(word: Token<'s, 't>) -> Option<Declared<'s, 't>> {
+    if word.parent().is_some_and(|block| {
+        !block.is("{")
+            || block
+                .previous()
+                .is_some_and(|mark| mark.is_any(&["=", ",", "(", "]"]))
+    }) {
+        return None;
+    }
+    let ends_declarator = |token: &Token| token.next().is_some_and(|next| next.is_any(&[",", "="]));
+    let first = word
+        .head()
+        .take(MOST_DECLARED)
+        .filter(|token| token.is_word() && ends_declarator(token))
+        .last()?;
+    typed(first, first.next()?)
 }
 
 /// The declaration of a word that follows a type.

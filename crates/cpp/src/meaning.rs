@@ -69,12 +69,13 @@ impl Setting<'_> {
             (CppScope::Includer, CppForm::Expected) => {
                 Some(Certainty::Certain).filter(|_| self.is_home)
             }
-            _ if is_member => None,
+            // After `->` it may be the result of a lambda.
+            _ if is_member && !token.next()?.is_any(&["{", "::"]) => None,
             (CppScope::Includer, form) => {
                 let declared = token.declaration_of(token.text());
                 let is_variable = declared.is_some_and(|word| {
                     word.before("(").is_none()
-                        && !matches!(Declared::of(word), Some(Declared::Class))
+                        && !matches!(Declared::of(word), Some(Declared::Class | Declared::Import))
                 });
                 let is_sure = self.is_home && form == CppForm::Generated;
                 (!is_variable).then_some(if is_sure {
@@ -225,7 +226,7 @@ impl Setting<'_> {
             .parent()
             .and_then(|list| list.previous().filter(|_| list.is("(")))
             .is_some_and(|name| name.is_word() && is_macro(name.text()));
-        let is_near = self.is_related || at.source.spells(wanted);
+        let is_near = self.is_related || (is_argument && self.is_home) || at.source.spells(wanted);
         let is_explained = self.has_rival && (is_in_other || uses_other);
         (is_near && (is_argument || !is_explained) && (self.is_home || !self.has_rival))
             .then_some(Certainty::Possible)

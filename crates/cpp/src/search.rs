@@ -199,6 +199,8 @@ impl Search<'_> {
         let setting_of = |path: &Path| Setting {
             is_home: setting.is_home || path.starts_with(home),
             is_header: is_header(path),
+            // A list such as `Ops.def` is included wherever its names can be seen.
+            is_related: path.starts_with(home) && td_project::is_fragment(path),
             ..setting
         };
         let read = |path: &Path| -> Option<Arc<Text>> {

@@ -144,7 +144,8 @@ fn in_string(
     code: &str,
     scopes: Option<Vec<CppScope>>,
 ) -> Vec<Use> {
-    let is_code = code.contains(['(', ';']) || code.contains("::");
+    let is_regex = code.starts_with('^');
+    let is_code = !is_regex && (code.contains(['(', ';']) || code.contains("::"));
     let is_related = scopes
         .as_ref()
         .is_some_and(|scopes| is_code || !scopes.is_empty());

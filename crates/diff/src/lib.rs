@@ -5,8 +5,12 @@
 
 mod digest;
 mod digests;
+mod identity;
+mod merge;
 mod narrow;
 mod pairing;
+mod places;
+mod renames;
 mod renaming;
 mod report;
 mod side;
@@ -16,8 +20,10 @@ use rustc_hash::FxHashMap;
 use td_eval::{ClassId, Evaluation, Field, Holder, Record, Val};
 
 pub use digests::RecordDigests;
+pub use identity::{called, identity, is_anonymous, told};
+pub use places::Files;
 pub use renaming::Renaming;
-pub use report::{AncestorChange, Changes, Listed, Report, ValueChange};
+pub use report::{AncestorChange, Changes, Listed, Name, NewName, Report, ValueChange};
 pub use text::Detail;
 
 use digest::Digester;
@@ -81,7 +87,7 @@ pub enum Change<'a> {
     /// It is one of the fewest records whose moves explain their new order. Only anonymous records
     /// count, and the defs whose order shows in generated code.
     Moved(Item<'a>),
-    /// It differs in nothing but what a [`Renaming`] explains.
+    /// It has another name, or differs in nothing but what a [`Renaming`] explains.
     Renamed(Pair<'a>),
 }
 

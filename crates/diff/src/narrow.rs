@@ -1,16 +1,13 @@
 //! From two values that differ to the parts of them that do.
 
 use td_eval::{BitRange, Dag, Field, Holder, Record, Run, Val, View};
-use td_sema::display::{Style, bit_runs, class_names, compact};
+use td_sema::display::{Style, bit_runs, compact};
 use td_sema::words::joined;
-use td_syntax::text::one_line;
 
-use crate::digest::{Digester, number_in};
+use crate::digest::Digester;
+use crate::identity::{identity, is_anonymous};
 use crate::{Pair, align};
 
-/// How many fields of an anonymous record are shown, and in how many bytes.
-const SKETCHED_FIELDS: usize = 3;
-const SKETCH_WIDTH: usize = 100;
 /// A `bits` value of up to this many is easier to read whole.
 const SHORT_BITS: usize = 8;
 /// A value that differs in more parts than this is shown whole.
@@ -45,38 +42,14 @@ fn under(step: &str, parts: Vec<Part>) -> impl Iterator<Item = Part> {
 }
 
 fn anonymous(val: Val) -> Option<Record> {
-    val.as_record()
-        .filter(|record| number_in(&record.name()).is_some())
+    val.as_record().filter(|&record| is_anonymous(record))
 }
 
-/// A value, or for an anonymous record something of its content.
+/// A value, or for an anonymous record what it is.
 fn shown(val: Val) -> String {
-    match anonymous(val) {
-        Some(record) => format!(
-            "{} {}",
-            class_names(val.eval(), record.parents()),
-            sketch(Holder::Record(record))
-        ),
-        None => compact(val),
-    }
-}
-
-/// The start of a record's body.
-pub(crate) fn sketch(holder: Holder) -> String {
-    let mut body = String::new();
-    for (field, val) in holder.fields().take(SKETCHED_FIELDS) {
-        let value = if matches!(val.view(), View::Bits) {
-            compact(val)
-        } else {
-            format!("{val:.SKETCH_WIDTH$}")
-        };
-        body += &format!("{} = {value}; ", holder.eval().text(field.name));
-    }
-    if body.is_empty() {
-        "{}".to_owned()
-    } else {
-        format!("{{ {} }}", one_line(&body, SKETCH_WIDTH))
-    }
+    anonymous(val)
+        .filter(|record| !record.is_instance())
+        .map_or_else(|| compact(val), identity)
 }
 
 impl<'a> Narrower<'_, 'a> {
@@ -130,6 +103,10 @@ impl<'a> Narrower<'_, 'a> {
                 if self.old.masked(&old.to_string()) == self.new.masked(&new.to_string()) =>
             {
                 self.dags(left, right, depth)
+            }
+            // The arguments say more than the fields that come of them.
+            (View::Def(left), View::Def(_)) if left.is_instance() && shown(old) != shown(new) => {
+                Vec::new()
             }
             _ => anonymous(old)
                 .zip(anonymous(new))

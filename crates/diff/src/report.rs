@@ -1,13 +1,14 @@
 //! A diff as plain data, with equal changes gathered. `tdrepl diff --json` prints this.
 
-use std::cmp::Reverse;
-
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use td_sema::OrderedMap;
+use td_eval::{File, Holder, Record};
+use td_sema::{OrderedMap, Place};
 
-use crate::narrow::{Narrower, Part, sketch};
-use crate::{Change, Diff, FieldChange, Item};
+use crate::identity::called;
+use crate::narrow::{Narrower, Part};
+use crate::renames::Renames;
+use crate::{Change, Diff, FieldChange, Files, Item};
 
 /// All that differs, in words.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -27,26 +28,82 @@ pub struct Changes {
     pub added: Vec<Listed>,
     /// Those that only the old side has.
     pub removed: Vec<Listed>,
-    /// Equal changes are one element. The most widespread come first.
+    /// Those that are as they were under another name.
+    pub renamed: Vec<NewName>,
+    /// Equal changes are one element. The rarest come first.
     pub values: Vec<ValueChange>,
     /// The same for ancestors.
     pub ancestors: Vec<AncestorChange>,
     /// Those that have the same fields in another order.
-    pub field_order: Vec<String>,
+    pub field_order: Vec<Name>,
+}
+
+/// What a record or a class is called. Two are equal if they are shown alike, since anonymous numbers differ from root to root.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+pub struct Name {
+    /// As LLVM has it.
+    pub own: String,
+    /// For an anonymous record, what it is.
+    #[serde(skip)]
+    pub shown: String,
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Name) -> bool {
+        self.shown == other.shown
+    }
+}
+
+impl Eq for Name {}
+
+impl std::hash::Hash for Name {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.shown.hash(state);
+    }
+}
+
+impl AsRef<str> for Name {
+    fn as_ref(&self) -> &str {
+        &self.shown
+    }
+}
+
+impl Name {
+    fn of(holder: Holder) -> Name {
+        let own = holder.name().into_owned();
+        Name {
+            shown: holder.as_record().map_or_else(|| own.clone(), called),
+            own,
+        }
+    }
+}
+
+/// A record, a class or a field that has another name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct NewName {
+    /// The name as it was. That of a field has a `.` before it.
+    pub old: String,
+    /// The name as it is.
+    pub new: String,
+    /// Where it is declared now.
+    pub place: Option<Place>,
 }
 
 /// A record or a class.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Listed {
     /// Its name.
-    pub name: String,
+    pub name: Name,
+    /// Its def or class.
+    pub place: Option<Place>,
     /// The classes that it names.
     pub parents: Vec<String>,
     /// Its name says nothing.
     pub is_anonymous: bool,
     /// It is a class used as a value, and no `def`.
     pub is_instance: bool,
-    /// Of an anonymous record, its first fields.
+    /// Of an anonymous record, what it is.
     pub content: Option<String>,
 }
 
@@ -63,8 +120,10 @@ pub struct ValueChange {
     pub new: Option<String>,
     /// The class that declares the field, if that is the same for all of them.
     pub class: Option<String>,
+    /// Where it is written, for the first of them.
+    pub place: Option<Place>,
     /// As they are named on the new side.
-    pub names: Vec<String>,
+    pub names: Vec<Name>,
 }
 
 /// One change of ancestors. With nothing gained or lost, they are in another order.
@@ -75,13 +134,16 @@ pub struct AncestorChange {
     /// The ones that are gone.
     pub lost: Vec<String>,
     /// The records or classes that have this change.
-    pub names: Vec<String>,
+    pub names: Vec<Name>,
 }
 
 impl Changes {
     /// Whether the same ones exist, with the same values in the same fields.
     pub fn keeps_values(&self) -> bool {
-        self.added.is_empty() && self.removed.is_empty() && self.values.is_empty()
+        self.added.is_empty()
+            && self.removed.is_empty()
+            && self.renamed.is_empty()
+            && self.values.is_empty()
     }
 }
 
@@ -92,10 +154,10 @@ impl Report {
     }
 }
 
-fn listed(item: Item) -> Listed {
+fn listed(item: Item, place: Option<Place>) -> Listed {
     let holder = item.holder;
+    let name = Name::of(holder);
     Listed {
-        name: holder.name().into_owned(),
         parents: holder
             .parents()
             .iter()
@@ -103,106 +165,185 @@ fn listed(item: Item) -> Listed {
             .collect(),
         is_anonymous: item.is_anonymous,
         is_instance: item.is_instance(),
-        content: item.is_anonymous.then(|| sketch(holder)),
+        content: item.is_anonymous.then(|| name.shown.clone()),
+        name,
+        place,
     }
+}
+
+fn is_of_instance(change: &Change) -> bool {
+    change.holder().as_record().is_some_and(Record::is_instance)
 }
 
 impl<'a> Diff<'a> {
-    /// Puts the changes into words.
-    pub fn report(mut self) -> Report {
-        let (of_classes, of_records): (Vec<_>, Vec<_>) =
-            self.changes.iter().partition(|change| change.is_of_class());
-        let moved = of_records.iter().filter_map(|change| {
-            if let Change::Moved(item) = change {
-                Some(listed(*item))
-            } else {
-                None
-            }
-        });
-        let reordered = moved.collect();
-        let mut narrower = Narrower {
-            old: &mut self.old,
-            new: &mut self.new,
+    /// Puts the changes into words, with their places if it is given the files.
+    pub fn report(mut self, files: Option<Files>) -> Report {
+        let (renames, fields) = self.find_renames();
+        self.changes
+            .retain(|&change| files.is_none_or(|files| files.keeps(change)));
+        let mut gatherer = Gatherer {
+            narrower: Narrower {
+                old: &mut self.old,
+                new: &mut self.new,
+            },
+            renames,
+            files,
         };
-        Report {
-            records: gather(&of_records, &mut narrower),
-            classes: gather(&of_classes, &mut narrower),
-            reordered,
+        let mut of = |is_wanted: &dyn Fn(&Change) -> bool| {
+            let (of_classes, of_records): (Vec<_>, Vec<_>) = self
+                .changes
+                .iter()
+                .filter(|change| is_wanted(change))
+                .partition(|change| change.is_of_class());
+            let mut reordered = Vec::new();
+            for &change in &of_records {
+                if let Change::Moved(item) = change {
+                    reordered.push(listed(item, gatherer.place(item.holder, false)));
+                }
+            }
+            Report {
+                records: gatherer.gather(&of_records),
+                classes: gatherer.gather(&of_classes),
+                reordered,
+            }
+        };
+        // A class used as a value shows in what holds it, so it is told by itself only if nothing else is.
+        let mut report = of(&|change| !is_of_instance(change));
+        for [old, new] in fields
+            .into_iter()
+            .filter(|&[_, new]| files.is_none_or(|files| files.keeps(Change::Field(new))))
+        {
+            let place = files.and_then(|files| files.of_field(new));
+            report.records.renamed.push(NewName {
+                old: format!(".{}", old.name()),
+                new: format!(".{}", new.name()),
+                place,
+            });
+        }
+        if report.is_empty() {
+            of(&is_of_instance)
+        } else {
+            report
         }
     }
 }
 
-fn gather<'a>(all: &[Change<'a>], narrower: &mut Narrower<'_, 'a>) -> Changes {
-    let mut changes = Changes::default();
-    let mut values = Values::default();
-    let mut ancestors: OrderedMap<_, Vec<String>> = OrderedMap::default();
-    for own in all.chunk_by(|first, second| first.holder().id() == second.holder().id()) {
-        td_eval::checkpoint();
-        let name = || own[0].holder().name().into_owned();
-        let mut gained = Vec::new();
-        let mut lost = Vec::new();
-        let mut has_new_order = false;
-        for &change in own {
-            match change {
-                Change::Added(item) => changes.added.push(listed(item)),
-                Change::Removed(item) => changes.removed.push(listed(item)),
-                Change::Field(change) => values.add(change, narrower),
-                Change::Gained(pair, class) => {
-                    gained.push(pair.new.eval().text(class.name()).into_owned())
+struct Gatherer<'d, 'a, 'f> {
+    narrower: Narrower<'d, 'a>,
+    renames: Renames,
+    files: Option<Files<'f>>,
+}
+
+impl<'a> Gatherer<'_, 'a, '_> {
+    fn place(&self, holder: Holder, is_gone: bool) -> Option<Place> {
+        self.files?.of_holder(holder, is_gone)
+    }
+
+    fn gather(&mut self, all: &[Change<'a>]) -> Changes {
+        let mut changes = Changes::default();
+        let mut values = Values::default();
+        let mut ancestors: OrderedMap<_, Vec<Name>> = OrderedMap::default();
+        for own in all.chunk_by(|first, second| first.holder().id() == second.holder().id()) {
+            td_eval::checkpoint();
+            let name = std::cell::LazyCell::new(|| Name::of(own[0].holder()));
+            let mut gained = Vec::new();
+            let mut lost = Vec::new();
+            let mut has_new_order = false;
+            for &change in own {
+                match change {
+                    Change::Added(item) => changes
+                        .added
+                        .push(listed(item, self.place(item.holder, false))),
+                    Change::Removed(item) => changes
+                        .removed
+                        .push(listed(item, self.place(item.holder, true))),
+                    Change::Renamed(pair) => changes.renamed.push(NewName {
+                        old: pair.old.name().into_owned(),
+                        new: pair.new.name().into_owned(),
+                        place: self.place(pair.new, false),
+                    }),
+                    Change::Field(change) => values.add(change, &name, self),
+                    Change::Gained(pair, class) => {
+                        gained.push(pair.new.eval().text(class.name()).into_owned())
+                    }
+                    Change::Lost(pair, class) => {
+                        lost.push(pair.old.eval().text(class.name()).into_owned())
+                    }
+                    Change::AncestorOrder(_) => has_new_order = true,
+                    Change::FieldOrder(_) => changes.field_order.push(name.clone()),
+                    Change::Moved(_) => {}
                 }
-                Change::Lost(pair, class) => {
-                    lost.push(pair.old.eval().text(class.name()).into_owned())
-                }
-                Change::AncestorOrder(_) => has_new_order = true,
-                Change::FieldOrder(_) => changes.field_order.push(name()),
-                Change::Moved(_) | Change::Renamed(_) => {}
+            }
+            let successors: Vec<_> = lost
+                .iter()
+                .filter_map(|class| self.renames.0.get(class))
+                .collect();
+            gained.retain(|class| !successors.contains(&class));
+            lost.retain(|class| !self.renames.0.contains_key(class));
+            if has_new_order || !gained.is_empty() || !lost.is_empty() {
+                ancestors
+                    .entry((gained, lost))
+                    .or_default()
+                    .push(name.clone());
             }
         }
-        if has_new_order || !gained.is_empty() || !lost.is_empty() {
-            ancestors.entry((gained, lost)).or_default().push(name());
-        }
+        changes.values = values.groups.into_values().collect();
+        changes.ancestors = ancestors
+            .into_iter()
+            .map(|((gained, lost), names)| AncestorChange {
+                gained,
+                lost,
+                names,
+            })
+            .collect();
+        changes.put_rare_first();
+        changes
     }
-    changes.values = values.groups.into_values().collect();
-    changes
-        .values
-        .sort_by_key(|group| Reverse(group.names.len()));
-    changes.ancestors = ancestors
-        .into_iter()
-        .map(|((gained, lost), names)| AncestorChange {
-            gained,
-            lost,
-            names,
-        })
-        .collect();
-    changes
-        .ancestors
-        .sort_by_key(|group| Reverse(group.names.len()));
-    changes
 }
 
 type Slot = Option<(td_eval::Field, td_eval::Value)>;
 
-/// The changes of fields, with equal ones gathered.
+/// The changes of fields, with equal ones gathered if they are written in one file.
 #[derive(Default)]
 struct Values {
-    groups: OrderedMap<(String, Part), ValueChange>,
-    /// The groups that a pair of values falls in.
-    by_values: FxHashMap<[Slot; 2], Vec<usize>>,
+    groups: OrderedMap<(String, Part, Option<std::path::PathBuf>), ValueChange>,
+    /// The groups that a pair of values falls in, for the records of one file.
+    by_values: FxHashMap<([Slot; 2], Option<File>), Vec<usize>>,
 }
 
 impl Values {
-    fn add<'a>(&mut self, change: FieldChange<'a>, narrower: &mut Narrower<'_, 'a>) {
-        let key = [change.old, change.new].map(|slot| slot.map(|(field, val)| (field, val.value)));
-        let indices = self.by_values.entry(key).or_insert_with(|| {
+    fn add<'a>(
+        &mut self,
+        change: FieldChange<'a>,
+        name: &Name,
+        gatherer: &mut Gatherer<'_, 'a, '_>,
+    ) {
+        let slots =
+            [change.old, change.new].map(|slot| slot.map(|(field, val)| (field, val.value)));
+        let record = change.pair.new.as_record();
+        let file = record.and_then(|record| Some(record.eval().unit(record.unit())?.file));
+        let indices = self.by_values.entry((slots, file)).or_insert_with(|| {
             let class = change
                 .new
                 .or(change.old)
                 .and_then(|(field, val)| Some(val.eval().text(field.owner?.name()).into_owned()));
+            let mut parts = gatherer.narrower.field(change.old, change.new);
+            parts.retain(|part| {
+                !gatherer
+                    .renames
+                    .explain(part.old.as_deref(), part.new.as_deref())
+            });
+            let place = gatherer
+                .files
+                .filter(|_| !parts.is_empty())
+                .and_then(|files| files.of_field(change));
             let mut indices = Vec::new();
-            for part in narrower.field(change.old, change.new) {
-                let entry = self
-                    .groups
-                    .entry((change.name().into_owned(), part.clone()));
+            for part in parts {
+                let entry = self.groups.entry((
+                    change.name().into_owned(),
+                    part.clone(),
+                    place.as_ref().map(|place| place.path.clone()),
+                ));
                 indices.push(entry.index());
                 let group = entry.or_insert_with(|| ValueChange {
                     field: change.name().into_owned(),
@@ -210,6 +351,7 @@ impl Values {
                     old: part.old,
                     new: part.new,
                     class: class.clone(),
+                    place: place.clone(),
                     names: Vec::new(),
                 });
                 if group.class != class {
@@ -219,9 +361,7 @@ impl Values {
             indices
         });
         for &index in &*indices {
-            self.groups[index]
-                .names
-                .push(change.pair.new.name().into_owned());
+            self.groups[index].names.push(name.clone());
         }
     }
 }

@@ -2,18 +2,19 @@
 
 use rustc_hash::FxHashMap;
 
+use td_sema::Place;
 use td_sema::words::{counted, grouped, joined, some_of};
 use td_syntax::text::shortened;
 
-use crate::{AncestorChange, Changes, Listed, Report, ValueChange};
+use crate::{AncestorChange, Changes, Listed, Name, NewName, Report, ValueChange};
 
 // How much a brief report shows.
 const NAMES: usize = 5;
 const LISTED: usize = 12;
 const MOVED: usize = 3;
-const RECORD_CHANGES: usize = 40;
-const CLASS_CHANGES: usize = 10;
-const CHANGES_OF_ONE_FIELD: usize = 8;
+/// With more changes than this, each file's are told apart.
+const CHANGES_TOLD_TOGETHER: usize = 24;
+const CHANGES_OF_ONE_FIELD: usize = 6;
 const ANCESTOR_CHANGES: usize = 5;
 const VALUE_WIDTH: usize = 120;
 /// The same for one sentence.
@@ -35,7 +36,7 @@ struct Writer {
 
 impl Changes {
     fn first_in_words(&self, noun: &str) -> Option<String> {
-        let names = |names: &[String]| some_of(names, NAMES_IN_SENTENCE);
+        let names = |names: &[Name]| some_of(names, NAMES_IN_SENTENCE);
         if let Some(ValueChange {
             field,
             part,
@@ -58,6 +59,9 @@ impl Changes {
                 (None, _) => format!("add the field `{field}` to {}", names(holders)),
                 (_, None) => format!("remove the field `{field}` from {}", names(holders)),
             });
+        }
+        if let Some(NewName { old, new, .. }) = self.renamed.first() {
+            return Some(format!("rename `{old}` to `{new}`"));
         }
         if let Some(removed) = self.removed.first() {
             return Some(format!("remove {}", removed.in_words(noun)));
@@ -84,7 +88,7 @@ impl Listed {
         if self.is_anonymous {
             format!("an anonymous `{}`", joined(&self.parents))
         } else {
-            format!("the {noun} `{}`", self.name)
+            format!("the {noun} `{}`", self.name.own)
         }
     }
 }
@@ -106,12 +110,44 @@ impl Report {
 
     /// Empty if nothing differs.
     pub fn text(&self, detail: Detail) -> String {
+        let count = |changes: &Changes| {
+            changes.added.len()
+                + changes.removed.len()
+                + changes.renamed.len()
+                + changes.values.len()
+        };
+        let parts = if count(&self.records) + count(&self.classes) > CHANGES_TOLD_TOGETHER {
+            self.by_file()
+        } else {
+            Vec::new()
+        };
+        let lead = if !self.is_empty() && self.records.keeps_values() {
+            "No record's values changed.\n"
+        } else {
+            ""
+        };
+        if parts.iter().filter(|(path, _)| path.is_some()).count() < 2 {
+            return lead.to_owned() + &self.lines(detail);
+        }
+        let section = |(path, part): &(Option<std::path::PathBuf>, Report)| {
+            let title = path
+                .as_deref()
+                .map_or("order and ancestors".into(), |path| {
+                    td_sema::from_here(path).to_string_lossy()
+                });
+            format!("== {title}\n{}", part.lines(detail))
+        };
+        lead.to_owned() + &parts.iter().map(section).collect::<Vec<_>>().join("\n")
+    }
+
+    fn lines(&self, detail: Detail) -> String {
         let mut out = Writer {
             detail,
             lines: Vec::new(),
         };
         let sides = [(&self.records, "record"), (&self.classes, "class")];
         for (changes, noun) in sides {
+            out.renames(&changes.renamed, noun);
             out.items(&changes.added, noun, "added", '+');
             out.items(&changes.removed, noun, "removed", '-');
             out.values(
@@ -122,10 +158,6 @@ impl Report {
                 },
                 noun,
             );
-        }
-        if !self.is_empty() && self.records.keeps_values() {
-            out.lines
-                .insert(0, "No record's values changed.".to_owned());
         }
         for (changes, noun) in sides {
             out.ancestors(&changes.ancestors, noun);
@@ -180,11 +212,36 @@ fn merged(changes: &[ValueChange]) -> Vec<ValueChange> {
             *value = "various values".to_owned();
         }
     }
-    merged.sort_by_key(|change| std::cmp::Reverse(change.names.len()));
+    merged.sort_by_key(|change| change.names.len());
     merged
 }
 
+/// `File.td:12` and a gap, or nothing.
+fn at(place: &Option<Place>) -> String {
+    place
+        .as_ref()
+        .map_or(String::new(), |place| place.label() + "  ")
+}
+
 impl Writer {
+    fn renames(&mut self, renames: &[NewName], noun: &str) {
+        let (fields, holders): (Vec<_>, Vec<_>) =
+            renames.iter().partition(|each| each.old.starts_with('.'));
+        for (all, noun) in [(holders, noun), (fields, "field")]
+            .into_iter()
+            .filter(|(all, _)| !all.is_empty())
+        {
+            self.lines
+                .push(format!("{} renamed:", counted(all.len(), noun)));
+            for each in all.iter().take(self.most(LISTED)) {
+                let [old, new] = [&each.old, &each.new].map(|name| name.trim_start_matches('.'));
+                self.lines
+                    .push(format!("  {}{old} -> {new}", at(&each.place)));
+            }
+            self.rest(all.len(), self.most(LISTED));
+        }
+    }
+
     fn most(&self, brief: usize) -> usize {
         if self.detail == Detail::All {
             usize::MAX
@@ -193,8 +250,10 @@ impl Writer {
         }
     }
 
-    fn names(&self, names: &[String]) -> String {
-        some_of(names, self.most(NAMES))
+    fn names(&self, names: &[Name]) -> String {
+        // What an anonymous record is takes much of a line.
+        let is_long = names.first().is_some_and(|name| name.shown != name.own);
+        some_of(names, self.most(if is_long { 1 } else { NAMES }))
     }
 
     fn rest(&mut self, count: usize, shown: usize) {
@@ -212,24 +271,22 @@ impl Writer {
             .push(format!("{} {verb}:", counted(items.len(), noun)));
         let most = self.most(if mark == '~' { MOVED } else { LISTED });
         for item in items.iter().take(most) {
-            let parents = if item.parents.is_empty() {
+            let parents = if item.parents.is_empty() || item.is_anonymous {
                 String::new()
             } else {
                 format!(" : {}", item.parents.join(", "))
             };
-            let body = item
-                .content
-                .as_ref()
-                .map(|content| format!(" {content}"))
-                .unwrap_or_default();
-            self.lines
-                .push(format!("  {mark} {}{parents}{body}", item.name));
+            self.lines.push(format!(
+                "  {mark} {}{}{parents}",
+                at(&item.place),
+                item.name.shown
+            ));
         }
         self.rest(items.len(), most);
     }
 
     fn values<'c>(&mut self, changes: &'c [ValueChange], noun: &str) {
-        let names: rustc_hash::FxHashSet<&String> =
+        let names: rustc_hash::FxHashSet<&Name> =
             changes.iter().flat_map(|change| &change.names).collect();
         if names.is_empty() {
             return;
@@ -238,25 +295,23 @@ impl Writer {
             .push(format!("{} changed:", counted(names.len(), noun)));
         // A field with a different change in every record must not crowd out the other fields.
         let mut by_field = FxHashMap::default();
-        let most = self.most(if noun == "class" {
-            CLASS_CHANGES
-        } else {
-            RECORD_CHANGES
-        });
         let most_each = self.most(CHANGES_OF_ONE_FIELD);
         let is_early = |change: &&'c ValueChange| {
             let seen = by_field.entry(&change.field).or_insert(0);
             *seen += 1;
             *seen <= most_each
         };
-        let shown: Vec<_> = changes.iter().filter(is_early).take(most).collect();
+        let shown: Vec<_> = changes.iter().filter(is_early).collect();
         for change in &shown {
             self.value(change, noun);
         }
         if shown.len() < changes.len() {
-            let mut fields: Vec<_> = changes.iter().map(|change| change.field.as_str()).collect();
+            let mut fields: Vec<_> = by_field
+                .into_iter()
+                .filter(|&(_, count)| count > most_each)
+                .map(|(field, _)| field)
+                .collect();
             fields.sort_unstable();
-            fields.dedup();
             self.lines.push(format!(
                 "  … and {} to {}",
                 counted(changes.len() - shown.len(), "more change"),
@@ -286,15 +341,17 @@ impl Writer {
             ),
         };
         let subject = match (&change.names[..], &change.class) {
-            ([name], _) => name.clone(),
+            ([name], _) => name.shown.clone(),
             (names, Some(class)) if noun == "record" => {
                 counted(names.len(), &format!("{class} record"))
             }
             (names, _) => counted(names.len(), noun),
         };
         self.lines.push(format!(
-            "  {subject}: {}{}: {what}",
-            change.field, change.part
+            "  {}{subject}: {}{}: {what}",
+            at(&change.place),
+            change.field,
+            change.part
         ));
         if change.names.len() > 1 {
             self.lines
@@ -313,7 +370,10 @@ impl Writer {
         format!(
             "{}{}",
             if start > 0 { "…" } else { "" },
-            shortened(&value[start..].replace('\n', "\\n"), most)
+            shortened(
+                &value[start..].replace('\n', "\\n").replace('\t', "\\t"),
+                most
+            )
         )
     }
 

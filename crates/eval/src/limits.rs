@@ -48,7 +48,7 @@ impl Limit {
     pub(crate) fn message(self) -> String {
         match self {
             Limit::Recursion => format!(
-                "class instances nest deeper than the recursion limit of {RECURSION}; does a class call itself without end?"
+                "class instances nest deeper than the recursion limit of {RECURSION}; does this call ever end? A condition on a field stays open inside its class; test an argument or a `defvar`"
             ),
             Limit::ValueDepth => {
                 format!("a value nests deeper than the limit of {VALUE_DEPTH} levels")

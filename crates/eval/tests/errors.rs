@@ -224,3 +224,13 @@ fn names_that_a_cast_computes_do_not_count_as_written() {
     );
     assert_eq!(loaded.session(Purpose::Batch).unknown_names(), 1);
 }
+
+#[test]
+fn an_endless_recursion_stands_at_the_recursive_call() {
+    check(
+        "class Count<int n> {\n  int Next = !add(n, 1);\n  int Value = Count<Next>.Value;\n}\ndef A { int x = Count<0>.Value; }",
+        expect![[r#"
+            3 `Count`: class instances nest deeper than the recursion limit of 20000; does this call ever end? A condition on a field stays open inside its class; test an argument or a `defvar`
+        "#]],
+    );
+}

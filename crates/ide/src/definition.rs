@@ -34,6 +34,7 @@ pub fn definition(view: &RootView, file: File, offset: TextSize) -> Vec<Location
     {
         let eval = view.evaluated_through(file, offset);
         match Subject::at(&eval, file, &token, offset) {
+            Some((Subject::Expression(_), _)) if token.kind() == SyntaxKind::Code => {}
             Some((subject, _)) if !needs_what_follows(&eval, &subject) => {
                 return settled(&eval, subject);
             }
@@ -70,13 +71,13 @@ pub fn definition(view: &RootView, file: File, offset: TextSize) -> Vec<Location
                 .map(Code::location)
                 .collect(),
         },
-        Some((subject, _)) => settled(&snapshot, subject).into_iter().collect(),
-        None => {
+        None | Some((Subject::Expression(_), _)) => {
             let string = Code::token_at(&snapshot, file, token.text_range().start());
             let places =
                 string.map(|string| crate::cpp::named_in_string(&view.analysis(), string, offset));
             places.into_iter().flatten().collect()
         }
+        Some((subject, _)) => settled(&snapshot, subject).into_iter().collect(),
     };
     places.into_iter().take(MOST_PLACES).collect()
 }

@@ -186,7 +186,11 @@ fn comment(text: &str) -> String {
         !line.starts_with(char::is_whitespace) && !line.contains("   ") && escaped(line) == line
     };
     if text.lines().all(is_plain) {
-        text.to_owned()
+        // Without the two blanks, Markdown would run the lines together.
+        text.lines()
+            .collect::<Vec<_>>()
+            .join("  \n")
+            .replace("  \n  \n", "\n\n")
     } else {
         fenced("text", text)
     }

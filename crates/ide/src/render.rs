@@ -1,10 +1,9 @@
 //! Values and signatures, short enough to read.
 
-use td_eval::{Evaluation, Record, Run, Signature, Val, View};
+use td_eval::{Evaluation, Run, Signature, Val, View};
+use td_sema::Call;
 use td_sema::declarations::default_of;
-use td_sema::display::{Style, bit_pattern, bit_runs};
-use td_sema::words::joined;
-use td_sema::{Call, Code};
+use td_sema::display::{Style, bit_pattern, bit_runs, has_instance, label_within};
 use td_syntax::text::shortened;
 
 /// How long a value in a hover may be.
@@ -14,18 +13,13 @@ const LINE_WIDTH: usize = 76;
 /// A signature that is longer than this has one argument a line.
 const SIGNATURE_WIDTH: usize = 70;
 
-/// A value on one line: `bits` in runs and with their number, an instance as it was written.
+/// A value on one line: `bits` in runs and with their number, an anonymous record by what it is.
 pub fn value(val: Val) -> String {
     let mut text = match val.view() {
         View::Bits => bits(val),
-        View::Def(record) if record.is_instance() => {
-            format!(
-                "{} /* {} */",
-                record.name(),
-                as_written(record).replace("*/", "* /")
-            )
-        }
-        _ => with_instances(val).unwrap_or_else(|| format!("{val:.VALUE_WIDTH$}")),
+        _ if has_instance(val) => label_within(val, VALUE_WIDTH),
+        View::Def(record) if record.name_value().is_none() => td_diff::identity(record),
+        _ => format!("{val:.VALUE_WIDTH$}"),
     };
     if !val.value.is_open() && text.contains(['\n', '\r', '\t']) {
         text = match val.view() {
@@ -53,36 +47,6 @@ fn closed(mut text: String) -> String {
         text += "\"";
     }
     text
-}
-
-fn as_written(instance: Record) -> String {
-    let site = instance.origin().site;
-    let code = Call::at(instance.eval(), site)
-        .map(|call| call.code)
-        .or_else(|| Code::at(instance.eval(), site));
-    code.map(|code| code.one_line(60)).unwrap_or_default()
-}
-
-/// A list or a dag that holds instances, with their classes in place of their numbers.
-fn with_instances(val: Val) -> Option<String> {
-    let class = |val: Val| {
-        let instance = val.as_record().filter(|record| record.is_instance())?;
-        Some(format!(
-            "{}<…>",
-            instance.eval().text((*instance.parents().first()?).name())
-        ))
-    };
-    let shown = |val: Val| class(val).unwrap_or_else(|| format!("{val:.VALUE_WIDTH$}"));
-    // Each part takes at least two bytes, so no more than these can be seen.
-    let visible = VALUE_WIDTH / 2;
-    val.children().take(2 * visible).find_map(class)?;
-    if let Some(dag) = val.as_dag() {
-        let args = dag.args().take(visible).map(|(arg, name)| {
-            shown(arg) + &name.map(|name| format!(":${name}")).unwrap_or_default()
-        });
-        return Some(format!("({} {})", shown(dag.operator()), joined(args)));
-    }
-    (val.items().len() > 0).then(|| format!("[{}]", joined(val.items().take(visible).map(shown))))
 }
 
 fn bits(val: Val) -> String {

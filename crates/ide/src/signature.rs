@@ -6,7 +6,7 @@ use td_eval::{Evaluation, File, Op, Signature};
 use td_llvm::patterns::Operands;
 use td_mlir::{Entity, Member, Sort};
 use td_sema::display::label;
-use td_sema::{Call, Code, RootView, Statement};
+use td_sema::{Call, Code, Expression, RootView, Statement};
 use td_syntax::{SyntaxKind, SyntaxNode, TextRange, TextSize, ast, comments};
 
 use crate::doc::{Block, Doc};
@@ -204,6 +204,18 @@ fn of_operator(op: Op, position: usize) -> SignatureHelp {
     }
 }
 
+/// Whether an argument says what it is: it spells the name, has a label, or is a list of operands or a pattern.
+fn speaks_for_itself(value: Expression, name: &str) -> bool {
+    let (code, name) = (value.code, name.to_lowercase());
+    let operator = value.dag_parts().next().map(|part| part.value.code.text());
+    let is_structure = operator.is_some() || code.first().text() == "[";
+    code.first().text().to_lowercase().contains(&name)
+        && (name.len() > 2 || code.first().text().len() == name.len())
+        || code.labelled_text() != code.text()
+        || matches!(operator, Some("ins" | "outs"))
+        || (is_structure && ["pattern", "pat", "patterns", "result"].contains(&name.as_str()))
+}
+
 /// The name of each positional argument in `range` that does not already say what it is.
 pub fn argument_names(view: &RootView, file: File, range: TextRange) -> Vec<(TextSize, String)> {
     let eval = view.evaluated_through(file, range.end());
@@ -223,7 +235,7 @@ pub fn argument_names(view: &RootView, file: File, range: TextRange) -> Vec<(Tex
             let offset = value.code.range().start();
             if range.contains_inclusive(offset)
                 && !value.code.span.is_empty()
-                && !value.code.first().text().eq_ignore_ascii_case(&name)
+                && !speaks_for_itself(value, &name)
             {
                 hints.push((offset, name.into_owned()));
             }

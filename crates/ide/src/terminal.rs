@@ -36,26 +36,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// A path as short as it can be from the working directory.
 pub fn short_path(path: &Path) -> String {
-    let here = std::env::current_dir().ok();
-    printable(
-        &here
-            .and_then(|here| path.strip_prefix(here).ok())
-            .unwrap_or(path)
-            .to_string_lossy(),
-    )
-    .into_owned()
-}
-
-/// Writes a place as `{"file", "line"}`, for serde's `serialize_with`.
-pub(crate) fn serialize_place<S: serde::Serializer>(
-    place: &Place,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    use serde::ser::SerializeMap;
-    let mut map = serializer.serialize_map(Some(2))?;
-    map.serialize_entry("file", &short_path(&place.path))?;
-    map.serialize_entry("line", &place.line)?;
-    map.end()
+    printable(&td_sema::from_here(path).to_string_lossy()).into_owned()
 }
 
 /// A diagnostic with its source and its related places.

@@ -66,7 +66,10 @@ impl Target {
             Holder::Record,
         );
         let blocks = match a.snapshot.name(field).filter(|_| !field.is_empty()) {
-            Some(field) => backend::field_blocks(&a, holder, field),
+            Some(field) => backend::field_blocks(&a, holder, field, None),
+            None if let Some(own) = record.and_then(td_llvm::instruction::Instruction::of) => {
+                return backend::instruction_summary(&a, own);
+            }
             None => backend::record_blocks(&a, record.unwrap()),
         };
         Doc(blocks).plain(a.db)
@@ -251,7 +254,6 @@ fn layouts_show_ranges_gaps_and_what_an_overlap_leaves() {
     );
     expect![[r#"
         bits  source        value                  C++
-        63-7  (gap)         0
         6     isPrivileged  0                      ToyII::IsPrivileged
         5     setsCarry     0                      ToyII::SetsCarry
         4-3   D.Value       0b01 (1) MemoryDomain  ToyII::DomainMemory
@@ -276,21 +278,13 @@ fn layouts_show_ranges_gaps_and_what_an_overlap_leaves() {
         2-0   b"#]]
     .assert_eq(&toy.hover("Joined.W"));
     expect![[r#"
-        asm   add $rd, $rs1, $imm
-        outs  GPR:$rd
-        ins   GPR:$rs1, simm12:$imm
-
+        asm      add $rd, $rs1, $imm
+        outs     GPR:$rd
+        ins      GPR:$rs1, simm12:$imm
           31      22   21 18   17 14   13 12   11 0
         | 0000001001 |  rd   |  rs1  |  ??   | imm  |
-
-        (i32 (add GPR:$rs1, imm:$imm /*simm12*/))
-          -> (ADDri $rs1, $imm)
-
-        complexity 7
-
-        model  latency  micro-ops  units
-        Small  1        1          SmallPipe
-        Fast   1        1          FastAlu"#]]
+        pattern  (i32 (add GPR:$rs1, imm:$imm /*simm12*/))  complexity 7
+        latency  1 in 2 models"#]]
     .assert_eq(&toy.hover("ADDri"));
     assert_eq!(toy.hover("R3.HWEncoding"), "");
 }
@@ -512,4 +506,27 @@ fn lane_masks_equal_those_of_llvm() {
             .collect();
         assert_eq!(ours, theirs, "seed {seed}");
     }
+}
+
+#[test]
+fn equal_classes_are_the_same_registers() {
+    let mut toy = toy().add("def Twin : RegisterClass<\"Toy\", [i32], 32, (add GPRnoSP)>;");
+    expect![[r#"
+        15 registers: R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10, R11, R12, R13, R14
+        The same registers as GPRnoSP
+        Superclasses: GPR
+        Subclasses: LowGPR"#]]
+    .assert_eq(&toy.hover("Twin"));
+}
+
+#[test]
+fn an_encoding_is_drawn_in_its_size() {
+    let mut toy =
+        toy().add("def Halved : RegInst<1, (outs), (ins), \"half\", []> { let Size = 2; }");
+    expect![[r#"
+        asm      half
+          15    14   13 10   9        0
+        | rs1{1-0} |  rs2  | 0000000000 |
+        latency  1 in 2 models"#]]
+    .assert_eq(&toy.hover("Halved"));
 }

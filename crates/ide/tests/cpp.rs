@@ -7,7 +7,7 @@ use td_ide::Workspace;
 
 const OPS: &str = r#"def Demo_AddOp : Demo_Op<"add"> {
   let arguments = (ins AnyType:$lhs, StrAttr:$label);
-  let assemblyFormat = "$lhs custom<Label>($label) attr-dict `:` type($lhs)";
+  let assemblyFormat = [{$lhs custom<Label>($label) attr-dict `:` type($lhs)}];
   let builders = [OpBuilder<(ins), [{ AddOp::check(); }]>];
   let hasVerifier = 1;
 }
@@ -21,6 +21,7 @@ static void printLabel(Printer &p) {}
 void lower(AddOp add, AddOp::Adaptor adaptor, Operation *any) {
   use(add.getLhs(), adaptor.getLhs(), cast<SubOp>(any).getLhs(), unknown().getLhs());
 }
+auto find = [](Value value) -> AddOp { return {}; };
 void other() { arith::AddOp foreign; foreign.getLhs(); }
 "#;
 
@@ -190,8 +191,8 @@ fn references_include_the_certain_uses() {
         Ops.cpp:7: use(add.«getLhs»(), adaptor.getLhs(), cast<SubOp>(any).getLhs(), unknown().getLhs());
         Ops.cpp:7: use(add.getLhs(), adaptor.«getLhs»(), cast<SubOp>(any).getLhs(), unknown().getLhs());
         main.td:3: let arguments = (ins AnyType:$«lhs», StrAttr:$label);
-        main.td:4: let assemblyFormat = "$«lhs» custom<Label>($label) attr-dict `:` type($lhs)";
-        main.td:4: let assemblyFormat = "$lhs custom<Label>($label) attr-dict `:` type($«lhs»)";
+        main.td:4: let assemblyFormat = [{$«lhs» custom<Label>($label) attr-dict `:` type($lhs)}];
+        main.td:4: let assemblyFormat = [{$lhs custom<Label>($label) attr-dict `:` type($«lhs»)}];
     "#]].assert_eq(&fixture.show_all(found.iter().map(|usage| usage.place)));
 }
 
@@ -201,14 +202,14 @@ fn renaming_an_operand_spares_the_getter_of_another_op() {
         dialect("AnyType:$l‸hs, Str"),
         "first_term",
         expect![[r#"
-        first_term at main.td:3: let arguments = (ins AnyType:$«lhs», StrAttr:$label);
-        first_term at main.td:4: let assemblyFormat = "$«lhs» custom<Label>($label) attr-dict `:` type($lhs)";
-        first_term at main.td:4: let assemblyFormat = "$lhs custom<Label>($label) attr-dict `:` type($«lhs»)";
-        getFirstTerm at Ops.cpp:3: LogicalResult AddOp::verify() { return check(«getLhs»()); } // getLhs() of AddOp
-        getFirstTerm at Ops.cpp:7: use(add.«getLhs»(), adaptor.getLhs(), cast<SubOp>(any).getLhs(), unknown().getLhs());
-        getFirstTerm at Ops.cpp:7: use(add.getLhs(), adaptor.«getLhs»(), cast<SubOp>(any).getLhs(), unknown().getLhs());
-        possible getFirstTerm at Ops.cpp:7: use(add.getLhs(), adaptor.getLhs(), cast<SubOp>(any).getLhs(), unknown().«getLhs»());
-    "#]],
+            first_term at main.td:3: let arguments = (ins AnyType:$«lhs», StrAttr:$label);
+            first_term at main.td:4: let assemblyFormat = [{$«lhs» custom<Label>($label) attr-dict `:` type($lhs)}];
+            first_term at main.td:4: let assemblyFormat = [{$lhs custom<Label>($label) attr-dict `:` type($«lhs»)}];
+            getFirstTerm at Ops.cpp:3: LogicalResult AddOp::verify() { return check(«getLhs»()); } // getLhs() of AddOp
+            getFirstTerm at Ops.cpp:7: use(add.«getLhs»(), adaptor.getLhs(), cast<SubOp>(any).getLhs(), unknown().getLhs());
+            getFirstTerm at Ops.cpp:7: use(add.getLhs(), adaptor.«getLhs»(), cast<SubOp>(any).getLhs(), unknown().getLhs());
+            possible getFirstTerm at Ops.cpp:7: use(add.getLhs(), adaptor.getLhs(), cast<SubOp>(any).getLhs(), unknown().«getLhs»());
+        "#]],
     );
 }
 
@@ -218,13 +219,14 @@ fn renaming_an_op_reaches_traits_and_code_blocks() {
         dialect("def Demo_Add‸Op"),
         "Demo_SumOp",
         expect![[r#"
-        Demo_SumOp at main.td:2: def «Demo_AddOp» : Demo_Op<"add"> {
-        SumOp at main.td:5: let builders = [OpBuilder<(ins), [{ «AddOp»::check(); }]>];
-        SumOp at main.td:8: def Demo_SubOp : Demo_Op<"sub", [HasParent<"«AddOp»">]> { let arguments = (ins AnyType:$lhs); }
-        SumOp at Ops.cpp:3: LogicalResult «AddOp»::verify() { return check(getLhs()); } // getLhs() of AddOp
-        SumOp at Ops.cpp:6: void lower(«AddOp» add, AddOp::Adaptor adaptor, Operation *any) {
-        SumOp at Ops.cpp:6: void lower(AddOp add, «AddOp»::Adaptor adaptor, Operation *any) {
-    "#]],
+            Demo_SumOp at main.td:2: def «Demo_AddOp» : Demo_Op<"add"> {
+            SumOp at main.td:5: let builders = [OpBuilder<(ins), [{ «AddOp»::check(); }]>];
+            SumOp at main.td:8: def Demo_SubOp : Demo_Op<"sub", [HasParent<"«AddOp»">]> { let arguments = (ins AnyType:$lhs); }
+            SumOp at Ops.cpp:3: LogicalResult «AddOp»::verify() { return check(getLhs()); } // getLhs() of AddOp
+            SumOp at Ops.cpp:6: void lower(«AddOp» add, AddOp::Adaptor adaptor, Operation *any) {
+            SumOp at Ops.cpp:6: void lower(AddOp add, «AddOp»::Adaptor adaptor, Operation *any) {
+            SumOp at Ops.cpp:9: auto find = [](Value value) -> «AddOp» { return {}; };
+        "#]],
     );
 }
 
@@ -239,6 +241,70 @@ fn a_name_that_a_macro_builds_is_a_possible_use() {
         MINUS at ToyPatterns.td:48: def : Pat<(i64 (any_extend GPR:$x)), (REG_SEQUENCE GPRPair, GPR:$x, even, («SUB»rr GPR:$x, GPR:$x), odd)>;
         possible MINUS at Uses.cpp:4: void all() { switch (op) { BOTH(ADD) BOTH(«SUB») } }
     "#]],
+    );
+}
+
+#[test]
+fn a_bare_name_in_an_included_list_is_a_possible_use() {
+    rename(
+        target("def MO‸VE", &[("Fused.def", "FUSED(MOVE,\n  LOAD)")]),
+        "COPIED",
+        expect![[r#"
+            COPIED at ToyAssembly.td:14: def : CompressPat<(ADDri LowGPR:$rd, LowGPR:$rs, 0), («MOVE» LowGPR:$rd, LowGPR:$rs)>;
+            COPIED at ToyInstructions.td:39: def «MOVE» : ShortInst<16, (outs LowGPR:$rd), (ins LowGPR:$rs), "move $rd, $rs", []>;
+            possible COPIED at Fused.def:1: FUSED(«MOVE»,
+        "#]],
+    );
+}
+
+#[test]
+fn a_variable_in_a_list_is_no_use() {
+    let locals = [(
+        "Locals.cpp",
+        "namespace llvm::Toy { void f() { int a, MOVE, b = 1; use(MOVE); } }",
+    )];
+    rename(
+        target("def MO‸VE", &locals),
+        "COPIED",
+        expect![[r#"
+        COPIED at ToyAssembly.td:14: def : CompressPat<(ADDri LowGPR:$rd, LowGPR:$rs, 0), («MOVE» LowGPR:$rd, LowGPR:$rs)>;
+        COPIED at ToyInstructions.td:39: def «MOVE» : ShortInst<16, (outs LowGPR:$rd), (ins LowGPR:$rs), "move $rd, $rs", []>;
+    "#]],
+    );
+}
+
+#[test]
+fn a_pass_keeps_its_inherited_constructor() {
+    let pass = "def Sim‸plify : Pass<\"simplify\">;\n//- Pass.cpp\nstruct Own : impl::SimplifyBase<Own> { using SimplifyBase::SimplifyBase; };";
+    rename(
+        Fixture::of_dialect(pass),
+        "Fold",
+        expect![[r#"
+        Fold at main.td:2: def «Simplify» : Pass<"simplify">;
+        FoldBase at Pass.cpp:1: struct Own : impl::«SimplifyBase»<Own> { using SimplifyBase::SimplifyBase; };
+        FoldBase at Pass.cpp:1: struct Own : impl::SimplifyBase<Own> { using «SimplifyBase»::SimplifyBase; };
+        FoldBase at Pass.cpp:1: struct Own : impl::SimplifyBase<Own> { using SimplifyBase::«SimplifyBase»; };
+    "#]],
+    );
+}
+
+#[test]
+fn a_def_that_hand_written_code_or_the_build_names_is_refused() {
+    rename(
+        target("def T‸oy : Target", &[]),
+        "Game",
+        expect!["a generator asks for the def `Toy` by its name"],
+    );
+    let build = "def Com‸biner;\n//- CMakeLists.txt\nset(LLVM_TARGET_DEFINITIONS main.td)\ntablegen(LLVM a.inc -gen-x -combiners=\"Combiner\")";
+    rename(
+        Fixture::new(build),
+        "Other",
+        expect!["a generator asks for the def `Combiner` by its name, at CMakeLists.txt:2"],
+    );
+    rename(
+        dialect("StrAttr:$la‸bel"),
+        "class",
+        expect!["`class` is a keyword of C++, and the generated code would have it as a name"],
     );
 }
 

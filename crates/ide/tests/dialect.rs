@@ -95,7 +95,8 @@ fn so_are_interfaces_enums_passes_and_constraints() {
     hover(
         r#"def ‸Mode : EnumInfo<"Mode", "how to round", [EnumCase<"Up", 0, "up">, EnumCase<"Down", 1, "down">]>;"#,
         expect![[r#"
-            def Mode : EnumInfo<…>
+            def Mode
+              : EnumInfo<"Mode", "how to round", [EnumCase<"Up", 0, "up">, EnumCase<"Down", 1, "down">]>
 
             enum   Mode   how to round
 

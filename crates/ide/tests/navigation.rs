@@ -231,3 +231,14 @@ def B : I<(ins $a)>;",
     "#]]
     .assert_eq(&fixture.show_all(found.iter().map(|usage| usage.place)));
 }
+
+#[test]
+fn references_include_a_test_for_the_name() {
+    references(
+        "class C; def ‸A : C;\ndefvar has = !exists<C>(\"A\");",
+        expect![[r#"
+            main.td:1: class C; def «A» : C;
+            main.td:2: defvar has = !exists<C>("«A»");
+        "#]],
+    );
+}

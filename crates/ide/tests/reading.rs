@@ -285,15 +285,15 @@ fn a_value_of_which_no_bit_is_left_does_not_win() {
     hover(
         "def X : Inst<\"\"> { let Cond{3-2} = 1; let ‸Cond{1-0} = 2; }",
         expect![[r#"
-        bits<4> Cond = 0b0110 (6)
+            bits<4> Cond = 0b0110 (6)
 
-        bits  source  value
-        3-2   1       0b01 (1)
-        1-0   2       0b10 (2)
+            bits   source  value
+              3-2  1       0b01 (1)
+            > 1-0  2       0b10 (2)
 
-        wins: let Cond{1-0} = 2 in the def, main.td:8
-        wins: let Cond{3-2} = 1 in the def, main.td:8
-        loses: Cond = 0b1110 in Inst, main.td:5"#]],
+            wins: let Cond{1-0} = 2 in the def, main.td:8
+            wins: let Cond{3-2} = 1 in the def, main.td:8
+            loses: Cond = 0b1110 in Inst, main.td:5"#]],
     );
 }
 
@@ -324,9 +324,9 @@ fn a_cast_is_followed_through_a_nameless_defm() {
     hover(
         "multiclass M { def rr : Reg; def u { Reg b = !cast<Reg>(NAME # \"r‸r\"); } }\ndefm : M;",
         expect![[r#"
-        !cast<Reg>(NAME # "rr")
+            !cast<Reg>(NAME # "rr")
 
-        = anonymous_0rr"#]],
+            = anonymous_0rr"#]],
     );
 }
 
@@ -354,8 +354,36 @@ fn a_long_text_is_closed_and_an_instance_shows_its_class() {
 
             C = [{word word word word word word word word word word word word word word word word word word word wor… }]
             S = "word word word word word word word word word word word word word word word word word word word word…"
-            L = [r0, Wide<…>]
+            L = [r0, Wide<>]
 
             defined at main.td:8"#]],
+    );
+}
+
+#[test]
+fn a_string_that_names_a_def_completes_with_the_defs_of_its_class() {
+    let defs = "class Kind; def KindA : Kind; def KindB : Kind; def KindOfOther;\n";
+    for operator in ["!cast", "!exists"] {
+        complete(
+            &format!("{defs}defvar x = {operator}<Kind>(\"Ki‸\");"),
+            expect!["KindA | KindB"],
+        );
+    }
+}
+
+#[test]
+fn an_inlay_hint_is_left_out_where_the_argument_speaks_for_itself() {
+    let source = "def outs; def ins; def set; class I<dag oops, dag iops, int opcode, int size, list<dag> pattern>;
+        defvar Opcode = 1; def ‸A : I<(outs), (ins), Opcode, 4, [(set)]>;";
+    let hints = Fixture::new(source).at_cursor(|view, file, _| {
+        td_ide::signature::argument_names(
+            view,
+            file,
+            td_syntax::TextRange::up_to(td_syntax::TextSize::of(source)),
+        )
+    });
+    assert_eq!(
+        hints.into_iter().map(|(_, name)| name).collect::<Vec<_>>(),
+        ["size"]
     );
 }

@@ -247,11 +247,14 @@ fn a_regex_lists_what_it_matches() {
 fn instructions_writes_and_features_show_what_processors_make_of_them() {
     hover_from(
         "defvar x = SUB‸rr;",
-        "model",
+        "latency",
         expect![[r#"
-        model  latency  micro-ops  units
-        Small  1        1          SmallPipe
-        Fast   0-1      1          FastAlu"#]],
+            latency  1 in Small; 0-1 in Fast
+            setsCarry, SchedRW = [WriteScalar], TSFlags = 0x20, D = ScalarDomain,
+            Form = RegForm
+
+            from def rr at ToyInstructions.td:6
+            through defm SUB : Arithmetic at ToyInstructions.td:22"#]],
     );
     hover_from(
         "defvar x = Write‸Vector;",

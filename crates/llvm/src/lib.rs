@@ -10,6 +10,7 @@ pub mod encoding;
 pub mod features;
 pub mod feeds;
 pub mod flags;
+mod gist;
 pub mod instruction;
 pub mod layout;
 pub mod operands;
@@ -23,6 +24,7 @@ pub mod tables;
 pub mod types;
 mod uses;
 
+pub use gist::gist;
 pub use rule::{Problem, Report, Rule, generators};
 pub use uses::Llvm;
 

@@ -15,6 +15,17 @@ pub fn makes_operands(class: Class) -> bool {
         .any(|base| class.is_or_derives_from(base.id()))
 }
 
+/// Whether the defs of a class are what an operand is made for, as types and register classes are, and not made for an operand.
+pub fn is_chosen_by_operands(class: &str) -> bool {
+    [
+        "ValueType",
+        "RegisterClass",
+        "RegisterOperand",
+        "DAGOperand",
+    ]
+    .contains(&class)
+}
+
 /// The defs whose place among the others shows in generated code. Of two patterns that match
 /// equally well the earlier wins, and value types are numbered in order.
 pub fn ordered_defs(eval: &Evaluation) -> Vec<RecordId> {

@@ -108,7 +108,7 @@ impl Entity<'_> {
     }
 
     /// The methods that read and write a member, and for an attribute the string that it is stored under.
-    fn accessors(self, member: &Member) -> Vec<CppName> {
+    pub(crate) fn accessors(self, member: &Member) -> Vec<CppName> {
         let affixes = match member.kind {
             Kind::Operand => &OF_OPERANDS[..],
             Kind::Attribute if !member.is_derived() => &OF_ATTRIBUTES,
@@ -287,7 +287,13 @@ pub fn missing(
         let own_code = ["extraClassDeclaration", "extraClassDefinition"]
             .map(|field| entity.record.text(field));
         let mut problems = Vec::new();
-        for name in entity.expected() {
+        // Only hand-written code calls a builder, and only the default ones of a type call its verifier.
+        let is_called = |name: &CppName| match &*name.spot.field {
+            "builders" => false,
+            "genVerifyDecl" => !entity.record.flag("skipDefaultBuilders"),
+            _ => true,
+        };
+        for name in entity.expected().into_iter().filter(is_called) {
             if !is_defined(&name) && !own_code.iter().any(|code| code.contains(&name.word)) {
                 let shown = match name.scope {
                     CppScope::Includer => name.word.clone(),

@@ -236,7 +236,11 @@ impl Entity<'_> {
     fn generated_methods(self) -> Vec<String> {
         let members = self.members();
         let traits = self.traits();
-        let mut names: Vec<_> = members.iter().flat_map(Member::getters).collect();
+        let mut names: Vec<_> = members
+            .iter()
+            .flat_map(|member| self.accessors(member))
+            .map(|name| name.word)
+            .collect();
         let of_traits = traits
             .iter()
             .map(|own| own.record.text("extraConcreteClassDefinition"));

@@ -21,6 +21,7 @@ pub use member::{Kind, Member, WRAPPERS, camel_case, constraint_classes};
 pub use problems::Problems;
 pub use rule::{GENERATORS, Problem, Report, Rule};
 use td_sema::Fields;
+use td_sema::display::outline;
 pub use uses::Mlir;
 
 /// The class of all interfaces.
@@ -35,6 +36,19 @@ const ENUM_CLASSES: [&str; 2] = ["EnumInfo", "EnumAttrInfo"];
 /// Whether a def is an enum.
 pub fn is_enum(record: Record) -> bool {
     ENUM_CLASSES.iter().any(|class| record.is_a(class))
+}
+
+/// What a rewrite does: `(NegOp (NegOp $x)) -> replaceWithValue`.
+pub fn gist(record: Record) -> Option<String> {
+    let input = record.get(rewrite::SOURCE_FIELD)?;
+    let made = record
+        .items("resultPatterns")
+        .filter_map(|result| Some(outline(result.as_dag()?.operator(), &|_| None)));
+    Some(format!(
+        "{} -> {}",
+        outline(input, &|_| None),
+        td_sema::words::joined(made)
+    ))
 }
 
 /// The enums of a root.

@@ -33,7 +33,7 @@ pub use listing::{CutShort, td_files};
 pub use rewrite::rewrite;
 pub use roots::{Choice, Found, RootSearch};
 pub use settings::{Level, RootSettings, SETTINGS_FILE, Settings};
-pub use sources::{cpp_files, is_cpp, is_header};
+pub use sources::{cpp_files, is_cpp, is_fragment, is_header};
 
 /// What the command line says. It beats the settings and whatever is found.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -11,7 +11,8 @@ use crate::checkout::{Effort, folder_of};
 use crate::listing::{self, CutShort, Extent};
 
 const HEADERS: [&str; 4] = ["h", "hh", "hpp", "hxx"];
-const OTHER_SOURCES: [&str; 7] = ["cpp", "cc", "cxx", "cu", "mm", "def", "inc"];
+const SOURCES: [&str; 5] = ["cpp", "cc", "cxx", "cu", "mm"];
+const FRAGMENTS: [&str; 2] = ["def", "inc"];
 /// A root may lie in a folder that holds much else. LLVM's largest back end has about 500 entries, and MLIR 7,000.
 const MOST_ENTRIES_FOR_HEADERS: usize = 5_000;
 const MOST_ENTRIES_AT_HOME: usize = 100_000;
@@ -28,9 +29,14 @@ pub fn is_header(path: &Path) -> bool {
     ends_in(path, &HEADERS)
 }
 
+/// Whether a file is named as one that is included in the middle of other C++.
+pub fn is_fragment(path: &Path) -> bool {
+    ends_in(path, &FRAGMENTS)
+}
+
 /// Whether a file is named as C++ is.
 pub fn is_cpp(path: &Path) -> bool {
-    is_header(path) || ends_in(path, &OTHER_SOURCES)
+    is_header(path) || is_fragment(path) || ends_in(path, &SOURCES)
 }
 
 /// Whether a folder holds a project's tests: it is a `test` beside an `include`.

@@ -7,19 +7,65 @@ use crate::request::Request;
 
 /// How many of a file's classes are asked for a prefix that most of them have.
 const PREFIXES_TRIED: usize = 20;
+const SHORTEST_STEM: usize = 3;
+/// How many words of another name one word in lower case may stand for.
+const WORDS_IN_A_RUN: usize = 4;
 
-/// The words of the first name that all the others have too.
+/// The words of the first name that all the others have too, or else the letters that all begin with.
 pub(crate) fn common_words<'a>(names: &[&'a str]) -> Vec<&'a str> {
     let Some((first, others)) = names.split_first() else {
         return Vec::new();
     };
-    let mut words = words_of(first);
-    words.retain(|word| word.bytes().all(|byte| byte.is_ascii_alphabetic()));
-    for name in others {
-        let own = words_of(name);
-        words.retain(|word| own.contains(word));
+    let others: Vec<_> = others.iter().map(|name| words_of(name)).collect();
+    let own = words_of(first);
+    let mut words = Vec::new();
+    let mut is_after_gap = true;
+    for (position, &word) in own.iter().enumerate() {
+        // A number or a lone letter means something only in its place, as the `5` and the `s` of `uimm5s2` do.
+        let is_small = word.bytes().all(|byte| byte.is_ascii_digit())
+            || (word.len() == 1 && position > 0 && word != word.to_uppercase());
+        let is_shared = if is_small {
+            !is_after_gap
+                && others
+                    .iter()
+                    .all(|other| other.get(position) == Some(&word))
+        } else {
+            word.bytes().all(|byte| byte.is_ascii_alphabetic())
+                && others.iter().all(|other| other.contains(&word))
+        };
+        if is_shared {
+            words.push(word);
+        }
+        is_after_gap = !is_shared;
+    }
+    let is_start_of_all = |start: &&str| {
+        td_syntax::is_identifier(start) && names.iter().all(|name| name.starts_with(start))
+    };
+    if words.is_empty() {
+        words.extend(
+            (SHORTEST_STEM..first.len())
+                .rev()
+                .filter_map(|length| first.get(..length))
+                .find(is_start_of_all),
+        );
     }
     words
+}
+
+/// A word in lower case with the capitals that it has in a run of `others`: `UImm` for `uimm`, after `decode`, `U`, `Imm`.
+pub(crate) fn spelled_as(word: &str, others: &[&str]) -> String {
+    let mut runs = (1..=WORDS_IN_A_RUN)
+        .rev()
+        .flat_map(|length| others.windows(length))
+        .map(<[&str]>::concat);
+    let is_it = |run: &String| {
+        run.eq_ignore_ascii_case(word)
+            && run.contains(char::is_uppercase)
+            && run.contains(char::is_lowercase)
+    };
+    runs.find(is_it)
+        .filter(|_| !word.contains(char::is_uppercase))
+        .unwrap_or_else(|| word.to_owned())
 }
 
 /// A name of these words that nothing has, in the manner of the file's classes or multiclasses.
@@ -66,7 +112,12 @@ fn styled(words: &[&str], models: &[&str]) -> String {
         .unwrap_or("");
     let mut name = prefix.to_owned();
     for word in words.iter().filter(|word| !words_of(prefix).contains(word)) {
-        name += &capitalised(word);
+        let is_unit = word.len() == 1 && name.ends_with(|c: char| c.is_ascii_digit());
+        name += &if is_unit {
+            (*word).to_owned()
+        } else {
+            capitalised(word)
+        };
     }
     name
 }

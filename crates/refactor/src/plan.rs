@@ -2,9 +2,8 @@
 
 use std::cell::LazyCell;
 
-use td_checks::{Askers, GENERATORS};
+use td_checks::Askers;
 use td_diff::{Change, Diff};
-use td_eval::facts::Target;
 use td_eval::{Diagnostic, File, Snapshot};
 use td_sema::{Analysis, Edit, Progress};
 use td_syntax::{TextRange, TextSize};
@@ -154,7 +153,6 @@ impl Plan {
 
 /// Refuses to let a def join or leave a class that a generator or a table knows by name. No field shows that.
 fn keeps_classes(analysis: &Analysis, diff: &Diff) -> Result<(), Refused> {
-    let old = &analysis.snapshot;
     let mut classes = td_sema::OrderedSet::default();
     for &change in diff.changes.iter().filter(|change| !change.is_of_class()) {
         match change {
@@ -164,29 +162,11 @@ fn keeps_classes(analysis: &Analysis, diff: &Diff) -> Result<(), Refused> {
         };
     }
     let askers = LazyCell::new(|| Askers::new(analysis));
-    for class in classes {
-        if let Some(reason) = old
-            .class(&class)
-            .and_then(|class| askers.reason(Target::Class(class.id())))
-        {
-            return Err(Refused(format!(
-                "it would change which defs are a `{class}`, and {reason}"
-            )));
-        }
-        let mut mentions = GENERATORS
-            .iter()
-            .flat_map(|generators| generators.mentions(old, &class));
-        if let Some(table) = mentions.find(|mention| {
-            mention
-                .targets
-                .iter()
-                .any(|target| matches!(target, Target::Class(_)))
-        }) {
-            let table = table.record.name();
-            return Err(Refused(format!(
-                "it would change the rows of `{table}`, which are the defs of `{class}`"
-            )));
-        }
+    match classes
+        .iter()
+        .find_map(|class| askers.reason_for_members(class))
+    {
+        Some(reason) => Err(Refused(reason)),
+        None => Ok(()),
     }
-    Ok(())
 }

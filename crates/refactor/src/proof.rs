@@ -232,7 +232,7 @@ pub(crate) fn only_intended<'a>(
     }
     diff.changes.retain(|&change| !intent(change));
     let words = diff
-        .report()
+        .report(None)
         .first_in_words()
         .unwrap_or_else(|| "change the records".to_owned());
     Err(Refused(format!("it would {words}")))

@@ -63,6 +63,11 @@ impl<'a> Request<'a> {
         Code::token_at(self.eval, self.file, token.text_range().start())
     }
 
+    /// Whether the user has selected text. An action whose result is longer or less clear is offered only then.
+    pub fn has_selection(&self) -> bool {
+        !self.range.is_empty()
+    }
+
     /// An edit of the cursor's file.
     pub fn edit(&self, edit: TextEdit) -> Edit {
         Edit::of(self.file, edit)

@@ -64,7 +64,7 @@ pub fn swap(analysis: &Analysis, swaps: &Swaps, chosen: &[RecordId]) -> Result<S
             td_diff::compare(&root.snapshot, &trial.snapshot),
             &follows_from_a_swap,
         )?
-        .report();
+        .report(None);
         let is_own = root.snapshot.root() == eval.root();
         let missed = if is_own {
             still_holding(eval, &trial.snapshot, swaps, &names, edit.is_empty())
@@ -81,8 +81,8 @@ pub fn swap(analysis: &Analysis, swaps: &Swaps, chosen: &[RecordId]) -> Result<S
         .iter()
         .flat_map(|change| &change.names);
     let others: BTreeSet<_> = changed
-        .filter(|name| !names.contains(name.as_str()))
-        .cloned()
+        .filter(|name| !names.contains(name.own.as_str()))
+        .map(|name| name.shown.clone())
         .collect();
     let elsewhere = results
         .into_iter()

@@ -77,7 +77,9 @@ pub(crate) fn check(title: &str, source: &str, expected: Expect) {
         };
         text.split_inclusive('\n').map(line).collect::<String>()
     };
-    assert_eq!(outcome(title, &windows(&source)), windows(&result));
+    // A note is a message, whatever the files' lines end in.
+    let (files, note) = result.split_at(result.find("The C++ now").unwrap_or(result.len()));
+    assert_eq!(outcome(title, &windows(&source)), windows(files) + note);
 }
 
 pub(crate) fn check_not_offered(start_of_title: &str, source: &str) {

@@ -2,8 +2,13 @@
 
 use rustc_hash::FxHashSet;
 use td_eval::Unit;
-use td_sema::{Analysis, Definition, Edit, Member};
+use td_sema::{Analysis, Definition, Edit, Member, Statement};
 use td_syntax::{FileLayout, TextEdit, TextRange, comments, preprocess};
+
+use crate::request::Request;
+
+/// How many statements a new one may go above, to stay out of a paragraph.
+const LONGEST_PARAGRAPH: usize = 8;
 
 /// Removes members from a body, and the braces too if nothing is left. Their comments go above the
 /// statement, but for those that the text `kept` has.
@@ -86,6 +91,50 @@ pub(crate) fn move_above(analysis: &Analysis, moved: &[&Unit], place: &Unit) -> 
         );
     }
     Some(edit)
+}
+
+/// The statement above which a new one can stand without parting `place` from those that it follows without a blank line.
+/// None of the statements that are passed declares a word of the `new` text.
+pub(crate) fn start_of_paragraph<'a>(
+    request: &Request<'a>,
+    place: &'a Unit,
+    new: &str,
+) -> &'a Unit {
+    let words: FxHashSet<_> = td_syntax::tokens(new)
+        .map(|token| &new[token.range])
+        .collect();
+    let above: Vec<_> = request
+        .eval
+        .units_in(request.file)
+        .take_while(|unit| unit.id != place.id)
+        .collect();
+    let mut start = place;
+    for (passed, &unit) in above.iter().rev().enumerate() {
+        if request.layout.has_blank_line(TextRange::new(
+            unit.range().end().min(start.offset),
+            start.offset,
+        )) {
+            break;
+        }
+        let statement = Statement::of(request.eval, unit);
+        let is_passable = statement.is_def()
+            && unit.outer == place.outer
+            && !words.contains(statement.heading().text())
+            && request.sections.are_together(unit.offset, place.offset);
+        if !is_passable || passed >= LONGEST_PARAGRAPH {
+            return place;
+        }
+        start = unit;
+    }
+    start
+}
+
+/// Breaks the lines that the edit makes too long, in each file.
+pub(crate) fn fit_lines(analysis: &Analysis, edit: &mut Edit) {
+    for file in Vec::from_iter(edit.files()) {
+        let part = edit.in_file(file);
+        *part = analysis.layout(file).fitted(part);
+    }
 }
 
 /// Writes each comment that the edit would lose in front of what replaces it.

@@ -1,6 +1,6 @@
 //! Bits and values in less room than llvm-tblgen gives them. The dumps keep the evaluator's printer.
 
-use td_eval::{BitRange, ClassId, Evaluation, Name, Run, TypeKind, Val, View};
+use td_eval::{BitRange, ClassId, Evaluation, Name, Record, Run, TypeKind, Val, View};
 
 use crate::words::joined;
 
@@ -9,6 +9,8 @@ use crate::Fields;
 /// How long a label may be, and a text inside one.
 const LONGEST_LABEL: usize = 200;
 const LONGEST_ARGUMENT: usize = 60;
+/// The same for a value that is to be shown whole.
+const LONGEST_VALUE: usize = 4000;
 /// How deep the parts of a label may nest.
 const DEEPEST_LABEL: usize = 8;
 
@@ -26,10 +28,11 @@ pub enum Style {
     Boxed,
 }
 
-/// As llvm-tblgen prints it, but `bits` as `0b101` or `{ 0b01, rd{3-0} }`.
+/// As llvm-tblgen prints it, but `bits` as `0b101` or `{ 0b01, rd{3-0} }`, and a class used as a value by its arguments.
 pub fn compact(val: Val) -> String {
     match val.view() {
         View::Bits => bit_runs(val.eval(), &val.runs().collect::<Vec<_>>(), Style::Exact),
+        _ if has_instance(val) => label_within(val, LONGEST_VALUE),
         _ => val.to_string(),
     }
 }
@@ -129,6 +132,38 @@ pub fn number(val: Val) -> Option<(Option<u128>, Option<String>)> {
     ))
 }
 
+/// Whether a value is, or holds, a class used as a value.
+pub fn has_instance(val: Val) -> bool {
+    val.is_concrete()
+        && val
+            .descendants()
+            .any(|part| part.as_record().is_some_and(Record::is_instance))
+}
+
+/// A dag with just `$name` for each leaf that has one. `inner` gives what to show instead of a part.
+pub fn outline<'a>(val: Val<'a>, inner: &dyn Fn(Val<'a>) -> Option<Val<'a>>) -> String {
+    fn write<'a>(val: Val<'a>, inner: &dyn Fn(Val<'a>) -> Option<Val<'a>>, text: &mut String) {
+        let val = std::iter::successors(Some(val), |&val| inner(val))
+            .last()
+            .unwrap_or(val);
+        let Some(dag) = val.as_dag().filter(|_| text.len() < LONGEST_LABEL) else {
+            return *text += &label_within(val, LONGEST_ARGUMENT);
+        };
+        *text += &format!("({}", label_within(dag.operator(), LONGEST_ARGUMENT));
+        for (index, (part, name)) in dag.args().enumerate().take(LONGEST_LABEL) {
+            *text += if index == 0 { " " } else { ", " };
+            match name.filter(|_| part.as_dag().is_none()) {
+                Some(name) => *text += &format!("${name}"),
+                None => write(part, inner, text),
+            }
+        }
+        *text += ")";
+    }
+    let mut text = String::new();
+    write(val, inner, &mut text);
+    text
+}
+
 /// A value for a reader, with each class that is used as a value by its arguments: `Variadic<I32>`.
 pub fn label(val: Val) -> String {
     label_within(val, LONGEST_LABEL)
@@ -203,7 +238,7 @@ fn write_label(val: Val, text: &mut String, width: usize, depth: usize) {
             );
         }
         View::Bits if val.as_int().is_some() => *text += &val.as_int().unwrap_or(0).to_string(),
-        _ => *text += &format!("{val:.LONGEST_ARGUMENT$}"),
+        _ => *text += &format!("{val:.0$}", LONGEST_ARGUMENT.max(width / 4)),
     }
 }
 

@@ -58,6 +58,9 @@ impl<'a> Subject<'a> {
         {
             return Some((Subject::Operand(code, name), place.range));
         }
+        if let Some(def) = Subject::tested_def(code) {
+            return Some((def, code.letters().range));
+        }
         let subject = Subject::of_token(code, token.kind());
         let word = code.text().trim_matches('"');
         if subject.is_none()
@@ -68,6 +71,21 @@ impl<'a> Subject<'a> {
             return Some((Subject::Operand(code, word), code.letters().range));
         }
         Some((subject?, range))
+    }
+
+    /// The def whose whole name is the string of an `!exists`.
+    fn tested_def(string: Code<'a>) -> Option<Subject<'a>> {
+        let name = string.text().strip_prefix('"')?.strip_suffix('"')?;
+        string
+            .expressions_around()
+            .last()?
+            .parent()
+            .filter(|outer| outer.op() == Some(Op::Exists))?;
+        Some(Subject::Name(
+            string,
+            Role::Reads,
+            Target::Def(string.eval.record(name)?.def_id()),
+        ))
     }
 
     fn of_token(token: Code<'a>, kind: SyntaxKind) -> Option<Subject<'a>> {

@@ -48,6 +48,10 @@ return {
       return default and default(...) or vim.NIL
     end,
   },
+  ---@param params lsp.InitializeParams
+  before_init = function(params)
+    params.initializationOptions = { switchedRoots = require('tdlsp.roots').switched() }
+  end,
   ---@param client vim.lsp.Client
   on_init = function(client)
     require('tdlsp.server').quieten_refusals(client)

@@ -323,6 +323,27 @@ return {
     end,
   },
   {
+    'a switched root outlasts a restart',
+    function(nvim)
+      nvim:write('Other.td', 'include "ToyCore.td"\ninclude "ToyRegisters.td"')
+      nvim:open('ToyRegisters.td')
+      nvim:command('TdRoot Other.td')
+      nvim:await("require('tdlsp').status()", 'Other.td')
+      nvim:command('TdRestart')
+      nvim:command('unlet b:tdlsp_root')
+      nvim:await("require('tdlsp').status()", 'Other.td')
+    end,
+  },
+  {
+    'the prompt says that it lacks unsaved text',
+    function(nvim)
+      nvim:open('ToyFormats.td')
+      nvim:command('normal! Godef Unsaved;')
+      nvim:command('TdSend')
+      nvim:await('vim.g.notices', 'does not see the changes in ToyFormats.td')
+    end,
+  },
+  {
     'the health check finds both programs',
     function(nvim)
       nvim:open('ToyFormats.td')

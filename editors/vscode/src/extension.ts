@@ -12,7 +12,7 @@ import { SCHEME, Views } from "./views";
 let running: Server | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const server = new Server(context.extensionPath);
+  const server = new Server(context.extensionPath, context.workspaceState);
   const views = new Views(server);
   const roots = new Roots(server);
   const prompts = new Prompts(server, context.extensionPath);

@@ -3,7 +3,7 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { locate } from "./programs";
-import type { Root, Server } from "./server";
+import { isSource, type Root, type Server } from "./server";
 import { source } from "./source";
 
 export class Prompts {
@@ -32,6 +32,7 @@ export class Prompts {
     if (document.isUntitled) {
       throw new Error("Save this file first: the prompt reads it from the disk.");
     }
+    mentionUnsaved();
     const root = await this.server.ask("root", { uri: document.uri.toString() });
     const key = JSON.stringify(commandLine(root));
     const known = this.terminals.get(key);
@@ -52,6 +53,22 @@ export class Prompts {
       isTransient: true,
     };
     return shellPath === undefined ? undefined : vscode.window.createTerminal(options);
+  }
+}
+
+/** The prompt reads the disk, so it would say that a def which is not saved yet does not exist. */
+function mentionUnsaved(): void {
+  const unsaved = vscode.workspace.textDocuments.filter(
+    (document: vscode.TextDocument): boolean => document.isDirty && !document.isUntitled && isSource(document),
+  );
+  if (unsaved.length > 0) {
+    const names = unsaved.map((document: vscode.TextDocument): string => path.basename(document.fileName));
+    const message = `The prompt does not see the unsaved changes in ${names.join(", ")}.`;
+    void vscode.window.showInformationMessage(message, "Save").then((choice?: string): void => {
+      for (const document of choice ? unsaved : []) {
+        void document.save();
+      }
+    });
   }
 }
 

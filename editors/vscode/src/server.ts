@@ -38,6 +38,8 @@ interface Commands {
   changes: [{ uri: string }, Listing];
 }
 
+const SWITCHED_ROOTS = "switchedRoots";
+
 const SOURCES = [
   { language: "tablegen", scheme: "file" },
   { language: "tablegen", scheme: "untitled" },
@@ -63,7 +65,10 @@ export class Server {
   /** Fires when earlier answers may be out of date. */
   readonly onDidChange: vscode.Event<void> = this.changed.event;
 
-  constructor(private readonly extension: string) {}
+  constructor(
+    private readonly extension: string,
+    private readonly memory: vscode.Memento,
+  ) {}
 
   /** Starts are queued, so that two quick changes of a setting leave one server. */
   restart(): Promise<void> {
@@ -94,7 +99,26 @@ export class Server {
 
   async switchRoot(uri: string, root: string): Promise<void> {
     await this.ask("switchRoot", { uri, root });
+    const earlier = this.switchedRoots().filter((other: string): boolean => other !== root);
+    await this.memory.update(SWITCHED_ROOTS, [...earlier, root]);
     this.changed.fire();
+  }
+
+  private switchedRoots(): string[] {
+    return this.memory.get<string[]>(SWITCHED_ROOTS, []);
+  }
+
+  /** Puts a message of several lines into the output, since a toast would run them together and cut them. */
+  private showInFull(message: lsp.Message): void {
+    if (lsp.Message.isNotification(message) && message.method === lsp.ShowMessageNotification.method) {
+      const params = message.params as lsp.ShowMessageParams;
+      const [first, ...rest] = params.message.split("\n");
+      if (rest.length > 0) {
+        this.output.appendLine(params.message);
+        this.output.show(true);
+        params.message = `${first} see the TableGen output.`;
+      }
+    }
   }
 
   private async running(): Promise<lsp.LanguageClient> {
@@ -145,10 +169,12 @@ export class Server {
       if (lsp.Message.isRequest(message) && message.method === lsp.CodeLensRefreshRequest.method) {
         this.changed.fire();
       }
+      this.showInFull(message);
       next(message);
     };
     return {
       documentSelector: [...SOURCES, REVISIONS, { scheme: "file", pattern: "**/tablegen.toml" }],
+      initializationOptions: (): object => ({ switchedRoots: this.switchedRoots() }),
       outputChannel: this.output,
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
       connectionOptions: { messageStrategy: { handleMessage }, maxRestartCount: 4 },

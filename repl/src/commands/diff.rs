@@ -1,6 +1,6 @@
 //! `:diff`.
 
-use td_diff::Detail;
+use td_diff::{Detail, Files};
 use td_ide::terminal::short_path;
 
 use super::Command;
@@ -36,7 +36,12 @@ fn since(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let old_db = td_ide::changes::open_revision(root, revision)?;
     let base = Side::at_revision(&prompt.project, &old_db, prompt.snapshot.root(), revision);
     let old = base.evaluate(&prompt.project)?;
-    let found = td_diff::compare(&old, &prompt.snapshot).report();
+    let files = Files {
+        old: &base.db,
+        new: &prompt.db,
+        only: None,
+    };
+    let found = td_diff::compare(&old, &prompt.snapshot).report(Some(files));
     let text = |detail: Detail| {
         if found.is_empty() {
             diff::NOTHING.to_owned()

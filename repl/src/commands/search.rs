@@ -74,6 +74,7 @@ fn find(prompt: &mut Prompt, pattern: &str) -> Outcome {
         }
     };
     let reply = render::names(
+        prompt,
         prompt
             .snapshot
             .records()
@@ -86,6 +87,7 @@ fn find(prompt: &mut Prompt, pattern: &str) -> Outcome {
 
 fn derived(prompt: &mut Prompt, name: &str) -> Outcome {
     let reply = render::names(
+        prompt,
         prompt
             .snapshot
             .derived_from(class(&prompt.snapshot, name)?)
@@ -110,11 +112,34 @@ fn uses(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let found = explore::uses(session, &name, records.into_iter());
     let rows: Vec<_> = found
         .iter()
-        .map(|found| vec![found.record.clone(), found.fields.join(", ")])
+        .map(|found| {
+            match session
+                .record(&found.record)
+                .filter(|&own| td_diff::is_anonymous(own))
+            {
+                Some(own) => vec![
+                    td_diff::told(&prompt.db, own),
+                    found.fields.join(", "),
+                    found.record.clone(),
+                ],
+                None => vec![found.record.clone(), found.fields.join(", ")],
+            }
+        })
         .collect();
+    // What an anonymous record is would make the column too wide for the names.
+    let (anonymous, named): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| row.len() > 2);
+    let lines = anonymous
+        .iter()
+        .map(|row| format!("{}  {}  // {}", row[0], row[1], row[2]));
+    let text = [table(&named)]
+        .into_iter()
+        .chain(lines)
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n");
     listed(
         prompt,
-        Reply::text(table(&rows)).with_json(json!({ "uses": found })),
+        Reply::text(text).with_json(json!({ "uses": found })),
     )
 }
 

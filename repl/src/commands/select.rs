@@ -91,7 +91,12 @@ fn select(prompt: &mut Prompt, arguments: &str) -> Outcome {
     }
     let mut rows: Vec<_> = ids
         .iter()
-        .map(|&id| vec![prompt.snapshot.by_id(id).name().into_owned()])
+        .map(|&id| {
+            vec![
+                crate::render::with_identity(prompt, &prompt.snapshot.by_id(id).name())
+                    .into_owned(),
+            ]
+        })
         .collect();
     let mut objects: Vec<_> = rows
         .iter()

@@ -2,9 +2,10 @@
 
 use crate::show;
 use serde_json::{Value as Json, json};
-use td_eval::Evaluation;
+use td_eval::{Evaluation, Snapshot};
 use td_ide::backend;
 use td_ide::doc::{Block, Doc};
+use td_llvm::encoding::{Encodings, Word, decode_word};
 use td_llvm::flags::FLAGS_FIELD;
 use td_llvm::instruction::ENCODING_FIELD;
 use td_llvm::instruction::Instruction;
@@ -93,9 +94,37 @@ fn decode(prompt: &mut Prompt, arguments: &str) -> Outcome {
     } else {
         backend::layout_table(&rows)
     };
+    let text = other_instruction(&analysis.snapshot, &layout, word)
+        .map_or(text.clone(), |remark| format!("{remark}\n{text}"));
     Ok(Reply::text(text)
         .whole()
         .with_json(json!({ "ranges": rows })))
+}
+
+/// Says so if a word lacks the fixed bits of the instruction whose encoding it is split by, and whose it has.
+fn other_instruction(snapshot: &Snapshot, layout: &Layout, word: u128) -> Option<String> {
+    let record = layout
+        .holder
+        .as_record()
+        .filter(|_| snapshot.text(layout.field) == ENCODING_FIELD)?;
+    let encodings = snapshot.derived::<Encodings>();
+    let own = encodings.of(record.id).next()?;
+    let fitting = decode_word(snapshot, Word::of_bytes(word.to_le_bytes()), own.width);
+    if fitting.iter().any(|found| found.instruction == record.id) {
+        return None;
+    }
+    Some(match fitting.first() {
+        Some(found) => format!(
+            "{word:#x} is not `{}` but `{}`: {}",
+            record.name(),
+            snapshot.by_id(found.instruction).name(),
+            found.text
+        ),
+        None => format!(
+            "{word:#x} is not `{}`, nor any other instruction",
+            record.name()
+        ),
+    })
 }
 
 /// A number as a debugger or a generated file has it, or else any expression.

@@ -1,31 +1,28 @@
 //! `tdrepl diff`: the records of a work tree beside those of a revision, or of another tree.
 
+mod pairs;
 mod sides;
 
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use serde_json::{Value as Json, json};
-use td_diff::{Detail, Report};
-use td_eval::{Database, FileKind, Root};
+use td_diff::{Detail, Files, Report};
+use td_eval::FileKind;
 use td_ide::terminal::{printable, short_path};
 use td_project::{Project, RealDisk};
+use td_sema::words::{counted, some_of};
 
 use crate::cli::DiffOptions;
 use crate::reply::{Failure, Notice};
 use crate::script::to_stderr;
+use pairs::{Pair, pairs};
 pub use sides::Side;
 
 pub const NOTHING: &str = "No differences.\n";
-
-/// The two sides of one root.
-struct Pair {
-    sides: [Side; 2],
-    /// The user named it. Any other root is left out if it had errors before, as a test may be meant to.
-    is_required: bool,
-}
+/// How many of the roots that differ are named.
+const MOST_ROOTS: usize = 8;
 
 pub fn run(options: &DiffOptions) -> ExitCode {
     let db = RealDisk::database();
@@ -33,7 +30,7 @@ pub fn run(options: &DiffOptions) -> ExitCode {
     let outcome = pairs(&project, &db, options).and_then(|(project, pairs)| {
         pairs
             .into_iter()
-            .map(|pair| compare(&project, pair))
+            .map(|pair| compare(&project, pair, &options.only))
             .collect()
     });
     let (text, status) = match outcome {
@@ -63,183 +60,87 @@ pub fn run(options: &DiffOptions) -> ExitCode {
     })
 }
 
-/// The roots to compare, and the project that they are in.
-fn pairs(
-    project: &Project,
-    db: &Database,
-    options: &DiffOptions,
-) -> Result<(Project, Vec<Pair>), Failure> {
-    let project = project.with_paths(db, &options.paths[..options.paths.len().min(2)]);
-    let of_files = |old: &Path, new: &Path| -> Result<Vec<Pair>, Failure> {
-        let sides = Side::in_two_trees(
-            &project,
-            db,
-            [&root_of(&project, db, old)?, &root_of(&project, db, new)?],
-        );
-        Ok(vec![Pair {
-            sides,
-            is_required: true,
-        }])
-    };
-    let is_folder = |path: &Path| db.file(path).is_folder(db);
-    let pairs = match (&options.paths[..], &options.base) {
-        ([file], base) => revision_pairs(&project, db, file, base.as_deref().unwrap_or("HEAD")),
-        (_, Some(_)) => {
-            Err("`--base` goes with one file; two paths are compared with each other".into())
+/// The files and folders that the paths of `--only` stand for. One that is in either of two trees stands for both.
+fn wanted_paths(sides: &[Side; 2], only: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
+    let tops = sides::tops(sides.each_ref().map(|side| side.root.path.as_path()));
+    let mut all = Vec::new();
+    for path in only {
+        let whole = sides[1].db.path(sides[1].db.file(path));
+        let below = tops
+            .iter()
+            .filter_map(|top| whole.strip_prefix(top).ok())
+            .min_by_key(|below| below.iter().count());
+        let mut own = vec![whole.to_owned()];
+        for top in tops.iter().filter(|_| tops[0] != tops[1]) {
+            own.extend(
+                below
+                    .into_iter()
+                    .chain([path.as_path()])
+                    .map(|below| top.join(below)),
+            );
         }
-        ([old, new], None) if is_folder(old) && is_folder(new) => {
-            folder_pairs(&project, db, [old, new])
-        }
-        ([old, new], None) => of_files(old, new),
-        ([old, new, file], None) => {
-            let paths = [old.join(file), new.join(file)];
-            match paths.each_ref().map(|path| db.file(path).is_file(db)) {
-                [true, false] | [false, true] if is_folder(old) && is_folder(new) => {
-                    let roots = paths.map(|path| project.root(db, db.path(db.file(&path))));
-                    Ok(vec![Pair {
-                        sides: Side::in_two_trees(&project, db, roots.each_ref()),
-                        is_required: true,
-                    }])
-                }
-                _ => of_files(&paths[0], &paths[1]),
-            }
-        }
-        _ => Err("name one file, two files, or two folders".into()),
-    }?;
-    Ok((project, pairs))
-}
-
-fn root_of(project: &Project, db: &Database, path: &Path) -> Result<Root, Failure> {
-    let (root, remark) = crate::prompt::root_for(project, db, path)?;
-    if let Some(remark) = remark {
-        to_stderr(&Notice::plain("note", &remark));
-    }
-    Ok(root)
-}
-
-/// Every root that includes `path` now or did in the revision, if it reads anything else than it did.
-fn revision_pairs(
-    project: &Project,
-    db: &Database,
-    path: &Path,
-    base: &str,
-) -> Result<Vec<Pair>, Failure> {
-    let file = db.file(path);
-    let exists = file.kind(db) != FileKind::Absent;
-    let nearest = if exists {
-        Some(root_of(project, db, path)?)
-    } else {
-        None
-    };
-    let old_db = td_ide::changes::open_revision(db.path(file), base)?;
-    let old_file = old_db.file(db.path(file));
-    let nearest = match nearest {
-        Some(root) => root,
-        None if old_file.is_file(&old_db) => project.root_to_load(&old_db, old_file).root,
-        None => root_of(project, db, path)?,
-    };
-    let mut roots = vec![nearest];
-    for (db, file) in [(db, file), (&old_db, old_file)]
-        .into_iter()
-        .filter(|(db, file)| file.is_file(*db))
-    {
-        for choice in project
-            .roots_of(db, &[file])
-            .complete()
-            .map_err(|cut_short| cut_short.to_string())?
-        {
-            if roots.iter().all(|known| {
-                (&known.path, &known.defines) != (&choice.root.path, &choice.root.defines)
-            }) {
-                roots.push(choice.root);
-            }
-        }
-    }
-    let mut pairs: Vec<Pair> = Vec::new();
-    for root in &roots {
-        let sides = [
-            Side::at_revision(project, &old_db, root, base),
-            Side::on_disk(project, db, root),
-        ];
-        let is_known = pairs.iter().any(|pair| {
-            pair.sides
+        own.retain(|path| {
+            sides
                 .iter()
-                .map(|side| &side.root)
-                .eq(sides.iter().map(|side| &side.root))
+                .any(|side| side.db.file(path).kind(&side.db) != FileKind::Absent)
         });
-        if pairs.is_empty() || !(is_known || sides[0].reads_the_same_as(&sides[1])) {
-            pairs.push(Pair {
-                sides,
-                is_required: pairs.is_empty(),
-            });
+        if own.is_empty() {
+            return Err(format!(
+                "`--only {}` is no file or folder on either side",
+                path.display()
+            ));
         }
+        all.extend(own);
     }
-    Ok(pairs)
-}
-
-/// Every root below either folder that is not made of the same texts in both.
-fn folder_pairs(
-    project: &Project,
-    db: &Database,
-    folders: [&PathBuf; 2],
-) -> Result<Vec<Pair>, Failure> {
-    let folders = folders.map(|folder| db.path(db.file(folder)));
-    let mut roots = BTreeSet::new();
-    for folder in folders {
-        let search = td_project::td_files(db, db.file(folder))
-            .and_then(|files| project.roots_of(db, &files).complete());
-        for choice in search.map_err(|cut_short| cut_short.to_string())? {
-            if let Ok(below) = choice.root.path.strip_prefix(folder) {
-                roots.insert((below.to_owned(), choice.root.defines));
-            }
-        }
-    }
-    if roots.is_empty() {
-        return Err("neither folder holds a root; name the two files to compare".into());
-    }
-    let mut pairs = Vec::new();
-    for (below, defines) in roots {
-        let roots = folders.map(|folder| Root {
-            defines: defines.clone(),
-            ..Root::new(folder.join(&below))
-        });
-        let sides = Side::in_two_trees(project, db, roots.each_ref());
-        if !sides[0].reads_the_same_as(&sides[1]) {
-            pairs.push(Pair {
-                sides,
-                is_required: true,
-            });
-        }
-    }
-    Ok(pairs)
+    Ok(all)
 }
 
 /// The root's name and its differences, or `None` if it is left out.
 fn compare(
     project: &Project,
-    Pair {
-        sides: [old, new],
-        is_required,
-    }: Pair,
+    Pair { sides, is_required }: Pair,
+    only: &[PathBuf],
 ) -> Result<Option<(String, Report)>, Failure> {
+    let wanted = wanted_paths(&sides, only)?;
+    let [old, new] = sides;
     let name = short_path(&new.root.path);
     let (before, after) = std::thread::scope(|scope| {
         let before = std::thread::Builder::new()
             .stack_size(8 << 20)
-            .spawn_scoped(scope, move || old.evaluate(project));
+            .spawn_scoped(scope, move || (old.evaluate(project), old));
         let after = new.evaluate(project);
         (before.ok().and_then(|thread| thread.join().ok()), after)
     });
-    let before = before.ok_or("the old side could not be evaluated")?;
-    if before.is_err() && !is_required {
+    let (before, old) = before.ok_or("the old side could not be evaluated")?;
+    let is_meant_to_fail =
+        || after.is_err() && project.is_test_input(&new.db, new.db.file(&new.root.path));
+    if !is_required && (before.is_err() || is_meant_to_fail()) {
+        let place = if before.is_err() {
+            "in the revision"
+        } else {
+            "and is a test"
+        };
         to_stderr(&Notice::plain(
             "note",
-            &format!("{name} is not compared, because it cannot be evaluated in the revision"),
+            &format!("{name} is not compared, because it cannot be evaluated {place}"),
         ));
         return Ok(None);
     }
     let after = after?;
-    Ok(Some((name, td_diff::compare(&*before?, &after).report())))
+    let is_wanted = |path: &Path| wanted.iter().any(|own| path.starts_with(own));
+    let files = Files {
+        old: &old.db,
+        new: &new.db,
+        only: if only.is_empty() {
+            None
+        } else {
+            Some(&is_wanted)
+        },
+    };
+    Ok(Some((
+        name,
+        td_diff::compare(&*before?, &after).report(Some(files)),
+    )))
 }
 
 fn report(diffs: &[(String, Report)], is_partial: bool, options: &DiffOptions) -> String {
@@ -253,24 +154,29 @@ fn report(diffs: &[(String, Report)], is_partial: bool, options: &DiffOptions) -
             json!({ "differs": diffs.iter().any(|(_, diff)| !diff.is_empty()), "roots": roots })
         );
     }
-    let section = |(root, diff): &(String, Report)| {
-        let title = if diffs.len() > 1 || options.paths.iter().all(|path| path.is_dir()) {
-            format!("== {root}\n")
-        } else {
-            String::new()
-        };
-        title
-            + &diff.text(if options.all {
-                Detail::All
-            } else {
-                Detail::Brief
-            })
-    };
-    let text: String = diffs
+    let (roots, mut reports): (Vec<_>, Vec<_>) = diffs
         .iter()
         .filter(|(_, diff)| !diff.is_empty())
-        .map(section)
-        .collect();
+        .cloned()
+        .unzip();
+    let all = if reports.len() == 1 {
+        reports.remove(0)
+    } else {
+        Report::merged(reports)
+    };
+    let mut text = all.text(if options.all {
+        Detail::All
+    } else {
+        Detail::Brief
+    });
+    if !roots.is_empty() && (diffs.len() > 1 || options.paths.iter().all(|path| !path.is_file())) {
+        let most = if options.all { usize::MAX } else { MOST_ROOTS };
+        text += &format!(
+            "In {}: {}\n",
+            counted(roots.len(), "root"),
+            some_of(&roots, most)
+        );
+    }
     match (text.is_empty(), is_partial) {
         (true, true) => "No differences in the roots that could be compared.\n".to_owned(),
         (true, false) => NOTHING.to_owned(),

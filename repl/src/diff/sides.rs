@@ -12,7 +12,7 @@ use crate::reply::{Failure, Notice};
 const MOST_ERRORS: usize = 10;
 
 pub struct Side {
-    db: Database,
+    pub db: Database,
     pub root: Root,
     /// What to call it in a message.
     name: String,
@@ -39,14 +39,7 @@ impl Side {
 
     /// An include folder that is given in one tree stands for its counterpart in the other.
     pub fn in_two_trees(project: &Project, db: &Database, roots: [&Root; 2]) -> [Side; 2] {
-        let paths = roots.map(|root| root.path.as_path());
-        let shared = paths[0]
-            .iter()
-            .rev()
-            .zip(paths[1].iter().rev())
-            .take_while(|(old, new)| old == new)
-            .count();
-        let tops = paths.map(|root| root.ancestors().nth(shared).unwrap_or(root));
+        let tops = tops(roots.map(|root| root.path.as_path()));
         [0, 1].map(|own| {
             let mut side = Side::on_disk(project, db, roots[own]);
             for folder in &mut side.root.include_dirs {
@@ -68,8 +61,8 @@ impl Side {
                 .eq(others.inclusions.iter().map(|read| &read.text))
     }
 
-    pub fn evaluate(self, project: &Project) -> Result<Snapshot, Failure> {
-        let session = td_eval::Session::new(Purpose::Batch).run(&self.db, &self.root);
+    pub fn evaluate(&self, project: &Project) -> Result<Snapshot, Failure> {
+        let session = td_eval::Session::new(Purpose::Interactive).run(&self.db, &self.root);
         Side::check(project, &self.db, &session, &self.name).map(|()| session)
     }
 
@@ -100,6 +93,17 @@ impl Side {
         ));
         Err(Failure::Errors(notices))
     }
+}
+
+/// The folders of two trees, from the paths that one root has in them.
+pub fn tops(paths: [&Path; 2]) -> [&Path; 2] {
+    let shared = paths[0]
+        .iter()
+        .rev()
+        .zip(paths[1].iter().rev())
+        .take_while(|(old, new)| old == new)
+        .count();
+    paths.map(|root| root.ancestors().nth(shared).unwrap_or(root))
 }
 
 /// One tree may lie inside the other, and a folder belongs to the innermost.

@@ -40,12 +40,10 @@ fn a_change_inside_an_anonymous_record_is_found() {
         &source(1, 2),
         &source(2, 1),
         expect![[r#"
-        2 records changed:
-          A: d($x).N: 1 -> 2
-          B: l[0].N: 2 -> 1
-        1 anonymous record moved in the order, which can decide between patterns:
-          ~ anonymous_0 : C { N = 2; }
-    "#]],
+            2 records changed:
+              new.td:1  A: d($x): C<1> -> C<2>
+              new.td:1  B: l[0]: C<2> -> C<1>
+        "#]],
     );
 }
 
@@ -61,8 +59,8 @@ fn classes_without_fields_are_told_apart() {
         &source("Y", "X"),
         expect![[r#"
             1 record changed:
-              A: t: X {} -> Y {}
-              A: u: Y {} -> X {}
+              new.td:1  A: t: X<> -> Y<>
+              new.td:1  A: u: Y<> -> X<>
         "#]],
     );
 }
@@ -78,12 +76,12 @@ fn equal_changes_are_grouped() {
         &source(0),
         &source(1),
         expect![[r#"
-        1,204 records changed:
-          1,204 I records: F{18}: 0 -> 1
-            R1, R2, R3, R4, R5 and 1,199 more
-        1 class changed:
-          I: F{18}: 0 -> 1
-    "#]],
+            1,204 records changed:
+              new.td:1  1,204 I records: F{18}: 0 -> 1
+                R1, R2, R3, R4, R5 and 1,199 more
+            1 class changed:
+              new.td:1  I: F{18}: 0 -> 1
+        "#]],
     );
 }
 
@@ -93,16 +91,14 @@ fn fields_lists_and_types() {
         "def A { int gone = 1; int t = 1; list<int> l = [1, 2, 3]; string s = \"a\"; } def Old; def O { int a; int b; }",
         "def A { bit t = 1; list<int> l = [1, 2, 9, 3]; code s = [{a}]; int come = 2; } def New; def O { int b; int a; }",
         expect![[r#"
-            1 record added:
-              + New
-            1 record removed:
-              - Old
+            1 record renamed:
+              new.td:1  Old -> New
             1 record changed:
-              A: t: int 1 -> bit 1
-              A: l: […] -> […, 9, …]
-              A: s: "a" -> [{a}]
-              A: come: added, with int 2
-              A: gone: removed, had int 1
+              new.td:1  A: t: int 1 -> bit 1
+              new.td:1  A: l: […] -> […, 9, …]
+              new.td:1  A: s: "a" -> [{a}]
+              new.td:1  A: come: added, with int 2
+              old.td:1  A: gone: removed, had int 1
             Order of fields changed in 1 record: O
         "#]],
     );
@@ -116,12 +112,12 @@ fn a_new_field_is_one_change_whatever_its_values() {
         &source(""),
         &source("int N = n;"),
         expect![[r#"
-        3 records changed:
-          3 I records: N: added, with various values
-            R1, R2, R3
-        1 class changed:
-          I: N: added, with int I:n
-    "#]],
+            3 records changed:
+              new.td:1  3 I records: N: added, with various values
+                R1, R2, R3
+            1 class changed:
+              new.td:1  I: N: added, with int I:n
+        "#]],
     );
 }
 
@@ -136,10 +132,10 @@ fn records_that_mention_themselves_are_told_apart() {
         &source(0),
         &source(1),
         expect![[r#"
-        1 record changed:
-          A: c.N: 1 -> 2
-          A: c.Own: C { N = 1; Own = anonymous_0; } -> C { N = 2; Own = anonymous_1; }
-    "#]],
+            1 record changed:
+              new.td:1  A: c.N: 1 -> 2
+              new.td:1  A: c.Own: C<1> -> C<2>
+        "#]],
     );
 }
 
@@ -161,11 +157,11 @@ fn expressions_in_classes_are_compared_by_what_they_say() {
         &source("int", "A", "add"),
         &source("int", "B", "mul"),
         expect![[r#"
-        No record's values changed.
-        1 class changed:
-          C: e: !cast<bit>(!exists<A>(C:s)) -> !cast<bit>(!exists<B>(C:s))
-          C: m: !add(C:n, 2) -> !mul(C:n, 2)
-    "#]],
+            No record's values changed.
+            1 class changed:
+              new.td:1  C: e: !cast<bit>(!exists<A>(C:s)) -> !cast<bit>(!exists<B>(C:s))
+              new.td:1  C: m: !add(C:n, 2) -> !mul(C:n, 2)
+        "#]],
     );
 }
 
@@ -178,9 +174,9 @@ fn ancestors_and_order_are_apart_from_values() {
         expect![[r#"
             No record's values changed.
             Ancestors changed in 2 records:
-              +Q: A, anonymous_1
+              +Q: A, Q<3>
             1 anonymous record moved in the order, which can decide between patterns:
-              ~ anonymous_2 : P { N = 1; }
+              ~ new.td:1  P<1>
         "#]],
     );
 }
@@ -194,11 +190,11 @@ fn one_of_several_equal_records_goes() {
         &source("5, 1, 2, 1, 3, 1, 6"),
         &source("2, 1, 3, 1"),
         expect![[r#"
-        3 records removed:
-          - anonymous_0 : P { N = 5; }
-          - anonymous_5 : P { N = 1; }
-          - anonymous_6 : P { N = 6; }
-    "#]],
+            3 records removed:
+              - old.td:1  P { N = 5; }
+              - old.td:1  P { N = 1; }
+              - old.td:1  P { N = 6; }
+        "#]],
     );
 }
 
@@ -262,7 +258,7 @@ fn ignored_files_are_shared_and_new_ones_are_not() {
     folder.write("first/part.td", "def A { int x = 2; }");
     let ran = folder.run(&["diff", "-Ibuild", "-Ifirst", "-Isecond", "root.td"], "");
     assert_eq!(
-        ran.out, "1 record changed:\n  A: x: 1 -> 2\n",
+        ran.out, "1 record changed:\n  part.td:1  A: x: 1 -> 2\n",
         "{}",
         ran.err
     );
@@ -319,7 +315,7 @@ fn links_and_submodules_are_read_as_they_were() {
     folder.edit("sub/part.td", "3", "4");
     assert_eq!(
         folder.run(&["diff", "root.td"], "").out,
-        "2 records changed:\n  A: x: 1 -> 2\n  B: x: 3 -> 4\n"
+        "2 records changed:\n  two.td:1  A: x: 1 -> 2\n  part.td:1  B: x: 3 -> 4\n"
     );
 }
 
@@ -370,7 +366,7 @@ fn a_shared_file_is_compared_in_every_root_that_includes_it() {
     folder.edit("s.td", "x = 1", "x = 9");
     let ran = folder.run(&["diff", "s.td"], "");
     assert!(
-        ran.status == 1 && ran.out.contains("== r.td") && ran.out.contains("x: 1 -> 9"),
+        ran.status == 1 && ran.out.contains("In 1 root: r.td") && ran.out.contains("x: 1 -> 9"),
         "{}",
         ran.out
     );
@@ -390,7 +386,7 @@ fn the_order_of_named_patterns_is_a_difference() {
         expect![[r#"
             No record's values changed.
             1 record moved in the order, which can decide between patterns or change generated code:
-              ~ SLOW : I
+              ~ new.td:1  SLOW : I
         "#]],
     );
 }
@@ -404,13 +400,11 @@ fn a_name_that_only_looks_anonymous_is_a_name() {
         &source(1),
         &source(2),
         expect![[r#"
-        1 record added:
-          + ld_anonymous_2
-        1 record removed:
-          - ld_anonymous_1
-        1 record changed:
-          A: S: "anonymous_1" -> "anonymous_2"
-    "#]],
+            1 record renamed:
+              new.td:1  ld_anonymous_1 -> ld_anonymous_2
+            1 record changed:
+              new.td:1  A: S: "anonymous_1" -> "anonymous_2"
+        "#]],
     );
 }
 
@@ -427,9 +421,9 @@ fn each_side_finds_its_own_includes_and_roots() {
     folder.git(&["rm", "-q", "lib/gone.td"]);
     folder.write("lib/new.td", "def c;");
     for (path, said) in [
-        ("lib/gone.td", "- b"),
-        ("inc/c.td", "- b"),
-        ("lib/new.td", "+ c"),
+        ("lib/gone.td", "  b : Base"),
+        ("inc/c.td", "  b : Base"),
+        ("lib/new.td", "new.td:1  c"),
     ] {
         let ran = folder.run(&["diff", path], "");
         assert!(

@@ -4,6 +4,7 @@ mod commands;
 mod diff;
 mod manual;
 mod redefinition;
+mod review;
 mod scripts;
 mod swap;
 #[cfg(unix)]

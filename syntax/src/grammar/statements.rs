@@ -8,7 +8,10 @@ use crate::parser::Parser;
 /// A statement, or else the tokens up to the next one.
 pub(crate) fn statement_or_junk(p: &mut Parser) {
     if p.current().starts_statement() {
-        return statement(p);
+        return statement(p, p.current());
+    }
+    if let Some(keyword) = misspelt_keyword(p) {
+        return statement(p, keyword);
     }
     p.unexpected("a statement, such as `def`, `class` or `let`");
     let start = p.range().start();
@@ -25,14 +28,37 @@ pub(crate) fn statement_or_junk(p: &mut Parser) {
     });
 }
 
-fn statement(p: &mut Parser) {
+/// The keyword that the current word is a slip for, if a name follows it. The statement is then read as that.
+fn misspelt_keyword(p: &mut Parser) -> Option<SyntaxKind> {
+    if !p.at(Ident) || p.peek(1) != Ident {
+        return None;
+    }
+    let mut openers = crate::KEYWORDS
+        .iter()
+        .filter(|(_, kind)| matches!(kind, MulticlassKw | ClassKw | ForeachKw | DefsetKw));
+    let is_near =
+        |word: &str| strsim::osa_distance(word, &p.word().to_ascii_lowercase()) <= word.len() / 4;
+    openers
+        .find(|(word, _)| word.len().abs_diff(p.word().len()) <= 2 && is_near(word))
+        .map(|&(_, kind)| kind)
+}
+
+fn statement(p: &mut Parser, keyword: SyntaxKind) {
     p.recovering = false;
     if !p.descend() {
         return;
     }
     let node = p.open();
-    let keyword = p.current();
     let start = p.range().start();
+    if !p.at(keyword)
+        && let Some((word, _)) = crate::KEYWORDS.iter().find(|(_, kind)| *kind == keyword)
+    {
+        p.report(
+            p.range(),
+            format!("`{}` is no keyword; did you mean `{word}`?", p.word()),
+        );
+        p.mark_missing();
+    }
     p.bump();
     let kind = match keyword {
         ClassKw => records::class(p),
@@ -206,7 +232,7 @@ fn body_after(p: &mut Parser, keyword: SyntaxKind, what: &str, start: TextSize) 
             p.mark_missing();
         }
         ClassKw | MulticlassKw if p.in_multiclass => p.expected("a statement or `{`"),
-        kind if kind.starts_statement() => statement(p),
+        kind if kind.starts_statement() => statement(p, p.current()),
         _ => p.expected("a statement or `{`"),
     }
 }

@@ -5,8 +5,8 @@ use std::cell::LazyCell;
 use td_cpp::Spelled;
 use td_eval::Record;
 use td_project::Level;
-use td_sema::Analysis;
 use td_sema::usages::{CppName, CppScope};
+use td_sema::{Analysis, OrderedSet};
 
 use crate::{Finding, Lint, Scope, Stage, blame};
 
@@ -17,7 +17,7 @@ pub(crate) const LINT: Lint = Lint {
     summary: "a function, method or enumerator that the generated code needs, and C++ lacks",
     details: "In a back end these are the methods of the operands that are decoded, encoded, printed or parsed, the \
               selectors and opcodes of patterns, and `OperandType`s. In a dialect they are what \
-              hover lists as \"you write\" and \"calls\". A name counts as there if the C++ spells it outside a comment, \
+              hover lists as \"you write\" and \"calls\", but for builders. A name counts as there if the C++ spells it outside a comment, \
               or a macro pastes it together. That C++ is below the root's folder, or beside the `include` that the root is \
               in; it may also be in a header of LLVM or MLIR, or in a code block. Nothing is reported until some of it \
               includes a generated file.",
@@ -53,6 +53,17 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
     if !own.includes_generated_code() || (is_back_end && own.included().iter().any(is_absent)) {
         return Vec::new();
     }
+    // A dialect's file may be read by the root of a test, whose C++ is elsewhere.
+    let homes: OrderedSet<_> = scope
+        .files()
+        .filter(|_| !is_back_end)
+        .map(|file| db.file(project.cpp_home(db, file)))
+        .collect();
+    let all: Vec<_> = homes
+        .into_iter()
+        .map(|home| Spelled::below(db, home))
+        .chain([own])
+        .collect();
     let libraries = LazyCell::new(|| td_cpp::libraries(analysis));
     let is_in_code_block = |word: &str| {
         let texts = snapshot
@@ -65,10 +76,10 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
             .any(|text| text.contains(&format!(" {word}(")))
     };
     let is_defined = |name: &CppName| match &name.scope {
-        CppScope::Class(class, _) => {
-            own.has_method(class.rsplit("::").next().unwrap_or(class), &name.word)
-        }
-        _ if own.has_word(&name.word) => true,
+        CppScope::Class(class, _) => all
+            .iter()
+            .any(|own| own.has_method(class.rsplit("::").next().unwrap_or(class), &name.word)),
+        _ if all.iter().any(|own| own.has_word(&name.word)) => true,
         _ if is_back_end => false,
         _ => {
             is_in_code_block(&name.word)
@@ -99,11 +110,15 @@ mod tests {
 
     #[test]
     fn a_printer_that_is_nowhere() {
-        check_target(&LINT, LINT.example, expect![[r#"
+        check_target(
+            &LINT,
+            LINT.example,
+            expect![[r#"
             main.td:2: def offset : Operand<i32> { let PrintMethod = «"printOffset"»; }
               warning: the generated code calls `printOffset`, which is nowhere in the back end's C++
               it is needed for this: main.td:3: def «JUMP» : Op<(outs), (ins offset:$to), "jump $to">;
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]
@@ -121,7 +136,7 @@ mod tests {
         let build = "tablegen(LLVM GenAsmWriter.inc -gen-asm-writer)";
         let fixture = crate::testing::target_fixture(&format!("{}{more}", LINT.example));
         fixture.disk.put(
-            &std::path::Path::new(td_fixture::TOP).join("CMakeLists.txt"),
+            std::path::Path::new(td_fixture::TOP).join("CMakeLists.txt"),
             build,
         );
         let found = crate::testing::findings(&fixture).unwrap();

@@ -1,21 +1,27 @@
 //! A def that spells out what an existing class gives.
 
-use td_eval::DiagnosticKind;
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashMap;
+use td_eval::facts::Target;
+use td_eval::{Class, DiagnosticKind};
 use td_project::Level;
 use td_sema::fitting::{Finder, Fit};
+use td_sema::usages::statements_naming;
 use td_sema::words::counted;
-use td_sema::{Analysis, Definition};
+use td_sema::{Analysis, Code, Definition};
 use td_syntax::preprocess::Sections;
 
-use crate::{Finding, Lint, Scope, Stage};
+use crate::{Askers, Finding, Lint, Scope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
     code: "repeated-class",
     level: Level::Hint,
     stage: Stage::Advice,
     summary: "a def that spells out an existing class",
-    details: "The fix is the refactoring \"Use class\", for this def or for all such defs of the file. It is refused if a \
-              field would change in any root.",
+    details: "It is shown only where the class is evidently meant: it gives several telling lines, or the defs that it has are \
+              named like this one. A class that a generator, a table or an `!isa` knows by name is never suggested. The fix is \
+              the refactoring \"Use class\", for this def or for all such defs of the file.",
     example: "class Operand<int width> { int Width = width; string Kind = \"\"; bit Signed = 0; }
 class SignedImm<int width> : Operand<width> { let Kind = \"imm\"; let Signed = 1; }
 def simm8 : Operand<8> {
@@ -28,20 +34,39 @@ def simm8 : Operand<8> {
 fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
     let mut finder = Finder::new(&analysis.snapshot);
     let mut findings = Vec::new();
+    let askers = LazyCell::new(|| Askers::new(analysis));
+    let mut has_meaning = FxHashMap::default();
+    let mut gives_meaning = |fit: &Fit| {
+        fit.gained().any(|class| {
+            *has_meaning.entry(class.id()).or_insert_with(|| {
+                askers.reason_for_members(&class.name()).is_some() || is_tested_for(analysis, class)
+            })
+        })
+    };
     for file in scope.files() {
         let sections = Sections::new(analysis.db.borrow_text(file).as_str());
         for def in Definition::defs_in(&analysis.snapshot, file) {
             td_eval::checkpoint();
-            if let Some(best) = finder
-                .fits(&def, None)
-                .iter()
-                .find(|fit| fit.is_usable(analysis, &sections))
-            {
+            if let Some(best) = finder.fits(&def, None).iter().find(|fit| {
+                fit.is_evident() && fit.is_usable(analysis, &sections) && !gives_meaning(fit)
+            }) {
                 findings.push(describe(best));
             }
         }
     }
     findings
+}
+
+/// Whether some value asks which defs are of the class, and so might change if one more were.
+fn is_tested_for(analysis: &Analysis, class: Class) -> bool {
+    let target = Target::Class(class.id());
+    let asks =
+        |name: Code| ["!isa", "!exists", "!instances"].contains(&name.previous().previous().text());
+    let statements = statements_naming(&analysis.snapshot, target);
+    statements
+        .iter()
+        .flat_map(|statement| statement.code.names())
+        .any(|(name, fact)| fact.target == target && asks(name))
 }
 
 fn describe(fit: &Fit) -> Finding {

@@ -107,6 +107,7 @@ impl Machine {
             return Value::POISON;
         };
         if self.recursion >= limits::RECURSION {
+            self.endless_call = Some(site);
             return self.store.exceed(Limit::Recursion);
         }
         let problems = self.problems.len();

@@ -53,6 +53,8 @@ pub(crate) struct Machine {
     /// Counts the folds whose result may differ for the next record under the same arguments.
     pub unsettled: u32,
     recursion: u32,
+    /// The call at which the limit of recursion was last met.
+    pub(crate) endless_call: Option<crate::Site>,
     nesting: u32,
 }
 
@@ -79,6 +81,7 @@ impl Machine {
             last_stamp: 0,
             unsettled: 0,
             recursion: 0,
+            endless_call: None,
             nesting: 0,
         }
     }

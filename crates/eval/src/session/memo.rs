@@ -224,7 +224,11 @@ fn give_up(
         severity: Severity::Error,
         code: "limit",
         message: limit.message(),
-        site,
+        site: m
+            .endless_call
+            .take()
+            .filter(|_| limit == Limit::Recursion)
+            .unwrap_or(site),
         about: About::Nothing,
         trail: Vec::new(),
     });

@@ -42,7 +42,7 @@ pub enum Holder<'a> {
 }
 
 /// A [`Holder`] without its evaluation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum HolderId {
     /// A class.
     Class(ClassId),

@@ -2,8 +2,8 @@
 
 use td_eval::{BitRange, Evaluation, Run, TypeKind, Val};
 use td_llvm::instruction::{Instruction, Operand, OperandList};
-use td_llvm::registers::wrappers;
-use td_sema::display::{Style, bit_runs};
+use td_sema::Fields;
+use td_sema::display::{Style, bit_runs, label_within};
 use td_sema::words::joined;
 use unicode_width::UnicodeWidthStr;
 
@@ -14,17 +14,16 @@ const COLUMNS: usize = 80;
 const MOST_BITS: u32 = 512;
 /// Longer runs of fixed or unset bits are split, so that a box fits on a line.
 const BOX_BITS: u32 = 32;
+const OPERAND_WIDTH: usize = 60;
 
-/// A table of the assembly string and the operands, and a diagram of the encoding.
-pub fn instruction(instruction: Instruction) -> Vec<Block> {
-    let mut rows = vec![vec![
-        "asm".to_owned(),
-        instruction
-            .asm_string()
-            .unwrap_or_default()
-            .replace('\t', " ")
-            .replace('\n', "; "),
-    ]];
+/// The rows for the assembly string and the operands.
+pub(super) fn instruction_rows(instruction: Instruction) -> Vec<Vec<String>> {
+    let text = instruction
+        .asm_string()
+        .unwrap_or_default()
+        .replace('\t', " ")
+        .replace('\n', "; ");
+    let mut rows = vec![vec!["asm".to_owned(), text]];
     let operands = instruction.operands();
     for list in OperandList::ALL {
         rows.push(vec![
@@ -38,35 +37,36 @@ pub fn instruction(instruction: Instruction) -> Vec<Block> {
         ]);
     }
     rows.retain(|row| !row[1].is_empty());
-    let encoding = instruction
+    rows
+}
+
+/// The diagram of an instruction's `Size` bytes. None if no bit is set.
+pub(super) fn encoding(instruction: Instruction) -> Option<String> {
+    let bits = instruction
         .encoding()
-        .filter(|bits| bits.runs().any(|run| !matches!(run, Run::Unset { .. })));
-    [table(&rows)]
+        .filter(|bits| bits.runs().any(|run| !matches!(run, Run::Unset { .. })))?;
+    let width = instruction
+        .0
+        .number("Size")
+        .and_then(|bytes| u32::try_from(bytes.checked_mul(8)?).ok())
+        .filter(|&width| width > 0);
+    Some(diagram_of(bits, width.unwrap_or(u32::MAX))).filter(|text| !text.is_empty())
+}
+
+/// A table of the assembly string and the operands, and a diagram of the encoding.
+pub fn instruction(instruction: Instruction) -> Vec<Block> {
+    let texts = [table(&instruction_rows(instruction))]
         .into_iter()
-        .chain(encoding.map(diagram))
+        .chain(encoding(instruction));
+    texts
         .filter(|text| !text.is_empty())
         .map(Block::Fixed)
         .collect()
 }
 
-/// `GPR:$dst`. A class used as a value has no name worth showing, so its class and its registers stand for it.
+/// `GPR:$dst`.
 fn operand(operand: &Operand) -> String {
-    let mut text = match operand
-        .class()
-        .as_record()
-        .filter(|record| record.is_instance())
-        .map(|record| (record, record.parents()))
-    {
-        Some((record, &[parent])) => {
-            let registers = wrappers::register_class(record).filter(|class| class.id != record.id);
-            format!(
-                "{}<{}>",
-                record.eval().text(parent.name()),
-                registers.map_or("…".into(), |class| class.name())
-            )
-        }
-        _ => format!("{:.60}", operand.class()),
-    };
+    let mut text = label_within(operand.class(), OPERAND_WIDTH);
     if let Some(name) = &operand.name {
         text += &format!(":${name}");
     }
@@ -75,8 +75,13 @@ fn operand(operand: &Operand) -> String {
 
 /// A row of boxes under their bit numbers, from the highest bit down.
 pub fn diagram(bits: Val) -> String {
+    diagram_of(bits, u32::MAX)
+}
+
+/// The same for at most this many of the lowest bits.
+fn diagram_of(bits: Val, most: u32) -> String {
     let mut lines: Vec<[String; 2]> = Vec::new();
-    for (place, label) in boxes(bits).into_iter().rev() {
+    for (place, label) in boxes(bits, most).into_iter().rev() {
         let high = place.high().to_string();
         let low = place.low.to_string();
         let width = label.width().max(if place.width == 1 {
@@ -109,14 +114,17 @@ pub fn diagram(bits: Val) -> String {
 }
 
 /// The boxes from the lowest bit up. There are none for a value that is too wide to draw.
-fn boxes(bits: Val) -> Vec<(BitRange, String)> {
+fn boxes(bits: Val, most: u32) -> Vec<(BitRange, String)> {
     let eval = bits.eval();
     let TypeKind::Bits(width @ 1..=MOST_BITS) = eval.type_kind(bits.ty()) else {
         return Vec::new();
     };
     let mut boxes = Vec::new();
     for stretch in bits
-        .runs_in(BitRange { low: 0, width })
+        .runs_in(BitRange {
+            low: 0,
+            width: width.min(most),
+        })
         .chunk_by(steps_down)
     {
         let (place, run) = stretch[0];

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use td_eval::{Holder, Name, Record, Run, WrittenIn};
+use td_eval::{Holder, Name, Record, Run, Site, WrittenIn};
 use td_llvm::feeds::{BitDestination, BitSource, destinations_in};
 use td_llvm::flags::{FLAGS_FIELD, Flags, FlagsRange};
 use td_llvm::layout::{Layout, Piece, PieceSource};
@@ -19,6 +19,8 @@ use crate::doc::{Block, table};
 const MOST_ROWS: usize = 80;
 const SOURCE_LENGTH: usize = 48;
 const MOST_DEFS: usize = 4;
+/// With up to this many ranges, there is room for those that are 0.
+const FEW_RANGES: usize = 8;
 
 /// A row of the table. Whatever does not apply is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -39,11 +41,43 @@ pub struct Row {
     pub cpp: String,
 }
 
-pub(super) fn of_field(analysis: &Analysis, holder: Holder, field: Name) -> Option<Block> {
-    let rows = layout_rows(
-        analysis,
-        &Layout::of(holder, field).filter(Layout::is_pieced)?,
-    );
+/// The table without the flags and gaps that are 0, and with a mark at the range that is assigned at `cursor`.
+pub(super) fn of_field(
+    analysis: &Analysis,
+    holder: Holder,
+    field: Name,
+    cursor: Option<Site>,
+) -> Option<Block> {
+    let layout = Layout::of(holder, field).filter(Layout::is_pieced)?;
+    let is_hovered = |piece: &Piece| {
+        piece
+            .assignment()
+            .is_some_and(|assigned| Some(assigned.name) == cursor)
+    };
+    let has_mark = layout.pieces.iter().any(is_hovered);
+    let mut rows = Vec::new();
+    for (piece, mut row) in layout
+        .pieces
+        .iter()
+        .rev()
+        .zip(layout_rows(analysis, &layout))
+    {
+        let is_flag = piece.bits.width == 1
+            && layout.pieces.len() > FEW_RANGES
+            && layout.holder.as_record().is_some()
+            && !row
+                .source
+                .as_deref()
+                .is_some_and(|own| own.starts_with('0'));
+        if row.number == Some(0) && (row.source.is_none() || is_flag) && !is_hovered(piece) {
+            continue;
+        }
+        if has_mark {
+            row.bits
+                .insert_str(0, if is_hovered(piece) { "> " } else { "  " });
+        }
+        rows.push(row);
+    }
     let mut text = layout_table(&rows[..rows.len().min(MOST_ROWS)]);
     if rows.len() > MOST_ROWS {
         text += &format!("\nand {} more ranges", rows.len() - MOST_ROWS);
@@ -210,7 +244,13 @@ impl<'a> Rows<'a> {
         let value = match number {
             Some(number) if number == 0 || piece.bits.width == 1 => number.to_string(),
             Some(number) => bit_pattern(number, piece.bits.width),
-            None if source.as_ref() == Some(&runs) => String::new(),
+            // The value of an argument has the name of its class before it.
+            None if source
+                .as_ref()
+                .is_some_and(|own| *own == runs || runs.ends_with(&format!(":{own}"))) =>
+            {
+                String::new()
+            }
             None => runs,
         };
         let class = match piece.assignment().map(|assigned| assigned.written_in) {

@@ -8,12 +8,13 @@ mod patterns;
 mod registers;
 mod schedules;
 
-use td_eval::{Holder, Name, Record, Val};
-use td_llvm::instruction::Instruction;
+use td_eval::{Holder, Name, Record, Site, Val};
+use td_llvm::instruction::{ENCODING_FIELD, Instruction};
 use td_llvm::registers::{is_index, is_register_or_set, is_set_expression};
-use td_sema::Analysis;
+use td_sema::words::{counted, joined};
+use td_sema::{Analysis, Fields};
 
-use crate::doc::Block;
+use crate::doc::{Block, table};
 pub use diagram::{diagram, instruction};
 pub use features::{FeatureRow, feature_rows, processors_with, typed_name};
 pub use layouts::{Row, decode, layout_rows, layout_table};
@@ -22,15 +23,58 @@ pub use registers::{lane_report, member_names};
 pub use schedules::{CaseTiming, ModelTiming, regex_blocks};
 use td_llvm::sched;
 
+/// An instruction in one box: its text, operands and encoding, then its pattern, what it needs and its latency.
+pub fn instruction_summary(analysis: &Analysis, instruction: Instruction) -> String {
+    let record = instruction.0;
+    let mut rows = diagram::instruction_rows(instruction);
+    let above = rows.len();
+    let patterns = td_llvm::patterns::alternatives(&analysis.snapshot, record);
+    if let Some(first) = patterns.first() {
+        let more = if patterns.len() > 1 {
+            format!(", and {}", counted(patterns.len() - 1, "alternative"))
+        } else {
+            String::new()
+        };
+        rows.push(vec![
+            "pattern".to_owned(),
+            format!("{}  complexity {}{more}", first.input, first.complexity),
+        ]);
+    }
+    rows.push(vec![
+        "needs".to_owned(),
+        joined(record.records_in("Predicates").map(|own| own.label())),
+    ]);
+    rows.push(vec![
+        "latency".to_owned(),
+        schedules::latencies(analysis, record),
+    ]);
+    rows.retain(|row| !row[1].is_empty());
+    let mut lines: Vec<_> = table(&rows).lines().map(str::to_owned).collect();
+    lines.splice(above..above, diagram::encoding(instruction));
+    lines.join("\n")
+}
+
+/// The fields that [`instruction_summary`] tells, or that are the same for all instructions of a back end.
+pub fn is_in_summary(instruction: Instruction, field: &str) -> bool {
+    let is_drawn =
+        [ENCODING_FIELD, "Size"].contains(&field) && diagram::encoding(instruction).is_some();
+    is_drawn
+        || [
+            "AsmString",
+            "OutOperandList",
+            "InOperandList",
+            "Pattern",
+            "Predicates",
+            "Namespace",
+        ]
+        .contains(&field)
+}
+
 /// Where a record's values land and their C++ names, and what it is to the back end.
 pub fn record_blocks(analysis: &Analysis, record: Record) -> Vec<Block> {
-    let timing = Vec::from_iter(schedules::timing_block(analysis, record));
-    if let Some(found) = Instruction::of(record) {
-        return [instruction(found), pattern_blocks(analysis, record), timing].concat();
-    }
     let mut blocks = Vec::from_iter(destinations::of_record(analysis, record));
     blocks.extend(pattern_blocks(analysis, record));
-    blocks.extend(timing);
+    blocks.extend(schedules::timing_block(analysis, record));
     blocks.extend(features::blocks(analysis, record));
     if let Some(set) = record
         .get(sched::INSTRUCTIONS_FIELD)
@@ -46,14 +90,20 @@ pub fn record_blocks(analysis: &Analysis, record: Record) -> Vec<Block> {
 }
 
 /// The layout of a field that is assigned in pieces, where the field lands, or the members of its set.
-pub fn field_blocks(analysis: &Analysis, holder: Holder, name: Name) -> Vec<Block> {
+/// The range that is assigned at `cursor` is marked.
+pub fn field_blocks(
+    analysis: &Analysis,
+    holder: Holder,
+    name: Name,
+    cursor: Option<Site>,
+) -> Vec<Block> {
     let Some((field, val)) = holder.field(name) else {
         return Vec::new();
     };
     if is_set_expression(val) || sched::is_selector(val) {
         return value_blocks(analysis, val);
     }
-    layouts::of_field(analysis, holder, name)
+    layouts::of_field(analysis, holder, name, cursor)
         .into_iter()
         .chain(destinations::of_field(analysis, holder, field))
         .collect()

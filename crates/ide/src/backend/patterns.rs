@@ -17,7 +17,6 @@ pub struct PatternRow {
     /// The `Pat`, or the instruction whose pattern it is.
     pub record: String,
     /// Its def, or its outermost defm.
-    #[serde(serialize_with = "crate::terminal::serialize_place")]
     pub place: Place,
     /// How much it matches, with `AddedComplexity`.
     pub complexity: i64,

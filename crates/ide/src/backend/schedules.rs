@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use td_eval::{Evaluation, Record, RecordId, Val};
-use td_llvm::instruction::Instruction;
 use td_llvm::sched::{self, Case, Model, Schedule, Selector};
 use td_sema::Fields;
 use td_sema::words::{counted, joined};
@@ -13,6 +12,8 @@ use crate::render;
 
 /// How many models a hover lists, and how many instructions.
 const MOST_MODELS: usize = 8;
+/// How many different latencies an instruction's hover gives.
+const MOST_LATENCIES: usize = 3;
 const MOST_INSTRUCTIONS: usize = 80;
 
 /// What one model makes of an instruction or a write.
@@ -67,7 +68,6 @@ pub struct TimingStep {
     /// How many steps lead to it.
     pub depth: usize,
     /// Its def, or its outermost defm.
-    #[serde(serialize_with = "crate::terminal::serialize_place")]
     pub place: Place,
 }
 
@@ -225,7 +225,7 @@ impl ModelTiming {
 
 /// A short table of the models, for an instruction or a write. Models that agree share a line.
 pub(super) fn timing_block(analysis: &Analysis, record: Record) -> Option<Block> {
-    if Instruction::of(record).is_none() && !record.is_a(sched::WRITE) {
+    if !record.is_a(sched::WRITE) {
         return None;
     }
     let mut all = ModelTiming::all(analysis, record);
@@ -255,6 +255,30 @@ pub(super) fn timing_block(analysis: &Analysis, record: Record) -> Option<Block>
         String::new()
     };
     Some(Block::Fixed(table(&rows) + &tail))
+}
+
+/// `1 in 19 models; 3 in SlowModel`, the commonest first.
+pub(super) fn latencies(analysis: &Analysis, record: Record) -> String {
+    let mut models = td_sema::OrderedMap::<_, Vec<_>>::default();
+    for timing in ModelTiming::all(analysis, record) {
+        if timing.usual.latency.is_some() || !timing.variants.is_empty() {
+            let cells = timing.cells();
+            models
+                .entry(cells[1].clone())
+                .or_default()
+                .push(cells[0].clone());
+        }
+    }
+    models.sort_by_cached_key(|_, names| std::cmp::Reverse(names.len()));
+    let told = |(latency, names): (&String, &Vec<String>)| match &names[..] {
+        [only] => format!("{latency} in {only}"),
+        _ => format!("{latency} in {}", counted(names.len(), "model")),
+    };
+    let mut parts: Vec<_> = models.iter().take(MOST_LATENCIES).map(told).collect();
+    if models.len() > MOST_LATENCIES {
+        parts.push("`:sched` has more".to_owned());
+    }
+    parts.join("; ")
 }
 
 fn instruction_blocks(

@@ -87,6 +87,26 @@ fn typed(before: &str) -> TextRange {
     )
 }
 
+/// The `C` of `!cast<C>("…")` or `!exists<C>("…")`, if a string is its operand or the first piece of that.
+fn class_looked_in(string: &SyntaxToken) -> Option<String> {
+    let operation = string
+        .parent_ancestors()
+        .skip(1)
+        .find(|node| node.kind() != SyntaxKind::Paste)?;
+    let mut before = operation
+        .descendants_with_tokens()
+        .filter_map(|part| part.into_token())
+        .filter(|token| !token.kind().is_trivia());
+    let words: Vec<_> = before
+        .by_ref()
+        .take(5)
+        .map(|token| token.text().to_owned())
+        .collect();
+    let is_lookup =
+        ["!cast", "!exists"].contains(&words.first()?.as_str()) && before.next()? == *string;
+    words.get(2).filter(|_| is_lookup).cloned()
+}
+
 /// What can be written at a cursor. It evaluates the root only as far as the cursor.
 pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
     let text = view.db.borrow_text(file).as_str();
@@ -115,6 +135,11 @@ pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
     match token.kind() {
         SyntaxKind::Bang => operators(&mut offers),
         SyntaxKind::DagName => operands::written(&mut offers, &token, "$"),
+        SyntaxKind::String if let Some(class) = class_looked_in(&token) => {
+            let eval = view.evaluated_through(file, offset);
+            names::records_of(&eval, &mut offers, &class);
+            return offers.finish(Some(&eval), replaces);
+        }
         SyntaxKind::String => {
             let is_braced = before[..replaces.start().into()].ends_with("${");
             if is_braced || before[replaces].starts_with('$') {

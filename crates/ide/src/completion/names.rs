@@ -75,6 +75,21 @@ pub(super) fn visible(
     }
 }
 
+/// The defs of a class, for a string that looks one up.
+pub(super) fn records_of(eval: &Evaluation, offers: &mut Offers, class: &str) {
+    for record in eval
+        .derived_from(class)
+        .filter(|record| record.kind() == RecordKind::Named)
+    {
+        offers.add(
+            &record.name(),
+            Tier::Fitting,
+            Kind::Record,
+            Detail::Record(record.id),
+        );
+    }
+}
+
 /// Defs, global variables, and classes to make instances of. In a pattern, the defs that suit the `slot` come first,
 /// and in a dialect those of `any_of` some classes.
 pub(super) fn globals(

@@ -15,7 +15,7 @@ use crate::Workspace;
 /// How many roots are evaluated for one word.
 const MOST_ROOTS: usize = 3;
 /// The namespaces that hold whole projects, and so say nothing of a file.
-const PROJECTS: [&str; 5] = ["llvm", "mlir", "clang", "std", "detail"];
+const PROJECTS: [&str; 6] = ["llvm", "mlir", "clang", "std", "detail", "impl"];
 
 /// What a `.td` file has that C++ may name.
 #[derive(Hash)]
@@ -130,6 +130,11 @@ pub(super) fn likely_roots(workspace: &Workspace, source: File, clues: &Clues) -
             .iter()
             .any(|word| name.starts_with(&folded(word)))
     };
+    // A prefix such as `AT_` says that a word is generated, whatever class it is in.
+    let has_prefix = clues
+        .subject
+        .split_once('_')
+        .is_some_and(|(_, stem)| stems.contains(&stem));
     let mut ranked = Vec::new();
     for &file in tables {
         let path = db.path(file);
@@ -139,7 +144,7 @@ pub(super) fn likely_roots(workspace: &Workspace, source: File, clues: &Clues) -
         let is_likely = if is_spelled {
             is_of_namespace
                 || (!clues.is_method
-                    && (namespaces.is_empty() || !clues.is_qualified)
+                    && (namespaces.is_empty() || !clues.is_qualified || has_prefix)
                     && db.path(source).starts_with(project.cpp_home(db, file)))
         } else {
             is_of_namespace && clues.may_be_pasted()

@@ -9,7 +9,6 @@ use td_sema::{Analysis, Call, Code, Place, Statement};
 #[derive(Clone, Debug, Serialize)]
 pub struct Origin {
     /// Where it is.
-    #[serde(serialize_with = "crate::terminal::serialize_place")]
     pub place: Place,
     /// The statement without its body.
     pub head: String,

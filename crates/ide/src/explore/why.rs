@@ -1,6 +1,6 @@
 //! How a field got its value.
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use td_eval::hir::LetMode;
 use td_eval::{Assigned, Database, Evaluation, Holder, How, Name, Val, WrittenIn};
 use td_sema::display::compact;
@@ -9,13 +9,11 @@ use td_sema::{Code, OrderedSet, Place};
 use td_syntax::text::one_line;
 
 use super::iteration::loop_values;
-use crate::terminal::serialize_place;
 
 /// One assignment to a field.
 #[derive(Clone, Debug, Serialize)]
 pub struct Step {
     /// Where it is.
-    #[serde(serialize_with = "serialize_place")]
     pub place: Place,
     /// What it is written in, as in `class Instruction`.
     pub holder: String,
@@ -35,18 +33,7 @@ pub struct Input {
     /// Its value.
     pub value: String,
     /// None for a field.
-    #[serde(serialize_with = "serialize_optional_place")]
     pub place: Option<Place>,
-}
-
-fn serialize_optional_place<S: Serializer>(
-    place: &Option<Place>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    match place {
-        Some(place) => serialize_place(place, serializer),
-        None => serializer.serialize_none(),
-    }
 }
 
 /// The assignments to a field, in the order in which they are carried out.

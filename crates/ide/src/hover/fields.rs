@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use td_eval::facts::{FieldOwner, Target};
 use td_eval::hir::StmtKind;
 use td_eval::{Holder, How, Name, Record, Site, WrittenIn};
+use td_llvm::layout::Layout;
 use td_sema::declarations::declaration;
 use td_sema::words::counted;
 use td_sema::{Analysis, Binding, Code, OrderedSet};
@@ -39,8 +40,12 @@ pub(super) fn field(
         FieldOwner::Class(class) => eval.class_named(class).map(Holder::Class),
         _ => None,
     });
+    let is_pieced = holder
+        .and_then(|holder| Layout::of(holder, name))
+        .is_some_and(|layout| layout.is_pieced());
     let head = match holder.and_then(|holder| holder.field(name)) {
-        Some((field, val)) if distinct.len() == 1 => {
+        // The table below tells the parts.
+        Some((field, val)) if distinct.len() == 1 && (!is_pieced || val.as_int().is_some()) => {
             format!(
                 "{} {} = {}",
                 eval.type_name(field.ty),
@@ -64,7 +69,7 @@ pub(super) fn field(
             false,
         );
     }
-    let layout = backend::field_blocks(analysis, holder?, name);
+    let layout = backend::field_blocks(analysis, holder?, name, Some(token.site()));
     let history = history(holder?, name, holders.len() > 1);
     let shows_history = layout.is_empty() || history.len() <= MOST_BESIDE_A_LAYOUT;
     doc.extend(layout);
@@ -117,7 +122,15 @@ fn history(holder: Holder, name: Name, is_one_of_many: bool) -> Vec<Line> {
     let all = holder.history(name);
     let mut lines = Vec::new();
     if is_one_of_many {
-        lines.push(vec![text("in "), code(holder.name()), text(":")]);
+        lines.push(vec![
+            text("in "),
+            code(
+                holder
+                    .as_record()
+                    .map_or(holder.name().into_owned(), td_diff::called),
+            ),
+            text(":"),
+        ]);
     }
     for assigned in all.iter().rev().take(MOST_ASSIGNMENTS) {
         let (Some(written), Some(place)) = (

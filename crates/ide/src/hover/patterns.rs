@@ -98,7 +98,7 @@ fn users_of(users: &[Record]) -> Line {
     let mut names: Vec<_> = users
         .iter()
         .filter(|user| user.name_value().is_some())
-        .map(|user| format!("`{}`", user.name()))
+        .map(|user| format!("`{}`", td_diff::called(*user)))
         .collect();
     names.dedup();
     if !names.is_empty() {

@@ -1,6 +1,7 @@
 //! The hover of a record, and of a statement that makes several.
 
-use td_eval::{ClassId, Field, Link, Record, RecordKind, Val};
+use td_eval::{ClassId, Field, Link, Record, RecordKind, TypeKind, Val, View};
+use td_llvm::instruction::Instruction;
 use td_sema::declarations::{chain, heading_of, makers};
 use td_sema::words::counted;
 use td_sema::{Analysis, Call, Statement};
@@ -21,6 +22,10 @@ const MOST_ANONYMOUS: usize = 10;
 const MOST_DEFMS: usize = 12;
 /// A longer header is broken before its parents.
 const HEADER_WIDTH: usize = 80;
+/// A parent that is longer than a line of the box is shown without its arguments.
+const LONGEST_PARENT: usize = 96;
+/// How many of an instruction's fields are listed beside its summary.
+const MOST_SETTINGS: usize = 8;
 
 pub(crate) fn record(analysis: &Analysis, doc: &mut Doc, record: Record) {
     let chain = chain(record);
@@ -31,13 +36,21 @@ pub(crate) fn record(analysis: &Analysis, doc: &mut Doc, record: Record) {
         doc.push(Block::Source(header(record)));
     }
     doc.extend(explanation);
+    let instruction = Instruction::of(record);
+    if let Some(instruction) = instruction {
+        let texts = [
+            backend::instruction_summary(analysis, instruction),
+            settings(instruction),
+        ];
+        doc.push(Block::Fixed(texts.join("\n").trim_matches('\n').to_owned()));
+    }
     let mut comments = chain.iter().rev().map(|&name| analysis.documentation(name));
     doc.extend(
         comments
             .find(|comment| !comment.is_empty())
             .map(Block::Comment),
     );
-    if is_explained {
+    if is_explained || instruction.is_some() {
         return doc.push(Block::Lines(origin(record)));
     }
     let (values, shown) = values(record);
@@ -53,8 +66,14 @@ pub(crate) fn record(analysis: &Analysis, doc: &mut Doc, record: Record) {
 /// `def NAME : Parent<...>`, with the arguments where they are this record's own.
 fn header(record: Record) -> String {
     let eval = record.eval();
-    let parents = match Statement::around(eval, record.origin().site) {
-        Some(def) if def.is_def() && def.is_top_level() && !record.is_instance() => parents(def),
+    let parents: Vec<_> = match Statement::around(eval, record.origin().site) {
+        Some(def) if def.is_def() && def.is_top_level() && !record.is_instance() => {
+            // An instruction's operands and pattern are in its summary.
+            let has_dag = |call: Call| call.arguments().any(|own| own.value.dag_parts().len() > 0);
+            def.parents()
+                .map(|call| parent(call, Instruction::of(record).is_some() && has_dag(call)))
+                .collect()
+        }
         _ => {
             let names = record
                 .parents()
@@ -65,20 +84,32 @@ fn header(record: Record) -> String {
                 .collect()
         }
     };
-    with_parents(format!("def {}", record.name()), &parents)
+    if !td_diff::is_anonymous(record) {
+        return with_parents(format!("def {}", record.name()), &parents);
+    }
+    let what = if record.is_instance() {
+        td_diff::identity(record)
+    } else {
+        with_parents("def".to_owned(), &parents)
+    };
+    format!("{what}  // {}", record.name())
 }
 
 /// The parents of a statement as they are written, without arguments that are long.
 pub(super) fn parents(statement: Statement) -> Vec<String> {
-    let shown = |parent: Call| {
-        let whole = parent.code.one_line(70);
-        if whole.ends_with('…') {
-            format!("{}<…>", parent.name().text())
-        } else {
-            whole
-        }
-    };
-    statement.parents().map(shown).collect()
+    statement
+        .parents()
+        .map(|call| parent(call, false))
+        .collect()
+}
+
+fn parent(call: Call, is_told: bool) -> String {
+    let whole = call.code.one_line(LONGEST_PARENT);
+    if is_told || whole.ends_with('…') {
+        format!("{}<…>", call.name().text())
+    } else {
+        whole
+    }
 }
 
 pub(super) fn with_parents(head: String, parents: &[String]) -> String {
@@ -88,7 +119,10 @@ pub(super) fn with_parents(head: String, parents: &[String]) -> String {
     } else if last_line + parents.iter().map(String::len).sum::<usize>() < HEADER_WIDTH {
         format!("{head} : {}", parents.join(", "))
     } else {
-        format!("{head}\n  : {}", parents.join(",\n    "))
+        format!(
+            "{head}\n  : {}",
+            render::wrapped(parents.iter().cloned(), usize::MAX).replace('\n', "\n    ")
+        )
     }
 }
 
@@ -154,21 +188,60 @@ fn distance(record: Record, field: Field, val: Val) -> Option<usize> {
     })
 }
 
-/// The fields, those set nearest first, and how many are shown.
-fn values(record: Record) -> (Block, usize) {
+/// Whether a value is zero, empty or unset.
+fn says_nothing(val: Val) -> bool {
+    match val.view() {
+        View::List(_) => val.items().len() == 0,
+        View::Dag(dag) => dag.args().len() == 0,
+        View::Unset => true,
+        _ => val.as_int() == Some(0) || val.as_str().is_some_and(|text| text.is_empty()),
+    }
+}
+
+/// The fields that are worth showing, those set nearest first. Of a small record that is all, and otherwise those that
+/// are set to something, or by the def itself.
+fn ranked<'a>(record: Record<'a>) -> Vec<(Option<usize>, Field, Val<'a>)> {
     let total = record.fields().len();
-    let ranked = record
+    let all = record
         .fields()
         .take(MOST_FIELDS_RANKED)
         .map(|(field, val)| (distance(record, field, val), field, val));
-    let mut ranked: Vec<_> = ranked
-        .filter(|(distance, ..)| distance.is_some() || total <= MOST_FIELDS / 2)
-        .collect();
+    let is_shown = |&(distance, _, val): &(Option<usize>, Field, Val)| {
+        total <= FEW_FIELDS || distance == Some(0) || (distance.is_some() && !says_nothing(val))
+    };
+    let mut ranked: Vec<_> = all.filter(is_shown).collect();
     ranked.sort_by_key(|&(distance, ..)| distance.unwrap_or(usize::MAX));
+    ranked
+}
+
+/// An instruction's other fields, filled into lines. A flag that is set is just its name.
+fn settings(instruction: Instruction) -> String {
+    let eval = instruction.0.eval();
+    let mut fields = ranked(instruction.0);
+    fields.retain(|&(_, field, val)| {
+        !says_nothing(val) && !backend::is_in_summary(instruction, &eval.text(field.name))
+    });
+    let setting = |(_, field, val): (_, Field, Val)| match (eval.text(field.name), val.as_int()) {
+        (name, Some(1)) if eval.type_kind(field.ty) == TypeKind::Bit => name.into_owned(),
+        (name, Some(number)) if number > 9 && matches!(val.view(), View::Bits) => {
+            format!("{name} = {number:#x}")
+        }
+        (name, Some(number)) => format!("{name} = {number}"),
+        (name, None) => format!("{name} = {}", render::value(val)),
+    };
+    render::wrapped(fields.into_iter().map(setting), MOST_SETTINGS)
+}
+
+/// The fields, those set nearest first, and how many are shown.
+fn values(record: Record) -> (Block, usize) {
+    let total = record.fields().len();
+    let ranked = ranked(record);
     let mut lines = Vec::new();
     for &(_, field, val) in ranked.iter().take(MOST_FIELDS) {
+        let anonymous = val.as_record().filter(|&own| td_diff::is_anonymous(own));
+        let number = anonymous.map_or(String::new(), |own| format!("  // {}", own.name()));
         lines.push(format!(
-            "{} = {}",
+            "{} = {}{number}",
             record.eval().text(field.name),
             render::value(val)
         ));
@@ -177,11 +250,11 @@ fn values(record: Record) -> (Block, usize) {
     match (ranked.len() - shown, total - ranked.len()) {
         (0, 0) => {}
         (0, defaults) => lines.push(format!(
-            "// and {} at the default",
+            "// and {} empty or at the default",
             counted(defaults, "field")
         )),
         (set, defaults) => lines.push(format!(
-            "// not shown: {set} set, {defaults} at the default"
+            "// not shown: {set} set, {defaults} empty or at the default"
         )),
     }
     (Block::Source(lines.join("\n")), shown)
@@ -230,7 +303,7 @@ pub(super) fn statement(analysis: &Analysis, doc: &mut Doc, statement: Statement
         (named, MOST_NAMES)
     };
     doc.push(Block::Fixed(render::wrapped(
-        listed.iter().map(|record| record.name().into_owned()),
+        listed.iter().copied().map(td_diff::called),
         most,
     )));
 }

@@ -1,7 +1,7 @@
 //! The root that each file is shown in. It depends on the files and on which of them are open, and
 //! never on what was open before, so that a running server chooses as a fresh one would.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use td_eval::File;
 use td_project::{Choice, Found};
@@ -24,7 +24,12 @@ impl Workspace {
     }
 
     fn choose(&self, file: File) -> Choice {
-        for path in self.preferred.iter().rev() {
+        for path in self
+            .preferred
+            .iter()
+            .rev()
+            .filter(|path| self.db.file(path).is_file(&self.db))
+        {
             let choice = Choice {
                 root: self.project.root(&self.db, path),
                 found: Found::Chosen,
@@ -65,6 +70,12 @@ impl Workspace {
             Some(choice) => choice,
             None => self.project.find_root(&self.db, file),
         }
+    }
+
+    /// Takes up the roots that the user had switched to before a restart, the latest last.
+    pub fn prefer(&mut self, roots: Vec<PathBuf>) {
+        self.preferred = roots;
+        self.choices.take();
     }
 
     /// Shows `file`, and the other files that it includes, in the root at `path`.

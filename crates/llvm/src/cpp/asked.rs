@@ -31,19 +31,28 @@ const DEFS: &str = "ins outs ops variable_ops zero_reg set implicit node srcvalu
     any_of ascend descend slice operand encoder decoder defs match apply combine root pattern wip_match_opcode \
     DefaultMode NoRegAltName NoItinerary NoItineraries NoSchedModel NoWrite ReadDefault ImmAsmOperand isVoid SDNP* \
     Intr* Commutative Throws";
+/// The classes whose defs have their names in C++ that is written by hand: as a back end's namespace, or as a class of Clang's.
+const NAMED_BY_HAND: [&str; 2] = ["Target", "ASTNode"];
 /// The fields of instructions that each back end declares itself.
 const FIELDS: [&str; 2] = [crate::instruction::ENCODING_FIELD, "SoftFail"];
 
 /// Whether a generator of back ends asks for it.
 pub(crate) fn is_asked_for(snapshot: &Snapshot, target: Target) -> bool {
-    let is_library = ["Target", "GenericTable", "OptionKind", "Intrinsic"]
-        .iter()
-        .any(|class| snapshot.class(class).is_some());
+    let is_library = [
+        "Target",
+        "GenericTable",
+        "OptionKind",
+        "Intrinsic",
+        "ASTNode",
+    ]
+    .iter()
+    .any(|class| snapshot.class(class).is_some());
     is_library
         && match target {
             Target::Class(class) => is_listed(CLASSES, &snapshot.text(class.name())),
             Target::Def(def) => snapshot.def(def).is_some_and(|def| {
                 is_listed(DEFS, &def.name())
+                    || NAMED_BY_HAND.iter().any(|class| def.is_a(class))
                     || Instruction::of(def).is_some_and(Instruction::is_built_in)
             }),
             Target::Field(FieldOwner::Class(class), _)

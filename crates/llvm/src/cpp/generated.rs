@@ -63,7 +63,7 @@ const SCHEMES: &[(&str, &str, &[Scheme])] = &[
         "Name",
         &[
             (Home::Target(""), "", ("", "ID")),
-            (Home::Target(""), "Name", ("", "RegBank")),
+            (Home::Target(""), "", PLAIN),
         ],
     ),
     (
@@ -248,6 +248,18 @@ pub(crate) fn generated(record: Record) -> Vec<CppName> {
         .filter(|_| record.is_a("Intrinsic"))
     {
         add(Home::Fixed("llvm::Intrinsic"), word, CppForm::Generated, "");
+    }
+    // A tool may give its options another prefix than `OPT_`. A library's are in its `include`, and have that one.
+    let is_of_tool = || {
+        record
+            .eval()
+            .root()
+            .path
+            .iter()
+            .all(|part| part != "include")
+    };
+    if record.is_a("Option") && record.get("Prefixes").is_some() && is_named && is_of_tool() {
+        add(Home::Includer, &own, CppForm::Joined, "");
     }
     if is_enumerator(record) {
         add(Home::Includer, &own, CppForm::Loose, "");

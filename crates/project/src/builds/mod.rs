@@ -115,7 +115,8 @@ fn build_files_above(db: &dyn Db, project: Project, folder: PathBuf) -> Vec<File
 }
 
 impl Project {
-    fn build_files_near<'db>(&self, db: &'db Database, file: File) -> &'db [File] {
+    /// The build files in the file's folder and above it, the nearest first.
+    pub fn build_files_near<'db>(&self, db: &'db Database, file: File) -> &'db [File] {
         build_files_above(db, self.clone(), folder_of(&self.home(db, file)).to_owned())
     }
 

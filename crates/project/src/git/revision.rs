@@ -73,6 +73,26 @@ impl Revision {
         })
     }
 
+    /// The last commit that two revisions have in common, in the repository that `folder` is in.
+    pub fn merge_base(folder: &Path, left: &str, right: &str) -> Result<String, String> {
+        let folder = folder
+            .ancestors()
+            .find(|above| above.is_dir())
+            .unwrap_or(folder);
+        ask(folder, &["merge-base", "--end-of-options", left, right]).map_err(|reason| {
+            if reason.is_empty() {
+                format!("`{left}` and `{right}` have no commit in common")
+            } else {
+                reason
+            }
+        })
+    }
+
+    /// The top folder of the repository.
+    pub fn top(&self) -> &Path {
+        &self.top
+    }
+
     /// Whether the path is read from the work tree, so that the revision has no older text for it.
     pub fn is_outside(&self, path: &Path) -> bool {
         match self.source(&self.canonical(path)) {

@@ -62,7 +62,10 @@ fn action(request: &Request) -> Option<Action> {
         return None;
     }
     let families = Family::of(request, defs, stem_of(defs)?)?.relatives(request);
-    let first = families.first()?;
+    // The multiclass of one family is longer than its defs.
+    let first = families
+        .first()
+        .filter(|_| families.len() > 1 || request.has_selection())?;
     let place = order::outermost_in_file(first.defs[0].code());
     let arguments = arguments(&families);
     if !first.can_be_the_body(&arguments, place) {
@@ -87,17 +90,12 @@ fn action(request: &Request) -> Option<Action> {
     ))
 }
 
-fn plain_name<'a>(def: &Definition<'a>) -> Option<&'a str> {
-    let name = def.statement.record_name()?.code;
-    let is_plain = def.statement.is_top_level()
-        && name.reach() == Reach::Anywhere
-        && td_syntax::is_identifier(name.text());
-    is_plain.then(|| name.text())
-}
-
 /// What all the names begin with, up to a place where each of them ends or starts a new part.
 fn stem_of<'a>(defs: &[Definition<'a>]) -> Option<&'a str> {
-    let names = defs.iter().map(plain_name).collect::<Option<Vec<_>>>()?;
+    let names = defs
+        .iter()
+        .map(Definition::plain_name)
+        .collect::<Option<Vec<_>>>()?;
     let mut stems = (2..=names[0].len()).rev().map(|length| &names[0][..length]);
     stems.find(|stem| {
         td_syntax::is_identifier(stem)
@@ -191,9 +189,11 @@ impl<'r, 'a> Family<'r, 'a> {
     /// The families of the file that one multiclass can make together with this one, which is among them.
     fn relatives(&self, request: &'r Request<'a>) -> Vec<Family<'r, 'a>> {
         let relative = |defs: &'r [Definition<'a>]| {
-            let stem = plain_name(&defs[0])?.strip_suffix(self.suffixes().next()?)?;
-            let has_suffix = |(def, suffix)| {
-                plain_name(def).and_then(|name| name.strip_prefix(stem)) == Some(suffix)
+            let stem = defs[0]
+                .plain_name()?
+                .strip_suffix(self.suffixes().next()?)?;
+            let has_suffix = |(def, suffix): (&Definition, &str)| {
+                def.plain_name().and_then(|name| name.strip_prefix(stem)) == Some(suffix)
             };
             let is_alike = td_syntax::is_identifier(stem)
                 && request.are_read_together(&defs[0], &self.defs[0])
@@ -280,11 +280,7 @@ impl<'r, 'a> Family<'r, 'a> {
                 inside.replace(self.slots[slot].value.range(), &argument.name);
             }
         }
-        let header = if params.is_empty() {
-            format!("multiclass {name}")
-        } else {
-            layout.filled(&format!("multiclass {name}<"), &params, ">")
-        };
+        let header = format!("multiclass {}", Call::spell(name, &params));
         let range = self.replaced_range(layout);
         let eol = layout.eol;
         let step = layout.step();
@@ -453,12 +449,20 @@ mod tests {
     }
 
     #[test]
+    fn one_family_is_not_wrapped_without_a_selection() {
+        check_not_offered(
+            "Extract multiclass",
+            "class Op<string s>;\ndef Demo_‸AddOp : Op<\"add\">;\ndef Demo_CallOp : Op<\"call\">;",
+        );
+    }
+
+    #[test]
     fn quotes_suffixes_that_are_no_names() {
         let source = r#"
         class Load<string asm, int size> { string Asm = asm; int Size = size; bit mayLoad = 0; }
         let mayLoad = 1 in {
           def ‸LD : Load<"ld", 8>;
-          def LD32 : Load<"ld", 32>;
+          def LD32 : Load<"ld", 32>;»
         }
         "#;
         check(

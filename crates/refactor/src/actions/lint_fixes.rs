@@ -55,7 +55,7 @@ mod tests {
 
     #[test]
     fn a_repetition_leads_to_use_class() {
-        let classes = "class C { int X = 0; int Y = 0; }\nclass D : C { let X = 1; let Y = 2; }\ndef U : D;\n";
+        let classes = "class C { int X = 0; int Y = 0; }\nclass D : C { let X = 1; let Y = 2; }\n";
         assert_eq!(
             fixed(&format!(
                 "{classes}def ‸A : C {{ let X = 1; let Y = 2; }}\n"

@@ -21,7 +21,7 @@ use td_sema::Analysis;
 
 use crate::Plan;
 use crate::request::Request;
-use crate::writing::keep_comments;
+use crate::writing::{fit_lines, keep_comments};
 
 /// Gives the actions of one sort that apply at a cursor.
 type Provider = fn(&Request) -> Vec<Action>;
@@ -94,6 +94,9 @@ pub fn list(
                     continue;
                 }
                 keep_comments(analysis, &mut plan.edit);
+                if kind != Kind::QuickFix {
+                    fit_lines(analysis, &mut plan.edit);
+                }
             }
             if titles.insert(action.title.clone()) {
                 listed.push((kind, action));

@@ -6,6 +6,7 @@
 
 use td_diff::Change;
 use td_eval::NAMED_ARGUMENTS_SINCE;
+use td_sema::Code;
 use td_syntax::{TextEdit, TextRange, TextSize};
 
 use super::Action;
@@ -27,6 +28,15 @@ fn action(request: &Request) -> Option<Action> {
         .filter(|call| call.code.range().contains_range(request.range));
     let call = calls.min_by_key(|call| call.code.range().len())?;
     let positional: Vec<_> = call.positional().map(|value| value.code).collect();
+    // Names make a call longer, which pays only where a bare number or flag hides what it is.
+    let is_bare = |value: &Code| {
+        value.tokens().len() == 1
+            && !value.text().starts_with(['"', '[', '?'])
+            && value.target().is_none()
+    };
+    if !request.has_selection() && (positional.len() < 2 || !positional.iter().any(is_bare)) {
+        return None;
+    }
     // `?` cannot be given by name, and no positional argument can follow a named one.
     let first = positional
         .iter()
@@ -86,7 +96,7 @@ mod tests {
         let source = r#"
         class In<int n> { int N = n; }
         class Out<In i, int m> { In I = i; }
-        class Mid<int k> : Out<In<‸k>, 2>;
+        class Mid<int k> : Out<In<‸k»>, 2>;
         def A : Mid<1>;
         "#;
         check(

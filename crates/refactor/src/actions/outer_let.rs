@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use td_eval::AssignedBits;
 use td_eval::hir::StmtKind;
-use td_sema::words::counted;
+use td_sema::words::{counted, joined};
 use td_sema::{Definition, Member, MemberKind, Reach, order};
 use td_syntax::TextEdit;
 
@@ -35,7 +35,14 @@ fn action(request: &Request) -> Option<Action> {
         _ => &request.defs()[chosen],
     };
     let lets = shared(defs);
-    if lets.is_empty() || !request.are_adjacent(defs) {
+    // The outer `let` takes two lines, and a body that is left empty gives one back.
+    let emptied = defs
+        .iter()
+        .filter(|def| def.members.len() == lets.len())
+        .count();
+    let is_no_longer = defs.len() * lets.len() + emptied >= 2 + lets.len();
+    if lets.is_empty() || !request.are_adjacent(defs) || !(is_no_longer || request.has_selection())
+    {
         return None;
     }
     let mut edit = TextEdit::default();
@@ -136,7 +143,7 @@ fn wrapped(
         .filter_map(|item| Some(format!("{} = {}", item.field(), item.value?.code.text())))
         .collect();
     let indent = layout.indent(range.start());
-    let header = layout.shifted(&layout.filled("let ", &items, " in {"), "", indent);
+    let header = format!("let {} in {{", joined(items));
     if !indents_lets(request) {
         edit.insert(range.start(), format!("{header}{eol}{indent}"));
         edit.insert(range.end(), format!("{eol}{indent}}}"));
@@ -216,7 +223,7 @@ mod tests {
               return;
             }];
           }
-          def b : I { let Size = n; }
+          def b : I { let Size = n; }»
         }
         defm X : M<4>;
         "#;

@@ -15,7 +15,7 @@ use td_syntax::{FileLayout, TextEdit};
 use super::Action;
 use crate::Plan;
 use crate::request::Request;
-use crate::writing::{drop_members, move_above};
+use crate::writing::{drop_members, fit_lines, move_above, start_of_paragraph};
 
 /// How many classes are offered for one def, those that save most first.
 const MOST_OFFERED: usize = 3;
@@ -25,7 +25,13 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
         return Vec::new();
     };
     let mut finder = Finder::new(request.eval);
-    let is_usable = |fit: &Fit| fit.is_usable(request.analysis, &request.sections);
+    let is_usable = |fit: &Fit| {
+        (request.has_selection()
+            || fit.is_evident()
+            || fit.is_class_unused()
+            || fit.covered.len() > 1)
+            && fit.is_usable(request.analysis, &request.sections)
+    };
     let mut actions = Vec::new();
     for fit in finder
         .fits(def, None)
@@ -57,14 +63,19 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
     actions
 }
 
-fn plan(request: &Request, fits: &[Fit]) -> Option<Plan> {
+fn plan<'a>(request: &Request<'a>, fits: &[Fit<'_, 'a>]) -> Option<Plan> {
     let first = fits.first()?;
     let moved = first.classes_to_move(&request.sections)?;
-    let mut edit = move_above(
-        request.analysis,
-        &moved,
+    let moved_text: String = moved
+        .iter()
+        .map(|unit| &request.layout.text()[unit.range()])
+        .collect();
+    let place = start_of_paragraph(
+        request,
         order::outermost_in_file(first.def.code()),
-    )?;
+        &moved_text,
+    );
+    let mut edit = move_above(request.analysis, &moved, place)?;
     let class_text = Definition::of_class(first.class)?.code().text();
     for fit in fits {
         rewrite_parents(&request.layout, edit.in_file(request.file), fit);
@@ -76,6 +87,8 @@ fn plan(request: &Request, fits: &[Fit]) -> Option<Plan> {
             class_text,
         );
     }
+    // It is a quick fix too, and those are not fitted.
+    fit_lines(request.analysis, &mut edit);
     Some(Plan::keeping(edit, |change| {
         matches!(change, Change::Gained(..)) && !change.is_of_class()
     }))
@@ -102,7 +115,7 @@ fn rewrite_parents(layout: &FileLayout, edit: &mut TextEdit, fit: &Fit) {
         .cover(calls[calls.len() - 1].code.range());
     let text = Call::spell(&fit.class.name(), &fit.arguments);
     layout.keep_comments(edit, range, &text, fit.def.code().range().start());
-    edit.replace(range, text);
+    edit.replace(range, text + layout.space_before_brace(range.end()));
 }
 
 #[cfg(test)]

@@ -19,6 +19,8 @@ pub(super) struct Respelled {
     new: String,
     /// A record that keeps its name has the old one too, so a use may be of that.
     is_shared: bool,
+    /// What its generator makes of a def is not known.
+    is_guess: bool,
 }
 
 fn names_of(record: Record, operand: Option<&str>) -> Vec<CppName> {
@@ -53,6 +55,14 @@ pub(super) fn changed_names(
     }
     let mut changed = OrderedMap::default();
     let is_operand = rename.symbol.kind == SymbolKind::Member;
+    // MLIR's generators make parameters and variables of the names in dags.
+    let is_in_dialect = || after.class("Dialect").is_some() && !diff.changes.is_empty();
+    if is_operand && td_cpp::is_keyword(rename.new) && is_in_dialect() {
+        return Err(Refused(format!(
+            "`{}` is a keyword of C++, and the generated code would have it as a name",
+            rename.new
+        )));
+    }
     for (old, new) in pairs
         .into_iter()
         .filter(|_| is_operand || rename.symbol.kind == SymbolKind::Piece)
@@ -60,7 +70,14 @@ pub(super) fn changed_names(
         td_eval::checkpoint();
         let mut before = names_of(old, is_operand.then_some(&rename.symbol.name));
         let mut now = names_of(new, is_operand.then_some(rename.new));
-        if !is_operand && before.is_empty() && is_for_unknown_generator(analysis) {
+        if let Some(lost) = before.get(now.len()).filter(|_| !is_operand) {
+            return Err(Refused(format!(
+                "its generator makes `{lost}` only of a name that begins like `{}`",
+                old.name()
+            )));
+        }
+        let is_guess = !is_operand && before.is_empty() && is_for_unknown_generator(analysis);
+        if is_guess {
             [before, now] = [old, new].map(|record| {
                 [CppForm::Loose, CppForm::Joined]
                     .map(|form| CppName::new(CppScope::Includer, record.name()).written(form))
@@ -94,6 +111,7 @@ pub(super) fn changed_names(
                     old: name,
                     new: other.word,
                     is_shared: false,
+                    is_guess,
                 });
         }
     }
@@ -105,7 +123,7 @@ pub(super) fn changed_names(
 }
 
 /// Whether the build runs a generator on a root that is neither a back end nor a dialect.
-pub(super) fn is_for_unknown_generator(analysis: &Analysis) -> bool {
+fn is_for_unknown_generator(analysis: &Analysis) -> bool {
     let snapshot = &analysis.snapshot;
     td_llvm::target(snapshot).is_none()
         && ["Dialect", td_mlir::PASS]
@@ -170,6 +188,11 @@ pub(super) fn follow(
     let mut seen = FxHashSet::default();
     changed
         .retain(|name| seen.insert((name.old.scope.clone(), name.old.word.clone(), name.old.form)));
+    if changed.iter().any(|name| name.is_guess) {
+        renamed.note = Some(
+            "It is not known which names this file's generators make of a def, so C++ may have others with the old one in them.",
+        );
+    }
     let old_words: FxHashSet<_> = changed.iter().map(|name| &name.old.word).collect();
     let fresh = changed
         .iter()

@@ -11,9 +11,9 @@ use td_checks::{Askers, GENERATORS};
 use td_eval::facts::Target;
 use td_eval::{File, Location};
 use td_llvm::sched::Stuck;
-use td_sema::usages::{Doubt, Found, NoSymbol, Search, Symbol, SymbolKind};
+use td_sema::usages::{Doubt, Found, Generators, NoSymbol, Search, Symbol, SymbolKind};
 use td_sema::{Analysis, Code, Edit, OrderedSet, Progress, place_label};
-use td_syntax::TextSize;
+use td_syntax::{TextRange, TextSize};
 
 use crate::Refused;
 use crate::proof::{Trial, in_touched_roots};
@@ -48,6 +48,7 @@ pub fn prepare(analysis: &mut Analysis, file: File, offset: TextSize) -> Result<
         // The build may define a macro too.
         Ok(found) if found.symbol.kind == SymbolKind::Macro => nothing,
         Ok(found) => {
+            let found = without_index(analysis, found);
             return none_is_asked_for(analysis, &found.symbol, &[found.symbol.seed])
                 .map(|()| found);
         }
@@ -61,6 +62,18 @@ pub fn prepare(analysis: &mut Analysis, file: File, offset: TextSize) -> Result<
         }
     };
     Err(Refused(reason.to_owned()))
+}
+
+/// In a dialect, the `pair` of `$pair__1`.
+fn without_index(analysis: &Analysis, mut found: Found) -> Found {
+    if found.symbol.kind == SymbolKind::Member && analysis.snapshot.class("Dialect").is_some() {
+        let stem = td_mlir::Mlir.operand_stem(&found.symbol.name).to_owned();
+        let shortened = |range: TextRange| TextRange::at(range.start(), TextSize::of(&stem));
+        found.range = shortened(found.range);
+        found.symbol.seed.range = shortened(found.symbol.seed.range);
+        found.symbol.name = stem;
+    }
+    found
 }
 
 /// Refuses a symbol if a generator asks for what one of its `places` declares.
@@ -270,9 +283,6 @@ impl Rename<'_> {
                     "This checkout lacks the source of its generators, so one of them may still ask for the old name.",
                 )
             }
-            SymbolKind::Piece if cpp::is_for_unknown_generator(analysis) => Some(
-                "Not every name is known that this file's generators make of a def, so C++ may have others with the old one in them.",
-            ),
             _ => None,
         }
     }

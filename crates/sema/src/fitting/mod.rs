@@ -7,8 +7,9 @@ mod shape;
 use std::ops::Range;
 
 use td_eval::hir::StmtKind;
-use td_eval::{AssignedBits, Class, Location, Unit};
+use td_eval::{AssignedBits, Class, ClassId, Location, Unit};
 use td_syntax::preprocess::{self, Sections};
+use td_syntax::text::are_akin;
 
 pub use candidates::Finder;
 use shape::{Filling, Fillings, Pattern, Shape, Word};
@@ -28,6 +29,9 @@ pub struct Fit<'d, 'a> {
     pub arguments: Vec<String>,
     /// The members of the def that the class gives.
     pub covered: Vec<&'d Member<'a>>,
+    /// How many of those have a value that the class spells, and does not just hand on, and how many of these have a string.
+    fixed_lines: usize,
+    fixed_strings: usize,
 }
 
 /// The default of an argument, if it means the same outside its class.
@@ -50,6 +54,10 @@ fn is_given_by_parents(class: Class, parents: &[Call], member: &Member, pattern:
         && given == Some(inherited.value)
         && inherited.is_concrete()
 }
+
+/// How many of a class's defs are asked whether their names are like that of a def, and one in how many must be.
+const USERS_ASKED: usize = 200;
+const SHARE_OF_KIN: usize = 3;
 
 impl<'d, 'a> Fit<'d, 'a> {
     fn of(
@@ -76,8 +84,13 @@ impl<'d, 'a> Fit<'d, 'a> {
             parents,
             arguments: Vec::new(),
             covered: Vec::new(),
+            fixed_lines: 0,
+            fixed_strings: 0,
         };
-        let mut fillings = Fillings(vec![None; class.signature.params.len()]);
+        let mut fillings = Fillings {
+            class,
+            values: vec![None; class.signature.params.len()],
+        };
         if !fit.match_parents(shape, &mut fillings) || !fit.match_members(shape, &mut fillings) {
             return None;
         }
@@ -140,9 +153,73 @@ impl<'d, 'a> Fit<'d, 'a> {
             if !matches {
                 return false;
             }
+            if let (Some(_), Some(words)) = (own, pattern) {
+                let is_string = |word: &Word| matches!(word, Word::Text(text) if text.starts_with('"') || text.starts_with("[{"));
+                self.fixed_lines += usize::from(!matches!(words[..], [Word::Hole(_)]));
+                self.fixed_strings += usize::from(words.iter().any(is_string));
+            }
             self.covered.extend(own);
         }
         true
+    }
+
+    /// Whether the class is evidently meant for such a def, and does not just happen to have some of its lines.
+    pub fn is_evident(&self) -> bool {
+        let name = self.def.statement.heading().text();
+        let class = self.class.name();
+        let users: Vec<_> = self
+            .class
+            .eval()
+            .derived_from(&class)
+            .take(USERS_ASKED)
+            .collect();
+        let kin = users
+            .iter()
+            .filter(|user| are_akin(name, &user.name()))
+            .count();
+        let spells_class = |member: &&Member| {
+            member
+                .value
+                .is_some_and(|value| value.code.text().trim_matches('"') == class)
+        };
+        let is_of_the_family = (kin > 0 && SHARE_OF_KIN * kin >= users.len())
+            || are_akin(name, &class)
+            || self.covered.iter().any(spells_class);
+        let shared = self.fixed_lines + self.parents.len() - 1;
+        match self.fixed_strings {
+            0 if is_of_the_family => shared > 1 || self.parents.len() > 1,
+            1 if is_of_the_family => true,
+            0 | 1 => users.is_empty() && shared > 1,
+            _ => true,
+        }
+    }
+
+    /// The classes that the def would come to derive from.
+    pub fn gained(&self) -> impl Iterator<Item = Class<'a>> {
+        let is_new = |&id: &ClassId| {
+            self.def
+                .parents
+                .iter()
+                .filter_map(|call| call.class())
+                .all(|own| !own.is_or_derives_from(id))
+        };
+        let all = self
+            .class
+            .ancestors()
+            .iter()
+            .copied()
+            .chain([self.class.id()]);
+        all.filter(is_new)
+            .filter_map(|id| self.class.eval().class_named(id))
+    }
+
+    /// Whether the class gives no def its meaning yet, so that nothing speaks against it.
+    pub fn is_class_unused(&self) -> bool {
+        self.class
+            .eval()
+            .derived_from(&self.class.name())
+            .next()
+            .is_none()
     }
 
     /// Whether the class can be put in: it is there wherever the def is, and it changes no meaning.
@@ -188,7 +265,8 @@ fn is_there_for(analysis: &Analysis, class: Location, def: Location) -> bool {
 }
 
 /// The text of each argument, without the defaults at the end.
-fn arguments(class: Class, Fillings(fillings): &Fillings) -> Option<Vec<String>> {
+fn arguments(class: Class, fillings: &Fillings) -> Option<Vec<String>> {
+    let fillings = &fillings.values;
     let is_default = |position: usize| {
         !class.signature.params[position].required
             && fillings[position].as_ref().is_none_or(|filling| {

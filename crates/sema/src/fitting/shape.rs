@@ -3,7 +3,7 @@
 
 use td_eval::facts::Target;
 use td_eval::hir::Span;
-use td_eval::{Class, ClassId, Signature};
+use td_eval::{Class, ClassId, Signature, TypeKind};
 
 use crate::declarations::default_of;
 use crate::{Code, Definition, Expression, Member, MemberKind, Reach};
@@ -34,12 +34,15 @@ pub(super) struct Shape<'a> {
 #[derive(Clone)]
 pub(super) enum Filling<'a> {
     Code(Code<'a>),
-    /// A string literal, cut out of a longer one.
+    /// A string, a number or the name of a def, cut out of a longer string.
     Cut(String),
 }
 
 /// What each hole of a shape has been filled with so far.
-pub(super) struct Fillings<'a>(pub Vec<Option<Filling<'a>>>);
+pub(super) struct Fillings<'a> {
+    pub class: Class<'a>,
+    pub values: Vec<Option<Filling<'a>>>,
+}
 
 impl<'a> Shape<'a> {
     /// None unless every line of descent of `class` leads through one of `parents`.
@@ -176,6 +179,11 @@ impl<'a> Fillings<'a> {
         if code.tokens().len() == 1 && pattern.contains(&Word::Text("#")) {
             return self.cut(pattern, code.text()).is_some();
         }
+        if let [Word::Text("!cast"), _, _, _, Word::Text("("), name @ .., _] = pattern
+            && matches!(value.variable(), Some(Target::Def(_)))
+        {
+            return self.cut(name, &format!("\"{}\"", code.text())).is_some();
+        }
         let mut next = code.span.start;
         for (index, word) in pattern.iter().enumerate() {
             let token = code.part(Span::token(next));
@@ -198,16 +206,75 @@ impl<'a> Fillings<'a> {
     }
 
     fn fill(&mut self, hole: usize, part: Code<'a>) -> bool {
-        self.0[hole].get_or_insert(Filling::Code(part)).is(part) && part.reach() <= Reach::Scope
+        self.values[hole]
+            .get_or_insert(Filling::Code(part))
+            .is(part)
+            && part.reach() <= Reach::Scope
+            && self.takes(hole, part)
+    }
+
+    /// Whether the argument's type allows a value. The class may ask for more than its parents do.
+    fn takes(&self, hole: usize, part: Code) -> bool {
+        let eval = self.class.eval();
+        let wanted = self.class.signature.params[hole].ty;
+        let expression = Expression::at(eval, part.site());
+        if let (TypeKind::Bits(width), Some(number)) = (
+            eval.type_kind(wanted),
+            expression.and_then(Expression::number),
+        ) {
+            let digits = part.text().strip_prefix("0b").map(str::len);
+            return digits.map_or(width >= i64::BITS || number >> width == 0, |digits| {
+                digits == width as usize
+            });
+        }
+        let Some(value) = expression.and_then(Expression::value) else {
+            return true;
+        };
+        let is_among_its_classes = |class: &ClassId| {
+            let own = eval
+                .classes_of(value.ty())
+                .iter()
+                .filter_map(|&own| eval.class_named(own));
+            own.into_iter().any(|own| own.is_or_derives_from(*class))
+        };
+        eval.classes_of(wanted).iter().all(is_among_its_classes)
+    }
+
+    /// The argument that gives these letters when it is pasted.
+    fn spelled(&self, hole: usize, letters: &str) -> Option<String> {
+        let eval = self.class.eval();
+        let ty = self.class.signature.params[hole].ty;
+        let is_it = match eval.type_kind(ty) {
+            TypeKind::String => return Some(format!("\"{letters}\"")),
+            TypeKind::Int => letters
+                .parse()
+                .is_ok_and(|number: i64| number.to_string() == letters),
+            _ => {
+                eval.type_kind(ty) == TypeKind::Record
+                    && eval.record(letters).is_some_and(|record| record.fits(ty))
+            }
+        };
+        is_it.then(|| letters.to_owned())
     }
 
     /// Finds the one open hole of `"print" # name # "Operand"` in a string.
     fn cut(&mut self, pattern: &[Word], string: &str) -> Option<()> {
         fn content(literal: &str) -> Option<&str> {
-            literal
-                .strip_prefix('"')?
-                .strip_suffix('"')
-                .filter(|inner| !inner.contains(['"', '\\']))
+            let code = literal
+                .strip_prefix("[{")
+                .and_then(|rest| rest.strip_suffix("}]"));
+            let string = || {
+                literal
+                    .strip_prefix('"')?
+                    .strip_suffix('"')
+                    .filter(|inner| !inner.contains(['"', '\\']))
+            };
+            code.or_else(string)
+        }
+        // A paste with a block of code in it is code.
+        let is_code = |word: &Word| matches!(word, Word::Text(text) if text.starts_with("[{"));
+        if pattern.iter().any(is_code) != string.starts_with("[{") {
+            return None;
         }
         // The known text before the open hole, and that after it.
         let mut sides = [String::new(), String::new()];
@@ -216,7 +283,15 @@ impl<'a> Fillings<'a> {
             let side = &mut sides[usize::from(open.is_some())];
             match *piece {
                 [Word::Text(text)] => *side += content(text)?,
-                [Word::Hole(hole)] => match &self.0[hole] {
+                [Word::Hole(hole)] => match &self.values[hole] {
+                    Some(known)
+                        if known
+                            .text()
+                            .chars()
+                            .all(|c| c.is_ascii_alphanumeric() || c == '_') =>
+                    {
+                        *side += known.text()
+                    }
                     Some(known) => *side += content(known.text())?,
                     None if open.is_none() => open = Some(hole),
                     None => return None,
@@ -228,7 +303,7 @@ impl<'a> Fillings<'a> {
             .strip_prefix(&sides[0])?
             .strip_suffix(&sides[1])?;
         match open {
-            Some(hole) => self.0[hole] = Some(Filling::Cut(format!("\"{middle}\""))),
+            Some(hole) => self.values[hole] = Some(Filling::Cut(self.spelled(hole, middle)?)),
             None if middle.is_empty() => {}
             None => return None,
         }

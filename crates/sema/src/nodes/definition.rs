@@ -3,7 +3,7 @@
 use td_eval::{AssignedBits, Class, Evaluation, Field, File, TypeKind, Val};
 use td_syntax::{comments, preprocess};
 
-use super::{Call, Code, Member, MemberKind, Statement};
+use super::{Call, Code, Member, MemberKind, Reach, Statement};
 
 /// A def or a class without a syntax error or a directive in it.
 #[derive(Clone)]
@@ -54,6 +54,15 @@ impl<'a> Definition<'a> {
     /// Its tokens.
     pub fn code(&self) -> Code<'a> {
         self.statement.code
+    }
+
+    /// The name of a def that is written out, and that no loop or multiclass is around.
+    pub fn plain_name(&self) -> Option<&'a str> {
+        let name = self.statement.record_name()?.code;
+        let is_plain = self.statement.is_top_level()
+            && name.reach() == Reach::Anywhere
+            && td_syntax::is_identifier(name.text());
+        is_plain.then(|| name.text())
     }
 
     /// The field as the last of these parents to have it gives it.

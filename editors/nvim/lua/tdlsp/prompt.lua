@@ -68,6 +68,17 @@ local function reveal(buffer)
   return window ~= -1 and window or vim.api.nvim_open_win(buffer, false, { split = 'below', win = -1, height = 15 })
 end
 
+--- The prompt reads the disk, so it would say that a def which is not saved yet does not exist.
+local function mention_unsaved()
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.bo[buffer].modified and vim.bo[buffer].filetype == 'tablegen' and not untitled.is_untitled(buffer) then
+      return server.warn(
+        ('the prompt does not see the changes in %s until you :write it'):format(vim.fn.bufname(buffer))
+      )
+    end
+  end
+end
+
 --- Shows the prompt on the current buffer's root, after starting it if need be.
 ---@param use fun(prompt: tdlsp.Prompt, window: integer)
 local function with_prompt(use)
@@ -78,6 +89,7 @@ local function with_prompt(use)
   if untitled.is_untitled(0) then
     return server.warn('write this buffer to a file first: the prompt reads it from the disk')
   end
+  mention_unsaved()
   server.ask(vim.api.nvim_get_current_buf(), 'root', {}, function(root)
     local key = table.concat(command_line(root), '\n')
     local prompt = prompts[key] or { buffer = vim.api.nvim_create_buf(false, true), has_loaded = false, waiting = '' }

@@ -4,6 +4,29 @@ local server = require('tdlsp.server')
 
 local M = {}
 
+local MOST_REMEMBERED = 50
+
+---@return string
+local function memory()
+  return vim.fs.joinpath(vim.fn.stdpath('state'), 'tdlsp-roots')
+end
+
+--- The roots that the user has switched to, the latest last.
+---@return string[]
+function M.switched()
+  return vim.uv.fs_stat(memory()) and vim.fn.readfile(memory()) or {}
+end
+
+---@param path string
+local function remember(path)
+  local paths = vim.tbl_filter(function(other)
+    return other ~= path
+  end, M.switched())
+  table.insert(paths, path)
+  vim.fn.mkdir(vim.fs.dirname(memory()), 'p')
+  vim.fn.writefile(vim.list_slice(paths, math.max(1, #paths - MOST_REMEMBERED + 1)), memory())
+end
+
 --- Keeps `b:tdlsp_root` true.
 ---@param buffer integer
 function M.update(buffer)
@@ -22,7 +45,10 @@ end
 ---@param buffer integer
 ---@param path string
 local function switch_to(buffer, path)
-  server.ask(buffer, 'switchRoot', { root = path }, require('tdlsp').refresh)
+  server.ask(buffer, 'switchRoot', { root = path }, function(root)
+    remember(root.root)
+    require('tdlsp').refresh()
+  end)
 end
 
 ---@param buffer integer

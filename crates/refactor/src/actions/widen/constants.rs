@@ -42,8 +42,9 @@ pub(super) fn stale(analysis: &Analysis, layouts: &Layouts) -> Stale {
 }
 
 pub(super) fn note(stale: &Stale) -> String {
+    let lines: String = stale.values().map(|advice| format!("\n{advice}")).collect();
     format!(
-        "The C++ now disagrees: {}.",
-        Vec::from_iter(stale.values().map(String::as_str)).join("; ")
+        "The C++ now disagrees in {}:{lines}",
+        counted(stale.len(), "constant")
     )
 }

@@ -332,14 +332,16 @@ mod tests {
             "Widen `val` to 3 bits (C++ must follow: DomainMask, IsCall)",
             source,
             expect![[r#"
-            class Domain<bits<3> val> { bits<3> Value = val; }
-            def Mve : Domain<4>;
-            class Inst<Domain D, bit isCall> {
-              bits<64> TSFlags = 0;
-              let TSFlags{3-1} = D.Value;
-              let TSFlags{4} = isCall;
-            }
-            The C++ now disagrees: DomainMask must become 7 << 1 (Flags.h:1); IsCall must become 1 << 4 (Flags.h:1)."#]],
+                class Domain<bits<3> val> { bits<3> Value = val; }
+                def Mve : Domain<4>;
+                class Inst<Domain D, bit isCall> {
+                  bits<64> TSFlags = 0;
+                  let TSFlags{3-1} = D.Value;
+                  let TSFlags{4} = isCall;
+                }
+                The C++ now disagrees in 2 constants:
+                DomainMask must become 7 << 1 (Flags.h:1)
+                IsCall must become 1 << 4 (Flags.h:1)"#]],
         );
     }
 

@@ -1,11 +1,14 @@
 //! Writing into a file in its own manner: with its line ends and indentation, and without losing a comment.
 
+mod wrap;
+
 use std::cell::OnceCell;
 
 use crate::{Lines, SyntaxKind, SyntaxNode, TextEdit, TextRange, TextSize, comments};
 
-/// The column at which lists are broken.
-const WIDTH: usize = 80;
+/// The widths that files are written to. A file has the first that at most one line in [`RARELY`] passes.
+const WIDTHS: [usize; 3] = [80, 100, 120];
+const RARELY: usize = 4;
 
 /// One file's text, tree and habits.
 pub struct FileLayout<'a> {
@@ -15,6 +18,7 @@ pub struct FileLayout<'a> {
     /// What its lines end with.
     pub eol: &'static str,
     step: OnceCell<&'a str>,
+    width: OnceCell<usize>,
 }
 
 fn leading_blanks(line: &str) -> &str {
@@ -35,6 +39,7 @@ impl<'a> FileLayout<'a> {
             root,
             eol,
             step: OnceCell::new(),
+            width: OnceCell::new(),
         }
     }
 
@@ -75,6 +80,25 @@ impl<'a> FileLayout<'a> {
         self.before(offset).trim_start().is_empty()
     }
 
+    /// The space that a new header needs if a body starts right at `offset`.
+    pub fn space_before_brace(&self, offset: TextSize) -> &'static str {
+        if self.after(offset).starts_with('{') {
+            " "
+        } else {
+            ""
+        }
+    }
+
+    /// Whether a line of nothing but blanks lies in a range.
+    pub fn has_blank_line(&self, range: TextRange) -> bool {
+        let inner = self.lines.line_of(range.start()) + 1..self.lines.line_of(range.end());
+        inner.into_iter().any(|line| {
+            self.text[self.lines.line(self.text, line)]
+                .trim()
+                .is_empty()
+        })
+    }
+
     /// The blanks that the line of `offset` starts with.
     pub fn indent(&self, offset: TextSize) -> &'a str {
         leading_blanks(&self.text[self.line(offset)])
@@ -90,6 +114,25 @@ impl<'a> FileLayout<'a> {
                 }
             }
             "  "
+        })
+    }
+
+    /// How many columns its lines may fill.
+    pub fn width(&self) -> usize {
+        *self.width.get_or_init(|| {
+            let lengths: Vec<_> = self
+                .text
+                .split(['\n', '\r'])
+                .map(str::len)
+                .filter(|&length| length > 0)
+                .collect();
+            let is_kept = |&width: &usize| {
+                RARELY * lengths.iter().filter(|&&length| length > width).count() <= lengths.len()
+            };
+            WIDTHS
+                .into_iter()
+                .find(is_kept)
+                .unwrap_or(WIDTHS[WIDTHS.len() - 1])
         })
     }
 
@@ -125,27 +168,6 @@ impl<'a> FileLayout<'a> {
             }
         }
         shifted
-    }
-
-    /// `open`, the items and `close`, broken under the first item where a line would be too long.
-    pub fn filled(&self, open: &str, items: &[String], close: &str) -> String {
-        let mut text = open.to_owned();
-        for (index, item) in items.iter().enumerate() {
-            let column = text.len() - text.rfind(['\n', '\r']).map_or(0, |end| end + 1);
-            let width = item.len()
-                + if index + 1 == items.len() {
-                    close.len()
-                } else {
-                    1
-                };
-            if index > 0 && column + 2 + width > WIDTH {
-                text += &format!(",{}{}", self.eol, " ".repeat(open.len()));
-            } else if index > 0 {
-                text += ", ";
-            }
-            text += item;
-        }
-        text + close
     }
 
     /// Puts a statement, written without indentation, above the one at `range` and its comments.

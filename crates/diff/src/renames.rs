@@ -1,0 +1,170 @@
+//! Which of the records and classes that are gone have come back under another name, and which other changes that explains.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use td_eval::Holder;
+use td_sema::OrderedMap;
+
+use crate::digest::unnumbered;
+use crate::{Change, Diff, FieldChange, Pair, align};
+
+/// Printing records costs more than comparing them, so with more that came or went, none is taken for renamed.
+const MOST_CANDIDATES: usize = 20_000;
+
+/// The new name for each old one.
+#[derive(Default)]
+pub(crate) struct Renames(pub FxHashMap<String, String>);
+
+/// A field that has another name: a change in which it is gone, and one in which it is new.
+pub(crate) type FieldRename<'a> = [FieldChange<'a>; 2];
+
+impl Renames {
+    /// A text with each word that is an old name made the new one.
+    pub fn applied(&self, text: &str) -> String {
+        let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let mut result = String::new();
+        for piece in text.split_inclusive(|c| !is_word(c)) {
+            let word = piece.trim_end_matches(|c| !is_word(c));
+            result += self.0.get(word).map_or(word, String::as_str);
+            result += &piece[word.len()..];
+        }
+        result
+    }
+
+    /// Whether the renames make `new` of `old`.
+    pub fn explain(&self, old: Option<&str>, new: Option<&str>) -> bool {
+        !self.0.is_empty()
+            && old
+                .zip(new)
+                .is_some_and(|(old, new)| old != new && self.applied(old) == new)
+    }
+}
+
+/// What a record or class says, without its name and without anonymous numbers.
+fn content(holder: Holder, renames: &Renames) -> String {
+    let printed = match holder {
+        Holder::Class(class) => class.to_string(),
+        Holder::Record(record) => record.to_string(),
+    };
+    let own = Renames(FxHashMap::from_iter([(
+        holder.name().into_owned(),
+        String::new(),
+    )]));
+    unnumbered(&renames.applied(&own.applied(&printed)), |_| true).into_owned()
+}
+
+impl<'a> Diff<'a> {
+    /// Makes a `Renamed` of each removal and addition that are alike, and like no other. What else differs in the two is added.
+    pub(crate) fn find_renames(&mut self) -> (Renames, Vec<FieldRename<'a>>) {
+        let fields = self.renamed_fields();
+        let mut renames = Renames(
+            fields
+                .iter()
+                .map(|[old, new]| (old.name().into_owned(), new.name().into_owned()))
+                .collect(),
+        );
+        let new_names: FxHashSet<_> = fields.iter().map(|[_, new]| new.name()).collect();
+        self.changes.retain(|change| match change {
+            Change::Field(field) if field.new.is_none() => !renames.0.contains_key(&*field.name()),
+            Change::Field(field) if field.old.is_none() => !new_names.contains(&field.name()),
+            _ => true,
+        });
+        // Records name their classes, and may name each other.
+        for is_class in [true, false, false] {
+            let pairs = self.alike(is_class, &renames);
+            let paired: FxHashSet<_> = pairs
+                .iter()
+                .flat_map(|pair| [(true, pair.old.id()), (false, pair.new.id())])
+                .collect();
+            self.changes.retain(|change| match change {
+                Change::Removed(item) => !paired.contains(&(true, item.holder.id())),
+                Change::Added(item) => !paired.contains(&(false, item.holder.id())),
+                _ => true,
+            });
+            for pair in pairs {
+                renames
+                    .0
+                    .insert(pair.old.name().into_owned(), pair.new.name().into_owned());
+                self.changes.push(Change::Renamed(pair));
+                if !is_class {
+                    let changes = self.field_changes(pair, &align(pair));
+                    self.changes.extend(
+                        changes
+                            .into_iter()
+                            .filter(|change| change.values().is_some())
+                            .map(Change::Field),
+                    );
+                }
+            }
+        }
+        (renames, fields)
+    }
+
+    /// The fields that are gone from just those records that have one new field with the same value.
+    fn renamed_fields(&mut self) -> Vec<FieldRename<'a>> {
+        // For each field that came or went, a digest of its records and its values there.
+        let mut fields = OrderedMap::<_, (FieldChange, u64)>::default();
+        for change in self.changes.iter().filter(|change| !change.is_of_class()) {
+            let Change::Field(change) = *change else {
+                continue;
+            };
+            let value = match (change.old, change.new) {
+                (Some((_, old)), None) => self.old.value(old),
+                (None, Some((_, new))) => self.new.value(new),
+                _ => continue,
+            };
+            let (_, sum) = fields
+                .entry((change.new.is_some(), change.name()))
+                .or_insert((change, 0));
+            *sum = td_eval::digest(&(*sum, change.pair.new.id(), value));
+        }
+        let mut groups = OrderedMap::<u64, [Vec<_>; 2]>::default();
+        for ((is_new, _), (change, sum)) in fields {
+            groups.entry(sum).or_default()[usize::from(is_new)].push(change);
+        }
+        groups
+            .into_values()
+            .filter(|sides| sides.iter().all(|side| side.len() == 1))
+            .map(|[old, new]| [old[0], new[0]])
+            .collect()
+    }
+
+    fn alike(&self, is_class: bool, renames: &Renames) -> Vec<Pair<'a>> {
+        let mut sides = [Vec::new(), Vec::new()];
+        for change in self
+            .changes
+            .iter()
+            .filter(|change| change.is_of_class() == is_class)
+        {
+            match change {
+                Change::Removed(item) if !item.is_anonymous => sides[0].push(item.holder),
+                Change::Added(item) if !item.is_anonymous => sides[1].push(item.holder),
+                _ => {}
+            }
+        }
+        if sides
+            .iter()
+            .any(|side| side.is_empty() || side.len() > MOST_CANDIDATES)
+        {
+            return Vec::new();
+        }
+        let mut groups = OrderedMap::<_, [Vec<_>; 2]>::default();
+        for (side, holders) in sides.into_iter().enumerate() {
+            for holder in holders {
+                td_eval::checkpoint();
+                let text = if side == 0 {
+                    content(holder, renames)
+                } else {
+                    content(holder, &Renames::default())
+                };
+                groups.entry(td_eval::digest(&text)).or_default()[side].push(holder);
+            }
+        }
+        let pair = |[old, new]: [Vec<Holder<'a>>; 2]| {
+            (old.len() == 1 && new.len() == 1).then(|| Pair {
+                old: old[0],
+                new: new[0],
+            })
+        };
+        groups.into_values().filter_map(pair).collect()
+    }
+}

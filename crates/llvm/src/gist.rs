@@ -1,0 +1,39 @@
+//! What a pattern, an alias or a compression does, in a line.
+
+use td_eval::{Record, Val};
+use td_sema::Fields;
+use td_sema::display::outline;
+use td_sema::words::joined;
+
+/// For each kind of def, its fields with what it takes and with what it gives.
+const SIDES: [(&str, &str); 3] = [
+    ("PatternToMatch", "ResultInstrs"),
+    ("AsmString", "ResultInst"),
+    ("Input", "Output"),
+];
+
+/// The value in a cast such as `(i32 x)`.
+fn uncast(val: Val<'_>) -> Option<Val<'_>> {
+    let dag = val.as_dag().filter(|dag| dag.args().len() == 1)?;
+    let (inner, name) = dag.args().next()?;
+    (name.is_none() && dag.operator().as_record()?.is_a("ValueType")).then_some(inner)
+}
+
+/// `(add (shl $rs1, 1), $rs2) -> SH1ADD [HasStdExtZba]`
+pub fn gist(record: Record) -> Option<String> {
+    let (input, output) = SIDES
+        .iter()
+        .find_map(|(input, output)| record.get(input).zip(record.get(output)))?;
+    let output = output.items().next().unwrap_or(output);
+    let output = std::iter::successors(Some(output), |&val| uncast(val)).last()?;
+    let made = output.as_dag().map_or(output, |dag| dag.operator());
+    let mut text = format!("{} -> {}", outline(input, &uncast), outline(made, &uncast));
+    let predicates: Vec<_> = record
+        .records_in("Predicates")
+        .map(|own| own.label())
+        .collect();
+    if !predicates.is_empty() {
+        text += &format!(" [{}]", joined(predicates));
+    }
+    Some(text)
+}
