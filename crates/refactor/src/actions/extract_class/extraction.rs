@@ -146,16 +146,20 @@ impl<'r, 'a> Extraction<'r, 'a> {
         })
     }
 
-    fn indirections(&self) -> usize {
-        let casts = self
-            .lines()
+    /// How many defs the class finds by their names.
+    pub fn casts(&self) -> usize {
+        self.lines()
             .flatten()
-            .filter(|part| matches!(part, Part::Pasted { cast: Some(_), .. }));
+            .filter(|part| matches!(part, Part::Pasted { cast: Some(_), .. }))
+            .count()
+    }
+
+    fn indirections(&self) -> usize {
         let fillers = self
             .lines()
             .filter_map(|line| self.arguments.fillers(line))
             .flatten();
-        casts.count()
+        self.casts()
             + fillers
                 .filter(|filler| filler.is_computed())
                 .collect::<td_sema::OrderedSet<_>>()

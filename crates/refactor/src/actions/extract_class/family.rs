@@ -4,7 +4,7 @@ use td_sema::Definition;
 use td_syntax::text::{are_akin, differ_only_in_numbers};
 use td_syntax::{FileLayout, TextEdit};
 
-use super::extraction::{Differences, Extraction};
+use super::extraction::{Differences, Extraction, Row};
 use crate::request::Request;
 
 /// In a generated file of thousands of alike defs, only this many of the nearest are looked at, so that listing stays instant.
@@ -75,9 +75,32 @@ pub(super) fn around<'r, 'a>(request: &'r Request<'a>, at: usize) -> Option<Extr
         }
         family = Extraction::of(defs, Differences::Evident)?;
     }
+    let is_slight = family.defs.len() == 2 || (family.defs.len() == 3 && family.casts() > 0);
     // A class for two of a larger family would only be in the way of one for all.
-    let is_part = family.defs.len() == 2 && relatives_in_all > MOST_AROUND_A_PAIR;
+    let is_part = (family.defs.len() == 2 && relatives_in_all > MOST_AROUND_A_PAIR)
+        || (is_slight && leaves_a_neighbour(request, &family));
     (is_worth_it(&family) && !is_part).then_some(family)
+}
+
+/// Whether a relative right beside one of the defs would still spell out the fields of the class.
+fn leaves_a_neighbour(request: &Request, family: &Extraction) -> bool {
+    let is_in = |def: &Definition| family.defs.iter().any(|own| own.code() == def.code());
+    let is_left = |def: &Definition, own: &Definition| {
+        let sets = |row: &Row| {
+            def.members
+                .iter()
+                .any(|member| member.sets_same_place(row.members[0]))
+        };
+        is_in(own)
+            && !is_in(def)
+            && super::are_siblings(request, own, def)
+            && are_akin(name(own), name(def))
+            && family.rows.iter().all(sets)
+    };
+    request
+        .defs()
+        .windows(2)
+        .any(|pair| is_left(&pair[0], &pair[1]) || is_left(&pair[1], &pair[0]))
 }
 
 /// The position of the def for whose sake alone the class has one of its arguments.
