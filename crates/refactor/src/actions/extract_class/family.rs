@@ -142,7 +142,9 @@ pub(super) fn reads_better(family: &Extraction, layout: &FileLayout, edit: &Text
             .iter()
             .any(|member| above(member) != above(&row.members[0]))
     });
-    let pays = family.is_plain() || after + LINES_FOR_A_PASTE <= before;
+    // Beside defs that are crammed on one line each, any class would seem longer.
+    let is_crammed = family.defs.iter().any(|def| !def.code().text().contains(layout.eol));
+    let pays = if family.is_plain() { is_crammed || after <= before } else { after + LINES_FOR_A_PASTE <= before };
     pays && !is_torn && !strands_comment
 }
 
