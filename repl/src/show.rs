@@ -81,7 +81,11 @@ pub fn cell(val: Val) -> String {
 
 /// As llvm-tblgen prints it, with the number of each `bits` value, and each class used as a value by its arguments.
 pub fn show_record(record: Record) -> String {
-    with_numbers(record.to_string(), record.fields())
+    let text = with_numbers(record.to_string(), record.fields());
+    if record.is_instance() {
+        return format!("// {}\n{text}", td_diff::identity(record));
+    }
+    text
 }
 
 /// The same for a class.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
-use td_eval::{Database, Holder, Location, Name};
+use td_eval::{Database, Evaluation, Holder, Location, Name};
 use td_sema::origin::Source;
 use td_sema::{Code, Place, Statement};
 
@@ -20,7 +20,7 @@ pub struct Files<'f> {
     pub only: Option<&'f (dyn Fn(&Path) -> bool + Sync)>,
 }
 
-fn heading(holder: Holder<'_>) -> Option<Code<'_>> {
+pub(crate) fn heading(holder: Holder<'_>) -> Option<Code<'_>> {
     let site = match holder {
         Holder::Class(class) => class.signature.site,
         Holder::Record(record) => record.origin().site,
@@ -50,6 +50,17 @@ fn first_unlike<'a>(own: &[Code<'a>], others: &[Code]) -> Option<Code<'a>> {
         .copied()
 }
 
+/// Whether some code is in a class that the old side has word for word, so that a removed `let` only uncovered it.
+fn was_there(code: Code, old: &Evaluation) -> bool {
+    let class = code
+        .unit
+        .statement
+        .declared_name()
+        .and_then(|name| old.class(name));
+    let earlier = class.and_then(|class| Code::at(old, class.signature.site));
+    earlier.is_some_and(|name| name.statement().code.reads_like(code.statement().code))
+}
+
 impl Files<'_> {
     fn wants(self, db: &Database, place: Location) -> bool {
         self.only.is_none_or(|only| only(db.path(place.file)))
@@ -74,6 +85,7 @@ impl Files<'_> {
             .and_then(|target| td_sema::declarations::declaration(change.pair.new.eval(), target));
         let (db, code) = match (first_unlike(&after, &before), first_unlike(&before, &after)) {
             _ if change.old.is_none() => (self.new, declared.or(heading(change.pair.new))?),
+            (Some(new), Some(old)) if was_there(new, change.pair.old.eval()) => (self.old, old),
             (Some(new), _) => (self.new, new),
             (None, Some(old)) => (self.old, old),
             (None, None) => (

@@ -1,14 +1,18 @@
 //! Which of the records and classes that are gone have come back under another name, and which other changes that explains.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::Holder;
+use td_eval::{Evaluation, Holder, HolderId};
 use td_sema::OrderedMap;
+use td_sema::display::class_names;
 
 use crate::digest::unnumbered;
 use crate::{Change, Diff, FieldChange, Pair, align};
 
 /// Printing records costs more than comparing them, so with more that came or went, none is taken for renamed.
 const MOST_CANDIDATES: usize = 20_000;
+
+/// A record that stands where another stood is another record if more of its fields differ.
+const MOST_OTHER_FIELDS: usize = 3;
 
 /// The new name for each old one.
 #[derive(Default)]
@@ -52,8 +56,40 @@ fn content(holder: Holder, renames: &Renames) -> String {
     unnumbered(&renames.applied(&own.applied(&printed)), |_| true).into_owned()
 }
 
+/// The name of the file that makes a record or class. The root's own counts as empty, since two roots may be compared.
+fn file_of(holder: Holder<'_>) -> &str {
+    let eval = holder.eval();
+    let code = crate::places::heading(holder);
+    let read = code.and_then(|code| eval.walk().inclusion_of(code.unit.file));
+    read.filter(|read| read.included_at.is_some())
+        .map_or("", |read| &read.base_name)
+}
+
+/// For each of some records, the name of the last record before it that is not one of them.
+fn predecessors(eval: &Evaluation, some: &[Holder]) -> FxHashMap<HolderId, String> {
+    let wanted: FxHashSet<_> = some.iter().map(|holder| holder.id()).collect();
+    let mut found = FxHashMap::default();
+    let mut last = None;
+    for record in eval
+        .records()
+        .filter(|&record| !crate::is_anonymous(record))
+    {
+        let id = Holder::Record(record).id();
+        if wanted.contains(&id) {
+            found.insert(
+                id,
+                last.map(|last: td_eval::Record| last.name().into_owned())
+                    .unwrap_or_default(),
+            );
+        } else {
+            last = Some(record);
+        }
+    }
+    found
+}
+
 impl<'a> Diff<'a> {
-    /// Makes a `Renamed` of each removal and addition that are alike, and like no other. What else differs in the two is added.
+    /// Makes a `Renamed` of each removal and addition that are alike and like no other, or nearly alike and in one place. What else differs in the two is added.
     pub(crate) fn find_renames(&mut self) -> (Renames, Vec<FieldRename<'a>>) {
         let fields = self.renamed_fields();
         let mut renames = Renames(
@@ -69,8 +105,15 @@ impl<'a> Diff<'a> {
             _ => true,
         });
         // Records name their classes, and may name each other.
-        for is_class in [true, false, false] {
-            let pairs = self.alike(is_class, &renames);
+        for (is_class, is_by_place) in
+            [(true, false), (false, false), (false, false), (false, true)]
+        {
+            let sides = self.gone_and_new(is_class);
+            let pairs = if is_by_place {
+                self.in_one_place(sides, &renames)
+            } else {
+                alike(sides, &renames)
+            };
             let paired: FxHashSet<_> = pairs
                 .iter()
                 .flat_map(|pair| [(true, pair.old.id()), (false, pair.new.id())])
@@ -128,7 +171,8 @@ impl<'a> Diff<'a> {
             .collect()
     }
 
-    fn alike(&self, is_class: bool, renames: &Renames) -> Vec<Pair<'a>> {
+    /// The named records or classes that only the old side has, and those that only the new one has.
+    fn gone_and_new(&self, is_class: bool) -> [Vec<Holder<'a>>; 2] {
         let mut sides = [Vec::new(), Vec::new()];
         for change in self
             .changes
@@ -145,26 +189,66 @@ impl<'a> Diff<'a> {
             .iter()
             .any(|side| side.is_empty() || side.len() > MOST_CANDIDATES)
         {
-            return Vec::new();
+            return Default::default();
         }
+        sides
+    }
+
+    /// The records that follow the same record in the same file, with the same parents and nearly the same fields.
+    fn in_one_place(&mut self, sides: [Vec<Holder<'a>>; 2], renames: &Renames) -> Vec<Pair<'a>> {
         let mut groups = OrderedMap::<_, [Vec<_>; 2]>::default();
-        for (side, holders) in sides.into_iter().enumerate() {
-            for holder in holders {
-                td_eval::checkpoint();
-                let text = if side == 0 {
-                    content(holder, renames)
-                } else {
-                    content(holder, &Renames::default())
-                };
-                groups.entry(td_eval::digest(&text)).or_default()[side].push(holder);
+        for (side, holders) in sides.iter().enumerate() {
+            let Some(eval) = holders.first().map(|holder| holder.eval()) else {
+                return Vec::new();
+            };
+            let before = predecessors(eval, holders);
+            for &holder in holders {
+                let parents = holder
+                    .as_record()
+                    .map(|record| class_names(eval, record.parents()));
+                let place = format!("{} {}", before[&holder.id()], parents.unwrap_or_default());
+                groups
+                    .entry((file_of(holder), renames.applied(&place)))
+                    .or_default()[side]
+                    .push(holder);
             }
         }
-        let pair = |[old, new]: [Vec<Holder<'a>>; 2]| {
-            (old.len() == 1 && new.len() == 1).then(|| Pair {
-                old: old[0],
-                new: new[0],
-            })
-        };
-        groups.into_values().filter_map(pair).collect()
+        let mut pairs = Vec::new();
+        for [old, new] in groups
+            .into_values()
+            .filter(|[old, new]| old.len() == new.len())
+        {
+            for (old, new) in old.into_iter().zip(new) {
+                td_eval::checkpoint();
+                let pair = Pair { old, new };
+                if self.field_changes(pair, &align(pair)).len() <= MOST_OTHER_FIELDS {
+                    pairs.push(pair);
+                }
+            }
+        }
+        pairs
     }
+}
+
+/// The pairs that say the same in one file, as no other does.
+fn alike<'a>(sides: [Vec<Holder<'a>>; 2], renames: &Renames) -> Vec<Pair<'a>> {
+    let none = Renames::default();
+    let mut groups = OrderedMap::<_, [Vec<_>; 2]>::default();
+    for (side, holders) in sides.into_iter().enumerate() {
+        for holder in holders {
+            td_eval::checkpoint();
+            let text = content(holder, if side == 0 { renames } else { &none });
+            groups
+                .entry((file_of(holder), td_eval::digest(&text)))
+                .or_default()[side]
+                .push(holder);
+        }
+    }
+    let pair = |[old, new]: [Vec<Holder<'a>>; 2]| {
+        (old.len() == 1 && new.len() == 1).then(|| Pair {
+            old: old[0],
+            new: new[0],
+        })
+    };
+    groups.into_values().filter_map(pair).collect()
 }

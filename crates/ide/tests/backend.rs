@@ -355,7 +355,7 @@ fn registers_know_their_classes_and_patterns_are_no_sets() {
         Part of R0_R1
         Classes: LowGPR, GPRnoSP, GPR, Wide"#]]
     .assert_eq(&toy.hover("R1"));
-    assert!(toy.hover("Wide").ends_with("\nSuperclasses: GPR"));
+    assert!(toy.hover("Wide").contains("\nThe same registers as GPR"));
     assert!(
         toy.hover("LowGPR.MemberList")
             .starts_with("8 registers: R0, R1")

@@ -363,6 +363,10 @@ fn a_long_text_is_closed_and_an_instance_shows_its_class() {
 #[test]
 fn a_string_that_names_a_def_completes_with_the_defs_of_its_class() {
     let defs = "class Kind; def KindA : Kind; def KindB : Kind; def KindOfOther;\n";
+    complete(
+        &format!("{defs}defvar x = !cast<Kind>(\"Ki‸\n"),
+        expect!["KindA | KindB"],
+    );
     for operator in ["!cast", "!exists"] {
         complete(
             &format!("{defs}defvar x = {operator}<Kind>(\"Ki‸\");"),

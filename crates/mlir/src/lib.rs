@@ -33,9 +33,16 @@ const ORDERED_CLASSES: [&str; 2] = [INTERFACE, entity::TYPE_OR_ATTRIBUTE];
 /// The class of all enums, and what that was up to MLIR 20.
 const ENUM_CLASSES: [&str; 2] = ["EnumInfo", "EnumAttrInfo"];
 
+const CASE_CLASSES: [&str; 2] = ["EnumAttrCaseInfo", "EnumCase"];
+
 /// Whether a def is an enum.
 pub fn is_enum(record: Record) -> bool {
     ENUM_CLASSES.iter().any(|class| record.is_a(class))
+}
+
+/// Whether a def is a case of an enum.
+pub fn is_enum_case(record: Record) -> bool {
+    CASE_CLASSES.iter().any(|class| record.is_a(class))
 }
 
 /// What a rewrite does: `(NegOp (NegOp $x)) -> replaceWithValue`.
@@ -43,10 +50,10 @@ pub fn gist(record: Record) -> Option<String> {
     let input = record.get(rewrite::SOURCE_FIELD)?;
     let made = record
         .items("resultPatterns")
-        .filter_map(|result| Some(outline(result.as_dag()?.operator(), &|_| None)));
+        .filter_map(|result| Some(outline(result.as_dag()?.operator(), &|_| None, |_| false)));
     Some(format!(
         "{} -> {}",
-        outline(input, &|_| None),
+        outline(input, &|_| None, |_| false),
         td_sema::words::joined(made)
     ))
 }

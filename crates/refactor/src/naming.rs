@@ -43,7 +43,7 @@ pub(crate) fn common_words<'a>(names: &[&'a str]) -> Vec<&'a str> {
     };
     if words.is_empty() {
         words.extend(
-            (SHORTEST_STEM..first.len())
+            (SHORTEST_STEM..=first.len())
                 .rev()
                 .filter_map(|length| first.get(..length))
                 .find(is_start_of_all),

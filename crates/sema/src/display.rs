@@ -140,9 +140,19 @@ pub fn has_instance(val: Val) -> bool {
             .any(|part| part.as_record().is_some_and(Record::is_instance))
 }
 
-/// A dag with just `$name` for each leaf that has one. `inner` gives what to show instead of a part.
-pub fn outline<'a>(val: Val<'a>, inner: &dyn Fn(Val<'a>) -> Option<Val<'a>>) -> String {
-    fn write<'a>(val: Val<'a>, inner: &dyn Fn(Val<'a>) -> Option<Val<'a>>, text: &mut String) {
+/// A dag with just `$name` for each leaf that has one. `inner` gives what to show instead of a part, and a leaf
+/// that `is_telling` picks keeps its value.
+pub fn outline<'a>(
+    val: Val<'a>,
+    inner: &dyn Fn(Val<'a>) -> Option<Val<'a>>,
+    is_telling: fn(Val) -> bool,
+) -> String {
+    fn write<'a>(
+        val: Val<'a>,
+        inner: &dyn Fn(Val<'a>) -> Option<Val<'a>>,
+        is_telling: fn(Val) -> bool,
+        text: &mut String,
+    ) {
         let val = std::iter::successors(Some(val), |&val| inner(val))
             .last()
             .unwrap_or(val);
@@ -153,14 +163,17 @@ pub fn outline<'a>(val: Val<'a>, inner: &dyn Fn(Val<'a>) -> Option<Val<'a>>) -> 
         for (index, (part, name)) in dag.args().enumerate().take(LONGEST_LABEL) {
             *text += if index == 0 { " " } else { ", " };
             match name.filter(|_| part.as_dag().is_none()) {
+                Some(name) if is_telling(part) => {
+                    *text += &format!("{}:${name}", label_within(part, LONGEST_ARGUMENT))
+                }
                 Some(name) => *text += &format!("${name}"),
-                None => write(part, inner, text),
+                None => write(part, inner, is_telling, text),
             }
         }
         *text += ")";
     }
     let mut text = String::new();
-    write(val, inner, &mut text);
+    write(val, inner, is_telling, &mut text);
     text
 }
 

@@ -110,10 +110,15 @@ fn other_instruction(snapshot: &Snapshot, layout: &Layout, word: u128) -> Option
     let encodings = snapshot.derived::<Encodings>();
     let own = encodings.of(record.id).next()?;
     let fitting = decode_word(snapshot, Word::of_bytes(word.to_le_bytes()), own.width);
-    if fitting.iter().any(|found| found.instruction == record.id) {
-        return None;
-    }
+    let fits = fitting.iter().any(|found| found.instruction == record.id);
     Some(match fitting.first() {
+        Some(found) if found.instruction == record.id => return None,
+        Some(found) if fits => format!(
+            "{word:#x} fits `{}`, but is likelier `{}`: {}",
+            record.name(),
+            snapshot.by_id(found.instruction).name(),
+            found.text
+        ),
         Some(found) => format!(
             "{word:#x} is not `{}` but `{}`: {}",
             record.name(),

@@ -42,6 +42,11 @@ pub fn pairs(
         }
         _ => (options.base.as_deref(), &options.paths[..]),
     };
+    if let (Some(old), [new]) = (base, paths)
+        && is_revision(db, new)
+    {
+        return Err(format!("to compare two revisions, write `{old}..{}`", new.display()).into());
+    }
     let top;
     let paths = if paths.is_empty() {
         top = Revision::open(&td_project::absolute(Path::new(".")), "HEAD")?

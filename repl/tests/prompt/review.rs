@@ -107,3 +107,41 @@ fn a_word_of_another_instruction_says_so() {
     );
     assert!(!decoded("ADDrr").contains("is not"));
 }
+
+#[test]
+fn a_rename_is_known_by_its_place() {
+    let folder = repository();
+    folder.edit(
+        "own/ops.td",
+        "def User",
+        "class Tag;\ndef X : Tag;\ndef Y : Tag;\ndef Plain { int N = 1; }\ndef User",
+    );
+    folder.commit();
+    folder.edit(
+        "own/ops.td",
+        "def X : Tag;\ndef Y : Tag;\ndef Plain { int N = 1; }",
+        "def V : Tag;\ndef W : Tag;\ndef Other { int N = 2; }",
+    );
+    expect![[r#"
+        3 records renamed:
+          ops.td:5  X -> V
+          ops.td:6  Y -> W
+          ops.td:7  Plain -> Other
+        1 record changed:
+          ops.td:7  Other: N: 1 -> 2
+    "#]]
+    .assert_eq(&folder.run(&["diff", "own/a.td"], "").out);
+}
+
+#[test]
+fn a_removed_let_is_shown_where_it_stood() {
+    let folder = repository();
+    folder.edit("own/ops.td", "def A", "let Size = 2 in def A");
+    folder.commit();
+    folder.edit("own/ops.td", "let Size = 2 in def A", "def A");
+    expect![[r#"
+        1 record changed:
+          ops.td:2  A: Size: 2 -> 4
+    "#]]
+    .assert_eq(&folder.run(&["diff", "own/a.td"], "").out);
+}

@@ -71,6 +71,8 @@ fn words_of(text: &str) -> Vec<Word<'_>> {
         {
             (anchors.item, anchors.piece) = (None, None);
         }
+        // Nothing is aligned with a comment.
+        let outside = anchors;
         words.push(Word {
             kind: token.kind,
             text: &text[token.range],
@@ -84,6 +86,7 @@ fn words_of(text: &str) -> Vec<Word<'_>> {
         });
         end = token.range.end().into();
         match token.kind {
+            kind if kind.is_comment() => anchors = outside,
             SyntaxKind::Less | SyntaxKind::LParen | SyntaxKind::LSquare | SyntaxKind::LBrace => {
                 outer.push(anchors);
                 anchors = Anchors {
@@ -378,6 +381,18 @@ mod tests {
         assert_eq!(
             fitted("def a : Old<1,\n  2>;\n", "Longer"),
             "def a : Longer<1,\n  2>;\n"
+        );
+    }
+
+    #[test]
+    fn nothing_is_aligned_with_a_comment() {
+        let name = "N".repeat(60);
+        assert_eq!(
+            fitted(
+                "def a :        // Note.\n  Old<1>, SecondParent<2>;\n",
+                &name
+            ),
+            format!("def a :        // Note.\n  {name}<1>,\n  SecondParent<2>;\n")
         );
     }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 use td_eval::{Holder, Name, Record, Run, Site, WrittenIn};
 use td_llvm::feeds::{BitDestination, BitSource, destinations_in};
 use td_llvm::flags::{FLAGS_FIELD, Flags, FlagsRange};
+use td_llvm::instruction::ENCODING_FIELD;
 use td_llvm::layout::{Layout, Piece, PieceSource};
 use td_sema::display::bit_pattern;
 use td_sema::words::joined;
@@ -78,6 +79,19 @@ pub(super) fn of_field(
         }
         rows.push(row);
     }
+    let marked = rows
+        .iter()
+        .position(|row| row.bits.starts_with('>'))
+        .unwrap_or(0);
+    if marked > FEW_RANGES {
+        let above = marked - FEW_RANGES / 2;
+        let note = Row {
+            bits: "  …".to_owned(),
+            source: Some(format!("{above} higher ranges")),
+            ..Row::default()
+        };
+        rows.splice(..above, [note]);
+    }
     let mut text = layout_table(&rows[..rows.len().min(MOST_ROWS)]);
     if rows.len() > MOST_ROWS {
         text += &format!("\nand {} more ranges", rows.len() - MOST_ROWS);
@@ -99,12 +113,14 @@ pub fn layout_rows(analysis: &Analysis, layout: &Layout) -> Vec<Row> {
 /// The parts of `word`, from its highest bits down. Gaps and flags that are 0 are left out.
 pub fn decode(analysis: &Analysis, layout: &Layout, word: u128) -> Vec<Row> {
     let rows = Rows::new(analysis, layout);
+    let is_encoding = layout.holder.eval().text(layout.field) == ENCODING_FIELD;
     let mut decoded = Vec::new();
     for piece in layout.pieces.iter().rev() {
         let number = piece
             .written()
             .turn(word.checked_shr(piece.bits.low).unwrap_or(0) as u64 & piece.bits.ones());
-        if number != 0 || (!matches!(piece.source, PieceSource::Gap) && piece.bits.width > 1) {
+        let is_flag = piece.bits.width == 1 && !is_encoding;
+        if number != 0 || !(is_flag || matches!(piece.source, PieceSource::Gap)) {
             let sources = rows
                 .destinations(piece)
                 .flat_map(|destination| destination.source_defs(&analysis.snapshot));

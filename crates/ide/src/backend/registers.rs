@@ -53,14 +53,9 @@ pub(super) fn of_record(analysis: &Analysis, record: Record) -> Block {
         lines.push(line);
     }
     if let Some(class) = registers.class(record.id) {
-        let (mut above, mut below) = (registers.superclasses(class), registers.subclasses(class));
-        let same: Vec<_> = above
-            .extract_if(.., |other| below.contains(other))
-            .collect();
-        below.retain(|other| !same.contains(other));
-        lines.extend(defs("The same registers as", same));
-        lines.extend(defs("Superclasses:", above));
-        lines.extend(defs("Subclasses:", below));
+        lines.extend(defs("The same registers as", registers.equals(class)));
+        lines.extend(defs("Superclasses:", registers.superclasses(class)));
+        lines.extend(defs("Subclasses:", registers.subclasses(class)));
     }
     if let Some(reg) = registers.register(record.id) {
         let holders: Vec<_> = registers.holders_of(reg).collect();

@@ -117,7 +117,11 @@ pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
         return completions;
     }
     let replaces = typed(before);
-    let edited = Text::new([before, STAND_IN, after].concat());
+    // Not every editor closes a string as it is opened.
+    let is_open = before[..replaces.start().into()].ends_with(">(\"")
+        && !after.lines().next().unwrap_or("").contains('"');
+    let closing = if is_open { "\")" } else { "" };
+    let edited = Text::new([before, STAND_IN, closing, after].concat());
     let tree = view
         .db
         .parse_with(&view.walk().variant_of(file), &edited)

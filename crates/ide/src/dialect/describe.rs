@@ -19,13 +19,15 @@ const LIST_WIDTH: usize = 90;
 /// A wider constraint would push the getters out of sight.
 const CONSTRAINT_WIDTH: usize = 60;
 
+const LINES_ABOVE_TABLE: usize = 4;
+
 type Rows = Vec<Vec<String>>;
 
 /// What a record is to MLIR. It is empty for any other.
 pub fn explanation(record: Record) -> Vec<Block> {
     let text = |field: &str| record.text(field).into_owned();
     let in_namespace = |field: &str| qualified(&text("cppNamespace"), &text(field));
-    let (names, rows, facts) = if let Some(entity) = Entity::of(record) {
+    let (names, rows, facts): (_, Rows, _) = if let Some(entity) = Entity::of(record) {
         let names = vec![entity.ir_name().unwrap_or_default(), entity.cpp_name()];
         (
             names,
@@ -85,16 +87,31 @@ pub fn explanation(record: Record) -> Vec<Block> {
     } else {
         return Vec::new();
     };
+    // An enum's own texts are mostly made from its cases, which have their rows.
+    let repeats_rows = |text: &str| {
+        td_mlir::is_enum(record)
+            && rows
+                .iter()
+                .all(|row| text.contains(&row[0]) || text.contains(&row[1]))
+    };
+    let summary = Some(one_line(&text("summary"), LONGEST_CONDITION))
+        .filter(|summary| !repeats_rows(summary));
     let headline: Vec<_> = names
         .into_iter()
-        .chain([one_line(&text("summary"), LONGEST_CONDITION)])
+        .chain(summary)
         .filter(|part| !part.trim().is_empty())
         .collect();
-    vec![
-        Block::Fixed(headline.join("   ")),
-        description(record),
-        Block::Fixed(two_tables(rows, facts)),
-    ]
+    let mut blocks = vec![Block::Fixed(headline.join("   "))];
+    let described = text("description");
+    blocks.extend((!repeats_rows(&described)).then(|| description(record)));
+    // A long description would push the table out of the box.
+    let position = if described.trim().lines().count() > LINES_ABOVE_TABLE {
+        1
+    } else {
+        blocks.len()
+    };
+    blocks.insert(position, Block::Fixed(two_tables(rows, facts)));
+    blocks
 }
 
 /// The `description` of a record, without the indentation that its code block has.

@@ -235,7 +235,10 @@ fn settings(instruction: Instruction) -> String {
 /// The fields, those set nearest first, and how many are shown.
 fn values(record: Record) -> (Block, usize) {
     let total = record.fields().len();
-    let ranked = ranked(record);
+    let mut ranked = ranked(record);
+    // A class's members have a line of their own.
+    let lists_members = record.is_a("RegisterClass");
+    ranked.retain(|(_, field, _)| !lists_members || record.eval().text(field.name) != "MemberList");
     let mut lines = Vec::new();
     for &(_, field, val) in ranked.iter().take(MOST_FIELDS) {
         let anonymous = val.as_record().filter(|&own| td_diff::is_anonymous(own));

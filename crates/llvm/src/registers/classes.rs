@@ -50,6 +50,11 @@ impl RegisterClass {
         self.sorted.binary_search(&reg).is_ok()
     }
 
+    /// Whether it has just the registers of `other`, whatever their spill slots are.
+    fn has_registers_of(&self, other: &RegisterClass) -> bool {
+        self.sorted == other.sorted
+    }
+
     /// Whether it can stand wherever `outer` can: its registers are among those, and its spill slot serves them.
     pub fn is_inside(&self, outer: &RegisterClass) -> bool {
         self.size >= outer.size
@@ -68,7 +73,15 @@ impl Registers {
     /// The smallest first.
     pub fn superclasses(&self, class: &RegisterClass) -> Vec<RecordId> {
         self.classes_by(
-            |other| other.record != class.record && class.is_inside(other),
+            |other| !class.has_registers_of(other) && class.is_inside(other),
+            1,
+        )
+    }
+
+    /// The other classes that have the same registers.
+    pub fn equals(&self, class: &RegisterClass) -> Vec<RecordId> {
+        self.classes_by(
+            |other| other.record != class.record && class.has_registers_of(other),
             1,
         )
     }
@@ -76,7 +89,7 @@ impl Registers {
     /// The largest first.
     pub fn subclasses(&self, class: &RegisterClass) -> Vec<RecordId> {
         self.classes_by(
-            |other| other.record != class.record && other.is_inside(class),
+            |other| !class.has_registers_of(other) && other.is_inside(class),
             -1,
         )
     }

@@ -39,14 +39,10 @@ fn values_of(node: &Node) -> usize {
 
 /// Whether a leaf is a constant, which needs no symbol.
 fn is_constant(leaf: &Node) -> bool {
-    [
-        "ConstantAttr",
-        "ConstantProp",
-        "EnumAttrCaseInfo",
-        "EnumCase",
-    ]
-    .iter()
-    .any(|class| leaf.is_a(class))
+    ["ConstantAttr", "ConstantProp"]
+        .iter()
+        .chain(&crate::CASE_CLASSES)
+        .any(|class| leaf.is_a(class))
 }
 
 impl<'a> Rewrite<'a> {

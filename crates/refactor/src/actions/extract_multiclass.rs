@@ -27,6 +27,10 @@ use crate::{Plan, naming};
 /// More defs than this share a prefix because they belong to one target, not because they are forms of one thing.
 const LARGEST_FAMILY: usize = 48;
 
+/// Without a selection, a `defm` may have this many arguments, each of this length. More is less clear than the defs.
+const MOST_ARGUMENTS: usize = 5;
+const LONGEST_ARGUMENT: usize = 32;
+
 struct Family<'r, 'a> {
     stem: &'a str,
     defs: &'r [Definition<'a>],
@@ -80,6 +84,16 @@ fn action(request: &Request) -> Option<Action> {
     for family in &families {
         family.rewrite(&request.layout, &mut edit, &name, &arguments, &multiclass);
     }
+    let is_clearer = || {
+        arguments.len() <= MOST_ARGUMENTS
+            && families
+                .iter()
+                .all(|family| family.reads_as_a_defm(&request.layout, &arguments))
+            && request.is_no_longer(&edit, first.defs)
+    };
+    if !request.has_selection() && !is_clearer() {
+        return None;
+    }
     let title = format!(
         "Extract multiclass from {}",
         counted(families.len() * defs.len(), "def")
@@ -118,8 +132,8 @@ fn can_part(stem: &str, suffix: &str) -> bool {
             byte == b'_',
         )
     };
-    let is_in_a_word =
-        !before.is_ascii_uppercase() && last.is_ascii_uppercase() && next.is_ascii_lowercase();
+    let is_camel_case = !before.is_ascii_uppercase() || suffix.contains(char::is_uppercase);
+    let is_in_a_word = is_camel_case && last.is_ascii_uppercase() && next.is_ascii_lowercase();
     sort(next) != sort(last) && last != b'_' && !is_in_a_word
 }
 
@@ -247,6 +261,18 @@ impl<'r, 'a> Family<'r, 'a> {
                     !is_private && order::can_stand_above(token, place)
                 })
         })
+    }
+
+    /// Whether its arguments are short, and no comment on one of its defs would come to stand for other families.
+    /// A dialect spells each name out, since C++ and its manual do.
+    fn reads_as_a_defm(&self, layout: &FileLayout, arguments: &[Argument]) -> bool {
+        let is_short = |argument: &Argument| {
+            self.slots[argument.slots[0]].value.text().len() <= LONGEST_ARGUMENT
+        };
+        let has_comment = |def: &Definition| !layout.comments_of(def.code().range())[0].is_empty();
+        arguments.iter().all(is_short)
+            && !self.defs[1..].iter().any(has_comment)
+            && !super::is_in_dialect(&self.defs[0])
     }
 
     /// The text of the new multiclass.
@@ -453,6 +479,23 @@ mod tests {
         check_not_offered(
             "Extract multiclass",
             "class Op<string s>;\ndef Demo_‸AddOp : Op<\"add\">;\ndef Demo_CallOp : Op<\"call\">;",
+        );
+    }
+
+    #[test]
+    fn no_word_is_cut_and_no_prose_is_passed() {
+        let class = "class Op<string s>;\n";
+        let families = |names: [&str; 4], text: &str| {
+            let defs = names.map(|name| format!("def {name} : Op<\"{text}{}\">;\n", &name[..1]));
+            format!("{class}{}", defs.concat().replacen("def ", "def ‸", 1))
+        };
+        check_not_offered(
+            "Extract multi",
+            &families(["SMaxOp", "SMinOp", "UMaxOp", "UMinOp"], ""),
+        );
+        check_not_offered(
+            "Extract multi",
+            &families(["ADDrr", "ADDri", "SUBrr", "SUBri"], &"word ".repeat(9)),
         );
     }
 

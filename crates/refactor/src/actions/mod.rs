@@ -105,3 +105,11 @@ pub fn list(
     }
     listed
 }
+
+/// Whether a def is an op, a type, an attribute or the case of an enum.
+fn is_in_dialect(def: &td_sema::Definition) -> bool {
+    let is_it = |record: td_eval::Record| {
+        td_mlir::Entity::of(record).is_some() || td_mlir::is_enum_case(record)
+    };
+    def.statement.records().into_iter().any(is_it)
+}

@@ -23,6 +23,9 @@ use crate::writing::drop_members;
 /// How many neighbours on each side are looked at without a selection, so that listing stays instant.
 const NEAREST: usize = 100;
 
+/// How many lines the `let` may stand around for each that it saves. In a longer block, it is out of sight.
+const LINES_FOR_ONE_SAVED: usize = 8;
+
 pub(super) fn offer(request: &Request) -> Vec<Action> {
     Vec::from_iter(action(request))
 }
@@ -40,8 +43,19 @@ fn action(request: &Request) -> Option<Action> {
         .iter()
         .filter(|def| def.members.len() == lets.len())
         .count();
-    let is_no_longer = defs.len() * lets.len() + emptied >= 2 + lets.len();
-    if lets.is_empty() || !request.are_adjacent(defs) || !(is_no_longer || request.has_selection())
+    let saved = (defs.len() * lets.len() + emptied).checked_sub(2 + lets.len());
+    let lines = || {
+        defs.iter()
+            .map(|def| def.code().text().lines().count())
+            .sum::<usize>()
+    };
+    // A dialect keeps all of an op in its def.
+    let is_clearer = |saved: usize| {
+        lines() <= LINES_FOR_ONE_SAVED * (saved + 1) && !super::is_in_dialect(&defs[0])
+    };
+    if lets.is_empty()
+        || !request.are_adjacent(defs)
+        || !(request.has_selection() || saved.is_some_and(is_clearer))
     {
         return None;
     }

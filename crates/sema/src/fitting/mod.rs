@@ -153,7 +153,15 @@ impl<'d, 'a> Fit<'d, 'a> {
             if !matches {
                 return false;
             }
-            if let (Some(_), Some(words)) = (own, pattern) {
+            // Unrelated instructions have their operands in the same bits.
+            let places_operand = |member: &Member| {
+                member.bits != td_eval::AssignedBits::Whole
+                    && member
+                        .value
+                        .is_some_and(|value| value.code.reach() == Reach::Fields)
+            };
+            if let (Some(_), Some(words)) = (own.filter(|&member| !places_operand(member)), pattern)
+            {
                 let is_string = |word: &Word| matches!(word, Word::Text(text) if text.starts_with('"') || text.starts_with("[{"));
                 self.fixed_lines += usize::from(!matches!(words[..], [Word::Hole(_)]));
                 self.fixed_strings += usize::from(words.iter().any(is_string));

@@ -131,6 +131,12 @@ impl<'r, 'a> Extraction<'r, 'a> {
             .chain(self.rows.iter().map(|row| &row.value))
     }
 
+    /// Whether the defs are operands of instructions.
+    pub fn is_of_operands(&self) -> bool {
+        let parent = self.defs[0].parents.first().and_then(|call| call.class());
+        parent.is_some_and(td_llvm::roles::makes_operands)
+    }
+
     /// How many members and further parents the defs no longer spell.
     pub fn shared_lines(&self) -> usize {
         self.rows.len() + self.parents.len().saturating_sub(1)

@@ -1,8 +1,8 @@
 //! The defs that are one family with that at the cursor: alike in name and in values.
 
 use td_sema::Definition;
+use td_syntax::TextEdit;
 use td_syntax::text::{are_akin, differ_only_in_numbers};
-use td_syntax::{FileLayout, TextEdit};
 
 use super::extraction::{Differences, Extraction, Row};
 use crate::request::Request;
@@ -13,7 +13,7 @@ const NEAREST: usize = 48;
 const MOST_AROUND_A_PAIR: usize = 3;
 
 /// How many lines a class that is not plain must save, since a pasted text is harder to read than the one it stands for.
-const LINES_FOR_A_PASTE: usize = 4;
+const LINES_FOR_A_PASTE: isize = 4;
 /// From this many defs on, one that alone needs an argument is not of the family.
 const DEFS_FOR_AN_OUTLIER: usize = 5;
 
@@ -75,7 +75,9 @@ pub(super) fn around<'r, 'a>(request: &'r Request<'a>, at: usize) -> Option<Extr
         }
         family = Extraction::of(defs, Differences::Evident)?;
     }
-    let is_slight = family.defs.len() == 2 || (family.defs.len() == 3 && family.casts() > 0);
+    let is_slight = family.defs.len() == 2
+        || (family.defs.len() == 3 && family.casts() > 0)
+        || !family.is_of_operands();
     // A class for two of a larger family would only be in the way of one for all.
     let is_part = (family.defs.len() == 2 && relatives_in_all > MOST_AROUND_A_PAIR)
         || (is_slight && leaves_a_neighbour(request, &family));
@@ -124,17 +126,14 @@ fn outlier(family: &Extraction) -> Option<usize> {
 }
 
 /// Whether the edit, once it is laid out, gives what a reviewer would rather read than the defs.
-pub(super) fn reads_better(family: &Extraction, layout: &FileLayout, edit: &TextEdit) -> bool {
-    let edit = layout.fitted(edit);
-    let (mut before, mut after, mut is_torn) = (0, 0, false);
-    for replacement in edit.replacements() {
-        before += layout.text()[replacement.range].matches(layout.eol).count();
-        after += replacement.text.matches(layout.eol).count();
-        is_torn |= replacement
-            .text
-            .lines()
-            .any(|line| line.ends_with('#') && line.contains("}]"));
-    }
+pub(super) fn reads_better(request: &Request, family: &Extraction, edit: &TextEdit) -> bool {
+    let layout = &request.layout;
+    let fitted = layout.fitted(edit);
+    let mut lines = fitted
+        .replacements()
+        .iter()
+        .flat_map(|each| each.text.lines());
+    let is_torn = lines.any(|line| line.ends_with('#') && line.contains("}]"));
     // A comment that one def has on a line would lose that line.
     let strands_comment = family.rows.iter().any(|row| {
         let above = |member: &&td_sema::Member| layout.comments_of(member.code.range())[0];
@@ -142,9 +141,11 @@ pub(super) fn reads_better(family: &Extraction, layout: &FileLayout, edit: &Text
             .iter()
             .any(|member| above(member) != above(&row.members[0]))
     });
-    // Beside defs that are crammed on one line each, any class would seem longer.
-    let is_crammed = family.defs.iter().any(|def| !def.code().text().contains(layout.eol));
-    let pays = if family.is_plain() { is_crammed || after <= before } else { after + LINES_FOR_A_PASTE <= before };
+    let pays = if family.is_plain() {
+        request.is_no_longer(edit, family.defs.iter().copied())
+    } else {
+        request.lines_saved(edit) >= LINES_FOR_A_PASTE
+    };
     pays && !is_torn && !strands_comment
 }
 

@@ -66,14 +66,10 @@ fn action<'a>(
     mut extraction: Extraction<'_, 'a>,
     variant: &str,
 ) -> Option<Action> {
-    let parent = extraction.defs[0]
-        .parents
-        .first()
-        .and_then(|call| call.class());
-    let is_operand = parent.is_some_and(td_llvm::roles::makes_operands);
+    let is_operand = extraction.is_of_operands();
     let name = extraction.name(request, is_operand);
     let edit = extraction.edit(request, &name)?;
-    if request.chosen().len() == 1 && !family::reads_better(&extraction, &request.layout, &edit) {
+    if request.chosen().len() == 1 && !family::reads_better(request, &extraction, &edit) {
         return None;
     }
     let own = name.clone();
