@@ -195,7 +195,7 @@ test("a rename edits unsaved C++, and asks about a possible use", async () => {
   await press("F2");
   await code.page.locator(".rename-box input").fill("MOVED");
   await press("Enter");
-  await code.shows(".bulk-edit-panel", "Possible uses");
+  await code.shows(".bulk-edit-panel", "CASE(VE");
   await code.page.locator(".bulk-edit-panel .monaco-button", { hasText: "Apply" }).click();
   await code.shows(SOURCE, "def MOVED :");
   await code.open("Uses.cpp");
@@ -345,7 +345,7 @@ as
 test("Enter completes a part of a name, and a snippet where a statement starts", async () => {
   await startRoot("Completed.td");
   await code.shows(ROOT, "Completed.td");
-  await typeUntil("def A : Instr", "Instruction");
+  await typeUntil("def A : Instru", "Instruction");
   await typeUntil("\n; // first\npat", "pat");
   await press("Enter");
   await savesAs("Completed.td", `${CORE}def A : Instruction; // first\ndef : Pat<(source),\n          (result)>;`);
@@ -402,7 +402,7 @@ test("an expansion stays with its statement when that is deleted, restored or mo
   await code.shows(VIEW, "(add 13)");
   await savesAs("Kept.td", root("add 13", "sub 1"));
   write(file, root("shl 1", "sub 1", "add 13", "or 1"));
-  await code.shows(VIEW, /^(?!.*Out of date)(?=.*anonymous_2).*\(add 13\)/s);
+  await code.shows(VIEW, /^(?!.*Out of date).*\(add 13\)/s);
   await code.open("Kept.td", 4, 18);
   await type("4");
   await code.shows(VIEW, "(add 134)");

@@ -89,15 +89,14 @@ export class Workbench {
     await this.page.locator(ROWS, { hasText: label }).first().click();
   }
 
-  /** The list leaves out what is still loading when it opens, so it is opened again. */
+  /** The list leaves out what is still loading when it opens, and closes if the focus moves, so it is opened again. */
   private async quickOpen(text: string, label: string) {
     await eventually(async () => {
       if (await this.page.locator(".quick-input-widget").isVisible()) await this.page.keyboard.press("Escape");
       await this.page.keyboard.press("F1");
       await this.page.locator(".quick-input-box input").fill(text, { timeout: 10_000 });
-      await this.page.locator(ROWS, { hasText: label }).first().waitFor({ timeout: 10_000 });
+      await this.page.locator(ROWS, { hasText: label }).first().click({ timeout: 10_000 });
     });
-    await this.pick(label);
   }
 
   async run(command: string) {
