@@ -1,7 +1,8 @@
-//! What the worker does when nothing is queued: errors, then lints, a look at the disk, and tidying up.
+//! What the worker does when nothing is queued: errors, then answers about whole files, lints, a look at the disk, and tidying up.
 //! Evaluation stops when work arrives, and the statements evaluated by then are kept. The lints
 //! have a thread of their own, which only an edit stops.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -12,6 +13,7 @@ use td_eval::{Diagnostic, DiagnosticKind, File, Poll, Root};
 use td_ide::{Language, Workspace};
 
 use crate::client::Outgoing;
+use crate::queue::Work;
 use crate::reply::log_time;
 use crate::state::State;
 use crate::worker::{self, Stopped, guarded};
@@ -75,6 +77,8 @@ pub struct Background {
     unlinted: Vec<(Group, Duration)>,
     /// What stops the lints of the first of those, while they run.
     linting: Option<Arc<AtomicBool>>,
+    /// The requests that wait for the errors to be published.
+    deferred: VecDeque<Work>,
 }
 
 impl Background {
@@ -89,7 +93,12 @@ impl Background {
             reports: FxHashMap::default(),
             unlinted: Vec::new(),
             linting: None,
+            deferred: VecDeque::new(),
         }
+    }
+
+    pub fn defer(&mut self, work: Work) {
+        self.deferred.push_back(work);
     }
 
     pub fn stop_lints(&mut self) {
@@ -142,7 +151,7 @@ impl Background {
         let next = self
             .next_to_lint()
             .map_or(self.next_poll, |&(_, pause)| self.last_change + pause);
-        if self.stale {
+        if self.stale || !self.deferred.is_empty() {
             Duration::ZERO
         } else {
             next.saturating_duration_since(Instant::now())
@@ -151,11 +160,21 @@ impl Background {
 }
 
 impl State {
+    /// Answers all that has been deferred, since the text that it was asked about may change next.
+    pub fn answer_deferred(&mut self) {
+        while let Some(work) = self.background.deferred.pop_front() {
+            work(self);
+        }
+    }
+
     pub fn work_in_background(&mut self) {
         if self.background.stale {
             self.diagnose();
             self.background.stale = false;
             return;
+        }
+        if let Some(work) = self.background.deferred.pop_front() {
+            return work(self);
         }
         if let Some((group, _)) = self.background.next_to_lint().cloned() {
             return self.start_lints(group);

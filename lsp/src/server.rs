@@ -43,6 +43,18 @@ impl Routes {
         })
     }
 
+    /// A request about a whole file. Nobody waits for it as for a key's completion or errors, so it comes after those.
+    pub fn deferred<R: Request + 'static>(
+        self,
+        handler: fn(&State, R::Params) -> Answer<R::Result>,
+    ) -> Routes {
+        self.request::<R>(move |state, params, reply| {
+            state.background.defer(Box::new(move |state| {
+                reply.answer(state, |state| handler(state, params))
+            }));
+        })
+    }
+
     /// A request that may read other roots.
     pub fn slow<R: Request<Params: Clone> + 'static>(
         self,
@@ -76,7 +88,10 @@ impl Routes {
         handler: fn(&mut State, N::Params),
     ) -> Routes {
         let route = move |backend: &Backend, params: N::Params| {
-            backend.queue.push(move |state| handler(state, params));
+            backend.queue.push(move |state| {
+                state.answer_deferred();
+                handler(state, params);
+            });
             std::future::ready(())
         };
         Routes(self.0.custom_method(N::METHOD.as_str(), route))

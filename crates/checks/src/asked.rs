@@ -1,10 +1,12 @@
 //! The classes, defs and fields that a generator asks for by name, and that no edit may take from it.
 
 use td_cpp::Asked;
+use td_eval::ClassId;
 use td_eval::facts::{FieldOwner, Target};
 use td_sema::{Analysis, place_label};
 
 use crate::GENERATORS;
+use crate::scope::is_library;
 
 /// Tells which names a root's generators ask for: from our own models, and from their source if the checkout has it.
 pub struct Askers<'a> {
@@ -87,6 +89,18 @@ impl<'a> Askers<'a> {
             "it would change the rows of `{}`, which are the defs of `{class}`",
             table.record.name()
         ))
+    }
+
+    /// Whether a generator may come upon the defs of a class: it is one of a library, or is asked for by name.
+    pub fn may_list(&self, class: ClassId) -> bool {
+        let snapshot = &self.analysis.snapshot;
+        let place = snapshot
+            .class_named(class)
+            .and_then(|class| snapshot.locate(class.signature.site));
+        place.is_none_or(|place| is_library(self.analysis, place.file))
+            || self
+                .reason_for_members(&snapshot.text(class.name()))
+                .is_some()
     }
 
     /// Whether the root is of a project that has generators of its own, whose source the checkout lacks.

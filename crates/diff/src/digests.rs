@@ -27,7 +27,13 @@ fn digest(entry: &Entry) -> u64 {
 impl RecordDigests {
     /// Leaves out the first `unchanged` statements: nothing depends on what comes after it.
     pub fn of(eval: &Evaluation, unchanged: usize) -> RecordDigests {
-        let side = Side::of(&mut Digester::new(eval), unchanged);
+        let is_wanted = |unit| eval.rank(unit).is_none_or(|rank| rank >= unchanged);
+        let side = Side::of(
+            &mut Digester::new(eval),
+            eval.records().filter(|record| is_wanted(record.unit())),
+            eval.classes()
+                .filter(|class| is_wanted(class.signature.site.unit)),
+        );
         let by_name = |entries: &[Entry]| {
             entries
                 .iter()

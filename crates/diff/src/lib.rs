@@ -13,6 +13,7 @@ mod places;
 mod renames;
 mod renaming;
 mod report;
+mod shared;
 mod side;
 mod text;
 
@@ -135,8 +136,19 @@ impl<'a> FieldChange<'a> {
 /// Compares two whole evaluations.
 pub fn compare<'a>(old: &'a Evaluation, new: &'a Evaluation) -> Diff<'a> {
     let mut diff = Diff::of(old, new);
-    let before = Side::of(&mut diff.old, 0);
-    let after = Side::of(&mut diff.new, 0);
+    let unshared = shared::unshared(&mut diff.old, &mut diff.new);
+    let side = |digester: &mut Digester<'a>, other: &Evaluation, index: usize| {
+        let eval = digester.eval;
+        let places = unshared
+            .as_ref()
+            .map_or(0..usize::MAX, |ranges| ranges[index].clone());
+        let classes = eval
+            .classes()
+            .filter(|class| unshared.is_none() || !class.is_shared_with(other));
+        Side::of(digester, shared::records_in(eval, places), classes)
+    };
+    let before = side(&mut diff.old, new, 0);
+    let after = side(&mut diff.new, old, 1);
     let mut records = pairing::by_name(&before.named, &after.named);
     let moved_anonymous = pairing::by_content(&before.anonymous, &after.anonymous, &mut records);
     diff.add(&records);

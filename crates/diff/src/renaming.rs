@@ -7,7 +7,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Evaluation, Holder, Record, RecordId, Val, Value, View};
 
-use crate::digest::{form, unnumbered};
+use crate::digest::{Digester, form, unnumbered};
+use crate::shared::{records_in, unshared};
 use crate::{Change, FieldChange, Item, Pair};
 
 /// A name that changes.
@@ -31,6 +32,7 @@ enum Likeness {
 
 struct Comparison<'a, 'r> {
     renaming: Renaming<'r>,
+    /// The new def for each old one that both sides do not share.
     partners: FxHashMap<RecordId, RecordId>,
     known: FxHashMap<(Value, Value), Likeness>,
     /// The innermost field that was last found to differ.
@@ -42,9 +44,13 @@ pub(crate) fn changes<'a>(
     new: &'a Evaluation,
     renaming: Renaming,
 ) -> Vec<Change<'a>> {
-    let partners = old
-        .defs()
-        .zip(new.defs())
+    let unshared = unshared(&mut Digester::new(old), &mut Digester::new(new));
+    let [old_places, new_places] = unshared.unwrap_or([0..usize::MAX, 0..usize::MAX]);
+    let old_defs = records_in(old, old_places).filter(|record| !record.is_instance());
+    let new_defs = records_in(new, new_places).filter(|record| !record.is_instance());
+    let partners = old_defs
+        .clone()
+        .zip(new_defs.clone())
         .map(|(old, new)| (old.id, new.id))
         .collect();
     let mut comparison = Comparison {
@@ -56,7 +62,7 @@ pub(crate) fn changes<'a>(
     let mut changes = Vec::new();
     // For each shape, the pairs of values that were the same in its last record. The next one mostly has them too.
     let mut settled = FxHashMap::default();
-    for (before, after) in old.defs().zip(new.defs()) {
+    for (before, after) in old_defs.clone().zip(new_defs.clone()) {
         td_eval::checkpoint();
         let pair = Pair {
             old: Holder::Record(before),
@@ -76,12 +82,12 @@ pub(crate) fn changes<'a>(
         }
     }
     changes.extend(
-        old.defs()
+        old_defs
             .skip(comparison.partners.len())
             .map(|gone| Change::Removed(item(gone))),
     );
     changes.extend(
-        new.defs()
+        new_defs
             .skip(comparison.partners.len())
             .map(|added| Change::Added(item(added))),
     );
@@ -187,7 +193,9 @@ impl<'a> Comparison<'a, '_> {
                     .max(self.fields(pair, &mut Vec::new()))
             }
             (View::Def(before), View::Def(after))
-                if self.partners.get(&before.id) != Some(&after.id) =>
+                if *self.partners.get(&before.id).unwrap_or(&before.id) != after.id
+                    || before.is_instance()
+                    || after.is_instance() =>
             {
                 Likeness::Different
             }

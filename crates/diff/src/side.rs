@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashSet;
-use td_eval::{Class, Field, Holder, RecordKind, Val, digest};
+use td_eval::{Class, Field, Holder, Record, RecordKind, Val, digest};
 
 use crate::Item;
 use crate::digest::{Digester, Parts, number_in};
@@ -26,24 +25,20 @@ pub(crate) struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    /// What the statements after the first `skipped` have made.
-    pub fn of(digester: &mut Digester<'a>, skipped: usize) -> Side<'a> {
-        let eval = digester.eval;
-        let is_wanted = |unit| eval.rank(unit).is_none_or(|rank| rank >= skipped);
-        let ordered: FxHashSet<_> = td_llvm::roles::ordered_defs(eval)
-            .into_iter()
-            .chain(td_mlir::ordered_defs(eval))
-            .collect();
+    /// Some of an evaluation's records and classes.
+    pub fn of(
+        digester: &mut Digester<'a>,
+        records: impl Iterator<Item = Record<'a>>,
+        classes: impl Iterator<Item = Class<'a>>,
+    ) -> Side<'a> {
+        let in_back_end = td_llvm::roles::order_shows(digester.eval);
+        let in_dialect = td_mlir::order_shows(digester.eval);
         let mut side = Side {
             classes: Vec::new(),
             named: Vec::new(),
             anonymous: Vec::new(),
         };
-        for (rank, record) in eval
-            .records()
-            .filter(|record| is_wanted(record.unit()))
-            .enumerate()
-        {
+        for (rank, record) in records.enumerate() {
             td_eval::checkpoint();
             let name = record.name();
             let entry = Entry {
@@ -56,7 +51,8 @@ impl<'a> Side<'a> {
                 } else {
                     0
                 },
-                rank: (!record.is_instance() && ordered.contains(&record.id)).then_some(rank),
+                rank: (!record.is_instance() && (in_back_end(record) || in_dialect(record)))
+                    .then_some(rank),
                 name,
                 parts: digester.record(record),
             };
@@ -68,10 +64,7 @@ impl<'a> Side<'a> {
         }
         side.anonymous
             .sort_by_cached_key(|entry| number_in(&entry.name));
-        for class in eval
-            .classes()
-            .filter(|class| is_wanted(class.signature.site.unit))
-        {
+        for class in classes {
             side.classes.push(class_entry(digester, class));
         }
         side

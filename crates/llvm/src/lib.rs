@@ -25,7 +25,7 @@ pub mod types;
 mod uses;
 
 pub use gist::gist;
-pub use rule::{Problem, Report, Rule, generators};
+pub use rule::{Part, Problem, Report, Rule, generators};
 pub use uses::Llvm;
 
 /// The def that makes a root a back end. No generator of back ends runs without one.

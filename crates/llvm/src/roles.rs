@@ -1,6 +1,6 @@
 //! What deriving from a class means to the generators, beyond the fields that it gives.
 
-use td_eval::{Class, Evaluation, Record, RecordId, View};
+use td_eval::{Class, Evaluation, Record, View};
 
 const OPERAND_CLASSES: [&str; 2] = ["Operand", "RegisterOperand"];
 /// The fields whose dags a generator matches against its input: those of an instruction, a `Pat`,
@@ -26,23 +26,22 @@ pub fn is_chosen_by_operands(class: &str) -> bool {
     .contains(&class)
 }
 
-/// The defs whose place among the others shows in generated code. Of two patterns that match
+/// Tells the defs whose place among the others shows in generated code. Of two patterns that match
 /// equally well the earlier wins, and value types are numbered in order.
-pub fn ordered_defs(eval: &Evaluation) -> Vec<RecordId> {
+pub fn order_shows(eval: &Evaluation) -> impl Fn(Record) -> bool + use<> {
     let fields: Vec<_> = PATTERN_FIELDS
         .iter()
         .filter_map(|name| eval.name(name))
         .collect();
-    let holds_pattern = |record: &Record| {
+    let holds_pattern = move |record: Record| {
         let mut values = fields.iter().filter_map(|&name| record.field(name));
         values.any(|(_, value)| {
             matches!(value.view(), View::Dag(_))
                 || value.items().any(|item| item.as_dag().is_some())
         })
     };
-    eval.defs()
-        .filter(holds_pattern)
-        .chain(eval.derived_from("ValueType"))
-        .map(|record| record.id)
-        .collect()
+    let value_type = eval.class("ValueType").map(|class| class.id());
+    move |record| {
+        holds_pattern(record) || value_type.is_some_and(|class| record.derives_from(class))
+    }
 }

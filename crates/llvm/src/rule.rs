@@ -5,6 +5,15 @@ pub type Problem = td_sema::problem::Problem<Rule>;
 /// The problems that one part of the model has found.
 pub type Report = td_sema::problem::Report<Rule>;
 
+/// A part of the model that is checked as a whole.
+pub trait Part: td_eval::Derived {
+    /// The generators that read it. In a build that runs none of them, nothing in it matters.
+    const GENERATORS: &[&[&str]];
+
+    /// What is wrong in it.
+    fn report(&self) -> &Report;
+}
+
 /// A kind of problem. Each has a lint, whose page gives the rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rule {

@@ -13,7 +13,7 @@ pub mod rewrite;
 mod rule;
 mod uses;
 
-use td_eval::{Evaluation, Record, RecordId};
+use td_eval::{Evaluation, Record};
 
 pub use advice::{Advice, declares_class, ops_named_by};
 pub use entity::{Entity, OP, Sort, Trait, class_of_op, qualified};
@@ -101,19 +101,15 @@ pub fn methods_of(interface: Record<'_>) -> Vec<Record<'_>> {
         .collect()
 }
 
-/// The defs whose place among the others shows in generated code.
-pub fn ordered_defs(eval: &Evaluation) -> Vec<RecordId> {
+/// Tells the defs whose place among the others shows in generated code.
+pub fn order_shows(eval: &Evaluation) -> impl Fn(Record) -> bool + use<> {
     let pattern = eval.name(rewrite::SOURCE_FIELD);
-    let rewrites = eval
-        .defs()
-        .take_while(|_| pattern.is_some())
-        .filter(|def| pattern.and_then(|name| def.field(name)).is_some());
-    rewrites
-        .chain(
-            ORDERED_CLASSES
-                .iter()
-                .flat_map(|class| eval.derived_from(class)),
-        )
-        .map(|record| record.id)
-        .collect()
+    let classes: Vec<_> = ORDERED_CLASSES
+        .iter()
+        .filter_map(|class| Some(eval.class(class)?.id()))
+        .collect();
+    move |record| {
+        pattern.and_then(|name| record.field(name)).is_some()
+            || classes.iter().any(|&class| record.derives_from(class))
+    }
 }

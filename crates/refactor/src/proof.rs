@@ -2,6 +2,7 @@
 //! changes what it did not set out to change.
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashMap;
 use td_diff::{Change, Diff};
@@ -35,36 +36,53 @@ pub(crate) struct Trial {
     pub snapshot: Snapshot,
 }
 
-/// Runs `judge` in every root that includes a file of the edit. That of `analysis` comes first,
-/// since it is in memory and is the likeliest to refuse. Even a root that is part of another is
-/// judged, since a name that the larger has, the smaller may lack.
+/// Runs `judge` in every root that includes a file of the edit, that of `analysis` first. Even a root that is part of
+/// another is judged, since a name that the larger has, the smaller may lack.
 pub(crate) fn in_touched_roots<T: Send>(
     analysis: &Analysis,
     edit: &Edit,
     progress: Progress,
     judge: impl Fn(&Analysis) -> Result<T, Refused> + Sync,
 ) -> Result<Vec<(Root, T)>, Refused> {
-    let Analysis { db, project, .. } = *analysis;
-    let own = analysis.snapshot.root();
-    let mut results = vec![(own.clone(), judge(analysis)?)];
+    let Analysis {
+        db,
+        project,
+        ref snapshot,
+    } = *analysis;
+    let own = snapshot.root();
     let choices = project
         .roots_of(db, &Vec::from_iter(edit.files()))
         .complete()?;
-    let is_other = |root: &Root| (&root.path, &root.defines) != (&own.path, &own.defines);
-    let others: Vec<_> = choices
+    let others = choices
         .into_iter()
         .map(|choice| choice.root)
-        .filter(is_other)
-        .collect();
-    let verdicts = in_roots(db, &others, progress, |db, root| {
-        judge(&Analysis::of(db, project, root))
-    });
-    for (root, verdict) in others.into_iter().zip(verdicts) {
+        .filter(|root| !root.is_same_as(own));
+    let roots: Vec<_> = [own.clone()].into_iter().chain(others).collect();
+    let is_refused = AtomicBool::new(false);
+    let verdicts = in_roots(db, &roots, progress, |db, root| {
+        if root == own {
+            let analysis = Analysis {
+                db,
+                project,
+                snapshot: snapshot.clone(),
+            };
+            return Some(
+                judge(&analysis).inspect_err(|_| is_refused.store(true, Ordering::Relaxed)),
+            );
+        }
+        // Its own root is the likeliest to refuse, and then no other matters.
         let name = root.path.file_name().unwrap_or_default().display();
-        let result = verdict.map_err(|reason| Refused(format!("in the root {name}, {reason}")))?;
-        results.push((root, result));
-    }
-    Ok(results)
+        let verdict = (!is_refused.load(Ordering::Relaxed))
+            .then(|| judge(&Analysis::of(db, project, root)))?;
+        Some(verdict.map_err(|reason| Refused(format!("in the root {name}, {reason}"))))
+    });
+    let judged = roots
+        .iter()
+        .zip(verdicts)
+        .filter_map(|(root, verdict)| Some((root, verdict?)));
+    judged
+        .map(|(root, verdict)| Ok((root.clone(), verdict?)))
+        .collect()
 }
 
 impl Trial {

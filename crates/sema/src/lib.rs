@@ -12,6 +12,7 @@ mod fields;
 pub mod fitting;
 pub mod flow;
 pub mod includes;
+mod many_roots;
 mod nodes;
 pub mod operands;
 pub mod order;
@@ -23,9 +24,10 @@ pub mod usages;
 mod view;
 pub mod words;
 
-pub use analysis::{Analysis, Progress, in_roots, token_at, tree};
+pub use analysis::{Analysis, token_at, tree};
 pub use edit::Edit;
 pub use fields::Fields;
+pub use many_roots::{Progress, in_roots};
 pub use nodes::{
     Argument, Binding, Call, Code, DagPart, Definition, Expression, Member, MemberKind, Reach,
     Statement,

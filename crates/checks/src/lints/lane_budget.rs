@@ -36,6 +36,9 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
     {
         return Vec::new();
     }
+    if !LanesOfRoot::run_out(snapshot) {
+        return Vec::new();
+    }
     match &snapshot.derived::<LanesOfRoot>().0 {
         Ok(lanes) => Vec::from_iter(describe(snapshot, lanes).map(|finding| Finding {
             is_refused,

@@ -63,9 +63,9 @@ mod unused_template_argument;
 mod variadic_segments;
 
 use td_eval::Derived;
+use td_llvm::Rule;
 use td_llvm::patterns::{Advice, Selection};
 use td_llvm::registers::RegisterProblems;
-use td_llvm::{Report, Rule};
 use td_sema::Analysis;
 
 use crate::{Finding, Lint, blame};
@@ -159,12 +159,19 @@ fn in_registers(analysis: &Analysis, rule: Rule) -> Vec<Finding> {
 }
 
 /// The findings for one rule of a part of the model, as far as they matter to the root's build.
-fn in_part<Part: Derived + AsRef<Report>>(analysis: &Analysis, rule: Rule) -> Vec<Finding> {
-    blame::findings_for_build(
-        analysis,
-        Part::as_ref(&analysis.snapshot.derived::<Part>()),
-        rule,
-    )
+fn in_part<Part: td_llvm::Part>(analysis: &Analysis, rule: Rule) -> Vec<Finding> {
+    let run = analysis
+        .project
+        .generators(analysis.db, analysis.root_file());
+    if run.is_some_and(|run| {
+        Part::GENERATORS
+            .concat()
+            .iter()
+            .all(|reader| !run.iter().any(|own| own == reader))
+    }) {
+        return Vec::new();
+    }
+    blame::findings_for_build(analysis, analysis.snapshot.derived::<Part>().report(), rule)
 }
 
 /// The findings for one rule of dialects.

@@ -67,6 +67,11 @@ impl Context {
             })
     }
 
+    /// How many lets and variables are in force.
+    pub(crate) fn size(&self) -> usize {
+        self.lets.len() + self.open.len() + self.scopes.last().map_or(0, |scope| scope.locals.len())
+    }
+
     pub(crate) fn enter(&mut self, m: &mut Machine, opening: &Opening) {
         match opening {
             Opening::Nothing => return,

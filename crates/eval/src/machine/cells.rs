@@ -3,6 +3,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::value::Arena;
+
 /// Whether some def is named `anonymous_N` for an N that had not been given out.
 pub(crate) const RESERVED_NAMES: u32 = 1;
 
@@ -51,19 +53,23 @@ impl Clone for Flag {
 
 #[derive(Clone)]
 pub(crate) struct Cells {
-    cells: Vec<Cell>,
+    cells: Arena<Cell>,
     stamp: u32,
     pub tracking: bool,
     reads: Vec<Read>,
     /// What the current statement has overwritten.
     undo: Vec<Write>,
+    /// The cell of each write of this pass, so that the pass can be taken back.
+    journal: Arena<u32>,
+    /// What the few writes to a cell that was not empty replaced, by their places in the journal.
+    replaced: Vec<(usize, Write)>,
     /// The statement depends on something that no cell holds, and runs in every pass.
     pub volatile: Flag,
 }
 
 impl Cells {
     pub(crate) fn new(tracking: bool, capacity: usize) -> Cells {
-        let mut cells = Vec::with_capacity(capacity);
+        let mut cells = Arena::with_capacity(capacity);
         cells.resize(2, Cell::default());
         Cells {
             cells,
@@ -71,14 +77,17 @@ impl Cells {
             tracking,
             reads: Vec::new(),
             undo: Vec::new(),
+            journal: Arena::default(),
+            replaced: Vec::new(),
             volatile: Flag::default(),
         }
     }
 
     /// The first of `count` new cells. It is never 0.
     pub(crate) fn allocate(&mut self, count: usize) -> u32 {
-        self.cells.resize(self.cells.len() + count, Cell::default());
-        (self.cells.len() - count) as u32
+        let first = self.cells.len();
+        self.cells.resize(first + count, Cell::default());
+        first as u32
     }
 
     pub(crate) fn bytes_used(&self) -> usize {
@@ -90,9 +99,48 @@ impl Cells {
             (cell.value, cell.stamp) = (0, 0);
         }
         self.stamp = 0;
+        self.journal.clear();
+        self.replaced.clear();
+    }
+
+    /// How many writes this pass has made.
+    pub(crate) fn writes(&self) -> usize {
+        self.journal.len()
+    }
+
+    /// Takes back all writes but the first `kept`. An emptied cell keeps its index, as in [`Cells::clear`].
+    pub(crate) fn rewind(&mut self, kept: usize) {
+        for position in (kept..self.journal.len()).rev() {
+            let cell = self.journal[position] as usize;
+            let cell = &mut self.cells[cell];
+            match self.replaced.pop_if(|(own, _)| *own == position) {
+                Some((_, old)) => (cell.value, cell.index) = (old.value, old.index),
+                None => cell.value = 0,
+            }
+        }
+        self.journal.truncate(kept);
+    }
+
+    #[inline]
+    fn set(&mut self, cell: u32, new: Cell) -> Write {
+        let Cell { value, index, .. } = std::mem::replace(&mut self.cells[cell as usize], new);
+        let old = Write { cell, index, value };
+        if self.tracking {
+            if value != 0 {
+                self.replaced.push((self.journal.len(), old));
+            }
+            self.journal.push(cell);
+        }
+        old
     }
 
     pub(crate) fn begin(&mut self) {
+        if self.stamp == u32::MAX {
+            for cell in self.cells.iter_mut() {
+                cell.stamp = 0;
+            }
+            self.stamp = 0;
+        }
         self.stamp += 1;
         self.reads.clear();
         self.undo.clear();
@@ -119,19 +167,16 @@ impl Cells {
 
     #[inline]
     pub(crate) fn write(&mut self, cell: u32, value: u64, index: u32) {
-        let old = std::mem::replace(
-            &mut self.cells[cell as usize],
+        let stamp = self.stamp;
+        let old = self.set(
+            cell,
             Cell {
                 value,
                 index,
-                stamp: self.stamp,
+                stamp,
             },
         );
-        self.undo.push(Write {
-            cell,
-            index: old.index,
-            value: old.value,
-        });
+        self.undo.push(old);
     }
 
     /// What the statement read, and what it left in the cells that it wrote.
@@ -157,11 +202,14 @@ impl Cells {
 
     pub(crate) fn replay(&mut self, writes: &[Write]) {
         for &Write { cell, index, value } in writes {
-            self.cells[cell as usize] = Cell {
-                value,
-                index,
-                stamp: 0,
-            };
+            self.set(
+                cell,
+                Cell {
+                    value,
+                    index,
+                    stamp: 0,
+                },
+            );
         }
     }
 }

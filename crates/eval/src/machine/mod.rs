@@ -5,6 +5,7 @@
 //! order in which that happens, so the order is part of the result.
 
 pub(crate) mod cells;
+pub(crate) mod census;
 pub(crate) mod convert;
 pub(crate) mod expand;
 mod finish;
@@ -48,7 +49,7 @@ pub(crate) struct Machine {
     /// The name `NAME`.
     pub own_name: Value,
     pub patterns: crate::operators::Patterns,
-    pub instances_cache: crate::operators::InstancesCache,
+    pub instances: census::Census,
     last_stamp: u32,
     /// Counts the folds whose result may differ for the next record under the same arguments.
     pub unsettled: u32,
@@ -56,6 +57,16 @@ pub(crate) struct Machine {
     /// The call at which the limit of recursion was last met.
     pub(crate) endless_call: Option<crate::Site>,
     nesting: u32,
+}
+
+/// How far the tables had been filled between two statements.
+#[derive(Clone)]
+pub(crate) struct MachineMark {
+    writes: usize,
+    records: usize,
+    declared: usize,
+    numbering: numbering::NumberingMark,
+    defsets: Vec<(Type, Site, usize)>,
 }
 
 impl Machine {
@@ -77,13 +88,34 @@ impl Machine {
             problems: problem::Problems::default(),
             place: Site::default(),
             patterns: crate::operators::Patterns::default(),
-            instances_cache: Default::default(),
+            instances: census::Census::default(),
             last_stamp: 0,
             unsettled: 0,
             recursion: 0,
             endless_call: None,
             nesting: 0,
         }
+    }
+
+    pub(crate) fn mark(&self) -> MachineMark {
+        MachineMark {
+            writes: self.cells.writes(),
+            records: self.records.order.len(),
+            declared: self.declared.len(),
+            numbering: self.numbering.mark(),
+            defsets: self.defsets.clone(),
+        }
+    }
+
+    /// Takes back all that this pass has done since a mark.
+    pub(crate) fn rewind(&mut self, mark: &MachineMark) {
+        self.cells.rewind(mark.writes);
+        self.records.order.truncate(mark.records);
+        self.declared.truncate(mark.declared);
+        self.numbering.rewind(mark.numbering);
+        self.defsets.clone_from(&mark.defsets);
+        self.instances.truncate(mark.records);
+        self.forget_lineages();
     }
 
     /// Empties the tables for a new pass. Values, shapes and cells keep their ids.
@@ -93,7 +125,7 @@ impl Machine {
         self.numbering.restart();
         self.declared.clear();
         self.defsets.clear();
-        self.instances_cache.clear();
+        self.instances.truncate(0);
         self.forget_lineages();
     }
 }

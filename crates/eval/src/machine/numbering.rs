@@ -1,9 +1,11 @@
 //! Anonymous numbers. An anonymous name is known by its statement and its place among that statement's
 //! anonymous names, so that only a statement which spells a number out depends on how many came before.
 
+use smallvec::SmallVec;
+
 use super::{Machine, cells};
 use crate::UnitId;
-use crate::value::{Kind, Type, Value, mask};
+use crate::value::{Arena, Kind, Type, Value, mask};
 
 /// What the name of an anonymous record starts with.
 pub const ANONYMOUS_PREFIX: &str = "anonymous_";
@@ -11,7 +13,7 @@ pub const ANONYMOUS_PREFIX: &str = "anonymous_";
 #[derive(Clone, Default)]
 struct NumberRange {
     first: u32,
-    tokens: Vec<Value>,
+    tokens: SmallVec<[Value; 4]>,
     /// Holds the first number and the count, once the statement is done.
     cell: u32,
 }
@@ -20,14 +22,35 @@ struct NumberRange {
 pub(crate) struct Numbering {
     pub next: u32,
     unit: UnitId,
-    by_unit: Vec<NumberRange>,
+    by_unit: Arena<NumberRange>,
     /// The finished statements of this pass that took any number.
     numbered_units: Vec<UnitId>,
     /// The current statement has spelled one of its own numbers.
     pub spelled: bool,
 }
 
+/// How far the numbering had come between two statements.
+#[derive(Clone, Copy)]
+pub(super) struct NumberingMark {
+    next: u32,
+    unit: UnitId,
+    numbered_units: usize,
+}
+
 impl Numbering {
+    pub(super) fn mark(&self) -> NumberingMark {
+        NumberingMark {
+            next: self.next,
+            unit: self.unit,
+            numbered_units: self.numbered_units.len(),
+        }
+    }
+
+    pub(super) fn rewind(&mut self, mark: NumberingMark) {
+        (self.next, self.unit) = (mark.next, mark.unit);
+        self.numbered_units.truncate(mark.numbered_units);
+    }
+
     pub(super) fn restart(&mut self) {
         self.next = 0;
         self.numbered_units.clear();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::shapes::ShapeId;
-use crate::value::Value;
+use crate::value::{Arena, Value};
 use crate::{Site, UnitId};
 
 /// The part that one statement has in making a record.
@@ -138,7 +138,9 @@ pub struct RecordId(pub(crate) u32);
 #[derive(Clone, Default)]
 pub(crate) struct Records {
     /// Copies of an evaluation share them.
-    slab: Vec<Arc<Finished>>,
+    slab: Arena<Arc<Finished>>,
+    /// The shape of each, side by side, for the many searches by class.
+    shapes: Arena<ShapeId>,
     free: Vec<RecordId>,
     /// The records of this pass, in the order in which they were finished.
     pub order: Vec<RecordId>,
@@ -148,7 +150,7 @@ pub(crate) struct Records {
 impl Records {
     pub(super) fn with_capacity(capacity: usize) -> Records {
         Records {
-            slab: Vec::with_capacity(capacity),
+            slab: Arena::with_capacity(capacity),
             ..Records::default()
         }
     }
@@ -156,8 +158,14 @@ impl Records {
     pub(super) fn add(&mut self, record: Finished) -> RecordId {
         let id = self.free.pop().unwrap_or(RecordId(self.slab.len() as u32));
         match self.slab.get_mut(id.0 as usize) {
-            Some(free) => *free = Arc::new(record),
-            None => self.slab.push(Arc::new(record)),
+            Some(free) => {
+                self.shapes[id.0 as usize] = record.shape;
+                *free = Arc::new(record);
+            }
+            None => {
+                self.shapes.push(record.shape);
+                self.slab.push(Arc::new(record));
+            }
         }
         self.order.push(id);
         id
@@ -177,6 +185,19 @@ impl Records {
             });
         }
         bytes
+    }
+
+    #[inline]
+    pub(crate) fn shape(&self, id: RecordId) -> ShapeId {
+        self.shapes[id.0 as usize]
+    }
+
+    /// Whether a copy of the evaluation has the very same record under this id.
+    pub(crate) fn is_shared_with(&self, id: RecordId, copy: &Records) -> bool {
+        let own = &self.slab[id.0 as usize];
+        copy.slab
+            .get(id.0 as usize)
+            .is_some_and(|other| Arc::ptr_eq(own, other))
     }
 
     pub(super) fn instances_of_unit(&self, unit: UnitId) -> impl Iterator<Item = RecordId> {

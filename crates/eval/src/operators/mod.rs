@@ -12,7 +12,6 @@ mod records;
 mod strings;
 
 pub(crate) use patterns::Patterns;
-pub(crate) use records::InstancesCache;
 pub use records::natural_order;
 
 use crate::evaluator::{Evaluator, Written};

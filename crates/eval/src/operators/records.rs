@@ -161,10 +161,15 @@ fn fold_instances(m: &mut Machine, call: &Call) -> Option<Value> {
         return Some(Value::POISON);
     };
     let ty = Type::of_operand(call[0]);
-    m.cells.volatile.set(true);
     let known = m.store.is_record_type(ty) && m.store.spend(4 * m.records.order.len());
     let mut found = if known {
+        if !m.instances.asked.contains(&ty) {
+            m.instances.asked.push(ty);
+        }
         m.defs_of_type(ty)
+            .iter()
+            .map(|own| (own.name, own.def))
+            .collect()
     } else {
         Vec::new()
     };
@@ -175,27 +180,6 @@ fn fold_instances(m: &mut Machine, call: &Call) -> Option<Value> {
         ty,
         &found.iter().map(|&(_, def)| def).collect::<Vec<Value>>(),
     ))
-}
-
-/// For each type that `!instances` has asked for, how many records have been looked at, and the names and defs found.
-pub(crate) type InstancesCache = rustc_hash::FxHashMap<Type, (usize, Vec<(Value, Value)>)>;
-
-impl Machine {
-    fn defs_of_type(&mut self, ty: Type) -> Vec<(Value, Value)> {
-        let (seen, mut found) = self.instances_cache.remove(&ty).unwrap_or_default();
-        for index in seen..self.records.order.len() {
-            let record = &self.records[self.records.order[index]];
-            let name = record.name;
-            let def = record.def;
-            let own = self.shapes[record.shape].ty;
-            if self.is_a(own, ty) {
-                found.push((self.spell(name), def));
-            }
-        }
-        self.instances_cache
-            .insert(ty, (self.records.order.len(), found.clone()));
-        found
-    }
 }
 
 /// Byte order, except that of two runs of digits the shorter comes first.

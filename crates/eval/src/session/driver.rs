@@ -116,7 +116,7 @@ impl Session {
         let mut eval = match kept.take() {
             Some(eval) if Arc::ptr_eq(&eval.walk, &walk) => eval,
             Some(mut eval) if eval.can_be_reused_for(root) => {
-                Arc::make_mut(&mut eval).follow(root, walk);
+                Arc::make_mut(&mut eval).follow(db, root, walk);
                 eval
             }
             unusable => {

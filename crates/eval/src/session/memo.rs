@@ -20,6 +20,8 @@ pub(super) struct Memo {
     /// The statement's tokens and its context. `None` if it has to run in every pass.
     inputs: Option<(u64, u64)>,
     reads: Box<[Read]>,
+    /// Each type whose instances it asked for, with a digest of those that there were before it.
+    censuses: Box<[(Type, u64)]>,
     /// Its first anonymous number, if it spelled one of its own.
     first_number: Option<u32>,
     work: u64,
@@ -40,7 +42,7 @@ impl Memo {
         m.store.budget.record_bytes -= m.records.release(&self.records);
     }
 
-    fn holds(&self, m: &Machine, inputs: (u64, u64), allowed: u64) -> bool {
+    fn holds(&self, m: &mut Machine, inputs: (u64, u64), allowed: u64) -> bool {
         let within_limits = match self.exceeded {
             None => {
                 self.work < allowed && m.records.order.len() + self.records.len() <= limits::RECORDS
@@ -55,6 +57,10 @@ impl Memo {
                 .first_number
                 .is_none_or(|first| first == m.numbering.next)
             && m.cells.hold(&self.reads)
+            && self
+                .censuses
+                .iter()
+                .all(|&(ty, digest)| m.census_digest(ty, usize::MAX) == digest)
     }
 
     fn replay(&self, m: &mut Machine) {
@@ -79,6 +85,7 @@ impl Marks {
     pub(super) fn begin(m: &mut Machine, id: UnitId, allowed: u64) -> Marks {
         m.cells.begin();
         m.numbering.begin(id);
+        m.instances.asked.clear();
         m.forget_lineages();
         m.store.start_budget(allowed);
         m.records.unit = id;
@@ -95,7 +102,7 @@ impl Marks {
         let records = m.records.order.split_off(self.records);
         m.store.budget.record_bytes -= m.records.release(&records);
         m.declared.truncate(self.declared);
-        m.instances_cache.clear();
+        m.instances.truncate(self.records);
         m.defsets.truncate(self.defsets);
         m.close_anonymous_names(0);
         m.problems = Problems::default();
@@ -113,7 +120,7 @@ impl Evaluation {
         let inputs = (statement.fingerprint, self.pass.context.digest(&self.m));
         let marks = Marks::begin(&mut self.m, id, allowed);
         let memo = match &mut self.units.slots[id.index()].memo {
-            Some(memo) if memo.holds(&self.m, inputs, allowed) => {
+            Some(memo) if memo.holds(&mut self.m, inputs, allowed) => {
                 memo.replay(&mut self.m);
                 memo
             }
@@ -168,6 +175,10 @@ impl Evaluation {
         };
         memo.first_number = m.numbering.spelled.then_some(first_number);
         if m.cells.tracking {
+            let asked = std::mem::take(&mut m.instances.asked).into_iter();
+            memo.censuses = asked
+                .map(|ty| (ty, m.census_digest(ty, marks.records)))
+                .collect();
             (memo.reads, memo.writes) = m.cells.trace();
         }
         match m.store.budget.halt {

@@ -9,6 +9,7 @@ mod history;
 mod instantiations;
 
 mod json;
+mod lineage;
 mod memo;
 mod pass;
 mod records;
@@ -17,6 +18,7 @@ mod scratch;
 mod snapshot;
 mod units;
 mod values;
+mod waypoints;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -46,6 +48,7 @@ pub struct Evaluation {
     m: Machine,
     units: units::Units,
     pass: pass::Pass,
+    waypoints: Vec<Arc<waypoints::Waypoint>>,
     lowered_files: pass::LoweredFiles,
     scratch: Option<memo::Marks>,
     /// The memory in use after the first whole pass, when none of it was garbage.
@@ -58,7 +61,7 @@ pub struct Evaluation {
 
 impl Evaluation {
     fn new(db: &Database, root: &Root, walk: Arc<Walk>, purpose: Purpose) -> Evaluation {
-        pass::lower_ahead(db, &walk);
+        pass::lower_ahead(db, &walk, &pass::LoweredFiles::default());
         let is_interactive = purpose == Purpose::Interactive;
         let source_bytes = walk.active_bytes.min(LARGEST_EXPECTED);
         let mut eval = Evaluation {
@@ -71,6 +74,7 @@ impl Evaluation {
             ),
             units: units::Units::new(is_interactive, source_bytes / 64),
             pass: pass::Pass::default(),
+            waypoints: Vec::new(),
             lowered_files: pass::LoweredFiles::default(),
             scratch: None,
             fresh_bytes: None,
@@ -110,11 +114,15 @@ impl Evaluation {
     }
 
     /// Starts a new pass over other texts, keeping the statements that they share with the last.
-    fn follow(&mut self, root: &Root, walk: Arc<Walk>) {
+    fn follow(&mut self, db: &Database, root: &Root, walk: Arc<Walk>) {
         self.end_scratch();
+        if !self.root.is_same_as(root) {
+            self.fresh_bytes = None;
+            pass::lower_ahead(db, &walk, &self.lowered_files);
+        }
         self.root = root.clone();
-        self.walk = walk;
-        self.restart();
+        let old = std::mem::replace(&mut self.walk, walk);
+        self.rewind_from(db, &old);
     }
 
     /// Marks all that was derived from the results as out of date.

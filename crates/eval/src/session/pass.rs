@@ -6,22 +6,24 @@ use rustc_hash::FxHashMap;
 use td_syntax::TextSize;
 
 use super::Evaluation;
-use super::units::{SCRATCH, Unit};
+use super::units::Whereabouts;
 use crate::evaluator::{Context, NestedIncludes, NestedStep, Opening};
 use crate::hir::{Statement, StmtKind};
-use crate::{Database, Diagnostic, File, Interrupted, Lowered, Step, Text, UnitId, Walk};
+use crate::{
+    Database, Diagnostic, File, Inclusion, Interrupted, Lowered, Step, Text, UnitId, Walk,
+};
 
 #[derive(Clone)]
-struct Frame {
-    inclusion: usize,
-    lowered: Arc<Lowered>,
-    next: usize,
+pub(super) struct Frame {
+    pub inclusion: usize,
+    pub lowered: Arc<Lowered>,
+    pub next: usize,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Pass {
-    frames: Vec<Frame>,
-    next_top: usize,
+    pub frames: Vec<Frame>,
+    pub next_top: usize,
     pub context: Context,
     /// The open `let`s and defsets.
     outers: Vec<UnitId>,
@@ -30,7 +32,7 @@ pub(super) struct Pass {
     /// The files that have been entered, by inclusion.
     pub lowered: Vec<(usize, Arc<Lowered>)>,
     /// For each inclusion that has been entered, a digest of its file's path.
-    file_keys: Vec<u64>,
+    pub file_keys: Vec<u64>,
     pub work: u64,
     pub callers: OnceLock<Arc<super::instantiations::Callers>>,
     pub evaluated: usize,
@@ -44,12 +46,19 @@ pub(super) struct Pass {
 #[derive(Clone, Default)]
 pub(super) struct LoweredFiles(FxHashMap<u64, (Arc<Text>, Arc<Lowered>)>);
 
+/// A digest of an inclusion's path, and one of that with its answers.
+fn keys(db: &Database, read: &Inclusion) -> (u64, u64) {
+    let file_key = crate::digest(&db.path(read.variant.file).as_os_str());
+    (file_key, crate::digest(&(file_key, &read.variant.answers)))
+}
+
 /// Parses and lowers a root's files on another thread, in the order in which they will be needed.
-pub(super) fn lower_ahead(db: &Database, walk: &Walk) {
+pub(super) fn lower_ahead(db: &Database, walk: &Walk, known: &LoweredFiles) {
     if walk.inclusions.len() > 1 {
         let db = db.clone();
         let variants: Vec<_> = walk.inclusions[1..]
             .iter()
+            .filter(|read| !known.0.contains_key(&keys(&db, read).1))
             .map(|inclusion| inclusion.variant.clone())
             .collect();
         let lower = std::panic::AssertUnwindSafe(move || {
@@ -69,6 +78,7 @@ impl Evaluation {
         let inclusions = self.walk.inclusions.len();
         self.next_generation();
         self.m.restart();
+        self.waypoints.clear();
         self.units.restart(inclusions);
         self.pass = Pass {
             progress: vec![0; inclusions],
@@ -110,6 +120,7 @@ impl Evaluation {
         until: Option<(usize, u32)>,
     ) -> Result<(), Interrupted> {
         while !self.has_passed(until) {
+            self.set_waypoint_if_due();
             let Some(frame) = self.pass.frames.last_mut() else {
                 self.next_top(db);
                 continue;
@@ -133,9 +144,9 @@ impl Evaluation {
                     frame.next += 1;
                     let offset = *offset;
                     let statement = statement.clone();
-                    // The tables are in the middle of a statement. The memos make starting over cheap.
+                    // The tables are in the middle of a statement.
                     self.take(db, inclusion, offset, statement)
-                        .inspect_err(|_| self.restart())?;
+                        .inspect_err(|_| self.rewind_to_last(|_| true))?;
                 }
                 Some(Step::Close) => {
                     frame.next += 1;
@@ -165,10 +176,16 @@ impl Evaluation {
     }
 
     fn load(&mut self, db: &Database, inclusion: usize) -> Arc<Lowered> {
+        let lowered = self.lowered(db, inclusion);
+        self.pass.file_keys[inclusion] = keys(db, &self.walk.inclusions[inclusion]).0;
+        self.pass.lowered.push((inclusion, lowered.clone()));
+        lowered
+    }
+
+    /// The statements of an inclusion.
+    pub(super) fn lowered(&mut self, db: &Database, inclusion: usize) -> Arc<Lowered> {
         let read = &self.walk.inclusions[inclusion];
-        let file_key = crate::digest(&db.path(read.variant.file).as_os_str());
-        self.pass.file_keys[inclusion] = file_key;
-        let key = crate::digest(&(file_key, &read.variant.answers));
+        let (_, key) = keys(db, read);
         let lowered = match self.lowered_files.0.get(&key) {
             Some((text, lowered)) if *text == read.text => lowered.clone(),
             _ => db.lowered(&read.variant),
@@ -176,7 +193,6 @@ impl Evaluation {
         self.lowered_files
             .0
             .insert(key, (read.text.clone(), lowered.clone()));
-        self.pass.lowered.push((inclusion, lowered.clone()));
         lowered
     }
 
@@ -201,17 +217,14 @@ impl Evaluation {
     fn place(&mut self, inclusion: usize, offset: TextSize, statement: &Arc<Statement>) -> UnitId {
         let file = self.walk.inclusions[inclusion].variant.file;
         let outer = self.pass.outers.last().copied();
-        self.units.place(
-            Unit {
-                id: SCRATCH,
-                file,
-                offset,
-                statement: statement.clone(),
-                outer,
-                inclusion,
-            },
-            self.pass.file_keys[inclusion],
-        )
+        let at = Whereabouts {
+            file,
+            offset,
+            outer,
+            inclusion,
+        };
+        self.units
+            .place(statement, at, self.pass.file_keys[inclusion])
     }
 
     fn take(

@@ -63,6 +63,7 @@ impl From<FieldSlot> for Field {
 
 impl Evaluation {
     /// The record with this id.
+    #[inline]
     pub fn by_id(&self, id: RecordId) -> Record<'_> {
         Record { eval: self, id }
     }
@@ -155,7 +156,7 @@ impl<'a> Record<'a> {
     }
 
     fn shape(self) -> &'a Shape {
-        &self.eval.m.shapes[self.data().shape]
+        &self.eval.m.shapes[self.eval.m.records.shape(self.id)]
     }
 
     /// The evaluation that it belongs to.
@@ -247,8 +248,19 @@ impl<'a> Record<'a> {
     }
 
     /// A small number that is equal only for records with the same fields and parents.
+    #[inline]
     pub fn shape_id(self) -> usize {
-        self.data().shape.0 as usize
+        self.eval.m.records.shape(self.id).0 as usize
+    }
+
+    /// The names of its fields that are `?` as a whole.
+    pub fn unset_fields(self) -> impl Iterator<Item = Name> + 'a {
+        let (layout, values) = Holder::Record(self).parts();
+        let unset = values
+            .iter()
+            .zip(&layout.fields)
+            .filter(|&(&value, _)| value == Value::UNSET);
+        unset.map(|(_, slot)| Name(slot.name))
     }
 
     /// The classes that it names.

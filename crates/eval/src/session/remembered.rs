@@ -193,6 +193,26 @@ impl Snapshot {
         self.remember_given(0, question, work_out)
     }
 
+    /// The same, for an answer that depends on nothing but the defs of some classes. It may read them in any way.
+    pub fn remember_for_classes<Q: Question>(
+        &self,
+        classes: &[&str],
+        question: Q,
+        work_out: impl FnOnce() -> Q::Answer,
+    ) -> Q::Answer {
+        let mut premise = 0;
+        for record in classes.iter().flat_map(|class| self.derived_from(class)) {
+            let def = record.def().value;
+            let fields = self.m.cells.peek(self.m.store.words(def)[0].0 + 1).value;
+            premise = crate::digest(&(premise, def, fields));
+        }
+        self.remember_given(premise, question, || {
+            let answer = work_out();
+            note(|reads| *reads = Reads::default());
+            answer
+        })
+    }
+
     /// The same, for answers that also depend on something of the whole root, of which `premise` is
     /// a digest. When that changes, all answers to this type of question are dropped.
     pub fn remember_given<Q: Question>(

@@ -151,7 +151,13 @@ impl Evaluation {
             return Ok(None);
         };
         if self.pass.progress[inclusion] > start.into() {
-            self.restart();
+            self.rewind_to_last(|waypoint| {
+                waypoint
+                    .pass
+                    .progress
+                    .get(inclusion)
+                    .is_none_or(|&passed| passed <= start.into())
+            });
         }
         self.advance(db, Some((inclusion, start.into())))?;
         Ok(self.probe(Unit::scratch(file, start, statement.clone()), offset))

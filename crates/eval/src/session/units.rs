@@ -11,10 +11,14 @@ use super::memo::Memo;
 use crate::facts::{Facts, Template};
 use crate::hir::{Span, Statement, Stmt, StmtKind};
 use crate::machine::Machine;
+use crate::value::Arena;
 use crate::{File, Location, Signature, Site, UnitId};
 
 /// The unit of whatever is evaluated outside the root's statements.
 pub(super) const SCRATCH: UnitId = UnitId(0);
+
+/// How many of the statements that are expected next may be gone, before a statement is looked up instead.
+const LOOK_AHEAD: usize = 8;
 
 /// A top-level statement where a root reads it. It is what a memo is kept for.
 #[derive(Clone, Debug)]
@@ -66,6 +70,14 @@ impl Unit {
     }
 }
 
+/// Where a statement stands in this pass; see [`Unit`].
+pub(super) struct Whereabouts {
+    pub file: File,
+    pub offset: TextSize,
+    pub outer: Option<UnitId>,
+    pub inclusion: usize,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Slot {
     pub unit: Option<Unit>,
@@ -74,11 +86,14 @@ pub(super) struct Slot {
     pass: u64,
     /// Its place in the order of that pass.
     rank: usize,
+    /// Its place in [`Units::namesakes`].
+    namesakes: usize,
 }
 
 /// The slots of the statements that look alike, and how many of them this pass has taken.
 #[derive(Clone, Default)]
 struct Namesakes {
+    file_key: u64,
     slots: SmallVec<[UnitId; 2]>,
     pass: u64,
     taken: usize,
@@ -86,11 +101,14 @@ struct Namesakes {
 
 #[derive(Clone)]
 pub(super) struct Units {
-    pub slots: Vec<Slot>,
+    pub slots: Arena<Slot>,
     /// Whether there will be further passes, in which statements must be known again.
     reused: bool,
     /// By a digest of the file's path, which holds in every database, and the statement's identity.
-    by_identity: FxHashMap<(u64, u64), Namesakes>,
+    by_identity: FxHashMap<(u64, u64), usize>,
+    namesakes: Arena<Namesakes>,
+    /// What the last pass took after the statements that this one has, the next at the end. Most come again in that order.
+    expected: Vec<UnitId>,
     free: Vec<UnitId>,
     pass: u64,
     pub order: Vec<UnitId>,
@@ -99,12 +117,14 @@ pub(super) struct Units {
 
 impl Units {
     pub(super) fn new(reused: bool, capacity: usize) -> Units {
-        let mut slots = Vec::with_capacity(capacity);
+        let mut slots = Arena::with_capacity(capacity);
         slots.push(Slot::default());
         Units {
             slots,
             reused,
             by_identity: FxHashMap::default(),
+            namesakes: Arena::default(),
+            expected: Vec::new(),
             free: Vec::new(),
             pass: 0,
             order: Vec::new(),
@@ -114,21 +134,62 @@ impl Units {
 
     pub(super) fn restart(&mut self, inclusions: usize) {
         self.pass += 1;
-        self.order.clear();
+        self.expected.extend(self.order.drain(..).rev());
         self.by_inclusion.iter_mut().for_each(Vec::clear);
         self.by_inclusion.resize(inclusions, Vec::new());
     }
 
-    /// Gives the statement the slot that it had in the last pass, or a new one. `unit.id` is ignored.
-    pub(super) fn place(&mut self, unit: Unit, file_key: u64) -> UnitId {
-        let mut unshared = Namesakes::default();
-        let namesakes = if self.reused {
-            self.by_identity
-                .entry((file_key, unit.statement.identity))
-                .or_default()
-        } else {
-            &mut unshared
+    /// Takes back all statements of this pass but the first `kept`.
+    pub(super) fn rewind(&mut self, kept: usize, inclusions: usize) {
+        for id in self.order.drain(kept..).rev() {
+            let slot = &mut self.slots[id.index()];
+            slot.pass = 0;
+            self.namesakes[slot.namesakes].taken -= 1;
+            if let Some(unit) = &slot.unit {
+                self.by_inclusion[unit.inclusion].pop();
+            }
+            self.expected.push(id);
+        }
+        self.by_inclusion.resize(inclusions, Vec::new());
+    }
+
+    /// The place in `namesakes` for a statement. The guess spares a look-up, which is half the cost of a memo that holds.
+    fn namesakes_of(&mut self, statement: &Arc<Statement>, file_key: u64) -> usize {
+        let is_it = |id: &UnitId| {
+            let slot = &self.slots[id.index()];
+            slot.unit
+                .as_ref()
+                .is_some_and(|unit| Arc::ptr_eq(&unit.statement, statement))
+                && self.namesakes[slot.namesakes].file_key == file_key
         };
+        if let Some(skipped) = self.expected.iter().rev().take(LOOK_AHEAD).position(is_it) {
+            let position = self.expected.len() - 1 - skipped;
+            let id = self.expected[position];
+            self.expected.truncate(position);
+            return self.slots[id.index()].namesakes;
+        }
+        *self
+            .by_identity
+            .entry((file_key, statement.identity))
+            .or_insert_with(|| {
+                self.namesakes.push(Namesakes {
+                    file_key,
+                    ..Namesakes::default()
+                });
+                self.namesakes.len() - 1
+            })
+    }
+
+    /// Gives a statement the slot that it had in the last pass, or a new one.
+    pub(super) fn place(
+        &mut self,
+        statement: &Arc<Statement>,
+        at: Whereabouts,
+        file_key: u64,
+    ) -> UnitId {
+        let mut unshared = Namesakes::default();
+        let group = self.reused.then(|| self.namesakes_of(statement, file_key));
+        let namesakes = group.map_or(&mut unshared, |group| &mut self.namesakes[group]);
         if std::mem::replace(&mut namesakes.pass, self.pass) != self.pass {
             namesakes.taken = 0;
         }
@@ -141,34 +202,55 @@ impl Units {
         let id = namesakes.slots[namesakes.taken];
         namesakes.taken += 1;
         self.order.push(id);
-        self.by_inclusion[unit.inclusion].push(id);
+        self.by_inclusion[at.inclusion].push(id);
         let slot = &mut self.slots[id.index()];
-        slot.unit = Some(Unit { id, ..unit });
+        let known = slot
+            .unit
+            .take()
+            .map(|unit| unit.statement)
+            .filter(|known| Arc::ptr_eq(known, statement));
+        let Whereabouts {
+            file,
+            offset,
+            outer,
+            inclusion,
+        } = at;
+        let statement = known.unwrap_or_else(|| statement.clone());
+        slot.unit = Some(Unit {
+            id,
+            file,
+            offset,
+            statement,
+            outer,
+            inclusion,
+        });
         slot.pass = self.pass;
         slot.rank = self.order.len() - 1;
+        slot.namesakes = group.unwrap_or(0);
         id
     }
 
     /// After a whole pass, frees the slots of the statements that are gone.
     pub(super) fn sweep(&mut self, m: &mut Machine) {
+        self.expected.clear();
         if self.order.len() + self.free.len() + 1 == self.slots.len() {
             return;
         }
-        self.by_identity.retain(|_, namesakes| {
-            for id in namesakes.slots.drain(
-                if namesakes.pass == self.pass {
-                    namesakes.taken
-                } else {
-                    0
-                }..,
-            ) {
+        for namesakes in self.namesakes.iter_mut() {
+            let taken = if namesakes.pass == self.pass {
+                namesakes.taken
+            } else {
+                0
+            };
+            while namesakes.slots.len() > taken
+                && let Some(id) = namesakes.slots.pop()
+            {
                 if let Some(memo) = std::mem::take(&mut self.slots[id.index()]).memo {
                     memo.release(m);
                 }
                 self.free.push(id);
             }
-            !namesakes.slots.is_empty()
-        });
+        }
     }
 }
 

@@ -41,6 +41,15 @@ impl Database {
         session
     }
 
+    /// Lets a root that is not loaded start from the memos of another's session.
+    pub fn start_from(&self, root: &Root, donor: &Session) {
+        let session = donor.fork();
+        let mut loaded = lock(&self.loaded);
+        if loaded.position(root).is_none() {
+            loaded.0.push((root.clone(), session));
+        }
+    }
+
     /// The roots that are in memory, the one used last at the end.
     pub fn loaded_roots(&self) -> Vec<Root> {
         lock(&self.loaded)

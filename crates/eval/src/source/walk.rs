@@ -55,6 +55,8 @@ pub struct Inclusion {
     pub variant: Variant,
     /// Its text.
     pub text: Arc<Text>,
+    /// How much of that is not switched off.
+    pub active_bytes: usize,
     /// The last part of the path as it was written.
     pub base_name: String,
     /// Its active includes, in order.
@@ -265,6 +267,7 @@ impl Walker<'_> {
                 answers: Vec::new(),
             },
             text: text.clone(),
+            active_bytes: 0,
             base_name: path
                 .file_name()
                 .unwrap_or_default()
@@ -277,12 +280,13 @@ impl Walker<'_> {
         self.open.push((index, self.walk.macros.len()));
         let regions = text.directives.run(text.as_str(), self);
         self.open.pop();
-        self.walk.active_bytes += size
+        self.walk.inclusions[index].active_bytes = size
             - regions
                 .inactive
                 .iter()
                 .map(|region| usize::from(region.len()))
                 .sum::<usize>();
+        self.walk.active_bytes += self.walk.inclusions[index].active_bytes;
         self.check_encoding(file, &text, &regions.inactive);
         if let Some(range) = regions.endif_at_end {
             let message =

@@ -1,5 +1,6 @@
 //! Values and types, interned as 32-bit ids, so that equal values have equal ids.
 
+mod arena;
 pub(crate) mod bits;
 mod budget;
 mod store;
@@ -7,6 +8,7 @@ mod strings;
 mod table;
 mod types;
 
+pub(crate) use arena::Arena;
 pub(crate) use budget::Halt;
 pub(crate) use store::Store;
 pub use types::{Type, TypeKind};

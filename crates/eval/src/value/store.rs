@@ -6,15 +6,15 @@ use super::budget::Budget;
 use super::strings::Strings;
 use super::table::Table;
 use super::types::Types;
-use super::{Kind, Node, OPEN, SMALL_INT, TAG, Type, Value, mask};
+use super::{Arena, Kind, Node, OPEN, SMALL_INT, TAG, Type, Value, mask};
 use crate::limits::{self, Limit};
 use crate::operators::Op;
 
 #[derive(Clone)]
 pub(crate) struct Store {
     pub language: crate::language::Language,
-    pub nodes: Vec<Node>,
-    pub pool: Vec<Value>,
+    pub nodes: Arena<Node>,
+    pub pool: Arena<Value>,
     table: Table,
     pub(super) strings: Strings,
     pub(super) types: Types,
@@ -35,8 +35,8 @@ impl Store {
     pub(crate) fn new(source_bytes: usize) -> Store {
         let mut store = Store {
             language: Default::default(),
-            nodes: Vec::with_capacity(source_bytes / 4),
-            pool: Vec::with_capacity(source_bytes),
+            nodes: Arena::with_capacity(source_bytes / 4),
+            pool: Arena::with_capacity(source_bytes),
             table: Table::new(source_bytes / 40),
             strings: Strings::new(source_bytes),
             types: Types::new(),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use super::table::Table;
-use super::{STRING, Store, Value};
+use super::{Arena, STRING, Store, Value};
 use crate::limits::{self, Limit};
 
 #[derive(Clone, Copy)]
@@ -17,15 +17,15 @@ struct Entry {
 
 #[derive(Clone)]
 pub(super) struct Strings {
-    bytes: Vec<u8>,
-    entries: Vec<Entry>,
+    bytes: Arena<u8>,
+    entries: Arena<Entry>,
     table: Table,
 }
 
 impl Strings {
     pub(super) fn new(source_bytes: usize) -> Strings {
-        let bytes = Vec::with_capacity(source_bytes * 4);
-        let entries = Vec::with_capacity(source_bytes / 8);
+        let bytes = Arena::with_capacity(source_bytes * 4);
+        let entries = Arena::with_capacity(source_bytes / 8);
         Strings {
             bytes,
             entries,

@@ -21,8 +21,14 @@ pub use text::{ASM_FIELD, AsmText};
 /// What the printer, the parser and their kin refuse in a root.
 pub struct AssemblyProblems(pub Report);
 
-impl AsRef<Report> for AssemblyProblems {
-    fn as_ref(&self) -> &Report {
+impl crate::Part for AssemblyProblems {
+    const GENERATORS: &[&[&str]] = &[
+        crate::generators::ASSEMBLY,
+        crate::generators::COMPRESSION,
+        crate::generators::LOWERING,
+    ];
+
+    fn report(&self) -> &Report {
         &self.0
     }
 }

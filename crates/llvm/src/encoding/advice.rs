@@ -32,8 +32,10 @@ const FEW_GAPS: usize = 20;
 /// The doubtful encodings of a root.
 pub struct EncodingAdvice(pub Report);
 
-impl AsRef<Report> for EncodingAdvice {
-    fn as_ref(&self) -> &Report {
+impl crate::Part for EncodingAdvice {
+    const GENERATORS: &[&[&str]] = &[generators::ENCODINGS];
+
+    fn report(&self) -> &Report {
         &self.0
     }
 }

@@ -23,8 +23,10 @@ const FIELDS: [&str; 4] = [
 /// The problems of a root's encodings.
 pub struct EncodingProblems(pub Report);
 
-impl AsRef<Report> for EncodingProblems {
-    fn as_ref(&self) -> &Report {
+impl crate::Part for EncodingProblems {
+    const GENERATORS: &[&[&str]] = &[generators::ENCODINGS];
+
+    fn report(&self) -> &Report {
         &self.0
     }
 }

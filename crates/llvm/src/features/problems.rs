@@ -17,8 +17,14 @@ const UNIQUE_FEATURES_SINCE: u32 = 19;
 /// The problems of a root's processors, features and predicates.
 pub struct FeatureProblems(pub Report);
 
-impl AsRef<Report> for FeatureProblems {
-    fn as_ref(&self) -> &Report {
+impl crate::Part for FeatureProblems {
+    const GENERATORS: &[&[&str]] = &[
+        generators::SCHEDULES,
+        generators::ASSEMBLY,
+        generators::DISASSEMBLER,
+    ];
+
+    fn report(&self) -> &Report {
         &self.0
     }
 }

@@ -219,23 +219,22 @@ impl NeededFields {
                 .about_word(&name),
             );
         };
-        for (field, value) in record.fields() {
-            if value.value == td_eval::Value::UNSET && self.names.contains(&field.name) {
+        for name in record
+            .unset_fields()
+            .filter(|name| self.names.contains(name))
+        {
+            add(name, "is `?`, and every instruction needs a value for it");
+        }
+        if let Some((field, value)) = self.flags.and_then(|name| record.field(name)) {
+            let known = value
+                .runs()
+                .take_while(|run| matches!(run, Run::Known { .. }));
+            let bit: u32 = known.map(Run::width).sum();
+            if value.runs().map(Run::width).sum::<u32>() > bit {
                 add(
                     field.name,
-                    "is `?`, and every instruction needs a value for it",
+                    &format!("has no value in bit {bit}: what is put there is `?`"),
                 );
-            } else if Some(field.name) == self.flags {
-                let known = value
-                    .runs()
-                    .take_while(|run| matches!(run, Run::Known { .. }));
-                let bit: u32 = known.map(Run::width).sum();
-                if value.runs().map(Run::width).sum::<u32>() > bit {
-                    add(
-                        field.name,
-                        &format!("has no value in bit {bit}: what is put there is `?`"),
-                    );
-                }
             }
         }
         problems

@@ -15,8 +15,10 @@ pub use constraints::{Constraints, Part};
 /// What is wrong in the operand lists, constraints and flags of a root's instructions.
 pub struct OperandProblems(pub Report);
 
-impl AsRef<Report> for OperandProblems {
-    fn as_ref(&self) -> &Report {
+impl crate::Part for OperandProblems {
+    const GENERATORS: &[&[&str]] = &[crate::generators::INSTRUCTIONS];
+
+    fn report(&self) -> &Report {
         &self.0
     }
 }

@@ -78,6 +78,33 @@ impl td_eval::Derived for LanesOfRoot {
     }
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct RunsOutOfLanes;
+
+impl td_eval::Question for RunsOutOfLanes {
+    type Answer = bool;
+}
+
+impl LanesOfRoot {
+    /// Whether a root needs more lanes than LLVM has. This is worked out again only when its registers change.
+    pub fn run_out(snapshot: &td_eval::Snapshot) -> bool {
+        let classes = [
+            "Register",
+            "RegisterTuples",
+            "RegisterClass",
+            "CalleeSavedRegs",
+            "SubRegIndex",
+        ];
+        snapshot.remember_for_classes(&classes, RunsOutOfLanes, || {
+            snapshot
+                .derived::<LanesOfRoot>()
+                .0
+                .as_ref()
+                .is_ok_and(|lanes| lanes.ran_out_at().is_some())
+        })
+    }
+}
+
 impl Lanes {
     /// The index that a def declares.
     pub fn of_def(&self, def: RecordId) -> Option<&Index> {

@@ -83,8 +83,10 @@ fn problem(rule: Rule, spot: Spot, message: impl Into<String>) -> Problem {
     Problem::new(rule, generators::SCHEDULES, spot, message)
 }
 
-impl AsRef<Report> for ScheduleProblems {
-    fn as_ref(&self) -> &Report {
+impl crate::Part for ScheduleProblems {
+    const GENERATORS: &[&[&str]] = &[generators::SCHEDULES];
+
+    fn report(&self) -> &Report {
         &self.0
     }
 }

@@ -17,8 +17,13 @@ pub(crate) const FILTER: &str = "FilterClass";
 /// The problems of a root's tables.
 pub struct TableProblems(pub Report);
 
-impl AsRef<Report> for TableProblems {
-    fn as_ref(&self) -> &Report {
+impl crate::Part for TableProblems {
+    const GENERATORS: &[&[&str]] = &[
+        crate::generators::TABLES,
+        crate::generators::INSTRUCTION_INFO,
+    ];
+
+    fn report(&self) -> &Report {
         &self.0
     }
 }

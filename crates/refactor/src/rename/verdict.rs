@@ -91,13 +91,27 @@ pub(super) fn judge(
         selections_stay(analysis, &last.snapshot)?;
     }
     // The generators see nothing of the other kinds of name.
-    if matches!(
-        kind,
-        SymbolKind::Piece | SymbolKind::Member | SymbolKind::Class
-    ) {
+    let is_seen = match kind {
+        SymbolKind::Piece => other.is_some() || reaches_a_generator(analysis, &diff),
+        _ => matches!(kind, SymbolKind::Member | SymbolKind::Class),
+    };
+    if is_seen {
         last.still_builds(analysis, with_regexes, false)?;
     }
     Ok(changed)
+}
+
+/// Whether a generator may read one of the defs that a rename touches, by its name or in a value.
+fn reaches_a_generator(analysis: &Analysis, diff: &Diff) -> bool {
+    let mut classes = td_sema::OrderedSet::default();
+    for change in &diff.changes {
+        let Change::Renamed(pair) = change else {
+            return true;
+        };
+        classes.extend(pair.old.ancestors());
+    }
+    let askers = td_checks::Askers::new(analysis);
+    classes.into_iter().any(|class| askers.may_list(class))
 }
 
 /// Refuses if an `InstRW` would have other instructions.
