@@ -47,7 +47,7 @@ pub(super) struct Pass {
 pub(super) struct LoweredFiles(FxHashMap<u64, (Arc<Text>, Arc<Lowered>)>);
 
 /// A digest of an inclusion's path, and one of that with its answers.
-fn keys(db: &Database, read: &Inclusion) -> (u64, u64) {
+pub(super) fn keys(db: &Database, read: &Inclusion) -> (u64, u64) {
     let file_key = crate::digest(&db.path(read.variant.file).as_os_str());
     (file_key, crate::digest(&(file_key, &read.variant.answers)))
 }

@@ -17,7 +17,7 @@ use crate::lock;
 
 /// A question whose answer is remembered. It names all that the answer depends on, other than the
 /// records and classes that are reached from there.
-pub trait Question: Any + Clone + Eq + Hash + Send {
+pub trait Question: Any + Clone + Eq + Hash + Send + Sync {
     /// It may hold values, names and [`crate::DefId`]s, but no [`crate::RecordId`] and no site.
     type Answer: Clone + Send + Sync;
 }
@@ -99,11 +99,14 @@ impl Basis {
     }
 }
 
+type Known<Q> = FxHashMap<Q, (<Q as Question>::Answer, Arc<Basis>)>;
+
 /// The answers to one type of question.
 #[derive(Clone)]
 struct Answers<Q: Question> {
     premise: u64,
-    known: FxHashMap<Q, (Q::Answer, Arc<Basis>)>,
+    /// Copies of an evaluation share it until one adds an answer.
+    known: Arc<Known<Q>>,
 }
 
 trait AnyAnswers: Any + Send {
@@ -137,14 +140,14 @@ impl Remembered {
         let table: &mut dyn Any = &mut **tables.entry(TypeId::of::<Q>()).or_insert_with(|| {
             Box::new(Answers::<Q> {
                 premise,
-                known: FxHashMap::default(),
+                known: Arc::default(),
             })
         });
         let Some(answers) = table.downcast_mut::<Answers<Q>>() else {
             unreachable!("a table is filed under its own type")
         };
         if std::mem::replace(&mut answers.premise, premise) != premise {
-            answers.known.clear();
+            answers.known = Arc::default();
         }
         work(answers)
     }
@@ -236,7 +239,7 @@ impl Snapshot {
             note(|open| reads = std::mem::take(open));
             let entry = (answer, Arc::new(Basis::new(reads, self.generation)));
             self.remembered.with(premise, |answers| {
-                answers.known.insert(question, entry.clone())
+                Arc::make_mut(&mut answers.known).insert(question, entry.clone())
             });
             entry
         });

@@ -153,6 +153,15 @@ impl Units {
         self.by_inclusion.resize(inclusions, Vec::new());
     }
 
+    /// Says what another database calls the file of an inclusion.
+    pub(super) fn set_file(&mut self, inclusion: usize, file: File) {
+        for id in &self.by_inclusion[inclusion] {
+            if let Some(unit) = &mut self.slots[id.index()].unit {
+                unit.file = file;
+            }
+        }
+    }
+
     /// The place in `namesakes` for a statement. The guess spares a look-up, which is half the cost of a memo that holds.
     fn namesakes_of(&mut self, statement: &Arc<Statement>, file_key: u64) -> usize {
         let is_it = |id: &UnitId| {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Evaluation;
-use super::pass::Pass;
+use super::pass::{Pass, keys};
 use crate::machine::MachineMark;
 use crate::{Database, Inclusion, Lowered, Step, Walk};
 
@@ -97,6 +97,12 @@ impl Evaluation {
             };
             pass.next_top <= same_tops && changed.iter().all(is_before)
         });
+        for (inclusion, (old, new)) in old.inclusions.iter().zip(&self.walk.inclusions).enumerate()
+        {
+            if old.variant.file != new.variant.file {
+                self.units.set_file(inclusion, new.variant.file);
+            }
+        }
         for (inclusion, start) in changed {
             if let Some((_, lowered)) = start {
                 self.pass.replace_lowered(inclusion, &lowered);
@@ -124,26 +130,25 @@ impl Evaluation {
         steps: &Lowered,
     ) -> Likeness {
         let walk = self.walk.clone();
-        let Some(new) = walk
-            .inclusions
-            .get(inclusion)
-            .filter(|new| new.variant == old.variant)
-        else {
+        // A fork of the database has other ids for the same files.
+        let is_same_reading = |new: &&Inclusion| {
+            keys(db, new).0 == self.pass.file_keys[inclusion]
+                && new.variant.answers == old.variant.answers
+        };
+        let Some(new) = walk.inclusions.get(inclusion).filter(is_same_reading) else {
             return Likeness::Nothing;
         };
-        if Arc::ptr_eq(&new.text, &old.text) && new.includes == old.includes {
-            return Likeness::Whole;
-        }
-        let same_includes = old
-            .includes
-            .iter()
-            .zip(&new.includes)
-            .take_while(|(own, other)| own == other)
+        let pairs = old.includes.iter().zip(&new.includes);
+        let same_includes = pairs
+            .take_while(|(own, other)| (own.range, own.inclusion) == (other.range, other.inclusion))
             .count();
         let other_include = [old, new]
             .into_iter()
             .filter_map(|read| Some(read.includes.get(same_includes)?.range.start()))
             .min();
+        if Arc::ptr_eq(&new.text, &old.text) && other_include.is_none() {
+            return Likeness::Whole;
+        }
         let lowered = self.lowered(db, inclusion);
         let is_same = |pair: &(&Step, &Step)| match pair {
             (Step::Close, Step::Close) => true,

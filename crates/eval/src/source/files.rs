@@ -305,7 +305,7 @@ impl Database {
                 file_stamp(status),
                 file.overlaid(self),
                 version,
-                History::default(),
+                file.history(self).clone(),
             );
             copy.seen.push((own, status.clone()));
         }

@@ -32,6 +32,15 @@ pub struct History(
     Mutex<Option<(Parse, steps::ByNode)>>,
 );
 
+impl Clone for History {
+    fn clone(&self) -> History {
+        History(
+            Mutex::new(lock(&self.0).clone()),
+            Mutex::new(lock(&self.1).clone()),
+        )
+    }
+}
+
 /// What a salsa query is given, in this crate or another.
 #[salsa::db]
 pub trait Db: salsa::Database {
