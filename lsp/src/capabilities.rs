@@ -167,7 +167,7 @@ fn offered(encoding: Encoding) -> lsp::ServerCapabilities {
             token_modifiers: strings(&colours::MODIFIERS),
         },
         range: Some(true.into()),
-        full: Some(true.into()),
+        full: Some(lsp::SemanticTokensFullDelta { delta: Some(true) }.into()),
         ..Default::default()
     };
     lsp::ServerCapabilities {

@@ -1,6 +1,7 @@
 //! The editor's open buffers, and the files that URIs stand for.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use ropey::Rope;
 use td_eval::{File, Poll};
@@ -18,6 +19,18 @@ pub struct Document {
     /// The path that it is known by, which may lead through links.
     path: PathBuf,
     text: Rope,
+    kept: Arc<Mutex<Kept>>,
+}
+
+/// What the answers about a whole document keep for its next version.
+#[derive(Default)]
+pub struct Kept {
+    pub colours: td_ide::highlighting::KeptColours,
+    pub items: td_ide::structure::KeptItems,
+    pub folds: td_ide::structure::KeptFolds,
+    pub counts: td_ide::expansion::KeptCounts,
+    /// The colours that the client has, and the number that it knows them by.
+    pub sent: (u64, Vec<lsp::SemanticToken>),
 }
 
 impl Document {
@@ -73,6 +86,16 @@ impl State {
             Some(document) => document.file,
             None => self.workspace.db().file(&self.path_of(uri)),
         }
+    }
+
+    /// Runs `work` with what is kept for a file. Nothing is, unless it is open.
+    pub fn with_kept<T>(&self, file: File, work: impl FnOnce(&mut Kept) -> T) -> T {
+        let kept = self
+            .documents
+            .of_file(file)
+            .map(|document| document.kept.clone())
+            .unwrap_or_default();
+        work(&mut td_eval::lock(&kept))
     }
 
     /// A buffer without a path, such as `untitled:1` or Neovim's `file://`, gets a name in the first
@@ -173,6 +196,7 @@ pub fn open(state: &mut State, params: lsp::DidOpenTextDocumentParams) {
         uri,
         version,
         text: Rope::from(text),
+        kept: Arc::default(),
     });
     match String::from(language_id).as_str() {
         "tablegen" => state.workspace.set_language(file, Language::TableGen),

@@ -4,10 +4,12 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use td_eval::facts::{Role, Target};
 use td_eval::hir::StmtKind;
-use td_eval::{Derived, Evaluation, File, Link, Location, Site, Snapshot};
+use td_eval::{Evaluation, File, Link, Location, Site, Snapshot, Unit, UnitId};
 use td_sema::words::counted;
 use td_sema::{Analysis, Code, Statement, Subject, token_at};
 use td_syntax::{TextRange, TextSize};
+
+use crate::reuse::Reuse;
 
 /// About how much text an expansion may have.
 const MOST_BYTES: usize = 4 << 20;
@@ -40,27 +42,47 @@ pub enum Key {
     },
 }
 
-/// For each multiclass that a `defm` names, how many records come through it.
-struct DefmCounts(FxHashMap<Site, usize>);
-
-impl Derived for DefmCounts {
-    fn derive(snapshot: &Snapshot) -> DefmCounts {
-        let mut counts = FxHashMap::default();
-        for link in snapshot
-            .records()
-            .flat_map(|record| record.origin().links())
-        {
-            if matches!(link.link, Link::Defm | Link::UnlistedDefm) {
-                *counts.entry(link.site).or_default() += 1;
-            }
+/// How many of a top-level statement's records come through each multiclass that a `defm` names.
+fn counts_in(snapshot: &Snapshot, unit: UnitId) -> Vec<(Site, usize)> {
+    let mut counts = FxHashMap::default();
+    for link in snapshot
+        .records_of(unit)
+        .flat_map(|record| record.origin().links())
+    {
+        if matches!(link.link, Link::Defm | Link::UnlistedDefm) {
+            *counts.entry(link.site).or_default() += 1;
         }
-        DefmCounts(counts)
     }
+    Vec::from_iter(counts)
 }
 
+/// What [`defm_counts`] keeps, by the version of each statement's evaluation.
+pub type KeptCounts = Reuse<u64, Vec<(Site, usize)>>;
+
 /// The keyword of each `defm` in the file, with the number of records that come from it.
-pub fn defm_counts(snapshot: &Snapshot, file: File) -> Vec<(TextRange, usize)> {
-    let counts = snapshot.derived::<DefmCounts>();
+pub fn defm_counts(
+    snapshot: &Snapshot,
+    file: File,
+    kept: &mut KeptCounts,
+) -> Vec<(TextRange, usize)> {
+    let mut counts = FxHashMap::<Site, usize>::default();
+    // A `defm` in a multiclass makes records wherever that is used, but never before its file.
+    let may_expand = |unit: &&Unit| {
+        unit.statement.stmt.as_def().is_none()
+            || matches!(unit.statement.stmt.kind, StmtKind::Defm(_))
+    };
+    for unit in snapshot
+        .units()
+        .skip_while(|unit| unit.file != file)
+        .filter(may_expand)
+    {
+        for &(site, count) in kept.part(snapshot.version_of(unit.id), || {
+            counts_in(snapshot, unit.id)
+        }) {
+            *counts.entry(site).or_default() += count;
+        }
+    }
+    kept.finish();
     let defms = Statement::all_in(snapshot, file)
         .filter(|statement| matches!(statement.syntax.kind, StmtKind::Defm(_)));
     defms
@@ -68,7 +90,7 @@ pub fn defm_counts(snapshot: &Snapshot, file: File) -> Vec<(TextRange, usize)> {
             (
                 defm.code.first().range(),
                 defm.parents()
-                    .filter_map(|parent| counts.0.get(&parent.name().site()))
+                    .filter_map(|parent| counts.get(&parent.name().site()))
                     .sum(),
             )
         })

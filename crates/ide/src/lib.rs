@@ -17,6 +17,7 @@ pub mod hover;
 mod markdown;
 pub mod references;
 pub mod render;
+pub mod reuse;
 pub mod signature;
 pub mod structure;
 pub mod symbols;

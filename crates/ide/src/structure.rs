@@ -3,10 +3,16 @@
 use td_eval::File;
 use td_sema::RootView;
 use td_syntax::text::one_line;
-use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize, ast};
+use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize, WalkEvent, ast};
 
 use crate::completion::Kind;
 use crate::dialect;
+use crate::reuse::{Reuse, SameNode};
+
+/// What [`outline`] keeps of a file.
+pub type KeptItems = Reuse<SameNode, Vec<Item>>;
+/// What [`folds`] keeps of a file.
+pub type KeptFolds = Reuse<SameNode, Vec<(TextRange, Fold)>>;
 
 /// A declaration in the outline.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,8 +32,9 @@ pub struct Item {
 }
 
 /// The declarations of a file. In a dialect, an op has its names in IR and in C++, and a pass its flag.
-pub fn outline(view: &RootView, file: File) -> Vec<Item> {
-    let mut items = items_in(&view.tree(file));
+pub fn outline(view: &RootView, file: File, kept: &mut KeptItems) -> Vec<Item> {
+    let mut items = items_in(&view.tree(file), &mut |node| top_level_items(node, kept));
+    kept.finish();
     if dialect::is_dialect(view) {
         let snapshot = view.analysis().snapshot;
         for item in items.iter_mut().filter(|item| item.kind == Kind::Record) {
@@ -44,7 +51,7 @@ pub fn outline(view: &RootView, file: File) -> Vec<Item> {
 }
 
 /// The declarations in a node. `let`s, loops and `if`s are looked through.
-fn items_in(node: &SyntaxNode) -> Vec<Item> {
+fn items_in(node: &SyntaxNode, of_child: &mut dyn FnMut(&SyntaxNode) -> Vec<Item>) -> Vec<Item> {
     let holds_items = |child: &SyntaxNode| {
         child.kind().is_statement()
             || matches!(
@@ -54,8 +61,33 @@ fn items_in(node: &SyntaxNode) -> Vec<Item> {
     };
     node.children()
         .filter(holds_items)
-        .flat_map(|child| item(&child).map_or_else(|| items_in(&child), |item| vec![item]))
+        .flat_map(|child| of_child(&child))
         .collect()
+}
+
+/// What a node declares, or else those in it.
+fn items_of(node: &SyntaxNode) -> Vec<Item> {
+    item(node).map_or_else(|| items_in(node, &mut items_of), |item| vec![item])
+}
+
+fn top_level_items(node: &SyntaxNode, kept: &mut KeptItems) -> Vec<Item> {
+    let Some(key) = SameNode::of(node) else {
+        return item(node).map_or_else(
+            || items_in(node, &mut |child| top_level_items(child, kept)),
+            |item| vec![item],
+        );
+    };
+    let mut items = kept.part(key, || items_of(&node.clone_subtree())).clone();
+    shift(&mut items, node.text_range().start());
+    items
+}
+
+fn shift(items: &mut [Item], by: TextSize) {
+    for item in items {
+        item.range += by;
+        item.name_range += by;
+        shift(&mut item.children, by);
+    }
 }
 
 fn item(node: &SyntaxNode) -> Option<Item> {
@@ -90,7 +122,7 @@ fn item(node: &SyntaxNode) -> Option<Item> {
         kind,
         range: node.text_range(),
         name_range: name.text_range(),
-        children: items_in(node),
+        children: items_in(node, &mut items_of),
     })
 }
 
@@ -108,12 +140,35 @@ pub enum Fold {
 }
 
 /// The ranges that can be folded, by their start. Some lie within one line.
-pub fn folds(root: &SyntaxNode) -> Vec<(TextRange, Fold)> {
+pub fn folds(root: &SyntaxNode, kept: &mut KeptFolds) -> Vec<(TextRange, Fold)> {
+    let folds = folds_in(root, Some(kept));
+    kept.finish();
+    folds
+}
+
+fn folds_in(root: &SyntaxNode, mut kept: Option<&mut KeptFolds>) -> Vec<(TextRange, Fold)> {
     let mut folds: Vec<(TextRange, Fold)> = Vec::new();
     // Comment lines and includes fold in runs, which anything else or an empty line ends.
     let mut run: Option<usize> = None;
-    for element in root.descendants_with_tokens() {
+    let mut walk = root.preorder_with_tokens();
+    while let Some(event) = walk.next() {
+        let WalkEvent::Enter(element) = event else {
+            continue;
+        };
         let range = element.text_range();
+        if let (Some(kept), Some(node)) = (&mut kept, element.as_node())
+            && let Some(key) = SameNode::of(node)
+        {
+            let inside = kept.part(key, || folds_in(&node.clone_subtree(), None));
+            folds.extend(
+                inside
+                    .iter()
+                    .map(|&(own, fold)| (own + range.start(), fold)),
+            );
+            run = None;
+            walk.skip_subtree();
+            continue;
+        }
         let text = element.as_token().map_or("", SyntaxToken::text);
         let fold: Option<Fold> = match element.kind() {
             SyntaxKind::Whitespace if text.matches('\n').count() < 2 => continue,

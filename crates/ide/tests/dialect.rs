@@ -282,6 +282,7 @@ def A : Unary<"a", "(`(` custom<X>($a)^)?">;"#,
         &fixture.view(),
         fixture.file,
         td_syntax::TextRange::up_to(td_syntax::TextSize::of(text.as_str())),
+        &mut Default::default(),
     );
     let in_string = all.iter().filter(|it| {
         text.as_str()[..it.range.start().into()]
@@ -299,10 +300,11 @@ def A : Unary<"a", "(`(` custom<X>($a)^)?">;"#,
 #[test]
 fn the_outline_and_uses_know_ops() {
     let fixture = dialect("def Other;");
-    let details: Vec<_> = td_ide::structure::outline(&fixture.view(), fixture.file)
-        .into_iter()
-        .map(|item| item.detail)
-        .collect();
+    let details: Vec<_> =
+        td_ide::structure::outline(&fixture.view(), fixture.file, &mut Default::default())
+            .into_iter()
+            .map(|item| item.detail)
+            .collect();
     assert_eq!(details, ["OpInterface", "demo.add, AddOp", ""]);
     let snapshot = fixture.analysis().snapshot;
     for name in ["NoMemoryEffect", "Cost"] {

@@ -237,7 +237,7 @@ fn the_outline_looks_through_lets_and_loops() {
         "let X = 1 in { class C { int X; } }\nmulticlass M { foreach i = [1] in def a # i : C; def; }",
     );
     let file = fixture.file;
-    let items = structure::outline(&fixture.view(), file);
+    let items = structure::outline(&fixture.view(), file, &mut Default::default());
     let shown: Vec<_> = items
         .iter()
         .map(|item| {
@@ -258,7 +258,12 @@ fn the_outline_looks_through_lets_and_loops() {
 fn inactive_text_and_resolved_names_are_coloured() {
     let source = "#ifdef NO\nskipped\n#endif\nclass C<int n> { int F = n; }";
     let colours = Fixture::new(source).at_cursor(|view, file, _| {
-        td_ide::highlighting::colours(view, file, td_syntax::TextRange::up_to(99.into()))
+        td_ide::highlighting::colours(
+            view,
+            file,
+            td_syntax::TextRange::up_to(99.into()),
+            &mut Default::default(),
+        )
     });
     expect![[r#"[("\nskipped\n", None), ("C", Some(Class)), ("n", Some(Argument)), ("F", Some(Field)), ("n", Some(Argument))]"#]].assert_eq(&format!(
         "{:?}",

@@ -211,7 +211,14 @@ pub fn lenses(state: &State, params: lsp::CodeLensParams) -> Answer<Option<Vec<l
         }
     };
     Ok(Some(
-        expansion::defm_counts(&state.workspace.analysis(file).snapshot, file)
+        state
+            .with_kept(file, |kept| {
+                expansion::defm_counts(
+                    &state.workspace.analysis(file).snapshot,
+                    file,
+                    &mut kept.counts,
+                )
+            })
             .into_iter()
             .map(lens)
             .collect(),

@@ -44,6 +44,7 @@ pub fn register(routes: Routes) -> Routes {
         .deferred::<FoldingRangeRequest>(structure::folds)
         .quick::<SelectionRangeRequest>(structure::selections)
         .deferred::<SemanticTokensRequest>(colours::full)
+        .deferred::<SemanticTokensDeltaRequest>(colours::delta)
         .deferred::<SemanticTokensRangeRequest>(colours::range)
         .request::<CodeActionRequest>(actions::list)
         .slow::<CodeActionResolveRequest>(actions::resolve)

@@ -22,7 +22,9 @@ pub fn outline(
 ) -> Answer<Option<lsp::DocumentSymbolResponse>> {
     let file = state.file(&params.text_document.uri);
     let positions = state.positions(file);
-    let items = structure::outline(&state.workspace.view(file), file);
+    let items = state.with_kept(file, |kept| {
+        structure::outline(&state.workspace.view(file), file, &mut kept.items)
+    });
     if state
         .client
         .has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport")
@@ -102,7 +104,9 @@ pub fn folds(
             ..lsp::FoldingRange::default()
         })
     };
-    let mut folds: Vec<_> = structure::folds(&tree)
+    let file = state.file(&params.text_document.uri);
+    let mut folds: Vec<_> = state
+        .with_kept(file, |kept| structure::folds(&tree, &mut kept.folds))
         .into_iter()
         .filter_map(fold)
         .collect();

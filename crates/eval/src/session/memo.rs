@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Evaluation;
+use super::{Evaluation, next_version};
 use crate::Interrupted;
 use crate::evaluator::{Evaluator, NestedIncludes, Opening};
 use crate::facts::Facts;
@@ -17,6 +17,8 @@ use crate::{RecordId, Severity, Site, UnitId};
 
 #[derive(Default)]
 pub(super) struct Memo {
+    /// No other memo has this number.
+    pub version: u64,
     /// The statement's tokens and its context. `None` if it has to run in every pass.
     inputs: Option<(u64, u64)>,
     reads: Box<[Read]>,
@@ -162,12 +164,14 @@ impl Evaluation {
         self.pass.context.digest = context_digest;
         for (nested, facts) in nested_facts {
             self.units.slots[nested.index()].memo = Some(Arc::new(Memo {
+                version: next_version(),
                 facts: Some(facts.finish()),
                 ..Memo::default()
             }));
         }
         let m = &mut self.m;
         let mut memo = Memo {
+            version: next_version(),
             opening,
             facts: facts.map(Facts::finish),
             work: m.store.budget.spent,

@@ -127,8 +127,7 @@ impl Evaluation {
 
     /// Marks all that was derived from the results as out of date.
     fn next_generation(&mut self) {
-        static NEXT: AtomicU64 = AtomicU64::new(1);
-        self.generation = NEXT.fetch_add(1, Ordering::Relaxed);
+        self.generation = next_version();
         self.derived = snapshot::DerivedTable::default();
     }
 
@@ -141,4 +140,10 @@ impl Evaluation {
     fn bytes_used(&self) -> usize {
         self.m.store.bytes_used() + self.m.cells.bytes_used()
     }
+}
+
+/// A number that has not been given out before.
+fn next_version() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }

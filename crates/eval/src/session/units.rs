@@ -390,6 +390,11 @@ impl Evaluation {
             .unwrap_or(&NONE)
     }
 
+    /// A number that stays the same until a statement is evaluated again.
+    pub fn version_of(&self, id: UnitId) -> u64 {
+        self.memo(id).map_or(0, |memo| memo.version)
+    }
+
     pub(super) fn memo(&self, id: UnitId) -> Option<&Memo> {
         self.unit(id)
             .and(self.units.slots[id.index()].memo.as_deref())
