@@ -11,7 +11,7 @@ Json = Any
 
 class Client:
     def __init__(self, command: list[str], folder: Path) -> None:
-        pipe: int = subprocess.PIPE
+        pipe = subprocess.PIPE
         self.server: subprocess.Popen[bytes] = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
         )
@@ -24,15 +24,15 @@ class Client:
         self.send(method="initialized", params={})
 
     def send(self, **message: Json) -> None:
-        body: bytes = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
         self.input.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self.input.flush()
 
     def receive(self) -> Json:
-        length: int = 0
+        length = 0
         while line := self.output.readline().strip():
             length = int(line.split(b":")[1]) if line.lower().startswith(b"content-length") else length
-        message: Json = json.loads(self.output.read(length))
+        message = json.loads(self.output.read(length))
         if message.get("method") == "textDocument/publishDiagnostics":
             self.published[message["params"]["uri"]] = message["params"]
         return message
@@ -46,7 +46,7 @@ class Client:
     def wait(self, path: Path, wanted: Callable[[list[Json]], bool]) -> None:
         """Wait for diagnostics of the file's current version of which `wanted` holds."""
         while True:
-            last: Json = self.published.get(path.as_uri(), {})
+            last = self.published.get(path.as_uri(), {})
             if last.get("version") == self.versions[path] and wanted(last["diagnostics"]):
                 return
             self.receive()
@@ -58,17 +58,17 @@ class Client:
         self.send(method="textDocument/didOpen", params={"textDocument": document})
 
     def position(self, path: Path, offset: int) -> Json:
-        text: str = self.texts[path]
-        line: str = text[text.rfind("\n", 0, offset) + 1 : offset]
+        text = self.texts[path]
+        line = text[text.rfind("\n", 0, offset) + 1 : offset]
         return {"line": text.count("\n", 0, offset), "character": len(line.encode("utf-16-le")) // 2}
 
     def replace(self, path: Path, old: str, new: str) -> None:
-        start: int = self.texts[path].index(old)
+        start = self.texts[path].index(old)
         span: Json = {"start": self.position(path, start), "end": self.position(path, start + len(old))}
         self.texts[path] = self.texts[path].replace(old, new, 1)
         self.versions[path] += 1
         document: Json = {"uri": path.as_uri(), "version": self.versions[path]}
-        changes: Json = [{"range": span, "text": new}]
+        changes = [{"range": span, "text": new}]
         self.send(method="textDocument/didChange", params={"textDocument": document, "contentChanges": changes})
 
     def megabytes(self) -> float:

@@ -38,16 +38,18 @@ class Backend:
 class Cost:
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 def measure(command: list[str]) -> Cost:
-    """The wall time and the peak memory of a command, which must succeed."""
-    start: float = time.perf_counter()
-    child: subprocess.Popen[bytes] = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    """The wall time, the peak memory and the CPU time of a command, which must succeed."""
+    start = time.perf_counter()
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status != 0:
         sys.exit(f"failed: {' '.join(command)}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10))
+    megabytes = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+    return Cost(time.perf_counter() - start, megabytes, usage.ru_utime + usage.ru_stime)
 
 
 def milliseconds(action: Callable[[], object]) -> float:
@@ -57,7 +59,7 @@ def milliseconds(action: Callable[[], object]) -> float:
 
 
 def options(description: str | None) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = argparse.ArgumentParser(description=description)
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("checkout", type=lambda path: Path(path).resolve(), help="an llvm-project checkout")
     parser.add_argument("backends", nargs="*", default=LARGEST)
     parser.add_argument("--reference", default="llvm-tblgen-22", help="the llvm-tblgen to compare with")

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Time tdlsp from a keystroke to diagnostics that only evaluation can give. Build with `cargo build --release` first."""
 
-import argparse
 import json
 import tempfile
 from pathlib import Path
@@ -34,8 +33,8 @@ class Typist:
         self.client.wait(self.path, shows_sum)
 
     def open(self) -> None:
-        text: str = self.base.read_text()
-        body: int = text.index("{", text.index("\nclass Instruction :")) + 1
+        text = self.base.read_text()
+        body = text.index("{", text.index("\nclass Instruction :")) + 1
         self.client.open(self.path, self.top + self.path.read_text() + END)
         self.client.open(self.base, text[:body] + BASE.format(0) + text[body:])
         self.settle()
@@ -50,25 +49,25 @@ class Typist:
         """The time to a completion in the changed class, and to the diagnostics."""
         self.base_value += 1
         self.client.replace(self.base, BASE.format(self.base_value - 1), BASE.format(self.base_value))
-        cursor: int = self.client.texts[self.base].index("BenchFlag = fal") + len("BenchFlag = fal")
+        cursor = self.client.texts[self.base].index("BenchFlag = fal") + len("BenchFlag = fal")
         params: Json = {
             "textDocument": {"uri": self.base.as_uri()},
             "position": self.client.position(self.base, cursor),
         }
-        completion: float = milliseconds(lambda: self.client.request("textDocument/completion", params))
+        completion = milliseconds(lambda: self.client.request("textDocument/completion", params))
         return completion, completion + milliseconds(self.settle)
 
 
 def ours(backend: Backend, edits: int) -> list[str]:
-    typist: Typist = Typist(backend)
-    times: list[float] = [milliseconds(typist.open)]
+    typist = Typist(backend)
+    times = [milliseconds(typist.open)]
     times.append(median(typist.change_def() for _ in range(30)))
-    memory: list[float] = [typist.client.megabytes()]
+    memory = [typist.client.megabytes()]
     for _ in range(edits):
         typist.change_def()
     memory.append(typist.client.megabytes())
     times.append(median(typist.change_def("def;\n" * (turn % 2)) for turn in range(1, 21)))
-    changes: list[tuple[float, float]] = [typist.change_base() for _ in range(5)]
+    changes = [typist.change_base() for _ in range(5)]
     times += [median(change[0] for change in changes), median(change[1] for change in changes)]
     typist.client.server.kill()
     return [f"{each:.0f} ms" for each in times] + [f"{each:.0f} MB" for each in memory]
@@ -77,12 +76,12 @@ def ours(backend: Backend, edits: int) -> list[str]:
 def peers(backend: Backend, program: str) -> str:
     """A keystroke in the root, which is the only file in which LLVM's server answers."""
     with tempfile.NamedTemporaryFile("w", suffix=".yml") as database:
-        folders: str = ";".join(map(str, backend.include_dirs))
+        folders = ";".join(map(str, backend.include_dirs))
         database.write(
             f"--- !FileInfo:\n  filepath: {json.dumps(str(backend.root))}\n  includes: {json.dumps(folders)}\n"
         )
         database.flush()
-        client: Client = Client([program, f"--tablegen-compilation-database={database.name}"], backend.checkout)
+        client = Client([program, f"--tablegen-compilation-database={database.name}"], backend.checkout)
         client.open(backend.root, TOP.format(0) + backend.root.read_text())
         times: list[float] = []
         for value in range(3):
@@ -93,17 +92,17 @@ def peers(backend: Backend, program: str) -> str:
 
 
 def main() -> None:
-    parser: argparse.ArgumentParser = options(__doc__)
+    parser = options(__doc__)
     parser.add_argument("--edits", type=int, default=2000, help="how many edits lie between the two memory figures")
     parser.add_argument("--peer", help="tblgen-lsp-server, to time a keystroke in it as well")
-    given: argparse.Namespace = parser.parse_args()
-    columns: list[str] = ["first open", "change a def", "add an anonymous def", "completion in `Instruction`"]
+    given = parser.parse_args()
+    columns = ["first open", "change a def", "add an anonymous def", "completion in `Instruction`"]
     columns += ["change `Instruction`", "memory", f"after {given.edits} edits"] + ["tblgen-lsp-server"] * bool(
         given.peer
     )
     header("back end", *columns)
     for name in given.backends:
-        backend: Backend = Backend(given.checkout, name)
+        backend = Backend(given.checkout, name)
         row(name, *ours(backend, given.edits), *([peers(backend, given.peer)] if given.peer else []))
 
 

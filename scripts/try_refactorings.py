@@ -64,12 +64,12 @@ class Server:
 
     def request(self, method: str, params: Json) -> Json:
         assert self.process.stdin and self.process.stdout
-        body: bytes = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
+        body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
         self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self.process.stdin.flush()
         while header := self.process.stdout.readline():
             self.process.stdout.readline()
-            reply: Json = json.loads(self.process.stdout.read(int(header.split(b":")[1])))
+            reply = json.loads(self.process.stdout.read(int(header.split(b":")[1])))
             if "error" in reply:
                 raise Refused(reply["error"]["message"])
             if "result" in reply:
@@ -89,9 +89,9 @@ def read(path: Path) -> str:
 def edited(workspace_edit: Json) -> Texts:
     texts: Texts = {}
     for uri, edits in workspace_edit["changes"].items():
-        path: Path = Path(url2pathname(urlparse(uri).path))
-        text: str = read(path)
-        starts: list[int] = [0, *(end.end() for end in re.finditer(r"\r\n|\r|\n", text))]
+        path = Path(url2pathname(urlparse(uri).path))
+        text = read(path)
+        starts = [0, *(end.end() for end in re.finditer(r"\r\n|\r|\n", text))]
         for edit in reversed(edits):
             start, end = (starts[at["line"]] + at["character"] for at in (edit["range"]["start"], edit["range"]["end"]))
             text = text[:start] + edit["newText"] + text[end:]
@@ -109,13 +109,11 @@ def print_records(tblgen: str, root: Json, texts: Texts) -> str:
         for path, text in texts.items():
             shadow(path).parent.mkdir(parents=True, exist_ok=True)
             shadow(path).write_bytes(text.encode(errors="surrogateescape"))
-        top: Path = Path(root["root"])
-        flags: list[str] = [f"-I{each}" for folder in root["includeDirs"] for each in (shadow(Path(folder)), folder)]
+        top = Path(root["root"])
+        flags = [f"-I{each}" for folder in root["includeDirs"] for each in (shadow(Path(folder)), folder)]
         flags += [f"-D{name}" for name in root["defines"]]
-        command: list[str] = [tblgen, str(shadow(top) if top in texts else top), *flags]
-        result: subprocess.CompletedProcess[str] = subprocess.run(
-            command, capture_output=True, text=True, errors="replace", cwd=scratch, check=False
-        )
+        command = [tblgen, str(shadow(top) if top in texts else top), *flags]
+        result = subprocess.run(command, capture_output=True, text=True, errors="replace", cwd=scratch, check=False)
     if result.returncode:
         raise ValueError(result.stderr[:600])
     return result.stdout.partition("------------- Defs -----------------")[2]
@@ -123,7 +121,7 @@ def print_records(tblgen: str, root: Json, texts: Texts) -> str:
 
 def bodies(printed: str) -> dict[str, str]:
     """Each def's fields as they are printed, without the comment that lists its ancestors."""
-    blocks: list[tuple[str, str, str]] = [block.partition("\n") for block in printed.split("\ndef ")[1:]]
+    blocks = [block.partition("\n") for block in printed.split("\ndef ")[1:]]
     return {head.split(" {")[0]: body.rstrip() for head, _, body in blocks}
 
 
@@ -137,7 +135,7 @@ def contents(defs: dict[str, str]) -> Counter[tuple[str, str]]:
     def digest(name: str) -> str:
         if name not in digests:
             digests[name] = "itself"
-            fields: list[str] = sorted(ANONYMOUS.sub(spelled, defs[name]).split("\n"))
+            fields = sorted(ANONYMOUS.sub(spelled, defs[name]).split("\n"))
             digests[name] = hashlib.sha1("\n".join(fields).encode()).hexdigest()
         return digests[name]
 
@@ -153,7 +151,7 @@ def lost_comments(texts: Texts) -> set[str]:
 
 def fault_in(tblgen: str, root: Json, before: dict[str, str], action: str, texts: Texts) -> str | None:
     try:
-        after: dict[str, str] = bodies(print_records(tblgen, root, texts))
+        after = bodies(print_records(tblgen, root, texts))
     except ValueError as error:
         return str(error)
     if after != before and (old := contents(before)) != (new := contents(after)):
@@ -165,10 +163,10 @@ def fault_in(tblgen: str, root: Json, before: dict[str, str], action: str, texts
 
 def files_of(root: Json) -> list[Path]:
     """The root, and the files in its own folder that it includes."""
-    files: list[Path] = [Path(root["root"])]
+    files = [Path(root["root"])]
     for path in files:
-        named: list[str] = re.findall(r'^\s*include\s+"([^"]+)"', read(path), re.MULTILINE)
-        found: list[Path] = [Path(folder, name) for name in named for folder in root["includeDirs"]]
+        named = re.findall(r'^\s*include\s+"([^"]+)"', read(path), re.MULTILINE)
+        found = [Path(folder, name) for name in named for folder in root["includeDirs"]]
         files += dict.fromkeys(
             each for each in found if each.is_file() and each.parent == files[0].parent and each not in files
         )
@@ -193,14 +191,14 @@ class Trial:
 
     def run_in(self, path: Path, wanted: int) -> None:
         """Judges `wanted` edits. Each action first gets an equal share, so that the rare ones are looked for."""
-        root: Json = self.server.command("tdlsp.switchRoot", path, root=str(path))
-        before: dict[str, str] = bodies(print_records(self.options.tblgen, root, {}))
-        places: list[tuple[Path, Json]] = places_in(root)
+        root = self.server.command("tdlsp.switchRoot", path, root=str(path))
+        before = bodies(print_records(self.options.tblgen, root, {}))
+        places = places_in(root)
         random.Random(self.options.seed).shuffle(places)
         unused: list[Place] = []
         share: Counter[str] = Counter(dict.fromkeys(ACTIONS, max(1, wanted // len(ACTIONS))))
         for file, position in places[: self.options.looks * wanted]:
-            offers: dict[str, Json] = self.offers_at(file, position)
+            offers = self.offers_at(file, position)
             if wanted and (due := {name: offer for name, offer in offers.items() if share[name]}):
                 share[self.least_tried(due)] -= 1
                 wanted -= self.try_at(root, before, (file, position, due))
@@ -214,12 +212,12 @@ class Trial:
 
     def offers_at(self, path: Path, position: Json) -> dict[str, Json]:
         params: Json = {"textDocument": {"uri": path.as_uri()}, "range": {"start": position, "end": position}}
-        started: float = time.perf_counter()
-        listed: list[Json] = self.server.request("textDocument/codeAction", {**params, "context": {"diagnostics": []}})
+        started = time.perf_counter()
+        listed = self.server.request("textDocument/codeAction", {**params, "context": {"diagnostics": []}})
         self.listings.append(time.perf_counter() - started)
         offers: dict[str, Json] = {}
         for each in listed:
-            name: str | None = next((name for name, title in ACTIONS.items() if re.match(title, each["title"])), None)
+            name = next((name for name, title in ACTIONS.items() if re.match(title, each["title"])), None)
             if name and name.startswith(self.options.only):
                 offers.setdefault(name, each)
         for name in offers:
@@ -229,11 +227,11 @@ class Trial:
     def try_at(self, root: Json, before: dict[str, str], place: Place) -> bool:
         """Says whether there was an edit to judge."""
         path, position, offers = place
-        action: str = self.least_tried(offers)
-        where: str = f"{path.relative_to(self.options.checkout)}:{position['line'] + 1}: {offers[action]['title']}"
+        action = self.least_tried(offers)
+        where = f"{path.relative_to(self.options.checkout)}:{position['line'] + 1}: {offers[action]['title']}"
         try:
-            texts: Texts = edited(self.server.request("codeAction/resolve", offers[action])["edit"])
-            fault: str | None = fault_in(self.options.tblgen, root, before, action, texts)
+            texts = edited(self.server.request("codeAction/resolve", offers[action])["edit"])
+            fault = fault_in(self.options.tblgen, root, before, action, texts)
             outcome, detail = ("failed", fault) if fault else ("passed", "")
         except Refused as refusal:
             outcome, detail = "refused", str(refusal).partition("not applied: ")[2] or str(refusal)
@@ -243,7 +241,7 @@ class Trial:
 
     def report(self) -> None:
         self.counts["all"] = sum(self.counts.values(), Counter())
-        median: float = 1000 * statistics.median(self.listings or [0])
+        median = 1000 * statistics.median(self.listings or [0])
         print(f"\n{len(self.listings)} places; the median listing took {median:.0f} ms")
         print(f"{'':30}", *(f"{column:>8}" for column in COLUMNS))
         for name in [*ACTIONS, "all"]:
@@ -251,9 +249,7 @@ class Trial:
 
 
 def main() -> int:
-    parser: argparse.ArgumentParser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("checkout", type=lambda text: Path(text).resolve())
     parser.add_argument("roots", nargs="+", type=Path, help="root files, relative to the checkout")
     parser.add_argument("--places", type=int, default=200, help="how many edits to judge, over all the roots")
@@ -262,8 +258,8 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--tdlsp", default="target/release/tdlsp")
     parser.add_argument("--tblgen", default="llvm-tblgen-22")
-    options: argparse.Namespace = parser.parse_args()
-    trial: Trial = Trial(options)
+    options = parser.parse_args()
+    trial = Trial(options)
     try:
         for root in options.roots:
             trial.run_in(options.checkout / root, -(-options.places // len(options.roots)))
