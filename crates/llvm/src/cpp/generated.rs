@@ -274,16 +274,14 @@ pub(crate) fn makers<'a>(eval: &'a Evaluation, stems: &[&str]) -> Vec<Record<'a>
         records.extend(eval.record(stem));
         records.extend(eval.record(&format!("{INTRINSIC_PREFIX}{stem}")));
     }
-    let has_strings = |schemes: &[Scheme]| schemes.iter().any(|(_, field, _)| !field.is_empty());
-    let classes = SCHEMES
-        .iter()
-        .filter(|(_, _, schemes)| has_strings(schemes))
-        .map(|&(class, ..)| class);
-    records.extend(
-        classes
-            .chain(["SDNode"])
-            .flat_map(|class| eval.derived_from(class)),
-    );
+    let strings = SCHEMES.iter().flat_map(|&(class, _, schemes)| schemes.iter().map(move |&(_, field, _)| (class, field)));
+    for (class, field) in strings.filter(|(_, field)| !field.is_empty()).chain([("SDNode", "Opcode")]) {
+        let has_stem = |record: &Record| {
+            let text = record.text(field);
+            stems.iter().any(|stem| text.contains(stem))
+        };
+        records.extend(eval.derived_from(class).filter(has_stem));
+    }
     // Each list of operands is looked at once.
     let operands: Vec<_> = stems.iter().filter_map(|stem| eval.name(stem)).collect();
     let lists = OperandList::ALL.map(|list| eval.name(list.field()));
