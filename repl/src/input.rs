@@ -92,7 +92,12 @@ fn is_open(text: &str) -> bool {
         }
     }
     !awaited.is_empty()
-        || !td_syntax::preprocess::conditions_at(text, TextSize::of(text)).is_empty()
+        || !td_syntax::preprocess::conditions_at(
+            text,
+            &Vec::from_iter(td_syntax::preprocess::directives(text)),
+            TextSize::of(text),
+        )
+        .is_empty()
 }
 
 /// Whether all that is wrong with some statements is at their very end.

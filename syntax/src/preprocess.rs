@@ -202,11 +202,14 @@ pub fn directives(text: &str) -> impl Iterator<Item = Directive> {
 }
 
 /// Returns the directives that open the conditional regions around `offset`, the outermost first.
-/// An include guard is not among them, since its file is always read once.
-pub fn conditions_at(text: &str, offset: crate::TextSize) -> Vec<Directive> {
+/// An include guard is not among them, since its file is always read once. `all` are the text's [`directives`].
+pub fn conditions_at(text: &str, all: &[Directive], offset: crate::TextSize) -> Vec<Directive> {
     // Each open region, and whether it is a guard.
     let mut open = Vec::new();
-    for directive in directives(text).take_while(|directive| directive.range.start() < offset) {
+    for &directive in all
+        .iter()
+        .take_while(|directive| directive.range.start() < offset)
+    {
         match (directive.kind, open.last_mut()) {
             (DirectiveKind::Ifdef | DirectiveKind::Ifndef, _) => open.push((directive, false)),
             (DirectiveKind::Define, Some((opener, is_guard))) => {

@@ -314,9 +314,26 @@ fn a_regex_goes_on_matching_the_same_instructions() {
         target("def MUL‸H", &[]),
         "HIGH",
         expect![[r#"
-        HIGH at ToySchedule.td:17: def : InstRW<[SmallMultiply], (instrs MUL, «MULH», MAC)>;
-        ^MULH?$|^HIGH$ at ToySchedule.td:35: def : InstRW<[FastMultiply], (instregex "«^MULH?$»", "^F(ADD|MUL)[sd]")>;
-        HIGH at ToyPatterns.td:21: def «MULH» : RegInst<25, (outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "mulh $rd, $rs1, $rs2",
+            HIGH at ToySchedule.td:17: def : InstRW<[SmallMultiply], (instrs MUL, «MULH», MAC)>;
+            $|^HIGH$ at ToySchedule.td:35: def : InstRW<[FastMultiply], (instregex "^MULH?«$»", "^F(ADD|MUL)[sd]")>;
+            HIGH at ToyPatterns.td:21: def «MULH» : RegInst<25, (outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "mulh $rd, $rs1, $rs2",
+        "#]],
+    );
+}
+
+#[test]
+fn a_regex_in_several_strings_follows_a_name_inside_a_group() {
+    let mut files = td_fixture::texts_in("examples/toy");
+    for (_, text) in &mut files {
+        *text = marked(text, "def MUL‸H").replace("\"^MULH?$\"", "\"^M(UL|\" \"ULH)$\"");
+    }
+    rename(
+        Fixture::of_files(&files),
+        "MHIGH",
+        expect![[r#"
+        MHIGH at ToySchedule.td:17: def : InstRW<[SmallMultiply], (instrs MUL, «MULH», MAC)>;
+        HIGH at ToySchedule.td:35: def : InstRW<[FastMultiply], (instregex "^M(UL|" "«ULH»)$", "^F(ADD|MUL)[sd]")>;
+        MHIGH at ToyPatterns.td:21: def «MULH» : RegInst<25, (outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "mulh $rd, $rs1, $rs2",
     "#]],
     );
 }

@@ -48,7 +48,9 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
         for def in Definition::defs_in(&analysis.snapshot, file) {
             td_eval::checkpoint();
             if let Some(best) = finder.fits(&def, None).iter().find(|fit| {
-                fit.is_evident() && fit.is_usable(analysis, &sections) && !gives_meaning(fit)
+                fit.is_evident(analysis)
+                    && fit.is_usable(analysis, &sections)
+                    && !gives_meaning(fit)
             }) {
                 findings.push(describe(best));
             }

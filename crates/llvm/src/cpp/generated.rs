@@ -274,8 +274,13 @@ pub(crate) fn makers<'a>(eval: &'a Evaluation, stems: &[&str]) -> Vec<Record<'a>
         records.extend(eval.record(stem));
         records.extend(eval.record(&format!("{INTRINSIC_PREFIX}{stem}")));
     }
-    let strings = SCHEMES.iter().flat_map(|&(class, _, schemes)| schemes.iter().map(move |&(_, field, _)| (class, field)));
-    for (class, field) in strings.filter(|(_, field)| !field.is_empty()).chain([("SDNode", "Opcode")]) {
+    let strings = SCHEMES
+        .iter()
+        .flat_map(|&(class, _, schemes)| schemes.iter().map(move |&(_, field, _)| (class, field)));
+    for (class, field) in strings
+        .filter(|(_, field)| !field.is_empty())
+        .chain([("SDNode", "Opcode")])
+    {
         let has_stem = |record: &Record| {
             let text = record.text(field);
             stems.iter().any(|stem| text.contains(stem))

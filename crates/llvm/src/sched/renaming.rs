@@ -122,6 +122,21 @@ impl Renamed<'_> {
             .collect();
         let mut ways = vec![each.clone()];
         ways.extend(each.iter().map(|one| vec![one.clone()]));
+        // What both names begin with may stand before a group, as in `t2(AND|ORN)`.
+        let shared = self
+            .old
+            .bytes()
+            .zip(self.new.bytes())
+            .take_while(|(own, other)| own == other)
+            .count();
+        for cut in (1..=shared).filter(|&cut| cut < self.old.len()) {
+            let found = regex.match_indices(&self.old[cut..]);
+            ways.extend(
+                found.map(|(start, old)| {
+                    vec![(start..start + old.len(), self.new[cut..].to_owned())]
+                }),
+            );
+        }
         let start = if regex.starts_with('^') { "^" } else { "" };
         let mut others = vec![applied(regex, &each)];
         match lost {
@@ -136,10 +151,12 @@ impl Renamed<'_> {
                 .map(|other| vec![(0..regex.len(), other.clone())]),
         );
         others.sort_by_key(String::len);
+        // Only its end is touched, since it may be written in several strings.
+        let last = regex.floor_char_boundary(regex.len().saturating_sub(1));
         ways.extend(
             others
                 .iter()
-                .map(|other| vec![(0..regex.len(), format!("{regex}|{other}"))]),
+                .map(|other| vec![(last..regex.len(), format!("{}|{other}", &regex[last..]))]),
         );
         ways
     }

@@ -27,9 +27,9 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
     let mut finder = Finder::new(request.eval);
     let is_usable = |fit: &Fit| {
         (request.has_selection()
-            || fit.is_evident()
             || fit.is_class_unused()
-            || fit.covered.len() > 1)
+            || fit.covered.len() > 1
+            || fit.is_evident(request.analysis))
             && fit.is_usable(request.analysis, &request.sections)
     };
     let mut actions = Vec::new();

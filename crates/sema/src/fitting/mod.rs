@@ -172,18 +172,14 @@ impl<'d, 'a> Fit<'d, 'a> {
     }
 
     /// Whether the class is evidently meant for such a def, and does not just happen to have some of its lines.
-    pub fn is_evident(&self) -> bool {
+    pub fn is_evident(&self, analysis: &Analysis) -> bool {
         let name = self.def.statement.heading().text();
         let class = self.class.name();
-        let users: Vec<_> = self
-            .class
-            .eval()
-            .derived_from(&class)
-            .take(USERS_ASKED)
-            .collect();
+        let all = analysis.snapshot.derived::<Users>();
+        let users = all.0.get(&self.class.id()).map_or(&[][..], Vec::as_slice);
         let kin = users
             .iter()
-            .filter(|user| are_akin(name, &user.name()))
+            .filter(|&&user| are_akin(name, &analysis.snapshot.by_id(user).name()))
             .count();
         let spells_class = |member: &&Member| {
             member
@@ -263,10 +259,45 @@ impl<'d, 'a> Fit<'d, 'a> {
     }
 }
 
+#[salsa::tracked(no_eq, returns(deref))]
+fn directives_in(db: &dyn td_eval::Db, file: td_eval::File) -> Vec<preprocess::Directive> {
+    preprocess::directives(db.database().text(file).as_str()).collect()
+}
+
+/// The first defs of each class.
+struct Users(rustc_hash::FxHashMap<ClassId, Vec<td_eval::RecordId>>);
+
+impl td_eval::Derived for Users {
+    fn derive(snapshot: &td_eval::Snapshot) -> Users {
+        let mut by_class = rustc_hash::FxHashMap::<_, Vec<_>>::default();
+        let mut counts = rustc_hash::FxHashMap::<usize, usize>::default();
+        for record in snapshot.records() {
+            // After that many of one shape, each of its classes has enough.
+            let count = counts.entry(record.shape_id()).or_default();
+            *count += 1;
+            if *count > USERS_ASKED {
+                continue;
+            }
+            for class in record.ancestors() {
+                let users = by_class.entry(class).or_default();
+                if users.len() < USERS_ASKED && users.last() != Some(&record.id) {
+                    users.push(record.id);
+                }
+            }
+        }
+        Users(by_class)
+    }
+}
+
 /// Whether each `#ifdef` around the class is around the def as well.
 fn is_there_for(analysis: &Analysis, class: Location, def: Location) -> bool {
     let conditions = |place: Location| {
-        preprocess::conditions_at(analysis.db.text(place.file).as_str(), place.range.start())
+        let db = analysis.db;
+        preprocess::conditions_at(
+            db.text(place.file).as_str(),
+            directives_in(db, place.file),
+            place.range.start(),
+        )
     };
     let own = conditions(class);
     own.is_empty() || (class.file == def.file && conditions(def).starts_with(&own))

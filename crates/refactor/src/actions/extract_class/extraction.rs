@@ -17,8 +17,8 @@ const MOST_INDIRECTIONS: usize = 3;
 /// How many shared lines it takes to outweigh a member or a parent that a def still has for itself.
 const LEFT_MEMBER: usize = 2;
 const LEFT_PARENT: usize = 3;
-/// The least part of a def's body that the class must take.
-const SHARE_OF_TEXT: (usize, usize) = (3, 5);
+/// The least part of a def's body that the class must take, in percent, if the class is plain and if it is not.
+const SHARE_OF_TEXT: (usize, usize) = (50, 60);
 
 pub(super) struct Extraction<'r, 'a> {
     pub defs: Vec<&'r Definition<'a>>,
@@ -210,6 +210,11 @@ impl<'r, 'a> Extraction<'r, 'a> {
         };
         let most_left = self.most_left();
         let says_something = self.parents.len() > 1 || !self.rows.iter().all(is_flag);
+        let least = if self.is_plain() {
+            SHARE_OF_TEXT.0
+        } else {
+            SHARE_OF_TEXT.1
+        };
         let length = |code: Code| code.text().len();
         let is_mostly_shared = self.defs.iter().enumerate().all(|(index, def)| {
             let shared: usize = self
@@ -218,7 +223,7 @@ impl<'r, 'a> Extraction<'r, 'a> {
                 .map(|row| length(row.members[index].code))
                 .sum();
             let all: usize = def.members.iter().map(|member| length(member.code)).sum();
-            SHARE_OF_TEXT.1 * shared >= SHARE_OF_TEXT.0 * all
+            100 * shared >= least * all
         });
         most_left == 0 || (says_something && is_mostly_shared && most_left <= self.shared_lines())
     }

@@ -213,6 +213,26 @@ mod tests {
     }
 
     #[test]
+    fn a_string_that_spells_the_def_becomes_its_name() {
+        let def = "def regN : Operand<i32> {\n  let Kind = \"REG\";\n  let Class = Match<1, \"regN\">;\n}\n";
+        check(
+            "Extract operand class from 3 defs",
+            &family(def, &[1, 2, 3]),
+            expect![[r#"
+                include "base.td"
+                class ‸RegOperand : Operand<i32> {
+                  let Kind = "REG";
+                  let Class = Match<1, NAME>;
+                }
+
+                def reg1 : RegOperand;
+                def reg2 : RegOperand;
+                def reg3 : RegOperand;
+            "#]],
+        );
+    }
+
+    #[test]
     fn finds_the_number_in_code_and_in_names() {
         let def = "def immN : Operand<i32>, Leaf<[{ return Value >= 0 && Value <M && isFine(Value); }]> {\n  let Class = ImmNMatch;\n}\n";
         check(

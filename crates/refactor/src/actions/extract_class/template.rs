@@ -121,6 +121,17 @@ pub(super) fn template_of(all: &[Expression], place: &Place) -> Option<Template>
     let parts = if are_all(|expr| matches!(expr.syntax.kind, ExprKind::Code)) {
         pasted(inside(2), true, None)
     } else if are_all(|expr| {
+        expr.code.text() == format!("\"{}\"", expr.code.statement().heading().text())
+    }) {
+        // In one piece, this is `NAME`.
+        Hole::of_values(all, place).map(|hole| {
+            vec![Part::Pasted {
+                pieces: vec![Piece::Hole(hole)],
+                is_code: false,
+                cast: None,
+            }]
+        })
+    } else if are_all(|expr| {
         matches!(expr.syntax.kind, ExprKind::String) && expr.code.tokens().len() == 1
     }) {
         pasted(inside(1), false, None)
