@@ -232,7 +232,7 @@ return {
       nvim:keys('dd')
       nvim:beside('^// Out of date.*%(add 1%)')
       nvim:keys('p')
-      nvim:beside('^// 1 record.*%(add 1%)')
+      nvim:beside('^// 1 record.*anonymous_16.*%(add 1%)')
       -- A statement without a name is found after an edit only by its place.
       nvim:keys('f1a3<Esc>')
       nvim:beside('%(add 13%)')
@@ -251,7 +251,7 @@ return {
         nvim:beside('^// Out of date.*%(add 1%)')
         nvim:write('Kept.td', patterns('shl 1', 'sub 1', 'add 1'))
         nvim:command(reload)
-        nvim:beside('^// 1 record.*%(add 1%)')
+        nvim:beside('^// 1 record.*anonymous_17.*%(add 1%)')
       end
       nvim:keys('4G0f1a3<Esc>')
       nvim:beside('%(add 13%)')

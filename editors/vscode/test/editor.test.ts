@@ -401,8 +401,9 @@ test("an expansion stays with its statement when that is deleted, restored or mo
   await type("3");
   await code.shows(VIEW, "(add 13)");
   await savesAs("Kept.td", root("add 13", "sub 1"));
+  const moved = Number(/anonymous_(\d+)/.exec(await code.text(VIEW))?.[1]) + 2;
   write(file, root("shl 1", "sub 1", "add 13", "or 1"));
-  await code.shows(VIEW, /^(?!.*Out of date).*\(add 13\)/s);
+  await code.shows(VIEW, new RegExp(`^(?!.*Out of date)(?=.*anonymous_${moved}).*\\(add 13\\)`, "s"));
   await code.open("Kept.td", 4, 18);
   await type("4");
   await code.shows(VIEW, "(add 134)");
