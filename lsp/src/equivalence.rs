@@ -13,7 +13,11 @@ use crate::client::{Outbox, Outgoing};
 use crate::documents;
 use crate::state::State;
 
-const TOP: &str = "/top/c++";
+const TOP: &str = if cfg!(windows) {
+    r"C:\top\c++"
+} else {
+    "/top/c++"
+};
 const SOURCES: [&str; 12] = [
     "r0.td",
     "r1.td",

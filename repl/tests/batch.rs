@@ -90,7 +90,9 @@ fn with_any_folder_given_includes_are_searched_as_llvm_tblgen_does() {
     assert!(
         status == Some(1)
             && out.is_empty()
-            && errors.starts_with("src/a.td:1:9: error: cannot find `b.td`"),
+            && errors
+                .replace('\\', "/")
+                .starts_with("src/a.td:1:9: error: cannot find `b.td`"),
         "{errors}"
     );
 }

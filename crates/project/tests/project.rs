@@ -391,7 +391,7 @@ fn errors_in_an_installed_llvm_are_one_message() {
         "the newest that is installed",
         "`LLVM_DIR`",
     ] {
-        assert!(message.contains(part), "{message}");
+        assert!(message.replace('\\', "/").contains(part), "{message}");
     }
 }
 
@@ -408,7 +408,7 @@ fn a_missing_include_says_where_it_was_looked_for() {
         "`include-dirs`",
         "unknown names are not reported",
     ] {
-        assert!(message.contains(part), "{message}");
+        assert!(message.replace('\\', "/").contains(part), "{message}");
     }
 }
 

@@ -77,7 +77,7 @@ impl Editor {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.folder.path().join(name).components().collect()
     }
 
     /// A name with a colon is a URI already.

@@ -7,8 +7,8 @@ mod redefinition;
 mod review;
 mod scripts;
 mod swap;
-#[cfg(unix)]
 mod target;
+#[cfg(unix)]
 mod terminal;
 
 use std::io::{Read, Write};
