@@ -247,7 +247,9 @@ def BSrc : P { let X = 1; let Y = 2; }
   await type(" // kept");
   await savesAs("refused/ops.td", operands.replace("2; }", "2; } // kept"));
   await code.run("Notifications: Show Notifications");
-  await code.shows(`.notifications-center ${NOTICES}`, /^Extract[^\n]* was not applied: [^\n]*SrcBase[^\n]*$/);
+  // The notice about the MLIR extension may be in the list too.
+  const once = /^(?!(?:.*SrcBase){2}).*Extract[^\n]* was not applied: [^\n]*SrcBase/s;
+  await code.shows(`.notifications-center ${NOTICES}`, once);
   await code.run("Notifications: Clear All Notifications");
 });
 
