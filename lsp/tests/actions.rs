@@ -65,12 +65,7 @@ fn resolve_gives_an_edit_for_one_version_and_refuses_newer_text() {
         .unwrap_err();
     let said = "Use class `One` was not applied: the text has changed since it was listed; ask for it again";
     assert_eq!(refusal["message"], said);
-    editor.wait(|editor| {
-        editor
-            .received
-            .iter()
-            .any(|message| message["params"]["message"] == said)
-    });
+    editor.wait_until_told(said);
 }
 
 #[test]
@@ -163,12 +158,7 @@ fn a_full_word_is_a_reason_and_a_stale_constant_a_message() {
     );
     follow_up(&mut editor);
     let said = "The C++ now disagrees in 1 constant:\nModeMask must become 7 << 1 (I.h:1)";
-    editor.wait(|editor| {
-        editor
-            .received
-            .iter()
-            .any(|message| message["params"]["message"] == said)
-    });
+    editor.wait_until_told(said);
 }
 
 #[test]

@@ -113,12 +113,7 @@ fn a_possible_use_is_listed_where_it_cannot() {
         json!([{"range": range(0, 11, 15), "newText": "MOVED"}])
     );
     let said = "The rename leaves 1 possible use in C++ for you to check: Uses.cpp:3.";
-    editor.wait(|editor| {
-        editor
-            .received
-            .iter()
-            .any(|message| message["params"]["message"] == said)
-    });
+    editor.wait_until_told(said);
 }
 
 #[test]

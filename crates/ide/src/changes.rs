@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use td_diff::{Detail, Files};
-use td_eval::{Database, Purpose, Root, Session, Snapshot};
+use td_eval::{Database, Root, Snapshot};
 use td_project::{Project, Revision};
 use td_sema::{Analysis, place_label};
 
@@ -48,7 +48,7 @@ pub fn since_head(analysis: &Analysis) -> Result<String, String> {
     let root = analysis.snapshot.root();
     let (old_db, old_root) =
         counterpart(analysis.project, &open_revision(&root.path, "HEAD")?, root);
-    let old = Session::new(Purpose::Interactive).run(&old_db, &old_root);
+    let old = analysis.snapshot.of_other_version(&old_db, &old_root);
     has_no_error(&old_db, &old, "HEAD")?;
     has_no_error(analysis.db, &analysis.snapshot, "the root")?;
     let files = Files {

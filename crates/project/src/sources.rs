@@ -140,21 +140,20 @@ fn headers_at(db: &dyn Db, place: File) -> Vec<File> {
         .collect()
 }
 
+fn folders_below(db: &Database, folder: File, most_entries: usize) -> impl Iterator<Item = File> {
+    let extent = Extent {
+        folder,
+        most_entries,
+    };
+    listing::own(db, extent).folders.keys().copied()
+}
+
 /// The C++ below a folder, in order, without the inputs of tests.
 #[salsa::tracked(returns(deref))]
 fn paths_below(db: &dyn Db, top: File, most_entries: usize) -> Vec<PathBuf> {
     let db = db.database();
     let mut paths = Vec::new();
-    for &folder in listing::own(
-        db,
-        Extent {
-            folder: top,
-            most_entries,
-        },
-    )
-    .folders
-    .keys()
-    {
+    for folder in folders_below(db, top, most_entries) {
         td_eval::checkpoint();
         let entries = folder.entries(db).unwrap_or_default().iter();
         let mut own = entries
@@ -196,16 +195,7 @@ fn holds_test_inputs(db: &Database, top: &Path, folder: &Path) -> bool {
 fn generators_below(db: &dyn Db, top: File, most_entries: usize) -> Vec<(PathBuf, Vec<File>)> {
     let db = db.database();
     let mut projects = FxHashMap::<PathBuf, Vec<File>>::default();
-    for &folder in listing::own(
-        db,
-        Extent {
-            folder: top,
-            most_entries,
-        },
-    )
-    .folders
-    .keys()
-    {
+    for folder in folders_below(db, top, most_entries) {
         let path = db.path(folder);
         let name = path
             .file_name()

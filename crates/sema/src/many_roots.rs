@@ -4,6 +4,7 @@
 //! the memos of the one before. The first of a chain starts from a loaded root, or else from the file
 //! that it and other chains begin with.
 
+use std::borrow::Borrow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
@@ -28,12 +29,13 @@ struct Chain {
     start: Option<(Root, Session)>,
 }
 
-/// Runs `work` for each root, and returns the results in the roots' order. A root that `work` loads is unloaded again.
-pub fn in_roots<T: Send>(
+/// Runs `work` for each job, which is a root or has one, and returns the results in their order. A root that `work`
+/// loads is unloaded again.
+pub fn in_roots<J: Borrow<Root> + Sync, T: Send>(
     db: &Database,
-    roots: &[Root],
+    jobs: &[J],
     progress: Progress,
-    work: impl Fn(&Database, &Root) -> T + Sync,
+    work: impl Fn(&Database, &J) -> T + Sync,
 ) -> Vec<T> {
     static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
         let threads = std::thread::available_parallelism()
@@ -45,13 +47,18 @@ pub fn in_roots<T: Send>(
             .build()
             .ok()
     });
+    let roots: &[Root] = &Vec::from_iter(jobs.iter().map(|job| job.borrow().clone()));
     let interrupt = td_eval::current_interrupt();
     let started = AtomicUsize::new(0);
     let in_chain = |db: &mut Database, chain: Chain| {
         td_eval::interruptibly(&interrupt, || {
-            chain.run(db, roots, |root| {
-                progress(started.fetch_add(1, Ordering::Relaxed), roots.len(), root);
-                work(db, root)
+            chain.run(db, roots, |index| {
+                progress(
+                    started.fetch_add(1, Ordering::Relaxed),
+                    roots.len(),
+                    &roots[index],
+                );
+                work(db, &jobs[index])
             })
         })
     };
@@ -77,7 +84,7 @@ impl Drop for Visit<'_> {
 }
 
 impl Chain {
-    fn run<T>(self, db: &Database, roots: &[Root], work: impl Fn(&Root) -> T) -> Vec<(usize, T)> {
+    fn run<T>(self, db: &Database, roots: &[Root], work: impl Fn(usize) -> T) -> Vec<(usize, T)> {
         let mut donor = self.start.map(|(root, session)| {
             session.run(db, &root);
             session
@@ -90,7 +97,7 @@ impl Chain {
             if let Some(donor) = donor.take() {
                 db.start_from(root, &donor);
             }
-            results.push((index, work(root)));
+            results.push((index, work(index)));
             donor = Some(db.session(root));
         }
         results

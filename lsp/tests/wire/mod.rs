@@ -173,6 +173,11 @@ impl Editor {
         }
     }
 
+    pub fn wait_until_told(&mut self, said: &str) {
+        let says_it = |message: &Value| message["params"]["message"] == said;
+        self.wait(|editor| editor.received.iter().any(says_it));
+    }
+
     pub fn open(&mut self, name: &str) {
         self.open_with(name, &std::fs::read_to_string(self.path(name)).unwrap());
     }

@@ -35,7 +35,10 @@ fn since(prompt: &mut Prompt, arguments: &str) -> Outcome {
     };
     let old_db = td_ide::changes::open_revision(root, revision)?;
     let base = Side::at_revision(&prompt.project, &old_db, prompt.snapshot.root(), revision);
-    let old = base.evaluate(&prompt.project)?;
+    let old = base.checked(
+        &prompt.project,
+        prompt.snapshot.of_other_version(&base.db, &base.root),
+    )?;
     let files = Files {
         old: &base.db,
         new: &prompt.db,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use td_eval::{Database, Purpose, Root, Snapshot};
+use td_eval::{Database, Root, Snapshot};
 use td_ide::terminal::short_path;
 use td_project::Project;
 
@@ -14,6 +14,8 @@ const MOST_ERRORS: usize = 10;
 pub struct Side {
     pub db: Database,
     pub root: Root,
+    /// If not, `db` is one of its own, in which the root is empty.
+    pub exists: bool,
     /// What to call it in a message.
     name: String,
 }
@@ -21,11 +23,13 @@ pub struct Side {
 impl Side {
     /// `root` as the work tree has it. If it does not exist, it has no records.
     pub fn on_disk(project: &Project, db: &Database, root: &Root) -> Side {
+        let exists = db.file(&root.path).is_file(db);
         let (db, root) = td_ide::changes::counterpart(project, db, root);
         Side {
             name: format!("`{}`", short_path(&root.path)),
             db,
             root,
+            exists,
         }
     }
 
@@ -61,20 +65,20 @@ impl Side {
                 .eq(others.inclusions.iter().map(|read| &read.text))
     }
 
-    pub fn evaluate(&self, project: &Project) -> Result<Snapshot, Failure> {
-        let session = td_eval::Session::new(Purpose::Interactive).run(&self.db, &self.root);
-        Side::check(project, &self.db, &session, &self.name).map(|()| session)
+    /// Gives this side's snapshot back if it has no error.
+    pub fn checked(&self, project: &Project, snapshot: Snapshot) -> Result<Snapshot, Failure> {
+        Side::check(project, &self.db, &snapshot, &self.name).map(|()| snapshot)
     }
 
     /// Records with errors in them prove nothing, so any error fails.
     pub fn check(
         project: &Project,
         db: &Database,
-        session: &Snapshot,
+        snapshot: &Snapshot,
         name: &str,
     ) -> Result<(), Failure> {
         let errors: Vec<_> = project
-            .diagnostics(db, session)
+            .diagnostics(db, snapshot)
             .into_iter()
             .filter(td_eval::Diagnostic::is_error)
             .collect();

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::{Evaluation, Session};
-use crate::{Database, Diagnostic, File, Interrupted, lock};
+use crate::{Database, Diagnostic, File, Interrupted, Root, lock};
 
 /// The evaluation of a whole root. It never changes under its holder, who may be on any thread.
 ///
@@ -84,6 +84,11 @@ impl Snapshot {
     /// Whether one of the diagnostics is an error.
     pub fn has_errors(&self) -> bool {
         self.diagnostics().iter().any(Diagnostic::is_error)
+    }
+
+    /// Evaluates another version of the root, at the cost of what differs. `db` may be any database.
+    pub fn of_other_version(&self, db: &Database, root: &Root) -> Snapshot {
+        self.session.fork().run(db, root)
     }
 
     /// Goes on with one more file after the root, at the cost of that file alone, and returns what
