@@ -400,12 +400,18 @@ impl State {
                 .collect()
         };
         let mut all = own(&report.errors);
-        all.extend(td_checks::include_marks(
-            db,
-            &db.walk(root),
-            file,
-            &report.for_any_file().cloned().collect::<Vec<_>>(),
-        ));
+        // An error in a file that is open shows there, and a mark would only repeat it.
+        let groups = self
+            .background
+            .groups
+            .iter()
+            .filter(|group| group.root == *root);
+        let open: Vec<_> = groups.flat_map(|group| &group.files).collect();
+        let unseen = report
+            .for_any_file()
+            .filter(|found| !open.contains(&&found.location.file));
+        let unseen: Vec<_> = unseen.cloned().collect();
+        all.extend(td_checks::include_marks(db, &db.walk(root), file, &unseen));
         all.extend(own(&report.lints));
         self.publish(file, all);
     }

@@ -197,6 +197,10 @@ fn offered(encoding: Encoding) -> lsp::ServerCapabilities {
         workspace_symbol_provider: Some(true.into()),
         folding_range_provider: Some(true.into()),
         selection_range_provider: Some(true.into()),
+        document_on_type_formatting_provider: Some(lsp::DocumentOnTypeFormattingOptions {
+            first_trigger_character: "\n".to_owned(),
+            more_trigger_character: None,
+        }),
         document_link_provider: Some(Default::default()),
         semantic_tokens_provider: Some(colours.into()),
         inlay_hint_provider: Some(true.into()),

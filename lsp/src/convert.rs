@@ -89,6 +89,14 @@ impl Positions<'_> {
         }) as u32
     }
 
+    pub fn edits(&self, replacements: &[td_syntax::Replacement]) -> Vec<lsp::TextEdit> {
+        let convert = |each: &td_syntax::Replacement| lsp::TextEdit {
+            range: self.range(each.range),
+            new_text: each.text.clone(),
+        };
+        replacements.iter().map(convert).collect()
+    }
+
     pub fn range(&self, range: TextRange) -> lsp::Range {
         lsp::Range {
             start: self.position(range.start()),

@@ -7,6 +7,9 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::markdown::{self, code_span, escaped, fenced};
 
+/// A comment's line that is longer than this was broken only because it was full.
+const SHORTEST_FULL_LINE: usize = 60;
+
 /// Blocks, one under another.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Doc(pub Vec<Block>);
@@ -180,18 +183,34 @@ impl Doc {
     }
 }
 
-/// Plain sentences flow as text. Anything with layout or markup characters keeps its lines, in a fence.
+/// A comment's first plain sentences flow as text. From where it has layout or markup characters, it keeps its lines, in a fence.
 fn comment(text: &str) -> String {
-    let is_plain = |line: &str| {
-        !line.starts_with(char::is_whitespace) && !line.contains("   ") && escaped(line) == line
+    let is_plain = |line: &&&str| {
+        !line.starts_with(char::is_whitespace) && !line.contains("   ") && escaped(line) == **line
     };
-    if text.lines().all(is_plain) {
-        // Without the two blanks, Markdown would run the lines together.
-        text.lines()
-            .collect::<Vec<_>>()
-            .join("  \n")
-            .replace("  \n  \n", "\n\n")
-    } else {
-        fenced("text", text)
+    let lines: Vec<_> = text.lines().collect();
+    let mut plain = lines.iter().take_while(is_plain).count();
+    if plain < lines.len() {
+        let last = lines[..plain].iter().rposition(|line| line.ends_with('.'));
+        plain = last.map_or(0, |last| last + 1);
     }
+    let (sentences, rest) = lines.split_at(plain);
+    let mut out = String::new();
+    for line in sentences {
+        out += line;
+        // Without the two blanks, Markdown would run the lines together.
+        out += if line.len() > SHORTEST_FULL_LINE {
+            "\n"
+        } else {
+            "  \n"
+        };
+    }
+    out = out.replace("  \n  \n", "\n\n").replace("\n  \n", "\n\n");
+    if !rest.is_empty() {
+        out += &format!(
+            "\n{}",
+            fenced("text", rest.join("\n").trim_start_matches('\n'))
+        );
+    }
+    out.trim().to_owned()
 }

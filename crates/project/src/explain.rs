@@ -32,6 +32,7 @@ impl Project {
         if !self.builds_of(db, db.file(&root.path)).is_empty() {
             all.extend(guessed_includes(db, setup, walk));
         }
+        crate::unclosed::blame_code_blocks(db, walk, &mut all);
         if !all.iter().any(Diagnostic::is_error) {
             return all;
         }
@@ -103,7 +104,7 @@ impl Project {
             }
         }
         format!(
-            "cannot find `{path}` in {}; {advice}. {UNTIL_FOUND}",
+            "cannot find `{path}`; {advice}. {UNTIL_FOUND}. It was looked for in {}",
             places.join(", ")
         )
     }

@@ -13,6 +13,8 @@ use crate::{Project, real_path, version};
 
 /// How many folders may be found for one root.
 const MOST_FOUND: usize = 32;
+/// How much of a folder is listed to tell whether it is worth suggesting.
+const ENTRIES_AT_A_GLANCE: usize = 300;
 
 /// What a root's walk comes to, without the texts. An edit seldom changes it, so what rests on it seldom runs again.
 #[derive(Debug, PartialEq, Eq)]
@@ -133,26 +135,8 @@ impl Project {
                 .filter(|above| above.parent().is_some())
                 .map(|above| above.join("include")),
         );
-        // Until a root uses one, each project comes from the likeliest installation that has it.
-        let candidates = installed::candidates(db, self.clone(), folder_of(&home).to_owned());
         for project in PROJECTS {
-            let has_it = |found: &&Installation| {
-                found
-                    .include_dirs
-                    .iter()
-                    .any(|folder| db.file(&folder.join(project)).is_folder(db))
-            };
-            let mut likely = self
-                .setup_of(db, root)
-                .installation
-                .iter()
-                .chain(candidates);
-            bases.extend(
-                likely
-                    .find(has_it)
-                    .into_iter()
-                    .flat_map(|found| found.include_dirs.clone()),
-            );
+            bases.extend_from_slice(self.installed_folders(db, root, project));
         }
         let mut names = Vec::new();
         for base in bases.iter().map(|base| db.file(&base.join(folder))) {
@@ -163,7 +147,7 @@ impl Project {
                 if is_td(name) {
                     names.push(name.to_owned());
                 } else if entry.kind != td_eval::FileKind::File
-                    && db.entry(base, entry).is_folder(db)
+                    && may_hold_tables(db, db.entry(base, entry))
                 {
                     names.push(format!("{name}/"));
                 }
@@ -172,27 +156,57 @@ impl Project {
         names
     }
 
-    /// The `.td` files of the installed LLVM that a root includes from, by their paths below its include folders.
-    pub fn installed_files(&self, db: &Database, root: &Root) -> Vec<PathBuf> {
-        let mut paths = Vec::new();
-        for folder in self
+    /// The include folders of the installation that a root has `project` from, or else of the likeliest that has it.
+    fn installed_folders<'db>(
+        &self,
+        db: &'db Database,
+        root: &Root,
+        project: &str,
+    ) -> &'db [PathBuf] {
+        let home = self.home(db, db.file(&root.path));
+        let candidates = installed::candidates(db, self.clone(), folder_of(&home).to_owned());
+        let mut likely = self
             .setup_of(db, root)
             .installation
             .iter()
-            .flat_map(|found| &found.include_dirs)
+            .chain(candidates);
+        likely
+            .find(|found| found.has(db, project))
+            .map_or(&[], |found| &found.include_dirs)
+    }
+
+    /// The `.td` files of the installed LLVM that a root includes from, by their paths below its include folders.
+    /// A root that includes nothing yet, outside LLVM's own tree, may be the start of a dialect or a back end.
+    pub fn installed_files(&self, db: &Database, root: &Root) -> Vec<PathBuf> {
+        let setup = self.setup_of(db, root);
+        let mut libraries = Vec::new();
+        if let Some(used) = &setup.installation {
+            for folder in &used.include_dirs {
+                libraries.extend(PROJECTS.map(|name| folder.join(name)));
+            }
+        } else if reach(db, root).includes.is_empty()
+            && setup.tree_version.is_none()
+            && !self.overrides.is_exact
         {
-            for spelled in PROJECTS.map(|name| folder.join(name)) {
-                let real = db.file(&spelled);
-                let listing = listing::own(
-                    db,
-                    Extent {
-                        folder: real,
-                        most_entries: listing::MOST_ENTRIES,
-                    },
+            for (name, _) in installed::CORE_FILES {
+                libraries.extend(
+                    self.installed_folders(db, root, name)
+                        .iter()
+                        .map(|folder| folder.join(name)),
                 );
-                paths.extend(listing.files.iter().filter_map(|listed| {
-                    Some(spelled.join(listed.path.strip_prefix(db.path(real)).ok()?))
-                }));
+            }
+        }
+        let mut paths = Vec::new();
+        for spelled in libraries {
+            let real = db.file(&spelled);
+            let extent = Extent {
+                folder: real,
+                most_entries: listing::MOST_ENTRIES,
+            };
+            for listed in &listing::own(db, extent).files {
+                if let Ok(below) = listed.path.strip_prefix(db.path(real)) {
+                    paths.push(spelled.join(below));
+                }
             }
         }
         paths
@@ -306,6 +320,20 @@ impl Project {
         nearest_folder(own, home, wanted, is_own)
             .or_else(|| nearest_folder(ignored, home, wanted, is_own))
     }
+}
+
+/// Whether a folder has a `.td` file below it, or is too large to tell at once.
+fn may_hold_tables(db: &Database, folder: File) -> bool {
+    let listing = || {
+        listing::own(
+            db,
+            Extent {
+                folder,
+                most_entries: ENTRIES_AT_A_GLANCE,
+            },
+        )
+    };
+    folder.is_folder(db) && (!listing().files.is_empty() || listing().cut_short.is_some())
 }
 
 /// Whether there is a file at `path` that belongs to whoever the root at `home` belongs to.

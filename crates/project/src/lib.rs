@@ -18,6 +18,7 @@ mod rewrite;
 mod roots;
 mod settings;
 mod sources;
+mod unclosed;
 mod version;
 mod write;
 

@@ -1,9 +1,9 @@
 //! The files that a root could include and does not, and how to include one.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashSet;
-use td_eval::{Database, File, Root};
+use td_eval::{Database, File, Location, Root};
 use td_syntax::preprocess::Sections;
 use td_syntax::{SyntaxKind, TextEdit, TextRange};
 
@@ -16,7 +16,7 @@ pub struct Includable {
     pub file: File,
     /// Its path as an `include` would write it.
     pub written: String,
-    /// It is below an `include` that is one of the root's folders.
+    /// It is below an `include` that is installed, or is one of the root's folders.
     pub is_public: bool,
     /// It is in the folder of the file that asks.
     pub is_beside: bool,
@@ -47,7 +47,8 @@ pub fn includable(view: &RootView, near: File) -> Vec<Includable> {
             && let Some((rank, folder, written)) = as_included(root, path)
             && !(reads_installed && is_foreign(file, &written))
         {
-            let is_public = rank != usize::MAX && folder.ends_with("include");
+            let is_public = (rank != usize::MAX || td_project::is_installed(db, file))
+                && folder.ends_with("include");
             found.push((
                 rank,
                 Includable {
@@ -61,6 +62,35 @@ pub fn includable(view: &RootView, near: File) -> Vec<Includable> {
     }
     found.sort_by(|a, b| (a.0, &a.1.written).cmp(&(b.0, &b.1.written)));
     found.into_iter().map(|(_, file)| file).collect()
+}
+
+/// The path as written and in full, if the `include` at a cursor lacks a `.td` file that belongs in a folder of the user's.
+pub fn to_create(view: &RootView, cursor: Location) -> Option<(String, PathBuf)> {
+    let walk = view.walk();
+    let mut includes = walk.inclusion_of(cursor.file)?.includes.iter();
+    let include = includes.find(|include| include.range.intersect(cursor.range).is_some())?;
+    let written = Path::new(&include.path);
+    let is_plain = written
+        .components()
+        .all(|part| matches!(part, Component::Normal(_)));
+    if include.file.is_some() || !is_plain || written.extension()? != "td" {
+        return None;
+    }
+    let mut paths: Vec<_> = view
+        .root
+        .include_dirs
+        .iter()
+        .map(|folder| folder.join(written))
+        .collect();
+    paths.retain(|path| {
+        let folder = view.db.file(path.parent().unwrap_or(path));
+        folder.is_folder(view.db) && !td_project::is_installed(view.db, folder)
+    });
+    let own_folder = view.db.path(cursor.file).parent();
+    let path = paths
+        .into_iter()
+        .min_by_key(|path| path.parent() != own_folder)?;
+    Some((include.path.clone(), path))
 }
 
 /// `mlir` for `mlir/IR/OpBase.td`.

@@ -182,11 +182,25 @@ export class Server {
         // Nobody can mend an old revision, so its errors would only crowd the list of problems.
         handleDiagnostics: (uri: vscode.Uri, found: vscode.Diagnostic[], next: lsp.HandleDiagnosticsSignature): void =>
           next(uri, uri.scheme === REVISIONS.scheme ? [] : found),
+        provideCompletionItem: async (document, position, context, token, next) =>
+          goingOnAfterFolders(await next(document, position, context, token)),
         provideRenameEdits: async (document, position, name, token, next) =>
           this.fitting(await next(document, position, name, token)),
       },
     };
   }
+}
+
+type Suggestions = vscode.CompletionItem[] | vscode.CompletionList | null | undefined;
+
+/** Taking a folder of an include's path suggests what is in it. */
+function goingOnAfterFolders(suggestions: Suggestions): Suggestions {
+  for (const item of Array.isArray(suggestions) ? suggestions : (suggestions?.items ?? [])) {
+    if (item.kind === vscode.CompletionItemKind.Folder) {
+      item.command = { title: "Suggest", command: "editor.action.triggerSuggest" };
+    }
+  }
+  return suggestions;
 }
 
 const RENAMES_AFTER_EXTRACTING = {

@@ -13,6 +13,7 @@ use crate::reply::Reply;
 use crate::state::{Answer, Refusal, State};
 
 const RESOLVED_PROPERTIES: &str = "/textDocument/codeAction/resolveSupport/properties";
+const FILE_OPERATIONS: &str = "/workspace/workspaceEdit/resourceOperations";
 
 const KINDS: [(Kind, lsp::CodeActionKind); 4] = [
     (Kind::QuickFix, lsp::CodeActionKind::QuickFix),
@@ -88,10 +89,45 @@ fn listed(state: &State, params: lsp::CodeActionParams) -> Answer<Actions> {
         };
         shown.extend(show(state, kind, &action, &listed)?.map(lsp::CodeActionResponse::CodeAction));
     }
+    if is_wanted(Kind::QuickFix) {
+        shown.extend(
+            creating_an_include(state, file, range).map(lsp::CodeActionResponse::CodeAction),
+        );
+    }
     Ok(Some(shown))
 }
 
+/// Creates the file that an `include` lacks. It is empty, so there is nothing to prove.
+fn creating_an_include(state: &State, file: File, range: lsp::Range) -> Option<lsp::CodeAction> {
+    if !state.client.lists(FILE_OPERATIONS, "create") || state.may_edit(file).is_err() {
+        return None;
+    }
+    let view = state.workspace.view(file);
+    let range = state.positions(file).text_range(range);
+    let (written, path) = td_sema::includes::to_create(&view, Location { file, range })?;
+    let create = lsp::CreateFile {
+        uri: state.uri(view.db.file(&path))?,
+        options: Some(lsp::CreateFileOptions {
+            overwrite: Some(false),
+            ignore_if_exists: Some(true),
+        }),
+        annotation_id: None,
+    };
+    Some(lsp::CodeAction {
+        title: format!("Create `{written}`"),
+        kind: client_kind(Kind::QuickFix),
+        edit: Some(lsp::WorkspaceEdit {
+            document_changes: Some(vec![lsp::DocumentChange::CreateFile(create)]),
+            ..Default::default()
+        }),
+        ..Default::default()
+    })
+}
+
 pub fn resolve(state: &State, mut unresolved: lsp::CodeAction) -> Finish<lsp::CodeAction> {
+    if unresolved.data.is_none() && unresolved.edit.is_some() {
+        return finished(Ok(unresolved));
+    }
     let Ok(listed) = serde_json::from_value::<Listed>(json!(unresolved.data)) else {
         return finished(Err(Refusal::Invalid(
             "this action was not listed by tdlsp".to_owned(),

@@ -1,7 +1,7 @@
 //! Requests that answer with something to read.
 
 use serde_json::json;
-use td_ide::completion::{self, Completion, Completions, Kind};
+use td_ide::completion::{self, Completions, Kind};
 use td_ide::doc::{Block, Doc};
 use td_ide::expansion;
 use td_ide::signature::{self, SignatureHelp};
@@ -37,51 +37,36 @@ pub fn completion(
         items,
         incomplete,
     } = completion::complete(&state.workspace.view(file), file, offset);
-    let range = state.positions(file).range(replaces);
-    let item = |(
-        rank,
-        Completion {
-            label,
-            kind,
-            detail,
-            doc,
-            include,
-        },
-    ): (usize, Completion)|
-     -> lsp::CompletionItem {
-        let documented = || -> lsp::MarkupContent {
+    let positions = state.positions(file);
+    let range = positions.range(replaces);
+    let mut shown = Vec::new();
+    for (rank, item) in items.into_iter().enumerate() {
+        let documentation = (!item.doc.is_empty()).then(|| {
             state.markup(
-                &Doc(vec![Block::Prose(doc)]),
+                &Doc(vec![Block::Prose(item.doc)]),
                 "/textDocument/completion/completionItem/documentationFormat",
             )
-        };
-        lsp::CompletionItem {
-            kind: Some(item_kind(state, kind)),
-            detail: Some(detail).filter(|detail| !detail.is_empty()),
-            documentation: (!doc.is_empty())
-                .then(documented)
-                .map(lsp::Documentation::MarkupContent),
+        });
+        shown.push(lsp::CompletionItem {
+            kind: Some(item_kind(state, item.kind)),
+            detail: Some(item.detail).filter(|detail| !detail.is_empty()),
+            documentation: documentation.map(lsp::Documentation::MarkupContent),
             sort_text: Some(format!("{rank:03}")),
             text_edit: Some(lsp::CompletionItemTextEdit::TextEdit(lsp::TextEdit {
                 range,
-                new_text: label.clone(),
+                new_text: item.label.clone(),
             })),
-            additional_text_edits: include.map(|(_, edit)| {
-                let convert = |part: &td_syntax::Replacement| lsp::TextEdit {
-                    range: state.positions(file).range(part.range),
-                    new_text: part.text.clone(),
-                };
-                edit.replacements().iter().map(convert).collect()
-            }),
-            label,
+            additional_text_edits: item
+                .include
+                .map(|(_, edit)| positions.edits(edit.replacements())),
+            label: item.label,
             ..lsp::CompletionItem::default()
-        }
-    };
-    let items: Vec<_> = items.into_iter().enumerate().map(item).collect();
+        });
+    }
     Ok(Some(lsp::CompletionResponse::CompletionList(
         lsp::CompletionList {
             is_incomplete: incomplete,
-            items,
+            items: shown,
             ..lsp::CompletionList::default()
         },
     )))

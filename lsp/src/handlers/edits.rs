@@ -70,16 +70,9 @@ impl State {
                 )));
             };
             let positions = self.positions(file);
-            let convert = |each: &td_syntax::Replacement| lsp::TextEdit {
-                range: positions.range(each.range),
-                new_text: each.text.clone(),
-            };
-            let edits = edit.replacements(file).iter().map(convert);
+            let edits = positions.edits(edit.replacements(file));
             let annotated = |each| {
-                lsp::Edit::AnnotatedTextEdit(lsp::AnnotatedTextEdit::new(
-                    POSSIBLE.to_owned(),
-                    convert(each),
-                ))
+                lsp::Edit::AnnotatedTextEdit(lsp::AnnotatedTextEdit::new(POSSIBLE.to_owned(), each))
             };
             let version = self
                 .documents
@@ -94,8 +87,14 @@ impl State {
                 let change = lsp::TextDocumentEdit {
                     text_document,
                     edits: edits
+                        .into_iter()
                         .map(lsp::Edit::TextEdit)
-                        .chain(possible.replacements(file).iter().map(annotated))
+                        .chain(
+                            positions
+                                .edits(possible.replacements(file))
+                                .into_iter()
+                                .map(annotated),
+                        )
                         .collect(),
                 };
                 whole
@@ -103,10 +102,7 @@ impl State {
                     .get_or_insert_default()
                     .push(lsp::DocumentChange::TextDocumentEdit(change));
             } else {
-                whole
-                    .changes
-                    .get_or_insert_default()
-                    .insert(uri, edits.collect());
+                whole.changes.get_or_insert_default().insert(uri, edits);
             }
         }
         Ok(ClientEdit {

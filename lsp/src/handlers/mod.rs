@@ -43,6 +43,7 @@ pub fn register(routes: Routes) -> Routes {
         .deferred::<DocumentSymbolRequest>(structure::outline)
         .deferred::<FoldingRangeRequest>(structure::folds)
         .quick::<SelectionRangeRequest>(structure::selections)
+        .quick::<DocumentOnTypeFormattingRequest>(structure::indent)
         .deferred::<SemanticTokensRequest>(colours::full)
         .deferred::<SemanticTokensDeltaRequest>(colours::delta)
         .deferred::<SemanticTokensRangeRequest>(colours::range)

@@ -1,4 +1,4 @@
-//! The outline, folds and selections.
+//! The outline, folds, selections and indentation.
 
 use td_ide::structure::{self, Fold, Item};
 use td_syntax::{SyntaxNode, TextRange};
@@ -10,6 +10,8 @@ use crate::state::{Answer, State};
 
 /// How deep selections nest. A JSON reader takes only so many levels.
 const MOST_SELECTIONS: usize = 60;
+/// The most blanks for one step of indentation.
+const WIDEST_STEP: u32 = 16;
 
 fn tree<'a>(state: &'a State, uri: &lsp::Uri) -> (SyntaxNode, Positions<'a>) {
     let file = state.file(uri);
@@ -146,4 +148,23 @@ pub fn selections(
         })
     };
     Ok(Some(params.positions.into_iter().map(around).collect()))
+}
+
+/// Indents the line that Enter has made.
+pub fn indent(
+    state: &State,
+    params: lsp::DocumentOnTypeFormattingParams,
+) -> Answer<Option<Vec<lsp::TextEdit>>> {
+    let file = state.file(&params.text_document.uri);
+    let positions = state.positions(file);
+    let step = if params.options.insert_spaces {
+        " ".repeat(params.options.tab_size.min(WIDEST_STEP) as usize)
+    } else {
+        "\t".to_owned()
+    };
+    let view = state.workspace.view(file);
+    let edit = view
+        .layout(file)
+        .indent_new_line(positions.offset(params.position), &step);
+    Ok(Some(positions.edits(edit.replacements())))
 }

@@ -1,5 +1,6 @@
 //! Writing into a file in its own manner: with its line ends and indentation, and without losing a comment.
 
+mod indenting;
 mod wrap;
 
 use std::cell::OnceCell;

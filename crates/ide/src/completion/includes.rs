@@ -21,9 +21,14 @@ pub(super) fn offer(
     wants_value: bool,
 ) {
     if typed.len() < SHORTEST {
-        // The list must be asked for again when the word is longer.
-        return offers.leave_open();
+        // The list must be asked for again when the word is longer, which VS Code does not do for an empty one.
+        offers.leave_open();
+        if typed.is_empty() || !offers.is_empty() {
+            return;
+        }
     }
+    // A file that includes nothing is offered the classes that could start it, but not all of LLVM's defs.
+    let wants_value = wants_value && view.walk().inclusions.len() > 1;
     let is_dialect = crate::dialect::is_dialect(view);
     for other in includes::includable(view, file)
         .iter()

@@ -107,6 +107,21 @@ fn class_looked_in(string: &SyntaxToken) -> Option<String> {
     words.get(2).filter(|_| is_lookup).cloned()
 }
 
+/// What the string or code block at the cursor lacks, since not every editor closes one as it is opened.
+fn missing_closer(tree: &SyntaxNode, before: &str) -> Option<&'static str> {
+    let token = ast::tokens_at(tree, TextSize::of(before))
+        .next()
+        .filter(|token| token.kind() == SyntaxKind::Invalid)?;
+    if token.text().starts_with("[{") {
+        return Some("}]");
+    }
+    let is_operand = before[..token.text_range().start().into()].ends_with('(');
+    token
+        .text()
+        .starts_with('"')
+        .then_some(if is_operand { "\")" } else { "\"" })
+}
+
 /// What can be written at a cursor. It evaluates the root only as far as the cursor.
 pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
     let text = view.db.borrow_text(file).as_str();
@@ -117,15 +132,15 @@ pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
         return completions;
     }
     let replaces = typed(before);
-    // Not every editor closes a string as it is opened.
-    let is_open = before[..replaces.start().into()].ends_with(">(\"")
-        && !after.lines().next().unwrap_or("").contains('"');
-    let closing = if is_open { "\")" } else { "" };
-    let edited = Text::new([before, STAND_IN, closing, after].concat());
-    let tree = view
-        .db
-        .parse_with(&view.walk().variant_of(file), &edited)
-        .syntax();
+    let closed_with = |closing: &str| {
+        let edited = Text::new([before, STAND_IN, closing, after].concat());
+        let parse = view.db.parse_with(&view.walk().variant_of(file), &edited);
+        (edited, parse.syntax())
+    };
+    let (mut edited, mut tree) = closed_with("");
+    if let Some(closing) = missing_closer(&tree, before) {
+        (edited, tree) = closed_with(closing);
+    }
     let mut offers = Offers::new(&before[replaces]);
     offers.learn_habits(text, replaces);
     let Some(token) = ast::tokens_at(&tree, offset).next() else {

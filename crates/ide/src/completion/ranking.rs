@@ -128,6 +128,10 @@ impl<'a> Offers<'a> {
         self.is_open = true;
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.best.is_empty()
+    }
+
     pub(super) fn matches(&self, label: &str) -> bool {
         fit_of_name(self.typed, label).is_some()
     }

@@ -4,9 +4,9 @@ use td_eval::{Record, Val};
 use td_mlir::duties::{has_default, signature};
 use td_mlir::format::FORMAT_FIELD;
 use td_mlir::{Entity, INTERFACE, Member, PASS, Sort, predicate, qualified};
-use td_sema::Fields;
 use td_sema::display::label_within;
 use td_sema::words::joined;
+use td_sema::{Fields, OrderedSet};
 use td_syntax::text::one_line;
 
 use crate::doc::{Block, table};
@@ -208,7 +208,8 @@ fn trait_label(own: Record) -> String {
 
 fn entity_facts(entity: Entity) -> Rows {
     let record = entity.record;
-    let mut facts = listed("traits", record.records_in("traits").map(trait_label), ", ");
+    let traits: OrderedSet<_> = record.records_in("traits").map(trait_label).collect();
+    let mut facts = listed("traits", traits, ", ");
     let format = record.text(FORMAT_FIELD);
     if !format.trim().is_empty() {
         let words = entity

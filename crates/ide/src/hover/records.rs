@@ -31,12 +31,14 @@ pub(crate) fn record(analysis: &Analysis, doc: &mut Doc, record: Record) {
     let chain = chain(record);
     let explanation = dialect::explanation(record);
     let is_explained = !explanation.is_empty();
+    let instruction = Instruction::of(record);
+    // An instruction's operands are in its summary, and a pattern is shown with its types.
+    let tells_dags = instruction.is_some() || !backend::pattern_blocks(analysis, record).is_empty();
     // An op's first line says what it is. A constraint has none, and its parent says more.
     if !is_explained || dialect::aliases(record).is_empty() {
-        doc.push(Block::Source(header(record)));
+        doc.push(Block::Source(header(record, tells_dags)));
     }
     doc.extend(explanation);
-    let instruction = Instruction::of(record);
     if let Some(instruction) = instruction {
         let texts = [
             backend::instruction_summary(analysis, instruction),
@@ -53,7 +55,7 @@ pub(crate) fn record(analysis: &Analysis, doc: &mut Doc, record: Record) {
     if is_explained || instruction.is_some() {
         return doc.push(Block::Lines(origin(record)));
     }
-    let (values, shown) = values(record);
+    let (values, shown) = values(record, tells_dags);
     let mut blocks = backend::record_blocks(analysis, record);
     blocks.insert(if shown <= FEW_FIELDS { 0 } else { blocks.len() }, values);
     blocks.insert(
@@ -64,14 +66,13 @@ pub(crate) fn record(analysis: &Analysis, doc: &mut Doc, record: Record) {
 }
 
 /// `def NAME : Parent<...>`, with the arguments where they are this record's own.
-fn header(record: Record) -> String {
+fn header(record: Record, tells_dags: bool) -> String {
     let eval = record.eval();
     let parents: Vec<_> = match Statement::around(eval, record.origin().site) {
         Some(def) if def.is_def() && def.is_top_level() && !record.is_instance() => {
-            // An instruction's operands and pattern are in its summary.
             let has_dag = |call: Call| call.arguments().any(|own| own.value.dag_parts().len() > 0);
             def.parents()
-                .map(|call| parent(call, Instruction::of(record).is_some() && has_dag(call)))
+                .map(|call| parent(call, tells_dags && has_dag(call)))
                 .collect()
         }
         _ => {
@@ -233,12 +234,16 @@ fn settings(instruction: Instruction) -> String {
 }
 
 /// The fields, those set nearest first, and how many are shown.
-fn values(record: Record) -> (Block, usize) {
+fn values(record: Record, tells_dags: bool) -> (Block, usize) {
     let total = record.fields().len();
     let mut ranked = ranked(record);
     // A class's members have a line of their own.
     let lists_members = record.is_a("RegisterClass");
     ranked.retain(|(_, field, _)| !lists_members || record.eval().text(field.name) != "MemberList");
+    let is_dag = |val: Val| val.as_dag().is_some();
+    let before = ranked.len();
+    ranked.retain(|&(_, _, val)| !(tells_dags && (is_dag(val) || val.items().any(is_dag))));
+    let total = total - (before - ranked.len());
     let mut lines = Vec::new();
     for &(_, field, val) in ranked.iter().take(MOST_FIELDS) {
         let anonymous = val.as_record().filter(|&own| td_diff::is_anonymous(own));
