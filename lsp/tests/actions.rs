@@ -162,6 +162,23 @@ fn a_full_word_is_a_reason_and_a_stale_constant_a_message() {
 }
 
 #[test]
+fn a_missing_include_is_created_only_in_a_folder_that_exists() {
+    let source = "include \"new.td\"\ninclude \"../out.td\"\ninclude \"no/where.td\"\n";
+    let mut capabilities = modern();
+    capabilities["workspace"]["workspaceEdit"]["resourceOperations"] = json!(["create"]);
+    let mut editor = editor(source, capabilities);
+    let action = titled(&mut editor, "ne‸w.td", "Create `new.td`");
+    let change = &editor.request("codeAction/resolve", action)["edit"]["documentChanges"][0];
+    assert_eq!(
+        (&change["kind"], &change["uri"]),
+        (&json!("create"), &json!(editor.uri("new.td")))
+    );
+    for piece in ["ou‸t.td", "wher‸e.td"] {
+        assert!(!json!(actions(&mut editor, piece, Value::Null)).to_string().contains("Create"));
+    }
+}
+
+#[test]
 fn a_view_of_an_old_revision_gets_no_edits() {
     let mut editor = editor(SOURCE, modern());
     let document = json!({"uri": "fugitive:///repo/.git//1234/a.td", "languageId": "tablegen", "version": 1, "text": SOURCE});

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use td_diff::{Detail, Files};
-use td_eval::{Database, Root, Snapshot};
+use td_eval::{Database, File, Root, Snapshot};
 use td_project::{Project, Revision};
-use td_sema::{Analysis, place_label};
+use td_sema::{Analysis, OrderedMap, OrderedSet, place_label};
 
 use crate::terminal::short_path;
 
@@ -62,6 +62,19 @@ pub fn since_head(analysis: &Analysis) -> Result<String, String> {
     } else {
         report.text(Detail::Brief)
     })
+}
+
+/// The files of a root, by the names that places call them. A name that several have is left out.
+pub fn files_by_name(analysis: &Analysis) -> Vec<(String, File)> {
+    let mut namesakes = OrderedMap::<_, OrderedSet<File>>::default();
+    for file in analysis.snapshot.walk().files() {
+        let name = analysis.db.path(file).file_name().unwrap_or_default();
+        namesakes.entry(name).or_default().insert(file);
+    }
+    let unique = namesakes.into_iter().filter(|(_, files)| files.len() == 1);
+    unique
+        .map(|(name, files)| (name.display().to_string(), files[0]))
+        .collect()
 }
 
 /// Refuses records with errors in them, which would show differences that nobody made.

@@ -120,22 +120,8 @@ pub fn include_links(view: &RootView, file: File) -> Vec<(TextRange, File)> {
     let Some(inclusion) = walk.inclusion_of(file) else {
         return Vec::new();
     };
-    let mut links = Vec::new();
-    for include in &inclusion.includes {
-        if let (Some(quote), Some(included)) = (
-            inclusion.text.as_str()[include.range].find('"'),
-            include.file,
-        ) {
-            links.push((
-                TextRange::new(
-                    include.range.start() + TextSize::new(quote as u32),
-                    include.range.end(),
-                ),
-                included,
-            ));
-        }
-    }
-    links
+    let includes = inclusion.includes.iter();
+    includes.filter_map(|include| Some((include.operand, include.file?))).collect()
 }
 
 /// Whether the answer depends on later statements. Most names are settled by those before them,

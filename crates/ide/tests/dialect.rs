@@ -226,6 +226,33 @@ fn a_format_completes_what_it_lacks_first() {
 }
 
 #[test]
+fn a_format_completes_before_it_is_closed() {
+    for opener in ["\"", "[{"] {
+        let source = format!(
+            "def N : Demo_Op<\"n\"> {{\n let arguments = (ins I32:$a);\n let assemblyFormat = {opener}$‸\n}}"
+        );
+        complete(&source, expect!["$a"]);
+    }
+}
+
+#[test]
+fn an_empty_file_is_offered_the_classes_of_the_installed_mlir() {
+    let fixture = Fixture::of_files(&[
+        ("Poly.td", "def Poly : D‸"),
+        (
+            "/usr/lib/llvm-22/include/mlir/IR/OpBase.td",
+            "class Dialect;\ndef Default;",
+        ),
+    ]);
+    let offers = fixture.at_cursor(td_ide::completion::complete).items;
+    let shown: Vec<_> = offers
+        .iter()
+        .map(|offer| (&*offer.label, &*offer.detail))
+        .collect();
+    assert_eq!(shown, [("Dialect", "include \"mlir/IR/OpBase.td\"")]);
+}
+
+#[test]
 fn constraints_and_ops_come_first_where_they_suit() {
     complete(
         r#"def N : Demo_Op<"n"> { let results = (outs A‸); }"#,

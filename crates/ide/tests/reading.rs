@@ -161,6 +161,22 @@ fn text_from_a_file_stays_text() {
 }
 
 #[test]
+fn the_sentences_of_a_comment_flow_and_its_layout_stays() {
+    let full = "This line is long enough to have been broken only for its width,";
+    let fixture = Fixture::new(&format!(
+        "// {full}\n// here.\n// Kinds:\n//   a  one\ndef ‸A;"
+    ));
+    let (_, doc) = fixture.at_cursor(td_ide::hover::hover).unwrap();
+    let shown = doc.markdown(&fixture.db, &|_| None);
+    assert!(
+        shown.contains(&format!(
+            "{full}\nhere.  \n\n```text\nKinds:\n  a  one\n```"
+        )),
+        "{shown}"
+    );
+}
+
+#[test]
 fn completion_knows_the_place() {
     complete("multiclass Inner { def a; }\ndef A : In‸", expect!["Inst"]);
     complete(
@@ -187,7 +203,7 @@ fn completion_knows_the_place() {
     );
     complete(
         "include \"sub/‸\n//- sub/Regs.td\n//- sub/notes.txt\n",
-        expect!["Regs.td"],
+        expect![[r#"Regs.td""#]],
     );
 }
 

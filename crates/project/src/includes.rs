@@ -176,7 +176,7 @@ impl Project {
     }
 
     /// The `.td` files of the installed LLVM that a root includes from, by their paths below its include folders.
-    /// A root that includes nothing yet, outside LLVM's own tree, may be the start of a dialect or a back end.
+    /// A root that includes nothing yet may be the start of a dialect or a back end, so it gets those that its tree lacks.
     pub fn installed_files(&self, db: &Database, root: &Root) -> Vec<PathBuf> {
         let setup = self.setup_of(db, root);
         let mut libraries = Vec::new();
@@ -184,16 +184,19 @@ impl Project {
             for folder in &used.include_dirs {
                 libraries.extend(PROJECTS.map(|name| folder.join(name)));
             }
-        } else if reach(db, root).includes.is_empty()
-            && setup.tree_version.is_none()
-            && !self.overrides.is_exact
-        {
-            for (name, _) in installed::CORE_FILES {
-                libraries.extend(
-                    self.installed_folders(db, root, name)
-                        .iter()
-                        .map(|folder| folder.join(name)),
-                );
+        } else if reach(db, root).includes.is_empty() && !self.overrides.is_exact {
+            let home = self.home(db, db.file(&root.path));
+            for (name, core) in installed::CORE_FILES {
+                if self
+                    .usual_folder(db, &home, &home, &format!("{name}/{core}"))
+                    .is_none()
+                {
+                    libraries.extend(
+                        self.installed_folders(db, root, name)
+                            .iter()
+                            .map(|folder| folder.join(name)),
+                    );
+                }
             }
         }
         let mut paths = Vec::new();

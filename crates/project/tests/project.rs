@@ -396,6 +396,18 @@ fn errors_in_an_installed_llvm_are_one_message() {
 }
 
 #[test]
+fn a_code_block_that_runs_on_is_blamed_for_what_it_swallows() {
+    let runaway = "def A { code c = [{ a; }\ndef Lost { code c = [{ b; }]; }\n";
+    let said = "this code block seems to lack its `}]`: it runs on through another `[{` to line 2";
+    for (rest, severity) in [("defvar a = [Lost, Lost];", "Error"), ("", "Warning")] {
+        let messages = tree(&[("m.td", &format!("{runaway}{rest}"))]).messages("m.td");
+        assert_eq!(messages, [format!("m.td {severity}: {said}")]);
+    }
+    let messages = tree(&[("m.td", &format!("{runaway}def B : Other;"))]).messages("m.td");
+    assert!(messages[0].contains("`Other`"), "{messages:?}");
+}
+
+#[test]
 fn a_missing_include_says_where_it_was_looked_for() {
     let [message] =
         &tree(&[("src/m.td", "include \"vendor/Ops.td\"\ndef a : Op;\n")]).messages("src/m.td")[..]

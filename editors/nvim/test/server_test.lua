@@ -270,7 +270,7 @@ return {
     end,
   },
   {
-    'the records changed since HEAD include unsaved text',
+    'the records changed since HEAD include unsaved text, and lead to their places',
     function(nvim)
       nvim:commit()
       nvim:open('ToyInstructions.td', 'move $rd')
@@ -278,6 +278,8 @@ return {
       nvim:beside('MOVE')
       nvim:keys('iy<Esc>')
       nvim:beside('yxmove')
+      nvim:keys('<C-w>w/MOVE<CR><CR>')
+      nvim:await("vim.fn.expand('%:t') .. vim.fn.getline('.')", '^ToyInstructions.td.*def MOVE')
     end,
   },
   {

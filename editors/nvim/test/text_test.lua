@@ -55,6 +55,15 @@ return {
     end,
   },
   {
+    'typed parents and code are indented as the file has them',
+    function(nvim)
+      nvim:write('A.td', 'def A\n    : B;')
+      nvim:command('edit A.td')
+      nvim:keys('Godef C<CR>: D,<CR>E {<CR>code c = [{<CR>f();<CR>}];<CR>}<Esc>')
+      nvim:shows('\ndef C\n    : D,\n      E {\n  code c = %[{\n    f%(%);\n  }%];\n}$')
+    end,
+  },
+  {
     'colours know TableGen, and C++ only inside a code block',
     function(nvim)
       for marked, group in pairs(COLOURED) do

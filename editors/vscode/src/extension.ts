@@ -68,6 +68,7 @@ async function rename({ uri, position, name }: Place & { name: string }): Promis
 function keepViewsCurrent(server: Server, views: Views): vscode.Disposable[] {
   return [
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, views),
+    vscode.languages.registerDocumentLinkProvider({ scheme: SCHEME }, views),
     vscode.workspace.onDidCloseTextDocument(views.forget, views),
     vscode.window.onDidChangeVisibleTextEditors(views.refreshVisible, views),
     server.onDidChange(views.invalidate, views),

@@ -16,6 +16,8 @@ export interface Root {
 export interface Listing {
   title: string;
   text: string;
+  /** The URIs of the files that the text names. */
+  files?: Record<string, string>;
 }
 
 export interface Expansion extends Listing {

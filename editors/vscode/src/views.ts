@@ -21,13 +21,14 @@ interface View {
   anchor?: Anchor;
   /** The last good answer, which stays while a statement is half typed. */
   text: string;
+  files?: Listing["files"];
   /** Why there is no newer one. */
   problem?: string;
   isStale?: boolean;
   isAsking?: boolean;
 }
 
-export class Views implements vscode.TextDocumentContentProvider {
+export class Views implements vscode.TextDocumentContentProvider, vscode.DocumentLinkProvider {
   private readonly views: Map<string, View> = new Map();
   private readonly changed: vscode.EventEmitter<vscode.Uri> = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange: vscode.Event<vscode.Uri> = this.changed.event;
@@ -72,6 +73,20 @@ export class Views implements vscode.TextDocumentContentProvider {
       return "// This view is from before a reload. Open it again from the source.\n";
     }
     return view.problem ? `// Out of date: ${view.problem}\n${view.text}` : view.text;
+  }
+
+  /** Makes a link of each `FILE:LINE`. */
+  provideDocumentLinks(document: vscode.TextDocument): vscode.DocumentLink[] {
+    const files = new Map(Object.entries(this.views.get(document.uri.toString())?.files ?? {}));
+    const links = [];
+    for (const { 0: place, 1: name, 2: line, index } of document.getText().matchAll(/(?<!\S)(\S+):(\d+)/g)) {
+      const file = files.get(name ?? "");
+      if (file) {
+        const range = new vscode.Range(document.positionAt(index), document.positionAt(index + place.length));
+        links.push(new vscode.DocumentLink(range, vscode.Uri.parse(file).with({ fragment: `L${line}` })));
+      }
+    }
+    return links;
   }
 
   invalidate(): void {
@@ -135,6 +150,7 @@ export class Views implements vscode.TextDocumentContentProvider {
       try {
         const found = await view.ask();
         [view.text, view.problem] = found ? [found.text, undefined] : [view.text, "the source no longer makes this."];
+        view.files = found?.files ?? view.files;
       } catch (error) {
         view.problem = (error as Error).message;
       }
@@ -143,9 +159,9 @@ export class Views implements vscode.TextDocumentContentProvider {
     }
   }
 
-  private async show({ title, text }: Listing, view: Pick<View, "ask" | "anchor">): Promise<void> {
+  private async show({ title, text, files }: Listing, view: Pick<View, "ask" | "anchor">): Promise<void> {
     const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${title.replaceAll("/", "∕")}` });
-    this.views.set(uri.toString(), { ...view, text });
+    this.views.set(uri.toString(), { ...view, text, files });
     this.changed.fire(uri);
     const document = await vscode.workspace.openTextDocument(uri);
     await vscode.languages.setTextDocumentLanguage(document, SCHEME);

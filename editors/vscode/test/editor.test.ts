@@ -286,10 +286,11 @@ test("errors stay when a file with + and @ in its path is opened", async () => {
   await code.run("View: Keep Editor");
   await code.open("Top.td", 2);
   await type("def B : Later;");
-  await code.shows(PROBLEMS, /^\s*3\s/);
   await code.run("View: Focus Problems");
   await code.shows(".markers-panel", /`Later`/);
   await code.shows(".markers-panel", /a\+b@c\.td\s*c\+\+@2\s+1\s[^`]*`Missing`/);
+  // The `include` is no longer marked, since its error shows in an open file.
+  await code.shows(PROBLEMS, /^\s*2\s/);
   await code.run("View: Toggle Problems");
 });
 
@@ -310,7 +311,9 @@ test("an old revision gets hover, but no edits and no problems", async (context)
   await code.shows(".monaco-editor-overlaymessage", /read-only/);
 });
 
-test("Enter after a whole word makes a new line", async () => {
+test("Enter after a whole word makes a new line", async (context) => {
+  // Whether a line is indented before the next key would be a race.
+  useSettings(context, { "[tablegen]": { "editor.formatOnType": false } });
   await startRoot("Typed.td");
   await code.shows(ROOT, "Typed.td");
   await typeUnsuggested("def riscv_div");
@@ -342,6 +345,50 @@ as
 ;
 `;
   await savesAs("Typed.td", CORE + typed);
+});
+
+test("new lines are indented, and a bracket is closed once over several", async () => {
+  await startRoot("Indented.td");
+  await code.shows(ROOT, "Indented.td");
+  const lines = ["def", "  : Pat<(add 1, 2),", "        (set 3)>;", "def Last;"];
+  for (const line of lines) {
+    const column = line.length - line.trimStart().length + 1;
+    await code.shows("#status\\.editor\\.selection", new RegExp(`Col ${column}$`));
+    await type(line.trimStart());
+    await press("Escape");
+    await press("Enter");
+  }
+  await savesAs("Indented.td", `${CORE}${lines.join("\n")}\n`);
+});
+
+test("an include is completed folder by folder, or its file is created", async () => {
+  write(path.join(folder, "deep/er/Part.td"), "");
+  await startRoot("Includer.td");
+  await code.shows(ROOT, "Includer.td");
+  await typeUntil('include "dee', "deep/");
+  for (const next of ["er/", "Part.td"]) {
+    await press("Tab");
+    await code.shows(SUGGESTED, next);
+  }
+  await press("Tab");
+  await press("End");
+  await type('\ninclude "Fresh.td"');
+  await code.shows(PROBLEMS, /^\s*1\s/);
+  await code.run("Quick Fix...");
+  await code.shows(".action-widget .focused", "Create `Fresh.td`");
+  await press("Enter");
+  await code.shows(PROBLEMS, /^\s*0\s/);
+  await code.open("Includer.td");
+  await savesAs("Includer.td", `${CORE}include "deep/er/Part.td"\ninclude "Fresh.td"`);
+});
+
+test("a dialect starts in an empty file, from the installed MLIR", async () => {
+  write(path.join(folder, "dialect/Poly.td"), "");
+  await code.open("Poly.td");
+  await code.shows(ROOT, "Poly.td");
+  await typeUntil("def Poly : Dialect", "Dialect");
+  await press("Tab");
+  await code.shows(SOURCE, 'include "mlir/IR/DialectBase.td"');
 });
 
 test("Enter completes a part of a name, and a snippet where a statement starts", async () => {
@@ -419,12 +466,16 @@ test("a record is shown by its name", async () => {
   await code.shows(VIEW, "Domain D = VectorDomain;");
 });
 
-test("the records changed since HEAD include unsaved text", async () => {
+test("the records changed since HEAD include unsaved text, and lead to their places", async () => {
   await goTo("ToyInstructions.td", "move $rd");
   await type("x");
   await code.run("TableGen: Show Records Changed Since HEAD");
   await code.shows(VIEW, "MOVE");
   await code.shows(VIEW, "xmove");
+  assert.equal(await code.page.locator(`${VIEW} .unexpected-closing-bracket`).count(), 0);
+  await code.open("ToyInstructions.td");
+  await code.page.locator(`${VIEW} .detected-link`).first().click({ modifiers: ["Control"] });
+  await code.shows("#status\\.editor\\.selection", /Ln \d\d, Col 1/);
 });
 
 test("the status bar switches the root", async () => {

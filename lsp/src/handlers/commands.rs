@@ -174,10 +174,17 @@ fn say(state: &mut State, _: File, arguments: Arguments) -> Answer<Value> {
 
 fn changes(state: &State, file: File) -> Answer<Value> {
     let _progress = state.outbox.progress("Comparing with HEAD");
-    let text =
-        td_ide::changes::since_head(&state.workspace.analysis(file)).map_err(Refusal::Failed)?;
-    let root = state.workspace.choice(file).root.path;
-    Ok(
-        json!({"title": format!("{} since HEAD", root.file_name().unwrap_or_default().to_string_lossy()), "text": text}),
-    )
+    let analysis = state.workspace.analysis(file);
+    let text = td_ide::changes::since_head(&analysis).map_err(Refusal::Failed)?;
+    let mut files = serde_json::Map::new();
+    for (name, file) in td_ide::changes::files_by_name(&analysis) {
+        files.insert(name, json!(state.uri(file)));
+    }
+    let root = analysis
+        .snapshot
+        .root()
+        .path
+        .file_name()
+        .unwrap_or_default();
+    Ok(json!({"title": format!("{} since HEAD", root.display()), "text": text, "files": files}))
 }

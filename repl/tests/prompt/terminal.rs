@@ -76,6 +76,14 @@ fn an_input_goes_on_until_it_is_whole_and_history_lasts() {
 }
 
 #[test]
+fn what_is_typed_ahead_is_kept() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::start(&folder, &[], false);
+    assert_shows(&terminal.enter("!mul(6, 7)\r!mul(11,"), "42\n");
+    assert_shows(&terminal.enter(" 101)\r"), "1111\n");
+}
+
+#[test]
 fn a_paste_may_hold_several_inputs() {
     let folder = Folder::new();
     let screen = Terminal::start(&folder, &[], false)

@@ -1,7 +1,7 @@
 //! Where a new line starts, as LLVM writes it: a step inside braces, and arguments under the first one.
 //! The statement is still being typed, so this goes by brackets and not by the tree.
 
-use super::FileLayout;
+use super::{FileLayout, leading_blanks};
 use crate::{SyntaxKind, SyntaxToken, TextEdit, TextRange, TextSize, ast};
 
 /// How far back a bracket is sought. An edit inside a longer statement keeps the editor's own indentation.
@@ -88,8 +88,21 @@ impl FileLayout<'_> {
             .skip_while(|token| token.kind() != SyntaxKind::Colon);
         match parents.nth(1) {
             Some(parent) => Some(self.under(parent)),
+            None if own.first().is_some_and(has_parents) => Some(format!(
+                "{outer}{}",
+                self.step_before_parents(line.start()).unwrap_or(step)
+            )),
             None => Some(format!("{outer}{step}")),
         }
+    }
+
+    /// How far the last list of parents before `offset` that starts a line is indented. Files differ in that.
+    fn step_before_parents(&self, offset: TextSize) -> Option<&str> {
+        let lines = || self.text[..offset.into()].lines().rev();
+        let (line, above) = lines().zip(lines().skip(1)).find(|(line, above)| {
+            line.trim_start().starts_with(": ") && above.trim_start().starts_with("def")
+        })?;
+        leading_blanks(line).strip_prefix(leading_blanks(above))
     }
 
     /// The indentation between brackets. A dag's arguments line up behind its operator.
@@ -166,6 +179,11 @@ impl FileLayout<'_> {
         found.tokens.reverse();
         Some(found)
     }
+}
+
+fn has_parents(keyword: &SyntaxToken) -> bool {
+    use SyntaxKind::*;
+    matches!(keyword.kind(), ClassKw | DefKw | DefmKw | MulticlassKw)
 }
 
 fn is_in_block(token: &SyntaxToken) -> bool {
@@ -276,6 +294,14 @@ def H;
             "def A : B<(ins a,\n               )>"
         );
         assert_eq!(broken("def A : B<‸>"), "def A : B<\n    >");
+    }
+
+    #[test]
+    fn parents_are_indented_as_the_file_has_them() {
+        assert_eq!(
+            broken("def A\n    : B;\nclass C‸"),
+            "def A\n    : B;\nclass C\n    "
+        );
     }
 
     #[test]

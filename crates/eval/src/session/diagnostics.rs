@@ -94,6 +94,14 @@ impl Evaluation {
         })
     }
 
+    /// Each number that is too wide for where it is put, with a message. In a root without errors, it went into a
+    /// `field`, or was not used, and the language let it pass.
+    pub fn misfits(&self) -> Vec<(Site, String)> {
+        let all = self.problems_from(0).flat_map(|problems| &problems.misfits);
+        all.map(|&misfit| (misfit.site, self.misfit_message(misfit)))
+            .collect()
+    }
+
     /// Whether a name is used and not defined, be it written or computed.
     pub fn lacks_names(&self) -> bool {
         self.problems_from(0)
@@ -384,25 +392,23 @@ impl Evaluation {
         Some(diagnostic)
     }
 
-    fn explain_misfit(
-        &self,
-        Misfit {
-            number, name, ty, ..
-        }: Misfit,
-        diagnostic: &mut Diagnostic,
-    ) {
-        let name = self.m.store.text(name).into_owned();
+    fn misfit_message(&self, misfit: Misfit) -> String {
+        let name = self.m.store.text(misfit.name);
         let holder = if name.is_empty() {
             "an element in braces".to_owned()
         } else {
             format!("`{name}`")
         };
-        diagnostic.message = self.m.misfit_message(number, &holder, ty);
+        self.m.misfit_message(misfit.number, &holder, misfit.ty)
+    }
+
+    fn explain_misfit(&self, misfit: Misfit, diagnostic: &mut Diagnostic) {
+        diagnostic.message = self.misfit_message(misfit);
         diagnostic.code = "does-not-fit";
         diagnostic.kind = DiagnosticKind::DoesNotFit {
-            number,
-            name,
-            width: self.width_of(ty).unwrap_or(1),
+            number: misfit.number,
+            name: self.m.store.text(misfit.name).into_owned(),
+            width: self.width_of(misfit.ty).unwrap_or(1),
         };
     }
 

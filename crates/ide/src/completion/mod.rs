@@ -128,7 +128,7 @@ pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
     let Some((before, after)) = text.split_at_checked(offset.into()) else {
         return Completions::default();
     };
-    if let Some(completions) = paths::complete(view, before) {
+    if let Some(completions) = paths::complete(view, before, after) {
         return completions;
     }
     let replaces = typed(before);
@@ -209,7 +209,7 @@ pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
 /// Completion at a prompt, where a line can be a value as well as a statement.
 pub fn complete_value(analysis: &mut Analysis, before: &str) -> Completions {
     let view = analysis.view();
-    if let Some(completions) = paths::complete(&view, before) {
+    if let Some(completions) = paths::complete(&view, before, "") {
         return completions;
     }
     let replaces = typed(before);

@@ -7,7 +7,7 @@ use super::{Completions, Kind};
 use td_sema::RootView;
 
 /// The files and folders that can follow, if the line so far is `include "...`.
-pub(super) fn complete(view: &RootView, before: &str) -> Option<Completions> {
+pub(super) fn complete(view: &RootView, before: &str, after: &str) -> Option<Completions> {
     let line = before.rsplit(['\n', '\r']).next()?.trim_start();
     let path = line
         .strip_prefix("include")?
@@ -15,14 +15,16 @@ pub(super) fn complete(view: &RootView, before: &str) -> Option<Completions> {
         .strip_prefix('"')
         .filter(|path| !path.contains('"'))?;
     let (folder, typed) = path.rsplit_once('/').unwrap_or(("", path));
+    // Not every editor closes a string as it is opened.
+    let is_closed = after.lines().next().is_some_and(|rest| rest.contains('"'));
     let mut offers = Offers::new(typed);
     for entry in view.project.includable(view.db, &view.root, folder) {
-        let (tier, kind) = if entry.ends_with('/') {
-            (Tier::Possible, Kind::Folder)
+        if entry.ends_with('/') {
+            offers.add(&entry, Tier::Possible, Kind::Folder, Detail::None);
         } else {
-            (Tier::Fitting, Kind::File)
-        };
-        offers.add(&entry, tier, kind, Detail::None);
+            let label = if is_closed { entry } else { entry + "\"" };
+            offers.add(&label, Tier::Fitting, Kind::File, Detail::None);
+        }
     }
     Some(offers.finish(
         None,

@@ -8,10 +8,12 @@ local M = {}
 ---@field outer integer The indent of the line that closes it.
 ---@field inner integer The indent of a line that starts an item in it.
 ---@field statement integer? The indent of the statement that is under way in it.
+---@field parents integer? The column of that statement's first parent.
 
 ---@class tdlsp.Scan
 ---@field levels tdlsp.Level[]
 ---@field closer string? What ends the comment or code block that is open.
+---@field opener integer? The indent of the line that opens it.
 ---@field last string The last token.
 ---@field keyword string? The last `let` or `foreach`.
 
@@ -57,7 +59,7 @@ end
 --- The next statement lines up with this one, which keeps a `let` block that is not indented as it is.
 ---@param level tdlsp.Level
 local function end_statement(level)
-  level.inner, level.statement = level.statement or level.inner, nil
+  level.inner, level.statement, level.parents = level.statement or level.inner, nil, nil
 end
 
 ---@param scan tdlsp.Scan
@@ -86,10 +88,13 @@ local function scan_line(scan, number)
     end
     local token, after = next_token(line, at)
     at, scan.closer = after, scan.closer or OPAQUE[token]
+    scan.opener = OPAQUE[token] and indent or scan.opener
     if token and not token:find('^/[/*]') then
       step_over(scan, token, indent)
       if token:find('^[[{(<]$') then
         open(scan, token, indent, line:sub(at), vim.fn.strdisplaywidth(line:sub(1, at - 1)))
+      elseif token == ':' and line:find('^ %S', at) then
+        scan.levels[#scan.levels].parents = vim.fn.strdisplaywidth(line:sub(1, at))
       end
     end
   end
@@ -110,6 +115,32 @@ local function scan_before(number)
   return scan
 end
 
+--- How far the last list of parents that starts a line is indented. Files differ in that.
+---@param number integer
+---@return integer
+local function step_before_parents(number)
+  for each = number - 1, math.max(2, number - MOST_LINES_BACK), -1 do
+    if vim.fn.getline(each):find('^%s+: ') and vim.fn.getline(each - 1):find('^%s*def') then
+      return vim.fn.indent(each) - vim.fn.indent(each - 1)
+    end
+  end
+  return vim.fn.shiftwidth()
+end
+
+--- Code keeps its own indentation. Only its first line as that is typed, and its closer, are placed.
+---@param scan tdlsp.Scan
+---@param number integer
+---@param line string
+---@return integer
+local function in_opaque(scan, number, line)
+  if line:find('^}%]') then
+    return scan.opener
+  elseif line == '' and vim.fn.getline(number - 1):find('%[{%s*$') then
+    return scan.opener + vim.fn.shiftwidth()
+  end
+  return -1
+end
+
 --- The indent of a line, or -1 to leave it to 'autoindent'.
 ---@param number integer
 ---@return integer
@@ -117,7 +148,7 @@ function M.of(number)
   local scan, line = scan_before(number), vim.trim(vim.fn.getline(number))
   local level = scan.levels[#scan.levels]
   if scan.closer then
-    return -1
+    return in_opaque(scan, number, line)
   elseif line:find('^#[dei][efln]%l+') then
     return 0
   elseif line:find('^[%]})>]') then
@@ -126,8 +157,10 @@ function M.of(number)
     return level.inner
   elseif line:find('^{') or (scan.last == 'in' and scan.keyword == 'let') then
     return level.statement
+  elseif line:find('^:') then
+    return level.statement + step_before_parents(number)
   end
-  return level.statement + vim.fn.shiftwidth()
+  return level.parents or level.statement + vim.fn.shiftwidth()
 end
 
 return M

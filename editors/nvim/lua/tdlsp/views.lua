@@ -7,6 +7,7 @@ local M = {}
 ---@class tdlsp.Listing
 ---@field title string
 ---@field text string
+---@field files table<string, string>? The URIs of the files that the text names.
 ---@field range lsp.Range? The name in the source that an expansion belongs to.
 ---@field key any What the server finds an expansion again by.
 
@@ -16,6 +17,7 @@ local M = {}
 ---@field key any That of the last good answer.
 ---@field anchor integer? An extmark on the name in the source.
 ---@field text string? The last good answer, which stays while a statement is half typed.
+---@field files table<string, string>? Those of that answer.
 ---@field asking vim.lsp.Client? The server that a request is on its way to.
 ---@field is_stale boolean? The source has changed since then.
 
@@ -64,7 +66,7 @@ end
 ---@param view tdlsp.View
 ---@param listing tdlsp.Listing
 local function take(view, listing)
-  view.text, view.key = listing.text, listing.key
+  view.text, view.key, view.files = listing.text, listing.key, listing.files
   drop_anchor(view)
   if listing.range then
     local first, last = listing.range.start, listing.range['end']
@@ -132,6 +134,18 @@ local function forget(buffer)
   end
 end
 
+--- Goes to the first `FILE:LINE` on the cursor's line, in the window that was used before.
+---@param view tdlsp.View
+local function jump(view)
+  local name, line = vim.api.nvim_get_current_line():match('([^%s]+):(%d+)')
+  local uri = name and (view.files or {})[name]
+  if uri then
+    vim.cmd.wincmd('p')
+    local position = { line = tonumber(line) - 1, character = 0 }
+    vim.lsp.util.show_document({ uri = uri, range = { start = position, ['end'] = position } }, 'utf-8')
+  end
+end
+
 --- The buffer of this tab's view, in a new window if there is none.
 ---@return integer
 local function view_buffer()
@@ -143,6 +157,9 @@ local function view_buffer()
   local buffer = vim.api.nvim_create_buf(false, true)
   vim.bo[buffer].bufhidden, vim.bo[buffer].modeline, vim.bo[buffer].undolevels = 'wipe', false, -1
   vim.keymap.set('n', 'q', '<Cmd>close<CR>', { buffer = buffer, desc = 'Close the view' })
+  vim.keymap.set('n', '<CR>', function()
+    jump(views[buffer])
+  end, { buffer = buffer, desc = 'Go to the place on this line' })
   vim.api.nvim_create_autocmd('BufWipeout', {
     buffer = buffer,
     callback = function()
