@@ -474,7 +474,10 @@ test("the records changed since HEAD include unsaved text, and lead to their pla
   await code.shows(VIEW, "xmove");
   assert.equal(await code.page.locator(`${VIEW} .unexpected-closing-bracket`).count(), 0);
   await code.open("ToyInstructions.td");
-  await code.page.locator(`${VIEW} .detected-link`).first().click({ modifiers: ["Control"] });
+  await code.page
+    .locator(`${VIEW} .detected-link`)
+    .first()
+    .click({ modifiers: ["Control"] });
   await code.shows("#status\\.editor\\.selection", /Ln \d\d, Col 1/);
 });
 
