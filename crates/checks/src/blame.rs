@@ -13,7 +13,7 @@ use td_sema::words::counted;
 use td_sema::{Analysis, Code, OrderedMap, OrderedSet, Statement};
 use td_syntax::TextEdit;
 
-use crate::{Finding, Fix};
+use crate::{Finding, Fix, build};
 
 /// How many of the other records that have a problem are pointed at.
 const RECORDS_SHOWN: usize = 2;
@@ -56,21 +56,15 @@ pub(crate) fn findings_for_build<Rule: Copy + Eq + Hash>(
     report: &Report<Rule>,
     rule: Rule,
 ) -> Vec<Finding> {
-    let mut matters = FxHashMap::default();
-    findings_where(
-        analysis,
-        report,
-        |&Problem {
-             rule: own,
-             refused_by,
-             ..
-         }| {
-            own == rule
-                && *matters
-                    .entry(refused_by)
-                    .or_insert_with(|| refused_by.is_empty() || is_refused(analysis, refused_by))
-        },
-    )
+    let mut known = FxHashMap::default();
+    let mut matters = |refused_by: &'static [&'static str]| {
+        *known
+            .entry(refused_by)
+            .or_insert_with(|| refused_by.is_empty() || build::runs_any(analysis, refused_by))
+    };
+    findings_where(analysis, report, |problem| {
+        problem.rule == rule && matters(problem.refused_by)
+    })
 }
 
 /// The findings for the problems that `is_wanted` picks.
@@ -270,7 +264,7 @@ fn describe<Rule>(analysis: &Analysis, cases: &[Case<Rule>]) -> Finding {
         message += &format!(" (and in {})", counted(more, "more record"));
     }
     let mut finding = Finding::new(first.location, message);
-    finding.is_refused = is_refused(analysis, first.problem.refused_by);
+    finding.is_refused = build::runs_any(analysis, first.problem.refused_by);
     if first.problem.is_minor {
         finding.make_minor();
     }
@@ -319,28 +313,6 @@ fn describe<Rule>(analysis: &Analysis, cases: &[Case<Rule>]) -> Finding {
         }
     }
     finding
-}
-
-/// Whether the root's build runs one of these generators. A back end that no build file names is taken to run them all.
-pub(crate) fn is_refused(analysis: &Analysis, refused_by: &[&str]) -> bool {
-    if refused_by == td_mlir::GENERATORS {
-        // Tests give ODS to other tools too, which take more. Those that run the generator say so.
-        let root = analysis.root_file();
-        let text = analysis.db.borrow_text(root).as_str();
-        return !analysis.project.is_test_input(analysis.db, root)
-            || refused_by.iter().any(|tool| text.contains(tool));
-    }
-    match analysis
-        .project
-        .generators(analysis.db, analysis.root_file())
-    {
-        Some(run) => run
-            .iter()
-            .any(|generator| refused_by.contains(&generator.as_str())),
-        None => refused_by
-            .iter()
-            .any(|generator| td_llvm::generators::is_usual(&analysis.snapshot, generator)),
-    }
 }
 
 /// The replacement that a mend stands for, if it is in the statement that is blamed. There it harms no sound record.

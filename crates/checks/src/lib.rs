@@ -4,6 +4,7 @@
 
 mod asked;
 mod blame;
+mod build;
 mod errors;
 mod finding;
 mod latest;

@@ -7,7 +7,7 @@ use td_sema::Analysis;
 use td_sema::declarations::outermost;
 use td_sema::words::counted;
 
-use crate::{Finding, Lint, Scope, Stage, blame};
+use crate::{Finding, Lint, Scope, Stage, build};
 use td_llvm::generators;
 
 /// How many families of indices are pointed at.
@@ -28,7 +28,7 @@ def lane#i : SubRegIndex<8>;",
 
 fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
     let snapshot = &analysis.snapshot;
-    let is_refused = blame::is_refused(analysis, generators::REGISTERS);
+    let is_refused = build::runs_any(analysis, generators::REGISTERS);
     if !is_refused
         && !snapshot
             .derived_from(SUB_REGISTER_INDEX)

@@ -8,7 +8,7 @@ use td_project::Level;
 use td_sema::usages::{CppName, CppScope};
 use td_sema::{Analysis, OrderedSet};
 
-use crate::{Finding, Lint, Scope, Stage, blame};
+use crate::{Finding, Lint, Scope, Stage, blame, build};
 
 pub(crate) const LINT: Lint = Lint {
     code: "missing-cpp",
@@ -90,7 +90,7 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
     };
     if is_back_end {
         let report = td_llvm::cpp::missing(snapshot, &is_defined, &|generators| {
-            blame::is_refused(analysis, generators)
+            build::runs_any(analysis, generators)
         });
         return blame::findings_where(analysis, &report, |_| true);
     }

@@ -68,7 +68,7 @@ use td_llvm::patterns::{Advice, Selection};
 use td_llvm::registers::RegisterProblems;
 use td_sema::Analysis;
 
-use crate::{Finding, Lint, blame};
+use crate::{Finding, Lint, blame, build};
 
 /// Every lint, in the order of the manual.
 pub const LINTS: &[&Lint] = &[
@@ -160,15 +160,7 @@ fn in_registers(analysis: &Analysis, rule: Rule) -> Vec<Finding> {
 
 /// The findings for one rule of a part of the model, as far as they matter to the root's build.
 fn in_part<Part: td_llvm::Part>(analysis: &Analysis, rule: Rule) -> Vec<Finding> {
-    let run = analysis
-        .project
-        .generators(analysis.db, analysis.root_file());
-    if run.is_some_and(|run| {
-        Part::GENERATORS
-            .concat()
-            .iter()
-            .all(|reader| !run.iter().any(|own| own == reader))
-    }) {
+    if build::leaves_out(analysis, &Part::GENERATORS.concat()) {
         return Vec::new();
     }
     blame::findings_for_build(analysis, analysis.snapshot.derived::<Part>().report(), rule)

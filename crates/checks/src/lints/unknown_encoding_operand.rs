@@ -6,7 +6,7 @@ use td_llvm::{Rule, generators};
 use td_project::Level;
 use td_sema::Analysis;
 
-use crate::{Finding, Lint, Scope, Stage, blame};
+use crate::{Finding, Lint, Scope, Stage, blame, build};
 
 pub(crate) const LINT: Lint = Lint {
     code: "unknown-encoding-operand",
@@ -43,15 +43,15 @@ fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
     if encodes_by_position(snapshot, version) {
         return Vec::new();
     }
-    let is_harmless = project.generators(db, analysis.root_file()).is_some()
-        && !blame::is_refused(analysis, generators::EMITTER);
     let mut findings = blame::findings(
         analysis,
         &snapshot.derived::<EncodingProblems>().0,
         Rule::UnknownEncodingOperand,
     );
-    for finding in findings.iter_mut().filter(|_| is_harmless) {
-        finding.make_minor();
+    if build::leaves_out(analysis, generators::EMITTER) {
+        for finding in &mut findings {
+            finding.make_minor();
+        }
     }
     findings
 }
