@@ -2,6 +2,7 @@
 //!
 //! Findings are typed and carry their fixes. A lint is one file in `lints/`, and one line in [`LINTS`].
 
+mod arguments;
 mod asked;
 mod blame;
 mod build;

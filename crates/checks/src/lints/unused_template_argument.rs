@@ -2,13 +2,12 @@
 
 use rustc_hash::FxHashSet;
 use td_eval::facts::{Role, Target, Template};
-use td_eval::{DiagnosticKind, Location, NAMED_ARGUMENTS_SINCE, Param};
+use td_eval::{DiagnosticKind, NAMED_ARGUMENTS_SINCE, Param};
 use td_project::Level;
 use td_sema::{Analysis, Call, Statement};
-use td_syntax::TextEdit;
 
 use crate::finding::MOST_RELATED;
-use crate::{Finding, Lint, Scope, Stage};
+use crate::{Finding, Lint, Scope, Stage, arguments};
 
 pub(crate) const LINT: Lint = Lint {
     code: "unused-template-argument",
@@ -85,18 +84,11 @@ fn describe(
         finding.diagnostic.message += ", so the value that it is given is lost";
     }
     for parent in statement.parents() {
-        let mut edit = TextEdit::default();
-        parent.append(&mut edit, argument_for(parent, param).as_slice());
-        if let [insertion] = edit.replacements() {
-            let place = Location {
-                file: parent.code.unit.file,
-                range: insertion.range,
-            };
-            finding.add_fix(
-                format!("Pass `{name}` to `{}`", parent.name().text()),
-                place,
-                &insertion.text,
-            );
+        if let Some(argument) = argument_for(parent, param)
+            && let Some((place, text)) = arguments::append(parent, argument)
+        {
+            let title = format!("Pass `{name}` to `{}`", parent.name().text());
+            finding.add_fix(title, place, text);
         }
     }
     finding.of_kind(DiagnosticKind::Unused)
@@ -114,7 +106,7 @@ fn argument_for(parent: Call, param: &Param) -> Option<String> {
         return None;
     }
     let name = eval.text(param.name);
-    if position == parent.arguments().len() && position == parent.positional().count() {
+    if arguments::is_next(parent, position) {
         return Some(name.into_owned());
     }
     (eval.root().llvm_version >= NAMED_ARGUMENTS_SINCE).then(|| format!("{name} = {name}"))

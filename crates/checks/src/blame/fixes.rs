@@ -1,0 +1,103 @@
+//! From the mends of a problem to replacements in the source.
+
+use td_eval::Location;
+use td_eval::hir::ExprKind;
+use td_sema::problem::{Change, Mend};
+use td_sema::{Analysis, Statement};
+
+use super::contributors::Contributor;
+use super::place::{Case, is_in_dag, statement_at};
+use crate::{Fix, arguments};
+
+/// The fixes of the first case that all the others offer too.
+pub(super) fn for_all<Rule>(analysis: &Analysis, cases: &[Case<Rule>]) -> Vec<Fix> {
+    let first = &cases[0];
+    let mut fixes = Vec::new();
+    for mend in &first.problem.mends {
+        let offers_it =
+            |case: &Case<Rule>| case.problem.mends.iter().any(|own| own.title == mend.title);
+        if cases.iter().all(offers_it)
+            && let Some((location, text)) = edit(analysis, first, mend)
+        {
+            let needs = match &mend.change {
+                Change::AddArgument(_, name) => Some(name.clone()),
+                _ => None,
+            };
+            fixes.push(Fix {
+                title: mend.title.clone(),
+                location,
+                text: Some(text),
+                needs,
+            });
+        }
+    }
+    fixes
+}
+
+/// The replacement that a mend stands for, if it is in the statement that is blamed. There it harms no sound record.
+fn edit<Rule>(analysis: &Analysis, case: &Case<Rule>, mend: &Mend) -> Option<(Location, String)> {
+    if let Change::AddArgument(class, name) = &mend.change {
+        return add_to_list(
+            statement_at(case.record.eval(), case.location)?,
+            class,
+            name,
+        );
+    }
+    let placed = mend
+        .spot
+        .place(case.record)
+        .filter(|placed| placed.is_exact)?;
+    let contributor =
+        |place: Location| Some(Contributor::of(statement_at(case.record.eval(), place)?));
+    let mut near = [placed.in_place, placed.location]
+        .into_iter()
+        .filter(|&place| contributor(place) == contributor(case.location));
+    match &mend.change {
+        Change::Replace(old, new) => Some((
+            near.find(|&place| analysis.text_at(place) == old)?,
+            new.clone(),
+        )),
+        Change::Wrap(before, after) => {
+            // Inside a dag, wrapping what a variable stands for would change its other uses too.
+            let place = near
+                .next()
+                .filter(|&place| place == placed.in_place || !is_in_dag(&mend.spot))?;
+            Some((place, format!("{before}{}{after}", analysis.text_at(place))))
+        }
+        Change::AddArgument(..) => None,
+    }
+}
+
+/// The replacement that adds `name` to the list of `class` which a statement gives one of its parents.
+fn add_to_list(statement: Statement, class: &str, name: &str) -> Option<(Location, String)> {
+    let wanted = format!("list<{class}>");
+    let (call, position) = statement.parents().find_map(|call| {
+        let mut params = call.callee()?.params.iter();
+        Some((
+            call,
+            params.position(|param| statement.code.eval.type_name(param.ty) == wanted)?,
+        ))
+    })?;
+    let Some(given) = call.given()[position] else {
+        if !arguments::is_next(call, position) {
+            return None;
+        }
+        return arguments::append(call, format!("[{name}]"));
+    };
+    let Some(list) = given
+        .descendants()
+        .find(|expr| matches!(expr.syntax.kind, ExprKind::List(..)))
+    else {
+        return Some((
+            given.code.location(),
+            format!("{} # [{name}]", given.code.text()),
+        ));
+    };
+    Some(match list.children().last() {
+        Some(last) => (
+            last.code.location(),
+            format!("{}, {name}", last.code.text()),
+        ),
+        None => (list.code.first().location(), format!("[{name}")),
+    })
+}
