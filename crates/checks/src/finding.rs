@@ -8,6 +8,8 @@ use crate::Lint;
 
 /// How many related places a finding lists.
 pub(crate) const MOST_RELATED: usize = 12;
+/// About how many bytes of source a message quotes.
+pub(crate) const LONGEST_QUOTE: usize = 40;
 
 /// One thing that a check has found.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -143,10 +143,11 @@ fn run(
             let levels = levels
                 .entry(file)
                 .or_insert_with(|| Levels::of(analysis, file));
-            let finding = finding.at_level(lint, levels.at(lint, range.start()));
-            all.extend(
-                finding.filter(|finding| scope.holds(file) || finding.diagnostic.is_error()),
-            );
+            if let Some(finding) = finding.at_level(lint, levels.at(lint, range.start()))
+                && (scope.holds(file) || finding.diagnostic.is_error())
+            {
+                all.push(finding);
+            }
         }
     }
     all.sort_by_key(|finding| finding.diagnostic.location.range.start());

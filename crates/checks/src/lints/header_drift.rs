@@ -6,6 +6,7 @@ use td_project::Level;
 use td_sema::declarations::outermost;
 use td_sema::{Analysis, Code};
 
+use crate::finding::LONGEST_QUOTE;
 use crate::{Finding, Lint, Scope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
@@ -77,7 +78,7 @@ fn of_range(eval: &Evaluation, range: &FlagsRange) -> Option<Finding> {
     }
     let subject = format!(
         "`{}` is in `TSFlags{{{}}}`",
-        Code::at(eval, range.value_site)?.one_line(40),
+        Code::at(eval, range.value_site)?.one_line(LONGEST_QUOTE),
         range.bits
     );
     Some(describe(eval.locate(range.site)?, &subject, &pairs))

@@ -1,6 +1,7 @@
 //! Sub-register indices that need more lanes than a lane mask has.
 
 use td_eval::Evaluation;
+use td_llvm::generators;
 use td_llvm::registers::{Index, LANE_BUDGET, Lanes, LanesOfRoot, SUB_REGISTER_INDEX};
 use td_project::Level;
 use td_sema::Analysis;
@@ -8,7 +9,6 @@ use td_sema::declarations::outermost;
 use td_sema::words::counted;
 
 use crate::{Finding, Lint, Scope, Stage, build};
-use td_llvm::generators;
 
 /// How many families of indices are pointed at.
 const FAMILIES_SHOWN: usize = 5;
@@ -39,13 +39,15 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
     if !LanesOfRoot::run_out(snapshot) {
         return Vec::new();
     }
-    match &snapshot.derived::<LanesOfRoot>().0 {
-        Ok(lanes) => Vec::from_iter(describe(snapshot, lanes).map(|finding| Finding {
+    if let Ok(lanes) = &snapshot.derived::<LanesOfRoot>().0
+        && let Some(finding) = describe(snapshot, lanes)
+    {
+        return vec![Finding {
             is_refused,
             ..finding
-        })),
-        Err(_) => Vec::new(),
+        }];
     }
+    Vec::new()
 }
 
 fn describe(eval: &Evaluation, lanes: &Lanes) -> Option<Finding> {

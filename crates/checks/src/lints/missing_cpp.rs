@@ -66,14 +66,9 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
         .collect();
     let libraries = LazyCell::new(|| td_cpp::libraries(analysis));
     let is_in_code_block = |word: &str| {
-        let texts = snapshot
-            .walk()
-            .inclusions
-            .iter()
-            .map(|inclusion| inclusion.text.as_str());
-        texts
-            .into_iter()
-            .any(|text| text.contains(&format!(" {word}(")))
+        let declared = format!(" {word}(");
+        let mut inclusions = snapshot.walk().inclusions.iter();
+        inclusions.any(|inclusion| inclusion.text.as_str().contains(&declared))
     };
     let is_defined = |name: &CppName| match &name.scope {
         CppScope::Class(class, _) => all

@@ -11,7 +11,7 @@ use td_sema::usages::spelled_elsewhere;
 use td_sema::{Analysis, Call, Code, Expression, Member, OrderedMap, OrderedSet, Statement};
 use td_syntax::SyntaxToken;
 
-use crate::finding::MOST_RELATED;
+use crate::finding::{LONGEST_QUOTE, MOST_RELATED};
 use crate::scope::is_library;
 use crate::{Finding, Lint, Scope, Stage};
 
@@ -112,10 +112,10 @@ fn report(analysis: &Analysis, file: File, losers: &[&Loser]) -> Vec<Finding> {
         if !templates.is_disjoint(&shared) || holds_a_directive(analysis, item.code) {
             continue;
         }
-        let target = item.destination().one_line(40);
+        let target = item.destination().one_line(LONGEST_QUOTE);
         let value = item
             .value
-            .map(|value| value.code.one_line(40))
+            .map(|value| value.code.one_line(LONGEST_QUOTE))
             .unwrap_or_default();
         let message = format!(
             "`{target} = {value}` reaches no record, because `{target}` is always set again"

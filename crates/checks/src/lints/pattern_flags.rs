@@ -1,9 +1,11 @@
 //! `let mayLoad = 0` on an instruction whose pattern loads.
 
 use td_llvm::Rule;
+use td_llvm::patterns::Selection;
 use td_project::Level;
+use td_sema::Analysis;
 
-use crate::{Lint, Stage};
+use crate::{Finding, Lint, Scope, Stage, blame};
 
 pub(crate) const LINT: Lint = Lint {
     code: "pattern-flags",
@@ -16,18 +18,15 @@ pub(crate) const LINT: Lint = Lint {
               `guessInstructionProperties = 0`, an instruction that no pattern makes alone must set all three.",
     example: "let mayLoad = 0 in
 def LD : Op<(outs GPR:$d), (ins GPR:$a), \"\", [(set GPR:$d, (load GPR:$a))]>;",
-    check: |analysis, _| {
-        let flags = &analysis
-            .snapshot
-            .derived::<td_llvm::patterns::Selection>()
-            .flags;
-        [
-            crate::blame::findings(analysis, flags, Rule::PatternFlags),
-            super::in_patterns(analysis, Rule::PatternFlags),
-        ]
-        .concat()
-    },
+    check,
 };
+
+fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
+    let selection = analysis.snapshot.derived::<Selection>();
+    let mut findings = blame::findings(analysis, &selection.flags, Rule::PatternFlags);
+    findings.extend(super::in_patterns(analysis, Rule::PatternFlags));
+    findings
+}
 
 #[cfg(test)]
 mod tests {

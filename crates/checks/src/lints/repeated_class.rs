@@ -4,12 +4,12 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashMap;
 use td_eval::facts::Target;
-use td_eval::{Class, DiagnosticKind};
+use td_eval::{Class, DiagnosticKind, Op};
 use td_project::Level;
 use td_sema::fitting::{Finder, Fit};
 use td_sema::usages::statements_naming;
 use td_sema::words::counted;
-use td_sema::{Analysis, Code, Definition};
+use td_sema::{Analysis, Code, Definition, Expression};
 use td_syntax::preprocess::Sections;
 
 use crate::{Askers, Finding, Lint, Scope, Stage};
@@ -62,8 +62,11 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
 /// Whether some value asks which defs are of the class, and so might change if one more were.
 fn is_tested_for(analysis: &Analysis, class: Class) -> bool {
     let target = Target::Class(class.id());
-    let asks =
-        |name: Code| ["!isa", "!exists", "!instances"].contains(&name.previous().previous().text());
+    // A type is no expression, so the innermost one around it is the operation that it is given to.
+    let asks = |name: Code| {
+        let op = name.expressions_around().last().and_then(Expression::op);
+        matches!(op, Some(Op::Isa | Op::Exists | Op::Instances))
+    };
     let statements = statements_naming(&analysis.snapshot, target);
     statements
         .iter()
@@ -105,6 +108,12 @@ mod tests {
               `SignedImm` is declared here: main.td:3: class «SignedImm»<int width> : Operand<width> { let Kind = "imm"; let Signed = 1; }
         "#]],
         );
+    }
+
+    #[test]
+    fn a_class_that_a_value_tests_for_is_not_suggested() {
+        let test = "def Test { bit IsSigned = !isa<SignedImm>(simm8); }";
+        check_silent(&LINT, &format!("{}\n{test}", LINT.example));
     }
 
     #[test]
