@@ -111,17 +111,7 @@ pub fn destinations_of_value(
     value: Val,
 ) -> Vec<BitDestination> {
     let mut tracer = Tracer::default();
-    tracer.follow(
-        Path {
-            word,
-            bits,
-            from: 0,
-            through: None,
-            holder: Some(holder),
-            depth: 0,
-        },
-        value,
-    );
+    tracer.follow(Path::start(holder, word, bits), value);
     tracer.found
 }
 
@@ -152,7 +142,19 @@ struct Path<'a> {
     depth: usize,
 }
 
-impl Path<'_> {
+impl<'a> Path<'a> {
+    /// The path of a value that `holder` puts into `bits` of `word`.
+    fn start(holder: Holder<'a>, word: FieldName, bits: BitRange) -> Path<'a> {
+        Path {
+            word,
+            bits,
+            from: 0,
+            through: None,
+            holder: Some(holder),
+            depth: 0,
+        }
+    }
+
     fn source_named(&self, name: Name) -> BitSource {
         let field = self.holder.and_then(|holder| holder.field(name));
         field.map_or(BitSource::Variable(name), |(field, _)| {
@@ -177,17 +179,7 @@ impl Tracer {
                 low: 0,
                 width: value.runs().map(Run::width).sum(),
             };
-            self.follow(
-                Path {
-                    word: field.into(),
-                    bits,
-                    from: 0,
-                    through: None,
-                    holder: Some(holder),
-                    depth: 0,
-                },
-                value,
-            );
+            self.follow(Path::start(holder, field.into(), bits), value);
         }
     }
 

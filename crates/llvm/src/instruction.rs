@@ -123,6 +123,17 @@ impl<'a> Operand<'a> {
         self.parts().len().max(1)
     }
 
+    /// Whether it has this name, which is given without the `$`.
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name.as_deref() == Some(name)
+    }
+
+    /// Its class and its name, as in `GPR:$rd`.
+    pub(crate) fn label(&self) -> String {
+        let class = self.class().as_record().map_or("?".into(), Fields::label);
+        format!("{class}:${}", self.name.as_deref().unwrap_or_default())
+    }
+
     /// Its name with the `$`.
     pub fn dollar_name(&self) -> String {
         format!("${}", self.name.as_deref().unwrap_or_default())
@@ -222,6 +233,11 @@ pub fn all(eval: &Evaluation) -> impl Iterator<Item = Record<'_>> {
         .map(|class| class.id());
     eval.derived_from(INSTRUCTION)
         .filter(move |record| variation.is_none_or(|class| !record.derives_from(class)))
+}
+
+/// The `InstrInfo` of the root's target.
+pub(crate) fn instruction_set(eval: &Evaluation) -> Option<Record<'_>> {
+    crate::target(eval)?.record_in("InstructionSet")
 }
 
 /// The parts of a complex operand, each with its name. Any other has none.

@@ -23,6 +23,7 @@ mod sets;
 pub mod tables;
 pub mod types;
 mod uses;
+mod values;
 
 pub use gist::gist;
 pub use rule::{Part, Problem, Report, Rule, generators};

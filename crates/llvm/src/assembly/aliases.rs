@@ -2,13 +2,13 @@
 
 use td_eval::Record;
 use td_sema::problem::Spot;
-use td_sema::words::joined;
 
 use super::call::{Call, Checked, Given, Wanted, is_member, is_subclass};
 use super::strings::{operand_tokens, runs_on, unclosed, unparsable};
 use super::syntax::{Parser, Syntaxes};
 use super::text::{ASM_FIELD, AsmText};
 use crate::instruction::{Operand, parts_of};
+use crate::operands::it_has;
 use crate::registers::Registers;
 use crate::registers::wrappers::register_class;
 use crate::{Problem, Rule, generators};
@@ -68,6 +68,10 @@ pub(super) fn check(record: Record, registers: &Registers, syntaxes: &Syntaxes) 
         alias.parse(record, parser)?;
     }
     Ok(())
+}
+
+fn unparsed(spot: Spot, message: String) -> Problem {
+    Problem::new(Rule::InstructionAlias, generators::PARSER, spot, message)
 }
 
 fn nests_parts(class: Record) -> bool {
@@ -273,9 +277,6 @@ impl<'a> Alias<'a, '_> {
             return Err(problem.into());
         }
         let tokens = operand_tokens(record, &text, parser)?.unwrap_or_default();
-        let refuse = |spot: Spot, message: String| {
-            Problem::new(Rule::InstructionAlias, generators::PARSER, spot, message)
-        };
         let find = |name: &str| self.bound.iter().find(|bound| bound.name == name);
         let absent: Vec<_> = self
             .bound
@@ -286,27 +287,8 @@ impl<'a> Alias<'a, '_> {
             let name = token.name;
             let letters = text.spot(token.letters.clone());
             let Some(bound) = find(name) else {
-                let problem =
-                    runs_on(&text, token, |name| find(name).is_some()).unwrap_or_else(|| {
-                        let has = format!(
-                            "; it has {}",
-                            joined(self.bound.iter().map(|bound| format!("`${}`", bound.name)))
-                        );
-                        let problem = refuse(
-                            letters.clone(),
-                            format!("the alias has `${name}` in its text, but not in its result"),
-                        )
-                        .about(name);
-                        let problem = match absent[..] {
-                            [only] if !only.name.is_empty() => problem.meaning(letters, &only.name),
-                            _ => problem.suggesting(
-                                letters,
-                                self.bound.iter().map(|bound| &*bound.name),
-                                if self.bound.is_empty() { "" } else { &has },
-                            ),
-                        };
-                        problem.because(Spot::field(RESULT), "its result")
-                    });
+                let problem = runs_on(&text, token, |name| find(name).is_some())
+                    .unwrap_or_else(|| self.unbound(name, letters, &absent));
                 return Err(problem.into());
             };
             if let Some(problem) = unparsable(bound.class, bound.given.spot.clone()) {
@@ -320,7 +302,7 @@ impl<'a> Alias<'a, '_> {
             {
                 let message =
                     format!("`${name}` is in the text again, and only a tied operand can be");
-                return Err(refuse(letters, message).about(name).into());
+                return Err(unparsed(letters, message).about(name).into());
             }
         }
         let Some(bound) = absent.first() else {
@@ -335,9 +317,24 @@ impl<'a> Alias<'a, '_> {
                 "the alias has `${name}` in its result, but not in its text; give it a fixed value"
             ),
         };
-        Err(refuse(bound.given.spot.clone(), message)
+        Err(unparsed(bound.given.spot.clone(), message)
             .about(&bound.name)
             .because(Spot::field(ASM_FIELD), "its text")
             .into())
+    }
+
+    /// The problem of a name in the text that the result lacks. `absent` are those that only the result has.
+    fn unbound(&self, name: &str, letters: Spot, absent: &[&Bound]) -> Problem {
+        let message = format!("the alias has `${name}` in its text, but not in its result");
+        let problem = unparsed(letters.clone(), message)
+            .about(name)
+            .because(Spot::field(RESULT), "its result");
+        if let [only] = absent
+            && !only.name.is_empty()
+        {
+            return problem.meaning(letters, &only.name);
+        }
+        let known: Vec<_> = self.bound.iter().map(|bound| &*bound.name).collect();
+        problem.suggesting(letters, known.iter().copied(), &it_has(&known))
     }
 }

@@ -84,11 +84,7 @@ fn check_argument(call: &Call, pseudo: Instruction, given: &Given, wanted: &Want
         ));
     }
     let name = given.name.as_deref().unwrap_or_default();
-    if pseudo
-        .fixed_operands()
-        .iter()
-        .any(|own| own.name.as_deref() == Some(name))
-    {
+    if pseudo.fixed_operands().iter().any(|own| own.is_named(name)) {
         return Ok(());
     }
     let own = pseudo.0.label();

@@ -89,9 +89,7 @@ pub(super) fn problems(instruction: Instruction, syntaxes: &Syntaxes) -> Vec<Pro
 }
 
 fn named<'o, 'a>(operands: &'o [Operand<'a>], name: &str) -> Option<&'o Operand<'a>> {
-    operands
-        .iter()
-        .find(|operand| operand.name.as_deref() == Some(name))
+    operands.iter().find(|operand| operand.is_named(name))
 }
 
 /// The operands that a parser finds in a text. None if it leaves the record out for naming one twice.

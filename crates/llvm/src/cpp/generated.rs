@@ -327,9 +327,7 @@ fn is_enumerator(record: Record) -> bool {
 pub(crate) fn of_operand(record: Record, name: &str) -> Option<CppName> {
     let instruction = Instruction::of(record).filter(|_| record.flag(NAMED_OPERANDS))?;
     let operands = instruction.operands();
-    let operand = operands
-        .iter()
-        .find(|operand| operand.name.as_deref() == Some(name))?;
+    let operand = operands.iter().find(|operand| operand.is_named(name))?;
     Some(
         CppName::new(scope(Home::Own("OpName"), record)?, name)
             .of_operand(name, operand.spot().only(Aspect::Name)),

@@ -199,10 +199,7 @@ impl Checker<'_> {
             } {
                 self.need(part, &["OperandType"], generators::INSTRUCTION_INFO, record);
             }
-            if written
-                .iter()
-                .all(|&(_, name)| operand.name.as_deref() != Some(name))
-            {
+            if written.iter().all(|&(_, name)| !operand.is_named(name)) {
                 continue;
             }
             self.need(class, &["PrintMethod"], generators::PRINTER, record);

@@ -240,7 +240,7 @@ fn has_choice(
     let Some(class) = instruction
         .operands()
         .iter()
-        .find(|operand| operand.name.as_deref() == Some(name))
+        .find(|operand| operand.is_named(name))
         .map(Operand::class)
     else {
         return false;

@@ -26,8 +26,8 @@ type Group<'e> = Vec<&'e Encoding>;
 
 /// Each conflict, as a problem of the later record.
 pub(super) fn problems(eval: &Evaluation, encodings: &Encodings) -> Vec<(RecordId, Problem)> {
-    let decoded = || encodings.all.iter().filter(|encoding| encoding.is_decoded);
-    let mut modes: td_sema::OrderedSet<_> = decoded()
+    let mut modes: td_sema::OrderedSet<_> = encodings
+        .decoded()
         .filter_map(|encoding| encoding.mode)
         .map(Some)
         .collect();
@@ -35,7 +35,7 @@ pub(super) fn problems(eval: &Evaluation, encodings: &Encodings) -> Vec<(RecordI
         modes.insert(None);
     }
     let mut tables = OrderedMap::<_, Group>::default();
-    for encoding in decoded() {
+    for encoding in encodings.decoded() {
         for &mode in modes
             .iter()
             .filter(|&&mode| encoding.mode.is_none() || encoding.mode == mode)

@@ -141,12 +141,7 @@ pub fn decode_bytes(snapshot: &Snapshot, bytes: &[u8], orders: &[ByteOrder]) -> 
 /// The main table is the nameless one, or else the largest.
 fn sort(snapshot: &Snapshot, all: &mut [Decoded]) {
     let mut sizes = rustc_hash::FxHashMap::<_, usize>::default();
-    for encoding in snapshot
-        .derived::<Encodings>()
-        .all
-        .iter()
-        .filter(|encoding| encoding.is_decoded)
-    {
+    for encoding in snapshot.derived::<Encodings>().decoded() {
         *sizes
             .entry(encoding.namespace(snapshot).into_owned())
             .or_default() += 1;

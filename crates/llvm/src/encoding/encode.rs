@@ -86,9 +86,7 @@ pub fn encode(
 pub fn encode_line(snapshot: &Snapshot, line: &str) -> Result<Vec<Encoded>, String> {
     let encodings = snapshot.derived::<Encodings>();
     let mut instructions: Vec<_> = encodings
-        .all
-        .iter()
-        .filter(|encoding| encoding.is_decoded)
+        .decoded()
         .map(|encoding| encoding.instruction)
         .collect();
     instructions.dedup();
@@ -100,9 +98,10 @@ pub fn encode_line(snapshot: &Snapshot, line: &str) -> Result<Vec<Encoded>, Stri
     {
         let text = printed_text(instruction);
         let has_default = |name: &str| {
-            instruction.operands().iter().any(|operand| {
-                operand.name.as_deref() == Some(name) && operand.default_number().is_some()
-            })
+            instruction
+                .operands()
+                .iter()
+                .any(|operand| operand.is_named(name) && operand.default_number().is_some())
         };
         match operands_in(&text, line, &has_default)
             .map(|values| encode_named(snapshot, instruction, &values))

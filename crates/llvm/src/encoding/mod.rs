@@ -12,8 +12,9 @@ mod word;
 
 use td_eval::{BitRange, Derived, Evaluation, Record, RecordId, Snapshot};
 
-use crate::instruction::Instruction;
+use crate::instruction::{Instruction, instruction_set};
 use crate::operands::Constraints;
+use crate::values::by_mode;
 pub use advice::EncodingAdvice;
 pub use decode::{ByteOrder, Decoded, DecodedOperand, decode_bytes, decode_word};
 pub use encode::{Encoded, encode, encode_line};
@@ -57,12 +58,11 @@ pub struct Encodings {
 
 /// The records that hold an instruction's encodings, each with its hardware mode.
 fn holders(instruction: Record<'_>) -> Vec<(Record<'_>, Option<RecordId>)> {
-    let Some(by_mode) = instruction.record_in("EncodingInfos") else {
+    let Some(choice) = instruction.record_in("EncodingInfos") else {
         return vec![(instruction, None)];
     };
-    by_mode
-        .records_in("Objects")
-        .zip(by_mode.records_in("Modes").map(|mode| Some(mode.id)))
+    by_mode(choice)
+        .map(|(mode, holder)| (holder, Some(mode.id)))
         .collect()
 }
 
@@ -78,7 +78,7 @@ fn width_of(segments: &[Segment]) -> u32 {
 
 impl Derived for Encodings {
     fn derive(snapshot: &Snapshot) -> Encodings {
-        let set = crate::target(snapshot).and_then(|target| target.record_in("InstructionSet"));
+        let set = instruction_set(snapshot);
         let mut encodings = Encodings {
             all: Vec::new(),
             is_mirrored: set.is_some_and(|set| set.flag("isLittleEndianEncoding")),
@@ -188,6 +188,11 @@ impl Encodings {
             }
         }
         mirrored
+    }
+
+    /// Those that the disassembler has in a table.
+    fn decoded(&self) -> impl Iterator<Item = &Encoding> {
+        self.all.iter().filter(|encoding| encoding.is_decoded)
     }
 
     /// The encodings of one instruction.

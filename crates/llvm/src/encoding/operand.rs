@@ -36,7 +36,7 @@ pub(super) fn fields<'a>(constraints: &Constraints<'a>, segments: &[Segment]) ->
             constraints.part(&format!("${name}"), td_sema::problem::Spot::heading(), 0)
         {
             let operand = &constraints.operands[part.operand];
-            let class = if operand.name.as_deref() == Some(name) {
+            let class = if operand.is_named(name) {
                 Some(operand.class())
             } else {
                 operand.parts().get(part.part).map(|part| part.0)

@@ -35,9 +35,7 @@ impl Derived for EncodingProblems {
     fn derive(snapshot: &Snapshot) -> EncodingProblems {
         let encodings = snapshot.derived::<Encodings>();
         let decoded: rustc_hash::FxHashSet<_> = encodings
-            .all
-            .iter()
-            .filter(|encoding| encoding.is_decoded)
+            .decoded()
             .map(|encoding| encoding.holder)
             .collect();
         let mut report = Report::default();

@@ -3,13 +3,12 @@
 use std::borrow::Cow;
 
 use td_eval::{BitRange, Record, Run, Val, View};
-use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Spot};
 
 use super::Word;
 use crate::instruction::ENCODING_FIELD;
+use crate::values::{arguments, operator_name};
 use crate::{Problem, Rule, generators};
-use td_sema::Fields;
 
 /// How deep the dags of an encoding may nest.
 const DEEPEST: usize = 32;
@@ -126,16 +125,8 @@ impl<'a> Segments<'a> {
             self.width = u32::MAX;
             return Ok(());
         };
-        let operator = dag
-            .operator()
-            .as_record()
-            .map(Fields::label)
-            .unwrap_or_default();
-        let mut parts: Vec<_> = dag
-            .args()
-            .enumerate()
-            .map(|(index, (part, _))| (part, spot.clone().then(Step::Argument(index))))
-            .collect();
+        let operator = operator_name(dag);
+        let mut parts = arguments(dag, spot);
         let number = |index: usize| u32::try_from(parts.get(index)?.0.as_int()?).ok();
         let bits = match &*operator {
             "ascend" | "descend" => {

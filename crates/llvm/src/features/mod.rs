@@ -7,6 +7,8 @@ use td_eval::{Derived, Record, RecordId, Snapshot, Val};
 
 use td_sema::Fields;
 
+use crate::values::operator_name;
+
 pub use problems::FeatureProblems;
 
 /// The class of all processors.
@@ -101,7 +103,7 @@ impl Condition {
             .args()
             .map(|(part, _)| Condition::read(part, depth + 1))
             .collect::<Option<Vec<_>>>()?;
-        match &*dag.operator().as_record()?.label() {
+        match &*operator_name(dag) {
             "all_of" => Some(Condition::All(parts)),
             "any_of" => Some(Condition::Any(parts)),
             "not" => Some(Condition::Not(Box::new(parts.pop()?))),

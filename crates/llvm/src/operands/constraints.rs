@@ -122,7 +122,7 @@ impl<'a> Constraints<'a> {
             .iter()
             .enumerate()
             .find_map(|(place, operand)| {
-                let whole = (operand.name.as_deref() == Some(name)).then_some(0);
+                let whole = operand.is_named(name).then_some(0);
                 let part = whole.or_else(|| operand.part_names().position(|part| part == name))?;
                 Some(Part {
                     operand: place,
@@ -162,7 +162,7 @@ impl<'a> Constraints<'a> {
             .iter()
             .position(|(_, own)| own.as_deref() == Some(inner))
         {
-            Some(part) if operand.name.as_deref() == Some(name) => Ok(Part { part, ..found }),
+            Some(part) if operand.is_named(name) => Ok(Part { part, ..found }),
             _ => Err(with_lists(
                 problem(spot, format!("`${name}` has no part `{inner}`")).about(path),
                 None,

@@ -8,6 +8,7 @@ use td_sema::words::counted;
 
 use crate::flags::FLAGS_FIELD;
 use crate::instruction::{INSTRUCTION, Instruction, Operand, OperandList};
+use crate::values::operator_name;
 use crate::{Problem, Rule, generators};
 use td_sema::Fields;
 
@@ -135,16 +136,13 @@ fn class_problem(operand: &Operand) -> Option<Problem> {
                 .because(Spot::name_of(class), "it is defined here"),
         );
     }
-    let operator = class
+    let parts = class
         .dag("MIOperandInfo")
-        .filter(|_| class.is_a("Operand"))?
-        .operator();
-    if operator
-        .as_record()
-        .is_some_and(|operator| operator.label() == "ops")
-    {
+        .filter(|_| class.is_a("Operand"))?;
+    if operator_name(parts) == "ops" {
         return None;
     }
+    let operator = parts.operator();
     let spot = Spot::field("MIOperandInfo")
         .then(Step::Operator)
         .of(class.def_id());

@@ -75,16 +75,22 @@ pub(crate) fn unknown_operand(
     )
 }
 
-/// "; it has `$a`, `$b`"
+/// The end of a message that lists an instruction's operands.
 pub(crate) fn its_operands(instruction: Instruction) -> String {
     let names = instruction.operand_names();
     if names.is_empty() {
         return "; it has no operands".to_owned();
     }
-    format!(
-        "; it has {}",
-        joined(names.iter().map(|name| format!("`${name}`")))
-    )
+    it_has(&names)
+}
+
+/// "; it has `$a`, `$b`", or nothing if there are no names.
+pub(crate) fn it_has(names: &[impl AsRef<str>]) -> String {
+    if names.is_empty() {
+        return String::new();
+    }
+    let quoted = names.iter().map(|name| format!("`${}`", name.as_ref()));
+    format!("; it has {}", joined(quoted))
 }
 
 /// Points at the operand lists of the problem's own record, or else of another instruction.

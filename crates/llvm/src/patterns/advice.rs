@@ -10,6 +10,7 @@ use super::order::Ranked;
 use super::tree::Path;
 use super::{Entry, Selection};
 use crate::features::{Condition, Features, conditions};
+use crate::instruction::Instruction;
 use crate::registers::{LanesOfRoot, Registers, wrappers};
 use crate::types::Machine;
 use crate::{Problem, Report, Rule, generators};
@@ -132,7 +133,7 @@ fn shadowed(own: &Ranked, rival: &Ranked) -> Problem {
             .record
             .eval()
             .def(instruction.def)
-            .is_some_and(|def| def.text("Namespace") != "TargetOpcode")
+            .is_some_and(|def| !Instruction(def).is_built_in())
     };
     let winner = match rival.entry.verdict.instructions.iter().find(is_of_target) {
         Some((instruction, _)) => format!("the one for `{}`", instruction.name),

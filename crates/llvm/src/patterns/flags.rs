@@ -11,7 +11,7 @@ use td_sema::problem::{Change, Spot};
 use super::instruction::FLAG_FIELDS;
 use super::meaning::{Effects, Meaning};
 use super::{Entry, Selection};
-use crate::instruction::INSTRUCTION;
+use crate::instruction::{INSTRUCTION, instruction_set};
 use crate::{Problem, Report, Rule, generators};
 use td_sema::Fields;
 
@@ -51,7 +51,7 @@ impl Selection {
             checked: instructions.chain(pats).collect(),
             problems: Vec::new(),
         };
-        let set = crate::target(snapshot).and_then(|target| target.record_in("InstructionSet"));
+        let set = instruction_set(snapshot);
         let guesses = set.and_then(|set| set.number("guessInstructionProperties")) != Some(0);
         let sources = self.sources(snapshot);
         for entry in &self.entries {

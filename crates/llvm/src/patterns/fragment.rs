@@ -10,6 +10,7 @@ use super::read::{Builder, Side};
 use super::solve::Solution;
 use super::system::System;
 use super::tree::{Field, Given, Head, Node, NodeId, Nodes, Tree};
+use crate::values::operator_name;
 use crate::{Problem, Rule, generators};
 use td_sema::Fields;
 
@@ -144,11 +145,7 @@ fn check_params(builder: &mut Builder, record: Record, written: &[NodeId]) {
         .map(|&param| builder.text(param))
         .collect();
     let has_unknown = uses.iter().any(|(name, _)| !params.contains(name));
-    if list
-        .operator()
-        .as_record()
-        .is_none_or(|operator| !["ops", "outs", "ins"].contains(&&*operator.label()))
-    {
+    if !matches!(&*operator_name(list), "ops" | "outs" | "ins") {
         let spot = Spot::field(PARAMS_FIELD).then(Step::Operator);
         builder.refuse(
             Rule::MisplacedNode,

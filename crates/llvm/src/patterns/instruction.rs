@@ -8,6 +8,7 @@ use super::meaning::{Context, is_class, is_switched_off};
 use crate::instruction::{Instruction, Operand, OperandList, parts_of};
 use crate::registers::REGISTER;
 use crate::types::{Types, VALUE_TYPE};
+use crate::values::operator_name;
 use td_sema::Fields;
 
 /// The fields that say what an instruction does besides giving its results, in the order of [`InstructionInfo::flags`].
@@ -158,11 +159,7 @@ impl OperandInfo {
         OperandInfo {
             name: name.and_then(|name| context.snapshot.name(name)),
             class: class.map(Record::def_id),
-            label: format!(
-                "{}:${}",
-                class.map_or("?".into(), Fields::label),
-                name.unwrap_or_default()
-            ),
+            label: operand.label(),
             types: types(operand.class()),
             parts: class
                 .map(parts_of)
@@ -212,11 +209,7 @@ fn count_set_operands(instruction: Record) -> Option<usize> {
     }
     let mut names = FxHashSet::default();
     for set in patterns.items().filter_map(Val::as_dag) {
-        if set
-            .operator()
-            .as_record()
-            .is_none_or(|operator| operator.label() != super::SET)
-        {
+        if operator_name(set) != super::SET {
             continue;
         }
         for (mut value, mut name) in set.named_args().take(set.args().len().saturating_sub(1)) {

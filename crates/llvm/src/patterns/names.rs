@@ -2,13 +2,13 @@
 
 use td_eval::Name;
 use td_sema::problem::{Aspect, Change, Spot};
-use td_sema::words::joined;
 
 use super::instruction::{InstructionInfo, OperandInfo};
 use super::meaning::{Meaning, Role, Word};
 use super::read::Builder;
 use super::tree::{Field, Head, NodeId};
 use crate::instruction::OperandList;
+use crate::operands::it_has;
 use crate::{Problem, Rule, generators};
 
 /// Names, each with the first node that has it.
@@ -181,15 +181,7 @@ impl Builder<'_> {
         }
         let mut names: Vec<_> = all.iter().map(|&(name, _)| self.text(name)).collect();
         names.dedup();
-        let listed = if names.is_empty() {
-            String::new()
-        } else {
-            format!(
-                "; it has {}",
-                joined(names.iter().map(|name| format!("`${name}`")))
-            )
-        };
-        problem.suggesting(letters, names.iter().map(String::as_str), &listed)
+        problem.suggesting(letters, names.iter().map(String::as_str), &it_has(&names))
     }
 
     /// Reports the names in one alternative of the input that nothing uses.

@@ -202,7 +202,7 @@ fn of_instruction(instruction: Instruction) -> Operands {
     for (index, operand) in operands.iter().enumerate() {
         let class = operand.class().as_record();
         let name = operand.name.as_deref().unwrap_or_default();
-        let mut label = format!("{}:${name}", class.map_or("?".into(), Fields::label));
+        let mut label = operand.label();
         if let Some(out) = constraints.tied_to(name) {
             label += &format!(" = {}", out.dollar_name());
         }

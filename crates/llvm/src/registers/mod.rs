@@ -13,6 +13,8 @@ use td_sema::Fields;
 
 pub use crate::sets::is_set_expression;
 use crate::sets::{self, Universe};
+use crate::types::DEFAULT_MODE;
+use crate::values::by_mode;
 pub use classes::RegisterClass;
 pub use composition::Extent;
 pub use lanes::{Family, Index, LANE_BUDGET, LaneMask, Lanes, LanesOfRoot};
@@ -303,9 +305,7 @@ fn no_set(record: Record) -> Set {
 
 /// What a field that depends on the hardware mode holds in the default one.
 fn in_default_mode<'a>(record: Record<'a>, field: &str) -> Option<Record<'a>> {
-    let choice = record.get(field)?.as_record()?;
-    let mut by_mode = choice.records_in("Modes").zip(choice.records_in("Objects"));
-    by_mode
-        .find(|(mode, _)| mode.name() == "DefaultMode")
-        .map(|(_, object)| object)
+    let (_, object) =
+        by_mode(record.record_in(field)?).find(|(mode, _)| mode.name() == DEFAULT_MODE)?;
+    Some(object)
 }

@@ -6,6 +6,7 @@ use td_sema::problem::Spot;
 use td_sema::words::counted;
 
 use super::{REGISTER, Registers, SET_FIELDS, TUPLES};
+use crate::values::has_operator;
 use crate::{Problem, Report, Rule, generators};
 use td_sema::Fields;
 
@@ -116,12 +117,8 @@ impl Registers {
         let (way, message) = crate::sets::way_to_failure(value, |part| self.evaluate(part).err())?;
         let mut spot = Spot::field(field);
         for (step, part) in way {
-            let operator = value
-                .as_dag()
-                .and_then(|dag| dag.operator().as_record())
-                .map(Fields::label);
-            let only_removes = operator
-                .is_some_and(|name| name == "and" || (name == "sub" && step != Step::Argument(0)));
+            let only_removes = has_operator(value, "and")
+                || (has_operator(value, "sub") && step != Step::Argument(0));
             // Any def can be taken out of a set, to no effect.
             if step != Step::Operator
                 && part.as_record().is_some_and(|def| {

@@ -1,7 +1,8 @@
 //! The operands that stand for a register class, with a parser or a printer of their own.
 
 use td_eval::Record;
-use td_sema::Fields;
+
+use crate::values::by_mode;
 
 const WRAPPER: &str = "RegisterOperand";
 
@@ -20,10 +21,7 @@ pub fn register_class(operand: Record) -> Option<Record> {
 pub fn classes_by_mode(operand: Record<'_>) -> Vec<(Record<'_>, Record<'_>)> {
     let inner = register_class(operand).unwrap_or(operand);
     if inner.is_a("RegClassByHwMode") {
-        inner
-            .records_in("Modes")
-            .zip(inner.records_in("Objects"))
-            .collect()
+        by_mode(inner).collect()
     } else {
         Vec::new()
     }

@@ -9,6 +9,7 @@ use td_sema::words::counted;
 use super::coverage::Reached;
 use super::{LISTED, MODEL_FIELD, Model, OVERRIDE, OWN, Schedule, WRITE, problem};
 use crate::instruction::INSTRUCTION;
+use crate::values::refers_to;
 use crate::{Problem, Report, Rule, generators};
 use td_sema::Fields;
 
@@ -164,12 +165,7 @@ fn cycles_problem(record: Record) -> Option<Problem> {
 /// A write can use only the groups of its own model.
 fn foreign_group(record: Record) -> Option<Problem> {
     let model = record.record_in(MODEL_FIELD)?;
-    let is_foreign = |unit: Record| {
-        unit.is_a(GROUP)
-            && unit
-                .record_in(MODEL_FIELD)
-                .is_none_or(|own| own.id != model.id)
-    };
+    let is_foreign = |unit: Record| unit.is_a(GROUP) && !refers_to(unit, MODEL_FIELD, model.id);
     let (index, group) = record
         .records_in(UNITS)
         .enumerate()
@@ -189,15 +185,11 @@ fn foreign_group(record: Record) -> Option<Problem> {
 fn unitless_kind(record: Record) -> Option<Problem> {
     let model = record.record_in(MODEL_FIELD)?;
     let has_units = |kind: Record| {
-        let is = |units: Record, field: &str, def: Record| {
-            units.record_in(field).is_some_and(|own| own.id == def.id)
-        };
+        let is_of_kind =
+            |units| refers_to(units, "Kind", kind.id) && refers_to(units, MODEL_FIELD, model.id);
         kind.is_a(GROUP)
             || kind.is_a(COUNTED)
-            || record
-                .eval()
-                .derived_from(COUNTED)
-                .any(|units| is(units, "Kind", kind) && is(units, MODEL_FIELD, model))
+            || record.eval().derived_from(COUNTED).any(is_of_kind)
     };
     record.eval().class(COUNTED)?;
     let (index, kind) = record
@@ -228,11 +220,7 @@ fn variant_problem(schedule: &Schedule, record: Record) -> Option<Problem> {
     }
     for (index, case) in record.records_in("Variants").enumerate() {
         for selected in case.records_in("Selected") {
-            let leads_back = |alias: Record| {
-                alias
-                    .record_in("AliasRW")
-                    .is_some_and(|target| target.id == record.id)
-            };
+            let leads_back = |alias| refers_to(alias, "AliasRW", record.id);
             let why = if selected.is_a(WRITE) != record.is_a(WRITE) {
                 "one is a write, and the other a read"
             } else if schedule.aliases_of(selected).any(leads_back) {
@@ -333,11 +321,8 @@ fn given_twice(
         .iter()
         .filter(|(_, givers)| givers.len() > 1)
     {
-        let is_used = crate::instruction::all(snapshot).any(|record| {
-            record
-                .record_in("Itinerary")
-                .is_some_and(|own| own.id == *class)
-        });
+        let is_used =
+            crate::instruction::all(snapshot).any(|record| refers_to(record, "Itinerary", *class));
         add(
             *class,
             &crate::sets::distinct(givers.iter().copied()),
@@ -361,11 +346,9 @@ fn given_twice(
 
 /// Two groups that share a unit must both lie within a third, which may be one of them.
 fn check_groups(snapshot: &Snapshot, model: &Model, report: &mut Report) {
-    let own = snapshot.derived_from(GROUP).filter(|group| {
-        group
-            .record_in(MODEL_FIELD)
-            .is_some_and(|own| own.id == model.record)
-    });
+    let own = snapshot
+        .derived_from(GROUP)
+        .filter(|&group| refers_to(group, MODEL_FIELD, model.record));
     let groups: Vec<(_, FxHashSet<_>)> = own
         .map(|group| {
             (

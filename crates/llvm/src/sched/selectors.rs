@@ -4,12 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use td_eval::{Dag, DefId, Derived, Question, Record, RecordId, Snapshot, Val};
-use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Spot};
 
 use super::{INSTRUCTIONS_FIELD, OVERRIDE};
 use crate::sets::{self, Set, Universe};
-use td_sema::Fields;
+use crate::values::{arguments, has_operator, operator_name};
 
 /// The operator whose arguments are regular expressions.
 pub const REGEX: &str = "instregex";
@@ -89,13 +88,6 @@ pub fn is_selector(value: Val) -> bool {
     has_operator(value, REGEX) || has_operator(value, Selector::UNION)
 }
 
-fn has_operator(value: Val, operator: &str) -> bool {
-    value
-        .as_dag()
-        .and_then(|dag| dag.operator().as_record())
-        .is_some_and(|def| def.label() == operator)
-}
-
 /// Evaluates sets of instructions. Any def can be a member.
 pub struct Selector<'a> {
     snapshot: &'a Snapshot,
@@ -151,9 +143,9 @@ impl Universe for Selector<'_> {
     }
 
     fn apply(&mut self, dag: Dag) -> Option<Set<RecordId>> {
-        dag.operator()
-            .as_record()
-            .filter(|def| def.label() == REGEX)?;
+        if operator_name(dag) != REGEX {
+            return None;
+        }
         let each: Result<Vec<_>, _> = dag
             .args()
             .map(|(argument, _)| self.of_regex(argument))
@@ -178,14 +170,11 @@ pub(super) fn regexes_of(record: Record<'_>) -> Vec<(Val<'_>, Spot)> {
         else {
             continue;
         };
-        let arguments = dag
-            .args()
-            .enumerate()
-            .map(|(index, (argument, _))| (argument, spot.clone().then(Step::Argument(index))));
-        if has_operator(value, REGEX) {
-            regexes.extend(arguments);
+        let parts = arguments(dag, &spot);
+        if operator_name(dag) == REGEX {
+            regexes.extend(parts);
         } else {
-            pending.extend(arguments.filter(|(argument, _)| argument.as_dag().is_some()));
+            pending.extend(parts);
         }
     }
     regexes

@@ -6,6 +6,7 @@ use td_sema::problem::Spot;
 use super::enums::ENUM;
 use super::{Column, FILTER, Table, columns};
 use crate::instruction::INSTRUCTION;
+use crate::values::refers_to;
 use crate::{Problem, Report, Rule, generators};
 use td_sema::Fields;
 
@@ -50,15 +51,11 @@ pub(super) fn check(snapshot: &Snapshot, report: &mut Report) {
         report
             .problems
             .extend(primary.map(|problem| (record.id, problem)));
-        for index in snapshot.derived_from("SearchIndex").filter(|index| {
-            index
-                .record_in("Table")
-                .is_some_and(|own| own.id == record.id)
-        }) {
-            report.add(
-                index.id,
-                key_problem(table, index, ["Key", "EarlyOut"], &sorts).as_slice(),
-            );
+        for index in snapshot.derived_from("SearchIndex") {
+            if refers_to(index, "Table", record.id) {
+                let problem = key_problem(table, index, ["Key", "EarlyOut"], &sorts);
+                report.add(index.id, problem.as_slice());
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use td_eval::{DefId, Derived, Record, Snapshot, Value};
 
 use crate::registers::{Registers, wrappers};
+use crate::values::by_mode;
 pub use set::{MOST_TYPES, Mode, Modes, Mvt, TypeSet, Types};
 use td_sema::Fields;
 
@@ -14,6 +15,8 @@ use td_sema::Fields;
 pub const VALUE_TYPE: &str = "ValueType";
 /// The class of whatever has one object for each of some modes.
 const BY_MODE: &str = "HwModeSelect";
+/// The def of the mode that holds when no other does.
+pub(crate) const DEFAULT_MODE: &str = "DefaultMode";
 
 /// What is known of one value type.
 #[derive(Clone, Debug, Hash)]
@@ -210,11 +213,11 @@ impl Machine {
     /// Says whether there was room for all of them.
     fn add_modes(&mut self, snapshot: &Snapshot) -> bool {
         self.modes.push(ModeInfo {
-            name: "DefaultMode".to_owned(),
+            name: DEFAULT_MODE.to_owned(),
             predicates: Vec::new(),
         });
         for mode in snapshot.derived_from("HwMode") {
-            if mode.name() == self.modes[0].name {
+            if mode.name() == DEFAULT_MODE {
                 self.by_mode_def.insert(mode.def_id(), Mode::DEFAULT);
                 continue;
             }
@@ -355,8 +358,8 @@ impl Machine {
 
     /// The modes that `choice` names, each with its object.
     fn choices<'a>(&self, choice: Record<'a>) -> impl Iterator<Item = (Mode, Record<'a>)> {
-        let pairs = choice.records_in("Modes").zip(choice.records_in("Objects"));
-        pairs.filter_map(|(mode, object)| Some((*self.by_mode_def.get(&mode.def_id())?, object)))
+        by_mode(choice)
+            .filter_map(|(mode, object)| Some((*self.by_mode_def.get(&mode.def_id())?, object)))
     }
 
     /// What a def of `ValueType` stands for. An overloaded type stands for all that it may be.
