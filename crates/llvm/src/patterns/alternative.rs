@@ -11,6 +11,10 @@ use super::solve::Solution;
 use super::tree::{Head, Node, NodeId, Tree};
 use crate::types::{Mode, Modes, Mvt, TypeSet};
 
+/// The bits of the widest integer that a processor is taken to have, and of one that a hardware mode vouches for.
+const WIDEST_PLAIN: u32 = 32;
+const WIDEST_BY_MODE: u32 = 64;
+
 /// One alternative of a pattern's input.
 pub struct Alternative {
     pub(super) top: NodeId,
@@ -113,14 +117,12 @@ impl Typed<'_> {
             }
         }
         let machine = &self.solution.machine;
-        let is_wide = |ty: Mvt| {
-            machine[ty].size
-                > Some(if known_modes.iter().nth(1).is_some() {
-                    64
-                } else {
-                    32
-                })
+        let widest = if known_modes.are_several() {
+            WIDEST_BY_MODE
+        } else {
+            WIDEST_PLAIN
         };
+        let is_wide = |ty: Mvt| machine[ty].size > Some(widest);
         let may_be_lacking =
             |set: &TypeSet| set.overlaps(sorts.vector | sorts.float) || set.iter().any(is_wide);
         if self

@@ -7,10 +7,11 @@ use super::instruction::{InstructionInfo, Slot};
 use super::meaning::Role;
 use super::profile::Profile;
 use super::read::Builder;
+use super::refusal;
 use super::system::rule_spot;
 use super::tree::{Node, NodeId, Tree};
 use crate::instruction::OperandList;
-use crate::{Problem, Rule, generators};
+use crate::{Problem, Rule};
 use td_sema::words::wrong_count;
 
 /// The problem of a node that takes `count` operands. If it is given more, it is at the first of those.
@@ -19,9 +20,8 @@ pub(super) fn count_problem(tree: &Tree, node: &Node, count: usize, message: Str
         .children
         .get(count)
         .map(|&extra| tree[extra].written.head());
-    let problem = Problem::new(
+    let problem = refusal(
         Rule::OperandCount,
-        generators::PATTERNS,
         extra.unwrap_or_else(|| node.written.head()),
         message,
     );
@@ -49,8 +49,7 @@ pub(super) fn refuse_rule(
         .causes
         .extend(rule_spot(profile, index).map(|spot| (spot, "the rule".to_owned())));
     problem.causes.extend(node.declaration());
-    builder.report(problem);
-    builder.is_broken = true;
+    builder.fail(problem);
 }
 
 /// Whether a node has this many operands. It is reported if not.
@@ -71,8 +70,7 @@ pub(super) fn has_count(builder: &mut Builder, id: NodeId, count: usize) -> bool
         ),
     );
     problem.causes.extend(node.declaration());
-    builder.report(problem);
-    builder.is_broken = true;
+    builder.fail(problem);
     false
 }
 
@@ -122,8 +120,7 @@ pub(super) fn refuse_operands(
             format!("the operands of `{}`", meaning.name),
         );
     }
-    builder.report(problem);
-    builder.is_broken = true;
+    builder.fail(problem);
 }
 
 /// `REG_SEQUENCE` takes a register class, and then one or more values, each with its index.
@@ -132,13 +129,12 @@ pub(super) fn check_sequence(builder: &mut Builder, id: NodeId) {
     if children.len() < 3 || children.len().is_multiple_of(2) {
         let takes = "a register class and then pairs of a value and a sub-register index";
         let message = wrong_count("REG_SEQUENCE", takes, &[""; 0], children.len()) + " operands";
-        builder.report(count_problem(
+        builder.fail(count_problem(
             &builder.tree,
             &builder.tree[id],
             usize::MAX,
             message,
         ));
-        builder.is_broken = true;
         return;
     }
     for (index, &child) in children.iter().enumerate().step_by(2) {

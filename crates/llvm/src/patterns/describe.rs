@@ -83,7 +83,7 @@ pub fn typed_nodes(snapshot: &Snapshot, record: Record) -> Vec<TypedNode> {
         let Some(var) = solution
             .system
             .var(id, 0)
-            .filter(|_| !types.is_empty() && (node.inside.is_none() || !node.fragments.is_empty()))
+            .filter(|_| !types.is_empty() && node.is_written())
         else {
             continue;
         };

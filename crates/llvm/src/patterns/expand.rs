@@ -69,11 +69,10 @@ impl Builder<'_> {
                 node.children.len(),
             );
             let problem = count_problem(&self.tree, node, names.len(), message);
-            self.report(problem.because(
+            self.fail(problem.because(
                 Spot::field("Operands").of(meaning.def),
                 format!("the operands of `{}`", meaning.name),
             ));
-            self.is_broken = true;
             return Nodes::new();
         }
         for problem in &fragment.problems_of_use {

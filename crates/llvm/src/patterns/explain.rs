@@ -6,11 +6,12 @@ use td_sema::problem::Spot;
 use super::meaning::Role;
 use super::profile::Relation;
 use super::read::Builder;
+use super::refusal;
 use super::solve::{Event, Solution};
 use super::system::{Claim, Constraint, Reason, Var, rule_spot};
 use super::tree::{Head, Node, NodeId};
 use crate::types::TypeSet;
-use crate::{Problem, Rule, generators};
+use crate::{Problem, Rule};
 
 /// A constraint, with what it left of a variable.
 #[derive(Clone, Copy)]
@@ -370,12 +371,7 @@ impl<'a> Explainer<'a> {
             set: TypeSet::default(),
         };
         let first = causes.first().copied().unwrap_or(at_failure);
-        let mut problem = Problem::new(
-            Rule::TypeContradiction,
-            generators::PATTERNS,
-            self.spot(first),
-            message,
-        );
+        let mut problem = refusal(Rule::TypeContradiction, self.spot(first), message);
         let label = |cause: Cause| {
             if is_stated(cause) {
                 format!(

@@ -10,9 +10,9 @@ use td_sema::problem::{Change, Spot};
 
 use super::instruction::FLAG_FIELDS;
 use super::meaning::{Effects, Meaning};
-use super::{Entry, Selection};
+use super::{Entry, Selection, refusal};
 use crate::instruction::{INSTRUCTION, instruction_set};
-use crate::{Problem, Report, Rule, generators};
+use crate::{Problem, Report, Rule};
 use td_sema::Fields;
 
 /// What each flag says of a pattern, in the order of [`FLAG_FIELDS`].
@@ -183,12 +183,7 @@ fn flag_problem(entry: &Entry, message: String, flag: Option<(usize, bool)>) -> 
     let mut problem = Problem {
         spot,
         causes: places,
-        ..Problem::new(
-            Rule::PatternFlags,
-            generators::PATTERNS,
-            Spot::heading(),
-            message,
-        )
+        ..refusal(Rule::PatternFlags, Spot::heading(), message)
     };
     if let (Some((index, wanted)), true) = (flag, entry.is_own) {
         for words in [["0", "1"], ["false", "true"]] {
@@ -294,14 +289,7 @@ fn undecided(instruction: Record) -> Option<Problem> {
             td_sema::words::joined(&open)
         )
     };
-    (!open.is_empty()).then(|| {
-        Problem::new(
-            Rule::PatternFlags,
-            generators::PATTERNS,
-            Spot::heading(),
-            message(),
-        )
-    })
+    (!open.is_empty()).then(|| refusal(Rule::PatternFlags, Spot::heading(), message()))
 }
 
 /// A complex pattern cannot have the properties that only a node can.
@@ -320,9 +308,8 @@ pub(super) fn complex_problem(complex: Record) -> Option<Problem> {
         .enumerate()
         .find(|&(_, property)| is_of_nodes(property))?;
     let spot = Spot::field("Properties").then(td_sema::origin::Step::Item(index));
-    Some(Problem::new(
+    Some(refusal(
         Rule::PatternFlags,
-        generators::PATTERNS,
         spot,
         format!(
             "only a node can have `{}`, and not a complex pattern",

@@ -7,6 +7,7 @@ use td_sema::problem::{Aspect, Spot};
 use super::meaning::{Context, Word};
 use super::pattern::Pattern;
 use super::read::{Builder, Side};
+use super::refusal;
 use super::solve::Solution;
 use super::system::System;
 use super::tree::{Field, Given, Head, Node, NodeId, Nodes, Tree};
@@ -175,36 +176,28 @@ fn check_params(builder: &mut Builder, record: Record, written: &[NodeId]) {
             } else {
                 format!("is an operand of the fragment, but it has no `node:${text}`")
             };
-            let problem = Problem::new(
-                Rule::PatternName,
-                generators::PATTERNS,
-                spot,
-                format!("`${text}` {fault}"),
-            )
-            .about(&text);
+            let problem =
+                refusal(Rule::PatternName, spot, format!("`${text}` {fault}")).about(&text);
             builder
-                .report(problem.because(Field::Alternatives.path().then(0).spot(), "the fragment"));
-            builder.is_broken = true;
+                .fail(problem.because(Field::Alternatives.path().then(0).spot(), "the fragment"));
         }
     }
     for (name, id) in uses.into_iter().filter(|(name, _)| !params.contains(name)) {
         let name = builder.text(name);
         let written = builder.tree[id].written;
-        let problem = Problem::new(
+        let problem = refusal(
             Rule::PatternName,
-            generators::PATTERNS,
             written.mention(),
             format!("`${name}` is no operand of the fragment"),
         );
         let problem = problem
             .about(&name)
             .because(Spot::field(PARAMS_FIELD), "its operands");
-        builder.report(problem.suggesting(
+        builder.fail(problem.suggesting(
             written.path.spot().only(Aspect::Name),
             unused.iter().map(String::as_str),
             "",
         ));
-        builder.is_broken = true;
     }
 }
 

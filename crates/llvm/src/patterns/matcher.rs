@@ -19,10 +19,7 @@ impl Pattern<'_> {
         let mut problems = Vec::new();
         let mut refuse = |rule: Rule, refused_by, node: &Node, message: String| {
             let mut problem = Problem::new(rule, refused_by, node.written.head(), message);
-            problem.causes.extend(
-                node.spot_in_fragment()
-                    .map(|spot| (spot, "it is this in the fragment".to_owned())),
-            );
+            problem.causes.extend(node.cause_in_fragment());
             problem.causes.extend(node.meaning().map(|meaning| {
                 (
                     Spot::heading().of(meaning.def),

@@ -34,8 +34,8 @@ use td_eval::{DefId, Derived, Question, Record, RecordId, Snapshot, Value, View}
 
 use td_sema::problem::Spot;
 
-use crate::Report;
 use crate::instruction::INSTRUCTION;
+use crate::{Problem, Report, Rule, generators};
 pub use advice::Advice;
 pub use describe::{Candidate, TypedNode, alternatives, has_pattern, patterns_with, typed_nodes};
 use meaning::{Context, Role};
@@ -48,6 +48,11 @@ use verdict::Verdict;
 pub const SET: &str = "set";
 /// The class of all `Pat`s. Stand-ins may have only the second.
 const PAT_CLASSES: [&str; 2] = ["Pattern", "Pat"];
+
+/// A problem at which every generator that reads patterns stops.
+fn refusal(rule: Rule, spot: Spot, message: impl Into<String>) -> Problem {
+    Problem::new(rule, generators::PATTERNS, spot, message)
+}
 
 /// All the patterns of a root, with what is wrong in them.
 #[derive(Default)]
@@ -194,10 +199,7 @@ impl Derived for Selection {
         } else {
             // With stand-ins for LLVM's classes, only the names of operands are certain to mean what they do there.
             report.problems.retain(|(_, problem)| {
-                matches!(
-                    problem.rule,
-                    crate::Rule::UnknownOperand | crate::Rule::OperandMismatch
-                )
+                matches!(problem.rule, Rule::UnknownOperand | Rule::OperandMismatch)
             });
         }
         Selection {

@@ -6,10 +6,11 @@ use td_sema::problem::{Aspect, Change, Spot};
 use super::instruction::{InstructionInfo, OperandInfo};
 use super::meaning::{Meaning, Role, Word};
 use super::read::Builder;
+use super::refusal;
 use super::tree::{Field, Head, NodeId};
 use crate::instruction::OperandList;
 use crate::operands::it_has;
-use crate::{Problem, Rule, generators};
+use crate::{Problem, Rule};
 
 /// Names, each with the first node that has it.
 pub(super) type Bound = Vec<(Name, NodeId)>;
@@ -27,9 +28,8 @@ impl Builder<'_> {
             .name
             .map(|name| self.text(name))
             .unwrap_or_default();
-        Problem::new(
+        refusal(
             rule,
-            generators::PATTERNS,
             self.tree[id].written.mention(),
             format!("`${name}` {fault}"),
         )
@@ -51,17 +51,15 @@ impl Builder<'_> {
                     self.tree[child].label(),
                     self.tree[id].label()
                 );
-                let problem = Problem::new(
+                let problem = refusal(
                     Rule::MisplacedNode,
-                    generators::PATTERNS,
                     self.tree[child].written.head(),
                     message,
                 );
-                self.report(Problem {
+                self.fail(Problem {
                     causes: Vec::from_iter(self.tree[child].declaration()),
                     ..problem
                 });
-                self.is_broken = true;
             }
             if self.tree[child].name.is_none()
                 && matches!(self.tree[id].role(), Some(Role::Complex(_)))
@@ -216,8 +214,7 @@ impl Builder<'_> {
                     outputs.push((name, id))
                 }
                 (Some(Role::Class(_) | Role::Type(_) | Role::PointerClass), Some(_)) => {
-                    self.report(self.name_problem(Rule::PatternName, id, "is set twice"));
-                    self.is_broken = true;
+                    self.fail(self.name_problem(Rule::PatternName, id, "is set twice"));
                 }
                 _ => {
                     let message = "`set` writes a register, or an operand with its class or type, as in `GPR:$rd`; its last operand is the value";
@@ -299,8 +296,7 @@ impl Builder<'_> {
                     format!("the pattern does not use `{}`", operand.dollar_name()),
                 )
             }));
-            self.report(problem);
-            self.is_broken = true;
+            self.fail(problem);
         }
         let is_explained = self.problems[before..]
             .iter()
@@ -311,15 +307,8 @@ impl Builder<'_> {
                 "`${name}` is an operand of `{}`, but its pattern does not use it",
                 instruction.name
             );
-            let problem = Problem::new(
-                Rule::PatternName,
-                generators::PATTERNS,
-                operand.spot(),
-                message,
-            )
-            .about(&name);
-            self.report(problem.because(Field::Own.path().then(0).spot(), "the pattern"));
-            self.is_broken = true;
+            let problem = refusal(Rule::PatternName, operand.spot(), message).about(&name);
+            self.fail(problem.because(Field::Own.path().then(0).spot(), "the pattern"));
         }
     }
 
@@ -379,7 +368,6 @@ impl Builder<'_> {
                 replace(declared, &used.name),
             );
         }
-        self.report(problem);
-        self.is_broken = true;
+        self.fail(problem);
     }
 }

@@ -3,11 +3,12 @@
 use td_sema::problem::{Aspect, Change};
 
 use super::read::Builder;
+use super::refusal;
 use super::solve::Solution;
 use super::system::{Reason, Var};
 use super::tree::{Head, NodeId};
 use crate::types::TypeSet;
-use crate::{Problem, Rule, generators};
+use crate::{Problem, Rule};
 
 /// How many casts are offered for an open type.
 const MOST_CASTS: usize = 4;
@@ -50,12 +51,7 @@ impl Solution {
                 continue;
             };
             let message = format!("`{number}` does not fit in `{}`", self.machine[narrow].name);
-            let mut problem = Problem::new(
-                Rule::TypeContradiction,
-                generators::PATTERNS,
-                node.written.head(),
-                message,
-            );
+            let mut problem = refusal(Rule::TypeContradiction, node.written.head(), message);
             for (reason, spot) in self.reasons(builder, constraint.var) {
                 problem = problem.because(spot, format!("it has that type because of {reason}"));
             }
@@ -67,15 +63,14 @@ impl Solution {
     /// wrote is preferred to one in a fragment, since it can be given a cast.
     pub(super) fn open_type(&self, builder: &Builder, tops: &[NodeId]) -> Option<Problem> {
         let tree = &builder.tree;
-        let open = tops
+        let open: Vec<_> = tops
             .iter()
             .flat_map(|&top| self.vars_below(tree, top))
-            .filter(|&(_, var)| self.is_open(var));
-        let is_written = |id: NodeId| tree[id].inside.is_none() || !tree[id].fragments.is_empty();
-        let open: Vec<_> = open.collect();
+            .filter(|&(_, var)| self.is_open(var))
+            .collect();
         let &(id, var) = open
             .iter()
-            .find(|&&(id, _)| is_written(id))
+            .find(|&&(id, _)| tree[id].is_written())
             .or(open.first())?;
         let node = &tree[id];
         let result = (0..node.results).find(|&result| self.system.var(id, result) == Some(var))?;
@@ -84,16 +79,8 @@ impl Solution {
             "nothing fixes the type of {subject}: it can be {}",
             self.machine.show_types(&self.types(id, result)?)
         );
-        let mut problem = Problem::new(
-            Rule::OpenType,
-            generators::PATTERNS,
-            node.written.head(),
-            message,
-        );
-        problem.causes.extend(
-            node.spot_in_fragment()
-                .map(|spot| (spot, "it is this in the fragment".to_owned())),
-        );
+        let mut problem = refusal(Rule::OpenType, node.written.head(), message);
+        problem.causes.extend(node.cause_in_fragment());
         let parent = tops
             .iter()
             .flat_map(|&top| tree.below(top))
@@ -113,7 +100,7 @@ impl Solution {
                 label,
             ));
         }
-        if is_written(id) && node.results == 1 && node.written.path.is_exact() {
+        if node.is_written() && node.results == 1 && node.written.path.is_exact() {
             for cast in self.casts(builder, id, var).into_iter().take(MOST_CASTS) {
                 let spot = node.written.path.spot().only(Aspect::Whole);
                 problem = problem.mended_by(

@@ -55,8 +55,7 @@ impl<'a> Ranked<'a> {
 
     /// Which of two is tried first. Those that tie are tried in the order of their records.
     pub fn compare(&self, other: &Ranked) -> Ordering {
-        let depends_on_mode =
-            |ranked: &Ranked| ranked.alternative.known_modes.iter().nth(1).is_some();
+        let depends_on_mode = |ranked: &Ranked| ranked.alternative.known_modes.are_several();
         let key = |ranked: &Ranked| {
             (
                 ranked.alternative.sort,

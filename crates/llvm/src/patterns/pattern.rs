@@ -8,10 +8,11 @@ use super::instruction::InstructionInfo;
 use super::meaning::{Context, Meaning, Role, Word};
 use super::names::{Bound, find};
 use super::read::{Builder, Side};
+use super::refusal;
 use super::solve::Solution;
 use super::system::{System, Var};
 use super::tree::{Field, Head, Node, NodeId, Nodes};
-use crate::{Problem, Rule, generators};
+use crate::{Problem, Rule};
 use td_sema::Fields;
 
 /// A `Pat`, or an instruction's own pattern with the instruction as its result.
@@ -222,17 +223,11 @@ fn source_of(builder: &mut Builder, top: NodeId, outputs: &mut Bound) -> Option<
                 "`{}` has a result, so the pattern must say where it goes: `(set GPR:$rd, ...)`",
                 node.label()
             );
-            let problem = Problem::new(
-                Rule::MisplacedNode,
-                generators::PATTERNS,
-                node.written.head(),
-                message,
-            );
-            builder.report(Problem {
+            let problem = refusal(Rule::MisplacedNode, node.written.head(), message);
+            builder.fail(Problem {
                 causes: Vec::from_iter(node.declaration()),
                 ..problem
             });
-            builder.is_broken = true;
         }
         return Some(top);
     }

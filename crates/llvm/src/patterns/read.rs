@@ -5,8 +5,9 @@ use td_sema::problem::{Aspect, Spot};
 use td_sema::words::counted;
 
 use super::meaning::{Context, Meaning, Role, Word};
+use super::refusal;
 use super::tree::{Given, Head, Node, NodeId, Path, Tree, Written};
-use crate::{Problem, Rule, generators};
+use crate::{Problem, Rule};
 
 /// How many nodes a record's patterns may have, with all their alternatives. A dag can share its
 /// parts, and so be exponentially larger than its source.
@@ -81,9 +82,14 @@ impl<'c> Builder<'c> {
     }
 
     /// Notes a problem after which types mean nothing.
-    pub fn refuse(&mut self, rule: Rule, spot: Spot, message: impl Into<String>) {
+    pub fn fail(&mut self, problem: Problem) {
         self.is_broken = true;
-        self.report(Problem::new(rule, generators::PATTERNS, spot, message));
+        self.report(problem);
+    }
+
+    /// Fails with a problem that has one place.
+    pub fn refuse(&mut self, rule: Rule, spot: Spot, message: impl Into<String>) {
+        self.fail(refusal(rule, spot, message));
     }
 
     /// Whether another node may be added. If not, the pattern is given up.
@@ -216,14 +222,8 @@ impl<'c> Builder<'c> {
                 node.label(),
                 counted(node.results, "result")
             );
-            let problem = Problem::new(
-                Rule::OperandCount,
-                generators::PATTERNS,
-                node.written.head(),
-                message,
-            );
-            self.report(problem.because(path.operator(), "the cast"));
-            self.is_broken = true;
+            let problem = refusal(Rule::OperandCount, node.written.head(), message);
+            self.fail(problem.because(path.operator(), "the cast"));
         }
         for (result, ty) in types.into_iter().enumerate() {
             if let Role::Type(types) = &self.context.meaning(ty.as_def()?).role {

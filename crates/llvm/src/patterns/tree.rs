@@ -315,6 +315,19 @@ impl Node {
         self.inside
             .map(|(fragment, written)| written.head().of(fragment))
     }
+
+    /// That place with a label, as a cause of a problem.
+    pub fn cause_in_fragment(&self) -> Option<(Spot, String)> {
+        Some((
+            self.spot_in_fragment()?,
+            "it is this in the fragment".to_owned(),
+        ))
+    }
+
+    /// Whether the record itself has it: it is in no fragment, or is the top of one.
+    pub fn is_written(&self) -> bool {
+        self.inside.is_none() || !self.fragments.is_empty()
+    }
 }
 
 impl std::ops::Index<NodeId> for Tree {

@@ -11,6 +11,7 @@ use super::alternative::{Alternative, Typed, tests};
 use super::meaning::{Meaning, Role, Word};
 use super::pattern::Pattern;
 use super::read::MOST_NODES;
+use super::refusal;
 use super::tree::{Head, Node, NodeId, Path, Tree};
 use crate::{Problem, Rule, generators};
 
@@ -118,7 +119,7 @@ impl Pattern<'_> {
             .find(is_refused);
         let idle_cast = idle_cast.filter(|_| self.builder.context.snapshot.root().llvm_version >= TESTED_CAST_REFUSED_SINCE).map(|id| {
             let message = "this fragment is a `bitconvert` to the type that its operand has already, so the generator cannot keep its test";
-            Problem::new(Rule::FragmentTest, generators::PATTERNS, typed.tree[id].written.head(), message)
+            refusal(Rule::FragmentTest, typed.tree[id].written.head(), message)
         });
         let result_shape = self
             .inputs

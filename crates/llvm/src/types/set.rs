@@ -66,6 +66,11 @@ impl Modes {
         self.0 == 0
     }
 
+    /// Whether there are two or more.
+    pub fn are_several(self) -> bool {
+        self.0.count_ones() > 1
+    }
+
     /// Each of them, the default first.
     pub fn iter(self) -> impl Iterator<Item = Mode> {
         ones(self.0).map(|place| Mode(place as u8))
