@@ -1,137 +1,48 @@
-//! Whether each model covers every instruction, and every write and read that it meets.
+//! Whether each model has resources for every write and read that it meets.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{Record, RecordId, Snapshot, Value};
+use td_eval::{Record, RecordId, Snapshot};
 use td_sema::OrderedMap;
 use td_sema::origin::Step;
 use td_sema::problem::Spot;
-use td_sema::words::{counted, some_of};
+use td_sema::words::some_of;
 
 use super::{LISTED, Meaning, Model, OWN, Schedule, WRITE, problem};
-use crate::instruction::Instruction;
-use crate::{Report, Rule};
+use crate::values::refers_to;
+use crate::{Problem, Report, Rule};
 use td_sema::Fields;
 
 /// How many records a message names and points at.
 const NAMED: usize = 4;
-/// A model that lacks more instructions than this gets one error, and they get none.
-const MOST_LACKING: usize = 40;
 
 /// For each model in order, the writes and reads that it meets, and the records that give their resources.
 pub(super) type Reached = Vec<FxHashSet<RecordId>>;
 
-fn some_named(records: &[Record]) -> String {
-    some_of(
-        &records
-            .iter()
-            .map(|record| format!("`{}`", record.label()))
-            .collect::<Vec<_>>(),
-        NAMED,
-    )
+/// "`A`, `B`, `C`, `D` and 7 more"
+pub(super) fn some_named(records: &[Record]) -> String {
+    let names: Vec<_> = records
+        .iter()
+        .map(|record| format!("`{}`", record.label()))
+        .collect();
+    some_of(&names, NAMED)
 }
 
-fn has_write(list: Record, field: &str) -> bool {
+/// Adds the first few of some records to the causes of a problem.
+pub(super) fn pointing_at(mut problem: Problem, records: &[Record], label: &str) -> Problem {
+    for &record in records.iter().take(NAMED) {
+        problem = problem.because(Spot::name_of(record), label);
+    }
+    problem
+}
+
+pub(super) fn has_write(list: Record, field: &str) -> bool {
     list.records_in(field).any(|subject| subject.is_a(WRITE))
 }
 
-fn itinerary(instruction: Record<'_>) -> Option<Record<'_>> {
+pub(super) fn itinerary(instruction: Record<'_>) -> Option<Record<'_>> {
     instruction
         .record_in("Itinerary")
         .filter(|class| class.label() != "NoItinerary")
-}
-
-/// A model with `CompleteModel` must know every instruction that it does not rule out.
-pub(super) fn check_completeness(snapshot: &Snapshot, schedule: &Schedule, report: &mut Report) {
-    let complete: Vec<_> = schedule
-        .models
-        .iter()
-        .filter(|model| snapshot.by_id(model.record).flag("CompleteModel"))
-        .collect();
-    if complete.is_empty() {
-        return;
-    }
-    let mut open = Vec::new();
-    for record in crate::instruction::all(snapshot) {
-        td_eval::checkpoint();
-        report.checked.push(record.id);
-        if has_write(record, OWN) || record.flag("hasNoSchedulingInfo") {
-            continue;
-        }
-        // `Sched<[]>` counts as an answer, unless something else describes the instruction.
-        let is_empty = record
-            .get(OWN)
-            .is_some_and(|own| own.value != Value::UNSET && own.items().len() == 0);
-        if !is_empty
-            || itinerary(record).is_some()
-            || schedule
-                .models
-                .iter()
-                .any(|model| model.overrides.contains_key(&record.id))
-        {
-            open.push(record);
-        }
-    }
-    let mut lacked_by = OrderedMap::<RecordId, Vec<Record>>::default();
-    for model in complete {
-        let def = snapshot.by_id(model.record);
-        let unsupported: FxHashSet<_> = def
-            .records_in("UnsupportedFeatures")
-            .map(|predicate| predicate.id)
-            .collect();
-        let is_known = |record: Record| {
-            model.overrides.contains_key(&record.id)
-                || (!model.itineraries.is_empty() && itinerary(record).is_some())
-                || record
-                    .records_in("Predicates")
-                    .any(|predicate| unsupported.contains(&predicate.id))
-        };
-        let lacking: Vec<_> = open
-            .iter()
-            .copied()
-            .filter(|&record| !is_known(record))
-            .collect();
-        // A built-in instruction such as `COPY` is not the author's to change.
-        if lacking.len() <= MOST_LACKING
-            && !lacking
-                .iter()
-                .any(|&record| Instruction(record).is_built_in())
-        {
-            for record in lacking {
-                lacked_by.entry(record.id).or_default().push(def);
-            }
-            continue;
-        }
-        let message = format!(
-            "`{}` is a `CompleteModel`, but lacks {}: {}",
-            def.label(),
-            counted(lacking.len(), "instruction"),
-            some_named(&lacking)
-        );
-        let incomplete = problem(Rule::IncompleteModel, Spot::heading(), message);
-        report.add(
-            def.id,
-            &[lacking
-                .iter()
-                .take(NAMED)
-                .fold(incomplete, |problem, &record| {
-                    problem.because(Spot::name_of(record), "it lacks this")
-                })],
-        );
-    }
-    for (id, models) in lacked_by {
-        let message = format!(
-            "`{}` is not scheduled in {}, which must be complete; give it `Sched<[…]>` or an `InstRW`, or put one of its predicates in `UnsupportedFeatures`",
-            snapshot.by_id(id).label(),
-            some_named(&models)
-        );
-        let lacking = problem(Rule::IncompleteModel, Spot::heading(), message);
-        report.problems.push((
-            id,
-            models.iter().take(NAMED).fold(lacking, |problem, &model| {
-                problem.because(Spot::name_of(model), "the model")
-            }),
-        ));
-    }
 }
 
 /// Follows the writes and reads that one model meets.
@@ -305,50 +216,22 @@ fn report_lacking(
         );
         let lacking = problem(Rule::MissingResources, Spot::heading(), message)
             .because(used_at, "it is used here");
-        report.add(
-            id,
-            &[models.iter().take(NAMED).fold(lacking, |problem, &model| {
-                problem.because(Spot::name_of(model), "this model lacks it")
-            })],
-        );
+        report.add(id, &[pointing_at(lacking, &models, "this model lacks it")]);
     }
     let mut messages = OrderedMap::<RecordId, (Vec<String>, Vec<(Spot, String)>)>::default();
     for ((model, giver), subjects) in by_model {
         let (parts, causes) = messages.entry(model).or_default();
-        parts.push(format!(
-            "no {giver} for {}",
-            some_named(
-                &subjects
-                    .iter()
-                    .map(|(subject, _)| *subject)
-                    .collect::<Vec<_>>()
-            )
-        ));
-        causes.extend(
-            subjects
-                .into_iter()
-                .take(NAMED)
-                .flat_map(|(subject, used_at)| {
-                    let leads_here = |alias: &Record| {
-                        alias
-                            .record_in("AliasRW")
-                            .is_some_and(|target| target.id == subject.id)
-                    };
-                    let reversed = snapshot.derived_from("SchedAlias").find(leads_here);
-                    let reversed = reversed.map(|alias| {
-                        (
-                            Spot::name_of(alias),
-                            format!(
-                                "this alias leads to `{}`; what it replaces comes first",
-                                subject.label()
-                            ),
-                        )
-                    });
-                    reversed
-                        .into_iter()
-                        .chain([(used_at, format!("`{}` is used here", subject.label()))])
-                }),
-        );
+        let records: Vec<_> = subjects.iter().map(|&(subject, _)| subject).collect();
+        parts.push(format!("no {giver} for {}", some_named(&records)));
+        for (subject, used_at) in subjects.into_iter().take(NAMED) {
+            let name = subject.label();
+            let mut aliases = snapshot.derived_from("SchedAlias");
+            if let Some(reversed) = aliases.find(|&alias| refers_to(alias, "AliasRW", subject.id)) {
+                let label = format!("this alias leads to `{name}`; what it replaces comes first");
+                causes.push((Spot::name_of(reversed), label));
+            }
+            causes.push((used_at, format!("`{name}` is used here")));
+        }
     }
     for (model, (parts, causes)) in messages {
         let message = format!(

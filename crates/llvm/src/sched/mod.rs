@@ -1,5 +1,6 @@
 //! Scheduling models: what each makes of an instruction, and what is wrong in them.
 
+mod completeness;
 mod coverage;
 mod overrides;
 mod regex;
@@ -98,7 +99,7 @@ impl Derived for ScheduleProblems {
             checked: schedule.report.checked.clone(),
             problems: schedule.report.problems.clone(),
         };
-        coverage::check_completeness(snapshot, &schedule, &mut report);
+        completeness::check(snapshot, &schedule, &mut report);
         let reached = coverage::check_writes(snapshot, &schedule, &mut report);
         resources::check(snapshot, &schedule, &reached, &mut report);
         ScheduleProblems(report)
