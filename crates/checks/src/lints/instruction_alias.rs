@@ -92,4 +92,12 @@ def : InstAlias<"a $rd, $base", (LOAD LowGPR:$rd, (mem GPR:$base, 0))>;
 def : InstAlias<"b $rd, $rd, $m", (LOAD GPR:$rd, mem:$m)>;"#,
         );
     }
+
+    #[test]
+    fn a_deep_result_does_not_overflow_the_stack() {
+        check_target_silent(
+            r#"defvar deep = !foldl((ops R0), !range(10000), all, i, (ops all));
+def : InstAlias<"a", (ADD deep, R0, R0)>;"#,
+        );
+    }
 }

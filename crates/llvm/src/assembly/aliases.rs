@@ -17,6 +17,8 @@ use td_sema::Fields;
 const RESULT: &str = "ResultInst";
 /// Since this version, the parts of an operand are given as a dag of their own, and no longer one by one, and types need not agree.
 const NESTED_PARTS_SINCE: u32 = 22;
+/// How deep the dags of a result are searched for names. Only parts nest, and only once.
+const DEEPEST: usize = 4;
 
 /// An operand that an alias takes from its text.
 struct Bound<'a> {
@@ -230,8 +232,10 @@ impl<'a> Alias<'a, '_> {
                 )
                 .into());
         }
-        for inner in Given::all_in(given.value, &given.spot) {
-            self.bind(&inner, inner.value.as_record().unwrap_or(class))?;
+        if given.spot.path.len() < DEEPEST {
+            for inner in Given::all_in(given.value, &given.spot) {
+                self.bind(&inner, inner.value.as_record().unwrap_or(class))?;
+            }
         }
         let Some(def) = given
             .value
