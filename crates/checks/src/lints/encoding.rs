@@ -64,4 +64,21 @@ def D : Op<(outs), (ins), "d"> { dag Inst = (descend 0b10, 5); }"#,
 def A : Op<(outs), (ins (mem $base, $offset):$m), "a $m"> { bits<2> base; bits<4> offset; bits<8> Inst = {0, 1, base, offset}; let Size = 1; }"#,
         );
     }
+
+    #[test]
+    fn the_decoder_of_one_mode_does_not_serve_another() {
+        check_target(
+            &LINT,
+            r#"def Wide : HwMode<[]>;
+def mem : Operand<i32> { let MIOperandInfo = (ops GPR:$base, i32imm:$offset); }
+class Form<string decoder> { bits<8> Inst = 1; int Size = 1; string DecoderMethod = decoder; }
+def Forms : HwModeSelect<[DefaultMode, Wide]> { list<Form> Objects = [Form<"decodeLoad">, Form<"">]; }
+def LOAD : Op<(outs), (ins mem:$at), "load $at"> { HwModeSelect EncodingInfos = Forms; }"#,
+            expect![[r#"
+                main.td:6: def LOAD : Op<(outs), (ins «mem:$at»), "load $at"> { HwModeSelect EncodingInfos = Forms; }
+                  error: `mem` has 2 parts, so the disassembler needs a `DecoderMethod` for it, or names for them, as in `(mem $a, $b):$at`
+                  its class: main.td:3: def «mem» : Operand<i32> { let MIOperandInfo = (ops GPR:$base, i32imm:$offset); }
+            "#]],
+        );
+    }
 }

@@ -13,12 +13,7 @@ use td_sema::Fields;
 
 const DECODER: &str = "DecoderMethod";
 /// The fields of an instruction that are read beside its encoding.
-const FIELDS: [&str; 4] = [
-    "OutOperandList",
-    "InOperandList",
-    "DisableEncoding",
-    DECODER,
-];
+const FIELDS: [&str; 3] = ["OutOperandList", "InOperandList", "DisableEncoding"];
 
 /// The problems of a root's encodings.
 pub struct EncodingProblems(pub Report);
@@ -53,11 +48,13 @@ impl Derived for EncodingProblems {
             for (holder, _) in holders(instruction.0) {
                 match segments(holder) {
                     Some(Ok(segments)) => {
-                        let is_decoded = decoded.contains(&holder.id);
+                        let by_operands = decoded.contains(&holder.id)
+                            && holder.text(DECODER).is_empty()
+                            && !has_variable_length(holder);
                         let names: Vec<_> =
                             operand_names(&segments).map(|(name, _)| name).collect();
-                        problems.extend(alike.given(&(names, is_decoded), instruction.0, || {
-                            check(instruction, holder, &segments, is_decoded)
+                        problems.extend(alike.given(&(names, by_operands), instruction.0, || {
+                            check(instruction, holder, &segments, by_operands)
                         }));
                     }
                     Some(Err(problem)) => problems.push(*problem),
@@ -102,11 +99,12 @@ fn operand_names<'s>(segments: &'s [Segment]) -> impl Iterator<Item = (&'s str, 
         })
 }
 
+/// What is wrong in one encoding. `by_operands` says that the disassembler decodes it operand by operand.
 fn check(
     instruction: Instruction,
     holder: Record,
     segments: &[Segment],
-    is_decoded: bool,
+    by_operands: bool,
 ) -> Vec<Problem> {
     let constraints = Constraints::of(instruction);
     let mut problems = Vec::new();
@@ -146,7 +144,7 @@ fn check(
             Some(_) => {}
         }
     }
-    if is_decoded && holder.text(DECODER).is_empty() && !has_variable_length(holder) {
+    if by_operands {
         problems.extend(constraints.operands.iter().filter_map(decoder_problem));
     }
     problems
