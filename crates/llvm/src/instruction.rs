@@ -13,6 +13,8 @@ use td_sema::Fields;
 pub const INSTRUCTION: &str = "Instruction";
 /// The field that holds an instruction's encoding.
 pub const ENCODING_FIELD: &str = "Inst";
+/// The last version whose encoder matches fields with operands by their position.
+const POSITIONAL_UNTIL: u32 = 15;
 
 /// One of an instruction's two lists of operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -248,11 +250,7 @@ pub fn parts_of(class: Record<'_>) -> Vec<(Val<'_>, Option<Cow<'_, str>>)> {
 
 /// Whether the encoder gives a field without a namesake the next operand, as it did up to LLVM 15.
 pub fn encodes_by_position(eval: &Evaluation, llvm_version: Option<u32>) -> bool {
-    let asks_for_it = |info: Record| {
-        info.get("useDeprecatedPositionallyEncodedOperands")
-            .and_then(Val::as_int)
-            == Some(1)
-    };
-    llvm_version.is_some_and(|version| version <= 15)
+    let asks_for_it = |info: Record| info.flag("useDeprecatedPositionallyEncodedOperands");
+    llvm_version.is_some_and(|version| version <= POSITIONAL_UNTIL)
         || eval.derived_from("InstrInfo").any(asks_for_it)
 }

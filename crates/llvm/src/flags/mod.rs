@@ -293,7 +293,10 @@ impl Flags {
 
 fn range_of(class: Class, word: FieldName, member: &Member) -> Option<FlagsRange> {
     let eval = class.eval();
-    let written = member.bits.range().filter(|range| range.bits.high() < 64)?;
+    let written = member
+        .bits
+        .range()
+        .filter(|range| range.bits.high() < u64::BITS)?;
     let bits = written.bits;
     let expr = member.value?;
     let value = expr.value()?;

@@ -11,6 +11,9 @@ use crate::feeds::FieldName;
 use td_cpp::Constant;
 use td_eval::BitRange;
 
+/// A constant above this is taken for a mask, even if it is not written as a shifted bit.
+const LARGEST_PLAIN_NUMBER: u64 = 255;
+
 /// A namespace in one header.
 type Scope<'a> = (File, &'a [String]);
 
@@ -187,7 +190,7 @@ impl FlagsRange {
         self.constants
             .first()
             .and_then(told)
-            .filter(|&shift| shift < 64)
+            .filter(|&shift| shift < u64::BITS)
             .unwrap_or(self.bits.low)
     }
 }
@@ -286,7 +289,7 @@ impl<'a> Proposal<'a> {
                 },
             is_shaped: stem.shift.or(stem.mask).is_some()
                 || first.constant.shift.is_some()
-                || value > 255,
+                || value > LARGEST_PLAIN_NUMBER,
             likeness: range
                 .names
                 .iter()

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use td_eval::{DefId, Derived, Record, RecordId, Snapshot};
 use td_sema::problem::Spot;
+use td_sema::words::some_of;
 
 use super::alternative::Alternative;
 use super::order::Ranked;
@@ -18,6 +19,8 @@ use td_sema::Fields;
 
 /// A pattern is held against this many of those that match the same.
 const MOST_RIVALS: usize = 50;
+/// How many of a class's sub-register indices a message names.
+const INDICES_NAMED: usize = 8;
 
 /// The likely mistakes in a root's patterns.
 pub struct Advice(pub Report);
@@ -280,7 +283,7 @@ fn unknown_sub_registers(snapshot: &Snapshot, entry: &Entry) -> Vec<Problem> {
         let has = if names.is_empty() {
             "none".to_owned()
         } else {
-            td_sema::words::some_of(&names, 8)
+            some_of(&names, INDICES_NAMED)
         };
         let message = format!(
             "`{}` has no sub-register `{}`; it has {has}",

@@ -17,7 +17,9 @@ use td_sema::Fields;
 
 /// What each flag says of a pattern, in the order of [`FLAG_FIELDS`].
 const DEEDS: [&str; 3] = ["may load", "may store", "has side effects"];
+/// Places in that order.
 const STORES: usize = 1;
+const SIDE_EFFECTS: usize = 2;
 
 fn listed(effects: Effects) -> [bool; 3] {
     [effects.loads, effects.stores, effects.has_side_effects]
@@ -238,7 +240,7 @@ fn uncovered(
     ) {
         (Some(true), _) => true,
         (_, Some(source)) => source.effects.is_none_or(|effects| listed(effects)[index]),
-        (flag, None) => flag.is_none() && (!guesses || index == 2),
+        (flag, None) => flag.is_none() && (!guesses || index == SIDE_EFFECTS),
     };
     let index = (0..3).rfind(|&index| {
         needed[index]

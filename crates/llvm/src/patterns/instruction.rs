@@ -14,6 +14,9 @@ use td_sema::Fields;
 /// The fields that say what an instruction does besides giving its results, in the order of [`InstructionInfo::flags`].
 pub(super) const FLAG_FIELDS: [&str; 3] = ["mayLoad", "mayStore", "hasSideEffects"];
 
+/// What an instruction with `usesCustomInserter` costs, where any other costs 1.
+const CUSTOM_INSERTER_COST: i64 = 11;
+
 /// An `Instruction`.
 pub struct InstructionInfo {
     /// The outs and then the ins, without `variable_ops`.
@@ -93,7 +96,7 @@ impl InstructionInfo {
             flags: FLAG_FIELDS.map(|field| Some(record.number(field)? != 0)),
             cost: (
                 if record.flag("usesCustomInserter") {
-                    11
+                    CUSTOM_INSERTER_COST
                 } else {
                     1
                 },

@@ -18,6 +18,9 @@ const LAST_OPERANDS: [(&str, &str); 4] = [
     ("COPY_TO_REGCLASS", "RegisterClass"),
 ];
 
+/// How many results and operands of a node or a complex pattern are listed.
+const MOST_PLACES: i64 = u8::MAX as i64;
+
 /// The operands of an instruction, a node, a fragment or an intrinsic.
 pub struct Operands {
     /// What it gives, as in `GPR:$rd`.
@@ -136,7 +139,7 @@ impl Operands {
             kind: None,
         };
         if operator.is_a("ComplexPattern") {
-            let parts = (1..=operator.number("NumOperands")?.min(255))
+            let parts = (1..=operator.number("NumOperands")?.min(MOST_PLACES))
                 .map(|part| plain(format!("part {part}")));
             let results =
                 Vec::from_iter(operator.record_in("Ty").map(|ty| ty.label().into_owned()));
@@ -249,7 +252,7 @@ fn of_profile(profile: Record) -> Option<Operands> {
             last_ruled.map_or(0, |last| last.saturating_add(1)),
             |count| results.saturating_add(count),
         )
-        .clamp(results, 255);
+        .clamp(results, MOST_PLACES);
     // The lowest place that each must have the type of.
     let mut first: Vec<_> = (0..places).collect();
     for rule in rules.iter().filter(|rule| rule.is_a("SDTCisSameAs")) {

@@ -10,6 +10,9 @@ use td_sema::problem::{Aspect, Spot};
 use super::meaning::{Meaning, Role, Word};
 use crate::types::Types;
 
+/// How many steps a [`Path`] holds. With these it takes 16 bytes.
+const MOST_STEPS: usize = 13;
+
 /// A place in a [`Tree`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NodeId(u32);
@@ -96,7 +99,7 @@ pub struct Path {
     /// The way goes on, further than fits.
     is_cut: bool,
     /// The place of an element of the list, and then of an argument at each level.
-    steps: [u8; 13],
+    steps: [u8; MOST_STEPS],
 }
 
 /// Where and how a node is written.
@@ -128,7 +131,7 @@ impl Field {
             field: self,
             length: 0,
             is_cut: false,
-            steps: [0; 13],
+            steps: [0; MOST_STEPS],
         }
     }
 }

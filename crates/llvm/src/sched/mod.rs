@@ -27,8 +27,6 @@ pub const OVERRIDE: &str = "InstRW";
 pub const INSTRUCTIONS_FIELD: &str = "Instrs";
 /// The class of all writes.
 pub const WRITE: &str = "SchedWrite";
-/// The class of all reads.
-pub const READ: &str = "SchedRead";
 /// The field that puts a record into a model.
 pub const MODEL_FIELD: &str = "SchedModel";
 /// The writes and reads of an `InstRW` or an `ItinRW`, and those of an instruction.

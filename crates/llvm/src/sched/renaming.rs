@@ -16,6 +16,8 @@ use crate::instruction::Instruction;
 
 /// How many names may be added to a regular expression one by one.
 const MOST_ADDED: usize = 8;
+/// How many instructions a message names.
+const NAMED: usize = 3;
 
 /// Some instructions get `new` for a piece `old` of their names.
 pub struct Renamed<'r> {
@@ -102,7 +104,7 @@ impl Renamed<'_> {
                         } else {
                             ("come to match", gained)
                         };
-                        let reason = format!("\"{regex}\" would {verb} {}", some_of(&names, 3));
+                        let reason = format!("\"{regex}\" would {verb} {}", some_of(&names, NAMED));
                         return Err(Stuck(
                             spot.place(record).map(|placed| placed.location),
                             reason,

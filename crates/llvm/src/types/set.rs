@@ -78,13 +78,6 @@ impl Modes {
 }
 
 impl TypeSet {
-    /// The set of one type.
-    pub fn only(ty: Mvt) -> TypeSet {
-        let mut set = TypeSet::default();
-        set.insert(ty);
-        set
-    }
-
     /// Adds a type.
     pub fn insert(&mut self, ty: Mvt) {
         self.0[usize::from(ty.0 / 64)] |= 1 << (ty.0 % 64);
