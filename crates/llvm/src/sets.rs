@@ -116,7 +116,7 @@ impl<U: Universe> Evaluator<'_, U> {
                 return Err(format!("sets are nested more than {DEEPEST} deep"));
             }
             (View::Def(record), _) => return self.universe.expand(record, depth + 1),
-            (View::List(_), _) => self.union(&value.items().collect::<Vec<Val>>(), depth + 1)?,
+            (View::List(_), _) => self.union(&value.items().collect::<Vec<_>>(), depth + 1)?,
             (View::Dag(dag), _) => self.apply(dag, depth + 1)?,
             _ => {
                 return Err(format!(

@@ -124,12 +124,8 @@ impl<'a> Alias<'a, '_> {
             }
         }
         if wanted.len() != call.given.len() {
-            return Err(call.wrong_count(
-                &wanted
-                    .into_iter()
-                    .map(|wanted| wanted.label)
-                    .collect::<Vec<_>>(),
-            ));
+            let labels: Vec<_> = wanted.into_iter().map(|wanted| wanted.label).collect();
+            return Err(call.wrong_count(&labels));
         }
         for (given, wanted) in call.given.iter().zip(&wanted) {
             if let Some(why) = self.misfit(given, wanted) {
@@ -160,13 +156,11 @@ impl<'a> Alias<'a, '_> {
             );
             return Err(call.misfit(given, whole, &why));
         }
-        for (given, wanted) in inner
-            .iter()
-            .zip(call.parts(operand))
-            .filter(|_| inner.len() > 1)
-        {
-            if let Some(why) = self.misfit(given, &wanted) {
-                return Err(call.misfit(given, &wanted, why));
+        if inner.len() > 1 {
+            for (given, wanted) in inner.iter().zip(call.parts(operand)) {
+                if let Some(why) = self.misfit(given, &wanted) {
+                    return Err(call.misfit(given, &wanted, why));
+                }
             }
         }
         Ok(())
@@ -221,16 +215,11 @@ impl<'a> Alias<'a, '_> {
         let is_fixed =
             given.register().is_some() || matches!(given.value.view(), td_eval::View::Int(_));
         if is_fixed && let Some(name) = &given.name {
-            return Err(self
-                .call
-                .problem(
-                    given.spot.clone(),
-                    format!(
-                        "`{}` is fixed, so it cannot be named `${name}`",
-                        given.value
-                    ),
-                )
-                .into());
+            let message = format!(
+                "`{}` is fixed, so it cannot be named `${name}`",
+                given.value
+            );
+            return Err(self.call.problem(given.spot.clone(), message).into());
         }
         if given.spot.path.len() < DEEPEST {
             for inner in Given::all_in(given.value, &given.spot) {
@@ -245,13 +234,8 @@ impl<'a> Alias<'a, '_> {
             return Ok(());
         };
         if given.name.is_none() && def.id == class.id {
-            return Err(self
-                .call
-                .problem(
-                    given.spot.clone(),
-                    format!("this `{}` needs a name, as in `:$name`", def.label()),
-                )
-                .into());
+            let message = format!("this `{}` needs a name, as in `:$name`", def.label());
+            return Err(self.call.problem(given.spot.clone(), message).into());
         }
         let name = given.name.as_deref().unwrap_or_default();
         let parts = parts_of(class);

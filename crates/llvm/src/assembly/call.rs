@@ -202,16 +202,11 @@ impl<'a> Call<'a> {
     /// The problem of an argument that does not suit its operand. `why` goes on from its value.
     pub fn misfit(&self, given: &Given, wanted: &Wanted, why: &str) -> Box<Problem> {
         let class = wanted.class.label();
-        let value = given.value.as_record().map_or_else(
-            || {
-                given
-                    .name
-                    .as_ref()
-                    .filter(|_| matches!(given.value.view(), View::Unset))
-                    .map_or_else(|| format!("{:.40}", given.value), |name| format!("${name}"))
-            },
-            |def| def.label().into_owned(),
-        );
+        let value = match (given.value.view(), &given.name) {
+            (View::Def(def), _) => def.label().into_owned(),
+            (View::Unset, Some(name)) => format!("${name}"),
+            _ => format!("{:.40}", given.value),
+        };
         let message = format!(
             "`{}` of `{}` takes `{class}`, but `{value}` {why}",
             wanted.label,

@@ -157,49 +157,44 @@ fn misfit(
 
 /// Both sides must have the same names, each with one class.
 fn check_names(input: &Call, output: &Call) -> Checked {
-    let names = |call: &Call| -> Vec<String> {
-        call.given
-            .iter()
-            .filter_map(|given| Some(given.name.as_deref()?.to_owned()))
-            .collect()
-    };
-    for (call, other, side) in [(output, input, "long"), (input, output, "short")] {
-        for given in call
-            .given
-            .iter()
-            .filter(|given| given.value.as_def().is_some() && given.register().is_none())
-        {
-            let Some(name) = &given.name else {
-                if side == "long" {
-                    return Err(call
-                        .problem(
-                            given.spot.clone(),
-                            "this needs the `$name` of an operand of the long instruction",
-                        )
-                        .into());
-                }
-                continue;
-            };
-            let Some(same) = other.given.iter().rfind(|other| other.name == given.name) else {
-                let problem = call
-                    .problem(
-                        given.letters(),
-                        format!("`${name}` is not in the {side} instruction"),
-                    )
-                    .about(name);
-                let problem = problem.suggesting(
-                    given.letters(),
-                    names(other).iter().map(String::as_str),
-                    "",
-                );
-                return Err(problem
-                    .because(other.head(), format!("the {side} instruction"))
-                    .into());
-            };
-            if side == "short" && same.value.value != given.value.value {
-                return Err(call.two_classes(given, same));
-            }
+    for given in output.given.iter().filter(|given| names_class(given)) {
+        let Some(name) = &given.name else {
+            let message = "this needs the `$name` of an operand of the long instruction";
+            return Err(output.problem(given.spot.clone(), message).into());
+        };
+        namesake(given, name, input, "long")?;
+    }
+    for given in input.given.iter().filter(|given| names_class(given)) {
+        let Some(name) = &given.name else { continue };
+        let same = namesake(given, name, output, "short")?;
+        if same.value.value != given.value.value {
+            return Err(input.two_classes(given, same));
         }
     }
     Ok(())
+}
+
+/// Whether an argument is a class, and so stands for an operand of the other side.
+fn names_class(given: &Given) -> bool {
+    given.value.as_def().is_some() && given.register().is_none()
+}
+
+/// The last argument of the `other` side that has the name of `given`. `side` is what a message calls that side.
+fn namesake<'c, 'a>(
+    given: &Given,
+    name: &str,
+    other: &'c Call<'a>,
+    side: &str,
+) -> Checked<&'c Given<'a>> {
+    if let Some(same) = other.given.iter().rfind(|own| own.name == given.name) {
+        return Ok(same);
+    }
+    let message = format!("`${name}` is not in the {side} instruction");
+    let known = other.given.iter().filter_map(|own| own.name.as_deref());
+    let problem = other
+        .problem(given.letters(), message)
+        .about(name)
+        .suggesting(given.letters(), known, "")
+        .because(other.head(), format!("the {side} instruction"));
+    Err(problem.into())
 }

@@ -1,9 +1,9 @@
 //! `PseudoInstExpansion`: the one real instruction that a pseudo-instruction becomes.
 
-use td_eval::Record;
+use td_sema::problem::Spot;
 
 use super::call::{Call, Checked, Given, Wanted};
-use crate::instruction::Instruction;
+use crate::instruction::{Instruction, Operand};
 use crate::operands::{its_operands, with_lists};
 use crate::{Rule, generators};
 use td_sema::Fields;
@@ -28,7 +28,7 @@ pub(super) fn check(pseudo: Instruction) -> Checked {
             "`{}` has `{flag}` set, and an expansion must give a real instruction",
             real.label()
         );
-        let cause = td_sema::problem::Spot::field(flag).of(real.def_id());
+        let cause = Spot::field(flag).of(real.def_id());
         return Err(call
             .problem(call.head(), message)
             .because(cause, "it is set here")
@@ -36,12 +36,8 @@ pub(super) fn check(pseudo: Instruction) -> Checked {
     }
     let operands = &call.constraints.operands;
     if operands.len() != call.given.len() {
-        return Err(call.wrong_count(
-            &operands
-                .iter()
-                .map(|operand| operand.dollar_name())
-                .collect::<Vec<_>>(),
-        ));
+        let labels: Vec<_> = operands.iter().map(Operand::dollar_name).collect();
+        return Err(call.wrong_count(&labels));
     }
     for (given, operand) in call.given.iter().zip(operands) {
         let Some(whole) = call.whole(operand) else {
@@ -68,51 +64,28 @@ fn check_argument(call: &Call, pseudo: Instruction, given: &Given, wanted: &Want
     if given.is_number() || given.register().is_some() || given.is_no_register() {
         return Ok(());
     }
-    if given
-        .value
-        .as_record()
-        .is_none_or(|class: Record| class.id != wanted.class.id)
-    {
-        return Err(call.misfit(
-            given,
-            wanted,
-            if given.value.as_record().is_some() {
-                "is another; an expansion needs that very class, a register or a number"
-            } else {
-                "is no class; write that before the name"
-            },
-        ));
+    let Some(class) = given.value.as_record() else {
+        return Err(call.misfit(given, wanted, "is no class; write that before the name"));
+    };
+    if class.id != wanted.class.id {
+        let why = "is another; an expansion needs that very class, a register or a number";
+        return Err(call.misfit(given, wanted, why));
     }
     let name = given.name.as_deref().unwrap_or_default();
     if pseudo.fixed_operands().iter().any(|own| own.is_named(name)) {
         return Ok(());
     }
     let own = pseudo.0.label();
+    let it_has = its_operands(pseudo);
     if name.is_empty() {
-        return Err(call
-            .problem(
-                given.spot.clone(),
-                format!(
-                    "this needs the name of an operand of `{own}`{}",
-                    its_operands(pseudo)
-                ),
-            )
-            .into());
+        let message = format!("this needs the name of an operand of `{own}`{it_has}");
+        return Err(call.problem(given.spot.clone(), message).into());
     }
+    let message = format!("the expansion names `${name}`, which is no operand of `{own}`");
     let known = pseudo.operand_names();
     let problem = call
-        .problem(
-            given.letters(),
-            format!("the expansion names `${name}`, which is no operand of `{own}`"),
-        )
-        .about(name);
-    Err(with_lists(
-        problem.suggesting(
-            given.letters(),
-            known.iter().map(AsRef::as_ref),
-            &its_operands(pseudo),
-        ),
-        None,
-    )
-    .into())
+        .problem(given.letters(), message)
+        .about(name)
+        .suggesting(given.letters(), known.iter().map(AsRef::as_ref), &it_has);
+    Err(with_lists(problem, None).into())
 }

@@ -35,10 +35,7 @@ pub(super) fn check(eval: &Evaluation, report: &mut Report) {
         }
         if alias.items("Predicates").next().is_some() {
             if to == from {
-                problems.push(problem(
-                    Spot::field("ToMnemonic"),
-                    format!("`{from}` is made an alias of itself"),
-                ));
+                problems.push(circular("ToMnemonic", &from));
             }
         } else if let Some(other) =
             unconditional.insert((alias.text("AsmVariantName"), from.clone()), alias)
@@ -57,17 +54,16 @@ pub(super) fn check(eval: &Evaluation, report: &mut Report) {
     }
     for alias in eval.derived_from("TokenAlias") {
         let from = alias.text("FromToken");
-        let is_circular = from == alias.text("ToToken");
-        report.add(
-            alias.id,
-            is_circular
-                .then(|| {
-                    problem(
-                        Spot::field("ToToken"),
-                        format!("`{from}` is made an alias of itself"),
-                    )
-                })
-                .as_slice(),
-        );
+        report.checked.push(alias.id);
+        if from == alias.text("ToToken") {
+            report.problems.push((alias.id, circular("ToToken", &from)));
+        }
     }
+}
+
+fn circular(field: &'static str, word: &str) -> Problem {
+    problem(
+        Spot::field(field),
+        format!("`{word}` is made an alias of itself"),
+    )
 }

@@ -67,25 +67,38 @@ pub(super) fn problems(instruction: Instruction, syntaxes: &Syntaxes) -> Vec<Pro
                     .all(|known| known.name.as_deref() != Some(name))
             {
                 let letters = text.spot(start..start + name.len());
-                problems.push(match operands.iter().find(|operand| operand.part_names().any(|part| part == name)) {
-                    Some(whole) => {
-                        let message = format!("`${name}` is a part of `{}`, and an asm string can name only the whole", whole.dollar_name());
-                        Problem::new(Rule::UnknownOperand, generators::ASSEMBLY, letters, message).about(name).because(whole.spot(), "the operand")
-                    }
-                    None => unknown_operand(instruction, name, letters, generators::ASSEMBLY),
-                });
+                problems.push(unprintable(instruction, &operands, name, letters));
             }
         }
     }
     if problems.is_empty() && !record.flag("isCodeGenOnly") {
-        let mut parsers = syntaxes.parsers_of(record);
-        problems.extend(parsers.find_map(|parser| {
-            parse(instruction, &operands, parser)
-                .err()
-                .map(|problem| *problem)
-        }));
+        for parser in syntaxes.parsers_of(record) {
+            if let Err(problem) = parse(instruction, &operands, parser) {
+                return vec![*problem];
+            }
+        }
     }
     problems
+}
+
+/// The problem of a name in the text that is no whole operand.
+fn unprintable(
+    instruction: Instruction,
+    operands: &[Operand],
+    name: &str,
+    letters: Spot,
+) -> Problem {
+    let has_part = |operand: &&Operand| operand.part_names().any(|part| part == name);
+    let Some(whole) = operands.iter().find(has_part) else {
+        return unknown_operand(instruction, name, letters, generators::ASSEMBLY);
+    };
+    let message = format!(
+        "`${name}` is a part of `{}`, and an asm string can name only the whole",
+        whole.dollar_name()
+    );
+    Problem::new(Rule::UnknownOperand, generators::ASSEMBLY, letters, message)
+        .about(name)
+        .because(whole.spot(), "the operand")
 }
 
 fn named<'o, 'a>(operands: &'o [Operand<'a>], name: &str) -> Option<&'o Operand<'a>> {

@@ -36,6 +36,26 @@ fn closing(whole: &str, open: usize) -> Option<usize> {
     None
 }
 
+/// Why the printer cannot read a piece, if it cannot.
+fn flaw_of(piece: Piece, written: &str) -> Option<String> {
+    Some(match piece {
+        Piece::Escape if written.len() == 1 || !ESCAPED.contains(&written[1..]) => {
+            let escapes = "`n`, `t`, `$`, `{`, `|`, `}` or `\\`";
+            format!("`{written}` is no escape; `\\` goes before {escapes}")
+        }
+        Piece::Operand { is_open: true, .. } => format!("a `}}` or a `:` must follow `{written}`"),
+        Piece::Operand {
+            modifier: Some(""), ..
+        } => format!("`{written}` lacks a modifier after its `:`"),
+        Piece::Operand {
+            name: "",
+            modifier: None,
+            ..
+        } => format!("this `{written}` names no operand; write `$$` for a dollar sign"),
+        _ => return None,
+    })
+}
+
 impl AsmText {
     /// Takes choice number `variant` everywhere, counting from 0.
     pub fn new(whole: &str, variant: usize) -> AsmText {
@@ -83,19 +103,12 @@ impl AsmText {
 
     /// The first thing in it that the printer cannot read, with the reason.
     pub(crate) fn flaw(&self) -> Option<(Range<usize>, String)> {
-        pieces(&self.text).find_map(|(range, piece)| {
-            let written = &self.text[range.clone()];
-            let message = match piece {
-                Piece::Escape if written.len() == 1 || !ESCAPED.contains(&written[1..]) => {
-                    format!("`{written}` is no escape; `\\` goes before `n`, `t`, `$`, `{{`, `|`, `}}` or `\\`")
-                }
-                Piece::Operand { is_open: true, .. } => format!("a `}}` or a `:` must follow `{written}`"),
-                Piece::Operand { modifier: Some(""), .. } => format!("`{written}` lacks a modifier after its `:`"),
-                Piece::Operand { name: "", modifier: None, .. } => format!("this `{written}` names no operand; write `$$` for a dollar sign"),
-                _ => return None,
-            };
-            Some((range, message))
-        })
+        for (range, piece) in pieces(&self.text) {
+            if let Some(message) = flaw_of(piece, &self.text[range.clone()]) {
+                return Some((range, message));
+            }
+        }
+        None
     }
 
     /// The text that a printer makes of it, given that of each operand.

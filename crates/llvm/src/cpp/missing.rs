@@ -83,11 +83,18 @@ pub fn missing(
     report
 }
 
+/// Whether it is an enumerator that LLVM has itself.
+fn is_shared(name: &CppName) -> bool {
+    matches!(&name.scope, CppScope::Namespace(own) if SHARED_NAMESPACES.contains(&own.as_str()))
+}
+
 impl Checker<'_> {
+    /// The names that a record expects of C++, and that are not there.
     fn lacking(&mut self, record: Record) -> &[CppName] {
         self.lacking.entry(record.id).or_insert_with(|| {
-            let is_shared = |name: &CppName| matches!(&name.scope, CppScope::Namespace(own) if SHARED_NAMESPACES.contains(&own.as_str()));
-            expected(record).into_iter().filter(|name| !is_shared(name) && !(self.is_defined)(name)).collect()
+            let mut names = expected(record);
+            names.retain(|name| !is_shared(name) && !(self.is_defined)(name));
+            names
         })
     }
 
@@ -187,16 +194,15 @@ impl Checker<'_> {
             let Some(class) = operand.class().as_record() else {
                 continue;
             };
-            let parts: Vec<_> = operand
+            let mut parts: Vec<_> = operand
                 .parts()
                 .into_iter()
                 .filter_map(|(part, _)| part.as_record())
                 .collect();
-            for &part in if parts.is_empty() {
-                std::slice::from_ref(&class)
-            } else {
-                &parts
-            } {
+            if parts.is_empty() {
+                parts.push(class);
+            }
+            for part in parts {
                 self.need(part, &["OperandType"], generators::INSTRUCTION_INFO, record);
             }
             if written.iter().all(|&(_, name)| !operand.is_named(name)) {

@@ -48,7 +48,7 @@ impl Derived for EncodingAdvice {
         let mut report = Report::default();
         let mut left_out = Vec::new();
         let mut gaps = Vec::new();
-        let mut kinds = FxHashSet::default();
+        let mut seen_lists = FxHashSet::default();
         let mut encoded_classes = FxHashSet::default();
         for encoding in &encodings.all {
             td_eval::checkpoint();
@@ -65,30 +65,19 @@ impl Derived for EncodingAdvice {
                 continue;
             }
             let names: Vec<_> = segments.iter().filter_map(Segment::operand).collect();
-            left_out.extend(
-                alike
-                    .given(&names, record, || unencoded(instruction, &names))
-                    .into_iter()
-                    .map(|problem| (instruction, problem)),
-            );
-            if kinds.insert(
-                OperandList::ALL.map(|list| record.get(list.field()).map(|list| list.value)),
-            ) {
-                let operands = instruction.operands();
-                encoded_classes.extend(
-                    operands
-                        .iter()
-                        .filter(|operand| {
-                            operand
-                                .name
-                                .as_deref()
-                                .is_some_and(|name| names.contains(&name))
-                        })
-                        .map(|operand| operand.class().value),
-                );
+            for problem in alike.given(&names, record, || unencoded(instruction, &names)) {
+                left_out.push((instruction, problem));
             }
-            let unset = bits_with(&segments, |content| matches!(content, Content::Unset))
-                & Word::lowest(encoding.width);
+            let lists =
+                OperandList::ALL.map(|list| record.get(list.field()).map(|list| list.value));
+            if seen_lists.insert(lists) {
+                for operand in instruction.operands() {
+                    if names.iter().any(|name| operand.is_named(name)) {
+                        encoded_classes.insert(operand.class().value);
+                    }
+                }
+            }
+            let unset = unset_bits(&segments) & Word::lowest(encoding.width);
             if unset != Word::ZERO {
                 gaps.push((record, unset));
             }
@@ -99,22 +88,25 @@ impl Derived for EncodingAdvice {
             }
         }
         if gaps.len() <= FEW_GAPS || gaps.len() * GAPS_ONE_IN <= report.checked.len() {
-            report
-                .problems
-                .extend(gaps.into_iter().filter_map(|(record, unset)| {
-                    Some((record.id, unset_problem(record, unset)?))
-                }));
+            for (record, unset) in gaps {
+                if let Some(problem) = unset_problem(record, unset) {
+                    report.problems.push((record.id, problem));
+                }
+            }
         }
         EncodingAdvice(report)
     }
 }
 
-/// The bits of those segments whose content is `wanted`.
-fn bits_with(segments: &[Segment], wanted: impl Fn(&Content) -> bool) -> Word {
-    segments
-        .iter()
-        .filter(|segment| wanted(&segment.content))
-        .fold(Word::ZERO, |all, segment| all | Word::ones(segment.bits))
+/// The bits that are `?`.
+fn unset_bits(segments: &[Segment]) -> Word {
+    let mut bits = Word::ZERO;
+    for segment in segments {
+        if matches!(segment.content, Content::Unset) {
+            bits = bits | Word::ones(segment.bits);
+        }
+    }
+    bits
 }
 
 fn listed(bits: Word) -> String {
@@ -160,12 +152,13 @@ fn size_problem(record: Record, segments: &[Segment]) -> Option<Problem> {
         .ok()
         .filter(|&size| size > 0)?;
     let width = width_of(segments);
-    let lost = bits_with(segments, |content| {
-        !matches!(content, Content::Unset | Content::Known(0))
-    }) & !Word::lowest(size.saturating_mul(8));
     let is_lost = |segment: &&Segment| {
-        matches!(segment.content, Content::Known(number) if Word::at(segment.bits.low, number.into()) & lost != Word::ZERO)
-            || (segment.operand().is_some() && Word::ones(segment.bits) & lost != Word::ZERO)
+        let used = match segment.content {
+            Content::Known(number) => Word::at(segment.bits.low, number.into()),
+            Content::Operand { .. } => Word::ones(segment.bits),
+            Content::Unset | Content::Other => Word::ZERO,
+        };
+        used & !Word::lowest(size.saturating_mul(8)) != Word::ZERO
     };
     let bytes = counted(size as usize, "byte");
     let message = if size.saturating_mul(8) > width {

@@ -76,7 +76,10 @@ pub(super) fn problems(eval: &Evaluation, encodings: &Encodings) -> Vec<(RecordI
 
 /// The groups of a table that cannot be split, each in the order of the source.
 fn stuck_groups<'e>(eval: &Evaluation, table: Group<'e>) -> Vec<Group<'e>> {
-    let mut pending = Vec::from_iter(Some(table).filter(|table| table.len() > 1));
+    if table.len() < 2 {
+        return Vec::new();
+    }
+    let mut pending = vec![table];
     let mut stuck = Vec::new();
     while let Some(mut group) = pending.pop() {
         td_eval::checkpoint();
@@ -125,21 +128,17 @@ fn culprits<'e>(group: &[&'e Encoding]) -> Vec<(&'e Encoding, Group<'e>)> {
                 .collect::<Group>(),
         )
     };
-    let Some((culprit, rivals)) = group
+    let Some((culprit, mut rivals)) = group
         .iter()
         .map(with_rivals)
         .max_by_key(|(_, rivals)| rivals.len())
     else {
         return Vec::new();
     };
-    vec![(
-        culprit,
-        if rivals.is_empty() {
-            vec![group[0]]
-        } else {
-            rivals
-        },
-    )]
+    if rivals.is_empty() {
+        rivals.push(group[0]);
+    }
+    vec![(culprit, rivals)]
 }
 
 /// The bits by which a group is split. None if there are none.
@@ -153,7 +152,7 @@ fn splitting_bits(eval: &Evaluation, group: &[&Encoding]) -> Option<Word> {
         in_some = in_some | encoding.fixed.mask;
         differing = differing | (encoding.fixed.value ^ first);
     }
-    if differing & in_all != Word::ZERO || group.len() == 1 {
+    if differing & in_all != Word::ZERO {
         return Some(in_all);
     }
     let values_in = |mask: &Word| {

@@ -36,50 +36,49 @@ pub fn encode(
     instruction: Instruction,
     operands: &[&str],
 ) -> Result<Encoded, String> {
-    let text = printed_text(instruction);
-    let constraints = Constraints::of(instruction);
-    let mut in_order = Vec::<String>::new();
-    for operand in names_in(&text.text)
-        .into_iter()
-        .filter_map(|(_, name)| Some(&constraints.operands[constraints.find(name)?.operand]))
-        .filter(|operand| operand.default_number().is_none())
-    {
-        let parts: Vec<_> = operand.part_names().collect();
-        in_order.extend(
-            if parts.is_empty() {
-                Vec::from_iter(operand.name.clone())
-            } else {
-                parts
-            }
-            .into_iter()
-            .map(String::from),
-        );
-    }
-    let mut values = Vec::new();
-    // One without an encoding gets that as its error.
-    let is_encoded = snapshot
+    // One without an encoding gets that as its error, whatever it is given.
+    if snapshot
         .derived::<Encodings>()
         .of(instruction.0.id)
         .next()
-        .is_some();
-    for (index, operand) in operands.iter().enumerate().filter(|_| is_encoded) {
-        let named = operand
-            .split_once('=')
-            .map(|(name, value)| (name.trim_start_matches('$'), value));
-        let too_many = || {
-            format!(
-                "`{}` takes {}",
-                instruction.0.name(),
-                counted(in_order.len(), "operand")
-            )
-        };
-        values.push(
-            named
-                .or_else(|| Some((in_order.get(index)?.as_str(), *operand)))
-                .ok_or_else(too_many)?,
-        );
+        .is_none()
+    {
+        return encode_named(snapshot, instruction, &[]);
+    }
+    let in_order = positional_names(instruction);
+    let mut values = Vec::new();
+    for (index, &operand) in operands.iter().enumerate() {
+        if let Some((name, value)) = operand.split_once('=') {
+            values.push((name.trim_start_matches('$'), value));
+        } else if let Some(name) = in_order.get(index) {
+            values.push((name.as_str(), operand));
+        } else {
+            let takes = counted(in_order.len(), "operand");
+            return Err(format!("`{}` takes {takes}", instruction.0.name()));
+        }
     }
     encode_named(snapshot, instruction, &values)
+}
+
+/// The operands that have no default, or else their named parts, in the order of the asm string.
+fn positional_names(instruction: Instruction) -> Vec<String> {
+    let constraints = Constraints::of(instruction);
+    let mut names = Vec::new();
+    for (_, name) in names_in(&printed_text(instruction).text) {
+        let Some(part) = constraints.find(name) else {
+            continue;
+        };
+        let operand = &constraints.operands[part.operand];
+        if operand.default_number().is_some() {
+            continue;
+        }
+        if operand.part_names().next().is_some() {
+            names.extend(operand.part_names().map(String::from));
+        } else {
+            names.push(name.to_owned());
+        }
+    }
+    names
 }
 
 /// Encodes a line of assembly as each instruction whose asm string it fits. The error says why none of those takes it.

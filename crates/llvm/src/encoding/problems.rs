@@ -115,13 +115,13 @@ fn check(
         }
         seen.push(name);
         if let Source::String(spot) = source {
-            problems.extend(constraints.part(name, (**spot).clone(), 0).err().map(
-                |mut problem| {
-                    problem.refused_by = generators::ENCODINGS;
-                    problem.rule = Rule::Encoding;
-                    *problem
-                },
-            ));
+            if let Err(problem) = constraints.part(name, (**spot).clone(), 0) {
+                problems.push(Problem {
+                    rule: Rule::Encoding,
+                    refused_by: generators::ENCODINGS,
+                    ..*problem
+                });
+            }
             continue;
         }
         match constraints.find(name) {

@@ -6,6 +6,7 @@ use td_sema::origin::Step;
 use td_sema::problem::Spot;
 
 use super::{DEEPEST, FEATURE, PROCESSOR};
+use crate::instruction::Instruction;
 use crate::{Problem, Report, Rule, generators};
 use td_sema::Fields;
 
@@ -63,38 +64,36 @@ impl Derived for FeatureProblems {
                 report.add(record.id, &problems);
             }
         }
-        for predicate in snapshot
-            .derived_from("Predicate")
-            .filter(|predicate| predicate.flag("AssemblerMatcherPredicate"))
-        {
-            let flaw = predicate
-                .get(CONDITION)
-                .and_then(|value| flaw(value, Spot::field(CONDITION)));
-            let problem = flaw.map(|(spot, message)| {
-                // The others write C++ that does not compile.
-                let tests_it = |record: Record| {
-                    crate::instruction::Instruction(record).is_decoded()
-                        && record.number("Size") != Some(0)
-                        && record
-                            .records_in("Predicates")
-                            .any(|own| own.id == predicate.id)
-                };
-                let is_decoded = crate::instruction::all(snapshot).any(tests_it);
-                Problem::new(
-                    Rule::FeatureCondition,
-                    if is_decoded {
-                        generators::DISASSEMBLER
-                    } else {
-                        generators::NONE
-                    },
-                    spot,
-                    message,
-                )
-            });
-            report.add(predicate.id, problem.as_slice());
+        for predicate in snapshot.derived_from("Predicate") {
+            if predicate.flag("AssemblerMatcherPredicate") {
+                report.add(predicate.id, condition_problem(predicate).as_slice());
+            }
         }
         FeatureProblems(report)
     }
+}
+
+/// A malformed condition. Only the disassembler refuses one; the other generators write C++ that does not compile.
+fn condition_problem(predicate: Record) -> Option<Problem> {
+    let (spot, message) = flaw(predicate.get(CONDITION)?, Spot::field(CONDITION))?;
+    let tests_it = |record: Record| {
+        Instruction(record).is_decoded()
+            && record.number("Size") != Some(0)
+            && record
+                .records_in("Predicates")
+                .any(|own| own.id == predicate.id)
+    };
+    let refused_by = if crate::instruction::all(predicate.eval()).any(tests_it) {
+        generators::DISASSEMBLER
+    } else {
+        generators::NONE
+    };
+    Some(Problem::new(
+        Rule::FeatureCondition,
+        refused_by,
+        spot,
+        message,
+    ))
 }
 
 /// The features that stand twice in some lists.

@@ -229,11 +229,7 @@ fn split_role(mut name: Name) -> (Name, Option<Role>) {
         .iter()
         .rposition(|word| !word.starts_with(|c: char| c.is_ascii_digit()))
         .map_or(0, |at| at + 1);
-    let (role, length) = match name.0[..end]
-        .iter()
-        .map(String::as_str)
-        .collect::<Vec<&str>>()[..]
-    {
+    let (role, length) = match name.0[..end].iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [_, .., "shift", "mask"] => (Some(Role::Mask), 2),
         [_, .., "mask"] => (Some(Role::Mask), 1),
         [_, .., "shift" | "pos"] => (Some(Role::Shift), 1),

@@ -100,20 +100,15 @@ impl<'a> Constraints<'a> {
 
     /// An operand's place, and then that of the one that it is tied with.
     pub fn with_tied(&self, place: usize) -> Vec<usize> {
-        let pairs = self.ties.iter().flat_map(|(output, input)| {
-            [
-                (output.operand, input.operand),
-                (input.operand, output.operand),
-            ]
-        });
-        [place]
-            .into_iter()
-            .chain(
-                pairs
-                    .filter(|&(own, _)| own == place)
-                    .map(|(_, other)| other),
-            )
-            .collect()
+        let mut places = vec![place];
+        for (output, input) in &self.ties {
+            if output.operand == place {
+                places.push(input.operand);
+            } else if input.operand == place {
+                places.push(output.operand);
+            }
+        }
+        places
     }
 
     /// The operand or the part that has this name.

@@ -90,17 +90,14 @@ fn shadowed_patterns(snapshot: &Snapshot, entries: &[Entry]) -> Vec<(RecordId, P
                 .map(|rival| shadowed(&own, &rival))
         };
         let def = snapshot.by_id(entry.record).origin().def_site();
-        let all_beaten = || {
-            entry
-                .verdict
-                .alternatives
-                .iter()
-                .map(beaten)
-                .collect::<Option<Vec<_>>>()
-        };
-        match (!useful.contains(&def)).then(all_beaten).flatten() {
-            Some(mut problems) => found.push((entry.record, problems.swap_remove(0))),
-            None => _ = useful.insert(def),
+        if useful.contains(&def) {
+            continue;
+        }
+        let problems: Option<Vec<_>> = entry.verdict.alternatives.iter().map(beaten).collect();
+        if let Some(mut problems) = problems {
+            found.push((entry.record, problems.swap_remove(0)));
+        } else {
+            useful.insert(def);
         }
     }
     found.retain(|&(record, _)| !useful.contains(&snapshot.by_id(record).origin().def_site()));

@@ -292,7 +292,7 @@ fn text(snapshot: &Snapshot, typed: Typed, id: NodeId, is_input: bool) -> String
     } else {
         format!(" /*{}*/", tested.join(", "))
     };
-    let operands: String = node
+    let operands = node
         .children
         .iter()
         .map(|&child| td_eval::deeper(|| text(snapshot, typed, child, is_input)))

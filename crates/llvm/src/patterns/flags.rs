@@ -7,7 +7,9 @@
 use rustc_hash::FxHashMap;
 use td_eval::{DefId, Record, Snapshot};
 use td_sema::problem::{Change, Spot};
+use td_sema::words::joined;
 
+use super::alternative::Alternative;
 use super::instruction::FLAG_FIELDS;
 use super::meaning::{Effects, Meaning};
 use super::{Entry, Selection, refusal};
@@ -57,58 +59,17 @@ impl Selection {
         let guesses = set.and_then(|set| set.number("guessInstructionProperties")) != Some(0);
         let sources = self.sources(snapshot);
         for entry in &self.entries {
-            let problem =
-                entry
-                    .verdict
-                    .alternatives
-                    .iter()
-                    .enumerate()
-                    .find_map(|(index, alternative)| {
-                        let disagreement = match &*entry.verdict.instructions {
-                            [(only, _)] => {
-                                let source = sources.get(&only.def);
-                                let is_compared = source.is_none_or(|source| {
-                                    std::ptr::eq(source.entry, entry) && index == 0
-                                });
-                                disagreement(entry, only, alternative.effects)
-                                    .filter(|_| is_compared)
-                            }
-                            _ => None,
-                        };
-                        let mut problem = disagreement.or_else(|| {
-                            uncovered(snapshot, entry, alternative.effects, &sources, guesses)
-                        })?;
-                        let intrinsic = alternative
-                            .doer
-                            .and_then(|def| snapshot.def(def))
-                            .filter(|def| def.is_a("Intrinsic"));
-                        if let Some(intrinsic) = intrinsic
-                            .filter(|_| alternative.effects.loads && alternative.effects.stores)
-                        {
-                            problem.message +=
-                                &format!("; `{}` lacks `IntrNoMem`", intrinsic.label());
-                        }
-                        let doer = alternative.doer.map(|def| Spot::heading().of(def));
-                        problem.causes.extend(doer.map(|spot| {
-                            (
-                                spot,
-                                "the node, whose properties say what it does".to_owned(),
-                            )
-                        }));
-                        Some(problem)
-                    });
-            report
-                .problems
-                .extend(problem.map(|problem| (entry.record, problem)));
+            if let Some(problem) = entry_problem(snapshot, entry, &sources, guesses) {
+                report.problems.push((entry.record, problem));
+            }
         }
         if !guesses {
-            for instruction in snapshot
-                .derived_from(INSTRUCTION)
-                .filter(|instruction| !sources.contains_key(&instruction.def_id()))
-            {
-                report
-                    .problems
-                    .extend(undecided(instruction).map(|problem| (instruction.id, problem)));
+            for instruction in snapshot.derived_from(INSTRUCTION) {
+                if !sources.contains_key(&instruction.def_id())
+                    && let Some(problem) = undecided(instruction)
+                {
+                    report.problems.push((instruction.id, problem));
+                }
             }
         }
         report
@@ -156,6 +117,49 @@ impl Selection {
     }
 }
 
+/// The problem of the first alternative of a pattern whose effects its instructions' flags do not fit.
+fn entry_problem(
+    snapshot: &Snapshot,
+    entry: &Entry,
+    sources: &FxHashMap<DefId, Source>,
+    guesses: bool,
+) -> Option<Problem> {
+    for (index, alternative) in entry.verdict.alternatives.iter().enumerate() {
+        let is_source = |source: &Source| std::ptr::eq(source.entry, entry) && index == 0;
+        let effects = alternative.effects;
+        let problem = match &*entry.verdict.instructions {
+            [(only, _)] if sources.get(&only.def).is_none_or(is_source) => {
+                disagreement(entry, only, effects)
+            }
+            _ => None,
+        };
+        if let Some(problem) =
+            problem.or_else(|| uncovered(snapshot, entry, effects, sources, guesses))
+        {
+            return Some(with_doer(snapshot, problem, alternative));
+        }
+    }
+    None
+}
+
+/// Points at the node that gives an alternative its effects.
+fn with_doer(snapshot: &Snapshot, mut problem: Problem, alternative: &Alternative) -> Problem {
+    let Some(doer) = alternative.doer else {
+        return problem;
+    };
+    if alternative.effects.loads
+        && alternative.effects.stores
+        && let Some(def) = snapshot.def(doer)
+        && def.is_a("Intrinsic")
+    {
+        problem.message += &format!("; `{}` lacks `IntrNoMem`", def.label());
+    }
+    problem.because(
+        Spot::heading().of(doer),
+        "the node, whose properties say what it does",
+    )
+}
+
 /// The problem of a flag, shown at the flag for an instruction's own pattern and else at the instruction in the result.
 fn flag_problem(entry: &Entry, message: String, flag: Option<(usize, bool)>) -> Problem {
     let mut places = Vec::new();
@@ -167,19 +171,12 @@ fn flag_problem(entry: &Entry, message: String, flag: Option<(usize, bool)>) -> 
             at_flag.unwrap_or_else(Spot::heading).of(instruction.def),
             format!("the flags of `{}`", instruction.name),
         );
-        let used = (
-            if entry.is_own {
-                path.spot()
-            } else {
-                path.operator()
-            },
-            "the pattern".to_owned(),
-        );
-        places.extend(if entry.is_own {
-            [declared, used]
+        let label = "the pattern".to_owned();
+        if entry.is_own {
+            places.extend([declared, (path.spot(), label)]);
         } else {
-            [used, declared]
-        });
+            places.extend([(path.operator(), label), declared]);
+        }
     }
     let spot = places.remove(0);
     let mut problem = Problem {
@@ -187,7 +184,9 @@ fn flag_problem(entry: &Entry, message: String, flag: Option<(usize, bool)>) -> 
         causes: places,
         ..refusal(Rule::PatternFlags, Spot::heading(), message)
     };
-    if let (Some((index, wanted)), true) = (flag, entry.is_own) {
+    if entry.is_own
+        && let Some((index, wanted)) = flag
+    {
         for words in [["0", "1"], ["false", "true"]] {
             let [old, new] = [!wanted, wanted].map(|value| words[usize::from(value)].to_owned());
             problem = problem.mended_by(
@@ -284,14 +283,15 @@ fn undecided(instruction: Record) -> Option<Problem> {
             .is_some_and(|flag| flag.as_int().is_none())
     });
     let open: Vec<_> = open.map(|field| format!("`{field}`")).collect();
-    let message = || {
-        format!(
-            "`{}` must set {}: no pattern makes it alone, and the target has `guessInstructionProperties = 0`",
-            instruction.name(),
-            td_sema::words::joined(&open)
-        )
-    };
-    (!open.is_empty()).then(|| refusal(Rule::PatternFlags, Spot::heading(), message()))
+    if open.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "`{}` must set {}: no pattern makes it alone, and the target has `guessInstructionProperties = 0`",
+        instruction.name(),
+        joined(&open)
+    );
+    Some(refusal(Rule::PatternFlags, Spot::heading(), message))
 }
 
 /// A complex pattern cannot have the properties that only a node can.

@@ -138,9 +138,12 @@ impl Builder<'_> {
             .names_below(result)
             .filter(|&(name, _)| find(&bound, Some(name)).is_none())
             .collect();
-        let (Some(&first), false) = (inputs.first(), unbound.is_empty()) else {
+        let Some(&first) = inputs.first() else {
             return false;
         };
+        if unbound.is_empty() {
+            return false;
+        }
         let dead = self.dead_names(first, result);
         for (_, id) in unbound {
             let is_written = |node: NodeId| {
@@ -301,7 +304,10 @@ impl Builder<'_> {
         let is_explained = self.problems[before..]
             .iter()
             .any(|problem| problem.rule != Rule::OperandMismatch);
-        for &(name, operand) in unused.iter().filter(|_| !is_explained) {
+        if is_explained {
+            return;
+        }
+        for &(name, operand) in &unused {
             let name = self.text(name);
             let message = format!(
                 "`${name}` is an operand of `{}`, but its pattern does not use it",

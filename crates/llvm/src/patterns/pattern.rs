@@ -67,7 +67,10 @@ impl<'c> Pattern<'c> {
             &[only] => pattern.result = Some(only),
             _ if builder.is_broken => {}
             _ => {
-                let is_choice = |&id: &NodeId| matches!(builder.tree[id].role(), Some(Role::Fragment(fragment)) if fragment.alternatives.len() != 1);
+                let is_choice = |&id: &NodeId| match builder.tree[id].role() {
+                    Some(Role::Fragment(fragment)) => fragment.alternatives.len() != 1,
+                    _ => false,
+                };
                 let node =
                     &builder.tree[builder.tree.below(result).find(is_choice).unwrap_or(result)];
                 let message = format!(

@@ -69,9 +69,11 @@ impl Pattern<'_> {
             } else {
                 &kept
             };
-            for &input in checked.iter().filter(|_| !is_unbound) {
-                if !self.builder.check_unbound(&[input], result) {
-                    self.builder.check_dead(input, result);
+            if !is_unbound {
+                for &input in checked {
+                    if !self.builder.check_unbound(&[input], result) {
+                        self.builder.check_dead(input, result);
+                    }
                 }
             }
             for &input in &kept {
@@ -111,23 +113,13 @@ impl Pattern<'_> {
                 Some(problem) => why_not = why_not.or(Some(problem)),
             }
         }
-        let is_refused =
-            |&id: &NodeId| typed.simplified(id) != id && tests(&typed.tree[id]).next().is_some();
-        let idle_cast = kept
-            .iter()
-            .flat_map(|kept| typed.tree.below(kept.top))
-            .find(is_refused);
-        let idle_cast = idle_cast.filter(|_| self.builder.context.snapshot.root().llvm_version >= TESTED_CAST_REFUSED_SINCE).map(|id| {
-            let message = "this fragment is a `bitconvert` to the type that its operand has already, so the generator cannot keep its test";
-            refusal(Rule::FragmentTest, typed.tree[id].written.head(), message)
-        });
         let result_shape = self
             .inputs
             .first()
             .map_or(0, |&input| typed.result_shape(input, result));
         if let Some(problem) = why_not
             .filter(|_| kept.is_empty() && !solution.is_uncertain)
-            .or(idle_cast)
+            .or_else(|| idle_cast(typed, &kept))
         {
             self.builder.report(problem);
         }
@@ -183,6 +175,24 @@ impl Pattern<'_> {
         }
         None
     }
+}
+
+/// The problem of a fragment that has a test, and is a `bitconvert` that changes nothing.
+fn idle_cast(typed: Typed, kept: &[Alternative]) -> Option<Problem> {
+    if typed.solution.machine.version < TESTED_CAST_REFUSED_SINCE {
+        return None;
+    }
+    let tree = typed.tree;
+    let mut nodes = kept
+        .iter()
+        .flat_map(|alternative| tree.below(alternative.top));
+    let id = nodes.find(|&id| typed.simplified(id) != id && tests(&tree[id]).next().is_some())?;
+    let message = "this fragment is a `bitconvert` to the type that its operand has already, so the generator cannot keep its test";
+    Some(refusal(
+        Rule::FragmentTest,
+        tree[id].written.head(),
+        message,
+    ))
 }
 
 fn is_constant(node: &Node) -> bool {

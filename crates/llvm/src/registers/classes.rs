@@ -1,5 +1,8 @@
 //! Which register classes lie inside which.
 
+use std::cmp::Reverse;
+use std::convert::identity;
+
 use td_eval::{Record, RecordId};
 
 use super::{Reg, Registers, in_default_mode};
@@ -70,11 +73,11 @@ impl Registers {
         self.classes.iter().find(|class| class.record == record)
     }
 
-    /// The smallest first.
+    /// The classes that it lies inside, the smallest first.
     pub fn superclasses(&self, class: &RegisterClass) -> Vec<RecordId> {
         self.classes_by(
             |other| !class.has_registers_of(other) && class.is_inside(other),
-            1,
+            identity,
         )
     }
 
@@ -82,26 +85,31 @@ impl Registers {
     pub fn equals(&self, class: &RegisterClass) -> Vec<RecordId> {
         self.classes_by(
             |other| other.record != class.record && class.has_registers_of(other),
-            1,
+            identity,
         )
     }
 
-    /// The largest first.
+    /// The classes that lie inside it, the largest first.
     pub fn subclasses(&self, class: &RegisterClass) -> Vec<RecordId> {
         self.classes_by(
             |other| !class.has_registers_of(other) && other.is_inside(class),
-            -1,
+            Reverse,
         )
     }
 
-    /// The smallest first.
+    /// The classes that hold a register, the smallest first.
     pub fn classes_of(&self, reg: Reg) -> Vec<RecordId> {
-        self.classes_by(|class| class.contains(reg), 1)
+        self.classes_by(|class| class.contains(reg), identity)
     }
 
-    fn classes_by(&self, wanted: impl Fn(&RegisterClass) -> bool, direction: i64) -> Vec<RecordId> {
+    /// The classes that are `wanted`, sorted by what `key` makes of their sizes.
+    fn classes_by<K: Ord>(
+        &self,
+        wanted: impl Fn(&RegisterClass) -> bool,
+        key: fn(usize) -> K,
+    ) -> Vec<RecordId> {
         let mut classes: Vec<_> = self.classes.iter().filter(|class| wanted(class)).collect();
-        classes.sort_by_key(|class| direction * class.size() as i64);
+        classes.sort_by_key(|class| key(class.size()));
         classes.iter().map(|class| class.record).collect()
     }
 }

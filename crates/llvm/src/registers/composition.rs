@@ -98,20 +98,20 @@ pub(super) fn compose(eval: &Evaluation, registers: &Registers) -> Result<Compos
     composer.stage(&order, |composer, reg| {
         composer.learn_steps(reg, &composer.sub_registers(reg))
     });
-    let too_many = format!("the registers need more than {MOST_INDICES} sub-register indices");
     if composer.indices.len() > MOST_INDICES {
-        Err(too_many)
-    } else {
-        let of_registers = composer
-            .inside
-            .iter()
-            .map(|inside| inside.by_index.keys().copied().collect())
-            .collect();
-        Ok(Composed {
-            nodes: composer.indices,
-            of_registers,
-        })
+        return Err(format!(
+            "the registers need more than {MOST_INDICES} sub-register indices"
+        ));
     }
+    let of_registers = composer
+        .inside
+        .iter()
+        .map(|inside| inside.by_index.keys().copied().collect())
+        .collect();
+    Ok(Composed {
+        nodes: composer.indices,
+        of_registers,
+    })
 }
 
 fn declared(def: Record) -> Node {
@@ -240,20 +240,18 @@ impl<'a> Composer<'a> {
         self.indices.len() - 1
     }
 
+    /// The index that takes both steps. It is made up if there is none.
     fn both(&mut self, first: Idx, second: Idx) -> Idx {
-        self.indices[first]
-            .then
-            .get(&second)
-            .copied()
-            .unwrap_or_else(|| {
-                let name = format!(
-                    "{}_then_{}",
-                    self.indices[first].name, self.indices[second].name
-                );
-                let both = self.make_up(name, first, Extent::default(), Vec::new());
-                self.learn(first, second, both);
-                both
-            })
+        if let Some(&known) = self.indices[first].then.get(&second) {
+            return known;
+        }
+        let name = format!(
+            "{}_then_{}",
+            self.indices[first].name, self.indices[second].name
+        );
+        let both = self.make_up(name, first, Extent::default(), Vec::new());
+        self.learn(first, second, both);
+        both
     }
 
     /// Names the parts of a register and all that is in them. A part's sub-register keeps its own
@@ -333,7 +331,7 @@ impl<'a> Composer<'a> {
                     .filter(|_| self.indices[own].real)
             };
             if covered && !artificial && self.indices[index].pieces.is_empty() {
-                let pieces: Option<Vec<Idx>> = self.parts[part.0].iter().map(piece).collect();
+                let pieces: Option<Vec<_>> = self.parts[part.0].iter().map(piece).collect();
                 self.indices[index].pieces = pieces.unwrap_or_default();
             }
         }
@@ -426,7 +424,7 @@ impl<'a> Composer<'a> {
         let name = pieces
             .iter()
             .map(|&piece| &*self.indices[piece].name)
-            .collect::<Vec<&str>>()
+            .collect::<Vec<_>>()
             .join("_");
         let extents: Vec<_> = pieces
             .iter()

@@ -259,7 +259,7 @@ impl Registers {
         let name = parts
             .iter()
             .map(|part| self[part.1].name.as_str())
-            .collect::<Vec<&str>>()
+            .collect::<Vec<_>>()
             .join("_");
         if name.len() > LONGEST_NAME {
             return Err(format!(

@@ -59,6 +59,9 @@ impl Renamed<'_> {
         let is_instruction =
             |name: &&String| snapshot.record(name).and_then(Instruction::of).is_some();
         let before = sorted(self.names.keys().filter(is_instruction).cloned());
+        if before.is_empty() {
+            return Ok(Vec::new());
+        }
         let after = sorted(before.iter().map(|name| self.name_after(name).to_owned()));
         let all_before = LazyCell::new(|| {
             sorted(crate::instruction::all(snapshot).map(|record| record.name().into_owned()))
@@ -71,10 +74,7 @@ impl Renamed<'_> {
             )
         });
         let mut replacements = Vec::new();
-        for record in snapshot
-            .derived_from(OVERRIDE)
-            .filter(|_| !before.is_empty())
-        {
+        for record in snapshot.derived_from(OVERRIDE) {
             td_eval::checkpoint();
             for (value, spot) in regexes_of(record) {
                 let regex = value.as_str().unwrap_or_default();

@@ -39,36 +39,45 @@ pub(super) fn check(
     reached: &Reached,
     report: &mut Report,
 ) {
-    let mut add = |record: Record, problem: Option<Problem>| {
-        report
-            .problems
-            .extend(problem.map(|problem| (record.id, problem)))
-    };
+    let is_reached = |record: Record| reached.iter().any(|all| all.contains(&record.id));
     for record in snapshot.derived_from("ProcWriteResources") {
         td_eval::checkpoint();
-        let is_reached =
-            reached.iter().any(|all| all.contains(&record.id)) && !record.flag("Unsupported");
-        add(
-            record,
-            cycles_problem(record)
-                .filter(|_| !record.flag("Unsupported"))
-                .map(|problem| refused_if(is_reached, problem)),
-        );
-        add(record, foreign_group(record));
-        add(
-            record,
-            unitless_kind(record).map(|problem| refused_if(is_reached, problem)),
-        );
+        let is_supported = !record.flag("Unsupported");
+        let is_read = is_supported && is_reached(record);
+        if is_supported && let Some(problem) = cycles_problem(record) {
+            report
+                .problems
+                .push((record.id, refused_if(is_read, problem)));
+        }
+        if let Some(problem) = foreign_group(record) {
+            report.problems.push((record.id, problem));
+        }
+        if let Some(problem) = unitless_kind(record) {
+            report
+                .problems
+                .push((record.id, refused_if(is_read, problem)));
+        }
     }
     for record in snapshot.derived_from("SchedVariant") {
-        let is_reached = reached.iter().any(|all| all.contains(&record.id));
-        add(
-            record,
-            variant_problem(schedule, record).map(|problem| refused_if(is_reached, problem)),
-        );
+        if let Some(problem) = variant_problem(schedule, record) {
+            report
+                .problems
+                .push((record.id, refused_if(is_reached(record), problem)));
+        }
     }
+    check_aliases(snapshot, report);
+    if snapshot.root().llvm_version >= VALID_WRITES_SINCE {
+        check_valid_writes(snapshot, report);
+    }
+    for (model, reached) in schedule.models.iter().zip(reached) {
+        given_twice(snapshot, schedule, model, reached, report);
+        check_groups(snapshot, model, report);
+    }
+}
+
+/// An alias leads from a write to a write or from a read to a read, and not on to a further alias.
+fn check_aliases(snapshot: &Snapshot, report: &mut Report) {
     let mut targets = FxHashSet::default();
-    let used = std::cell::LazyCell::new(|| used_anywhere(snapshot));
     for alias in snapshot.derived_from("SchedAlias") {
         let Some((subject, target)) = alias.record_in("MatchRW").zip(alias.record_in("AliasRW"))
         else {
@@ -89,41 +98,28 @@ pub(super) fn check(
         } else {
             continue;
         };
-        add(
-            alias,
-            Some(problem(
-                Rule::SchedulingModel,
-                Spot::field("MatchRW"),
-                message,
-            )),
-        );
+        let problem = problem(Rule::SchedulingModel, Spot::field("MatchRW"), message);
+        report.problems.push((alias.id, problem));
     }
-    for record in snapshot
-        .derived_from("ProcReadAdvance")
-        .filter(|_| snapshot.root().llvm_version >= VALID_WRITES_SINCE)
-    {
-        let unused = record
-            .records_in("ValidWrites")
-            .enumerate()
-            .find(|(_, write)| !used.contains(&write.id));
-        if let Some((index, write)) = unused.filter(|_| record.record_in(MODEL_FIELD).is_some()) {
+}
+
+/// A read in a model may name only writes that are in use.
+fn check_valid_writes(snapshot: &Snapshot, report: &mut Report) {
+    let used = std::cell::LazyCell::new(|| used_anywhere(snapshot));
+    for record in snapshot.derived_from("ProcReadAdvance") {
+        let mut writes = record.records_in("ValidWrites").enumerate();
+        if record.record_in(MODEL_FIELD).is_some()
+            && let Some((index, write)) = writes.find(|(_, write)| !used.contains(&write.id))
+        {
             let message = format!(
                 "nothing uses `{}`, so a read cannot be sped up after it",
                 write.label()
             );
-            add(
-                record,
-                Some(problem(
-                    Rule::SchedulingModel,
-                    Spot::field("ValidWrites").then(Step::Item(index)),
-                    message,
-                )),
-            );
+            let spot = Spot::field("ValidWrites").then(Step::Item(index));
+            report
+                .problems
+                .push((record.id, problem(Rule::SchedulingModel, spot, message)));
         }
-    }
-    for (model, reached) in schedule.models.iter().zip(reached) {
-        given_twice(snapshot, schedule, model, reached, report);
-        check_groups(snapshot, model, report);
     }
 }
 
@@ -153,13 +149,24 @@ fn cycles_problem(record: Record) -> Option<Problem> {
         }
     }
     let [(releases, released), (acquires, acquired)] = lists;
-    (0..units).find_map(|index| {
+    let field = if acquires.is_empty() {
+        released
+    } else {
+        acquired
+    };
+    for index in 0..units {
         let release = releases.get(index).copied().unwrap_or(1);
         let acquire = acquires.get(index).copied().unwrap_or(0);
-        let field = if acquires.is_empty() { released } else { acquired };
-        let message = || format!("a unit is taken in cycle {acquire} and given back in cycle {release}; it must be taken first, and not before cycle 0");
-        (acquire < 0 || acquire > release).then(|| problem(Rule::ResourceCycles, Spot::field(field).then(Step::Item(index)), message()).because(Spot::field(released), "when it is given back"))
-    })
+        if acquire < 0 || acquire > release {
+            let message = format!(
+                "a unit is taken in cycle {acquire} and given back in cycle {release}; it must be taken first, and not before cycle 0"
+            );
+            let spot = Spot::field(field).then(Step::Item(index));
+            let problem = problem(Rule::ResourceCycles, spot, message);
+            return Some(problem.because(Spot::field(released), "when it is given back"));
+        }
+    }
+    None
 }
 
 /// A write can use only the groups of its own model.

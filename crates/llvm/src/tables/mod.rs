@@ -107,35 +107,32 @@ impl<'a> Table<'a> {
 
     /// A column's value in each row. Every row must have the field.
     fn values(self, column: &Column, rows: &[Record<'a>]) -> Result<Vec<Val<'a>>, Box<Problem>> {
-        let eval = self.record.eval();
-        let name = eval.name(&column.name);
-        let value = |&row: &Record<'a>| {
-            name.and_then(|name| row.field(name))
-                .map(|(_, value)| value)
-                .ok_or(row)
-        };
-        rows.iter()
-            .map(value)
-            .collect::<Result<_, _>>()
-            .map_err(|row| {
-                let fields: Vec<_> = row
-                    .fields()
-                    .map(|(field, _)| eval.text(field.name))
-                    .collect();
-                let message = format!(
-                    "`{}` is a row of `{}`, but has no field `{}`",
-                    row.label(),
-                    self.record.label(),
-                    column.name
-                );
-                let problem = self
-                    .problem(column.letters(), message)
-                    .about_word(&column.name)
-                    .because(Spot::name_of(row), "the row");
-                problem
-                    .suggesting(column.letters(), fields.iter().map(AsRef::as_ref), "")
-                    .into()
-            })
+        let name = self.record.eval().name(&column.name);
+        let mut values = Vec::new();
+        for &row in rows {
+            let Some((_, value)) = name.and_then(|name| row.field(name)) else {
+                return Err(self.missing_field(row, column).into());
+            };
+            values.push(value);
+        }
+        Ok(values)
+    }
+
+    fn missing_field(self, row: Record, column: &Column) -> Problem {
+        let fields: Vec<_> = row
+            .fields()
+            .map(|(field, _)| row.eval().text(field.name))
+            .collect();
+        let message = format!(
+            "`{}` is a row of `{}`, but has no field `{}`",
+            row.label(),
+            self.record.label(),
+            column.name
+        );
+        self.problem(column.letters(), message)
+            .about_word(&column.name)
+            .because(Spot::name_of(row), "the row")
+            .suggesting(column.letters(), fields.iter().map(AsRef::as_ref), "")
     }
 
     /// The problem of a row whose value in a column is of no use. `why` goes on from the field's name.

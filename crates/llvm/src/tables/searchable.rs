@@ -43,14 +43,20 @@ pub(super) fn check(snapshot: &Snapshot, report: &mut Report) {
         report.checked.extend(rows.iter().map(|row| row.id));
         let mut sorts = Vec::new();
         for column in columns(record, "Fields") {
-            let sort = sort_of(table, &column, &rows, report)
-                .map_err(|problem| report.problems.push((record.id, *problem)));
-            sorts.push((column.name, sort.ok().flatten()));
+            let sort = match sort_of(table, &column, &rows, report) {
+                Ok(sort) => sort,
+                Err(problem) => {
+                    report.problems.push((record.id, *problem));
+                    None
+                }
+            };
+            sorts.push((column.name, sort));
         }
-        let primary = key_problem(table, record, ["PrimaryKey", "PrimaryKeyEarlyOut"], &sorts);
-        report
-            .problems
-            .extend(primary.map(|problem| (record.id, problem)));
+        if let Some(problem) =
+            key_problem(table, record, ["PrimaryKey", "PrimaryKeyEarlyOut"], &sorts)
+        {
+            report.problems.push((record.id, problem));
+        }
         for index in snapshot.derived_from("SearchIndex") {
             if refers_to(index, "Table", record.id) {
                 let problem = key_problem(table, index, ["Key", "EarlyOut"], &sorts);
