@@ -3,11 +3,9 @@
 use std::borrow::Cow;
 
 use td_eval::{Dag, Evaluation, Location, Record, Val, View};
-use td_sema::Expression;
 use td_sema::origin::Step;
 use td_sema::problem::Spot;
-
-use td_sema::Fields;
+use td_sema::{Expression, Fields};
 
 /// The class of all instructions.
 pub const INSTRUCTION: &str = "Instruction";

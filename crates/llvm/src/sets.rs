@@ -4,7 +4,6 @@ use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Dag, Evaluation, Record, Val, View};
-
 use td_sema::origin::Step;
 
 /// The members in order, or what is wrong with the expression.

@@ -1,6 +1,7 @@
 //! `InstAlias`: another spelling of an instruction.
 
 use td_eval::Record;
+use td_sema::Fields;
 use td_sema::problem::Spot;
 
 use super::call::{Call, Checked, Given, Wanted, is_member, is_subclass};
@@ -12,7 +13,6 @@ use crate::operands::it_has;
 use crate::registers::Registers;
 use crate::registers::wrappers::register_class;
 use crate::{Problem, Rule, generators};
-use td_sema::Fields;
 
 const RESULT: &str = "ResultInst";
 /// Since this version, the parts of an operand are given as a dag of their own, and no longer one by one, and types need not agree.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use td_eval::{Record, Val, View};
+use td_sema::Fields;
 use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Change, Spot};
 use td_sema::words::{counted, wrong_count};
@@ -11,7 +12,6 @@ use crate::instruction::{Instruction, Operand};
 use crate::operands::{Constraints, with_lists};
 use crate::registers::{REGISTER, Registers};
 use crate::{Problem, Rule};
-use td_sema::Fields;
 
 /// What a check of a call ends with. It stops at the first problem, since the operands after it may only be out of step.
 pub(super) type Checked<T = ()> = Result<T, Box<Problem>>;

@@ -1,12 +1,12 @@
 //! `CompressPat`: a shorter instruction that does the same.
 
 use td_eval::{Record, View};
+use td_sema::Fields;
 use td_sema::problem::Spot;
 
 use super::call::{Call, Checked, Given, Wanted, is_member, is_subclass};
 use crate::registers::Registers;
 use crate::{Rule, generators};
-use td_sema::Fields;
 
 /// Since this version, the parts of a complex operand are given one by one, a tied input may be left
 /// out on both sides, and the output may have other classes than its instruction.

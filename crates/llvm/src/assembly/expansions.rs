@@ -1,12 +1,12 @@
 //! `PseudoInstExpansion`: the one real instruction that a pseudo-instruction becomes.
 
+use td_sema::Fields;
 use td_sema::problem::Spot;
 
 use super::call::{Call, Checked, Given, Wanted};
 use crate::instruction::{Instruction, Operand};
 use crate::operands::{its_operands, with_lists};
 use crate::{Rule, generators};
-use td_sema::Fields;
 
 /// The first thing that is wrong in a pseudo-instruction's expansion.
 pub(super) fn check(pseudo: Instruction) -> Checked {

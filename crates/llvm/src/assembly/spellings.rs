@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 use td_eval::{Evaluation, Record};
+use td_sema::Fields;
 use td_sema::origin::Step;
 use td_sema::problem::Spot;
 
 use crate::{Problem, Report, Rule, generators};
-use td_sema::Fields;
 
 fn problem(spot: Spot, message: String) -> Problem {
     Problem::new(Rule::InstructionAlias, generators::PARSER, spot, message)

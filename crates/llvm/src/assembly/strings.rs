@@ -1,6 +1,7 @@
 //! What the printer and the parser refuse in the text of an instruction or an alias.
 
 use td_eval::{Record, View};
+use td_sema::Fields;
 use td_sema::operands::names_in;
 use td_sema::problem::{Change, Spot};
 
@@ -9,7 +10,6 @@ use super::text::{ASM_FIELD, AsmText};
 use crate::instruction::{Instruction, Operand};
 use crate::operands::{Constraints, unknown_operand};
 use crate::{Problem, Rule, generators};
-use td_sema::Fields;
 
 const TWO_OPERANDS: &str = "TwoOperandAliasConstraint";
 /// The fields that [`problems`] reads.

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use td_eval::{Evaluation, Record};
+use td_sema::Fields;
 
 use crate::registers::REGISTER;
-use td_sema::Fields;
 
 /// The printers and parsers of a target.
 #[derive(Hash)]

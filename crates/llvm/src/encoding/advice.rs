@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use td_eval::{BitRange, Derived, Record, Run, Snapshot, Value};
+use td_sema::Fields;
 use td_sema::operands::names_in;
 use td_sema::problem::{Aspect, Spot};
 use td_sema::words::{counted, joined};
@@ -13,7 +14,6 @@ use crate::instruction::{ENCODING_FIELD, Instruction, Operand, OperandList};
 use crate::operands::Constraints;
 use crate::registers::Registers;
 use crate::{Problem, Report, Rule, generators};
-use td_sema::Fields;
 
 /// The fields that hand a part of the work to C++.
 const HOOKS: [&str; 2] = ["PostEncoderMethod", "DecoderMethod"];

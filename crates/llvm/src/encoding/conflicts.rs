@@ -7,14 +7,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Evaluation, Record, RecordId};
-use td_sema::OrderedMap;
 use td_sema::problem::Spot;
 use td_sema::words::counted;
+use td_sema::{Fields, OrderedMap};
 
 use super::{Encoding, Encodings, NAMESPACE, Word};
 use crate::instruction::ENCODING_FIELD;
 use crate::{Problem, Rule, generators};
-use td_sema::Fields;
 
 /// Before this version the generator prints a conflict, leaves the instructions out, and succeeds.
 const FATAL_SINCE: u32 = 21;

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use td_eval::{RecordId, Snapshot};
+use td_sema::Fields;
 
 use super::operand::{self, Field};
 use super::{Encoding, Encodings, Fixed, Word};
@@ -10,7 +11,6 @@ use crate::assembly::printed_text;
 use crate::instruction::Instruction;
 use crate::operands::Constraints;
 use crate::registers::Registers;
-use td_sema::Fields;
 
 /// How the bytes of an instruction lie in memory. Only the target's C++ knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,6 +1,7 @@
 //! From an instruction with its operands to its word.
 
 use td_eval::{Evaluation, RecordId, Snapshot};
+use td_sema::Fields;
 use td_sema::operands::{Piece, names_in, pieces};
 use td_sema::words::{counted, joined};
 
@@ -10,7 +11,6 @@ use crate::assembly::{AsmText, printed_text};
 use crate::instruction::Instruction;
 use crate::operands::Constraints;
 use crate::registers::{Reg, Registers};
-use td_sema::Fields;
 
 /// What assembly languages put before a register or a number.
 const PREFIXES: [char; 3] = ['#', '%', '$'];

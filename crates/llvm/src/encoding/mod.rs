@@ -11,6 +11,7 @@ mod segments;
 mod word;
 
 use td_eval::{BitRange, Derived, Evaluation, Record, RecordId, Snapshot};
+use td_sema::Fields;
 
 use crate::instruction::{Instruction, instruction_set};
 use crate::operands::Constraints;
@@ -21,7 +22,6 @@ pub use encode::{Encoded, encode, encode_line};
 pub use free::{WIDEST_RANGE, occupancy};
 pub use problems::EncodingProblems;
 use segments::{Content, Segment};
-use td_sema::Fields;
 pub use word::{Fixed, Word};
 
 /// The field that puts encodings into tables of their own.

@@ -1,13 +1,13 @@
 //! An operand as an encoding has it: where its bits lie, and which registers they can name.
 
 use td_eval::{BitRange, Record};
+use td_sema::Fields;
 
 use super::Word;
 use super::segments::{Content, Segment};
 use crate::operands::Constraints;
 use crate::registers::wrappers::{classes_by_mode, register_class};
 use crate::registers::{Reg, Registers};
-use td_sema::Fields;
 
 /// An operand, or a part of one, that has bits in an encoding.
 pub(super) struct Field<'a> {

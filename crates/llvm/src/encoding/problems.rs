@@ -1,6 +1,7 @@
 //! What the encoder and the disassembler refuse in an instruction's encoding.
 
 use td_eval::{Derived, Record, Snapshot};
+use td_sema::Fields;
 use td_sema::problem::{Aspect, Spot};
 
 use super::segments::{Content, Segment, Source, segments};
@@ -9,7 +10,6 @@ use crate::alike::Alike;
 use crate::instruction::{ENCODING_FIELD, Instruction, Operand};
 use crate::operands::{Constraints, its_operands, with_lists};
 use crate::{Problem, Report, Rule, generators};
-use td_sema::Fields;
 
 const DECODER: &str = "DecoderMethod";
 /// The fields of an instruction that are read beside its encoding.

@@ -4,7 +4,6 @@ mod problems;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Derived, Record, RecordId, Snapshot, Val};
-
 use td_sema::Fields;
 
 use crate::values::operator_name;

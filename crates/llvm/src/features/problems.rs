@@ -2,13 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Derived, Record, Snapshot, Val};
+use td_sema::Fields;
 use td_sema::origin::Step;
 use td_sema::problem::Spot;
 
 use super::{DEEPEST, FEATURE, PROCESSOR};
 use crate::instruction::Instruction;
 use crate::{Problem, Report, Rule, generators};
-use td_sema::Fields;
 
 const CONDITION: &str = "AssemblerCondDag";
 

@@ -3,13 +3,12 @@
 use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::File;
+use td_cpp::Constant;
+use td_eval::{BitRange, File};
 
 use super::names::{Likeness, Name};
 use super::{FlagsRange, Pair, Role};
 use crate::feeds::FieldName;
-use td_cpp::Constant;
-use td_eval::BitRange;
 
 /// A constant above this is taken for a mask, even if it is not written as a shifted bit.
 const LARGEST_PLAIN_NUMBER: u64 = 255;

@@ -1,11 +1,11 @@
 //! Finds the constant of each def that lands in a range.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use td_cpp::Constant;
 use td_eval::{Evaluation, File};
 
 use super::names::Name;
 use super::{FlagsRange, Pair, Role};
-use td_cpp::Constant;
 
 /// Constants that stand together and are moved up by as much: the values of one field.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use td_sema::Fields;
 use td_sema::problem::{Change, Spot};
 
 use super::{unknown_operand, with_lists};
 use crate::instruction::{Instruction, Operand, OperandList};
 use crate::{Problem, Rule, generators};
-use td_sema::Fields;
 
 const FIELD: &str = "Constraints";
 const EARLY: &str = "@earlyclobber";

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use td_eval::{Name, Record, Run, Snapshot, Type, View};
+use td_sema::Fields;
 use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Change, Spot};
 use td_sema::words::counted;
@@ -10,7 +11,6 @@ use crate::flags::FLAGS_FIELD;
 use crate::instruction::{INSTRUCTION, Instruction, Operand, OperandList};
 use crate::values::operator_name;
 use crate::{Problem, Rule, generators};
-use td_sema::Fields;
 
 /// The classes whose defs can stand in an operand list.
 const OPERAND_CLASSES: [&str; 7] = [

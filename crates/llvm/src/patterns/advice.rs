@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use td_eval::{DefId, Derived, Record, RecordId, Snapshot};
+use td_sema::Fields;
 use td_sema::problem::Spot;
 use td_sema::words::some_of;
 
@@ -15,7 +16,6 @@ use crate::instruction::Instruction;
 use crate::registers::{LanesOfRoot, Registers, wrappers};
 use crate::types::Machine;
 use crate::{Problem, Report, Rule, generators};
-use td_sema::Fields;
 
 /// A pattern is held against this many of those that match the same.
 const MOST_RIVALS: usize = 50;

@@ -1,7 +1,7 @@
 //! Operators that are given too few or too many operands.
 
 use td_sema::problem::Spot;
-use td_sema::words::counted;
+use td_sema::words::{counted, wrong_count};
 
 use super::instruction::{InstructionInfo, Slot};
 use super::meaning::Role;
@@ -12,7 +12,6 @@ use super::system::rule_spot;
 use super::tree::{Node, NodeId, Tree};
 use crate::instruction::OperandList;
 use crate::{Problem, Rule};
-use td_sema::words::wrong_count;
 
 /// The problem of a node that takes `count` operands. If it is given more, it is at the first of those.
 pub(super) fn count_problem(tree: &Tree, node: &Node, count: usize, message: String) -> Problem {

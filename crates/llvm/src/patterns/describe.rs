@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use td_eval::{DefId, Fold, Record, RecordId, Snapshot, Val};
+use td_sema::Fields;
 use td_sema::problem::{Aspect, Spot};
 
 use super::alternative::{Typed, tests};
@@ -12,7 +13,6 @@ use super::tree::{Field, Head, NodeId, Tree};
 use super::{Entry, Selection, VerdictOn, records_with_patterns};
 use crate::features::conditions;
 use crate::types::{Machine, Mode};
-use td_sema::Fields;
 
 /// A node as it is written, with what has been inferred of it.
 pub struct TypedNode {

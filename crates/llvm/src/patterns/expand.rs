@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 use td_sema::problem::Spot;
-use td_sema::words::counted;
+use td_sema::words::{counted, wrong_count};
 
 use super::counts::count_problem;
 use super::fragment::Fragment;
 use super::meaning::{Meaning, Role};
 use super::read::Builder;
 use super::tree::{Node, NodeId, Nodes};
-use td_sema::words::wrong_count;
 
 /// One use of a fragment.
 struct Use<'a> {

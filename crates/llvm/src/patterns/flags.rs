@@ -6,6 +6,7 @@
 
 use rustc_hash::FxHashMap;
 use td_eval::{DefId, Record, Snapshot};
+use td_sema::Fields;
 use td_sema::problem::{Change, Spot};
 use td_sema::words::joined;
 
@@ -15,7 +16,6 @@ use super::meaning::{Effects, Meaning};
 use super::{Entry, Selection, refusal};
 use crate::instruction::{INSTRUCTION, instruction_set};
 use crate::{Problem, Report, Rule};
-use td_sema::Fields;
 
 /// What each flag says of a pattern, in the order of [`FLAG_FIELDS`].
 const DEEDS: [&str; 3] = ["may load", "may store", "has side effects"];

@@ -1,6 +1,7 @@
 //! A fragment, read once: its alternatives, with the types that follow from it alone.
 
 use td_eval::{Name, Record};
+use td_sema::Fields;
 use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Spot};
 
@@ -13,7 +14,6 @@ use super::system::System;
 use super::tree::{Field, Given, Head, Node, NodeId, Nodes, Tree};
 use crate::values::operator_name;
 use crate::{Problem, Rule, generators};
-use td_sema::Fields;
 
 /// How deep fragments may be inside each other. One can be inside itself.
 const DEEPEST: usize = 64;

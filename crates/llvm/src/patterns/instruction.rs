@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use td_eval::{DefId, Name, Record, Val};
+use td_sema::Fields;
 use td_sema::problem::Spot;
 
 use super::meaning::{Context, is_class, is_switched_off};
@@ -9,7 +10,6 @@ use crate::instruction::{Instruction, Operand, OperandList, parts_of};
 use crate::registers::REGISTER;
 use crate::types::{Types, VALUE_TYPE};
 use crate::values::operator_name;
-use td_sema::Fields;
 
 /// The fields that say what an instruction does besides giving its results, in the order of [`InstructionInfo::flags`].
 pub(super) const FLAG_FIELDS: [&str; 3] = ["mayLoad", "mayStore", "hasSideEffects"];

@@ -5,6 +5,7 @@ use std::ops::BitOr;
 use std::sync::Arc;
 
 use td_eval::{DefId, Question, Record, Snapshot, Val};
+use td_sema::Fields;
 
 use super::fragment::Fragment;
 use super::instruction::InstructionInfo;
@@ -12,7 +13,6 @@ use super::profile::Profile;
 use crate::instruction::INSTRUCTION;
 use crate::registers::{REGISTER, SUB_REGISTER_INDEX};
 use crate::types::{Machine, Types, VALUE_TYPE};
-use td_sema::Fields;
 
 /// A root, as its patterns are read in.
 pub struct Context<'a> {

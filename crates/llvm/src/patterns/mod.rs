@@ -31,7 +31,6 @@ mod verdict;
 use std::sync::Arc;
 
 use td_eval::{DefId, Derived, Question, Record, RecordId, Snapshot, Value, View};
-
 use td_sema::problem::Spot;
 
 use crate::instruction::INSTRUCTION;

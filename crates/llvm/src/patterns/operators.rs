@@ -2,13 +2,13 @@
 //! root, and no types.
 
 use td_eval::{Class, Record, RecordId, Type};
+use td_sema::Fields;
 
 use super::fragment::params_of;
 use super::meaning::is_class;
 use crate::instruction::{INSTRUCTION, Instruction, OperandList};
 use crate::registers::{REGISTER, SUB_REGISTER_INDEX};
 use crate::types::VALUE_TYPE;
-use td_sema::Fields;
 
 /// The built-in instructions whose last operand is declared as a number, each with what it takes there.
 const LAST_OPERANDS: [(&str, &str); 4] = [

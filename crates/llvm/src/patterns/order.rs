@@ -7,10 +7,10 @@
 use std::cmp::{Ordering, Reverse};
 
 use td_eval::{Record, Snapshot};
+use td_sema::Fields;
 
 use super::Entry;
 use super::alternative::Alternative;
-use td_sema::Fields;
 
 /// One alternative of one record's pattern.
 #[derive(Clone, Copy)]

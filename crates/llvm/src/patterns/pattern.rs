@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use td_eval::{Record, Val};
+use td_sema::Fields;
 
 use super::instruction::InstructionInfo;
 use super::meaning::{Context, Meaning, Role, Word};
@@ -13,7 +14,6 @@ use super::solve::Solution;
 use super::system::{System, Var};
 use super::tree::{Field, Head, Node, NodeId, Nodes};
 use crate::{Problem, Rule};
-use td_sema::Fields;
 
 /// A `Pat`, or an instruction's own pattern with the instruction as its result.
 pub(super) struct Pattern<'c> {

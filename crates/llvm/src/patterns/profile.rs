@@ -1,10 +1,10 @@
 //! A node's type profile: how many results and operands it has, and the rules for their types.
 
 use td_eval::{DefId, Record};
+use td_sema::Fields;
 
 use super::meaning::Context;
 use crate::types::{Sorts, TypeSet, Types};
-use td_sema::Fields;
 
 /// An `SDTypeProfile`. Its rules count the results first, and then the operands.
 pub struct Profile {

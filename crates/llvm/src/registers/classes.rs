@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::convert::identity;
 
 use td_eval::{Record, RecordId};
+use td_sema::Fields;
 
 use super::{Reg, Registers, in_default_mode};
-use td_sema::Fields;
 
 /// A register class with its members.
 #[derive(Clone, Debug)]

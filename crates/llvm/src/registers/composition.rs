@@ -9,10 +9,10 @@ use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Evaluation, Record, RecordId};
+use td_sema::Fields;
 
 use super::order::{by_name, register_order};
 use super::{Reg, Register, Registers, in_default_mode};
-use td_sema::Fields;
 
 /// Longer concatenations come only from indices that cover themselves.
 const MOST_PIECES: usize = 1 << 12;

@@ -1,6 +1,7 @@
 //! What the generators refuse in registers, in their classes and in the sets that make those.
 
 use td_eval::{Derived, Record, Snapshot};
+use td_sema::Fields;
 use td_sema::origin::Step;
 use td_sema::problem::Spot;
 use td_sema::words::counted;
@@ -8,7 +9,6 @@ use td_sema::words::counted;
 use super::{REGISTER, Registers, SET_FIELDS, TUPLES};
 use crate::values::has_operator;
 use crate::{Problem, Report, Rule, generators};
-use td_sema::Fields;
 
 /// The highest `AllocationPriority`. It has had five bits since LLVM 16.
 const HIGHEST_PRIORITY: i64 = 31;

@@ -2,15 +2,14 @@
 
 use rustc_hash::FxHashSet;
 use td_eval::{Record, RecordId, Snapshot, Value};
-use td_sema::OrderedMap;
 use td_sema::problem::Spot;
 use td_sema::words::counted;
+use td_sema::{Fields, OrderedMap};
 
 use super::coverage::{has_write, itinerary, pointing_at, some_named};
 use super::{OWN, Schedule, problem};
 use crate::instruction::Instruction;
 use crate::{Report, Rule};
-use td_sema::Fields;
 
 /// A model that lacks more instructions than this gets one error, and they get none.
 const MOST_LACKING: usize = 40;

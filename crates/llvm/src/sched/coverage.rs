@@ -2,15 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Record, RecordId, Snapshot};
-use td_sema::OrderedMap;
 use td_sema::origin::Step;
 use td_sema::problem::Spot;
 use td_sema::words::some_of;
+use td_sema::{Fields, OrderedMap};
 
 use super::{LISTED, Meaning, Model, OWN, Schedule, WRITE, problem};
 use crate::values::refers_to;
 use crate::{Problem, Report, Rule};
-use td_sema::Fields;
 
 /// How many records a message names and points at.
 const NAMED: usize = 4;

@@ -11,14 +11,13 @@ mod timing;
 
 use rustc_hash::FxHashMap;
 use td_eval::{Derived, Evaluation, Record, RecordId, Snapshot};
-use td_sema::OrderedMap;
 use td_sema::problem::Spot;
+use td_sema::{Fields, OrderedMap};
 
 use crate::features::PROCESSOR;
 use crate::{Problem, Report, Rule, generators};
 pub use renaming::{Renamed, Stuck, selections};
 pub use selectors::{REGEX, Selector, is_selector, matching, regexes_matching};
-use td_sema::Fields;
 pub use timing::{Case, Cost, Timing, Unit};
 
 /// The class that gives instructions their writes and reads in one model.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use td_eval::{Record, RecordId, Snapshot};
+use td_sema::Fields;
 use td_sema::origin::Step;
 use td_sema::problem::Spot;
 use td_sema::words::some_of;
@@ -9,7 +10,6 @@ use td_sema::words::some_of;
 use super::selectors::{Selector, regexes_of};
 use super::{INSTRUCTIONS_FIELD, OVERRIDE, OWN, Schedule, problem};
 use crate::{Problem, Rule, sets};
-use td_sema::Fields;
 
 /// How many instructions a message names.
 const NAMED: usize = 3;

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use td_eval::{Record, RecordId, Snapshot, Val};
+use td_sema::Fields;
 use td_sema::origin::Step;
 use td_sema::problem::Spot;
 use td_sema::words::counted;
@@ -11,7 +12,6 @@ use super::{LISTED, MODEL_FIELD, Model, OVERRIDE, OWN, Schedule, WRITE, problem}
 use crate::instruction::INSTRUCTION;
 use crate::values::refers_to;
 use crate::{Problem, Report, Rule, generators};
-use td_sema::Fields;
 
 const UNITS: &str = "ProcResources";
 const COUNTED: &str = "ProcResourceUnits";

@@ -1,10 +1,10 @@
 //! What an instruction or a write costs in one model, and which records decide that.
 
 use td_eval::{Record, RecordId, Val};
+use td_sema::Fields;
 
 use super::resources::{ACQUIRES, RELEASES, cycles};
 use super::{LISTED, Meaning, Model, OWN, Schedule, WRITE};
-use td_sema::Fields;
 
 /// The most cases that are told apart, and the most writes that are followed in one.
 const MOST_CASES: usize = 64;

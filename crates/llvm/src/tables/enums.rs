@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 use td_eval::{Record, Snapshot, Val};
+use td_sema::Fields;
 use td_sema::problem::Spot;
 use td_syntax::preprocess::is_macro_name;
 
 use super::{Column, Table, columns};
 use crate::{Problem, Report, Rule, generators};
-use td_sema::Fields;
 
 pub(super) const ENUM: &str = "GenericEnum";
 

@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 use td_eval::{Snapshot, Val};
+use td_sema::Fields;
 use td_sema::origin::Step;
 use td_sema::problem::Spot;
 use td_sema::words::counted;
 
 use super::{Table, columns};
 use crate::{Problem, Report, Rule, generators};
-use td_sema::Fields;
 
 pub(super) fn check(snapshot: &Snapshot, report: &mut Report) {
     for record in snapshot.derived_from("InstrMapping") {

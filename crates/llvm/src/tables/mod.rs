@@ -5,11 +5,11 @@ mod mappings;
 mod searchable;
 
 use td_eval::{Derived, Record, Snapshot, Val};
+use td_sema::Fields;
 use td_sema::origin::Step;
 use td_sema::problem::Spot;
 
 use crate::{Problem, Report, Rule};
-use td_sema::Fields;
 
 /// The field in which a table names the class of its rows.
 pub(crate) const FILTER: &str = "FilterClass";

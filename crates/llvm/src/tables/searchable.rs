@@ -1,6 +1,7 @@
 //! `GenericTable` and `SearchIndex`: a row for each def of a class, and functions that look them up.
 
 use td_eval::{Record, Snapshot, TypeKind, Val, View};
+use td_sema::Fields;
 use td_sema::problem::Spot;
 
 use super::enums::ENUM;
@@ -8,7 +9,6 @@ use super::{Column, FILTER, Table, columns};
 use crate::instruction::INSTRUCTION;
 use crate::values::refers_to;
 use crate::{Problem, Report, Rule, generators};
-use td_sema::Fields;
 
 /// The widest key.
 const KEY_BITS: u32 = 64;

@@ -6,11 +6,11 @@ mod words;
 
 use rustc_hash::FxHashMap;
 use td_eval::{DefId, Derived, Record, Snapshot, Value};
+use td_sema::Fields;
 
 use crate::registers::{Registers, wrappers};
 use crate::values::by_mode;
 pub use set::{MOST_TYPES, Mode, Modes, Mvt, TypeSet, Types};
-use td_sema::Fields;
 use traits::Traits;
 
 /// The class of all value types.
