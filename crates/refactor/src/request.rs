@@ -73,25 +73,25 @@ impl<'a> Request<'a> {
         Edit::of(self.file, edit)
     }
 
-    /// How many lines shorter an edit makes the file, once it is laid out.
-    pub fn lines_saved(&self, edit: &TextEdit) -> isize {
+    /// How many lines shorter the file gets by an edit that has been [`FileLayout::fitted`].
+    pub fn lines_saved(&self, fitted: &TextEdit) -> isize {
         let lines = |text: &str| text.matches(self.layout.eol).count() as isize;
-        let edit = self.layout.fitted(edit);
-        edit.replacements()
+        fitted
+            .replacements()
             .iter()
             .map(|each| lines(&self.layout.text()[each.range]) - lines(&each.text))
             .sum()
     }
 
-    /// Whether an edit to some defs leaves the file no longer. Beside defs that are crammed on one line each, any would seem longer.
+    /// Whether such an edit to some defs leaves the file no longer. Beside defs that are crammed on one line each, any would seem longer.
     pub fn is_no_longer<'d>(
         &self,
-        edit: &TextEdit,
+        fitted: &TextEdit,
         defs: impl IntoIterator<Item = &'d Definition<'d>>,
     ) -> bool {
         defs.into_iter()
             .any(|def| !def.code().text().contains(self.layout.eol))
-            || self.lines_saved(edit) >= 0
+            || self.lines_saved(fitted) >= 0
     }
 
     /// Every def of the file.

@@ -89,7 +89,7 @@ fn action(request: &Request) -> Option<Action> {
             && families
                 .iter()
                 .all(|family| family.reads_as_a_defm(&request.layout, &arguments))
-            && request.is_no_longer(&edit, first.defs)
+            && request.is_no_longer(&request.layout.fitted(&edit), first.defs)
     };
     if !request.has_selection() && !is_clearer() {
         return None;

@@ -1,24 +1,11 @@
-//! The class that some defs can share: its parents, its lines and its arguments, and what it would save.
+//! The class that some defs can share: its parents, its lines and its arguments.
 
 use td_eval::Unit;
 use td_sema::declarations::default_of;
 use td_sema::{Call, Code, Definition, Expression, Member, Reach, order};
 
-use super::arguments::{Arguments, Filler};
+use super::arguments::Arguments;
 use super::template::{Hole, Part, Place, Template, holes, is_shareable, template_of};
-
-/// What an argument costs a reader, at each def and in the class, and what a computed value or a `!cast` does, in characters.
-const ARGUMENT_COST: isize = 6;
-const DECLARATION_COST: isize = 25;
-const INDIRECTION_COST: isize = 20;
-/// How many values of a class may be computed, and how many defs found by their names.
-const MOST_INDIRECTIONS: usize = 3;
-
-/// How many shared lines it takes to outweigh a member or a parent that a def still has for itself.
-const LEFT_MEMBER: usize = 2;
-const LEFT_PARENT: usize = 3;
-/// The least part of a def's body that the class must take, in percent, if the class is plain and if it is not.
-const SHARE_OF_TEXT: (usize, usize) = (50, 60);
 
 pub(super) struct Extraction<'r, 'a> {
     pub defs: Vec<&'r Definition<'a>>,
@@ -63,36 +50,24 @@ impl<'r, 'a> Extraction<'r, 'a> {
             .iter()
             .filter_map(|member| Row::of(&defs, member, place, differences))
             .collect();
+        arguments.add_evident(&lines_of(&parents, &rows));
+        if differences == Differences::All {
+            for row in &mut rows {
+                row.pass_whole(&mut arguments, defs[0]);
+            }
+        }
+        let is_filled = |line: &Template| arguments.fillers(line).is_some();
+        let filled = parents.iter().take_while(|line| is_filled(line)).count();
+        parents.truncate(filled);
+        rows.retain(|row| is_filled(&row.value));
         let mut extraction = Extraction {
             defs,
             parents,
-            rows: Vec::new(),
+            rows,
             arguments,
         };
-        let lines: Vec<_> = extraction
-            .parents
-            .iter()
-            .chain(rows.iter().map(|row| &row.value))
-            .collect();
-        extraction.arguments.add_evident(&lines);
-        for row in rows.iter_mut().filter(|_| differences == Differences::All) {
-            row.pass_whole(&mut extraction.arguments, extraction.defs[0]);
-        }
-        let is_filled = |line: &Template| extraction.arguments.fillers(line).is_some();
-        let filled = extraction
-            .parents
-            .iter()
-            .take_while(|line| is_filled(line))
-            .count();
-        rows.retain(|row| is_filled(&row.value));
-        extraction.parents.truncate(filled);
-        extraction.rows = rows;
         extraction.drop_rows_that_must_stay();
-        let lines: Vec<_> = extraction
-            .parents
-            .iter()
-            .chain(extraction.rows.iter().map(|row| &row.value))
-            .collect();
+        let lines = lines_of(&extraction.parents, &extraction.rows);
         extraction.arguments.keep_for(&lines);
         (extraction.defs.len() > 1 && extraction.shared_lines() > 0).then_some(extraction)
     }
@@ -125,10 +100,9 @@ impl<'r, 'a> Extraction<'r, 'a> {
         }
     }
 
+    /// The calls of its parents, and then the values of its members.
     pub fn lines(&self) -> impl Iterator<Item = &Template> {
-        self.parents
-            .iter()
-            .chain(self.rows.iter().map(|row| &row.value))
+        lines_of(&self.parents, &self.rows).into_iter()
     }
 
     /// Whether the defs are operands of instructions.
@@ -141,137 +115,13 @@ impl<'r, 'a> Extraction<'r, 'a> {
     pub fn shared_lines(&self) -> usize {
         self.rows.len() + self.parents.len().saturating_sub(1)
     }
+}
 
-    /// Whether the class pastes nothing, or only strings and leaves nothing in the defs.
-    pub fn is_plain(&self) -> bool {
-        self.lines().flatten().all(|part| match part {
-            Part::Pasted { is_code, cast, .. } => {
-                !is_code && cast.is_none() && self.most_left() == 0
-            }
-            _ => true,
-        })
-    }
-
-    /// How many defs the class finds by their names.
-    pub fn casts(&self) -> usize {
-        self.lines()
-            .flatten()
-            .filter(|part| matches!(part, Part::Pasted { cast: Some(_), .. }))
-            .count()
-    }
-
-    fn indirections(&self) -> usize {
-        let fillers = self
-            .lines()
-            .filter_map(|line| self.arguments.fillers(line))
-            .flatten();
-        self.casts()
-            + fillers
-                .filter(|filler| filler.is_computed())
-                .collect::<td_sema::OrderedSet<_>>()
-                .len()
-    }
-
-    /// About how many characters a reader is spared.
-    pub fn saving(&self) -> isize {
-        let mut saving = -INDIRECTION_COST * self.indirections() as isize;
-        saving -= self.arguments.all.len() as isize
-            * (DECLARATION_COST + ARGUMENT_COST * self.defs.len() as isize);
-        for (index, def) in self.defs.iter().enumerate().skip(1) {
-            let parents = def.parents[..self.parents.len()]
-                .iter()
-                .skip(1)
-                .map(|call| call.code);
-            let members = self.rows.iter().map(|row| row.members[index].code);
-            saving += parents
-                .chain(members)
-                .flat_map(Code::words)
-                .map(str::len)
-                .sum::<usize>() as isize;
-        }
-        saving
-    }
-
-    /// The weight of what the def that keeps most still has for itself.
-    pub fn most_left(&self) -> usize {
-        let left = |def: &&Definition| {
-            LEFT_MEMBER * (def.members.len() - self.rows.len())
-                + LEFT_PARENT * (def.parents.len() - self.parents.len())
-        };
-        self.defs.iter().map(left).max().unwrap_or(0)
-    }
-
-    /// Whether the class holds most of what each def says, and not just a few flags.
-    pub fn is_what_the_defs_are(&self) -> bool {
-        let is_flag = |row: &Row| {
-            row.members[0]
-                .value
-                .is_none_or(|value| ["0", "1", "true", "false"].contains(&value.code.text()))
-        };
-        let most_left = self.most_left();
-        let says_something = self.parents.len() > 1 || !self.rows.iter().all(is_flag);
-        let least = if self.is_plain() {
-            SHARE_OF_TEXT.0
-        } else {
-            SHARE_OF_TEXT.1
-        };
-        let length = |code: Code| code.text().len();
-        let is_mostly_shared = self.defs.iter().enumerate().all(|(index, def)| {
-            let shared: usize = self
-                .rows
-                .iter()
-                .map(|row| length(row.members[index].code))
-                .sum();
-            let all: usize = def.members.iter().map(|member| length(member.code)).sum();
-            100 * shared >= least * all
-        });
-        most_left == 0 || (says_something && is_mostly_shared && most_left <= self.shared_lines())
-    }
-
-    /// Whether there are enough defs for the arguments and the indirections that a reader must follow.
-    pub fn is_clearer(&self) -> bool {
-        let allowed = (self.defs.len() - 1).min(MOST_INDIRECTIONS);
-        let numbers = self
-            .arguments
-            .all
-            .iter()
-            .filter(|own| own.hole.after_word.is_some())
-            .count();
-        self.indirections() <= allowed
-            && self.arguments.all.len() <= allowed + 1
-            && self.shared_lines() > 1
-            && (numbers < 2 || self.most_left() == 0)
-            && self.casts_pay()
-    }
-
-    /// A `!cast` hides a name from a search. That pays only for several defs, and for an argument that they need anyway.
-    fn casts_pay(&self) -> bool {
-        let (casts, others): (Vec<_>, Vec<_>) = self
-            .lines()
-            .flatten()
-            .partition(|part| matches!(part, Part::Pasted { cast: Some(_), .. }));
-        let arguments = |parts: &[&Part]| {
-            let fillers = parts
-                .iter()
-                .filter_map(|part| self.arguments.fillers(std::slice::from_ref(part)))
-                .flatten();
-            fillers.filter_map(Filler::argument).collect::<Vec<_>>()
-        };
-        let needed = arguments(&others);
-        casts.is_empty()
-            || (self.defs.len() > 2 && arguments(&casts).iter().all(|own| needed.contains(own)))
-    }
-
-    /// Whether the file gets shorter, if each member has a line of its own.
-    pub fn is_shorter(&self) -> bool {
-        let emptied = self
-            .defs
-            .iter()
-            .filter(|def| !self.rows.is_empty() && def.members.len() == self.rows.len());
-        let saved = self.defs.len() * self.shared_lines() + emptied.count();
-        // The class has a header, a closing brace and a blank line.
-        saved > self.shared_lines() + 2
-    }
+fn lines_of<'t>(parents: &'t [Template], rows: &'t [Row]) -> Vec<&'t Template> {
+    parents
+        .iter()
+        .chain(rows.iter().map(|row| &row.value))
+        .collect()
 }
 
 /// Whether what is the same in some expressions is known above `place`.
@@ -444,6 +294,7 @@ impl<'r, 'a> Row<'r, 'a> {
         }
     }
 
+    /// Whether the defs have different values here.
     pub fn differs(&self) -> bool {
         !holes(&self.value).is_empty()
     }

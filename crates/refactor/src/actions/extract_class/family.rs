@@ -1,70 +1,38 @@
 //! The defs that are one family with that at the cursor: alike in name and in values.
+//!
+//! 1. Its relatives join one by one, the most alike first, each if the class is the better for it.
+//! 2. One that alone needs an argument leaves again.
+//! 3. A small family must not be a part of a larger one, since its class would be in the way of one for all.
+
+use std::cmp::Reverse;
 
 use td_sema::Definition;
-use td_syntax::TextEdit;
 use td_syntax::text::{are_akin, differ_only_in_numbers};
 
 use super::extraction::{Differences, Extraction, Row};
+use super::{are_siblings, has_more_than_a_parent, name_of};
 use crate::request::Request;
 
 /// In a generated file of thousands of alike defs, only this many of the nearest are looked at, so that listing stays instant.
 const NEAREST: usize = 48;
 /// With how many others a def may share a class, if it is offered one with only the closest.
 const MOST_AROUND_A_PAIR: usize = 3;
-
-/// How many lines a class that is not plain must save, since a pasted text is harder to read than the one it stands for.
-const LINES_FOR_A_PASTE: isize = 4;
 /// From this many defs on, one that alone needs an argument is not of the family.
 const DEFS_FOR_AN_OUTLIER: usize = 5;
 
-/// The extraction for the def at this position in the file. None unless its result is shorter and clearer.
+/// The extraction for the def at this position in the file. None if it has no family that is worth a class.
 pub(super) fn around<'r, 'a>(request: &'r Request<'a>, at: usize) -> Option<Extraction<'r, 'a>> {
     let model = &request.defs()[at];
-    if model.statement.record_name().is_none()
-        || (model.members.is_empty() && model.parents.len() < 2)
-    {
+    if model.statement.record_name().is_none() || !has_more_than_a_parent(model) {
         return None;
     }
-    let mut relatives: Vec<_> = request
-        .defs()
-        .iter()
-        .enumerate()
-        .filter(|&(position, def)| {
-            position != at
-                && super::are_siblings(request, model, def)
-                && are_akin(name(model), name(def))
-        })
-        .collect();
-    relatives.sort_by_key(|&(position, _)| position.abs_diff(at));
-    relatives.truncate(NEAREST);
-    // Each is tried alone with the model, and the most alike join first.
-    let mut pairs: Vec<_> = relatives
-        .into_iter()
-        .filter_map(|(_, def)| Some((joined(&[model], def)?, def)))
-        .collect();
-    pairs.sort_by_cached_key(|(pair, def)| {
-        (
-            !differ_only_in_numbers(name(model), name(def)),
-            std::cmp::Reverse(pair.shared_lines()),
-            pair.arguments.all.len(),
-        )
-    });
-    let relatives_in_all = pairs.len();
-    let mut pairs = pairs.into_iter();
-    let (mut family, _) = pairs.next()?;
-    for (_, def) in pairs {
-        let Some(larger) = joined(&family.defs, def) else {
-            continue;
-        };
-        // A def with another name must not take a line from the class, nor any def from one that says it all.
-        let fits = larger.shared_lines() == family.shared_lines();
-        let is_closest = family
-            .defs
-            .iter()
-            .all(|own| differ_only_in_numbers(name(own), name(def)));
-        let is_better =
-            larger.saving() > family.saving() || (is_worth_it(&larger) && !is_worth_it(&family));
-        if (fits || (is_closest && family.most_left() > 0)) && is_better {
+    let candidates = candidates(request, at);
+    let (&closest, others) = candidates.split_first()?;
+    let mut family = joined(&[model], closest)?;
+    for &def in others {
+        if let Some(larger) = joined(&family.defs, def)
+            && gains_by(&family, &larger, def)
+        {
             family = larger;
         }
     }
@@ -75,13 +43,91 @@ pub(super) fn around<'r, 'a>(request: &'r Request<'a>, at: usize) -> Option<Extr
         }
         family = Extraction::of(defs, Differences::Evident)?;
     }
-    let is_slight = family.defs.len() == 2
-        || (family.defs.len() == 3 && family.casts() > 0)
-        || !family.is_of_operands();
-    // A class for two of a larger family would only be in the way of one for all.
-    let is_part = (family.defs.len() == 2 && relatives_in_all > MOST_AROUND_A_PAIR)
-        || (is_slight && leaves_a_neighbour(request, &family));
-    (is_worth_it(&family) && !is_part).then_some(family)
+    (family.is_worth_it() && !is_part(request, &family, candidates.len())).then_some(family)
+}
+
+/// Whether `def` is a sibling of `model` with a like name.
+fn are_relatives(request: &Request, model: &Definition, def: &Definition) -> bool {
+    are_siblings(request, model, def) && are_akin(name_of(model), name_of(def))
+}
+
+/// The relatives of the def at this position that could each share a class with it, the most alike first.
+fn candidates<'r, 'a>(request: &'r Request<'a>, at: usize) -> Vec<&'r Definition<'a>> {
+    let model = &request.defs()[at];
+    let mut relatives = Vec::new();
+    for (position, def) in request.defs().iter().enumerate() {
+        if position != at && are_relatives(request, model, def) {
+            relatives.push((position.abs_diff(at), def));
+        }
+    }
+    relatives.sort_by_key(|&(distance, _)| distance);
+    relatives.truncate(NEAREST);
+    let mut ranked = Vec::new();
+    for (_, def) in relatives {
+        if let Some(pair) = joined(&[model], def) {
+            let has_other_name = !differ_only_in_numbers(name_of(model), name_of(def));
+            let rank = (
+                has_other_name,
+                Reverse(pair.shared_lines()),
+                pair.arguments.all.len(),
+            );
+            ranked.push((rank, def));
+        }
+    }
+    ranked.sort_by_key(|&(rank, _)| rank);
+    ranked.into_iter().map(|(_, def)| def).collect()
+}
+
+/// The extraction for some defs and one more. None unless its class is most of what each says.
+fn joined<'r, 'a>(
+    defs: &[&'r Definition<'a>],
+    new: &'r Definition<'a>,
+) -> Option<Extraction<'r, 'a>> {
+    let mut defs = [defs, &[new]].concat();
+    defs.sort_by_key(|def| def.code().range().start());
+    Extraction::of(defs, Differences::Evident).filter(Extraction::is_what_the_defs_are)
+}
+
+/// Whether `larger`, which has the def `new` too, is the better family.
+fn gains_by(family: &Extraction, larger: &Extraction, new: &Definition) -> bool {
+    // A def with another name must not take a line from the class, nor any def from one that says it all.
+    let is_namesake = |own: &&Definition| differ_only_in_numbers(name_of(own), name_of(new));
+    let may_take_lines = family.most_left() > 0 && family.defs.iter().all(is_namesake);
+    if larger.shared_lines() != family.shared_lines() && !may_take_lines {
+        return false;
+    }
+    larger.saving() > family.saving() || (larger.is_worth_it() && !family.is_worth_it())
+}
+
+/// The position of the def for whose sake alone the class has one of its arguments.
+fn outlier(family: &Extraction) -> Option<usize> {
+    if family.defs.len() < DEFS_FOR_AN_OUTLIER {
+        return None;
+    }
+    for argument in family
+        .arguments
+        .all
+        .iter()
+        .filter(|own| own.default.is_none())
+    {
+        let values = &argument.hole.values;
+        let count = |value: &String| values.iter().filter(|&other| other == value).count();
+        if values.iter().any(|value| count(value) == values.len() - 1) {
+            return values.iter().position(|value| count(value) == 1);
+        }
+    }
+    None
+}
+
+/// Whether a family is too small a part of a larger one. `candidates` is how many defs could have joined the first.
+fn is_part(request: &Request, family: &Extraction, candidates: usize) -> bool {
+    let is_slight = match family.defs.len() {
+        2 if candidates > MOST_AROUND_A_PAIR => return true,
+        2 => true,
+        3 => family.has_cast(),
+        _ => false,
+    };
+    (is_slight || !family.is_of_operands()) && leaves_a_neighbour(request, family)
 }
 
 /// Whether a relative right beside one of the defs would still spell out the fields of the class.
@@ -95,75 +141,11 @@ fn leaves_a_neighbour(request: &Request, family: &Extraction) -> bool {
         };
         is_in(own)
             && !is_in(def)
-            && super::are_siblings(request, own, def)
-            && are_akin(name(own), name(def))
+            && are_relatives(request, own, def)
             && family.rows.iter().all(sets)
     };
     request
         .defs()
         .windows(2)
         .any(|pair| is_left(&pair[0], &pair[1]) || is_left(&pair[1], &pair[0]))
-}
-
-/// The position of the def for whose sake alone the class has one of its arguments.
-fn outlier(family: &Extraction) -> Option<usize> {
-    if family.defs.len() < DEFS_FOR_AN_OUTLIER {
-        return None;
-    }
-    let required = family
-        .arguments
-        .all
-        .iter()
-        .filter(|own| own.default.is_none());
-    required.map(|own| &own.hole.values).find_map(|values| {
-        let count = |value: &String| values.iter().filter(|&other| other == value).count();
-        let odd = values.iter().position(|value| count(value) == 1)?;
-        values
-            .iter()
-            .any(|value| count(value) == values.len() - 1)
-            .then_some(odd)
-    })
-}
-
-/// Whether the edit, once it is laid out, gives what a reviewer would rather read than the defs.
-pub(super) fn reads_better(request: &Request, family: &Extraction, edit: &TextEdit) -> bool {
-    let layout = &request.layout;
-    let fitted = layout.fitted(edit);
-    let mut lines = fitted
-        .replacements()
-        .iter()
-        .flat_map(|each| each.text.lines());
-    let is_torn = lines.any(|line| line.ends_with('#') && line.contains("}]"));
-    // A comment that one def has on a line would lose that line.
-    let strands_comment = family.rows.iter().any(|row| {
-        let above = |member: &&td_sema::Member| layout.comments_of(member.code.range())[0];
-        row.members
-            .iter()
-            .any(|member| above(member) != above(&row.members[0]))
-    });
-    let pays = if family.is_plain() {
-        request.is_no_longer(edit, family.defs.iter().copied())
-    } else {
-        request.lines_saved(edit) >= LINES_FOR_A_PASTE
-    };
-    pays && !is_torn && !strands_comment
-}
-
-fn name<'a>(def: &Definition<'a>) -> &'a str {
-    def.statement.heading().text()
-}
-
-fn is_worth_it(family: &Extraction) -> bool {
-    // Two defs may share some lines by chance.
-    let is_chance = matches!(family.defs[..], [first, second] if family.most_left() > 0 && !differ_only_in_numbers(name(first), name(second)));
-    family.is_shorter() && family.is_clearer() && !is_chance
-}
-
-fn joined<'r, 'a>(
-    defs: &[&'r Definition<'a>],
-    new: &'r Definition<'a>,
-) -> Option<Extraction<'r, 'a>> {
-    let mut defs = [defs, &[new]].concat();
-    defs.sort_by_key(|def| def.code().range().start());
-    Extraction::of(defs, Differences::Evident).filter(Extraction::is_what_the_defs_are)
 }

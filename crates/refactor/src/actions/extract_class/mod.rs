@@ -11,6 +11,7 @@
 mod arguments;
 mod extraction;
 mod family;
+mod merit;
 mod template;
 mod text;
 
@@ -50,15 +51,23 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
         .collect()
 }
 
+/// Whether `def` has the first parent of `model` and something to give to a class, under the same directives.
 fn are_siblings(request: &Request, model: &Definition, def: &Definition) -> bool {
-    let parent = |def: &Definition| {
-        def.parents
-            .first()
-            .map(|call| call.name().text().to_owned())
-    };
-    parent(def) == parent(model)
-        && (!def.members.is_empty() || def.parents.len() > 1)
+    first_parent_of(def) == first_parent_of(model)
+        && has_more_than_a_parent(def)
         && request.are_read_together(model, def)
+}
+
+fn has_more_than_a_parent(def: &Definition) -> bool {
+    !def.members.is_empty() || def.parents.len() > 1
+}
+
+fn first_parent_of<'a>(def: &Definition<'a>) -> Option<&'a str> {
+    Some(def.parents.first()?.name().text())
+}
+
+fn name_of<'a>(def: &Definition<'a>) -> &'a str {
+    def.statement.heading().text()
 }
 
 fn action<'a>(
@@ -69,7 +78,7 @@ fn action<'a>(
     let is_operand = extraction.is_of_operands();
     let name = extraction.name(request, is_operand);
     let edit = extraction.edit(request, &name)?;
-    if request.chosen().len() == 1 && !family::reads_better(request, &extraction, &edit) {
+    if request.chosen().len() == 1 && !extraction.reads_better(request, &edit) {
         return None;
     }
     let own = name.clone();
