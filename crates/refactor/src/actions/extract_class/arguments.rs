@@ -8,6 +8,7 @@ use super::template::{Hole, Part, Piece, Template, holes};
 const MOST_ARGUMENTS: usize = 3;
 /// A relation between the numbers of fewer defs may be chance.
 const DEFS_FOR_A_RELATION: usize = 3;
+/// A number that is further from an argument is not taken for that plus a constant.
 const LARGEST_OFFSET: i64 = 4;
 
 pub(super) struct Argument {
@@ -106,7 +107,7 @@ impl<'a> Arguments<'a> {
             .is_some_and(|names| names.iter().zip(&hole.values).all(has))
     }
 
-    /// A paste takes a def or a number for its text.
+    /// What the class can write for a hole, with the arguments that it has. A paste takes a def or a number for its text.
     pub fn filler(&self, hole: &Hole, is_pasted: bool) -> Option<Filler> {
         let spells = |values: &mut dyn Iterator<Item = &str>| {
             values.eq(hole.values.iter().map(|value| unquoted(value)))
@@ -162,9 +163,11 @@ impl<'a> Arguments<'a> {
             .flatten()
             .filter_map(Filler::argument)
             .collect();
-        let mut position = 0..;
-        self.all
-            .retain(|_| position.next().is_some_and(|own| needed.contains(&own)));
+        for (position, argument) in std::mem::take(&mut self.all).into_iter().enumerate() {
+            if needed.contains(&position) {
+                self.all.push(argument);
+            }
+        }
         self.all.sort_by_key(|own| own.default.is_some());
     }
 

@@ -12,6 +12,7 @@ mod arguments;
 mod extraction;
 mod family;
 mod merit;
+mod names;
 mod template;
 mod text;
 

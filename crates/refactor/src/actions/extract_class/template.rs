@@ -8,6 +8,9 @@ use td_sema::{Code, Expression, Reach, Statement};
 use td_syntax::text::starts_word;
 use td_syntax::{TextRange, TextSize};
 
+/// C++ that is cut into more pieces on one line cannot be read any more.
+const MOST_PIECES_OF_A_LINE: usize = 3;
+
 /// Where the expressions differ.
 #[derive(Clone)]
 pub(super) struct Hole {
@@ -292,9 +295,8 @@ fn pieces_of(texts: &[&str], is_code: bool) -> Option<Vec<Piece>> {
     };
     let is_same = |at: usize| atoms.iter().all(|own| own.get(at) == model.get(at));
     let is_number = |at: usize| atoms.iter().all(|own| decimal(own[at]).is_some());
-    // C++ that is cut into many pieces on one line cannot be read any more.
     let is_short_code = is_code && !texts[0].contains(['\n', '\r']);
-    // Nor can a function be searched for once its name is cut. The size of a type, as in `int16_t`, is no part of a name.
+    // A function cannot be searched for once its name is cut. The size of a type, as in `int16_t`, is no part of a name.
     let is_in_name = |at: usize| {
         let is_letter = |at: usize| {
             model
@@ -318,7 +320,7 @@ fn pieces_of(texts: &[&str], is_code: bool) -> Option<Vec<Piece>> {
                 _ => pieces.push(Piece::Letters((*atom).to_owned())),
             }
         }
-        return Some(pieces).filter(|pieces| !is_short_code || pieces.len() <= 3);
+        return (!is_short_code || pieces.len() <= MOST_PIECES_OF_A_LINE).then_some(pieces);
     }
     if is_code {
         return None;

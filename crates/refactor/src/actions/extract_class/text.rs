@@ -3,18 +3,11 @@
 use td_eval::Unit;
 use td_sema::words::joined;
 use td_sema::{Call, Definition, Member, order};
-use td_syntax::text::words_of;
 use td_syntax::{FileLayout, TextEdit, TextRange, comments};
 
 use super::extraction::{Extraction, Row};
-use super::template::{Part, holes};
-use crate::naming;
 use crate::request::Request;
 use crate::writing::{drop_members, start_of_paragraph};
-
-/// The words that say what a number after them is, and the names of other numbers.
-const MEASURES: [&str; 6] = ["scale", "shift", "width", "size", "align", "lanes"];
-const NUMBERS: [&str; 3] = ["n", "m", "k"];
 
 /// How many lines a class may stand above its first def, to be outside the `let`s around that.
 const FARTHEST_LINES: usize = 12;
@@ -46,7 +39,8 @@ impl<'a> Extraction<'_, 'a> {
     /// The statement that the class goes above: the outermost around the first def, unless that is far away and need not be left.
     fn place(&self, layout: &FileLayout) -> &'a Unit {
         let first = self.defs[0];
-        let (own, outermost) = (first.code().unit, order::outermost_in_file(first.code()));
+        let own = first.code().unit;
+        let outermost = order::outermost_in_file(first.code());
         let is_far = layout.text()[TextRange::new(outermost.offset, own.offset)]
             .lines()
             .count()
@@ -62,108 +56,6 @@ impl<'a> Extraction<'_, 'a> {
             own
         } else {
             outermost
-        }
-    }
-
-    /// A name from the words that the defs' names share.
-    pub fn name(&self, request: &Request, is_operand: bool) -> String {
-        let names: Vec<_> = self
-            .defs
-            .iter()
-            .map(|def| {
-                def.statement
-                    .record_name()
-                    .map_or("", |name| name.code.text())
-            })
-            .collect();
-        let spellings: Vec<_> = self.defs[0]
-            .code()
-            .words()
-            .skip(2)
-            .flat_map(|token| token.split(|c: char| !c.is_alphanumeric()))
-            .flat_map(words_of)
-            .collect();
-        let shared: Vec<_> = naming::common_words(&names)
-            .into_iter()
-            .map(|word| naming::spelled_as(word, &spellings))
-            .collect();
-        let mut words: Vec<_> = shared.iter().map(String::as_str).collect();
-        let mut ending = vec![if is_operand { "Operand" } else { "Base" }];
-        if let Some(call) = self.defs[0].parents.first()
-            && !is_operand
-            && words.is_empty()
-        {
-            ending.splice(0..0, words_of(call.name().text()));
-        }
-        words.retain(|word| !ending.iter().any(|last| last.eq_ignore_ascii_case(word)));
-        let name = naming::template_name(request, &[&words[..], &ending].concat(), false);
-        if is_operand && !words.is_empty() && name.ends_with(|c: char| c.is_ascii_digit()) {
-            // Often the class in the assembly parser has that name.
-            return naming::template_name(request, &[&words[..], &["Op"]].concat(), false);
-        }
-        name
-    }
-
-    /// An argument is named as the one that it is given for, or after the measure before it, or else `n`.
-    fn name_arguments(&mut self, request: &Request) {
-        let def = self.defs[0];
-        let all_holes: Vec<_> = self
-            .lines()
-            .flat_map(|line| holes(line))
-            .map(|(hole, _)| hole.clone())
-            .collect();
-        let mut taken: Vec<_> = self
-            .lines()
-            .flatten()
-            .filter_map(|part| match part {
-                Part::Source(source) => {
-                    Some(td_syntax::tokens(source).map(|token| source[token.range].to_owned()))
-                }
-                _ => None,
-            })
-            .flatten()
-            .chain(
-                self.rows
-                    .iter()
-                    .map(|row| row.members[0].field().to_owned()),
-            )
-            .collect();
-        let numbers = self
-            .arguments
-            .all
-            .iter()
-            .filter(|own| own.hole.numbers().is_some())
-            .count();
-        for argument in &mut self.arguments.all {
-            let uses = || {
-                all_holes
-                    .iter()
-                    .filter(|hole| hole.values == argument.hole.values)
-            };
-            let is_number = argument.hole.ty.as_deref() == Some("int");
-            let is_taken = |name: &str| {
-                taken.iter().any(|own| own == name)
-                    || Definition::inherited(&def.parents, name).is_some()
-                    || request.eval.record(name).is_some()
-            };
-            let words = uses()
-                .flat_map(|hole| [&hole.given_for, &hole.after_word])
-                .flatten();
-            let word = words
-                .map(String::as_str)
-                .find(|word| MEASURES.contains(&&*word.to_lowercase()));
-            // The `High` of a range says nothing without its `Low`.
-            let is_telling = !is_number || numbers > 1 || argument.hole.after_word.is_none();
-            let letter = NUMBERS
-                .into_iter()
-                .find(|letter| is_number && !is_taken(letter));
-            let wanted = uses()
-                .find_map(|hole| hole.given_for.as_deref().filter(|_| is_telling))
-                .or(word)
-                .or(letter)
-                .unwrap_or("name");
-            argument.name = naming::argument_name(wanted, is_taken);
-            taken.push(argument.name.clone());
         }
     }
 
@@ -270,21 +162,26 @@ impl<'a> Extraction<'_, 'a> {
 
 /// A line of the class. It takes over the comments that all defs have on it, and one at its end if the line is the same in all.
 fn commented(layout: &FileLayout, row: &Row, line: &str) -> String {
-    let first = |side: usize| {
-        let all: Vec<_> = row
-            .members
-            .iter()
-            .map(|member| layout.comments_of(member.code.range())[side])
-            .collect();
-        let is_shared =
-            (side == 1 && !row.differs()) || all.iter().all(|comment| *comment == all[0]);
-        all.into_iter()
-            .find(|comment| is_shared && !comment.is_empty())
-            .unwrap_or("")
-    };
-    let mut text = String::new();
-    for line in comments::in_text(first(0)).chain([format!("{line} {}", first(1)).trim_end()]) {
-        text += &format!("{}{line}{}", layout.step(), layout.eol);
+    let mut above = Vec::new();
+    let mut after = Vec::new();
+    for member in &row.members {
+        let [own_above, own_after] = layout.comments_of(member.code.range());
+        above.push(own_above);
+        after.push(own_after);
     }
-    text
+    let is_shared = |all: &[&str]| all.iter().all(|comment| *comment == all[0]);
+    let mut text = String::new();
+    if is_shared(&above) {
+        for comment in comments::in_text(above[0]) {
+            text += &format!("{}{comment}{}", layout.step(), layout.eol);
+        }
+    }
+    text += layout.step();
+    text += line;
+    if (is_shared(&after) || !row.differs())
+        && let Some(comment) = after.iter().find(|comment| !comment.is_empty())
+    {
+        text += &format!(" {}", comment.trim_end());
+    }
+    text + layout.eol
 }
