@@ -9,7 +9,7 @@ use td_eval::{Diagnostic, DiagnosticKind, Signature, TypeKind};
 use td_sema::declarations::default_of;
 use td_sema::usages::calls_of;
 use td_sema::words::joined;
-use td_sema::{Call, Code, Expression, Reach};
+use td_sema::{Call, Expression, Reach};
 use td_syntax::TextEdit;
 
 use super::Action;
@@ -25,8 +25,7 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
 }
 
 fn action(request: &Request, error: &Diagnostic) -> Option<Action> {
-    let name = Code::inside(request.eval, error.location)?.first();
-    let call = Call::around(name).find(|call| call.name() == name)?;
+    let call = Call::at(request.eval, request.eval.site_of(error.location)?)?;
     let callee = call.callee()?;
     let given = call.given();
     let missing: Vec<_> = (0..given.len())

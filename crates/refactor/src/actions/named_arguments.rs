@@ -6,7 +6,8 @@
 
 use td_diff::Change;
 use td_eval::NAMED_ARGUMENTS_SINCE;
-use td_sema::Code;
+use td_eval::hir::ExprKind;
+use td_sema::Expression;
 use td_syntax::{TextEdit, TextRange, TextSize};
 
 use super::Action;
@@ -27,23 +28,21 @@ fn action(request: &Request) -> Option<Action> {
         .calls()
         .filter(|call| call.code.range().contains_range(request.range));
     let call = calls.min_by_key(|call| call.code.range().len())?;
-    let positional: Vec<_> = call.positional().map(|value| value.code).collect();
+    let positional: Vec<_> = call.positional().collect();
     // Names make a call longer, which pays only where a bare number or flag hides what it is.
-    let is_bare = |value: &Code| {
-        value.tokens().len() == 1
-            && !value.text().starts_with(['"', '[', '?'])
-            && value.target().is_none()
-    };
+    let is_bare =
+        |value: &Expression| matches!(value.syntax.kind, ExprKind::Int(_) | ExprKind::Binary(_));
     if !request.has_selection() && (positional.len() < 2 || !positional.iter().any(is_bare)) {
         return None;
     }
     // `?` cannot be given by name, and no positional argument can follow a named one.
     let first = positional
         .iter()
-        .rposition(|value| value.text() == "?")
+        .rposition(|value| matches!(value.syntax.kind, ExprKind::Unset))
         .map_or(0, |last| last + 1);
     let mut edit = TextEdit::default();
     for (value, param) in positional.iter().zip(&call.callee()?.params).skip(first) {
+        let value = value.code;
         let name = request.eval.text(param.name);
         let label = value.labelled_text().strip_suffix(value.text())?;
         let mut start = value.range().start();
@@ -110,5 +109,13 @@ mod tests {
         "#]],
         );
         check_not_offered("Use named", "class C<int n>;\ndef A : ‸C<n = 1>;");
+    }
+
+    #[test]
+    fn an_unknown_name_is_no_bare_number() {
+        check_not_offered(
+            "Use named",
+            "class C<string s, int n>;\ndef A : ‸C<\"a\", Nope>;",
+        );
     }
 }

@@ -2,7 +2,7 @@
 
 use td_eval::facts::Target;
 use td_eval::hir::ExprKind;
-use td_eval::{Class, Param, TypeKind};
+use td_eval::{Class, Name, Param, TypeKind};
 use td_sema::declarations::default_of;
 use td_sema::words::joined;
 use td_sema::{Call, Code, Definition, Expression, Member, MemberKind, Reach};
@@ -15,8 +15,15 @@ pub(super) struct Use<'r, 'a> {
     heir: Definition<'a>,
     /// Its position among the heir's parents.
     position: usize,
-    /// The text for each argument.
-    arguments: Vec<String>,
+    arguments: Vec<Argument<'a>>,
+}
+
+/// What one argument of the class is in the heir.
+struct Argument<'a> {
+    /// As the heir must write it.
+    text: String,
+    /// The expression that the text has the form of.
+    value: Expression<'a>,
 }
 
 impl<'r, 'a> Use<'r, 'a> {
@@ -37,31 +44,48 @@ impl<'r, 'a> Use<'r, 'a> {
             arguments: Vec::new(),
         };
         for (position, given) in call.given().into_iter().enumerate() {
-            let text = match given {
-                Some(given) => given.code.text().to_owned(),
-                None => each.substituted(
-                    default_of(class.eval(), class.signature, position)
-                        .ok_or("an argument is missing")?
-                        .code,
-                )?,
+            let argument = match given {
+                Some(value) => Argument {
+                    text: value.code.text().to_owned(),
+                    value,
+                },
+                None => {
+                    let default = default_of(class.eval(), class.signature, position);
+                    each.defaulted(default.ok_or("an argument is missing")?)?
+                }
             };
-            each.arguments.push(text);
+            each.arguments.push(argument);
         }
         Ok(each)
+    }
+
+    fn position_of(&self, name: Name) -> Option<usize> {
+        self.params.iter().position(|param| param.name == name)
+    }
+
+    /// An argument that is left to its default, which may be an earlier argument.
+    fn defaulted(&self, default: Expression<'a>) -> Result<Argument<'a>, String> {
+        let mut value = default;
+        if let Some(Target::Param(_, name)) = default.variable()
+            && let Some(position) = self.position_of(name)
+            && let Some(earlier) = self.arguments.get(position)
+        {
+            value = earlier.value;
+        }
+        let text = self.substituted(default.code)?;
+        Ok(Argument { text, value })
     }
 
     /// A piece of the class, as the heir must write it.
     fn substituted(&self, code: Code) -> Result<String, String> {
         code.rewritten(|token| match (code.reach_of(token), token.target()) {
-            (Reach::Scope, Some(Target::Param(_, name))) => {
-                match self.params.iter().position(|param| param.name == name) {
-                    Some(position) => Ok(self
-                        .arguments
-                        .get(position)
-                        .map(|text| typed(token, text, &self.params[position]))),
-                    None => self.own_name().map(Some),
-                }
-            }
+            (Reach::Scope, Some(Target::Param(_, name))) => match self.position_of(name) {
+                Some(position) => Ok(self
+                    .arguments
+                    .get(position)
+                    .map(|argument| typed(token, argument, &self.params[position]))),
+                None => self.own_name().map(Some),
+            },
             (Reach::Anywhere, Some(Target::Def(_) | Target::Global(_)))
                 if self
                     .heir
@@ -245,7 +269,8 @@ impl<'r, 'a> Use<'r, 'a> {
 }
 
 /// The text for one use of an argument, with its type where the place would no longer give it one.
-fn typed(token: Code, text: &str, param: &Param) -> String {
+fn typed(token: Code, argument: &Argument, param: &Param) -> String {
+    let text = &argument.text;
     let eval = token.eval;
     let outer = Expression::at(eval, token.site()).and_then(Expression::parent);
     // A member and an argument of a class convert what they are given.
@@ -257,14 +282,15 @@ fn typed(token: Code, text: &str, param: &Param) -> String {
             outer.syntax.kind,
             ExprKind::Field(..) | ExprKind::BitSlice(_) | ExprKind::ListSlice(_)
         );
-    let is_number =
-        text.starts_with(|c: char| c.is_ascii_digit() || c == '-') && !text.starts_with("0b");
-    match eval.type_kind(param.ty) {
-        TypeKind::List(element) if text == "[]" => format!("[]<{}>", eval.type_name(element)),
-        TypeKind::Bits(width) if is_number && !has_suffix && width > 1 => {
+    match (&argument.value.syntax.kind, eval.type_kind(param.ty)) {
+        (ExprKind::List(items, None), TypeKind::List(element)) if items.is_empty() => {
+            format!("{text}<{}>", eval.type_name(element))
+        }
+        (ExprKind::Int(_), TypeKind::Bits(width)) if !has_suffix && width > 1 => {
             format!("!cast<bits<{width}>>({text})")
         }
-        _ if has_suffix && text.contains('#') => {
+        // The suffix would belong to the last piece alone.
+        (ExprKind::Paste(..), _) if has_suffix => {
             format!("!cast<{}>({text})", eval.type_name(param.ty))
         }
         _ => text.to_owned(),

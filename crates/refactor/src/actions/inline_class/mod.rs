@@ -168,6 +168,26 @@ mod tests {
     }
 
     #[test]
+    fn types_an_argument_by_its_form_and_not_by_its_letters() {
+        let source = r#"
+        class R { int N = 1; } def r0 : R;
+        class C<R r, list<int> a, list<int> b = a> { int X = !add(r.N, !size(b)); }
+        def A : ‸C<!cast<R>("r" # 0), [ ]>;
+        "#;
+        check(
+            "Inline class `C`",
+            source,
+            expect![[r#"
+            class R { int N = 1; } def r0 : R;
+            class C<R r, list<int> a, list<int> b = a> { int X = !add(r.N, !size(b)); }
+            def A {
+              int X = !add(!cast<R>("r" # 0).N, !size([ ]<int>));
+            }
+        "#]],
+        );
+    }
+
+    #[test]
     fn inlines_every_use_and_removes_the_class() {
         let source = r#"
         //- main.td
