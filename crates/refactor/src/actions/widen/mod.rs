@@ -29,6 +29,9 @@ use crate::Plan;
 use crate::request::Request;
 use ranges::Layouts;
 
+/// How many of the constants that must follow the title names.
+const CONSTANTS_IN_TITLE: usize = 2;
+
 /// The fields and arguments that pass a value on to each other, and so must have one width.
 struct Widening<'a> {
     snapshot: &'a Snapshot,
@@ -76,7 +79,7 @@ fn action(request: &Request, error: &Diagnostic) -> Option<Action> {
         if !stale.is_empty() {
             title += &format!(
                 " (C++ must follow: {})",
-                some_of(&Vec::from_iter(stale.keys()), 2)
+                some_of(&Vec::from_iter(stale.keys()), CONSTANTS_IN_TITLE)
             );
             plan.note = Some(constants::note(&stale));
         }
@@ -118,7 +121,14 @@ impl<'a> Widening<'a> {
                 }
             }
             Sink::Bits(item) => {
-                self.ranges.insert(item.code.location(), item);
+                // A wider range is an error of its own, and would be cut down.
+                if item
+                    .bits
+                    .range()
+                    .is_none_or(|range| range.bits.width <= self.new)
+                {
+                    self.ranges.insert(item.code.location(), item);
+                }
             }
         }
     }
@@ -311,6 +321,18 @@ mod tests {
             expect![[r#"
             class I { bits<2> Mode = 0; bits<4> W = 0; let W{1-0} = Mode; let W{2} = 1; }
             def A : I { let Mode = 2; }"#]],
+        );
+    }
+
+    #[test]
+    fn leaves_a_range_that_is_too_wide_already() {
+        check(
+            "Widen `op` to 4 bits",
+            "class I<bits<3> op> { bits<8> W = 0; let W{7-0} = op; bits<3> X = op; }\ndef A : I<0>;\ndef B : I<‸8>;",
+            expect![[r#"
+            class I<bits<4> op> { bits<8> W = 0; let W{7-0} = op; bits<4> X = op; }
+            def A : I<0>;
+            def B : I<8>;"#]],
         );
     }
 
