@@ -13,6 +13,7 @@ mod places;
 mod renames;
 mod renaming;
 mod report;
+mod sentence;
 mod shared;
 mod side;
 mod text;

@@ -7,6 +7,7 @@ use td_sema::{OrderedMap, OrderedSet, Place};
 
 use crate::{Changes, Listed, Name, Report};
 
+/// Two paths are of one file if they end in this many equal parts.
 const ALIKE_PARTS: usize = 3;
 
 fn key_of(place: &Option<Place>) -> Option<(PathBuf, u32)> {

@@ -12,6 +12,7 @@ use crate::{Pair, align};
 const SHORT_BITS: usize = 8;
 /// A value that differs in more parts than this is shown whole.
 const MOST_PARTS: usize = 4;
+/// So is one that lies deeper than this in its field.
 const DEEPEST: usize = 8;
 
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -139,27 +139,24 @@ impl Files<'_> {
 
     /// Whether the wanted files give a field other text than they did.
     fn has_other_text(self, change: FieldChange) -> bool {
-        let mut before = pieces(change.pair.old, change.old.map(|(field, _)| field.name));
-        let mut after = pieces(change.pair.new, change.new.map(|(field, _)| field.name));
-        before.retain(|code| self.wants(self.old, code.location()));
-        after.retain(|code| self.wants(self.new, code.location()));
-        let has_both = change.old.is_some() && change.new.is_some();
-        let is_declared_there = || {
-            let (holder, db, slot) = if change.new.is_some() {
-                (change.pair.new, self.new, change.new)
-            } else {
-                (change.pair.old, self.old, change.old)
-            };
-            let owner = slot.and_then(|(field, _)| holder.eval().class_named(field.owner?));
-            heading(owner.map_or(holder, Holder::Class))
-                .is_some_and(|code| self.wants(db, code.location()))
+        let (holder, db, field) = match (change.old, change.new) {
+            (Some((old, _)), Some((new, _))) => {
+                let mut before = pieces(change.pair.old, Some(old.name));
+                let mut after = pieces(change.pair.new, Some(new.name));
+                before.retain(|code| self.wants(self.old, code.location()));
+                after.retain(|code| self.wants(self.new, code.location()));
+                return first_unlike(&after, &before).is_some()
+                    || first_unlike(&before, &after).is_some();
+            }
+            (_, Some((new, _))) => (change.pair.new, self.new, new),
+            (Some((old, _)), None) => (change.pair.old, self.old, old),
+            (None, None) => return false,
         };
-        if has_both {
-            first_unlike(&after, &before)
-                .or(first_unlike(&before, &after))
-                .is_some()
-        } else {
-            is_declared_there()
-        }
+        // A field that came or went counts where it is declared.
+        let owner = field
+            .owner
+            .and_then(|owner| holder.eval().class_named(owner));
+        heading(owner.map_or(holder, Holder::Class))
+            .is_some_and(|code| self.wants(db, code.location()))
     }
 }

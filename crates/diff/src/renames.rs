@@ -104,42 +104,39 @@ impl<'a> Diff<'a> {
             Change::Field(field) if field.old.is_none() => !new_names.contains(&field.name()),
             _ => true,
         });
-        // Records name their classes, and may name each other.
-        for (is_class, is_by_place) in
-            [(true, false), (false, false), (false, false), (false, true)]
-        {
-            let sides = self.gone_and_new(is_class);
-            let pairs = if is_by_place {
-                self.in_one_place(sides, &renames)
-            } else {
-                alike(sides, &renames)
-            };
-            let paired: FxHashSet<_> = pairs
-                .iter()
-                .flat_map(|pair| [(true, pair.old.id()), (false, pair.new.id())])
-                .collect();
-            self.changes.retain(|change| match change {
-                Change::Removed(item) => !paired.contains(&(true, item.holder.id())),
-                Change::Added(item) => !paired.contains(&(false, item.holder.id())),
-                _ => true,
-            });
-            for pair in pairs {
-                renames
-                    .0
-                    .insert(pair.old.name().into_owned(), pair.new.name().into_owned());
-                self.changes.push(Change::Renamed(pair));
-                if !is_class {
-                    let changes = self.field_changes(pair, &align(pair));
-                    self.changes.extend(
-                        changes
-                            .into_iter()
-                            .filter(|change| change.values().is_some())
-                            .map(Change::Field),
-                    );
+        // Records name their classes, so those come first. They may name each other, so they get two rounds.
+        for is_class in [true, false, false] {
+            let pairs = alike(self.gone_and_new(is_class), &renames);
+            self.take_as_renamed(pairs, &mut renames);
+        }
+        let pairs = self.in_one_place(self.gone_and_new(false), &renames);
+        self.take_as_renamed(pairs, &mut renames);
+        (renames, fields)
+    }
+
+    /// Puts a `Renamed` in the place of each pair's removal and addition, with the values that differ in a record.
+    fn take_as_renamed(&mut self, pairs: Vec<Pair<'a>>, renames: &mut Renames) {
+        let gone: FxHashSet<_> = pairs.iter().map(|pair| pair.old.id()).collect();
+        let come: FxHashSet<_> = pairs.iter().map(|pair| pair.new.id()).collect();
+        self.changes.retain(|change| match change {
+            Change::Removed(item) => !gone.contains(&item.holder.id()),
+            Change::Added(item) => !come.contains(&item.holder.id()),
+            _ => true,
+        });
+        for pair in pairs {
+            renames
+                .0
+                .insert(pair.old.name().into_owned(), pair.new.name().into_owned());
+            self.changes.push(Change::Renamed(pair));
+            if pair.new.as_record().is_none() {
+                continue;
+            }
+            for change in self.field_changes(pair, &align(pair)) {
+                if change.values().is_some() {
+                    self.changes.push(Change::Field(change));
                 }
             }
         }
-        (renames, fields)
     }
 
     /// The fields that are gone from just those records that have one new field with the same value.

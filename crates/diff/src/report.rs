@@ -189,26 +189,10 @@ impl<'a> Diff<'a> {
             renames,
             files,
         };
-        let mut of = |is_wanted: &dyn Fn(&Change) -> bool| {
-            let (of_classes, of_records): (Vec<_>, Vec<_>) = self
-                .changes
-                .iter()
-                .filter(|change| is_wanted(change))
-                .partition(|change| change.is_of_class());
-            let mut reordered = Vec::new();
-            for &change in &of_records {
-                if let Change::Moved(item) = change {
-                    reordered.push(listed(item, gatherer.place(item.holder, false)));
-                }
-            }
-            Report {
-                records: gatherer.gather(&of_records),
-                classes: gatherer.gather(&of_classes),
-                reordered,
-            }
-        };
         // A class used as a value shows in what holds it, so it is told by itself only if nothing else is.
-        let mut report = of(&|change| !is_of_instance(change));
+        let (of_instances, others): (Vec<_>, Vec<_>) =
+            self.changes.into_iter().partition(is_of_instance);
+        let mut report = gatherer.report(&others);
         for [old, new] in fields
             .into_iter()
             .filter(|&[_, new]| files.is_none_or(|files| files.keeps(Change::Field(new))))
@@ -221,7 +205,7 @@ impl<'a> Diff<'a> {
             });
         }
         if report.is_empty() {
-            of(&is_of_instance)
+            gatherer.report(&of_instances)
         } else {
             report
         }
@@ -239,10 +223,26 @@ impl<'a> Gatherer<'_, 'a, '_> {
         self.files?.of_holder(holder, is_gone)
     }
 
+    fn report(&mut self, changes: &[Change<'a>]) -> Report {
+        let (of_classes, of_records): (Vec<_>, Vec<_>) =
+            changes.iter().partition(|change| change.is_of_class());
+        let mut reordered = Vec::new();
+        for &change in &of_records {
+            if let Change::Moved(item) = change {
+                reordered.push(listed(item, self.place(item.holder, false)));
+            }
+        }
+        Report {
+            records: self.gather(&of_records),
+            classes: self.gather(&of_classes),
+            reordered,
+        }
+    }
+
     fn gather(&mut self, all: &[Change<'a>]) -> Changes {
         let mut changes = Changes::default();
         let mut values = Values::default();
-        let mut ancestors: OrderedMap<_, Vec<Name>> = OrderedMap::default();
+        let mut ancestors = OrderedMap::<_, Vec<_>>::default();
         for own in all.chunk_by(|first, second| first.holder().id() == second.holder().id()) {
             td_eval::checkpoint();
             let name = std::cell::LazyCell::new(|| Name::of(own[0].holder()));

@@ -1,9 +1,8 @@
 //! A diff as lines for a reviewer: changes of value first, then those of structure.
 
-use rustc_hash::FxHashMap;
-
+use rustc_hash::{FxHashMap, FxHashSet};
 use td_sema::Place;
-use td_sema::words::{counted, grouped, joined, some_of};
+use td_sema::words::{counted, grouped, some_of};
 use td_syntax::text::shortened;
 
 use crate::{AncestorChange, Changes, Listed, Name, NewName, Report, ValueChange};
@@ -17,8 +16,9 @@ const CHANGES_TOLD_TOGETHER: usize = 24;
 const CHANGES_OF_ONE_FIELD: usize = 6;
 const ANCESTOR_CHANGES: usize = 5;
 const VALUE_WIDTH: usize = 120;
-/// The same for one sentence.
-const NAMES_IN_SENTENCE: usize = 3;
+const FIELDS: usize = 10;
+/// How many bytes of a long value are shown before the first that differs.
+const LEAD_IN: usize = 30;
 
 /// How much of a report is printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,80 +34,7 @@ struct Writer {
     lines: Vec<String>,
 }
 
-impl Changes {
-    fn first_in_words(&self, noun: &str) -> Option<String> {
-        let names = |names: &[Name]| some_of(names, NAMES_IN_SENTENCE);
-        if let Some(ValueChange {
-            field,
-            part,
-            old,
-            new,
-            names: holders,
-            ..
-        }) = self.values.first()
-        {
-            let short = |value: &str| td_syntax::text::one_line(value, VALUE_WIDTH / 2);
-            return Some(match (old, new) {
-                (Some(old), Some(new)) => {
-                    format!(
-                        "change `{field}{part}` of {} from {} to {}",
-                        names(holders),
-                        short(old),
-                        short(new)
-                    )
-                }
-                (None, _) => format!("add the field `{field}` to {}", names(holders)),
-                (_, None) => format!("remove the field `{field}` from {}", names(holders)),
-            });
-        }
-        if let Some(NewName { old, new, .. }) = self.renamed.first() {
-            return Some(format!("rename `{old}` to `{new}`"));
-        }
-        if let Some(removed) = self.removed.first() {
-            return Some(format!("remove {}", removed.in_words(noun)));
-        }
-        if let Some(added) = self.added.first() {
-            return Some(format!("add {}", added.in_words(noun)));
-        }
-        if let Some(change) = self.ancestors.first() {
-            return Some(match (change.lost.first(), change.gained.first()) {
-                (Some(class), _) => {
-                    format!("stop {} deriving from `{class}`", names(&change.names))
-                }
-                (_, Some(class)) => format!("make {} derive from `{class}`", names(&change.names)),
-                _ => format!("reorder the ancestors of {}", names(&change.names)),
-            });
-        }
-        (!self.field_order.is_empty())
-            .then(|| format!("reorder the fields of {}", names(&self.field_order)))
-    }
-}
-
-impl Listed {
-    fn in_words(&self, noun: &str) -> String {
-        if self.is_anonymous {
-            format!("an anonymous `{}`", joined(&self.parents))
-        } else {
-            format!("the {noun} `{}`", self.name.own)
-        }
-    }
-}
-
 impl Report {
-    /// Its weightiest change, as the words that follow "it would".
-    pub fn first_in_words(&self) -> Option<String> {
-        let moved = || {
-            Some(format!(
-                "move {} past others, which can decide between patterns",
-                self.reordered.first()?.in_words("record")
-            ))
-        };
-        self.records
-            .first_in_words("record")
-            .or_else(moved)
-            .or_else(|| self.classes.first_in_words("class"))
-    }
-
     /// Empty if nothing differs.
     pub fn text(&self, detail: Detail) -> String {
         let count = |changes: &Changes| {
@@ -148,16 +75,12 @@ impl Report {
         let sides = [(&self.records, "record"), (&self.classes, "class")];
         for (changes, noun) in sides {
             out.renames(&changes.renamed, noun);
-            out.items(&changes.added, noun, "added", '+');
-            out.items(&changes.removed, noun, "removed", '-');
-            out.values(
-                &if detail == Detail::All {
-                    changes.values.clone()
-                } else {
-                    merged(&changes.values)
-                },
-                noun,
-            );
+            out.items(&changes.added, noun, "added", '+', LISTED);
+            out.items(&changes.removed, noun, "removed", '-', LISTED);
+            match detail {
+                Detail::All => out.values(&changes.values, noun),
+                Detail::Brief => out.values(&condensed(&changes.values), noun),
+            }
         }
         for (changes, noun) in sides {
             out.ancestors(&changes.ancestors, noun);
@@ -168,28 +91,19 @@ impl Report {
                     .push(format!("Order of fields changed in {count}: {names}"));
             }
         }
-        let noun = if self.reordered.iter().all(|item| item.is_anonymous) {
-            "anonymous record"
+        let (noun, effect) = if self.reordered.iter().all(|item| item.is_anonymous) {
+            ("anonymous record", "")
         } else {
-            "record"
+            ("record", " or change generated code")
         };
-        let effect = if noun == "record" {
-            "can decide between patterns or change generated code"
-        } else {
-            "can decide between patterns"
-        };
-        out.items(
-            &self.reordered,
-            noun,
-            &format!("moved in the order, which {effect}"),
-            '~',
-        );
+        let verb = format!("moved in the order, which can decide between patterns{effect}");
+        out.items(&self.reordered, noun, &verb, '~', MOVED);
         out.lines.into_iter().map(|line| line + "\n").collect()
     }
 }
 
-/// A field that came or went is one change, whatever values it has.
-fn merged(changes: &[ValueChange]) -> Vec<ValueChange> {
+/// The changes with just one for each field that came or went, whatever values it has.
+fn condensed(changes: &[ValueChange]) -> Vec<ValueChange> {
     let mut merged = Vec::new();
     let mut places = FxHashMap::default();
     for change in changes {
@@ -263,13 +177,13 @@ impl Writer {
         }
     }
 
-    fn items(&mut self, items: &[Listed], noun: &str, verb: &str, mark: char) {
+    fn items(&mut self, items: &[Listed], noun: &str, verb: &str, mark: char, brief: usize) {
         if items.is_empty() {
             return;
         }
         self.lines
             .push(format!("{} {verb}:", counted(items.len(), noun)));
-        let most = self.most(if mark == '~' { MOVED } else { LISTED });
+        let most = self.most(brief);
         for item in items.iter().take(most) {
             let parents = if item.parents.is_empty() || item.is_anonymous {
                 String::new()
@@ -285,9 +199,8 @@ impl Writer {
         self.rest(items.len(), most);
     }
 
-    fn values<'c>(&mut self, changes: &'c [ValueChange], noun: &str) {
-        let names: rustc_hash::FxHashSet<&Name> =
-            changes.iter().flat_map(|change| &change.names).collect();
+    fn values(&mut self, changes: &[ValueChange], noun: &str) {
+        let names: FxHashSet<_> = changes.iter().flat_map(|change| &change.names).collect();
         if names.is_empty() {
             return;
         }
@@ -296,16 +209,16 @@ impl Writer {
         // A field with a different change in every record must not crowd out the other fields.
         let mut by_field = FxHashMap::default();
         let most_each = self.most(CHANGES_OF_ONE_FIELD);
-        let is_early = |change: &&'c ValueChange| {
+        let mut shown = 0;
+        for change in changes {
             let seen = by_field.entry(&change.field).or_insert(0);
             *seen += 1;
-            *seen <= most_each
-        };
-        let shown: Vec<_> = changes.iter().filter(is_early).collect();
-        for change in &shown {
-            self.value(change, noun);
+            if *seen <= most_each {
+                self.value(change, noun);
+                shown += 1;
+            }
         }
-        if shown.len() < changes.len() {
+        if shown < changes.len() {
             let mut fields: Vec<_> = by_field
                 .into_iter()
                 .filter(|&(_, count)| count > most_each)
@@ -314,8 +227,8 @@ impl Writer {
             fields.sort_unstable();
             self.lines.push(format!(
                 "  … and {} to {}",
-                counted(changes.len() - shown.len(), "more change"),
-                some_of(&fields, 10)
+                counted(changes.len() - shown, "more change"),
+                some_of(&fields, FIELDS)
             ));
         }
     }
@@ -363,7 +276,7 @@ impl Writer {
     fn excerpt(&self, value: &str, differs_at: usize) -> String {
         let most = self.most(VALUE_WIDTH);
         let start = if differs_at > most / 2 {
-            value.floor_char_boundary(differs_at - 30)
+            value.floor_char_boundary(differs_at - LEAD_IN)
         } else {
             0
         };
