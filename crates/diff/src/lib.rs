@@ -3,6 +3,7 @@
 //! Anonymous records are matched by content, so that renumbering them is no difference. The two
 //! evaluations need share no database.
 
+mod code;
 mod digest;
 mod digests;
 mod identity;

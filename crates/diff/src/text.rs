@@ -5,6 +5,7 @@ use td_sema::Place;
 use td_sema::words::{counted, grouped, some_of};
 use td_syntax::text::shortened;
 
+use crate::code::{self, Line};
 use crate::{AncestorChange, Changes, Listed, Name, NewName, Report, ValueChange};
 
 // How much a brief report shows.
@@ -16,6 +17,7 @@ const CHANGES_TOLD_TOGETHER: usize = 24;
 const CHANGES_OF_ONE_FIELD: usize = 6;
 const ANCESTOR_CHANGES: usize = 5;
 const VALUE_WIDTH: usize = 120;
+const LINES_OF_CODE: usize = 20;
 const FIELDS: usize = 10;
 /// How many bytes of a long value are shown before the first that differs.
 const LEAD_IN: usize = 30;
@@ -234,7 +236,13 @@ impl Writer {
     }
 
     fn value(&mut self, change: &ValueChange, noun: &str) {
-        let what = match (&change.old, &change.new) {
+        let old = change.old.as_deref();
+        let new = change.new.as_deref();
+        let is_code = old.is_some_and(code::has_lines) || new.is_some_and(code::has_lines);
+        let what = match (old, new) {
+            (Some(_), Some(_)) if is_code => "these lines changed".to_owned(),
+            (None, _) if is_code => "added, with these lines".to_owned(),
+            (_, None) if is_code => "removed, had these lines".to_owned(),
             (Some(old), Some(new)) => {
                 let common = old
                     .bytes()
@@ -248,10 +256,7 @@ impl Writer {
                 )
             }
             (None, Some(new)) => format!("added, with {}", self.excerpt(new, 0)),
-            (old, None) => format!(
-                "removed, had {}",
-                self.excerpt(old.as_deref().unwrap_or_default(), 0)
-            ),
+            (_, None) => format!("removed, had {}", self.excerpt(old.unwrap_or_default(), 0)),
         };
         let subject = match (&change.names[..], &change.class) {
             ([name], _) => name.shown.clone(),
@@ -269,6 +274,40 @@ impl Writer {
         if change.names.len() > 1 {
             self.lines
                 .push(format!("    {}", self.names(&change.names)));
+        }
+        if is_code {
+            self.code(&code::compare(
+                old.unwrap_or_default(),
+                new.unwrap_or_default(),
+            ));
+        }
+    }
+
+    /// The lines of some code, marked as in a patch.
+    fn code(&mut self, lines: &[Line]) {
+        let (shown, rest) = lines.split_at(lines.len().min(self.most(LINES_OF_CODE)));
+        for line in shown {
+            let (mark, text) = match *line {
+                Line::Same(text) => (' ', text),
+                Line::Removed(text) => ('-', text),
+                Line::Added(text) => ('+', text),
+                Line::Gap => ('…', ""),
+            };
+            self.lines.push(match (line, text) {
+                (Line::Same(_), "") => String::new(),
+                (_, "") => format!("    {mark}"),
+                _ => format!("    {mark} {text}"),
+            });
+        }
+        let left_out = rest
+            .iter()
+            .filter(|line| matches!(line, Line::Removed(_) | Line::Added(_)))
+            .count();
+        if left_out > 0 {
+            self.lines.push(format!(
+                "    … and {}",
+                counted(left_out, "more changed line")
+            ));
         }
     }
 
@@ -310,5 +349,66 @@ impl Writer {
                 .push(format!("  {classes}: {}", self.names(&change.names)));
         }
         self.rest(changes.len(), self.most(ANCESTOR_CHANGES));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn text(old: Option<&str>, new: Option<&str>, detail: Detail) -> String {
+        let name = Name {
+            own: "A".to_owned(),
+            shown: "A".to_owned(),
+        };
+        let mut report = Report::default();
+        report.records.values.push(ValueChange {
+            field: "Body".to_owned(),
+            part: String::new(),
+            old: old.map(str::to_owned),
+            new: new.map(str::to_owned),
+            class: None,
+            place: None,
+            names: vec![name],
+        });
+        report.text(detail)
+    }
+
+    #[test]
+    fn code_shows_the_lines_that_changed() {
+        let old = "[{\n  a();\n  b();\n  c();\n  d();\n  e();\n  f();\n}]";
+        let new = old.replace("a()", "z()").replace("f();", "f();\n  g();");
+        assert_eq!(
+            text(Some(old), Some(&new), Detail::Brief),
+            "\
+1 record changed:
+  A: Body: these lines changed
+      [{
+    -   a();
+    +   z();
+        b();
+    …
+        f();
+    +   g();
+      }]
+"
+        );
+    }
+
+    #[test]
+    fn long_code_is_cut_short_unless_all_is_asked_for() {
+        let code = format!("[{{\n{}}}]", "  a();\n".repeat(30));
+        let brief = text(None, Some(&code), Detail::Brief);
+        assert!(brief.contains("A: Body: added, with these lines\n    + [{\n"));
+        assert!(brief.ends_with("    +   a();\n    … and 12 more changed lines\n"));
+        assert!(text(Some(&code), None, Detail::All).ends_with("    -   a();\n    - }]\n"));
+    }
+
+    #[test]
+    fn a_string_and_one_line_of_code_stay_on_their_line() {
+        assert_eq!(
+            text(Some("\"a\n\tb\""), Some("[{ c }]"), Detail::Brief),
+            "1 record changed:\n  A: Body: \"a\\n\\tb\" -> [{ c }]\n"
+        );
     }
 }
