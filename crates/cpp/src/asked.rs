@@ -3,9 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Class, ClassId, Db, File, Location, Name, Type};
 use td_sema::Analysis;
-use td_syntax::{TextRange, TextSize};
+use td_syntax::TextRange;
 
 use crate::lexer::{Kind, Lexer, is_word_byte};
+use crate::text_range;
 
 /// The strings of the generators that read a root.
 pub struct Asked<'a> {
@@ -33,10 +34,7 @@ fn quoted_words(db: &dyn Db, file: File) -> FxHashMap<String, TextRange> {
             .unwrap_or_default()
             .trim_matches('"');
         if word.bytes().all(is_word_byte) {
-            words.entry(word.to_owned()).or_insert(TextRange::new(
-                TextSize::new(range.start as u32),
-                TextSize::new(range.end as u32),
-            ));
+            words.entry(word.to_owned()).or_insert(text_range(range));
         }
     }
     words
@@ -95,7 +93,7 @@ impl<'a> Asked<'a> {
         let (start, _) = text.match_indices(name).find(is_given)?;
         Some(Location {
             file,
-            range: TextRange::at(TextSize::new(start as u32), TextSize::of(name)),
+            range: text_range(start..start + name.len()),
         })
     }
 
@@ -104,15 +102,13 @@ impl<'a> Asked<'a> {
         let db = self.analysis.db;
         let own = db.path(self.analysis.root_file()).parent()?;
         let siblings = db.file(own.parent()?).entries(db).unwrap_or_default();
+        let is_back_end = own.parent()?.ends_with("Target");
         let is_for_another = |place: &Location| {
             let file = db
                 .path(place.file)
                 .file_name()
                 .unwrap_or_default()
                 .as_encoded_bytes();
-            let is_back_end = own
-                .parent()
-                .is_some_and(|folder| folder.ends_with("Target"));
             is_back_end
                 && siblings.iter().any(|other| {
                     Some(&*other.name) != own.file_name()
@@ -127,13 +123,6 @@ impl<'a> Asked<'a> {
         let eval = &*self.analysis.snapshot;
         let place = self.class(&eval.text(name))?;
         let read = self.classes_read();
-        let is_read = |class: Class| {
-            read.contains(&class.id())
-                || class
-                    .ancestors()
-                    .iter()
-                    .any(|ancestor| read.contains(ancestor))
-        };
         let has_it = |class: &Class| owners.iter().any(|&owner| class.is_or_derives_from(owner));
         let is_mixed_in = || {
             eval.defs().any(|def| {
@@ -141,8 +130,13 @@ impl<'a> Asked<'a> {
                     && def.ancestors().any(|ancestor| read.contains(&ancestor))
             })
         };
-        (owners.is_empty() || eval.classes().filter(has_it).any(is_read) || is_mixed_in())
-            .then_some(place)
+        (owners.is_empty()
+            || eval
+                .classes()
+                .filter(has_it)
+                .any(|class| is_among(class, &read))
+            || is_mixed_in())
+        .then_some(place)
     }
 
     /// The classes that a generator names, and those that it comes to through the fields that it names.
@@ -167,12 +161,7 @@ impl<'a> Asked<'a> {
             td_eval::checkpoint();
             let before = read.len();
             for class in eval.classes() {
-                if read.contains(&class.id())
-                    || class
-                        .ancestors()
-                        .iter()
-                        .any(|ancestor| read.contains(ancestor))
-                {
+                if is_among(class, &read) {
                     for (field, _) in class.fields().filter(|(field, _)| is_asked(field.name)) {
                         read.extend(eval.classes_of(element(field.ty)));
                     }
@@ -183,4 +172,13 @@ impl<'a> Asked<'a> {
             }
         }
     }
+}
+
+/// Whether a class is one of `classes`, or derives from one.
+fn is_among(class: Class, classes: &FxHashSet<ClassId>) -> bool {
+    classes.contains(&class.id())
+        || class
+            .ancestors()
+            .iter()
+            .any(|ancestor| classes.contains(ancestor))
 }

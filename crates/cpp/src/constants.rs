@@ -5,13 +5,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{File, Location};
-use td_syntax::{TextRange, TextSize};
 
 use crate::header::{Definition, Expr, Header};
+use crate::text_range;
 
 /// How deep the evaluation of one constant may go, and how many steps it may take.
 const DEEPEST: usize = 200;
 const MOST_STEPS: usize = 10_000;
+/// Larger numbers are shown in hexadecimal.
+const LARGEST_DECIMAL: u64 = 255;
 
 /// It displays as `ARMII::DomainMVE = 8 << 15`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,7 +39,7 @@ impl Constant {
         scopes
             .chain([&self.name])
             .map(String::as_str)
-            .collect::<Vec<&str>>()
+            .collect::<Vec<_>>()
             .join("::")
     }
 }
@@ -56,7 +58,7 @@ impl std::fmt::Display for Constant {
 /// `8 << 15`. Small numbers are decimal.
 pub fn shifted(value: u64, shift: Option<u32>) -> String {
     let number = value >> shift.unwrap_or(0);
-    let number = if number < 256 {
+    let number = if number <= LARGEST_DECIMAL {
         number.to_string()
     } else {
         format!("{number:#x}")
@@ -100,14 +102,14 @@ pub(crate) fn defined_names(text: &str) -> impl Iterator<Item = &str> {
         let is_alone = !head.trim_end_matches([' ', ',']).contains(is_gap);
         let is_constant = code.contains("const") && head.len() < code.len() && !head.contains('(');
         let is_list = code.starts_with("enum") || code.starts_with("#define");
-        (if is_list {
+        let names = if is_list {
             code
         } else if is_alone || is_constant {
             head
         } else {
             ""
-        })
-        .split(is_gap)
+        };
+        names.split(is_gap)
     })
 }
 
@@ -124,7 +126,9 @@ pub(crate) fn missing_names<'a>(headers: &[(File, &'a Header)]) -> FxHashSet<&'a
             Expr::Name(path) => names.extend(path.last().map(String::as_str)),
             Expr::Operation(_, operands) => pending.extend(operands),
             Expr::Call(callee, arguments) => {
-                names.extend(Some(callee.as_str()).filter(|callee| !is_conversion(callee)));
+                if !is_conversion(callee) {
+                    names.insert(callee.as_str());
+                }
                 pending.extend(arguments);
             }
             Expr::Unknown | Expr::Number(_) | Expr::After(_) => {}
@@ -186,13 +190,9 @@ impl<'a> Evaluator<'a> {
         let mut twins = self.by_name[name.as_str()].clone();
         twins.retain(|&twin| twin.0 == place.0 && self.definition(twin).scope == *scope);
         let Number { value, shift } = self.agreed(&twins, 0).filter(|_| twins[0] == place)?;
-        let range = TextRange::new(
-            TextSize::new(range.start as u32),
-            TextSize::new(range.end as u32),
-        );
         let location = Location {
             file: self.headers[place.0].0,
-            range,
+            range: text_range(range.clone()),
         };
         let value = u64::try_from(value).ok()?;
         Some(Constant {
@@ -236,8 +236,7 @@ impl<'a> Evaluator<'a> {
         let (name, qualifiers) = path.split_last()?;
         let nearness = |place: Place| -> Option<(usize, bool)> {
             let outer = self.definition(place).scope.strip_suffix(qualifiers)?;
-            let is_visible = self.definition(from).scope.starts_with(outer)
-                && (place.0 != from.0 || place != from);
+            let is_visible = self.definition(from).scope.starts_with(outer) && place != from;
             is_visible.then_some((outer.len(), place.0 == from.0))
         };
         let namesakes = self.by_name.get(name.as_str())?.iter().copied();
@@ -328,13 +327,8 @@ fn is_conversion(callee: &str) -> bool {
 
 fn operate(operator: &str, operands: &[Number]) -> Option<Number> {
     let amount = |count: i128| u32::try_from(count).ok().filter(|&count| count < 64);
-    let value = match (
-        operator,
-        &operands
-            .iter()
-            .map(|operand| operand.value)
-            .collect::<Vec<i128>>()[..],
-    ) {
+    let values: Vec<_> = operands.iter().map(|operand| operand.value).collect();
+    let value = match (operator, &values[..]) {
         ("<<", &[left, right]) => {
             return Some(Number {
                 value: left.checked_mul(1 << amount(right)?)?,

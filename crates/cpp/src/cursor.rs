@@ -26,7 +26,23 @@ pub struct Clues<'t> {
     pub is_method: bool,
 }
 
-impl Clues<'_> {
+impl<'t> Clues<'t> {
+    /// The clues for the last of some `words`, which are written `at` a token.
+    fn of(mut words: Vec<&'t str>, at: Token<'_, 't>, is_method: bool) -> Option<Clues<'t>> {
+        let subject = words.pop()?;
+        let is_qualified = !words.is_empty();
+        if words.len() < 2 {
+            words.extend(Surroundings::of(at).all_namespaces());
+            words.extend(at.used_namespaces().iter().map(Path::last));
+        }
+        Some(Clues {
+            subject,
+            namespaces: words,
+            is_qualified,
+            is_method,
+        })
+    }
+
     /// Whether the subject is written as the name of a def is, so that it may be one that is put together.
     pub fn may_be_pasted(&self) -> bool {
         !self.is_method
@@ -41,12 +57,9 @@ impl<'t> Cursor<'t> {
     pub fn at(text: &'t str, offset: TextSize) -> Option<Cursor<'t>> {
         let source = Source::new(text);
         let word = source.word_at(offset.into())?;
-        let is_plain = !word
-            .previous()
-            .is_some_and(|mark| mark.is_any(&["::", ".", "->"]));
         let is_local = |declared: Token| Surroundings::of(declared).parameters.is_some();
         if crate::is_keyword(word.text())
-            || (is_plain && word.declaration_of(word.text()).is_some_and(is_local))
+            || (word.stands_alone() && word.declaration_of(word.text()).is_some_and(is_local))
         {
             return None;
         }
@@ -68,58 +81,32 @@ impl<'t> Cursor<'t> {
 
     /// Its place.
     pub fn range(&self) -> TextRange {
-        TextRange::at(
-            TextSize::new(self.token().range().start as u32),
-            TextSize::of(self.word()),
-        )
+        crate::text_range(self.token().range())
     }
 
     /// The clues for the word as a method, if its class can be told, and then as a name of its own. See [`CppScope::Class`] for `views`.
     pub fn clues(&self, views: &[&str]) -> Vec<Clues<'t>> {
         let token = self.token();
-        let mut paths = Vec::new();
-        let is_member = token
-            .previous()
-            .is_some_and(|mark| mark.is_any(&[".", "->"]));
+        let is_called = token.before("(").is_some();
+        let mut all = Vec::new();
         match (Inference { views }).receiver(token) {
             // An enum's case is written as a static method is.
-            Receiver::Class(words, at) if token.before("(").or(token.after("::")).is_some() => {
-                paths.push((words, at, false))
+            Receiver::Class(words, at) if is_called || token.after("::").is_some() => {
+                all.extend(Clues::of(words, at, false));
             }
-            _ if is_member => paths.push((vec![token.text()], token, true)),
+            _ if token.is_member() => all.extend(Clues::of(vec![token.text()], token, true)),
             _ => {}
         }
-        paths.extend(
-            Path::ending_at(token)
-                .filter(|_| !is_member)
-                .map(|path| (path.words, path.first, false)),
-        );
-        let clues = |(mut words, at, is_method): (Vec<&'t str>, Token<'_, 't>, bool)| {
-            let subject = words.pop()?;
-            let is_qualified = !words.is_empty();
-            if words.len() < 2 {
-                let around = Surroundings::of(at);
-                words.extend(around.namespaces);
-                words.extend(
-                    around
-                        .class
-                        .iter()
-                        .flat_map(|(class, _)| class.iter().rev().skip(1)),
-                );
-                words.extend(at.used_namespaces().iter().map(Path::last));
-            }
-            Some(Clues {
-                subject,
-                namespaces: words,
-                is_qualified,
-                is_method,
-            })
-        };
-        // The word itself is the likelier, unless it is called.
-        if token.before("(").is_none() {
-            paths.reverse();
+        if !token.is_member()
+            && let Some(path) = Path::ending_at(token)
+        {
+            all.extend(Clues::of(path.words, path.first, false));
         }
-        paths.into_iter().filter_map(clues).collect()
+        // The word itself is the likelier, unless it is called.
+        if !is_called {
+            all.reverse();
+        }
+        all
     }
 
     /// Whether the word means a name. `is_home` says that its file belongs to the back end or the project that has the name.

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Parser, Tree};
 
+use crate::scopes::words_of;
+
 /// Deeper expressions and scopes are passed over.
 const DEEPEST: usize = 100;
 
@@ -116,10 +118,8 @@ impl<'a> Reader<'a> {
     }
 
     fn path(&self, node: Node) -> Vec<String> {
-        self.source(node)
-            .split("::")
-            .map(str::trim)
-            .filter(|part| !part.is_empty())
+        words_of(self.source(node))
+            .into_iter()
             .map(String::from)
             .collect()
     }

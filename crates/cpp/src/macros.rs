@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-
+use td_sema::OrderedSet;
 use td_sema::origin::spelling::{Piece, may_spell};
 
 use crate::lexer::Kind;
@@ -46,8 +46,7 @@ pub(crate) fn built_words(source: &Source) -> Vec<Built> {
         macros: FxHashMap::default(),
         tokens_left: MOST_TOKENS,
     };
-    let mut built = Vec::new();
-    let mut seen = FxHashSet::default();
+    let mut built = OrderedSet::default();
     let mut resume = 0;
     for token in source.tokens() {
         if token.index < resume {
@@ -60,33 +59,10 @@ pub(crate) fn built_words(source: &Source) -> Vec<Built> {
             && let Some(close) = token.before("(").and_then(Token::partner)
         {
             resume = close.index;
-            let call = (token.index..=close.index).filter_map(|index| source.token(index));
-            let expanded = expander.expand(call.map(|token| vec![token.range()]).collect(), 0);
-            let arguments = token.range().end..close.range().start;
-            let is_given =
-                |pasted: &Pasted| pasted.len() > 1 || arguments.contains(&pasted[0].start);
-            for (index, pieces) in expanded.iter().enumerate() {
-                let outer = index
-                    .checked_sub(2)
-                    .filter(|&outer| expander.spell(&expanded[outer + 1]) == "::");
-                if pieces.len() > 1
-                    || outer.is_some_and(|outer| is_given(pieces) != is_given(&expanded[outer]))
-                {
-                    let qualifier = outer.map(|outer| expander.spell(&expanded[outer]));
-                    let word = Built {
-                        qualifier,
-                        word: expander.spell(pieces),
-                        pieces: pieces.clone(),
-                        call: token.range(),
-                    };
-                    if seen.insert(word.clone()) {
-                        built.push(word);
-                    }
-                }
-            }
+            built.extend(expander.built_by(token, close));
         }
     }
-    built
+    Vec::from_iter(built)
 }
 
 impl<'t> Expander<'t> {
@@ -125,6 +101,32 @@ impl<'t> Expander<'t> {
             self.macros.insert(name.text(), Macro { parameters, body });
         }
         Some(())
+    }
+
+    /// The words that one call builds, which runs from the macro's `name` to the bracket `close`.
+    fn built_by(&mut self, name: Token, close: Token) -> Vec<Built> {
+        let call = (name.index..=close.index).filter_map(|index| name.source.token(index));
+        let expanded = self.expand(call.map(|token| vec![token.range()]).collect(), 0);
+        let arguments = name.range().end..close.range().start;
+        let is_given = |pasted: &Pasted| pasted.len() > 1 || arguments.contains(&pasted[0].start);
+        let mut built = Vec::new();
+        for (index, pieces) in expanded.iter().enumerate() {
+            let qualifier = match &expanded[..index] {
+                [.., outer, mark] if self.spell(mark) == "::" => Some(outer),
+                _ => None,
+            };
+            if pieces.len() > 1
+                || qualifier.is_some_and(|outer| is_given(pieces) != is_given(outer))
+            {
+                built.push(Built {
+                    qualifier: qualifier.map(|outer| self.spell(outer)),
+                    word: self.spell(pieces),
+                    pieces: pieces.clone(),
+                    call: name.range(),
+                });
+            }
+        }
+        built
     }
 
     fn expand(&mut self, tokens: Vec<Pasted>, depth: usize) -> Vec<Pasted> {
@@ -247,6 +249,11 @@ pub(crate) fn open_chains<'s, 't>(
         ));
     }
     chains
+}
+
+/// Whether a chain has letters of its own. One with no more than a `_` between its parameters could be any word.
+pub(crate) fn has_letters(parts: &[Option<&str>]) -> bool {
+    parts.iter().flatten().any(|part| part.len() > 1)
 }
 
 /// Whether some values of the parameters make `word` of a chain.

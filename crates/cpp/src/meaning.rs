@@ -5,11 +5,14 @@ use td_sema::usages::{CppForm, CppName, CppScope};
 use crate::declarations::Declared;
 use crate::lexer::Kind;
 use crate::receivers::{Inference, Receiver};
-use crate::scopes::{Path, Surroundings, is_macro};
+use crate::scopes::{Path, Surroundings, is_macro, words_of};
 use crate::source::Token;
 
 /// The namespaces that every file may be in or use, and that declare no generated name themselves.
 const COMMON_NAMESPACES: [&str; 2] = ["llvm", "std"];
+
+/// How many tokens before a field may say that it is one of an op's properties, as in `getProperties().x`.
+const NEAR_A_FIELD: usize = 3;
 
 /// How sure it is that a word means a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,43 +37,30 @@ pub(crate) struct Setting<'a> {
     pub has_rival: bool,
 }
 
-/// `["mlir", "arith"]` for `::mlir::arith`.
-pub(crate) fn words_of(path: &str) -> Vec<&str> {
-    path.split("::")
-        .map(str::trim)
-        .filter(|word| !word.is_empty())
-        .collect()
-}
-
 impl Setting<'_> {
     /// Whether a token that has the word of `name` means it.
     pub fn means(&self, token: Token, name: &CppName) -> Option<Certainty> {
-        let is_member = token
-            .previous()
-            .is_some_and(|mark| mark.is_any(&[".", "->"]));
         if token.kind() == Kind::String && name.form != CppForm::Loose {
             return None;
         }
         match (&name.scope, name.form) {
             (CppScope::Class(class, _), CppForm::Loose) => {
-                let is_field = is_member
+                let is_field = token.is_member()
                     && token.before("(").is_none()
                     && token
                         .preceding()
-                        .take(3)
+                        .take(NEAR_A_FIELD)
                         .any(|before| before.text().to_lowercase().contains("prop"));
                 (self.outer.is_none()
                     && mentions(token, class)
                     && (token.kind() == Kind::String || is_field))
                     .then_some(Certainty::Possible)
             }
-            (CppScope::Class(class, views), _) => self.means_member(token, class, views, is_member),
+            (CppScope::Class(class, views), _) => self.means_member(token, class, views),
             _ if token.kind() == Kind::String => None,
-            (CppScope::Includer, CppForm::Expected) => {
-                Some(Certainty::Certain).filter(|_| self.is_home)
-            }
+            (CppScope::Includer, CppForm::Expected) => self.is_home.then_some(Certainty::Certain),
             // After `->` it may be the result of a lambda.
-            _ if is_member && !token.next()?.is_any(&["{", "::"]) => None,
+            _ if token.is_member() && !token.next()?.is_any(&["{", "::"]) => None,
             (CppScope::Includer, form) => {
                 let declared = token.declaration_of(token.text());
                 let is_variable = declared.is_some_and(|word| {
@@ -98,24 +88,23 @@ impl Setting<'_> {
         }
     }
 
-    fn means_member(
-        &self,
-        token: Token,
-        class: &str,
-        views: &[&str],
-        is_member: bool,
-    ) -> Option<Certainty> {
+    fn means_member(&self, token: Token, class: &str, views: &[&str]) -> Option<Certainty> {
         let is_qualified = token.after("::").is_some();
         if !is_qualified && !token.next()?.is_any(&["(", "<"]) {
             return None;
         }
         let is_outer = |scope: &CppScope| matches!(scope, CppScope::Class(own, _) if words_of(own) == words_of(class));
-        let is_on_itself = is_member
+        let is_on_itself = token.is_member()
             && token
                 .previous()?
                 .previous()?
                 .is_any(&["$_op", "$_type", "$_attr"]);
         let is_in_class = matches!(self.outer, Some(CppScope::Class(..)));
+        let in_outer = || {
+            self.outer
+                .is_some_and(is_outer)
+                .then_some(Certainty::Certain)
+        };
         let is_possible = match (Inference { views }).receiver(token) {
             Receiver::Class(words, at) => {
                 return Setting {
@@ -125,16 +114,10 @@ impl Setting<'_> {
                 .resolves(words, at, &words_of(class));
             }
             Receiver::Outer | Receiver::Nothing => {
-                return self
-                    .outer
-                    .filter(|outer| is_outer(outer))
-                    .map(|_| Certainty::Certain);
+                return in_outer();
             }
             _ if is_on_itself && is_in_class => {
-                return self
-                    .outer
-                    .filter(|outer| is_outer(outer))
-                    .map(|_| Certainty::Certain);
+                return in_outer();
             }
             Receiver::Generic => (self.is_header && self.is_home) || mentions(token, class),
             Receiver::Unknown => {
@@ -196,13 +179,7 @@ impl Setting<'_> {
             ),
             _ => Vec::new(),
         };
-        enclosing.extend(&around.namespaces);
-        enclosing.extend(
-            around
-                .class
-                .iter()
-                .flat_map(|(words, _)| words.iter().rev().skip(1)),
-        );
+        enclosing.extend(around.all_namespaces());
         let used: Vec<_> = at.used_namespaces().iter().map(Path::last).collect();
         let is_foreign =
             |word: &&str| !namespace.contains(word) && !COMMON_NAMESPACES.contains(word);

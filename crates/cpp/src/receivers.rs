@@ -83,8 +83,7 @@ impl Inference<'_> {
         if last.is("this") {
             return this(last);
         }
-        let lead = last.previous();
-        if !last.is_word() || lead.is_some_and(|lead| lead.is_any(&[".", "->", "::"])) {
+        if !last.is_word() || !last.stands_alone() {
             return Receiver::Unknown;
         }
         let Some(declared) = last.declaration_of(last.text()) else {
@@ -92,7 +91,7 @@ impl Inference<'_> {
         };
         match Declared::of(declared) {
             Some(Declared::Typed(written)) if written.is("auto") => {
-                let is_deref = lead.is_some_and(|lead| lead.is("*"));
+                let is_deref = last.after("*").is_some();
                 self.of_auto(declared, is_pointer || is_deref, steps + 1)
                     .unwrap_or(Receiver::Unknown)
             }
@@ -182,7 +181,10 @@ impl Inference<'_> {
             // `OpAdaptor` is a member of the pattern, and not the adaptor of a class `Op`.
             Some("" | "Op") if words.len() == 1 => return self.viewed(path.first, steps),
             Some("") => _ = words.pop(),
-            Some(class) => *words.last_mut().unwrap_or(&mut "") = class,
+            Some(class) => {
+                words.pop();
+                words.push(class);
+            }
         }
         Receiver::Class(words, path.first)
     }
@@ -203,16 +205,10 @@ impl Inference<'_> {
 
 /// The class whose method a token is in.
 fn this<'s, 't>(token: Token<'s, 't>) -> Receiver<'s, 't> {
-    match Surroundings::of(token) {
-        Surroundings {
-            class: Some((words, _)),
-            ..
-        } if words.first() == Some(&"$cppClass") => Receiver::Outer,
-        Surroundings {
-            class: Some((words, at)),
-            ..
-        } => Receiver::Class(words, at),
-        _ => Receiver::Nothing,
+    match Surroundings::of(token).class {
+        Some((words, _)) if words.first() == Some(&"$cppClass") => Receiver::Outer,
+        Some((words, at)) => Receiver::Class(words, at),
+        None => Receiver::Nothing,
     }
 }
 

@@ -16,6 +16,14 @@ const NO_FUNCTIONS: [&str; 10] = [
     "constexpr",
 ];
 
+/// `["mlir", "arith"]` for `::mlir::arith`.
+pub(crate) fn words_of(path: &str) -> Vec<&str> {
+    path.split("::")
+        .map(str::trim)
+        .filter(|word| !word.is_empty())
+        .collect()
+}
+
 /// A name such as `a::B<T>::c`.
 #[derive(Clone)]
 pub(crate) struct Path<'s, 't> {
@@ -185,6 +193,15 @@ impl<'s, 't> Surroundings<'s, 't> {
             }
         }
         found
+    }
+
+    /// The namespaces that are open, and then those that its class is written with.
+    pub fn all_namespaces(&self) -> Vec<&'t str> {
+        let mut all = self.namespaces.clone();
+        if let Some((class, _)) = &self.class {
+            all.extend(class.iter().rev().skip(1));
+        }
+        all
     }
 }
 

@@ -21,6 +21,10 @@ use crate::uses::{Sought, Use};
 /// What the generators write at the top of their files, within this many bytes.
 const BANNER: &[u8] = b"TableGen'erated file";
 const BANNER_BYTES: usize = 400;
+/// A file with a zero among this many first bytes may be UTF-16, whose words cannot be sought in its bytes.
+const WIDE_BYTES: usize = 8;
+/// How many of a search's names are looked for among the defs of other roots.
+const MOST_STEMS: usize = 8;
 
 /// A use, and the file that it is in.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -123,12 +127,8 @@ impl Search<'_> {
 
     /// Whether the names are for other folders' C++ too.
     fn is_public(&self) -> bool {
-        self.analysis.db.path(self.origin).parent()
-            != Some(
-                self.analysis
-                    .project
-                    .cpp_home(self.analysis.db, self.origin),
-            )
+        let Analysis { db, project, .. } = *self.analysis;
+        db.path(self.origin).parent() != Some(project.cpp_home(db, self.origin))
     }
 
     /// The folder with the C++ that the names are made for.
@@ -150,7 +150,7 @@ impl Search<'_> {
             .names
             .iter()
             .filter(|name| name.operand.is_none())
-            .take(strings::MOST_STEMS)
+            .take(MOST_STEMS)
         {
             stems.insert(
                 name.word
@@ -208,7 +208,7 @@ impl Search<'_> {
                 return Some(text.clone());
             }
             let bytes = disk.read(path).ok()?;
-            let is_wide = bytes.iter().take(8).any(|&byte| byte == 0);
+            let is_wide = bytes.iter().take(WIDE_BYTES).any(|&byte| byte == 0);
             let is_worth_it = is_wide || sought.may_be_in(&bytes, setting_of(path).is_home);
             let is_generated =
                 || memchr::memmem::find(&bytes[..bytes.len().min(BANNER_BYTES)], BANNER).is_some();

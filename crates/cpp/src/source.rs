@@ -165,6 +165,17 @@ impl<'s, 't> Token<'s, 't> {
         self.kind() == Kind::Word
     }
 
+    /// Whether a `.` or a `->` stands before it.
+    pub fn is_member(self) -> bool {
+        self.previous()
+            .is_some_and(|mark| mark.is_any(&[".", "->"]))
+    }
+
+    /// Whether neither a receiver nor a qualifier stands before it.
+    pub fn stands_alone(self) -> bool {
+        !self.is_member() && self.after("::").is_none()
+    }
+
     /// The bracket or the directive that it is in.
     pub fn parent(self) -> Option<Token<'s, 't>> {
         self.source.token(self.stored().parent)

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use td_eval::{Database, Db, File, digest};
 
 use crate::lexer::Kind;
-use crate::macros::{built_words, may_build, open_chains};
+use crate::macros::{built_words, has_letters, may_build, open_chains};
 use crate::scopes::is_defined;
 use crate::source::{Source, Token};
 
@@ -103,7 +103,7 @@ fn in_file(db: &dyn Db, file: File) -> Spelled {
     let chains = open_chains(&source)
         .into_iter()
         .map(|(_, parts)| parts)
-        .filter(|parts| parts.iter().flatten().any(|part| part.len() > 1));
+        .filter(|parts| has_letters(parts));
     let owned = |parts: Vec<Option<&str>>| {
         parts
             .into_iter()

@@ -12,8 +12,6 @@ use crate::uses::{Sought, Use};
 
 /// The fields whose strings are for people.
 const PROSE_FIELDS: [&str; 2] = ["description", "summary"];
-/// How many of a search's names are looked for among the defs of other roots.
-pub(crate) const MOST_STEMS: usize = 8;
 
 /// The `.td` files of the checkout that spell one of the names.
 pub(crate) fn files_spelling(search: &Search, sought: &Sought) -> Vec<File> {
@@ -66,35 +64,39 @@ pub(crate) fn uses(
             found.extend(judge(Some(&search.analysis.snapshot)));
             continue;
         }
-        // A word that is certain as it stands, or that no C++ could hold, is not worth a root.
-        let hopeful = Setting {
-            is_related: true,
-            is_home: true,
-            ..Setting::default()
-        };
-        let is_open = |range: &TextRange| {
-            sought
-                .uses_in(&text.as_str()[*range], hopeful)
-                .iter()
-                .any(|usage| usage.certainty == Certainty::Possible)
-        };
-        let choice = (strings.iter().any(is_open)
+        let is_worth_a_root = strings
+            .iter()
+            .any(|&range| may_have_doubt(sought, &text.as_str()[range]))
             && project
                 .relatives(db, search.origin)
-                .is_ok_and(|all| all.contains(&file)))
-        .then(|| project.find_root(db, file));
-        match choice.filter(|choice| choice.includes(db, search.origin)) {
-            Some(choice) => {
-                let was_loaded = db.is_loaded(&choice.root);
-                found.extend(judge(Some(&db.snapshot(&choice.root))));
-                if !was_loaded {
-                    db.unload(&choice.root);
-                }
+                .is_ok_and(|all| all.contains(&file));
+        if is_worth_a_root
+            && let choice = project.find_root(db, file)
+            && choice.includes(db, search.origin)
+        {
+            let was_loaded = db.is_loaded(&choice.root);
+            found.extend(judge(Some(&db.snapshot(&choice.root))));
+            if !was_loaded {
+                db.unload(&choice.root);
             }
-            None => found.extend(judge(None)),
+        } else {
+            found.extend(judge(None));
         }
     }
     found
+}
+
+/// Whether some code has a use that its records could settle. A word that is certain as it stands, or that no C++ could hold, is none.
+fn may_have_doubt(sought: &Sought, code: &str) -> bool {
+    let hopeful = Setting {
+        is_related: true,
+        is_home: true,
+        ..Setting::default()
+    };
+    sought
+        .uses_in(code, hopeful)
+        .iter()
+        .any(|usage| usage.certainty == Certainty::Possible)
 }
 
 /// The insides of the strings and code blocks that have one of the words, and are no prose.
@@ -116,10 +118,7 @@ fn strings_with(text: &str, sought: &Sought) -> Vec<TextRange> {
             && sought.is_spelled_in(text[token.range].as_bytes())
         {
             let inside = TextRange::new(token.range.start() + quotes, token.range.end() - quotes);
-            strings.extend(
-                text.get(std::ops::Range::<usize>::from(inside))
-                    .map(|_| inside),
-            );
+            strings.push(inside);
         }
     }
     strings

@@ -9,10 +9,11 @@ use td_syntax::{TextRange, TextSize};
 
 use crate::declarations::Declared;
 use crate::lexer::{Kind, is_word_byte};
-use crate::macros::{Built, built_words, may_build, open_chains};
-use crate::meaning::{Certainty, Setting, words_of};
-use crate::scopes::is_defined;
+use crate::macros::{Built, built_words, has_letters, may_build, open_chains};
+use crate::meaning::{Certainty, Setting};
+use crate::scopes::{is_defined, words_of};
 use crate::source::{Source, Token};
+use crate::text_range;
 
 /// What a use does with its name, the weightiest last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,13 +45,6 @@ pub struct Use {
     pub is_qualified: bool,
     /// The stretches that spell parts of the name and nothing else, each with its offset in the name.
     pieces: Vec<(TextRange, usize)>,
-}
-
-fn text_range(range: Range<usize>) -> TextRange {
-    TextRange::new(
-        TextSize::new(range.start as u32),
-        TextSize::new(range.end as u32),
-    )
 }
 
 impl Use {
@@ -183,22 +177,25 @@ impl<'n> Sought<'n> {
         }
         uses.extend(built.iter().filter_map(|word| self.built(word, setting)));
         for (first, parts) in open_chains(&source) {
-            let qualifier = first.after("::").and_then(Token::previous).map(Token::text);
-            let has_letters =
-                qualifier.is_some() || parts.iter().flatten().any(|part| part.len() > 1);
-            let fits = |name: &CppName| {
-                has_letters
-                    && is_built_under(name, qualifier, setting)
-                    && may_build(&parts, &name.word)
-            };
-            if let Some(name) = self.names.iter().position(fits) {
-                uses.push(Use {
-                    pieces: Vec::new(),
-                    ..Use::new(name, first.range(), Certainty::Possible, Role::Builds)
-                });
-            }
+            uses.extend(self.chained(first, &parts, setting));
         }
         uses
+    }
+
+    /// The use that a chain such as `Pseudo##NAME##_M1` may be, for a caller in another file.
+    fn chained(&self, first: Token, parts: &[Option<&str>], setting: Setting) -> Option<Use> {
+        let qualifier = first.after("::").and_then(Token::previous).map(Token::text);
+        if qualifier.is_none() && !has_letters(parts) {
+            return None;
+        }
+        let fits = |name: &CppName| {
+            is_built_under(name, qualifier, setting) && may_build(parts, &name.word)
+        };
+        let name = self.names.iter().position(fits)?;
+        Some(Use {
+            pieces: Vec::new(),
+            ..Use::new(name, first.range(), Certainty::Possible, Role::Builds)
+        })
     }
 
     fn written(&self, token: Token, setting: Setting) -> Option<Use> {
@@ -225,7 +222,8 @@ impl<'n> Sought<'n> {
             .find_map(|&name| {
                 let word = &self.names[name].word;
                 let (start, _) = text.match_indices(word).find(|&(start, _)| {
-                    let (before, after) = (&text[..start], &text[start + word.len()..]);
+                    let before = &text[..start];
+                    let after = &text[start + word.len()..];
                     let starts_word = matches!(after.as_bytes(), [b'A'..=b'Z', b'a'..=b'z', ..]);
                     (before.is_empty() && after.starts_with('_'))
                         || (before.ends_with('_')
