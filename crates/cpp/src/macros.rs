@@ -9,7 +9,8 @@ use td_sema::origin::spelling::{Piece, may_spell};
 use crate::lexer::Kind;
 use crate::source::{Source, Token};
 
-/// How deep macros may call each other, and how many tokens all of them may give in one text.
+/// How deep macros may call each other, and how many tokens all of them may give in one text. A pasted
+/// one counts for each of its pieces.
 const DEEPEST: usize = 16;
 const MOST_TOKENS: usize = 2_000_000;
 
@@ -147,8 +148,11 @@ impl<'t> Expander<'t> {
                 continue;
             };
             rest = after;
-            let body = self.substitute(called, &arguments);
-            self.tokens_left = self.tokens_left.saturating_sub(body.len() + 1);
+            let Some(body) = self.substitute(called, &arguments) else {
+                self.tokens_left = 0;
+                continue;
+            };
+            self.tokens_left = self.tokens_left.saturating_sub(pieces_in(&body) + 1);
             result.extend(self.expand(body, depth + 1));
         }
         result
@@ -177,7 +181,9 @@ impl<'t> Expander<'t> {
         None
     }
 
-    fn substitute(&self, called: &Macro, arguments: &[&[Pasted]]) -> Vec<Pasted> {
+    /// A macro's body with the arguments put in. None if that takes more tokens than are left.
+    fn substitute(&self, called: &Macro, arguments: &[&[Pasted]]) -> Option<Vec<Pasted>> {
+        let mut room = self.tokens_left;
         let mut result = Vec::<Pasted>::new();
         let mut pastes = false;
         let mut was_empty = false;
@@ -195,6 +201,7 @@ impl<'t> Expander<'t> {
             let tokens = position.map_or(&own[..], |position| {
                 arguments.get(position).copied().unwrap_or_default()
             });
+            room = room.checked_sub(pieces_in(tokens))?;
             let mut rest = tokens.iter().cloned();
             if let Some(last) = result.last_mut().filter(|_| pastes && !was_empty) {
                 last.extend(rest.next().unwrap_or_default());
@@ -203,8 +210,12 @@ impl<'t> Expander<'t> {
             pastes = false;
             result.extend(rest);
         }
-        result
+        Some(result)
     }
+}
+
+fn pieces_in(tokens: &[Pasted]) -> usize {
+    tokens.iter().map(Vec::len).sum()
 }
 
 /// The chains such as `Pseudo##NAME##_M1` in the macros that a text defines and never calls, which
@@ -214,10 +225,13 @@ pub(crate) fn open_chains<'s, 't>(
 ) -> Vec<(Token<'s, 't>, Vec<Option<&'t str>>)> {
     let mut chains = Vec::new();
     let mut called = None;
-    for first in source
-        .tokens()
-        .filter(|token| token.before("##").is_some() && token.after("##").is_none())
-    {
+    // From the end of a directive, the next token lies past all the directives that follow.
+    let starts_chain = |token: &Token| {
+        token.kind() != Kind::DirectiveEnd
+            && token.before("##").is_some()
+            && token.after("##").is_none()
+    };
+    for first in source.tokens().filter(starts_chain) {
         let hash = first
             .ancestors()
             .find(|outer| outer.kind() == Kind::Directive);
@@ -262,4 +276,28 @@ pub(crate) fn may_build(parts: &[Option<&str>], word: &str) -> bool {
         part.map_or(Piece::Unknown, |text| Piece::Text(text.to_owned(), None))
     };
     may_spell(&parts.iter().map(piece).collect::<Vec<_>>(), word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_that_grows_with_each_call_is_given_up() {
+        let text = "#define GET(x) get##x\nGET(Lhs)\n#define GROW(x) GROW(x##x##x##x##x##x##x##x)\nGROW(a)";
+        let words: Vec<_> = built_words(&Source::new(text))
+            .into_iter()
+            .map(|built| built.word)
+            .collect();
+        assert_eq!(words, ["getLhs"]);
+    }
+
+    #[test]
+    fn a_long_run_of_directives_is_read_once() {
+        let text = "#define A 1\n".repeat(100_000) + "#define GET(x) get##x\n";
+        let source = Source::new(&text);
+        let chains = open_chains(&source);
+        assert_eq!(chains.len(), 1);
+        assert_eq!(chains[0].1, [Some("get"), None]);
+    }
 }
