@@ -20,6 +20,8 @@ pub const VIEWS: &[&str] = &[
     "Adaptor",
 ];
 
+const ITSELF: [Affixes; 1] = [("", "")];
+const GETTER: [Affixes; 1] = [("get", "")];
 const OF_OPS: [Affixes; 3] = [("", ""), ("", "Adaptor"), ("", "GenericAdaptor")];
 const OF_PASSES: [Affixes; 5] = [
     ("", "Base"),
@@ -79,7 +81,7 @@ pub(crate) fn affixes() -> Vec<Affixes> {
 
 /// Whether mlir-tblgen asks for it.
 pub(crate) fn is_asked_for(snapshot: &Snapshot, target: Target) -> bool {
-    (snapshot.class("Dialect").is_some() || snapshot.class(PASS).is_some())
+    crate::has_dialects_or_passes(snapshot)
         && match target {
             Target::Class(class) | Target::Field(FieldOwner::Class(class), _) => {
                 is_listed(CLASSES, &snapshot.text(class.name()))
@@ -113,7 +115,7 @@ impl Entity<'_> {
             Kind::Operand => &OF_OPERANDS[..],
             Kind::Attribute if !member.is_derived() => &OF_ATTRIBUTES,
             Kind::Property => &OF_PROPERTIES,
-            _ => &OF_OPERANDS[..1],
+            _ => &GETTER,
         };
         let mut names = spelled(
             &self.scope(),
@@ -128,6 +130,22 @@ impl Entity<'_> {
             .into_iter()
             .map(|name| name.of_operand(&member.name, member.letters()))
             .collect()
+    }
+
+    /// Its classes, its accessors, and what its author must define.
+    fn names(self) -> Vec<CppName> {
+        let namespace = CppScope::Namespace(self.cpp_namespace().into_owned());
+        let affixes = if self.sort == Sort::Op {
+            &OF_OPS[..]
+        } else {
+            &ITSELF
+        };
+        let mut names = spelled(&namespace, &self.cpp_class(), affixes, &Spot::heading());
+        for member in self.members() {
+            names.extend(self.accessors(&member));
+        }
+        names.extend(self.expected());
+        names
     }
 
     /// What its author must define.
@@ -184,48 +202,14 @@ pub(crate) fn names(record: Record) -> Vec<CppName> {
             .collect()
     };
     if let Some(entity) = Entity::of(record) {
-        let affixes = if entity.sort == Sort::Op {
-            &OF_OPS[..]
-        } else {
-            &OF_OPS[..1]
-        };
-        let mut names = spelled(
-            &CppScope::Namespace(entity.cpp_namespace().into_owned()),
-            &entity.cpp_class(),
-            affixes,
-            &Spot::heading(),
-        );
-        names.extend(
-            entity
-                .members()
-                .iter()
-                .flat_map(|member| entity.accessors(member)),
-        );
-        names.extend(entity.expected());
-        names
+        entity.names()
     } else if record.is_a("Dialect") && record.get("cppNamespace").is_some() {
-        spelled(
-            &namespace,
-            &own.replace('_', ""),
-            &OF_OPS[..1],
-            &Spot::heading(),
-        )
+        spelled(&namespace, &own.replace('_', ""), &ITSELF, &Spot::heading())
     } else if record.is_a(PASS) {
-        let mut names = spelled(&CppScope::Includer, &own, &OF_PASSES, &Spot::heading());
-        // With a constructor of its own, a pass gets no `create`.
-        names.retain(|name| {
-            record.text("constructor").is_empty() || !name.word.starts_with("create")
-        });
-        names.extend(spelled(
-            &CppScope::Includer,
-            &own.to_uppercase(),
-            &PASS_MACROS,
-            &Spot::heading(),
-        ));
-        names
+        of_pass(record)
     } else if record.is_a(INTERFACE) && !record.is_a("DeclareInterfaceMethods") {
         [
-            of_field("cppInterfaceName", &OF_OPS[..1]),
+            of_field("cppInterfaceName", &ITSELF),
             methods("cppInterfaceName", methods_of(record), "name"),
         ]
         .concat()
@@ -244,6 +228,22 @@ pub(crate) fn names(record: Record) -> Vec<CppName> {
     } else {
         Vec::new()
     }
+}
+
+fn of_pass(pass: Record) -> Vec<CppName> {
+    let own = pass.name();
+    let mut names = spelled(&CppScope::Includer, &own, &OF_PASSES, &Spot::heading());
+    // With a constructor of its own, a pass gets no `create`.
+    if !pass.text("constructor").is_empty() {
+        names.retain(|name| !name.word.starts_with("create"));
+    }
+    names.extend(spelled(
+        &CppScope::Includer,
+        &own.to_uppercase(),
+        &PASS_MACROS,
+        &Spot::heading(),
+    ));
+    names
 }
 
 /// What the C++ in a string of a record is put into.

@@ -7,6 +7,7 @@ use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Change, Spot};
 use td_sema::words::joined;
 
+use crate::LABEL_WIDTH;
 use crate::entity::{Entity, Sort, Trait};
 use crate::format::FORMAT_FIELD;
 use crate::member::{Kind, Member, camel_case};
@@ -32,96 +33,82 @@ pub(crate) fn problems(entity: Entity, members: &[Member], traits: &[Trait]) -> 
     if entity.sort != Sort::Op {
         problems.extend(members.iter().filter_map(parameter_problem));
         problems.extend(syntax_problem(entity, members));
+        // Without accessors that have a body, only the C++ compiler minds.
+        let lacks_accessors = ["genAccessors", "genStorageClass"]
+            .iter()
+            .any(|flag| record.number(flag) == Some(0));
         for mut problem in name_problems(members) {
-            // Without accessors that have a body, only the C++ compiler minds.
-            if ["genAccessors", "genStorageClass"]
-                .iter()
-                .any(|flag| record.number(flag) == Some(0))
-            {
+            if lacks_accessors {
                 problem.refused_by = &[];
             }
             problems.push(problem);
         }
         return problems;
     }
-    for (field, wanted) in [
-        ("results", "outs"),
-        ("regions", "region"),
-        ("successors", "successor"),
-    ] {
-        let Some(written) = record
-            .dag(field)
-            .map(|dag| format!("{:.40}", dag.operator()))
-            .filter(|written| written != wanted)
-        else {
-            continue;
-        };
-        let spot = Spot::field(field).then(Step::Operator);
-        let problem = wrong(
-            spot.clone(),
-            format!("`{field}` must begin with `{wanted}`, not `{written}`"),
-        );
-        problems.push(problem.mended_by(
-            format!("Change to `{wanted}`"),
-            spot,
-            Change::Replace(written, wanted.to_owned()),
-        ));
-    }
-    for (index, member) in members.iter().enumerate() {
-        let is_last = members
-            .get(index + 1)
-            .is_none_or(|next| next.kind != member.kind);
-        if let Some(message) = member_problem(member, is_last) {
-            let mut problem = wrong(member.spot.clone(), message).about(&member.name);
-            // The generator takes any constraint for a result, and the verifier that it writes does not compile.
-            if member.kind == Kind::Result
-                && member
-                    .constraint()
-                    .is_some_and(|own| own.is_a("Constraint") && !own.is_a("TypeConstraint"))
-            {
-                problem.refused_by = &[];
-            }
-            problems.push(problem);
-        }
-    }
+    problems.extend(operator_problem(record, "results", "outs"));
+    problems.extend(operator_problem(record, "regions", "region"));
+    problems.extend(operator_problem(record, "successors", "successor"));
+    problems.extend(member_problems(members));
     problems.extend(name_problems(members));
-    problems.extend(
-        [Kind::Operand, Kind::Result]
-            .into_iter()
-            .filter_map(|kind| segments_problem(kind, members, traits)),
-    );
-    for (index, own) in traits.iter().enumerate() {
-        let is_earlier = |needed: &Record| {
-            traits[..=index]
-                .iter()
-                .any(|earlier| earlier.record.id == needed.id)
-        };
-        if let Some(needed) = own
-            .record
-            .records_in("dependentTraits")
-            .find(|needed| !is_earlier(needed))
-        {
-            let name = needed.label();
-            let problem = wrong(
-                own.spot(),
-                format!(
-                    "`{}` needs `{name}` before it in the list of traits",
-                    own.record.label()
-                ),
-            );
-            let change = Change::Wrap(format!("{name}, "), String::new());
-            problems.push(if needed.name_value().is_some() {
-                problem.mended_by(format!("Add `{name}`"), own.spot(), change)
-            } else {
-                problem
-            });
-        }
+    problems.extend(segments_problem(Kind::Operand, members, traits));
+    problems.extend(segments_problem(Kind::Result, members, traits));
+    for (index, &own) in traits.iter().enumerate() {
+        problems.extend(dependency_problem(own, &traits[..=index]));
     }
     if record.flag("skipDefaultBuilders") && record.items("builders").next().is_none() {
         problems.push(wrong(
             Spot::field("skipDefaultBuilders"),
             "an op that skips the default builders needs `builders` of its own",
         ));
+    }
+    problems
+}
+
+/// The dag in a field of an op begins with the operator that is `wanted` there.
+fn operator_problem(op: Record, field: &'static str, wanted: &str) -> Option<Problem> {
+    let written = format!("{:.LABEL_WIDTH$}", op.dag(field)?.operator());
+    if written == wanted {
+        return None;
+    }
+    let spot = Spot::field(field).then(Step::Operator);
+    let message = format!("`{field}` must begin with `{wanted}`, not `{written}`");
+    let change = Change::Replace(written, wanted.to_owned());
+    Some(wrong(spot.clone(), message).mended_by(format!("Change to `{wanted}`"), spot, change))
+}
+
+/// What a trait depends on is among the traits up to it.
+fn dependency_problem(own: Trait, so_far: &[Trait]) -> Option<Problem> {
+    let is_missing = |needed: &Record| so_far.iter().all(|other| other.record.id != needed.id);
+    let needed = own.record.records_in("dependentTraits").find(is_missing)?;
+    let name = needed.label();
+    let message = format!(
+        "`{}` needs `{name}` before it in the list of traits",
+        own.record.label()
+    );
+    let mut problem = wrong(own.spot(), message);
+    if needed.name_value().is_some() {
+        let change = Change::Wrap(format!("{name}, "), String::new());
+        problem = problem.mended_by(format!("Add `{name}`"), own.spot(), change);
+    }
+    Some(problem)
+}
+
+fn member_problems(members: &[Member]) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for (index, member) in members.iter().enumerate() {
+        let is_last = members
+            .get(index + 1)
+            .is_none_or(|next| next.kind != member.kind);
+        let Some(message) = member_problem(member, is_last) else {
+            continue;
+        };
+        let mut problem = wrong(member.spot.clone(), message).about(&member.name);
+        // The generator takes any constraint for a result, and the verifier that it writes does not compile.
+        let is_no_type = |own: Record| own.is_a("Constraint") && !own.is_a("TypeConstraint");
+        if member.kind == Kind::Result && member.constraint().is_some_and(is_no_type) {
+            problem.refused_by = &[];
+        }
+        problems.push(problem);
     }
     problems
 }
@@ -258,15 +245,11 @@ fn segments_problem(kind: Kind, members: &[Member], traits: &[Trait]) -> Option<
                 "`{sized}` needs at least two optional or variadic {noun}s, and this op has {}",
                 open.len()
             );
-            let problem = refused(Rule::VariadicSegments, needless.spot(), message);
-            Some(
-                members
-                    .iter()
-                    .filter(|member| member.kind == kind)
-                    .fold(problem, |problem, member| {
-                        problem.because(member.spot.clone(), member.subject())
-                    }),
-            )
+            let mut problem = refused(Rule::VariadicSegments, needless.spot(), message);
+            for member in members.iter().filter(|member| member.kind == kind) {
+                problem = problem.because(member.spot.clone(), member.subject());
+            }
+            Some(problem)
         }
         (None, None, [first, second, ..]) => {
             let names = joined(open.iter().map(|member| format!("`${}`", member.name)));
@@ -308,9 +291,10 @@ fn builder_problem(entity: Entity, builder: Record) -> Option<&'static str> {
             return Some("every parameter of this builder needs a name");
         }
         let own_default = described.is_some_and(|def| !def.text("defaultValue").is_empty());
-        if std::mem::replace(&mut has_default, own_default) && !own_default {
+        if has_default && !own_default {
             return Some("after a parameter with a default, every other needs one too");
         }
+        has_default = own_default;
     }
     None
 }
@@ -379,23 +363,21 @@ fn syntax_problem(entity: Entity, parameters: &[Member]) -> Option<Problem> {
 
 /// What is wrong in the methods of an interface.
 pub(crate) fn interface_problem(interface: Record) -> Option<Problem> {
-    interface
-        .records_in("methods")
-        .enumerate()
-        .find_map(|(index, method)| {
-            let is_typed = |(value, _): (td_eval::Val, _)| value.as_str().is_some();
-            let message = if method.text("name") == "verifyTrait" {
-                "no method can be named `verifyTrait`; put the check in the interface's `verify`"
-            } else if !method.dag("arguments")?.args().all(is_typed) {
-                "an argument of a method is a C++ type in a string, as in `\"unsigned\":$index`"
-            } else {
-                return None;
-            };
-            let mut problem = wrong(Spot::field("methods").then(Step::Item(index)), message);
+    for (index, method) in interface.records_in("methods").enumerate() {
+        let spot = || Spot::field("methods").then(Step::Item(index));
+        if method.text("name") == "verifyTrait" {
+            let message =
+                "no method can be named `verifyTrait`; put the check in the interface's `verify`";
+            return Some(wrong(spot(), message));
+        }
+        if let Some(arguments) = method.dag("arguments")
+            && arguments.args().any(|(value, _)| value.as_str().is_none())
+        {
             // The generator takes anything for the type of an argument, and writes C++ that does not compile.
-            if method.text("name") != "verifyTrait" {
-                problem.refused_by = &[];
-            }
-            Some(problem)
-        })
+            let message =
+                "an argument of a method is a C++ type in a string, as in `\"unsigned\":$index`";
+            return Some(doubted(Rule::Definition, spot(), message));
+        }
+    }
+    None
 }

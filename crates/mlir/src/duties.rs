@@ -7,8 +7,8 @@ use td_sema::problem::Spot;
 use td_sema::words::joined;
 
 use crate::entity::{Entity, Sort, Trait};
-use crate::format::{FORMAT_FIELD, Form, Format};
-use crate::member::Member;
+use crate::format::{Element, FORMAT_FIELD, Form, Format};
+use crate::member::{Kind, Member};
 
 /// For each flag of an op, what it declares.
 const OF_OPS: [(&str, &str, &str, &str); 8] = [
@@ -46,7 +46,10 @@ const OF_OPS: [(&str, &str, &str, &str); 8] = [
         "DialectBytecodeReader &reader, OperationState &state",
     ),
 ];
-/// The same for a type or an attribute.
+/// What `hasFolder` declares unless the op has just one result.
+const FOLD_OF_SEVERAL: &str =
+    "LogicalResult fold(FoldAdaptor adaptor, SmallVectorImpl<OpFoldResult> &results)";
+/// For each flag of a type or an attribute, what it declares.
 const OF_OTHERS: [(&str, &str, &str, &str); 3] = [
     (
         "genVerifyDecl",
@@ -78,6 +81,17 @@ pub struct Duty {
     pub spot: Spot,
     /// It is a method of the entity's class, and no free function.
     pub is_method: bool,
+}
+
+impl Duty {
+    fn method(name: &str, signature: String, spot: Spot) -> Duty {
+        Duty {
+            name: name.to_owned(),
+            signature,
+            spot,
+            is_method: true,
+        }
+    }
 }
 
 /// `unsigned getCost(unsigned lanes)`
@@ -128,105 +142,97 @@ pub fn has_default(method: Record) -> bool {
 impl Entity<'_> {
     /// What its author must write.
     pub fn duties(self) -> Vec<Duty> {
-        let record = self.record;
-        let mut duties = Vec::new();
+        let mut duties = self.flagged_methods();
+        let generated = self.generated_methods();
+        let is_left = |duty: &Duty| !generated.contains(&duty.name);
+        duties.retain(is_left);
+        duties.extend(self.builders_without_body());
+        let traits = self.traits();
+        for &own in &traits {
+            duties.extend(interface_methods(own).into_iter().filter(is_left));
+        }
+        for &own in &traits {
+            duties.extend(declared_in(own));
+        }
+        for duty in self.custom_directives() {
+            if duties.iter().all(|known| known.name != duty.name) {
+                duties.push(duty);
+            }
+        }
+        duties
+    }
+
+    /// The methods that flags such as `hasVerifier` declare.
+    fn flagged_methods(self) -> Vec<Duty> {
         let flags = if self.sort == Sort::Op {
             &OF_OPS[..]
         } else {
             &OF_OTHERS
         };
-        for &(field, result, name, parameters) in
-            flags.iter().filter(|(flag, ..)| record.flag(flag))
-        {
-            let has_one_result = record
-                .dag("results")
-                .is_some_and(|results| results.args().len() == 1)
-                && self
-                    .members()
-                    .iter()
-                    .all(|member| member.kind != crate::Kind::Result || !member.may_be_absent());
-            let signature = match name {
-                "fold" if !has_one_result => "LogicalResult fold(FoldAdaptor adaptor, SmallVectorImpl<OpFoldResult> &results)".to_owned(),
-                _ => format!("{result} {name}({parameters})").replace("$Op", &self.cpp_class()).replace("$Sort", if self.sort == Sort::Type { "Type" } else { "Attribute" }),
-            };
-            duties.push(Duty {
-                name: name.to_owned(),
-                signature,
-                spot: Spot::field(field),
-                is_method: true,
-            });
-        }
-        for (index, builder) in record
-            .records_in("builders")
-            .enumerate()
-            .filter(|(_, builder)| builder.text("body").is_empty())
-        {
-            let (name, lead) = if self.sort == Sort::Op {
-                ("build", "void".to_owned())
+        let sort = if self.sort == Sort::Type {
+            "Type"
+        } else {
+            "Attribute"
+        };
+        let mut duties = Vec::new();
+        for &(flag, result, name, parameters) in flags {
+            if !self.record.flag(flag) {
+                continue;
+            }
+            let signature = if name == "fold" && !self.has_one_result() {
+                FOLD_OF_SEVERAL.to_owned()
             } else {
-                ("get", self.cpp_class())
+                format!("{result} {name}({parameters})")
+                    .replace("$Op", &self.cpp_class())
+                    .replace("$Sort", sort)
             };
-            let signature = format!(
-                "static {lead} {name}({})",
-                joined(
-                    ["…".to_owned(), parameters(builder, "dagParams")]
-                        .into_iter()
-                        .filter(|part| !part.is_empty())
-                )
-            );
-            duties.push(Duty {
-                name: name.to_owned(),
-                signature,
-                spot: Spot::field("builders").then(Step::Item(index)),
-                is_method: true,
-            });
+            duties.push(Duty::method(name, signature, Spot::field(flag)));
         }
-        for own in self
-            .traits()
-            .into_iter()
-            .filter(|own| own.record.is_a("DeclareInterfaceMethods"))
-        {
-            let interface = own.record;
-            let is_asked_for = |method: Record| {
-                interface
-                    .items("alwaysOverriddenMethods")
-                    .any(|name| name.as_str() == Some(method.text("name")))
-            };
-            for method in interface.records_in("methods").filter(|&method| {
-                method.text("body").is_empty() && (!has_default(method) || is_asked_for(method))
-            }) {
-                duties.push(Duty {
-                    name: method.text("name").into_owned(),
-                    signature: signature(method),
-                    spot: own.spot(),
-                    is_method: true,
-                });
+        duties
+    }
+
+    fn has_one_result(self) -> bool {
+        let mut results = self.members();
+        results.retain(|member| member.kind == Kind::Result);
+        matches!(&results[..], [only] if !only.may_be_absent())
+    }
+
+    fn builders_without_body(self) -> Vec<Duty> {
+        let (name, result) = if self.sort == Sort::Op {
+            ("build", "void".to_owned())
+        } else {
+            ("get", self.cpp_class())
+        };
+        let mut duties = Vec::new();
+        for (index, builder) in self.record.records_in("builders").enumerate() {
+            if builder.text("body").is_empty() {
+                let own = parameters(builder, "dagParams");
+                let comma = if own.is_empty() { "" } else { ", " };
+                let signature = format!("static {result} {name}(…{comma}{own})");
+                let spot = Spot::field("builders").then(Step::Item(index));
+                duties.push(Duty::method(name, signature, spot));
             }
         }
-        let generated = self.generated_methods();
-        duties.retain(|duty| !generated.contains(&duty.name) || duty.spot.field == "builders");
-        for own in self.traits() {
-            duties.extend(declared_in(own));
-        }
-        let text = record.text(FORMAT_FIELD);
-        for element in Format::parse(&text)
-            .elements
-            .iter()
-            .flat_map(|element| element.descendants())
-        {
+        duties
+    }
+
+    /// The two functions of each `custom<Name>` in its format.
+    fn custom_directives(self) -> Vec<Duty> {
+        let text = self.record.text(FORMAT_FIELD);
+        let format = Format::parse(&text);
+        let mut duties = Vec::new();
+        for element in format.elements.iter().flat_map(Element::descendants) {
             let Form::Custom(letters, _) = &element.form else {
                 continue;
             };
             for (result, verb) in [("ParseResult", "parse"), ("void", "print")] {
                 let name = format!("{verb}{}", &text[letters.clone()]);
-                if duties.iter().all(|known| known.name != name) {
-                    duties.push(Duty {
-                        signature: format!("{result} {name}(…)"),
-                        name,
-                        spot: Spot::text(FORMAT_FIELD, letters.clone()),
-                        is_method: false,
-                    });
-                }
+                duties.push(Duty {
+                    signature: format!("{result} {name}(…)"),
+                    name,
+                    spot: Spot::text(FORMAT_FIELD, letters.clone()),
+                    is_method: false,
+                });
             }
         }
         duties
@@ -268,7 +274,7 @@ impl Entity<'_> {
         };
         let results: Vec<_> = members
             .iter()
-            .filter(|member| member.kind == crate::Kind::Result)
+            .filter(|member| member.kind == Kind::Result)
             .collect();
         if !results.is_empty() && results.into_iter().all(is_known) {
             names.push("inferReturnTypes".to_owned());
@@ -277,20 +283,41 @@ impl Entity<'_> {
     }
 }
 
+/// The methods that a `DeclareOpInterfaceMethods` or its like declares: those without a default, and those that it lists.
+fn interface_methods(own: Trait) -> Vec<Duty> {
+    let interface = own.record;
+    if !interface.is_a("DeclareInterfaceMethods") {
+        return Vec::new();
+    }
+    let mut duties = Vec::new();
+    for method in interface.records_in("methods") {
+        let name = method.text("name");
+        let mut listed = interface
+            .items("alwaysOverriddenMethods")
+            .filter_map(Val::as_str);
+        if method.text("body").is_empty()
+            && (!has_default(method) || listed.any(|other| other == name))
+        {
+            duties.push(Duty::method(&name, signature(method), own.spot()));
+        }
+    }
+    duties
+}
+
 /// The methods that a trait declares in its op's class, unless it has code there too.
 fn declared_in(own: Trait) -> Vec<Duty> {
     let code = own.record.text("extraConcreteClassDeclaration");
+    if code.contains(['{', '/']) {
+        return Vec::new();
+    }
     let mut duties = Vec::new();
-    for declaration in code.split(';').filter(|_| !code.contains(['{', '/'])) {
-        let name = declaration
-            .split_once('(')
-            .and_then(|(head, _)| head.split([' ', '\n', '&', '*']).next_back());
-        duties.extend(name.map(|name| Duty {
-            name: name.to_owned(),
-            signature: declaration.split_whitespace().collect::<Vec<_>>().join(" "),
-            spot: own.spot(),
-            is_method: true,
-        }));
+    for declaration in code.split(';') {
+        if let Some((head, _)) = declaration.split_once('(')
+            && let Some(name) = head.rsplit([' ', '\n', '&', '*']).next()
+        {
+            let signature = declaration.split_whitespace().collect::<Vec<_>>().join(" ");
+            duties.push(Duty::method(name, signature, own.spot()));
+        }
     }
     duties
 }

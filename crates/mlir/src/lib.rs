@@ -14,14 +14,14 @@ mod rule;
 mod uses;
 
 use td_eval::{Evaluation, Record};
+use td_sema::Fields;
+use td_sema::display::outline;
 
 pub use advice::{Advice, declares_class, ops_named_by};
 pub use entity::{Entity, OP, Sort, Trait, class_of_op, qualified};
 pub use member::{Kind, Member, WRAPPERS, camel_case, constraint_classes};
 pub use problems::Problems;
 pub use rule::{GENERATORS, Problem, Report, Rule};
-use td_sema::Fields;
-use td_sema::display::outline;
 pub use uses::Mlir;
 
 /// The class of all interfaces.
@@ -32,8 +32,16 @@ pub const PASS: &str = "PassBase";
 const ORDERED_CLASSES: [&str; 2] = [INTERFACE, entity::TYPE_OR_ATTRIBUTE];
 /// The class of all enums, and what that was up to MLIR 20.
 const ENUM_CLASSES: [&str; 2] = ["EnumInfo", "EnumAttrInfo"];
-
+/// The class of all their cases, up to MLIR 20 and since.
 const CASE_CLASSES: [&str; 2] = ["EnumAttrCaseInfo", "EnumCase"];
+
+/// How many bytes of a value a message has in the place of a name.
+const LABEL_WIDTH: usize = 40;
+
+/// Whether a root is for mlir-tblgen. Other projects have classes such as `Op` and `Type` too.
+fn has_dialects_or_passes(eval: &Evaluation) -> bool {
+    eval.class("Dialect").is_some() || eval.class(PASS).is_some()
+}
 
 /// Whether a def is an enum.
 pub fn is_enum(record: Record) -> bool {

@@ -150,7 +150,7 @@ impl<'a> Member<'a> {
             .is_some_and(|constraint| constraint.is_a(class))
     }
 
-    /// A text of its constraint, without blanks around it.
+    /// Whether its constraint has more than blanks in a field.
     pub(crate) fn has_text(&self, field: &str) -> bool {
         self.constraint()
             .is_some_and(|constraint| !constraint.text(field).trim().is_empty())

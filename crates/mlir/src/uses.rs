@@ -21,7 +21,7 @@ fn parts_named<'a>(call: Call<'a>, name: &str) -> impl Iterator<Item = DagPart<'
         .filter(move |part| part.name_text() == Some(name))
 }
 
-/// The outermost expressions that lie inside `region`.
+/// The expressions that lie inside `region`.
 fn expressions_in(region: Code<'_>) -> impl Iterator<Item = Expression<'_>> {
     region
         .statement()
@@ -48,10 +48,11 @@ impl Generators for Mlir {
     }
 
     fn cpp_makers<'a>(&self, snapshot: &'a Snapshot, _stems: &[&str]) -> Vec<Record<'a>> {
-        let is_dialect = ["Dialect", crate::PASS]
-            .iter()
-            .any(|class| snapshot.class(class).is_some());
-        snapshot.defs().take_while(|_| is_dialect).collect()
+        if crate::has_dialects_or_passes(snapshot) {
+            snapshot.defs().collect()
+        } else {
+            Vec::new()
+        }
     }
 
     fn cpp_scope(&self, record: Record, string: &str) -> Option<CppScope> {

@@ -58,9 +58,7 @@ impl<'a> Rewrite<'a> {
             &Node::all_in(record, "resultPatterns"),
             &Node::all_in(record, "supplementalPatterns"),
         );
-        if record.dag("benefitDelta").is_some_and(|delta| !matches!(&delta.args().collect::<Vec<_>>()[..], [(only, _)] if only.as_int().is_some())) {
-            rewrite.problems.push(refused(Rule::Rewrite, Spot::field("benefitDelta"), "`addBenefit` takes one number"));
-        }
+        rewrite.check_benefit(record);
         rewrite.report_unbound();
         if rewrite.nodes_left == 0 {
             rewrite.problems.clear();
@@ -73,6 +71,20 @@ impl<'a> Rewrite<'a> {
         self.symbols
             .iter()
             .find(|symbol| symbol.name == pack_name(name))
+    }
+
+    fn check_benefit(&mut self, record: Record) {
+        let Some(delta) = record.dag("benefitDelta") else {
+            return;
+        };
+        if delta.args().len() != 1 || delta.args().any(|(value, _)| value.as_int().is_none()) {
+            let spot = Spot::field("benefitDelta");
+            self.problems.push(refused(
+                Rule::Rewrite,
+                spot,
+                "`addBenefit` takes one number",
+            ));
+        }
     }
 
     /// The arguments of a dag, unless the rewrite is too large to read on.

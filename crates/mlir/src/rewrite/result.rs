@@ -124,6 +124,38 @@ impl<'a> Rewrite<'a> {
                 .rposition(|child| !child.is_remark())
                 .map_or(0, |last| last + 1),
         );
+        self.make_remarks(head, &remarks);
+        match head {
+            Head::Op(op) => {
+                let arguments = op.arguments();
+                if self.has_count(node, op, &arguments, children.len()) {
+                    for (child, argument) in children.iter().zip(&arguments) {
+                        self.make_argument(child, op, argument);
+                    }
+                    return Some(Kind::Result);
+                }
+            }
+            Head::Directive("replaceWithValue")
+                if children.len() != 1 || is_constant(&children[0]) =>
+            {
+                self.refuse(node, "`replaceWithValue` takes one symbol")
+            }
+            Head::Native(call) => self.check_placeholders(node, call, children.len()),
+            Head::Directive("variadic" | "replaceWithValue") => {}
+            Head::Directive(name) => self.refuse(node, format!("`{name}` cannot stand here")),
+            Head::Other => self.refuse(
+                node,
+                format!("`{}` is neither an op nor a `NativeCodeCall`", node.label()),
+            ),
+        }
+        for child in &children {
+            self.make(child);
+        }
+        None
+    }
+
+    /// Checks the `location` and the `returnType` at the end of a dag with this `head`.
+    fn make_remarks(&mut self, head: Head, remarks: &[Node<'a>]) {
         for (index, remark) in remarks.iter().enumerate() {
             if remarks[..index]
                 .iter()
@@ -157,33 +189,6 @@ impl<'a> Rewrite<'a> {
                 self.make(argument);
             }
         }
-        match head {
-            Head::Op(op) => {
-                let arguments = op.arguments();
-                if self.has_count(node, op, &arguments, children.len()) {
-                    for (child, argument) in children.iter().zip(&arguments) {
-                        self.make_argument(child, op, argument);
-                    }
-                    return Some(Kind::Result);
-                }
-            }
-            Head::Directive("replaceWithValue")
-                if children.len() != 1 || is_constant(&children[0]) =>
-            {
-                self.refuse(node, "`replaceWithValue` takes one symbol")
-            }
-            Head::Native(call) => self.check_placeholders(node, call, children.len()),
-            Head::Directive("variadic" | "replaceWithValue") => {}
-            Head::Directive(name) => self.refuse(node, format!("`{name}` cannot stand here")),
-            Head::Other => self.refuse(
-                node,
-                format!("`{}` is neither an op nor a `NativeCodeCall`", node.label()),
-            ),
-        }
-        for child in &children {
-            self.make(child);
-        }
-        None
     }
 
     /// Reports a `$2` in the C++ of a call that is `given` fewer arguments.

@@ -1,5 +1,6 @@
 //! What a rewrite matches, and the constraints on that.
 
+use td_eval::Record;
 use td_sema::Fields;
 
 use super::Rewrite;
@@ -47,46 +48,7 @@ impl<'a> Rewrite<'a> {
     fn match_dag(&mut self, node: &Node<'a>) {
         match node.head() {
             Some(Head::Op(op)) => self.match_op(node, op),
-            Some(Head::Native(call)) => {
-                if node.name.is_some() {
-                    self.refuse(
-                        node,
-                        "a `NativeCodeCall` that matches gives no value, so it cannot be named",
-                    );
-                } else if call.text("expression").matches("$_self").count() != 1 {
-                    self.refuse(
-                        node,
-                        "a `NativeCodeCall` that matches must have `$_self` just once",
-                    );
-                }
-                for child in self
-                    .children(node)
-                    .into_iter()
-                    .filter(|child| !child.is_remark())
-                {
-                    if child.head().is_some() {
-                        self.refuse(
-                            &child,
-                            "the arguments of a `NativeCodeCall` that matches cannot be dags",
-                        );
-                        self.bind_loosely(&child);
-                    } else if child.is_a("RegionConstraint") || child.is_a("SuccessorConstraint") {
-                        self.refuse(
-                            &child,
-                            format!("`{}` is neither a type nor an attribute", child.label()),
-                        );
-                    }
-                    self.bind(
-                        &child,
-                        if child.is_a("AttrConstraint") {
-                            Kind::Attribute
-                        } else {
-                            Kind::Other
-                        },
-                        None,
-                    );
-                }
-            }
+            Some(Head::Native(call)) => self.match_native(node, call),
             _ => {
                 self.refuse(
                     node,
@@ -97,6 +59,47 @@ impl<'a> Rewrite<'a> {
                 );
                 self.bind_loosely(node);
             }
+        }
+    }
+
+    fn match_native(&mut self, node: &Node<'a>, call: Record) {
+        if node.name.is_some() {
+            self.refuse(
+                node,
+                "a `NativeCodeCall` that matches gives no value, so it cannot be named",
+            );
+        } else if call.text("expression").matches("$_self").count() != 1 {
+            self.refuse(
+                node,
+                "a `NativeCodeCall` that matches must have `$_self` just once",
+            );
+        }
+        for child in self
+            .children(node)
+            .into_iter()
+            .filter(|child| !child.is_remark())
+        {
+            if child.head().is_some() {
+                self.refuse(
+                    &child,
+                    "the arguments of a `NativeCodeCall` that matches cannot be dags",
+                );
+                self.bind_loosely(&child);
+            } else if child.is_a("RegionConstraint") || child.is_a("SuccessorConstraint") {
+                self.refuse(
+                    &child,
+                    format!("`{}` is neither a type nor an attribute", child.label()),
+                );
+            }
+            self.bind(
+                &child,
+                if child.is_a("AttrConstraint") {
+                    Kind::Attribute
+                } else {
+                    Kind::Other
+                },
+                None,
+            );
         }
     }
 
@@ -214,8 +217,11 @@ impl<'a> Rewrite<'a> {
                 format!("a constraint takes at most {MOST_ENTITIES} symbols"),
             );
         }
-        for child in children.iter().chain(node.name.is_some().then_some(node)) {
+        for child in &children {
             self.look_up(child);
+        }
+        if node.name.is_some() {
+            self.look_up(node);
         }
     }
 }

@@ -7,6 +7,7 @@ use td_sema::Fields;
 use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Spot};
 
+use crate::LABEL_WIDTH;
 use crate::entity::{Entity, Sort};
 use crate::member::Kind;
 
@@ -160,8 +161,9 @@ impl<'a> Node<'a> {
     /// The operator of a dag, or a leaf's value, for a message.
     pub(super) fn label(&self) -> String {
         let value = self.value.as_dag().map_or(self.value, |dag| dag.operator());
-        value
-            .as_record()
-            .map_or_else(|| format!("{value:.40}"), |def| def.label().into_owned())
+        value.as_record().map_or_else(
+            || format!("{value:.LABEL_WIDTH$}"),
+            |def| def.label().into_owned(),
+        )
     }
 }
