@@ -7,7 +7,7 @@ use td_sema::problem::{Change, Spot};
 use td_sema::words::joined;
 
 use super::{Element, FORMAT_FIELD, Form, Format, directives};
-use crate::entity::Entity;
+use crate::entity::{Entity, Sort};
 use crate::member::Member;
 use crate::rule::{Problem, Rule, refused};
 
@@ -107,14 +107,16 @@ impl<'c> Checker<'c> {
 
     /// The problem of something that the format lacks, which is shown at its last element.
     pub fn lack(&self, name: &str, message: String) -> Problem {
-        let whole = Spot::field(FORMAT_FIELD);
-        let end = super::tokens(self.format.text)
-            .pop()
-            .map(|last| spot(&last.range));
-        let problem = refused(Rule::AssemblyFormat, whole, message).about(name);
-        end.into_iter().fold(problem, |problem, end| {
-            problem.because(end, "the format ends here")
-        })
+        let problem = refused(Rule::AssemblyFormat, Spot::field(FORMAT_FIELD), message).about(name);
+        match self.end() {
+            Some(end) => problem.because(end, "the format ends here"),
+            None => problem,
+        }
+    }
+
+    /// The last token of the format, unless that is empty.
+    pub fn end(&self) -> Option<Spot> {
+        Some(spot(&self.format.tokens.last()?.range))
     }
 
     /// The member that an element is the variable of.
@@ -158,9 +160,10 @@ impl<'c> Checker<'c> {
             .filter(|&(index, member)| is_wanted(index) && !is_written(member))
             .map(|(index, _)| index)
             .collect();
-        let meant = near.or(Some(&wanted[..])
-            .filter(|wanted| wanted.len() == 1)
-            .map(|wanted| wanted[0]));
+        let meant = match wanted[..] {
+            [only] => near.or(Some(only)),
+            _ => near,
+        };
         let letters = spot(&(element.head.start + 1..element.head.end));
         let mut problem = refused(
             Rule::AssemblyFormat,
@@ -209,28 +212,31 @@ impl<'c> Checker<'c> {
 
     /// The rules that hold for an element whatever is printed. Returns whether to go on into it.
     pub fn check_place(&mut self, element: &Element, context: Context) -> bool {
-        let message = match (&element.form, context) {
-            (Form::Literal(text), Context::Top) => match literal_flaw(text, self.version()).filter(|_| !element.is_blank()) {
-                Some(flaw) => flaw,
-                None => return true,
-            },
-            (Form::Literal(_), _) => "a literal cannot be an argument of a directive".to_owned(),
-            (Form::String, Context::Custom) | (Form::Group(..), Context::Top) | (Form::Directive("ref", _), Context::Custom) => return true,
-            (Form::String, _) => "a string can only be an argument of `custom`; what is printed stands between backticks".to_owned(),
-            (Form::Group(..), _) => "an optional group cannot be an argument of a directive".to_owned(),
-            (Form::Directive("ref", _), _) => "`ref` can only be an argument of `custom`".to_owned(),
-            (Form::Directive(..) | Form::Clauses(_), _) => {
-                let name = if let Form::Directive(name, _) = element.form { name } else { "oilist" };
-                if directives(self.entity.sort).any(|known| known == name) {
-                    return true;
-                }
-                let owner = if self.entity.sort == crate::Sort::Op { "types and attributes" } else { "ops" };
-                format!("only the formats of {owner} have `{name}`")
-            }
-            _ => return true,
+        let Some(message) = self.misplacement(element, context) else {
+            return true;
         };
         self.refuse(element, message);
         false
+    }
+
+    /// Why an element cannot stand where it does.
+    fn misplacement(&self, element: &Element, context: Context) -> Option<String> {
+        let message = match (&element.form, context) {
+            (Form::Literal(_), Context::Top) if element.is_blank() => return None,
+            (Form::Literal(text), Context::Top) => return literal_flaw(text, self.version()),
+            (Form::Literal(_), _) => "a literal cannot be an argument of a directive",
+            (Form::String | Form::Directive("ref", _), Context::Custom)
+            | (Form::Group(..), Context::Top) => return None,
+            (Form::String, _) => {
+                "a string can only be an argument of `custom`; what is printed stands between backticks"
+            }
+            (Form::Group(..), _) => "an optional group cannot be an argument of a directive",
+            (Form::Directive("ref", _), _) => "`ref` can only be an argument of `custom`",
+            (Form::Directive(name, _), _) => return directive_flaw(name, self.entity.sort),
+            (Form::Clauses(_), _) => return directive_flaw("oilist", self.entity.sort),
+            (Form::Variable(_) | Form::Custom(..), _) => return None,
+        };
+        Some(message.to_owned())
     }
 
     /// Reports each `^` among some elements that are not those of a group.
@@ -284,6 +290,19 @@ impl<'c> Checker<'c> {
             self.refuse(first.unwrap_or(group), "an optional group must begin with a literal, a variable or `custom`, which shows whether it is there");
         }
     }
+}
+
+/// Why the format of this sort of entity cannot have a directive.
+fn directive_flaw(name: &str, sort: Sort) -> Option<String> {
+    if directives(sort).any(|known| known == name) {
+        return None;
+    }
+    let owner = if sort == Sort::Op {
+        "types and attributes"
+    } else {
+        "ops"
+    };
+    Some(format!("only the formats of {owner} have `{name}`"))
 }
 
 /// Why a text cannot be a literal: it must be one keyword or one punctuation mark.

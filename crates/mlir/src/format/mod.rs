@@ -1,6 +1,7 @@
 //! `assemblyFormat`: a small language inside a string. Errors, colours and completion share its lexer and parser.
 
 mod checker;
+mod coverage;
 mod lexer;
 mod neighbours;
 mod op;

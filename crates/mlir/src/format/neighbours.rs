@@ -6,65 +6,89 @@ use td_sema::problem::Change;
 use super::checker::{Checker, spot};
 use super::{Element, Form};
 use crate::member::Kind;
+use crate::rule::Problem;
 
 pub(super) fn check(checker: &mut Checker) {
-    let elements = &checker.format.elements;
-    let mut problems = Vec::new();
-    let takes_type = |element: &Element| {
-        let Some(member) = checker
-            .member_of(element)
-            .map(|index| &checker.members[index])
-            .filter(|member| member.kind == Kind::Attribute)
-        else {
-            return false;
-        };
-        let has_one_type = member
-            .constraint()
-            .and_then(|own| own.record_in("valueType"))
-            .is_some_and(|ty| !ty.text("builderCall").is_empty());
-        let is_any = member
-            .constraint()
-            .is_some_and(|own| matches!(own.text("storageType").trim(), "" | "::mlir::Attribute"));
-        !has_one_type && (is_any || matches!(element.form, Form::Directive("qualified", _)))
+    let problems = [
+        colons_after_attributes(checker),
+        regions_after_dictionaries(checker),
+        keywords_after_clauses(checker),
+    ];
+    checker.problems.extend(problems.into_iter().flatten());
+}
+
+/// Whether an element is an attribute that can end in a `:` and a type.
+fn takes_type(checker: &Checker, element: &Element) -> bool {
+    let Some(index) = checker.member_of(element) else {
+        return false;
     };
-    for (attribute, colon) in pairs(checker, elements, &takes_type, &|next| {
-        matches!(next.form, Form::Literal(":"))
-    })
-    .0
-    {
+    let member = &checker.members[index];
+    let Some(attribute) = member
+        .constraint()
+        .filter(|_| member.kind == Kind::Attribute)
+    else {
+        return false;
+    };
+    let has_one_type = attribute
+        .record_in("valueType")
+        .is_some_and(|ty| !ty.text("builderCall").is_empty());
+    let is_any = matches!(
+        attribute.text("storageType").trim(),
+        "" | "::mlir::Attribute"
+    );
+    !has_one_type && (is_any || matches!(element.form, Form::Directive("qualified", _)))
+}
+
+fn colons_after_attributes(checker: &Checker) -> Vec<Problem> {
+    let is_attribute = |element: &Element| takes_type(checker, element);
+    let is_colon = |element: &Element| matches!(element.form, Form::Literal(":"));
+    let (found, _) = pairs(checker, &checker.format.elements, &is_attribute, &is_colon);
+    let mut problems = Vec::new();
+    for (attribute, colon) in found {
+        let variable = &attribute.plain().head;
         let message = format!(
             "`{}` can end in a `:` and a type of its own, so no `:` can follow it",
-            &checker.format.text[attribute.plain().head.clone()]
+            &checker.format.text[variable.clone()]
         );
         problems.push(
             checker
                 .problem(&colon.head, message)
-                .because(spot(&attribute.plain().head), "the attribute"),
+                .because(spot(variable), "the attribute"),
         );
     }
-    let is_region = |next: &Element| {
+    problems
+}
+
+fn regions_after_dictionaries(checker: &Checker) -> Vec<Problem> {
+    let is_dictionary = |element: &Element| matches!(element.form, Form::Directive("attr-dict", _));
+    let is_region = |element: &Element| {
         checker
-            .member_of(next)
+            .member_of(element)
             .is_some_and(|index| checker.members[index].kind == Kind::Region)
     };
-    for (dictionary, region) in pairs(
+    let (found, _) = pairs(
         checker,
-        elements,
-        &|element| matches!(element.form, Form::Directive("attr-dict", _)),
+        &checker.format.elements,
+        &is_dictionary,
         &is_region,
-    )
-    .0
-    {
-        let problem = checker.problem(&dictionary.head, "a region can follow this `attr-dict`, and both begin with `{`; write `attr-dict-with-keyword`");
+    );
+    let mut problems = Vec::new();
+    for (dictionary, region) in found {
+        let message = "a region can follow this `attr-dict`, and both begin with `{`; write `attr-dict-with-keyword`";
+        let title = "Change to `attr-dict-with-keyword`".to_owned();
         let change = Change::Replace("attr-dict".to_owned(), "attr-dict-with-keyword".to_owned());
-        problems.push(problem.because(spot(&region.head), "the region").mended_by(
-            "Change to `attr-dict-with-keyword`".to_owned(),
-            spot(&dictionary.head),
-            change,
-        ));
+        let problem = checker
+            .problem(&dictionary.head, message)
+            .because(spot(&region.head), "the region");
+        problems.push(problem.mended_by(title, spot(&dictionary.head), change));
     }
+    problems
+}
+
+fn keywords_after_clauses(checker: &Checker) -> Vec<Problem> {
+    let mut problems = Vec::new();
     let mut keywords: Vec<&Element> = Vec::new();
-    for element in elements {
+    for element in &checker.format.elements {
         let own: Vec<_> = match &element.form {
             Form::Clauses(clauses) => clauses.iter().filter_map(|clause| clause.first()).collect(),
             Form::Literal(_) => vec![element],
@@ -93,7 +117,7 @@ pub(super) fn check(checker: &mut Checker) {
             keywords.clear();
         }
     }
-    checker.problems.extend(problems);
+    problems
 }
 
 type Test<'t> = &'t dyn Fn(&Element) -> bool;

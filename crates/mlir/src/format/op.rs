@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use td_sema::problem::Change;
-
 use super::checker::{Checker, Context, spot};
 use super::types::Types;
-use super::{Element, Form, neighbours};
+use super::{Element, Form, coverage, neighbours};
 use crate::entity::Trait;
 use crate::member::{Kind, Member};
 
@@ -47,7 +45,8 @@ pub(super) fn check(checker: &mut Checker, traits: &[Trait]) {
         walk.element(element, Context::Top);
     }
     if walk.checker.is_whole() {
-        walk.check_coverage();
+        let dictionary = walk.place_of("attr-dict");
+        coverage::check(walk.checker, dictionary.as_ref());
         walk.types.check_coverage(
             walk.checker,
             traits,
@@ -350,81 +349,6 @@ impl<'c> Walk<'_, 'c> {
                     );
                 }
             }
-        }
-    }
-
-    /// Every operand, region and successor is printed, and so are the attributes that are not named.
-    fn check_coverage(&mut self) {
-        let dictionary = self.place_of("attr-dict");
-        let checker = &mut *self.checker;
-        let elements = &checker.format.elements;
-        let colon = elements
-            .iter()
-            .find(|element| matches!(element.form, Form::Literal(":")))
-            .map(|colon| colon.head.clone());
-        let last = super::tokens(checker.format.text)
-            .pop()
-            .map(|last| last.range);
-        // What is added goes before the dictionary or the types, and else at the end.
-        let insert = |text: &str, before: Option<&Range<usize>>| match before {
-            Some(before) => Some((
-                spot(before),
-                Change::Wrap(format!("{text} "), String::new()),
-            )),
-            None => Some((
-                spot(last.as_ref()?),
-                Change::Wrap(String::new(), format!(" {text}")),
-            )),
-        };
-        let mut lacks = Vec::new();
-        if dictionary.is_none() {
-            let message =
-                "the format lacks `attr-dict`, which prints the attributes that it does not name"
-                    .to_owned();
-            lacks.push((
-                checker.lack("attr-dict", message),
-                "attr-dict".to_owned(),
-                insert("attr-dict", colon.as_ref()),
-            ));
-        }
-        for (index, member) in checker.members.iter().enumerate() {
-            if !matches!(member.kind, Kind::Operand | Kind::Region | Kind::Successor)
-                || checker.bound[index].is_some()
-                || checker.meant.contains(&index)
-            {
-                continue;
-            }
-            let follows_one = member.kind == Kind::Operand
-                && checker
-                    .members
-                    .iter()
-                    .zip(&checker.bound)
-                    .any(|(other, bound)| other.kind == Kind::Operand && bound.is_some());
-            let name = format!("${}", member.name);
-            let comma = if follows_one { "`,` " } else { "" };
-            let text = if follows_one && member.may_be_absent() {
-                format!("({comma}{name}^)?")
-            } else {
-                format!("{comma}{name}")
-            };
-            let edit = insert(&text, dictionary.as_ref()).filter(|_| !member.name.is_empty());
-            lacks.push((
-                checker
-                    .lack(
-                        &member.name,
-                        format!("the format lacks {}", member.subject()),
-                    )
-                    .because(member.spot.clone(), "it is declared here"),
-                name,
-                edit,
-            ));
-        }
-        for (problem, name, edit) in lacks {
-            checker
-                .problems
-                .push(edit.into_iter().fold(problem, |problem, (spot, change)| {
-                    problem.mended_by(format!("Add `{name}`"), spot, change)
-                }));
         }
     }
 }

@@ -55,6 +55,8 @@ pub struct Format<'t> {
     pub elements: Vec<Element<'t>>,
     /// In the order of the text.
     pub mistakes: Vec<Mistake>,
+    /// All its tokens, also those that are in no element.
+    pub(super) tokens: Vec<Token>,
 }
 
 struct Parser<'t> {
@@ -80,6 +82,7 @@ impl<'t> Format<'t> {
             text,
             elements,
             mistakes: parser.mistakes,
+            tokens: parser.tokens,
         }
     }
 }
@@ -124,6 +127,11 @@ impl<'t> Parser<'t> {
         Some(self.tokens.get(self.next)?.kind)
     }
 
+    /// The bytes of the token before the next. It is only asked for inside an element, whose first token has been taken.
+    fn last_taken(&self) -> Range<usize> {
+        self.tokens[self.next - 1].range.clone()
+    }
+
     fn eat(&mut self, mark: char) -> Option<Range<usize>> {
         let token = self
             .tokens
@@ -157,7 +165,7 @@ impl<'t> Parser<'t> {
         let is_there = self.eat(mark).is_some();
         if !is_there {
             self.mistake(
-                self.tokens[self.next - 1].range.clone(),
+                self.last_taken(),
                 format!("a `{mark}` must follow here, {purpose}"),
                 None,
             );
@@ -250,7 +258,7 @@ impl<'t> Parser<'t> {
                 self.next += usize::from(own.is_some());
                 if own.is_none() {
                     self.mistake(
-                        self.tokens[self.next - 1].range.clone(),
+                        self.last_taken(),
                         "the name of the custom directive must follow here",
                         None,
                     );
@@ -294,7 +302,7 @@ impl<'t> Parser<'t> {
         if !self.expect('(', &format!("before the arguments of `{name}`")) {
             return arguments;
         }
-        let open = self.tokens[self.next - 1].range.clone();
+        let open = self.last_taken();
         let mistakes = self.mistakes.len();
         while self.peek().is_some_and(|kind| kind != TokenKind::Mark(')')) {
             arguments.extend(self.element());
@@ -342,7 +350,7 @@ impl<'t> Parser<'t> {
     }
 
     fn branch(&mut self) -> Vec<Element<'t>> {
-        let open = self.tokens[self.next - 1].range.clone();
+        let open = self.last_taken();
         let elements = self.elements(")");
         if self.eat(')').is_none() {
             self.mistake(open, "this `(` is never closed", None);

@@ -65,16 +65,24 @@ impl Types {
         }
         self.whole.extend(all_of);
         if is_known || earlier.is_some() {
-            let problem = checker.problem(
+            let mut problem = checker.problem(
                 &argument.head,
                 format!("the type of `{written}` is in the format already"),
             );
-            checker
-                .problems
-                .push(earlier.iter().fold(problem, |problem, first| {
-                    problem.because(spot(first), "the first")
-                }));
+            if let Some(first) = &earlier {
+                problem = problem.because(spot(first), "the first");
+            }
+            checker.problems.push(problem);
         }
+    }
+
+    /// Whether the type of some member of this kind is printed.
+    fn prints_any(&self, checker: &Checker, kind: Kind) -> bool {
+        checker
+            .members
+            .iter()
+            .zip(&self.printed)
+            .any(|(member, printed)| member.kind == kind && printed.is_some())
     }
 
     /// The names whose types follow, through one trait, from a type or an attribute that is printed.
@@ -138,11 +146,8 @@ impl Types {
             own.record.text("cppInterfaceName") == "InferTypeOpInterface"
                 && own.record.text("cppNamespace") == "::mlir"
         };
-        let has_result_type = members
-            .iter()
-            .zip(&self.printed)
-            .any(|(member, printed)| member.kind == Kind::Result && printed.is_some());
-        let are_results_inferred = !has_result_type && traits.iter().any(infers);
+        let are_results_inferred =
+            !self.prints_any(checker, Kind::Result) && traits.iter().any(infers);
         let mut lacking = Vec::new();
         for (index, member) in members.iter().enumerate() {
             let is_built = match member.kind {
@@ -218,13 +223,7 @@ impl Types {
             "" => format!("type({}s)", member.kind.noun()),
             name => format!("type(${name})"),
         };
-        let is_printed = |kind: Kind| {
-            checker
-                .members
-                .iter()
-                .zip(&self.printed)
-                .any(|(member, printed)| member.kind == kind && printed.is_some())
-        };
+        let is_printed = |kind: Kind| self.prints_any(checker, kind);
         let directives: OrderedMap<_, _> = lacking
             .iter()
             .map(|member| (directive(member), member.kind))
@@ -260,10 +259,9 @@ impl Types {
             };
             text += &format!(" `{lead}` {directive}");
         }
-        let last = super::tokens(checker.format.text).pop()?;
         Some(Mend {
             title,
-            spot: spot(&last.range),
+            spot: checker.end()?,
             change: Change::Wrap(String::new(), text),
         })
     }
