@@ -225,6 +225,9 @@ impl Entity<'_> {
             let Form::Custom(letters, _) = &element.form else {
                 continue;
             };
+            if letters.is_empty() {
+                continue;
+            }
             for (result, verb) in [("ParseResult", "parse"), ("void", "print")] {
                 let name = format!("{verb}{}", &text[letters.clone()]);
                 duties.push(Duty {

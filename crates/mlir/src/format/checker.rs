@@ -149,15 +149,8 @@ impl<'c> Checker<'c> {
             name,
             named().map(|(index, member)| (member.name.as_bytes(), index)),
         );
-        let is_written = |member: &Member| {
-            self.format
-                .text
-                .match_indices(&format!("${}", member.name))
-                .count()
-                > 0
-        };
         let wanted: Vec<_> = named()
-            .filter(|&(index, member)| is_wanted(index) && !is_written(member))
+            .filter(|&(index, member)| is_wanted(index) && !self.format.names(&member.name))
             .map(|(index, _)| index)
             .collect();
         let meant = match wanted[..] {

@@ -29,7 +29,7 @@ pub enum Form<'t> {
     Variable(&'t str),
     /// A word such as `attr-dict` or `type`, with its arguments.
     Directive(&'t str, Vec<Element<'t>>),
-    /// `custom<Name>(…)`, with the bytes of the name.
+    /// `custom<Name>(…)`, with the bytes of the name, which are none while that is missing.
     Custom(Range<usize>, Vec<Element<'t>>),
     /// `(…)?`, or with its other branch `(…):(…)?`.
     Group(Vec<Element<'t>>, Vec<Element<'t>>),
@@ -84,6 +84,14 @@ impl<'t> Format<'t> {
             mistakes: parser.mistakes,
             tokens: parser.tokens,
         }
+    }
+
+    /// Whether it has the variable of this name anywhere.
+    pub(super) fn names(&self, name: &str) -> bool {
+        self.tokens.iter().any(|token| {
+            token.kind == TokenKind::Variable
+                && &self.text[token.range.start + 1..token.range.end] == name
+        })
     }
 }
 
