@@ -174,7 +174,11 @@ fn a_missing_include_is_created_only_in_a_folder_that_exists() {
         (&json!("create"), &json!(editor.uri("new.td")))
     );
     for piece in ["ou‸t.td", "wher‸e.td"] {
-        assert!(!json!(actions(&mut editor, piece, Value::Null)).to_string().contains("Create"));
+        assert!(
+            !json!(actions(&mut editor, piece, Value::Null))
+                .to_string()
+                .contains("Create")
+        );
     }
 }
 

@@ -297,7 +297,7 @@ fn an_error_in_an_included_file_marks_the_include() {
     assert_eq!(shown[0]["range"]["start"]["line"], 1);
     assert_eq!(
         shown[0]["message"],
-        "error in an included file, at c.td:1: there is no class `X` (and 1 more)"
+        "2 errors in included files, the first at c.td:1: there is no class `X`"
     );
 }
 

@@ -1,5 +1,19 @@
 //! Source and names as plain text.
 
+/// Whether a character can be part of a name.
+pub fn is_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+/// The name that `offset` is in or beside. It is empty if there is none.
+pub fn word_at(text: &str, offset: usize) -> &str {
+    let Some((before, after)) = text.split_at_checked(offset) else {
+        return "";
+    };
+    let end = text.len() - after.trim_start_matches(is_word).len();
+    &text[before.trim_end_matches(is_word).len()..end]
+}
+
 /// Source on one line, without comments, and cut to about `limit` bytes.
 pub fn one_line(source: &str, limit: usize) -> String {
     let mut line = String::new();

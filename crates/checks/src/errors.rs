@@ -57,14 +57,29 @@ fn name_missing_includes(analysis: &Analysis, errors: &mut [Diagnostic]) {
             continue;
         }
         let near = error.location.file;
+        if let Some(include) = includes::place_for_part(&analysis.view()) {
+            let includer = analysis
+                .db
+                .path(include.file)
+                .file_name()
+                .unwrap_or_default();
+            error.message = format!(
+                "{}; no root includes this file yet, so include it from {}",
+                unknown.plain_message,
+                includer.display()
+            );
+            continue;
+        }
         let files = includable
             .entry(near)
             .or_insert_with(|| includes::includable(&analysis.view(), near));
         if let Some(file) = files.iter().find(|file| {
             (file.is_public || file.is_beside) && file.declares(analysis.db, &unknown.name)
         }) {
-            let rest = error.message.replace(&unknown.guess(), "");
-            error.message = format!("{rest}; it is in `{}`, which is not included", file.written);
+            error.message = format!(
+                "{}; it is in `{}`, which is not included",
+                unknown.plain_message, file.written
+            );
         }
     }
 }
@@ -127,14 +142,15 @@ pub fn include_marks(
     let mut marks = Vec::new();
     for (location, errors) in by_include {
         let first = errors[0];
-        let mut message = format!(
-            "error in an included file, at {}: {}",
+        let what = match errors.len() {
+            1 => "error in an included file,".to_owned(),
+            count => format!("{count} errors in included files, the first"),
+        };
+        let message = format!(
+            "{what} at {}: {}",
             place_label(db, first.location),
             first.message
         );
-        if errors.len() > 1 {
-            message += &format!(" (and {} more)", errors.len() - 1);
-        }
         let mut mark = Diagnostic::new(Severity::Error, "included-error", location, message);
         for error in errors.iter().take(ERRORS_AT_AN_INCLUDE) {
             mark.related.push((error.location, error.message.clone()));

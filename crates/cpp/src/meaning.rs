@@ -58,7 +58,9 @@ impl Setting<'_> {
             }
             (CppScope::Class(class, views), _) => self.means_member(token, class, views),
             _ if token.kind() == Kind::String => None,
-            (CppScope::Includer, CppForm::Expected) => self.is_home.then_some(Certainty::Certain),
+            (CppScope::Includer, CppForm::Expected | CppForm::Member) => {
+                self.is_home.then_some(Certainty::Certain)
+            }
             // After `->` it may be the result of a lambda.
             _ if token.is_member() && !token.next()?.is_any(&["{", "::"]) => None,
             (CppScope::Includer, form) => {

@@ -6,17 +6,17 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{File, Location, Text};
 use td_project::{CutShort, is_header};
 use td_sema::Analysis;
 use td_sema::declarations::declared_names;
-use td_sema::usages::{CppName, CppScope, Generators};
+use td_sema::usages::{CppForm, CppName, CppScope, Generators};
 
 use crate::meaning::{Certainty, Setting};
 use crate::spelled::Spelled;
 use crate::strings;
-use crate::uses::{Sought, Use};
+use crate::uses::{Role, Sought, Use};
 
 /// What the generators write at the top of their files, within this many bytes.
 const BANNER: &[u8] = b"TableGen'erated file";
@@ -90,7 +90,21 @@ impl Search<'_> {
                     && (found.usage.is_qualified || !is_beside_rival()))
         });
         found.extend(strings::uses(self, &sought, setting, &tables, generators));
+        self.doubt_namesakes(&mut found);
         Ok(found)
+    }
+
+    /// A member is found by its word alone. If the C++ declares that word itself, any use may be of the other.
+    fn doubt_namesakes(&self, found: &mut [Found]) {
+        let declarations = found
+            .iter()
+            .filter(|found| found.usage.role >= Role::Declares);
+        let declared: FxHashSet<_> = declarations.map(|found| found.usage.name).collect();
+        for Found { usage, .. } in found {
+            if self.names[usage.name].form == CppForm::Member && declared.contains(&usage.name) {
+                usage.certainty = Certainty::Possible;
+            }
+        }
     }
 
     /// The uses in the C++ of the back end or the dialect, or if it has none, in the headers of the libraries that the root reads.

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Evaluation, Holder, HolderId};
 use td_sema::OrderedMap;
 use td_sema::display::class_names;
+use td_syntax::text::is_word;
 
 use crate::digest::unnumbered;
 use crate::{Change, Diff, FieldChange, Pair, align};
@@ -24,7 +25,6 @@ pub(crate) type FieldRename<'a> = [FieldChange<'a>; 2];
 impl Renames {
     /// A text with each word that is an old name made the new one.
     pub fn applied(&self, text: &str) -> String {
-        let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
         let mut result = String::new();
         for piece in text.split_inclusive(|c| !is_word(c)) {
             let word = piece.trim_end_matches(|c| !is_word(c));

@@ -72,21 +72,14 @@ pub struct Unknown {
     pub name: String,
     /// The name that was probably meant.
     pub meant: Option<String>,
+    /// The message without that guess, for whoever knows a better one.
+    pub plain_message: String,
     /// Its definition, if that comes after the use.
     pub defined_later: Option<Location>,
     /// A `!cast` has worked it out, so it may not be written anywhere.
     pub is_computed: bool,
     /// The one diagnostic stands for all the uses in its file.
     pub is_repeated: bool,
-}
-
-impl Unknown {
-    /// How a message ends that guesses at what was meant.
-    pub fn guess(&self) -> String {
-        self.meant
-            .as_ref()
-            .map_or(String::new(), |meant| format!("; did you mean `{meant}`?"))
-    }
 }
 
 impl Diagnostic {

@@ -1,6 +1,6 @@
 //! Where a cursor stands in a dag that is being typed. Its text has not been evaluated, so this reads the tree.
 
-use td_eval::{ClassId, Evaluation, Record, RecordId};
+use td_eval::{Class, ClassId, Evaluation, Record, RecordId};
 use td_llvm::patterns::{Operands, Place};
 use td_syntax::{SyntaxKind, SyntaxNode};
 
@@ -25,6 +25,22 @@ pub fn operator<'a>(eval: &'a Evaluation, dag: &SyntaxNode) -> Option<Record<'a>
     eval.record(name.first_token()?.text())
 }
 
+/// The classes that a node is in the arguments of, the innermost first.
+fn callees<'a>(eval: &'a Evaluation, node: &SyntaxNode) -> impl Iterator<Item = Class<'a>> {
+    let lists = node
+        .ancestors()
+        .filter(|node| node.kind() == SyntaxKind::ArgList);
+    lists.filter_map(|list| eval.class(list.parent()?.first_token()?.text()))
+}
+
+/// What the operator of a dag takes where that stands.
+pub fn operands(operator: Record, dag: &SyntaxNode) -> Option<Operands> {
+    let callee = callees(operator.eval(), dag).next();
+    callee
+        .and_then(|class| Operands::in_assembly(class, operator))
+        .or_else(|| Operands::of(operator))
+}
+
 /// How many nodes of its kind stand before a node.
 fn position(node: &SyntaxNode) -> usize {
     std::iter::successors(node.prev_sibling(), SyntaxNode::prev_sibling)
@@ -46,7 +62,7 @@ pub fn slot(eval: &Evaluation, part: &SyntaxNode) -> Option<Slot> {
             continue;
         };
         if let Some(places) = Place::below(operator) {
-            let wanted = Operands::of(operator)
+            let wanted = operands(operator, &part)
                 .and_then(|all| all.operands.into_iter().nth(index))
                 .filter(|_| !is_operator);
             return Some(Slot {
@@ -60,7 +76,7 @@ pub fn slot(eval: &Evaluation, part: &SyntaxNode) -> Option<Slot> {
     let argument = part
         .ancestors()
         .find(|node| node.kind() == SyntaxKind::Arg)?;
-    let class = eval.class(argument.parent()?.parent()?.first_token()?.text())?;
+    let class = callees(eval, &argument).next()?;
     let in_list = part
         .ancestors()
         .take_while(|node| *node != argument)
@@ -76,17 +92,12 @@ pub fn slot(eval: &Evaluation, part: &SyntaxNode) -> Option<Slot> {
 
 /// The classes whose defs suit the `DagArg` node `part` in a dialect: constraints in a list of members, and ops in a rewrite.
 pub fn dialect_classes(eval: &Evaluation, part: &SyntaxNode) -> Vec<ClassId> {
-    let callee = |node: SyntaxNode| eval.class(node.parent()?.first_token()?.text());
-    let mut callees = part
-        .ancestors()
-        .filter(|node| node.kind() == SyntaxKind::ArgList)
-        .filter_map(callee);
     let names = if position(part) == 0 {
         let rewrite = eval
             .class(td_mlir::rewrite::REWRITE)
             .map(|class| class.id());
-        let is_rewrite =
-            callees.any(|class| rewrite.is_some_and(|rewrite| class.is_or_derives_from(rewrite)));
+        let is_rewrite = callees(eval, part)
+            .any(|class| rewrite.is_some_and(|rewrite| class.is_or_derives_from(rewrite)));
         if is_rewrite {
             td_mlir::rewrite::OPERATORS
         } else {
@@ -105,7 +116,7 @@ pub fn dialect_classes(eval: &Evaluation, part: &SyntaxNode) -> Vec<ClassId> {
     };
     names
         .iter()
-        .filter(|_| eval.class("Dialect").is_some())
+        .filter(|_| td_mlir::has_dialects(eval))
         .filter_map(|name| Some(eval.class(name)?.id()))
         .collect()
 }

@@ -121,7 +121,9 @@ pub fn include_links(view: &RootView, file: File) -> Vec<(TextRange, File)> {
         return Vec::new();
     };
     let includes = inclusion.includes.iter();
-    includes.filter_map(|include| Some((include.operand, include.file?))).collect()
+    includes
+        .filter_map(|include| Some((include.operand, include.file?)))
+        .collect()
 }
 
 /// Whether the answer depends on later statements. Most names are settled by those before them,

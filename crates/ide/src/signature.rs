@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use td_eval::{Evaluation, File, Op, Signature};
-use td_llvm::patterns::Operands;
 use td_mlir::{Entity, Member, Sort};
 use td_sema::display::label;
 use td_sema::{Call, Code, Expression, RootView, Statement};
@@ -78,7 +77,7 @@ fn of_dag(
                 )
             }
             None => {
-                let all = Operands::of(operator)?;
+                let all = crate::dags::operands(operator, dag)?;
                 (
                     all.operands
                         .into_iter()

@@ -101,6 +101,7 @@ fn rename(fixture: Fixture, new: &str, expected: Expect) {
     for place in renamed.unfollowed {
         shown += &format!("left {}\n", fixture.show(place));
     }
+    shown.extend(renamed.note);
     expected.assert_eq(&shown);
 }
 
@@ -254,6 +255,26 @@ fn a_bare_name_in_an_included_list_is_a_possible_use() {
             COPIED at ToyInstructions.td:39: def «MOVE» : ShortInst<16, (outs LowGPR:$rd), (ins LowGPR:$rs), "move $rd, $rs", []>;
             possible COPIED at Fused.def:1: FUSED(«MOVE»,
         "#]],
+    );
+}
+
+#[test]
+fn a_feature_takes_along_what_is_built_from_its_name() {
+    let root = r#"include "Toy.td"
+class Extension : SubtargetFeature<!tolower(NAME), "Has" # NAME, "true", "">;
+def Zap : Extension;
+def NeedsIt : Predicate<"Subtarget->hasZap()">;"#;
+    let uses = "bool f() { return STI.hasZap(); }\nvoid g() { bool HasZap = true; use(HasZap); }";
+    rename(
+        target("def ‸Zap", &[("More.td", root), ("More.cpp", uses)]),
+        "Zip",
+        expect![[r#"
+            Zip at More.td:3: def «Zap» : Extension;
+            hasZip at More.td:4: def NeedsIt : Predicate<"Subtarget->«hasZap»()">;
+            hasZip at More.cpp:1: bool f() { return STI.«hasZap»(); }
+            possible HasZip at More.cpp:2: void g() { bool «HasZap» = true; use(HasZap); }
+            possible HasZip at More.cpp:2: void g() { bool HasZap = true; use(«HasZap»); }
+            The feature's name in `-mattr` changes too, as it is built from the def's."#]],
     );
 }
 

@@ -119,6 +119,10 @@ fn signature_help_in_a_dag_gives_its_operands() {
         "def : Pat<(shl GPR:$a, (i32 ‸",
         expect!["(shl integer T, «integer») -> integer T"],
     );
+    signature(
+        r#"def : InstAlias<"x", (MAC GPR:$a, ‸"#,
+        expect!["(MAC GPR:$sum, «GPR:$rs1», GPR:$rs2)"],
+    );
     signature("def : Pat<(square ‸", expect!["(square «$x»)"]);
     signature(
         "def : Pat<(add GPR:$a, GPR:$b), (REG_SEQUENCE GPRPair, $a, even, ‸",

@@ -17,7 +17,7 @@ use td_eval::{Evaluation, Record};
 use td_sema::Fields;
 use td_sema::display::outline;
 
-pub use advice::{Advice, declares_class, ops_named_by};
+pub use advice::{Advice, ops_named_by};
 pub use entity::{Entity, OP, Sort, Trait, class_of_op, qualified};
 pub use member::{Kind, Member, WRAPPERS, camel_case, constraint_classes};
 pub use problems::Problems;
@@ -38,9 +38,14 @@ const CASE_CLASSES: [&str; 2] = ["EnumAttrCaseInfo", "EnumCase"];
 /// How many bytes of a value a message has in the place of a name.
 const LABEL_WIDTH: usize = 40;
 
+/// Whether a root has the classes of dialects.
+pub fn has_dialects(eval: &Evaluation) -> bool {
+    eval.class("Dialect").is_some()
+}
+
 /// Whether a root is for mlir-tblgen. Other projects have classes such as `Op` and `Type` too.
 fn has_dialects_or_passes(eval: &Evaluation) -> bool {
-    eval.class("Dialect").is_some() || eval.class(PASS).is_some()
+    has_dialects(eval) || eval.class(PASS).is_some()
 }
 
 /// Whether a def is an enum.

@@ -29,7 +29,7 @@ impl Derived for Problems {
     fn derive(snapshot: &Snapshot) -> Problems {
         let mut report = Report::default();
         // Other projects have classes of the same names.
-        if snapshot.class("Dialect").is_none() {
+        if !crate::has_dialects(snapshot) {
             return Problems(report);
         }
         for record in [OP, TYPE_OR_ATTRIBUTE, INTERFACE, REWRITE]

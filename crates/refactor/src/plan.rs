@@ -23,6 +23,8 @@ pub struct Plan {
     pub note: Option<String>,
     /// It mends a finding.
     is_fix: bool,
+    /// See [`Plan::unproved`].
+    needs_proof: bool,
     /// Says whether the edit set out to make a change.
     intent: Box<Intent>,
     /// What must hold of the root before and after, and cannot be read off each change alone.
@@ -38,6 +40,7 @@ impl Plan {
             edit,
             intent: Box::new(intent),
             is_fix: false,
+            needs_proof: true,
             check: None,
             mends: None,
             made_up: None,
@@ -73,6 +76,14 @@ impl Plan {
         Plan {
             is_fix: true,
             ..Plan::new(edit, |change| !change.loses_a_def())
+        }
+    }
+
+    /// An edit whose purpose is to have a file judged at all, so that the errors in it are no reason against it.
+    pub(crate) fn unproved(edit: Edit) -> Plan {
+        Plan {
+            needs_proof: false,
+            ..Plan::new(edit, |_| true)
         }
     }
 
@@ -119,6 +130,9 @@ impl Plan {
 
     /// Evaluates the edit in the root of `analysis`, and then in every other that it touches.
     pub fn prove(&self, analysis: &Analysis, progress: Progress) -> Result<(), Refused> {
+        if !self.needs_proof {
+            return Ok(());
+        }
         proof::in_touched_roots(analysis, &self.edit, progress, |analysis| {
             self.prove_in(analysis)
         })?;

@@ -4,11 +4,15 @@ use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 use td_eval::{Database, File, Location, Root};
+use td_project::Found;
 use td_syntax::preprocess::Sections;
 use td_syntax::{SyntaxKind, TextEdit, TextRange};
 
 use crate::RootView;
 use crate::declarations::declared_names;
+
+/// The parts of a back end begin with its name, which has at least this many letters.
+const SHORTEST_FAMILY_NAME: usize = 2;
 
 /// A file that the root lacks.
 pub struct Includable {
@@ -91,6 +95,42 @@ pub fn to_create(view: &RootView, cursor: Location) -> Option<(String, PathBuf)>
         .into_iter()
         .min_by_key(|path| path.parent() != own_folder)?;
     Some((include.path.clone(), path))
+}
+
+/// The `include` that this root should follow, if it looks like a new part of another: it includes nothing, and
+/// neither does the file beside it that is named most like it, which that `include` brings in.
+pub fn place_for_part(view: &RootView) -> Option<Location> {
+    let RootView { db, project, root } = view;
+    let own = db.file(&root.path);
+    if !view.walk().inclusion_of(own)?.includes.is_empty()
+        || project.find_root(db, own).found != Found::Unincluded
+    {
+        return None;
+    }
+    let name = |file: File| {
+        db.path(file)
+            .file_name()
+            .unwrap_or_default()
+            .as_encoded_bytes()
+    };
+    let likeness = |file: File| {
+        name(file)
+            .iter()
+            .zip(name(own))
+            .take_while(|(a, b)| a == b)
+            .count()
+    };
+    let beside = project.files_around(db, Some(own)).iter().copied();
+    let beside =
+        beside.filter(|&file| file != own && db.path(file).parent() == db.path(own).parent());
+    let model = beside
+        .max_by_key(|&file| likeness(file))
+        .filter(|&file| likeness(file) >= SHORTEST_FAMILY_NAME)?;
+    let walk = db.walk(&project.find_root(db, model).root);
+    walk.inclusion_of(model)
+        .filter(|read| read.includes.is_empty())?;
+    let include = *walk.includes_leading_to(model).first()?;
+    (db.path(include.file).parent() == db.path(own).parent()).then_some(include)
 }
 
 /// `mlir` for `mlir/IR/OpBase.td`.

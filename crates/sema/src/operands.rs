@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use td_eval::Location;
+use td_syntax::text::is_word;
 use td_syntax::{TextRange, TextSize, preprocess};
 
 use crate::{Call, Code, DagPart, Expression, Statement};
@@ -31,10 +32,7 @@ pub enum Piece<'a> {
 pub fn pieces(text: &str) -> impl Iterator<Item = (Range<usize>, Piece<'_>)> {
     let word = |start: usize| {
         let rest = &text[start..];
-        &rest[..rest
-            .bytes()
-            .take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
-            .count()]
+        &rest[..rest.len() - rest.trim_start_matches(is_word).len()]
     };
     let mut next = 0;
     std::iter::from_fn(move || {
@@ -114,7 +112,7 @@ pub fn word_in(token: Code, word: &str) -> Option<Location> {
         .split([',', ':'])
         .map(str::trim)
         .all(|part| part.is_empty() || preprocess::is_macro_name(part));
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+
     let (start, _) = text.match_indices(word).find(|&(start, _)| {
         is_name
             && !text[..start].ends_with(is_word)

@@ -48,9 +48,7 @@ fn command_names() -> Vec<String> {
 }
 
 fn last_word(text: &str) -> &str {
-    &text[text
-        .trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_')
-        .len()..]
+    &text[text.trim_end_matches(td_syntax::text::is_word).len()..]
 }
 
 /// The last word, with the `!` of an operator.

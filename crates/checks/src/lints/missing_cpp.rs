@@ -6,7 +6,8 @@ use td_cpp::Spelled;
 use td_eval::Record;
 use td_project::Level;
 use td_sema::usages::{CppName, CppScope};
-use td_sema::{Analysis, OrderedSet};
+use td_sema::{Analysis, Code, OrderedSet};
+use td_syntax::TextSize;
 
 use crate::{Finding, Lint, Scope, Stage, blame, build};
 
@@ -68,7 +69,14 @@ fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
     let is_in_code_block = |word: &str| {
         let declared = format!(" {word}(");
         let mut inclusions = snapshot.walk().inclusions.iter();
-        inclusions.any(|inclusion| inclusion.text.as_str().contains(&declared))
+        inclusions.any(|inclusion| {
+            let text = inclusion.text.as_str();
+            text.match_indices(&declared).any(|(at, _)| {
+                let token =
+                    Code::token_at(snapshot, inclusion.variant.file, TextSize::of(&text[..at]));
+                token.is_some_and(|token| token.text().contains(&declared))
+            })
+        })
     };
     let is_defined = |name: &CppName| match &name.scope {
         CppScope::Class(class, _) => all

@@ -18,6 +18,7 @@ mod instruction_mapping;
 mod instruction_set;
 mod instruction_size;
 mod lane_budget;
+mod lost_number;
 mod member_name;
 mod misplaced_node;
 mod missing_cpp;
@@ -100,6 +101,7 @@ pub const LINTS: &[&Lint] = &[
     &decoding_conflict::LINT,
     &encoding::LINT,
     &unset_bits::LINT,
+    &lost_number::LINT,
     &unencoded_operand::LINT,
     &instruction_size::LINT,
     &instruction_set::LINT,

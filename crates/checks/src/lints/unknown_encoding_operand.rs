@@ -78,6 +78,21 @@ mod tests {
     }
 
     #[test]
+    fn a_field_that_is_set_in_part_is_told_its_gap() {
+        let source = "def A : Op<(outs), (ins)> { bits<4> imm; bits<4> Inst = imm; let imm{1-0} = 0; let imm{3} = 1; }";
+        check(
+            &LINT,
+            source,
+            expect![[r#"
+            main.td:2: def A : Op<(outs), (ins)> { bits<4> «imm»; bits<4> Inst = imm; let imm{1-0} = 0; let imm{3} = 1; }
+              warning: `Inst` takes bits from `imm`, but nothing sets its bit 2 in `A`
+              its `ins`: main.td:2: def A : Op<(outs), «(ins)»> { bits<4> imm; bits<4> Inst = imm; let imm{1-0} = 0; let imm{3} = 1; }
+              its `outs`: main.td:2: def A : Op<«(outs)», (ins)> { bits<4> imm; bits<4> Inst = imm; let imm{1-0} = 0; let imm{3} = 1; }
+        "#]],
+        );
+    }
+
+    #[test]
     fn a_sound_format_blames_the_def() {
         check(
             &LINT,

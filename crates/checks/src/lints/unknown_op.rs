@@ -1,8 +1,10 @@
 //! `HasParent<"LopOp">`.
 
+use td_cpp::Spelled;
 use td_mlir::{Advice, Rule};
 use td_project::Level;
 use td_sema::Analysis;
+use td_sema::declarations::declared_names;
 
 use crate::{Finding, Lint, Scope, Stage, blame};
 
@@ -12,7 +14,7 @@ pub(crate) const LINT: Lint = Lint {
     stage: Stage::Advice,
     summary: "a parent or a terminator that is no op of the dialect",
     details: "`HasParent`, `ParentOneOf` and `SingleBlockImplicitTerminator` take C++ classes. A class in another \
-              namespace is not checked, nor one that a `.td` file or a header beside the root or a dialect declares.",
+              namespace is not checked, nor one that a `.td` file beside the root or a dialect declares, or that a header beside the root names.",
     example: "def Demo_LoopOp : Demo_Op<\"loop\">;
 def Demo_YieldOp : Demo_Op<\"yield\", [HasParent<\"LopOp\">]>;",
     check,
@@ -31,7 +33,7 @@ fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
     }
     let db = analysis.db;
     let root = analysis.root_file();
-    let mut neighbours = analysis.project.headers(db, root).to_vec();
+    let headers = analysis.project.headers(db, root);
     let mut folders = vec![db.path(root).parent()];
     for dialect in analysis.snapshot.derived_from("Dialect") {
         folders.extend(
@@ -41,18 +43,16 @@ fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
                 .map(|place| db.path(place.file).parent()),
         );
     }
-    neighbours.extend(
-        analysis
-            .project
-            .files_around(db, Some(root))
-            .iter()
-            .filter(|&&file| folders.contains(&db.path(file).parent())),
-    );
+    let mut tables = analysis.project.files_around(db, Some(root)).to_vec();
+    tables.retain(|&file| folders.contains(&db.path(file).parent()));
     let is_declared = |name: &str| {
-        neighbours.iter().any(|file| {
-            file.skim(db)
-                .is_ok_and(|text| td_mlir::declares_class(text.as_str(), name))
-        })
+        let mut defs = tables
+            .iter()
+            .flat_map(|&file| declared_names(db, file, name));
+        defs.any(|def| *def.name == *name || td_mlir::class_of_op(&def.name) == name)
+            || headers
+                .iter()
+                .any(|&header| Spelled::in_file(db, header).has_word(name))
     };
     blame::findings_where(analysis, report, |problem| {
         problem.rule == Rule::UnknownOp && !problem.name.as_deref().is_some_and(is_declared)

@@ -62,6 +62,21 @@ mod tests {
     }
 
     #[test]
+    fn of_two_similar_names_it_suggests_the_missing_one() {
+        check(
+            &LINT,
+            r#"def A : Op<(outs), (ins GPR:$rs1, GPR:$rs2), "a $rs1, $rs3">;"#,
+            expect![[r#"
+                main.td:2: def A : Op<(outs), (ins GPR:$rs1, GPR:$rs2), "a $rs1, $«rs3»">;
+                  warning: `AsmString` names `$rs3`, which is no operand of `A`; did you mean `$rs2`?
+                  its `ins`: main.td:2: def A : Op<(outs), «(ins GPR:$rs1, GPR:$rs2)», "a $rs1, $rs3">;
+                  its `outs`: main.td:2: def A : Op<«(outs)», (ins GPR:$rs1, GPR:$rs2), "a $rs1, $rs3">;
+                  Change to `$rs2` => def A : Op<(outs), (ins GPR:$rs1, GPR:$rs2), "a $rs1, $rs2">;
+            "#]],
+        );
+    }
+
+    #[test]
     fn reads_constraints_and_patterns() {
         check(
             &LINT,

@@ -475,6 +475,7 @@ impl Evaluation {
         };
         let mut unknown = Unknown {
             name: self.m.store.text(name).into_owned(),
+            plain_message: diagnostic.message.clone(),
             ..Unknown::default()
         };
         unknown.is_computed =
@@ -489,8 +490,9 @@ impl Evaluation {
         } else if let About::Misspelt(_, meant) = problem.about {
             unknown.meant = meant.map(|meant| self.m.store.text(meant).into_owned());
         } else if let Some(similar) = self.similar_name(problem.about, suggestions) {
-            unknown.meant = Some(self.m.store.text(similar).into_owned());
-            diagnostic.message += &unknown.guess();
+            let meant = self.m.store.text(similar).into_owned();
+            diagnostic.message += &format!("; did you mean `{meant}`?");
+            unknown.meant = Some(meant);
         }
         diagnostic.kind = DiagnosticKind::Unknown(unknown);
     }

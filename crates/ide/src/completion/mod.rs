@@ -9,6 +9,7 @@ mod ranking;
 
 use td_eval::{CompletionScope, Evaluation, File, Op, Text};
 use td_sema::{Analysis, RootView};
+use td_syntax::text::is_word;
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextEdit, TextRange, TextSize, ast};
 
 pub use ranking::fit_of_name;
@@ -73,10 +74,6 @@ pub struct Completions {
 
 /// What is put at the cursor, so that there is a name there whatever has been typed.
 const STAND_IN: &str = "z";
-
-fn is_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
-}
 
 /// The word before the cursor, with a `!` or `$` that starts it.
 fn typed(before: &str) -> TextRange {

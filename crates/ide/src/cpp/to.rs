@@ -86,17 +86,7 @@ pub(crate) fn named_in_string(
     string: Code,
     offset: TextSize,
 ) -> Vec<Location> {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let Some((before, after)) = string
-        .text()
-        .split_at_checked((offset - string.range().start()).into())
-    else {
-        return Vec::new();
-    };
-    let word = string.text()[before.trim_end_matches(is_word).len()..]
-        .split(|c| !is_word(c))
-        .next()
-        .unwrap_or(after);
+    let word = td_syntax::text::word_at(string.text(), (offset - string.range().start()).into());
     let instances = Call::around(string).filter_map(|call| {
         Expression::at(string.eval, call.code.site())?
             .value()?

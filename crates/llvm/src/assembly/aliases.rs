@@ -88,25 +88,11 @@ fn is_parsed_in_parts(class: Record) -> bool {
 }
 
 impl<'a> Alias<'a, '_> {
-    /// The operands that take an argument. An input that is tied to an output of its own class takes none.
-    fn operands(&self) -> Vec<&Operand<'a>> {
-        let constraints = &self.call.constraints;
-        let is_implied = |place: usize| {
-            constraints.output_of(place).is_some_and(|output| {
-                output.class().value == constraints.operands[place].class().value
-            })
-        };
-        (0..constraints.operands.len())
-            .filter(|&place| !is_implied(place))
-            .map(|place| &constraints.operands[place])
-            .collect()
-    }
-
     fn bind_all(&mut self) -> Checked {
         let call = self.call;
         // Each argument is for a whole operand if it suits that, and else for the next part.
         let mut wanted = Vec::new();
-        for operand in self.operands() {
+        for operand in call.constraints.untied() {
             let suits = |whole: &Wanted| {
                 call.given
                     .get(wanted.len())
@@ -117,7 +103,10 @@ impl<'a> Alias<'a, '_> {
                 _ => wanted.extend(call.parts(operand)),
             }
         }
-        for (given, (wanted, operand)) in call.given.iter().zip(wanted.iter().zip(self.operands()))
+        for (given, (wanted, operand)) in call
+            .given
+            .iter()
+            .zip(wanted.iter().zip(call.constraints.untied()))
         {
             if nests_parts(wanted.class) && !operand.parts().is_empty() {
                 self.check_nested(given, wanted, operand)?;

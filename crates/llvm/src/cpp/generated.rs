@@ -27,6 +27,7 @@ type Scheme = (Home, &'static str, Affixes);
 
 /// The field with which an instruction asks for `OpName::x`.
 const NAMED_OPERANDS: &str = "UseNamedOperandTable";
+const FEATURE_MEMBER: &str = "FieldName";
 const PLAIN: Affixes = ("", "");
 /// What the name of an intrinsic's def has before that of its enumerator.
 const INTRINSIC_PREFIX: &str = "int_";
@@ -261,10 +262,51 @@ pub(crate) fn generated(record: Record) -> Vec<CppName> {
     if record.is_a("Option") && record.get("Prefixes").is_some() && is_named && is_of_tool() {
         add(Home::Includer, &own, CppForm::Joined, "");
     }
+    // A subtarget has a field for each feature, and a getter if that is a flag.
+    let member = record.text(FEATURE_MEMBER);
+    if record.is_a("SubtargetFeature") && td_syntax::is_identifier(&member) {
+        add(Home::Includer, &member, CppForm::Member, FEATURE_MEMBER);
+        if ["true", "false"].contains(&&*record.text("Value")) {
+            let getter = member[..1].to_lowercase() + &member[1..];
+            add(Home::Includer, &getter, CppForm::Member, FEATURE_MEMBER);
+        }
+    }
     if is_enumerator(record) {
         add(Home::Includer, &own, CppForm::Loose, "");
     }
     names
+}
+
+/// What a compiler's users would notice of a record that is renamed, since they write a text that is built from its name.
+pub fn public_change(old: Record, new: Record) -> Option<&'static str> {
+    const TEXTS: [(&str, &str, &str); 4] = [
+        (
+            "SubtargetFeature",
+            "Name",
+            "The feature's name in `-mattr` changes too, as it is built from the def's.",
+        ),
+        (
+            "Processor",
+            "Name",
+            "The processor's name in `-mcpu` changes too, as it is built from the def's.",
+        ),
+        (
+            "Register",
+            "AsmName",
+            "The register's name in assembly changes too, as it is built from the def's.",
+        ),
+        (
+            INSTRUCTION,
+            "AsmString",
+            "The mnemonic changes too, as it is built from the def's name.",
+        ),
+    ];
+    let changes = |field: &str| old.text(field) != new.text(field);
+    let told = TEXTS
+        .into_iter()
+        .find(|(class, field, _)| old.is_a(class) && changes(field));
+    told.filter(|_| old.name() != new.name())
+        .map(|(.., note)| note)
 }
 
 /// The records that may have a name which is made of one of these `stems`.

@@ -8,5 +8,6 @@ mod missing;
 pub(crate) use asked::is_asked_for;
 pub(crate) use expected::expected;
 pub use expected::names_function;
+pub use generated::public_change;
 pub(crate) use generated::{affixes, generated, makers, of_operand};
 pub use missing::missing;

@@ -4,6 +4,7 @@ use td_eval::{Evaluation, RecordId, Snapshot};
 use td_sema::Fields;
 use td_sema::operands::{Piece, names_in, pieces};
 use td_sema::words::{counted, joined};
+use td_syntax::text::is_word;
 
 use super::operand::{self, Field};
 use super::{Encodings, Word};
@@ -128,7 +129,6 @@ fn operands_in<'t>(
     line: &'t str,
     has_default: &dyn Fn(&str) -> bool,
 ) -> Option<Vec<(&'t str, &'t str)>> {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let mut rest = line;
     let mut values = Vec::new();
     for (range, piece) in pieces(&form.text) {

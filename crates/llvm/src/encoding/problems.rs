@@ -150,12 +150,31 @@ fn check(
     problems
 }
 
+/// The lowest unset bit of a value that has other bits set.
+fn first_gap(value: td_eval::Val) -> Option<u32> {
+    let is_unset = |run: &td_eval::Run| matches!(run, td_eval::Run::Unset { .. });
+    let is_mixed =
+        value.runs().any(|run| is_unset(&run)) && !value.runs().all(|run| is_unset(&run));
+    is_mixed.then(|| {
+        value
+            .runs()
+            .take_while(|run| !is_unset(run))
+            .map(|run| run.width())
+            .sum()
+    })
+}
+
 fn unknown_field(instruction: Instruction, holder: Record, name: &str) -> Problem {
     let own = instruction.0.label();
     let operands = its_operands(instruction);
-    let message = format!(
-        "`{ENCODING_FIELD}` takes bits from `{name}`, which has no value and is no operand of `{own}`{operands}"
-    );
+    let message = match holder.get(name).and_then(first_gap) {
+        Some(bit) => format!(
+            "`{ENCODING_FIELD}` takes bits from `{name}`, but nothing sets its bit {bit} in `{own}`"
+        ),
+        None => format!(
+            "`{ENCODING_FIELD}` takes bits from `{name}`, which has no value and is no operand of `{own}`{operands}"
+        ),
+    };
     let spot = Spot::field(name.to_owned())
         .only(Aspect::Declaration)
         .of(holder.def_id());

@@ -93,6 +93,17 @@ impl<'a> Constraints<'a> {
         (self.operands[input].width() == 1).then(|| &self.operands[output.operand])
     }
 
+    /// The operands without each input that is tied to an output of its own class. An alias gives arguments to these.
+    pub(crate) fn untied(&self) -> Vec<&Operand<'a>> {
+        let is_implied = |place: usize| {
+            let class = self.operands[place].class().value;
+            self.output_of(place)
+                .is_some_and(|output| output.class().value == class)
+        };
+        let places = (0..self.operands.len()).filter(|&place| !is_implied(place));
+        places.map(|place| &self.operands[place]).collect()
+    }
+
     /// The same, by the input's name.
     pub fn tied_to(&self, input: &str) -> Option<&Operand<'a>> {
         self.output_of(self.find(input)?.operand)

@@ -4,6 +4,7 @@ mod constraints;
 mod lists;
 
 use td_eval::{Derived, Snapshot};
+use td_sema::Fields;
 use td_sema::problem::Spot;
 use td_sema::words::joined;
 
@@ -65,10 +66,18 @@ pub(crate) fn unknown_operand(
     let known = instruction.operand_names();
     let problem =
         Problem::new(Rule::UnknownOperand, refused_by, letters.clone(), message).about(name);
-    let others = known
-        .iter()
-        .map(AsRef::as_ref)
-        .filter(|&other| other != name);
+    // Of `$rs1` and `$rs2`, a stray `$rs3` means the one that the text lacks.
+    let text = instruction.0.text(&letters.field);
+    let written = td_sema::operands::names_in(&text);
+    let others = || {
+        known
+            .iter()
+            .map(AsRef::as_ref)
+            .filter(|&other| other != name)
+    };
+    let lacking = others().filter(|&other| written.iter().all(|&(_, own)| own != other));
+    let meant = td_eval::spelling::closest(name, lacking.map(|other| (other.as_bytes(), other)));
+    let others = others().filter(|&other| meant.is_none_or(|meant| meant == other));
     with_lists(
         problem.suggesting(letters, others, &its_operands(instruction)),
         None,

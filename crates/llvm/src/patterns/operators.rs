@@ -6,7 +6,7 @@ use td_sema::Fields;
 
 use super::fragment::params_of;
 use super::meaning::is_class;
-use crate::instruction::{INSTRUCTION, Instruction, OperandList};
+use crate::instruction::{INSTRUCTION, Instruction, Operand, OperandList};
 use crate::registers::{REGISTER, SUB_REGISTER_INDEX};
 use crate::types::VALUE_TYPE;
 
@@ -106,12 +106,7 @@ impl Place {
     /// The same for a dag that is an argument of a class: a `Pat` takes its input and then its
     /// result, and an instruction has its own patterns in a list.
     pub fn in_argument(class: Class, position: usize, is_in_list: bool) -> Option<[Place; 2]> {
-        let derives_from = |name: &str| {
-            class
-                .eval()
-                .class(name)
-                .is_some_and(|base| class.is_or_derives_from(base.id()))
-        };
+        let derives_from = |name: &str| is_or_derives_from(class, name);
         let is_first_dag = class
             .signature
             .params
@@ -130,7 +125,35 @@ impl Place {
     }
 }
 
+fn is_or_derives_from(class: Class, name: &str) -> bool {
+    let base = class.eval().class(name);
+    base.is_some_and(|base| class.is_or_derives_from(base.id()))
+}
+
 impl Operands {
+    /// Those of an instruction in an argument of `class`, if that is no pattern and so lists the outputs too.
+    pub fn in_assembly(class: Class, operator: Record) -> Option<Operands> {
+        let constraints = crate::operands::Constraints::of(Instruction::of(operator)?);
+        let is_a = |name: &str| is_or_derives_from(class, name);
+        let listed = if is_a("InstAlias") || is_a("CompressPat") {
+            constraints.untied()
+        } else if is_a("PseudoInstExpansion") {
+            constraints.operands.iter().collect()
+        } else {
+            return None;
+        };
+        let parameter = |operand: &Operand| Parameter {
+            label: operand.label(),
+            class: operand.class().as_record().map(|class| class.id),
+            kind: None,
+        };
+        Some(Operands {
+            results: Vec::new(),
+            operands: listed.into_iter().map(parameter).collect(),
+            is_variadic: false,
+        })
+    }
+
     /// None for a def that is no such operator.
     pub fn of(operator: Record) -> Option<Operands> {
         let plain = |label: String| Parameter {

@@ -6,7 +6,7 @@ use td_sema::words::some_of;
 use td_sema::{Fields, OrderedSet};
 
 use super::placeholders::lost_underscore;
-use crate::entity::{Entity, Sort, Trait, class_of_op};
+use crate::entity::{Entity, Sort, Trait};
 use crate::rule::{Problem, Rule, doubted};
 use crate::{Kind, methods_of, predicate};
 
@@ -133,24 +133,6 @@ pub fn ops_named_by(record: Record) -> Vec<String> {
         }
     }
     classes
-}
-
-/// Whether a text, of TableGen or of C++, declares an op or a class whose C++ name is `class`.
-pub fn declares_class(text: &str, class: &str) -> bool {
-    let mut words = text
-        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty())
-        .peekable();
-    while let Some(word) = words.next() {
-        if matches!(word, "def" | "class" | "using")
-            && words
-                .peek()
-                .is_some_and(|name| *name == class || class_of_op(name) == class)
-        {
-            return true;
-        }
-    }
-    false
 }
 
 /// The classes in a trait that should be of the op's own dialect, and are no op of the root.

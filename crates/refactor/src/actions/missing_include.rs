@@ -6,7 +6,7 @@
 //! ```
 
 use td_eval::DiagnosticKind;
-use td_sema::includes;
+use td_sema::{Edit, includes};
 use td_syntax::TextEdit;
 
 use super::Action;
@@ -24,6 +24,9 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
             && unknown.defined_later.is_none()
             && !unknown.is_computed
         {
+            if let Some(action) = include_this_file(request) {
+                return vec![action];
+            }
             let mut files = includes::includable(&request.analysis.view(), request.file);
             files.retain(|file| file.declares(request.analysis.db, &unknown.name));
             for file in files.iter().take(MOST_OFFERED) {
@@ -42,6 +45,26 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
         }
     }
     actions
+}
+
+/// A new part of a back end lacks names because its root does not include it yet.
+fn include_this_file(request: &Request) -> Option<Action> {
+    let analysis = request.analysis;
+    let above = includes::place_for_part(&analysis.view())?;
+    let name = |file| analysis.db.path(file).file_name()?.to_str();
+    let own = name(request.file).filter(|own| !own.contains(['"', '\\', '\n']))?;
+    let layout = analysis.layout(above.file);
+    let line = format!(
+        "{}{}include \"{own}\"",
+        layout.eol,
+        layout.indent(above.range.start())
+    );
+    let mut edit = TextEdit::default();
+    edit.insert(layout.line(above.range.end()).end(), line);
+    Some(Action::new(
+        format!("Include this file from `{}`", name(above.file)?),
+        Plan::unproved(Edit::of(above.file, edit)),
+    ))
 }
 
 #[cfg(test)]
@@ -79,6 +102,33 @@ mod tests {
             #endif
         "##]],
         );
+    }
+
+    #[test]
+    fn a_new_part_is_included_after_its_namesake() {
+        let source = r#"
+        //- ToyInstrMul.td
+        def MUL : ‸Inst<Slip>;
+        //- Toy.td
+        class Inst;
+        include "ToyInstrAdd.td" // Adding.
+        include "ToyPatterns.td"
+        //- ToyInstrAdd.td
+        def ADD : Inst;
+        //- ToyPatterns.td
+        "#;
+        check(
+            "Include this file from `Toy.td`",
+            source,
+            expect![[r#"
+            //- Toy.td
+            class Inst;
+            include "ToyInstrAdd.td" // Adding.
+            include "ToyInstrMul.td"
+            include "ToyPatterns.td"
+        "#]],
+        );
+        check_not_offered("Include `Toy", source);
     }
 
     #[test]

@@ -86,7 +86,14 @@ fn path(request: &Request, error: &Diagnostic, wrong: &str) -> Option<Action> {
             right += spelling::closest(part, names.iter().map(|name| (name.as_bytes(), name)))?;
         }
     }
-    if right == wrong {
+    // A file that is included here already is more likely the model for a new one.
+    let mut includes = request
+        .eval
+        .walk()
+        .inclusion_of(request.file)?
+        .includes
+        .iter();
+    if right == wrong || includes.any(|include| include.path == right) {
         return None;
     }
     let edit = Edit::replacing(

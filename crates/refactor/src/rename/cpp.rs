@@ -56,7 +56,7 @@ pub(super) fn changed_names(
     let mut changed = OrderedMap::default();
     let is_operand = rename.symbol.kind == SymbolKind::Member;
     // MLIR's generators make parameters and variables of the names in dags.
-    let is_in_dialect = || after.class("Dialect").is_some() && !diff.changes.is_empty();
+    let is_in_dialect = || td_mlir::has_dialects(after) && !diff.changes.is_empty();
     if is_operand && td_cpp::is_keyword(rename.new) && is_in_dialect() {
         return Err(Refused(format!(
             "`{}` is a keyword of C++, and the generated code would have it as a name",
@@ -252,14 +252,7 @@ pub(super) fn follow(
 /// Whether a longer word that holds the old name is that of a def, as `X0_Pair` may be.
 fn is_other_def(analysis: &Analysis, found: &Found, name: &Respelled) -> bool {
     let text = analysis.db.borrow_text(found.file).as_str();
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let start = text[..found.usage.range.start().into()]
-        .trim_end_matches(is_word)
-        .len();
-    let word = text[start..]
-        .split(|c| !is_word(c))
-        .next()
-        .unwrap_or_default();
+    let word = td_syntax::text::word_at(text, found.usage.range.start().into());
     let stems = [
         word,
         word.trim_end_matches("ID").trim_end_matches("RegClass"),

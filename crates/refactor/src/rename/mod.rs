@@ -33,7 +33,7 @@ pub struct Renamed {
     pub possible: Edit,
     /// The C++ that may be a use, and that no replacement would mend.
     pub unfollowed: Vec<Location>,
-    /// What could not be checked.
+    /// What could not be checked, or changes beyond the sources.
     pub note: Option<&'static str>,
 }
 
@@ -66,7 +66,7 @@ pub fn prepare(analysis: &mut Analysis, file: File, offset: TextSize) -> Result<
 
 /// In a dialect, the `pair` of `$pair__1`.
 fn without_index(analysis: &Analysis, mut found: Found) -> Found {
-    if found.symbol.kind == SymbolKind::Member && analysis.snapshot.class("Dialect").is_some() {
+    if found.symbol.kind == SymbolKind::Member && td_mlir::has_dialects(&analysis.snapshot) {
         let stem = td_mlir::Mlir.operand_stem(&found.symbol.name).to_owned();
         let shortened = |range: TextRange| TextRange::at(range.start(), TextSize::of(&stem));
         found.range = shortened(found.range);
@@ -152,19 +152,23 @@ pub fn rename(
         passed: &Edit::replacing(usages.passed, new),
         with_regexes: &with_regexes,
     };
-    let changed = in_touched_roots(analysis, &with_regexes, progress, |root| {
+    let verdicts = in_touched_roots(analysis, &with_regexes, progress, |root| {
         verdict::records_are_free(root, &records)?;
         verdict::judge(root, &rename, &edits)
     })?;
+    let note = verdicts.iter().find_map(|(_, verdict)| verdict.note);
     let mut renamed = Renamed {
         edit: with_regexes.clone(),
-        note: rename.note(analysis),
+        note: note.or_else(|| rename.note(analysis)),
         ..Renamed::default()
     };
     cpp::follow(
         analysis,
         &rename,
-        changed.into_iter().flat_map(|(_, names)| names).collect(),
+        verdicts
+            .into_iter()
+            .flat_map(|(_, verdict)| verdict.respelled)
+            .collect(),
         &mut renamed,
     )?;
     // A string of C++ is still a value, which a `!cast` or a test could read.
@@ -187,11 +191,7 @@ fn is_keyword(word: &str) -> bool {
 
 impl Rename<'_> {
     fn is_well_formed(&self) -> Result<(), Refused> {
-        let is_word = !self.new.is_empty()
-            && self
-                .new
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_word = !self.new.is_empty() && self.new.chars().all(td_syntax::text::is_word);
         // A keyword can follow a `$`, and a number can end a pasted name. Evaluation judges those.
         if td_syntax::is_identifier(self.new)
             || (is_word && matches!(self.symbol.kind, SymbolKind::Member | SymbolKind::Piece))

@@ -33,12 +33,19 @@ pub(super) struct Edits<'e> {
     pub with_regexes: &'e Edit,
 }
 
-/// Returns the names of C++ that change.
+/// What a rename that is sound in a root changes beyond it.
+pub(super) struct Verdict {
+    /// The names of C++.
+    pub respelled: Vec<Respelled>,
+    /// What the user must be told.
+    pub note: Option<&'static str>,
+}
+
 pub(super) fn judge(
     analysis: &Analysis,
     rename: &Rename,
     edits: &Edits,
-) -> Result<Vec<Respelled>, Refused> {
+) -> Result<Verdict, Refused> {
     let Edits {
         names: edit,
         passed,
@@ -82,7 +89,7 @@ pub(super) fn judge(
     {
         only_looked_up(analysis, rename, passed)?;
     }
-    let changed = cpp::changed_names(analysis, rename, &trial.snapshot, &diff)?;
+    let respelled = cpp::changed_names(analysis, rename, &trial.snapshot, &diff)?;
     let other = (with_regexes != edit)
         .then(|| Trial::of(analysis, with_regexes))
         .transpose()?;
@@ -98,7 +105,13 @@ pub(super) fn judge(
     if is_seen {
         last.still_builds(analysis, with_regexes, false)?;
     }
-    Ok(changed)
+    let note = diff.changes.iter().find_map(|change| match change {
+        Change::Renamed(pair) => {
+            td_llvm::cpp::public_change(pair.old.as_record()?, pair.new.as_record()?)
+        }
+        _ => None,
+    });
+    Ok(Verdict { respelled, note })
 }
 
 /// Whether a generator may read one of the defs that a rename touches, by its name or in a value.

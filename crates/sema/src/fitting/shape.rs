@@ -284,12 +284,7 @@ impl<'a> Fillings<'a> {
             match *piece {
                 [Word::Text(text)] => *side += content(text)?,
                 [Word::Hole(hole)] => match &self.values[hole] {
-                    Some(known)
-                        if known
-                            .text()
-                            .chars()
-                            .all(|c| c.is_ascii_alphanumeric() || c == '_') =>
-                    {
+                    Some(known) if known.text().chars().all(td_syntax::text::is_word) => {
                         *side += known.text()
                     }
                     Some(known) => *side += content(known.text())?,

@@ -33,6 +33,8 @@ pub enum CppScope {
 pub enum CppForm {
     /// As a word, which the generator defines.
     Generated,
+    /// As a member of a class, which the generator defines unless the C++ does.
+    Member,
     /// As a word, which the C++ has to define.
     Expected,
     /// Between underscores in a longer word, as the names of a register's tuples have it.
