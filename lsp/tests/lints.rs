@@ -299,6 +299,11 @@ fn an_error_in_an_included_file_marks_the_include() {
         shown[0]["message"],
         "2 errors in included files, the first at c.td:1: there is no class `X`"
     );
+    // Once that file is open, it shows them itself.
+    editor.open("c.td");
+    editor.errors("a.td", 0);
+    editor.close("c.td");
+    editor.errors("a.td", 1);
 }
 
 #[test]

@@ -20,6 +20,7 @@ fn everything(loaded: &Loaded, session: &td_eval::Snapshot) -> String {
         String::from_utf8_lossy(&out).replace("},", "},\n"),
         loaded.report(session)
     );
+    text.extend(session.derived_from("Base").map(|record| record.name()));
     for unit in session.units() {
         for fact in &session.facts(unit.id).values {
             let _ = writeln!(

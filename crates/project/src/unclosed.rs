@@ -47,10 +47,13 @@ fn first_runaway(db: &dyn Db, file: File) -> Option<TextRange> {
     {
         return None;
     }
+    // A description may quote TableGen between the fences of Markdown.
     let runs_on = |block: &str| {
-        block
-            .split_once('\n')
-            .is_some_and(|(_, later)| later.contains("[{"))
+        let later = block.split_once('\n').map_or("", |(_, later)| later);
+        later
+            .split("```")
+            .step_by(2)
+            .any(|unquoted| unquoted.contains("[{"))
     };
     td_syntax::tokens(text)
         .find(|token| token.kind == SyntaxKind::Code && runs_on(&text[token.range]))

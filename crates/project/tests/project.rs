@@ -405,6 +405,8 @@ fn a_code_block_that_runs_on_is_blamed_for_what_it_swallows() {
     }
     let messages = tree(&[("m.td", &format!("{runaway}def B : Other;"))]).messages("m.td");
     assert!(messages[0].contains("`Other`"), "{messages:?}");
+    let quoting = "def A { code c = [{\n```\nlet c = [{ a; } ];\n```\n}]; }";
+    assert!(tree(&[("m.td", quoting)]).messages("m.td").is_empty());
 }
 
 #[test]

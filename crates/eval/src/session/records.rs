@@ -3,13 +3,14 @@
 use bytemuck::TransparentWrapper;
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use super::remembered::note_untracked_read;
 use super::{Class, Evaluation, Val};
 use crate::machine::numbering;
 use crate::machine::records::Finished;
 use crate::machine::shapes::{FieldSlot, Layout, Shape};
-use crate::{ClassId, DefId, Name, Origin, RecordId, RecordKind, Type, UnitId, Value};
+use crate::{ClassId, DefId, Name, Origin, RecordId, RecordKind, Type, UnitId, Value, lock};
 
 /// A def, or a class used as a value. It displays as `--print-records` prints it.
 #[derive(Clone, Copy)]
@@ -137,16 +138,31 @@ impl Evaluation {
 
     /// The records that derive from a class, in the order in which they were finished.
     pub fn derived_from(&self, class: &str) -> impl Iterator<Item = Record<'_>> + use<'_> {
-        let class = self.class(class).map(Class::id);
+        note_untracked_read();
+        let ids = self.class(class).map_or_else(Arc::default, |class| {
+            if !self.pass.done {
+                return self.ids_derived_from(class.id());
+            }
+            let mut known = lock(&self.derived.by_class);
+            let ids = known
+                .entry(class.id())
+                .or_insert_with(|| self.ids_derived_from(class.id()));
+            ids.clone()
+        });
+        (0..ids.len()).map(move |position| self.by_id(ids[position]))
+    }
+
+    fn ids_derived_from(&self, class: ClassId) -> Arc<[RecordId]> {
         let mut by_shape = Vec::new();
+        let derives = |record: &Record| {
+            let shape = record.shape_id();
+            by_shape.resize(by_shape.len().max(shape + 1), None);
+            *by_shape[shape].get_or_insert_with(|| record.derives_from(class))
+        };
         self.records()
-            .take_while(move |_| class.is_some())
-            .filter(move |record| {
-                let shape = record.shape_id();
-                by_shape.resize(by_shape.len().max(shape + 1), None);
-                *by_shape[shape]
-                    .get_or_insert_with(|| class.is_some_and(|class| record.derives_from(class)))
-            })
+            .filter(derives)
+            .map(|record| record.id)
+            .collect()
     }
 }
 

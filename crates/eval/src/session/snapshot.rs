@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::{Evaluation, Session};
-use crate::{Database, Diagnostic, File, Interrupted, Root, lock};
+use crate::{ClassId, Database, Diagnostic, File, Interrupted, RecordId, Root, lock};
 
 /// The evaluation of a whole root. It never changes under its holder, who may be on any thread.
 ///
@@ -30,13 +30,21 @@ pub trait Derived: Any + Send + Sync {
 
 type Shared = Arc<dyn Any + Send + Sync>;
 
-/// For each type that is [`Derived`], a `OnceLock<Arc<T>>`.
+/// What has been worked out from a finished pass.
 #[derive(Default)]
-pub(super) struct DerivedTable(Mutex<FxHashMap<TypeId, Shared>>);
+pub(super) struct DerivedTable {
+    /// For each type that is [`Derived`], a `OnceLock<Arc<T>>`.
+    by_type: Mutex<FxHashMap<TypeId, Shared>>,
+    /// The records of each class that has been asked for.
+    pub by_class: Mutex<FxHashMap<ClassId, Arc<[RecordId]>>>,
+}
 
 impl Clone for DerivedTable {
     fn clone(&self) -> DerivedTable {
-        DerivedTable(Mutex::new(lock(&self.0).clone()))
+        DerivedTable {
+            by_type: Mutex::new(lock(&self.by_type).clone()),
+            by_class: Mutex::default(),
+        }
     }
 }
 
@@ -65,7 +73,7 @@ impl Snapshot {
     /// Returns the `T` of this root.
     pub fn derived<T: Derived>(&self) -> Arc<T> {
         let new_slot = || -> Arc<dyn Any + Send + Sync> { Arc::new(OnceLock::<Arc<T>>::new()) };
-        let slot = lock(&self.eval.derived.0)
+        let slot = lock(&self.eval.derived.by_type)
             .entry(TypeId::of::<T>())
             .or_insert_with(new_slot)
             .clone();

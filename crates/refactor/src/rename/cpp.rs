@@ -142,13 +142,30 @@ fn mark_shared(
     changed: &mut [Respelled],
 ) -> Result<(), Refused> {
     // The names of instructions and registers are those of their defs, which the evaluator keeps apart.
-    let is_plain =
-        |name: &Respelled| name.old.spot.field.is_empty() && td_llvm::target(after).is_some();
-    if changed.iter().all(is_plain) {
+    let is_back_end = td_llvm::target(after).is_some();
+    let mut changed: Vec<_> = changed
+        .iter_mut()
+        .filter(|name| !is_back_end || !name.old.spot.field.is_empty())
+        .collect();
+    if changed.is_empty() {
         return Ok(());
     }
+    // A back end has too many records to ask each. A rival has the same field, or its name after a prefix such as `MCK_`.
+    let fields: FxHashSet<_> = changed
+        .iter()
+        .filter_map(|name| after.name(&name.old.spot.field))
+        .collect();
+    let words = changed.iter().flat_map(|name| [&name.old.word, &name.new]);
+    let named: FxHashSet<_> = words
+        .filter_map(|word| Some(after.record(word.split_once('_')?.1)?.id))
+        .collect();
+    let may_be_rival = |record: &Record| {
+        !is_back_end
+            || named.contains(&record.id)
+            || fields.iter().any(|&field| record.field(field).is_some())
+    };
     let mut makers = FxHashMap::<_, Vec<_>>::default();
-    for record in after.defs() {
+    for record in after.defs().filter(may_be_rival) {
         td_eval::checkpoint();
         for name in names_of(record, None) {
             makers
@@ -157,7 +174,7 @@ fn mark_shared(
                 .push(record);
         }
     }
-    for name in changed {
+    for name in &mut changed {
         let makers_of =
             |word: &str| makers.get(&(name.old.scope.clone(), word.to_owned(), name.old.form));
         name.is_shared = makers_of(&name.old.word).is_some();
