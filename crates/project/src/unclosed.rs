@@ -1,5 +1,6 @@
 //! A code block that lacks its `}]` runs on to that of the next one, and the statements between are lost.
 
+use memchr::memmem;
 use td_eval::{Database, Db, Diagnostic, DiagnosticKind, File, Location, Severity, Walk};
 use td_syntax::{SyntaxKind, TextRange, TextSize};
 
@@ -41,9 +42,11 @@ fn first_runaway(db: &dyn Db, file: File) -> Option<TextRange> {
     let text = db.database().text(file);
     let text = text.as_str();
     // Hardly a file has to be cut into tokens.
-    if text
-        .split("}]")
-        .all(|piece| piece.matches("[{").nth(1).is_none())
+    let openers: Vec<_> = memmem::find_iter(text.as_bytes(), "[{").collect();
+    let closer = memmem::Finder::new("}]");
+    if openers
+        .windows(2)
+        .all(|pair| closer.find(&text.as_bytes()[pair[0]..pair[1]]).is_some())
     {
         return None;
     }
