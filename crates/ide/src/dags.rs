@@ -1,6 +1,7 @@
 //! Where a cursor stands in a dag that is being typed. Its text has not been evaluated, so this reads the tree.
 
 use td_eval::{Class, ClassId, Evaluation, Record, RecordId};
+use td_llvm::instruction::OperandList;
 use td_llvm::patterns::{Operands, Place};
 use td_syntax::{SyntaxKind, SyntaxNode};
 
@@ -35,6 +36,15 @@ fn callees<'a>(eval: &'a Evaluation, node: &SyntaxNode) -> impl Iterator<Item = 
 
 /// What the operator of a dag takes where that stands.
 pub fn operands(operator: Record, dag: &SyntaxNode) -> Option<Operands> {
+    // An error in an instruction's arguments leaves it without its lists, which is not the same as empty ones.
+    let is_lost = |list: OperandList| {
+        operator
+            .get(list.field())
+            .is_some_and(|value| value.as_dag().is_none())
+    };
+    if OperandList::ALL.into_iter().any(is_lost) {
+        return None;
+    }
     let callee = callees(operator.eval(), dag).next();
     callee
         .and_then(|class| Operands::in_assembly(class, operator))

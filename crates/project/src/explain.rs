@@ -100,6 +100,7 @@ impl Project {
                         "no installed LLVM has `{project}/`: install it, set `LLVM_DIR` or `MLIR_DIR`, or {advice}"
                     );
                 }
+                (_, None) => advice = format!("create it, or {advice}"),
                 _ => {}
             }
         }

@@ -120,15 +120,21 @@ pub fn place_for_part(view: &RootView) -> Option<Location> {
             .take_while(|(a, b)| a == b)
             .count()
     };
-    let beside = project.files_around(db, Some(own)).iter().copied();
-    let beside =
-        beside.filter(|&file| file != own && db.path(file).parent() == db.path(own).parent());
-    let model = beside
-        .max_by_key(|&file| likeness(file))
-        .filter(|&file| likeness(file) >= SHORTEST_FAMILY_NAME)?;
-    let walk = db.walk(&project.find_root(db, model).root);
-    walk.inclusion_of(model)
-        .filter(|read| read.includes.is_empty())?;
+    let mut beside = project.files_around(db, Some(own)).to_vec();
+    beside.retain(|&file| file != own && db.path(file).parent() == db.path(own).parent());
+    let most = beside
+        .iter()
+        .map(|&file| likeness(file))
+        .max()
+        .filter(|&most| most >= SHORTEST_FAMILY_NAME)?;
+    beside.retain(|&file| likeness(file) == most);
+    let walk = db.walk(&project.find_root(db, *beside.last()?).root);
+    // After the last of them, it can use what they all define.
+    let last = walk
+        .inclusions
+        .iter()
+        .rfind(|read| beside.contains(&read.variant.file));
+    let model = last.filter(|read| read.includes.is_empty())?.variant.file;
     let include = *walk.includes_leading_to(model).first()?;
     (db.path(include.file).parent() == db.path(own).parent()).then_some(include)
 }

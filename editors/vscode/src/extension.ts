@@ -7,7 +7,7 @@ import { Roots } from "./roots";
 import { isSource, type Place, Server } from "./server";
 import { suggestSnippets } from "./snippets";
 import { cursor, positionOf } from "./source";
-import { SCHEME, Views } from "./views";
+import { openPlace, SCHEME, Views } from "./views";
 
 let running: Server | undefined;
 
@@ -29,6 +29,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     command("sendToPrompt", (): Promise<void> => prompts.send()),
     command("restart", (): Promise<void> => server.restart()),
     command("rename", rename),
+    command("openPlace", openPlace),
     vscode.languages.registerCompletionItemProvider("tablegen", { provideCompletionItems: suggestSnippets }),
     ...keepViewsCurrent(server, views),
     ...keepRootCurrent(server, roots),

@@ -83,7 +83,10 @@ export class Views implements vscode.TextDocumentContentProvider, vscode.Documen
       const file = files.get(name ?? "");
       if (file) {
         const range = new vscode.Range(document.positionAt(index), document.positionAt(index + place.length));
-        links.push(new vscode.DocumentLink(range, vscode.Uri.parse(file).with({ fragment: `L${line}` })));
+        const target = { uri: file, position: { line: Number(line) - 1, character: 0 } };
+        const command = vscode.Uri.from({ scheme: "command", path: "tablegen.openPlace" });
+        const query = encodeURIComponent(JSON.stringify([target]));
+        links.push({ range, target: command.with({ query }), tooltip: "Open" });
       }
     }
     return links;
@@ -171,6 +174,16 @@ export class Views implements vscode.TextDocumentContentProvider, vscode.Documen
       )?.viewColumn ?? vscode.ViewColumn.Beside;
     await vscode.window.showTextDocument(document, { viewColumn, preserveFocus: true });
   }
+}
+
+/** Opens a place among the sources. A plain link would open it over the view. */
+export async function openPlace({ uri, position }: Place): Promise<void> {
+  const source = vscode.window.visibleTextEditors.find(
+    (editor: vscode.TextEditor): boolean => editor.document.uri.scheme !== SCHEME && editor.viewColumn !== undefined,
+  );
+  const selection = new vscode.Range(positionOf(position), positionOf(position));
+  const viewColumn = source?.viewColumn ?? vscode.ViewColumn.Beside;
+  await vscode.window.showTextDocument(vscode.Uri.parse(uri), { viewColumn, selection });
 }
 
 function anchorOf({ key, range }: Expansion, document: vscode.TextDocument): Anchor {

@@ -347,7 +347,7 @@ as
   await savesAs("Typed.td", CORE + typed);
 });
 
-test("new lines are indented, and a bracket is closed once over several", async () => {
+test("new lines are indented, and `<` is not closed for the user", async () => {
   await startRoot("Indented.td");
   await code.shows(ROOT, "Indented.td");
   const lines = ["def", "  : Pat<(add 1, 2),", "        (set 3)>;", "def Last;"];
@@ -359,6 +359,19 @@ test("new lines are indented, and a bracket is closed once over several", async 
     await press("Enter");
   }
   await savesAs("Indented.td", `${CORE}${lines.join("\n")}\n`);
+});
+
+test("a description opens on Enter, and C++ and a wrapped operand keep their brackets", async () => {
+  const start = "def A {\n  dag d = (add a, b);\n  code description = ;\n}\n";
+  write(path.join(folder, "Brackets.td"), start);
+  await code.open("Brackets.td", 2, 19);
+  await code.shows(ROOT, "Brackets.td");
+  await type("(not ");
+  await press("ArrowRight");
+  await type(")");
+  await code.open("Brackets.td", 3, 22);
+  await type("[{\na < b");
+  await savesAs("Brackets.td", start.replace("b);", "(not b));").replace("= ;", "= [{\n    a < b\n  }];"));
 });
 
 test("an include is completed folder by folder, or its file is created", async () => {
@@ -479,6 +492,7 @@ test("the records changed since HEAD include unsaved text, and lead to their pla
     .first()
     .click({ modifiers: ["Control"] });
   await code.shows("#status\\.editor\\.selection", /Ln \d\d, Col 1/);
+  await code.shows(VIEW, "xmove");
 });
 
 test("the status bar switches the root", async () => {

@@ -30,7 +30,10 @@ impl FileLayout<'_> {
         }
         let mut lines = vec![line];
         let below = self.line(self.below(offset));
-        if self.text[line].trim().is_empty() && self.text[below].trim_start().starts_with('}') {
+        let is_between_braces = self.text[..line.start().into()].trim_end().ends_with('{')
+            && self.text[line].trim().is_empty()
+            && self.text[below].trim_start().starts_with('}');
+        if is_between_braces {
             lines.push(below);
         }
         for line in lines {
@@ -56,11 +59,22 @@ impl FileLayout<'_> {
         }
         let indent_of = |token: &SyntaxToken| self.indent(token.text_range().start());
         let Unfinished { bracket, tokens } = self.unfinished(line.start())?;
+        let start = line.end() - TextSize::of(next);
+        if next.starts_with('}')
+            && let Some(brace) = ast::tokens_at(&self.root, start).find(|token| {
+                token.kind() == SyntaxKind::RBrace && token.text_range().start() == start
+            })
+            && is_in_block(&brace)
+        {
+            return Some(
+                self.indent(brace.parent()?.parent()?.text_range().start())
+                    .to_owned(),
+            );
+        }
         if let Some(bracket) = bracket.as_ref().filter(|&bracket| !opens_block(bracket)) {
             // Only a bracket that ends its line is closed below it. Any other closer was put in by the editor.
-            let hangs = tokens
-                .first()
-                .is_some_and(|first| self.starts_line(first.text_range().start()));
+            let first = self.first_inside(bracket, &tokens);
+            let hangs = first.is_some_and(|first| self.starts_line(first.text_range().start()));
             if hangs && next.starts_with([')', ']', '>', '}']) {
                 return Some(indent_of(bracket).to_owned());
             }
@@ -69,12 +83,8 @@ impl FileLayout<'_> {
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else {
             let head = self.unfinished(bracket?.text_range().start())?.tokens;
             let outer = indent_of(own_part(&head).first().or(head.first())?);
-            let step = if next.starts_with('}') { "" } else { step };
             return Some(format!("{outer}{step}"));
         };
-        if next.starts_with('}') {
-            return None;
-        }
         if ends_statement(last) {
             return Some(indent_of(first).to_owned());
         }
@@ -105,23 +115,34 @@ impl FileLayout<'_> {
         leading_blanks(line).strip_prefix(leading_blanks(above))
     }
 
-    /// The indentation between brackets. A dag's arguments line up behind its operator.
+    /// What the later lines between brackets line up with. In a dag, that is the first argument, not the operator.
+    fn first_inside<'t>(
+        &self,
+        bracket: &SyntaxToken,
+        tokens: &'t [SyntaxToken],
+    ) -> Option<&'t SyntaxToken> {
+        let is_dag = bracket
+            .parent()
+            .is_some_and(|node| node.kind() == SyntaxKind::Dag);
+        let has_plain_operator = is_dag
+            && tokens.first()?.kind() == SyntaxKind::Ident
+            && tokens.get(1).is_none_or(|second| {
+                !matches!(
+                    second.kind(),
+                    SyntaxKind::Greater
+                        | SyntaxKind::Less
+                        | SyntaxKind::Colon
+                        | SyntaxKind::Dot
+                        | SyntaxKind::Hash
+                )
+            });
+        tokens.get(usize::from(has_plain_operator))
+    }
+
+    /// The indentation between brackets.
     fn inside(&self, bracket: &SyntaxToken, tokens: &[SyntaxToken], step: &str) -> String {
         let start = bracket.text_range().start();
-        let mut on_its_line = tokens
-            .iter()
-            .take_while(|token| token.text_range().start() < self.line(start).end());
-        let first = on_its_line.next();
-        let argument = on_its_line.next().filter(|second| {
-            let is_value = matches!(
-                second.kind(),
-                SyntaxKind::Ident | SyntaxKind::DagName | SyntaxKind::LParen | SyntaxKind::String
-            );
-            bracket.kind() == SyntaxKind::LParen
-                && is_value
-                && first.is_some_and(|first| first.kind() == SyntaxKind::Ident)
-        });
-        match argument.or(first) {
+        match self.first_inside(bracket, tokens) {
             Some(token) => self.under(token),
             None if bracket.kind() == SyntaxKind::Less => {
                 format!("{}{step}{step}", self.indent(start))
@@ -249,6 +270,10 @@ class D<int a,
   let list = [
     1,
   ];
+  let results = (outs
+    I32:$a,
+    I32:$b
+  );
 }
 let z = 1 in {
   foreach i = [1] in
@@ -260,15 +285,13 @@ def H;
         for (at, _) in tidy.trim_end().match_indices('\n') {
             let (before, rest) = tidy.split_at(at);
             let (line, after) = rest[1..].split_once('\n').unwrap();
-            if line != "}" {
-                assert_eq!(
-                    broken(&format!("{before}‸{}\n{after}", line.trim_start())),
-                    tidy,
-                    "{line}"
-                );
-            }
+            assert_eq!(
+                broken(&format!("{before}‸{}\n{after}", line.trim_start())),
+                tidy,
+                "{line}"
+            );
             let indent = &line[..line.len() - line.trim_start().len()];
-            if !line.trim_start().starts_with(['}', ']']) {
+            if !line.trim_start().starts_with(['}', ']', ')']) {
                 assert_eq!(
                     broken(&format!("{before}‸")),
                     format!("{before}\n{indent}"),
@@ -294,6 +317,15 @@ def H;
             "def A : B<(ins a,\n               )>"
         );
         assert_eq!(broken("def A : B<‸>"), "def A : B<\n    >");
+    }
+
+    #[test]
+    fn the_brace_below_an_open_bracket_stays() {
+        let open = "multiclass M {\n  def a : A<[x,";
+        assert_eq!(
+            broken(&format!("{open}‸\n}}")),
+            format!("{open}\n             \n}}")
+        );
     }
 
     #[test]

@@ -52,6 +52,18 @@ mod tests {
     }
 
     #[test]
+    fn a_range_is_not_called_the_whole_field() {
+        check(
+            &LINT,
+            "def A { field bits<8> Inst; let Inst{2-0} = 9; }",
+            expect![[r#"
+                main.td:2: def A { field bits<8> Inst; let Inst{2-0} = «9»; }
+                  warning: 9 needs 4 bits, but this range of `Inst` is `bits<3>`, so it is lost
+            "#]],
+        );
+    }
+
+    #[test]
     fn the_largest_and_a_negative_number_fit() {
         for number in ["7", "-4"] {
             check_silent(&LINT, &LINT.example.replace('9', number));

@@ -241,7 +241,7 @@ impl Machine {
                 assignment.value,
             );
         };
-        self.note_misfit(assignment.value, ty, field.name);
+        self.note_misfit_in_range(assignment.value, ty, field.name);
         // Each stretch of rising bits: where it goes, where it comes from, and its length.
         let mut pieces: smallvec::SmallVec<[(u32, u32, u32); 4]> = smallvec::SmallVec::new();
         let mut source = 0;

@@ -63,6 +63,8 @@ pub(crate) struct Misfit {
     /// The argument or field that is too narrow, and the type that it asked for.
     pub name: Value,
     pub ty: Type,
+    /// It is given to some of the field's bits.
+    pub is_for_range: bool,
 }
 
 /// What one statement has to report.
@@ -179,7 +181,17 @@ impl Machine {
                 number,
                 name,
                 ty,
+                is_for_range: false,
             });
+        }
+    }
+
+    /// The same for a value that is given to some bits of the field `name`.
+    pub(crate) fn note_misfit_in_range(&mut self, value: Value, ty: Type, name: Value) {
+        let known = self.problems.misfits.len();
+        self.note_misfit(value, ty, name);
+        if let Some(misfit) = self.problems.misfits.get_mut(known) {
+            misfit.is_for_range = true;
         }
     }
 

@@ -396,6 +396,8 @@ impl Evaluation {
         let name = self.m.store.text(misfit.name);
         let holder = if name.is_empty() {
             "an element in braces".to_owned()
+        } else if misfit.is_for_range {
+            format!("this range of `{name}`")
         } else {
             format!("`{name}`")
         };

@@ -93,7 +93,8 @@ fn path(request: &Request, error: &Diagnostic, wrong: &str) -> Option<Action> {
         .inclusion_of(request.file)?
         .includes
         .iter();
-    if right == wrong || includes.any(|include| include.path == right) {
+    let is_itself = analysis.db.path(request.file).ends_with(&right);
+    if right == wrong || is_itself || includes.any(|include| include.path == right) {
         return None;
     }
     let edit = Edit::replacing(
