@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::json;
 use td_eval::{Evaluation, Record, Val};
 use td_ide::doc::table;
-use td_ide::explore::{self, Glob};
+use td_ide::explore;
 
 use super::{Command, required};
 use crate::prompt::Prompt;
@@ -63,25 +63,8 @@ fn listed(prompt: &mut Prompt, reply: Reply) -> Outcome {
 }
 
 fn find(prompt: &mut Prompt, pattern: &str) -> Outcome {
-    let is_glob = required(pattern)?.contains(['*', '?']);
-    let word = pattern.to_ascii_lowercase();
-    let glob = Glob::new(pattern)?;
-    let fits = |name: &Cow<str>| {
-        if is_glob {
-            glob.matches(name)
-        } else {
-            name.to_ascii_lowercase().contains(&word)
-        }
-    };
-    let reply = render::names(
-        prompt,
-        prompt
-            .snapshot
-            .records()
-            .map(Record::name)
-            .filter(fits)
-            .collect(),
-    );
+    let found = explore::find(&prompt.snapshot, required(pattern)?)?;
+    let reply = render::names(prompt, found.into_iter().map(Record::name).collect());
     listed(prompt, reply)
 }
 

@@ -168,3 +168,16 @@ fn a_class_by_hardware_mode_has_members_in_each() {
         "Ptr in M32 is Low: R0\nPtr in M64 is All: R0 R1\n"
     );
 }
+
+#[test]
+fn an_instance_is_found_by_its_class() {
+    let folder = Folder::new();
+    folder.write(
+        "i.td",
+        "class Width<int n> { int N = n; } def A { Width w = Width<8>; }",
+    );
+    for question in [":find wid", ":find W*h", ":find anonymous_0"] {
+        let ran = folder.run(&["i.td", "-e", question], "");
+        assert_eq!(ran.out, "anonymous_0  Width<8>\n", "{question}");
+    }
+}

@@ -6,6 +6,6 @@ mod search;
 mod why;
 
 pub use origins::{Origin, defms_named, expansion, origins};
-pub use search::{Glob, Use, uses};
+pub use search::{Glob, Use, find, uses};
 pub(crate) use why::as_written;
 pub use why::{Input, Step, why};

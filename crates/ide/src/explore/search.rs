@@ -2,7 +2,8 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 use serde::Serialize;
-use td_eval::{Class, Fold, Record, Val};
+use td_eval::{Class, Evaluation, Fold, Record, Val};
+use td_sema::Fields;
 
 /// A pattern for names, in which `*` is any text and `?` any one character.
 pub struct Glob(GlobMatcher);
@@ -29,6 +30,28 @@ impl Glob {
     pub fn matches(&self, name: &str) -> bool {
         self.0.is_match(name)
     }
+}
+
+/// The records whose names fit a [`Glob`]. A word without `*` or `?` is found anywhere, in any case.
+/// An instance has only a number for a name, so the name of its class counts too.
+pub fn find<'a>(eval: &'a Evaluation, pattern: &str) -> Result<Vec<Record<'a>>, String> {
+    let is_glob = pattern.contains(['*', '?']);
+    let word = pattern.to_ascii_lowercase();
+    let glob = Glob::new(pattern)?;
+    let fits = |name: &str| {
+        if is_glob {
+            glob.matches(name)
+        } else {
+            name.to_ascii_lowercase().contains(&word)
+        }
+    };
+    let mut found = Vec::new();
+    for record in eval.records() {
+        if fits(&record.name()) || (record.is_instance() && fits(&record.label())) {
+            found.push(record);
+        }
+    }
+    Ok(found)
 }
 
 /// A record that mentions something.
