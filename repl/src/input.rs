@@ -86,7 +86,7 @@ fn is_open(text: &str) -> bool {
             {
                 return false;
             }
-            SyntaxKind::Invalid => return word.starts_with("/*") || word.starts_with("[{"),
+            SyntaxKind::Invalid => return opens_free_text(word),
 
             _ => awaited.extend(closer(kind)),
         }
@@ -98,6 +98,18 @@ fn is_open(text: &str) -> bool {
             TextSize::of(text),
         )
         .is_empty()
+}
+
+/// Whether `text` ends inside a comment or a code block, where the next line may hold anything.
+pub fn ends_in_free_text(text: &str) -> bool {
+    significant(text)
+        .last()
+        .is_some_and(|last| last.kind == SyntaxKind::Invalid && opens_free_text(&text[last.range]))
+}
+
+/// Whether an invalid token is a comment or a code block that lacks its end.
+fn opens_free_text(token: &str) -> bool {
+    token.starts_with("/*") || token.starts_with("[{")
 }
 
 /// Whether all that is wrong with some statements is at their very end.

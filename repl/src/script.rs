@@ -75,7 +75,7 @@ impl Script {
             && crate::commands::ALL
                 .iter()
                 .any(|command| command.name() == name)
-            && !self.pending.contains("[{")
+            && !input::ends_in_free_text(&self.pending)
         {
             self.end_input();
         }

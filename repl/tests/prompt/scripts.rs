@@ -183,3 +183,12 @@ fn help_version_and_completions() {
             .contains("--print-records")
     );
 }
+
+#[test]
+fn a_command_is_text_only_inside_a_comment_or_a_code_block() {
+    let folder = Folder::new();
+    let ran = folder.run(&[], "def A { code c = [{ x }];\n:type 1\n");
+    assert_eq!(ran.out, "int\n");
+    let ran = folder.run(&[], "/*\n:type 1\n*/\n2\n");
+    assert_eq!((ran.out.as_str(), ran.err.as_str()), ("2\n", ""));
+}
