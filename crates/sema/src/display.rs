@@ -15,7 +15,7 @@ const LONGEST_VALUE: usize = 4000;
 const DEEPEST_LABEL: usize = 8;
 
 /// How many bytes of a variable are shown where room is short.
-const VARIABLE_WIDTH: usize = 40;
+pub const VARIABLE_WIDTH: usize = 40;
 
 /// How runs of bits are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -234,7 +234,7 @@ fn write_label(val: Val, text: &mut String, width: usize, depth: usize) {
         ),
         View::Dag(dag) => {
             let operator = dag.operator().as_record().map_or_else(
-                || format!("{:.40}", dag.operator()),
+                || format!("{:.VARIABLE_WIDTH$}", dag.operator()),
                 |def| def.label().into_owned(),
             );
             let open = format!("({operator}{}", if dag.args().len() > 0 { " " } else { "" });
@@ -250,8 +250,10 @@ fn write_label(val: Val, text: &mut String, width: usize, depth: usize) {
                 ")",
             );
         }
-        View::Bits if val.as_int().is_some() => *text += &val.as_int().unwrap_or(0).to_string(),
-        _ => *text += &format!("{val:.0$}", LONGEST_ARGUMENT.max(width / 4)),
+        view => match (view, val.as_int()) {
+            (View::Bits, Some(number)) => *text += &number.to_string(),
+            _ => *text += &format!("{val:.0$}", LONGEST_ARGUMENT.max(width / 4)),
+        },
     }
 }
 

@@ -14,6 +14,8 @@ use td_eval::{Database, File, Purpose, Root, Session, Walk};
 
 /// Each root that is evaluated at once takes a few hundred megabytes.
 const MOST_THREADS: usize = 4;
+/// The stack of each of those threads.
+const STACK_BYTES: usize = 16 << 20;
 /// Less text than this is evaluated faster than its memos are copied and checked.
 const LEAST_SHARED_BYTES: usize = if cfg!(debug_assertions) { 0 } else { 100_000 };
 /// With how many of the latest chains a root is compared. Alike roots are mostly neighbours.
@@ -43,16 +45,16 @@ pub fn in_roots<J: Borrow<Root> + Sync, T: Send>(
             .min(MOST_THREADS);
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
-            .stack_size(16 << 20)
+            .stack_size(STACK_BYTES)
             .build()
             .ok()
     });
-    let roots: &[Root] = &Vec::from_iter(jobs.iter().map(|job| job.borrow().clone()));
+    let roots: Vec<Root> = jobs.iter().map(|job| job.borrow().clone()).collect();
     let interrupt = td_eval::current_interrupt();
     let started = AtomicUsize::new(0);
     let in_chain = |db: &mut Database, chain: Chain| {
         td_eval::interruptibly(&interrupt, || {
-            chain.run(db, roots, |index| {
+            chain.run(db, &roots, |index| {
                 progress(
                     started.fetch_add(1, Ordering::Relaxed),
                     roots.len(),
@@ -62,7 +64,7 @@ pub fn in_roots<J: Borrow<Root> + Sync, T: Send>(
             })
         })
     };
-    let chains = chains(db, roots).into_iter();
+    let chains = chains(db, &roots).into_iter();
     let mut db = db.clone();
     let results: Result<Vec<_>, _> = match POOL.as_ref().filter(|_| chains.len() > 1) {
         Some(pool) => pool.install(|| chains.par_bridge().map_with(db, in_chain).collect()),

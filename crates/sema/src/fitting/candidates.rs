@@ -48,15 +48,14 @@ fn key<'w>(slot: Slot, words: impl Iterator<Item = &'w str>) -> u64 {
 
 /// The key of a pattern that only one run of tokens can fit.
 fn literal_key(slot: Slot, pattern: &Pattern) -> Option<u64> {
-    let text = |word: &Word<'_>| matches!(word, Word::Text(text) if *text != "#");
-    let words = pattern.iter().filter_map(|word| {
-        if let Word::Text(text) = word {
-            Some(*text)
-        } else {
-            None
+    let mut words = Vec::new();
+    for word in pattern {
+        match *word {
+            Word::Text(text) if text != "#" => words.push(text),
+            _ => return None,
         }
-    });
-    pattern.iter().all(text).then(|| key(slot, words))
+    }
+    Some(key(slot, words.into_iter()))
 }
 
 impl Candidate<'_> {

@@ -222,8 +222,11 @@ impl<'a> Code<'a> {
     /// Its source with the comment before it that labels an argument, as in `/*width=*/8`.
     pub fn labelled_text(self) -> &'a str {
         let before = self.previous();
-        let wider =
-            self.part(before.span.through(self.span)).text()[before.text().len()..].trim_start();
+        let both = self.part(before.span.through(self.span)).text();
+        let wider = both
+            .strip_prefix(before.text())
+            .unwrap_or(both)
+            .trim_start();
         if wider.starts_with("/*") && self.span.start > 0 {
             wider
         } else {

@@ -30,6 +30,16 @@ pub enum Piece {
     Unknown,
 }
 
+impl Piece {
+    /// Its letters, if they are known.
+    pub(crate) fn text(&self) -> Option<&str> {
+        match self {
+            Piece::Text(text, _) => Some(text),
+            _ => None,
+        }
+    }
+}
+
 /// One way in which a string is put together.
 pub type Spelling = Vec<Piece>;
 
@@ -219,25 +229,15 @@ fn literal_pieces(token: Code) -> Spelling {
 
 /// Whether the known letters of a spelling stand in `text`, in their order and at its ends where they are at the ends.
 pub fn may_spell(spelling: &[Piece], text: &str) -> bool {
-    let is_text = |piece: &Piece| matches!(piece, Piece::Text(..));
     let mut rest = text;
     let mut stretches = spelling
-        .split(|piece| !is_text(piece))
+        .split(|piece| piece.text().is_none())
         .enumerate()
         .peekable();
     while let Some((index, stretch)) = stretches.next() {
         let letters: Cow<str> = match stretch {
             [Piece::Text(only, _)] => only.into(),
-            _ => stretch
-                .iter()
-                .filter_map(|piece| {
-                    if let Piece::Text(text, _) = piece {
-                        Some(text.as_str())
-                    } else {
-                        None
-                    }
-                })
-                .collect(),
+            _ => stretch.iter().filter_map(Piece::text).collect(),
         };
         let after = match (index, stretches.peek()) {
             (0, None) => return rest == letters,

@@ -12,6 +12,12 @@ use crate::{Call, Code, OrderedSet, Statement};
 /// For each target, the top-level statements that name it, in order.
 struct NameIndex(FxHashMap<Target, Vec<UnitId>>);
 
+impl NameIndex {
+    fn units(&self, target: Target) -> &[UnitId] {
+        self.0.get(&target).map_or(&[], Vec::as_slice)
+    }
+}
+
 impl Derived for NameIndex {
     fn derive(snapshot: &Snapshot) -> NameIndex {
         let mut index: FxHashMap<Target, Vec<UnitId>> = FxHashMap::default();
@@ -37,12 +43,7 @@ impl Derived for NameIndex {
 
 /// The top-level statements that name a target, or that give it a value by position, in order.
 pub fn statements_naming(snapshot: &Snapshot, target: Target) -> Vec<Statement<'_>> {
-    let mut units = snapshot
-        .derived::<NameIndex>()
-        .0
-        .get(&target)
-        .cloned()
-        .unwrap_or_default();
+    let mut units = snapshot.derived::<NameIndex>().units(target).to_vec();
     if let Target::Param(template, _) = target {
         units.extend(snapshot.calls_of(template).map(|(unit, _)| unit));
     }
@@ -72,10 +73,7 @@ pub fn is_used(snapshot: &Snapshot, generators: &[&dyn Generators], target: Targ
     let mut mentions = generators
         .iter()
         .flat_map(|generator| generator.mentions(snapshot, declared.text()));
-    index
-        .0
-        .get(&target)
-        .is_some_and(|units| units.iter().any(reads_it))
+    index.units(target).iter().any(reads_it)
         || mentions.any(|mention| mention.targets.contains(&target))
 }
 
@@ -99,7 +97,7 @@ pub(super) fn survey(search: Search, snapshot: &Snapshot, found: &mut Usages) {
     let targets: FxHashSet<_> = index.0.keys().copied().filter(has_the_name).collect();
     let units: OrderedSet<_> = targets
         .iter()
-        .flat_map(|target| &index.0[target])
+        .flat_map(|&target| index.units(target))
         .filter_map(|&unit| snapshot.unit(unit))
         .map(|unit| unit.id)
         .collect();
@@ -215,10 +213,8 @@ fn tie_mention(mention: &Mention, name: &str, found: &mut Usages) {
 pub fn calls_of(snapshot: &Snapshot, callee: Template) -> impl Iterator<Item = Call<'_>> {
     let units = snapshot
         .derived::<NameIndex>()
-        .0
-        .get(&callee.into())
-        .cloned()
-        .unwrap_or_default();
+        .units(callee.into())
+        .to_vec();
     units.into_iter().flat_map(move |unit| {
         let calls = snapshot
             .facts(unit)

@@ -5,11 +5,10 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{ClassId, Holder, Location, Op, Record, Site, Snapshot, UnitId};
+use td_syntax::{TextRange, TextSize};
 
 use super::declared::field_declaration;
 use super::{CppScope, Search, Usages};
-use td_syntax::{TextRange, TextSize};
-
 use crate::{Binding, Call, Code, Statement, operands};
 
 /// The operators that take the name of an argument of a dag as a string.

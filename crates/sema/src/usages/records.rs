@@ -1,219 +1,15 @@
 //! The uses of records: the names that are pasted from a piece of a def's or defm's name, and the
 //! strings by which those are looked up.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::facts::{Role, Target};
-use td_eval::{Derived, Evaluation, Location, Op, Record, Site, Snapshot, Type, TypeKind};
+use td_eval::{Evaluation, Location, Snapshot};
 use td_syntax::{TextRange, TextSize};
 
+use super::lookup::{Lookups, Parts};
 use super::{Search, Symbol, SymbolKind, Usages, statements_naming};
-use crate::origin::Source;
-use crate::origin::spelling::{Piece, Speller, Spelling, may_spell, moved, pieces_of_name, placed};
-use crate::{Code, Expression, Statement};
-
-/// How many of the names that one look-up is given are looked at.
-const MOST_NAMES: usize = 200_000;
-/// How many users of a template one look-up is carried through.
-const MOST_STEPS: usize = 200_000;
-
-/// The names of records, each with the part of it that is searched for.
-type Parts = BTreeMap<String, TextRange>;
-
-/// A string that is taken for the name of a record.
-#[derive(Clone)]
-pub struct Lookup {
-    /// The `!cast`, the `!exists`, or whatever a generator reads.
-    whole: Site,
-    /// The expression that gives the name.
-    name: Site,
-    pub(super) spellings: Vec<Spelling>,
-    format: Option<Format>,
-}
-
-/// How a generator makes names of a string.
-#[derive(Clone, Copy)]
-struct Format {
-    /// What it replaces with a number.
-    placeholder: &'static str,
-    /// The records that it can mean.
-    accepts: fn(Record) -> bool,
-}
-
-impl Lookup {
-    /// The look-up that a `!cast` or an `!exists` is, if it is given a name.
-    pub fn of(expr: Expression) -> Option<Lookup> {
-        let finds_record = match expr.op()? {
-            Op::Exists => true,
-            Op::Cast => expr.code.eval.type_kind(expr.value()?.ty()) == TypeKind::Record,
-            _ => false,
-        };
-        let name = expr.children().next().filter(|_| finds_record)?;
-        name.value()
-            .is_none_or(|given| given.ty() == Type::STRING)
-            .then(|| Lookup::new(expr, name, None))
-    }
-
-    /// A look-up by a generator, which puts numbers for the `placeholder` in `name`.
-    pub fn by_format(
-        whole: Expression,
-        name: Expression,
-        placeholder: &'static str,
-        accepts: fn(Record) -> bool,
-    ) -> Lookup {
-        Lookup::new(
-            whole,
-            name,
-            Some(Format {
-                placeholder,
-                accepts,
-            }),
-        )
-    }
-
-    fn new(whole: Expression, name: Expression, format: Option<Format>) -> Lookup {
-        let spellings = Speller::default().spell(&Source::within(name, []));
-        Lookup {
-            whole: whole.code.site(),
-            name: name.code.site(),
-            spellings,
-            format,
-        }
-    }
-
-    /// A spelling of the string as one of the name that is looked for.
-    fn filled(&self, spelling: &[Piece]) -> Spelling {
-        let mut filled = Spelling::new();
-        for piece in spelling {
-            if let (Piece::Text(text, Some(place)), Some(format)) = (piece, self.format)
-                && let Some((start, end)) = text.split_once(format.placeholder)
-            {
-                let part = |part: &str, offset: usize| {
-                    let range = TextRange::at(
-                        place.range.start() + TextSize::new(offset as u32),
-                        TextSize::of(part),
-                    );
-                    Piece::Text(part.to_owned(), Some(Location { range, ..*place }))
-                };
-                filled.extend([
-                    part(start, 0),
-                    Piece::Number,
-                    part(end, text.len() - end.len()),
-                ]);
-            } else {
-                filled.push(piece.clone());
-            }
-        }
-        filled
-    }
-
-    /// Keeps those of `names` that it may find, and says whether it certainly finds one of them.
-    fn narrow(&self, snapshot: &mut Snapshot, names: &mut Vec<&str>) -> bool {
-        if let Some(format) = self.format {
-            names.retain(|name| snapshot.record(name).is_some_and(format.accepts));
-            return false;
-        }
-        let Some(&fact) = snapshot.facts(self.name.unit).value_at(self.name.span) else {
-            return true;
-        };
-        let taken = snapshot.values_taken(self.name.unit, fact, MOST_NAMES);
-        let given: FxHashSet<_> = taken
-            .values
-            .iter()
-            .filter_map(|&(value, _)| snapshot.val(value).as_str())
-            .collect();
-        if !taken.partial
-            && taken
-                .values
-                .iter()
-                .all(|&(value, _)| snapshot.val(value).as_str().is_some())
-        {
-            names.retain(|&name| given.contains(name));
-        }
-        names.iter().any(|&name| given.contains(name))
-    }
-
-    /// The places that give it the part of one of `names`. Its spellings are carried outwards
-    /// through every caller, for as long as they may spell one of those.
-    fn trace(&self, eval: &Snapshot, names: Vec<&str>, parts: &Parts) -> FxHashSet<Location> {
-        let Some(inside) = Expression::at(eval, self.name).map(|name| Source::within(name, []))
-        else {
-            return FxHashSet::default();
-        };
-        let mut pending = vec![(self.name.unit, self.spellings.clone(), names)];
-        let mut seen = FxHashSet::default();
-        let mut found = FxHashSet::default();
-        while seen.len() < MOST_STEPS
-            && let Some((unit, spellings, names)) = pending.pop()
-        {
-            td_eval::checkpoint();
-            for spelling in spellings
-                .into_iter()
-                .filter(|spelling| seen.insert((unit, spelling.clone())))
-            {
-                let whole = self.filled(&spelling);
-                let mut names = names.clone();
-                names.retain(|name| may_spell(&whole, name));
-                let is_open = !names.is_empty()
-                    && spelling
-                        .iter()
-                        .any(|piece| matches!(piece, Piece::Param(..)));
-                let Some(template) = eval.template_of(unit).filter(|_| is_open) else {
-                    found.extend(
-                        names
-                            .iter()
-                            .filter_map(|&name| written_part(&whole, name, parts[name])),
-                    );
-                    continue;
-                };
-                // A recursive class would make ever longer spellings.
-                for call in super::calls_of(eval, template).filter(|call| call.code.unit.id != unit)
-                {
-                    pending.push((
-                        call.code.unit.id,
-                        Speller::default().carry(&spelling, &inside, call),
-                        names.clone(),
-                    ));
-                }
-            }
-        }
-        found
-    }
-}
-
-fn written_part(spelling: &[Piece], name: &str, part: TextRange) -> Option<Location> {
-    placed(spelling, name).into_iter().find_map(|(place, own)| {
-        Some(Location {
-            range: moved(part, own, place.range)?,
-            ..place
-        })
-    })
-}
-
-/// The look-ups of the language.
-struct Lookups(Vec<Lookup>);
-
-impl Derived for Lookups {
-    fn derive(snapshot: &Snapshot) -> Lookups {
-        let mut lookups = Vec::new();
-        for unit in snapshot.units() {
-            td_eval::checkpoint();
-            let top = Statement::of(snapshot, unit);
-            if ["!cast", "!exists"]
-                .iter()
-                .any(|operator| top.code.text().contains(operator))
-            {
-                let expressions = top
-                    .descendants()
-                    .flat_map(Statement::expressions)
-                    .flat_map(Expression::descendants);
-                lookups.extend(expressions.filter_map(Lookup::of));
-            }
-        }
-        Lookups(lookups)
-    }
-}
+use crate::origin::spelling::{Piece, may_spell, moved, pieces_of_name};
+use crate::{Code, Statement};
 
 /// The def or defm in whose name `place` stands as plain text.
 pub(super) fn statement_named_by(eval: &Evaluation, place: Location) -> Option<Statement<'_>> {
@@ -294,32 +90,9 @@ pub(super) fn survey(
             }
         }
         if search.near.is_none() {
-            let sought: FxHashSet<_> = parts
-                .keys()
-                .filter_map(|name| Some(snapshot.record(name)?.id))
-                .collect();
-            for (record, &part) in parts
-                .iter()
-                .filter_map(|(name, part)| Some((snapshot.record(name)?, part)))
-            {
-                for generator in search.generators {
-                    let names = generator
-                        .cpp_names(record)
-                        .into_iter()
-                        .filter(|name| name.operand.is_none());
-                    found.cpp_names.extend(names.map(|name| (pieces[0], name)));
-                    let quoted = generator.quotations(record).into_iter();
-                    group.extend(quoted.map(|place| Location {
-                        range: part + place.range.start(),
-                        ..place
-                    }));
-                }
-            }
-            for generator in search.generators {
-                found
-                    .lookups
-                    .extend(generator.selectors(snapshot, &|record| sought.contains(&record.id)));
-            }
+            group.extend(add_generators_uses(
+                search, snapshot, &parts, pieces[0], found,
+            ));
         }
         found.records.extend(parts);
     }
@@ -329,16 +102,44 @@ pub(super) fn survey(
     found.groups.push(group);
 }
 
+/// Notes the C++ names of these records as those of `seed`, and what selects the records without naming them.
+/// Returns the places in strings that quote their parts.
+fn add_generators_uses(
+    search: Search,
+    snapshot: &Snapshot,
+    parts: &Parts,
+    seed: Location,
+    found: &mut Usages,
+) -> Vec<Location> {
+    let mut sought = FxHashSet::default();
+    let mut quoted = Vec::new();
+    for (name, &part) in parts {
+        let Some(record) = snapshot.record(name) else {
+            continue;
+        };
+        sought.insert(record.id);
+        for generator in search.generators {
+            for name in generator.cpp_names(record) {
+                if name.operand.is_none() {
+                    found.cpp_names.push((seed, name));
+                }
+            }
+            for place in generator.quotations(record) {
+                let range = part + place.range.start();
+                quoted.push(Location { range, ..place });
+            }
+        }
+    }
+    for generator in search.generators {
+        let selectors = generator.selectors(snapshot, &|record| sought.contains(&record.id));
+        found.lookups.extend(selectors);
+    }
+    quoted
+}
+
 /// The names among `parts` that a spelling may spell. Only those that start as it does are tried.
 fn spelled_among<'p>(parts: &'p Parts, spelling: &[Piece]) -> Vec<&'p str> {
-    let known = spelling.iter().map_while(|piece| {
-        if let Piece::Text(text, _) = piece {
-            Some(text.as_str())
-        } else {
-            None
-        }
-    });
-    let start: String = known.collect();
+    let start: String = spelling.iter().map_while(Piece::text).collect();
     let names = parts.range(start.clone()..).map(|(name, _)| name.as_str());
     names
         .take_while(|name| name.starts_with(&start))

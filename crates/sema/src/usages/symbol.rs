@@ -61,6 +61,18 @@ pub struct Found {
     pub range: TextRange,
 }
 
+impl Found {
+    /// The piece of a def's or defm's name at `seed`, which the cursor spells at `range`.
+    fn piece(analysis: &Analysis, seed: Location, range: TextRange) -> Found {
+        let symbol = Symbol {
+            kind: SymbolKind::Piece,
+            name: analysis.text_at(seed).to_owned(),
+            seed,
+        };
+        Found { symbol, range }
+    }
+}
+
 /// Why no symbol is spelled at a cursor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoSymbol {
@@ -96,24 +108,16 @@ impl Symbol {
     ) -> Result<Found, NoSymbol> {
         let (subject, range) = subject_at(analysis, file, offset).ok_or(NoSymbol::Nothing)?;
         let eval = &*analysis.snapshot;
-        let piece = |seed: Location, range| Found {
-            symbol: Symbol {
-                kind: SymbolKind::Piece,
-                name: analysis.text_at(seed).to_owned(),
-                seed,
-            },
-            range,
-        };
         let found = match subject {
             Subject::Name(name, ..) if name.text() == "NAME" => return Err(NoSymbol::BuiltIn),
             Subject::Name(_, _, Target::Def(def)) => {
                 let record = eval.def(def).ok_or(NoSymbol::Nothing)?;
                 let (seed, range) = piece_at(record, range, range - range.start(), offset)
                     .ok_or(NoSymbol::Computed)?;
-                Some(piece(seed, range))
+                Some(Found::piece(analysis, seed, range))
             }
             Subject::Name(_, _, Target::OwnDef(site)) => {
-                Code::at(eval, site).map(|name| piece(name.letters(), range))
+                Code::at(eval, site).map(|name| Found::piece(analysis, name.letters(), range))
             }
             Subject::Name(name, _, target) => Symbol::of(eval, target).map(|symbol| Found {
                 symbol,
@@ -134,23 +138,15 @@ impl Symbol {
                     range,
                 })
             }
-            Subject::DefiningStatement(_) => {
-                own_piece(eval, Location { file, range }).map(|seed| piece(seed, seed.range))
-            }
+            Subject::DefiningStatement(_) => own_piece(eval, Location { file, range })
+                .map(|seed| Found::piece(analysis, seed, seed.range)),
             Subject::Cast(cast) => {
                 let site = cast.code.site();
                 let fact = cast.fact().ok_or(NoSymbol::Nothing)?;
                 let (seed, range) =
                     through_cast(analysis, site, fact, Location { file, range }, offset)
                         .ok_or(NoSymbol::PartOfCast)?;
-                Some(Found {
-                    symbol: Symbol {
-                        kind: SymbolKind::Piece,
-                        name: analysis.text_at(seed).to_owned(),
-                        seed,
-                    },
-                    range,
-                })
+                Some(Found::piece(analysis, seed, range))
             }
             _ => None,
         };
@@ -166,7 +162,7 @@ impl Symbol {
         };
         let eval = &*analysis.snapshot;
         let is_whole_def = |found: &Found| {
-            (range.len() - found.range.len() == 0.into()
+            (range.len() == found.range.len()
                 || analysis.text_at(Location { file, range }).trim_matches('"')
                     == found.symbol.name)
                 && statement_named_by(eval, found.symbol.seed).is_some_and(|def| {
