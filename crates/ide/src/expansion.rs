@@ -216,7 +216,7 @@ fn of_statement(statement: Statement) -> Option<Expansion> {
         text += &format!("\n{record}");
     }
     Some(Expansion {
-        title: name.one_line(40),
+        title: name.one_line(crate::render::PART_WIDTH),
         text,
         anchor: name.range(),
         key: key_of(statement),

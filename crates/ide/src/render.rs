@@ -8,6 +8,8 @@ use td_syntax::text::shortened;
 
 /// How long a value in a hover may be.
 pub const VALUE_WIDTH: usize = 100;
+/// How long a name or a default may be that shares its line with more.
+pub(crate) const PART_WIDTH: usize = 40;
 /// How long a line of a list may be.
 const LINE_WIDTH: usize = 76;
 /// A signature that is longer than this has one argument a line.
@@ -64,7 +66,7 @@ pub fn param(eval: &Evaluation, signature: &Signature, position: usize) -> Strin
     let param = &signature.params[position];
     let head = format!("{} {}", eval.type_name(param.ty), eval.text(param.name));
     match default_of(eval, signature, position) {
-        Some(default) => format!("{head} = {}", default.code.one_line(40)),
+        Some(default) => format!("{head} = {}", default.code.one_line(PART_WIDTH)),
         None => head,
     }
 }

@@ -3,7 +3,7 @@
 use td_eval::{BitRange, Evaluation, Run, TypeKind, Val};
 use td_llvm::instruction::{Instruction, Operand, OperandList};
 use td_sema::Fields;
-use td_sema::display::{Style, bit_runs, label_within};
+use td_sema::display::{Style, VARIABLE_WIDTH, bit_runs, label_within};
 use td_sema::words::joined;
 use unicode_width::UnicodeWidthStr;
 
@@ -134,7 +134,11 @@ fn boxes(bits: Val, most: u32) -> Vec<(BitRange, String)> {
                     low: place.low,
                     width: len,
                 },
-                format!("{:.40}{{{start}-{}}}", eval.val(base), start + len - 1),
+                format!(
+                    "{:.VARIABLE_WIDTH$}{{{start}-{}}}",
+                    eval.val(base),
+                    start + len - 1
+                ),
             ));
             continue;
         }

@@ -83,7 +83,7 @@ pub(super) fn blocks(analysis: &Analysis, record: Record) -> Vec<Block> {
     if !is_feature && !record.is_a(PROCESSOR) {
         return Vec::new();
     }
-    let implied = feature_rows(analysis, record)
+    let implied: Vec<_> = feature_rows(analysis, record)
         .into_iter()
         .map(|row| row.name)
         .collect();
@@ -102,10 +102,10 @@ pub(super) fn blocks(analysis: &Analysis, record: Record) -> Vec<Block> {
         ));
     }
     let mut blocks = Vec::new();
-    for (verb, noun, names) in lists
-        .into_iter()
-        .filter(|(_, _, names): &(_, _, Vec<String>)| !names.is_empty())
-    {
+    for (verb, noun, names) in lists {
+        if names.is_empty() {
+            continue;
+        }
         blocks.push(Block::Lines(vec![marked(&format!(
             "{verb} {}",
             counted(names.len(), noun)

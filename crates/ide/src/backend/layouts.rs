@@ -57,6 +57,7 @@ pub(super) fn of_field(
     };
     let has_mark = layout.pieces.iter().any(is_hovered);
     let mut rows = Vec::new();
+    let mut marked = None;
     for (piece, mut row) in layout
         .pieces
         .iter()
@@ -77,13 +78,15 @@ pub(super) fn of_field(
             row.bits
                 .insert_str(0, if is_hovered(piece) { "> " } else { "  " });
         }
+        if is_hovered(piece) {
+            marked.get_or_insert(rows.len());
+        }
         rows.push(row);
     }
-    let marked = rows
-        .iter()
-        .position(|row| row.bits.starts_with('>'))
-        .unwrap_or(0);
-    if marked > FEW_RANGES {
+
+    if let Some(marked) = marked
+        && marked > FEW_RANGES
+    {
         let above = marked - FEW_RANGES / 2;
         let note = Row {
             bits: "  …".to_owned(),
@@ -97,6 +100,22 @@ pub(super) fn of_field(
         text += &format!("\nand {} more ranges", rows.len() - MOST_ROWS);
     }
     Some(Block::Fixed(text))
+}
+
+/// The field that is meant if none is named: the encoding, or else the flags, or else any other of a `bits` type.
+/// One that is assigned in pieces comes before all that are not.
+pub fn main_layout(holder: Holder<'_>) -> Option<Layout<'_>> {
+    let all = holder
+        .fields()
+        .filter_map(|(field, _)| Layout::of(holder, field.name));
+    all.min_by_key(|layout| {
+        let name = holder.eval().text(layout.field);
+        (
+            !layout.is_pieced(),
+            name != ENCODING_FIELD,
+            name != FLAGS_FIELD,
+        )
+    })
 }
 
 /// The field's own value, from its highest bits down.

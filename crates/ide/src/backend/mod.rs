@@ -2,6 +2,7 @@
 
 mod destinations;
 mod diagram;
+mod disassembly;
 mod features;
 mod layouts;
 mod patterns;
@@ -11,17 +12,18 @@ mod schedules;
 use td_eval::{Holder, Name, Record, Site, Val};
 use td_llvm::instruction::{ENCODING_FIELD, Instruction};
 use td_llvm::registers::{is_index, is_register_or_set, is_set_expression};
+use td_llvm::sched;
 use td_sema::words::{counted, joined};
 use td_sema::{Analysis, Fields};
 
 use crate::doc::{Block, table};
 pub use diagram::{diagram, instruction};
+pub use disassembly::Disassembler;
 pub use features::{FeatureRow, feature_rows, processors_with, typed_name};
-pub use layouts::{Row, decode, layout_rows, layout_table};
+pub use layouts::{Row, decode, layout_rows, layout_table, main_layout};
 pub use patterns::{PatternRow, pattern_blocks, pattern_rows};
 pub use registers::{lane_report, member_names};
 pub use schedules::{CaseTiming, ModelTiming, regex_blocks};
-use td_llvm::sched;
 
 /// An instruction in one box: its text, operands and encoding, then its pattern, what it needs and its latency.
 pub fn instruction_summary(analysis: &Analysis, instruction: Instruction) -> String {

@@ -190,6 +190,11 @@ impl ModelTiming {
             .collect()
     }
 
+    /// Whether it has a latency, or cases that may have one.
+    fn has_cost(&self) -> bool {
+        self.usual.latency.is_some() || !self.variants.is_empty()
+    }
+
     /// `3`, or `1-3` if the cases differ.
     fn spread(&self, number: impl Fn(&CaseTiming) -> Option<i64>) -> String {
         let numbers = || {
@@ -229,7 +234,7 @@ pub(super) fn timing_block(analysis: &Analysis, record: Record) -> Option<Block>
         return None;
     }
     let mut all = ModelTiming::all(analysis, record);
-    all.retain(|timing| timing.usual.latency.is_some() || !timing.variants.is_empty());
+    all.retain(ModelTiming::has_cost);
     let mut rows: Vec<_> = all.iter().map(ModelTiming::cells).collect();
     if rows.len() > MOST_MODELS {
         let mut alike = td_sema::OrderedMap::<_, Vec<_>>::default();
@@ -261,12 +266,9 @@ pub(super) fn timing_block(analysis: &Analysis, record: Record) -> Option<Block>
 pub(super) fn latencies(analysis: &Analysis, record: Record) -> String {
     let mut models = td_sema::OrderedMap::<_, Vec<_>>::default();
     for timing in ModelTiming::all(analysis, record) {
-        if timing.usual.latency.is_some() || !timing.variants.is_empty() {
-            let cells = timing.cells();
-            models
-                .entry(cells[1].clone())
-                .or_default()
-                .push(cells[0].clone());
+        if timing.has_cost() {
+            let latency = timing.spread(|case| case.latency);
+            models.entry(latency).or_default().push(timing.model);
         }
     }
     models.sort_by_cached_key(|_, names| std::cmp::Reverse(names.len()));

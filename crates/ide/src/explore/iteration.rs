@@ -22,7 +22,8 @@ pub(super) fn loop_values(record: Record) -> Option<Vec<(Value, Val, Site)>> {
                 return None;
             };
             values.push((fact.variable, eval.val(items[turn % items.len()]), site));
-            (turn, turns) = (turn / items.len(), turns.saturating_mul(items.len()));
+            turn /= items.len();
+            turns = turns.saturating_mul(items.len());
         }
     }
     (turns == siblings.len()).then_some(values)

@@ -5,7 +5,7 @@ mod origins;
 mod search;
 mod why;
 
-pub use origins::{Origin, defms_named, expansion, origins};
+pub use origins::{Origin, defms_named, expansion, multiclass_ancestors, origins};
 pub use search::{Glob, Use, find, uses};
 pub(crate) use why::as_written;
 pub use why::{Input, Step, why};

@@ -3,7 +3,10 @@
 use serde::Serialize;
 use td_eval::hir::StmtKind;
 use td_eval::{Evaluation, Link, Record, Site};
-use td_sema::{Analysis, Call, Code, Place, Statement};
+use td_sema::{Analysis, Call, Code, OrderedSet, Place, Statement};
+
+/// How much of a statement is shown.
+const LONGEST_HEAD: usize = 72;
 
 /// One statement on the way to a name.
 #[derive(Clone, Debug, Serialize)]
@@ -38,16 +41,10 @@ pub fn origins(analysis: &Analysis, name: &str) -> Vec<Origin> {
     }
     sites.extend(eval.class(name).map(|class| class.signature.site));
     sites.extend(eval.multiclass(name).map(|multiclass| multiclass.site));
-    sites.extend(
-        eval.name(name)
-            .and_then(|name| eval.global(name))
-            .map(|global| global.site),
-    );
-    sites.extend(
-        eval.name(name)
-            .and_then(|name| eval.alias(name))
-            .map(|(alias, _)| alias.site),
-    );
+    if let Some(name) = eval.name(name) {
+        sites.extend(eval.global(name).map(|global| global.site));
+        sites.extend(eval.alias(name).map(|(alias, _)| alias.site));
+    }
     if sites.is_empty() && found.is_empty() {
         sites.extend(defms_named(eval, name).map(|defm| defm.code.site()));
     }
@@ -70,7 +67,7 @@ fn origin(analysis: &Analysis, head: Code, is_nested: bool) -> Origin {
         .then(|| format!("{} {}", outermost.keyword(), outermost.heading().text()));
     Origin {
         place: Place::of(analysis.db, head.location()),
-        head: head.one_line(72),
+        head: head.one_line(LONGEST_HEAD),
         within,
     }
 }
@@ -88,6 +85,22 @@ fn head_of(statement: Statement<'_>) -> Code<'_> {
     statement
         .code
         .part(statement.code.first().span.through(last.span))
+}
+
+/// The names of the multiclasses that one inherits from, directly or not, the last found first.
+pub fn multiclass_ancestors(multiclass: Statement<'_>) -> Vec<&str> {
+    let mut ancestors = OrderedSet::default();
+    let mut pending = vec![multiclass];
+    while let Some(heir) = pending.pop() {
+        for parent in heir.parents() {
+            if ancestors.insert(parent.name().text())
+                && let Some(callee) = parent.callee()
+            {
+                pending.extend(Statement::around(heir.code.eval, callee.site));
+            }
+        }
+    }
+    ancestors.into_iter().rev().collect()
 }
 
 /// The top-level `defm`s that spell this name.

@@ -89,18 +89,15 @@ pub fn uses<'a>(
     let mut found = Vec::new();
     for record in records {
         td_eval::checkpoint();
-        let mentioning =
-            record
-                .fields()
-                .zip(mentions.of_fields(record))
-                .filter(|&((field, _), does)| {
-                    does || by_regex
-                        .get(&record.id)
-                        .is_some_and(|own| *own == eval.text(field.name))
-                });
-        let fields: Vec<_> = mentioning
-            .map(|((field, _), _)| eval.text(field.name).into_owned())
-            .collect();
+        let mut fields = Vec::new();
+        for ((field, _), has_mention) in record.fields().zip(mentions.of_fields(record)) {
+            let has_regex = by_regex
+                .get(&record.id)
+                .is_some_and(|own| *own == eval.text(field.name));
+            if has_mention || has_regex {
+                fields.push(eval.text(field.name).into_owned());
+            }
+        }
         if !fields.is_empty() {
             found.push(Use {
                 record: record.name().into_owned(),

@@ -13,8 +13,9 @@ use super::{comment, values};
 use crate::doc::{Block, Doc, Inline, Line, code, text};
 use crate::{backend, explore, render};
 
-/// How many assignments are listed.
+/// How many assignments are listed, and how much of each.
 const MOST_ASSIGNMENTS: usize = 12;
+const LONGEST_ASSIGNMENT: usize = 60;
 /// With more than this many, a layout stands in their place: it says where each range comes from.
 const MOST_BESIDE_A_LAYOUT: usize = 4;
 
@@ -69,8 +70,9 @@ pub(super) fn field(
             false,
         );
     }
-    let layout = backend::field_blocks(analysis, holder?, name, Some(token.site()));
-    let history = history(holder?, name, holders.len() > 1);
+    let holder = holder?;
+    let layout = backend::field_blocks(analysis, holder, name, Some(token.site()));
+    let history = history(holder, name, holders.len() > 1);
     let shows_history = layout.is_empty() || history.len() <= MOST_BESIDE_A_LAYOUT;
     doc.extend(layout);
     if shows_history {
@@ -151,7 +153,7 @@ fn history(holder: Holder, name: Name, is_one_of_many: bool) -> Vec<Line> {
         };
         let mut line = vec![
             text(verdict),
-            code(format!("{keyword}{}", written.one_line(60))),
+            code(format!("{keyword}{}", written.one_line(LONGEST_ASSIGNMENT))),
         ];
         match assigned.written_in {
             WrittenIn::Class(class) => line.extend([text(" in "), code(eval.text(class.name()))]),

@@ -2,6 +2,7 @@
 
 mod fields;
 mod patterns;
+mod ranking;
 pub(crate) mod records;
 mod regexes;
 mod templates;
@@ -15,7 +16,7 @@ use td_syntax::{SyntaxKind, TextRange, TextSize};
 
 use crate::definition;
 use crate::dialect::names;
-use crate::doc::{Block, Doc, Inline, code, text};
+use crate::doc::{Block, Doc, Inline, Line, code, text};
 
 /// What to show for the cursor, and the range that it is about.
 pub fn hover(view: &RootView, file: File, offset: TextSize) -> Option<(TextRange, Doc)> {
@@ -85,22 +86,21 @@ pub fn hover(view: &RootView, file: File, offset: TextSize) -> Option<(TextRange
         Subject::Include(included) => doc.push(Block::Lines(vec![vec![code(
             view.db.path(included?).to_string_lossy(),
         )]])),
-        Subject::Macro(name) => doc.push(Block::Lines(vec![match analysis
-            .snapshot
-            .walk()
-            .macros
-            .get(&name)
-        {
-            Some(Some(place)) => vec![code(name), text(" is defined at "), Inline::Place(*place)],
-            Some(None) => vec![code(name), text(" is defined by the settings")],
-            None => vec![code(name), text(" is not defined in this root")],
-        }])),
+        Subject::Macro(name) => doc.push(Block::Lines(vec![of_macro(&analysis, name)])),
     }
     if let Some(site) = evaluated {
         values::taken(&mut analysis, &mut doc, site);
     }
     doc.push(Block::Lines(footer));
     (!doc.0.is_empty()).then_some((range, doc))
+}
+
+fn of_macro(analysis: &Analysis, name: String) -> Line {
+    match analysis.snapshot.walk().macros.get(&name) {
+        Some(Some(place)) => vec![code(name), text(" is defined at "), Inline::Place(*place)],
+        Some(None) => vec![code(name), text(" is defined by the settings")],
+        None => vec![code(name), text(" is not defined in this root")],
+    }
 }
 
 /// Whether the cursor is on a pattern as a whole: a nameless `def` or its class, or `set`.
@@ -121,7 +121,7 @@ fn stands_for_pattern(token: Code, subject: &Subject) -> bool {
 fn of_name(
     analysis: &Analysis,
     doc: &mut Doc,
-    footer: &mut Vec<crate::doc::Line>,
+    footer: &mut Vec<Line>,
     name: Code,
     target: Target,
 ) -> Option<Site> {

@@ -1,20 +1,16 @@
 //! The hover of a record, and of a statement that makes several.
 
-use td_eval::{ClassId, Field, Link, Record, RecordKind, TypeKind, Val, View};
+use td_eval::{Link, Record, RecordKind};
 use td_llvm::instruction::Instruction;
 use td_sema::declarations::{chain, heading_of, makers};
 use td_sema::words::counted;
 use td_sema::{Analysis, Call, Statement};
 
+use super::ranking::{FEW_FIELDS, settings, values};
 use super::{comment, place};
 use crate::doc::{Block, Doc, Line, code, text};
 use crate::{backend, dialect, render};
 
-/// How many fields a hover lists, and how many of a record's it looks at.
-const MOST_FIELDS: usize = 20;
-const MOST_FIELDS_RANKED: usize = 2000;
-/// With up to this many fields, they come before what is derived from them.
-const FEW_FIELDS: usize = 4;
 /// How many of a statement's records are listed, if they have names and if they have none.
 const MOST_NAMES: usize = 60;
 const MOST_ANONYMOUS: usize = 10;
@@ -24,8 +20,9 @@ const MOST_DEFMS: usize = 12;
 const HEADER_WIDTH: usize = 80;
 /// A parent that is longer than a line of the box is shown without its arguments.
 const LONGEST_PARENT: usize = 96;
-/// How many of an instruction's fields are listed beside its summary.
-const MOST_SETTINGS: usize = 8;
+/// How much is shown of the name of a def or defm, and of the head of a loop or an `if`.
+const LONGEST_NAME: usize = 60;
+const LONGEST_HEAD: usize = 90;
 
 pub(crate) fn record(analysis: &Analysis, doc: &mut Doc, record: Record) {
     let chain = chain(record);
@@ -134,7 +131,7 @@ fn origin(record: Record) -> Vec<Line> {
         let Some(name) = heading_of(record.eval(), link) else {
             continue;
         };
-        let written = name.one_line(40);
+        let written = name.one_line(render::PART_WIDTH);
         let mut line = match link.link {
             _ if record.is_instance() => vec![text("first used as "), code(written)],
             Link::Def if record.origin().links().count() == 1 => {
@@ -162,116 +159,13 @@ fn origin(record: Record) -> Vec<Line> {
     lines
 }
 
-/// How far from the def a field gets its value, or `None` if it has its declaration's default.
-fn distance(record: Record, field: Field, val: Val) -> Option<usize> {
-    let in_class =
-        |class: ClassId| Some(record.eval().class_named(class)?.field(field.name)?.1.value);
-    let history = record.history(field.name);
-    let depth = history
-        .iter()
-        .filter(|step| step.wins)
-        .map(|step| step.through.len())
-        .min()
-        .unwrap_or(0);
-    if depth > 0 && field.owner.and_then(in_class) == Some(val.value) {
-        return None;
-    }
-    // What the def's own arguments decide is as near as what its parent sets.
-    let is_from_arguments = record
-        .parents()
-        .iter()
-        .filter_map(|&parent| in_class(parent))
-        .any(|inherited| inherited != val.value);
-    Some(if is_from_arguments {
-        depth.min(1)
-    } else {
-        depth * 2
-    })
-}
-
-/// Whether a value is zero, empty or unset.
-fn says_nothing(val: Val) -> bool {
-    match val.view() {
-        View::List(_) => val.items().len() == 0,
-        View::Dag(dag) => dag.args().len() == 0,
-        View::Unset => true,
-        _ => val.as_int() == Some(0) || val.as_str().is_some_and(|text| text.is_empty()),
-    }
-}
-
-/// The fields that are worth showing, those set nearest first. Of a small record that is all, and otherwise those that
-/// are set to something, or by the def itself.
-fn ranked<'a>(record: Record<'a>) -> Vec<(Option<usize>, Field, Val<'a>)> {
-    let total = record.fields().len();
-    let all = record
-        .fields()
-        .take(MOST_FIELDS_RANKED)
-        .map(|(field, val)| (distance(record, field, val), field, val));
-    let is_shown = |&(distance, _, val): &(Option<usize>, Field, Val)| {
-        total <= FEW_FIELDS || distance == Some(0) || (distance.is_some() && !says_nothing(val))
-    };
-    let mut ranked: Vec<_> = all.filter(is_shown).collect();
-    ranked.sort_by_key(|&(distance, ..)| distance.unwrap_or(usize::MAX));
-    ranked
-}
-
-/// An instruction's other fields, filled into lines. A flag that is set is just its name.
-fn settings(instruction: Instruction) -> String {
-    let eval = instruction.0.eval();
-    let mut fields = ranked(instruction.0);
-    fields.retain(|&(_, field, val)| {
-        !says_nothing(val) && !backend::is_in_summary(instruction, &eval.text(field.name))
-    });
-    let setting = |(_, field, val): (_, Field, Val)| match (eval.text(field.name), val.as_int()) {
-        (name, Some(1)) if eval.type_kind(field.ty) == TypeKind::Bit => name.into_owned(),
-        (name, Some(number)) if number > 9 && matches!(val.view(), View::Bits) => {
-            format!("{name} = {number:#x}")
-        }
-        (name, Some(number)) => format!("{name} = {number}"),
-        (name, None) => format!("{name} = {}", render::value(val)),
-    };
-    render::wrapped(fields.into_iter().map(setting), MOST_SETTINGS)
-}
-
-/// The fields, those set nearest first, and how many are shown.
-fn values(record: Record, tells_dags: bool) -> (Block, usize) {
-    let total = record.fields().len();
-    let mut ranked = ranked(record);
-    // A class's members have a line of their own.
-    let lists_members = record.is_a("RegisterClass");
-    ranked.retain(|(_, field, _)| !lists_members || record.eval().text(field.name) != "MemberList");
-    let is_dag = |val: Val| val.as_dag().is_some();
-    let before = ranked.len();
-    ranked.retain(|&(_, _, val)| !(tells_dags && (is_dag(val) || val.items().any(is_dag))));
-    let total = total - (before - ranked.len());
-    let mut lines = Vec::new();
-    for &(_, field, val) in ranked.iter().take(MOST_FIELDS) {
-        let anonymous = val.as_record().filter(|&own| td_diff::is_anonymous(own));
-        let number = anonymous.map_or(String::new(), |own| format!("  // {}", own.name()));
-        lines.push(format!(
-            "{} = {}{number}",
-            record.eval().text(field.name),
-            render::value(val)
-        ));
-    }
-    let shown = lines.len();
-    match (ranked.len() - shown, total - ranked.len()) {
-        (0, 0) => {}
-        (0, defaults) => lines.push(format!(
-            "// and {} empty or at the default",
-            counted(defaults, "field")
-        )),
-        (set, defaults) => lines.push(format!(
-            "// not shown: {set} set, {defaults} empty or at the default"
-        )),
-    }
-    (Block::Source(lines.join("\n")), shown)
-}
-
 /// The record of a `def` that is in no template and makes just one.
 pub(super) fn only_record(statement: Statement<'_>) -> Option<Record<'_>> {
     let is_plain = statement.is_def() && statement.template().is_none();
-    let [only] = is_plain.then(|| statement.records())?[..] else {
+    if !is_plain {
+        return None;
+    }
+    let [only] = statement.records()[..] else {
         return None;
     };
     Some(only)
@@ -286,14 +180,14 @@ pub(super) fn statement(analysis: &Analysis, doc: &mut Doc, statement: Statement
     let head = if statement.syntax.as_def().is_some() {
         let name = statement
             .record_name()
-            .map(|name| format!(" {}", name.code.one_line(60)))
+            .map(|name| format!(" {}", name.code.one_line(LONGEST_NAME)))
             .unwrap_or_default();
         with_parents(
             format!("{}{name}", statement.keyword()),
             &parents(statement),
         )
     } else {
-        statement.header().one_line(90)
+        statement.header().one_line(LONGEST_HEAD)
     };
     doc.push(Block::Source(head.trim_end_matches([' ', '{']).to_owned()));
     doc.push(comment(analysis, statement.code));

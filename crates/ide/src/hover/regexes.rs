@@ -1,6 +1,7 @@
 //! The hover of `instregex` and of its strings: the instructions that they match.
 
 use td_eval::File;
+use td_eval::hir::ExprKind;
 use td_llvm::sched::REGEX;
 use td_sema::{Analysis, Code, Expression};
 use td_syntax::{SyntaxKind, SyntaxToken};
@@ -34,7 +35,7 @@ pub(super) fn at(analysis: &mut Analysis, file: File, token: &SyntaxToken) -> Op
     let mut regexes = Vec::new();
     let mut computed = Vec::new();
     for argument in arguments {
-        if argument.code.words().all(|word| word.starts_with('"')) {
+        if matches!(argument.syntax.kind, ExprKind::String) {
             regexes.push(
                 argument
                     .code
@@ -59,9 +60,7 @@ pub(super) fn at(analysis: &mut Analysis, file: File, token: &SyntaxToken) -> Op
         );
     }
     if regexes.is_empty() {
-        doc.push(Block::Prose(
-            "It takes no value: nothing in this root reaches it.",
-        ));
+        doc.push(Block::Prose(super::values::UNREACHED));
     } else {
         doc.extend(regex_blocks(analysis, &regexes));
     }

@@ -62,7 +62,11 @@ pub(super) fn multiclass(analysis: &Analysis, doc: &mut Doc, multiclass: &Signat
     let mut defs = Vec::new();
     for inner in statement.descendants() {
         if let Some(name) = inner.record_name() {
-            defs.push(format!("{} {}", inner.keyword(), name.code.one_line(40)));
+            defs.push(format!(
+                "{} {}",
+                inner.keyword(),
+                name.code.one_line(render::PART_WIDTH)
+            ));
         }
     }
     doc.push(Block::Source(render::wrapped(defs.into_iter(), MOST_DEFS)));

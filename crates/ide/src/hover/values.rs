@@ -18,6 +18,9 @@ const LONGEST_CLASS: usize = 60;
 const MOST_SEARCHED: usize = 300;
 const MOST_SHOWN: usize = 16;
 
+/// What is said of an expression in a template that nothing uses.
+pub(super) const UNREACHED: &str = "It takes no value: nothing in this root reaches it.";
+
 /// Describes a variable, an argument or a type. Returns the expression whose values are to follow.
 pub(super) fn variable(
     analysis: &Analysis,
@@ -103,9 +106,7 @@ pub(super) fn taken(analysis: &mut Analysis, doc: &mut Doc, site: Site) {
         None
     };
     if values.is_empty() && fact.value != Value::POISON {
-        doc.push(Block::Prose(
-            "It takes no value: nothing in this root reaches it.",
-        ));
+        doc.push(Block::Prose(UNREACHED));
     }
     // An operator's variable, or a field, has no one value here.
     if only.is_some_and(|only| !only.is_concrete() && render::value(only) == eval.source(site)) {

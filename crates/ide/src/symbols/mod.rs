@@ -1,25 +1,28 @@
 //! Finding things by name, and by their place in the class hierarchy.
 
+mod hierarchy;
+
 use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
-use td_eval::facts::Target;
-use td_eval::{Class, Evaluation, File, Location, Record, RecordKind, Site};
+use td_eval::{Class, Evaluation, Location, Record, RecordKind, Site};
 use td_sema::declarations::{declared_names, outermost};
 use td_sema::display::class_names;
-use td_sema::{Analysis, OrderedSet, RootView, Subject, token_at};
-use td_syntax::{SyntaxKind, TextSize};
+use td_sema::{OrderedSet, RootView};
+use td_syntax::SyntaxKind;
 
 use crate::completion::{Kind, fit_of_name};
 use crate::{Workspace, dialect};
+pub use hierarchy::{hierarchy_item, subtypes, supertypes};
 
-/// How many matches a search gives, and how many records a class lists in its hierarchy.
+/// How many matches a search gives.
 const MOST_MATCHES: usize = 200;
-const MOST_SUBTYPES: usize = 2000;
 /// For a name in IR or a flag, the roots of this many files are evaluated.
 const MOST_FILES_EVALUATED: usize = 6;
 /// A shorter query is in nearly every file, and is only looked for in the loaded roots.
 const SHORTEST_TEXT_QUERY: usize = 3;
+/// The worst [`fit_of_name`] in which the query stands in the name in one piece.
+const FIT_OF_A_PART: u8 = 3;
 
 /// Something with a name and a place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -175,7 +178,7 @@ fn by_alias(eval: &Evaluation, query: &str) -> Vec<Symbol> {
             fit_of_name(query.trim_start_matches('-'), alias).is_some()
                 && *alias != record.name()
                 && (record.is_a(td_mlir::PASS)
-                    || fit_of_name(query, &record.name()).is_none_or(|fit| fit > 3))
+                    || fit_of_name(query, &record.name()).is_none_or(|fit| fit > FIT_OF_A_PART))
         };
         if let Some(name) = dialect::aliases(record).into_iter().find(fits) {
             found.extend(of_record(record).map(|symbol| Symbol {
@@ -229,50 +232,4 @@ fn in_root(eval: &Evaluation, query: &str) -> Vec<Symbol> {
         }
     }
     found
-}
-
-/// The class or record at a cursor, as the start of a type hierarchy.
-pub fn hierarchy_item(analysis: &Analysis, file: File, offset: TextSize) -> Option<Symbol> {
-    let eval = &*analysis.snapshot;
-    match Subject::at(eval, file, &token_at(&analysis.tree(file), offset)?, offset)?.0 {
-        Subject::Name(_, _, Target::Class(class)) => of_class(eval.class_named(class)?),
-        Subject::Name(_, _, Target::Def(def)) => of_record(eval.def(def)?),
-        Subject::DefiningStatement(statement) => of_record(*statement.records().first()?),
-        _ => None,
-    }
-}
-
-/// The parents of the class or record of this name.
-pub fn supertypes(eval: &Evaluation, name: &str, kind: Kind) -> Vec<Symbol> {
-    let parents = if kind == Kind::Class {
-        eval.class(name).map(Class::parents)
-    } else {
-        eval.record(name).map(Record::parents)
-    };
-    parents
-        .unwrap_or_default()
-        .iter()
-        .filter_map(|&parent| of_class(eval.class_named(parent)?))
-        .collect()
-}
-
-/// The classes, and then the named records, that have this class as a parent.
-pub fn subtypes(eval: &Evaluation, name: &str, kind: Kind) -> Vec<Symbol> {
-    let Some(parent) = eval
-        .class(name)
-        .filter(|_| kind == Kind::Class)
-        .map(Class::id)
-    else {
-        return Vec::new();
-    };
-    let classes = eval
-        .classes()
-        .filter(|class| class.parents().contains(&parent));
-    let records = eval
-        .records()
-        .filter(|record| record.kind() == RecordKind::Named && record.parents().contains(&parent));
-    classes
-        .filter_map(of_class)
-        .chain(records.take(MOST_SUBTYPES).filter_map(of_record))
-        .collect()
 }
