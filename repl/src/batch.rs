@@ -14,18 +14,18 @@ pub fn run(cli: &Cli, mode: Mode) -> ExitCode {
     let mut db = RealDisk::database();
     let path = input(&mut db, cli.file.as_deref());
     let project = Project::new(&[], cli.root.overrides()).with_paths(&db, &[&path]);
-    let session = td_eval::Session::new(Purpose::Batch).run(&db, &project.root(&db, &path));
+    let eval = td_eval::Session::new(Purpose::Batch).run(&db, &project.root(&db, &path));
     let mut diagnostics = project.settings(&db, db.file(&path)).diagnostics.clone();
-    diagnostics.extend(project.diagnostics(&db, &session));
+    diagnostics.extend(project.diagnostics(&db, &eval));
     report::print(&db, &diagnostics);
     let failed = diagnostics.iter().any(|diagnostic| diagnostic.is_error());
     let written = if failed {
         Ok(())
     } else {
-        write(&db, &session, mode, cli)
+        write(&db, &eval, mode, cli)
     };
     // Freeing millions of values one by one would only delay the exit.
-    std::mem::forget((session, db));
+    std::mem::forget((eval, db));
     if let Err(problem) = &written {
         report::plain_error(problem);
     }
@@ -41,25 +41,23 @@ fn input(db: &mut Database, file: Option<&Path>) -> PathBuf {
         );
         return "<stdin>".into();
     };
-    if let Some(pipe) = path
+    let is_pipe = path
         .metadata()
-        .is_ok_and(|found| !found.is_file() && !found.is_dir())
-        .then(|| std::fs::File::open(path).ok())
-        .flatten()
-    {
+        .is_ok_and(|found| !found.is_file() && !found.is_dir());
+    if is_pipe && let Ok(pipe) = std::fs::File::open(path) {
         db.overlay_content(db.file(path), td_project::read_text(pipe));
     }
     path.to_owned()
 }
 
-fn write(db: &Database, session: &Evaluation, mode: Mode, cli: &Cli) -> Result<(), String> {
+fn write(db: &Database, eval: &Evaluation, mode: Mode, cli: &Cli) -> Result<(), String> {
     let failed =
         |path: &Path, error: io::Error| format!("cannot write `{}`: {error}", path.display());
     let Some(output) = cli.output.as_deref().filter(|&path| path != "-") else {
         if cli.depfile.is_some() {
             return Err("`-d` needs an output file; name one with `-o`".to_owned());
         }
-        return match print(session, mode, &mut io::stdout().lock()) {
+        return match print(eval, mode, &mut io::stdout().lock()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 Err(failed("the output".as_ref(), error))
             }
@@ -67,15 +65,15 @@ fn write(db: &Database, session: &Evaluation, mode: Mode, cli: &Cli) -> Result<(
         };
     };
     if let Some(depfile) = &cli.depfile {
-        std::fs::write(depfile, dependencies(db, session, output))
+        std::fs::write(depfile, dependencies(db, eval, output))
             .map_err(|error| failed(depfile, error))?;
     }
     let write_output = || {
         if !cli.write_if_changed {
-            return print(session, mode, &mut std::fs::File::create(output)?);
+            return print(eval, mode, &mut std::fs::File::create(output)?);
         }
         let mut bytes = Vec::new();
-        print(session, mode, &mut bytes)?;
+        print(eval, mode, &mut bytes)?;
         if std::fs::read(output).is_ok_and(|old| old == bytes) {
             Ok(())
         } else {
@@ -85,24 +83,24 @@ fn write(db: &Database, session: &Evaluation, mode: Mode, cli: &Cli) -> Result<(
     write_output().map_err(|error| failed(output, error))
 }
 
-fn print(session: &Evaluation, mode: Mode, out: &mut impl Write) -> io::Result<()> {
+fn print(eval: &Evaluation, mode: Mode, out: &mut impl Write) -> io::Result<()> {
     match mode {
-        Mode::PrintRecords => session.print_records(out)?,
-        Mode::DumpJson => session.dump_json(out)?,
+        Mode::PrintRecords => eval.print_records(out)?,
+        Mode::DumpJson => eval.dump_json(out)?,
         Mode::NullBackend => {}
     }
     out.flush()
 }
 
 /// A Makefile rule that makes `output` depend on each included file.
-fn dependencies(db: &Database, session: &Evaluation, output: &Path) -> String {
+fn dependencies(db: &Database, eval: &Evaluation, output: &Path) -> String {
     let escaped = |path: &Path| {
         path.to_string_lossy()
             .replace('$', "$$")
             .replace('#', "\\#")
             .replace(' ', "\\ ")
     };
-    let included: std::collections::BTreeSet<&Path> = session
+    let included: std::collections::BTreeSet<&Path> = eval
         .walk()
         .files()
         .skip(1)

@@ -145,18 +145,15 @@ pub enum Mode {
 impl Cli {
     /// The llvm-tblgen mode that was asked for. As there, `-o` alone prints the records.
     pub fn mode(&self) -> Option<Mode> {
-        let modes = [
-            (self.dump_json, Mode::DumpJson),
-            (self.null_backend, Mode::NullBackend),
-            (
-                self.print_records || self.output.is_some(),
-                Mode::PrintRecords,
-            ),
-        ];
-        modes
-            .into_iter()
-            .find(|&(asked, _)| asked)
-            .map(|(_, mode)| mode)
+        if self.dump_json {
+            Some(Mode::DumpJson)
+        } else if self.null_backend {
+            Some(Mode::NullBackend)
+        } else if self.print_records || self.output.is_some() {
+            Some(Mode::PrintRecords)
+        } else {
+            None
+        }
     }
 }
 

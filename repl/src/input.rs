@@ -46,12 +46,12 @@ pub fn is_complete(text: &str) -> bool {
 /// The inputs in a pasted text. Statements that follow one another are one input, and the last may be unfinished.
 pub fn split(text: &str) -> Vec<String> {
     let mut inputs: Vec<String> = Vec::new();
-    let mut pending: String = String::new();
+    let mut pending = String::new();
     let mut lines = text.split_inclusive('\n').peekable();
     while let Some(line) = lines.next() {
         pending += line;
         if lines.peek().is_none() || is_complete(&pending) {
-            let piece: String = std::mem::take(&mut pending);
+            let piece = std::mem::take(&mut pending);
             match (inputs.last_mut(), classify(&piece)) {
                 (Some(last), Input::Statements | Input::Else | Input::Blank)
                     if classify(last) == Input::Statements =>

@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod diff;
 mod input;
+mod names;
 mod prompt;
 mod render;
 mod reply;
@@ -53,7 +54,7 @@ fn completions(shell: clap_complete::Shell) -> ExitCode {
 fn run_script(cli: &Cli) -> ExitCode {
     let mut prompt = Prompt::new(cli.root.overrides(), cli.json);
     if let Some(Err(failure)) = cli.file.as_deref().map(|path| prompt.load(path)) {
-        script::tell_failure(failure);
+        report::tell_failure(failure);
         return ExitCode::FAILURE;
     }
     if cli.inputs.is_empty() {

@@ -10,8 +10,8 @@ use td_sema::words::counted;
 use crate::prompt::Prompt;
 use crate::reply::Reply;
 
-pub fn value(session: &Evaluation, value: Value) -> Reply {
-    let val = session.val(value);
+pub fn value(eval: &Evaluation, value: Value) -> Reply {
+    let val = eval.val(value);
     let text = match (
         val.as_record()
             .filter(|record| record.kind() != RecordKind::Named),
@@ -23,37 +23,31 @@ pub fn value(session: &Evaluation, value: Value) -> Reply {
         (None, None) if has_instance(val) => format!("{val}  // {}", label(val)),
         (None, None) => val.to_string(),
     };
-    Reply::source(text).with_json(
-        json!({ "type": session.type_name(val.ty()), "value": value_json(session, val) }),
-    )
+    Reply::source(text)
+        .with_json(json!({ "type": eval.type_name(val.ty()), "value": value_json(eval, val) }))
 }
 
 /// As in `--dump-json`.
-pub fn value_json(session: &Evaluation, val: Val) -> Json {
-    serde_json::from_str(&session.to_json(val.value)).unwrap_or_else(|_| val.to_string().into())
+pub fn value_json(eval: &Evaluation, val: Val) -> Json {
+    serde_json::from_str(&eval.to_json(val.value)).unwrap_or_else(|_| val.to_string().into())
 }
 
 pub fn fields_json<'a>(
-    session: &Evaluation,
+    eval: &Evaluation,
     fields: impl Iterator<Item = (Field, Val<'a>)>,
 ) -> Map<String, Json> {
     fields
-        .map(|(field, val)| {
-            (
-                session.text(field.name).into_owned(),
-                value_json(session, val),
-            )
-        })
+        .map(|(field, val)| (eval.text(field.name).into_owned(), value_json(eval, val)))
         .collect()
 }
 
 pub fn record_json(record: Record) -> Json {
-    let session = record.eval();
+    let eval = record.eval();
     let ancestors: Vec<_> = record
         .ancestors()
-        .map(|class| session.text(class.name()))
+        .map(|class| eval.text(class.name()))
         .collect();
-    json!({ "name": record.name(), "ancestors": ancestors, "fields": fields_json(session, record.fields()) })
+    json!({ "name": record.name(), "ancestors": ancestors, "fields": fields_json(eval, record.fields()) })
 }
 
 /// Whole records. Where there are several and they are long, a terminal shows their names.

@@ -5,15 +5,18 @@ use std::process::ExitCode;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use serde_json::{Value as Json, json};
 use td_ide::terminal::printable;
 
 use crate::input::{self, Input};
 use crate::prompt::Prompt;
-use crate::reply::{Failure, Notice, Outcome, Reply};
+use crate::reply::{Outcome, Reply};
+use crate::report::{tell_failure, tell_write_error, to_stderr};
 
 /// How often files are looked at while a value is watched.
 pub const WATCH_INTERVAL: Duration = Duration::from_millis(200);
+
+/// How many lines are read before they are answered.
+const LINES_AHEAD: usize = 64;
 
 pub struct Script {
     prompt: Prompt,
@@ -115,36 +118,18 @@ impl Script {
         } else {
             printable(reply.text.trim_end_matches('\n')).into_owned()
         };
-        if let Some(Err(error)) = (!text.is_empty()).then(|| writeln!(io::stdout(), "{text}")) {
+        if !text.is_empty()
+            && let Err(error) = writeln!(io::stdout(), "{text}")
+        {
             self.prompt.has_quit = true;
             self.failed |= tell_write_error(&error);
         }
     }
 }
 
-/// Prints the errors, and gives them as JSON.
-pub fn tell_failure(failure: Failure) -> Json {
-    let errors = failure.notices();
-    errors.iter().for_each(to_stderr);
-    json!({ "errors": errors.into_iter().map(|error| error.json).collect::<Json>() })
-}
-
-/// Says whether it is an error at all: a reader such as `head` may leave when it has enough.
-pub fn tell_write_error(error: &io::Error) -> bool {
-    let is_error = error.kind() != io::ErrorKind::BrokenPipe;
-    if is_error {
-        crate::report::plain_error(&format!("cannot write the output: {error}"));
-    }
-    is_error
-}
-
-pub fn to_stderr(notice: &Notice) {
-    let _ = io::stderr().write_all(notice.text.as_bytes());
-}
-
 /// Reads on another thread, so that watches go on while no input comes.
 fn stdin_lines() -> Receiver<String> {
-    let (sender, receiver) = mpsc::sync_channel(64);
+    let (sender, receiver) = mpsc::sync_channel(LINES_AHEAD);
     std::thread::spawn(move || {
         io::stdin()
             .lock()

@@ -1,14 +1,16 @@
 //! `:disasm`: from bits to the instructions that they can be.
 
 use serde_json::{Value as Json, json};
-use td_eval::{Evaluation, Record, Snapshot};
-use td_llvm::encoding::{self, ByteOrder, Decoded, Word};
-use td_llvm::features::{Features, PROCESSOR};
+use td_eval::{Evaluation, Snapshot};
+use td_ide::backend::Disassembler;
+use td_llvm::encoding::{ByteOrder, Decoded, Word};
+use td_llvm::features::PROCESSOR;
 
 use td_sema::words::{counted, joined, parse_number};
 
-use super::encodings::{encodings, predicates};
+use super::encodings::{encodings, namespace, predicates};
 use super::{Command, required};
+use crate::names;
 use crate::prompt::Prompt;
 use crate::reply::{Failure, Outcome, Reply};
 
@@ -35,83 +37,64 @@ fn parse_word(text: &str) -> Option<(Word, u32)> {
     let width = u32::try_from(4 * digits.len())
         .ok()
         .filter(|width| (1..=Word::BITS).contains(width))?;
-    let mut placed = digits.chars().rev().zip((0..).step_by(4));
-    Some((
-        placed.try_fold(Word::ZERO, |word, (digit, low)| {
-            Some(word | Word::at(low, digit.to_digit(16)?.into()))
-        })?,
-        width,
-    ))
+    let mut word = Word::ZERO;
+    for (digit, low) in digits.chars().rev().zip((0..).step_by(4)) {
+        word = word | Word::at(low, digit.to_digit(16)?.into());
+    }
+    Some((word, width))
 }
 
-/// What `:disasm` is asked.
-struct Question<'a> {
-    /// A word, or bytes.
-    items: Vec<&'a str>,
-    orders: Vec<ByteOrder>,
-    processor: Option<Record<'a>>,
-    namespace: Option<&'a str>,
-}
-
-impl<'a> Question<'a> {
-    fn parse(snapshot: &'a Snapshot, arguments: &'a str) -> Result<Question<'a>, Failure> {
-        let mut question = Question {
-            items: Vec::new(),
-            orders: ByteOrder::ALL.to_vec(),
-            processor: None,
-            namespace: None,
-        };
-        let mut words = arguments
-            .split([' ', '\t', ',', '[', ']'])
-            .filter(|word| !word.is_empty());
-        while let Some(word) = words.next() {
-            if let Some(order) = ByteOrder::ALL
-                .into_iter()
-                .find(|order| order.keyword() == word)
-            {
-                question.orders = vec![order];
-            } else if word == "on" {
-                question.processor = super::schedule::typed(
-                    snapshot,
-                    &[PROCESSOR],
-                    words.next().ok_or(Failure::Usage)?,
-                    "processor",
-                )?
-                .pop();
-            } else if word == "in" {
-                question.namespace = Some(super::encodings::namespace(
-                    snapshot,
-                    words.next().ok_or(Failure::Usage)?,
-                )?);
-            } else {
-                question.items.push(word);
-            }
+/// The disassembler that the options ask for, and the word or the bytes.
+fn parse<'a>(
+    snapshot: &'a Snapshot,
+    arguments: &'a str,
+) -> Result<(Disassembler<'a>, Vec<&'a str>), Failure> {
+    let mut disassembler = Disassembler {
+        snapshot,
+        orders: ByteOrder::ALL.to_vec(),
+        processor: None,
+        namespace: None,
+    };
+    let mut items = Vec::new();
+    let mut words = arguments.split(['[', ']']).flat_map(super::words);
+    while let Some(word) = words.next() {
+        if let Some(order) = ByteOrder::ALL
+            .into_iter()
+            .find(|order| order.keyword() == word)
+        {
+            disassembler.orders = vec![order];
+        } else if word == "on" {
+            let name = words.next().ok_or(Failure::Usage)?;
+            disassembler.processor = names::typed(snapshot, &[PROCESSOR], name, "processor")?.pop();
+        } else if word == "in" {
+            let name = words.next().ok_or(Failure::Usage)?;
+            disassembler.namespace = Some(namespace(snapshot, name)?);
+        } else {
+            items.push(word);
         }
-        Ok(question)
     }
+    Ok((disassembler, items))
+}
 
-    /// Keeps the matches that are of its processor and its namespace.
-    fn narrowed(&self, snapshot: &Snapshot, mut matches: Vec<Decoded>) -> Vec<Decoded> {
-        let features = snapshot.derived::<Features>();
-        matches.retain(|found| {
-            self.namespace.is_none_or(|name| name == found.namespace)
-                && self.processor.is_none_or(|processor| {
-                    features.allow(processor, snapshot.by_id(found.instruction))
-                })
-        });
-        matches
+fn parse_bytes(items: &[&str]) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    for item in items {
+        let Some(byte) = parse_number(item).and_then(|number| u8::try_from(number).ok()) else {
+            return Err(format!("`{item}` is not a byte; write each as in `0x1f`"));
+        };
+        bytes.push(byte);
     }
+    if !(1..=MOST_BYTES).contains(&bytes.len()) {
+        return Err(format!("`:disasm` takes from 1 to {MOST_BYTES} bytes"));
+    }
+    Ok(bytes)
 }
 
 fn disasm(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let snapshot = &prompt.snapshot;
     encodings(snapshot)?;
-    let question = Question::parse(snapshot, required(arguments)?)?;
-    let items = &question.items;
-    let mut found = Vec::new();
-    let mut rest = &[][..];
-    let bytes;
-    if let [only] = items[..]
+    let (disassembler, items) = parse(snapshot, required(arguments)?)?;
+    let (found, bytes_left) = if let [only] = items[..]
         && !arguments.starts_with('[')
     {
         let (word, width) = parse_word(only).ok_or_else(|| {
@@ -120,40 +103,10 @@ fn disasm(prompt: &mut Prompt, arguments: &str) -> Outcome {
                 Word::BITS
             )
         })?;
-        found.push(question.narrowed(snapshot, encoding::decode_word(snapshot, word, width)));
+        (vec![disassembler.word(word, width)], 0)
     } else {
-        let byte = |item: &&str| {
-            parse_number(item)
-                .and_then(|number| u8::try_from(number).ok())
-                .ok_or_else(|| format!("`{item}` is not a byte; write each as in `0x1f`"))
-        };
-        bytes = items.iter().map(byte).collect::<Result<Vec<_>, _>>()?;
-        if !(1..=MOST_BYTES).contains(&bytes.len()) {
-            return Err(format!("`:disasm` takes from 1 to {MOST_BYTES} bytes").into());
-        }
-        rest = &bytes;
-        let mut orders = question.orders.clone();
-        while !rest.is_empty() {
-            let mut matches =
-                question.narrowed(snapshot, encoding::decode_bytes(snapshot, rest, &orders));
-            let Some(&Decoded {
-                order: best, width, ..
-            }) = matches.first()
-            else {
-                break;
-            };
-            matches.retain(|other| other.order == best || other.width == width);
-            // The first instruction settles the order, though two bytes do not tell the two little-endian ones apart.
-            orders.retain(|&order| {
-                Some(order) == best
-                    || (width <= 16
-                        && best == Some(ByteOrder::Little)
-                        && order == ByteOrder::Halfwords)
-            });
-            rest = &rest[width.div_ceil(8) as usize..];
-            found.push(matches);
-        }
-    }
+        disassembler.bytes(&parse_bytes(&items)?)
+    };
     let mut parts: Vec<_> = found
         .iter()
         .filter(|matches| !matches.is_empty())
@@ -161,10 +114,10 @@ fn disasm(prompt: &mut Prompt, arguments: &str) -> Outcome {
         .collect();
     if parts.is_empty() {
         parts.push("no instruction has these bits".to_owned());
-    } else if !rest.is_empty() {
+    } else if bytes_left > 0 {
         parts.push(format!(
             "left over, with no instruction at the start: {}",
-            counted(rest.len(), "byte")
+            counted(bytes_left, "byte")
         ));
     }
     if found
@@ -179,7 +132,7 @@ fn disasm(prompt: &mut Prompt, arguments: &str) -> Outcome {
             .map(|one| match_json(snapshot, one))
             .collect::<Json>()
     });
-    let json = json!({ "matches": lists.next().unwrap_or(json!([])), "following": lists.collect::<Json>(), "bytes_left": rest.len() });
+    let json = json!({ "matches": lists.next().unwrap_or(json!([])), "following": lists.collect::<Json>(), "bytes_left": bytes_left });
     Ok(Reply::text(parts.join("\n\n")).with_json(json))
 }
 

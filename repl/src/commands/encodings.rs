@@ -9,9 +9,9 @@ use td_sema::Fields;
 use td_sema::words::{counted, joined, parse_number, some_of};
 
 use super::{Command, required};
+use crate::names;
 use crate::prompt::Prompt;
 use crate::reply::{Failure, Outcome, Reply};
-use crate::show;
 
 /// How many takers of a value are named.
 const MOST_TAKERS: usize = 6;
@@ -52,7 +52,7 @@ pub(super) fn namespace<'w>(snapshot: &Snapshot, word: &'w str) -> Result<&'w st
     }
     Err(format!(
         "no instruction is in the decoder namespace `{name}`{}",
-        show::suggestion(name, known())
+        names::suggestion(name, known())
     ))
 }
 
@@ -65,14 +65,11 @@ pub(super) fn predicates(eval: &Evaluation, instruction: RecordId) -> Vec<String
 
 fn encode(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let snapshot = &prompt.snapshot;
-    let words: Vec<_> = required(arguments)?
-        .split([' ', '\t', ','])
-        .filter(|word| !word.is_empty())
-        .collect();
+    let words: Vec<_> = super::words(required(arguments)?).collect();
     encodings(snapshot)?;
     let named = words
         .first()
-        .and_then(|name| show::record(snapshot, name).ok())
+        .and_then(|name| names::record(snapshot, name).ok())
         .and_then(Instruction::of);
     let all = match named.map(|instruction| encoding::encode(snapshot, instruction, &words[1..])) {
         Some(Ok(encoded)) => vec![encoded],
@@ -136,9 +133,7 @@ impl<'a> Question<'a> {
         encodings: &Encodings,
         arguments: &'a str,
     ) -> Result<Question<'a>, Failure> {
-        let mut words = arguments
-            .split([' ', '\t', ','])
-            .filter(|word| !word.is_empty());
+        let mut words = super::words(arguments);
         let range = parse_range(words.next().ok_or(Failure::Usage)?)?;
         if range.width > WIDEST_RANGE {
             return Err(format!(
@@ -159,7 +154,7 @@ impl<'a> Question<'a> {
                 question.namespace =
                     Some(namespace(snapshot, words.next().ok_or(Failure::Usage)?)?);
             } else if word == "like" {
-                let model = show::record(snapshot, words.next().ok_or(Failure::Usage)?)?;
+                let model = names::record(snapshot, words.next().ok_or(Failure::Usage)?)?;
                 let encoding = encodings
                     .of(model.id)
                     .next()

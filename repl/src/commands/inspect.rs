@@ -6,8 +6,8 @@ use td_ide::doc::Doc;
 
 use super::{Command, required};
 use crate::prompt::Prompt;
-use crate::render;
 use crate::reply::{Outcome, Reply};
+use crate::{names, render, show};
 
 pub const SHOW: Command = Command {
     usage: ":show NAME",
@@ -25,13 +25,12 @@ pub const TYPE: Command = Command {
 
 /// A record, a class and a multiclass may share a name, so this shows each that there is.
 fn show(prompt: &mut Prompt, name: &str) -> Outcome {
-    let session = &prompt.snapshot;
-    let name = crate::show::unqualified(required(name)?);
+    let eval = &prompt.snapshot;
+    let name = names::unqualified(required(name)?);
     let mut parts = Vec::new();
     let mut explanation = Doc::default();
     explanation.extend(
-        session
-            .record(name)
+        eval.record(name)
             .map(td_ide::dialect::explanation)
             .unwrap_or_default(),
     );
@@ -44,32 +43,29 @@ fn show(prompt: &mut Prompt, name: &str) -> Outcome {
             explanation.into(),
         ));
     }
-    parts.extend(session.record(name).map(|record| {
+    parts.extend(eval.record(name).map(|record| {
         (
             "record",
-            crate::show::show_record(record),
+            show::show_record(record),
             render::record_json(record),
         )
     }));
-    parts.extend(session.class(name).map(|class| {
-        (
-            "class",
-            crate::show::show_class(class),
-            class_json(session, class),
-        )
-    }));
     parts.extend(
-        crate::show::show_multiclass(&prompt.db, session, name)
+        eval.class(name)
+            .map(|class| ("class", show::show_class(class), class_json(eval, class))),
+    );
+    parts.extend(
+        show::show_multiclass(&prompt.db, eval, name)
             .map(|text| ("multiclass", text.clone(), text.into())),
     );
     if parts.is_empty() {
-        let global = session
+        let global = eval
             .name(name)
-            .and_then(|name| session.global(name))
+            .and_then(|name| eval.global(name))
             .map(|global| global.value);
         return global
-            .map(|value| render::value(session, value))
-            .ok_or_else(|| crate::show::unknown(session, name).into());
+            .map(|value| render::value(eval, value))
+            .ok_or_else(|| names::unknown(eval, name).into());
     }
     let text: String = parts.iter().map(|(_, text, _)| text.as_str()).collect();
     let reply = if is_explained {
@@ -85,24 +81,24 @@ fn show(prompt: &mut Prompt, name: &str) -> Outcome {
     ))
 }
 
-fn class_json(session: &Evaluation, class: Class) -> Json {
+fn class_json(eval: &Evaluation, class: Class) -> Json {
     let ancestors: Vec<_> = class
         .ancestors()
         .iter()
-        .map(|&ancestor| session.text(ancestor.name()))
+        .map(|&ancestor| eval.text(ancestor.name()))
         .collect();
     let params = class.signature.params.iter();
     json!({
-        "name": session.text(class.signature.name),
-        "arguments": params.map(|param| json!({ "name": session.text(param.name), "type": session.type_name(param.ty) })).collect::<Json>(),
+        "name": eval.text(class.signature.name),
+        "arguments": params.map(|param| json!({ "name": eval.text(param.name), "type": eval.type_name(param.ty) })).collect::<Json>(),
         "ancestors": ancestors,
-        "fields": render::fields_json(session, class.fields()),
+        "fields": render::fields_json(eval, class.fields()),
     })
 }
 
 fn type_of(prompt: &mut Prompt, expression: &str) -> Outcome {
     let value = prompt.evaluate(required(expression)?, None)?;
-    let name = crate::show::declared_type(&prompt.snapshot, expression)
+    let name = show::declared_type(&prompt.snapshot, expression)
         .unwrap_or_else(|| prompt.snapshot.type_name(prompt.snapshot.val(value).ty()));
     Ok(Reply::source(&name).with_json(json!({ "type": name })))
 }

@@ -6,6 +6,7 @@ mod encodings;
 mod help;
 mod inspect;
 mod patterns;
+mod query;
 mod schedule;
 mod search;
 mod select;
@@ -122,4 +123,11 @@ pub fn required(arguments: &str) -> Result<&str, Failure> {
     } else {
         Ok(arguments)
     }
+}
+
+/// The words of some arguments, between blanks or commas.
+fn words(arguments: &str) -> impl Iterator<Item = &str> {
+    arguments
+        .split([' ', '\t', ','])
+        .filter(|word| !word.is_empty())
 }

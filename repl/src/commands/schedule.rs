@@ -1,7 +1,6 @@
 //! `:sched` and `:features`: what a processor makes of an instruction, and what it has.
 
 use serde_json::json;
-use td_eval::{Evaluation, Record};
 use td_ide::backend::{
     CaseTiming, FeatureRow, ModelTiming, feature_rows, processors_with, typed_name,
 };
@@ -13,9 +12,9 @@ use td_llvm::sched::{Schedule, WRITE};
 use td_sema::words::counted;
 
 use super::{Command, required};
+use crate::names;
 use crate::prompt::Prompt;
 use crate::reply::{Failure, Outcome, Reply};
-use crate::show;
 
 pub const SCHED: Command = Command {
     usage: ":sched NAME [CPU]",
@@ -30,31 +29,6 @@ pub const FEATURES: Command = Command {
     example: ":features toy-fast",
     run: features,
 };
-
-/// The defs of some classes that users type so, or else the def of that name.
-pub(super) fn typed<'a>(
-    eval: &'a Evaluation,
-    classes: &[&str],
-    name: &str,
-    noun: &str,
-) -> Result<Vec<Record<'a>>, String> {
-    let all = || classes.iter().flat_map(|class| eval.derived_from(class));
-    let mut found: Vec<_> = all().filter(|&record| typed_name(record) == name).collect();
-    if found.is_empty() {
-        found.extend(
-            show::record(eval, name)
-                .ok()
-                .filter(|record| classes.iter().any(|class| record.is_a(class))),
-        );
-    }
-    if found.is_empty() {
-        return Err(format!(
-            "no {noun} is named `{name}`{}",
-            show::suggestion(name, all().map(|record| typed_name(record).into()))
-        ));
-    }
-    Ok(found)
-}
 
 fn sched(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let (name, cpu) = match arguments.split_whitespace().collect::<Vec<_>>()[..] {
@@ -85,7 +59,7 @@ fn sched(prompt: &mut Prompt, arguments: &str) -> Outcome {
             .with_json(json!({ "models": all })));
     };
     let schedule = analysis.snapshot.derived::<Schedule>();
-    let named = typed(
+    let named = names::typed(
         &analysis.snapshot,
         &[PROCESSOR, "SchedMachineModel"],
         cpu,
@@ -167,7 +141,7 @@ fn features(prompt: &mut Prompt, name: &str) -> Outcome {
     let (classes, name) = required(name)?
         .strip_prefix('+')
         .map_or((&[PROCESSOR, FEATURE][..], name), |name| (&[FEATURE], name));
-    let found = typed(&analysis.snapshot, classes, name, "processor or feature")?;
+    let found = names::typed(&analysis.snapshot, classes, name, "processor or feature")?;
     let record = found[0];
     let rows = feature_rows(&analysis, record);
     let cells = |row: &FeatureRow| {

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use serde_json::json;
-use td_eval::{Evaluation, Record, Val};
+use td_eval::{Record, Val};
 use td_ide::doc::table;
-use td_ide::explore;
+use td_ide::explore::{self, Use};
 
 use super::{Command, required};
 use crate::prompt::Prompt;
-use crate::render;
 use crate::reply::{Failure, Outcome, Reply};
+use crate::{names, render};
 
 pub const FIND: Command = Command {
     usage: ":find GLOB",
@@ -40,20 +40,6 @@ pub const COMPARE: Command = Command {
     run: compare,
 };
 
-/// `name`, if it is a class.
-pub fn class<'a>(session: &Evaluation, name: &'a str) -> Result<&'a str, Failure> {
-    match (
-        session.class(required(name)?),
-        session.record(name).is_some() || session.multiclass(name).is_some(),
-    ) {
-        (Some(_), _) => Ok(name),
-        (None, true) => {
-            Err(format!("`{name}` is not a class; `:show {name}` lists its ancestors").into())
-        }
-        (None, false) => Err(crate::show::unknown(session, name).into()),
-    }
-}
-
 /// An empty list says so, where a script will not take that for a name.
 fn listed(prompt: &mut Prompt, reply: Reply) -> Outcome {
     if reply.text.is_empty() {
@@ -73,7 +59,7 @@ fn derived(prompt: &mut Prompt, name: &str) -> Outcome {
         prompt,
         prompt
             .snapshot
-            .derived_from(class(&prompt.snapshot, name)?)
+            .derived_from(names::class(&prompt.snapshot, required(name)?)?)
             .map(Record::name)
             .collect(),
     );
@@ -81,45 +67,34 @@ fn derived(prompt: &mut Prompt, name: &str) -> Outcome {
 }
 
 fn uses(prompt: &mut Prompt, arguments: &str) -> Outcome {
-    let session = &prompt.snapshot;
-    let (name, records): (&str, Vec<Record>) =
-        match arguments.split_whitespace().collect::<Vec<&str>>()[..] {
-            [name] => (name, session.records().collect()),
-            [name, "in", within] => (
-                name,
-                session.derived_from(class(session, within)?).collect(),
-            ),
-            _ => return Err(Failure::Usage),
-        };
-    let name = crate::show::holder(session, name)?.name();
-    let found = explore::uses(session, &name, records.into_iter());
-    let rows: Vec<_> = found
-        .iter()
-        .map(|found| {
-            match session
-                .record(&found.record)
-                .filter(|&own| td_diff::is_anonymous(own))
-            {
-                Some(own) => vec![
-                    td_diff::told(&prompt.db, own),
-                    found.fields.join(", "),
-                    found.record.clone(),
-                ],
-                None => vec![found.record.clone(), found.fields.join(", ")],
-            }
-        })
-        .collect();
+    let eval = &prompt.snapshot;
+    let (name, records): (_, Vec<_>) = match arguments.split_whitespace().collect::<Vec<_>>()[..] {
+        [name] => (name, eval.records().collect()),
+        [name, "in", class] => (
+            name,
+            eval.derived_from(names::class(eval, class)?).collect(),
+        ),
+        _ => return Err(Failure::Usage),
+    };
+    let name = names::holder(eval, name)?.name();
+    let found = explore::uses(eval, &name, records.into_iter());
+    let mut named = Vec::new();
     // What an anonymous record is would make the column too wide for the names.
-    let (anonymous, named): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| row.len() > 2);
-    let lines = anonymous
-        .iter()
-        .map(|row| format!("{}  {}  // {}", row[0], row[1], row[2]));
-    let text = [table(&named)]
-        .into_iter()
-        .chain(lines)
-        .filter(|part| !part.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n");
+    let mut lines = Vec::new();
+    for Use { record, fields } in &found {
+        let fields = fields.join(", ");
+        match eval.record(record) {
+            Some(own) if td_diff::is_anonymous(own) => {
+                let identity = td_diff::told(&prompt.db, own);
+                lines.push(format!("{identity}  {fields}  // {record}"));
+            }
+            _ => named.push(vec![record.clone(), fields]),
+        }
+    }
+    if !named.is_empty() {
+        lines.insert(0, table(&named));
+    }
+    let text = lines.join("\n");
     listed(
         prompt,
         Reply::text(text).with_json(json!({ "uses": found })),
@@ -130,7 +105,7 @@ fn compare(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let [left, right] = arguments.split_whitespace().collect::<Vec<&str>>()[..] else {
         return Err(Failure::Usage);
     };
-    let session = &prompt.snapshot;
+    let eval = &prompt.snapshot;
     let records = [prompt.record(left)?, prompt.record(right)?];
     let differences = td_diff::compare_records(records[0], records[1]);
     let mut rows = Vec::new();
@@ -145,7 +120,7 @@ fn compare(prompt: &mut Prompt, arguments: &str) -> Outcome {
         record
             .parents()
             .iter()
-            .map(|&class| session.text(class.name()))
+            .map(|&class| eval.text(class.name()))
             .collect()
     });
     if parents[0] != parents[1] {
@@ -163,7 +138,7 @@ fn compare(prompt: &mut Prompt, arguments: &str) -> Outcome {
         let sides = [left, right]
             .into_iter()
             .zip(values)
-            .filter_map(|(name, val)| Some((name, render::value_json(session, val?))));
+            .filter_map(|(name, val)| Some((name, render::value_json(eval, val?))));
         fields.insert(difference.name().into_owned(), sides.collect());
     }
     let text = if rows.is_empty() {

@@ -11,6 +11,9 @@ use super::{Command, required};
 use crate::prompt::{Prompt, Watch};
 use crate::reply::{Failure, Notice, Outcome, Reply};
 
+/// How much `:undo` quotes of what it takes back.
+const LONGEST_UNDONE: usize = 70;
+
 pub const LOAD: Command = Command {
     usage: ":load FILE",
     help: "start afresh with a file, or with the root that includes it",
@@ -91,7 +94,7 @@ fn undo(prompt: &mut Prompt, _: &str) -> Outcome {
     match prompt.undo()? {
         Some(text) => prompt.note(format!(
             "took back {}",
-            td_syntax::text::one_line(&text, 70)
+            td_syntax::text::one_line(&text, LONGEST_UNDONE)
         )),
         None => prompt.note("went back to what was there before"),
     }

@@ -10,12 +10,15 @@ use td_ide::explore::Glob;
 use td_ide::terminal::short_path;
 use td_refactor::swap::{self, Swap, Swaps};
 use td_sema::Edit;
-use td_sema::words::counted;
-use td_sema::words::some_of;
+use td_sema::words::{counted, some_of};
 
-use super::{Command, required, select};
+use super::{Command, query, required};
 use crate::prompt::Prompt;
 use crate::reply::{Failure, Outcome, Reply};
+
+/// How many records are named that a swap misses, and that it changes beside those chosen.
+const MOST_MISSED: usize = 8;
+const MOST_OTHERS: usize = 12;
 
 pub const SWAP: Command = Command {
     usage: ":swap OLD=NEW... in GLOB... [where EXPR]",
@@ -46,20 +49,14 @@ struct Request<'a> {
 }
 
 fn parse(text: &str) -> Option<Request<'_>> {
-    let (head, condition): (&str, Option<&str>) = match select::split(text, "where")[..] {
-        [head] => (head, None),
-        [head, condition] => (head, Some(condition)),
-        _ => return None,
-    };
-    let words: Vec<_> = head
-        .split([' ', '\t', ','])
-        .filter(|word| !word.is_empty())
-        .collect();
-    let (pairs, globs): (&[&str], &[&str]) = match words.iter().position(|&word| word == "in") {
+    let (head, condition) = query::split_condition(text)?;
+    let words: Vec<_> = super::words(head).collect();
+    let (pairs, globs) = match words.iter().position(|&word| word == "in") {
         Some(at) => (&words[..at], &words[at + 1..]),
-        None => (&words, condition.map(|_| &["*"])?),
+        None if condition.is_some() => (&words[..], &["*"][..]),
+        None => return None,
     };
-    let pairs: Vec<(&str, &str)> = pairs
+    let pairs: Vec<_> = pairs
         .iter()
         .map(|pair| pair.split_once('='))
         .collect::<Option<_>>()?;
@@ -89,11 +86,9 @@ fn swaps<'a>(prompt: &Prompt, request: &Request<'a>) -> Result<Swaps<'a>, Failur
     for &(old, new) in &request.pairs {
         let def = prompt.record(old)?.def_id();
         let replacement = prompt.record(new)?;
-        prompt
-            .snapshot
-            .unit(replacement.unit())
-            .into_iter()
-            .try_for_each(|unit| on_disk(&prompt.db, unit.file))?;
+        if let Some(unit) = prompt.snapshot.unit(replacement.unit()) {
+            on_disk(&prompt.db, unit.file)?;
+        }
         if old == new || swaps.insert(def, new).is_some() {
             return Err(format!("give `{old}` one replacement, other than itself").into());
         }
@@ -102,13 +97,13 @@ fn swaps<'a>(prompt: &Prompt, request: &Request<'a>) -> Result<Swaps<'a>, Failur
 }
 
 fn on_disk(db: &Database, file: File) -> Result<(), String> {
-    let path = short_path(db.path(file));
-    match file.overlaid(db) {
-        true => Err(format!(
-            "{path} has text that was entered here and is in no file; `:reset` forgets that"
-        )),
-        false => Ok(()),
+    if !file.overlaid(db) {
+        return Ok(());
     }
+    let path = short_path(db.path(file));
+    Err(format!(
+        "{path} has text that was entered here and is in no file; `:reset` forgets that"
+    ))
 }
 
 /// The records that are asked for and have one of the old operands.
@@ -173,11 +168,16 @@ fn meeting(
         let (own, others): (Vec<RecordId>, Vec<RecordId>) = rest
             .iter()
             .partition(|&&id| prompt.snapshot.by_id(id).is_a(&class));
-        match (!own.is_empty()).then(|| select::filter(prompt, &class, condition, &own)) {
-            Some(Ok(met)) => (kept, rest) = ([kept, met].concat(), others),
-            Some(Err(Failure::Interrupted)) => return Err(Failure::Interrupted),
-            Some(Err(other)) => _ = failure.get_or_insert(other),
-            None => {}
+        if own.is_empty() {
+            continue;
+        }
+        match query::filter(prompt, &class, condition, &own) {
+            Ok(met) => {
+                kept.extend(met);
+                rest = others;
+            }
+            Err(Failure::Interrupted) => return Err(Failure::Interrupted),
+            Err(other) => _ = failure.get_or_insert(other),
         }
     }
     if !rest.is_empty() && rest.len() < count {
@@ -186,9 +186,10 @@ fn meeting(
             counted(rest.len(), "record")
         ));
     }
-    failure
-        .filter(|_| rest.len() == count)
-        .map_or(Ok(kept), Err)
+    match failure {
+        Some(failure) if rest.len() == count => Err(failure),
+        _ => Ok(kept),
+    }
 }
 
 fn staged(prompt: &Prompt, edit: &Edit) -> Result<Preview, String> {
@@ -222,7 +223,7 @@ fn staged(prompt: &Prompt, edit: &Edit) -> Result<Preview, String> {
 fn missed(swap: &Swap) -> String {
     format!(
         "an operand of {} is computed, and is written nowhere",
-        some_of(&swap.missed, 8)
+        some_of(&swap.missed, MOST_MISSED)
     )
 }
 
@@ -257,15 +258,19 @@ fn reply(db: &Database, swap: &Swap) -> Reply {
     )
 }
 
-fn warnings(swap: &Swap) -> impl Iterator<Item = String> {
-    let shared = (!swap.others.is_empty()).then(|| {
+fn warnings(swap: &Swap) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if !swap.others.is_empty() {
         let count = counted(swap.others.len(), "other record");
-        let names = some_of(&swap.others, 12);
-        format!("A shared multiclass, class or defm changes {count} too: {names}")
-    });
-    shared
-        .into_iter()
-        .chain((!swap.missed.is_empty()).then(|| format!("Not replaced: {}.", missed(swap))))
+        let names = some_of(&swap.others, MOST_OTHERS);
+        warnings.push(format!(
+            "A shared multiclass, class or defm changes {count} too: {names}"
+        ));
+    }
+    if !swap.missed.is_empty() {
+        warnings.push(format!("Not replaced: {}.", missed(swap)));
+    }
+    warnings
 }
 
 /// A unified diff without context.

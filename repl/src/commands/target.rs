@@ -1,19 +1,17 @@
 //! The commands that show what a back end makes of the records.
 
-use crate::show;
 use serde_json::{Value as Json, json};
 use td_eval::{Evaluation, Snapshot};
 use td_ide::backend;
 use td_ide::doc::{Block, Doc};
 use td_llvm::encoding::{Encodings, Word, decode_word};
 use td_llvm::flags::FLAGS_FIELD;
-use td_llvm::instruction::ENCODING_FIELD;
-use td_llvm::instruction::Instruction;
+use td_llvm::instruction::{ENCODING_FIELD, Instruction};
 use td_llvm::layout::Layout;
-use td_llvm::registers::LanesOfRoot;
-use td_llvm::registers::{Index, Registers};
+use td_llvm::registers::{Index, LanesOfRoot, Registers};
 
 use super::{Command, required};
+use crate::names;
 use crate::prompt::Prompt;
 use crate::reply::{Failure, Outcome, Reply};
 
@@ -146,36 +144,27 @@ fn parse_word(prompt: &mut Prompt, text: &str) -> Result<u128, Failure> {
     Ok(u128::from(number as u64))
 }
 
-/// The layout of `NAME[.FIELD]`. Without a field: the encoding, or else the flags, or else any field that is assigned in pieces.
+/// The layout of `NAME[.FIELD]`.
 fn layout_of<'a>(eval: &'a Evaluation, path: &str) -> Result<Layout<'a>, String> {
-    let holder = show::holder(eval, path.split('.').next().unwrap_or(path))?;
+    let Some((name, field)) = path.split_once('.') else {
+        return backend::main_layout(names::holder(eval, path)?)
+            .ok_or_else(|| format!("`{path}` has no field of a `bits` type"));
+    };
+    let holder = names::holder(eval, name)?;
+    if let Some(layout) = eval.name(field).and_then(|field| Layout::of(holder, field)) {
+        return Ok(layout);
+    }
     let all = holder
         .fields()
         .filter_map(|(field, _)| Layout::of(holder, field.name));
-    let Some((name, field)) = path.split_once('.') else {
-        let rank = |layout: &Layout| {
-            (
-                !layout.is_pieced(),
-                eval.text(layout.field) != ENCODING_FIELD,
-                eval.text(layout.field) != FLAGS_FIELD,
-            )
-        };
-        return all
-            .min_by_key(rank)
-            .ok_or_else(|| format!("`{path}` has no field of a `bits` type"));
-    };
-    eval.name(field)
-        .and_then(|field| Layout::of(holder, field))
-        .ok_or_else(|| {
-            format!(
-                "`{name}` has no field `{field}` of a `bits` type{}",
-                show::suggestion(field, all.map(|layout| eval.text(layout.field)))
-            )
-        })
+    let suggestion = names::suggestion(field, all.map(|layout| eval.text(layout.field)));
+    Err(format!(
+        "`{name}` has no field `{field}` of a `bits` type{suggestion}"
+    ))
 }
 
 fn members(prompt: &mut Prompt, set: &str) -> Outcome {
-    let value = match prompt.snapshot.record(show::unqualified(required(set)?)) {
+    let value = match prompt.snapshot.record(names::unqualified(required(set)?)) {
         Some(record) => record.def().value,
         None => prompt.evaluate(set, None)?,
     };

@@ -9,7 +9,7 @@ use td_syntax::text::one_line;
 use super::{Command, required};
 use crate::prompt::Prompt;
 use crate::reply::{Failure, Outcome, Reply};
-use crate::{render, show};
+use crate::{names, render, show};
 
 /// How much of a source or a value `:why` shows.
 const SOURCE_WIDTH: usize = 100;
@@ -39,12 +39,12 @@ fn why(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let (owner, field) = arguments.rsplit_once(['.', ' ']).ok_or(Failure::Usage)?;
     let eval = &*prompt.snapshot;
     let owner = required(owner.trim())?;
-    let holder = show::holder(eval, owner)?;
+    let holder = names::holder(eval, owner)?;
     let Some((found, val)) = eval
         .name(required(field)?)
         .and_then(|name| holder.field(name))
     else {
-        let suggestion = show::suggestion(
+        let suggestion = names::suggestion(
             field,
             holder.fields().map(|(field, _)| eval.text(field.name)),
         );
@@ -100,10 +100,10 @@ fn steps_table(steps: &[Step]) -> String {
 }
 
 fn origins(prompt: &mut Prompt, name: &str) -> Outcome {
-    let name = show::unqualified(required(name)?);
+    let name = names::unqualified(required(name)?);
     let origins = explore::origins(&prompt.analysis(), name);
     if origins.is_empty() {
-        return Err(show::unknown(&prompt.snapshot, name).into());
+        return Err(names::unknown(&prompt.snapshot, name).into());
     }
     let mut rows = Vec::new();
     for origin in &origins {

@@ -12,7 +12,10 @@ use td_project::Project;
 use super::pairs::Pair;
 use super::sides::{self, Side};
 use crate::reply::{Failure, Notice};
-use crate::script::to_stderr;
+use crate::report::to_stderr;
+
+/// The stack of the thread that evaluates an old side.
+const STACK_BYTES: usize = 8 << 20;
 
 /// A pair as a job for whichever thread evaluates its new root.
 struct Job {
@@ -110,7 +113,7 @@ fn evaluate(old: &Side, new: &Side) -> Result<[Snapshot; 2], Failure> {
     let root = &old.root;
     std::thread::scope(|scope| {
         let before = std::thread::Builder::new()
-            .stack_size(8 << 20)
+            .stack_size(STACK_BYTES)
             .spawn_scoped(scope, move || {
                 Session::new(Purpose::Interactive).run(&db, root)
             });

@@ -36,7 +36,7 @@ pub fn run(options: &DiffOptions) -> ExitCode {
             )
         }
         Err(failure) => {
-            let json = crate::script::tell_failure(failure);
+            let json = crate::report::tell_failure(failure);
             (
                 if options.json {
                     format!("{json}\n")
@@ -48,7 +48,7 @@ pub fn run(options: &DiffOptions) -> ExitCode {
         }
     };
     ExitCode::from(match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if crate::script::tell_write_error(&error) => 2,
+        Err(error) if crate::report::tell_write_error(&error) => 2,
         _ => status,
     })
 }

@@ -10,7 +10,7 @@ use td_project::{Project, Revision};
 use super::Side;
 use crate::cli::DiffOptions;
 use crate::reply::{Failure, Notice};
-use crate::script::to_stderr;
+use crate::report::to_stderr;
 
 /// The two sides of one root.
 pub struct Pair {

@@ -8,6 +8,9 @@ use super::Prompt;
 use crate::render;
 use crate::reply::{Failure, Reply};
 
+/// How many of the saved files are named.
+const MOST_FILES: usize = 3;
+
 pub struct Watch {
     pub expression: String,
     /// Its value as it was last printed, or why it had none.
@@ -74,7 +77,7 @@ impl Prompt {
         names.sort();
         self.note(format!(
             "reloaded {}: {}",
-            td_sema::words::some_of(&names, 3),
+            td_sema::words::some_of(&names, MOST_FILES),
             effects.join("; ")
         ));
         Ok(())
@@ -84,7 +87,7 @@ impl Prompt {
         self.known.iter().any(td_eval::Diagnostic::is_error)
     }
 
-    /// The same file is often saved again, and then the last digests still holds.
+    /// The same file is often saved again, and then the last digests still hold.
     fn digests(&mut self, unchanged: usize) -> RecordDigests {
         let kept = self
             .last_digests
@@ -117,11 +120,10 @@ impl Prompt {
 
     /// The watched expressions whose values are no longer those last printed.
     pub fn changed_watches(&mut self) -> Vec<Reply> {
-        let mut watches = if self.stale {
+        if self.stale {
             return Vec::new();
-        } else {
-            std::mem::take(&mut self.watches)
-        };
+        }
+        let mut watches = std::mem::take(&mut self.watches);
         let changed: Vec<_> = watches
             .iter_mut()
             .filter_map(|watch| self.look_at(watch))
@@ -146,11 +148,12 @@ impl Prompt {
             Err(_) => return None,
         };
         self.notices.truncate(told);
-        (watch.shown != value.text).then(|| {
-            let mut json = value.json.unwrap_or_default();
-            json["watch"] = watch.expression.as_str().into();
-            watch.shown = value.text;
-            Reply::source(format!("{} = {}", watch.expression, watch.shown)).with_json(json)
-        })
+        if watch.shown == value.text {
+            return None;
+        }
+        let mut json = value.json.unwrap_or_default();
+        json["watch"] = watch.expression.as_str().into();
+        watch.shown = value.text;
+        Some(Reply::source(format!("{} = {}", watch.expression, watch.shown)).with_json(json))
     }
 }

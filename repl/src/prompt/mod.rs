@@ -6,6 +6,7 @@ mod redefine;
 mod save;
 mod statements;
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -177,7 +178,7 @@ impl Prompt {
         if name.is_empty() {
             return Err(Failure::Usage);
         }
-        Ok(crate::show::record(&self.snapshot, name)?)
+        Ok(crate::names::record(&self.snapshot, name)?)
     }
 
     /// Writes all of the files or none. A signal to stop waits until that is done.
@@ -263,7 +264,8 @@ impl Prompt {
         let fresh = self.try_program(&self.program.clone(), true)?;
         self.met_errors |= fresh.iter().any(Diagnostic::is_error);
         self.tell(&fresh);
-        (self.known, self.stale) = (self.diagnostics(), false);
+        self.known = self.diagnostics();
+        self.stale = false;
         Ok(())
     }
 
@@ -287,20 +289,25 @@ impl Prompt {
             prompt.snapshot = prompt.session.run(&prompt.db, &prompt.root);
             Ok(())
         })?;
-        let mut known: Vec<_> = self.known.iter().rev().collect();
-        let mut fresh = self.diagnostics();
-        fresh.retain(|new| {
-            let same = |old: &&Diagnostic| {
-                old.location.file == new.location.file && old.message == new.message
-            };
-            known
-                .iter()
-                .rposition(same)
-                .map(|index| known.remove(index))
-                .is_none()
-        });
-        Ok(fresh)
+        Ok(not_among(&self.known, self.diagnostics()))
     }
+}
+
+/// Those of `found` that are not `known`. An input may move a diagnostic, so its place in its file does not count.
+fn not_among(known: &[Diagnostic], mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let key = |diagnostic: &Diagnostic| (diagnostic.location.file, diagnostic.message.clone());
+    let mut counts = HashMap::<_, usize>::new();
+    for old in known {
+        *counts.entry(key(old)).or_default() += 1;
+    }
+    found.retain(|new| match counts.get_mut(&key(new)) {
+        Some(count) if *count > 0 => {
+            *count -= 1;
+            false
+        }
+        _ => true,
+    });
+    found
 }
 
 /// The root that a file belongs to, and a sentence that says so if it is another file.

@@ -23,19 +23,14 @@ pub struct Old {
 }
 
 /// The statement that declares `name` in the table in which `like` would.
-fn holder(session: &Evaluation, name: &str, like: &StmtKind) -> Option<UnitId> {
-    let class = || Some(session.class(name)?.signature.site.unit);
-    let alias = || {
-        session
-            .aliases()
-            .find(|(alias, _)| session.text(alias.name) == name)
-            .map(|(alias, _)| alias.site.unit)
-    };
-    let global = || Some(session.global(session.name(name)?)?.site.unit);
+fn holder(eval: &Evaluation, name: &str, like: &StmtKind) -> Option<UnitId> {
+    let class = || Some(eval.class(name)?.signature.site.unit);
+    let alias = || Some(eval.alias(eval.name(name)?)?.0.site.unit);
+    let global = || Some(eval.global(eval.name(name)?)?.site.unit);
     match like {
         StmtKind::Class(_) | StmtKind::Deftype(..) => class().or_else(alias),
-        StmtKind::Multiclass(_) => Some(session.multiclass(name)?.site.unit),
-        _ => session
+        StmtKind::Multiclass(_) => Some(eval.multiclass(name)?.site.unit),
+        _ => eval
             .record(name)
             .map(|record| record.unit())
             .or_else(global),
@@ -43,13 +38,9 @@ fn holder(session: &Evaluation, name: &str, like: &StmtKind) -> Option<UnitId> {
 }
 
 /// The names that the statements of `file` declare a second time, each with the clashing statement.
-pub fn clashes(
-    session: &Evaluation,
-    file: File,
-    diagnostics: &[Diagnostic],
-) -> Vec<(String, Unit)> {
+pub fn clashes(eval: &Evaluation, file: File, diagnostics: &[Diagnostic]) -> Vec<(String, Unit)> {
     let clash = |diagnostic: &Diagnostic| -> Option<(String, Unit)> {
-        let unit = session.unit_at(file, diagnostic.location.range.start())?;
+        let unit = eval.unit_at(file, diagnostic.location.range.start())?;
         let td_eval::DiagnosticKind::AlreadyDefined(name) = &diagnostic.kind else {
             return None;
         };
@@ -65,17 +56,16 @@ pub fn clashes(
 
 /// The classes of `file` that fill a bare `class C;` from which a record was made. TableGen would
 /// leave that record as it is, which is not what someone at a prompt means.
-pub fn filled_classes(session: &Evaluation, file: File) -> Vec<(String, Unit)> {
-    let classes = session
+pub fn filled_classes(eval: &Evaluation, file: File) -> Vec<(String, Unit)> {
+    let classes = eval
         .units_in(file)
         .filter(|unit| matches!(unit.statement.stmt.kind, StmtKind::Class(_)));
-    let is_elsewhere = |unit: UnitId| session.unit(unit).is_some_and(|unit| unit.file != file);
+    let is_elsewhere = |unit: UnitId| eval.unit(unit).is_some_and(|unit| unit.file != file);
     let named =
         classes.filter_map(|unit| Some((unit.statement.declared_name()?.to_owned(), unit.clone())));
     named
         .filter(|(name, _)| {
-            session
-                .derived_from(name)
+            eval.derived_from(name)
                 .any(|record| is_elsewhere(record.unit()))
         })
         .collect()
@@ -215,12 +205,9 @@ impl Prompt {
                 needed.insert(0, number);
             }
         }
-        needed.retain(|&number| {
-            self.snapshot
-                .units()
-                .nth(position)
-                .is_none_or(|old| old.file != entry_file(&self.db, number))
-        });
+        if let Some(old) = self.snapshot.units().nth(position) {
+            needed.retain(|&number| old.file != entry_file(&self.db, number));
+        }
         needed
     }
 }

@@ -8,7 +8,7 @@ use td_sema::words::counted;
 
 use super::Prompt;
 use super::program::{Program, entry_file};
-use super::redefine::{self};
+use super::redefine;
 use crate::render;
 use crate::reply::{Failure, Notice, Outcome, Reply};
 
@@ -234,10 +234,10 @@ impl Prompt {
                 counted(classes, "class")
             );
             reply.text.insert_str(0, &line);
-            for brief in reply.brief.iter_mut() {
+            if let Some(brief) = &mut reply.brief {
                 brief.insert_str(0, &line);
             }
-            for json in reply.json.iter_mut() {
+            if let Some(json) = &mut reply.json {
                 json["included"] = serde_json::json!({ "records": records, "classes": classes });
             }
         }

@@ -48,7 +48,7 @@ fn command_names() -> Vec<String> {
 }
 
 fn last_word(text: &str) -> &str {
-    &text[text.trim_end_matches(td_syntax::text::is_word).len()..]
+    td_syntax::text::word_at(text, text.len())
 }
 
 /// The last word, with the `!` of an operator.
@@ -90,16 +90,15 @@ fn offers(prompt: &mut Prompt, text: &str) -> (usize, Vec<String>) {
     prompt
         .interrupt
         .store(false, std::sync::atomic::Ordering::Relaxed);
-    let Some(Completions {
+    let found = prompt.stoppable(|prompt| {
+        prompt.refresh()?;
+        Ok(prompt.with_analysis(|analysis| completion::complete_value(analysis, text)))
+    });
+    let Ok(Completions {
         replaces,
         items,
         incomplete,
-    }) = prompt
-        .stoppable(|prompt| {
-            prompt.refresh()?;
-            Ok(prompt.with_analysis(|analysis| completion::complete_value(analysis, text)))
-        })
-        .ok()
+    }) = found
     else {
         return (0, Vec::new());
     };

@@ -9,8 +9,9 @@ use rustyline::Context;
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+use td_eval::lock;
 
-use super::{Shared, complete, lock, paint};
+use super::{Shared, complete, paint};
 use crate::input::{self, Input};
 
 pub struct Helper {

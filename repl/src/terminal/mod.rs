@@ -10,22 +10,23 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rustyline::error::ReadlineError;
 use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
+use td_eval::lock;
 
 use crate::prompt::Prompt;
 use crate::reply::Outcome;
-use crate::script::{WATCH_INTERVAL, tell_failure, to_stderr};
+use crate::report::{tell_failure, to_stderr};
+use crate::script::WATCH_INTERVAL;
 use helper::Helper;
 use progress::Progress;
 
-type Shared = Arc<Mutex<Prompt>>;
+/// How many inputs the history keeps.
+const HISTORY_LENGTH: usize = 10_000;
 
-fn lock(shared: &Shared) -> MutexGuard<'_, Prompt> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
+type Shared = Arc<Mutex<Prompt>>;
 
 pub fn run(prompt: Prompt, file: Option<&Path>) -> ExitCode {
     // While a line is edited Ctrl-C is a key; at any other time it is this signal.
@@ -59,7 +60,7 @@ pub fn run(prompt: Prompt, file: Option<&Path>) -> ExitCode {
 fn converse(shared: &Shared) -> rustyline::Result<()> {
     let config = Config::builder()
         .completion_type(CompletionType::List)
-        .max_history_size(10_000)?
+        .max_history_size(HISTORY_LENGTH)?
         .build();
     let mut editor = Editor::with_config(config)?;
     editor.set_helper(Some(Helper::new(shared.clone())));
@@ -87,11 +88,13 @@ fn converse(shared: &Shared) -> rustyline::Result<()> {
             _ = editor.append_history(path);
         }
         // What was pasted after a failure may build on it, and Ctrl-C must stop all of it.
-        crate::input::split(&text).iter().all(|input| {
-            respond(&mut lock(shared), "evaluating", |prompt| {
-                prompt.answer(input)
-            })
-        });
+        for input in crate::input::split(&text) {
+            if !respond(&mut lock(shared), "evaluating", |prompt| {
+                prompt.answer(&input)
+            }) {
+                break;
+            }
+        }
         if !is_following && !lock(shared).watches.is_empty() {
             is_following = true;
             follow_saves(shared.clone(), editor.create_external_printer().ok());
@@ -139,15 +142,14 @@ fn news(prompt: &mut Prompt) -> String {
         return String::new();
     }
     _ = prompt.look_for_saves();
-    let notes: String = prompt
-        .take_notices()
-        .into_iter()
-        .map(|notice| notice.text)
-        .collect();
-    prompt
-        .changed_watches()
-        .into_iter()
-        .fold(notes, |text, reply| text + &screen::fit(prompt, reply))
+    let mut text = String::new();
+    for notice in prompt.take_notices() {
+        text += &notice.text;
+    }
+    for reply in prompt.changed_watches() {
+        text += &screen::fit(prompt, reply);
+    }
+    text
 }
 
 /// `$TDREPL_HISTORY`, which may be empty for none, or a file in the user's state folder.

@@ -2,6 +2,7 @@
 
 use td_ide::terminal::printable;
 use td_sema::words::counted;
+use td_syntax::text::shortened;
 
 use super::paint;
 use crate::prompt::Prompt;
@@ -40,13 +41,8 @@ pub fn fit(prompt: &mut Prompt, reply: Reply) -> String {
 }
 
 fn start_of(text: &str) -> String {
-    let line = |line: &str| {
-        let end = line.floor_char_boundary(LONGEST_LINE);
-        format!(
-            "{}{}\n",
-            &line[..end],
-            if end < line.len() { "…" } else { "" }
-        )
-    };
-    text.lines().take(MOST_LINES).map(line).collect()
+    text.lines()
+        .take(MOST_LINES)
+        .map(|line| shortened(line, LONGEST_LINE) + "\n")
+        .collect()
 }
