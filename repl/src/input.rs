@@ -1,6 +1,6 @@
 //! What kind of thing was typed, and whether more of it is to come.
 
-use td_syntax::{SyntaxKind, TextSize, Token};
+use td_syntax::{SyntaxKind, TextSize, Token, preprocess};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input<'a> {
@@ -43,15 +43,57 @@ pub fn is_complete(text: &str) -> bool {
     }
 }
 
+/// The lines of an input that is not yet whole. It remembers its open brackets, so that a long block is
+/// not read again for each of its lines.
+#[derive(Default)]
+pub struct Pending {
+    text: String,
+    /// How much of the text `awaited` holds for.
+    followed: usize,
+    awaited: Vec<SyntaxKind>,
+}
+
+impl Pending {
+    /// Adds a line with its end, and says whether the input [`is_complete`] with that.
+    pub fn push(&mut self, line: &str) -> bool {
+        self.text += line;
+        if matches!(classify(&self.text), Input::Command(..)) {
+            return true;
+        }
+        match follow_brackets(&self.text[self.followed..], self.awaited.clone()) {
+            Brackets::Awaiting(awaited) => {
+                self.awaited = awaited;
+                self.followed = self.text.len();
+                self.awaited.is_empty() && is_complete(&self.text)
+            }
+            Brackets::InFreeText => false,
+            Brackets::Wrong => is_complete(&self.text),
+        }
+    }
+
+    /// Whether it ends inside a comment or a code block, where the next line may hold anything.
+    pub fn ends_in_free_text(&self) -> bool {
+        let rest = &self.text[self.followed..];
+        matches!(
+            follow_brackets(rest, self.awaited.clone()),
+            Brackets::InFreeText
+        )
+    }
+
+    /// Gives its text, and starts afresh.
+    pub fn take(&mut self) -> String {
+        std::mem::take(self).text
+    }
+}
+
 /// The inputs in a pasted text. Statements that follow one another are one input, and the last may be unfinished.
 pub fn split(text: &str) -> Vec<String> {
     let mut inputs: Vec<String> = Vec::new();
-    let mut pending = String::new();
+    let mut pending = Pending::default();
     let mut lines = text.split_inclusive('\n').peekable();
     while let Some(line) = lines.next() {
-        pending += line;
-        if lines.peek().is_none() || is_complete(&pending) {
-            let piece = std::mem::take(&mut pending);
+        if pending.push(line) || lines.peek().is_none() {
+            let piece = pending.take();
             match (inputs.last_mut(), classify(&piece)) {
                 (Some(last), Input::Statements | Input::Else | Input::Blank)
                     if classify(last) == Input::Statements =>
@@ -77,34 +119,43 @@ pub fn closer(kind: SyntaxKind) -> Option<SyntaxKind> {
 
 /// Whether a bracket, a comment, a code block or an `#ifdef` is still open.
 fn is_open(text: &str) -> bool {
-    let mut awaited = Vec::new();
+    match follow_brackets(text, Vec::new()) {
+        Brackets::Awaiting(awaited) => !awaited.is_empty() || is_in_condition(text),
+        Brackets::InFreeText => true,
+        Brackets::Wrong => false,
+    }
+}
+
+fn is_in_condition(text: &str) -> bool {
+    let directives = Vec::from_iter(preprocess::directives(text));
+    !preprocess::conditions_at(text, &directives, TextSize::of(text)).is_empty()
+}
+
+/// How a text leaves its brackets.
+enum Brackets {
+    /// These closing ones are still to come, the innermost last.
+    Awaiting(Vec<SyntaxKind>),
+    /// It ends inside a comment or a code block.
+    InFreeText,
+    /// One closes nothing, or a token is invalid.
+    Wrong,
+}
+
+/// Goes on through `text`, before which these closing brackets were `awaited`.
+fn follow_brackets(text: &str, mut awaited: Vec<SyntaxKind>) -> Brackets {
     for Token { kind, range } in significant(text) {
-        let word = &text[range];
         match kind {
             SyntaxKind::RParen | SyntaxKind::RSquare | SyntaxKind::RBrace
                 if awaited.pop() != Some(kind) =>
             {
-                return false;
+                return Brackets::Wrong;
             }
-            SyntaxKind::Invalid => return opens_free_text(word),
-
+            SyntaxKind::Invalid if opens_free_text(&text[range]) => return Brackets::InFreeText,
+            SyntaxKind::Invalid => return Brackets::Wrong,
             _ => awaited.extend(closer(kind)),
         }
     }
-    !awaited.is_empty()
-        || !td_syntax::preprocess::conditions_at(
-            text,
-            &Vec::from_iter(td_syntax::preprocess::directives(text)),
-            TextSize::of(text),
-        )
-        .is_empty()
-}
-
-/// Whether `text` ends inside a comment or a code block, where the next line may hold anything.
-pub fn ends_in_free_text(text: &str) -> bool {
-    significant(text)
-        .last()
-        .is_some_and(|last| last.kind == SyntaxKind::Invalid && opens_free_text(&text[last.range]))
+    Brackets::Awaiting(awaited)
 }
 
 /// Whether an invalid token is a comment or a code block that lacks its end.
@@ -127,7 +178,24 @@ fn stops_short(text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::is_complete;
+    use super::{Pending, is_complete};
+
+    #[test]
+    fn line_by_line_it_is_judged_as_a_whole() {
+        for text in [
+            "let x = 1 in {\ndef A : B<(a\nb), [1]>;\n}\n",
+            "def A {\ncode c = [{ (\n} }];\n/* }\n*/ }\n",
+            "def A {\nint x = (1;\n}\n",
+            "#ifdef A\ndef B {\n}\n#endif\n",
+            "else {\n}\n",
+            ":show (\n",
+        ] {
+            let mut pending = Pending::default();
+            for line in text.split_inclusive('\n') {
+                assert_eq!(pending.push(line), is_complete(&pending.text), "{text}");
+            }
+        }
+    }
 
     #[test]
     fn waits_only_while_more_could_help() {

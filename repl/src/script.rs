@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use td_ide::terminal::printable;
 
-use crate::input::{self, Input};
+use crate::input::{self, Input, Pending};
 use crate::prompt::Prompt;
 use crate::reply::{Outcome, Reply};
 use crate::report::{tell_failure, tell_write_error, to_stderr};
@@ -20,8 +20,7 @@ const LINES_AHEAD: usize = 64;
 
 pub struct Script {
     prompt: Prompt,
-    /// The lines of an input that is not yet whole.
-    pending: String,
+    pending: Pending,
     failed: bool,
 }
 
@@ -29,7 +28,7 @@ impl Script {
     pub fn new(prompt: Prompt) -> Script {
         let mut script = Script {
             prompt,
-            pending: String::new(),
+            pending: Pending::default(),
             failed: false,
         };
         script.tell();
@@ -78,19 +77,18 @@ impl Script {
             && crate::commands::ALL
                 .iter()
                 .any(|command| command.name() == name)
-            && !input::ends_in_free_text(&self.pending)
+            && !self.pending.ends_in_free_text()
         {
             self.end_input();
         }
-        self.pending.extend([line, "\n"]);
-        if input::is_complete(&self.pending) {
+        if self.pending.push(&format!("{line}\n")) {
             self.end_input();
         }
     }
 
     /// Answers what has been read. If that is unfinished, the answer is its syntax error.
     fn end_input(&mut self) {
-        let text = std::mem::take(&mut self.pending);
+        let text = self.pending.take();
         if !self.prompt.has_quit && input::classify(&text) != Input::Blank {
             let outcome = self.prompt.answer(&text);
             self.tell();
