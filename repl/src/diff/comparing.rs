@@ -11,6 +11,7 @@ use td_project::Project;
 
 use super::pairs::Pair;
 use super::sides::{self, Side};
+use crate::cli::DiffOptions;
 use crate::reply::{Failure, Notice};
 use crate::report::to_stderr;
 
@@ -29,18 +30,33 @@ impl Borrow<Root> for Job {
     }
 }
 
+/// What differs in one root.
+pub struct Differences {
+    /// The root's name.
+    pub root: String,
+    pub report: Report,
+    /// "new" or "gone", if only one side has the root and the report is cut down to the root's own folder.
+    pub fate: Option<&'static str>,
+}
+
+impl Differences {
+    pub fn is_empty(&self) -> bool {
+        self.report.is_empty() && self.fate.is_none()
+    }
+}
+
 enum Compared {
-    Differences(Box<Report>),
+    Differences(Box<Differences>),
     /// Where the root cannot be evaluated.
     LeftOut(&'static str),
 }
 
-/// For each pair, the root's name and its differences, or `None` if it is left out.
+/// For each pair, its differences, or `None` if it is left out.
 pub fn compare_all(
     project: &Project,
     pairs: Vec<Pair>,
-    only: &[PathBuf],
-) -> Result<Vec<Option<(String, Report)>>, Failure> {
+    options: &DiffOptions,
+) -> Result<Vec<Option<Differences>>, Failure> {
     // The new sides share one database, but for those of roots that are gone.
     let mut new_sides = pairs.iter().map(|pair| &pair.sides[1]);
     let db = match new_sides.find(|side| side.exists) {
@@ -55,13 +71,13 @@ pub fn compare_all(
         });
     }
     let outcomes = td_sema::in_roots(&db, &jobs, &|_, _, _| {}, |_, job| {
-        compare(project, &lock(&job.pair), only)
+        compare(project, &lock(&job.pair), options)
     });
     let mut all = Vec::new();
     for (job, outcome) in jobs.iter().zip(outcomes) {
         let name = short_path(&job.root.path);
         all.push(match outcome? {
-            Compared::Differences(report) => Some((name, *report)),
+            Compared::Differences(differences) => Some(*differences),
             Compared::LeftOut(place) => {
                 let note =
                     format!("{name} is not compared, because it cannot be evaluated {place}");
@@ -73,9 +89,20 @@ pub fn compare_all(
     Ok(all)
 }
 
-fn compare(project: &Project, pair: &Pair, only: &[PathBuf]) -> Result<Compared, Failure> {
-    let wanted = wanted_paths(&pair.sides, only)?;
+fn compare(project: &Project, pair: &Pair, options: &DiffOptions) -> Result<Compared, Failure> {
+    let mut wanted = wanted_paths(&pair.sides, &options.only)?;
     let [old, new] = &pair.sides;
+    let mut fate = None;
+    // A root that comes or goes would list all the library that it includes, which has not changed.
+    if old.exists != new.exists && wanted.is_empty() && !options.all && !options.json {
+        let (side, word) = if new.exists {
+            (new, "new")
+        } else {
+            (old, "gone")
+        };
+        wanted.extend(side.root.path.parent().map(Path::to_owned));
+        fate = Some(word);
+    }
     let [before, after] = evaluate(old, new)?;
     let before = old.checked(project, before);
     let after = new.checked(project, after);
@@ -92,7 +119,7 @@ fn compare(project: &Project, pair: &Pair, only: &[PathBuf]) -> Result<Compared,
     let files = Files {
         old: &old.db,
         new: &new.db,
-        only: if only.is_empty() {
+        only: if wanted.is_empty() {
             None
         } else {
             Some(&is_wanted)
@@ -100,7 +127,11 @@ fn compare(project: &Project, pair: &Pair, only: &[PathBuf]) -> Result<Compared,
     };
     let before = before?;
     let diff = td_diff::compare(&before, &after);
-    Ok(Compared::Differences(Box::new(diff.report(Some(files)))))
+    Ok(Compared::Differences(Box::new(Differences {
+        root: short_path(&new.root.path),
+        report: diff.report(Some(files)),
+        fate,
+    })))
 }
 
 /// The old and the new records. Memos are known by path, so two trees share none, and are evaluated side by side.

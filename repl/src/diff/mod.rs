@@ -14,25 +14,28 @@ use td_project::{Project, RealDisk};
 use td_sema::words::{counted, some_of};
 
 use crate::cli::DiffOptions;
+use comparing::Differences;
 use pairs::pairs;
 pub use sides::Side;
 
 pub const NOTHING: &str = "No differences.\n";
 /// How many of the roots that differ are named.
 const MOST_ROOTS: usize = 8;
+/// After this many lines, the user is told how to get fewer.
+const LONG_REPORT: usize = 200;
 
 pub fn run(options: &DiffOptions) -> ExitCode {
     let db = RealDisk::database();
     let project = Project::new(&[], options.root.overrides());
     let outcome = pairs(&project, &db, options)
-        .and_then(|(project, pairs)| comparing::compare_all(&project, pairs, &options.only));
+        .and_then(|(project, pairs)| comparing::compare_all(&project, pairs, options));
     let (text, status) = match outcome {
         Ok(compared) => {
-            let is_partial = compared.contains(&None);
+            let is_partial = compared.iter().any(Option::is_none);
             let diffs: Vec<_> = compared.into_iter().flatten().collect();
             (
                 report(&diffs, is_partial, options),
-                u8::from(diffs.iter().any(|(_, diff)| !diff.is_empty())),
+                u8::from(diffs.iter().any(|diff| !diff.is_empty())),
             )
         }
         Err(failure) => {
@@ -53,21 +56,21 @@ pub fn run(options: &DiffOptions) -> ExitCode {
     })
 }
 
-fn report(diffs: &[(String, Report)], is_partial: bool, options: &DiffOptions) -> String {
+fn report(diffs: &[Differences], is_partial: bool, options: &DiffOptions) -> String {
     if options.json {
         let roots: Json = diffs
             .iter()
-            .map(|(root, diff)| as_json(root, diff))
+            .map(|diff| as_json(&diff.root, &diff.report))
             .collect();
         return format!(
             "{}\n",
-            json!({ "differs": diffs.iter().any(|(_, diff)| !diff.is_empty()), "roots": roots })
+            json!({ "differs": diffs.iter().any(|diff| !diff.is_empty()), "roots": roots })
         );
     }
     let (roots, mut reports): (Vec<_>, Vec<_>) = diffs
         .iter()
-        .filter(|(_, diff)| !diff.is_empty())
-        .cloned()
+        .filter(|diff| !diff.is_empty())
+        .map(|diff| (diff.root.clone(), diff.report.clone()))
         .unzip();
     let all = if reports.len() == 1 {
         reports.remove(0)
@@ -79,6 +82,16 @@ fn report(diffs: &[(String, Report)], is_partial: bool, options: &DiffOptions) -
     } else {
         Detail::Brief
     });
+    if options.only.is_empty() && !options.all && text.lines().nth(LONG_REPORT).is_some() {
+        text += "`--only PATH` keeps the changes in one file or folder.\n";
+    }
+    for Differences { root, fate, .. } in diffs {
+        if let Some(fate) = fate {
+            text += &format!(
+                "The root {root} is {fate}. What it includes from other folders is not listed.\n"
+            );
+        }
+    }
     if !roots.is_empty() && (diffs.len() > 1 || options.paths.iter().all(|path| !path.is_file())) {
         let most = if options.all { usize::MAX } else { MOST_ROOTS };
         text += &format!(

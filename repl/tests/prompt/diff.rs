@@ -265,6 +265,23 @@ fn ignored_files_are_shared_and_new_ones_are_not() {
 }
 
 #[test]
+fn a_new_root_is_named_and_its_library_is_not_listed() {
+    let folder = Folder::new();
+    folder.write("include/lib.td", "def Library;");
+    folder.commit();
+    folder.write("own/root.td", "include \"lib.td\"");
+    let ran = folder.run(&["diff", "own/root.td"], "");
+    let said = "The root own/root.td is new. What it includes from other folders is not listed.\n";
+    assert_eq!((ran.status, &*ran.out.replace('\\', "/")), (1, said));
+    assert!(
+        folder
+            .run(&["diff", "--all", "own/root.td"], "")
+            .out
+            .contains("Library")
+    );
+}
+
+#[test]
 fn two_trees_each_use_their_own_includes() {
     let folder = Folder::new();
     for (tree, value) in [("old", 1), ("new", 2)] {

@@ -12,8 +12,8 @@ use td_sema::{Analysis, RootView};
 use td_syntax::text::is_word;
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextEdit, TextRange, TextSize, ast};
 
-pub use ranking::fit_of_name;
 use ranking::{Detail, Offers, Tier};
+pub use ranking::{Fit, fit_of_name};
 
 /// What sort of thing a name is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -37,7 +37,7 @@ pub(super) enum Detail {
 }
 
 /// Whether it is exact, close or loose, then the tier, the fit, the habit and the length. The lowest comes first.
-type Key = (u8, Tier, u8, Reverse<u32>, usize);
+type Key = (u8, Tier, Fit, Reverse<u32>, usize);
 
 /// How many bytes on each side of the cursor show what is usually written here.
 const NEARBY: usize = 12_000;
@@ -58,9 +58,23 @@ pub(super) struct Offers<'a> {
     is_open: bool,
 }
 
-/// How well `name` matches what was typed: 0 for exactly, then a prefix, a prefix in another case,
-/// a part, and its letters in order.
-pub fn fit_of_name(typed: &str, name: &str) -> Option<u8> {
+/// How well a name matches what was typed, the best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    /// It is that.
+    Exact,
+    /// It begins with that.
+    Prefix,
+    /// It does so in another case.
+    PrefixInOtherCase,
+    /// It has that in one piece.
+    Part,
+    /// It has those letters in order.
+    Letters,
+}
+
+/// None if `name` lacks the letters that were typed.
+pub fn fit_of_name(typed: &str, name: &str) -> Option<Fit> {
     let typed = typed.as_bytes();
     let name = name.as_bytes();
     let mut letters = name.iter();
@@ -71,16 +85,16 @@ pub fn fit_of_name(typed: &str, name: &str) -> Option<u8> {
         return None;
     }
     Some(match () {
-        () if name == typed => 0,
-        () if name.starts_with(typed) => 1,
-        () if name[..typed.len()].eq_ignore_ascii_case(typed) => 2,
+        () if name == typed => Fit::Exact,
+        () if name.starts_with(typed) => Fit::Prefix,
+        () if name[..typed.len()].eq_ignore_ascii_case(typed) => Fit::PrefixInOtherCase,
         () if name
             .windows(typed.len())
             .any(|part| part.eq_ignore_ascii_case(typed)) =>
         {
-            3
+            Fit::Part
         }
-        () => 4,
+        () => Fit::Letters,
     })
 }
 
@@ -148,7 +162,7 @@ impl<'a> Offers<'a> {
         };
         // What has been typed in full comes first, so that Enter does not replace it with something else.
         let key = (
-            u8::from(fit > 0) + u8::from(fit > 2),
+            u8::from(fit > Fit::Exact) + u8::from(fit >= Fit::Part),
             tier,
             fit,
             Reverse(habit),

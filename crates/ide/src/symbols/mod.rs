@@ -11,7 +11,7 @@ use td_sema::display::class_names;
 use td_sema::{OrderedSet, RootView};
 use td_syntax::SyntaxKind;
 
-use crate::completion::{Kind, fit_of_name};
+use crate::completion::{Fit, Kind, fit_of_name};
 use crate::{Workspace, dialect};
 pub use hierarchy::{hierarchy_item, subtypes, supertypes};
 
@@ -21,8 +21,6 @@ const MOST_MATCHES: usize = 200;
 const MOST_FILES_EVALUATED: usize = 6;
 /// A shorter query is in nearly every file, and is only looked for in the loaded roots.
 const SHORTEST_TEXT_QUERY: usize = 3;
-/// The worst [`fit_of_name`] in which the query stands in the name in one piece.
-const FIT_OF_A_PART: u8 = 3;
 
 /// Something with a name and a place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -178,7 +176,7 @@ fn by_alias(eval: &Evaluation, query: &str) -> Vec<Symbol> {
             fit_of_name(query.trim_start_matches('-'), alias).is_some()
                 && *alias != record.name()
                 && (record.is_a(td_mlir::PASS)
-                    || fit_of_name(query, &record.name()).is_none_or(|fit| fit > FIT_OF_A_PART))
+                    || fit_of_name(query, &record.name()).is_none_or(|fit| fit > Fit::Part))
         };
         if let Some(name) = dialect::aliases(record).into_iter().find(fits) {
             found.extend(of_record(record).map(|symbol| Symbol {
