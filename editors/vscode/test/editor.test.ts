@@ -351,9 +351,9 @@ test("new lines are indented, and `<` is not closed for the user", async () => {
   await startRoot("Indented.td");
   await code.shows(ROOT, "Indented.td");
   const lines = ["def", "  : Pat<(add 1, 2),", "        (set 3)>;", "def Last;"];
-  for (const line of lines) {
+  for (const [index, line] of lines.entries()) {
     const column = line.length - line.trimStart().length + 1;
-    await code.shows("#status\\.editor\\.selection", new RegExp(`Col ${column}$`));
+    await code.shows("#status\\.editor\\.selection", new RegExp(`Ln ${index + 2}, Col ${column}$`));
     await type(line.trimStart());
     await press("Escape");
     await press("Enter");
@@ -370,7 +370,9 @@ test("a description opens on Enter, and C++ and a wrapped operand keep their bra
   await press("ArrowRight");
   await type(")");
   await code.open("Brackets.td", 3, 22);
-  await type("[{\na < b");
+  await type("[{");
+  await code.shows(SOURCE, "[{}];");
+  await type("\na < b");
   await savesAs("Brackets.td", start.replace("b);", "(not b));").replace("= ;", "= [{\n    a < b\n  }];"));
 });
 
