@@ -8,20 +8,18 @@ use td_eval::{Database, Db, File, Root};
 use crate::builds::Build;
 use crate::checkout::{Effort, folder_of};
 use crate::installed::{self, Installation, PROJECTS, is_on_system};
-use crate::listing::{self, Extent, Listed, ending, is_td};
+use crate::listing::{self, Listed, ending, is_td};
 use crate::{Project, real_path, version};
 
 /// How many folders may be found for one root.
 const MOST_FOUND: usize = 32;
-/// How much of a folder is listed to tell whether it is worth suggesting.
-const ENTRIES_AT_A_GLANCE: usize = 300;
 
 /// What a root's walk comes to, without the texts. An edit seldom changes it, so what rests on it seldom runs again.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Reach {
     pub files: FxHashSet<File>,
     /// Each include: the file that has it, its path, and the file that it found.
-    includes: Vec<(File, String, Option<File>)>,
+    pub includes: Vec<(File, String, Option<File>)>,
 }
 
 impl Reach {
@@ -125,96 +123,6 @@ impl Project {
         }
     }
 
-    /// The `.td` files, and the folders with a `/` after them, that an include can name under `folder`.
-    pub fn includable(&self, db: &Database, root: &Root, folder: &str) -> Vec<String> {
-        let home = self.home(db, db.file(&root.path));
-        let mut bases = root.include_dirs.clone();
-        bases.extend(
-            home.ancestors()
-                .skip(1)
-                .filter(|above| above.parent().is_some())
-                .map(|above| above.join("include")),
-        );
-        for project in PROJECTS {
-            bases.extend_from_slice(self.installed_folders(db, root, project));
-        }
-        let mut names = Vec::new();
-        for base in bases.iter().map(|base| db.file(&base.join(folder))) {
-            for entry in base.entries(db).unwrap_or_default() {
-                let Some(name) = entry.name.to_str().filter(|name| !name.starts_with('.')) else {
-                    continue;
-                };
-                if is_td(name) {
-                    names.push(name.to_owned());
-                } else if entry.kind != td_eval::FileKind::File
-                    && may_hold_tables(db, db.entry(base, entry))
-                {
-                    names.push(format!("{name}/"));
-                }
-            }
-        }
-        names
-    }
-
-    /// The include folders of the installation that a root has `project` from, or else of the likeliest that has it.
-    fn installed_folders<'db>(
-        &self,
-        db: &'db Database,
-        root: &Root,
-        project: &str,
-    ) -> &'db [PathBuf] {
-        let home = self.home(db, db.file(&root.path));
-        let candidates = installed::candidates(db, self.clone(), folder_of(&home).to_owned());
-        let mut likely = self
-            .setup_of(db, root)
-            .installation
-            .iter()
-            .chain(candidates);
-        likely
-            .find(|found| found.has(db, project))
-            .map_or(&[], |found| &found.include_dirs)
-    }
-
-    /// The `.td` files of the installed LLVM that a root includes from, by their paths below its include folders.
-    /// A root that includes nothing yet may be the start of a dialect or a back end, so it gets those that its tree lacks.
-    pub fn installed_files(&self, db: &Database, root: &Root) -> Vec<PathBuf> {
-        let setup = self.setup_of(db, root);
-        let mut libraries = Vec::new();
-        if let Some(used) = &setup.installation {
-            for folder in &used.include_dirs {
-                libraries.extend(PROJECTS.map(|name| folder.join(name)));
-            }
-        } else if reach(db, root).includes.is_empty() && !self.overrides.is_exact {
-            let home = self.home(db, db.file(&root.path));
-            for (name, core) in installed::CORE_FILES {
-                if self
-                    .usual_folder(db, &home, &home, &format!("{name}/{core}"))
-                    .is_none()
-                {
-                    libraries.extend(
-                        self.installed_folders(db, root, name)
-                            .iter()
-                            .map(|folder| folder.join(name)),
-                    );
-                }
-            }
-        }
-        let mut paths = Vec::new();
-        for spelled in libraries {
-            let real = db.file(&spelled);
-            let extent = Extent {
-                folder: real,
-                most_entries: listing::MOST_ENTRIES,
-            };
-            for listed in &listing::own(db, extent).files {
-                if let Ok(below) = listed.path.strip_prefix(db.path(real)) {
-                    paths.push(spelled.join(below));
-                }
-            }
-        }
-        paths
-    }
-
     /// The files that an include in `from` may mean, other than by the name of a listed file.
     /// If no listed file fits it, the search goes wherever that of a root would.
     pub(crate) fn unlisted_targets(
@@ -270,7 +178,7 @@ impl Project {
     }
 
     /// Looks beside `from`, and in the folders above the root and their `include` folders.
-    fn usual_folder(
+    pub(crate) fn usual_folder(
         &self,
         db: &Database,
         home: &Path,
@@ -323,20 +231,6 @@ impl Project {
         nearest_folder(own, home, wanted, is_own)
             .or_else(|| nearest_folder(ignored, home, wanted, is_own))
     }
-}
-
-/// Whether a folder has a `.td` file below it, or is too large to tell at once.
-fn may_hold_tables(db: &Database, folder: File) -> bool {
-    let listing = || {
-        listing::own(
-            db,
-            Extent {
-                folder,
-                most_entries: ENTRIES_AT_A_GLANCE,
-            },
-        )
-    };
-    folder.is_folder(db) && (!listing().files.is_empty() || listing().cut_short.is_some())
 }
 
 /// Whether there is a file at `path` that belongs to whoever the root at `home` belongs to.

@@ -11,6 +11,7 @@ mod explain;
 mod git;
 mod graph;
 mod ignored;
+mod includable;
 mod includes;
 mod installed;
 mod listing;
