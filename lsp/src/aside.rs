@@ -71,6 +71,8 @@ impl State {
                     }
                 }
             });
+            // The allocator would keep the memory of the roots that were copied, and each request would add to it.
+            mimalloc::collect(true);
         });
         if let Err(error) = started {
             tracing::error!("cannot start a thread: {error}");

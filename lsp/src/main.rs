@@ -74,8 +74,6 @@ fn main() -> ExitCode {
                 .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))
                 .with(own)
                 .init();
-            // A proof copies a root. The allocator would keep those pages, and each proof would add to them.
-            mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
             server::serve()
         }
         Some(Task::Check(options)) => check::run(&options),

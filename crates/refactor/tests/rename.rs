@@ -119,6 +119,19 @@ fn every_root_that_includes_the_file() {
 }
 
 #[test]
+fn a_root_that_includes_the_own_one_is_judged_for_itself() {
+    let build = "//- CMakeLists.txt\nset(LLVM_TARGET_DEFINITIONS a.td)\ntablegen(LLVM A.inc -gen-x)\n\
+                 set(LLVM_TARGET_DEFINITIONS b.td)\ntablegen(LLVM B.inc -gen-x)\n";
+    let roots = "//- a.td\ndef ‸Old;\n//- b.td\ninclude \"a.td\"\ndef B { int n = !size(!cast<string>(Old)); }\n";
+    assert!(renamed(&format!("{roots}{build}"), "New").is_ok());
+    refused(
+        "Longer",
+        &format!("{roots}{build}"),
+        "in the root b.td, it would change `n`",
+    );
+}
+
+#[test]
 fn a_defm_with_its_pasted_names_and_cast_strings() {
     check(
         "SUB",

@@ -1,7 +1,7 @@
 //! Work in many roots: several side by side, and what they have in common evaluated once.
 //!
 //! Roots that are mostly the same text, as one that includes another is, form a chain: each takes over
-//! the memos of the one before, so only one of them is copied at a time. The first of a chain starts from a loaded root, or else from the file
+//! the memos of the one before. The first of a chain starts from a loaded root, or else from the file
 //! that it and other chains begin with.
 
 use std::borrow::Borrow;
@@ -116,7 +116,7 @@ fn chains(db: &Database, roots: &[Root]) -> Vec<Chain> {
     let mut chains = Vec::<Chain>::new();
     for (index, root) in roots.iter().enumerate() {
         let walk = &walks[index];
-        // A loaded root needs no memos of another, so it waits for none.
+        // A loaded root needs no memos of another, and nothing should wait for it.
         if db.is_loaded(root) {
             chains.push(Chain {
                 roots: vec![index],
@@ -124,7 +124,9 @@ fn chains(db: &Database, roots: &[Root]) -> Vec<Chain> {
             });
             continue;
         }
-        let takes_it = |chain: &&mut Chain| are_alike(&walks[chain.roots[0]], walk);
+        let takes_it = |chain: &&mut Chain| {
+            !db.is_loaded(&roots[chain.roots[0]]) && are_alike(&walks[chain.roots[0]], walk)
+        };
         if let Some(chain) = chains.iter_mut().rev().take(CHAINS_TRIED).find(takes_it) {
             chain.roots.push(index);
             continue;
