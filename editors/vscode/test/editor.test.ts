@@ -489,10 +489,9 @@ test("the records changed since HEAD include unsaved text, and lead to their pla
   await code.shows(VIEW, "xmove");
   assert.equal(await code.page.locator(`${VIEW} .unexpected-closing-bracket`).count(), 0);
   await code.open("ToyInstructions.td");
-  await code.page
-    .locator(`${VIEW} .detected-link`)
-    .first()
-    .click({ modifiers: ["Control"] });
+  // A link is drawn anew under the mouse, so a click that checks its target may lose it.
+  const link = code.page.locator(`${VIEW} .detected-link`).first();
+  await link.click({ modifiers: ["Control"], force: true });
   await code.shows("#status\\.editor\\.selection", /Ln \d\d, Col 1/);
   await code.shows(VIEW, "xmove");
 });
