@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use td_checks::{Latest, Stage};
-use td_eval::{Diagnostic, DiagnosticKind, File, Poll, Root};
-use td_ide::{Language, Workspace};
+use td_eval::{Diagnostic, File, Poll, Root};
+use td_ide::Language;
 
 use crate::client::Outgoing;
 use crate::queue::Work;
@@ -42,8 +42,6 @@ struct Group {
 struct Report {
     errors: Vec<Diagnostic>,
     lints: Vec<Diagnostic>,
-    /// What they were found for, if the root may have to make room for others.
-    fingerprint: Option<u64>,
 }
 
 impl Report {
@@ -60,7 +58,6 @@ struct LintRun {
     group: Group,
     /// What stops it, which also tells it from the other runs.
     interrupt: Arc<AtomicBool>,
-    fingerprint: Option<u64>,
 }
 
 pub struct Background {
@@ -209,7 +206,8 @@ impl State {
             if !evaluated.contains(&root)
                 && (groups.is_empty() || self.workspace.db().is_loaded(&root))
             {
-                self.evaluate(&root, file);
+                self.load(&root, file);
+                self.report(&root, file);
                 evaluated.push(root.clone());
             }
             if evaluated.contains(&root) {
@@ -251,50 +249,33 @@ impl State {
         }
     }
 
-    /// Finds the errors of `root`, which `file` is shown in.
-    fn evaluate(&mut self, root: &Root, file: File) {
+    /// Evaluates `root`, which `file` is shown in, so that requests about it are answered at once.
+    fn load(&self, root: &Root, file: File) {
         let start = Instant::now();
         let _progress = (!self.workspace.db().is_loaded(root))
             .then(|| self.outbox.progress("Evaluating TableGen"));
-        let errors = self.workspace.root_diagnostics(file);
-        let findings = self
-            .workspace
-            .findings(root)
-            .followed(&self.workspace.analysis(file));
-        self.background.reports.insert(
-            root.clone(),
-            Report {
-                errors,
-                lints: findings
-                    .into_iter()
-                    .map(|finding| finding.diagnostic)
-                    .collect(),
-                fingerprint: None,
-            },
-        );
+        self.workspace.analysis(file);
         log_time(&format!("evaluating {}", root.path.display()), start);
     }
 
-    /// Starts a group's lints. A root that has made room for others is evaluated again only if
-    /// something that it reads has changed.
+    /// Finds the errors of `root`, which `file` is shown in, and moves its last findings along.
+    fn report(&mut self, root: &Root, file: File) {
+        let start = Instant::now();
+        let report = Report {
+            errors: self.workspace.root_diagnostics(file),
+            lints: self.workspace.lint_diagnostics(root),
+        };
+        self.background.reports.insert(root.clone(), report);
+        log_time(
+            &format!("finding the errors of {}", root.path.display()),
+            start,
+        );
+    }
+
+    /// Starts a group's lints.
     fn start_lints(&mut self, group: Group) {
-        let mut sorted = group.files.clone();
-        sorted.sort_by_key(|&file| self.workspace.db().path(file));
-        let has_room = Workspace::has_room_for(self.background.groups.len());
-        let fingerprint = (!has_room).then(|| self.workspace.fingerprint(&sorted));
-        if fingerprint.is_some()
-            && self
-                .background
-                .reports
-                .get(&group.root)
-                .and_then(|report| report.fingerprint)
-                == fingerprint
-        {
-            self.background.unlinted.remove(0);
-            return self.publish_group(&group);
-        }
         self.keep_latest_loaded();
-        self.evaluate(&group.root, group.files[0]);
+        self.report(&group.root, group.files[0]);
         let interrupt = Arc::<AtomicBool>::default();
         self.background.linting = Some(interrupt.clone());
         let mut workspace = self.workspace.clone();
@@ -313,7 +294,6 @@ impl State {
                 let run = LintRun {
                     group: group.clone(),
                     interrupt: interrupt.clone(),
-                    fingerprint,
                 };
                 queue.push(move |state| state.take_findings(&run, stage, outcome));
                 if has_stopped {
@@ -348,26 +328,17 @@ impl State {
             Err(Stopped::Interrupted) => return self.background.stop_lints(),
             Err(Stopped::Panicked) => return self.recover(),
         };
+        self.workspace.set_findings(&run.group.root, findings);
         let report = self
             .background
             .reports
             .entry(run.group.root.clone())
             .or_default();
-        report.lints = findings
-            .as_found()
-            .map(|finding| finding.diagnostic.clone())
-            .collect();
+        report.lints = self.workspace.lint_diagnostics(&run.group.root);
         if Stage::ALL.last() == Some(&stage) {
-            // What is said of an unknown name depends on files that the root does not read.
-            let has_unknown = report
-                .errors
-                .iter()
-                .any(|error| matches!(error.kind, DiagnosticKind::Unknown(_)));
-            report.fingerprint = run.fingerprint.filter(|_| !has_unknown);
             self.background.linting = None;
             self.background.unlinted.remove(0);
         }
-        self.workspace.set_findings(&run.group.root, findings);
         self.publish_group(&run.group);
     }
 

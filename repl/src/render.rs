@@ -99,7 +99,7 @@ pub fn with_identity<'n>(prompt: &Prompt, name: &'n str) -> Cow<'n, str> {
         .then(|| prompt.snapshot.record(name))
         .flatten();
     match record.filter(|&record| !prompt.wants_json && td_diff::is_anonymous(record)) {
-        Some(record) => format!("{name}  {}", td_diff::told(&prompt.db, record)).into(),
+        Some(record) => format!("{name}  {}", td_diff::told(prompt.db(), record)).into(),
         None => name.into(),
     }
 }

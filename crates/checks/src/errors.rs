@@ -1,5 +1,7 @@
 //! The errors to show for a root.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 use td_eval::{Database, Diagnostic, DiagnosticKind, File, Location, Severity, Walk};
 use td_project::Found;
@@ -44,6 +46,7 @@ pub fn errors(analysis: &Analysis, found: Found) -> Vec<Diagnostic> {
 
 /// Where a file that the root could include defines an unknown name, says that instead of guessing at a misspelling.
 fn name_missing_includes(analysis: &Analysis, errors: &mut [Diagnostic]) {
+    let includer = LazyCell::new(|| includes::place_for_part(&analysis.view()));
     let mut includable = FxHashMap::default();
     for error in errors
         .iter_mut()
@@ -57,7 +60,7 @@ fn name_missing_includes(analysis: &Analysis, errors: &mut [Diagnostic]) {
             continue;
         }
         let near = error.location.file;
-        if let Some(include) = includes::place_for_part(&analysis.view()) {
+        if let Some(include) = *includer {
             let includer = analysis
                 .db
                 .path(include.file)

@@ -1,66 +1,60 @@
 //! The findings of the last run, which move with their statements until the next one.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use td_eval::{File, Location, Text, Unit};
-use td_sema::{Analysis, OrderedMap};
+use td_eval::{File, Location, Snapshot, Text, Unit};
+use td_sema::{Analysis, RootView};
 
 use crate::{Finding, Stage};
 
-/// The findings of one run over one root.
+/// What each stage last found in one root.
 #[derive(Clone, Default)]
-pub struct Latest {
-    by_file: OrderedMap<File, Vec<Finding>>,
-    /// For each place that a finding names.
+pub struct Latest(Vec<Arc<Anchored>>);
+
+/// A finding where it was found.
+#[derive(Clone)]
+struct Anchored {
+    finding: Finding,
+    /// For each place that it names.
     anchors: FxHashMap<Location, Anchor>,
 }
 
 /// What a place was in, when it was found.
 #[derive(Clone)]
-enum Anchor {
-    Statement(Unit),
-    /// A comment, or a C++ header.
-    File(Arc<Text>),
+struct Anchor {
+    text: Arc<Text>,
+    /// None for a comment, or a C++ header.
+    statement: Option<Unit>,
+}
+
+/// A root as it is now. It is evaluated only for a place whose file has changed.
+struct Present<'a> {
+    view: &'a RootView<'a>,
+    snapshot: OnceCell<Snapshot>,
 }
 
 impl Latest {
     /// Keeps what was found in this analysis.
     pub fn new(analysis: &Analysis, findings: Vec<Finding>) -> Latest {
-        let mut latest = Latest::default();
-        for finding in findings {
-            let related = finding.diagnostic.related.iter().map(|&(place, _)| place);
-            let fixes = finding.fixes.iter().map(|fix| fix.location);
-            for place in related.chain(fixes).chain([finding.diagnostic.location]) {
-                latest
-                    .anchors
-                    .entry(place)
-                    .or_insert_with(|| Anchor::of(analysis, place));
-            }
-            latest
-                .by_file
-                .entry(finding.diagnostic.location.file)
-                .or_default()
-                .push(finding);
+        let mut all = Vec::new();
+        for mut finding in findings {
+            let anchors =
+                places(&mut finding).map(|&mut place| (place, Anchor::of(analysis, place)));
+            let anchors = anchors.collect();
+            all.push(Arc::new(Anchored { finding, anchors }));
         }
-        latest
+        Latest(all)
     }
 
-    /// Puts what one stage has found in this analysis in the place of its earlier findings.
-    pub fn with_stage(&self, analysis: &Analysis, stage: Stage, fresh: Vec<Finding>) -> Latest {
-        let mut all = self.followed(analysis);
-        all.retain(|finding| Stage::of(finding.diagnostic.code) != stage);
-        all.extend(fresh);
-        all.sort_by_key(|finding| finding.diagnostic.location.range.start());
-        Latest::new(analysis, all)
-    }
-
-    /// The findings of all files; see [`Latest::in_file`].
-    pub fn followed(&self, analysis: &Analysis) -> Vec<Finding> {
-        self.by_file
-            .keys()
-            .flat_map(|&file| self.in_file(analysis, file))
-            .collect()
+    /// Puts what one stage has found in the place of its earlier findings.
+    pub fn with_stage(&self, stage: Stage, fresh: &Latest) -> Latest {
+        let others = self
+            .0
+            .iter()
+            .filter(|old| Stage::of(old.finding.diagnostic.code) != stage);
+        Latest(others.chain(&fresh.0).cloned().collect())
     }
 
     /// The same findings for a fork of the database, whose files are given by `own`.
@@ -69,63 +63,88 @@ impl Latest {
             file: own(place.file),
             ..place
         };
-        let mut copy = Latest::default();
-        for (&file, findings) in &self.by_file {
-            let mut findings = findings.clone();
-            for Finding {
-                diagnostic, fixes, ..
-            } in &mut findings
-            {
-                let related = diagnostic.related.iter_mut().map(|(place, _)| place);
-                let fixed = fixes.iter_mut().map(|fix| &mut fix.location);
-                for place in related.chain(fixed).chain([&mut diagnostic.location]) {
-                    *place = moved(*place);
-                }
+        let mut all = Vec::new();
+        for old in &self.0 {
+            let mut finding = old.finding.clone();
+            for place in places(&mut finding) {
+                *place = moved(*place);
             }
-            copy.by_file.insert(own(file), findings);
+            let anchors = old
+                .anchors
+                .iter()
+                .map(|(&place, anchor)| (moved(place), anchor.clone()));
+            all.push(Arc::new(Anchored {
+                finding,
+                anchors: anchors.collect(),
+            }));
         }
-        for (&place, anchor) in &self.anchors {
-            copy.anchors.insert(moved(place), anchor.clone());
-        }
-        copy
+        Latest(all)
     }
 
-    /// All the findings, where they were found. Those of one file are in order.
-    pub fn as_found(&self) -> impl Iterator<Item = &Finding> {
-        self.by_file.values().flatten()
-    }
-
-    /// The findings whose statements are unchanged, where those are in a later analysis of the root.
-    pub fn in_file(&self, analysis: &Analysis, file: File) -> Vec<Finding> {
-        let follow = |place: &mut Location| self.anchors[place].follow(analysis, place);
-        let mut findings = self.by_file.get(&file).cloned().unwrap_or_default();
-        findings.retain_mut(|finding| follow(&mut finding.diagnostic.location));
-        for finding in &mut findings {
-            finding
-                .diagnostic
-                .related
-                .retain_mut(|(place, _)| follow(place));
-            finding.fixes.retain_mut(|fix| follow(&mut fix.location));
+    /// The findings in the files that `is_wanted` picks whose statements are unchanged, in order, where those are now.
+    pub fn followed(&self, view: &RootView, is_wanted: impl Fn(File) -> bool) -> Vec<Finding> {
+        let present = Present {
+            view,
+            snapshot: OnceCell::new(),
+        };
+        let mut all = Vec::new();
+        for old in self
+            .0
+            .iter()
+            .filter(|old| is_wanted(old.finding.diagnostic.location.file))
+        {
+            let follow = |place: &mut Location| old.anchors[place].follow(&present, place);
+            let mut finding = old.finding.clone();
+            if follow(&mut finding.diagnostic.location) {
+                finding
+                    .diagnostic
+                    .related
+                    .retain_mut(|(place, _)| follow(place));
+                finding.fixes.retain_mut(|fix| follow(&mut fix.location));
+                all.push(finding);
+            }
         }
-        findings
+        all.sort_by_key(|finding| finding.diagnostic.location.range.start());
+        all
     }
+}
+
+/// Every place that a finding names.
+fn places(finding: &mut Finding) -> impl Iterator<Item = &mut Location> {
+    let related = finding
+        .diagnostic
+        .related
+        .iter_mut()
+        .map(|(place, _)| place);
+    let fixes = finding.fixes.iter_mut().map(|fix| &mut fix.location);
+    related
+        .chain(fixes)
+        .chain([&mut finding.diagnostic.location])
 }
 
 impl Anchor {
     fn of(analysis: &Analysis, Location { file, range }: Location) -> Anchor {
-        match analysis.snapshot.unit_at(file, range.start()) {
-            Some(unit) if unit.range().contains_range(range) => Anchor::Statement(unit.clone()),
-            _ => Anchor::File(analysis.db.text(file)),
+        let statement = analysis.snapshot.unit_at(file, range.start());
+        Anchor {
+            text: analysis.db.text(file),
+            statement: statement
+                .filter(|unit| unit.range().contains_range(range))
+                .cloned(),
         }
     }
 
     /// Moves `place`, and says whether it is still there.
-    fn follow(&self, analysis: &Analysis, place: &mut Location) -> bool {
-        let old = match self {
-            Anchor::File(text) => return Arc::ptr_eq(text, &analysis.db.text(place.file)),
-            Anchor::Statement(old) => old,
+    fn follow(&self, Present { view, snapshot }: &Present, place: &mut Location) -> bool {
+        if Arc::ptr_eq(&self.text, &view.db.text(place.file)) {
+            return true;
+        }
+        let Some(old) = &self.statement else {
+            return false;
         };
-        let Some(new) = analysis.snapshot.unit(old.id) else {
+        let Some(new) = snapshot
+            .get_or_init(|| view.db.snapshot(&view.root))
+            .unit(old.id)
+        else {
             return false;
         };
         let [old_text, new_text] =

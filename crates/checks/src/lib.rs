@@ -54,7 +54,7 @@ pub struct Lint {
 }
 
 /// The lints run in stages, and each stage's findings are shown as soon as it ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stage {
     /// What the generators refuse in patterns.
     Patterns,

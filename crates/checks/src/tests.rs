@@ -137,7 +137,7 @@ fn findings_move_with_their_statements() {
         .as_str()
         .replace("def A { int a = 1;", "def New : Missing;\ndef A {");
     fixture.db.overlay(fixture.file, text);
-    let kept = latest.in_file(&fixture.analysis(), fixture.file);
+    let kept = latest.followed(&fixture.analysis().view(), |_| true);
     expect![[r#"
         main.td:4: def B { int b = 1; int «b» = 2; }
           warning: `b` is declared twice in this body; the last value wins, and the first type

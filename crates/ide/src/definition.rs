@@ -4,7 +4,6 @@ use td_eval::facts::Target;
 use td_eval::{Class, Evaluation, File, Location, Snapshot};
 use td_llvm::instruction::OperandList;
 use td_sema::declarations::{chain, declaration, outer_let_targets};
-use td_sema::usages::calls_of;
 use td_sema::{Code, Expression, OrderedSet, RootView, Statement, Subject, token_at};
 use td_syntax::{SyntaxKind, TextRange, TextSize};
 
@@ -158,7 +157,7 @@ pub(crate) fn operand_declarations<'a>(
         statement
             .template()
             .into_iter()
-            .flat_map(|template| calls_of(snapshot, template))
+            .flat_map(|template| td_sema::Call::all_of(snapshot, template))
             .map(|call| call.code.statement())
             .collect()
     };

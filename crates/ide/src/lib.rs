@@ -24,4 +24,4 @@ pub mod symbols;
 pub mod terminal;
 mod workspace;
 
-pub use workspace::{Language, Workspace};
+pub use workspace::{Language, Workspace, root_for};

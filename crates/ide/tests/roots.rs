@@ -142,7 +142,7 @@ fn a_fork_has_the_findings_with_their_fixes() {
         let file = workspace.db().file(fixture.db.path(fixture.file));
         let findings = workspace
             .findings(&root)
-            .in_file(&workspace.analysis(file), file);
+            .followed(&workspace.view(file), |own| own == file);
         let fixes = findings.into_iter().flat_map(|finding| finding.fixes);
         fixes
             .map(|fix| td_fixture::show(workspace.db(), fix.location))
@@ -150,4 +150,37 @@ fn a_fork_has_the_findings_with_their_fixes() {
     };
     assert!(!fixes(&workspace).is_empty());
     assert_eq!(fixes(&workspace.fork()), fixes(&workspace));
+}
+
+#[test]
+fn an_unloaded_root_is_linted_again_only_if_something_that_was_read_changed() {
+    let Fixture {
+        db,
+        disk,
+        project,
+        file,
+        ..
+    } = Fixture::of_dialect(
+        r#"def A : Demo_Op<"a", [HasParent<"demo::LoopOp">]>;
+//- Loops.td
+include "mlir/Base.td"
+//- notes.txt"#,
+    );
+    let mut workspace = td_ide::Workspace::new(db, project);
+    let root = workspace.choice(file).root;
+    let mut after_saving = |name: &str, text: &str| {
+        workspace.unload();
+        disk.put(std::path::Path::new(td_fixture::TOP).join(name), text);
+        workspace.poll(td_eval::Poll::Everything);
+        assert_eq!(workspace.root_diagnostics(file), []);
+        workspace.lint(&[file], td_checks::Stage::Advice);
+        let found = workspace.lint_diagnostics(&root);
+        let has_unknown_op = found.iter().any(|finding| finding.code == "unknown-op");
+        (has_unknown_op, workspace.db().is_loaded(&root))
+    };
+    assert_eq!(after_saving("notes.txt", ""), (true, true));
+    assert_eq!(after_saving("notes.txt", ""), (true, false));
+    // The root does not include this file.
+    let op = "include \"mlir/Base.td\"\ndef Demo_LoopOp : Demo_Op<\"loop\">;";
+    assert_eq!(after_saving("Loops.td", op), (false, true));
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use td_eval::{Database, Db, File, FileKind};
 
 use crate::listing::{self, Extent, Listing};
-use crate::{Project, SETTINGS_FILE, real_path};
+use crate::{Project, SETTINGS_FILE};
 
 /// What a checkout of llvm-project has at its top.
 const LLVM_MARKER: &str = "llvm/include/llvm";
@@ -42,7 +42,7 @@ fn checkouts(db: &dyn Db, folder: PathBuf, _key: ()) -> Vec<PathBuf> {
     let db = db.database();
     let mut found: Vec<_> = MARKERS
         .iter()
-        .filter_map(|marker| Some(real_path(db, marked(db, &folder, marker)?).to_owned()))
+        .filter_map(|marker| Some(db.real_path(marked(db, &folder, marker)?).to_owned()))
         .collect();
     found.sort();
     found.dedup();
@@ -71,7 +71,7 @@ impl Project {
         let open = self
             .folders
             .iter()
-            .map(|open| real_path(db, open))
+            .map(|open| db.real_path(open))
             .filter(|open| folder.starts_with(open));
         let mut tops: Vec<_> = open.map(Path::to_owned).collect();
         tops.extend_from_slice(checkouts(db, folder.to_owned(), ()));
@@ -84,7 +84,7 @@ impl Project {
     fn open_tops(&self, db: &Database) -> Vec<PathBuf> {
         let mut tops = Vec::new();
         for folder in self.folders.iter() {
-            let real = real_path(db, folder);
+            let real = db.real_path(folder);
             tops.extend_from_slice(checkouts(db, folder.clone(), ()));
             tops.extend_from_slice(checkouts(db, real.to_owned(), ()));
             tops.push(real.to_owned());

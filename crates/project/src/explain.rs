@@ -281,10 +281,9 @@ fn mix(db: &Database, setup: &Setup) -> Option<String> {
 /// The include folder through which an installed file is read.
 fn folder_of_project(db: &Database, root: &Root, file: File) -> PathBuf {
     let holds_it = |folder: &&PathBuf| {
-        PROJECTS.iter().any(|name| {
-            db.path(file)
-                .starts_with(crate::real_path(db, &folder.join(name)))
-        })
+        PROJECTS
+            .iter()
+            .any(|name| db.path(file).starts_with(db.real_path(&folder.join(name))))
     };
     root.include_dirs
         .iter()

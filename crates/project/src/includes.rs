@@ -9,7 +9,7 @@ use crate::builds::Build;
 use crate::checkout::{Effort, folder_of};
 use crate::installed::{self, Installation, PROJECTS, is_on_system};
 use crate::listing::{self, Listed, ending, is_td};
-use crate::{Project, real_path, version};
+use crate::{Project, version};
 
 /// How many folders may be found for one root.
 const MOST_FOUND: usize = 32;
@@ -318,7 +318,7 @@ fn setup(
         given.push(folder_of(db.path(file)).to_owned());
         stated_version = stated_version.or(settings.llvm_version);
     }
-    for folder in given.iter().map(|folder| real_path(db, folder).to_owned()) {
+    for folder in given.iter().map(|folder| db.real_path(folder).to_owned()) {
         if !root.include_dirs.contains(&folder) {
             root.include_dirs.push(folder);
         }

@@ -7,7 +7,7 @@ use td_eval::{Database, Db, File};
 
 use crate::builds::{bazel, cmake, compile_commands};
 use crate::checkout::folder_of;
-use crate::{Project, real_path, text_of, version};
+use crate::{Project, text_of, version};
 
 /// The first parts of the paths by which an installation's files are included.
 pub(crate) const PROJECTS: [&str; 3] = ["llvm", "mlir", "clang"];
@@ -73,7 +73,7 @@ impl Installation {
     /// The same for a folder such as `PREFIX/lib/cmake/mlir`.
     fn of_package(db: &Database, folder: &Path, reason: String) -> Option<Installation> {
         // Debian has links to these folders in `/usr/lib/cmake`.
-        [real_path(db, folder), folder]
+        [db.real_path(folder), folder]
             .iter()
             .find_map(|folder| Installation::at(db, folder.ancestors().nth(3)?, reason.clone()))
     }
@@ -213,7 +213,8 @@ fn on_system(db: &dyn Db) -> Vec<Installation> {
 fn fetched_by_bazel(db: &Database, top: &Path) -> Option<Installation> {
     let name = top.file_name()?.to_string_lossy();
     // `bazel-out` leads to `OUTPUT_BASE/execroot/NAME/bazel-out`.
-    let output_base = real_path(db, &top.join("bazel-out"))
+    let output_base = db
+        .real_path(&top.join("bazel-out"))
         .ancestors()
         .nth(3)
         .filter(|base| !top.starts_with(base));
@@ -285,7 +286,7 @@ fn system_folders(db: &dyn Db) -> Vec<PathBuf> {
         .filter(|found| !found.is_source)
     {
         for folder in &installation.include_dirs {
-            folders.extend(PROJECTS.map(|name| real_path(db, &folder.join(name)).to_owned()));
+            folders.extend(PROJECTS.map(|name| db.real_path(&folder.join(name)).to_owned()));
         }
     }
     folders
@@ -318,7 +319,7 @@ pub(crate) fn holds(db: &Database, installation: &Installation, path: &Path) -> 
         .include_dirs
         .iter()
         .flat_map(|folder| PROJECTS.map(|name| folder.join(name)));
-    folders.any(|folder| path.starts_with(real_path(db, &folder)))
+    folders.any(|folder| path.starts_with(db.real_path(&folder)))
 }
 
 /// The include folders of the machine's installations that hold `file`.

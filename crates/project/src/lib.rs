@@ -99,7 +99,7 @@ impl Project {
     pub fn as_opened(&self, db: &Database, path: &Path) -> PathBuf {
         let spelled = |path: &Path| {
             self.folders.iter().find_map(|folder| {
-                let below = path.strip_prefix(real_path(db, folder)).ok()?;
+                let below = path.strip_prefix(db.real_path(folder)).ok()?;
                 Some(
                     folder
                         .components()
@@ -112,10 +112,6 @@ impl Project {
             .or_else(|| spelled(&self.home(db, db.file(path))))
             .unwrap_or_else(|| path.to_owned())
     }
-}
-
-fn real_path<'a>(db: &'a Database, path: &Path) -> &'a Path {
-    db.path(db.file(path))
 }
 
 /// The text of a file, if it has one.

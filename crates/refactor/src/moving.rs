@@ -26,7 +26,7 @@ pub fn includes_after(
 ) -> Result<Moved, Refused> {
     let moves: Vec<_> = moves
         .iter()
-        .map(|(from, to)| (db.file(from), db.path(db.file(to))))
+        .map(|(from, to)| (db.file(from), db.real_path(to)))
         .collect();
     let after = |path: &Path| {
         let moved = moves.iter().find_map(|&(from, to)| {
@@ -74,7 +74,7 @@ pub fn includes_after(
                 }
             }
         }
-        let root = db.path(db.file(&choice.root.path));
+        let root = db.real_path(&choice.root.path);
         let name = root.file_name().unwrap_or_default().display();
         let is_with_its_build = moves
             .iter()
@@ -101,8 +101,8 @@ pub fn includes_after(
 
 /// The folders in which a root finds its includes after the move. Its own goes with it.
 fn folders_after(db: &Database, root: &Root, after: &dyn Fn(&Path) -> PathBuf) -> Vec<PathBuf> {
-    let file = db.path(db.file(&root.path));
-    let folder_after = |folder: &PathBuf| match db.path(db.file(folder)) {
+    let file = db.real_path(&root.path);
+    let folder_after = |folder: &PathBuf| match db.real_path(folder) {
         real if Some(real) == file.parent() => after(file).parent().unwrap_or(real).to_owned(),
         real => after(real),
     };
@@ -120,7 +120,7 @@ fn path_after(
     let new = after(db.path(target));
     if folders
         .iter()
-        .any(|folder| db.path(db.file(&folder.join(&include.path))) == new)
+        .any(|folder| db.real_path(&folder.join(&include.path)) == new)
     {
         return None;
     }

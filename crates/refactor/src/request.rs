@@ -41,7 +41,7 @@ impl<'a> Request<'a> {
             .filter(|found| found.is_error() && is_here(found))
             .cloned()
             .collect();
-        let mut findings = findings.in_file(analysis, file);
+        let mut findings = findings.followed(&analysis.view(), |own| own == file);
         findings.retain(|finding| is_here(&finding.diagnostic));
         let sections = Sections::new(layout.text());
         Request {

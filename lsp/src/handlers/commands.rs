@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use td_eval::File;
+use td_ide::changes;
 use td_ide::expansion::{self, Expansion};
 use td_project::Choice;
 use td_syntax::TextRange;
@@ -175,10 +176,18 @@ fn say(state: &mut State, _: File, arguments: Arguments) -> Answer<Value> {
 fn changes(state: &State, file: File) -> Answer<Value> {
     let _progress = state.outbox.progress("Comparing with HEAD");
     let analysis = state.workspace.analysis(file);
-    let text = td_ide::changes::since_head(&analysis).map_err(Refusal::Failed)?;
+    let report =
+        changes::since(&analysis, "HEAD").map_err(|reason| Refusal::Failed(reason.to_string()))?;
+    let text = if report.is_empty() {
+        changes::NO_DIFFERENCES.to_owned()
+    } else {
+        report.text(changes::Detail::Brief)
+    };
     let mut files = serde_json::Map::new();
-    for (name, file) in td_ide::changes::files_by_name(&analysis) {
-        files.insert(name, json!(state.uri(file)));
+    for (name, file) in changes::files_by_name(&analysis) {
+        if text.contains(&name) {
+            files.insert(name, json!(state.uri(file)));
+        }
     }
     let root = analysis
         .snapshot

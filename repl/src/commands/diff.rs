@@ -1,10 +1,11 @@
 //! `:diff`.
 
-use td_diff::{Detail, Files};
+use td_diff::Detail;
+use td_ide::changes::{self, NO_DIFFERENCES};
 use td_ide::terminal::short_path;
 
 use super::Command;
-use crate::diff::{self, Side};
+use crate::diff;
 use crate::prompt::Prompt;
 use crate::reply::{Outcome, Reply};
 
@@ -22,32 +23,15 @@ fn since(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let revision = arguments
         .strip_prefix("--base")
         .map_or(arguments, |rest| rest.trim_start_matches([' ', '=']));
-    Side::check(
-        &prompt.project,
-        &prompt.db,
-        &prompt.snapshot,
-        "what is loaded",
-    )?;
     let revision = if revision.is_empty() {
         "HEAD"
     } else {
         revision
     };
-    let old_db = td_ide::changes::open_revision(root, revision)?;
-    let base = Side::at_revision(&prompt.project, &old_db, prompt.snapshot.root(), revision);
-    let old = base.checked(
-        &prompt.project,
-        prompt.snapshot.of_other_version(&base.db, &base.root),
-    )?;
-    let files = Files {
-        old: &base.db,
-        new: &prompt.db,
-        only: None,
-    };
-    let found = td_diff::compare(&old, &prompt.snapshot).report(Some(files));
+    let found = changes::since(&prompt.analysis(), revision)?;
     let text = |detail: Detail| {
         if found.is_empty() {
-            diff::NOTHING.to_owned()
+            NO_DIFFERENCES.to_owned()
         } else {
             found.text(detail)
         }

@@ -34,7 +34,7 @@ fn show(prompt: &mut Prompt, name: &str) -> Outcome {
             .map(td_ide::dialect::explanation)
             .unwrap_or_default(),
     );
-    let explanation = explanation.plain(&prompt.db);
+    let explanation = explanation.plain(prompt.db());
     let is_explained = !explanation.is_empty();
     if is_explained {
         parts.push((
@@ -55,7 +55,7 @@ fn show(prompt: &mut Prompt, name: &str) -> Outcome {
             .map(|class| ("class", show::show_class(class), class_json(eval, class))),
     );
     parts.extend(
-        show::show_multiclass(&prompt.db, eval, name)
+        show::show_multiclass(prompt.db(), eval, name)
             .map(|text| ("multiclass", text.clone(), text.into())),
     );
     if parts.is_empty() {

@@ -85,7 +85,7 @@ fn uses(prompt: &mut Prompt, arguments: &str) -> Outcome {
         let fields = fields.join(", ");
         match eval.record(record) {
             Some(own) if td_diff::is_anonymous(own) => {
-                let identity = td_diff::told(&prompt.db, own);
+                let identity = td_diff::told(prompt.db(), own);
                 lines.push(format!("{identity}  {fields}  // {record}"));
             }
             _ => named.push(vec![record.clone(), fields]),

@@ -108,7 +108,7 @@ fn reset(prompt: &mut Prompt, _: &str) -> Outcome {
 fn save(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let overwrite = arguments.starts_with('!');
     let path = path_of(arguments.trim_start_matches('!'))?;
-    let file = prompt.db.file(&path);
+    let file = prompt.db().file(&path);
     if prompt.is_loaded(file) {
         return Err(format!(
             "`{}` is loaded, and the saved file would include it; choose another name",
@@ -116,16 +116,16 @@ fn save(prompt: &mut Prompt, arguments: &str) -> Outcome {
         )
         .into());
     }
-    let (text, copies) = prompt.as_source(prompt.db.path(file).parent().unwrap_or(Path::new("")));
-    let real = prompt.db.path(file).to_owned();
-    let before = match prompt.db.disk().status(&real).kind {
+    let (text, copies) = prompt.as_source(prompt.db().path(file).parent().unwrap_or(Path::new("")));
+    let real = prompt.db().path(file).to_owned();
+    let before = match prompt.db().disk().status(&real).kind {
         FileKind::Absent => None,
         _ if !overwrite => {
             return Err(format!("`{0}` exists; `:save! {0}` overwrites it", path.display()).into());
         }
         _ => Some(
             prompt
-                .db
+                .db()
                 .disk()
                 .read(&real)
                 .map_err(|error| format!("cannot write `{}`: {error}", path.display()))?,
@@ -188,11 +188,11 @@ fn errors(prompt: &mut Prompt, _: &str) -> Outcome {
     let found = prompt.diagnostics();
     let text: String = found
         .iter()
-        .map(|diagnostic| terminal::render(&prompt.db, diagnostic, false))
+        .map(|diagnostic| terminal::render(prompt.db(), diagnostic, false))
         .collect();
     let json: serde_json::Value = found
         .iter()
-        .map(|diagnostic| Notice::located(&prompt.db, diagnostic).json)
+        .map(|diagnostic| Notice::located(prompt.db(), diagnostic).json)
         .collect();
     Ok(Reply::text(if found.is_empty() {
         "Nothing is wrong."

@@ -78,7 +78,7 @@ fn preview(prompt: &mut Prompt, arguments: &str) -> Outcome {
         return Err(format!("{}, so there is nothing to replace", missed(&swap)).into());
     }
     prompt.preview = Some(staged(prompt, &swap.edit)?);
-    Ok(reply(&prompt.db, &swap))
+    Ok(reply(prompt.db(), &swap))
 }
 
 fn swaps<'a>(prompt: &Prompt, request: &Request<'a>) -> Result<Swaps<'a>, Failure> {
@@ -87,7 +87,7 @@ fn swaps<'a>(prompt: &Prompt, request: &Request<'a>) -> Result<Swaps<'a>, Failur
         let def = prompt.record(old)?.def_id();
         let replacement = prompt.record(new)?;
         if let Some(unit) = prompt.snapshot.unit(replacement.unit()) {
-            on_disk(&prompt.db, unit.file)?;
+            on_disk(prompt.db(), unit.file)?;
         }
         if old == new || swaps.insert(def, new).is_some() {
             return Err(format!("give `{old}` one replacement, other than itself").into());
@@ -193,7 +193,7 @@ fn meeting(
 }
 
 fn staged(prompt: &Prompt, edit: &Edit) -> Result<Preview, String> {
-    let db = &prompt.db;
+    let db = prompt.db();
     let rewrite = |file: File| -> Result<Rewrite, String> {
         on_disk(db, file)?;
         td_project::rewrite(
@@ -297,9 +297,9 @@ fn apply(prompt: &mut Prompt, _: &str) -> Outcome {
     let stale = preview
         .basis
         .iter()
-        .find(|(file, text)| prompt.db.text(*file) != *text);
+        .find(|(file, text)| prompt.db().text(*file) != *text);
     if let Some(&(file, _)) = stale {
-        let path = short_path(prompt.db.path(file));
+        let path = short_path(prompt.db().path(file));
         return Err(format!(
             "nothing was written: `{path}` has changed since the preview; run `:swap` again"
         )

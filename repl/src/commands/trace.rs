@@ -58,7 +58,7 @@ fn why(prompt: &mut Prompt, arguments: &str) -> Outcome {
         eval.type_name(found.ty),
         compact(val)
     );
-    let steps = explore::why(&prompt.db, holder, found.name);
+    let steps = explore::why(prompt.db(), holder, found.name);
     Ok(Reply::text(format!("{result}\n{}", steps_table(&steps)))
         .with_json(json!({ "result": result, "steps": steps })))
 }

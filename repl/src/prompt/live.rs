@@ -26,8 +26,8 @@ impl Prompt {
 
     /// Takes in the files that were saved, with one line on what that changed.
     pub fn look_for_saves(&mut self) -> Result<(), Failure> {
-        let mut saved = self.db.poll(td_eval::Poll::Quick);
-        let cut_files = self.overlays.saved(&self.db, &self.program);
+        let mut saved = self.workspace.db_mut().poll(td_eval::Poll::Quick);
+        let cut_files = self.overlays.saved(self.db(), &self.program);
         if saved.is_empty() && cut_files.is_empty() {
             return Ok(());
         }
@@ -38,7 +38,7 @@ impl Prompt {
             self.snapshot
                 .walk()
                 .inclusion_of(file)
-                .is_some_and(|read| read.text != self.db.text(file))
+                .is_some_and(|read| read.text != self.db().text(file))
         });
         saved.extend(cut_files);
         if saved.is_empty() {
@@ -66,7 +66,7 @@ impl Prompt {
             .filter(|cut| saved.contains(&cut.file));
         effects.extend(masked.map(|cut| format!("`{}` is still replaced by an input", cut.key)));
         let name = |&file: &File| {
-            self.db
+            self.db()
                 .path(file)
                 .file_name()
                 .unwrap_or_default()

@@ -12,8 +12,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use td_diff::RecordDigests;
-use td_eval::{Database, Diagnostic, Poll, Purpose, Record, Rewrite, Root, Unreadable, Value};
-use td_ide::terminal::short_path;
+use td_eval::{Database, Diagnostic, Poll, Record, Rewrite, Root, Value};
+use td_ide::{Workspace, root_for};
 use td_project::{Overrides, Project, RealDisk};
 use td_sema::Analysis;
 
@@ -27,8 +27,7 @@ use program::{Overlays, Program};
 const MOST_ERRORS: usize = 20;
 
 pub struct Prompt {
-    pub project: Project,
-    pub db: Database,
+    workspace: Workspace,
     /// Wholly evaluated whenever a command runs.
     pub snapshot: td_eval::Snapshot,
 
@@ -42,7 +41,6 @@ pub struct Prompt {
     pub interrupt: Arc<AtomicBool>,
     /// A loaded file had an error at some time.
     pub met_errors: bool,
-    session: td_eval::Session,
     /// The root with its folders, as they were last looked for.
     root: Root,
     /// What `snapshot` is while a pass runs. Holding on to the last one would make the pass copy it.
@@ -67,14 +65,13 @@ impl Prompt {
         let mut db = RealDisk::database();
         db.overlay(db.file(program::NO_FILE.as_ref()), "");
         let root = Root::new(program::NO_FILE);
-        let nothing = td_eval::Session::new(Purpose::Interactive).run(&db, &root);
+        let nothing = db.snapshot(&root);
+        db.unload(&root);
         Prompt {
-            db,
-            project,
+            workspace: Workspace::new(db, project),
             snapshot: nothing.clone(),
             nothing,
             root,
-            session: td_eval::Session::new(Purpose::Interactive),
             has_started: false,
 
             wants_json,
@@ -128,10 +125,14 @@ impl Prompt {
         }
     }
 
+    pub fn db(&self) -> &Database {
+        self.workspace.db()
+    }
+
     pub fn analysis(&self) -> Analysis<'_> {
         Analysis {
-            db: &self.db,
-            project: &self.project,
+            db: self.db(),
+            project: self.workspace.project(),
             snapshot: self.snapshot.clone(),
         }
     }
@@ -140,8 +141,8 @@ impl Prompt {
     pub fn with_analysis<T>(&mut self, work: impl FnOnce(&mut Analysis) -> T) -> T {
         let snapshot = std::mem::replace(&mut self.snapshot, self.nothing.clone());
         let mut analysis = Analysis {
-            db: &self.db,
-            project: &self.project,
+            db: self.workspace.db(),
+            project: self.workspace.project(),
             snapshot,
         };
         let outcome = td_eval::interruptibly(&self.interrupt, || work(&mut analysis));
@@ -151,17 +152,22 @@ impl Prompt {
 
     /// What is wrong in the loaded files and the inputs.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        self.project.diagnostics(&self.db, &self.snapshot)
+        self.workspace
+            .project()
+            .diagnostics(self.db(), &self.snapshot)
     }
 
     /// The value of an expression, which lasts until the next one is evaluated. With `class`, it may
     /// name that class's fields, for [`td_eval::Snapshot::for_record`] to put in.
     pub fn evaluate(&mut self, text: &str, class: Option<&str>) -> Result<Value, Failure> {
         let text = td_eval::Text::new(text.trim_end().trim_end_matches(';'));
-        let file = self.db.set_source("<input>".as_ref(), Ok(text.into()));
-        let (value, diagnostics) = self.snapshot.evaluate(&self.db, file, class);
+        let file = self
+            .workspace
+            .db_mut()
+            .set_source("<input>".as_ref(), Ok(text.into()));
+        let (value, diagnostics) = self.snapshot.evaluate(self.workspace.db(), file, class);
         if diagnostics.iter().any(Diagnostic::is_error) {
-            return Err(Failure::located(&self.db, &diagnostics));
+            return Err(Failure::located(self.db(), &diagnostics));
         }
         self.tell(&diagnostics);
         if value == Value::POISON {
@@ -183,7 +189,7 @@ impl Prompt {
 
     /// Writes all of the files or none. A signal to stop waits until that is done.
     pub fn write(&self, rewrites: &[Rewrite]) -> Result<(), String> {
-        crate::signals::held_back(|| self.db.disk().write(rewrites))
+        crate::signals::held_back(|| self.db().disk().write(rewrites))
     }
 
     /// Says something on standard error, apart from the reply.
@@ -200,7 +206,7 @@ impl Prompt {
             diagnostics
                 .iter()
                 .take(MOST_ERRORS)
-                .map(|found| Notice::located(&self.db, found)),
+                .map(|found| Notice::located(self.workspace.db(), found)),
         );
         if diagnostics.len() > MOST_ERRORS {
             self.note(format!(
@@ -217,11 +223,12 @@ impl Prompt {
 
     /// Starts afresh with the root that `path` belongs to.
     pub fn load(&mut self, path: &Path) -> Result<(), Failure> {
-        self.stale |= !self.db.poll(Poll::Everything).is_empty();
-        let project = self.project.with_paths(&self.db, &[path]);
-        let (root, remark) = root_for(&project, &self.db, path)?;
+        self.stale |= self.workspace.poll(Poll::Everything);
+        let project = self.workspace.project().with_paths(self.db(), &[path]);
+        let (root, remark) = root_for(&project, self.db(), path)?;
         // `:undo` may go back to a root that needs the earlier folders.
-        self.project = project.with_folders(&[self.project.folders(), project.folders()].concat());
+        self.workspace
+            .set_folders(&[self.workspace.folders(), project.folders()].concat());
         if let Some(remark) = remark {
             self.note(remark);
         }
@@ -277,16 +284,19 @@ impl Prompt {
     ) -> Result<Vec<Diagnostic>, Failure> {
         self.has_started = true;
         self.snapshot = self.nothing.clone();
-        self.overlays.lay(&mut self.db, program);
+        self.overlays.lay(self.workspace.db_mut(), program);
         self.stoppable(|prompt| {
             if find_folders {
                 let path = program.root.as_deref().unwrap_or(program::NO_FILE.as_ref());
-                prompt.root =
-                    prompt
-                        .project
-                        .root_with(&prompt.db, path, vec![program::INPUTS.into()]);
+                let root = prompt.workspace.project().root_with(
+                    prompt.db(),
+                    path,
+                    vec![program::INPUTS.into()],
+                );
+                prompt.workspace.replace_root(&prompt.root, &root);
+                prompt.root = root;
             }
-            prompt.snapshot = prompt.session.run(&prompt.db, &prompt.root);
+            prompt.snapshot = prompt.db().snapshot(&prompt.root);
             Ok(())
         })?;
         Ok(not_among(&self.known, self.diagnostics()))
@@ -308,31 +318,4 @@ fn not_among(known: &[Diagnostic], mut found: Vec<Diagnostic>) -> Vec<Diagnostic
         _ => true,
     });
     found
-}
-
-/// The root that a file belongs to, and a sentence that says so if it is another file.
-pub fn root_for(
-    project: &Project,
-    db: &Database,
-    path: &Path,
-) -> Result<(Root, Option<String>), Failure> {
-    db.saved(db.file(path)).map_err(|unreadable| {
-        let reason = match &unreadable {
-            Unreadable::Absent if db.file(path).is_folder(db) => {
-                "it is a folder; name a .td file in it"
-            }
-            Unreadable::Absent => "there is no such file",
-            Unreadable::Refused(reason) => reason,
-        };
-        format!("cannot read `{}`: {reason}", path.display())
-    })?;
-    let choice = project.root_to_load(db, db.file(path));
-    let part = db.path(db.file(path));
-    let root = db.path(db.file(&choice.root.path));
-    let remark = format!(
-        "{} is included by {}, so that root is loaded",
-        short_path(part),
-        short_path(root)
-    );
-    Ok((choice.root.clone(), (root != part).then_some(remark)))
 }

@@ -104,8 +104,8 @@ impl Prompt {
     }
 
     fn as_old(&self, unit: &Unit) -> Option<Old> {
-        let original = self.program.original(&self.db, unit.file).ok()?;
-        let now = self.db.text(unit.file);
+        let original = self.program.original(self.db(), unit.file).ok()?;
+        let now = self.db().text(unit.file);
         let key = pieces(now.as_str())
             .into_iter()
             .find(|piece| piece.own.start() == unit.offset)?
@@ -135,7 +135,7 @@ impl Prompt {
             description: format!(
                 "`{words}` at {}",
                 place_label(
-                    &self.db,
+                    self.db(),
                     Location {
                         file: unit.file,
                         range: unit.range()
@@ -144,7 +144,7 @@ impl Prompt {
             ),
             whole_entry: self
                 .program
-                .number_of(&self.db, unit.file)
+                .number_of(self.db(), unit.file)
                 .filter(|_| all.len() == 1),
             position: self
                 .snapshot
@@ -183,10 +183,10 @@ impl Prompt {
         for unit in later
             .into_iter()
             .rev()
-            .filter(|unit| self.db.path(unit.file).extension().is_none())
+            .filter(|unit| self.db().path(unit.file).extension().is_none())
         {
             let Some(number) = longer
-                .number_of(&self.db, unit.file)
+                .number_of(self.db(), unit.file)
                 .filter(|number| !needed.contains(number))
             else {
                 continue;
@@ -206,7 +206,7 @@ impl Prompt {
             }
         }
         if let Some(old) = self.snapshot.units().nth(position) {
-            needed.retain(|&number| old.file != entry_file(&self.db, number));
+            needed.retain(|&number| old.file != entry_file(self.db(), number));
         }
         needed
     }

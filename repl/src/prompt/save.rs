@@ -44,7 +44,7 @@ impl Prompt {
 
     /// Whether the root reads this file from the disk.
     pub fn is_loaded(&self, file: File) -> bool {
-        self.snapshot.walk().inclusion_of(file).is_some() && file.is_on_disk(&self.db)
+        self.snapshot.walk().inclusion_of(file).is_some() && file.is_on_disk(self.db())
     }
 
     /// Whether an `include` of it would read something other than what is evaluated.
@@ -55,7 +55,7 @@ impl Prompt {
             .iter()
             .filter_map(|include| include.inclusion);
         self.overlays.holds(file)
-            || self.program.number_of(&self.db, file).is_some()
+            || self.program.number_of(self.db(), file).is_some()
             || inner.any(|index| self.differs(&self.snapshot.walk().inclusions[index]))
     }
 

@@ -27,7 +27,7 @@ impl Tried {
 impl Prompt {
     pub(super) fn enter(&mut self, text: &str) -> Outcome {
         let text = text.trim_end();
-        let file = super::program::set_entry(&mut self.db, self.program.count + 1, text);
+        let file = super::program::set_entry(self.workspace.db_mut(), self.program.count + 1, text);
         if self.append(file, text) {
             Ok(self.made_by(file))
         } else {
@@ -50,7 +50,7 @@ impl Prompt {
         }
         self.stale = true;
         let (snapshot, fresh) =
-            std::mem::replace(&mut self.snapshot, self.nothing.clone()).append(&self.db, file);
+            std::mem::replace(&mut self.snapshot, self.nothing.clone()).append(self.db(), file);
         self.snapshot = snapshot;
         if fresh
             .iter()
@@ -92,7 +92,7 @@ impl Prompt {
     }
 
     fn take_in(&mut self, longer: Program) -> Outcome {
-        let file = entry_file(&self.db, longer.count);
+        let file = entry_file(self.db(), longer.count);
         let appended = self.attempt(longer)?;
         let tried = self.replace_namesakes(appended, file)?;
         if tried.failed() {
@@ -174,7 +174,7 @@ impl Prompt {
     fn refusal(&self, fresh: &[Diagnostic], file: File) -> Failure {
         let shown = fresh.iter().take(super::MOST_ERRORS);
         let mut notices: Vec<_> = shown
-            .map(|found| Notice::located(&self.db, found))
+            .map(|found| Notice::located(self.db(), found))
             .collect();
         let elsewhere = fresh
             .iter()

@@ -66,7 +66,7 @@ fn describe(
     let name = eval.text(param.name);
     let message = format!("`{}` never uses `{name}`", statement.heading().text());
     let mut finding = Finding::new(statement.code.part(param.site.span).location(), message);
-    for call in td_sema::usages::calls_of(&analysis.snapshot, template) {
+    for call in td_sema::Call::all_of(&analysis.snapshot, template) {
         if finding.diagnostic.related.len() == MOST_RELATED {
             break;
         }

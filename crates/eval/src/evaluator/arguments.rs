@@ -282,7 +282,7 @@ impl Evaluator<'_> {
                 .m
                 .fail("wrong-argument", "a named argument cannot be `?`");
         }
-        self.m.note_misfit(value, param.ty, param.name.0);
+        self.m.note_misfit(value, param.ty, param.name.0, false);
         let converted = self.m.cast(value, param.ty);
         converted.unwrap_or_else(|| {
             self.m.wrong_type(

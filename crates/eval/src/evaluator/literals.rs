@@ -56,7 +56,7 @@ impl Evaluator<'_> {
                 Some(width) => built.push_part(&self.m.store, value, 0, width, None),
                 None => {
                     self.at(element.span);
-                    self.m.note_misfit(value, Type::BIT, Value::NONE);
+                    self.m.note_misfit(value, Type::BIT, Value::NONE, false);
                     let bit = self.m.cast(value, Type::BIT).unwrap_or_else(|| {
                         self.m.wrong_type("an element in braces", Type::BIT, value)
                     });

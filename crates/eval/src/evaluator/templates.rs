@@ -107,7 +107,7 @@ impl Evaluator<'_> {
             .value
             .as_ref()
             .map_or(span, |written| written.span));
-        self.m.note_misfit(value, ty, name);
+        self.m.note_misfit(value, ty, name, false);
         let default = self.m.for_field(value, ty);
         let what = || format!("the argument `{}`", self.source.word(span));
         let default = default.unwrap_or_else(|| self.m.wrong_type(&what(), ty, value));

@@ -192,7 +192,7 @@ impl Machine {
         draft.values[position] = self
             .for_field(value, field.ty)
             .unwrap_or_else(|| self.mismatch(field, value));
-        self.note_misfit(value, field.ty, field.name);
+        self.note_misfit(value, field.ty, field.name, false);
         Some(field)
     }
 
@@ -241,7 +241,7 @@ impl Machine {
                 assignment.value,
             );
         };
-        self.note_misfit_in_range(assignment.value, ty, field.name);
+        self.note_misfit(assignment.value, ty, field.name, true);
         // Each stretch of rising bits: where it goes, where it comes from, and its length.
         let mut pieces: smallvec::SmallVec<[(u32, u32, u32); 4]> = smallvec::SmallVec::new();
         let mut source = 0;

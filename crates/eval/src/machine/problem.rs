@@ -167,7 +167,7 @@ impl Machine {
     }
 
     #[inline]
-    pub(crate) fn note_misfit(&mut self, value: Value, ty: Type, name: Value) {
+    pub(crate) fn note_misfit(&mut self, value: Value, ty: Type, name: Value, is_for_range: bool) {
         if let Some(number) = self.store.as_int(value)
             && (self
                 .store
@@ -181,17 +181,8 @@ impl Machine {
                 number,
                 name,
                 ty,
-                is_for_range: false,
+                is_for_range,
             });
-        }
-    }
-
-    /// The same for a value that is given to some bits of the field `name`.
-    pub(crate) fn note_misfit_in_range(&mut self, value: Value, ty: Type, name: Value) {
-        let known = self.problems.misfits.len();
-        self.note_misfit(value, ty, name);
-        if let Some(misfit) = self.problems.misfits.get_mut(known) {
-            misfit.is_for_range = true;
         }
     }
 

@@ -106,6 +106,11 @@ impl Database {
         file.path(self)
     }
 
+    /// The whole path that a path leads to, without links.
+    pub fn real_path(&self, path: &Path) -> &Path {
+        self.path(self.file(path))
+    }
+
     /// The file's text, which is empty if it cannot be read.
     pub fn text(&self, file: File) -> Arc<Text> {
         file.content(self).clone().unwrap_or_default()

@@ -255,7 +255,7 @@ pub(super) fn timing_block(analysis: &Analysis, record: Record) -> Option<Block>
     rows.truncate(MOST_MODELS);
     rows.insert(0, ModelTiming::titles()[..columns].to_vec());
     let tail = if more > 0 {
-        format!("\n… {more} more; `:sched` at the prompt has all")
+        format!("\n… and {more} more")
     } else {
         String::new()
     };
@@ -278,7 +278,8 @@ pub(super) fn latencies(analysis: &Analysis, record: Record) -> String {
     };
     let mut parts: Vec<_> = models.iter().take(MOST_LATENCIES).map(told).collect();
     if models.len() > MOST_LATENCIES {
-        parts.push("`:sched` has more".to_owned());
+        let others: usize = models.values().skip(MOST_LATENCIES).map(Vec::len).sum();
+        parts.push(format!("others in {}", counted(others, "model")));
     }
     parts.join("; ")
 }

@@ -3,10 +3,11 @@
 
 use std::path::{Path, PathBuf};
 
-use td_eval::File;
-use td_project::{Choice, Found};
+use td_eval::{Database, File, Root, Unreadable};
+use td_project::{Choice, Found, Project};
 
 use super::{Language, Workspace};
+use crate::terminal::short_path;
 
 impl Workspace {
     /// The root that `file` is shown in, and why.
@@ -80,9 +81,7 @@ impl Workspace {
 
     /// Shows `file`, and the other files that it includes, in the root at `path`.
     pub fn switch_root(&mut self, file: File, path: &Path) -> Result<(), String> {
-        let root = self
-            .project
-            .root(&self.db, self.db.path(self.db.file(path)));
+        let root = self.project.root(&self.db, self.db.real_path(path));
         if self.db.walk(&root).inclusion_of(file).is_none() {
             return Err(format!(
                 "{} does not include {}",
@@ -95,4 +94,31 @@ impl Workspace {
         self.choices.take();
         Ok(())
     }
+}
+
+/// The root for a file that is named on a command line, and a sentence that says so if it is another file.
+pub fn root_for(
+    project: &Project,
+    db: &Database,
+    path: &Path,
+) -> Result<(Root, Option<String>), String> {
+    db.saved(db.file(path)).map_err(|unreadable| {
+        let reason = match &unreadable {
+            Unreadable::Absent if db.file(path).is_folder(db) => {
+                "it is a folder; name a .td file in it"
+            }
+            Unreadable::Absent => "there is no such file",
+            Unreadable::Refused(reason) => reason,
+        };
+        format!("cannot read `{}`: {reason}", path.display())
+    })?;
+    let choice = project.root_to_load(db, db.file(path));
+    let part = db.real_path(path);
+    let root = db.real_path(&choice.root.path);
+    let remark = format!(
+        "{} is included by {}, so that root is loaded",
+        short_path(part),
+        short_path(root)
+    );
+    Ok((choice.root.clone(), (root != part).then_some(remark)))
 }

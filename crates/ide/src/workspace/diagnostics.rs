@@ -1,17 +1,49 @@
 //! The errors and findings to show for a file.
+//!
+//! Both are salsa queries, which depend on all that was read for them, C++ and build files too. So a
+//! root that has made room for others is evaluated again only if one of those has changed.
 
 use std::sync::Arc;
 
 use td_checks::{Latest, Stage};
-use td_eval::{Diagnostic, File, Root, Severity};
+use td_eval::{Db, Diagnostic, File, Root, Severity};
+use td_project::{Found, Project};
+use td_sema::{Analysis, RootView};
 
-use super::Workspace;
+use super::{Workspace, make_room};
+
+#[salsa::tracked(no_eq, returns(ref))]
+fn errors(db: &dyn Db, project: Project, root: Root, found: Found) -> Vec<Diagnostic> {
+    make_room(db.database(), &root);
+    td_checks::errors(&Analysis::of(db.database(), &project, &root), found)
+}
+
+#[salsa::tracked(no_eq, returns(ref))]
+fn findings(
+    db: &dyn Db,
+    project: Project,
+    root: Root,
+    found: Found,
+    files: Vec<File>,
+    stage: Stage,
+) -> Option<Latest> {
+    make_room(db.database(), &root);
+    let analysis = Analysis::of(db.database(), &project, &root);
+    let fresh = td_checks::lint(&analysis, found, &files, stage)?;
+    Some(Latest::new(&analysis, fresh))
+}
 
 impl Workspace {
     /// What evaluating the root of `file` reports, in any of its files, and what is wrong with its settings.
     pub fn root_diagnostics(&self, file: File) -> Vec<Diagnostic> {
         let choice = self.choice(file);
-        let mut all = td_checks::errors(&self.analysis(file), choice.found);
+        let mut all = errors(
+            &self.db,
+            self.project.clone(),
+            choice.root.clone(),
+            choice.found,
+        )
+        .clone();
         all.extend(self.unsaved_includes(&choice.root));
         all
     }
@@ -60,12 +92,19 @@ impl Workspace {
     /// that with the latest findings of the other stages. A root with errors has none.
     pub fn lint(&mut self, files: &[File], stage: Stage) -> Arc<Latest> {
         let choice = self.choice(files[0]);
-        let analysis = self.analysis(files[0]);
-        let latest = match td_checks::lint(&analysis, choice.found, files, stage) {
-            Some(fresh) => Arc::new(
-                self.findings(&choice.root)
-                    .with_stage(&analysis, stage, fresh),
-            ),
+        // The order of the open files changes with every switch between them.
+        let mut files = files.to_vec();
+        files.sort_by_key(|&file| self.db.path(file));
+        let fresh = findings(
+            &self.db,
+            self.project.clone(),
+            choice.root.clone(),
+            choice.found,
+            files,
+            stage,
+        );
+        let latest = match fresh {
+            Some(fresh) => Arc::new(self.findings(&choice.root).with_stage(stage, fresh)),
             None => Arc::default(),
         };
         self.set_findings(&choice.root, latest.clone());
@@ -77,6 +116,20 @@ impl Workspace {
         self.findings.get(root).cloned().unwrap_or_default()
     }
 
+    /// Those findings as diagnostics, where their statements are now.
+    pub fn lint_diagnostics(&self, root: &Root) -> Vec<Diagnostic> {
+        let view = RootView {
+            db: &self.db,
+            project: &self.project,
+            root: root.clone(),
+        };
+        let findings = self.findings(root).followed(&view, |_| true);
+        findings
+            .into_iter()
+            .map(|finding| finding.diagnostic)
+            .collect()
+    }
+
     /// Keeps what the lints have found in a root.
     pub fn set_findings(&mut self, root: &Root, findings: Arc<Latest>) {
         self.findings.insert(root.clone(), findings);
@@ -85,30 +138,5 @@ impl Workspace {
     /// Forgets the findings of the roots that `wanted` does not pick.
     pub fn retain_findings(&mut self, wanted: impl Fn(&Root) -> bool) {
         self.findings.retain(|root, _| wanted(root));
-    }
-
-    /// A number that stays the same while the errors and lints of `files`, which share a root, do.
-    /// It spares evaluating a root again that is no longer in memory.
-    pub fn fingerprint(&self, files: &[File]) -> u64 {
-        let db = &self.db;
-        let choice = self.choice(files[0]);
-        let root = db.file(&choice.root.path);
-        let mut read: Vec<_> = db.walk(&choice.root).files().collect();
-        read.extend(self.project.headers(db, root));
-        for &file in files.iter().chain([&root]) {
-            read.extend(self.project.settings(db, file).file);
-            read.extend(self.project.relatives(db, file).unwrap_or_default());
-        }
-        let versions: Vec<_> = read
-            .iter()
-            .map(|file| (file.version_id(db), file.is_on_disk(db)))
-            .collect();
-        let build = (
-            self.project.generators(db, root),
-            self.project.is_left_out_of_build(db, root),
-            self.project.is_test_input(db, root),
-        );
-        let settings = &self.project.settings(db, root).diagnostics;
-        td_eval::digest(&(&choice.root, choice.found, files, versions, build, settings))
     }
 }

@@ -13,6 +13,8 @@ use td_eval::{Database, File, Poll, Root};
 use td_project::{Choice, Project};
 use td_sema::{Analysis, RootView};
 
+pub use choice::root_for;
+
 /// How many roots stay in memory.
 const LOADED_ROOTS: usize = 4;
 
@@ -99,6 +101,11 @@ impl Workspace {
         &self.db
     }
 
+    /// The files, to lay texts over that are in no editor.
+    pub fn db_mut(&mut self) -> &mut Database {
+        &mut self.db
+    }
+
     /// The settings, the builds and the roots.
     pub fn project(&self) -> &Project {
         &self.project
@@ -175,6 +182,14 @@ impl Workspace {
         }
     }
 
+    /// Unloads a root, and lets another start from its memos.
+    pub fn replace_root(&self, old: &Root, new: &Root) {
+        if self.db.is_loaded(old) && !old.is_same_as(new) {
+            self.db.start_from(new, &self.db.session(old));
+            self.db.unload(old);
+        }
+    }
+
     /// The root that `file` is shown in. It is now the last to make room for another.
     pub fn view(&self, file: File) -> RootView<'_> {
         self.view_of(self.choice(file).root)
@@ -182,10 +197,7 @@ impl Workspace {
 
     /// The same for any root.
     pub fn view_of(&self, root: Root) -> RootView<'_> {
-        self.db.session(&root);
-        for old in self.db.loaded_roots().iter().rev().skip(LOADED_ROOTS) {
-            self.db.unload(old);
-        }
+        make_room(&self.db, &root);
         RootView {
             db: &self.db,
             project: &self.project,
@@ -198,16 +210,12 @@ impl Workspace {
         self.view(file).analysis()
     }
 
-    /// Whether all of this many roots stay in memory.
-    pub fn has_room_for(roots: usize) -> bool {
-        roots <= LOADED_ROOTS
-    }
-
     /// Says what an open file holds, whatever its name ends in.
     pub fn set_language(&mut self, file: File, language: Language) {
         for open in self.open.iter_mut().filter(|open| open.file == file) {
             open.language = Some(language);
         }
+        self.choices.take();
     }
 
     /// What a file holds.
@@ -224,5 +232,13 @@ impl Workspace {
             None if td_project::is_cpp(path) => Language::Cpp,
             None => Language::TableGen,
         }
+    }
+}
+
+/// Makes `root` the last to be unloaded, and unloads those that are too many.
+fn make_room(db: &Database, root: &Root) {
+    db.session(root);
+    for old in db.loaded_roots().iter().rev().skip(LOADED_ROOTS) {
+        db.unload(old);
     }
 }

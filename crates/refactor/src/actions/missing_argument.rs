@@ -7,7 +7,6 @@
 
 use td_eval::{Diagnostic, DiagnosticKind, Signature, TypeKind};
 use td_sema::declarations::default_of;
-use td_sema::usages::calls_of;
 use td_sema::words::joined;
 use td_sema::{Call, Expression, Reach};
 use td_syntax::TextEdit;
@@ -84,7 +83,7 @@ fn value_for(request: &Request, call: Call, callee: &Signature, position: usize)
         // A record or a dag has no empty value, and `?` fails where the callee looks into it. So the
         // nearest call above is copied.
         _ => {
-            let calls = calls_of(&request.analysis.snapshot, callee.template());
+            let calls = td_sema::Call::all_of(&request.analysis.snapshot, callee.template());
             let earlier =
                 calls.filter(|other| eval.is_before(other.code.unit.id, call.code.unit.id));
             earlier

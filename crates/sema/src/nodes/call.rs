@@ -1,6 +1,6 @@
 //! A use of a class or multiclass, and which value it gives to which argument.
 
-use td_eval::facts::CallFact;
+use td_eval::facts::{CallFact, Template};
 use td_eval::hir::ClassRef;
 use td_eval::{Class, Evaluation, Name, Signature, Site};
 use td_syntax::TextEdit;
@@ -64,6 +64,19 @@ impl<'a> Call<'a> {
             .parents()
             .find(is_it)
             .or_else(|| Call::around(name).find(is_it))
+    }
+
+    /// Every call of a class or multiclass.
+    pub fn all_of(eval: &'a Evaluation, callee: Template) -> impl Iterator<Item = Call<'a>> {
+        eval.calls_of(callee).filter_map(|(unit, fact)| {
+            Call::at(
+                eval,
+                Site {
+                    unit,
+                    span: fact.span,
+                },
+            )
+        })
     }
 
     /// The name of what it calls.

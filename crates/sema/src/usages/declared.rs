@@ -1,13 +1,13 @@
 //! The places that spell a class, a multiclass, a field, an argument, a variable or a type.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::facts::{Role, Target, Template};
-use td_eval::{ClassId, Derived, Holder, Location, Name, Site, Snapshot, UnitId};
+use td_eval::facts::{Role, Target};
+use td_eval::{ClassId, Derived, Holder, Location, Name, Snapshot, UnitId};
 
 use super::{Generators, Mention, Search, SymbolKind, Usages};
 use crate::declarations::{declaration, field_target, outermost};
 use crate::origin::Source;
-use crate::{Call, Code, OrderedSet, Statement};
+use crate::{Code, OrderedSet, Statement};
 
 /// For each target, the top-level statements that name it, in order.
 struct NameIndex(FxHashMap<Target, Vec<UnitId>>);
@@ -207,28 +207,4 @@ fn tie_mention(mention: &Mention, name: &str, found: &mut Usages) {
         );
     }
     found.groups.push([declared, strings].concat());
-}
-
-/// Every call of a class or multiclass. Only the statements that name it are looked at.
-pub fn calls_of(snapshot: &Snapshot, callee: Template) -> impl Iterator<Item = Call<'_>> {
-    let units = snapshot
-        .derived::<NameIndex>()
-        .units(callee.into())
-        .to_vec();
-    units.into_iter().flat_map(move |unit| {
-        let calls = snapshot
-            .facts(unit)
-            .calls
-            .iter()
-            .filter(move |call| call.callee == callee);
-        calls.filter_map(move |call| {
-            Call::at(
-                snapshot,
-                Site {
-                    unit,
-                    span: call.span,
-                },
-            )
-        })
-    })
 }

@@ -171,7 +171,8 @@ impl Lookup {
                     continue;
                 };
                 // A recursive class would make ever longer spellings.
-                for call in super::calls_of(eval, template).filter(|call| call.code.unit.id != unit)
+                for call in
+                    crate::Call::all_of(eval, template).filter(|call| call.code.unit.id != unit)
                 {
                     pending.push((
                         call.code.unit.id,

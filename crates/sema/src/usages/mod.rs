@@ -20,7 +20,7 @@ use td_eval::{Location, Root, Variant};
 use td_project::CutShort;
 use td_syntax::{TextRange, preprocess};
 
-pub use declared::{calls_of, is_used, statements_naming};
+pub use declared::{is_used, statements_naming};
 pub use elsewhere::spelled_elsewhere;
 pub use generated::{Affixes, CppForm, CppName, CppScope};
 pub use generators::{Generators, Mention};

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use td_diff::Change;
 use td_eval::facts::Target;
 use td_eval::{Class, Val, View};
-use td_sema::usages::{calls_of, spelled_elsewhere};
+use td_sema::usages::spelled_elsewhere;
 use td_sema::words::counted;
 use td_sema::{Call, Definition, Edit};
 
@@ -47,7 +47,7 @@ fn action(request: &Request) -> Option<Action> {
         });
     }
     let mut calls: Vec<_> =
-        calls_of(&request.analysis.snapshot, class.signature.template()).collect();
+        Call::all_of(&request.analysis.snapshot, class.signature.template()).collect();
     calls.dedup_by_key(|call| call.code.location());
     let title = format!(
         "Inline class `{}` in its {} and remove it",

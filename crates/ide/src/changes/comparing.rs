@@ -5,15 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use td_diff::{Files, Report};
-use td_eval::{Database, FileKind, Purpose, Root, Session, Snapshot, lock};
-use td_ide::terminal::short_path;
+use td_eval::{Database, FileKind, Root, Snapshot, lock};
 use td_project::Project;
 
+use super::NotCompared;
 use super::pairs::Pair;
-use super::sides::{self, Side};
-use crate::cli::DiffOptions;
-use crate::reply::{Failure, Notice};
-use crate::report::to_stderr;
+use super::side::{self, Side};
+use crate::terminal::short_path;
 
 /// The stack of the thread that evaluates an old side.
 const STACK_BYTES: usize = 8 << 20;
@@ -34,29 +32,41 @@ impl Borrow<Root> for Job {
 pub struct Differences {
     /// The root's name.
     pub root: String,
+    /// Its records and classes that differ.
     pub report: Report,
     /// "new" or "gone", if only one side has the root and the report is cut down to the root's own folder.
     pub fate: Option<&'static str>,
 }
 
 impl Differences {
+    /// Whether the root is the same on both sides.
     pub fn is_empty(&self) -> bool {
         self.report.is_empty() && self.fate.is_none()
     }
 }
 
-enum Compared {
+/// The outcome for one pair.
+pub enum Compared {
+    /// Both sides were evaluated.
     Differences(Box<Differences>),
-    /// Where the root cannot be evaluated.
-    LeftOut(&'static str),
+    /// The user did not name the root, and it has errors that are none of this change's. The sentence says so.
+    LeftOut(String),
 }
 
-/// For each pair, its differences, or `None` if it is left out.
+/// Which differences are wanted.
+pub struct Selection<'a> {
+    /// If there are any, only what is written in these files and folders.
+    pub only: &'a [PathBuf],
+    /// Of a root that is new or gone, also what it includes from other folders.
+    pub whole_roots: bool,
+}
+
+/// Compares the pairs side by side, and returns the outcomes in their order.
 pub fn compare_all(
     project: &Project,
     pairs: Vec<Pair>,
-    options: &DiffOptions,
-) -> Result<Vec<Option<Differences>>, Failure> {
+    selection: &Selection,
+) -> Result<Vec<Compared>, NotCompared> {
     // The new sides share one database, but for those of roots that are gone.
     let mut new_sides = pairs.iter().map(|pair| &pair.sides[1]);
     let db = match new_sides.find(|side| side.exists) {
@@ -71,30 +81,17 @@ pub fn compare_all(
         });
     }
     let outcomes = td_sema::in_roots(&db, &jobs, &|_, _, _| {}, |_, job| {
-        compare(project, &lock(&job.pair), options)
+        compare(project, &lock(&job.pair), selection)
     });
-    let mut all = Vec::new();
-    for (job, outcome) in jobs.iter().zip(outcomes) {
-        let name = short_path(&job.root.path);
-        all.push(match outcome? {
-            Compared::Differences(differences) => Some(*differences),
-            Compared::LeftOut(place) => {
-                let note =
-                    format!("{name} is not compared, because it cannot be evaluated {place}");
-                to_stderr(&Notice::plain("note", &note));
-                None
-            }
-        });
-    }
-    Ok(all)
+    outcomes.into_iter().collect()
 }
 
-fn compare(project: &Project, pair: &Pair, options: &DiffOptions) -> Result<Compared, Failure> {
-    let mut wanted = wanted_paths(&pair.sides, &options.only)?;
+fn compare(project: &Project, pair: &Pair, selection: &Selection) -> Result<Compared, NotCompared> {
+    let mut wanted = wanted_paths(&pair.sides, selection.only)?;
     let [old, new] = &pair.sides;
     let mut fate = None;
     // A root that comes or goes would list all the library that it includes, which has not changed.
-    if old.exists != new.exists && wanted.is_empty() && !options.all && !options.json {
+    if old.exists != new.exists && wanted.is_empty() && !selection.whole_roots {
         let (side, word) = if new.exists {
             (new, "new")
         } else {
@@ -106,12 +103,18 @@ fn compare(project: &Project, pair: &Pair, options: &DiffOptions) -> Result<Comp
     let [before, after] = evaluate(old, new)?;
     let before = old.checked(project, before);
     let after = new.checked(project, after);
+    let root = short_path(&new.root.path);
     if !pair.is_required {
+        let left_out = |why| {
+            Compared::LeftOut(format!(
+                "{root} is not compared, because it cannot be evaluated {why}"
+            ))
+        };
         if before.is_err() {
-            return Ok(Compared::LeftOut("in the revision"));
+            return Ok(left_out("in the revision"));
         }
         if after.is_err() && project.is_test_input(&new.db, new.db.file(&new.root.path)) {
-            return Ok(Compared::LeftOut("and is a test"));
+            return Ok(left_out("and is a test"));
         }
     }
     let after = after?;
@@ -128,14 +131,14 @@ fn compare(project: &Project, pair: &Pair, options: &DiffOptions) -> Result<Comp
     let before = before?;
     let diff = td_diff::compare(&before, &after);
     Ok(Compared::Differences(Box::new(Differences {
-        root: short_path(&new.root.path),
+        root,
         report: diff.report(Some(files)),
         fate,
     })))
 }
 
 /// The old and the new records. Memos are known by path, so two trees share none, and are evaluated side by side.
-fn evaluate(old: &Side, new: &Side) -> Result<[Snapshot; 2], Failure> {
+fn evaluate(old: &Side, new: &Side) -> Result<[Snapshot; 2], String> {
     if old.root.path == new.root.path {
         let after = new.db.snapshot(&new.root);
         return Ok([after.of_other_version(&old.db, &old.root), after]);
@@ -146,7 +149,9 @@ fn evaluate(old: &Side, new: &Side) -> Result<[Snapshot; 2], Failure> {
         let before = std::thread::Builder::new()
             .stack_size(STACK_BYTES)
             .spawn_scoped(scope, move || {
-                Session::new(Purpose::Interactive).run(&db, root)
+                let snapshot = db.snapshot(root);
+                db.unload(root);
+                snapshot
             });
         let after = new.db.snapshot(&new.root);
         let before = before.ok().and_then(|thread| thread.join().ok());
@@ -154,12 +159,12 @@ fn evaluate(old: &Side, new: &Side) -> Result<[Snapshot; 2], Failure> {
     })
 }
 
-/// The files and folders that the paths of `--only` stand for. One that is in either of two trees stands for both.
-fn wanted_paths(sides: &[Side; 2], only: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
-    let tops = sides::tops(sides.each_ref().map(|side| side.root.path.as_path()));
+/// The files and folders that the paths of [`Selection::only`] stand for. One that is in either of two trees stands for both.
+fn wanted_paths(sides: &[Side; 2], only: &[PathBuf]) -> Result<Vec<PathBuf>, NotCompared> {
+    let tops = side::tops(sides.each_ref().map(|side| side.root.path.as_path()));
     let mut all = Vec::new();
     for path in only {
-        let whole = sides[1].db.path(sides[1].db.file(path));
+        let whole = sides[1].db.real_path(path);
         let below = tops
             .iter()
             .filter_map(|top| whole.strip_prefix(top).ok())
@@ -179,10 +184,7 @@ fn wanted_paths(sides: &[Side; 2], only: &[PathBuf]) -> Result<Vec<PathBuf>, Str
                 .any(|side| side.db.file(path).kind(&side.db) != FileKind::Absent)
         });
         if own.is_empty() {
-            return Err(format!(
-                "`--only {}` is no file or folder on either side",
-                path.display()
-            ));
+            return Err(NotCompared::NoSuchPath(path.clone()));
         }
         all.extend(own);
     }

@@ -2,16 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use td_eval::{Database, Root, Snapshot};
-use td_ide::terminal::short_path;
+use td_eval::{Database, Diagnostic, Root, Snapshot};
 use td_project::Project;
 
-use crate::reply::{Failure, Notice};
+use super::NotCompared;
+use crate::terminal::short_path;
 
-/// How many of a side's errors are shown.
-const MOST_ERRORS: usize = 10;
-
-pub struct Side {
+pub(super) struct Side {
     pub db: Database,
     pub root: Root,
     /// If not, `db` is one of its own, in which the root is empty.
@@ -21,10 +18,20 @@ pub struct Side {
 }
 
 impl Side {
-    /// `root` as the work tree has it. If it does not exist, it has no records.
+    /// `root` as `db` has it, with its folders found there. If it does not exist, it has no records.
     pub fn on_disk(project: &Project, db: &Database, root: &Root) -> Side {
         let exists = db.file(&root.path).is_file(db);
-        let (db, root) = td_ide::changes::counterpart(project, db, root);
+        let (db, root) = if exists {
+            let own = Root {
+                appended: Vec::new(),
+                ..root.clone()
+            };
+            (db.clone(), project.root_again(db, &own))
+        } else {
+            let mut empty = Database::in_memory();
+            empty.overlay(empty.file(&root.path), "");
+            (empty, Root::new(&root.path))
+        };
         Side {
             name: format!("`{}`", short_path(&root.path)),
             db,
@@ -66,41 +73,33 @@ impl Side {
     }
 
     /// Gives this side's snapshot back if it has no error.
-    pub fn checked(&self, project: &Project, snapshot: Snapshot) -> Result<Snapshot, Failure> {
-        Side::check(project, &self.db, &snapshot, &self.name).map(|()| snapshot)
-    }
-
-    /// Records with errors in them prove nothing, so any error fails.
-    pub fn check(
-        project: &Project,
-        db: &Database,
-        snapshot: &Snapshot,
-        name: &str,
-    ) -> Result<(), Failure> {
-        let errors: Vec<_> = project
-            .diagnostics(db, snapshot)
-            .into_iter()
-            .filter(td_eval::Diagnostic::is_error)
-            .collect();
-        if errors.is_empty() {
-            return Ok(());
-        }
-        let mut notices: Vec<_> = errors
-            .iter()
-            .take(MOST_ERRORS)
-            .map(|error| Notice::located(db, error))
-            .collect();
-        let count = td_sema::words::counted(errors.len(), "error");
-        notices.push(Notice::plain(
-            "error",
-            &format!("{name} has {count}, so nothing was compared"),
-        ));
-        Err(Failure::Errors(notices))
+    pub fn checked(&self, project: &Project, snapshot: Snapshot) -> Result<Snapshot, NotCompared> {
+        refuse_errors(project, &self.db, &snapshot, &self.name)?;
+        Ok(snapshot)
     }
 }
 
+/// Fails if the records have any error. `side` names them in the message.
+pub(super) fn refuse_errors(
+    project: &Project,
+    db: &Database,
+    snapshot: &Snapshot,
+    side: &str,
+) -> Result<(), NotCompared> {
+    let mut errors = project.diagnostics(db, snapshot);
+    errors.retain(Diagnostic::is_error);
+    if errors.is_empty() {
+        return Ok(());
+    }
+    Err(NotCompared::Errors {
+        side: side.to_owned(),
+        db: Box::new(db.clone()),
+        errors,
+    })
+}
+
 /// The folders of two trees, from the paths that one root has in them.
-pub fn tops(paths: [&Path; 2]) -> [&Path; 2] {
+pub(super) fn tops(paths: [&Path; 2]) -> [&Path; 2] {
     let shared = paths[0]
         .iter()
         .rev()
