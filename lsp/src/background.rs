@@ -9,12 +9,11 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use td_checks::{Latest, Stage};
-use td_eval::{Diagnostic, File, Poll, Root};
+use td_eval::{Diagnostic, File, Poll, Root, log_time};
 use td_ide::Language;
 
 use crate::client::Outgoing;
 use crate::queue::Work;
-use crate::reply::log_time;
 use crate::state::State;
 use crate::worker::{self, Stopped, guarded};
 
@@ -251,25 +250,18 @@ impl State {
 
     /// Evaluates `root`, which `file` is shown in, so that requests about it are answered at once.
     fn load(&self, root: &Root, file: File) {
-        let start = Instant::now();
         let _progress = (!self.workspace.db().is_loaded(root))
             .then(|| self.outbox.progress("Evaluating TableGen"));
         self.workspace.analysis(file);
-        log_time(&format!("evaluating {}", root.path.display()), start);
     }
 
     /// Finds the errors of `root`, which `file` is shown in, and moves its last findings along.
     fn report(&mut self, root: &Root, file: File) {
-        let start = Instant::now();
         let report = Report {
             errors: self.workspace.root_diagnostics(file),
             lints: self.workspace.lint_diagnostics(root),
         };
         self.background.reports.insert(root.clone(), report);
-        log_time(
-            &format!("finding the errors of {}", root.path.display()),
-            start,
-        );
     }
 
     /// Starts a group's lints.
@@ -287,7 +279,7 @@ impl State {
                 let has_stopped = outcome.is_err();
                 if !has_stopped {
                     log_time(
-                        &format!("linting {} ({stage:?})", group.root.path.display()),
+                        format_args!("linting {} ({stage:?})", group.root.path.display()),
                         start,
                     );
                 }

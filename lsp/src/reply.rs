@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode};
@@ -12,11 +12,10 @@ use crate::worker::{Stopped, guarded};
 
 /// LSP's `RequestFailed`: the request was understood, and the message says why it is refused.
 const REQUEST_FAILED: i64 = -32803;
-/// Work that takes longer than this is logged without being asked.
-const SLOW: Duration = Duration::from_secs(1);
 
 pub struct Reply<T> {
-    method: &'static str,
+    /// The request, for the log.
+    what: String,
     asked: Instant,
     sender: oneshot::Sender<Result<T, Error>>,
     /// Stops the work for this request.
@@ -29,12 +28,12 @@ pub struct Pending<T> {
     interrupt: Arc<AtomicBool>,
 }
 
-pub fn channel<T>(method: &'static str) -> (Reply<T>, Pending<T>) {
+pub fn channel<T>(what: String) -> (Reply<T>, Pending<T>) {
     let (sender, receiver) = oneshot::channel();
     let interrupt = Arc::<AtomicBool>::default();
     (
         Reply {
-            method,
+            what,
             asked: Instant::now(),
             sender,
             interrupt: interrupt.clone(),
@@ -44,16 +43,6 @@ pub fn channel<T>(method: &'static str) -> (Reply<T>, Pending<T>) {
             interrupt,
         },
     )
-}
-
-/// Logs how long something took.
-pub fn log_time(what: &str, start: Instant) {
-    let elapsed = start.elapsed();
-    if elapsed > SLOW {
-        tracing::info!("{what} took {elapsed:.1?}");
-    } else {
-        tracing::debug!("{what} took {elapsed:.1?}");
-    }
 }
 
 impl<T> Reply<T> {
@@ -74,7 +63,7 @@ impl<T> Reply<T> {
     }
 
     pub fn send(self, outcome: Result<Answer<T>, Stopped>) {
-        log_time(self.method, self.asked);
+        td_eval::log_time(format_args!("{}", self.what), self.asked);
         let failure = |code, message: String| Error {
             code,
             message: message.into(),

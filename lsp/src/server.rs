@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use serde_json::Value;
 use td_ide::Language;
 use tokio::sync::mpsc;
 use tower_lsp_server::gen_lsp_types::{self as lsp, Notification, Request};
@@ -20,6 +21,8 @@ use crate::{capabilities, client, handlers, worker};
 
 /// Requests wait on the worker, and must not keep later edits from being read meanwhile.
 const IN_FLIGHT: usize = 100_000;
+/// Where a request has its file.
+const DOCUMENT: &str = "/textDocument/uri";
 /// All else in a C++ buffer is left to its own server.
 const FOR_CPP: [&str; 2] = ["textDocument/definition", "textDocument/hover"];
 /// How long the server goes on after the end of its input.
@@ -71,10 +74,11 @@ impl Routes {
         handler: impl Fn(&mut State, R::Params, Reply<R::Result>) + Copy + Send + Sync + 'static,
     ) -> Routes {
         let route = move |backend: &Backend, params: R::Params| {
-            let (reply, pending) = reply::channel(R::METHOD.as_str());
+            let written = serde_json::to_value(&params).unwrap_or_default();
+            let (reply, pending) = reply::channel(described(R::METHOD.as_str(), &written));
             backend
                 .queue
-                .push(move |state| match no_answer::<R>(state, &params) {
+                .push(move |state| match no_answer::<R>(state, &written) {
                     Some(nothing) => reply.answer(state, |_| Ok(nothing)),
                     None => handler(state, params, reply),
                 });
@@ -98,12 +102,18 @@ impl Routes {
     }
 }
 
+/// A request for the log: its method, with its command and its file if it has those.
+fn described(method: &str, params: &Value) -> String {
+    let mut words = vec![method];
+    for pointer in ["/command", DOCUMENT, "/arguments/0/uri"] {
+        words.extend(params.pointer(pointer).and_then(Value::as_str));
+    }
+    td_ide::terminal::printable(&words.join(" ")).into_owned()
+}
+
 /// The empty result, if a request is about a buffer for which we have no such feature.
-fn no_answer<R: Request>(state: &State, params: &R::Params) -> Option<R::Result> {
-    let uri = serde_json::to_value(params)
-        .ok()?
-        .pointer_mut("/textDocument/uri")?
-        .take();
+fn no_answer<R: Request>(state: &State, params: &Value) -> Option<R::Result> {
+    let uri = params.pointer(DOCUMENT)?.clone();
     let is_answered = match state
         .workspace
         .language(state.file(&serde_json::from_value(uri).ok()?))
@@ -112,12 +122,12 @@ fn no_answer<R: Request>(state: &State, params: &R::Params) -> Option<R::Result>
         Language::Cpp => FOR_CPP.contains(&R::METHOD.as_str()),
         Language::Settings => false,
     };
-    (!is_answered).then(|| serde_json::from_value(serde_json::Value::Null).ok())?
+    (!is_answered).then(|| serde_json::from_value(Value::Null).ok())?
 }
 
 impl LanguageServer for Backend {
     async fn initialize(&self, params: lsp::InitializeParams) -> Result<lsp::InitializeResult> {
-        let (reply, pending) = reply::channel("initialize");
+        let (reply, pending) = reply::channel("initialize".to_owned());
         self.queue.push(move |state| {
             reply.answer(state, |state| Ok(capabilities::initialize(state, params)))
         });

@@ -43,14 +43,6 @@ struct Example {
     arguments: &'static [&'static str],
 }
 
-fn installed() -> PathBuf {
-    let output = Command::new("llvm-config-22")
-        .arg("--includedir")
-        .output()
-        .expect("llvm-config-22");
-    PathBuf::from(String::from_utf8(output.stdout).unwrap().trim())
-}
-
 fn copied(mut files: Vec<(String, String)>) -> tempfile::TempDir {
     files.push(("tablegen.toml".to_owned(), "llvm-version = 22\n".to_owned()));
     td_fixture::folder(
@@ -73,7 +65,10 @@ impl Example {
         }
         let folder = copied(files);
         Example {
-            includes: [folder.path().join("include"), installed()],
+            includes: [
+                folder.path().join("include"),
+                td_fixture::installed_includes(),
+            ],
             folder,
             reference: "mlir-tblgen-22",
             generators: OF_DIALECTS,
@@ -83,7 +78,7 @@ impl Example {
 
     fn target() -> Example {
         let mut files = td_fixture::texts_in("examples/toy");
-        let installed = installed();
+        let installed = td_fixture::installed_includes();
         // Empty files hide the intrinsics of other targets, which take nine tenths of each run.
         for entry in installed.join("llvm/IR").read_dir().unwrap() {
             let name = entry.unwrap().file_name().into_string().unwrap();

@@ -260,24 +260,10 @@ fn the_root_can_be_seen_and_switched() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn the_changes_since_head_include_unsaved_text() {
     let mut editor = opened();
     let argument = json!({"uri": editor.uri(OPS)});
-    for command in [
-        "init -q",
-        "add .",
-        "-c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -qm Start",
-    ] {
-        assert!(
-            std::process::Command::new("git")
-                .args(command.split(' '))
-                .current_dir(editor.folder.path())
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
+    td_fixture::commit(editor.folder.path());
     assert_eq!(
         editor.command("tdlsp.changes", argument.clone()).unwrap()["text"],
         "No differences.\n"

@@ -127,7 +127,7 @@ pub struct RootOptions {
     include_dirs: Vec<PathBuf>,
 
     /// Define a macro for `#ifdef`
-    #[arg(short = 'D', value_name = "NAME", value_parser = macro_name)]
+    #[arg(short = 'D', value_name = "NAME", value_parser = td_syntax::preprocess::macro_argument)]
     defines: Vec<String>,
 
     /// Evaluate as this major version of LLVM does [default: the tree's own, or 22]
@@ -165,14 +165,6 @@ impl RootOptions {
             defines: self.defines.clone(),
             llvm_version: self.llvm_version,
         }
-    }
-}
-
-fn macro_name(name: &str) -> Result<String, &'static str> {
-    if td_syntax::preprocess::is_macro_name(name) {
-        Ok(name.to_owned())
-    } else {
-        Err("a macro is a name of letters, digits and `_`, and has no value")
     }
 }
 

@@ -1,6 +1,6 @@
 //! What kind of thing was typed, and whether more of it is to come.
 
-use td_syntax::{SyntaxKind, TextSize, Token, preprocess};
+use td_syntax::{SyntaxKind, Token, preprocess};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input<'a> {
@@ -88,7 +88,7 @@ impl Pending {
 
 /// The inputs in a pasted text. Statements that follow one another are one input, and the last may be unfinished.
 pub fn split(text: &str) -> Vec<String> {
-    let mut inputs: Vec<String> = Vec::new();
+    let mut inputs = Vec::<String>::new();
     let mut pending = Pending::default();
     let mut lines = text.split_inclusive('\n').peekable();
     while let Some(line) = lines.next() {
@@ -120,15 +120,10 @@ pub fn closer(kind: SyntaxKind) -> Option<SyntaxKind> {
 /// Whether a bracket, a comment, a code block or an `#ifdef` is still open.
 fn is_open(text: &str) -> bool {
     match follow_brackets(text, Vec::new()) {
-        Brackets::Awaiting(awaited) => !awaited.is_empty() || is_in_condition(text),
+        Brackets::Awaiting(awaited) => !awaited.is_empty() || preprocess::ends_in_region(text),
         Brackets::InFreeText => true,
         Brackets::Wrong => false,
     }
-}
-
-fn is_in_condition(text: &str) -> bool {
-    let directives = Vec::from_iter(preprocess::directives(text));
-    !preprocess::conditions_at(text, &directives, TextSize::of(text)).is_empty()
 }
 
 /// How a text leaves its brackets.
@@ -200,6 +195,7 @@ mod tests {
     #[test]
     fn waits_only_while_more_could_help() {
         let unfinished = [
+            "#ifndef A\n#define A\n",
             "def A {",
             "def A",
             "def A : B<1,",

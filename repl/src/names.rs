@@ -1,7 +1,7 @@
 //! What a name in a command stands for, and what the prompt says if it stands for nothing.
 
 use td_eval::{Evaluation, Holder, Record, spelling};
-use td_ide::backend::typed_name;
+use td_llvm::features::typed_name;
 
 /// The record of this name, or a message that says why there is none.
 pub fn record<'a>(eval: &'a Evaluation, name: &str) -> Result<Record<'a>, String> {

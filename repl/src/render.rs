@@ -94,11 +94,8 @@ pub fn names(prompt: &Prompt, mut names: Vec<Cow<str>>) -> Reply {
 
 /// The name of a record, and if that is anonymous, what it is.
 pub fn with_identity<'n>(prompt: &Prompt, name: &'n str) -> Cow<'n, str> {
-    let record = name
-        .contains(td_eval::ANONYMOUS_PREFIX)
-        .then(|| prompt.snapshot.record(name))
-        .flatten();
-    match record.filter(|&record| !prompt.wants_json && td_diff::is_anonymous(record)) {
+    let record = td_eval::anonymous::number_in(name).and_then(|_| prompt.snapshot.record(name));
+    match record.filter(|&record| !prompt.wants_json && record.is_anonymous()) {
         Some(record) => format!("{name}  {}", td_diff::told(prompt.db(), record)).into(),
         None => name.into(),
     }

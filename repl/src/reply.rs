@@ -76,15 +76,7 @@ impl Notice {
     }
 
     pub fn located(db: &Database, diagnostic: &Diagnostic) -> Notice {
-        let td_sema::Place { line, column, .. } = td_sema::Place::of(db, diagnostic.location);
-        let json = json!({
-            "severity": diagnostic.severity.to_string(),
-            "code": diagnostic.code,
-            "message": diagnostic.message,
-            "file": terminal::short_path(db.path(diagnostic.location.file)),
-            "line": line,
-            "column": column,
-        });
+        let json = json!(td_ide::json::JsonDiagnostic::of(db, diagnostic));
         Notice {
             text: terminal::render(db, diagnostic, crate::report::colourful()),
             json,

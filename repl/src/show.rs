@@ -1,6 +1,6 @@
 //! Records, classes and multiclasses as the prompt's text.
 
-use td_eval::{Class, Database, Evaluation, Field, Record, Val};
+use td_eval::{Class, Database, Evaluation, Holder, Record, Val};
 use td_sema::display::{self, class_names, compact};
 use td_sema::{Statement, place_label};
 
@@ -14,16 +14,12 @@ pub fn number(val: Val) -> Option<String> {
 
 /// A value for a table, where `bits` that are all known are their number.
 pub fn cell(val: Val) -> String {
-    match display::number(val) {
-        Some((_, Some(hex))) => hex,
-        Some((Some(decimal), None)) => decimal.to_string(),
-        _ => compact(val).replace('\n', "\\n"),
-    }
+    display::short_number(val).unwrap_or_else(|| compact(val).replace('\n', "\\n"))
 }
 
 /// As llvm-tblgen prints it, with the number of each `bits` value, and each class used as a value by its arguments.
 pub fn show_record(record: Record) -> String {
-    let text = with_numbers(record.to_string(), record.fields());
+    let text = Holder::Record(record).printed_with(remark);
     if record.is_instance() {
         return format!("// {}\n{text}", td_diff::identity(record));
     }
@@ -32,28 +28,17 @@ pub fn show_record(record: Record) -> String {
 
 /// The same for a class.
 pub fn show_class(class: Class) -> String {
-    with_numbers(class.to_string(), class.fields())
+    Holder::Class(class).printed_with(remark)
 }
 
-fn with_numbers<'a>(mut text: String, fields: impl Iterator<Item = (Field, Val<'a>)>) -> String {
-    for (field, val) in fields {
-        let Some(number) =
-            number(val).or_else(|| display::has_instance(val).then(|| display::label(val)))
-        else {
-            continue;
-        };
-        let ending = format!(" {} = {val};\n", val.eval().text(field.name));
-        if let Some(start) = text.find(&ending) {
-            text.insert_str(start + ending.len() - 1, &format!("  // {number}"));
-        }
-    }
-    text
+fn remark(val: Val) -> Option<String> {
+    number(val).or_else(|| display::has_instance(val).then(|| display::label(val)))
 }
 
 /// `def NAME : PARENTS`.
 pub fn head(record: Record) -> String {
     match record.parents() {
-        _ if td_diff::is_anonymous(record) => {
+        _ if record.is_anonymous() => {
             format!("def {}  // {}", record.name(), td_diff::identity(record))
         }
         [] => format!("def {}", record.name()),

@@ -80,12 +80,7 @@ fn the_projects_own_cases() {
 #[test]
 #[ignore = "needs llvm-tblgen-22, llvm-22-dev and libmlir-22-dev"]
 fn the_files_that_debian_installs() {
-    let includes = Command::new("llvm-config-22")
-        .arg("--includedir")
-        .output()
-        .expect("llvm-config-22")
-        .stdout;
-    let includes = PathBuf::from(String::from_utf8(includes).unwrap().trim());
+    let includes = td_fixture::installed_includes();
     for project in ["llvm", "mlir"] {
         let accepted = files_below(&includes.join(project))
             .iter()

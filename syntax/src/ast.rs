@@ -117,6 +117,11 @@ impl Arg {
         support::token(&self.0, SyntaxKind::Equal).and(self.first())
     }
 
+    /// That name without any quotes.
+    pub fn name_text(&self) -> Option<String> {
+        Some(self.name()?.0.to_string().trim_matches('"').to_owned())
+    }
+
     /// The value, after any name.
     pub fn value(&self) -> Option<Value> {
         if self.name().is_some() {
@@ -125,6 +130,55 @@ impl Arg {
             self.first()
         }
     }
+}
+
+impl ClassRef {
+    /// The statement that it is a parent of.
+    fn heir(&self) -> Option<SyntaxKind> {
+        let list = self.0.parent().and_then(ParentList::cast)?;
+        Some(list.0.parent()?.kind())
+    }
+
+    /// Whether a multiclass can stand in its place.
+    pub fn may_name_multiclass(&self) -> bool {
+        matches!(self.heir(), Some(SyntaxKind::Defm | SyntaxKind::Multiclass))
+    }
+
+    /// Whether a class can stand in its place, as one can after the first parent of a defm.
+    pub fn may_name_class(&self) -> bool {
+        match self.heir() {
+            Some(SyntaxKind::Defm) => self.0.prev_sibling().is_some(),
+            Some(SyntaxKind::Multiclass) => false,
+            _ => true,
+        }
+    }
+}
+
+impl Value {
+    /// Its token, if it is just a name.
+    pub fn as_name(&self) -> Option<SyntaxToken> {
+        NameRef::cast(self.0.clone())?.ident()
+    }
+}
+
+impl DagArg {
+    /// The two tokens of `GPR:$src`.
+    pub fn class_and_name(&self) -> Option<(SyntaxToken, SyntaxToken)> {
+        self.value()?.as_name().zip(self.name())
+    }
+}
+
+/// The name of the field whose declaration or `let` a node is in.
+pub fn assigned_field(node: &SyntaxNode) -> Option<SyntaxToken> {
+    for outer in node.ancestors() {
+        match outer.kind() {
+            SyntaxKind::FieldLet => return FieldLet(outer).field()?.ident(),
+            SyntaxKind::LetItem => return LetItem(outer).field()?.ident(),
+            SyntaxKind::Field => return Field(outer).name()?.ident(),
+            _ => {}
+        }
+    }
+    None
 }
 
 /// The tokens that touch `offset`, the one after it first. Empty past the end of the text.

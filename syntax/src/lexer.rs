@@ -1,7 +1,7 @@
 //! Text to tokens, trivia included.
 
 use crate::SyntaxKind::{self, *};
-use crate::{SyntaxError, TextRange, Token, kind, literal, preprocess, range};
+use crate::{SyntaxError, TextRange, Token, kind, literal, preprocess, text_range};
 
 /// Every token of `text`, as if no directive switched anything off.
 pub fn tokens(text: &str) -> impl Iterator<Item = Token> {
@@ -13,7 +13,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token> {
 pub fn is_identifier(text: &str) -> bool {
     tokens(text)
         .next()
-        .is_some_and(|token| token.kind == Ident && token.range == range(0, text.len()))
+        .is_some_and(|token| token.kind == Ident && token.range == text_range(0..text.len()))
 }
 
 const WORD_BYTES: [bool; 256] = {
@@ -68,7 +68,7 @@ impl<'a> Lexer<'a> {
         };
         Token {
             kind,
-            range: range(start, self.position),
+            range: text_range(start..self.position),
         }
     }
 
@@ -128,7 +128,7 @@ impl<'a> Lexer<'a> {
         let shown = memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[start..self.position])
             .map_or(self.position, |length| start + length);
         self.errors
-            .push(SyntaxError::new(range(start, shown), message));
+            .push(SyntaxError::new(text_range(start..shown), message));
         Invalid
     }
 
@@ -401,7 +401,7 @@ impl<'a> Lexer<'a> {
             '\0' => {
                 self.position = self.text.len();
                 self.errors.push(SyntaxError::new(
-                    range(start, start + 1),
+                    text_range(start..start + 1),
                     "the file holds a NUL byte: it is binary, or UTF-16 without a byte-order mark; save it as UTF-8",
                 ));
                 Invalid

@@ -112,6 +112,10 @@ pub fn parse_value(text: &str) -> (FlatTree, Vec<SyntaxError>) {
     (parsed.tree, parsed.errors)
 }
 
-pub(crate) fn range(start: usize, end: usize) -> TextRange {
-    TextRange::new(TextSize::new(start as u32), TextSize::new(end as u32))
+/// Some bytes of a text as a range.
+pub fn text_range(bytes: std::ops::Range<usize>) -> TextRange {
+    TextRange::new(
+        TextSize::new(bytes.start as u32),
+        TextSize::new(bytes.end as u32),
+    )
 }

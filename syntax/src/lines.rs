@@ -35,6 +35,6 @@ impl Lines {
         };
         let first = start(line as usize);
         let content = text[first..start(line as usize + 1)].trim_end_matches(['\n', '\r']);
-        crate::range(first, first + content.len())
+        crate::text_range(first..first + content.len())
     }
 }

@@ -26,11 +26,19 @@ pub(crate) fn escape(letter: char) -> Option<char> {
     }
 }
 
+/// The bytes of a string or a `[{ }]` token that are between its quotes.
+pub fn inside(token: &str) -> std::ops::Range<usize> {
+    let quote = if token.starts_with('"') { 1 } else { 2 };
+    quote.min(token.len())
+        ..token
+            .len()
+            .saturating_sub(quote)
+            .max(quote.min(token.len()))
+}
+
 /// The content of a string token.
 pub fn string(token: &str) -> Cow<'_, str> {
-    let inner = token
-        .get(1..token.len().saturating_sub(1))
-        .unwrap_or_default();
+    let inner = token.get(inside(token)).unwrap_or_default();
     if !inner.contains('\\') {
         return Cow::Borrowed(inner);
     }
@@ -48,7 +56,7 @@ pub fn string(token: &str) -> Cow<'_, str> {
 
 /// The content of a `[{ }]` token, with the same line ends however the file was saved.
 pub fn code(token: &str) -> Cow<'_, str> {
-    let inner = &token[2..token.len() - 2];
+    let inner = &token[inside(token)];
     if inner.contains('\r') {
         Cow::Owned(inner.replace("\r\n", "\n").replace('\r', "\n"))
     } else {

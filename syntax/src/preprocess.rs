@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use crate::lexer::{Lexer, block_comment_end, is_word};
-use crate::{SyntaxError, SyntaxKind, TextRange, literal, range};
+use crate::{SyntaxError, SyntaxKind, TextRange, literal, text_range};
 
 /// How many comments and blanks [`possible_includes`] looks past, which keeps it linear in a long run of comments.
 const TRIVIA_AFTER_INCLUDE: usize = 64;
@@ -67,7 +67,7 @@ impl Regions {
         let mut start = 0;
         self.inactive
             .into_iter()
-            .chain([range(text.len(), text.len())])
+            .chain([text_range(text.len()..text.len())])
             .map(move |inactive| {
                 &text[std::mem::replace(&mut start, inactive.end().into())..inactive.start().into()]
             })
@@ -119,7 +119,7 @@ impl Scanner {
             {
                 regions
                     .inactive
-                    .push(range(start, directive.range.start().into()));
+                    .push(text_range(start..directive.range.start().into()));
                 skipping = None;
             }
             if skipping.is_none() && open.last().is_some_and(|conditional| !conditional.active) {
@@ -129,7 +129,7 @@ impl Scanner {
         regions.inactive.extend(
             skipping
                 .filter(|&(start, _)| start < text.len())
-                .map(|(start, _)| range(start, text.len())),
+                .map(|(start, _)| text_range(start..text.len())),
         );
         regions.errors.extend(
             open.last()
@@ -204,7 +204,25 @@ pub fn directives(text: &str) -> impl Iterator<Item = Directive> {
 /// Returns the directives that open the conditional regions around `offset`, the outermost first.
 /// An include guard is not among them, since its file is always read once. `all` are the text's [`directives`].
 pub fn conditions_at(text: &str, all: &[Directive], offset: crate::TextSize) -> Vec<Directive> {
-    // Each open region, and whether it is a guard.
+    open_at(text, all, offset)
+        .into_iter()
+        .filter(|&(_, is_guard)| !is_guard)
+        .map(|(opener, _)| opener)
+        .collect()
+}
+
+/// Whether `text` lacks an `#endif`.
+pub fn ends_in_region(text: &str) -> bool {
+    !open_at(
+        text,
+        &Vec::from_iter(directives(text)),
+        crate::TextSize::of(text),
+    )
+    .is_empty()
+}
+
+/// The directive of each region around `offset`, and whether that is an include guard.
+fn open_at(text: &str, all: &[Directive], offset: crate::TextSize) -> Vec<(Directive, bool)> {
     let mut open = Vec::new();
     for &directive in all
         .iter()
@@ -221,10 +239,7 @@ pub fn conditions_at(text: &str, all: &[Directive], offset: crate::TextSize) -> 
             _ => {}
         }
     }
-    open.into_iter()
-        .filter(|&(_, is_guard)| !is_guard)
-        .map(|(opener, _)| opener)
-        .collect()
+    open
 }
 
 /// Returns the path of every `include` that some choice of macros may make active.
@@ -296,13 +311,13 @@ pub fn directive_at(text: &str, start: usize) -> Option<Directive> {
         && length > 0
         && !after[gap].is_ascii_digit();
     let operand = if named {
-        range(word_end + gap, word_end + gap + length)
+        text_range(word_end + gap..word_end + gap + length)
     } else {
-        range(word_end, word_end)
+        text_range(word_end..word_end)
     };
     Some(Directive {
         kind,
-        range: range(start, operand.end().into()),
+        range: text_range(start..operand.end().into()),
         operand,
     })
 }
@@ -412,6 +427,6 @@ pub fn macro_argument(name: &str) -> Result<String, &'static str> {
     if is_macro_name(name) {
         Ok(name.to_owned())
     } else {
-        Err("a macro is a name, and has no value")
+        Err("a macro is a name of letters, digits and `_`, and has no value")
     }
 }

@@ -7,7 +7,7 @@ use rowan::{GreenNode, GreenNodeData, NodeOrToken};
 
 use crate::grammar::{at_block_end, statement_or_junk};
 use crate::parser::Parser;
-use crate::{Parse, SyntaxError, SyntaxKind, TextRange, TextSize, green, range};
+use crate::{Parse, SyntaxError, SyntaxKind, TextRange, TextSize, green, text_range};
 
 struct Edit<'a> {
     new_text: &'a str,
@@ -68,7 +68,7 @@ pub(crate) fn reparse(
     let edit = Edit {
         new_text,
         inactive,
-        old: range(prefix, old_text.len() - suffix),
+        old: text_range(prefix..old_text.len() - suffix),
         new_end,
     };
 

@@ -36,6 +36,11 @@ pub fn one_line(source: &str, limit: usize) -> String {
     shortened(line.trim_end(), limit)
 }
 
+/// The words of any text, with one space between them. Unlike [`one_line`], it takes `//` for text.
+pub fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// `text`, or its first `limit` bytes and `…`.
 pub fn shortened(text: &str, limit: usize) -> String {
     if text.len() > limit {

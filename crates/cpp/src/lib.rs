@@ -19,13 +19,12 @@ mod spelled;
 mod strings;
 mod uses;
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 use td_eval::{Database, Db, File};
 use td_sema::{Analysis, OrderedSet};
-use td_syntax::{TextRange, TextSize};
+use td_syntax::text_range;
 
 pub use asked::Asked;
 pub use constants::{Constant, constants, shifted};
@@ -49,13 +48,6 @@ const LONGEST_CHAIN: usize = 3;
 pub fn is_keyword(word: &str) -> bool {
     static ALL: LazyLock<FxHashSet<&str>> = LazyLock::new(|| KEYWORDS.split_whitespace().collect());
     ALL.contains(word)
-}
-
-fn text_range(bytes: Range<usize>) -> TextRange {
-    TextRange::new(
-        TextSize::new(bytes.start as u32),
-        TextSize::new(bytes.end as u32),
-    )
 }
 
 /// The folders such as `include/mlir` that a root reads files from. Their headers declare what any dialect may call.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use td_eval::{Evaluation, File};
 use td_sema::usages::{CppScope, Generators};
 use td_sema::{Analysis, Code, OrderedSet};
-use td_syntax::{SyntaxKind, TextRange, TextSize};
+use td_syntax::{SyntaxKind, TextRange, literal};
 
 use crate::meaning::{Certainty, Setting};
 use crate::search::{Found, Search};
@@ -102,23 +102,22 @@ fn may_have_doubt(sought: &Sought, code: &str) -> bool {
 /// The insides of the strings and code blocks that have one of the words, and are no prose.
 fn strings_with(text: &str, sought: &Sought) -> Vec<TextRange> {
     let mut strings = Vec::new();
+    let mut last_word = "";
     let mut field = "";
     for token in td_syntax::tokens(text) {
-        let quotes = match token.kind {
-            SyntaxKind::String => TextSize::new(1),
-            SyntaxKind::Code => TextSize::new(2),
-            SyntaxKind::Ident => {
-                field = &text[token.range];
-                continue;
+        let own = &text[token.range];
+        match token.kind {
+            SyntaxKind::Ident => last_word = own,
+            SyntaxKind::Equal => field = last_word,
+            SyntaxKind::Semi | SyntaxKind::InKw | SyntaxKind::Colon | SyntaxKind::LBrace => {
+                field = ""
             }
-            _ => continue,
-        };
-        if token.range.len() > quotes + quotes
-            && !PROSE_FIELDS.contains(&field)
-            && sought.is_spelled_in(text[token.range].as_bytes())
-        {
-            let inside = TextRange::new(token.range.start() + quotes, token.range.end() - quotes);
-            strings.push(inside);
+            SyntaxKind::String | SyntaxKind::Code
+                if !PROSE_FIELDS.contains(&field) && sought.is_spelled_in(own.as_bytes()) =>
+            {
+                strings.push(crate::text_range(literal::inside(own)) + token.range.start());
+            }
+            _ => {}
         }
     }
     strings

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use td_eval::anonymous::{number_in, unnumbered};
 use td_eval::{
-    ANONYMOUS_PREFIX, ClassId, Evaluation, Field, Name, Op, Record, RecordId, RecordKind, Run,
-    Type, Val, Value, View, digest,
+    ClassId, Evaluation, Field, Name, Op, Record, RecordId, RecordKind, Run, Type, Val, Value,
+    View, digest,
 };
 
 /// The digests of the parts of a record or a class.
@@ -36,60 +37,6 @@ pub(crate) struct Digester<'a> {
     last: FxHashMap<usize, Last>,
     /// The anonymous records by name.
     anonymous: OnceCell<FxHashMap<Cow<'a, str>, Record<'a>>>,
-    spelled: OnceCell<Spelled>,
-}
-
-/// The anonymous numbers that the source spells out, as in `def ld_anonymous_1`. In a name or a
-/// string, these are only text.
-#[derive(Default)]
-struct Spelled {
-    numbers: FxHashSet<u64>,
-    /// A word or a string ends in `anonymous_`, so that any number may be pasted on.
-    any: bool,
-}
-
-impl Spelled {
-    fn of(eval: &Evaluation) -> Spelled {
-        let mut spelled = Spelled::default();
-        let texts = eval.walk().inclusions.iter().map(|read| read.text.as_str());
-        for text in texts.filter(|text| {
-            memchr::memmem::find(text.as_bytes(), ANONYMOUS_PREFIX.as_bytes()).is_some()
-        }) {
-            for token in td_syntax::tokens(text).filter(|token| !token.kind.is_trivia()) {
-                for rest in text[token.range].split(ANONYMOUS_PREFIX).skip(1) {
-                    spelled
-                        .numbers
-                        .extend(split_number(rest).map(|(number, _)| number));
-                    spelled.any |= matches!(rest, "" | "\"" | "}]");
-                }
-            }
-        }
-        spelled
-    }
-}
-
-/// The number that a text starts with, and the rest of it.
-fn split_number(text: &str) -> Option<(u64, &str)> {
-    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    Some((text[..text.len() - rest.len()].parse().ok()?, rest))
-}
-
-/// The number in `anonymous_7`, and in `anonymous_7rr` of a `defm` without a name.
-pub(crate) fn number_in(name: &str) -> Option<u64> {
-    split_number(name.split_once(ANONYMOUS_PREFIX)?.1).map(|(number, _)| number)
-}
-
-/// A text without those of its anonymous numbers that `is_given_out` picks.
-pub(crate) fn unnumbered(text: &str, is_given_out: impl Fn(u64) -> bool) -> Cow<'_, str> {
-    let mut pieces = text.split(ANONYMOUS_PREFIX);
-    let mut kept = Cow::from(pieces.next().unwrap_or(text));
-    for piece in pieces {
-        let rest = split_number(piece)
-            .filter(|&(number, _)| is_given_out(number))
-            .map_or(piece, |(_, rest)| rest);
-        kept.to_mut().extend([ANONYMOUS_PREFIX, rest]);
-    }
-    kept
 }
 
 /// A digest of what a value is, apart from its children, its text, its record and any type that it names.
@@ -124,7 +71,6 @@ impl<'a> Digester<'a> {
             records: FxHashMap::default(),
             last: FxHashMap::default(),
             anonymous: OnceCell::new(),
-            spelled: OnceCell::new(),
         }
     }
 
@@ -132,29 +78,15 @@ impl<'a> Digester<'a> {
         self.anonymous.get_or_init(|| {
             self.eval
                 .records()
-                .filter(|&record| self.is_anonymous(record))
+                .filter(|&record| record.is_anonymous())
                 .map(|record| (record.name(), record))
                 .collect()
         })
     }
 
-    /// Whether the record has no name of its own, or one that holds a number which was given out, as
-    /// the defs of a `defm` without a name do.
-    pub fn is_anonymous(&self, record: Record) -> bool {
-        record.kind() != RecordKind::Named
-            || number_in(&record.name()).is_some_and(|number| self.was_given_out(number))
-    }
-
-    fn was_given_out(&self, number: u64) -> bool {
-        let spelled = self.spelled.get_or_init(|| Spelled::of(self.eval));
-        number < self.eval.anonymous_count().into()
-            && !spelled.any
-            && !spelled.numbers.contains(&number)
-    }
-
     /// The digest of a text without its anonymous numbers.
     pub fn masked(&self, text: &str) -> u64 {
-        digest(&unnumbered(text, |number| self.was_given_out(number)))
+        digest(&unnumbered(text, |number| self.eval.was_given_out(number)))
     }
 
     pub fn class_names(&self, classes: impl IntoIterator<Item = ClassId>) -> u64 {

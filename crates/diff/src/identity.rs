@@ -1,21 +1,15 @@
 //! What an anonymous record is, for a reader. Its number says nothing, and differs from root to root.
 
 use td_eval::{Database, Holder, Record};
+use td_sema::declarations::outermost;
 use td_sema::display::{class_names, compact, label_within};
 use td_sema::words::joined;
 use td_sema::{Reach, Statement, place_label};
 use td_syntax::text::one_line;
 
-use crate::digest::number_in;
-
 /// How long the text for one record may be, and how many of its fields may be in it.
 const WIDTH: usize = 160;
 const SKETCHED_FIELDS: usize = 3;
-
-/// Whether a record's name is, or holds, an anonymous number.
-pub fn is_anonymous(record: Record) -> bool {
-    number_in(&record.name()).is_some()
-}
 
 /// `SImmAsmOperand<7>`, `(add $a, $b) -> ADD [HasAdd]`, or else the def's parents.
 pub fn identity(record: Record) -> String {
@@ -44,7 +38,7 @@ pub fn identity(record: Record) -> String {
 
 /// Its name, or if it is anonymous, what it is.
 pub fn called(record: Record) -> String {
-    if is_anonymous(record) {
+    if record.is_anonymous() {
         identity(record)
     } else {
         record.name().into_owned()
@@ -53,13 +47,10 @@ pub fn called(record: Record) -> String {
 
 /// The same, with the place before an anonymous def.
 pub fn told(db: &Database, record: Record) -> String {
-    let place = record
-        .eval()
-        .locate(record.origin().site)
-        .filter(|_| !record.is_instance());
+    let place = outermost(record).filter(|_| !record.is_instance());
     match place {
-        Some(place) if is_anonymous(record) => {
-            format!("{} {}", place_label(db, place), identity(record))
+        Some(place) if record.is_anonymous() => {
+            format!("{} {}", place_label(db, place.location()), identity(record))
         }
         _ => called(record),
     }

@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 use td_eval::{ClassId, Evaluation, Field, Holder, Record, Val};
 
 pub use digests::RecordDigests;
-pub use identity::{called, identity, is_anonymous, told};
+pub use identity::{called, identity, told};
 pub use places::Files;
 pub use renaming::Renaming;
 pub use report::{AncestorChange, Changes, Listed, Name, NewName, Report, ValueChange};
@@ -175,6 +175,14 @@ pub fn compare_renamed<'a>(
         changes: renaming::changes(old, new, renaming),
         ..Diff::of(old, new)
     }
+}
+
+/// Each def as it was and as it is, where the diff has shown that none came, went or moved.
+pub fn partners<'a>(
+    old: &'a Evaluation,
+    new: &'a Evaluation,
+) -> impl Iterator<Item = (Record<'a>, Record<'a>)> {
+    old.defs().zip(new.defs())
 }
 
 /// The fields in which two records of one evaluation differ.

@@ -5,7 +5,7 @@ use td_sema::display::{Style, bit_runs, compact};
 use td_sema::words::joined;
 
 use crate::digest::Digester;
-use crate::identity::{identity, is_anonymous};
+use crate::identity::identity;
 use crate::{Pair, align};
 
 /// A `bits` value of up to this many is easier to read whole.
@@ -43,7 +43,7 @@ fn under(step: &str, parts: Vec<Part>) -> impl Iterator<Item = Part> {
 }
 
 fn anonymous(val: Val) -> Option<Record> {
-    val.as_record().filter(|&record| is_anonymous(record))
+    val.as_record().filter(|&record| record.is_anonymous())
 }
 
 /// A value, or for an anonymous record what it is.

@@ -21,11 +21,10 @@ pub struct Files<'f> {
 }
 
 pub(crate) fn heading(holder: Holder<'_>) -> Option<Code<'_>> {
-    let site = match holder {
-        Holder::Class(class) => class.signature.site,
-        Holder::Record(record) => record.origin().site,
-    };
-    Code::at(holder.eval(), site)
+    match holder {
+        Holder::Class(class) => Code::at(holder.eval(), class.signature.site),
+        Holder::Record(record) => td_sema::declarations::outermost(record),
+    }
 }
 
 /// The expressions that a field's value is made of, the outermost first.

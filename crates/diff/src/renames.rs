@@ -1,12 +1,12 @@
 //! Which of the records and classes that are gone have come back under another name, and which other changes that explains.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use td_eval::anonymous::unnumbered;
 use td_eval::{Evaluation, Holder, HolderId};
 use td_sema::OrderedMap;
 use td_sema::display::class_names;
 use td_syntax::text::is_word;
 
-use crate::digest::unnumbered;
 use crate::{Change, Diff, FieldChange, Pair, align};
 
 /// Printing records costs more than comparing them, so with more that came or went, none is taken for renamed.
@@ -70,10 +70,7 @@ fn predecessors(eval: &Evaluation, some: &[Holder]) -> FxHashMap<HolderId, Strin
     let wanted: FxHashSet<_> = some.iter().map(|holder| holder.id()).collect();
     let mut found = FxHashMap::default();
     let mut last = None;
-    for record in eval
-        .records()
-        .filter(|&record| !crate::is_anonymous(record))
-    {
+    for record in eval.records().filter(|&record| !record.is_anonymous()) {
         let id = Holder::Record(record).id();
         if wanted.contains(&id) {
             found.insert(

@@ -5,9 +5,10 @@
 //! split or join them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use td_eval::anonymous::unnumbered;
 use td_eval::{Evaluation, Holder, Record, RecordId, Val, Value, View};
 
-use crate::digest::{Digester, form, unnumbered};
+use crate::digest::{Digester, form};
 use crate::shared::{records_in, unshared};
 use crate::{Change, FieldChange, Item, Pair};
 

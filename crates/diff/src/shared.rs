@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use td_eval::anonymous::number_in;
 use td_eval::{Evaluation, Record, RecordKind};
 
-use crate::digest::{Digester, number_in};
+use crate::digest::Digester;
 
 /// The places of the records that may differ, on the old and on the new side. None if all may.
 pub(crate) fn unshared<'a>(

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
+use td_eval::anonymous::number_in;
 use td_eval::{Class, Field, Holder, Record, RecordKind, Val, digest};
 
 use crate::Item;
-use crate::digest::{Digester, Parts, number_in};
+use crate::digest::{Digester, Parts};
 
 pub(crate) struct Entry<'a> {
     pub item: Item<'a>,
@@ -44,7 +45,7 @@ impl<'a> Side<'a> {
             let entry = Entry {
                 item: Item {
                     holder: Holder::Record(record),
-                    is_anonymous: digester.is_anonymous(record),
+                    is_anonymous: record.is_anonymous(),
                 },
                 label: if record.kind() == RecordKind::Named {
                     digester.masked(&name)

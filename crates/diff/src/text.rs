@@ -62,7 +62,7 @@ impl Report {
             let title = path
                 .as_deref()
                 .map_or("order and ancestors".into(), |path| {
-                    td_sema::from_here(path).to_string_lossy()
+                    td_project::from_here(path).to_string_lossy()
                 });
             format!("== {title}\n{}", part.lines(detail))
         };

@@ -1,5 +1,7 @@
 //! What is reported about the source: a message for the user, and a kind for programs.
 
+use rustc_hash::FxHashMap;
+
 use crate::Location;
 
 /// How much a diagnostic matters, the worst first.
@@ -108,6 +110,42 @@ impl Diagnostic {
     /// Whether the build would fail on it.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    /// Whether it is what another version of the text had: of one code and file, and at one place or about the same.
+    pub fn is_same_as(&self, other: &Diagnostic) -> bool {
+        let is_about_the_same = match (&self.kind, &other.kind) {
+            // The guess at what was meant may change.
+            (DiagnosticKind::Unknown(own), DiagnosticKind::Unknown(other)) => {
+                own.plain_message == other.plain_message
+            }
+            _ => self.message == other.message,
+        };
+        (self.code, self.location.file) == (other.code, other.location.file)
+            && (self.location.range.start() == other.location.range.start() || is_about_the_same)
+    }
+
+    /// Those of `after` that are not among `before`, where each of those stands for one.
+    pub fn new_among<'a>(
+        before: impl DoubleEndedIterator<Item = &'a Diagnostic>,
+        after: impl IntoIterator<Item = Diagnostic>,
+    ) -> impl Iterator<Item = Diagnostic> {
+        let mut known = FxHashMap::<_, Vec<_>>::default();
+        for old in before.rev() {
+            known
+                .entry((old.location.file, old.code))
+                .or_default()
+                .push(old);
+        }
+        after.into_iter().filter(move |new| {
+            let known = known.entry((new.location.file, new.code)).or_default();
+            // Both lists are in one order, so the match is mostly the last.
+            let Some(index) = known.iter().rposition(|old| old.is_same_as(new)) else {
+                return true;
+            };
+            known.remove(index);
+            false
+        })
     }
 }
 

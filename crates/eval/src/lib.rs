@@ -17,6 +17,7 @@ mod operators;
 mod session;
 mod source;
 pub mod spelling;
+mod timing;
 mod value;
 
 use std::hash::{BuildHasher, Hash};
@@ -31,19 +32,19 @@ pub use ids::{ClassId, DefId, Name};
 pub use interrupt::{Interrupted, checkpoint, current_interrupt, interruptibly};
 pub use language::NAMED_ARGUMENTS_SINCE;
 pub use machine::convert::bits_needed;
-pub use machine::numbering::ANONYMOUS_PREFIX;
 pub use machine::records::{Link, Origin, RecordId, RecordKind};
 pub use machine::symbols::{Global, Param, Signature};
 pub use operators::{Op, Operator, natural_order};
 pub use session::{
     Assigned, Class, Dag, Derived, Evaluation, Field, Fold, Holder, HolderId, How, Purpose,
-    Question, Record, Session, Setter, Snapshot, Taken, Unit, Val, View, WrittenIn,
+    Question, Record, Session, Setter, Snapshot, Taken, Unit, Val, View, WrittenIn, anonymous,
 };
 pub use source::{
     Content, Database, Db, Decoding, Disk, File, FileKind, FolderEntry, Include, Inclusion,
     LoadedRoots, Lowered, MemoryDisk, Poll, Rewrite, Root, Stamp, Status, Step, Text, Unreadable,
     Variant, Walk, follow_links, hir,
 };
+pub use timing::log_time;
 pub use value::bits::Run;
 pub use value::{Type, TypeKind, Value};
 

@@ -261,9 +261,38 @@ fn an_appended_file_is_the_only_one_evaluated() {
         "/more".as_ref(),
         Ok(Text::new("def More : Set<[Twice.N]>, Nope;").into()),
     );
-    let (after, found) = before.append(&loaded.db, file);
+    let (after, found) = before.append(&loaded.db, file, |_| false);
     assert_eq!((after.statement_counts(), found.len()), ((9, 9), 1));
     assert!(loaded.db.snapshot(&loaded.root()).record("More").is_none());
+}
+
+#[test]
+fn a_file_that_is_taken_back_leaves_no_trace() {
+    for seed in 0..td_fixture::rounds(20) {
+        let mut loaded = Loaded::new(TARGET);
+        let [refused, kept] = [seed, seed + 1].map(|seed| {
+            let text = Text::new(generator::program(seed) + "\n#define SEEN\n");
+            loaded
+                .db
+                .set_source(format!("/{seed}").as_ref(), Ok(text.into()))
+        });
+        let start = || Session::new(Purpose::Interactive).run(&loaded.db, &loaded.root());
+        let (taken_back, _) = start().append(&loaded.db, refused, |_| true);
+        assert_eq!(taken_back.walk(), start().walk());
+        assert_eq!(
+            everything(&loaded, &taken_back),
+            everything(&loaded, &start())
+        );
+        let [after, clean] =
+            [taken_back, start()].map(|snapshot| snapshot.append(&loaded.db, kept, |_| false).0);
+        assert_eq!(
+            everything(&loaded, &after),
+            everything(&loaded, &clean),
+            "{seed}"
+        );
+        let again = after.session().run(&loaded.db, &loaded.root());
+        assert_eq!(everything(&loaded, &again), everything(&loaded, &start()));
+    }
 }
 
 #[test]

@@ -3,7 +3,10 @@
 use td_eval::{Class, ClassId, Evaluation, Record, RecordId};
 use td_llvm::instruction::OperandList;
 use td_llvm::patterns::{Operands, Place};
-use td_syntax::{SyntaxKind, SyntaxNode};
+use td_syntax::ast::{self, AstNode};
+use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
+
+use crate::calls;
 
 /// What a place in a pattern is for.
 pub struct Slot {
@@ -19,19 +22,16 @@ pub struct Slot {
 
 /// The def that a dag has as its operator, if it is written as a plain name.
 pub fn operator<'a>(eval: &'a Evaluation, dag: &SyntaxNode) -> Option<Record<'a>> {
-    let name = dag
-        .first_child()?
-        .first_child()
-        .filter(|value| value.kind() == SyntaxKind::NameRef)?;
-    eval.record(name.first_token()?.text())
+    let operator = ast::Dag::cast(dag.clone())?.parts().next()?.value()?;
+    eval.record(operator.as_name()?.text())
 }
 
 /// The classes that a node is in the arguments of, the innermost first.
 fn callees<'a>(eval: &'a Evaluation, node: &SyntaxNode) -> impl Iterator<Item = Class<'a>> {
-    let lists = node
+    let calls = node
         .ancestors()
-        .filter(|node| node.kind() == SyntaxKind::ArgList);
-    lists.filter_map(|list| eval.class(list.parent()?.first_token()?.text()))
+        .filter_map(|outer| calls::call_of(&ast::Arg::cast(outer)?));
+    calls.filter_map(|call| eval.class_named(calls::callee(eval, &call)?.template().class()?))
 }
 
 /// What the operator of a dag takes where that stands.
@@ -83,15 +83,14 @@ pub fn slot(eval: &Evaluation, part: &SyntaxNode) -> Option<Slot> {
             });
         }
     }
-    let argument = part
-        .ancestors()
-        .find(|node| node.kind() == SyntaxKind::Arg)?;
-    let class = callees(eval, &argument).next()?;
+    let argument = part.ancestors().find_map(ast::Arg::cast)?;
+    let callee = calls::callee(eval, &calls::call_of(&argument)?)?;
+    let class = eval.class_named(callee.template().class()?)?;
     let in_list = part
         .ancestors()
-        .take_while(|node| *node != argument)
+        .take_while(|node| node != argument.syntax())
         .any(|node| node.kind() == SyntaxKind::List);
-    let places = Place::in_argument(class, position(&argument), in_list)?;
+    let places = Place::in_argument(class, calls::position_of(eval, &argument)?, in_list)?;
     Some(Slot {
         place: places[usize::from(is_operator)],
         class: None,
@@ -114,14 +113,10 @@ pub fn dialect_classes(eval: &Evaluation, part: &SyntaxNode) -> Vec<ClassId> {
             &[]
         }
     } else {
-        let field = part
-            .ancestors()
-            .find(|node| node.kind() == SyntaxKind::FieldLet)
-            .and_then(|item| item.first_child())
-            .map(|name| name.to_string());
+        let field = ast::assigned_field(part);
         let operator = part.parent().and_then(|dag| operator(eval, &dag));
         operator.map_or(&[][..], |operator| {
-            td_mlir::constraint_classes(&operator.name(), field.as_deref())
+            td_mlir::constraint_classes(&operator.name(), field.as_ref().map(SyntaxToken::text))
         })
     };
     names

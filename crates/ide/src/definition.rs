@@ -2,9 +2,10 @@
 
 use td_eval::facts::Target;
 use td_eval::{Class, Evaluation, File, Location, Snapshot};
-use td_llvm::instruction::OperandList;
+use td_llvm::instruction::{Instruction, OperandList};
 use td_sema::declarations::{chain, declaration, outer_let_targets};
-use td_sema::{Code, Expression, OrderedSet, RootView, Statement, Subject, token_at};
+use td_sema::problem::Aspect;
+use td_sema::{Call, Code, Expression, OrderedSet, RootView, Statement, Subject, token_at};
 use td_syntax::{SyntaxKind, TextRange, TextSize};
 
 use crate::dialect::{self, names};
@@ -46,7 +47,8 @@ pub fn definition(view: &RootView, file: File, offset: TextSize) -> Vec<Location
     let mut snapshot = view.analysis().snapshot;
     let places: OrderedSet<_> = match Subject::at(&snapshot, file, &token, offset) {
         Some((Subject::Cast(cast), _)) => {
-            let (unit, Some(fact)) = (cast.code.unit.id, cast.fact()) else {
+            let unit = cast.code.unit.id;
+            let Some(fact) = cast.fact() else {
                 return Vec::new();
             };
             let values = snapshot.values_taken(unit, fact, MOST_CAST_TARGETS).values;
@@ -141,12 +143,33 @@ fn needs_what_follows(eval: &Evaluation, subject: &Subject) -> bool {
     }
 }
 
-/// Where the `$name` in `token` first stands in a dag: in this statement, or else in its parents or its users.
+/// Where the `$name` in `token` is declared: in the operand lists of its instructions, or else in the nearest dag.
 pub(crate) fn operand_declarations<'a>(
     snapshot: &'a Snapshot,
     token: Code<'a>,
     name: &str,
 ) -> Vec<Code<'a>> {
+    let mut places = OrderedSet::default();
+    for instruction in names::records_at(token).filter_map(Instruction::of) {
+        td_eval::checkpoint();
+        if let Some(operand) = instruction.operands().iter().find(|own| own.is_named(name))
+            && let Some(placed) = operand.spot().only(Aspect::Name).place(instruction.0)
+            && placed.is_exact
+        {
+            places.insert(placed.location);
+        }
+    }
+    if places.is_empty() {
+        return nearest_in_dags(snapshot, token, name);
+    }
+    places
+        .into_iter()
+        .filter_map(|place| Code::token_at(snapshot, place.file, place.range.start()))
+        .collect()
+}
+
+/// Where the `$name` in `token` first stands in a dag: in this statement, or else in its parents or its users.
+fn nearest_in_dags<'a>(snapshot: &'a Snapshot, token: Code<'a>, name: &str) -> Vec<Code<'a>> {
     let parents = |statement: Statement<'a>| {
         let calls = statement.descendants().flat_map(Statement::calls);
         calls
@@ -157,7 +180,7 @@ pub(crate) fn operand_declarations<'a>(
         statement
             .template()
             .into_iter()
-            .flat_map(|template| td_sema::Call::all_of(snapshot, template))
+            .flat_map(|template| Call::all_of(snapshot, template))
             .map(|call| call.code.statement())
             .collect()
     };

@@ -2,6 +2,7 @@
 //! how their answers are rendered. It knows neither LSP nor the prompt's commands.
 
 pub mod backend;
+mod calls;
 pub mod changes;
 pub mod check;
 pub mod completion;
@@ -14,6 +15,7 @@ pub mod expansion;
 pub mod explore;
 pub mod highlighting;
 pub mod hover;
+pub mod json;
 mod markdown;
 pub mod references;
 pub mod render;

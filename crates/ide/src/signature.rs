@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use td_eval::{Evaluation, File, Op, Signature};
+use td_llvm::instruction::OperandList;
 use td_mlir::{Entity, Member, Sort};
 use td_sema::display::label;
 use td_sema::{Call, Code, Expression, RootView, Statement};
@@ -132,16 +133,9 @@ fn of_call(
     let start = list.parent()?.text_range().start();
     let eval = view.evaluated_through(file, start);
     let name = Code::token_at(&eval, file, start)?;
-    let call = Call::around(name).find(|call| call.name() == name)?;
+    let call = Call::at(&eval, name.site())?;
     let signature = call.callee()?;
-    let active = match call
-        .arguments()
-        .nth(position)
-        .and_then(|argument| argument.name)
-    {
-        Some(name) => call.position_of(name),
-        None => Some(position),
-    };
+    let active = call.position_of_written(position);
     Some(of_template(view, &eval, signature, active))
 }
 
@@ -205,13 +199,13 @@ fn of_operator(op: Op, position: usize) -> SignatureHelp {
 
 /// Whether an argument says what it is: it spells the name, has a label, or is a list of operands or a pattern.
 fn speaks_for_itself(value: Expression, name: &str) -> bool {
-    let (code, name) = (value.code, name.to_lowercase());
-    let operator = value.dag_parts().next().map(|part| part.value.code.text());
-    let is_structure = operator.is_some() || code.first().text() == "[";
+    let code = value.code;
+    let name = name.to_lowercase();
+    let is_structure = value.dag_parts().len() > 0 || code.first().text() == "[";
     code.first().text().to_lowercase().contains(&name)
         && (name.len() > 2 || code.first().text().len() == name.len())
         || code.labelled_text() != code.text()
-        || matches!(operator, Some("ins" | "outs"))
+        || OperandList::written_as(value).is_some()
         || (is_structure && ["pattern", "pat", "patterns", "result"].contains(&name.as_str()))
 }
 

@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::io::IsTerminal;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -34,9 +35,14 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         .collect()
 }
 
+/// Whether standard error is a terminal on which a line can be written over.
+pub fn can_redraw() -> bool {
+    std::io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
 /// A path as short as it can be from the working directory.
 pub fn short_path(path: &Path) -> String {
-    printable(&td_sema::from_here(path).to_string_lossy()).into_owned()
+    printable(&td_project::from_here(path).to_string_lossy()).into_owned()
 }
 
 /// A diagnostic with its source and its related places.
@@ -110,8 +116,8 @@ fn place(
 
 /// The parts of a line before, in and after `range`. They are cut short, since drawing costs as much as the line is long.
 fn excerpt<'a>(text: &'a str, line: TextRange, range: TextRange) -> [Cow<'a, str>; 3] {
-    let first: usize = line.start().into();
-    let last: usize = line.end().into();
+    let first = usize::from(line.start());
+    let last = usize::from(line.end());
     let start = text.floor_char_boundary(usize::from(range.start()).min(last));
     let end = text.floor_char_boundary(usize::from(range.end()).min(last).min(start + WIDTH / 2));
     let from = text.floor_char_boundary(start.saturating_sub(4 * WIDTH).max(first));

@@ -70,7 +70,7 @@ impl Target {
             None if let Some(own) = record.and_then(td_llvm::instruction::Instruction::of) => {
                 return backend::instruction_summary(&a, own);
             }
-            None => backend::record_blocks(&a, record.unwrap()),
+            None => backend::record_blocks(&a, record.unwrap(), Vec::new()),
         };
         Doc(blocks).plain(a.db)
     }
@@ -454,12 +454,7 @@ fn random_target(random: &mut fastrand::Rng) -> String {
 #[ignore = "needs llvm-tblgen-22"]
 fn lane_masks_equal_those_of_llvm() {
     use std::process::Command;
-    let includes = Command::new("llvm-config-22")
-        .arg("--includedir")
-        .output()
-        .unwrap()
-        .stdout;
-    let includes = PathBuf::from(String::from_utf8(includes).unwrap().trim());
+    let includes = td_fixture::installed_includes();
     let top = tempfile::tempdir().unwrap();
     for seed in 0..12 {
         let root = top.path().join(format!("T{seed}.td"));

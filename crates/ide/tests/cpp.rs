@@ -396,3 +396,28 @@ fn what_a_generator_asks_for_is_refused() {
         expect!["a generator asks for the class `RegInst` by its name, at Emitter.cpp:1"],
     );
 }
+
+#[test]
+fn code_in_an_outer_let_or_after_a_summary_follows_a_rename() {
+    let source = r#"let extraClassDeclaration = [{ Value first() { return getLhs(); } }] in
+def Demo_AddOp : Demo_Op<"add"> { let arguments = (ins AnyType:$‸lhs); }"#;
+    rename(
+        Fixture::of_dialect(source),
+        "left",
+        expect![[r#"
+        getLeft at main.td:2: let extraClassDeclaration = [{ Value first() { return «getLhs»(); } }] in
+        left at main.td:3: def Demo_AddOp : Demo_Op<"add"> { let arguments = (ins AnyType:$«lhs»); }
+    "#]],
+    );
+    let source = r#"def Demo_‸AddOp : Demo_Op<"add"> { let summary = "like demo::AddOp::build()"; }
+class Both<string summary, string test>;
+class Is<string summary> : Both<summary, "isa<::demo::AddOp>($_self)">;"#;
+    rename(
+        Fixture::of_dialect(source),
+        "Demo_SumOp",
+        expect![[r#"
+        Demo_SumOp at main.td:2: def «Demo_AddOp» : Demo_Op<"add"> { let summary = "like demo::AddOp::build()"; }
+        SumOp at main.td:4: class Is<string summary> : Both<summary, "isa<::demo::«AddOp»>($_self)">;
+    "#]],
+    );
+}

@@ -370,3 +370,22 @@ fn ops_and_methods_complete_in_traits() {
         expect!["isExact"],
     );
 }
+
+#[test]
+fn a_summary_is_prose() {
+    hover(
+        r#"def Demo_‸WebOp : Demo_Op<"web"> { let summary = "see https://example.org /* there */"; }"#,
+        expect![[r#"
+            demo.web   ::demo::WebOp   see https://example.org /* there */
+
+            defined at main.td:19"#]],
+    );
+}
+
+#[test]
+fn the_placeholders_of_a_parameter_are_offered() {
+    complete(
+        r#"def P : TypeParameter<"int", ""> { let printer = "$_pr‸"; }"#,
+        expect!["$_printer | $_parser"],
+    );
+}

@@ -412,3 +412,47 @@ fn an_inlay_hint_is_left_out_where_the_argument_speaks_for_itself() {
         ["size"]
     );
 }
+
+#[test]
+fn an_assignment_keeps_its_mode() {
+    hover(
+        "class L { list<int> All = [1]; }\ndef A : L { let append ‸All = [2]; }",
+        expect![[r#"
+            list<int> All = [1, 2]
+
+            wins: let append All = [2] in the def, main.td:9
+            wins: All = [1] in L, main.td:8"#]],
+    );
+}
+
+#[test]
+fn a_name_that_only_looks_anonymous_is_a_name() {
+    hover(
+        "def : Reg;\ndef ‸ld_anonymous_0 : Reg;",
+        expect![[r#"
+        def ld_anonymous_0 : Reg
+
+        defined at main.td:9"#]],
+    );
+}
+
+#[test]
+fn wide_bits_are_not_cut_to_a_signed_number() {
+    hover(
+        "class Mask<bits<64> low, bits<72> high>;\ndefvar one = !cast<bits<64>>(1);\ndef ‸A { Mask M = Mask<0x8000000000000000, {0b00000001, one}>; }",
+        expect![[r#"
+            def A
+
+            M = Mask<9223372036854775808, 18446744073709551617>  // anonymous_0
+
+            defined at main.td:10"#]],
+    );
+}
+
+#[test]
+fn an_argument_that_is_named_in_quotes_is_not_offered_again() {
+    complete(
+        "def A : Inst<\"asm\" = \"a\", ‸>;",
+        expect!["size =  | r0 | w0 | other"],
+    );
+}

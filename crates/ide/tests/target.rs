@@ -305,3 +305,46 @@ fn references_include_the_regexes_that_match() {
         ToySchedule.td:35: def : InstRW<[FastMultiply], (instregex "^MULH?$", «"^F(ADD|MUL)[sd]"»)>;
     "#]].assert_eq(&fixture.show_all(computed.map(|usage| usage.place)));
 }
+
+#[test]
+fn a_pattern_in_a_let_at_the_top_has_types() {
+    hover(
+        "let Pattern = [(set GPR:$d, (‸add GPR:$a, GPR:$a))] in\ndef TWICE : Instruction { let OutOperandList = (outs GPR:$d); let InOperandList = (ins GPR:$a); }",
+        expect!["the result of add is i32, because of GPR on $a"],
+    );
+}
+
+#[test]
+fn a_side_that_is_given_by_name_is_that_side() {
+    let offered = |source| {
+        let items = toy(source).at_cursor(td_ide::completion::complete).items;
+        Vec::from_iter(items.into_iter().take(5).map(|item| item.label))
+    };
+    let result = offered("def : Pat<(add GPR:$a, GPR:$b), (ad‸)>;");
+    assert_eq!(
+        offered("def : Pat<result = (ad‸), pattern = (add GPR:$a, GPR:$b)>;"),
+        result
+    );
+    assert_ne!(offered("def : Pat<(ad‸), (ADDrr GPR:$a, GPR:$b)>;"), result);
+}
+
+#[test]
+fn an_operand_is_declared_in_a_let_or_a_variable_too() {
+    for (source, expected) in [
+        (
+            "let InOperandList = (ins GPR:$a) in def X : Instruction { let AsmString = \"x $‸a\"; }",
+            2,
+        ),
+        (
+            "def Y;\ndefvar one = (ins GPR:$a);\ndef X : Instruction { let InOperandList = one; let AsmString = \"x $‸a\"; }",
+            3,
+        ),
+    ] {
+        let fixture = toy(source);
+        let shown = fixture.show_all(fixture.at_cursor(td_ide::definition::definition));
+        assert!(
+            shown.starts_with(&format!("main.td:{expected}:")) && shown.contains("(ins GPR:«$a»)"),
+            "{shown}"
+        );
+    }
+}

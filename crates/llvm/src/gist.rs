@@ -5,6 +5,8 @@ use td_sema::Fields;
 use td_sema::display::{label, outline};
 use td_sema::words::joined;
 
+use crate::values::in_cast;
+
 /// For each kind of def, its fields with what it takes and with what it gives.
 const SIDES: [(&str, &str); 3] = [
     ("PatternToMatch", "ResultInstrs"),
@@ -12,11 +14,10 @@ const SIDES: [(&str, &str); 3] = [
     ("Input", "Output"),
 ];
 
-/// The value in a cast such as `(i32 x)`.
+/// The value in a cast such as `(i32 x)`, unless its name would be lost.
 fn uncast(val: Val<'_>) -> Option<Val<'_>> {
-    let dag = val.as_dag().filter(|dag| dag.args().len() == 1)?;
-    let (inner, name) = dag.args().next()?;
-    (name.is_none() && dag.operator().as_record()?.is_a("ValueType")).then_some(inner)
+    let (inner, name) = in_cast(val)?;
+    name.is_none().then_some(inner)
 }
 
 /// Whether a leaf may stand for more nodes than one, so that the pattern would read wrong without it.

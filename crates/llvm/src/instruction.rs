@@ -11,6 +11,18 @@ use td_sema::{Expression, Fields};
 pub const INSTRUCTION: &str = "Instruction";
 /// The field that holds an instruction's encoding.
 pub const ENCODING_FIELD: &str = "Inst";
+/// The field with the number of its bytes.
+pub const SIZE_FIELD: &str = "Size";
+const PREDICATES_FIELD: &str = "Predicates";
+/// The fields with its text, its operands, its patterns, its predicates and its back end.
+pub const DESCRIBING_FIELDS: [&str; 6] = [
+    "AsmString",
+    "OutOperandList",
+    "InOperandList",
+    "Pattern",
+    PREDICATES_FIELD,
+    "Namespace",
+];
 /// The last version whose encoder matches fields with operands by their position.
 const POSITIONAL_UNTIL: u32 = 15;
 
@@ -90,10 +102,7 @@ impl<'a> Operand<'a> {
     /// The number that its first part has by default. A register counts as 0.
     pub fn default_number(&self) -> Option<i64> {
         let (first, _) = self.class().as_record()?.dag("DefaultOps")?.args().next()?;
-        let plain = first
-            .as_dag()
-            .and_then(|cast| cast.args().next())
-            .map_or(first, |(inner, _)| inner);
+        let (plain, _) = crate::values::without_casts(first, None);
         Some(plain.as_int().unwrap_or(0))
     }
 
@@ -175,6 +184,11 @@ impl<'a> Instruction<'a> {
             .filter(|bits| matches!(bits.view(), View::Bits))
     }
 
+    /// The predicates that a processor needs for it.
+    pub fn predicates(self) -> impl Iterator<Item = Record<'a>> {
+        self.0.records_in(PREDICATES_FIELD)
+    }
+
     /// The outs, then the ins.
     pub fn operands(self) -> Vec<Operand<'a>> {
         let mut operands = Vec::new();
@@ -224,6 +238,14 @@ impl<'a> Instruction<'a> {
     pub fn is_decoded(self) -> bool {
         self.is_encoded() && !self.0.flag("isCodeGenOnly") && !self.0.flag("isAsmParserOnly")
     }
+}
+
+/// How many bytes an instruction or one of its encodings has. It is 0 if that is not told.
+pub fn size_of(holder: Record) -> u32 {
+    holder
+        .number(SIZE_FIELD)
+        .and_then(|size| u32::try_from(size).ok())
+        .unwrap_or(0)
 }
 
 /// The instructions that get an opcode. From LLVM 22, a def that only gives a built-in other operands gets none.

@@ -203,11 +203,11 @@ pub(crate) fn names(record: Record) -> Vec<CppName> {
     };
     if let Some(entity) = Entity::of(record) {
         entity.names()
-    } else if record.is_a("Dialect") && record.get("cppNamespace").is_some() {
+    } else if crate::is_dialect(record) {
         spelled(&namespace, &own.replace('_', ""), &ITSELF, &Spot::heading())
     } else if record.is_a(PASS) {
         of_pass(record)
-    } else if record.is_a(INTERFACE) && !record.is_a("DeclareInterfaceMethods") {
+    } else if record.is_a(INTERFACE) && !crate::declares_methods(record) {
         [
             of_field("cppInterfaceName", &ITSELF),
             methods("cppInterfaceName", methods_of(record), "name"),

@@ -134,6 +134,11 @@ fn parameters(record: Record, field: &str) -> String {
     )
 }
 
+/// The name of an interface's method.
+pub fn method_name(method: Record<'_>) -> std::borrow::Cow<'_, str> {
+    method.text("name")
+}
+
 /// Whether an interface has code of its own for a method.
 pub fn has_default(method: Record) -> bool {
     !method.text("defaultBody").is_empty() || !method.text("body").is_empty()

@@ -1,5 +1,6 @@
 //! A dialect as MLIR's generators see it. Whatever knows a class or a convention of ODS lives here.
 
+pub mod about;
 mod advice;
 pub mod cpp;
 mod definitions;
@@ -17,13 +18,15 @@ use td_eval::{Evaluation, Record};
 use td_sema::Fields;
 use td_sema::display::outline;
 
-pub use advice::{Advice, ops_named_by};
+pub use advice::{Advice, ops_named_by, placeholders};
 pub use entity::{Entity, OP, Sort, Trait, class_of_op, qualified};
 pub use member::{Kind, Member, WRAPPERS, camel_case, constraint_classes};
 pub use problems::Problems;
 pub use rule::{GENERATORS, Problem, Report, Rule};
 pub use uses::Mlir;
 
+/// The class of all dialects.
+pub const DIALECT: &str = "Dialect";
 /// The class of all interfaces.
 pub const INTERFACE: &str = "Interface";
 /// The class of all passes.
@@ -40,11 +43,11 @@ const LABEL_WIDTH: usize = 40;
 
 /// Whether a root has the classes of dialects.
 pub fn has_dialects(eval: &Evaluation) -> bool {
-    eval.class("Dialect").is_some()
+    eval.class(DIALECT).is_some()
 }
 
 /// Whether a root is for mlir-tblgen. Other projects have classes such as `Op` and `Type` too.
-fn has_dialects_or_passes(eval: &Evaluation) -> bool {
+pub fn has_dialects_or_passes(eval: &Evaluation) -> bool {
     has_dialects(eval) || eval.class(PASS).is_some()
 }
 
@@ -94,7 +97,7 @@ pub fn brings(own: Record, is_sought: impl Fn(Record) -> bool) -> bool {
             .all(|field| base.text(field) == wrapper.text(field))
     };
     let wraps = |wrapper: Record| {
-        wrapper.is_a("DeclareInterfaceMethods")
+        declares_methods(wrapper)
             && own
                 .eval()
                 .derived_from(INTERFACE)
@@ -104,6 +107,16 @@ pub fn brings(own: Record, is_sought: impl Fn(Record) -> bool) -> bool {
         && traits_in(own)
             .into_iter()
             .any(|inner| is_sought(inner) || wraps(inner))
+}
+
+/// Whether a trait has an op declare the methods of an interface.
+pub fn declares_methods(own: Record) -> bool {
+    own.is_a("DeclareInterfaceMethods")
+}
+
+/// Whether a def is a dialect.
+fn is_dialect(record: Record) -> bool {
+    record.is_a(DIALECT) && record.get("cppNamespace").is_some()
 }
 
 /// The methods of an interface, those of its bases first.

@@ -35,6 +35,14 @@ pub fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(here.join(path)).unwrap_or_else(|_| path.to_owned())
 }
 
+/// A path from the working folder, if it lies below that.
+pub fn from_here(path: &Path) -> &Path {
+    std::env::current_dir()
+        .ok()
+        .and_then(|here| path.strip_prefix(here).ok())
+        .unwrap_or(path)
+}
+
 /// The real path of a file. Of one that does not exist, the real path of as much as does.
 pub(crate) fn canonical(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());

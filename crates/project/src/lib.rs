@@ -28,7 +28,7 @@ use std::sync::Arc;
 
 use td_eval::{Database, Text};
 
-pub use disk::{RealDisk, absolute, read_text};
+pub use disk::{RealDisk, absolute, from_here, read_text};
 pub use git::Revision;
 pub use installed::is_installed;
 pub use listing::{CutShort, td_files};

@@ -7,7 +7,6 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 use td_eval::{Database, Db, Diagnostic, File, FileKind, Location, Severity, Text, Unreadable};
-use td_syntax::{TextRange, TextSize};
 use toml::Spanned;
 
 use crate::Project;
@@ -173,10 +172,7 @@ impl Reader<'_> {
     fn location(&self, span: Range<usize>) -> Location {
         Location {
             file: self.file,
-            range: TextRange::new(
-                TextSize::new(span.start as u32),
-                TextSize::new(span.end as u32),
-            ),
+            range: td_syntax::text_range(span),
         }
     }
 

@@ -464,8 +464,6 @@ fn a_large_folder_is_searched_to_its_end_for_every_root() {
 
 #[test]
 fn git_decides_what_is_ignored() {
-    let folder = tempfile::tempdir().unwrap();
-    let top = dunce::canonicalize(folder.path()).unwrap();
     let files = [
         ("c.td", ""),
         ("gen/tracked.td", USES_C),
@@ -474,20 +472,10 @@ fn git_decides_what_is_ignored() {
         (".gitignore", "gen\n"),
         (".ignore", "old\n"),
     ];
-    for (name, text) in files {
-        std::fs::create_dir_all(top.join(name).parent().unwrap()).unwrap();
-        std::fs::write(top.join(name), text).unwrap();
-    }
-    for arguments in [&["init", "-q"][..], &["add", "-f", "gen/tracked.td"]] {
-        assert!(
-            std::process::Command::new("git")
-                .args(arguments)
-                .current_dir(&top)
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
+    let folder = td_fixture::folder(&files);
+    let top = dunce::canonicalize(folder.path()).unwrap();
+    td_fixture::git(&top, &["init", "-q"]);
+    td_fixture::git(&top, &["add", "-f", "gen/tracked.td"]);
     let db = td_project::RealDisk::database();
     let roots = Project::default()
         .roots_of(&db, &[db.file(&top.join("c.td"))])

@@ -1,6 +1,7 @@
 //! The places where a statement gives one operand its class. This reads only the tree, so it also
 //! holds while the class is half typed.
 
+use td_syntax::ast::{self, AstNode};
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize};
 
 /// A `GPR:$src`.
@@ -11,13 +12,8 @@ pub(crate) struct Operand {
 
 impl Operand {
     fn of(arg: &SyntaxNode) -> Option<Operand> {
-        let class = arg
-            .first_child()
-            .filter(|value| value.first_token() == value.last_token())?
-            .first_token()?;
-        let name = arg.last_token()?;
-        (class.kind() == SyntaxKind::Ident && name.kind() == SyntaxKind::DagName)
-            .then_some(Operand { class, name })
+        let (class, name) = ast::DagArg::cast(arg.clone())?.class_and_name()?;
+        Some(Operand { class, name })
     }
 
     /// The operand that the cursor is on, be it on its class or its name.

@@ -1,6 +1,7 @@
 //! An edit with what it sets out to change.
 
 use std::cell::LazyCell;
+use std::path::PathBuf;
 
 use td_checks::Askers;
 use td_diff::{Change, Diff};
@@ -8,7 +9,7 @@ use td_eval::{Diagnostic, File, Snapshot};
 use td_sema::{Analysis, Edit, Progress};
 use td_syntax::{TextRange, TextSize};
 
-use crate::proof::{self, Refused, Trial};
+use crate::proof::{self, Edited, Refused, Trial};
 
 type Intent = dyn Fn(Change) -> bool + Send + Sync;
 type Check = dyn Fn(&Analysis, &Snapshot, &Diff) -> Result<(), Refused> + Send + Sync;
@@ -17,6 +18,8 @@ type Check = dyn Fn(&Analysis, &Snapshot, &Diff) -> Result<(), Refused> + Send +
 pub struct Plan {
     /// The edit.
     pub edit: Edit,
+    /// An empty file that it makes.
+    pub creates: Option<PathBuf>,
     /// The error that it must remove.
     pub mends: Option<Diagnostic>,
     /// What is left for the user to do.
@@ -42,6 +45,7 @@ impl Plan {
             is_fix: false,
             needs_proof: true,
             check: None,
+            creates: None,
             mends: None,
             made_up: None,
             note: None,
@@ -84,6 +88,14 @@ impl Plan {
         Plan {
             needs_proof: false,
             ..Plan::new(edit, |_| true)
+        }
+    }
+
+    /// Makes an empty file, so there is nothing to prove.
+    pub(crate) fn creating(path: PathBuf) -> Plan {
+        Plan {
+            creates: Some(path),
+            ..Plan::unproved(Edit::default())
         }
     }
 
@@ -133,14 +145,14 @@ impl Plan {
         if !self.needs_proof {
             return Ok(());
         }
+        let edited = Edited::new(&self.edit);
         proof::in_touched_roots(analysis, &self.edit, progress, |analysis| {
-            self.prove_in(analysis)
+            self.prove_in(analysis, &edited.trial(analysis)?)
         })?;
         Ok(())
     }
 
-    fn prove_in(&self, analysis: &Analysis) -> Result<(), Refused> {
-        let trial = Trial::of(analysis, &self.edit)?;
+    fn prove_in(&self, analysis: &Analysis, trial: &Trial) -> Result<(), Refused> {
         trial.adds_no_error(analysis, &self.edit, self.mends.as_ref())?;
         let diff = proof::only_intended(
             td_diff::compare(&analysis.snapshot, &trial.snapshot),

@@ -3,10 +3,10 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock};
 
-use rustc_hash::FxHashMap;
 use td_diff::{Change, Diff};
-use td_eval::{Database, Diagnostic, File, Location, Root, Snapshot, Text};
+use td_eval::{Database, Diagnostic, Location, Root, Snapshot, Text, lock};
 use td_project::CutShort;
 use td_sema::{Analysis, Edit, Progress, in_roots, place_label};
 use td_syntax::TextRange;
@@ -27,6 +27,12 @@ impl From<CutShort> for Refused {
             "not every root that this affects can be found: {cut_short}"
         ))
     }
+}
+
+/// An edit, and the fork of the database that it is laid over when the first root is tried.
+pub(crate) struct Edited<'e> {
+    pub edit: &'e Edit,
+    fork: OnceLock<Result<Mutex<Database>, Refused>>,
 }
 
 /// One root, evaluated with an edit laid over its files. It starts from the memos of the root as it is.
@@ -85,10 +91,35 @@ pub(crate) fn in_touched_roots<T: Send>(
         .collect()
 }
 
-impl Trial {
-    pub fn of(analysis: &Analysis, edit: &Edit) -> Result<Trial, Refused> {
-        let original = analysis.db;
-        let mut db = original.fork();
+impl<'e> Edited<'e> {
+    pub fn new(edit: &'e Edit) -> Edited<'e> {
+        Edited {
+            edit,
+            fork: OnceLock::new(),
+        }
+    }
+
+    /// Evaluates the root of `analysis` with the edit.
+    pub fn trial(&self, analysis: &Analysis) -> Result<Trial, Refused> {
+        let fork = self
+            .fork
+            .get_or_init(|| self.laid_over(analysis.db).map(Mutex::new));
+        let db = lock(fork.as_ref().map_err(Refused::clone)?).clone();
+        let mut root = analysis.snapshot.root().clone();
+        if db.walk(&root).missing().next().is_some() {
+            // A new include may be in a folder that the root did not need before.
+            root = analysis.project.root_again(&db, &root);
+        }
+        db.start_from(&root, analysis.snapshot.session());
+        Ok(Trial {
+            snapshot: db.snapshot(&root),
+            db,
+        })
+    }
+
+    fn laid_over(&self, original: &Database) -> Result<Database, Refused> {
+        let edit = self.edit;
+        let mut db = original.fork_files();
         for file in edit.files() {
             let path = original.path(file);
             if td_project::is_installed(original, file) {
@@ -108,19 +139,18 @@ impl Trial {
                 Ok(Text::decoded(text, original.text(file).decoding).into()),
             );
         }
-        let mut root = analysis.snapshot.root().clone();
-        if db.walk(&root).missing().next().is_some() {
-            // A new include may be in a folder that the root did not need before.
-            root = analysis.project.root_again(&db, &root);
-        }
-        Ok(Trial {
-            snapshot: db.snapshot(&root),
-            db,
-        })
+        Ok(db)
     }
+}
 
-    /// The first error that the root did not have, at its place before the edit. An error is no new
-    /// one if its file had one of its code in the same place, or with the same words. `mended` counts as new.
+impl Drop for Trial {
+    fn drop(&mut self) {
+        self.db.unload(self.snapshot.root());
+    }
+}
+
+impl Trial {
+    /// The first error that the root did not have, at its place before the edit. `mended` counts as new.
     pub fn new_error(
         &self,
         analysis: &Analysis,
@@ -145,33 +175,26 @@ impl Trial {
         after: &[Diagnostic],
         mended: Option<&Diagnostic>,
     ) -> Option<Diagnostic> {
-        let mut known = FxHashMap::<(File, &str), Vec<&Diagnostic>>::default();
-        for old in before.iter().rev().filter(|old| old.is_error()) {
-            if mended
-                .is_none_or(|mended| (mended.location, mended.code) != (old.location, old.code))
-            {
-                known
-                    .entry((old.location.file, old.code))
-                    .or_default()
-                    .push(old);
-            }
-        }
-        for error in after.iter().filter(|error| error.is_error()) {
+        let is_mended = |old: &Diagnostic| {
+            mended.is_some_and(|mended| (mended.location, mended.code) == (old.location, old.code))
+        };
+        let before = before
+            .iter()
+            .filter(|old| old.is_error() && !is_mended(old));
+        let moved_back = |error: &Diagnostic| {
             let file = analysis.db.file(self.db.path(error.location.file));
             let start = error.location.range.start();
             let range = TextRange::empty(edit.get(file).map_or(start, |edit| edit.origin(start)));
-            let error = Diagnostic {
+            Diagnostic {
                 location: Location { file, range },
                 ..error.clone()
-            };
-            // Both lists are in one order, so the match is mostly the last.
-            let known = known.entry((file, error.code)).or_default();
-            let Some(index) = known.iter().rposition(|old| is_same_error(old, &error)) else {
-                return Some(error);
-            };
-            known.remove(index);
-        }
-        None
+            }
+        };
+        let after = after
+            .iter()
+            .filter(|error| error.is_error())
+            .map(moved_back);
+        Diagnostic::new_among(before, after).next()
     }
 
     /// Refuses an edit after which a generator would stop at something new. A fix may show the next
@@ -217,18 +240,13 @@ impl Trial {
         let Some(error) = self.new_error(analysis, edit, mended) else {
             return Ok(());
         };
-        let verb = if mended.is_some_and(|mended| is_same_error(mended, &error)) {
+        let verb = if mended.is_some_and(|mended| mended.is_same_as(&error)) {
             "leave"
         } else {
             "add"
         };
         Err(Refused(would_have_error(analysis, verb, &error)))
     }
-}
-
-fn is_same_error(old: &Diagnostic, new: &Diagnostic) -> bool {
-    (old.code, old.location.file) == (new.code, new.location.file)
-        && (old.location.range.start() == new.location.range.start() || old.message == new.message)
 }
 
 /// "it would add an error at a.td:3: ..."

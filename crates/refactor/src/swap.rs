@@ -11,7 +11,7 @@ use td_sema::origin::Source;
 use td_sema::{Analysis, Binding, Edit, OrderedMap};
 
 use crate::Refused;
-use crate::proof::{Trial, in_touched_roots, only_intended};
+use crate::proof::{Edited, in_touched_roots, only_intended};
 
 /// The def of each operand that is to go, and the name that takes its place.
 pub type Swaps<'a> = FxHashMap<DefId, &'a str>;
@@ -56,8 +56,9 @@ pub fn swap(analysis: &Analysis, swaps: &Swaps, chosen: &[RecordId]) -> Result<S
     let eval = &*analysis.snapshot;
     let edit = edit_for(eval, swaps, chosen);
     let names: FxHashSet<_> = chosen.iter().map(|&id| eval.by_id(id).name()).collect();
+    let edited = Edited::new(&edit);
     let judge = |root: &Analysis| {
-        let trial = Trial::of(root, &edit)?;
+        let trial = edited.trial(root)?;
         trial.adds_no_error(root, &edit, None)?;
         trial.still_builds(root, &edit, false)?;
         let report = only_intended(

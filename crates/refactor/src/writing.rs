@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use td_eval::Unit;
 use td_sema::{Analysis, Definition, Edit, Member, Statement};
+use td_syntax::text::squeezed;
 use td_syntax::{FileLayout, TextEdit, TextRange, comments, preprocess};
 
 use crate::request::Request;
@@ -139,7 +140,6 @@ pub(crate) fn fit_lines(analysis: &Analysis, edit: &mut Edit) {
 
 /// Writes each comment that the edit would lose in front of what replaces it.
 pub(crate) fn keep_comments(analysis: &Analysis, edit: &mut Edit) {
-    let squeezed = |comment: &str| td_syntax::text::one_line(comment, usize::MAX);
     let mut kept = FxHashSet::default();
     for (_, part) in edit.parts() {
         kept.extend(
@@ -173,5 +173,26 @@ pub(crate) fn keep_comments(analysis: &Analysis, edit: &mut Edit) {
             }
             part.prepend_to(index, &lost);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use td_fixture::Fixture;
+    use td_sema::Edit;
+    use td_syntax::{TextEdit, TextRange, TextSize};
+
+    #[test]
+    fn a_comment_is_not_lost_because_another_is_kept() {
+        let source = "def A /* a */ /* about */;";
+        let fixture = Fixture::new(source);
+        let mut part = TextEdit::default();
+        part.replace(TextRange::up_to(TextSize::of(source)), "def B /* about */;");
+        let mut edit = Edit::of(fixture.file, part);
+        super::keep_comments(&fixture.analysis(), &mut edit);
+        assert_eq!(
+            edit.applied(&fixture.db, fixture.file).unwrap(),
+            "/* a */ def B /* about */;"
+        );
     }
 }

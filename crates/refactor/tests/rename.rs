@@ -15,16 +15,12 @@ fn renamed(source: &str, new: &str) -> Result<String, String> {
     .map_err(|refused| refused.0)?
     .edit;
     let text = |name: &str| edit.applied(&fixture.db, fixture.file_named(name)).unwrap();
-    let names: Vec<_> = source
-        .lines()
-        .filter_map(|line| line.strip_prefix("//- "))
-        .collect();
-    Ok(if names.is_empty() {
+    Ok(if !source.contains("//- ") {
         text("main.td")
     } else {
-        names
+        td_fixture::files(source)
             .iter()
-            .map(|name| format!("//- {name}\n{}", text(name)))
+            .map(|(name, _)| format!("//- {name}\n{}", text(name)))
             .collect()
     })
 }
@@ -358,9 +354,5 @@ fn names_that_only_a_back_end_looks_up() {
     );
     let single =
         format!("{registers}def ‸R0 : Register; def G : RegisterClass<(sequence \"R%u\", 0, 0)>;");
-    refused(
-        "ZERO",
-        &single,
-        "`G` (main.td:2) finds a register by a name that cannot be followed",
-    );
+    refused("ZERO", &single, "a `sequence` or a tuple computes its name");
 }

@@ -2,9 +2,8 @@
 
 use td_eval::{BitRange, ClassId, Evaluation, Name, Record, Run, TypeKind, Val, View};
 
-use crate::words::joined;
-
 use crate::Fields;
+use crate::words::joined;
 
 /// How long a label may be, and a text inside one.
 const LONGEST_LABEL: usize = 200;
@@ -132,6 +131,12 @@ pub fn number(val: Val) -> Option<(Option<u128>, Option<String>)> {
     ))
 }
 
+/// That number in one form: a digit, or else in hexadecimal.
+pub fn short_number(val: Val) -> Option<String> {
+    let (decimal, hex) = number(val)?;
+    hex.or(decimal.map(|decimal| decimal.to_string()))
+}
+
 /// Whether a value is, or holds, a class used as a value.
 pub fn has_instance(val: Val) -> bool {
     val.is_concrete()
@@ -250,8 +255,9 @@ fn write_label(val: Val, text: &mut String, width: usize, depth: usize) {
                 ")",
             );
         }
-        view => match (view, val.as_int()) {
-            (View::Bits, Some(number)) => *text += &number.to_string(),
+        _ => match number(val) {
+            Some((Some(decimal), _)) => *text += &decimal.to_string(),
+            Some((None, Some(hex))) => *text += &hex,
             _ => *text += &format!("{val:.0$}", LONGEST_ARGUMENT.max(width / 4)),
         },
     }

@@ -96,12 +96,9 @@ pub fn assignments_to(snapshot: &Snapshot, variable: Target) -> Vec<(Statement<'
 pub fn open_values_given(snapshot: &Snapshot, variable: Target) -> Vec<Val<'_>> {
     let mut values = OrderedSet::default();
     if let Target::Param(template, name) = variable {
-        let params = snapshot
+        let qualified = snapshot
             .signature(template)
-            .map_or(&[][..], |signature| &signature.params);
-        let qualified = params
-            .iter()
-            .find(|param| param.name == name)
+            .and_then(|signature| signature.param(name))
             .map(|param| param.qualified);
         let bindings = snapshot
             .calls_of(template)
@@ -134,14 +131,7 @@ pub fn open_values_given(snapshot: &Snapshot, variable: Target) -> Vec<Val<'_>> 
 pub fn type_of(snapshot: &Snapshot, variable: Target) -> Option<Type> {
     let (record, name) = match variable {
         Target::Param(template, name) => {
-            return Some(
-                snapshot
-                    .signature(template)?
-                    .params
-                    .iter()
-                    .find(|param| param.name == name)?
-                    .ty,
-            );
+            return Some(snapshot.signature(template)?.param(name)?.ty);
         }
         Target::Field(FieldOwner::Class(class), name) => {
             return Some(snapshot.class_named(class)?.field(name)?.0.ty);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use td_eval::{Database, File, Location, Root};
 use td_project::Found;
 use td_syntax::preprocess::Sections;
-use td_syntax::{SyntaxKind, TextEdit, TextRange};
+use td_syntax::{FileLayout, SyntaxKind, TextEdit, TextRange, TextSize, literal};
 
 use crate::RootView;
 use crate::declarations::declared_names;
@@ -196,15 +196,24 @@ pub fn add(view: &RootView, file: File, path: &str, edit: &mut TextEdit) {
         .children()
         .take_while(|node| node.kind() == SyntaxKind::Include)
         .map(|include| include.text_range().end());
-    let line = format!("include \"{path}\"");
     match ends
         .filter(|&end| sections.are_together(end, first.start()))
         .max()
     {
-        Some(end) => edit.insert(
-            layout.with_comments(TextRange::empty(end)).end(),
-            format!("{}{line}", layout.eol),
-        ),
-        None => layout.insert_above(edit, first, &line),
+        Some(end) => add_below(&layout, end, path, edit),
+        None => layout.insert_above(edit, first, &format!("include {}", literal::quote(path))),
     }
+}
+
+/// Includes `path` on the line below the `include` that ends at `end`, and its comment.
+pub fn add_below(layout: &FileLayout, end: TextSize, path: &str, edit: &mut TextEdit) {
+    edit.insert(
+        layout.with_comments(TextRange::empty(end)).end(),
+        format!(
+            "{}{}include {}",
+            layout.eol,
+            layout.indent(end),
+            literal::quote(path)
+        ),
+    );
 }

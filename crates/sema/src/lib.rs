@@ -32,7 +32,7 @@ pub use nodes::{
     Argument, Binding, Call, Code, DagPart, Definition, Expression, Member, MemberKind, Reach,
     Statement,
 };
-pub use place::{Place, from_here, place_label};
+pub use place::{Place, place_label};
 pub use subject::Subject;
 pub use view::RootView;
 

@@ -1,6 +1,6 @@
 //! A location as a person or a script reads it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use td_eval::{Database, Location};
 
@@ -19,23 +19,15 @@ pub struct Place {
     pub end_column: u32,
 }
 
-/// As its file, by the way from the working folder if it lies below that, and its line.
+/// As its [`Place::file`] and its line.
 impl serde::Serialize for Place {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         use serde::ser::SerializeMap;
         let mut map = serializer.serialize_map(Some(2))?;
-        map.serialize_entry("file", &from_here(&self.path).to_string_lossy())?;
+        map.serialize_entry("file", &self.file())?;
         map.serialize_entry("line", &self.line)?;
         map.end()
     }
-}
-
-/// A path from the working folder, if it lies below that.
-pub fn from_here(path: &Path) -> &Path {
-    std::env::current_dir()
-        .ok()
-        .and_then(|here| path.strip_prefix(here).ok())
-        .unwrap_or(path)
 }
 
 impl Place {
@@ -54,6 +46,13 @@ impl Place {
             end_line,
             end_column,
         }
+    }
+
+    /// Its path, from the working folder if it lies below that.
+    pub fn file(&self) -> String {
+        td_project::from_here(&self.path)
+            .to_string_lossy()
+            .into_owned()
     }
 
     /// `FILE:LINE`, with the file's name alone.

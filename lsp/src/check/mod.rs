@@ -2,7 +2,7 @@
 
 mod formats;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -154,8 +154,7 @@ fn files_and_roots(
 
 /// Checks the files, and on a terminal shows which root is at work.
 fn findings(workspace: &Workspace, choices: &[Choice], files: &[File]) -> Vec<Diagnostic> {
-    let shows_progress =
-        io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+    let shows_progress = td_ide::terminal::can_redraw();
     let redraw = |line: &str| {
         if shows_progress {
             tell(&format!("\r\x1b[K{line}"));

@@ -89,45 +89,10 @@ fn listed(state: &State, params: lsp::CodeActionParams) -> Answer<Actions> {
         };
         shown.extend(show(state, kind, &action, &listed)?.map(lsp::CodeActionResponse::CodeAction));
     }
-    if is_wanted(Kind::QuickFix) {
-        shown.extend(
-            creating_an_include(state, file, range).map(lsp::CodeActionResponse::CodeAction),
-        );
-    }
     Ok(Some(shown))
 }
 
-/// Creates the file that an `include` lacks. It is empty, so there is nothing to prove.
-fn creating_an_include(state: &State, file: File, range: lsp::Range) -> Option<lsp::CodeAction> {
-    if !state.client.lists(FILE_OPERATIONS, "create") || state.may_edit(file).is_err() {
-        return None;
-    }
-    let view = state.workspace.view(file);
-    let range = state.positions(file).text_range(range);
-    let (written, path) = td_sema::includes::to_create(&view, Location { file, range })?;
-    let create = lsp::CreateFile {
-        uri: state.uri(view.db.file(&path))?,
-        options: Some(lsp::CreateFileOptions {
-            overwrite: Some(false),
-            ignore_if_exists: Some(true),
-        }),
-        annotation_id: None,
-    };
-    Some(lsp::CodeAction {
-        title: format!("Create `{written}`"),
-        kind: client_kind(Kind::QuickFix),
-        edit: Some(lsp::WorkspaceEdit {
-            document_changes: Some(vec![lsp::DocumentChange::CreateFile(create)]),
-            ..Default::default()
-        }),
-        ..Default::default()
-    })
-}
-
 pub fn resolve(state: &State, mut unresolved: lsp::CodeAction) -> Finish<lsp::CodeAction> {
-    if unresolved.data.is_none() && unresolved.edit.is_some() {
-        return finished(Ok(unresolved));
-    }
     let Ok(listed) = serde_json::from_value::<Listed>(json!(unresolved.data)) else {
         return finished(Err(Refusal::Invalid(
             "this action was not listed by tdlsp".to_owned(),
@@ -198,12 +163,17 @@ fn actions_at(
         file,
         range: state.positions(file).text_range(range),
     };
-    Ok(td_refactor::list(
-        &analysis,
-        &state.workspace.findings(analysis.snapshot.root()),
-        cursor,
-        wanted,
-    ))
+    let findings = state.workspace.findings(analysis.snapshot.root());
+    let mut actions = td_refactor::list(&analysis, &findings, cursor, wanted);
+    if !state.client.lists(FILE_OPERATIONS, "create") {
+        actions.retain(|(_, action)| {
+            !action
+                .plan
+                .as_ref()
+                .is_ok_and(|plan| plan.creates.is_some())
+        });
+    }
+    Ok(actions)
 }
 
 /// As a string, since JavaScript's numbers have too few bits.
@@ -221,7 +191,11 @@ fn proven(state: &State, file: File, action: &Action) -> Answer<ClientEdit> {
         progress.root(done, total, root)
     })
     .map_err(|refused| Refusal::Failed(refused.0))?;
-    state.client_edit(&plan.edit)
+    let mut edit = state.client_edit(&plan.edit)?;
+    if let Some(path) = &plan.creates {
+        state.add_creation(&mut edit, path)?;
+    }
+    Ok(edit)
 }
 
 /// None for an action that is refused, if the client has no way to say why.

@@ -1,5 +1,7 @@
 //! An edit as the client takes it.
 
+use std::path::Path;
+
 use td_eval::File;
 use td_sema::Edit;
 use tower_lsp_server::gen_lsp_types as lsp;
@@ -63,12 +65,7 @@ impl State {
             .collect::<td_sema::OrderedSet<_>>()
         {
             self.may_edit(file)?;
-            let Some(uri) = self.uri(file) else {
-                return Err(Refusal::Failed(format!(
-                    "the editor has no name for {}",
-                    self.workspace.db().path(file).display()
-                )));
-            };
+            let uri = self.uri_to_edit(file)?;
             let positions = self.positions(file);
             let edits = positions.edits(edit.replacements(file));
             let annotated = |each| {
@@ -109,6 +106,32 @@ impl State {
             edit: whole,
             versions,
         })
+    }
+
+    /// Adds the making of an empty file to an edit.
+    pub fn add_creation(
+        &self,
+        ClientEdit { edit, .. }: &mut ClientEdit,
+        path: &Path,
+    ) -> Answer<()> {
+        let create = lsp::CreateFile {
+            uri: self.uri_to_edit(self.workspace.db().file(path))?,
+            options: Some(lsp::CreateFileOptions {
+                overwrite: Some(false),
+                ignore_if_exists: Some(true),
+            }),
+            annotation_id: None,
+        };
+        edit.document_changes
+            .get_or_insert_default()
+            .push(lsp::DocumentChange::CreateFile(create));
+        Ok(())
+    }
+
+    fn uri_to_edit(&self, file: File) -> Answer<lsp::Uri> {
+        let path = self.workspace.db().path(file).display();
+        self.uri(file)
+            .ok_or_else(|| Refusal::Failed(format!("the editor has no name for {path}")))
     }
 
     /// Hands over an edit that took a while. If its text has changed since, an editor that knows

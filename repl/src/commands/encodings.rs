@@ -3,8 +3,8 @@
 use serde_json::json;
 use td_eval::{BitRange, Evaluation, RecordId, Snapshot};
 use td_ide::doc::table;
-use td_llvm::encoding::{self, Encoded, Encoding, Encodings, Fixed, WIDEST_RANGE, Word};
-use td_llvm::instruction::Instruction;
+use td_llvm::encoding::{self, Encoded, Encodings, Fixed, WIDEST_RANGE, Word};
+use td_llvm::instruction::{ENCODING_FIELD, Instruction};
 use td_sema::Fields;
 use td_sema::words::{counted, joined, parse_number, some_of};
 
@@ -103,7 +103,9 @@ fn encode(prompt: &mut Prompt, arguments: &str) -> Outcome {
 
 /// `31-25`, `31...25` or `7`, in either direction and with or without braces.
 fn parse_range(text: &str) -> Result<BitRange, String> {
-    let inner = text.trim_start_matches("Inst").trim_matches(['{', '}']);
+    let inner = text
+        .trim_start_matches(ENCODING_FIELD)
+        .trim_matches(['{', '}']);
     let (first, last) = inner
         .split_once("...")
         .or_else(|| inner.split_once('-'))
@@ -194,7 +196,7 @@ fn free(prompt: &mut Prompt, arguments: &str) -> Outcome {
         namespace,
         width,
     } = Question::parse(snapshot, &encodings, required(arguments)?)?;
-    let mut rivals: Vec<&Encoding> = encodings
+    let mut rivals: Vec<_> = encodings
         .all
         .iter()
         .filter(|encoding| encoding.is_decoded)
@@ -202,16 +204,8 @@ fn free(prompt: &mut Prompt, arguments: &str) -> Outcome {
     if let Some(name) = namespace {
         rivals.retain(|encoding| encoding.namespace(snapshot) == name);
     }
-    // Of the lengths that have all the bits asked about, the shortest in which something has the given ones.
-    let needed = (given.mask | Word::ones(range)).width();
-    let long_enough = rivals.iter().filter(|encoding| encoding.width >= needed);
-    let shortest = long_enough
-        .min_by_key(|encoding| (!encoding.fixed.overlaps(given), encoding.width))
-        .map(|encoding| encoding.width);
-    let width = width
-        .filter(|&width| width >= needed)
-        .or(shortest)
-        .ok_or_else(|| format!("no instruction has {needed} bits"))?;
+    let width = encoding::width_for(&rivals, range, given, width)
+        .map_err(|needed| format!("no instruction has {needed} bits"))?;
     let takers = encoding::occupancy(
         rivals
             .into_iter()

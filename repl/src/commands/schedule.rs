@@ -1,14 +1,12 @@
 //! `:sched` and `:features`: what a processor makes of an instruction, and what it has.
 
 use serde_json::json;
-use td_ide::backend::{
-    CaseTiming, FeatureRow, ModelTiming, feature_rows, processors_with, typed_name,
-};
+use td_ide::backend::{CaseTiming, FeatureRow, ModelTiming, feature_rows, processors_with};
 use td_ide::doc::table;
 use td_ide::render::wrapped;
-use td_llvm::features::{FEATURE, PROCESSOR};
+use td_llvm::features::{FEATURE, PROCESSOR, typed_name};
 use td_llvm::instruction::Instruction;
-use td_llvm::sched::{Schedule, WRITE};
+use td_llvm::sched::{MODEL, Schedule, WRITE};
 use td_sema::words::counted;
 
 use super::{Command, required};
@@ -59,12 +57,7 @@ fn sched(prompt: &mut Prompt, arguments: &str) -> Outcome {
             .with_json(json!({ "models": all })));
     };
     let schedule = analysis.snapshot.derived::<Schedule>();
-    let named = names::typed(
-        &analysis.snapshot,
-        &[PROCESSOR, "SchedMachineModel"],
-        cpu,
-        "processor",
-    )?[0];
+    let named = names::typed(&analysis.snapshot, &[PROCESSOR, MODEL], cpu, "processor")?[0];
     let model = schedule
         .model_of(named.id)
         .filter(|model| model.has_timings())

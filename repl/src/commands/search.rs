@@ -84,7 +84,7 @@ fn uses(prompt: &mut Prompt, arguments: &str) -> Outcome {
     for Use { record, fields } in &found {
         let fields = fields.join(", ");
         match eval.record(record) {
-            Some(own) if td_diff::is_anonymous(own) => {
+            Some(own) if own.is_anonymous() => {
                 let identity = td_diff::told(prompt.db(), own);
                 lines.push(format!("{identity}  {fields}  // {record}"));
             }

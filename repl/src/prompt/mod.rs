@@ -6,7 +6,7 @@ mod redefine;
 mod save;
 mod statements;
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -268,20 +268,24 @@ impl Prompt {
     /// Evaluates the program as it is now, and tells what has newly gone wrong.
     fn catch_up(&mut self) -> Result<(), Failure> {
         self.stale = true;
-        let fresh = self.try_program(&self.program.clone(), true)?;
+        self.run_program(&self.program.clone(), true)?;
+        let found = self.diagnostics();
+        // One that has other words now is told again.
+        let messages: HashSet<_> = found.iter().map(|now| &now.message).collect();
+        let told = self
+            .known
+            .iter()
+            .filter(|old| messages.contains(&old.message));
+        let fresh: Vec<_> = Diagnostic::new_among(told, found.clone()).collect();
         self.met_errors |= fresh.iter().any(Diagnostic::is_error);
         self.tell(&fresh);
-        self.known = self.diagnostics();
+        self.known = found;
         self.stale = false;
         Ok(())
     }
 
-    /// Evaluates `program`, and gives the diagnostics that were not there before.
-    fn try_program(
-        &mut self,
-        program: &Program,
-        find_folders: bool,
-    ) -> Result<Vec<Diagnostic>, Failure> {
+    /// Evaluates `program`.
+    fn run_program(&mut self, program: &Program, find_folders: bool) -> Result<(), Failure> {
         self.has_started = true;
         self.snapshot = self.nothing.clone();
         self.overlays.lay(self.workspace.db_mut(), program);
@@ -298,24 +302,6 @@ impl Prompt {
             }
             prompt.snapshot = prompt.db().snapshot(&prompt.root);
             Ok(())
-        })?;
-        Ok(not_among(&self.known, self.diagnostics()))
+        })
     }
-}
-
-/// Those of `found` that are not `known`. An input may move a diagnostic, so its place in its file does not count.
-fn not_among(known: &[Diagnostic], mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    let key = |diagnostic: &Diagnostic| (diagnostic.location.file, diagnostic.message.clone());
-    let mut counts = HashMap::<_, usize>::new();
-    for old in known {
-        *counts.entry(key(old)).or_default() += 1;
-    }
-    found.retain(|new| match counts.get_mut(&key(new)) {
-        Some(count) if *count > 0 => {
-            *count -= 1;
-            false
-        }
-        _ => true,
-    });
-    found
 }

@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock};
 
 use td_eval::{Content, Database, File, Text};
 use td_sema::declarations::{Outlined, outline};
-use td_syntax::{SyntaxKind, TextRange};
+use td_syntax::{SyntaxKind, TextEdit, TextRange, TextSize, literal};
 
 /// The root when no file is loaded.
 pub const NO_FILE: &str = "<no file>";
@@ -129,12 +129,7 @@ fn entry_path(number: usize) -> PathBuf {
 }
 
 pub fn include_of(path: &Path) -> String {
-    format!(
-        "include \"{}\"",
-        path.to_string_lossy()
-            .replace('\\', "\\\\")
-            .replace('"', "\\\"")
-    )
+    format!("include {}", literal::quote(&path.to_string_lossy()))
 }
 
 fn includes(db: &Database, numbers: &[usize]) -> String {
@@ -248,17 +243,16 @@ fn with_cuts(db: &Database, text: &str, cuts: &[&Cut], displaced: &mut Vec<usize
         }
     }
     places.sort_by_key(|(range, _)| range.start());
-    let mut edited = String::new();
-    let mut done = 0;
+    let mut edit = TextEdit::default();
+    let mut done = TextSize::default();
     for (range, fill) in places {
         // A cut inside a defset went with that defset.
-        let Some(kept) = text.get(done..range.start().into()) else {
-            continue;
-        };
-        edited += kept;
-        edited += &includes(db, fill);
-        edited.extend(text[range].matches(['\n', '\r']));
-        done = range.end().into();
+        if range.start() >= done {
+            let line_ends: String = text[range].matches(['\n', '\r']).collect();
+            edit.replace(range, includes(db, fill) + &line_ends);
+            done = range.end();
+        }
     }
-    edited + &text[done..]
+    edit.apply(text)
+        .unwrap_or_else(|| unreachable!("no two cuts overlap"))
 }

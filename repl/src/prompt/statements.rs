@@ -3,8 +3,11 @@
 use std::collections::HashSet;
 
 use td_diff::RecordDigests;
-use td_eval::{Diagnostic, File, Unit, UnitId};
+use td_eval::{Diagnostic, DiagnosticKind, File, Severity, Unit, UnitId};
+use td_sema::declarations::{Outlined, outline};
 use td_sema::words::counted;
+use td_syntax::SyntaxKind;
+use td_syntax::preprocess::possible_includes;
 
 use super::Prompt;
 use super::program::{Program, entry_file};
@@ -24,46 +27,55 @@ impl Tried {
     }
 }
 
+/// Whether an input has errors that no other place for it would mend. A name that exists may be meant
+/// to replace another, and a malformed text is explained from the whole program.
+fn is_plainly_wrong(found: &[Diagnostic]) -> bool {
+    let needs_more = |own: &Diagnostic| {
+        matches!(
+            own.kind,
+            DiagnosticKind::AlreadyDefined(_) | DiagnosticKind::Malformed
+        )
+    };
+    found.iter().any(Diagnostic::is_error) && !found.iter().any(needs_more)
+}
+
 impl Prompt {
     pub(super) fn enter(&mut self, text: &str) -> Outcome {
         let text = text.trim_end();
         let file = super::program::set_entry(self.workspace.db_mut(), self.program.count + 1, text);
-        if self.append(file, text) {
-            Ok(self.made_by(file))
-        } else {
-            self.accept(self.program.with(text))
-        }
+        self.append(file, text)
+            .unwrap_or_else(|| self.accept(self.program.with(text)))
     }
 
-    /// Takes in an input that only adds to the program, at the cost of that input alone. Says
-    /// whether it was of that kind.
-    fn append(&mut self, file: File, text: &str) -> bool {
-        let words: Vec<_> = td_syntax::tokens(text)
-            .filter(|token| !token.kind.is_trivia())
-            .map(|token| &text[token.range])
-            .collect();
-        let fills_a_class = words
-            .windows(2)
-            .any(|pair| pair[0] == "class" && self.snapshot.class(pair[1]).is_some());
-        if fills_a_class || words.contains(&"include") {
-            return false;
+    /// Takes in or refuses an input that only adds to the program, at the cost of that input alone.
+    /// None if it is not of that kind.
+    fn append(&mut self, file: File, text: &str) -> Option<Outcome> {
+        let fills_a_class = |statement: &Outlined| {
+            statement.kind == SyntaxKind::Class
+                && statement
+                    .name
+                    .is_some_and(|name| self.snapshot.class(&text[name]).is_some())
+        };
+        if outline(text).iter().any(fills_a_class) || possible_includes(text).next().is_some() {
+            return None;
         }
         self.stale = true;
-        let (snapshot, fresh) =
-            std::mem::replace(&mut self.snapshot, self.nothing.clone()).append(self.db(), file);
+        let before = std::mem::replace(&mut self.snapshot, self.nothing.clone());
+        let (snapshot, fresh) = before.append(self.db(), file, is_plainly_wrong);
         self.snapshot = snapshot;
-        if fresh
-            .iter()
-            .any(|found| found.severity != td_eval::Severity::Note)
-        {
-            return false;
+        if is_plainly_wrong(&fresh) {
+            self.stale = false;
+            return Some(Err(self.refusal(&fresh, file)));
+        }
+        if fresh.iter().any(|found| found.severity != Severity::Note) {
+            return None;
         }
         self.program.push(text);
         self.earlier.push(None);
         self.tell(&fresh);
         self.known.extend(fresh);
         self.stale = false;
-        true
+        Some(Ok(self.made_by(file)))
     }
 
     /// An `if` is evaluated as soon as it is whole, so its `else` enters both again.
@@ -109,9 +121,10 @@ impl Prompt {
     fn attempt(&mut self, program: Program) -> Result<Tried, Failure> {
         let may_include = program
             .last_entry()
-            .is_some_and(|text| text.contains("include"));
-        self.try_program(&program, may_include)
-            .map(|fresh| Tried { program, fresh })
+            .is_some_and(|text| possible_includes(text).next().is_some());
+        self.run_program(&program, may_include)?;
+        let fresh = Diagnostic::new_among(self.known.iter(), self.diagnostics()).collect();
+        Ok(Tried { program, fresh })
     }
 
     fn replace_namesakes(&mut self, appended: Tried, file: File) -> Result<Tried, Failure> {

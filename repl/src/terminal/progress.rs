@@ -1,6 +1,6 @@
 //! A sign of life while something takes long.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -15,9 +15,10 @@ pub struct Progress(Option<(Sender<()>, JoinHandle<()>)>);
 impl Progress {
     pub fn start(doing: &'static str) -> Progress {
         let (stop, stopped) = mpsc::channel();
-        let can_redraw = io::stderr().is_terminal()
-            && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-        Progress(can_redraw.then(|| (stop, std::thread::spawn(move || spin(doing, &stopped)))))
+        Progress(
+            td_ide::terminal::can_redraw()
+                .then(|| (stop, std::thread::spawn(move || spin(doing, &stopped)))),
+        )
     }
 }
 

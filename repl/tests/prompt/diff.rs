@@ -503,3 +503,14 @@ fn the_dump_modes_take_a_builds_flags() {
         old
     );
 }
+
+#[test]
+fn a_folder_that_git_ignores_is_not_called_unchanged() {
+    let folder = Folder::new();
+    folder.write(".gitignore", "made\n");
+    folder.commit();
+    folder.write("made/a.td", "def A;");
+    let ran = folder.run(&["diff", "made"], "");
+    assert_eq!(ran.status, 2);
+    assert!(ran.err.contains("git ignores `made`"), "{}", ran.err);
+}

@@ -62,33 +62,11 @@ impl Folder {
     }
 
     fn git(&self, args: &[&str]) {
-        let mut git = Command::new("git");
-        git.args([
-            "-c",
-            "user.name=Test",
-            "-c",
-            "user.email=test@example.invalid",
-            "-c",
-            "commit.gpgsign=false",
-        ]);
-        let output = git
-            .args(args)
-            .current_dir(self.0.path())
-            .env_remove("GIT_DIR")
-            .env_remove("GIT_INDEX_FILE")
-            .output()
-            .unwrap();
-        assert!(
-            output.status.success(),
-            "git {args:?}: {}",
-            String::from_utf8_lossy(&output.stderr)
-        );
+        td_fixture::git(self.0.path(), args);
     }
 
     fn commit(&self) {
-        self.git(&["init", "-q"]);
-        self.git(&["add", "."]);
-        self.git(&["commit", "-q", "--allow-empty", "--no-verify", "-m", "Step"]);
+        td_fixture::commit(self.0.path());
     }
 
     fn command(&self, args: &[&str]) -> Command {

@@ -122,3 +122,33 @@ fn a_saved_file_gives_the_prompt_its_records_again() {
         );
     }
 }
+
+#[test]
+fn an_old_error_in_other_words_is_no_reason_to_refuse_an_input() {
+    let folder = Folder::new();
+    folder.write("a.td", "def First;\ndef A { dag D = (Misspelt); }\n");
+    let ran = folder.run(
+        &["a.td"],
+        "def First; def Misspelled; def Misspelt2;\n:errors\n",
+    );
+    assert!(ran.err.contains("replaced `def First`"), "{}", ran.err);
+    assert!(ran.out.contains("did you mean"), "{}", ran.out);
+}
+
+#[test]
+fn an_input_that_fails_leaves_nothing_behind() {
+    let class = "class C<int n> { int N = n; }\ndef : C<0>;\n";
+    let failing = [
+        "defvar v = C<1>; def A : C<2>; class D; def B : Gone;",
+        "let N = 3 in { def : C<4>; defset list<C> S = { def E : C<\"x\">; } }",
+    ];
+    let rest = "def : C<5>;\nclass D<int d>;\ndef A : C<6>;\ndefvar v = C<1>;\nv\n:find *\n:undo\n:find *\n";
+    let folder = Folder::new();
+    let clean = folder.run(&[], &format!("{class}{rest}"));
+    assert!(!clean.err.contains("error"), "{}", clean.err);
+    for input in failing {
+        let ran = folder.run(&[], &format!("{class}{input}\n{rest}"));
+        assert!(ran.err.contains("error"));
+        assert_eq!(ran.out, clean.out);
+    }
+}

@@ -73,7 +73,7 @@ fn json_is_one_line_for_each_input() {
     expect![[r#"
         {"type":"bits<2>","value":[0,1]}
         {"records":[{"ancestors":[],"fields":{"s":"x"},"name":"A"}]}
-        {"errors":[{"code":"unknown-name","column":1,"file":"<input>","line":1,"message":"`B` is not defined","severity":"error"}]}
+        {"errors":[{"code":"unknown-name","column":1,"end_column":2,"end_line":1,"file":"<input>","line":1,"message":"`B` is not defined","related":[],"severity":"error"}]}
         {"names":["A"]}
         {"type":"list<{}>"}
     "#]]

@@ -5,6 +5,7 @@ mod wrap;
 
 use std::cell::OnceCell;
 
+use crate::text::squeezed;
 use crate::{Lines, SyntaxKind, SyntaxNode, TextEdit, TextRange, TextSize, comments};
 
 /// The widths that files are written to. A file has the first that at most one line in [`RARELY`] passes.
@@ -200,7 +201,7 @@ impl<'a> FileLayout<'a> {
         statement: TextSize,
     ) {
         for comment in comments::in_text(&self.text[range]) {
-            if kept.contains(comment) {
+            if comments::in_text(kept).any(|own| squeezed(own) == squeezed(comment)) {
                 edit.drop_comment(comment);
             } else {
                 edit.insert(

@@ -19,9 +19,7 @@ pub(super) enum Contributor {
 
 impl Contributor {
     pub fn of(statement: Statement) -> Contributor {
-        if statement.is_class()
-            && let Some(class) = statement.code.eval.class(statement.heading().text())
-        {
+        if let Some(class) = statement.class() {
             return Contributor::Class(class.id());
         }
         Contributor::Statement(statement.code.site())

@@ -1,7 +1,7 @@
 //! From the mends of a problem to replacements in the source.
 
-use td_eval::Location;
 use td_eval::hir::ExprKind;
+use td_eval::{Location, Param, TypeKind};
 use td_sema::problem::{Change, Mend};
 use td_sema::{Analysis, Statement};
 
@@ -70,19 +70,15 @@ fn edit<Rule>(analysis: &Analysis, case: &Case<Rule>, mend: &Mend) -> Option<(Lo
 
 /// The replacement that adds `name` to the list of `class` which a statement gives one of its parents.
 fn add_to_list(statement: Statement, class: &str, name: &str) -> Option<(Location, String)> {
-    let wanted = format!("list<{class}>");
+    let eval = statement.code.eval;
+    let class = eval.class(class)?.id();
+    let is_wanted = |param: &Param| matches!(eval.type_kind(param.ty), TypeKind::List(item) if eval.classes_of(item) == [class]);
     let (call, position) = statement.parents().find_map(|call| {
         let mut params = call.callee()?.params.iter();
-        Some((
-            call,
-            params.position(|param| statement.code.eval.type_name(param.ty) == wanted)?,
-        ))
+        Some((call, params.position(is_wanted)?))
     })?;
     let Some(given) = call.given()[position] else {
-        if !arguments::is_next(call, position) {
-            return None;
-        }
-        return arguments::append(call, format!("[{name}]"));
+        return arguments::append(call, position, format!("[{name}]"));
     };
     let Some(list) = given
         .descendants()

@@ -62,4 +62,16 @@ def B : Demo_Op<"b"> { let arguments = (ins VariadicOfVariadic<I32, "sizes">:$ca
             "#]],
         );
     }
+
+    #[test]
+    fn a_dollar_too_many_is_reported_for_that_name_alone() {
+        check_dialect(
+            &LINT,
+            r#"def A : Demo_Op<"a", [AllTypesMatch<["a", "$ab"]>]> { let arguments = (ins I32:$a, I32:$ab); }"#,
+            expect![[r#"
+                main.td:2: def A : Demo_Op<"a", [AllTypesMatch<["a", "$«ab»"]>]> { let arguments = (ins I32:$a, I32:$ab); }
+                  warning: `AllTypesMatch` takes names without their `$`; write "ab"
+            "#]],
+        );
+    }
 }

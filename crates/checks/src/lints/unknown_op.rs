@@ -35,7 +35,7 @@ fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
     let root = analysis.root_file();
     let headers = analysis.project.headers(db, root);
     let mut folders = vec![db.path(root).parent()];
-    for dialect in analysis.snapshot.derived_from("Dialect") {
+    for dialect in analysis.snapshot.derived_from(td_mlir::DIALECT) {
         folders.extend(
             analysis
                 .snapshot

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use td_eval::facts::{Role, Target, Template};
-use td_eval::{DiagnosticKind, NAMED_ARGUMENTS_SINCE, Param};
+use td_eval::{DiagnosticKind, Param};
 use td_project::Level;
 use td_sema::{Analysis, Call, Statement};
 
@@ -66,7 +66,7 @@ fn describe(
     let name = eval.text(param.name);
     let message = format!("`{}` never uses `{name}`", statement.heading().text());
     let mut finding = Finding::new(statement.code.part(param.site.span).location(), message);
-    for call in td_sema::Call::all_of(&analysis.snapshot, template) {
+    for call in Call::all_of(&analysis.snapshot, template) {
         if finding.diagnostic.related.len() == MOST_RELATED {
             break;
         }
@@ -84,8 +84,8 @@ fn describe(
         finding.diagnostic.message += ", so the value that it is given is lost";
     }
     for parent in statement.parents() {
-        if let Some(argument) = argument_for(parent, param)
-            && let Some((place, text)) = arguments::append(parent, argument)
+        if let Some(position) = open_namesake(parent, param)
+            && let Some((place, text)) = arguments::append(parent, position, name.to_string())
         {
             let title = format!("Pass `{name}` to `{}`", parent.name().text());
             finding.add_fix(title, place, text);
@@ -94,22 +94,12 @@ fn describe(
     finding.of_kind(DiagnosticKind::Unused)
 }
 
-/// The argument to add to `parent` that gives `param` to its namesake there.
-fn argument_for(parent: Call, param: &Param) -> Option<String> {
-    let eval = parent.code.eval;
-    let position = parent
-        .callee()?
-        .params
-        .iter()
-        .position(|own| own.name == param.name && own.ty == param.ty)?;
-    if parent.given_for(param.name).is_some() {
-        return None;
-    }
-    let name = eval.text(param.name);
-    if arguments::is_next(parent, position) {
-        return Some(name.into_owned());
-    }
-    (eval.root().llvm_version >= NAMED_ARGUMENTS_SINCE).then(|| format!("{name} = {name}"))
+/// The place of the argument of `parent` that has the name and type of `param`, if it is left to its default.
+fn open_namesake(parent: Call, param: &Param) -> Option<usize> {
+    let callee = parent.callee()?;
+    let position = callee.position_of(param.name)?;
+    (callee.params[position].ty == param.ty && parent.given()[position].is_none())
+        .then_some(position)
 }
 
 #[cfg(test)]

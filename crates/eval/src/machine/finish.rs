@@ -396,6 +396,7 @@ impl Machine {
             self.store.classes(r.current.ty),
             &fields.layout.fields,
             fields.values,
+            &|_| None,
         );
         let text = printer.out;
         Some(self.store.string(text))

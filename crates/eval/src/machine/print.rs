@@ -37,12 +37,7 @@ impl Machine {
     pub(crate) fn show_up_to(&self, value: Value, limit: usize) -> String {
         let mut printer = self.printer(limit);
         printer.value(value);
-        let text = String::from_utf8_lossy(&printer.out);
-        if text.len() > limit {
-            format!("{}…", &text[..text.floor_char_boundary(limit)])
-        } else {
-            text.into_owned()
-        }
+        td_syntax::text::shortened(&String::from_utf8_lossy(&printer.out), limit)
     }
 
     /// The ancestors of a record with these parents, in llvm-tblgen's order.
@@ -119,7 +114,7 @@ impl Printer<'_> {
             Kind::Anonymous => {
                 // The number is not in any cell that the statement has read.
                 self.machine.cells.volatile.set(true);
-                self.text("anonymous_");
+                self.text(super::numbering::ANONYMOUS_PREFIX);
                 self.number(self.machine.number_of(value).into());
             }
             kind if self.out.len() <= self.limit => {
@@ -261,27 +256,38 @@ impl Printer<'_> {
         self.text("\n");
     }
 
-    pub(crate) fn line(&mut self, field: FieldSlot, value: Value) {
+    pub(crate) fn line(&mut self, field: FieldSlot, value: Value, remark: Option<String>) {
         self.text("  ");
         self.field(field, value);
-        self.text(";\n");
+        self.text(";");
+        if let Some(remark) = remark {
+            self.text("  // ");
+            self.text(&remark);
+        }
+        self.text("\n");
     }
 
-    pub(crate) fn body(&mut self, parents: &[Value], fields: &[FieldSlot], values: &[Value]) {
+    pub(crate) fn body(
+        &mut self,
+        parents: &[Value],
+        fields: &[FieldSlot],
+        values: &[Value],
+        remark: Remark,
+    ) {
         self.header(parents);
         for position in in_print_order(fields) {
-            self.line(fields[position], values[position]);
+            self.line(fields[position], values[position], remark(values[position]));
         }
         self.text("}\n");
     }
 
-    pub(crate) fn record(&mut self, record: &Finished) {
+    pub(crate) fn record(&mut self, record: &Finished, remark: Remark) {
         let shape = &self.machine.shapes[record.shape];
         self.bare(record.name);
-        self.body(&shape.parents, &shape.layout.fields, &record.values);
+        self.body(&shape.parents, &shape.layout.fields, &record.values, remark);
     }
 
-    pub(crate) fn class(&mut self, class: &ClassData) {
+    pub(crate) fn class(&mut self, class: &ClassData, remark: Remark) {
         self.bare(class.signature.name.0);
         if !class.signature.params.is_empty() {
             self.text("<");
@@ -299,9 +305,12 @@ impl Printer<'_> {
             self.text(">");
         }
         let shape = &self.machine.shapes[class.shape];
-        self.body(&shape.parents, &shape.layout.fields, &class.values);
+        self.body(&shape.parents, &shape.layout.fields, &class.values, remark);
     }
 }
+
+/// Gives the comment, if any, to print after a field with some value.
+pub(crate) type Remark<'a> = &'a dyn Fn(Value) -> Option<String>;
 
 /// The positions of fields, those declared with `field` first.
 pub(crate) fn in_print_order(fields: &[FieldSlot]) -> impl Iterator<Item = usize> {

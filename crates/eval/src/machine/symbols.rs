@@ -46,6 +46,18 @@ pub struct Signature {
     pub(crate) shifted: bool,
 }
 
+impl Signature {
+    /// The place of the argument of this name.
+    pub fn position_of(&self, name: Name) -> Option<usize> {
+        self.params.iter().position(|param| param.name == name)
+    }
+
+    /// The argument of this name.
+    pub fn param(&self, name: Name) -> Option<&Param> {
+        self.params.iter().find(|param| param.name == name)
+    }
+}
+
 #[derive(Debug, Hash)]
 pub(crate) struct ClassData {
     pub signature: Signature,

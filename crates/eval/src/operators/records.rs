@@ -88,7 +88,7 @@ pub(super) const REPR: Operator = operator(
         let record = m.record(call[0]);
         let mut printer = m.printer(limits::STRING_BYTES);
         match record {
-            Some(id) => printer.record(&m.records[id]),
+            Some(id) => printer.record(&m.records[id], &|_| None),
             None => printer.value(call[0]),
         }
         let text = printer.out;

@@ -241,10 +241,6 @@ impl<'a> Class<'a> {
 
 impl fmt::Display for Class<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(
-            &self
-                .eval
-                .printed("class ", |printer| printer.class(self.data)),
-        )
+        f.write_str(&crate::Holder::Class(*self).printed_with(|_| None))
     }
 }

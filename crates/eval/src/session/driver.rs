@@ -1,6 +1,7 @@
 //! What keeps one root's evaluation up to date, and hands it out.
 
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use td_syntax::TextSize;
 
@@ -111,6 +112,7 @@ impl Session {
         is_far_enough: impl FnOnce(&Evaluation) -> bool,
         go_on: impl FnOnce(&mut Evaluation) -> Result<(), Interrupted>,
     ) -> Arc<Evaluation> {
+        let start = Instant::now();
         let walk = db.walk(root);
         let mut kept = lock(&self.kept);
         let mut eval = match kept.take() {
@@ -129,6 +131,7 @@ impl Session {
             let own = Arc::make_mut(&mut eval);
             own.end_scratch();
             outcome = go_on(own);
+            crate::log_time(format_args!("evaluating {}", root.path.display()), start);
         } else if let Some(unshared) = Arc::get_mut(&mut eval) {
             unshared.end_scratch();
         }

@@ -86,7 +86,7 @@ impl Evaluation {
         printer.text("------------- Classes -----------------\n");
         for class in self.sorted_classes() {
             printer.text("class ");
-            printer.class(class.data);
+            printer.class(class.data, &|_| None);
             flush(&mut printer, out, CHUNK)?;
         }
         printer.text("------------- Defs -----------------\n");
@@ -106,7 +106,7 @@ impl Evaluation {
                 lines.print(
                     &mut printer,
                     (field.name, field.ty, field.loose, value),
-                    |printer| printer.line(field, value),
+                    |printer| printer.line(field, value, None),
                 );
                 flush(&mut printer, out, CHUNK)?;
             }

@@ -30,6 +30,18 @@ pub enum How {
     Let(LetMode),
 }
 
+impl How {
+    /// What stands before the field's name, unless that is a type.
+    pub fn keyword(self) -> Option<&'static str> {
+        match self {
+            How::Declaration => None,
+            How::Let(LetMode::Replace) => Some("let"),
+            How::Let(LetMode::Append) => Some("let append"),
+            How::Let(LetMode::Prepend) => Some("let prepend"),
+        }
+    }
+}
+
 /// One step in the history of a field.
 #[derive(Clone, Debug)]
 pub struct Assigned {

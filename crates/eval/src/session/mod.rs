@@ -1,13 +1,13 @@
 //! One root's evaluation. A [`Session`] drives passes over its statements, an [`Evaluation`] holds
 //! the results as far as a pass has come, and a [`Snapshot`] is one whose pass is finished.
 
+pub mod anonymous;
 mod declarations;
 mod diagnostics;
 mod driver;
 mod dump;
 mod history;
 mod instantiations;
-
 mod json;
 mod lineage;
 mod memo;

@@ -99,7 +99,6 @@ impl Evaluation {
         db: &Database,
         file: File,
     ) -> Result<Vec<Diagnostic>, Interrupted> {
-        self.end_scratch();
         self.next_generation();
         let before = self.extent();
         self.pass.next_top = self.walk.tops.len();

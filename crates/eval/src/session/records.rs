@@ -187,7 +187,12 @@ impl<'a> Record<'a> {
             return self.eval.m.store.text(name);
         }
         note_untracked_read();
-        format!("{}{}", crate::ANONYMOUS_PREFIX, self.eval.m.number_of(name)).into()
+        format!(
+            "{}{}",
+            crate::machine::numbering::ANONYMOUS_PREFIX,
+            self.eval.m.number_of(name)
+        )
+        .into()
     }
 
     /// Its name, unless that is only an anonymous number.
@@ -332,11 +337,7 @@ impl<'a> Record<'a> {
 
 impl fmt::Display for Record<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(
-            &self
-                .eval
-                .printed("def ", |printer| printer.record(self.data())),
-        )
+        f.write_str(&Holder::Record(*self).printed_with(|_| None))
     }
 }
 
@@ -346,6 +347,20 @@ impl<'a> Holder<'a> {
         match self {
             Holder::Class(class) => (&class.shape().layout, &class.data.values),
             Holder::Record(record) => (&record.shape().layout, &record.data().values),
+        }
+    }
+
+    /// As llvm-tblgen prints it, with a comment after each field for whose value `remark` has one.
+    pub fn printed_with(self, remark: impl Fn(Val) -> Option<String>) -> String {
+        let eval = self.eval();
+        let remark = |value| remark(eval.val(value));
+        match self {
+            Holder::Class(class) => {
+                eval.printed("class ", |printer| printer.class(class.data, &remark))
+            }
+            Holder::Record(record) => {
+                eval.printed("def ", |printer| printer.record(record.data(), &remark))
+            }
         }
     }
 

@@ -37,13 +37,14 @@ pub(super) struct DerivedTable {
     by_type: Mutex<FxHashMap<TypeId, Shared>>,
     /// The records of each class that has been asked for.
     pub by_class: Mutex<FxHashMap<ClassId, Arc<[RecordId]>>>,
+    pub spelled_numbers: OnceLock<super::anonymous::SpelledNumbers>,
 }
 
 impl Clone for DerivedTable {
     fn clone(&self) -> DerivedTable {
         DerivedTable {
             by_type: Mutex::new(lock(&self.by_type).clone()),
-            by_class: Mutex::default(),
+            ..DerivedTable::default()
         }
     }
 }
@@ -94,15 +95,33 @@ impl Snapshot {
         self.diagnostics().iter().any(Diagnostic::is_error)
     }
 
+    /// The session that it came from, for another to start from.
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
     /// Evaluates another version of the root, at the cost of what differs. `db` may be any database.
     pub fn of_other_version(&self, db: &Database, root: &Root) -> Snapshot {
         self.session.fork().run(db, root)
     }
 
-    /// Goes on with one more file after the root, at the cost of that file alone, and returns what
-    /// is wrong in it. The session's next [`Session::run`] drops the file again.
-    pub fn append(mut self, db: &Database, file: File) -> (Snapshot, Vec<Diagnostic>) {
-        let diagnostics = self.modify(|eval| eval.append(db, file));
+    /// Goes on with one more file after the root, at the cost of that file alone, and returns what is wrong
+    /// in it. The file must include no other. It is taken back at once if `is_refused` says so of its
+    /// diagnostics, and otherwise by the session's next [`Session::run`].
+    pub fn append(
+        mut self,
+        db: &Database,
+        file: File,
+        is_refused: impl Fn(&[Diagnostic]) -> bool,
+    ) -> (Snapshot, Vec<Diagnostic>) {
+        let diagnostics = self.modify(|eval| {
+            let end = eval.end();
+            let diagnostics = eval.append(db, file)?;
+            if is_refused(&diagnostics) {
+                eval.take_back(file, end);
+            }
+            Ok(diagnostics)
+        });
         (self, diagnostics)
     }
 

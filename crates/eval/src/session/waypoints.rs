@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::Evaluation;
 use super::pass::{Pass, keys};
+use crate::evaluator::Context;
 use crate::machine::MachineMark;
-use crate::{Database, Inclusion, Lowered, Step, Walk};
+use crate::{Database, File, Inclusion, Lowered, Step, Walk};
 
 /// How many statements lie between two waypoints at least. A waypoint holds a little for each inclusion, so
 /// with many of those, they lie further apart. Tests go back even in small files.
@@ -17,6 +18,17 @@ pub(super) struct Waypoint {
     pub pass: Pass,
     machine: MachineMark,
     units: usize,
+}
+
+/// The state of a finished pass, before a file is appended. It is far cheaper than a waypoint.
+pub(super) struct End {
+    machine: MachineMark,
+    inclusions: usize,
+    units: usize,
+    waypoints: usize,
+    context: Context,
+    work: u64,
+    exhausted: bool,
 }
 
 /// How much of an inclusion is as it was.
@@ -40,6 +52,39 @@ impl Evaluation {
                 units,
             }));
         }
+    }
+
+    pub(super) fn end(&mut self) -> End {
+        self.end_scratch();
+        End {
+            machine: self.m.mark(),
+            inclusions: self.walk.inclusions.len(),
+            units: self.units.order.len(),
+            waypoints: self.waypoints.len(),
+            context: self.pass.context.clone(),
+            work: self.pass.work,
+            exhausted: self.pass.exhausted,
+        }
+    }
+
+    /// Takes back the one file that has been appended since `end`.
+    pub(super) fn take_back(&mut self, file: File, end: End) {
+        let inclusions = end.inclusions;
+        Arc::make_mut(&mut self.walk).take_back(file, inclusions);
+        self.next_generation();
+        self.m.rewind(&end.machine);
+        self.units.rewind(end.units, inclusions);
+        self.waypoints.truncate(end.waypoints);
+        let pass = &mut self.pass;
+        pass.next_top = self.walk.tops.len() + 1;
+        pass.lowered
+            .pop_if(|(inclusion, _)| *inclusion == inclusions);
+        pass.progress.truncate(inclusions);
+        pass.file_keys.truncate(inclusions);
+        pass.callers.take();
+        pass.context = end.context;
+        pass.work = end.work;
+        pass.exhausted = end.exhausted;
     }
 
     /// Goes back to the last waypoint that `is_good`, or else to the start.

@@ -88,11 +88,17 @@ impl Database {
         Database::new(Arc::new(MemoryDisk::default()))
     }
 
-    /// An independent database with the same texts and memos, in which edits can be tried.
+    /// An independent database with the same texts and memos, which later changes do not reach.
     pub fn fork(&self) -> Database {
+        let fork = self.fork_files();
+        fork.adopt_roots(self.share_roots());
+        fork
+    }
+
+    /// The same without any loaded root.
+    pub fn fork_files(&self) -> Database {
         let mut fork = Database::new(self.disk.clone());
         self.copy_files_to(&mut fork);
-        fork.adopt_roots(self.share_roots());
         fork
     }
 

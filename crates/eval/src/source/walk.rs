@@ -131,6 +131,19 @@ impl Walk {
         self.by_file.contains_key(&file)
     }
 
+    /// Forgets a file that was appended last, and read nowhere else, after this many inclusions.
+    pub(crate) fn take_back(&mut self, file: File, inclusions: usize) {
+        self.tops.pop_if(|top| *top == inclusions);
+        for read in self.inclusions.drain(inclusions..) {
+            debug_assert_eq!(read.variant.file, file);
+            self.active_bytes -= read.active_bytes;
+        }
+        self.by_file.remove(&file);
+        self.macros
+            .retain(|_, place| place.is_none_or(|place| place.file != file));
+        self.diagnostics.retain(|found| found.location.file != file);
+    }
+
     /// Reads one more file from its top.
     pub(crate) fn append(&mut self, db: &Database, root: &Root, file: File, path: &Path) {
         let mut walker = Walker {

@@ -2,7 +2,6 @@
 
 use td_eval::{BitRange, Evaluation, Run, TypeKind, Val};
 use td_llvm::instruction::{Instruction, Operand, OperandList};
-use td_sema::Fields;
 use td_sema::display::{Style, VARIABLE_WIDTH, bit_runs, label_within};
 use td_sema::words::joined;
 use unicode_width::UnicodeWidthStr;
@@ -45,12 +44,11 @@ pub(super) fn encoding(instruction: Instruction) -> Option<String> {
     let bits = instruction
         .encoding()
         .filter(|bits| bits.runs().any(|run| !matches!(run, Run::Unset { .. })))?;
-    let width = instruction
-        .0
-        .number("Size")
-        .and_then(|bytes| u32::try_from(bytes.checked_mul(8)?).ok())
-        .filter(|&width| width > 0);
-    Some(diagram_of(bits, width.unwrap_or(u32::MAX))).filter(|text| !text.is_empty())
+    let width = match td_llvm::instruction::size_of(instruction.0) {
+        0 => u32::MAX,
+        bytes => bytes.saturating_mul(8),
+    };
+    Some(diagram_of(bits, width)).filter(|text| !text.is_empty())
 }
 
 /// A table of the assembly string and the operands, and a diagram of the encoding.

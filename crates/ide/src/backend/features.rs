@@ -2,9 +2,8 @@
 
 use serde::Serialize;
 use td_eval::{Record, RecordId};
-use td_llvm::features::{FEATURE, Features, PROCESSOR};
+use td_llvm::features::{FEATURE, Features, PROCESSOR, typed_name};
 use td_sema::Analysis;
-use td_sema::Fields;
 use td_sema::words::counted;
 
 use crate::doc::{Block, marked};
@@ -26,22 +25,11 @@ pub struct FeatureRow {
     pub is_tuning: bool,
 }
 
-/// The name that users type for a processor or a feature, or else that of its def.
-pub fn typed_name(record: Record) -> String {
-    let name = record.text("Name");
-    if name.is_empty() { record.name() } else { name }.into_owned()
-}
-
 /// Every feature of a processor, or every one that a feature implies: the listed ones, and then what those bring.
 pub fn feature_rows(analysis: &Analysis, record: Record) -> Vec<FeatureRow> {
     let eval = &*analysis.snapshot;
     let features = analysis.snapshot.derived::<Features>();
-    let closure = |field| features.closure(record.records_in(field).map(|feature| feature.id));
-    let own = closure(if record.is_a(PROCESSOR) {
-        "Features"
-    } else {
-        "Implies"
-    });
+    let own = features.of(record);
     let row = |(&id, implied_by): (&RecordId, &Option<RecordId>)| FeatureRow {
         name: typed_name(eval.by_id(id)),
         record: eval.by_id(id).name().into_owned(),
@@ -50,7 +38,8 @@ pub fn feature_rows(analysis: &Analysis, record: Record) -> Vec<FeatureRow> {
     };
     own.iter()
         .chain(
-            closure("TuneFeatures")
+            features
+                .tuning_of(record)
                 .iter()
                 .filter(|(id, _)| !own.contains_key(*id)),
         )
@@ -61,18 +50,9 @@ pub fn feature_rows(analysis: &Analysis, record: Record) -> Vec<FeatureRow> {
 /// The processors that have a feature, as users name them.
 pub fn processors_with(analysis: &Analysis, feature: Record) -> Vec<String> {
     let features = analysis.snapshot.derived::<Features>();
-    let has_it = |processor: &Record| {
-        let listed = processor
-            .records_in("Features")
-            .chain(processor.records_in("TuneFeatures"));
-        features
-            .closure(listed.map(|own| own.id))
-            .contains_key(&feature.id)
-    };
-    analysis
-        .snapshot
-        .derived_from(PROCESSOR)
-        .filter(has_it)
+    features
+        .processors_with(feature)
+        .into_iter()
         .map(typed_name)
         .collect()
 }

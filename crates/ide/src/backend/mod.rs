@@ -10,7 +10,7 @@ mod registers;
 mod schedules;
 
 use td_eval::{Holder, Name, Record, Site, Val};
-use td_llvm::instruction::{ENCODING_FIELD, Instruction};
+use td_llvm::instruction::{DESCRIBING_FIELDS, ENCODING_FIELD, Instruction, SIZE_FIELD};
 use td_llvm::registers::{is_index, is_register_or_set, is_set_expression};
 use td_llvm::sched;
 use td_sema::words::{counted, joined};
@@ -19,7 +19,7 @@ use td_sema::{Analysis, Fields};
 use crate::doc::{Block, table};
 pub use diagram::{diagram, instruction};
 pub use disassembly::Disassembler;
-pub use features::{FeatureRow, feature_rows, processors_with, typed_name};
+pub use features::{FeatureRow, feature_rows, processors_with};
 pub use layouts::{Row, decode, layout_rows, layout_table, main_layout};
 pub use patterns::{PatternRow, pattern_blocks, pattern_rows};
 pub use registers::{lane_report, member_names};
@@ -44,7 +44,7 @@ pub fn instruction_summary(analysis: &Analysis, instruction: Instruction) -> Str
     }
     rows.push(vec![
         "needs".to_owned(),
-        joined(record.records_in("Predicates").map(|own| own.label())),
+        joined(instruction.predicates().map(|own| own.label())),
     ]);
     rows.push(vec![
         "latency".to_owned(),
@@ -59,23 +59,14 @@ pub fn instruction_summary(analysis: &Analysis, instruction: Instruction) -> Str
 /// The fields that [`instruction_summary`] tells, or that are the same for all instructions of a back end.
 pub fn is_in_summary(instruction: Instruction, field: &str) -> bool {
     let is_drawn =
-        [ENCODING_FIELD, "Size"].contains(&field) && diagram::encoding(instruction).is_some();
-    is_drawn
-        || [
-            "AsmString",
-            "OutOperandList",
-            "InOperandList",
-            "Pattern",
-            "Predicates",
-            "Namespace",
-        ]
-        .contains(&field)
+        [ENCODING_FIELD, SIZE_FIELD].contains(&field) && diagram::encoding(instruction).is_some();
+    is_drawn || DESCRIBING_FIELDS.contains(&field)
 }
 
-/// Where a record's values land and their C++ names, and what it is to the back end.
-pub fn record_blocks(analysis: &Analysis, record: Record) -> Vec<Block> {
+/// Where a record's values land and their C++ names, its [`pattern_blocks`], and what else it is to the back end.
+pub fn record_blocks(analysis: &Analysis, record: Record, pattern: Vec<Block>) -> Vec<Block> {
     let mut blocks = Vec::from_iter(destinations::of_record(analysis, record));
-    blocks.extend(pattern_blocks(analysis, record));
+    blocks.extend(pattern);
     blocks.extend(schedules::timing_block(analysis, record));
     blocks.extend(features::blocks(analysis, record));
     if let Some(set) = record

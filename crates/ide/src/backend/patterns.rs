@@ -42,7 +42,10 @@ pub fn pattern_rows(analysis: &Analysis, def: Record) -> Vec<PatternRow> {
             modes,
         } = candidate;
         let record = analysis.snapshot.by_id(record);
-        let place = Place::of(analysis.db, analysis.snapshot.locate(record.origin().site)?);
+        let place = Place::of(
+            analysis.db,
+            td_sema::declarations::outermost(record)?.location(),
+        );
         Some(PatternRow {
             record: record.name().into_owned(),
             place,

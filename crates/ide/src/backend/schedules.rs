@@ -84,18 +84,6 @@ fn step(analysis: &Analysis, id: RecordId, depth: usize) -> Option<TimingStep> {
     })
 }
 
-/// A predicate's name, or for a nameless one what it tests.
-fn condition(predicate: Record) -> String {
-    let test = predicate
-        .record_in("Pred")
-        .map(|test| test.label())
-        .unwrap_or_else(|| predicate.text("Predicate"));
-    if predicate.name_value().is_some() || test.is_empty() {
-        return predicate.label().into_owned();
-    }
-    test.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 impl CaseTiming {
     fn of(analysis: &Analysis, case: Case) -> CaseTiming {
         let eval = &*analysis.snapshot;
@@ -113,7 +101,7 @@ impl CaseTiming {
             when: case
                 .when
                 .iter()
-                .map(|&id| condition(eval.by_id(id)))
+                .map(|&id| sched::predicate_label(eval.by_id(id)))
                 .collect(),
             latency: cost.map(|cost| cost.latency),
             micro_ops: cost.map(|cost| cost.micro_ops),
@@ -171,7 +159,7 @@ impl ModelTiming {
             cpus: model
                 .processors
                 .iter()
-                .map(|&id| eval.by_id(id).text("Name").into_owned())
+                .map(|&id| td_llvm::features::typed_name(eval.by_id(id)))
                 .collect(),
             decided_by,
             usual: variants.pop()?,

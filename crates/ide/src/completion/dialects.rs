@@ -12,19 +12,6 @@ use crate::dialect::formats::is_in_format;
 use crate::dialect::is_dialect;
 use crate::dialect::names::{self, records_at};
 
-/// What the generators fill in, in one place or another.
-const PLACEHOLDERS: [&str; 9] = [
-    "$_builder",
-    "$_state",
-    "$_self",
-    "$_op",
-    "$_ctxt",
-    "$_loc",
-    "$_get",
-    "$_type",
-    "$_attr",
-];
-
 /// None if the token, a string or a code block, is none of those. `before` is the file's text up to the cursor.
 pub(super) fn complete(
     view: &RootView,
@@ -93,8 +80,13 @@ pub(super) fn complete(
             offers.add(directive, Tier::Fitting, Kind::Keyword, Detail::None);
         }
     } else if typed.starts_with('$') {
-        for placeholder in PLACEHOLDERS {
-            offers.add(placeholder, Tier::Fitting, Kind::Operand, Detail::None);
+        for placeholder in td_mlir::placeholders() {
+            offers.add(
+                &format!("$_{placeholder}"),
+                Tier::Fitting,
+                Kind::Operand,
+                Detail::None,
+            );
         }
         super::operands::written(&mut offers, token, "$");
     } else if rest.ends_with('"') && code.is_some_and(operands::is_pasted_as_name) {

@@ -9,6 +9,7 @@ mod ranking;
 
 use td_eval::{CompletionScope, Evaluation, File, Op, Text};
 use td_sema::{Analysis, RootView};
+use td_syntax::ast::AstNode;
 use td_syntax::text::is_word;
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextEdit, TextRange, TextSize, ast};
 
@@ -86,22 +87,26 @@ fn typed(before: &str) -> TextRange {
 
 /// The `C` of `!cast<C>("…")` or `!exists<C>("…")`, if a string is its operand or the first piece of that.
 fn class_looked_in(string: &SyntaxToken) -> Option<String> {
-    let operation = string
+    let outer = string
         .parent_ancestors()
         .skip(1)
         .find(|node| node.kind() != SyntaxKind::Paste)?;
-    let mut before = operation
-        .descendants_with_tokens()
-        .filter_map(|part| part.into_token())
-        .filter(|token| !token.kind().is_trivia());
-    let words: Vec<_> = before
-        .by_ref()
-        .take(5)
-        .map(|token| token.text().to_owned())
-        .collect();
-    let is_lookup =
-        ["!cast", "!exists"].contains(&words.first()?.as_str()) && before.next()? == *string;
-    words.get(2).filter(|_| is_lookup).cloned()
+    let operation = ast::Operation::cast(outer)?;
+    let is_lookup = matches!(
+        Op::named(&operation.operator()?.text()[1..])?,
+        Op::Cast | Op::Exists
+    );
+    if !is_lookup || operation.operands().next()?.syntax().first_token()? != *string {
+        return None;
+    }
+    Some(
+        operation
+            .type_argument()?
+            .name()?
+            .ident()?
+            .text()
+            .to_owned(),
+    )
 }
 
 /// What the string or code block at the cursor lacks, since not every editor closes one as it is opened.

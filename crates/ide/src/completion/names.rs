@@ -5,14 +5,14 @@ use td_eval::facts::Target;
 use td_eval::{
     Class, ClassId, CompletionScope, Evaluation, Record, RecordKind, Signature, Type, TypeKind,
 };
+use td_llvm::patterns::Place;
 use td_sema::OrderedMap;
 use td_syntax::ast::{self, AstNode};
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
 
-use td_llvm::patterns::Place;
-
 use super::Kind;
 use super::ranking::{Detail, Offers, Tier};
+use crate::calls::{call_of, callee};
 use crate::dags::Slot;
 
 /// To guess which classes an outer `let` is for, this many nodes under it are looked at, this many
@@ -25,30 +25,6 @@ const CLASSES_FAVOURED: usize = 12;
 
 fn tier_if(fits: bool, tier: Tier) -> Tier {
     if fits { tier } else { Tier::Unlikely }
-}
-
-/// Whether a `ClassRef` node may name a multiclass, and whether a class.
-fn may_name(reference: &SyntaxNode) -> (bool, bool) {
-    let owner = reference
-        .parent()
-        .filter(|list| list.kind() == SyntaxKind::ParentList)
-        .and_then(|list| list.parent());
-    match owner.map(|owner| owner.kind()) {
-        Some(SyntaxKind::Defm) => (true, reference.prev_sibling().is_some()),
-        Some(SyntaxKind::Multiclass) => (true, false),
-        _ => (false, true),
-    }
-}
-
-/// The class or multiclass that a `ClassRef` node names. The text with the cursor in it is not evaluated, so it has no calls.
-fn callee<'a>(eval: &'a Evaluation, reference: &SyntaxNode) -> Option<&'a Signature> {
-    let name = reference.first_token()?;
-    let (multiclass, class) = may_name(reference);
-    let class = eval
-        .class(name.text())
-        .filter(|_| class)
-        .map(|class| class.signature);
-    class.or(eval.multiclass(name.text()).filter(|_| multiclass))
 }
 
 /// The fields, arguments and variables that are in scope.
@@ -204,21 +180,13 @@ pub(super) fn named_operands(
     for part in statement
         .iter()
         .flat_map(SyntaxNode::descendants)
-        .filter(|node| node.kind() == SyntaxKind::DagArg)
+        .filter(|node| !node.text_range().contains_range(token.text_range()))
+        .filter_map(ast::DagArg::cast)
     {
-        let class = part.first_child().filter(|value| {
-            value.kind() == SyntaxKind::NameRef
-                && !part.text_range().contains_range(token.text_range())
-        });
-        if let (Some(class), Some(name)) = (
-            class,
-            part.last_token()
-                .filter(|last| last.kind() == SyntaxKind::DagName),
-        ) {
-            let class = class.to_string();
+        if let Some((class, name)) = part.class_and_name() {
             let is_wanted = slot
                 .class
-                .is_some_and(|wanted| eval.by_id(wanted).name() == class);
+                .is_some_and(|wanted| eval.by_id(wanted).name() == class.text());
             written.push((!is_wanted, format!("{class}:{name}")));
         }
     }
@@ -244,13 +212,15 @@ fn template(eval: &Evaluation, offers: &mut Offers, signature: &Signature, tier:
 
 /// What a `ClassRef` node may name.
 pub(super) fn templates(eval: &Evaluation, offers: &mut Offers, reference: &SyntaxNode) {
-    let (multiclasses, classes) = may_name(reference);
-    if multiclasses {
+    let Some(call) = ast::ClassRef::cast(reference.clone()) else {
+        return;
+    };
+    if call.may_name_multiclass() {
         for multiclass in eval.multiclasses() {
             template(eval, offers, multiclass, Tier::Fitting);
         }
     }
-    if classes {
+    if call.may_name_class() {
         for class in eval.classes() {
             template(eval, offers, class.signature, Tier::Fitting);
         }
@@ -274,30 +244,19 @@ pub(super) fn types(eval: &Evaluation, offers: &mut Offers) {
 
 /// `name = ` for each argument that has not been given.
 pub(super) fn named_arguments(eval: &Evaluation, offers: &mut Offers, arg: &SyntaxNode) {
-    let Some(list) = arg.parent().and_then(ast::ArgList::cast) else {
+    let Some(arg) = ast::Arg::cast(arg.clone()) else {
         return;
     };
-    let Some(signature) = list
-        .syntax()
-        .parent()
-        .and_then(|reference| callee(eval, &reference))
-    else {
+    let Some(call) = call_of(&arg) else { return };
+    let Some((signature, list)) = callee(eval, &call).zip(call.args()) else {
         return;
     };
     let positional = list
         .args()
-        .take_while(|other| other.syntax() != arg && other.name().is_none())
+        .take_while(|other| *other != arg && other.name().is_none())
         .count();
-    let given: Vec<_> = list
-        .args()
-        .filter_map(|other| other.name())
-        .map(|name| name.syntax().to_string())
-        .collect();
-    let ending = if ast::Arg::cast(arg.clone()).is_some_and(|arg| arg.name().is_some()) {
-        ""
-    } else {
-        " = "
-    };
+    let given: Vec<_> = list.args().filter_map(|other| other.name_text()).collect();
+    let ending = if arg.name().is_some() { "" } else { " = " };
     let tier = if given.is_empty() {
         Tier::Possible
     } else {
@@ -364,7 +323,7 @@ fn classes_under<'a>(eval: &'a Evaluation, outer_let: &SyntaxNode) -> Vec<Class<
     let parents = nodes
         .take(NODES_UNDER_A_LET)
         .filter(is_parent)
-        .filter_map(|parent| callee(eval, &parent));
+        .filter_map(|parent| callee(eval, &ast::ClassRef::cast(parent)?));
     let mut used: OrderedMap<_, _> = parents
         .take(PARENTS_TAKEN)
         .map(|signature| (signature.template(), signature))

@@ -9,7 +9,7 @@ use td_sema::words::counted;
 use td_sema::{Analysis, OrderedSet};
 use td_syntax::{TextRange, TextSize};
 
-use super::roots::{likely_roots, stems};
+use super::roots::likely_roots;
 use crate::Workspace;
 use crate::dialect::names;
 use crate::doc::{Block, Doc, Inline, code, text};
@@ -65,7 +65,7 @@ fn names_in(analysis: &Analysis, source: File, cursor: &Cursor) -> Vec<(RecordId
         }
     };
     let mut found = Vec::new();
-    let stems = stems(cursor.word());
+    let stems = td_checks::stems(cursor.word());
     for generator in GENERATORS {
         for record in generator.cpp_makers(snapshot, &stems) {
             td_eval::checkpoint();

@@ -1,13 +1,14 @@
 //! Explains an op, a type, an attribute, an interface, an enum, a pass, a trait or a constraint.
 
-use td_eval::{Record, Val};
+use td_eval::Record;
+use td_mlir::about::{self, About};
 use td_mlir::duties::{has_default, signature};
 use td_mlir::format::FORMAT_FIELD;
-use td_mlir::{Entity, INTERFACE, Member, PASS, Sort, predicate, qualified};
+use td_mlir::{Entity, Member};
 use td_sema::display::label_within;
 use td_sema::words::joined;
 use td_sema::{Fields, OrderedSet};
-use td_syntax::text::one_line;
+use td_syntax::text::{one_line, shortened};
 
 use crate::doc::{Block, table};
 
@@ -25,68 +26,72 @@ type Rows = Vec<Vec<String>>;
 
 /// What a record is to MLIR. It is empty for any other.
 pub fn explanation(record: Record) -> Vec<Block> {
-    let text = |field: &str| record.text(field).into_owned();
-    let in_namespace = |field: &str| qualified(&text("cppNamespace"), &text(field));
-    let (names, rows, facts): (_, Rows, _) = if let Some(entity) = Entity::of(record) {
-        let names = vec![entity.ir_name().unwrap_or_default(), entity.cpp_name()];
-        (
-            names,
-            entity.members().iter().map(member_row).collect(),
-            entity_facts(entity),
-        )
-    } else if record.is_a(INTERFACE) && record.get("cppInterfaceName").is_some() {
-        (
-            vec!["interface".to_owned(), in_namespace("cppInterfaceName")],
-            method_rows(record),
-            Rows::new(),
-        )
-    } else if td_mlir::is_enum(record) {
-        (
-            vec!["enum".to_owned(), in_namespace("className")],
-            case_rows(record),
-            Rows::new(),
-        )
-    } else if record.is_a(PASS) {
-        (
-            vec![format!("--{}", text("argument"))],
-            option_rows(record),
-            Rows::new(),
-        )
-    } else if record.is_a("TraitList") {
-        (
-            Vec::new(),
-            Rows::new(),
-            listed(
-                "traits",
-                td_mlir::traits_in(record).into_iter().map(trait_label),
-                ", ",
-            ),
-        )
-    } else if let Some(condition) = predicate::condition(record) {
-        let cpp_type = ["returnType", "cppType", "cppClassName"]
-            .into_iter()
-            .map(text)
-            .find(|name| !name.is_empty());
-        let mut facts = Rows::from_iter(
-            cpp_type.map(|name| vec!["in C++".to_owned(), one_line(&name, LIST_WIDTH)]),
-        );
-        facts.extend(listed(
-            "holds if",
-            one_line(&condition, LONGEST_CONDITION)
-                .split(' ')
-                .map(str::to_owned),
-            " ",
-        ));
-        (Vec::new(), Rows::new(), facts)
-    } else if record.is_a("Dialect") && record.get("cppNamespace").is_some() {
-        (
-            vec![format!("dialect {}", text("name")), text("cppNamespace")],
-            Rows::new(),
-            Rows::new(),
-        )
-    } else {
+    let Some(about) = About::of(record) else {
         return Vec::new();
     };
+    let mut names = Vec::new();
+    let mut rows = Rows::new();
+    let mut facts = Rows::new();
+    match about {
+        About::Entity(entity) => {
+            names = vec![entity.ir_name().unwrap_or_default(), entity.cpp_name()];
+            rows = entity.members().iter().map(member_row).collect();
+            facts = entity_facts(entity);
+        }
+        About::Interface(cpp_name) => {
+            names = vec!["interface".to_owned(), cpp_name];
+            rows = td_mlir::methods_of(record)
+                .into_iter()
+                .map(method_row)
+                .collect();
+        }
+        About::Enum(cpp_name) => {
+            names = vec!["enum".to_owned(), cpp_name];
+            for case in about::cases(record) {
+                rows.push(vec![
+                    case.symbol.into_owned(),
+                    case.value.to_string(),
+                    format!("\"{}\"", case.text),
+                ]);
+            }
+        }
+        About::Pass(flag) => {
+            names = vec![format!("--{flag}")];
+            for option in about::options(record) {
+                rows.push(vec![
+                    option.argument.into_owned(),
+                    one_line(&option.declaration, LIST_WIDTH),
+                    shortened(&option.description, LONGEST_CONDITION),
+                ]);
+            }
+        }
+        About::TraitList => {
+            facts = listed(
+                "traits",
+                td_mlir::traits_in(record)
+                    .into_iter()
+                    .map(about::trait_label),
+                ", ",
+            );
+        }
+        About::Constraint {
+            condition,
+            cpp_type,
+        } => {
+            if let Some(name) = cpp_type {
+                facts.push(vec!["in C++".to_owned(), one_line(&name, LIST_WIDTH)]);
+            }
+            let condition = one_line(&condition, LONGEST_CONDITION);
+            facts.extend(listed(
+                "holds if",
+                condition.split(' ').map(str::to_owned),
+                " ",
+            ));
+        }
+        About::Dialect { name, namespace } => {
+            names = vec![format!("dialect {name}"), namespace.into_owned()]
+        }
+    }
     // An enum's own texts are mostly made from its cases, which have their rows.
     let repeats_rows = |text: &str| {
         td_mlir::is_enum(record)
@@ -94,7 +99,7 @@ pub fn explanation(record: Record) -> Vec<Block> {
                 .iter()
                 .all(|row| text.contains(&row[0]) || text.contains(&row[1]))
     };
-    let summary = Some(one_line(&text("summary"), LONGEST_CONDITION))
+    let summary = Some(shortened(&about::summary(record), LONGEST_CONDITION))
         .filter(|summary| !repeats_rows(summary));
     let headline: Vec<_> = names
         .into_iter()
@@ -102,8 +107,10 @@ pub fn explanation(record: Record) -> Vec<Block> {
         .filter(|part| !part.trim().is_empty())
         .collect();
     let mut blocks = vec![Block::Fixed(headline.join("   "))];
-    let described = text("description");
-    blocks.extend((!repeats_rows(&described)).then(|| description(record)));
+    let described = about::description(record);
+    if !repeats_rows(&described) {
+        blocks.push(description(record));
+    }
     // A long description would push the table out of the box.
     let position = if described.trim().lines().count() > LINES_ABOVE_TABLE {
         1
@@ -116,7 +123,7 @@ pub fn explanation(record: Record) -> Vec<Block> {
 
 /// The `description` of a record, without the indentation that its code block has.
 pub(super) fn description(record: Record) -> Block {
-    let text = record.text("description");
+    let text = about::description(record);
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let least = text
         .lines()
@@ -186,29 +193,9 @@ pub(super) fn member_row(member: &Member) -> Vec<String> {
     ]
 }
 
-/// `AllTypesMatch<lhs, rhs>`, or `Pure` with what that stands for.
-fn trait_label(own: Record) -> String {
-    if own.is_instance() && own.label() == "NativeOpTrait" {
-        return own.text("trait").into_owned();
-    }
-    let width = if own.is_a("PredTrait") {
-        LIST_WIDTH
-    } else {
-        LONGEST_CONDITION
-    };
-    let text = label_within(own.as_val(), width).replace(['"', '[', ']'], "");
-    if !own.is_a("TraitList") {
-        return text;
-    }
-    format!(
-        "{text} ({})",
-        joined(td_mlir::traits_in(own).into_iter().map(trait_label))
-    )
-}
-
 fn entity_facts(entity: Entity) -> Rows {
     let record = entity.record;
-    let traits: OrderedSet<_> = record.records_in("traits").map(trait_label).collect();
+    let traits: OrderedSet<_> = about::listed_traits(entity).collect();
     let mut facts = listed("traits", traits, ", ");
     let format = record.text(FORMAT_FIELD);
     if !format.trim().is_empty() {
@@ -218,14 +205,10 @@ fn entity_facts(entity: Entity) -> Rows {
             .chain(format.split_whitespace().map(str::to_owned));
         facts.extend(listed("syntax", words, " "));
     }
-    if entity.sort != Sort::Op
-        && let Some(cases) = record.record_in("enum")
-    {
+    if let Some(held) = about::enum_in(entity) {
         facts.extend(listed(
             "cases",
-            cases
-                .records_in("enumerants")
-                .map(|case| case.text("str").into_owned()),
+            about::cases(held).map(|case| case.text.into_owned()),
             ", ",
         ));
     }
@@ -257,44 +240,4 @@ pub(super) fn method_row(method: Record) -> Vec<String> {
         one_line(&signature(method), LONGEST_CONDITION),
         remark.to_owned(),
     ]
-}
-
-fn method_rows(interface: Record) -> Rows {
-    td_mlir::methods_of(interface)
-        .into_iter()
-        .map(method_row)
-        .collect()
-}
-
-fn case_rows(record: Record) -> Rows {
-    let row = |case: Record| {
-        vec![
-            case.text("symbol").into_owned(),
-            case.get("value")
-                .and_then(Val::as_int)
-                .unwrap_or(0)
-                .to_string(),
-            format!("\"{}\"", case.text("str")),
-        ]
-    };
-    record.records_in("enumerants").map(row).collect()
-}
-
-fn option_rows(pass: Record) -> Rows {
-    let row = |option: Record| {
-        let default = Some(option.text("defaultValue"))
-            .filter(|default| !default.is_empty())
-            .map_or(String::new(), |default| format!(" = {default}"));
-        let declared = format!(
-            "{} {}{default}",
-            option.text("type"),
-            option.text("cppName")
-        );
-        vec![
-            option.text("argument").into_owned(),
-            one_line(&declared, LIST_WIDTH),
-            one_line(&option.text("description"), LONGEST_CONDITION),
-        ]
-    };
-    pass.records_in("options").map(row).collect()
 }

@@ -4,24 +4,16 @@ use td_mlir::Entity;
 use td_mlir::format::{FORMAT_FIELD, TokenKind, tokens};
 use td_sema::origin::origin;
 use td_sema::{Code, OrderedSet, Statement};
-use td_syntax::{SyntaxKind, SyntaxToken, TextRange, TextSize};
+use td_syntax::{SyntaxToken, TextRange, TextSize, ast, literal};
 
 use crate::completion::Kind;
 
 /// Whether a token is written in a value of `assemblyFormat`. This reads the tree, since the text may be half typed.
 pub(crate) fn is_in_format(token: &SyntaxToken) -> bool {
-    let holder = token.parent_ancestors().find(|node| {
-        matches!(
-            node.kind(),
-            SyntaxKind::FieldLet | SyntaxKind::LetItem | SyntaxKind::Field
-        )
-    });
-    holder.is_some_and(|holder| {
-        holder.children().any(|child| {
-            matches!(child.kind(), SyntaxKind::Name | SyntaxKind::NameRef)
-                && child.text() == FORMAT_FIELD
-        })
-    })
+    token
+        .parent()
+        .and_then(|node| ast::assigned_field(&node))
+        .is_some_and(|field| field.text() == FORMAT_FIELD)
 }
 
 /// The literals in a statement that are a format or a piece of one, be it through an argument of a parent.
@@ -67,12 +59,10 @@ pub(crate) fn colours(statement: Statement) -> Vec<(TextRange, Kind)> {
         .into_iter()
         .filter_map(|site| Code::at(statement.code.eval, site))
     {
-        let quote = if piece.text().starts_with('"') { 1 } else { 2 };
-        let inner = piece
-            .text()
-            .get(quote..piece.text().len() - quote)
-            .unwrap_or_default();
-        let at = |offset: usize| piece.range().start() + TextSize::new((quote + offset) as u32);
+        let inside = literal::inside(piece.text());
+        let inner = &piece.text()[inside.clone()];
+        let at =
+            |offset: usize| piece.range().start() + TextSize::new((inside.start + offset) as u32);
         let mut previous = None;
         for token in tokens(inner) {
             let kind = match token.kind {

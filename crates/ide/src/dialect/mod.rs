@@ -5,8 +5,8 @@ pub(crate) mod formats;
 pub(crate) mod names;
 
 use td_eval::Record;
-use td_mlir::{Entity, PASS};
-use td_sema::{Fields, RootView};
+use td_mlir::Entity;
+use td_sema::RootView;
 
 pub use describe::explanation;
 
@@ -32,7 +32,6 @@ pub(crate) fn aliases(record: Record) -> Vec<String> {
             .into_iter()
             .chain([entity.cpp_class()])
             .collect(),
-        None if record.is_a(PASS) => vec![record.text("argument").into_owned()],
-        None => Vec::new(),
+        None => Vec::from_iter(td_mlir::about::pass_flag(record).map(String::from)),
     }
 }

@@ -2,11 +2,12 @@
 
 use td_checks::GENERATORS;
 use td_eval::{Location, Record};
-use td_mlir::rewrite::Rewrite;
+use td_mlir::duties::method_name;
+use td_mlir::rewrite::{Rewrite, pack_index};
 use td_mlir::{Entity, Kind};
 use td_sema::operands::word_in;
 use td_sema::problem::Spot;
-use td_sema::{Call, Code, Expression, Fields, OrderedSet, Statement};
+use td_sema::{Call, Code, Expression, OrderedSet};
 use td_syntax::{TextRange, TextSize};
 
 use super::describe::{description, explanation, member_row, method_row};
@@ -15,8 +16,6 @@ use crate::doc::{Block, table};
 /// How many of a statement's records are asked, and how many meanings a hover shows.
 const RECORDS_ASKED: usize = 200;
 const MOST_MEANINGS: usize = 4;
-/// How many of the statements under a `let` are asked.
-const STATEMENTS_ASKED: usize = 10;
 
 /// What a name means.
 #[derive(Default)]
@@ -29,16 +28,10 @@ pub(crate) struct Meaning {
 
 /// The records that a token has a part in.
 pub(crate) fn records_at(token: Code<'_>) -> impl Iterator<Item = Record<'_>> {
-    let statement = token.statement();
-    // The statements under a `let` at the top of a file stand apart from it.
-    let below = token
-        .eval
-        .units_inside(statement.code.unit)
-        .map(move |unit| Statement::of(token.eval, unit));
-    [statement]
+    token
+        .statement()
+        .affected_records()
         .into_iter()
-        .chain(below.take(STATEMENTS_ASKED))
-        .flat_map(Statement::affected_records)
         .take(RECORDS_ASKED)
 }
 
@@ -78,7 +71,7 @@ pub(crate) fn member_named(record: Record, name: &str) -> Option<(Vec<String>, S
     row.extend(
         member
             .wrapper
-            .map(|wrapper| wrapper.text("summary").into_owned()),
+            .map(|wrapper| td_mlir::about::summary(wrapper)),
     );
     Some((row, member.letters()))
 }
@@ -90,11 +83,7 @@ fn symbol_named(record: Record, name: &str) -> Option<(Vec<String>, Spot)> {
         Some((op, position)) => {
             let mut members = op.members();
             members.retain(|member| position.is_some() || member.kind == Kind::Result);
-            let position = position.or_else(|| {
-                name.strip_prefix(&format!("{}__", symbol.name))?
-                    .parse()
-                    .ok()
-            });
+            let position = position.or_else(|| pack_index(name).filter(|_| name != symbol.name));
             let owner = format!("of {}", op.ir_name().unwrap_or_default());
             match members
                 .get(position.unwrap_or(0))
@@ -122,11 +111,11 @@ fn trait_around(string: Code<'_>) -> Option<Record<'_>> {
 /// The ops or the methods that a string can name, if it is given to a trait that takes those.
 pub(crate) fn words_for(string: Code) -> Option<Vec<String>> {
     let own = trait_around(string)?;
-    if own.is_a("DeclareInterfaceMethods") {
+    if td_mlir::declares_methods(own) {
         return Some(
             td_mlir::methods_of(own)
                 .into_iter()
-                .map(|method| method.text("name").into_owned())
+                .map(|method| method_name(method).into_owned())
                 .collect(),
         );
     }
@@ -182,7 +171,7 @@ pub(crate) fn of_word(string: Code, offset: TextSize) -> Option<(TextRange, Mean
             description(method),
         ];
         Some((
-            at_cursor(&method.text("name"))?,
+            at_cursor(&method_name(method))?,
             Meaning {
                 blocks,
                 places: declared(method),

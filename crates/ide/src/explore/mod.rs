@@ -7,5 +7,4 @@ mod why;
 
 pub use origins::{Origin, defms_named, expansion, multiclass_ancestors, origins};
 pub use search::{Glob, Use, find, uses};
-pub(crate) use why::as_written;
 pub use why::{Input, Step, why};

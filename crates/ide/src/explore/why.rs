@@ -1,8 +1,7 @@
 //! How a field got its value.
 
 use serde::Serialize;
-use td_eval::hir::LetMode;
-use td_eval::{Assigned, Database, Evaluation, Holder, How, Name, Val, WrittenIn};
+use td_eval::{Assigned, Database, Evaluation, Holder, Name, Val, WrittenIn};
 use td_sema::display::compact;
 use td_sema::origin::Source;
 use td_sema::{Code, OrderedSet, Place};
@@ -45,25 +44,9 @@ pub fn why(db: &Database, holder: Holder, field: Name) -> Vec<Step> {
         .collect()
 }
 
-/// An assignment from its field's name to the end of its value.
-pub(crate) fn as_written<'a>(eval: &'a Evaluation, assigned: &Assigned) -> Option<Code<'a>> {
-    let name = Code::at(eval, assigned.name)?;
-    Some(
-        name.part(
-            name.span
-                .through(assigned.value.unwrap_or(assigned.name).span),
-        ),
-    )
-}
-
 fn step(db: &Database, holder: Holder, assigned: &Assigned) -> Option<Step> {
-    let written = as_written(holder.eval(), assigned)?;
-    let keyword = match assigned.how {
-        How::Declaration => "declares",
-        How::Let(LetMode::Replace) => "let",
-        How::Let(LetMode::Append) => "let append",
-        How::Let(LetMode::Prepend) => "let prepend",
-    };
+    let written = Code::at(holder.eval(), assigned.site())?;
+    let keyword = assigned.how.keyword().unwrap_or("declares");
     Some(Step {
         place: Place::of(db, written.location()),
         holder: match assigned.written_in {

@@ -1,17 +1,15 @@
 //! The hover of a field: its type, its value here, and which assignment wins.
 
-use rustc_hash::FxHashSet;
 use td_eval::facts::{FieldOwner, Target};
-use td_eval::hir::StmtKind;
-use td_eval::{Holder, How, Name, Record, Site, WrittenIn};
+use td_eval::{Holder, Name, Site, WrittenIn};
 use td_llvm::layout::Layout;
 use td_sema::declarations::declaration;
 use td_sema::words::counted;
 use td_sema::{Analysis, Binding, Code, OrderedSet};
 
-use super::{comment, values};
-use crate::doc::{Block, Doc, Inline, Line, code, text};
-use crate::{backend, explore, render};
+use super::{comment, place, values};
+use crate::doc::{Block, Doc, Line, code, text};
+use crate::{backend, render};
 
 /// How many assignments are listed, and how much of each.
 const MOST_ASSIGNMENTS: usize = 12;
@@ -97,21 +95,8 @@ fn holders(token: Code<'_>) -> Vec<Holder<'_>> {
                 _ => record.value()?.as_record(),
             });
         Vec::from_iter(accessed)
-    } else if statement.is_class() {
-        return Vec::from_iter(eval.class(statement.heading().text()).map(Holder::Class));
-    } else if matches!(statement.syntax.kind, StmtKind::Let(..)) && statement.is_top_level() {
-        let inside: FxHashSet<_> = eval
-            .units_inside(token.unit)
-            .map(|inner| inner.id)
-            .collect();
-        eval.defs()
-            .filter(|record: &Record| {
-                record
-                    .origin()
-                    .links()
-                    .any(|link| inside.contains(&link.site.unit))
-            })
-            .collect()
+    } else if let Some(class) = statement.class() {
+        return vec![Holder::Class(class)];
     } else {
         statement.records()
     };
@@ -135,10 +120,7 @@ fn history(holder: Holder, name: Name, is_one_of_many: bool) -> Vec<Line> {
         ]);
     }
     for assigned in all.iter().rev().take(MOST_ASSIGNMENTS) {
-        let (Some(written), Some(place)) = (
-            explore::as_written(eval, assigned),
-            eval.locate(assigned.name),
-        ) else {
+        let Some(written) = Code::at(eval, assigned.site()) else {
             continue;
         };
         let verdict = match (all.len(), assigned.wins) {
@@ -146,11 +128,10 @@ fn history(holder: Holder, name: Name, is_one_of_many: bool) -> Vec<Line> {
             (_, true) => "wins: ",
             (_, false) => "loses: ",
         };
-        let keyword = if assigned.how == How::Declaration {
-            ""
-        } else {
-            "let "
-        };
+        let keyword = assigned
+            .how
+            .keyword()
+            .map_or(String::new(), |keyword| format!("{keyword} "));
         let mut line = vec![
             text(verdict),
             code(format!("{keyword}{}", written.one_line(LONGEST_ASSIGNMENT))),
@@ -160,7 +141,7 @@ fn history(holder: Holder, name: Name, is_one_of_many: bool) -> Vec<Line> {
             WrittenIn::Def => line.push(text(" in the def")),
             WrittenIn::OuterLet => line.push(text(" around it")),
         }
-        line.extend([text(", "), Inline::Place(place)]);
+        line.extend([text(", "), place(written.first())]);
         lines.push(line);
     }
     if all.len() > MOST_ASSIGNMENTS {

@@ -104,9 +104,8 @@ fn users_of(users: &[Record]) -> Line {
     if !names.is_empty() {
         return marked(&format!("; in {}", some_of(&names, NAMES_SHOWN)));
     }
-    let place = users[0].eval().locate(users[0].origin().site);
-    place
-        .map(|place| vec![text("; for "), Inline::Place(place)])
+    td_sema::declarations::outermost(users[0])
+        .map(|name| vec![text("; for "), super::place(name)])
         .unwrap_or_default()
 }
 

@@ -2,6 +2,7 @@
 
 use td_eval::{ClassId, Field, Record, TypeKind, Val, View};
 use td_llvm::instruction::Instruction;
+use td_sema::display::short_number;
 use td_sema::words::counted;
 
 use crate::doc::Block;
@@ -77,13 +78,15 @@ pub(super) fn settings(instruction: Instruction) -> String {
     fields.retain(|&(_, field, val)| {
         !says_nothing(val) && !backend::is_in_summary(instruction, &eval.text(field.name))
     });
-    let setting = |(_, field, val): (_, Field, Val)| match (eval.text(field.name), val.as_int()) {
-        (name, Some(1)) if eval.type_kind(field.ty) == TypeKind::Bit => name.into_owned(),
-        (name, Some(number)) if number > 9 && matches!(val.view(), View::Bits) => {
-            format!("{name} = {number:#x}")
+    let setting = |(_, field, val): (_, Field, Val)| {
+        let name = eval.text(field.name);
+        if eval.type_kind(field.ty) == TypeKind::Bit && val.as_int() == Some(1) {
+            return name.into_owned();
         }
-        (name, Some(number)) => format!("{name} = {number}"),
-        (name, None) => format!("{name} = {}", render::value(val)),
+        format!(
+            "{name} = {}",
+            short_number(val).unwrap_or_else(|| render::value(val))
+        )
     };
     render::wrapped(fields.into_iter().map(setting), MOST_SETTINGS)
 }
@@ -93,15 +96,15 @@ pub(super) fn values(record: Record, tells_dags: bool) -> (Block, usize) {
     let total = record.fields().len();
     let mut ranked = ranked(record);
     // A class's members have a line of their own.
-    let lists_members = record.is_a("RegisterClass");
-    ranked.retain(|(_, field, _)| !lists_members || record.eval().text(field.name) != "MemberList");
+    let members = td_llvm::registers::members_field(record);
+    ranked.retain(|(_, field, _)| members != Some(&record.eval().text(field.name)));
     let is_dag = |val: Val| val.as_dag().is_some();
     let before = ranked.len();
     ranked.retain(|&(_, _, val)| !(tells_dags && (is_dag(val) || val.items().any(is_dag))));
     let total = total - (before - ranked.len());
     let mut lines = Vec::new();
     for &(_, field, val) in ranked.iter().take(MOST_FIELDS) {
-        let anonymous = val.as_record().filter(|&own| td_diff::is_anonymous(own));
+        let anonymous = val.as_record().filter(|&own| own.is_anonymous());
         let number = anonymous.map_or(String::new(), |own| format!("  // {}", own.name()));
         lines.push(format!(
             "{} = {}{number}",

@@ -30,7 +30,12 @@ pub(crate) fn record(analysis: &Analysis, doc: &mut Doc, record: Record) {
     let is_explained = !explanation.is_empty();
     let instruction = Instruction::of(record);
     // An instruction's operands are in its summary, and a pattern is shown with its types.
-    let tells_dags = instruction.is_some() || !backend::pattern_blocks(analysis, record).is_empty();
+    let pattern = if instruction.is_some() {
+        Vec::new()
+    } else {
+        backend::pattern_blocks(analysis, record)
+    };
+    let tells_dags = instruction.is_some() || !pattern.is_empty();
     // An op's first line says what it is. A constraint has none, and its parent says more.
     if !is_explained || dialect::aliases(record).is_empty() {
         doc.push(Block::Source(header(record, tells_dags)));
@@ -53,7 +58,7 @@ pub(crate) fn record(analysis: &Analysis, doc: &mut Doc, record: Record) {
         return doc.push(Block::Lines(origin(record)));
     }
     let (values, shown) = values(record, tells_dags);
-    let mut blocks = backend::record_blocks(analysis, record);
+    let mut blocks = backend::record_blocks(analysis, record, pattern);
     blocks.insert(if shown <= FEW_FIELDS { 0 } else { blocks.len() }, values);
     blocks.insert(
         if chain.len() > 1 { 0 } else { blocks.len() },
@@ -82,7 +87,7 @@ fn header(record: Record, tells_dags: bool) -> String {
                 .collect()
         }
     };
-    if !td_diff::is_anonymous(record) {
+    if !record.is_anonymous() {
         return with_parents(format!("def {}", record.name()), &parents);
     }
     let what = if record.is_instance() {
@@ -103,7 +108,7 @@ pub(super) fn parents(statement: Statement) -> Vec<String> {
 
 fn parent(call: Call, is_told: bool) -> String {
     let whole = call.code.one_line(LONGEST_PARENT);
-    if is_told || whole.ends_with('…') {
+    if is_told || whole.len() > LONGEST_PARENT {
         format!("{}<…>", call.name().text())
     } else {
         whole
@@ -132,6 +137,7 @@ fn origin(record: Record) -> Vec<Line> {
             continue;
         };
         let written = name.one_line(render::PART_WIDTH);
+        let is_named = name.statement().record_name().is_some();
         let mut line = match link.link {
             _ if record.is_instance() => vec![text("first used as "), code(written)],
             Link::Def if record.origin().links().count() == 1 => {
@@ -139,14 +145,14 @@ fn origin(record: Record) -> Vec<Line> {
             }
             Link::Def => vec![
                 text("from "),
-                code(if written == "def" {
-                    written
-                } else {
+                code(if is_named {
                     format!("def {written}")
+                } else {
+                    written
                 }),
             ],
             _ => {
-                let name = if written == "defm" { "" } else { &written };
+                let name = if is_named { &written } else { "" };
                 vec![
                     text("through "),
                     code(format!("defm {name} : {}", record.eval().source(link.site))),

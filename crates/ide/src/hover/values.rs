@@ -57,7 +57,7 @@ pub(super) fn variable(
         Target::Param(template, own) => {
             let signature = eval.signature(template)?;
             let owner = eval.text(template.name);
-            match signature.params.iter().position(|param| param.name == own) {
+            match signature.position_of(own) {
                 Some(position) => (
                     render::param(eval, signature, position),
                     format!("template argument of {owner}"),
@@ -72,16 +72,7 @@ pub(super) fn variable(
         _ => (typed(value_at(evaluated)), "variable".to_owned()),
     };
     doc.push(Block::Source(head));
-    // An argument on the first line of its class would get the class's comment.
-    let line = |code: Code| {
-        analysis
-            .db
-            .text(code.unit.file)
-            .line_of(code.range().start())
-    };
-    if !matches!(target, Target::Param(..)) || line(declared) != line(declared.statement().code) {
-        doc.push(comment(analysis, declared));
-    }
+    doc.push(comment(analysis, declared));
     footer.push(vec![text(format!("{role}, ")), place(declared)]);
     if let Target::Global(global) = target {
         list(eval, doc, &[eval.global(global)?.value], "", false);

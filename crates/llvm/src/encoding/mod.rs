@@ -19,7 +19,7 @@ use crate::values::by_mode;
 pub use advice::EncodingAdvice;
 pub use decode::{ByteOrder, Decoded, DecodedOperand, decode_bytes, decode_word};
 pub use encode::{Encoded, encode, encode_line};
-pub use free::{WIDEST_RANGE, occupancy};
+pub use free::{WIDEST_RANGE, occupancy, width_for};
 pub use problems::EncodingProblems;
 use segments::{Content, Segment};
 pub use word::{Fixed, Word};
@@ -137,11 +137,7 @@ impl Encodings {
             }
             low += run.width();
         }
-        let size = holder
-            .number("Size")
-            .and_then(|size| u32::try_from(size).ok())
-            .unwrap_or(0)
-            .min(Word::BITS / 8);
+        let size = crate::instruction::size_of(holder).min(Word::BITS / 8);
         let is_variable = has_variable_length(holder);
         let width = if is_variable || size == 0 {
             width_of(&segments)

@@ -4,9 +4,11 @@ mod problems;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Derived, Record, RecordId, Snapshot, Val};
-use td_sema::Fields;
+use td_sema::origin::Step;
+use td_sema::problem::Spot;
+use td_sema::{Fields, OrderedMap};
 
-use crate::values::operator_name;
+use crate::values::{arguments, operator_name};
 
 pub use problems::FeatureProblems;
 
@@ -14,8 +16,13 @@ pub use problems::FeatureProblems;
 pub const PROCESSOR: &str = "Processor";
 /// The class of all features.
 pub const FEATURE: &str = "SubtargetFeature";
+/// The lists of a processor's features and of those that only tune it, and the list of a feature.
+const FEATURES: &str = "Features";
+const TUNING: &str = "TuneFeatures";
+const IMPLIES: &str = "Implies";
 /// How deep the condition of a predicate is read.
 const DEEPEST: usize = 8;
+const CONDITION: &str = "AssemblerCondDag";
 
 /// The features of a root.
 pub struct Features {
@@ -36,13 +43,20 @@ pub enum Condition {
     Any(Vec<Condition>),
 }
 
+/// Why a condition cannot be read.
+enum Flaw {
+    /// This part is wrong, for this reason.
+    At(Spot, String),
+    TooDeep,
+}
+
 impl Derived for Features {
     fn derive(snapshot: &Snapshot) -> Features {
         let implied = |feature: Record| {
             (
                 feature.id,
                 feature
-                    .records_in("Implies")
+                    .records_in(IMPLIES)
                     .map(|implied| implied.id)
                     .collect(),
             )
@@ -51,6 +65,12 @@ impl Derived for Features {
             implies: snapshot.derived_from(FEATURE).map(implied).collect(),
         }
     }
+}
+
+/// The name that users type for a processor or a feature, or else that of its def.
+pub fn typed_name(record: Record) -> String {
+    let name = record.text("Name");
+    if name.is_empty() { record.name() } else { name }.into_owned()
 }
 
 /// The predicates of an instruction or a pattern that selection tests.
@@ -83,31 +103,49 @@ pub fn enabled_by<'a>(eval: &'a td_eval::Evaluation, feature: Record) -> Vec<Rec
 impl Condition {
     /// What a predicate asks for the assembler. None if it is only C++.
     pub fn of(predicate: Record) -> Option<Condition> {
-        Condition::read(
-            predicate
-                .get("AssemblerCondDag")
-                .filter(|_| predicate.flag("AssemblerMatcherPredicate"))?,
-            0,
-        )
+        Condition::of_predicate(predicate)?.ok()
     }
 
-    fn read(value: Val, depth: usize) -> Option<Condition> {
-        let Some(dag) = value.as_dag().filter(|_| depth < DEEPEST) else {
-            return value
-                .as_record()
-                .filter(|def| def.is_a(FEATURE))
-                .map(|feature| Condition::Has(feature.id));
+    /// The same, or what is wrong with it.
+    fn of_predicate(predicate: Record) -> Option<Result<Condition, Flaw>> {
+        let value = predicate
+            .get(CONDITION)
+            .filter(|_| predicate.flag("AssemblerMatcherPredicate"))?;
+        Some(Condition::read(value, &Spot::field(CONDITION)))
+    }
+
+    /// Fails at the first part that is neither a feature nor an operator on them.
+    fn read(value: Val, spot: &Spot) -> Result<Condition, Flaw> {
+        let Some(dag) = value.as_dag() else {
+            return match value.as_record().filter(|def| def.is_a(FEATURE)) {
+                Some(feature) => Ok(Condition::Has(feature.id)),
+                None => Err(Flaw::At(
+                    spot.clone(),
+                    format!("`{value:.40}` is no `{FEATURE}`"),
+                )),
+            };
         };
-        let mut parts = dag
-            .args()
-            .map(|(part, _)| Condition::read(part, depth + 1))
-            .collect::<Option<Vec<_>>>()?;
-        match &*operator_name(dag) {
-            "all_of" => Some(Condition::All(parts)),
-            "any_of" => Some(Condition::Any(parts)),
-            "not" => Some(Condition::Not(Box::new(parts.pop()?))),
-            _ => None,
-        }
+        let parts = || -> Result<Vec<Condition>, Flaw> {
+            if spot.path.len() >= DEEPEST {
+                return Err(Flaw::TooDeep);
+            }
+            arguments(dag, spot)
+                .iter()
+                .map(|(part, spot)| Condition::read(*part, spot))
+                .collect()
+        };
+        let message = match (&*operator_name(dag), dag.args().len()) {
+            ("not", 1) => return Ok(Condition::Not(Box::new(parts()?.remove(0)))),
+            ("all_of", 1..) => return Ok(Condition::All(parts()?)),
+            ("any_of", 1..) => return Ok(Condition::Any(parts()?)),
+            ("not", _) => "`not` takes one feature or condition".to_owned(),
+            (name @ ("all_of" | "any_of"), _) => format!("`{name}` needs at least one feature"),
+            _ => format!(
+                "a condition on features is `all_of`, `any_of` or `not`, and not `{:.40}`",
+                dag.operator()
+            ),
+        };
+        Err(Flaw::At(spot.clone().then(Step::Operator), message))
     }
 
     /// Whether it holds with just these features on.
@@ -137,9 +175,8 @@ impl Features {
     pub fn closure(
         &self,
         given: impl IntoIterator<Item = RecordId>,
-    ) -> td_sema::OrderedMap<RecordId, Option<RecordId>> {
-        let mut all: td_sema::OrderedMap<_, _> =
-            given.into_iter().map(|feature| (feature, None)).collect();
+    ) -> OrderedMap<RecordId, Option<RecordId>> {
+        let mut all: OrderedMap<_, _> = given.into_iter().map(|feature| (feature, None)).collect();
         let mut next = 0;
         while let Some((&feature, _)) = all.get_index(next) {
             for &implied in self.implies.get(&feature).into_iter().flatten() {
@@ -150,9 +187,37 @@ impl Features {
         all
     }
 
+    /// The [`Features::closure`] of what a processor has, or of what a feature implies.
+    pub fn of(&self, record: Record) -> OrderedMap<RecordId, Option<RecordId>> {
+        let list = if record.is_a(PROCESSOR) {
+            FEATURES
+        } else {
+            IMPLIES
+        };
+        self.closure(record.records_in(list).map(|feature| feature.id))
+    }
+
+    /// The same for the features that a processor is tuned with.
+    pub fn tuning_of(&self, processor: Record) -> OrderedMap<RecordId, Option<RecordId>> {
+        self.closure(processor.records_in(TUNING).map(|feature| feature.id))
+    }
+
+    /// The processors that have a feature, or are tuned with it.
+    pub fn processors_with<'a>(&self, feature: Record<'a>) -> Vec<Record<'a>> {
+        let has_it = |&processor: &Record| {
+            self.of(processor).contains_key(&feature.id)
+                || self.tuning_of(processor).contains_key(&feature.id)
+        };
+        feature
+            .eval()
+            .derived_from(PROCESSOR)
+            .filter(has_it)
+            .collect()
+    }
+
     /// Whether the assembler takes an instruction on a processor.
     pub fn allow(&self, processor: Record, instruction: Record) -> bool {
-        let on = self.closure(processor.records_in("Features").map(|feature| feature.id));
+        let on = self.of(processor);
         instruction
             .records_in("Predicates")
             .filter_map(Condition::of)

@@ -1,16 +1,14 @@
 //! What is wrong in processors, in features and in the conditions on them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use td_eval::{Derived, Record, Snapshot, Val};
+use td_eval::{Derived, Record, Snapshot};
 use td_sema::Fields;
 use td_sema::origin::Step;
 use td_sema::problem::Spot;
 
-use super::{DEEPEST, FEATURE, PROCESSOR};
+use super::{Condition, FEATURE, FEATURES, Flaw, IMPLIES, PROCESSOR, TUNING};
 use crate::instruction::Instruction;
 use crate::{Problem, Report, Rule, generators};
-
-const CONDITION: &str = "AssemblerCondDag";
 
 /// Before this version, two features may have one name.
 const UNIQUE_FEATURES_SINCE: u32 = 19;
@@ -34,8 +32,8 @@ impl Derived for FeatureProblems {
     fn derive(snapshot: &Snapshot) -> FeatureProblems {
         let mut report = Report::default();
         for (class, noun, lists) in [
-            (PROCESSOR, "processor", &["Features", "TuneFeatures"][..]),
-            (FEATURE, "feature", &["Implies"]),
+            (PROCESSOR, "processor", &[FEATURES, TUNING][..]),
+            (FEATURE, "feature", &[IMPLIES]),
         ] {
             let mut by_name = FxHashMap::default();
             for record in snapshot.derived_from(class) {
@@ -75,7 +73,9 @@ impl Derived for FeatureProblems {
 
 /// A malformed condition. Only the disassembler refuses one; the other generators write C++ that does not compile.
 fn condition_problem(predicate: Record) -> Option<Problem> {
-    let (spot, message) = flaw(predicate.get(CONDITION)?, Spot::field(CONDITION))?;
+    let Err(Flaw::At(spot, message)) = Condition::of_predicate(predicate)? else {
+        return None;
+    };
     let tests_it = |record: Record| {
         Instruction(record).is_decoded()
             && record.number("Size") != Some(0)
@@ -123,26 +123,4 @@ fn repeats(record: Record, lists: &[&'static str]) -> Vec<Problem> {
         }
     }
     problems
-}
-
-/// The first part of a condition that is neither a feature nor an operator on them.
-fn flaw(value: Val, spot: Spot) -> Option<(Spot, String)> {
-    let Some(dag) = value.as_dag() else {
-        let is_feature = value.as_record().is_some_and(|def| def.is_a(FEATURE));
-        return (!is_feature).then(|| (spot, format!("`{value:.40}` is no `{FEATURE}`")));
-    };
-    let message = match (&*format!("{:.40}", dag.operator()), dag.args().len()) {
-        ("not", 1) | ("all_of" | "any_of", 1..) => {
-            let mut parts = dag.args().enumerate().filter(|_| spot.path.len() < DEEPEST);
-            return parts.find_map(|(index, (part, _))| {
-                flaw(part, spot.clone().then(Step::Argument(index)))
-            });
-        }
-        ("not", _) => "`not` takes one feature or condition".to_owned(),
-        (name @ ("all_of" | "any_of"), _) => format!("`{name}` needs at least one feature"),
-        (other, _) => {
-            format!("a condition on features is `all_of`, `any_of` or `not`, and not `{other}`")
-        }
-    };
-    Some((spot.then(Step::Operator), message))
 }

@@ -8,7 +8,7 @@ use td_sema::problem::Spot;
 use super::meaning::{Context, is_class, is_switched_off};
 use crate::instruction::{Instruction, Operand, OperandList, parts_of};
 use crate::registers::REGISTER;
-use crate::types::{Types, VALUE_TYPE};
+use crate::types::Types;
 use crate::values::operator_name;
 
 /// The fields that say what an instruction does besides giving its results, in the order of [`InstructionInfo::flags`].
@@ -215,19 +215,8 @@ fn count_set_operands(instruction: Record) -> Option<usize> {
         if operator_name(set) != super::SET {
             continue;
         }
-        for (mut value, mut name) in set.named_args().take(set.args().len().saturating_sub(1)) {
-            let is_cast = |cast: &td_eval::Dag| {
-                cast.operator()
-                    .as_record()
-                    .is_some_and(|operator| operator.is_a(VALUE_TYPE))
-            };
-            while let Some(inner) = value
-                .as_dag()
-                .filter(is_cast)
-                .and_then(|cast| cast.named_args().next())
-            {
-                (value, name) = inner;
-            }
+        for (value, name) in set.named_args().take(set.args().len().saturating_sub(1)) {
+            let (value, name) = crate::values::without_casts(value, name);
             if !value.as_record().is_some_and(|def| def.is_a(REGISTER)) {
                 names.extend(name);
             }

@@ -23,11 +23,10 @@ pub use problems::RegisterProblems;
 /// The registers in order, or what is wrong with the expression.
 pub type Set = sets::Set<Reg>;
 
+const CLASS: &str = "RegisterClass";
+const MEMBERS_FIELD: &str = "MemberList";
 /// The classes whose defs stand for a set, each with the field that holds it.
-const SET_FIELDS: [(&str, &str); 2] = [
-    ("RegisterClass", "MemberList"),
-    ("CalleeSavedRegs", "SaveList"),
-];
+const SET_FIELDS: [(&str, &str); 2] = [(CLASS, MEMBERS_FIELD), ("CalleeSavedRegs", "SaveList")];
 const TUPLES: &str = "RegisterTuples";
 /// Tuples of tuples double the length of their names.
 const LONGEST_NAME: usize = 1 << 14;
@@ -308,4 +307,9 @@ fn in_default_mode<'a>(record: Record<'a>, field: &str) -> Option<Record<'a>> {
     let (_, object) =
         by_mode(record.record_in(field)?).find(|(mode, _)| mode.name() == DEFAULT_MODE)?;
     Some(object)
+}
+
+/// The field that lists the members of a register class. None for any other record.
+pub fn members_field(record: Record) -> Option<&'static str> {
+    record.is_a(CLASS).then_some(MEMBERS_FIELD)
 }

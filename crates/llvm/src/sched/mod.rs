@@ -26,6 +26,8 @@ pub const OVERRIDE: &str = "InstRW";
 pub const INSTRUCTIONS_FIELD: &str = "Instrs";
 /// The class of all writes.
 pub const WRITE: &str = "SchedWrite";
+/// The class of all models.
+pub const MODEL: &str = "SchedMachineModel";
 /// The field that puts a record into a model.
 pub const MODEL_FIELD: &str = "SchedModel";
 /// The writes and reads of an `InstRW` or an `ItinRW`, and those of an instruction.
@@ -288,4 +290,16 @@ impl Schedule {
             .or_else(borrowed)
             .unwrap_or(Meaning::Missing)
     }
+}
+
+/// A predicate's name, or for a nameless one what it tests.
+pub fn predicate_label(predicate: Record) -> String {
+    let test = predicate
+        .record_in("Pred")
+        .map(|test| test.label())
+        .unwrap_or_else(|| predicate.text("Predicate"));
+    if predicate.name_value().is_some() || test.is_empty() {
+        return predicate.label().into_owned();
+    }
+    td_syntax::text::squeezed(&test)
 }

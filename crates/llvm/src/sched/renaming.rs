@@ -8,7 +8,6 @@ use td_eval::{Location, Record, RecordId, Snapshot};
 use td_sema::origin::spelling::{Speller, moved, placed};
 use td_sema::problem::Spot;
 use td_sema::words::some_of;
-use td_syntax::{TextRange, TextSize};
 
 use super::selectors::regexes_of;
 use super::{INSTRUCTIONS_FIELD, OVERRIDE, Selector, regex};
@@ -186,10 +185,7 @@ fn written(
         .flat_map(|spelling| placed(spelling, regex))
         .collect();
     let place = |(range, new): (Range<usize>, String)| {
-        let part = TextRange::new(
-            TextSize::new(range.start as u32),
-            TextSize::new(range.end as u32),
-        );
+        let part = td_syntax::text_range(range.clone());
         pieces.iter().find_map(|&(place, own)| {
             Some((
                 Location {

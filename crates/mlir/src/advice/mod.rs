@@ -9,6 +9,7 @@ use td_eval::{Derived, Snapshot};
 
 use crate::entity::{Entity, Sort};
 use crate::rule::Report;
+pub use placeholders::placeholders;
 pub use traits::ops_named_by;
 
 /// The likely mistakes in a root's dialects.

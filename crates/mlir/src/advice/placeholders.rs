@@ -1,9 +1,9 @@
 //! `$builder` where `$_builder` is meant.
 
 use td_eval::{Record, Snapshot};
-use td_sema::Fields;
 use td_sema::operands::names_in;
 use td_sema::problem::{Change, Spot};
+use td_sema::{Fields, OrderedSet};
 
 use crate::rule::{Problem, Report, Rule, doubted};
 
@@ -42,6 +42,15 @@ const PLACEHOLDERS: [(&str, &[&str], &[&str]); 7] = [
         ],
     ),
 ];
+
+/// The placeholders that are filled in somewhere, without their `$_`.
+pub fn placeholders() -> OrderedSet<&'static str> {
+    PLACEHOLDERS
+        .iter()
+        .flat_map(|&(_, _, names)| names)
+        .copied()
+        .collect()
+}
 
 /// Checks the C++ of builders, methods, constraints and parameters.
 pub(super) fn check(snapshot: &Snapshot, report: &mut Report) {

@@ -4,6 +4,7 @@ use td_eval::{Record, Val};
 use td_sema::operands::names_in;
 use td_sema::words::some_of;
 use td_sema::{Fields, OrderedSet};
+use td_syntax::text::word_at;
 
 use super::placeholders::lost_underscore;
 use crate::entity::{Entity, Sort, Trait};
@@ -53,10 +54,11 @@ fn unknown_names(op: Entity, own: Trait) -> Vec<Problem> {
         }
     }
     // The trait puts a `$` before each name itself.
-    for name in known
-        .iter()
-        .filter(|name| condition.contains(&format!("$${name}")))
-    {
+    let doubled: Vec<_> = condition
+        .match_indices("$$")
+        .map(|(at, _)| word_at(&condition, at + "$$".len()))
+        .collect();
+    for name in known.iter().filter(|name| doubled.contains(name)) {
         let message = format!(
             "`{}` takes names without their `$`; write \"{name}\"",
             own.record.label()

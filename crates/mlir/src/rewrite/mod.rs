@@ -13,7 +13,7 @@ use crate::entity::Entity;
 use crate::member::{Kind, Member};
 use crate::rule::{Problem, Rule, refused};
 use symbols::Node;
-pub use symbols::{Head, Symbol, pack_name};
+pub use symbols::{Head, Symbol, pack_index, pack_name};
 
 /// The class of all rewrites.
 pub const REWRITE: &str = "Pattern";
@@ -157,9 +157,7 @@ impl<'a> Rewrite<'a> {
         };
         self.used.push(pack_name(name).to_owned());
         if let Some((op, None)) = self.find(name).and_then(|symbol| symbol.owner)
-            && let Some(Ok(index)) = name[pack_name(name).len()..]
-                .strip_prefix("__")
-                .map(str::parse::<usize>)
+            && let Some(index) = pack_index(name)
             && index >= result::results_of(op)
         {
             let message = format!(

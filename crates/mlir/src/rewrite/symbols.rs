@@ -63,6 +63,11 @@ pub fn pack_name(name: &str) -> &str {
         .map_or(name, |(pack, _)| pack)
 }
 
+/// The 1 of `pair__1`.
+pub fn pack_index(name: &str) -> Option<usize> {
+    name.rsplit_once("__")?.1.parse().ok()
+}
+
 impl<'a> Head<'a> {
     /// What a def is as an operator.
     pub fn of(def: Record<'a>) -> Head<'a> {

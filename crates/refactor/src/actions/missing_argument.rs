@@ -6,7 +6,7 @@
 //! ```
 
 use td_eval::{Diagnostic, DiagnosticKind, Signature, TypeKind};
-use td_sema::declarations::default_of;
+use td_sema::declarations::movable_default;
 use td_sema::words::joined;
 use td_sema::{Call, Expression, Reach};
 use td_syntax::TextEdit;
@@ -30,23 +30,18 @@ fn action(request: &Request, error: &Diagnostic) -> Option<Action> {
     let missing: Vec<_> = (0..given.len())
         .filter(|&index| given[index].is_none() && callee.params[index].required)
         .collect();
-    let count = call.arguments().len();
-    let is_by_position =
-        call.positional().count() == count && missing.last()? + 1 == count + missing.len();
     let mut names = Vec::new();
     let mut values = Vec::new();
     for position in missing {
         let name = request.eval.text(callee.params[position].name);
-        let value = value_for(request, call, callee, position);
-        values.push(if is_by_position {
-            value
-        } else {
-            format!("{name} = {value}")
-        });
+        values.push((position, value_for(request, call, callee, position)));
         names.push(format!("`{name}`"));
     }
     let mut edit = TextEdit::default();
-    call.append(&mut edit, &values);
+    call.append(
+        &mut edit,
+        &call.spell_added(values).filter(|added| !added.is_empty())?,
+    );
     let noun = if names.len() > 1 {
         "arguments"
     } else {
@@ -64,16 +59,14 @@ fn value_for(request: &Request, call: Call, callee: &Signature, position: usize)
     let around = eval
         .template_of(call.code.unit.id)
         .and_then(|template| eval.signature(template));
-    if around.is_some_and(|around| {
-        around
-            .params
-            .iter()
-            .any(|own| (own.name, own.ty) == (param.name, param.ty))
-    }) {
+    if around
+        .and_then(|around| around.param(param.name))
+        .is_some_and(|own| own.ty == param.ty)
+    {
         return eval.text(param.name).into_owned();
     }
     let is_movable = |value: &Expression| value.code.reach() == Reach::Anywhere;
-    if let Some(default) = default_of(eval, callee, position).filter(is_movable) {
+    if let Some(default) = movable_default(eval, callee, position) {
         return default.code.text().to_owned();
     }
     let value = match eval.type_kind(param.ty) {
@@ -83,7 +76,7 @@ fn value_for(request: &Request, call: Call, callee: &Signature, position: usize)
         // A record or a dag has no empty value, and `?` fails where the callee looks into it. So the
         // nearest call above is copied.
         _ => {
-            let calls = td_sema::Call::all_of(&request.analysis.snapshot, callee.template());
+            let calls = Call::all_of(&request.analysis.snapshot, callee.template());
             let earlier =
                 calls.filter(|other| eval.is_before(other.code.unit.id, call.code.unit.id));
             earlier
@@ -138,6 +131,18 @@ mod tests {
             expect![[r#"
             class B<int a>;
             def N : B</*why*/0>;"#]],
+        );
+    }
+
+    #[test]
+    fn writes_a_default_out_where_llvm_has_no_named_arguments() {
+        check(
+            "Add the missing argument `b`",
+            "class C<int a = 7, int b>;\ndef X : ‸C;\n//- tablegen.toml\nllvm-version = 16\n",
+            expect![[r#"
+                class C<int a = 7, int b>;
+                def X : C<7, 0>;
+            "#]],
         );
     }
 }

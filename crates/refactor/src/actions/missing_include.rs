@@ -52,15 +52,13 @@ fn include_this_file(request: &Request) -> Option<Action> {
     let analysis = request.analysis;
     let above = includes::place_for_part(&analysis.view())?;
     let name = |file| analysis.db.path(file).file_name()?.to_str();
-    let own = name(request.file).filter(|own| !own.contains(['"', '\\', '\n']))?;
-    let layout = analysis.layout(above.file);
-    let line = format!(
-        "{}{}include \"{own}\"",
-        layout.eol,
-        layout.indent(above.range.start())
-    );
     let mut edit = TextEdit::default();
-    edit.insert(layout.line(above.range.end()).end(), line);
+    includes::add_below(
+        &analysis.layout(above.file),
+        above.range.end(),
+        name(request.file)?,
+        &mut edit,
+    );
     Some(Action::new(
         format!("Include this file from `{}`", name(above.file)?),
         Plan::unproved(Edit::of(above.file, edit)),

@@ -5,6 +5,7 @@ mod extract_multiclass;
 mod inline_class;
 mod lint_fixes;
 mod missing_argument;
+mod missing_file;
 mod missing_include;
 mod misspelt;
 mod move_definition;
@@ -33,6 +34,7 @@ const PROVIDERS: &[(Kind, Provider)] = &[
     (Kind::QuickFix, missing_argument::offer),
     (Kind::QuickFix, widen::offer),
     (Kind::QuickFix, lint_fixes::offer),
+    (Kind::QuickFix, missing_file::offer),
     (Kind::Rewrite, use_class::offer),
     (Kind::Rewrite, operand_class::offer),
     (Kind::Extract, extract_class::offer),

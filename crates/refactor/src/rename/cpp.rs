@@ -42,10 +42,7 @@ pub(super) fn changed_names(
     after: &Snapshot,
     diff: &Diff,
 ) -> Result<Vec<Respelled>, Refused> {
-    let mut pairs: Vec<_> = analysis
-        .snapshot
-        .defs()
-        .zip(after.defs())
+    let mut pairs: Vec<_> = td_diff::partners(&analysis.snapshot, after)
         .filter(|(old, new)| rename.symbol.kind == SymbolKind::Piece && old.name() != new.name())
         .collect();
     for change in &diff.changes {
@@ -126,9 +123,7 @@ pub(super) fn changed_names(
 fn is_for_unknown_generator(analysis: &Analysis) -> bool {
     let snapshot = &analysis.snapshot;
     td_llvm::target(snapshot).is_none()
-        && ["Dialect", td_mlir::PASS]
-            .iter()
-            .all(|class| snapshot.class(class).is_none())
+        && !td_mlir::has_dialects_or_passes(snapshot)
         && analysis
             .project
             .generators(analysis.db, analysis.root_file())
@@ -270,12 +265,8 @@ pub(super) fn follow(
 fn is_other_def(analysis: &Analysis, found: &Found, name: &Respelled) -> bool {
     let text = analysis.db.borrow_text(found.file).as_str();
     let word = td_syntax::text::word_at(text, found.usage.range.start().into());
-    let stems = [
-        word,
-        word.trim_end_matches("ID").trim_end_matches("RegClass"),
-    ];
     name.old.form == CppForm::Joined
-        && stems
+        && td_checks::stems(word)
             .iter()
             .any(|stem| analysis.snapshot.record(stem).is_some())
 }

@@ -16,7 +16,7 @@ use td_sema::{Analysis, Code, Edit, OrderedSet, Progress, place_label};
 use td_syntax::{TextRange, TextSize};
 
 use crate::Refused;
-use crate::proof::{Trial, in_touched_roots};
+use crate::proof::{Edited, in_touched_roots};
 
 /// A symbol and its new name.
 struct Rename<'r> {
@@ -140,17 +140,19 @@ pub fn rename(
     }
     let mut records = BTreeMap::new();
     for (old, &part) in &usages.records {
-        let (before, after) = (&old[..part.start().into()], &old[part.end().into()..]);
-        records.insert(old.clone(), format!("{before}{new}{after}"));
+        let mut name = old.clone();
+        name.replace_range(std::ops::Range::<usize>::from(part), new);
+        records.insert(old.clone(), name);
     }
     rename.makes_no_keyword(analysis, &places, &records)?;
     verdict::records_are_free(analysis, &records)?;
     let names = Edit::replacing(places, new);
     let with_regexes = rename.with_regexes(analysis, &names, &records)?;
+    let passed = Edit::replacing(usages.passed, new);
     let edits = verdict::Edits {
-        names: &names,
-        passed: &Edit::replacing(usages.passed, new),
-        with_regexes: &with_regexes,
+        names: Edited::new(&names),
+        passed: Edited::new(&passed),
+        with_regexes: Edited::new(&with_regexes),
     };
     let verdicts = in_touched_roots(analysis, &with_regexes, progress, |root| {
         verdict::records_are_free(root, &records)?;
@@ -176,8 +178,9 @@ pub fn rename(
         .edit
         .only(|file| !td_project::is_cpp(analysis.db.path(file)));
     if in_tables != with_regexes {
+        let edited = Edited::new(&in_tables);
         in_touched_roots(analysis, &in_tables, progress, |root| {
-            Trial::of(root, &in_tables)?.adds_no_error(root, &in_tables, None)
+            edited.trial(root)?.adds_no_error(root, &in_tables, None)
         })?;
     }
     Ok(renamed)

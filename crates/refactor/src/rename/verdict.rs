@@ -12,13 +12,13 @@ use td_eval::{DiagnosticKind, Evaluation, Record, Site, Snapshot, Val};
 use td_llvm::registers::Registers;
 use td_sema::declarations::{declaration, outermost};
 use td_sema::usages::SymbolKind;
-use td_sema::{Analysis, Code, Edit, Statement, place_label};
+use td_sema::{Analysis, Code, Statement, place_label};
 use td_syntax::text::one_line;
 
 use super::cpp::{self, Respelled};
 use super::{Rename, operands};
 use crate::Refused;
-use crate::proof::{Trial, would_have_error};
+use crate::proof::{Edited, would_have_error};
 
 /// How much of a value a message shows.
 const VALUE_WIDTH: usize = 60;
@@ -26,11 +26,11 @@ const VALUE_WIDTH: usize = 60;
 /// The edits of one rename in `.td` files.
 pub(super) struct Edits<'e> {
     /// That of the places which spell the name.
-    pub names: &'e Edit,
+    pub names: Edited<'e>,
     /// The part of it that changes strings on their way to a look-up.
-    pub passed: &'e Edit,
+    pub passed: Edited<'e>,
     /// All of it, and the regular expressions that must follow.
-    pub with_regexes: &'e Edit,
+    pub with_regexes: Edited<'e>,
 }
 
 /// What a rename that is sound in a root changes beyond it.
@@ -47,16 +47,16 @@ pub(super) fn judge(
     edits: &Edits,
 ) -> Result<Verdict, Refused> {
     let Edits {
-        names: edit,
+        names,
         passed,
         with_regexes,
-    } = *edits;
+    } = edits;
     let old = &analysis.snapshot;
     let kind = rename.symbol.kind;
     if old.walk().inclusion_of(rename.symbol.seed.file).is_some() {
         is_free(analysis, rename)?;
     }
-    let trial = Trial::of(analysis, edit)?;
+    let trial = names.trial(analysis)?;
     nothing_captured(analysis, rename, &trial.snapshot)?;
     let renaming = Renaming {
         old: &rename.symbol.name,
@@ -65,7 +65,7 @@ pub(super) fn judge(
     };
     let diff = td_diff::compare_renamed(old, &trial.snapshot, renaming);
     no_fields_merged(analysis, rename, &diff)?;
-    if let Some(error) = trial.new_error(analysis, edit, None) {
+    if let Some(error) = trial.new_error(analysis, names.edit, None) {
         let cause = match &error.kind {
             DiagnosticKind::Unknown(unknown) if unknown.is_computed => {
                 "a `!cast` computes the name, or shares its string with other records, so "
@@ -84,14 +84,15 @@ pub(super) fn judge(
         _ => {}
     }
     if passed
+        .edit
         .files()
         .any(|file| old.walk().inclusion_of(file).is_some())
     {
         only_looked_up(analysis, rename, passed)?;
     }
     let respelled = cpp::changed_names(analysis, rename, &trial.snapshot, &diff)?;
-    let other = (with_regexes != edit)
-        .then(|| Trial::of(analysis, with_regexes))
+    let other = (with_regexes.edit != names.edit)
+        .then(|| with_regexes.trial(analysis))
         .transpose()?;
     let last = other.as_ref().unwrap_or(&trial);
     if kind == SymbolKind::Piece {
@@ -103,7 +104,7 @@ pub(super) fn judge(
         _ => matches!(kind, SymbolKind::Member | SymbolKind::Class),
     };
     if is_seen {
-        last.still_builds(analysis, with_regexes, false)?;
+        last.still_builds(analysis, with_regexes.edit, false)?;
     }
     let note = diff.changes.iter().find_map(|change| match change {
         Change::Renamed(pair) => {
@@ -133,10 +134,7 @@ fn selections_stay(analysis: &Analysis, new: &Snapshot) -> Result<(), Refused> {
     if before.is_empty() {
         return Ok(());
     }
-    let partners: FxHashMap<_, _> = analysis
-        .snapshot
-        .defs()
-        .zip(new.defs())
+    let partners: FxHashMap<_, _> = td_diff::partners(&analysis.snapshot, new)
         .map(|(old, new)| (old.id, new.id))
         .collect();
     for ((record, old), (_, new)) in before.into_iter().zip(td_llvm::sched::selections(new)) {
@@ -350,14 +348,14 @@ fn changed(analysis: &Analysis, change: FieldChange) -> String {
 fn sets_stay(analysis: &Analysis, new: &Snapshot) -> Result<(), Refused> {
     let before = analysis.snapshot.derived::<Registers>();
     let after = new.derived::<Registers>();
-    for (record, partner) in analysis.snapshot.defs().zip(new.defs()) {
+    for (record, partner) in td_diff::partners(&analysis.snapshot, new) {
         if let Some(Ok(members)) = before.members(record.id)
             && after
                 .members(partner.id)
                 .is_none_or(|set| set.as_ref() != Ok(members))
         {
             return Err(Refused(format!(
-                "{} finds a register by a name that cannot be followed",
+                "{} would lose a register: a `sequence` or a tuple computes its name, which cannot change for one alone",
                 describe(analysis, record)
             )));
         }
@@ -367,8 +365,8 @@ fn sets_stay(analysis: &Analysis, new: &Snapshot) -> Result<(), Refused> {
 
 /// Refuses if a string that is passed to a look-up has another use. With only those strings changed,
 /// the look-ups fail, and any other use shows as a new text.
-fn only_looked_up(analysis: &Analysis, rename: &Rename, passed: &Edit) -> Result<(), Refused> {
-    let trial = Trial::of(analysis, passed)?;
+fn only_looked_up(analysis: &Analysis, rename: &Rename, passed: &Edited) -> Result<(), Refused> {
+    let trial = passed.trial(analysis)?;
     let known: FxHashSet<_> = texts_with(&analysis.snapshot, rename.new)
         .into_iter()
         .map(|(text, _)| text)

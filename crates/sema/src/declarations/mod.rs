@@ -5,7 +5,7 @@ mod outline;
 use td_eval::facts::{FieldOwner, Target, Template};
 use td_eval::{Evaluation, Holder, Link, Name, Origin, Record, Signature, Site};
 
-use crate::{Code, Expression, MemberKind, OrderedSet, Statement};
+use crate::{Code, Expression, MemberKind, OrderedSet, Reach, Statement};
 pub use outline::{DeclaredName, Outlined, declared_names, outline};
 
 /// The name in the one declaration of a target. For a record, that of its `def`.
@@ -26,9 +26,7 @@ pub fn declaration(eval: &Evaluation, target: Target) -> Option<Code<'_>> {
         Target::Param(template, name) => {
             let signature = eval.signature(template)?;
             signature
-                .params
-                .iter()
-                .find(|param| param.name == name)
+                .param(name)
                 .map_or(signature.site, |param| param.site)
         }
         Target::Field(FieldOwner::Class(class), name) => {
@@ -70,6 +68,15 @@ pub fn default_of<'a>(
         .params()
         .nth(position)?
         .value
+}
+
+/// The same, if it means the same outside its class.
+pub fn movable_default<'a>(
+    eval: &'a Evaluation,
+    signature: &Signature,
+    position: usize,
+) -> Option<Expression<'a>> {
+    default_of(eval, signature, position).filter(|default| default.code.reach() == Reach::Anywhere)
 }
 
 /// What stands for one link of a record's origin: the name or the keyword of its def or defm, or

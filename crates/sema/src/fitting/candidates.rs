@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 use td_eval::{Class, ClassId, Evaluation};
 
 use super::shape::{Pattern, Shape, Word, normal};
-use super::{Fit, is_given_by_parents, movable_default};
+use super::{Fit, is_given_by_parents};
+use crate::declarations::movable_default;
 use crate::{Call, Code, Definition};
 
 /// Finds the classes that fit defs, and remembers what serves the next def too.
@@ -88,7 +89,9 @@ fn keys_of(def: &Definition) -> Vec<Key> {
     let mut add = |slot: Slot, value: Code| keys.push(Some(key(slot, value.words())));
     for (parent, call) in def.parents.iter().enumerate() {
         for (position, given) in call.given().into_iter().enumerate() {
-            if let Some(value) = given.or_else(|| movable_default(call.class()?, position)) {
+            if let Some(value) =
+                given.or_else(|| movable_default(call.code.eval, call.callee()?, position))
+            {
                 add(Slot::Argument(parent, position), value.code);
             }
         }

@@ -14,8 +14,8 @@ use td_syntax::text::are_akin;
 pub use candidates::Finder;
 use shape::{Filling, Fillings, Pattern, Shape, Word};
 
-use crate::declarations::default_of;
-use crate::{Analysis, Call, Definition, Expression, Member, MemberKind, Reach, order};
+use crate::declarations::{default_of, movable_default};
+use crate::{Analysis, Call, Definition, Member, MemberKind, Reach, order};
 
 /// How one def can be written with one class.
 pub struct Fit<'d, 'a> {
@@ -32,12 +32,6 @@ pub struct Fit<'d, 'a> {
     /// How many of those have a value that the class spells, and does not just hand on, and how many of these have a string.
     fixed_lines: usize,
     fixed_strings: usize,
-}
-
-/// The default of an argument, if it means the same outside its class.
-fn movable_default(class: Class<'_>, position: usize) -> Option<Expression<'_>> {
-    default_of(class.eval(), class.signature, position)
-        .filter(|default| default.code.reach() == Reach::Anywhere)
 }
 
 /// Whether a `let` of the class, which a def lacks, gives what the def's `parents` give anyway.
@@ -104,7 +98,7 @@ impl<'d, 'a> Fit<'d, 'a> {
             .zip(&shape.parents)
         {
             for (position, (given, pattern)) in call.given().into_iter().zip(patterns).enumerate() {
-                let default = || movable_default(*parent, position);
+                let default = || movable_default(parent.eval(), parent.signature, position);
                 let matches = match (pattern, given) {
                     (Some(pattern), given) => given
                         .or_else(default)
@@ -309,7 +303,8 @@ fn arguments(class: Class, fillings: &Fillings) -> Option<Vec<String>> {
     let is_default = |position: usize| {
         !class.signature.params[position].required
             && fillings[position].as_ref().is_none_or(|filling| {
-                movable_default(class, position).is_some_and(|default| filling.is(default.code))
+                movable_default(class.eval(), class.signature, position)
+                    .is_some_and(|default| filling.is(default.code))
             })
     };
     let count = (0..fillings.len())
@@ -317,7 +312,8 @@ fn arguments(class: Class, fillings: &Fillings) -> Option<Vec<String>> {
         .map_or(0, |last| last + 1);
     let text = |position: usize| match &fillings[position] {
         Some(filling) => Some(filling.labelled_text().to_owned()),
-        None => movable_default(class, position).map(|default| default.code.text().to_owned()),
+        None => movable_default(class.eval(), class.signature, position)
+            .map(|default| default.code.text().to_owned()),
     };
     (0..count).map(text).collect()
 }

@@ -120,7 +120,7 @@ fn pattern<'a>(code: Code<'a>, owner: &Signature, arguments: &[Pattern<'a>]) -> 
     let words = |token: Code<'a>| match (code.reach_of(token), token.target()) {
         (Reach::Anywhere | Reach::Fields, _) => vec![Word::Text(token.text())],
         (_, Some(Target::Param(_, name))) => {
-            let position = owner.params.iter().position(|param| param.name == name);
+            let position = owner.position_of(name);
             position
                 .and_then(|position| arguments.get(position))
                 .cloned()

@@ -2,10 +2,11 @@
 
 use td_eval::facts::{CallFact, Template};
 use td_eval::hir::ClassRef;
-use td_eval::{Class, Evaluation, Name, Signature, Site};
+use td_eval::{Class, Evaluation, NAMED_ARGUMENTS_SINCE, Name, Signature, Site};
 use td_syntax::TextEdit;
 
 use super::{Code, Expression, Statement};
+use crate::declarations::movable_default;
 use crate::words::joined;
 
 /// `C<a, name = b>`: a parent, a `defm`'s multiclass, or a class used as a value.
@@ -150,20 +151,56 @@ impl<'a> Call<'a> {
 
     /// The place of the callee's argument of this name.
     pub fn position_of(self, name: &str) -> Option<usize> {
-        self.callee()?
-            .params
-            .iter()
-            .position(|param| self.code.eval.text(param.name) == name)
+        self.callee()?.position_of(self.code.eval.name(name)?)
+    }
+
+    /// The place among the callee's arguments of the one that is written at `index`, or would be.
+    pub fn position_of_written(self, index: usize) -> Option<usize> {
+        match self
+            .arguments()
+            .nth(index)
+            .and_then(|argument| argument.name)
+        {
+            Some(name) => self.position_of(name),
+            None => Some(index),
+        }
     }
 
     /// What it gives for one argument of the callee, unless it leaves that to the default.
     pub fn given_for(self, param: Name) -> Option<Expression<'a>> {
-        let position = self
-            .callee()?
-            .params
-            .iter()
-            .position(|own| own.name == param)?;
-        self.given()[position]
+        self.given()[self.callee()?.position_of(param)?]
+    }
+
+    /// The arguments to append so that the callee's at some rising positions get these values. They are
+    /// named unless they come next. In an LLVM without named arguments, the defaults before them are
+    /// written out; None if one of those cannot be.
+    pub fn spell_added(self, values: Vec<(usize, String)>) -> Option<Vec<String>> {
+        let eval = self.code.eval;
+        let callee = self.callee()?;
+        let mut next =
+            Some(self.arguments().len()).filter(|&count| count == self.positional().count());
+        let mut added = Vec::new();
+        for (position, value) in values {
+            if next != Some(position) && eval.root().llvm_version >= NAMED_ARGUMENTS_SINCE {
+                added.push(format!(
+                    "{} = {value}",
+                    eval.text(callee.params[position].name)
+                ));
+                next = None;
+                continue;
+            }
+            for passed in next?..position {
+                added.push(
+                    movable_default(eval, callee, passed)?
+                        .code
+                        .text()
+                        .to_owned(),
+                );
+            }
+            added.push(value);
+            next = Some(position + 1);
+        }
+        Some(added)
     }
 
     /// Adds arguments at its end.

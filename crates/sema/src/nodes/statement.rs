@@ -1,10 +1,12 @@
 //! A statement, at the top or inside another.
 
+use rustc_hash::FxHashSet;
 use td_eval::facts::Template;
 use td_eval::hir::{Stmt, StmtKind};
-use td_eval::{Evaluation, File, Link, Record, Setter, Site, Unit};
+use td_eval::{Class, Evaluation, File, Link, Record, Setter, Site, Unit, UnitId};
 
 use super::{Call, Code, Expression, Member};
+use crate::OrderedSet;
 
 /// A statement. Of a top-level `let` or defset it is only the header.
 #[derive(Clone, Copy)]
@@ -91,6 +93,13 @@ impl<'a> Statement<'a> {
     /// Whether it is a `class`.
     pub fn is_class(self) -> bool {
         matches!(self.syntax.kind, StmtKind::Class(_))
+    }
+
+    /// The class that it declares.
+    pub fn class(self) -> Option<Class<'a>> {
+        self.code
+            .eval
+            .class_named(self.template().filter(|_| self.is_class())?.class()?)
     }
 
     /// The class or multiclass that it is, or stands in.
@@ -182,30 +191,53 @@ impl<'a> Statement<'a> {
         )
     }
 
-    /// The records that it has a part in: those of its class, or else those that come from it.
+    /// The records that it has a part in: those of the classes that it is or holds, and those that come from it.
     pub fn affected_records(self) -> Vec<Record<'a>> {
         let eval = self.code.eval;
-        match self.template().and_then(|template| template.class()) {
-            Some(class) => eval.derived_from(&eval.text(class.name())).collect(),
-            None => self.records(),
+        if let Some(class) = self.template().and_then(|template| template.class()) {
+            return eval.derived_from(&eval.text(class.name())).collect();
         }
+        let mut records = OrderedSet::from_iter(self.records().into_iter().map(|record| record.id));
+        let classes: FxHashSet<_> = self
+            .units_below()
+            .filter_map(|unit| eval.template_of(unit)?.class())
+            .collect();
+        if !classes.is_empty() {
+            let heirs = eval
+                .records()
+                .filter(|record| record.ancestors().any(|class| classes.contains(&class)));
+            records.extend(heirs.map(|record| record.id));
+        }
+        records.into_iter().map(|id| eval.by_id(id)).collect()
     }
 
     /// The defs that come from it, or from a statement inside it, directly or through any `defm`.
     pub fn records(self) -> Vec<Record<'a>> {
         let Code { eval, unit, span } = self.code;
-        let comes_from_it = |record: &Record| {
-            let mut links = record
-                .origin()
-                .links()
-                .filter(|link| link.link != Link::Inherited);
-            !record.is_instance()
-                && links.any(|link| link.site.unit == unit.id && span.contains(link.site.span))
+        let below: FxHashSet<_> = self.units_below().collect();
+        let holds = |site: Site| {
+            (site.unit == unit.id && span.contains(site.span)) || below.contains(&site.unit)
         };
-        if self.template().is_none() && eval.records_of(unit.id).next().is_some() {
+        let comes_from_it = |record: &Record| {
+            let mut links = record.origin().links();
+            !record.is_instance()
+                && links.any(|link| link.link != Link::Inherited && holds(link.site))
+        };
+        if self.template().is_none()
+            && below.is_empty()
+            && eval.records_of(unit.id).next().is_some()
+        {
             eval.records_of(unit.id).filter(comes_from_it).collect()
         } else {
             eval.records().filter(comes_from_it).collect()
         }
+    }
+
+    /// The statements under a top-level `let` or defset, which stand apart from it.
+    fn units_below(self) -> impl Iterator<Item = UnitId> {
+        self.code
+            .eval
+            .units_inside(self.code.unit)
+            .map(|unit| unit.id)
     }
 }

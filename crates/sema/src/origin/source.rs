@@ -133,7 +133,7 @@ impl<'a> Source<'a> {
             return Some(outside.with(given));
         }
         let callee = call.callee()?;
-        let position = callee.params.iter().position(|param| param.name == name)?;
+        let position = callee.position_of(name)?;
         Some(self.with(default_of(call.code.eval, callee, position)?))
     }
 

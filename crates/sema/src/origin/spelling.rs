@@ -196,11 +196,9 @@ impl<'t> Speller<'t> {
 /// The stretches of a string or a code block. An escape or a line end stands for other bytes than its own.
 fn literal_pieces(token: Code) -> Spelling {
     let word = token.text();
-    let quote = if word.starts_with('"') { 1 } else { 2 };
-    let special = if quote == 1 { '\\' } else { '\r' };
+    let special = if word.starts_with('"') { '\\' } else { '\r' };
     let mut pieces = Vec::new();
-    let mut start = quote;
-    let end = word.len().saturating_sub(quote).max(quote);
+    let std::ops::Range { mut start, end } = literal::inside(word);
     while let Some(rest) = word.get(start..end) {
         let plain = rest.split(special).next().unwrap_or_default();
         let range = TextRange::at(
@@ -215,7 +213,7 @@ fn literal_pieces(token: Code) -> Spelling {
             }),
         ));
         start += plain.len() + 1;
-        if quote == 1 && start < end {
+        if word.starts_with('"') && start < end {
             let escape = &word[start - 1..word.ceil_char_boundary(start + 1)];
             pieces.push(Piece::Text(
                 literal::string(&format!("\"{escape}\"")).into_owned(),

@@ -119,7 +119,7 @@ impl<'a> Arguments<'a> {
                 .hole
                 .ty
                 .as_deref()
-                .is_some_and(|ty| !ty.starts_with("bit"))
+                .is_some_and(|ty| ty != "bit" && !ty.starts_with("bits<"))
                 && own.hole.values.iter().all(is_plain);
             if is_pasted {
                 is_text && spells(&mut own.hole.values.iter().map(|value| unquoted(value)))

@@ -1,7 +1,7 @@
 //! The class that some defs can share: its parents, its lines and its arguments.
 
 use td_eval::Unit;
-use td_sema::declarations::default_of;
+use td_sema::declarations::movable_default;
 use td_sema::{Call, Code, Definition, Expression, Member, Reach, order};
 
 use super::arguments::Arguments;
@@ -155,8 +155,7 @@ fn call_template(
         .map_or(0, |last| last + 1);
     let mut template = vec![Part::Source(class.name().into_owned())];
     for (position, param) in class.signature.params.iter().enumerate().take(count) {
-        let default = default_of(class.eval(), class.signature, position)
-            .filter(|default| default.code.reach() == Reach::Anywhere);
+        let default = movable_default(class.eval(), class.signature, position);
         let column: Vec<_> = given
             .iter()
             .map(|own| own[position].or(default))

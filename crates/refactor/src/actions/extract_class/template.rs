@@ -5,6 +5,7 @@
 use td_eval::facts::Target;
 use td_eval::hir::ExprKind;
 use td_sema::{Code, Expression, Reach, Statement};
+use td_syntax::literal;
 use td_syntax::text::starts_word;
 use td_syntax::{TextRange, TextSize};
 
@@ -104,10 +105,11 @@ pub(super) fn template_of(all: &[Expression], place: &Place) -> Option<Template>
         return Some(vec![Part::Source(model.code.text().to_owned())]);
     }
     let are_all = |test: fn(&Expression) -> bool| all.iter().all(test);
-    let inside = |margin: usize| -> Vec<&str> {
-        all.iter()
-            .map(|expr| expr.code.text())
-            .map(|text| &text[margin..text.len() - margin])
+    let texts = all.iter().map(|expr| expr.code.text());
+    let insides = || {
+        texts
+            .clone()
+            .map(|text| &text[literal::inside(text)])
             .collect()
     };
     let pasted = |texts: Vec<&str>, is_code: bool, cast: Option<String>| {
@@ -122,7 +124,7 @@ pub(super) fn template_of(all: &[Expression], place: &Place) -> Option<Template>
             && matches!(expr.variable(), Some(Target::Def(_)))
     };
     let parts = if are_all(|expr| matches!(expr.syntax.kind, ExprKind::Code)) {
-        pasted(inside(2), true, None)
+        pasted(insides(), true, None)
     } else if are_all(|expr| {
         expr.code.text() == format!("\"{}\"", expr.code.statement().heading().text())
     }) {
@@ -137,9 +139,10 @@ pub(super) fn template_of(all: &[Expression], place: &Place) -> Option<Template>
     } else if are_all(|expr| {
         matches!(expr.syntax.kind, ExprKind::String) && expr.code.tokens().len() == 1
     }) {
-        pasted(inside(1), false, None)
+        pasted(insides(), false, None)
     } else if are_all(is_def) && place.ty.is_some() && !is_passed_on(place) {
-        pasted(inside(0), false, place.ty.clone()).map(|parts| with_names_from_defs(parts, all))
+        pasted(texts.clone().collect(), false, place.ty.clone())
+            .map(|parts| with_names_from_defs(parts, all))
     } else {
         of_children(all)
     };
@@ -241,12 +244,9 @@ fn of_children(all: &[Expression]) -> Option<Template> {
 /// The place of the child at `position`, which is known if that is an argument of a class.
 fn place_in(outer: Expression, position: usize) -> Place {
     let param = outer.as_call().and_then(|call| {
-        let position = call
-            .arguments()
-            .nth(position)?
-            .name
-            .map_or(Some(position), |name| call.position_of(name))?;
-        call.callee()?.params.get(position)
+        call.callee()?
+            .params
+            .get(call.position_of_written(position)?)
     });
     param.map_or_else(Place::default, |param| {
         Place::of_param(outer.code.eval, param)

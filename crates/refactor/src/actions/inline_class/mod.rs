@@ -35,10 +35,7 @@ fn action(request: &Request) -> Option<Action> {
     let class = request.eval.class_named(class)?;
     let written = Definition::of_class(class)?;
     if class.signature.site != name.site() {
-        let call = name
-            .statement()
-            .parents()
-            .find(|parent| parent.name() == name)?;
+        let call = Call::at(request.eval, name.site())?;
         Definition::of(call.heir?.0)?;
         let title = format!("Inline class `{}`", name.text());
         return Some(Action {

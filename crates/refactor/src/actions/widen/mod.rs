@@ -413,4 +413,20 @@ mod tests {
             ],
         );
     }
+
+    #[test]
+    fn a_def_without_a_name_is_held_to_its_bits_too() {
+        let source = r#"
+        class Inst<bits<2> op, bits<8> rest> { bits<8> Word = rest; let Word{1-0} = op; }
+        def A : Inst<‸4, 0>;
+        def : Inst<1, 4>;
+        "#;
+        check(
+            "Widen `op` to 3 bits",
+            source,
+            expect![
+                "refused: it would overwrite `Word{2}` of Inst<1, 4>, which is set with the whole of `Word`"
+            ],
+        );
+    }
 }

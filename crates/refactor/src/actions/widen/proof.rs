@@ -22,17 +22,14 @@ pub(super) fn keeps_bits(
     fields: &[String],
     moves: &Moves,
 ) -> Result<(), Refused> {
-    for before in old.records().filter(|record| record.name_value().is_some()) {
+    for (before, after) in td_diff::partners(old, new) {
         td_eval::checkpoint();
-        let Some(after) = new.record(&before.name()) else {
-            continue;
-        };
         for field in fields {
             let number = before.get(field).and_then(Val::as_int);
             if number.is_some() && number != after.get(field).and_then(Val::as_int) {
                 return Err(Refused(format!(
                     "it would change the number in `{field}` of {}",
-                    before.name()
+                    td_diff::called(before)
                 )));
             }
         }
@@ -72,7 +69,7 @@ fn keeps_word(before: Record, after: Record, word: &str, moves: &Moves) -> Resul
     let old_owners = owners(ranges.iter().map(|range| range.bits.written()));
     let new_owners = owners(new_ranges.iter().copied());
     let written = |index: usize| format!("`{word}{{{}}}`", ranges[index].bits);
-    let record = before.name();
+    let record = || td_diff::called(before);
     for (index, range) in ranges.iter().enumerate() {
         // The lowest bit of a value is written last, and a range that grows gains bits at its start.
         let (gained, kept) =
@@ -87,15 +84,17 @@ fn keeps_word(before: Record, after: Record, word: &str, moves: &Moves) -> Resul
         {
             if new_owners[&to] != index {
                 return Err(format!(
-                    "{} would overwrite {} in {record}; move that range first",
+                    "{} would overwrite {} in {}; move that range first",
                     written(new_owners[&to]),
-                    written(index)
+                    written(index),
+                    record()
                 ));
             }
             if bit_at(old, from).is_some_and(|bit| Some(bit) != bit_at(new, to)) {
                 return Err(format!(
-                    "it would change the number in {} of {record}",
-                    written(index)
+                    "it would change the number in {} of {}",
+                    written(index),
+                    record()
                 ));
             }
         }
@@ -106,9 +105,10 @@ fn keeps_word(before: Record, after: Record, word: &str, moves: &Moves) -> Resul
                 && old_owners.get(bit) == Some(&new_owners[bit])
             {
                 return Err(format!(
-                    "{} would grow into {} in {record}; move that range first",
+                    "{} would grow into {} in {}; move that range first",
                     written(index),
-                    written(new_owners[bit])
+                    written(new_owners[bit]),
+                    record()
                 ));
             }
         }
@@ -122,7 +122,8 @@ fn keeps_word(before: Record, after: Record, word: &str, moves: &Moves) -> Resul
         };
         if !is_kept {
             return Err(format!(
-                "it would overwrite `{word}{{{bit}}}` of {record}, which is set with the whole of `{word}`"
+                "it would overwrite `{word}{{{bit}}}` of {}, which is set with the whole of `{word}`",
+                record()
             ));
         }
     }
