@@ -38,12 +38,12 @@ struct Group {
 
 /// The latest findings of one root.
 #[derive(Default)]
-struct Report {
+struct RootReport {
     errors: Vec<Diagnostic>,
     lints: Vec<Diagnostic>,
 }
 
-impl Report {
+impl RootReport {
     /// What is shown also in a file that is not open.
     fn for_any_file(&self) -> impl Iterator<Item = &Diagnostic> {
         self.errors
@@ -68,7 +68,7 @@ pub struct Background {
     next_poll: Instant,
     /// That of the file touched last comes first.
     groups: Vec<Group>,
-    reports: FxHashMap<Root, Report>,
+    reports: FxHashMap<Root, RootReport>,
     /// The groups whose lints have yet to be run for this version, each with the pause that it waits for.
     unlinted: Vec<(Group, Duration)>,
     /// What stops the lints of the first of those, while they run.
@@ -257,7 +257,7 @@ impl State {
 
     /// Finds the errors of `root`, which `file` is shown in, and moves its last findings along.
     fn report(&mut self, root: &Root, file: File) {
-        let report = Report {
+        let report = RootReport {
             errors: self.workspace.root_diagnostics(file),
             lints: self.workspace.lint_diagnostics(root),
         };

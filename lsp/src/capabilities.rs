@@ -11,40 +11,44 @@ use crate::state::State;
 
 /// What a column counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Encoding {
+pub enum ColumnEncoding {
     Utf8,
     #[default]
     Utf16,
     Utf32,
 }
 
-impl Encoding {
-    fn named(kind: &lsp::PositionEncodingKind) -> Option<Encoding> {
-        [Encoding::Utf8, Encoding::Utf16, Encoding::Utf32]
-            .into_iter()
-            .find(|encoding| encoding.kind() == *kind)
+impl ColumnEncoding {
+    fn named(kind: &lsp::PositionEncodingKind) -> Option<ColumnEncoding> {
+        [
+            ColumnEncoding::Utf8,
+            ColumnEncoding::Utf16,
+            ColumnEncoding::Utf32,
+        ]
+        .into_iter()
+        .find(|encoding| encoding.kind() == *kind)
     }
 
     fn kind(self) -> lsp::PositionEncodingKind {
         match self {
-            Encoding::Utf8 => lsp::PositionEncodingKind::UTF8,
-            Encoding::Utf16 => lsp::PositionEncodingKind::UTF16,
-            Encoding::Utf32 => lsp::PositionEncodingKind::UTF32,
+            ColumnEncoding::Utf8 => lsp::PositionEncodingKind::UTF8,
+            ColumnEncoding::Utf16 => lsp::PositionEncodingKind::UTF16,
+            ColumnEncoding::Utf32 => lsp::PositionEncodingKind::UTF32,
         }
     }
 
     pub fn width(self, c: char) -> usize {
         match self {
-            Encoding::Utf8 => c.len_utf8(),
-            Encoding::Utf16 => c.len_utf16(),
-            Encoding::Utf32 => 1,
+            ColumnEncoding::Utf8 => c.len_utf8(),
+            ColumnEncoding::Utf16 => c.len_utf16(),
+            ColumnEncoding::Utf32 => 1,
         }
     }
 }
 
 #[derive(Clone, Default)]
 pub struct Abilities {
-    pub encoding: Encoding,
+    pub encoding: ColumnEncoding,
     declared: Value,
 }
 
@@ -83,7 +87,7 @@ pub fn initialize(state: &mut State, params: lsp::InitializeParams) -> lsp::Init
     let encoding = asked
         .into_iter()
         .flatten()
-        .find_map(Encoding::named)
+        .find_map(ColumnEncoding::named)
         .unwrap_or_default();
     state.client.encoding = encoding;
     state.outbox.shows_progress = state.client.has("/window/workDoneProgress");
@@ -146,7 +150,7 @@ fn file_operations() -> lsp::FileOperationOptions {
     }
 }
 
-fn offered(encoding: Encoding) -> lsp::ServerCapabilities {
+fn offered(encoding: ColumnEncoding) -> lsp::ServerCapabilities {
     let sync = lsp::TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(lsp::TextDocumentSyncKind::Incremental),

@@ -33,7 +33,7 @@ pub struct Outbox {
 }
 
 /// Long work that the client shows until this is dropped.
-pub struct Progress(Option<UnboundedSender<(String, u32)>>);
+pub struct ShownProgress(Option<UnboundedSender<(String, u32)>>);
 
 impl Outbox {
     pub fn new(sender: UnboundedSender<Outgoing>) -> Outbox {
@@ -49,8 +49,8 @@ impl Outbox {
         let _ = self.sender.send(message);
     }
 
-    pub fn progress(&self, title: impl Into<String>) -> Progress {
-        Progress(self.shows_progress.then(|| {
+    pub fn progress(&self, title: impl Into<String>) -> ShownProgress {
+        ShownProgress(self.shows_progress.then(|| {
             let (steps, receiver) = tokio::sync::mpsc::unbounded_channel();
             let token = lsp::ProgressToken::Int(self.last_token.fetch_add(1, Ordering::Relaxed));
             self.send(Outgoing::Progress(token, title.into(), receiver));
@@ -59,7 +59,7 @@ impl Outbox {
     }
 }
 
-impl Progress {
+impl ShownProgress {
     /// Reports that `done` of `total` roots are done, and `root` is next.
     pub fn root(&self, done: usize, total: usize, root: &td_eval::Root) {
         let message = format!(

@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use ropey::Rope;
 use td_eval::{Database, Db, Diagnostic, File, Location, Severity, Text};
-use td_ide::completion::Kind;
+use td_ide::completion::NameKind;
 use td_ide::doc::Doc;
 use td_syntax::{TextRange, TextSize};
 use tower_lsp_server::gen_lsp_types as lsp;
 
-use crate::capabilities::Encoding;
+use crate::capabilities::ColumnEncoding;
 use crate::state::State;
 
 /// The characters of a line that stand before a column.
 pub fn before_column(
     line: impl Iterator<Item = char>,
     column: u32,
-    encoding: Encoding,
+    encoding: ColumnEncoding,
 ) -> impl Iterator<Item = char> {
     let mut passed = 0;
     line.take_while(move |&c| {
@@ -38,7 +38,7 @@ pub struct Positions<'a> {
     pub text: Arc<Text>,
     /// The file that has this text, if one does.
     file: Option<(&'a Database, File)>,
-    encoding: Encoding,
+    encoding: ColumnEncoding,
 }
 
 impl Positions<'_> {
@@ -74,9 +74,9 @@ impl Positions<'_> {
         };
         let part = rope(db, file).byte_slice(start..end);
         let width = match self.encoding {
-            Encoding::Utf8 => part.len_bytes(),
-            Encoding::Utf16 => part.len_utf16_cu(),
-            Encoding::Utf32 => part.len_chars(),
+            ColumnEncoding::Utf8 => part.len_bytes(),
+            ColumnEncoding::Utf16 => part.len_utf16_cu(),
+            ColumnEncoding::Utf32 => part.len_chars(),
         };
         width as u32
     }
@@ -190,13 +190,13 @@ impl State {
 }
 
 /// Only kinds that every client knows.
-pub fn symbol_kind(kind: Kind) -> lsp::SymbolKind {
+pub fn symbol_kind(kind: NameKind) -> lsp::SymbolKind {
     match kind {
-        Kind::Class => lsp::SymbolKind::Class,
-        Kind::Multiclass => lsp::SymbolKind::Function,
-        Kind::Record => lsp::SymbolKind::Constant,
-        Kind::Field => lsp::SymbolKind::Field,
-        Kind::Type => lsp::SymbolKind::Interface,
+        NameKind::Class => lsp::SymbolKind::Class,
+        NameKind::Multiclass => lsp::SymbolKind::Function,
+        NameKind::Record => lsp::SymbolKind::Constant,
+        NameKind::Field => lsp::SymbolKind::Field,
+        NameKind::Type => lsp::SymbolKind::Interface,
         _ => lsp::SymbolKind::Variable,
     }
 }

@@ -8,7 +8,7 @@ use td_eval::{File, Poll};
 use td_ide::Language;
 use tower_lsp_server::gen_lsp_types as lsp;
 
-use crate::capabilities::Encoding;
+use crate::capabilities::ColumnEncoding;
 use crate::state::State;
 
 #[derive(Clone)]
@@ -233,7 +233,7 @@ pub fn change(state: &mut State, params: lsp::DidChangeTextDocumentParams) {
 }
 
 /// A position past the end of its line means that end, and one past the last line the end of the text.
-fn char_index(text: &Rope, position: lsp::Position, encoding: Encoding) -> usize {
+fn char_index(text: &Rope, position: lsp::Position, encoding: ColumnEncoding) -> usize {
     let Some(line) = text.get_line(position.line as usize) else {
         return text.len_chars();
     };

@@ -9,14 +9,14 @@ use tokio::io::{AsyncRead, ReadBuf};
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tower_lsp_server::jsonrpc::{Request, Response};
 
-pub struct Input {
+pub struct MessageInput {
     messages: UnboundedReceiver<Vec<u8>>,
     current: io::Cursor<Vec<u8>>,
 }
 
-impl Input {
+impl MessageInput {
     /// Reads on a thread of its own, which calls `at_end` when the input is closed.
-    pub fn start(at_end: impl FnOnce() + Send + 'static) -> io::Result<Input> {
+    pub fn start(at_end: impl FnOnce() + Send + 'static) -> io::Result<MessageInput> {
         let (sender, messages) = mpsc::unbounded_channel();
         std::thread::Builder::new()
             .name("input".to_owned())
@@ -31,14 +31,14 @@ impl Input {
                 drop(sender);
                 at_end();
             })?;
-        Ok(Input {
+        Ok(MessageInput {
             messages,
             current: io::Cursor::default(),
         })
     }
 }
 
-impl AsyncRead for Input {
+impl AsyncRead for MessageInput {
     fn poll_read(
         mut self: Pin<&mut Self>,
         context: &mut Context,

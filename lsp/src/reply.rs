@@ -23,12 +23,12 @@ pub struct Reply<T> {
 }
 
 /// The client's end. Dropping it, as a cancellation does, stops the work.
-pub struct Pending<T> {
+pub struct PendingReply<T> {
     receiver: oneshot::Receiver<Result<T, Error>>,
     interrupt: Arc<AtomicBool>,
 }
 
-pub fn channel<T>(what: String) -> (Reply<T>, Pending<T>) {
+pub fn channel<T>(what: String) -> (Reply<T>, PendingReply<T>) {
     let (sender, receiver) = oneshot::channel();
     let interrupt = Arc::<AtomicBool>::default();
     (
@@ -38,7 +38,7 @@ pub fn channel<T>(what: String) -> (Reply<T>, Pending<T>) {
             sender,
             interrupt: interrupt.clone(),
         },
-        Pending {
+        PendingReply {
             receiver,
             interrupt,
         },
@@ -90,13 +90,13 @@ fn fault() -> Error {
     }
 }
 
-impl<T> Pending<T> {
+impl<T> PendingReply<T> {
     pub async fn answer(mut self) -> Result<T, Error> {
         (&mut self.receiver).await.unwrap_or_else(|_| Err(fault()))
     }
 }
 
-impl<T> Drop for Pending<T> {
+impl<T> Drop for PendingReply<T> {
     fn drop(&mut self) {
         self.receiver.close();
         self.interrupt.store(true, Ordering::SeqCst);

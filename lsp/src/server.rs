@@ -13,7 +13,7 @@ use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::{LanguageServer, LspService, LspServiceBuilder, Server};
 
 use crate::aside::Finish;
-use crate::input::Input;
+use crate::input::MessageInput;
 use crate::queue::Queue;
 use crate::reply::{self, Reply};
 use crate::state::{Answer, State};
@@ -166,7 +166,7 @@ pub fn serve() -> ExitCode {
         std::thread::sleep(LAST_WORDS);
         std::process::exit(status_at_end().into());
     };
-    let Ok(input) = Input::start(at_end) else {
+    let Ok(input) = MessageInput::start(at_end) else {
         return ExitCode::FAILURE;
     };
     runtime.block_on(

@@ -25,7 +25,7 @@ pub struct State {
     /// The slow requests that share the database.
     pub running: Vec<Running>,
     /// The last action whose proof failed.
-    pub refused: Option<crate::handlers::actions::Listed>,
+    pub refused: Option<crate::handlers::actions::ListedAction>,
 }
 
 /// Why a request has no answer.

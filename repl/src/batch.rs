@@ -7,10 +7,10 @@ use std::process::ExitCode;
 use td_eval::{Database, Evaluation, Purpose};
 use td_project::{Project, RealDisk};
 
-use crate::cli::{Cli, Mode};
+use crate::cli::{Cli, DumpMode};
 use crate::report;
 
-pub fn run(cli: &Cli, mode: Mode) -> ExitCode {
+pub fn run(cli: &Cli, mode: DumpMode) -> ExitCode {
     let mut db = RealDisk::database();
     let path = input(&mut db, cli.file.as_deref());
     let project = Project::new(&[], cli.root.overrides()).with_paths(&db, &[&path]);
@@ -50,7 +50,7 @@ fn input(db: &mut Database, file: Option<&Path>) -> PathBuf {
     path.to_owned()
 }
 
-fn write(db: &Database, eval: &Evaluation, mode: Mode, cli: &Cli) -> Result<(), String> {
+fn write(db: &Database, eval: &Evaluation, mode: DumpMode, cli: &Cli) -> Result<(), String> {
     let failed =
         |path: &Path, error: io::Error| format!("cannot write `{}`: {error}", path.display());
     let Some(output) = cli.output.as_deref().filter(|&path| path != "-") else {
@@ -83,11 +83,11 @@ fn write(db: &Database, eval: &Evaluation, mode: Mode, cli: &Cli) -> Result<(), 
     write_output().map_err(|error| failed(output, error))
 }
 
-fn print(eval: &Evaluation, mode: Mode, out: &mut impl Write) -> io::Result<()> {
+fn print(eval: &Evaluation, mode: DumpMode, out: &mut impl Write) -> io::Result<()> {
     match mode {
-        Mode::PrintRecords => eval.print_records(out)?,
-        Mode::DumpJson => eval.dump_json(out)?,
-        Mode::NullBackend => {}
+        DumpMode::PrintRecords => eval.print_records(out)?,
+        DumpMode::DumpJson => eval.dump_json(out)?,
+        DumpMode::NullBackend => {}
     }
     out.flush()
 }

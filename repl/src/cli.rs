@@ -136,7 +136,7 @@ pub struct RootOptions {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
+pub enum DumpMode {
     PrintRecords,
     DumpJson,
     NullBackend,
@@ -144,13 +144,13 @@ pub enum Mode {
 
 impl Cli {
     /// The llvm-tblgen mode that was asked for. As there, `-o` alone prints the records.
-    pub fn mode(&self) -> Option<Mode> {
+    pub fn mode(&self) -> Option<DumpMode> {
         if self.dump_json {
-            Some(Mode::DumpJson)
+            Some(DumpMode::DumpJson)
         } else if self.null_backend {
-            Some(Mode::NullBackend)
+            Some(DumpMode::NullBackend)
         } else if self.print_records || self.output.is_some() {
-            Some(Mode::PrintRecords)
+            Some(DumpMode::PrintRecords)
         } else {
             None
         }

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use td_diff::{Detail, Report};
 use td_eval::Database;
 use td_ide::changes::{
-    self, Compared, Differences, NO_DIFFERENCES, NotCompared, PairFinder, Selection,
+    self, Compared, DiffFilter, NO_DIFFERENCES, NotCompared, PairFinder, RootDifferences,
 };
 use td_ide::terminal::printable;
 use td_project::{Project, RealDisk, Revision};
@@ -121,7 +121,7 @@ fn compare(db: &Database, options: &DiffOptions) -> Result<Vec<Compared>, Failur
         ([old, new, file], None) => finder.of_file_in([old, new], file)?,
         _ => return Err("name one file, two files, or two folders".into()),
     };
-    let selection = Selection {
+    let selection = DiffFilter {
         only: &options.only,
         whole_roots: options.all || options.json,
     };
@@ -154,7 +154,12 @@ impl From<NotCompared> for Failure {
     }
 }
 
-fn report(db: &Database, diffs: &[Differences], is_partial: bool, options: &DiffOptions) -> String {
+fn report(
+    db: &Database,
+    diffs: &[RootDifferences],
+    is_partial: bool,
+    options: &DiffOptions,
+) -> String {
     if options.json {
         let roots: Json = diffs
             .iter()
@@ -183,7 +188,7 @@ fn report(db: &Database, diffs: &[Differences], is_partial: bool, options: &Diff
     if options.only.is_empty() && !options.all && text.lines().nth(LONG_REPORT).is_some() {
         text += "`--only PATH` keeps the changes in one file or folder.\n";
     }
-    for Differences { root, fate, .. } in diffs {
+    for RootDifferences { root, fate, .. } in diffs {
         if let Some(fate) = fate {
             text += &format!(
                 "The root {root} is {fate}. What it includes from other folders is not listed.\n"

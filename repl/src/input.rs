@@ -46,14 +46,14 @@ pub fn is_complete(text: &str) -> bool {
 /// The lines of an input that is not yet whole. It remembers its open brackets, so that a long block is
 /// not read again for each of its lines.
 #[derive(Default)]
-pub struct Pending {
+pub struct PendingInput {
     text: String,
     /// How much of the text `awaited` holds for.
     followed: usize,
     awaited: Vec<SyntaxKind>,
 }
 
-impl Pending {
+impl PendingInput {
     /// Adds a line with its end, and says whether the input [`is_complete`] with that.
     pub fn push(&mut self, line: &str) -> bool {
         self.text += line;
@@ -89,7 +89,7 @@ impl Pending {
 /// The inputs in a pasted text. Statements that follow one another are one input, and the last may be unfinished.
 pub fn split(text: &str) -> Vec<String> {
     let mut inputs = Vec::<String>::new();
-    let mut pending = Pending::default();
+    let mut pending = PendingInput::default();
     let mut lines = text.split_inclusive('\n').peekable();
     while let Some(line) = lines.next() {
         if pending.push(line) || lines.peek().is_none() {
@@ -173,7 +173,7 @@ fn stops_short(text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::{Pending, is_complete};
+    use super::{PendingInput, is_complete};
 
     #[test]
     fn line_by_line_it_is_judged_as_a_whole() {
@@ -185,7 +185,7 @@ mod tests {
             "else {\n}\n",
             ":show (\n",
         ] {
-            let mut pending = Pending::default();
+            let mut pending = PendingInput::default();
             for line in text.split_inclusive('\n') {
                 assert_eq!(pending.push(line), is_complete(&pending.text), "{text}");
             }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use td_ide::terminal::printable;
 
-use crate::input::{self, Input, Pending};
+use crate::input::{self, Input, PendingInput};
 use crate::prompt::Prompt;
 use crate::reply::{Outcome, Reply};
 use crate::report::{tell_failure, tell_write_error, to_stderr};
@@ -20,7 +20,7 @@ const LINES_AHEAD: usize = 64;
 
 pub struct Script {
     prompt: Prompt,
-    pending: Pending,
+    pending: PendingInput,
     failed: bool,
 }
 
@@ -28,7 +28,7 @@ impl Script {
     pub fn new(prompt: Prompt) -> Script {
         let mut script = Script {
             prompt,
-            pending: Pending::default(),
+            pending: PendingInput::default(),
             failed: false,
         };
         script.tell();

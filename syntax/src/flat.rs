@@ -14,7 +14,7 @@ pub struct Token {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Entry {
+pub(crate) struct FlatEntry {
     pub(crate) kind: SyntaxKind,
     pub(crate) first_token: u32,
     pub(crate) end_token: u32,
@@ -25,7 +25,7 @@ pub(crate) struct Entry {
 #[derive(Debug, Default)]
 pub struct FlatTree {
     pub(crate) tokens: Vec<Token>,
-    pub(crate) nodes: Vec<Entry>,
+    pub(crate) nodes: Vec<FlatEntry>,
 }
 
 impl FlatTree {
@@ -39,7 +39,7 @@ impl FlatTree {
     fn append(&mut self, node: &GreenNodeData, mut offset: TextSize, skip: fn(SyntaxKind) -> bool) {
         let index = self.nodes.len();
         let first_token = self.tokens.len() as u32;
-        self.nodes.push(Entry {
+        self.nodes.push(FlatEntry {
             kind: node.kind().into(),
             first_token,
             end_token: first_token,
@@ -75,7 +75,7 @@ impl FlatTree {
 /// A node and, after it, its descendants.
 #[derive(Clone, Copy, Debug)]
 pub struct FlatNode<'a> {
-    nodes: &'a [Entry],
+    nodes: &'a [FlatEntry],
 }
 
 impl<'a> FlatNode<'a> {

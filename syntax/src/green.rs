@@ -24,7 +24,7 @@ pub(crate) fn children(
     start: usize,
 ) -> Vec<GreenElement> {
     let lexer = Lexer::new(text, inactive, start);
-    let mut builder = Builder {
+    let mut builder = GreenBuilder {
         text,
         lexer,
         tokens: tree.tokens(),
@@ -37,7 +37,7 @@ pub(crate) fn children(
     builder.stack
 }
 
-struct Builder<'a> {
+struct GreenBuilder<'a> {
     text: &'a str,
     lexer: Lexer<'a>,
     tokens: &'a [Token],
@@ -46,7 +46,7 @@ struct Builder<'a> {
     stack: Vec<GreenElement>,
 }
 
-impl Builder<'_> {
+impl GreenBuilder<'_> {
     fn contents(&mut self, node: FlatNode) {
         for child in node.children() {
             self.tokens_until(child.tokens().start);

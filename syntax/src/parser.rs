@@ -1,6 +1,6 @@
 //! The cursor that grammar rules move, and how it reports and recovers.
 
-use crate::flat::Entry;
+use crate::flat::FlatEntry;
 use crate::lexer::Lexer;
 use crate::{FlatTree, SyntaxError, SyntaxKind, TextRange, TextSize};
 
@@ -133,7 +133,7 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(crate) fn open(&mut self) -> Marker {
         let first_token = self.position as u32;
-        self.tree.nodes.push(Entry {
+        self.tree.nodes.push(FlatEntry {
             kind: SyntaxKind::Error,
             first_token,
             end_token: first_token,
@@ -146,7 +146,7 @@ impl<'a> Parser<'a> {
     pub(crate) fn close(&mut self, marker: Marker, kind: SyntaxKind) {
         let descendants = (self.tree.nodes.len() - marker.0 - 1) as u32;
         let entry = &mut self.tree.nodes[marker.0];
-        *entry = Entry {
+        *entry = FlatEntry {
             kind,
             end_token: self.position as u32,
             descendants,

@@ -9,7 +9,7 @@ use crate::grammar::{at_block_end, statement_or_junk};
 use crate::parser::Parser;
 use crate::{Parse, SyntaxError, SyntaxKind, TextRange, TextSize, green, text_range};
 
-struct Edit<'a> {
+struct Splice<'a> {
     new_text: &'a str,
     inactive: &'a [TextRange],
     /// The replaced part of the old text.
@@ -17,7 +17,7 @@ struct Edit<'a> {
     new_end: TextSize,
 }
 
-impl Edit<'_> {
+impl Splice<'_> {
     fn moved(&self, offset: TextSize) -> TextSize {
         if offset < self.old.end() {
             offset
@@ -29,7 +29,7 @@ impl Edit<'_> {
 
 /// The state of the parser in a node.
 #[derive(Clone, Copy)]
-struct Context {
+struct ParserState {
     offset: TextSize,
     depth: u32,
     in_multiclass: bool,
@@ -65,7 +65,7 @@ pub(crate) fn reparse(
         after.iter().rev(),
     );
     let new_end = TextSize::new((new_text.len() - suffix) as u32);
-    let edit = Edit {
+    let edit = Splice {
         new_text,
         inactive,
         old: text_range(prefix..old_text.len() - suffix),
@@ -82,7 +82,7 @@ pub(crate) fn reparse(
     if old.unbalanced || !same_regions || conflicted(old_text) || conflicted(new_text) {
         return None;
     }
-    let top = Context {
+    let top = ParserState {
         offset: TextSize::new(0),
         depth: 0,
         in_multiclass: false,
@@ -144,7 +144,7 @@ fn common_length<'a>(
 /// A child's kind, its range, and itself if it is a node.
 type Child<'a> = (SyntaxKind, TextRange, Option<&'a GreenNodeData>);
 
-fn within(node: &GreenNodeData, context: Context, edit: &Edit) -> Option<Replaced> {
+fn within(node: &GreenNodeData, context: ParserState, edit: &Splice) -> Option<Replaced> {
     let kind: SyntaxKind = node.kind().into();
     let mut offset = context.offset;
     let children: Vec<_> = (node.children())
@@ -163,7 +163,7 @@ fn within(node: &GreenNodeData, context: Context, edit: &Edit) -> Option<Replace
         holds_statements && range.start() < edit.old.start() && edit.old.end() < range.end()
     };
     if let Some(index) = children.iter().position(around) {
-        let inner = Context {
+        let inner = ParserState {
             offset: children[index].1.start(),
             depth: context.depth + u32::from(kind.is_statement()),
             in_multiclass: context.in_multiclass || kind == SyntaxKind::Multiclass,
@@ -195,8 +195,8 @@ fn is_empty(block: &GreenNodeData) -> bool {
 fn run(
     node: &GreenNodeData,
     children: &[Child],
-    context: Context,
-    edit: &Edit,
+    context: ParserState,
+    edit: &Splice,
 ) -> Option<Replaced> {
     let in_block = SyntaxKind::from(node.kind()) == SyntaxKind::Block;
     let (first, mut p) = restart(children, in_block, edit)?;
@@ -250,7 +250,11 @@ fn run(
 }
 
 /// The first child to parse again, and a parser that stands before it.
-fn restart<'a>(children: &[Child], in_block: bool, edit: &Edit<'a>) -> Option<(usize, Parser<'a>)> {
+fn restart<'a>(
+    children: &[Child],
+    in_block: bool,
+    edit: &Splice<'a>,
+) -> Option<(usize, Parser<'a>)> {
     let before = children.partition_point(|(_, range, _)| range.end() <= edit.old.start());
     for (index, child) in children[..before].iter().enumerate().rev() {
         if ends_cleanly(child) {

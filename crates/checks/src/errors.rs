@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashMap;
 use td_eval::{Database, Diagnostic, DiagnosticKind, File, Location, Severity, Walk};
-use td_project::Found;
+use td_project::RootReason;
 use td_sema::{Analysis, OrderedMap, includes, place_label};
 
 use crate::settings_problems;
@@ -21,7 +21,7 @@ const ERRORS_AT_AN_INCLUDE: usize = 5;
 const NAMES_SOUGHT: usize = 8;
 
 /// What evaluating a root reports, in any of its files, and what is wrong with its settings.
-pub fn errors(analysis: &Analysis, found: Found) -> Vec<Diagnostic> {
+pub fn errors(analysis: &Analysis, found: RootReason) -> Vec<Diagnostic> {
     let Analysis {
         db,
         project,
@@ -88,9 +88,11 @@ fn name_missing_includes(analysis: &Analysis, errors: &mut [Diagnostic]) {
 }
 
 /// Whether the root is only a part of one that could not be found, so that its names mean nothing.
-pub fn is_fragment(analysis: &Analysis, found: Found) -> bool {
+pub fn is_fragment(analysis: &Analysis, found: RootReason) -> bool {
     let walk = analysis.snapshot.walk();
-    if !matches!(found, Found::Unincluded | Found::Includer) || walk.missing().next().is_some() {
+    if !matches!(found, RootReason::Unincluded | RootReason::Includer)
+        || walk.missing().next().is_some()
+    {
         return false;
     }
     let unknown = analysis.snapshot.unknown_names();

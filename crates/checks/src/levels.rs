@@ -17,7 +17,7 @@ const CODE: &str = "unknown-lint";
 const MARK: &str = "tdlsp:";
 const FILE_MARK: &str = "tdlsp-file:";
 
-struct Rule {
+struct LevelRule {
     code: String,
     level: Level,
     /// None for the whole file.
@@ -26,7 +26,7 @@ struct Rule {
 
 /// The rules for one file. Of those that hold at a place, the last wins.
 pub(crate) struct Levels {
-    rules: Vec<Rule>,
+    rules: Vec<LevelRule>,
     problems: Vec<Finding>,
 }
 
@@ -37,7 +37,7 @@ impl Levels {
             problems: Vec::new(),
         };
         for (code, &(level, _)) in &analysis.project.settings(analysis.db, file).lints {
-            levels.rules.push(Rule {
+            levels.rules.push(LevelRule {
                 code: code.clone(),
                 level,
                 reach: None,
@@ -61,7 +61,7 @@ impl Levels {
 
     /// The level that the user has chosen for a place.
     pub fn at(&self, lint: &Lint, offset: TextSize) -> Option<Level> {
-        let holds = |rule: &&Rule| {
+        let holds = |rule: &&LevelRule| {
             rule.code == lint.code && rule.reach.is_none_or(|reach| reach.contains(offset))
         };
         self.rules.iter().rfind(holds).map(|rule| rule.level)
@@ -101,7 +101,7 @@ impl Levels {
         let reach = (mark == MARK).then(|| reach(text, comment));
         for (place, code) in codes {
             self.problems.extend(unknown(code, place));
-            self.rules.push(Rule {
+            self.rules.push(LevelRule {
                 code: code.to_owned(),
                 level,
                 reach,

@@ -19,7 +19,7 @@ mod tests;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Diagnostic, File, Location};
-use td_project::{Found, Level};
+use td_project::{Level, RootReason};
 use td_sema::usages::Generators;
 use td_sema::{Analysis, OrderedSet};
 
@@ -30,7 +30,7 @@ pub use latest::Latest;
 use levels::Levels;
 pub use levels::settings_problems;
 pub use lints::LINTS;
-use scope::Scope;
+use scope::LintScope;
 
 /// Everything that reads records by the names in them.
 pub const GENERATORS: &[&dyn Generators] = &[&td_llvm::Llvm, &td_mlir::Mlir];
@@ -63,7 +63,7 @@ pub struct Lint {
     /// Source that the lint reports, after LLVM's classes have been declared.
     pub example: &'static str,
     /// It may also return findings outside the scope, and several at one place; the first is kept.
-    check: fn(&Analysis, &Scope) -> Vec<Finding>,
+    check: fn(&Analysis, &LintScope) -> Vec<Finding>,
 }
 
 /// The lints run in stages, and each stage's findings are shown as soon as it ends.
@@ -91,7 +91,7 @@ impl Stage {
 }
 
 /// The findings of every stage; see [`lint`].
-pub fn lint_all(analysis: &Analysis, found: Found, files: &[File]) -> Option<Vec<Finding>> {
+pub fn lint_all(analysis: &Analysis, found: RootReason, files: &[File]) -> Option<Vec<Finding>> {
     let mut all = Vec::new();
     for stage in Stage::ALL {
         all.extend(lint(analysis, found, files, stage)?);
@@ -105,7 +105,7 @@ pub fn lint_all(analysis: &Analysis, found: Found, files: &[File]) -> Option<Vec
 /// records then say nothing reliable.
 pub fn lint(
     analysis: &Analysis,
-    found: Found,
+    found: RootReason,
     files: &[File],
     stage: Stage,
 ) -> Option<Vec<Finding>> {
@@ -130,7 +130,7 @@ fn run(
     stage: Stage,
     is_wanted: &dyn Fn(&Lint) -> bool,
 ) -> Vec<Finding> {
-    let scope = Scope::new(analysis, files);
+    let scope = LintScope::new(analysis, files);
     let mut levels: FxHashMap<_, _> = scope
         .files()
         .map(|file| (file, Levels::of(analysis, file)))

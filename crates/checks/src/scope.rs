@@ -4,15 +4,15 @@ use td_eval::{Evaluation, File, Site};
 use td_sema::{Analysis, OrderedSet, Statement};
 
 /// The files that were asked for, that the root reads, and that are not installed.
-pub(crate) struct Scope(OrderedSet<File>);
+pub(crate) struct LintScope(OrderedSet<File>);
 
-impl Scope {
-    pub fn new(analysis: &Analysis, files: &[File]) -> Scope {
+impl LintScope {
+    pub fn new(analysis: &Analysis, files: &[File]) -> LintScope {
         let walk = analysis.snapshot.walk();
         let is_linted = |&file: &File| {
             walk.inclusion_of(file).is_some() && !td_project::is_installed(analysis.db, file)
         };
-        Scope(files.iter().copied().filter(is_linted).collect())
+        LintScope(files.iter().copied().filter(is_linted).collect())
     }
 
     pub fn files(&self) -> impl Iterator<Item = File> {

@@ -5,7 +5,7 @@ use td_eval::{Class, ClassId, Db, File, Location, Name, Type};
 use td_sema::Analysis;
 use td_syntax::TextRange;
 
-use crate::lexer::{Kind, Lexer, is_word_byte};
+use crate::lexer::{CppTokenKind, Lexer, is_word_byte};
 use crate::text_range;
 
 /// The strings of the generators that read a root.
@@ -19,7 +19,7 @@ pub struct Asked<'a> {
 fn quoted_words(db: &dyn Db, file: File) -> FxHashMap<String, TextRange> {
     let text = file.skim(db).unwrap_or_default();
     let mut words = FxHashMap::default();
-    for (_, range) in Lexer::new(text.as_str()).filter(|(kind, _)| *kind == Kind::String) {
+    for (_, range) in Lexer::new(text.as_str()).filter(|(kind, _)| *kind == CppTokenKind::String) {
         let before = text
             .as_str()
             .get(..range.start)

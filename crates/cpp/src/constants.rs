@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{File, Location};
 
-use crate::header::{Definition, Expr, Header};
+use crate::header::{CppDefinition, CppExpr, Header};
 use crate::text_range;
 
 /// How deep the evaluation of one constant may go, and how many steps it may take.
@@ -68,7 +68,7 @@ pub fn shifted(value: u64, shift: Option<u32>) -> String {
 
 /// The constants of these headers whose values are known.
 pub fn constants(headers: &[(File, &Header)]) -> Vec<Constant> {
-    let mut evaluator = Evaluator {
+    let mut evaluator = ConstantEvaluator {
         headers,
         by_name: Default::default(),
         known: Default::default(),
@@ -123,15 +123,15 @@ pub(crate) fn missing_names<'a>(headers: &[(File, &'a Header)]) -> FxHashSet<&'a
     let mut names = FxHashSet::default();
     while let Some(expr) = pending.pop() {
         match expr {
-            Expr::Name(path) => names.extend(path.last().map(String::as_str)),
-            Expr::Operation(_, operands) => pending.extend(operands),
-            Expr::Call(callee, arguments) => {
+            CppExpr::Name(path) => names.extend(path.last().map(String::as_str)),
+            CppExpr::Operation(_, operands) => pending.extend(operands),
+            CppExpr::Call(callee, arguments) => {
                 if !is_conversion(callee) {
                     names.insert(callee.as_str());
                 }
                 pending.extend(arguments);
             }
-            Expr::Unknown | Expr::Number(_) | Expr::After(_) => {}
+            CppExpr::Unknown | CppExpr::Number(_) | CppExpr::After(_) => {}
         }
     }
     let defined =
@@ -143,7 +143,7 @@ pub(crate) fn missing_names<'a>(headers: &[(File, &'a Header)]) -> FxHashSet<&'a
 }
 
 /// A header, and a definition in it.
-type Place = (usize, usize);
+type DefinitionId = (usize, usize);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Number {
@@ -159,26 +159,26 @@ impl From<i128> for Number {
 
 /// Where an expression stands.
 #[derive(Clone, Copy)]
-struct Context<'c> {
-    place: Place,
+struct ConstantScope<'c> {
+    place: DefinitionId,
     arguments: &'c [(&'c str, Number)],
     depth: usize,
 }
 
-struct Evaluator<'a> {
+struct ConstantEvaluator<'a> {
     headers: &'a [(File, &'a Header)],
-    by_name: FxHashMap<&'a str, Vec<Place>>,
-    known: FxHashMap<Place, Option<Number>>,
+    by_name: FxHashMap<&'a str, Vec<DefinitionId>>,
+    known: FxHashMap<DefinitionId, Option<Number>>,
     steps: usize,
 }
 
-impl<'a> Evaluator<'a> {
-    fn definition(&self, (header, index): Place) -> &'a Definition {
+impl<'a> ConstantEvaluator<'a> {
+    fn definition(&self, (header, index): DefinitionId) -> &'a CppDefinition {
         &self.headers[header].1.definitions[index]
     }
 
-    fn constant(&mut self, place: Place) -> Option<Constant> {
-        let Definition {
+    fn constant(&mut self, place: DefinitionId) -> Option<Constant> {
+        let CppDefinition {
             name,
             range,
             scope,
@@ -205,7 +205,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn agreed(&mut self, places: &[Place], depth: usize) -> Option<Number> {
+    fn agreed(&mut self, places: &[DefinitionId], depth: usize) -> Option<Number> {
         let first = self.value(*places.first()?, depth)?;
         places[1..]
             .iter()
@@ -213,7 +213,7 @@ impl<'a> Evaluator<'a> {
             .then_some(first)
     }
 
-    fn value(&mut self, place: Place, depth: usize) -> Option<Number> {
+    fn value(&mut self, place: DefinitionId, depth: usize) -> Option<Number> {
         if let Some(&known) = self.known.get(&place) {
             return known;
         }
@@ -221,7 +221,7 @@ impl<'a> Evaluator<'a> {
         let definition = Some(self.definition(place)).filter(|found| found.parameters.is_none())?;
         let number = self.expr(
             &definition.value,
-            Context {
+            ConstantScope {
                 place,
                 arguments: &[],
                 depth,
@@ -232,9 +232,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The definitions that a name may mean: those in the nearest scope, and in the same header if any is.
-    fn meanings(&self, path: &[String], from: Place) -> Option<Vec<Place>> {
+    fn meanings(&self, path: &[String], from: DefinitionId) -> Option<Vec<DefinitionId>> {
         let (name, qualifiers) = path.split_last()?;
-        let nearness = |place: Place| -> Option<(usize, bool)> {
+        let nearness = |place: DefinitionId| -> Option<(usize, bool)> {
             let outer = self.definition(place).scope.strip_suffix(qualifiers)?;
             let is_visible = self.definition(from).scope.starts_with(outer) && place != from;
             is_visible.then_some((outer.len(), place.0 == from.0))
@@ -248,23 +248,23 @@ impl<'a> Evaluator<'a> {
         )
     }
 
-    fn expr(&mut self, expr: &Expr, outer: Context) -> Option<Number> {
-        let context = Context {
+    fn expr(&mut self, expr: &CppExpr, outer: ConstantScope) -> Option<Number> {
+        let context = ConstantScope {
             depth: outer.depth + 1,
             ..outer
         };
         self.steps += 1;
         match expr {
             _ if context.depth > DEEPEST || self.steps > MOST_STEPS => None,
-            Expr::Unknown => None,
-            Expr::Number(number) => Some((*number).into()),
-            Expr::After(index) => Some(
+            CppExpr::Unknown => None,
+            CppExpr::Number(number) => Some((*number).into()),
+            CppExpr::After(index) => Some(
                 self.value((context.place.0, *index), context.depth)?
                     .value
                     .checked_add(1)?
                     .into(),
             ),
-            Expr::Name(path) => match context
+            CppExpr::Name(path) => match context
                 .arguments
                 .iter()
                 .find(|(name, _)| path[..] == [*name])
@@ -272,21 +272,21 @@ impl<'a> Evaluator<'a> {
                 Some(&(_, argument)) => Some(argument),
                 None => self.agreed(&self.meanings(path, context.place)?, context.depth),
             },
-            Expr::Operation(operator, operands) => {
+            CppExpr::Operation(operator, operands) => {
                 operate(operator, &self.each(operands, context)?)
             }
-            Expr::Call(callee, arguments) => {
+            CppExpr::Call(callee, arguments) => {
                 let arguments = self.each(arguments, context)?;
                 self.call(callee, &arguments, context)
             }
         }
     }
 
-    fn each(&mut self, exprs: &[Expr], context: Context) -> Option<Vec<Number>> {
+    fn each(&mut self, exprs: &[CppExpr], context: ConstantScope) -> Option<Vec<Number>> {
         exprs.iter().map(|expr| self.expr(expr, context)).collect()
     }
 
-    fn call(&mut self, callee: &str, given: &[Number], context: Context) -> Option<Number> {
+    fn call(&mut self, callee: &str, given: &[Number], context: ConstantScope) -> Option<Number> {
         match (
             self.meanings(&[callee.to_owned()], context.place)
                 .as_deref(),
@@ -305,7 +305,7 @@ impl<'a> Evaluator<'a> {
                     .collect();
                 self.expr(
                     &definition.value,
-                    Context {
+                    ConstantScope {
                         arguments: &arguments,
                         ..context
                     },

@@ -5,12 +5,12 @@ use td_syntax::{TextRange, TextSize};
 
 use crate::meaning::{Certainty, Setting};
 use crate::receivers::{Inference, Receiver};
-use crate::scopes::{Path, Surroundings};
-use crate::source::{Source, Token};
+use crate::scopes::{QualifiedName, Surroundings};
+use crate::source::{CppSource, Token};
 
 /// A word that may be a generated name.
 pub struct Cursor<'t> {
-    source: Source<'t>,
+    source: CppSource<'t>,
     index: u32,
 }
 
@@ -33,7 +33,7 @@ impl<'t> Clues<'t> {
         let is_qualified = !words.is_empty();
         if words.len() < 2 {
             words.extend(Surroundings::of(at).all_namespaces());
-            words.extend(at.used_namespaces().iter().map(Path::last));
+            words.extend(at.used_namespaces().iter().map(QualifiedName::last));
         }
         Some(Clues {
             subject,
@@ -55,7 +55,7 @@ impl<'t> Clues<'t> {
 impl<'t> Cursor<'t> {
     /// None for a keyword, a variable of a function, and anything that is no word.
     pub fn at(text: &'t str, offset: TextSize) -> Option<Cursor<'t>> {
-        let source = Source::new(text);
+        let source = CppSource::new(text);
         let word = source.word_at(offset.into())?;
         let is_local = |declared: Token| Surroundings::of(declared).parameters.is_some();
         if crate::is_keyword(word.text())
@@ -98,7 +98,7 @@ impl<'t> Cursor<'t> {
             _ => {}
         }
         if !token.is_member()
-            && let Some(path) = Path::ending_at(token)
+            && let Some(path) = QualifiedName::ending_at(token)
         {
             all.extend(Clues::of(path.words, path.first, false));
         }

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::scopes::{Block, Path, is_defined};
-use crate::source::{FARTHEST, Source, Token};
+use crate::scopes::{BlockKind, QualifiedName, is_defined};
+use crate::source::{CppSource, FARTHEST, Token};
 
 /// The words that stand before an expression, and so are not the type of a declaration.
 const NO_TYPES: [&str; 24] = [
@@ -46,7 +46,7 @@ pub(crate) struct Declarations<'t> {
 }
 
 /// What a name is declared as.
-pub(crate) enum Declared<'s, 't> {
+pub(crate) enum DeclaredAs<'s, 't> {
     /// A variable, a parameter or a function, with the last token of its type.
     Typed(Token<'s, 't>),
     /// Another name for the type or the namespace that ends at this token.
@@ -60,9 +60,9 @@ pub(crate) enum Declared<'s, 't> {
     Other,
 }
 
-impl<'s, 't> Declared<'s, 't> {
+impl<'s, 't> DeclaredAs<'s, 't> {
     /// None if the word only uses a name.
-    pub fn of(word: Token<'s, 't>) -> Option<Declared<'s, 't>> {
+    pub fn of(word: Token<'s, 't>) -> Option<DeclaredAs<'s, 't>> {
         let previous = word.previous()?;
         let next = word.next()?;
         let is_in_list = |keyword: Token| {
@@ -72,22 +72,22 @@ impl<'s, 't> Declared<'s, 't> {
         };
         match (previous.text(), next.text()) {
             ("typename" | "class", "," | ">" | "=") if is_in_list(previous) => {
-                Some(Declared::Generic)
+                Some(DeclaredAs::Generic)
             }
             ("class" | "struct" | "union" | "enum", ";" | "{" | ":" | "final") => {
-                Some(Declared::Class)
+                Some(DeclaredAs::Class)
             }
-            ("using" | "namespace", "=") => Some(Declared::Alias(last_before(next, &[";"])?)),
+            ("using" | "namespace", "=") => Some(DeclaredAs::Alias(last_before(next, &[";"])?)),
             ("::", ";") => {
-                let lead = Path::ending_at(word)?.lead()?;
-                lead.is("using").then_some(Declared::Import)
+                let lead = QualifiedName::ending_at(word)?.lead()?;
+                lead.is("using").then_some(DeclaredAs::Import)
             }
             (",", "," | ";" | "=") if let Some(first) = first_declarator(word) => Some(first),
             ("{" | "," | "[", "," | "=" | "}" | "]") => {
                 let list = word.parent()?;
                 let is_binding = list.is("[") && list.head().take(2).any(|token| token.is("auto"));
                 let is_enum = list.is("{") && list.head().any(|token| token.is("enum"));
-                (is_binding || is_enum).then_some(Declared::Other)
+                (is_binding || is_enum).then_some(DeclaredAs::Other)
             }
             (_, "=" | ";" | "," | ")" | "(" | "{" | ":" | "[") => typed(word, next),
             _ => None,
@@ -106,7 +106,7 @@ pub(crate) fn last_before<'s, 't>(start: Token<'s, 't>, ends: &[&str]) -> Option
 }
 
 /// The declaration of `a`, for the `c` of `Type a, b = 1, c;`.
-fn first_declarator<'s, 't>(word: Token<'s, 't>) -> Option<Declared<'s, 't>> {
+fn first_declarator<'s, 't>(word: Token<'s, 't>) -> Option<DeclaredAs<'s, 't>> {
     if word.parent().is_some_and(|block| {
         !block.is("{")
             || block
@@ -125,7 +125,7 @@ fn first_declarator<'s, 't>(word: Token<'s, 't>) -> Option<Declared<'s, 't>> {
 }
 
 /// The declaration of a word that follows a type.
-fn typed<'s, 't>(word: Token<'s, 't>, next: Token<'s, 't>) -> Option<Declared<'s, 't>> {
+fn typed<'s, 't>(word: Token<'s, 't>, next: Token<'s, 't>) -> Option<DeclaredAs<'s, 't>> {
     let end = word
         .preceding()
         .take(FARTHEST)
@@ -133,9 +133,9 @@ fn typed<'s, 't>(word: Token<'s, 't>, next: Token<'s, 't>) -> Option<Declared<'s
     if !(end.is_word() || end.is(">")) || end.is_any(&NO_TYPES) {
         return None;
     }
-    let lead = Path::ending_at(end)?.lead();
+    let lead = QualifiedName::ending_at(end)?.lead();
     if lead.is_some_and(|lead| lead.is("typedef")) {
-        return Some(Declared::Alias(end));
+        return Some(DeclaredAs::Alias(end));
     }
     if word.previous() != Some(end) {
         // `a & b` is an expression, unless it starts a statement or a parameter.
@@ -155,10 +155,10 @@ fn typed<'s, 't>(word: Token<'s, 't>, next: Token<'s, 't>) -> Option<Declared<'s
             return None;
         }
     }
-    Some(Declared::Typed(end))
+    Some(DeclaredAs::Typed(end))
 }
 
-impl<'t> Source<'t> {
+impl<'t> CppSource<'t> {
     fn declarations(&self) -> &Declarations<'t> {
         self.declarations.get_or_init(|| {
             let mut found = Declarations::default();
@@ -167,7 +167,7 @@ impl<'t> Source<'t> {
                     found
                         .directives
                         .extend(last_before(word, &[";"]).map(|last| last.index));
-                } else if Declared::of(word).is_some() {
+                } else if DeclaredAs::of(word).is_some() {
                     found
                         .by_name
                         .entry(word.text())
@@ -189,7 +189,9 @@ impl<'s, 't> Token<'s, 't> {
         // A method sees the members that are declared after it.
         let is_member = |word: &Token| {
             word.parent().is_some_and(|body| {
-                body.is("{") && self.is_inside(body) && matches!(Block::of(body), Block::Class(_))
+                body.is("{")
+                    && self.is_inside(body)
+                    && matches!(BlockKind::of(body), BlockKind::Class(_))
             })
         };
         let nearest = earlier
@@ -208,14 +210,14 @@ impl<'s, 't> Token<'s, 't> {
     }
 
     /// The namespaces whose names a `using namespace` brings to this token.
-    pub fn used_namespaces(self) -> Vec<Path<'s, 't>> {
+    pub fn used_namespaces(self) -> Vec<QualifiedName<'s, 't>> {
         let directives = self.source.declarations().directives.iter();
         let earlier = directives
             .take_while(|&&index| index < self.index)
             .filter_map(|&index| self.source.token(index));
         earlier
             .filter(|&last| self.sees(last))
-            .filter_map(Path::ending_at)
+            .filter_map(QualifiedName::ending_at)
             .collect()
     }
 
@@ -227,13 +229,15 @@ impl<'s, 't> Token<'s, 't> {
     fn sees(self, word: Token) -> bool {
         let mut scope = word.parent();
         // Parameters, conditions and the arguments of a template last until the end of their statement.
-        let mut in_head = matches!(Declared::of(word), Some(Declared::Generic)).then_some(word);
+        let mut in_head = matches!(DeclaredAs::of(word), Some(DeclaredAs::Generic)).then_some(word);
         while let Some(bracket) = scope.filter(|&bracket| !self.is_inside(bracket)) {
             match bracket.text() {
                 "(" if in_head.is_none() => in_head = Some(bracket),
                 "[" => {}
-                "{" if matches!(Block::of(bracket), Block::Enum | Block::Namespace(_))
-                    && is_open_to(bracket) => {}
+                "{" if matches!(
+                    BlockKind::of(bracket),
+                    BlockKind::Enum | BlockKind::Namespace(_)
+                ) && is_open_to(bracket) => {}
                 _ => return false,
             }
             scope = bracket.parent();
@@ -258,8 +262,8 @@ impl<'s, 't> Token<'s, 't> {
 
 /// Whether the names in a plain enum or a namespace without a name are seen outside it.
 fn is_open_to(brace: Token) -> bool {
-    match Block::of(brace) {
-        Block::Namespace(words) => words.is_empty(),
+    match BlockKind::of(brace) {
+        BlockKind::Namespace(words) => words.is_empty(),
         _ => !brace.head().any(|token| token.is_any(&["class", "struct"])),
     }
 }

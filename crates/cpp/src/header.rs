@@ -10,7 +10,7 @@ use crate::scopes::words_of;
 const DEEPEST: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Expr {
+pub(crate) enum CppExpr {
     Unknown,
     Number(i128),
     /// With the scopes before it, as written.
@@ -18,13 +18,13 @@ pub(crate) enum Expr {
     /// One more than the definition at this place in the same header.
     After(usize),
     /// An operator with one, two or three operands.
-    Operation(&'static str, Vec<Expr>),
+    Operation(&'static str, Vec<CppExpr>),
     /// A macro with arguments, or a conversion written like one.
-    Call(String, Vec<Expr>),
+    Call(String, Vec<CppExpr>),
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Definition {
+pub(crate) struct CppDefinition {
     pub name: String,
     pub range: Range<usize>,
     /// The namespaces and classes around it, and its enum if that is scoped.
@@ -33,19 +33,19 @@ pub(crate) struct Definition {
     pub enumeration: Option<usize>,
     /// The parameters of a macro that has them.
     pub parameters: Option<Vec<String>>,
-    pub value: Expr,
+    pub value: CppExpr,
 }
 
 /// The definitions of one header. They depend on its text alone.
 #[derive(Clone, Debug, Default)]
 pub struct Header {
-    pub(crate) definitions: Vec<Definition>,
+    pub(crate) definitions: Vec<CppDefinition>,
 }
 
 impl Header {
     /// Reads the definitions in a header's text.
     pub fn parse(text: &str) -> Header {
-        let mut reader = Reader {
+        let mut reader = HeaderReader {
             text,
             scope: Vec::new(),
             found: Vec::new(),
@@ -73,13 +73,13 @@ fn children(node: Node) -> Vec<Node> {
         .collect()
 }
 
-struct Reader<'a> {
+struct HeaderReader<'a> {
     text: &'a str,
     scope: Vec<String>,
-    found: Vec<Definition>,
+    found: Vec<CppDefinition>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> HeaderReader<'a> {
     fn source(&self, node: Node) -> &'a str {
         self.text.get(node.byte_range()).unwrap_or_default()
     }
@@ -129,11 +129,11 @@ impl<'a> Reader<'a> {
         name: Node,
         enumeration: Option<usize>,
         parameters: Option<Vec<String>>,
-        value: Expr,
+        value: CppExpr,
     ) {
         let range = name.byte_range();
         let name = self.source(name).to_owned();
-        self.found.push(Definition {
+        self.found.push(CppDefinition {
             name,
             range,
             scope: self.scope.clone(),
@@ -152,14 +152,14 @@ impl<'a> Reader<'a> {
             .map(children)
             .unwrap_or_default();
         self.scoped(node, is_scoped, |reader| {
-            reader.enumerators(&entries, node.start_byte(), Expr::Number(0), 0)
+            reader.enumerators(&entries, node.start_byte(), CppExpr::Number(0), 0)
         });
     }
 
-    fn enumerators(&mut self, entries: &[Node], start: usize, mut next: Expr, depth: usize) {
+    fn enumerators(&mut self, entries: &[Node], start: usize, mut next: CppExpr, depth: usize) {
         for &entry in entries {
             // What a directive or a macro adds to the count is not known.
-            let counted = std::mem::replace(&mut next, Expr::Unknown);
+            let counted = std::mem::replace(&mut next, CppExpr::Unknown);
             if let Some(name) = entry
                 .child_by_field_name("name")
                 .filter(|_| entry.kind() == "enumerator")
@@ -167,19 +167,19 @@ impl<'a> Reader<'a> {
                 let value = entry
                     .child_by_field_name("value")
                     .map_or(counted, |value| self.expr(value, 0));
-                next = Expr::After(self.found.len());
+                next = CppExpr::After(self.found.len());
                 self.add(
                     name,
                     Some(start),
                     None,
                     if entry.has_error() {
-                        Expr::Unknown
+                        CppExpr::Unknown
                     } else {
                         value
                     },
                 );
             } else if depth < DEEPEST {
-                self.enumerators(&children(entry), start, Expr::Unknown, depth + 1);
+                self.enumerators(&children(entry), start, CppExpr::Unknown, depth + 1);
             }
         }
     }
@@ -211,7 +211,7 @@ impl<'a> Reader<'a> {
             "const int x = {}\n;",
             self.source(node.child_by_field_name("value")?)
         );
-        let mut body = Reader {
+        let mut body = HeaderReader {
             text: &text,
             scope: Vec::new(),
             found: Vec::new(),
@@ -235,8 +235,8 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    fn expr(&self, node: Node, depth: usize) -> Expr {
-        let each = |nodes: Vec<Node>| -> Vec<Expr> {
+    fn expr(&self, node: Node, depth: usize) -> CppExpr {
+        let each = |nodes: Vec<Node>| -> Vec<CppExpr> {
             nodes
                 .iter()
                 .map(|&node| self.expr(node, depth + 1))
@@ -244,24 +244,26 @@ impl<'a> Reader<'a> {
         };
         let field = |name: &str| node.child_by_field_name(name);
         match (node.kind(), &children(node)[..]) {
-            _ if depth > DEEPEST || node.has_error() => Expr::Unknown,
-            ("number_literal", _) => number(self.source(node)).map_or(Expr::Unknown, Expr::Number),
-            ("true" | "false", _) => Expr::Number(i128::from(node.kind() == "true")),
-            ("identifier" | "qualified_identifier", _) => Expr::Name(self.path(node)),
+            _ if depth > DEEPEST || node.has_error() => CppExpr::Unknown,
+            ("number_literal", _) => {
+                number(self.source(node)).map_or(CppExpr::Unknown, CppExpr::Number)
+            }
+            ("true" | "false", _) => CppExpr::Number(i128::from(node.kind() == "true")),
+            ("identifier" | "qualified_identifier", _) => CppExpr::Name(self.path(node)),
             ("parenthesized_expression" | "initializer_list" | "argument_list", &[inner])
             | ("cast_expression" | "compound_literal_expression", &[_, inner]) => {
                 self.expr(inner, depth + 1)
             }
             ("unary_expression" | "binary_expression" | "conditional_expression", operands) => {
-                Expr::Operation(
+                CppExpr::Operation(
                     field("operator").map_or("?", |operator| operator.kind()),
                     each(operands.to_vec()),
                 )
             }
             ("call_expression", &[callee, arguments]) => {
-                Expr::Call(self.source(callee).to_owned(), each(children(arguments)))
+                CppExpr::Call(self.source(callee).to_owned(), each(children(arguments)))
             }
-            _ => Expr::Unknown,
+            _ => CppExpr::Unknown,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 /// What a token is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum CppTokenKind {
     /// A name or a keyword. It may hold a `$`, as the placeholders of generators do.
     Word,
     Number,
@@ -73,33 +73,33 @@ impl<'t> Lexer<'t> {
     }
 
     /// Takes the rest of a word, or of a raw string such as `R"end(…)end"`.
-    fn word(&mut self, start: usize) -> Kind {
+    fn word(&mut self, start: usize) -> CppTokenKind {
         self.skip_while(is_word_byte);
         let is_raw = matches!(
             &self.text[start..self.next],
             b"R" | b"LR" | b"uR" | b"UR" | b"u8R"
         );
         if !is_raw || !self.rest().starts_with(b"\"") {
-            return Kind::Word;
+            return CppTokenKind::Word;
         }
         self.next += 1;
         let delimiter = self.next;
         self.skip_while(|byte| byte != b'(' && byte.is_ascii_graphic());
         self.skip_past(&[b")", &self.text[delimiter..self.next], b"\""].concat());
-        Kind::String
+        CppTokenKind::String
     }
 }
 
 impl Iterator for Lexer<'_> {
-    type Item = (Kind, Range<usize>);
+    type Item = (CppTokenKind, Range<usize>);
 
-    fn next(&mut self) -> Option<(Kind, Range<usize>)> {
+    fn next(&mut self) -> Option<(CppTokenKind, Range<usize>)> {
         loop {
             let start = self.next;
             let rest = self.rest();
             if matches!(rest, [] | [b'\n' | b'\r', ..]) && std::mem::take(&mut self.is_in_directive)
             {
-                return Some((Kind::DirectiveEnd, start..start));
+                return Some((CppTokenKind::DirectiveEnd, start..start));
             }
             let first = *rest.first()?;
             self.next += 1;
@@ -128,24 +128,24 @@ impl Iterator for Lexer<'_> {
                 }
                 [b'#', ..] if self.is_at_line_start => {
                     self.is_in_directive = true;
-                    Kind::Directive
+                    CppTokenKind::Directive
                 }
                 [b'"' | b'\'', ..] => {
                     self.skip_quoted(first);
                     if first == b'"' {
-                        Kind::String
+                        CppTokenKind::String
                     } else {
-                        Kind::Mark
+                        CppTokenKind::Mark
                     }
                 }
                 [b'0'..=b'9', ..] => {
                     self.skip_while(|byte| is_word_byte(byte) || byte == b'\'');
-                    Kind::Number
+                    CppTokenKind::Number
                 }
                 _ if is_word_byte(first) => self.word(start),
                 _ => {
                     self.next += usize::from(PAIRS.iter().any(|pair| rest.starts_with(pair)));
-                    Kind::Mark
+                    CppTokenKind::Mark
                 }
             };
             self.is_at_line_start = false;

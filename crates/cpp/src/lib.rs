@@ -31,9 +31,9 @@ pub use constants::{Constant, constants, shifted};
 pub use cursor::{Clues, Cursor};
 pub use header::Header;
 pub use meaning::Certainty;
-pub use search::{Found, Search};
+pub use search::{CppSearch, UseInFile};
 pub use spelled::Spelled;
-pub use uses::{Role, Use};
+pub use uses::{CppUse, UseRole};
 
 const KEYWORDS: &str = "alignas alignof and asm auto bool break case catch char class const const_cast constexpr continue \
     decltype default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline \

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use td_sema::OrderedSet;
 use td_sema::origin::spelling::{Piece, may_spell};
 
-use crate::lexer::Kind;
-use crate::source::{Source, Token};
+use crate::lexer::CppTokenKind;
+use crate::source::{CppSource, Token};
 
 /// How deep macros may call each other, and how many tokens all of them may give in one text. A pasted
 /// one counts for each of its pieces.
@@ -41,7 +41,7 @@ struct Expander<'t> {
 
 /// Expands each call of a macro with parameters that the text defines. Gives the words that are
 /// pasted together, and the arguments that come to stand beside a `::`.
-pub(crate) fn built_words(source: &Source) -> Vec<Built> {
+pub(crate) fn built_words(source: &CppSource) -> Vec<Built> {
     let mut expander = Expander {
         text: source.text,
         macros: FxHashMap::default(),
@@ -53,7 +53,7 @@ pub(crate) fn built_words(source: &Source) -> Vec<Built> {
         if token.index < resume {
             continue;
         }
-        if token.kind() == Kind::Directive {
+        if token.kind() == CppTokenKind::Directive {
             expander.define(token);
             resume = token.partner().map_or(resume, |end| end.index);
         } else if expander.macros.contains_key(token.text())
@@ -221,20 +221,20 @@ fn pieces_in(tokens: &[Pasted]) -> usize {
 /// The chains such as `Pseudo##NAME##_M1` in the macros that a text defines and never calls, which
 /// an included file may. Each is its first token, and its parts with None for a parameter.
 pub(crate) fn open_chains<'s, 't>(
-    source: &'s Source<'t>,
+    source: &'s CppSource<'t>,
 ) -> Vec<(Token<'s, 't>, Vec<Option<&'t str>>)> {
     let mut chains = Vec::new();
     let mut called = None;
     // From the end of a directive, the next token lies past all the directives that follow.
     let starts_chain = |token: &Token| {
-        token.kind() != Kind::DirectiveEnd
+        token.kind() != CppTokenKind::DirectiveEnd
             && token.before("##").is_some()
             && token.after("##").is_none()
     };
     for first in source.tokens().filter(starts_chain) {
         let hash = first
             .ancestors()
-            .find(|outer| outer.kind() == Kind::Directive);
+            .find(|outer| outer.kind() == CppTokenKind::Directive);
         let Some(open) = hash.and_then(|hash| hash.before("define")?.next()?.before("(")) else {
             continue;
         };
@@ -285,7 +285,7 @@ mod tests {
     #[test]
     fn a_word_that_grows_with_each_call_is_given_up() {
         let text = "#define GET(x) get##x\nGET(Lhs)\n#define GROW(x) GROW(x##x##x##x##x##x##x##x)\nGROW(a)";
-        let words: Vec<_> = built_words(&Source::new(text))
+        let words: Vec<_> = built_words(&CppSource::new(text))
             .into_iter()
             .map(|built| built.word)
             .collect();
@@ -295,7 +295,7 @@ mod tests {
     #[test]
     fn a_long_run_of_directives_is_read_once() {
         let text = "#define A 1\n".repeat(100_000) + "#define GET(x) get##x\n";
-        let source = Source::new(&text);
+        let source = CppSource::new(&text);
         let chains = open_chains(&source);
         assert_eq!(chains.len(), 1);
         assert_eq!(chains[0].1, [Some("get"), None]);

@@ -2,10 +2,10 @@
 
 use td_sema::usages::{CppForm, CppName, CppScope};
 
-use crate::declarations::Declared;
-use crate::lexer::Kind;
+use crate::declarations::DeclaredAs;
+use crate::lexer::CppTokenKind;
 use crate::receivers::{Inference, Receiver};
-use crate::scopes::{Path, Surroundings, is_macro, words_of};
+use crate::scopes::{QualifiedName, Surroundings, is_macro, words_of};
 use crate::source::Token;
 
 /// The namespaces that every file may be in or use, and that declare no generated name themselves.
@@ -40,7 +40,7 @@ pub(crate) struct Setting<'a> {
 impl Setting<'_> {
     /// Whether a token that has the word of `name` means it.
     pub fn means(&self, token: Token, name: &CppName) -> Option<Certainty> {
-        if token.kind() == Kind::String && name.form != CppForm::Loose {
+        if token.kind() == CppTokenKind::String && name.form != CppForm::Loose {
             return None;
         }
         match (&name.scope, name.form) {
@@ -53,11 +53,11 @@ impl Setting<'_> {
                         .any(|before| before.text().to_lowercase().contains("prop"));
                 (self.outer.is_none()
                     && mentions(token, class)
-                    && (token.kind() == Kind::String || is_field))
+                    && (token.kind() == CppTokenKind::String || is_field))
                     .then_some(Certainty::Possible)
             }
             (CppScope::Class(class, views), _) => self.means_member(token, class, views),
-            _ if token.kind() == Kind::String => None,
+            _ if token.kind() == CppTokenKind::String => None,
             (CppScope::Includer, CppForm::Expected | CppForm::Member) => {
                 self.is_home.then_some(Certainty::Certain)
             }
@@ -67,7 +67,10 @@ impl Setting<'_> {
                 let declared = token.declaration_of(token.text());
                 let is_variable = declared.is_some_and(|word| {
                     word.before("(").is_none()
-                        && !matches!(Declared::of(word), Some(Declared::Class | Declared::Import))
+                        && !matches!(
+                            DeclaredAs::of(word),
+                            Some(DeclaredAs::Class | DeclaredAs::Import)
+                        )
                 });
                 let is_sure = self.is_home && form == CppForm::Generated;
                 (!is_variable).then_some(if is_sure {
@@ -77,7 +80,7 @@ impl Setting<'_> {
                 })
             }
             (CppScope::Namespace(namespace), form) => {
-                let path = Path::ending_at(token)?;
+                let path = QualifiedName::ending_at(token)?;
                 let mut target = words_of(namespace);
                 target.push(token.text());
                 let found = self.resolves(path.words, path.first, &target)?;
@@ -141,9 +144,9 @@ impl Setting<'_> {
         target: &[&str],
     ) -> Option<Certainty> {
         if let Some(declared) = at.declaration_of(words.first()?) {
-            let meant = match Declared::of(declared)? {
-                Declared::Import => Path::ending_at(declared),
-                Declared::Alias(meant) if words.len() > 1 => Path::ending_at(meant),
+            let meant = match DeclaredAs::of(declared)? {
+                DeclaredAs::Import => QualifiedName::ending_at(declared),
+                DeclaredAs::Alias(meant) if words.len() > 1 => QualifiedName::ending_at(meant),
                 _ if words.len() > 1 => None,
                 _ => {
                     let around = Surroundings::of(declared);
@@ -182,7 +185,11 @@ impl Setting<'_> {
             _ => Vec::new(),
         };
         enclosing.extend(around.all_namespaces());
-        let used: Vec<_> = at.used_namespaces().iter().map(Path::last).collect();
+        let used: Vec<_> = at
+            .used_namespaces()
+            .iter()
+            .map(QualifiedName::last)
+            .collect();
         let is_foreign =
             |word: &&str| !namespace.contains(word) && !COMMON_NAMESPACES.contains(word);
         let is_in_other = enclosing.iter().any(is_foreign);

@@ -1,7 +1,7 @@
 //! The class that a method is called on, as far as its function spells that out.
 
-use crate::declarations::{Declared, last_before};
-use crate::scopes::{Path, Surroundings};
+use crate::declarations::{DeclaredAs, last_before};
+use crate::scopes::{QualifiedName, Surroundings};
 use crate::source::Token;
 
 /// The function templates that give a `T`, or a range of them, when they are called as `name<T>(…)`.
@@ -89,21 +89,21 @@ impl Inference<'_> {
         let Some(declared) = last.declaration_of(last.text()) else {
             return Receiver::Unknown;
         };
-        match Declared::of(declared) {
-            Some(Declared::Typed(written)) if written.is("auto") => {
+        match DeclaredAs::of(declared) {
+            Some(DeclaredAs::Typed(written)) if written.is("auto") => {
                 let is_deref = last.after("*").is_some();
                 self.of_auto(declared, is_pointer || is_deref, steps + 1)
                     .unwrap_or(Receiver::Unknown)
             }
-            Some(Declared::Typed(written)) => self.of_type(written, is_pointer, steps + 1),
+            Some(DeclaredAs::Typed(written)) => self.of_type(written, is_pointer, steps + 1),
             _ => Receiver::Unknown,
         }
     }
 
     fn of_call<'s, 't>(self, close: Token<'s, 't>, steps: usize) -> Option<Receiver<'s, 't>> {
         let end = close.partner()?.previous()?;
-        let Some(callee) =
-            Path::ending_at(end).filter(|path| !crate::is_keyword(path.last()) || end.is(">"))
+        let Some(callee) = QualifiedName::ending_at(end)
+            .filter(|path| !crate::is_keyword(path.last()) || end.is(">"))
         else {
             let inner = close.previous()?;
             return Some(self.of_expression(inner, inner.after("*").is_some(), steps + 1));
@@ -148,7 +148,7 @@ impl Inference<'_> {
         is_pointer: bool,
         steps: usize,
     ) -> Receiver<'s, 't> {
-        let Some(path) = Path::ending_at(last).filter(|_| steps <= MOST_STEPS) else {
+        let Some(path) = QualifiedName::ending_at(last).filter(|_| steps <= MOST_STEPS) else {
             return Receiver::Unknown;
         };
         let view = self
@@ -163,10 +163,10 @@ impl Inference<'_> {
         match path
             .first
             .declaration_of(path.first.text())
-            .and_then(Declared::of)
+            .and_then(DeclaredAs::of)
         {
-            Some(Declared::Generic) => return Receiver::Generic,
-            Some(Declared::Alias(meant)) if path.words.len() == 1 => {
+            Some(DeclaredAs::Generic) => return Receiver::Generic,
+            Some(DeclaredAs::Alias(meant)) if path.words.len() == 1 => {
                 return self.of_type(meant, is_pointer, steps + 1);
             }
             _ if path.first.is("$cppClass") => return Receiver::Outer,
@@ -195,8 +195,8 @@ impl Inference<'_> {
         let name = first.and_then(|first| last_before(first, &[","]));
         let is_before_it =
             |name: &Token<'s, 't>| name.before(",").and_then(Token::next) == Some(view);
-        match name.filter(is_before_it).and_then(Declared::of) {
-            Some(Declared::Typed(written)) => self.of_type(written, false, steps + 1),
+        match name.filter(is_before_it).and_then(DeclaredAs::of) {
+            Some(DeclaredAs::Typed(written)) => self.of_type(written, false, steps + 1),
             _ if first == Some(view) => this(view),
             _ => Receiver::Unknown,
         }
@@ -216,6 +216,6 @@ fn this<'s, 't>(token: Token<'s, 't>) -> Receiver<'s, 't> {
 fn only_argument<'s, 't>(close: Token<'s, 't>) -> Option<Token<'s, 't>> {
     let open = close.angle_start()?;
     let last = close.preceding().find(|token| !token.is_any(&["*", "&"]))?;
-    let lead = Path::ending_at(last)?.lead()?;
+    let lead = QualifiedName::ending_at(last)?.lead()?;
     (lead == open || lead.is_any(&["const", "typename"])).then_some(last)
 }

@@ -26,16 +26,16 @@ pub(crate) fn words_of(path: &str) -> Vec<&str> {
 
 /// A name such as `a::B<T>::c`.
 #[derive(Clone)]
-pub(crate) struct Path<'s, 't> {
+pub(crate) struct QualifiedName<'s, 't> {
     /// Its first word.
     pub first: Token<'s, 't>,
     /// Its words, without the arguments of templates.
     pub words: Vec<&'t str>,
 }
 
-impl<'s, 't> Path<'s, 't> {
+impl<'s, 't> QualifiedName<'s, 't> {
     /// The name that ends in a word, or in the `>` after one.
-    pub fn ending_at(mut last: Token<'s, 't>) -> Option<Path<'s, 't>> {
+    pub fn ending_at(mut last: Token<'s, 't>) -> Option<QualifiedName<'s, 't>> {
         let mut first = None;
         let mut words = Vec::new();
         while words.len() < FARTHEST {
@@ -57,17 +57,17 @@ impl<'s, 't> Path<'s, 't> {
             last = outer;
         }
         words.reverse();
-        Some(Path {
+        Some(QualifiedName {
             first: first?,
             words,
         })
     }
 
     /// The name that begins at a token, without looking past a `<`.
-    pub fn starting_at(start: Token<'s, 't>) -> Option<Path<'s, 't>> {
+    pub fn starting_at(start: Token<'s, 't>) -> Option<QualifiedName<'s, 't>> {
         let is_part = |token: &Token| token.is_word() || token.is("::");
         let parts = std::iter::successors(Some(start), |token| token.next()).take(FARTHEST);
-        Path::ending_at(parts.take_while(is_part).last()?)
+        QualifiedName::ending_at(parts.take_while(is_part).last()?)
     }
 
     pub fn last(&self) -> &'t str {
@@ -86,18 +86,18 @@ impl<'s, 't> Path<'s, 't> {
 }
 
 /// What a `{` opens.
-pub(crate) enum Block<'s, 't> {
+pub(crate) enum BlockKind<'s, 't> {
     Namespace(Vec<&'t str>),
     Class(Vec<&'t str>),
     Enum,
     /// With its name, and the `(` of its parameters.
-    Function(Path<'s, 't>, Token<'s, 't>),
+    Function(QualifiedName<'s, 't>, Token<'s, 't>),
     /// A statement, a lambda or an initializer.
     Other,
 }
 
-impl<'s, 't> Block<'s, 't> {
-    pub fn of(brace: Token<'s, 't>) -> Block<'s, 't> {
+impl<'s, 't> BlockKind<'s, 't> {
+    pub fn of(brace: Token<'s, 't>) -> BlockKind<'s, 't> {
         let mut head: Vec<_> = brace.head().collect();
         head.reverse();
         let mut depth = 0;
@@ -108,38 +108,38 @@ impl<'s, 't> Block<'s, 't> {
                 ">" => depth -= 1,
                 _ if depth > 0 => {}
                 "namespace" => {
-                    return Block::Namespace(
+                    return BlockKind::Namespace(
                         token
                             .next()
-                            .and_then(Path::starting_at)
+                            .and_then(QualifiedName::starting_at)
                             .map(|path| path.words)
                             .unwrap_or_default(),
                     );
                 }
-                "enum" => return Block::Enum,
+                "enum" => return BlockKind::Enum,
                 "class" | "struct" | "union" => class = Some(token),
-                "=" | "[" if class.is_none() => return Block::Other,
+                "=" | "[" if class.is_none() => return BlockKind::Other,
                 ":" if class.is_some() => break,
-                "(" => match token.previous().and_then(Path::ending_at) {
-                    Some(name) if NO_FUNCTIONS.contains(&name.last()) => return Block::Other,
+                "(" => match token.previous().and_then(QualifiedName::ending_at) {
+                    Some(name) if NO_FUNCTIONS.contains(&name.last()) => return BlockKind::Other,
                     // A macro without a `;` may stand before the function.
                     Some(name)
                         if is_macro(name.last()) && token.following().next() != Some(brace) => {}
-                    Some(name) => return Block::Function(name, token),
-                    None => return Block::Other,
+                    Some(name) => return BlockKind::Function(name, token),
+                    None => return BlockKind::Other,
                 },
                 _ => {}
             }
         }
         let Some(keyword) = class else {
-            return Block::Other;
+            return BlockKind::Other;
         };
         let name = keyword
             .following()
             .take_while(|token| !token.is_any(&[":", "{", "<", "final"]))
             .last();
-        Block::Class(
-            name.and_then(Path::ending_at)
+        BlockKind::Class(
+            name.and_then(QualifiedName::ending_at)
                 .map(|path| path.words)
                 .unwrap_or_default(),
         )
@@ -168,22 +168,22 @@ impl<'s, 't> Surroundings<'s, 't> {
         let brackets: Vec<_> = token.ancestors().collect();
         for bracket in brackets.into_iter().rev() {
             let block = match bracket.text() {
-                "{" => Block::of(bracket),
+                "{" => BlockKind::of(bracket),
                 "(" if found.parameters.is_none() => {
-                    match bracket.previous().and_then(Path::ending_at) {
-                        Some(name) if is_defined(bracket) => Block::Function(name, bracket),
-                        _ => Block::Other,
+                    match bracket.previous().and_then(QualifiedName::ending_at) {
+                        Some(name) if is_defined(bracket) => BlockKind::Function(name, bracket),
+                        _ => BlockKind::Other,
                     }
                 }
-                _ => Block::Other,
+                _ => BlockKind::Other,
             };
             match block {
-                Block::Namespace(words) => found.namespaces.extend(words),
-                Block::Class(words) => {
+                BlockKind::Namespace(words) => found.namespaces.extend(words),
+                BlockKind::Class(words) => {
                     found.class = Some((words, bracket));
                     found.parameters = None;
                 }
-                Block::Function(name, parameters) if found.parameters.is_none() => {
+                BlockKind::Function(name, parameters) if found.parameters.is_none() => {
                     if name.words.len() > 1 {
                         found.class = Some((name.qualifier().to_vec(), name.first));
                     }

@@ -16,7 +16,7 @@ use td_sema::usages::{CppForm, CppName, CppScope, Generators};
 use crate::meaning::{Certainty, Setting};
 use crate::spelled::Spelled;
 use crate::strings;
-use crate::uses::{Role, Sought, Use};
+use crate::uses::{CppUse, Sought, UseRole};
 
 /// What the generators write at the top of their files, within this many bytes.
 const BANNER: &[u8] = b"TableGen'erated file";
@@ -28,14 +28,14 @@ const MOST_STEMS: usize = 8;
 
 /// A use, and the file that it is in.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Found {
+pub struct UseInFile {
     /// A file of C++, or a `.td` file that has C++ in a string.
     pub file: File,
     /// The use.
-    pub usage: Use,
+    pub usage: CppUse,
 }
 
-impl Found {
+impl UseInFile {
     /// Where it is shown.
     pub fn place(&self) -> Location {
         Location {
@@ -51,7 +51,7 @@ impl Found {
 }
 
 /// A search for some names.
-pub struct Search<'a> {
+pub struct CppSearch<'a> {
     /// A root that makes them.
     pub analysis: &'a Analysis<'a>,
     /// The `.td` file that they are written in.
@@ -60,9 +60,9 @@ pub struct Search<'a> {
     pub names: &'a [CppName],
 }
 
-impl Search<'_> {
+impl CppSearch<'_> {
     /// The uses in the C++ files of the checkout and the open folders, and in the strings of their `.td` files.
-    pub fn everywhere(&self, generators: &[&dyn Generators]) -> Result<Vec<Found>, CutShort> {
+    pub fn everywhere(&self, generators: &[&dyn Generators]) -> Result<Vec<UseInFile>, CutShort> {
         if self.names.is_empty() {
             return Ok(Vec::new());
         }
@@ -95,12 +95,12 @@ impl Search<'_> {
     }
 
     /// A member is found by its word alone. If the C++ declares that word itself, any use may be of the other.
-    fn doubt_namesakes(&self, found: &mut [Found]) {
+    fn doubt_namesakes(&self, found: &mut [UseInFile]) {
         let declarations = found
             .iter()
-            .filter(|found| found.usage.role >= Role::Declares);
+            .filter(|found| found.usage.role >= UseRole::Declares);
         let declared: FxHashSet<_> = declarations.map(|found| found.usage.name).collect();
-        for Found { usage, .. } in found {
+        for UseInFile { usage, .. } in found {
             if self.names[usage.name].form == CppForm::Member && declared.contains(&usage.name) {
                 usage.certainty = Certainty::Possible;
             }
@@ -108,7 +108,7 @@ impl Search<'_> {
     }
 
     /// The uses in the C++ of the back end or the dialect, or if it has none, in the headers of the libraries that the root reads.
-    pub fn nearby(&self) -> Vec<Found> {
+    pub fn nearby(&self) -> Vec<UseInFile> {
         let db = self.analysis.db;
         let sought = Sought::new(self.names);
         let setting = Setting {
@@ -200,7 +200,7 @@ impl Search<'_> {
             .collect()
     }
 
-    fn in_files(&self, sought: &Sought, setting: Setting, paths: &[&Path]) -> Vec<Found> {
+    fn in_files(&self, sought: &Sought, setting: Setting, paths: &[&Path]) -> Vec<UseInFile> {
         let db = self.analysis.db;
         let home = self.home();
         let open: FxHashMap<PathBuf, _> = db
@@ -245,7 +245,7 @@ impl Search<'_> {
             if db.borrow_text(file).as_str() != text.as_str() {
                 uses = sought.uses_in(db.borrow_text(file).as_str(), setting_of(path));
             }
-            found.extend(uses.into_iter().map(|usage| Found { file, usage }));
+            found.extend(uses.into_iter().map(|usage| UseInFile { file, usage }));
         }
         found
     }

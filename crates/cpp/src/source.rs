@@ -6,15 +6,15 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use crate::declarations::Declarations;
-use crate::lexer::{Kind, Lexer};
+use crate::lexer::{CppTokenKind, Lexer};
 
 /// No token.
 const NONE: u32 = u32::MAX;
 /// How many tokens of one level are looked through for the other end of `<…>` or the start of a statement.
 pub(crate) const FARTHEST: usize = 200;
 
-struct Stored {
-    kind: Kind,
+struct StoredToken {
+    kind: CppTokenKind,
     start: u32,
     end: u32,
     /// The innermost bracket that is open. A directive counts as one.
@@ -24,17 +24,17 @@ struct Stored {
 }
 
 /// Some C++.
-pub(crate) struct Source<'t> {
+pub(crate) struct CppSource<'t> {
     pub text: &'t str,
-    tokens: Vec<Stored>,
+    tokens: Vec<StoredToken>,
     pub declarations: OnceCell<Declarations<'t>>,
     words: OnceCell<FxHashSet<&'t str>>,
 }
 
-/// One token of a [`Source`].
+/// One token of a [`CppSource`].
 #[derive(Clone, Copy)]
 pub(crate) struct Token<'s, 't> {
-    pub source: &'s Source<'t>,
+    pub source: &'s CppSource<'t>,
     pub index: u32,
 }
 
@@ -44,22 +44,22 @@ impl PartialEq for Token<'_, '_> {
     }
 }
 
-impl<'t> Source<'t> {
-    pub fn new(text: &'t str) -> Source<'t> {
-        let mut tokens = Vec::<Stored>::with_capacity(text.len() / 6);
+impl<'t> CppSource<'t> {
+    pub fn new(text: &'t str) -> CppSource<'t> {
+        let mut tokens = Vec::<StoredToken>::with_capacity(text.len() / 6);
         let mut open = NONE;
         let mut directive = NONE;
         // The bracket that was open at each `#if`. Its other branches start from there again.
         let mut at_conditions = Vec::new();
         for (kind, range) in Lexer::new(text) {
             let index = tokens.len() as u32;
-            let mark = if kind == Kind::Mark {
+            let mark = if kind == CppTokenKind::Mark {
                 text.as_bytes()[range.start]
             } else {
                 0
             };
             let mut partner = NONE;
-            if kind == Kind::DirectiveEnd {
+            if kind == CppTokenKind::DirectiveEnd {
                 partner = directive;
             } else if let Some(opener) = tokens.get(open as usize)
                 && let (b'(', b')') | (b'[', b']') | (b'{', b'}') =
@@ -71,7 +71,7 @@ impl<'t> Source<'t> {
                 opener.partner = index;
                 open = opener.parent;
             }
-            tokens.push(Stored {
+            tokens.push(StoredToken {
                 kind,
                 start: range.start as u32,
                 end: range.end as u32,
@@ -79,8 +79,8 @@ impl<'t> Source<'t> {
                 partner,
             });
             match kind {
-                Kind::Directive => (open, directive) = (index, index),
-                Kind::DirectiveEnd => {
+                CppTokenKind::Directive => (open, directive) = (index, index),
+                CppTokenKind::DirectiveEnd => {
                     let name = &tokens[partner as usize + 1];
                     match &text[name.start as usize..name.end as usize] {
                         "if" | "ifdef" | "ifndef" => at_conditions.push(open),
@@ -93,7 +93,7 @@ impl<'t> Source<'t> {
                 _ => {}
             }
         }
-        Source {
+        CppSource {
             text,
             tokens,
             declarations: OnceCell::new(),
@@ -137,11 +137,11 @@ impl<'t> Source<'t> {
 }
 
 impl<'s, 't> Token<'s, 't> {
-    fn stored(self) -> &'s Stored {
+    fn stored(self) -> &'s StoredToken {
         &self.source.tokens[self.index as usize]
     }
 
-    pub fn kind(self) -> Kind {
+    pub fn kind(self) -> CppTokenKind {
         self.stored().kind
     }
 
@@ -162,7 +162,7 @@ impl<'s, 't> Token<'s, 't> {
     }
 
     pub fn is_word(self) -> bool {
-        self.kind() == Kind::Word
+        self.kind() == CppTokenKind::Word
     }
 
     /// Whether a `.` or a `->` stands before it.
@@ -194,7 +194,7 @@ impl<'s, 't> Token<'s, 't> {
     /// The token before it, passing over directives.
     pub fn previous(self) -> Option<Token<'s, 't>> {
         let mut token = self.source.token(self.index.checked_sub(1)?)?;
-        while token.kind() == Kind::DirectiveEnd {
+        while token.kind() == CppTokenKind::DirectiveEnd {
             token = self.source.token(token.partner()?.index.checked_sub(1)?)?;
         }
         Some(token)
@@ -203,7 +203,7 @@ impl<'s, 't> Token<'s, 't> {
     /// The token after it, passing over directives.
     pub fn next(self) -> Option<Token<'s, 't>> {
         let mut token = self.source.token(self.index + 1)?;
-        while token.kind() == Kind::Directive {
+        while token.kind() == CppTokenKind::Directive {
             token = self.source.token(token.partner()?.index + 1)?;
         }
         Some(token)

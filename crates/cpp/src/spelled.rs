@@ -5,10 +5,10 @@ use std::hash::Hash;
 use rustc_hash::FxHashSet;
 use td_eval::{Database, Db, File, digest};
 
-use crate::lexer::Kind;
+use crate::lexer::CppTokenKind;
 use crate::macros::{built_words, has_letters, may_build, open_chains};
 use crate::scopes::is_defined;
-use crate::source::{Source, Token};
+use crate::source::{CppSource, Token};
 
 /// The words of some C++, without those of its comments.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -71,7 +71,7 @@ fn sorted<T: Ord + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 fn in_file(db: &dyn Db, file: File) -> Spelled {
     td_eval::checkpoint();
     let text = file.skim(db).unwrap_or_default();
-    let source = Source::new(text.as_str());
+    let source = CppSource::new(text.as_str());
     let is_source = !td_project::is_header(file.path(db));
     let mut digests = FxHashSet::default();
     let mut included = Vec::new();
@@ -85,7 +85,7 @@ fn in_file(db: &dyn Db, file: File) -> Spelled {
             {
                 digests.insert(digest(&(class.text(), token.text())));
             }
-        } else if is_source && token.kind() == Kind::String {
+        } else if is_source && token.kind() == CppTokenKind::String {
             let path = token.text().trim_matches('"');
             if path.ends_with(GENERATED) {
                 included.push(path.to_owned());

@@ -7,14 +7,14 @@ use td_sema::{Analysis, Code, OrderedSet};
 use td_syntax::{SyntaxKind, TextRange, literal};
 
 use crate::meaning::{Certainty, Setting};
-use crate::search::{Found, Search};
-use crate::uses::{Sought, Use};
+use crate::search::{CppSearch, UseInFile};
+use crate::uses::{CppUse, Sought};
 
 /// The fields whose strings are for people.
 const PROSE_FIELDS: [&str; 2] = ["description", "summary"];
 
 /// The `.td` files of the checkout that spell one of the names.
-pub(crate) fn files_spelling(search: &Search, sought: &Sought) -> Vec<File> {
+pub(crate) fn files_spelling(search: &CppSearch, sought: &Sought) -> Vec<File> {
     let Analysis { db, project, .. } = *search.analysis;
     let spells = |file: &File| {
         td_eval::checkpoint();
@@ -32,12 +32,12 @@ pub(crate) fn files_spelling(search: &Search, sought: &Sought) -> Vec<File> {
 /// The uses in some files. What a string's C++ is put into is known only from its records, so a
 /// file that may be evaluated with the names is evaluated, if one of its strings has a word.
 pub(crate) fn uses(
-    search: &Search,
+    search: &CppSearch,
     sought: &Sought,
     setting: Setting,
     files: &[File],
     generators: &[&dyn Generators],
-) -> Vec<Found> {
+) -> Vec<UseInFile> {
     let Analysis { db, project, .. } = *search.analysis;
     let mut found = Vec::new();
     for &file in files {
@@ -46,7 +46,7 @@ pub(crate) fn uses(
         if strings.is_empty() {
             continue;
         }
-        let judge = |eval: Option<&Evaluation>| -> Vec<Found> {
+        let judge = |eval: Option<&Evaluation>| -> Vec<UseInFile> {
             let uses = strings.iter().flat_map(|&range| {
                 let scopes = eval.and_then(|eval| {
                     Some(scopes_of(
@@ -58,7 +58,7 @@ pub(crate) fn uses(
                     .into_iter()
                     .map(move |usage| usage.moved_by(range.start()))
             });
-            uses.map(|usage| Found { file, usage }).collect()
+            uses.map(|usage| UseInFile { file, usage }).collect()
         };
         if search.analysis.snapshot.walk().inclusion_of(file).is_some() {
             found.extend(judge(Some(&search.analysis.snapshot)));
@@ -141,7 +141,7 @@ fn in_string(
     setting: Setting,
     code: &str,
     scopes: Option<Vec<CppScope>>,
-) -> Vec<Use> {
+) -> Vec<CppUse> {
     let is_regex = code.starts_with('^');
     let is_code = !is_regex && (code.contains(['(', ';']) || code.contains("::"));
     let is_related = scopes
@@ -157,7 +157,7 @@ fn in_string(
         uses.retain(|usage| is_related || (usage.certainty == Certainty::Certain && is_code));
         return uses;
     };
-    let mut by_place = FxHashMap::<TextRange, (Use, usize)>::default();
+    let mut by_place = FxHashMap::<TextRange, (CppUse, usize)>::default();
     for scope in &scopes {
         for usage in sought.uses_in(
             code,
@@ -170,7 +170,7 @@ fn in_string(
             by_place.entry(usage.range).or_insert((usage, 0)).1 += usize::from(is_certain);
         }
     }
-    let settle = |(mut usage, certain): (Use, usize)| {
+    let settle = |(mut usage, certain): (CppUse, usize)| {
         usage.certainty = if certain == scopes.len() {
             Certainty::Certain
         } else {

@@ -7,17 +7,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use td_sema::usages::{CppForm, CppName, CppScope};
 use td_syntax::{TextRange, TextSize};
 
-use crate::declarations::Declared;
-use crate::lexer::{Kind, is_word_byte};
+use crate::declarations::DeclaredAs;
+use crate::lexer::{CppTokenKind, is_word_byte};
 use crate::macros::{Built, built_words, has_letters, may_build, open_chains};
 use crate::meaning::{Certainty, Setting};
 use crate::scopes::{is_defined, words_of};
-use crate::source::{Source, Token};
+use crate::source::{CppSource, Token};
 use crate::text_range;
 
 /// What a use does with its name, the weightiest last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum UseRole {
     /// A macro puts the name together.
     Builds,
     /// It is only written.
@@ -32,7 +32,7 @@ pub enum Role {
 
 /// One use of a name in a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Use {
+pub struct CppUse {
     /// The place of the name among those that are sought.
     pub name: usize,
     /// Where it is shown: its word, or the macro's argument that is most of it.
@@ -40,17 +40,17 @@ pub struct Use {
     /// Whether it is known to mean that name.
     pub certainty: Certainty,
     /// What it does.
-    pub role: Role,
+    pub role: UseRole,
     /// It has a `::` before it.
     pub is_qualified: bool,
     /// The stretches that spell parts of the name and nothing else, each with its offset in the name.
     pieces: Vec<(TextRange, usize)>,
 }
 
-impl Use {
-    fn new(name: usize, range: Range<usize>, certainty: Certainty, role: Role) -> Use {
+impl CppUse {
+    fn new(name: usize, range: Range<usize>, certainty: Certainty, role: UseRole) -> CppUse {
         let range = text_range(range);
-        Use {
+        CppUse {
             name,
             range,
             certainty,
@@ -71,7 +71,7 @@ impl Use {
         })
     }
 
-    pub(crate) fn moved_by(mut self, offset: TextSize) -> Use {
+    pub(crate) fn moved_by(mut self, offset: TextSize) -> CppUse {
         self.range += offset;
         for (range, _) in &mut self.pieces {
             *range += offset;
@@ -150,8 +150,8 @@ impl<'n> Sought<'n> {
     }
 
     /// The uses in a text, in no order.
-    pub fn uses_in(&self, text: &str, setting: Setting) -> Vec<Use> {
-        let source = Source::new(text);
+    pub fn uses_in(&self, text: &str, setting: Setting) -> Vec<CppUse> {
+        let source = CppSource::new(text);
         let built = built_words(&source);
         let arguments: FxHashSet<_> = built
             .iter()
@@ -161,7 +161,7 @@ impl<'n> Sought<'n> {
         let mut uses = Vec::new();
         for token in source
             .tokens()
-            .filter(|token| matches!(token.kind(), Kind::Word | Kind::String))
+            .filter(|token| matches!(token.kind(), CppTokenKind::Word | CppTokenKind::String))
         {
             let is_pasted = token.after("##").or(token.before("##")).is_some();
             if is_pasted {
@@ -183,7 +183,7 @@ impl<'n> Sought<'n> {
     }
 
     /// The use that a chain such as `Pseudo##NAME##_M1` may be, for a caller in another file.
-    fn chained(&self, first: Token, parts: &[Option<&str>], setting: Setting) -> Option<Use> {
+    fn chained(&self, first: Token, parts: &[Option<&str>], setting: Setting) -> Option<CppUse> {
         let qualifier = first.after("::").and_then(Token::previous).map(Token::text);
         if qualifier.is_none() && !has_letters(parts) {
             return None;
@@ -192,14 +192,14 @@ impl<'n> Sought<'n> {
             is_built_under(name, qualifier, setting) && may_build(parts, &name.word)
         };
         let name = self.names.iter().position(fits)?;
-        Some(Use {
+        Some(CppUse {
             pieces: Vec::new(),
-            ..Use::new(name, first.range(), Certainty::Possible, Role::Builds)
+            ..CppUse::new(name, first.range(), Certainty::Possible, UseRole::Builds)
         })
     }
 
-    fn written(&self, token: Token, setting: Setting) -> Option<Use> {
-        let quotes = usize::from(token.kind() == Kind::String);
+    fn written(&self, token: Token, setting: Setting) -> Option<CppUse> {
+        let quotes = usize::from(token.kind() == CppTokenKind::String);
         let range = token.range().start + quotes..token.range().end - quotes;
         let namesakes = self.by_word.get(token.source.text.get(range.clone())?)?;
         td_eval::checkpoint();
@@ -207,14 +207,14 @@ impl<'n> Sought<'n> {
             .iter()
             .filter_map(|&name| Some((setting.means(token, &self.names[name])?, name)));
         let (certainty, name) = judged.max()?;
-        Some(Use {
+        Some(CppUse {
             is_qualified: token.after("::").is_some(),
-            ..Use::new(name, range, certainty, role_of(token))
+            ..CppUse::new(name, range, certainty, role_of(token))
         })
     }
 
     /// The use in a longer word, such as that of `X0` in `X0_X1` or of `GPR` in `Low_and_GPRRegClass`.
-    fn joined_in(&self, token: Token, setting: Setting) -> Option<Use> {
+    fn joined_in(&self, token: Token, setting: Setting) -> Option<CppUse> {
         let text = token.text();
         self.joined
             .iter()
@@ -230,16 +230,16 @@ impl<'n> Sought<'n> {
                             && (after.is_empty() || after.starts_with('_') || starts_word))
                 })?;
                 let start = token.range().start + start;
-                Some(Use::new(
+                Some(CppUse::new(
                     name,
                     start..start + word.len(),
                     setting.means(token, &self.names[name])?,
-                    Role::Reads,
+                    UseRole::Reads,
                 ))
             })
     }
 
-    fn built(&self, built: &Built, setting: Setting) -> Option<Use> {
+    fn built(&self, built: &Built, setting: Setting) -> Option<CppUse> {
         let namesakes = self.by_word.get(built.word.as_str())?;
         let &name = namesakes.iter().find(|&&name| {
             is_built_under(&self.names[name], built.qualifier.as_deref(), setting)
@@ -257,10 +257,15 @@ impl<'n> Sought<'n> {
             .map(|&(range, _)| range)
             .max_by_key(|range| range.len());
         let range = longest.unwrap_or(text_range(built.call.clone()));
-        Some(Use {
+        Some(CppUse {
             range,
             pieces,
-            ..Use::new(name, built.call.clone(), Certainty::Possible, Role::Builds)
+            ..CppUse::new(
+                name,
+                built.call.clone(),
+                Certainty::Possible,
+                UseRole::Builds,
+            )
         })
     }
 }
@@ -277,7 +282,7 @@ fn is_built_under(name: &CppName, qualifier: Option<&str>, setting: Setting) -> 
     }
 }
 
-fn role_of(word: Token) -> Role {
+fn role_of(word: Token) -> UseRole {
     let is_function = |name: Token| name.before("(").is_some_and(is_defined);
     if let Some(method) = word
         .before("::")
@@ -285,15 +290,15 @@ fn role_of(word: Token) -> Role {
         .filter(|&method| is_function(method))
     {
         let range = text_range(method.range());
-        return Role::HasMethod(
+        return UseRole::HasMethod(
             range.len(),
             range.start() - text_range(word.range()).start(),
         );
     }
-    match Declared::of(word) {
-        Some(Declared::Other) => Role::Defines,
-        _ if is_function(word) || word.after("define").is_some() => Role::Defines,
-        Some(Declared::Typed(_)) => Role::Declares,
-        _ => Role::Reads,
+    match DeclaredAs::of(word) {
+        Some(DeclaredAs::Other) => UseRole::Defines,
+        _ if is_function(word) || word.after("define").is_some() => UseRole::Defines,
+        Some(DeclaredAs::Typed(_)) => UseRole::Declares,
+        _ => UseRole::Reads,
     }
 }

@@ -6,7 +6,7 @@ use similar::{ChangeTag, TextDiff};
 const CONTEXT: usize = 1;
 
 /// One line of a comparison.
-pub(crate) enum Line<'t> {
+pub(crate) enum ComparedLine<'t> {
     Same(&'t str),
     Removed(&'t str),
     Added(&'t str),
@@ -20,20 +20,20 @@ pub(crate) fn has_lines(value: &str) -> bool {
 }
 
 /// The lines that differ, with those right beside them.
-pub(crate) fn compare<'t>(old: &'t str, new: &'t str) -> Vec<Line<'t>> {
+pub(crate) fn compare<'t>(old: &'t str, new: &'t str) -> Vec<ComparedLine<'t>> {
     let old: Vec<_> = old.lines().collect();
     let new: Vec<_> = new.lines().collect();
     let diff = TextDiff::from_slices(&old, &new);
     let mut lines = Vec::new();
     for hunk in diff.grouped_ops(CONTEXT) {
         if !lines.is_empty() {
-            lines.push(Line::Gap);
+            lines.push(ComparedLine::Gap);
         }
         for change in hunk.iter().flat_map(|op| op.iter_changes(&old, &new)) {
             lines.push(match change.tag() {
-                ChangeTag::Equal => Line::Same(change.value()),
-                ChangeTag::Delete => Line::Removed(change.value()),
-                ChangeTag::Insert => Line::Added(change.value()),
+                ChangeTag::Equal => ComparedLine::Same(change.value()),
+                ChangeTag::Delete => ComparedLine::Removed(change.value()),
+                ChangeTag::Insert => ComparedLine::Added(change.value()),
             });
         }
     }

@@ -12,7 +12,7 @@ use td_eval::{
 
 /// The digests of the parts of a record or a class.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Parts {
+pub(crate) struct PartDigests {
     /// The fields' names, types and values, in any order.
     pub fields: u64,
     pub field_order: u64,
@@ -25,7 +25,7 @@ struct Last {
     heads: Vec<u64>,
     values: Vec<Value>,
     terms: Vec<u64>,
-    parts: Parts,
+    parts: PartDigests,
 }
 
 pub(crate) struct Digester<'a> {
@@ -33,7 +33,7 @@ pub(crate) struct Digester<'a> {
     values: FxHashMap<Value, u64>,
     heads: FxHashMap<(Name, Type, bool), u64>,
     /// None while the record is being digested, since it may mention itself.
-    records: FxHashMap<RecordId, Option<Parts>>,
+    records: FxHashMap<RecordId, Option<PartDigests>>,
     last: FxHashMap<usize, Last>,
     /// The anonymous records by name.
     anonymous: OnceCell<FxHashMap<Cow<'a, str>, Record<'a>>>,
@@ -111,7 +111,7 @@ impl<'a> Digester<'a> {
         digest(&(self.head(field), self.value(val)))
     }
 
-    pub fn record(&mut self, record: Record<'a>) -> Parts {
+    pub fn record(&mut self, record: Record<'a>) -> PartDigests {
         if let Some(known) = self.records.get(&record.id) {
             return known.unwrap_or_default();
         }
@@ -142,7 +142,7 @@ impl<'a> Digester<'a> {
 
     fn blank(&mut self, record: Record) -> Last {
         let heads: Vec<_> = record.fields().map(|(field, _)| self.head(field)).collect();
-        let parts = Parts {
+        let parts = PartDigests {
             fields: 0,
             field_order: digest(&heads),
             parents: self.class_names(record.parents().iter().copied()),

@@ -5,7 +5,7 @@ use td_eval::Evaluation;
 use td_sema::words::{counted, some_of};
 
 use crate::digest::Digester;
-use crate::side::{Entry, Side};
+use crate::side::{DigestedItem, Side};
 
 /// How many names a sentence lists.
 const NAMES: usize = 3;
@@ -20,7 +20,7 @@ pub struct RecordDigests {
     anonymous: FxHashMap<u64, usize>,
 }
 
-fn digest(entry: &Entry) -> u64 {
+fn digest(entry: &DigestedItem) -> u64 {
     td_eval::digest(&(entry.parts.fields, entry.parts.ancestors))
 }
 
@@ -34,7 +34,7 @@ impl RecordDigests {
             eval.classes()
                 .filter(|class| is_wanted(class.signature.site.unit)),
         );
-        let by_name = |entries: &[Entry]| {
+        let by_name = |entries: &[DigestedItem]| {
             entries
                 .iter()
                 .map(|entry| (entry.name.to_string(), digest(entry)))

@@ -26,12 +26,12 @@ pub use digests::RecordDigests;
 pub use identity::{called, identity, told};
 pub use places::Files;
 pub use renaming::Renaming;
-pub use report::{AncestorChange, Changes, Listed, Name, NewName, Report, ValueChange};
+pub use report::{AncestorChange, Changes, NewName, Report, ReportedItem, ShownName, ValueChange};
 pub use text::Detail;
 
 use digest::Digester;
 use pairing::Pairing;
-use side::{Entry, Side};
+use side::{DigestedItem, Side};
 
 /// All that differs between two evaluations.
 pub struct Diff<'a> {
@@ -254,7 +254,7 @@ impl<'a> Diff<'a> {
                 self.add_ancestors(pair);
             }
         }
-        let item = |entry: &&Entry<'a>| entry.item;
+        let item = |entry: &&DigestedItem<'a>| entry.item;
         self.changes
             .extend(pairing.removed.iter().map(item).map(Change::Removed));
         self.changes

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use td_sema::{OrderedMap, OrderedSet, Place};
 
-use crate::{Changes, Listed, Name, Report};
+use crate::{Changes, Report, ReportedItem, ShownName};
 
 /// Two paths are of one file if they end in this many equal parts.
 const ALIKE_PARTS: usize = 3;
@@ -18,9 +18,9 @@ fn key_of(place: &Option<Place>) -> Option<(PathBuf, u32)> {
 fn united<T, K: Hash + Eq>(
     items: Vec<T>,
     key: impl Fn(&T) -> K,
-    names: fn(&mut T) -> &mut Vec<Name>,
+    names: fn(&mut T) -> &mut Vec<ShownName>,
 ) -> Vec<T> {
-    let mut groups = OrderedMap::<K, (T, OrderedSet<Name>)>::default();
+    let mut groups = OrderedMap::<K, (T, OrderedSet<ShownName>)>::default();
     for mut item in items {
         let own = std::mem::take(names(&mut item));
         groups
@@ -29,14 +29,14 @@ fn united<T, K: Hash + Eq>(
             .1
             .extend(own);
     }
-    let restore = |(mut item, all): (T, OrderedSet<Name>)| {
+    let restore = |(mut item, all): (T, OrderedSet<ShownName>)| {
         names(&mut item).extend(all);
         item
     };
     groups.into_values().map(restore).collect()
 }
 
-fn distinct(items: &mut Vec<Listed>) {
+fn distinct(items: &mut Vec<ReportedItem>) {
     let mut seen = OrderedSet::default();
     items.retain(|item| seen.insert((item.name.clone(), key_of(&item.place))));
 }

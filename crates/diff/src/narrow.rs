@@ -16,7 +16,7 @@ const MOST_PARTS: usize = 4;
 const DEEPEST: usize = 8;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Part {
+pub(crate) struct ChangedPart {
     pub path: String,
     pub old: Option<String>,
     pub new: Option<String>,
@@ -27,16 +27,16 @@ pub(crate) struct Narrower<'d, 'a> {
     pub new: &'d mut Digester<'a>,
 }
 
-fn whole(old: String, new: String) -> Vec<Part> {
-    vec![Part {
+fn whole(old: String, new: String) -> Vec<ChangedPart> {
+    vec![ChangedPart {
         path: String::new(),
         old: Some(old),
         new: Some(new),
     }]
 }
 
-fn under(step: &str, parts: Vec<Part>) -> impl Iterator<Item = Part> {
-    parts.into_iter().map(move |part| Part {
+fn under(step: &str, parts: Vec<ChangedPart>) -> impl Iterator<Item = ChangedPart> {
+    parts.into_iter().map(move |part| ChangedPart {
         path: format!("{step}{}", part.path),
         ..part
     })
@@ -58,7 +58,7 @@ impl<'a> Narrower<'_, 'a> {
         &mut self,
         old: Option<(Field, Val<'a>)>,
         new: Option<(Field, Val<'a>)>,
-    ) -> Vec<Part> {
+    ) -> Vec<ChangedPart> {
         self.slots(old, new, 0)
     }
 
@@ -67,7 +67,7 @@ impl<'a> Narrower<'_, 'a> {
         old: Option<(Field, Val<'a>)>,
         new: Option<(Field, Val<'a>)>,
         depth: usize,
-    ) -> Vec<Part> {
+    ) -> Vec<ChangedPart> {
         let declaration = |(field, val): (Field, Val)| {
             format!(
                 "{}{} {}",
@@ -80,7 +80,7 @@ impl<'a> Narrower<'_, 'a> {
             (Some(old), Some(new)) if self.old.head(old.0) == self.new.head(new.0) => {
                 self.values(old.1, new.1, depth)
             }
-            _ => vec![Part {
+            _ => vec![ChangedPart {
                 path: String::new(),
                 old: old.map(declaration),
                 new: new.map(declaration),
@@ -92,7 +92,7 @@ impl<'a> Narrower<'_, 'a> {
         self.old.value(old) == self.new.value(new)
     }
 
-    fn values(&mut self, old: Val<'a>, new: Val<'a>, depth: usize) -> Vec<Part> {
+    fn values(&mut self, old: Val<'a>, new: Val<'a>, depth: usize) -> Vec<ChangedPart> {
         if self.is_equal(old, new) {
             return Vec::new();
         }
@@ -122,7 +122,7 @@ impl<'a> Narrower<'_, 'a> {
     }
 
     /// Each stretch of bits that differs. A short value is easier to read whole.
-    fn bits(&mut self, old: Val<'a>, new: Val<'a>) -> Vec<Part> {
+    fn bits(&mut self, old: Val<'a>, new: Val<'a>) -> Vec<ChangedPart> {
         let singles = |val: Val| -> Vec<Run> {
             val.runs()
                 .flat_map(|run| (0..run.width()).map(move |bit| run.part(bit, 1)))
@@ -146,7 +146,7 @@ impl<'a> Narrower<'_, 'a> {
         let part = |bits: &[usize]| {
             let low = bits[0];
             let high = bits[bits.len() - 1];
-            Part {
+            ChangedPart {
                 path: format!(
                     "{{{}}}",
                     BitRange {
@@ -161,7 +161,7 @@ impl<'a> Narrower<'_, 'a> {
         stretches.into_iter().map(part).collect()
     }
 
-    fn lists(&mut self, old: Val<'a>, new: Val<'a>, depth: usize) -> Vec<Part> {
+    fn lists(&mut self, old: Val<'a>, new: Val<'a>, depth: usize) -> Vec<ChangedPart> {
         let left: Vec<_> = old.items().collect();
         let right: Vec<_> = new.items().collect();
         let start = left
@@ -192,7 +192,7 @@ impl<'a> Narrower<'_, 'a> {
     }
 
     /// Dags that print alike, and differ inside their anonymous records.
-    fn dags(&mut self, old: Dag<'a>, new: Dag<'a>, depth: usize) -> Vec<Part> {
+    fn dags(&mut self, old: Dag<'a>, new: Dag<'a>, depth: usize) -> Vec<ChangedPart> {
         let mut parts: Vec<_> = under(
             "(operator)",
             self.values(old.operator(), new.operator(), depth + 1),
@@ -207,7 +207,7 @@ impl<'a> Narrower<'_, 'a> {
         parts
     }
 
-    fn records(&mut self, old: Record<'a>, new: Record<'a>, depth: usize) -> Vec<Part> {
+    fn records(&mut self, old: Record<'a>, new: Record<'a>, depth: usize) -> Vec<ChangedPart> {
         let before: Vec<_> = old.fields().collect();
         let after: Vec<_> = new.fields().collect();
         let mut parts = Vec::new();

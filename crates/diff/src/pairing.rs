@@ -2,18 +2,21 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::side::Entry;
+use crate::side::DigestedItem;
 
 #[derive(Default)]
 pub(crate) struct Pairing<'s, 'a> {
-    pub pairs: Vec<(&'s Entry<'a>, &'s Entry<'a>)>,
-    pub added: Vec<&'s Entry<'a>>,
-    pub removed: Vec<&'s Entry<'a>>,
+    pub pairs: Vec<(&'s DigestedItem<'a>, &'s DigestedItem<'a>)>,
+    pub added: Vec<&'s DigestedItem<'a>>,
+    pub removed: Vec<&'s DigestedItem<'a>>,
     /// The places in `pairs` of those that are one of several alike, of which some came or went.
     guessed: FxHashSet<usize>,
 }
 
-pub(crate) fn by_name<'s, 'a>(old: &'s [Entry<'a>], new: &'s [Entry<'a>]) -> Pairing<'s, 'a> {
+pub(crate) fn by_name<'s, 'a>(
+    old: &'s [DigestedItem<'a>],
+    new: &'s [DigestedItem<'a>],
+) -> Pairing<'s, 'a> {
     let mut unpaired: FxHashMap<_, _> = old.iter().map(|entry| (&*entry.name, entry)).collect();
     let mut pairing = Pairing::default();
     for entry in new {
@@ -31,7 +34,7 @@ pub(crate) fn by_name<'s, 'a>(old: &'s [Entry<'a>], new: &'s [Entry<'a>]) -> Pai
 
 /// For the old and the new side, each record's partner on the other.
 struct Matcher<'s, 'a> {
-    entries: [&'s [Entry<'a>]; 2],
+    entries: [&'s [DigestedItem<'a>]; 2],
     partners: [Vec<Option<usize>>; 2],
     /// New records that are one of several alike, of which some came or went. Which is which is a guess.
     guessed: FxHashSet<usize>,
@@ -39,17 +42,18 @@ struct Matcher<'s, 'a> {
 
 /// Adds the anonymous records to `pairing`, and gives those that have moved.
 pub(crate) fn by_content<'s, 'a>(
-    old: &'s [Entry<'a>],
-    new: &'s [Entry<'a>],
+    old: &'s [DigestedItem<'a>],
+    new: &'s [DigestedItem<'a>],
     pairing: &mut Pairing<'s, 'a>,
-) -> Vec<&'s Entry<'a>> {
+) -> Vec<&'s DigestedItem<'a>> {
     let mut matcher = Matcher {
         entries: [old, new],
         partners: [vec![None; old.len()], vec![None; new.len()]],
         guessed: FxHashSet::default(),
     };
-    let content =
-        |entry: &Entry| td_eval::digest(&(entry.label, entry.parts.fields, entry.parts.parents));
+    let content = |entry: &DigestedItem| {
+        td_eval::digest(&(entry.label, entry.parts.fields, entry.parts.parents))
+    };
     matcher.pair_ends(content);
     matcher.pair_alike(true, |entry, _| content(entry));
     matcher.pair_alike(true, |entry, _| {
@@ -88,7 +92,7 @@ impl<'s, 'a> Matcher<'s, 'a> {
     }
 
     /// Pairs the equal start and the equal end.
-    fn pair_ends(&mut self, key: impl Fn(&Entry) -> u64) {
+    fn pair_ends(&mut self, key: impl Fn(&DigestedItem) -> u64) {
         let [old, new] = self.entries;
         let is_equal = |&(left, right): &(usize, usize)| key(&old[left]) == key(&new[right]);
         let start = (0..old.len())
@@ -106,7 +110,7 @@ impl<'s, 'a> Matcher<'s, 'a> {
 
     /// Pairs in order the unpaired records with equal keys; unless `uneven`, only where both sides
     /// have as many. `key` is also told the last paired record before, by its place on the old side.
-    fn pair_alike(&mut self, uneven: bool, key: impl Fn(&Entry, Option<usize>) -> u64) {
+    fn pair_alike(&mut self, uneven: bool, key: impl Fn(&DigestedItem, Option<usize>) -> u64) {
         let mut groups = FxHashMap::<_, [Vec<usize>; 2]>::default();
         for side in 0..2 {
             let mut after = None;
@@ -130,7 +134,7 @@ impl<'s, 'a> Matcher<'s, 'a> {
         }
     }
 
-    fn moved(&self) -> Vec<&'s Entry<'a>> {
+    fn moved(&self) -> Vec<&'s DigestedItem<'a>> {
         let sure = self.partners[1]
             .iter()
             .enumerate()
@@ -144,7 +148,7 @@ impl<'s, 'a> Matcher<'s, 'a> {
 
 impl<'s, 'a> Pairing<'s, 'a> {
     /// Of the defs whose order shows in generated code, the fewest whose moves explain their new order.
-    pub(crate) fn moved_in_significant_order(&self) -> Vec<&'s Entry<'a>> {
+    pub(crate) fn moved_in_significant_order(&self) -> Vec<&'s DigestedItem<'a>> {
         let sure = self
             .pairs
             .iter()

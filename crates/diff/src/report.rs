@@ -6,7 +6,7 @@ use td_eval::{File, Holder, Record};
 use td_sema::{OrderedMap, Place};
 
 use crate::identity::called;
-use crate::narrow::{Narrower, Part};
+use crate::narrow::{ChangedPart, Narrower};
 use crate::renames::Renames;
 use crate::{Change, Diff, FieldChange, Files, Item};
 
@@ -18,16 +18,16 @@ pub struct Report {
     /// The changes of classes.
     pub classes: Changes,
     /// The fewest records whose moves explain a new order that matters.
-    pub reordered: Vec<Listed>,
+    pub reordered: Vec<ReportedItem>,
 }
 
 /// The changes of records, or of classes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Changes {
     /// Those that only the new side has.
-    pub added: Vec<Listed>,
+    pub added: Vec<ReportedItem>,
     /// Those that only the old side has.
-    pub removed: Vec<Listed>,
+    pub removed: Vec<ReportedItem>,
     /// Those that are as they were under another name.
     pub renamed: Vec<NewName>,
     /// Equal changes are one element. The rarest come first.
@@ -35,13 +35,13 @@ pub struct Changes {
     /// The same for ancestors.
     pub ancestors: Vec<AncestorChange>,
     /// Those that have the same fields in another order.
-    pub field_order: Vec<Name>,
+    pub field_order: Vec<ShownName>,
 }
 
 /// What a record or a class is called. Two are equal if they are shown alike, since anonymous numbers differ from root to root.
 #[derive(Clone, Debug, Serialize)]
 #[serde(transparent)]
-pub struct Name {
+pub struct ShownName {
     /// As LLVM has it.
     pub own: String,
     /// For an anonymous record, what it is.
@@ -49,30 +49,30 @@ pub struct Name {
     pub shown: String,
 }
 
-impl PartialEq for Name {
-    fn eq(&self, other: &Name) -> bool {
+impl PartialEq for ShownName {
+    fn eq(&self, other: &ShownName) -> bool {
         self.shown == other.shown
     }
 }
 
-impl Eq for Name {}
+impl Eq for ShownName {}
 
-impl std::hash::Hash for Name {
+impl std::hash::Hash for ShownName {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         self.shown.hash(state);
     }
 }
 
-impl AsRef<str> for Name {
+impl AsRef<str> for ShownName {
     fn as_ref(&self) -> &str {
         &self.shown
     }
 }
 
-impl Name {
-    fn of(holder: Holder) -> Name {
+impl ShownName {
+    fn of(holder: Holder) -> ShownName {
         let own = holder.name().into_owned();
-        Name {
+        ShownName {
             shown: holder.as_record().map_or_else(|| own.clone(), called),
             own,
         }
@@ -92,9 +92,9 @@ pub struct NewName {
 
 /// A record or a class.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Listed {
+pub struct ReportedItem {
     /// Its name.
-    pub name: Name,
+    pub name: ShownName,
     /// Its def or class.
     pub place: Option<Place>,
     /// The classes that it names.
@@ -123,7 +123,7 @@ pub struct ValueChange {
     /// Where it is written, for the first of them.
     pub place: Option<Place>,
     /// As they are named on the new side.
-    pub names: Vec<Name>,
+    pub names: Vec<ShownName>,
 }
 
 /// One change of ancestors. With nothing gained or lost, they are in another order.
@@ -134,7 +134,7 @@ pub struct AncestorChange {
     /// The ones that are gone.
     pub lost: Vec<String>,
     /// The records or classes that have this change.
-    pub names: Vec<Name>,
+    pub names: Vec<ShownName>,
 }
 
 impl Changes {
@@ -154,10 +154,10 @@ impl Report {
     }
 }
 
-fn listed(item: Item, place: Option<Place>) -> Listed {
+fn listed(item: Item, place: Option<Place>) -> ReportedItem {
     let holder = item.holder;
-    let name = Name::of(holder);
-    Listed {
+    let name = ShownName::of(holder);
+    ReportedItem {
         parents: holder
             .parents()
             .iter()
@@ -245,7 +245,7 @@ impl<'a> Gatherer<'_, 'a, '_> {
         let mut ancestors = OrderedMap::<_, Vec<_>>::default();
         for own in all.chunk_by(|first, second| first.holder().id() == second.holder().id()) {
             td_eval::checkpoint();
-            let name = std::cell::LazyCell::new(|| Name::of(own[0].holder()));
+            let name = std::cell::LazyCell::new(|| ShownName::of(own[0].holder()));
             let mut gained = Vec::new();
             let mut lost = Vec::new();
             let mut has_new_order = false;
@@ -301,21 +301,21 @@ impl<'a> Gatherer<'_, 'a, '_> {
     }
 }
 
-type Slot = Option<(td_eval::Field, td_eval::Value)>;
+type FieldValue = Option<(td_eval::Field, td_eval::Value)>;
 
 /// The changes of fields, with equal ones gathered if they are written in one file.
 #[derive(Default)]
 struct Values {
-    groups: OrderedMap<(String, Part, Option<std::path::PathBuf>), ValueChange>,
+    groups: OrderedMap<(String, ChangedPart, Option<std::path::PathBuf>), ValueChange>,
     /// The groups that a pair of values falls in, for the records of one file.
-    by_values: FxHashMap<([Slot; 2], Option<File>), Vec<usize>>,
+    by_values: FxHashMap<([FieldValue; 2], Option<File>), Vec<usize>>,
 }
 
 impl Values {
     fn add<'a>(
         &mut self,
         change: FieldChange<'a>,
-        name: &Name,
+        name: &ShownName,
         gatherer: &mut Gatherer<'_, 'a, '_>,
     ) {
         let slots =

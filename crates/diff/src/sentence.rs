@@ -3,7 +3,7 @@
 use td_sema::words::{joined, some_of};
 use td_syntax::text::one_line;
 
-use crate::{Changes, Listed, Name, NewName, Report, ValueChange};
+use crate::{Changes, NewName, Report, ReportedItem, ShownName, ValueChange};
 
 /// How many names, and how many bytes of a value, a sentence has.
 const NAMES: usize = 3;
@@ -11,7 +11,7 @@ const VALUE_WIDTH: usize = 60;
 
 impl Changes {
     fn first_in_words(&self, noun: &str) -> Option<String> {
-        let names = |names: &[Name]| some_of(names, NAMES);
+        let names = |names: &[ShownName]| some_of(names, NAMES);
         if let Some(ValueChange {
             field,
             part,
@@ -58,7 +58,7 @@ impl Changes {
     }
 }
 
-impl Listed {
+impl ReportedItem {
     fn in_words(&self, noun: &str) -> String {
         if self.is_anonymous {
             format!("an anonymous `{}`", joined(&self.parents))

@@ -6,23 +6,23 @@ use td_eval::anonymous::number_in;
 use td_eval::{Class, Field, Holder, Record, RecordKind, Val, digest};
 
 use crate::Item;
-use crate::digest::{Digester, Parts};
+use crate::digest::{Digester, PartDigests};
 
-pub(crate) struct Entry<'a> {
+pub(crate) struct DigestedItem<'a> {
     pub item: Item<'a>,
     pub name: Cow<'a, str>,
     /// The digest of its name without any anonymous number.
     pub label: u64,
-    pub parts: Parts,
+    pub parts: PartDigests,
     /// Its place among the records, if that shows in generated code.
     pub rank: Option<usize>,
 }
 
 pub(crate) struct Side<'a> {
-    pub classes: Vec<Entry<'a>>,
-    pub named: Vec<Entry<'a>>,
+    pub classes: Vec<DigestedItem<'a>>,
+    pub named: Vec<DigestedItem<'a>>,
     /// In the order of their numbers.
-    pub anonymous: Vec<Entry<'a>>,
+    pub anonymous: Vec<DigestedItem<'a>>,
 }
 
 impl<'a> Side<'a> {
@@ -42,7 +42,7 @@ impl<'a> Side<'a> {
         for (rank, record) in records.enumerate() {
             td_eval::checkpoint();
             let name = record.name();
-            let entry = Entry {
+            let entry = DigestedItem {
                 item: Item {
                     holder: Holder::Record(record),
                     is_anonymous: record.is_anonymous(),
@@ -72,17 +72,17 @@ impl<'a> Side<'a> {
     }
 }
 
-fn class_entry<'a>(digester: &mut Digester<'a>, class: Class<'a>) -> Entry<'a> {
-    let mut parts = Parts {
+fn class_entry<'a>(digester: &mut Digester<'a>, class: Class<'a>) -> DigestedItem<'a> {
+    let mut parts = PartDigests {
         parents: digester.class_names(class.parents().iter().copied()),
         ancestors: digester.class_names(class.ancestors().iter().copied()),
-        ..Parts::default()
+        ..PartDigests::default()
     };
     for slot in fields(Holder::Class(class)) {
         parts.fields = parts.fields.wrapping_add(digester.field(slot));
         parts.field_order = digest(&(parts.field_order, digester.head(slot.0)));
     }
-    Entry {
+    DigestedItem {
         item: Item {
             holder: Holder::Class(class),
             is_anonymous: false,

@@ -5,8 +5,8 @@ use td_sema::Place;
 use td_sema::words::{counted, grouped, some_of};
 use td_syntax::text::shortened;
 
-use crate::code::{self, Line};
-use crate::{AncestorChange, Changes, Listed, Name, NewName, Report, ValueChange};
+use crate::code::{self, ComparedLine};
+use crate::{AncestorChange, Changes, NewName, Report, ReportedItem, ShownName, ValueChange};
 
 // How much a brief report shows.
 const NAMES: usize = 5;
@@ -166,7 +166,7 @@ impl Writer {
         }
     }
 
-    fn names(&self, names: &[Name]) -> String {
+    fn names(&self, names: &[ShownName]) -> String {
         // What an anonymous record is takes much of a line.
         let is_long = names.first().is_some_and(|name| name.shown != name.own);
         some_of(names, self.most(if is_long { 1 } else { NAMES }))
@@ -179,7 +179,7 @@ impl Writer {
         }
     }
 
-    fn items(&mut self, items: &[Listed], noun: &str, verb: &str, mark: char, brief: usize) {
+    fn items(&mut self, items: &[ReportedItem], noun: &str, verb: &str, mark: char, brief: usize) {
         if items.is_empty() {
             return;
         }
@@ -284,24 +284,24 @@ impl Writer {
     }
 
     /// The lines of some code, marked as in a patch.
-    fn code(&mut self, lines: &[Line]) {
+    fn code(&mut self, lines: &[ComparedLine]) {
         let (shown, rest) = lines.split_at(lines.len().min(self.most(LINES_OF_CODE)));
         for line in shown {
             let (mark, text) = match *line {
-                Line::Same(text) => (' ', text),
-                Line::Removed(text) => ('-', text),
-                Line::Added(text) => ('+', text),
-                Line::Gap => ('…', ""),
+                ComparedLine::Same(text) => (' ', text),
+                ComparedLine::Removed(text) => ('-', text),
+                ComparedLine::Added(text) => ('+', text),
+                ComparedLine::Gap => ('…', ""),
             };
             self.lines.push(match (line, text) {
-                (Line::Same(_), "") => String::new(),
+                (ComparedLine::Same(_), "") => String::new(),
                 (_, "") => format!("    {mark}"),
                 _ => format!("    {mark} {text}"),
             });
         }
         let left_out = rest
             .iter()
-            .filter(|line| matches!(line, Line::Removed(_) | Line::Added(_)))
+            .filter(|line| matches!(line, ComparedLine::Removed(_) | ComparedLine::Added(_)))
             .count();
         if left_out > 0 {
             self.lines.push(format!(
@@ -357,7 +357,7 @@ mod tests {
     use super::*;
 
     fn text(old: Option<&str>, new: Option<&str>, detail: Detail) -> String {
-        let name = Name {
+        let name = ShownName {
             own: "A".to_owned(),
             shown: "A".to_owned(),
         };

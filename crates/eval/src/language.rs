@@ -4,7 +4,7 @@
 pub const NAMED_ARGUMENTS_SINCE: u32 = 17;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Language {
+pub(crate) struct LanguageVersion {
     /// The major version of LLVM.
     pub version: u32,
     /// The arguments of a parent multiclass are checked and converted like any others.
@@ -15,9 +15,9 @@ pub(crate) struct Language {
     pub has_lazy_cond: bool,
 }
 
-impl Language {
-    pub(crate) fn of(llvm_version: u32) -> Language {
-        Language {
+impl LanguageVersion {
+    pub(crate) fn of(llvm_version: u32) -> LanguageVersion {
+        LanguageVersion {
             version: llvm_version,
             converts_parent_arguments: llvm_version >= 23,
             bit_is_its_own_bit: llvm_version >= 23,

@@ -40,9 +40,9 @@ pub use session::{
     Question, Record, Session, Setter, Snapshot, Taken, Unit, Val, View, WrittenIn, anonymous,
 };
 pub use source::{
-    Content, Database, Db, Decoding, Disk, File, FileKind, FolderEntry, Include, Inclusion,
-    LoadedRoots, Lowered, MemoryDisk, Poll, Rewrite, Root, Stamp, Status, Step, Text, Unreadable,
-    Variant, Walk, follow_links, hir,
+    Content, Database, Db, Decoding, Disk, File, FileKind, FileRewrite, FileStep, FolderEntry,
+    Include, Inclusion, LoadedRoots, Lowered, MemoryDisk, Poll, Root, Stamp, Status, Text,
+    Unreadable, Variant, Walk, follow_links, hir,
 };
 pub use timing::log_time;
 pub use value::bits::Run;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Diagnostic, File, Root, Severity};
-use td_project::{Choice, CutShort, Found};
+use td_project::{Choice, CutShort, RootReason};
 use td_sema::{Analysis, Progress, in_roots};
 
 use crate::Workspace;
@@ -87,7 +87,7 @@ pub fn check(
 
 fn in_root(
     analysis: &Analysis,
-    found: Found,
+    found: RootReason,
     files: &FxHashSet<File>,
     roots: &FxHashMap<File, &Root>,
 ) -> Vec<Diagnostic> {

@@ -2,16 +2,16 @@
 
 use td_eval::{Class, ClassId, Evaluation, Record, RecordId};
 use td_llvm::instruction::OperandList;
-use td_llvm::patterns::{Operands, Place};
+use td_llvm::patterns::{Operands, PatternPlace};
 use td_syntax::ast::{self, AstNode};
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
 
 use crate::calls;
 
 /// What a place in a pattern is for.
-pub struct Slot {
+pub struct PatternSlot {
     /// The sort of def that can stand there.
-    pub place: Place,
+    pub place: PatternPlace,
     /// The class or type that its instruction or node declares for it.
     pub class: Option<RecordId>,
     /// The class whose defs it takes, where that is no value.
@@ -59,7 +59,7 @@ fn position(node: &SyntaxNode) -> usize {
 }
 
 /// What the `DagArg` node `part` is for, if it is in a pattern.
-pub fn slot(eval: &Evaluation, part: &SyntaxNode) -> Option<Slot> {
+pub fn slot(eval: &Evaluation, part: &SyntaxNode) -> Option<PatternSlot> {
     let is_operator = position(part) == 0;
     for part in part
         .ancestors()
@@ -71,11 +71,11 @@ pub fn slot(eval: &Evaluation, part: &SyntaxNode) -> Option<Slot> {
         let Some(operator) = operator(eval, &part.parent()?) else {
             continue;
         };
-        if let Some(places) = Place::below(operator) {
+        if let Some(places) = PatternPlace::below(operator) {
             let wanted = operands(operator, &part)
                 .and_then(|all| all.operands.into_iter().nth(index))
                 .filter(|_| !is_operator);
-            return Some(Slot {
+            return Some(PatternSlot {
                 place: places[usize::from(is_operator)],
                 class: wanted.as_ref().and_then(|wanted| wanted.class),
                 kind: wanted.and_then(|wanted| wanted.kind),
@@ -90,8 +90,8 @@ pub fn slot(eval: &Evaluation, part: &SyntaxNode) -> Option<Slot> {
         .ancestors()
         .take_while(|node| node != argument.syntax())
         .any(|node| node.kind() == SyntaxKind::List);
-    let places = Place::in_argument(class, calls::position_of(eval, &argument)?, in_list)?;
-    Some(Slot {
+    let places = PatternPlace::in_argument(class, calls::position_of(eval, &argument)?, in_list)?;
+    Some(PatternSlot {
         place: places[usize::from(is_operator)],
         class: None,
         kind: None,

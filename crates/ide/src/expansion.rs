@@ -24,13 +24,13 @@ pub struct Expansion {
     /// The name in the source that it is the expansion of.
     pub anchor: TextRange,
     /// What [`follow`] finds it again by.
-    pub key: Key,
+    pub key: ExpansionKey,
 }
 
 /// What an expansion is of, in terms that outlast edits.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
-pub enum Key {
+pub enum ExpansionKey {
     /// A record or a class.
     Name(String),
     /// A statement.
@@ -128,11 +128,13 @@ pub fn follow(
     eval: &Evaluation,
     file: File,
     offset: Option<TextSize>,
-    key: &Key,
+    key: &ExpansionKey,
 ) -> Option<Expansion> {
     let wanted = match key {
-        Key::Name(name) => return named(eval, name, TextRange::empty(offset.unwrap_or_default())),
-        Key::Statement { label, .. } => label,
+        ExpansionKey::Name(name) => {
+            return named(eval, name, TextRange::empty(offset.unwrap_or_default()));
+        }
+        ExpansionKey::Statement { label, .. } => label,
     };
     let alike: Vec<_> = Statement::all_in(eval, file)
         .filter(|&statement| label_of(statement) == *wanted)
@@ -169,8 +171,8 @@ fn label_of(statement: Statement) -> String {
     )
 }
 
-fn key_of(statement: Statement) -> Key {
-    Key::Statement {
+fn key_of(statement: Statement) -> ExpansionKey {
+    ExpansionKey::Statement {
         label: label_of(statement),
         digest: td_eval::digest(&statement.code.text()).to_string(),
     }
@@ -185,7 +187,7 @@ pub fn named(eval: &Evaluation, name: &str, anchor: TextRange) -> Option<Expansi
         title: name.to_owned(),
         text: record.to_string(),
         anchor,
-        key: Key::Name(name.to_owned()),
+        key: ExpansionKey::Name(name.to_owned()),
     })
 }
 
@@ -194,7 +196,7 @@ fn class(eval: &Evaluation, name: &str, anchor: TextRange) -> Option<Expansion> 
         title: name.to_owned(),
         text: eval.class(name)?.to_string(),
         anchor,
-        key: Key::Name(name.to_owned()),
+        key: ExpansionKey::Name(name.to_owned()),
     })
 }
 

@@ -5,7 +5,7 @@ use td_eval::{Evaluation, File, Unit};
 use td_sema::{RootView, Statement};
 use td_syntax::TextRange;
 
-use crate::completion::Kind;
+use crate::completion::NameKind;
 use crate::reuse::Reuse;
 
 /// What [`colours`] keeps of a file, by the version of each statement's evaluation and a digest of its text.
@@ -17,21 +17,21 @@ pub struct Coloured {
     /// The text.
     pub range: TextRange,
     /// `None` for text that a directive has switched off, which may span lines.
-    pub kind: Option<Kind>,
+    pub kind: Option<NameKind>,
     /// Whether the name is declared here.
     pub declares: bool,
 }
 
 /// The colour of a name that means this.
-pub fn kind_of(target: Target) -> Kind {
+pub fn kind_of(target: Target) -> NameKind {
     match target {
-        Target::Def(_) | Target::OwnDef(_) => Kind::Record,
-        Target::Class(_) => Kind::Class,
-        Target::Multiclass(_) => Kind::Multiclass,
-        Target::Global(_) | Target::Local(_) => Kind::Variable,
-        Target::Alias(_) => Kind::Type,
-        Target::Param(..) => Kind::Argument,
-        Target::Field(..) => Kind::Field,
+        Target::Def(_) | Target::OwnDef(_) => NameKind::Record,
+        Target::Class(_) => NameKind::Class,
+        Target::Multiclass(_) => NameKind::Multiclass,
+        Target::Global(_) | Target::Local(_) => NameKind::Variable,
+        Target::Alias(_) => NameKind::Type,
+        Target::Param(..) => NameKind::Argument,
+        Target::Field(..) => NameKind::Field,
     }
 }
 
@@ -76,7 +76,7 @@ pub fn colours(
 /// The colours of a top-level statement, from its start.
 fn of_unit(eval: &Evaluation, unit: &Unit, has_formats: bool) -> Vec<Coloured> {
     let mut all = Vec::new();
-    let mut add = |range: TextRange, kind: Kind, declares: bool| {
+    let mut add = |range: TextRange, kind: NameKind, declares: bool| {
         all.push(Coloured {
             range: range - unit.offset,
             kind: Some(kind),
@@ -99,7 +99,7 @@ fn of_unit(eval: &Evaluation, unit: &Unit, has_formats: bool) -> Vec<Coloured> {
             }
         }
         if let (Some(_), Some(name)) = (statement.syntax.as_def(), statement.syntax.name()) {
-            add(whole.code.part(name).range(), Kind::Record, true);
+            add(whole.code.part(name).range(), NameKind::Record, true);
         }
         for field in statement
             .syntax
@@ -107,7 +107,7 @@ fn of_unit(eval: &Evaluation, unit: &Unit, has_formats: bool) -> Vec<Coloured> {
             .iter()
             .filter_map(|item| item.field)
         {
-            add(whole.code.part(field).range(), Kind::Field, false);
+            add(whole.code.part(field).range(), NameKind::Field, false);
         }
     }
     all.sort_by_key(|coloured| coloured.range.start());

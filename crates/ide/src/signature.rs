@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use td_eval::{Evaluation, File, Op, Signature};
 use td_llvm::instruction::OperandList;
-use td_mlir::{Entity, Member, Sort};
+use td_mlir::{Entity, OdsMember, Sort};
 use td_sema::display::label;
 use td_sema::{Call, Code, Expression, RootView, Statement};
 use td_syntax::{SyntaxKind, SyntaxNode, TextRange, TextSize, ast, comments};
@@ -62,7 +62,7 @@ fn of_dag(
     let (operands, results, is_variadic): (Vec<_>, Vec<_>, _) =
         match Entity::of(operator).filter(|entity| entity.sort == Sort::Op) {
             Some(op) => {
-                let shown = |member: &Member| {
+                let shown = |member: &OdsMember| {
                     format!("{}:${}", label(member.value), member.name)
                         .trim_end_matches(":$")
                         .to_owned()
@@ -71,7 +71,7 @@ fn of_dag(
                     op.arguments().iter().map(shown).collect(),
                     op.members()
                         .iter()
-                        .filter(|member| member.kind == td_mlir::Kind::Result)
+                        .filter(|member| member.kind == td_mlir::OdsMemberKind::Result)
                         .map(shown)
                         .collect(),
                     false,

@@ -111,7 +111,7 @@ pub fn destinations_of_value(
     value: Val,
 ) -> Vec<BitDestination> {
     let mut tracer = Tracer::default();
-    tracer.follow(Path::start(holder, word, bits), value);
+    tracer.follow(OpenDestination::start(holder, word, bits), value);
     tracer.found
 }
 
@@ -132,7 +132,7 @@ impl Derived for AllDestinations {
 
 /// A destination whose source is still being looked for.
 #[derive(Clone, Copy)]
-struct Path<'a> {
+struct OpenDestination<'a> {
     word: FieldName,
     bits: BitRange,
     from: u32,
@@ -142,10 +142,10 @@ struct Path<'a> {
     depth: usize,
 }
 
-impl<'a> Path<'a> {
+impl<'a> OpenDestination<'a> {
     /// The path of a value that `holder` puts into `bits` of `word`.
-    fn start(holder: Holder<'a>, word: FieldName, bits: BitRange) -> Path<'a> {
-        Path {
+    fn start(holder: Holder<'a>, word: FieldName, bits: BitRange) -> OpenDestination<'a> {
+        OpenDestination {
             word,
             bits,
             from: 0,
@@ -179,27 +179,29 @@ impl Tracer {
                 low: 0,
                 width: value.runs().map(Run::width).sum(),
             };
-            self.follow(Path::start(holder, field.into(), bits), value);
+            self.follow(OpenDestination::start(holder, field.into(), bits), value);
         }
     }
 
-    fn follow(&mut self, path: Path, value: Val) {
+    fn follow(&mut self, path: OpenDestination, value: Val) {
         let eval = value.eval();
-        let path = Path {
+        let path = OpenDestination {
             depth: path.depth + 1,
             ..path
         };
         match value.view() {
             _ if path.depth > DEEPEST => {}
             View::Bits => self.runs(path, value),
-            View::VarBit(base, bit) => self.follow(Path { from: bit, ..path }, eval.val(base)),
+            View::VarBit(base, bit) => {
+                self.follow(OpenDestination { from: bit, ..path }, eval.val(base))
+            }
             View::Operation(Op::Cast, &[operand]) => self.follow(path, eval.val(operand)),
             View::Var(name) => {
                 let source = path.source_named(name);
                 self.add(path, source);
                 if let Some((_, value)) = path.holder.and_then(|holder| holder.field(name)) {
                     self.follow(
-                        Path {
+                        OpenDestination {
                             through: Some(source),
                             ..path
                         },
@@ -216,7 +218,7 @@ impl Tracer {
                     _ => path.through,
                 };
                 self.add(
-                    Path { through, ..path },
+                    OpenDestination { through, ..path },
                     BitSource::Member(eval.val(record).ty(), member),
                 );
             }
@@ -224,7 +226,7 @@ impl Tracer {
         }
     }
 
-    fn runs(&mut self, path: Path, value: Val) {
+    fn runs(&mut self, path: OpenDestination, value: Val) {
         for (place, run) in value.runs_in(BitRange {
             low: path.from,
             width: path.bits.width,
@@ -235,7 +237,7 @@ impl Tracer {
             };
             match run {
                 Run::Slice { base, start, .. } => self.follow(
-                    Path {
+                    OpenDestination {
                         bits,
                         from: start,
                         ..path
@@ -243,7 +245,7 @@ impl Tracer {
                     value.eval().val(base),
                 ),
                 Run::Single(bit) => self.follow(
-                    Path {
+                    OpenDestination {
                         bits,
                         from: 0,
                         ..path
@@ -257,13 +259,13 @@ impl Tracer {
 
     fn add(
         &mut self,
-        Path {
+        OpenDestination {
             word,
             bits,
             from,
             through,
             ..
-        }: Path,
+        }: OpenDestination,
         source: BitSource,
     ) {
         if self.seen.insert((word, bits, from, source)) {
@@ -290,7 +292,7 @@ impl Tracer {
         }) = self.found.get(next)
         {
             td_eval::checkpoint();
-            let path = Path {
+            let path = OpenDestination {
                 word,
                 bits,
                 from,

@@ -14,12 +14,12 @@ pub struct Layout<'a> {
     /// Its value, which in a class may hold other fields and arguments.
     pub value: Val<'a>,
     /// They cover the field, from its lowest bit up.
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<LayoutPiece>,
 }
 
 /// Neighbouring bits with one source.
 #[derive(Clone, Debug)]
-pub struct Piece {
+pub struct LayoutPiece {
     /// The bits.
     pub bits: BitRange,
     /// What they come from.
@@ -37,7 +37,7 @@ pub enum PieceSource {
     Gap,
 }
 
-impl Piece {
+impl LayoutPiece {
     /// The assignment to a range that it comes from.
     pub fn assignment(&self) -> Option<&Assigned> {
         if let PieceSource::Range(assigned) = &self.source {
@@ -86,7 +86,7 @@ impl<'a> Layout<'a> {
                 width: stretch.len() as u32,
             };
             match stretch[0] {
-                Some(index) => pieces.push(Piece {
+                Some(index) => pieces.push(LayoutPiece {
                     bits,
                     source: PieceSource::Range(history[index].clone()),
                 }),
@@ -110,18 +110,18 @@ impl<'a> Layout<'a> {
 }
 
 /// The pieces of bits that no range has set.
-fn unassigned(value: Val, bits: BitRange) -> Vec<Piece> {
+fn unassigned(value: Val, bits: BitRange) -> Vec<LayoutPiece> {
     let runs = value.runs_in(bits);
     if runs
         .iter()
         .all(|(_, run)| matches!(run, Run::Unset { .. } | Run::Known { bits: 0, .. }))
     {
-        return vec![Piece {
+        return vec![LayoutPiece {
             bits,
             source: PieceSource::Gap,
         }];
     }
-    let piece = |stretch: &[(BitRange, Run)]| Piece {
+    let piece = |stretch: &[(BitRange, Run)]| LayoutPiece {
         bits: BitRange {
             low: stretch[0].0.low,
             width: stretch.iter().map(|(place, _)| place.width).sum(),

@@ -26,7 +26,7 @@ mod uses;
 mod values;
 
 pub use gist::gist;
-pub use rule::{Part, Problem, Report, Rule, generators};
+pub use rule::{CheckedPart, Problem, Report, Rule, generators};
 pub use uses::Llvm;
 
 /// The def that makes a root a back end. No generator of back ends runs without one.

@@ -6,7 +6,7 @@ pub type Problem = td_sema::problem::Problem<Rule>;
 pub type Report = td_sema::problem::Report<Rule>;
 
 /// A part of the model that is checked as a whole.
-pub trait Part: td_eval::Derived {
+pub trait CheckedPart: td_eval::Derived {
     /// The generators that read it. In a build that runs none of them, nothing in it matters.
     const GENERATORS: &[&[&str]];
 

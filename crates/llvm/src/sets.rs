@@ -55,7 +55,7 @@ pub(crate) trait Universe {
 
 /// The members of an expression that stands at a depth of nesting.
 pub(crate) fn evaluate<U: Universe>(universe: &mut U, value: Val, depth: usize) -> Set<U::Member> {
-    Evaluator {
+    SetEvaluator {
         eval: value.eval(),
         universe,
         known: FxHashMap::default(),
@@ -100,14 +100,14 @@ pub(crate) fn way_to_failure<'a>(
     }
 }
 
-struct Evaluator<'a, U: Universe> {
+struct SetEvaluator<'a, U: Universe> {
     eval: &'a Evaluation,
     universe: &'a mut U,
     /// Equal parts are shared, so a small value can hold exponentially many.
     known: FxHashMap<td_eval::Value, Vec<U::Member>>,
 }
 
-impl<U: Universe> Evaluator<'_, U> {
+impl<U: Universe> SetEvaluator<'_, U> {
     fn set(&mut self, value: Val, depth: usize) -> Set<U::Member> {
         let set = match (value.view(), self.known.get(&value.value)) {
             (_, Some(known)) => return Ok(known.clone()),

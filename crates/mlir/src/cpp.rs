@@ -8,7 +8,7 @@ use td_sema::usages::{Affixes, CppForm, CppName, CppScope};
 use td_sema::words::is_listed;
 
 use crate::entity::{Entity, Sort};
-use crate::member::{Kind, Member, camel_case};
+use crate::member::{OdsMember, OdsMemberKind, camel_case};
 use crate::rule::{Report, Rule, doubted};
 use crate::{INTERFACE, PASS, is_enum, methods_of, qualified};
 
@@ -110,11 +110,11 @@ impl Entity<'_> {
     }
 
     /// The methods that read and write a member, and for an attribute the string that it is stored under.
-    pub(crate) fn accessors(self, member: &Member) -> Vec<CppName> {
+    pub(crate) fn accessors(self, member: &OdsMember) -> Vec<CppName> {
         let affixes = match member.kind {
-            Kind::Operand => &OF_OPERANDS[..],
-            Kind::Attribute if !member.is_derived() => &OF_ATTRIBUTES,
-            Kind::Property => &OF_PROPERTIES,
+            OdsMemberKind::Operand => &OF_OPERANDS[..],
+            OdsMemberKind::Attribute if !member.is_derived() => &OF_ATTRIBUTES,
+            OdsMemberKind::Property => &OF_PROPERTIES,
             _ => &GETTER,
         };
         let mut names = spelled(
@@ -123,7 +123,10 @@ impl Entity<'_> {
             affixes,
             &member.spot,
         );
-        if matches!(member.kind, Kind::Attribute | Kind::Property) {
+        if matches!(
+            member.kind,
+            OdsMemberKind::Attribute | OdsMemberKind::Property
+        ) {
             names.push(CppName::new(self.scope(), &*member.name).written(CppForm::Loose));
         }
         names

@@ -4,13 +4,13 @@ use rustc_hash::FxHashMap;
 use td_eval::{Record, View};
 use td_sema::Fields;
 use td_sema::origin::Step;
-use td_sema::problem::{Aspect, Change, Spot};
+use td_sema::problem::{Aspect, Spot, TextChange};
 use td_sema::words::joined;
 
 use crate::LABEL_WIDTH;
 use crate::entity::{Entity, Sort, Trait};
 use crate::format::FORMAT_FIELD;
-use crate::member::{Kind, Member, camel_case};
+use crate::member::{OdsMember, OdsMemberKind, camel_case};
 use crate::rule::{Problem, Rule, doubted, refused};
 
 /// Since this version, an `APInt` parameter needs a comparator of its own.
@@ -21,7 +21,7 @@ fn wrong(spot: Spot, message: impl Into<String>) -> Problem {
 }
 
 /// What is wrong in an entity's members, traits and builders.
-pub(crate) fn problems(entity: Entity, members: &[Member], traits: &[Trait]) -> Vec<Problem> {
+pub(crate) fn problems(entity: Entity, members: &[OdsMember], traits: &[Trait]) -> Vec<Problem> {
     let record = entity.record;
     let mut problems = Vec::new();
     for (index, builder) in record.records_in("builders").enumerate() {
@@ -50,8 +50,8 @@ pub(crate) fn problems(entity: Entity, members: &[Member], traits: &[Trait]) -> 
     problems.extend(operator_problem(record, "successors", "successor"));
     problems.extend(member_problems(members));
     problems.extend(name_problems(members));
-    problems.extend(segments_problem(Kind::Operand, members, traits));
-    problems.extend(segments_problem(Kind::Result, members, traits));
+    problems.extend(segments_problem(OdsMemberKind::Operand, members, traits));
+    problems.extend(segments_problem(OdsMemberKind::Result, members, traits));
     for (index, &own) in traits.iter().enumerate() {
         problems.extend(dependency_problem(own, &traits[..=index]));
     }
@@ -72,7 +72,7 @@ fn operator_problem(op: Record, field: &'static str, wanted: &str) -> Option<Pro
     }
     let spot = Spot::field(field).then(Step::Operator);
     let message = format!("`{field}` must begin with `{wanted}`, not `{written}`");
-    let change = Change::Replace(written, wanted.to_owned());
+    let change = TextChange::Replace(written, wanted.to_owned());
     Some(wrong(spot.clone(), message).mended_by(format!("Change to `{wanted}`"), spot, change))
 }
 
@@ -87,13 +87,13 @@ fn dependency_problem(own: Trait, so_far: &[Trait]) -> Option<Problem> {
     );
     let mut problem = wrong(own.spot(), message);
     if needed.name_value().is_some() {
-        let change = Change::Wrap(format!("{name}, "), String::new());
+        let change = TextChange::Wrap(format!("{name}, "), String::new());
         problem = problem.mended_by(format!("Add `{name}`"), own.spot(), change);
     }
     Some(problem)
 }
 
-fn member_problems(members: &[Member]) -> Vec<Problem> {
+fn member_problems(members: &[OdsMember]) -> Vec<Problem> {
     let mut problems = Vec::new();
     for (index, member) in members.iter().enumerate() {
         let is_last = members
@@ -105,7 +105,7 @@ fn member_problems(members: &[Member]) -> Vec<Problem> {
         let mut problem = wrong(member.spot.clone(), message).about(&member.name);
         // The generator takes any constraint for a result, and the verifier that it writes does not compile.
         let is_no_type = |own: Record| own.is_a("Constraint") && !own.is_a("TypeConstraint");
-        if member.kind == Kind::Result && member.constraint().is_some_and(is_no_type) {
+        if member.kind == OdsMemberKind::Result && member.constraint().is_some_and(is_no_type) {
             problem.refused_by = &[];
         }
         problems.push(problem);
@@ -113,7 +113,7 @@ fn member_problems(members: &[Member]) -> Vec<Problem> {
     problems
 }
 
-fn member_problem(member: &Member, is_last: bool) -> Option<String> {
+fn member_problem(member: &OdsMember, is_last: bool) -> Option<String> {
     let noun = member.kind.noun();
     let Some(constraint) = member.constraint() else {
         return Some(format!(
@@ -122,17 +122,19 @@ fn member_problem(member: &Member, is_last: bool) -> Option<String> {
         ));
     };
     Some(match member.kind {
-        Kind::Other => format!(
+        OdsMemberKind::Other => format!(
             "`{}` is no type, attribute or property, so it cannot be an argument",
             constraint.label()
         ),
-        Kind::Attribute | Kind::Property if member.name.is_empty() => {
+        OdsMemberKind::Attribute | OdsMemberKind::Property if member.name.is_empty() => {
             format!("every {noun} needs a name, as in `:$name`")
         }
-        Kind::Attribute if member.is_derived() && member.spot.aspect != Aspect::Declaration => {
+        OdsMemberKind::Attribute
+            if member.is_derived() && member.spot.aspect != Aspect::Declaration =>
+        {
             "a derived attribute is a field of the op, and no argument".to_owned()
         }
-        Kind::Attribute
+        OdsMemberKind::Attribute
             if constraint.flag("isOptional")
                 && member.has_text("defaultValue")
                 && !member.has_text("constBuilderCall") =>
@@ -142,21 +144,23 @@ fn member_problem(member: &Member, is_last: bool) -> Option<String> {
                 member.subject()
             )
         }
-        Kind::Result if constraint.is_a("VariadicOfVariadic") => {
+        OdsMemberKind::Result if constraint.is_a("VariadicOfVariadic") => {
             "a result cannot be a `VariadicOfVariadic`".to_owned()
         }
-        Kind::Result if !constraint.is_a("TypeConstraint") => format!(
+        OdsMemberKind::Result if !constraint.is_a("TypeConstraint") => format!(
             "`{}` is no type, so it cannot be a result",
             constraint.label()
         ),
-        Kind::Region | Kind::Successor if !constraint.is_a("Constraint") => format!(
-            "`{}` is no constraint, so it cannot be a {noun}",
-            constraint.label()
-        ),
-        Kind::Region | Kind::Successor if member.is_variadic() && !is_last => {
+        OdsMemberKind::Region | OdsMemberKind::Successor if !constraint.is_a("Constraint") => {
+            format!(
+                "`{}` is no constraint, so it cannot be a {noun}",
+                constraint.label()
+            )
+        }
+        OdsMemberKind::Region | OdsMemberKind::Successor if member.is_variadic() && !is_last => {
             format!("only the last {noun} can be variadic")
         }
-        Kind::Region if member.is_variadic() && member.name.is_empty() => {
+        OdsMemberKind::Region if member.is_variadic() && member.name.is_empty() => {
             "a variadic region needs a name".to_owned()
         }
         _ => return None,
@@ -164,26 +168,27 @@ fn member_problem(member: &Member, is_last: bool) -> Option<String> {
 }
 
 /// Whether every op has a getter of its name already, which the generator does not let it hide.
-fn is_taken(own: &Member, members: &[Member]) -> bool {
-    let of_kind = |kind: Kind| members.iter().filter(move |member| member.kind == kind);
-    let is_one_list =
-        |kind: Kind| of_kind(kind).count() == 1 && of_kind(kind).all(Member::may_be_absent);
+fn is_taken(own: &OdsMember, members: &[OdsMember]) -> bool {
+    let of_kind = |kind: OdsMemberKind| members.iter().filter(move |member| member.kind == kind);
+    let is_one_list = |kind: OdsMemberKind| {
+        of_kind(kind).count() == 1 && of_kind(kind).all(OdsMember::may_be_absent)
+    };
     match &*camel_case(&own.name) {
-        _ if matches!(own.kind, Kind::Property | Kind::Parameter) => false,
+        _ if matches!(own.kind, OdsMemberKind::Property | OdsMemberKind::Parameter) => false,
         "AttributeNames" | "Attributes" | "OperationName" => true,
-        "Properties" => own.kind == Kind::Attribute,
-        _ if own.kind == Kind::Attribute => false,
+        "Properties" => own.kind == OdsMemberKind::Attribute,
+        _ if own.kind == OdsMemberKind::Attribute => false,
         "Operation" => true,
-        "Operands" => !is_one_list(Kind::Operand),
-        "Regions" => !is_one_list(Kind::Region),
-        "Type" => of_kind(Kind::Result).count() != 1,
+        "Operands" => !is_one_list(OdsMemberKind::Operand),
+        "Regions" => !is_one_list(OdsMemberKind::Region),
+        "Type" => of_kind(OdsMemberKind::Result).count() != 1,
         _ => false,
     }
 }
 
-fn name_problems(members: &[Member]) -> Vec<Problem> {
+fn name_problems(members: &[OdsMember]) -> Vec<Problem> {
     let mut problems = Vec::new();
-    let mut by_getter = FxHashMap::<String, &Member>::default();
+    let mut by_getter = FxHashMap::<String, &OdsMember>::default();
     for member in members {
         let name = &member.name;
         let clash = member
@@ -201,7 +206,9 @@ fn name_problems(members: &[Member]) -> Vec<Problem> {
                     )
                 };
                 // It does not compare the names of properties.
-                let report = if first.kind == Kind::Property || member.kind == Kind::Property {
+                let report = if first.kind == OdsMemberKind::Property
+                    || member.kind == OdsMemberKind::Property
+                {
                     doubted
                 } else {
                     refused
@@ -225,7 +232,11 @@ fn name_problems(members: &[Member]) -> Vec<Problem> {
 }
 
 /// With several operands of variable length, a trait must say where each ends. So too with results.
-fn segments_problem(kind: Kind, members: &[Member], traits: &[Trait]) -> Option<Problem> {
+fn segments_problem(
+    kind: OdsMemberKind,
+    members: &[OdsMember],
+    traits: &[Trait],
+) -> Option<Problem> {
     let noun = kind.noun();
     let sized = format!("AttrSized{}Segments", camel_case(noun));
     let same = format!("SameVariadic{}Size", camel_case(noun));
@@ -263,7 +274,7 @@ fn segments_problem(kind: Kind, members: &[Member], traits: &[Trait]) -> Option<
                 problem = problem.mended_by(
                     format!("Add `{name}`"),
                     Spot::heading(),
-                    Change::AddArgument("Trait", name),
+                    TextChange::AddArgument("Trait", name),
                 );
             }
             Some(problem)
@@ -299,7 +310,7 @@ fn builder_problem(entity: Entity, builder: Record) -> Option<&'static str> {
     None
 }
 
-fn parameter_problem(parameter: &Member) -> Option<Problem> {
+fn parameter_problem(parameter: &OdsMember) -> Option<Problem> {
     let cpp_type = parameter
         .value
         .as_str()
@@ -323,7 +334,7 @@ fn parameter_problem(parameter: &Member) -> Option<Problem> {
 }
 
 /// A type or an attribute with a mnemonic and parameters has just one way to be printed.
-fn syntax_problem(entity: Entity, parameters: &[Member]) -> Option<Problem> {
+fn syntax_problem(entity: Entity, parameters: &[OdsMember]) -> Option<Problem> {
     let record = entity.record;
     let is_set = |field: &str| {
         record

@@ -8,7 +8,7 @@ use td_sema::words::joined;
 
 use crate::entity::{Entity, Sort, Trait};
 use crate::format::{Element, FORMAT_FIELD, Form, Format};
-use crate::member::{Kind, Member};
+use crate::member::{OdsMember, OdsMemberKind};
 
 /// For each flag of an op, what it declares.
 const OF_OPS: [(&str, &str, &str, &str); 8] = [
@@ -198,7 +198,7 @@ impl Entity<'_> {
 
     fn has_one_result(self) -> bool {
         let mut results = self.members();
-        results.retain(|member| member.kind == Kind::Result);
+        results.retain(|member| member.kind == OdsMemberKind::Result);
         matches!(&results[..], [only] if !only.may_be_absent())
     }
 
@@ -275,14 +275,14 @@ impl Entity<'_> {
                         .any(|value| value.as_str().is_some_and(|own| own == name)))
                 || (record.is_a("TypesMatchWith") && record.text("rhs") == name)
         };
-        let is_known = |result: &Member| {
+        let is_known = |result: &OdsMember| {
             !result.may_be_absent()
                 && (result.is_buildable()
                     || traits.iter().any(|own| is_named(own.record, &result.name)))
         };
         let results: Vec<_> = members
             .iter()
-            .filter(|member| member.kind == Kind::Result)
+            .filter(|member| member.kind == OdsMemberKind::Result)
             .collect();
         if !results.is_empty() && results.into_iter().all(is_known) {
             names.push("inferReturnTypes".to_owned());

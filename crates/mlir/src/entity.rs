@@ -8,7 +8,7 @@ use td_sema::Fields;
 use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Spot};
 
-use crate::member::{Kind, Member, members_in};
+use crate::member::{OdsMember, OdsMemberKind, members_in};
 
 /// The class of all ops.
 pub const OP: &str = "Op";
@@ -126,20 +126,20 @@ impl<'a> Entity<'a> {
     }
 
     /// What a rewrite gives an op: its operands, attributes and properties, in order.
-    pub fn arguments(self) -> Vec<Member<'a>> {
+    pub fn arguments(self) -> Vec<OdsMember<'a>> {
         members_in(self.record, "arguments", None).collect()
     }
 
     /// An op's arguments, results, regions, successors and derived attributes, or else the parameters.
-    pub fn members(self) -> Vec<Member<'a>> {
+    pub fn members(self) -> Vec<OdsMember<'a>> {
         if self.sort != Sort::Op {
-            return members_in(self.record, "parameters", Some(Kind::Parameter)).collect();
+            return members_in(self.record, "parameters", Some(OdsMemberKind::Parameter)).collect();
         }
         let mut members = self.arguments();
         for (field, kind) in [
-            ("results", Kind::Result),
-            ("regions", Kind::Region),
-            ("successors", Kind::Successor),
+            ("results", OdsMemberKind::Result),
+            ("regions", OdsMemberKind::Region),
+            ("successors", OdsMemberKind::Successor),
         ] {
             members.extend(members_in(self.record, field, Some(kind)));
         }
@@ -150,8 +150,8 @@ impl<'a> Entity<'a> {
         {
             let name = self.record.eval().text(field.name);
             let spot = Spot::field(name.to_string()).only(Aspect::Declaration);
-            members.push(Member {
-                kind: Kind::Attribute,
+            members.push(OdsMember {
+                kind: OdsMemberKind::Attribute,
                 name,
                 value,
                 wrapper: None,

@@ -20,7 +20,7 @@ use td_sema::display::outline;
 
 pub use advice::{Advice, ops_named_by, placeholders};
 pub use entity::{Entity, OP, Sort, Trait, class_of_op, qualified};
-pub use member::{Kind, Member, WRAPPERS, camel_case, constraint_classes};
+pub use member::{OdsMember, OdsMemberKind, WRAPPERS, camel_case, constraint_classes};
 pub use problems::Problems;
 pub use rule::{GENERATORS, Problem, Report, Rule};
 pub use uses::Mlir;

@@ -9,7 +9,7 @@ use td_sema::problem::{Aspect, Spot};
 
 /// What a member is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum OdsMemberKind {
     /// A value that an op takes.
     Operand,
     /// A constant of an op.
@@ -30,9 +30,9 @@ pub enum Kind {
 
 /// One named or nameless part.
 #[derive(Clone)]
-pub struct Member<'a> {
+pub struct OdsMember<'a> {
     /// What it is.
-    pub kind: Kind,
+    pub kind: OdsMemberKind,
     /// Without the `$`. It is empty if there is none.
     pub name: Cow<'a, str>,
     /// What stands before the name, without an `Arg` or a `Res` around it.
@@ -43,18 +43,18 @@ pub struct Member<'a> {
     pub spot: Spot,
 }
 
-impl Kind {
+impl OdsMemberKind {
     /// Its name, for the user.
     pub fn noun(self) -> &'static str {
         match self {
-            Kind::Operand => "operand",
-            Kind::Attribute => "attribute",
-            Kind::Property => "property",
-            Kind::Result => "result",
-            Kind::Region => "region",
-            Kind::Successor => "successor",
-            Kind::Parameter => "parameter",
-            Kind::Other => "argument",
+            OdsMemberKind::Operand => "operand",
+            OdsMemberKind::Attribute => "attribute",
+            OdsMemberKind::Property => "property",
+            OdsMemberKind::Result => "result",
+            OdsMemberKind::Region => "region",
+            OdsMemberKind::Successor => "successor",
+            OdsMemberKind::Parameter => "parameter",
+            OdsMemberKind::Other => "argument",
         }
     }
 
@@ -72,16 +72,16 @@ impl Kind {
     }
 
     /// What a def in `arguments` is.
-    pub fn of_argument(constraint: Record) -> Kind {
+    pub fn of_argument(constraint: Record) -> OdsMemberKind {
         let kinds = [
-            ("TypeConstraint", Kind::Operand),
-            ("Attr", Kind::Attribute),
-            ("Property", Kind::Property),
+            ("TypeConstraint", OdsMemberKind::Operand),
+            ("Attr", OdsMemberKind::Attribute),
+            ("Property", OdsMemberKind::Property),
         ];
         kinds
             .into_iter()
             .find(|(class, _)| constraint.is_a(class))
-            .map_or(Kind::Other, |(_, kind)| kind)
+            .map_or(OdsMemberKind::Other, |(_, kind)| kind)
     }
 }
 
@@ -89,8 +89,8 @@ impl Kind {
 pub(crate) fn members_in<'a>(
     record: Record<'a>,
     field: &'static str,
-    kind: Option<Kind>,
-) -> impl Iterator<Item = Member<'a>> {
+    kind: Option<OdsMemberKind>,
+) -> impl Iterator<Item = OdsMember<'a>> {
     let parts = record
         .dag(field)
         .into_iter()
@@ -100,10 +100,10 @@ pub(crate) fn members_in<'a>(
         let value = wrapper
             .and_then(|wrapper| wrapper.get("constraint"))
             .unwrap_or(written);
-        Member {
+        OdsMember {
             kind: kind
-                .or_else(|| value.as_record().map(Kind::of_argument))
-                .unwrap_or(Kind::Other),
+                .or_else(|| value.as_record().map(OdsMemberKind::of_argument))
+                .unwrap_or(OdsMemberKind::Other),
             name: name.unwrap_or_default(),
             value,
             wrapper,
@@ -139,7 +139,7 @@ pub fn camel_case(name: &str) -> String {
     camel
 }
 
-impl<'a> Member<'a> {
+impl<'a> OdsMember<'a> {
     /// Its constraint. A parameter may have a C++ type in a string instead.
     pub fn constraint(&self) -> Option<Record<'a>> {
         self.value.as_record()
@@ -166,12 +166,12 @@ impl<'a> Member<'a> {
     /// Whether an op, a type or an attribute can be written without it.
     pub fn may_be_absent(&self) -> bool {
         match self.kind {
-            Kind::Attribute => {
+            OdsMemberKind::Attribute => {
                 self.constraint()
                     .is_some_and(|attribute| attribute.flag("isOptional"))
                     || self.has_text("defaultValue")
             }
-            Kind::Property | Kind::Parameter => self.has_text("defaultValue"),
+            OdsMemberKind::Property | OdsMemberKind::Parameter => self.has_text("defaultValue"),
             _ => self.is_variadic() || self.is_a("Optional"),
         }
     }
@@ -208,7 +208,7 @@ impl<'a> Member<'a> {
         let getter = format!("get{}", camel_case(&self.name));
         match self.kind {
             _ if self.name.is_empty() => Vec::new(),
-            Kind::Attribute if !self.is_derived() => vec![getter.clone(), getter + "Attr"],
+            OdsMemberKind::Attribute if !self.is_derived() => vec![getter.clone(), getter + "Attr"],
             _ => vec![getter],
         }
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use td_eval::{Database, Db, File, FileKind};
 
-use crate::listing::{self, Extent, Listing};
+use crate::listing::{self, ListedFolder, Listing};
 use crate::{Project, SETTINGS_FILE};
 
 /// What a checkout of llvm-project has at its top.
@@ -95,7 +95,12 @@ impl Project {
     }
 
     /// The listings that cover the checkout around `folder`.
-    pub(crate) fn own_extents(&self, db: &Database, folder: &Path, effort: Effort) -> Vec<Extent> {
+    pub(crate) fn own_extents(
+        &self,
+        db: &Database,
+        folder: &Path,
+        effort: Effort,
+    ) -> Vec<ListedFolder> {
         extents(db, self.tops_of(db, folder), effort)
     }
 
@@ -105,7 +110,7 @@ impl Project {
         db: &Database,
         folder: Option<&Path>,
         effort: Effort,
-    ) -> Vec<Extent> {
+    ) -> Vec<ListedFolder> {
         let mut tops = self.open_tops(db);
         if let Some(folder) = folder {
             tops.extend(self.tops_of(db, folder));
@@ -117,11 +122,11 @@ impl Project {
 
 /// One extent for each of `tops` that no earlier one covers. An inner folder is not covered if it
 /// is ignored, or if the listing around it was cut short.
-fn extents(db: &Database, tops: Vec<PathBuf>, effort: Effort) -> Vec<Extent> {
+fn extents(db: &Database, tops: Vec<PathBuf>, effort: Effort) -> Vec<ListedFolder> {
     let mut chosen = Vec::new();
     for top in tops {
         let folder = db.file(&top);
-        let covers = |(extent, listing): &(Extent, &Listing)| {
+        let covers = |(extent, listing): &(ListedFolder, &Listing)| {
             extent.folder == folder
                 || (listing.cut_short.is_none() && listing.folders.contains_key(&folder))
         };
@@ -131,7 +136,7 @@ fn extents(db: &Database, tops: Vec<PathBuf>, effort: Effort) -> Vec<Extent> {
         let is_project = |name: &&str| db.file(&top.join(name)).kind(db) != FileKind::Absent;
         let is_quick =
             effort == Effort::Quick && !MARKERS.iter().chain(&["CMakeLists.txt"]).any(is_project);
-        let extent = Extent {
+        let extent = ListedFolder {
             folder,
             most_entries: if is_quick {
                 listing::QUICK_ENTRIES

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use td_eval::limits::FILE_BYTES;
 use td_eval::{
-    Content, Database, Disk, FileKind, FolderEntry, Rewrite, Stamp, Status, Text, Unreadable,
+    Content, Database, Disk, FileKind, FileRewrite, FolderEntry, Stamp, Status, Text, Unreadable,
 };
 
 /// Within this time of a write, a second one may leave the same time stamp.
@@ -176,7 +176,7 @@ impl Disk for RealDisk {
         std::env::var_os(name)
     }
 
-    fn write(&self, rewrites: &[Rewrite]) -> Result<(), String> {
+    fn write(&self, rewrites: &[FileRewrite]) -> Result<(), String> {
         crate::write::write_all(rewrites)
     }
 }

@@ -9,21 +9,21 @@ use td_eval::{Database, Db, File};
 
 use crate::builds::{self, Build};
 use crate::checkout::{Effort, folder_of};
-use crate::listing::{self, CutShort, Extent, Listed, ending, is_td};
+use crate::listing::{self, CutShort, ListedFile, ListedFolder, ending, is_td};
 use crate::{Project, is_installed};
 
 /// Edges run from a file to the paths that it includes, and from those to files. With an edge from
 /// file to file, a thousand folders with the same names in them would make a million.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Node {
+enum GraphNode {
     File(File),
     Ending(PathBuf),
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Graph {
-    nodes: Vec<Node>,
-    index: FxHashMap<Node, usize>,
+    nodes: Vec<GraphNode>,
+    index: FxHashMap<GraphNode, usize>,
     includes: Vec<Vec<usize>>,
     includers: Vec<Vec<usize>>,
     /// The `.td` files of the project. The others, such as generated and installed ones, only carry edges.
@@ -88,7 +88,7 @@ impl Graph {
     fn reachable(&self, files: &[File], edges: &[Vec<usize>]) -> Vec<File> {
         let mut queue: Vec<_> = files
             .iter()
-            .filter_map(|&file| self.index.get(&Node::File(file)).copied())
+            .filter_map(|&file| self.index.get(&GraphNode::File(file)).copied())
             .collect();
         let mut seen: FxHashSet<_> = queue.iter().copied().collect();
         let mut found = files.to_vec();
@@ -97,7 +97,7 @@ impl Graph {
             next += 1;
             for &to in edges[from].iter().filter(|&&to| seen.insert(to)) {
                 queue.push(to);
-                if let Node::File(file) = self.nodes[to] {
+                if let GraphNode::File(file) = self.nodes[to] {
                     found.push(file);
                 }
             }
@@ -110,7 +110,7 @@ impl Graph {
         let mut order = Vec::new();
         let mut seen = FxHashSet::default();
         for &file in files {
-            let Some(&start) = self.index.get(&Node::File(file)) else {
+            let Some(&start) = self.index.get(&GraphNode::File(file)) else {
                 order.push(file);
                 continue;
             };
@@ -123,7 +123,7 @@ impl Graph {
                     path.push((includer, self.includers[includer].iter()));
                     continue;
                 }
-                if let Node::File(file) = self.nodes[*node] {
+                if let GraphNode::File(file) = self.nodes[*node] {
                     order.push(file);
                 }
                 path.pop();
@@ -133,7 +133,7 @@ impl Graph {
     }
 
     /// Returns the node's place, and adds it if it is new.
-    fn add(&mut self, node: Node) -> usize {
+    fn add(&mut self, node: GraphNode) -> usize {
         *self.index.entry(node).or_insert_with_key(|node| {
             self.nodes.push(node.clone());
             self.includes.push(Vec::new());
@@ -142,14 +142,14 @@ impl Graph {
         })
     }
 
-    fn add_edge(&mut self, from: usize, to: Node) {
+    fn add_edge(&mut self, from: usize, to: GraphNode) {
         let to = self.add(to);
         self.includes[from].push(to);
         self.includers[to].push(from);
     }
 
     fn add_own(&mut self, db: &Database, file: File) {
-        self.add(Node::File(file));
+        self.add(GraphNode::File(file));
         if !is_installed(db, file) && self.own_set.insert(file) {
             self.own.push(file);
         }
@@ -168,7 +168,7 @@ fn possible_includes(db: &dyn Db, file: File) -> Vec<String> {
 
 /// The open `.td` files that are in no listing, because they are unsaved or ignored.
 #[salsa::tracked(returns(deref))]
-fn unlisted_buffers(db: &dyn Db, extents: Vec<Extent>, _key: ()) -> Vec<File> {
+fn unlisted_buffers(db: &dyn Db, extents: Vec<ListedFolder>, _key: ()) -> Vec<File> {
     let db = db.database();
     let is_listed = |file: File| {
         let name = db.path(file).file_name().unwrap_or_default();
@@ -189,7 +189,7 @@ fn unlisted_buffers(db: &dyn Db, extents: Vec<Extent>, _key: ()) -> Vec<File> {
 }
 
 #[salsa::tracked(returns(ref))]
-fn graph(db: &dyn Db, project: Project, extents: Vec<Extent>) -> Graph {
+fn graph(db: &dyn Db, project: Project, extents: Vec<ListedFolder>) -> Graph {
     let db = db.database();
     let buffers = unlisted_buffers(db, extents.clone(), ());
     let mut graph = Graph::default();
@@ -205,7 +205,7 @@ fn graph(db: &dyn Db, project: Project, extents: Vec<Extent>) -> Graph {
                 .iter()
                 .filter(|build| build.root.is_file(db))
             {
-                graph.add(Node::File(build.root));
+                graph.add(GraphNode::File(build.root));
                 graph
                     .builds
                     .entry(build.root)
@@ -217,7 +217,7 @@ fn graph(db: &dyn Db, project: Project, extents: Vec<Extent>) -> Graph {
     for &file in buffers {
         graph.add_own(db, file);
     }
-    let mut builder = Builder {
+    let mut builder = GraphBuilder {
         db,
         project: &project,
         extents: &extents,
@@ -228,7 +228,7 @@ fn graph(db: &dyn Db, project: Project, extents: Vec<Extent>) -> Graph {
     // An include can lead to a file outside the listings, whose includes are then read in their turn.
     let mut next = 0;
     while let Some(node) = builder.graph.nodes.get(next) {
-        if let Node::File(file) = *node {
+        if let GraphNode::File(file) = *node {
             td_eval::checkpoint();
             for written in possible_includes(db, file) {
                 builder.add_include(next, file, written);
@@ -239,23 +239,23 @@ fn graph(db: &dyn Db, project: Project, extents: Vec<Extent>) -> Graph {
     builder.graph
 }
 
-struct Builder<'a> {
+struct GraphBuilder<'a> {
     db: &'a Database,
     project: &'a Project,
-    extents: &'a [Extent],
+    extents: &'a [ListedFolder],
     buffers: &'a [File],
     graph: Graph,
     /// For each ending that has been met, whether the path of a listed file ends in it.
     matched: FxHashMap<PathBuf, bool>,
 }
 
-impl Builder<'_> {
+impl GraphBuilder<'_> {
     fn add_include(&mut self, from: usize, file: File, written: &str) {
         let ending = ending(written);
         let Some(name) = ending.file_name() else {
             return;
         };
-        self.graph.add_edge(from, Node::Ending(ending.clone()));
+        self.graph.add_edge(from, GraphNode::Ending(ending.clone()));
         if !self.matched.contains_key(&ending) {
             let is_matched = self.add_namesakes(&ending, name);
             self.matched.insert(ending.clone(), is_matched);
@@ -265,7 +265,7 @@ impl Builder<'_> {
             .project
             .unlisted_targets(self.db, file, written, is_matched)
         {
-            self.graph.add_edge(from, Node::File(target));
+            self.graph.add_edge(from, GraphNode::File(target));
         }
     }
 
@@ -283,12 +283,12 @@ impl Builder<'_> {
                 namesakes.extend_from_slice(listing::others_named(db, extent, name.to_owned()));
             }
         }
-        let buffers = self.buffers.iter().map(|&file| Listed {
+        let buffers = self.buffers.iter().map(|&file| ListedFile {
             path: db.path(file).to_owned(),
             file,
         });
         namesakes.extend(buffers.filter(|listed| listed.path.ends_with(name)));
-        let fits = |listed: &Listed| {
+        let fits = |listed: &ListedFile| {
             listed.path.ends_with(ending) || db.path(listed.file).ends_with(ending)
         };
         let is_matched = namesakes.iter().any(fits);
@@ -296,9 +296,9 @@ impl Builder<'_> {
         if is_matched && !has_link {
             namesakes.retain(fits);
         }
-        let from = self.graph.add(Node::Ending(ending.to_owned()));
+        let from = self.graph.add(GraphNode::Ending(ending.to_owned()));
         for listed in namesakes {
-            self.graph.add_edge(from, Node::File(listed.file));
+            self.graph.add_edge(from, GraphNode::File(listed.file));
         }
         is_matched
     }

@@ -8,7 +8,7 @@ use crate::Project;
 use crate::checkout::folder_of;
 use crate::includes::reach;
 use crate::installed::{self, PROJECTS};
-use crate::listing::{self, Extent, is_td};
+use crate::listing::{self, ListedFolder, is_td};
 
 /// How much of a folder is listed to tell whether it is worth suggesting.
 const ENTRIES_AT_A_GLANCE: usize = 300;
@@ -91,7 +91,7 @@ impl Project {
         let mut paths = Vec::new();
         for spelled in libraries {
             let real = db.file(&spelled);
-            let extent = Extent {
+            let extent = ListedFolder {
                 folder: real,
                 most_entries: listing::MOST_ENTRIES,
             };
@@ -110,7 +110,7 @@ fn may_hold_tables(db: &Database, folder: File) -> bool {
     let listing = || {
         listing::own(
             db,
-            Extent {
+            ListedFolder {
                 folder,
                 most_entries: ENTRIES_AT_A_GLANCE,
             },

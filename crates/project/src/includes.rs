@@ -8,7 +8,7 @@ use td_eval::{Database, Db, File, Root};
 use crate::builds::Build;
 use crate::checkout::{Effort, folder_of};
 use crate::installed::{self, Installation, PROJECTS, is_on_system};
-use crate::listing::{self, Listed, ending, is_td};
+use crate::listing::{self, ListedFile, ending, is_td};
 use crate::{Project, version};
 
 /// How many folders may be found for one root.
@@ -16,13 +16,13 @@ const MOST_FOUND: usize = 32;
 
 /// What a root's walk comes to, without the texts. An edit seldom changes it, so what rests on it seldom runs again.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Reach {
+pub(crate) struct WalkSummary {
     pub files: FxHashSet<File>,
     /// Each include: the file that has it, its path, and the file that it found.
     pub includes: Vec<(File, String, Option<File>)>,
 }
 
-impl Reach {
+impl WalkSummary {
     /// The paths of the includes that found no file.
     pub(crate) fn missing(&self) -> impl Iterator<Item = &str> {
         self.includes
@@ -32,12 +32,12 @@ impl Reach {
     }
 }
 
-pub(crate) fn reach<'db>(db: &'db Database, root: &Root) -> &'db Reach {
+pub(crate) fn reach<'db>(db: &'db Database, root: &Root) -> &'db WalkSummary {
     reach_of(db, db.file(&root.path), root.clone())
 }
 
 #[salsa::tracked(returns(ref))]
-fn reach_of(db: &dyn Db, _file: File, root: Root) -> Reach {
+fn reach_of(db: &dyn Db, _file: File, root: Root) -> WalkSummary {
     let walk = db.database().walk(&root);
     let mut includes = Vec::new();
     for inclusion in &walk.inclusions {
@@ -49,7 +49,7 @@ fn reach_of(db: &dyn Db, _file: File, root: Root) -> Reach {
                 .map(|include| (from, include.path.clone(), include.file)),
         );
     }
-    Reach {
+    WalkSummary {
         files: walk.files().collect(),
         includes,
     }
@@ -215,7 +215,7 @@ impl Project {
         let is_own = |folder: &Path| has_own_file(db, home, &folder.join(wanted));
         let name = Path::new(wanted).file_name()?;
         let extents = self.own_extents(db, folder_of(home), Effort::Quick);
-        let own = extents.iter().flat_map(|&extent| -> Vec<&Listed> {
+        let own = extents.iter().flat_map(|&extent| -> Vec<&ListedFile> {
             if is_td(name) {
                 listing::own(db, extent).named(name).collect()
             } else {
@@ -241,7 +241,7 @@ fn has_own_file(db: &Database, home: &Path, path: &Path) -> bool {
 
 /// The folder under which one of `namesakes` has the path `wanted`; of several, the nearest to `home`.
 fn nearest_folder<'a>(
-    namesakes: impl Iterator<Item = &'a Listed>,
+    namesakes: impl Iterator<Item = &'a ListedFile>,
     home: &Path,
     wanted: &str,
     is_own: impl Fn(&Path) -> bool,
@@ -332,7 +332,7 @@ fn setup(
         guessed_folders: Vec::new(),
     };
     if !overrides.is_exact {
-        Search {
+        FolderSearch {
             db,
             project: &project,
             home: &home,
@@ -366,7 +366,7 @@ fn setup(
 /// `own` folders hold a whole copy of, since the build does not mix the two either.
 fn lacking<'r>(
     db: &Database,
-    reach: &'r Reach,
+    reach: &'r WalkSummary,
     own: &[PathBuf],
 ) -> impl Iterator<Item = &'r str> + use<'r> {
     let mut whole = Vec::new();
@@ -386,14 +386,14 @@ fn lacking<'r>(
 }
 
 /// Adds folders to a root until its includes are found, or no folder helps.
-struct Search<'a> {
+struct FolderSearch<'a> {
     db: &'a Database,
     project: &'a Project,
     home: &'a Path,
     setup: &'a mut Setup,
 }
 
-impl Search<'_> {
+impl FolderSearch<'_> {
     fn run(&mut self) {
         let db = self.db;
         let mut own = self.setup.root.include_dirs.clone();
@@ -435,7 +435,7 @@ impl Search<'_> {
 
     /// A further folder of the user's own that holds a file which is missing. Such a file also
     /// beats one that the installation has supplied.
-    fn next_own_folder(&mut self, reach: &Reach, own: &[PathBuf]) -> Option<PathBuf> {
+    fn next_own_folder(&mut self, reach: &WalkSummary, own: &[PathBuf]) -> Option<PathBuf> {
         let db = self.db;
         let is_open = |path: &str, found: Option<File>| {
             found.is_none()
@@ -474,7 +474,7 @@ impl Search<'_> {
     fn choose_installation(
         &mut self,
         wanted: &[&str],
-        reach: &Reach,
+        reach: &WalkSummary,
         own: &[PathBuf],
     ) -> Option<Installation> {
         let db = self.db;

@@ -33,7 +33,7 @@ pub use git::Revision;
 pub use installed::is_installed;
 pub use listing::{CutShort, td_files};
 pub use rewrite::rewrite;
-pub use roots::{Choice, Found, RootSearch};
+pub use roots::{Choice, RootReason, RootSearch};
 pub use settings::{Level, RootSettings, SETTINGS_FILE, Settings};
 pub use sources::{cpp_files, is_cpp, is_fragment, is_header};
 

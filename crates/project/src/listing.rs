@@ -17,7 +17,7 @@ pub(crate) const QUICK_ENTRIES: usize = 20_000;
 
 /// A folder, and how much of it to list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Extent {
+pub(crate) struct ListedFolder {
     pub folder: File,
     pub most_entries: usize,
 }
@@ -43,7 +43,7 @@ impl std::fmt::Display for CutShort {
 
 /// A file, and the path by which the listing came to it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Listed {
+pub(crate) struct ListedFile {
     pub path: PathBuf,
     pub file: File,
 }
@@ -51,7 +51,7 @@ pub(crate) struct Listed {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Listing {
     /// The `.td` files, by path.
-    pub files: Vec<Listed>,
+    pub files: Vec<ListedFile>,
     /// The places in `files` of each name.
     by_name: FxHashMap<OsString, Vec<usize>>,
     pub build_files: Vec<File>,
@@ -60,13 +60,13 @@ pub(crate) struct Listing {
     /// The names of the links to folders, each of which gives files a second path.
     pub link_names: FxHashSet<OsString>,
     /// The folders and `.td` files that were passed over as no part of the project.
-    ignored: Vec<Listed>,
+    ignored: Vec<ListedFile>,
     pub cut_short: Option<CutShort>,
 }
 
 impl Listing {
     /// The `.td` files of this name.
-    pub(crate) fn named(&self, name: &OsStr) -> impl Iterator<Item = &Listed> {
+    pub(crate) fn named(&self, name: &OsStr) -> impl Iterator<Item = &ListedFile> {
         self.by_name
             .get(name)
             .into_iter()
@@ -98,7 +98,7 @@ pub(crate) fn ending(written: &str) -> PathBuf {
 pub fn td_files(db: &Database, folder: File) -> Result<Vec<File>, CutShort> {
     let listing = own(
         db,
-        Extent {
+        ListedFolder {
             folder,
             most_entries: MOST_ENTRIES,
         },
@@ -110,25 +110,25 @@ pub fn td_files(db: &Database, folder: File) -> Result<Vec<File>, CutShort> {
 }
 
 /// What is part of the project below a folder. It follows links.
-pub(crate) fn own(db: &Database, extent: Extent) -> &Listing {
+pub(crate) fn own(db: &Database, extent: ListedFolder) -> &Listing {
     own_listing(db, extent.folder, extent.most_entries)
 }
 
 /// What [`own`] passes over, such as generated files and fetched dependencies.
-pub(crate) fn ignored(db: &Database, extent: Extent) -> &Listing {
+pub(crate) fn ignored(db: &Database, extent: ListedFolder) -> &Listing {
     ignored_listing(db, extent.folder, extent.most_entries)
 }
 
 #[salsa::tracked(returns(ref))]
 fn own_listing(db: &dyn Db, folder: File, most_entries: usize) -> Listing {
     let db = db.database();
-    let start = Listed {
+    let start = ListedFile {
         path: db.path(folder).to_owned(),
         file: folder,
     };
     let mut lister = Lister::new(
         db,
-        Extent {
+        ListedFolder {
             folder,
             most_entries,
         },
@@ -142,7 +142,7 @@ fn own_listing(db: &dyn Db, folder: File, most_entries: usize) -> Listing {
 #[salsa::tracked(returns(ref))]
 fn ignored_listing(db: &dyn Db, folder: File, most_entries: usize) -> Listing {
     let db = db.database();
-    let extent = Extent {
+    let extent = ListedFolder {
         folder,
         most_entries,
     };
@@ -159,13 +159,13 @@ fn ignored_listing(db: &dyn Db, folder: File, most_entries: usize) -> Listing {
 
 /// The files of any name and ending in the listed folders. Few includes name a file that is no `.td`.
 #[salsa::tracked(returns(deref))]
-pub(crate) fn others_named(db: &dyn Db, extent: Extent, name: OsString) -> Vec<Listed> {
+pub(crate) fn others_named(db: &dyn Db, extent: ListedFolder, name: OsString) -> Vec<ListedFile> {
     let db = db.database();
     let mut found = Vec::new();
     for (&folder, path) in &own(db, extent).folders {
         let entries = folder.entries(db).unwrap_or_default();
         if let Ok(index) = entries.binary_search_by(|entry| entry.name.cmp(&name)) {
-            found.push(Listed {
+            found.push(ListedFile {
                 path: path.join(&name),
                 file: db.entry(folder, &entries[index]),
             });
@@ -203,21 +203,21 @@ fn rough_size(db: &dyn Db, folder: File) -> usize {
 }
 
 /// A folder that is yet to be listed. Without rules, nothing in it is ignored and no link is followed.
-type Pending<'db> = (Listed, Option<Rules<'db>>);
+type PendingFolder<'db> = (ListedFile, Option<Rules<'db>>);
 
 /// Lists breadth first, so that a listing that is cut short has what is near the top.
 struct Lister<'db> {
     db: &'db Database,
-    extent: Extent,
-    folders: VecDeque<Pending<'db>>,
+    extent: ListedFolder,
+    folders: VecDeque<PendingFolder<'db>>,
     /// These wait for the real folders, so that a folder is known by its real path if it can be.
-    links: VecDeque<Pending<'db>>,
+    links: VecDeque<PendingFolder<'db>>,
     entries: usize,
     listing: Listing,
 }
 
 impl<'db> Lister<'db> {
-    fn new(db: &'db Database, extent: Extent) -> Lister<'db> {
+    fn new(db: &'db Database, extent: ListedFolder) -> Lister<'db> {
         Lister {
             db,
             extent,
@@ -259,7 +259,7 @@ impl<'db> Lister<'db> {
         listing
     }
 
-    fn list(&mut self, folder: Listed, mut rules: Option<Rules<'db>>) {
+    fn list(&mut self, folder: ListedFile, mut rules: Option<Rules<'db>>) {
         let db = self.db;
         let entries = notable_entries(db, folder.file);
         self.entries += rough_size(db, folder.file);
@@ -272,7 +272,7 @@ impl<'db> Lister<'db> {
             .iter()
             .filter(|entry| entry.name != ".git" && entry.name != ".gitignore")
         {
-            let listed = Listed {
+            let listed = ListedFile {
                 path: folder.path.join(&entry.name),
                 file: db.entry(folder.file, entry),
             };
@@ -291,7 +291,7 @@ impl<'db> Lister<'db> {
         self.listing.folders.insert(folder.file, folder.path);
     }
 
-    fn add(&mut self, listed: Listed, entry: &FolderEntry, rules: Option<Rules<'db>>) {
+    fn add(&mut self, listed: ListedFile, entry: &FolderEntry, rules: Option<Rules<'db>>) {
         let db = self.db;
         if entry.kind == FileKind::Folder {
             self.folders.push_back((listed, rules));

@@ -1,7 +1,7 @@
 //! The bytes of an edited file: every byte is kept that the edit does not replace, whatever the encoding.
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
-use td_eval::{Database, File, Rewrite, Text};
+use td_eval::{Database, File, FileRewrite, Text};
 use td_syntax::TextRange;
 
 /// The rewrite that makes these replacements. Their ranges are in the database's text, in order
@@ -10,7 +10,7 @@ pub fn rewrite<'a>(
     db: &Database,
     file: File,
     replacements: impl IntoIterator<Item = (TextRange, &'a str)>,
-) -> Result<Rewrite, String> {
+) -> Result<FileRewrite, String> {
     let path = db.path(file).to_owned();
     let text = db.text(file);
     let before = db
@@ -18,7 +18,7 @@ pub fn rewrite<'a>(
         .read(&path)
         .map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
     if Text::decode(&before).ok().as_ref() != Some(&text) {
-        return Err(Rewrite {
+        return Err(FileRewrite {
             path,
             before: None,
             after: Vec::new(),
@@ -40,7 +40,7 @@ pub fn rewrite<'a>(
         done = range.end().into();
     }
     after.extend(rest);
-    Ok(Rewrite {
+    Ok(FileRewrite {
         path,
         before: Some(before),
         after,

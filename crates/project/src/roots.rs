@@ -13,7 +13,7 @@ const COMPARED: usize = 40;
 
 /// What says that a file is a root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Found {
+pub enum RootReason {
     /// The user has switched to it.
     Chosen,
     /// `tablegen.toml` names it.
@@ -30,17 +30,17 @@ pub enum Found {
     Unincluded,
 }
 
-impl Found {
+impl RootReason {
     /// The reason, for the user to read.
     pub fn describe(self) -> &'static str {
         match self {
-            Found::Chosen => "chosen by you",
-            Found::Settings => "named in tablegen.toml",
-            Found::CompileCommands => "named in tablegen_compile_commands.yml",
-            Found::CMake => "named in CMakeLists.txt",
-            Found::Bazel => "named in a Bazel BUILD file",
-            Found::Includer => "it includes this file",
-            Found::Unincluded => "no other file includes it",
+            RootReason::Chosen => "chosen by you",
+            RootReason::Settings => "named in tablegen.toml",
+            RootReason::CompileCommands => "named in tablegen_compile_commands.yml",
+            RootReason::CMake => "named in CMakeLists.txt",
+            RootReason::Bazel => "named in a Bazel BUILD file",
+            RootReason::Includer => "it includes this file",
+            RootReason::Unincluded => "no other file includes it",
         }
     }
 
@@ -48,7 +48,10 @@ impl Found {
     pub fn is_declared(self) -> bool {
         matches!(
             self,
-            Found::Settings | Found::CompileCommands | Found::CMake | Found::Bazel
+            RootReason::Settings
+                | RootReason::CompileCommands
+                | RootReason::CMake
+                | RootReason::Bazel
         )
     }
 }
@@ -59,7 +62,7 @@ pub struct Choice {
     /// The root.
     pub root: Root,
     /// How it was found.
-    pub found: Found,
+    pub found: RootReason,
 }
 
 impl Choice {
@@ -88,7 +91,7 @@ impl Project {
     /// The root that must be used for `file`: one that the settings give, or the file itself if a build names it.
     pub fn fixed_root(&self, db: &Database, file: File) -> Option<Choice> {
         if let Some(own) = self.as_declared(db, file, None).into_iter().next() {
-            if own.found == Found::Settings {
+            if own.found == RootReason::Settings {
                 return Some(own);
             }
             return self.configured_root(db, file).or(Some(own));
@@ -119,7 +122,7 @@ impl Project {
             if is_whole(db, &alone) {
                 Choice {
                     root: alone,
-                    found: Found::Unincluded,
+                    found: RootReason::Unincluded,
                 }
             } else {
                 self.find_root(db, file)
@@ -195,9 +198,9 @@ impl Project {
             let may_be_root = graph.is_own(candidate) || wanted.contains(&candidate);
             if choices.is_empty() && may_be_root && !read_by.contains_key(&candidate) {
                 let found = if wanted.contains(&candidate) {
-                    Found::Unincluded
+                    RootReason::Unincluded
                 } else {
-                    Found::Includer
+                    RootReason::Includer
                 };
                 choices.push(Choice {
                     root: self.built(db, candidate, None),
@@ -252,11 +255,11 @@ impl Project {
             .iter()
             .any(|root| root.file == file)
         {
-            Found::Settings
+            RootReason::Settings
         } else if let Some(build) = builds.first() {
             build.source
         } else if self.compiled_with(db, file).is_some() {
-            Found::CompileCommands
+            RootReason::CompileCommands
         } else {
             return Vec::new();
         };
@@ -330,7 +333,7 @@ fn distant_root(db: &dyn Db, project: Project, file: File) -> Choice {
         .or_else(|| cheapest(db, file, others.into_iter()))
         .unwrap_or_else(|| Choice {
             root: project.built(db, file, None),
-            found: Found::Unincluded,
+            found: RootReason::Unincluded,
         })
 }
 

@@ -63,7 +63,7 @@ pub struct Settings {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-struct Written {
+struct WrittenSettings {
     root: Vec<WrittenRoot>,
     include_dirs: Vec<Spanned<String>>,
     defines: Vec<Spanned<String>>,
@@ -106,7 +106,7 @@ fn nearest(db: &dyn Db, folder: PathBuf, _key: ()) -> Option<File> {
 
 #[salsa::tracked(returns(ref))]
 fn read(db: &dyn Db, file: File) -> Settings {
-    Reader {
+    SettingsReader {
         db: db.database(),
         file,
         diagnostics: Vec::new(),
@@ -114,24 +114,24 @@ fn read(db: &dyn Db, file: File) -> Settings {
     .read()
 }
 
-struct Reader<'a> {
+struct SettingsReader<'a> {
     db: &'a Database,
     file: File,
     diagnostics: Vec<Diagnostic>,
 }
 
-impl Reader<'_> {
+impl SettingsReader<'_> {
     fn read(mut self) -> Settings {
         let written = match self.file.content(self.db) {
             Ok(text) => self.parse(text),
-            Err(Unreadable::Absent) => Written::default(),
+            Err(Unreadable::Absent) => WrittenSettings::default(),
             Err(Unreadable::Refused(reason)) => {
                 self.report(
                     Severity::Error,
                     0..0,
                     format!("cannot read the settings: {reason}"),
                 );
-                Written::default()
+                WrittenSettings::default()
             }
         };
         let root = |root: WrittenRoot| RootSettings {
@@ -155,7 +155,7 @@ impl Reader<'_> {
         }
     }
 
-    fn parse(&mut self, text: &Arc<Text>) -> Written {
+    fn parse(&mut self, text: &Arc<Text>) -> WrittenSettings {
         toml::from_str(text.as_str()).unwrap_or_else(|error: toml::de::Error| {
             self.report(
                 Severity::Error,
@@ -165,7 +165,7 @@ impl Reader<'_> {
                     error.message().trim_end()
                 ),
             );
-            Written::default()
+            WrittenSettings::default()
         })
     }
 

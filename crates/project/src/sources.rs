@@ -8,7 +8,7 @@ use td_eval::{Database, Db, File, FileKind};
 use crate::Project;
 use crate::builds::is_build_file;
 use crate::checkout::{Effort, folder_of};
-use crate::listing::{self, CutShort, Extent};
+use crate::listing::{self, CutShort, ListedFolder};
 
 const HEADERS: [&str; 4] = ["h", "hh", "hpp", "hxx"];
 const SOURCES: [&str; 5] = ["cpp", "cc", "cxx", "cu", "mm"];
@@ -141,7 +141,7 @@ fn headers_at(db: &dyn Db, place: File) -> Vec<File> {
 }
 
 fn folders_below(db: &Database, folder: File, most_entries: usize) -> impl Iterator<Item = File> {
-    let extent = Extent {
+    let extent = ListedFolder {
         folder,
         most_entries,
     };

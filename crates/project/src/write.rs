@@ -7,19 +7,19 @@ use std::fs::{self, Metadata};
 use std::io::{self, Write};
 use std::path::Path;
 
-use td_eval::Rewrite;
+use td_eval::FileRewrite;
 use tempfile::NamedTempFile;
 
 use crate::checkout::folder_of;
 
 /// One file's new bytes, and its old ones, so that going back needs no room on the disk.
 struct Staged<'a> {
-    rewrite: &'a Rewrite,
+    rewrite: &'a FileRewrite,
     new: NamedTempFile,
     old: Option<NamedTempFile>,
 }
 
-pub(crate) fn write_all(rewrites: &[Rewrite]) -> Result<(), String> {
+pub(crate) fn write_all(rewrites: &[FileRewrite]) -> Result<(), String> {
     rewrites.iter().try_for_each(is_unchanged)?;
     let mut staged = Vec::new();
     for rewrite in rewrites {
@@ -49,7 +49,7 @@ pub(crate) fn write_all(rewrites: &[Rewrite]) -> Result<(), String> {
     Ok(())
 }
 
-fn put_in_place(rewrite: &Rewrite, new: NamedTempFile) -> Result<(), String> {
+fn put_in_place(rewrite: &FileRewrite, new: NamedTempFile) -> Result<(), String> {
     is_unchanged(rewrite)?;
     let placed = if rewrite.before.is_some() {
         new.persist(&rewrite.path)
@@ -61,11 +61,11 @@ fn put_in_place(rewrite: &Rewrite, new: NamedTempFile) -> Result<(), String> {
         .map_err(|fault| failed(rewrite, fault.error))
 }
 
-fn failed(rewrite: &Rewrite, error: io::Error) -> String {
+fn failed(rewrite: &FileRewrite, error: io::Error) -> String {
     format!("cannot write `{}`: {error}", rewrite.path.display())
 }
 
-fn is_unchanged(rewrite: &Rewrite) -> Result<(), String> {
+fn is_unchanged(rewrite: &FileRewrite) -> Result<(), String> {
     if fs::read(&rewrite.path).ok() == rewrite.before {
         Ok(())
     } else {
@@ -107,7 +107,7 @@ fn keep_owner(file: &fs::File, metadata: &Metadata) {
 fn keep_owner(_: &fs::File, _: &Metadata) {}
 
 /// Undoes one rewrite. Returns `reason`, with what the user must know if that fails.
-fn restore(reason: String, (rewrite, old): (&Rewrite, Option<NamedTempFile>)) -> String {
+fn restore(reason: String, (rewrite, old): (&FileRewrite, Option<NamedTempFile>)) -> String {
     let path = rewrite.path.display();
     let Some(old) = old else {
         return if fs::remove_file(&rewrite.path).is_ok() {
@@ -133,7 +133,7 @@ mod tests {
     use super::*;
 
     /// Replaces each `old` with `newer`.
-    fn rewrite(path: &Path) -> Rewrite {
+    fn rewrite(path: &Path) -> FileRewrite {
         let db = crate::RealDisk::database();
         let text = db.text(db.file(path));
         let found = text.as_str().match_indices("old");

@@ -16,7 +16,7 @@ pub mod swap;
 mod testing;
 mod writing;
 
-pub use actions::{Action, Kind, list};
+pub use actions::{Action, ActionKind, list};
 pub use linked::linked_ranges;
 pub use plan::Plan;
 pub use proof::Refused;

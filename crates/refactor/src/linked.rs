@@ -5,20 +5,20 @@ use td_syntax::ast::{self, AstNode};
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize};
 
 /// A `GPR:$src`.
-pub(crate) struct Operand {
+pub(crate) struct WrittenOperand {
     pub class: SyntaxToken,
     pub name: SyntaxToken,
 }
 
-impl Operand {
-    fn of(arg: &SyntaxNode) -> Option<Operand> {
+impl WrittenOperand {
+    fn of(arg: &SyntaxNode) -> Option<WrittenOperand> {
         let (class, name) = ast::DagArg::cast(arg.clone())?.class_and_name()?;
-        Some(Operand { class, name })
+        Some(WrittenOperand { class, name })
     }
 
     /// The operand that the cursor is on, be it on its class or its name.
-    pub fn at(tree: &SyntaxNode, offset: TextSize) -> Option<Operand> {
-        Operand::of(
+    pub fn at(tree: &SyntaxNode, offset: TextSize) -> Option<WrittenOperand> {
+        WrittenOperand::of(
             &td_sema::token_at(tree, offset)?
                 .parent_ancestors()
                 .find(|node| node.kind() == SyntaxKind::DagArg)?,
@@ -35,10 +35,10 @@ impl Operand {
             .iter()
             .flat_map(SyntaxNode::descendants)
             .filter(|node| node.kind() == SyntaxKind::DagArg);
-        let is_twin = |other: &Operand| {
+        let is_twin = |other: &WrittenOperand| {
             other.class.text() == self.class.text() && other.name.text() == self.name.text()
         };
-        args.filter_map(|arg| Operand::of(&arg))
+        args.filter_map(|arg| WrittenOperand::of(&arg))
             .filter(is_twin)
             .map(|twin| twin.class.text_range())
             .collect()
@@ -47,7 +47,7 @@ impl Operand {
 
 /// With the cursor on the `GPR` of `GPR:$src`, that and the others of its statement.
 pub fn linked_ranges(tree: &SyntaxNode, offset: TextSize) -> Vec<TextRange> {
-    match Operand::at(tree, offset) {
+    match WrittenOperand::at(tree, offset) {
         Some(operand) if operand.class.text_range().contains_inclusive(offset) => operand.twins(),
         _ => Vec::new(),
     }

@@ -5,10 +5,10 @@ use td_checks::Latest;
 use td_eval::Location;
 use td_fixture::{Fixture, unindented};
 
-use crate::{Action, Kind};
+use crate::{Action, ActionKind};
 
 /// The actions at the cursor, once the lints have run.
-pub(crate) fn listed(fixture: &Fixture, wanted: impl Fn(Kind) -> bool) -> Vec<Action> {
+pub(crate) fn listed(fixture: &Fixture, wanted: impl Fn(ActionKind) -> bool) -> Vec<Action> {
     let analysis = fixture.analysis();
     let found = fixture.project.find_root(&fixture.db, fixture.file).found;
     let findings = Latest::new(

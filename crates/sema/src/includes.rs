@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 use td_eval::{Database, File, Location, Root};
-use td_project::Found;
+use td_project::RootReason;
 use td_syntax::preprocess::Sections;
 use td_syntax::{FileLayout, SyntaxKind, TextEdit, TextRange, TextSize, literal};
 
@@ -103,7 +103,7 @@ pub fn place_for_part(view: &RootView) -> Option<Location> {
     let RootView { db, project, root } = view;
     let own = db.file(&root.path);
     if !view.walk().inclusion_of(own)?.includes.is_empty()
-        || project.find_root(db, own).found != Found::Unincluded
+        || project.find_root(db, own).found != RootReason::Unincluded
     {
         return None;
     }

@@ -10,7 +10,7 @@ use crate::{Call, Code, DagPart, Expression, Statement};
 
 /// A stretch of a text in which `$name`s stand for operands.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Piece<'a> {
+pub enum TextPiece<'a> {
     /// Text without `$` and `\`.
     Text,
     /// `$$`, or `\` and the character after it, if there is one.
@@ -29,7 +29,7 @@ pub enum Piece<'a> {
 }
 
 /// Cuts a text into its pieces, each with its bytes.
-pub fn pieces(text: &str) -> impl Iterator<Item = (Range<usize>, Piece<'_>)> {
+pub fn pieces(text: &str) -> impl Iterator<Item = (Range<usize>, TextPiece<'_>)> {
     let word = |start: usize| {
         let rest = &text[start..];
         &rest[..rest.len() - rest.trim_start_matches(is_word).len()]
@@ -40,11 +40,11 @@ pub fn pieces(text: &str) -> impl Iterator<Item = (Range<usize>, Piece<'_>)> {
         let rest = Some(&text[from..]).filter(|rest| !rest.is_empty())?;
         if rest.starts_with('\\') || rest.starts_with("$$") {
             next += rest.chars().take(2).map(char::len_utf8).sum::<usize>();
-            return Some((from..next, Piece::Escape));
+            return Some((from..next, TextPiece::Escape));
         }
         if !rest.starts_with('$') {
             next += rest.find(['$', '\\']).unwrap_or(rest.len());
-            return Some((from..next, Piece::Text));
+            return Some((from..next, TextPiece::Text));
         }
         let is_braced = rest.starts_with("${");
         let start = from + 1 + usize::from(is_braced);
@@ -57,7 +57,7 @@ pub fn pieces(text: &str) -> impl Iterator<Item = (Range<usize>, Piece<'_>)> {
         let is_open = is_braced && !is_closed;
         Some((
             from..next,
-            Piece::Operand {
+            TextPiece::Operand {
                 start,
                 name,
                 modifier,
@@ -71,7 +71,7 @@ pub fn pieces(text: &str) -> impl Iterator<Item = (Range<usize>, Piece<'_>)> {
 pub fn names_in(text: &str) -> Vec<(usize, &str)> {
     let mut names = Vec::new();
     for (_, piece) in pieces(text) {
-        if let Piece::Operand { start, name, .. } = piece
+        if let TextPiece::Operand { start, name, .. } = piece
             && !name.is_empty()
         {
             names.push((start, name));

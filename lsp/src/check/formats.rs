@@ -6,7 +6,7 @@ use td_ide::json::{JsonDiagnostic, JsonNote, JsonPlace};
 use td_ide::terminal::{self, printable};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Format {
+pub enum OutputFormat {
     /// Each finding with its source, as FILE:LINE:COLUMN
     Text,
     /// One array of objects
@@ -15,22 +15,22 @@ pub enum Format {
     Github,
 }
 
-impl Format {
+impl OutputFormat {
     pub fn render(self, db: &Database, found: &[Diagnostic]) -> String {
         let colour = AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
         let entries = found
             .iter()
             .map(|diagnostic| JsonDiagnostic::of(db, diagnostic));
         match self {
-            Format::Text => found
+            OutputFormat::Text => found
                 .iter()
                 .map(|diagnostic| terminal::render(db, diagnostic, colour))
                 .collect(),
-            Format::Json => {
+            OutputFormat::Json => {
                 serde_json::to_string_pretty(&entries.collect::<Vec<_>>()).unwrap_or_default()
                     + "\n"
             }
-            Format::Github => entries
+            OutputFormat::Github => entries
                 .zip(found)
                 .map(|(entry, found)| annotation(&entry, found.severity))
                 .collect(),

@@ -13,7 +13,7 @@ use td_project::{Choice, Overrides, Project, RealDisk};
 use td_sema::OrderedSet;
 use td_sema::words::counted;
 
-use formats::Format;
+use formats::OutputFormat;
 
 pub const MISUSE: u8 = 2;
 
@@ -25,7 +25,7 @@ pub struct Options {
 
     /// How to print the findings
     #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    format: OutputFormat,
 
     /// Exit with 1 on a warning too
     #[arg(long)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use td_eval::{File, Location};
-use td_refactor::{Action, Kind, Plan};
+use td_refactor::{Action, ActionKind, Plan};
 use tower_lsp_server::gen_lsp_types as lsp;
 
 use super::edits::ClientEdit;
@@ -15,16 +15,16 @@ use crate::state::{Answer, Refusal, State};
 const RESOLVED_PROPERTIES: &str = "/textDocument/codeAction/resolveSupport/properties";
 const FILE_OPERATIONS: &str = "/workspace/workspaceEdit/resourceOperations";
 
-const KINDS: [(Kind, lsp::CodeActionKind); 4] = [
-    (Kind::QuickFix, lsp::CodeActionKind::QuickFix),
-    (Kind::Extract, lsp::CodeActionKind::RefactorExtract),
-    (Kind::Inline, lsp::CodeActionKind::RefactorInline),
-    (Kind::Rewrite, lsp::CodeActionKind::RefactorRewrite),
+const KINDS: [(ActionKind, lsp::CodeActionKind); 4] = [
+    (ActionKind::QuickFix, lsp::CodeActionKind::QuickFix),
+    (ActionKind::Extract, lsp::CodeActionKind::RefactorExtract),
+    (ActionKind::Inline, lsp::CodeActionKind::RefactorInline),
+    (ActionKind::Rewrite, lsp::CodeActionKind::RefactorRewrite),
 ];
 
 /// What finds an action again, and tells whether its text is still the same.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Listed {
+pub struct ListedAction {
     uri: lsp::Uri,
     range: lsp::Range,
     title: String,
@@ -41,7 +41,7 @@ pub fn capability() -> lsp::CodeActionOptions {
     }
 }
 
-fn client_kind(kind: Kind) -> Option<lsp::CodeActionKind> {
+fn client_kind(kind: ActionKind) -> Option<lsp::CodeActionKind> {
     KINDS
         .into_iter()
         .find(|(known, _)| *known == kind)
@@ -59,7 +59,7 @@ pub fn list(state: &mut State, params: lsp::CodeActionParams, reply: Reply<Actio
 }
 
 fn listed(state: &State, params: lsp::CodeActionParams) -> Answer<Actions> {
-    let is_wanted = |kind: Kind| {
+    let is_wanted = |kind: ActionKind| {
         let name = format!(
             "{}.",
             client_kind(kind).map(String::from).unwrap_or_default()
@@ -80,7 +80,7 @@ fn listed(state: &State, params: lsp::CodeActionParams) -> Answer<Actions> {
             .plan
             .as_ref()
             .is_ok_and(|plan| plan.edit.files().any(|edited| edited == file));
-        let listed = Listed {
+        let listed = ListedAction {
             uri: uri.clone(),
             range,
             title: action.title.clone(),
@@ -93,7 +93,7 @@ fn listed(state: &State, params: lsp::CodeActionParams) -> Answer<Actions> {
 }
 
 pub fn resolve(state: &State, mut unresolved: lsp::CodeAction) -> Finish<lsp::CodeAction> {
-    let Ok(listed) = serde_json::from_value::<Listed>(json!(unresolved.data)) else {
+    let Ok(listed) = serde_json::from_value::<ListedAction>(json!(unresolved.data)) else {
         return finished(Err(Refusal::Invalid(
             "this action was not listed by tdlsp".to_owned(),
         )));
@@ -121,7 +121,7 @@ pub fn resolve(state: &State, mut unresolved: lsp::CodeAction) -> Finish<lsp::Co
 }
 
 /// Finds a listed action again and proves it. Returns its edit, and the command that is to follow.
-fn edit_of(state: &State, listed: &Listed) -> Answer<(ClientEdit, Option<lsp::Command>)> {
+fn edit_of(state: &State, listed: &ListedAction) -> Answer<(ClientEdit, Option<lsp::Command>)> {
     let stale =
         || Refusal::Failed("the text has changed since it was listed; ask for it again".into());
     let file = Some(state.file(&listed.uri))
@@ -144,7 +144,7 @@ fn edit_of(state: &State, listed: &Listed) -> Answer<(ClientEdit, Option<lsp::Co
 }
 
 /// Whether the editor has made the action's edit, as far as the server can tell.
-pub fn has_landed(state: &State, action: &Listed) -> bool {
+pub fn has_landed(state: &State, action: &ListedAction) -> bool {
     state.refused.as_ref() != Some(action)
         && !(action.edits_it && digest(state, state.file(&action.uri)) == action.text)
 }
@@ -153,8 +153,8 @@ fn actions_at(
     state: &State,
     file: File,
     range: lsp::Range,
-    wanted: impl Fn(Kind) -> bool,
-) -> Answer<Vec<(Kind, Action)>> {
+    wanted: impl Fn(ActionKind) -> bool,
+) -> Answer<Vec<(ActionKind, Action)>> {
     if state.may_edit(file).is_err() {
         return Ok(Vec::new());
     }
@@ -201,9 +201,9 @@ fn proven(state: &State, file: File, action: &Action) -> Answer<ClientEdit> {
 /// None for an action that is refused, if the client has no way to say why.
 fn show(
     state: &State,
-    kind: Kind,
+    kind: ActionKind,
     action: &Action,
-    listed: &Listed,
+    listed: &ListedAction,
 ) -> Answer<Option<lsp::CodeAction>> {
     let file = state.file(&listed.uri);
     let resolves = state.client.lists(RESOLVED_PROPERTIES, "edit");
@@ -224,7 +224,7 @@ fn show(
             shown.command = afterwards(state, plan, listed);
         }
     }
-    if resolves && (action.plan.is_ok() || (kind == Kind::QuickFix && !disables)) {
+    if resolves && (action.plan.is_ok() || (kind == ActionKind::QuickFix && !disables)) {
         return Ok(Some(shown));
     }
     match proven(state, file, action) {
@@ -239,7 +239,7 @@ fn show(
 }
 
 /// The command for the editor to run once it has made the edit.
-fn afterwards(state: &State, plan: &Plan, listed: &Listed) -> Option<lsp::Command> {
+fn afterwards(state: &State, plan: &Plan, listed: &ListedAction) -> Option<lsp::Command> {
     let command = |title: &str, name: &str, argument: Value| lsp::Command {
         title: title.to_owned(),
         tooltip: None,

@@ -1,7 +1,7 @@
 //! Requests that answer with something to read.
 
 use serde_json::json;
-use td_ide::completion::{self, Completions, Kind};
+use td_ide::completion::{self, Completions, NameKind};
 use td_ide::doc::{Block, Doc};
 use td_ide::expansion;
 use td_ide::signature::{self, SignatureHelp};
@@ -72,24 +72,26 @@ pub fn completion(
     )))
 }
 
-fn item_kind(state: &State, kind: Kind) -> lsp::CompletionItemKind {
+fn item_kind(state: &State, kind: NameKind) -> lsp::CompletionItemKind {
     // A client that lists no kinds knows only the first 18.
     let knows_all = state
         .client
         .get("/textDocument/completion/completionItemKind/valueSet")
         .is_array();
     match kind {
-        Kind::Class => lsp::CompletionItemKind::Class,
-        Kind::Multiclass | Kind::Operator => lsp::CompletionItemKind::Function,
-        Kind::Record if knows_all => lsp::CompletionItemKind::Constant,
-        Kind::Record => lsp::CompletionItemKind::Value,
-        Kind::Field => lsp::CompletionItemKind::Field,
-        Kind::Argument | Kind::Variable | Kind::Operand => lsp::CompletionItemKind::Variable,
-        Kind::Type => lsp::CompletionItemKind::Interface,
-        Kind::Keyword => lsp::CompletionItemKind::Keyword,
-        Kind::Text => lsp::CompletionItemKind::Text,
-        Kind::Folder if knows_all => lsp::CompletionItemKind::Folder,
-        Kind::File | Kind::Folder => lsp::CompletionItemKind::File,
+        NameKind::Class => lsp::CompletionItemKind::Class,
+        NameKind::Multiclass | NameKind::Operator => lsp::CompletionItemKind::Function,
+        NameKind::Record if knows_all => lsp::CompletionItemKind::Constant,
+        NameKind::Record => lsp::CompletionItemKind::Value,
+        NameKind::Field => lsp::CompletionItemKind::Field,
+        NameKind::Argument | NameKind::Variable | NameKind::Operand => {
+            lsp::CompletionItemKind::Variable
+        }
+        NameKind::Type => lsp::CompletionItemKind::Interface,
+        NameKind::Keyword => lsp::CompletionItemKind::Keyword,
+        NameKind::Text => lsp::CompletionItemKind::Text,
+        NameKind::Folder if knows_all => lsp::CompletionItemKind::Folder,
+        NameKind::File | NameKind::Folder => lsp::CompletionItemKind::File,
     }
 }
 

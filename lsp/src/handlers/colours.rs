@@ -1,7 +1,7 @@
 //! Semantic tokens.
 
 use td_eval::File;
-use td_ide::completion::Kind;
+use td_ide::completion::NameKind;
 use td_ide::highlighting::{self, Coloured, KeptColours};
 use td_syntax::{TextRange, TextSize};
 use tower_lsp_server::gen_lsp_types as lsp;
@@ -28,18 +28,18 @@ pub const MODIFIERS: [&str; 1] = ["declaration"];
 const NUMBERS: usize = 5;
 
 /// The place in [`TYPES`]. Inactive text is shown as a comment.
-fn token_type(kind: Option<Kind>) -> u32 {
+fn token_type(kind: Option<NameKind>) -> u32 {
     match kind {
         None => 0,
-        Some(Kind::Class) => 1,
-        Some(Kind::Multiclass) => 2,
-        Some(Kind::Record) => 3,
-        Some(Kind::Field) => 4,
-        Some(Kind::Argument) => 5,
-        Some(Kind::Type) => 7,
-        Some(Kind::Keyword) => 8,
-        Some(Kind::Operator) => 9,
-        Some(Kind::Text) => 10,
+        Some(NameKind::Class) => 1,
+        Some(NameKind::Multiclass) => 2,
+        Some(NameKind::Record) => 3,
+        Some(NameKind::Field) => 4,
+        Some(NameKind::Argument) => 5,
+        Some(NameKind::Type) => 7,
+        Some(NameKind::Keyword) => 8,
+        Some(NameKind::Operator) => 9,
+        Some(NameKind::Text) => 10,
         Some(_) => 6,
     }
 }

@@ -16,20 +16,20 @@ use crate::reply::Reply;
 use crate::state::{Answer, Refusal, State};
 
 #[derive(Clone, Deserialize)]
-struct Arguments {
+struct CommandArguments {
     uri: lsp::Uri,
     position: Option<lsp::Position>,
     name: Option<String>,
     root: Option<PathBuf>,
     message: Option<String>,
-    key: Option<expansion::Key>,
+    key: Option<expansion::ExpansionKey>,
     /// The action whose edit must have been made.
-    after: Option<super::actions::Listed>,
+    after: Option<super::actions::ListedAction>,
 }
 
 #[derive(Clone, Copy)]
 enum Command {
-    Quick(fn(&mut State, File, Arguments) -> Answer<Value>),
+    Quick(fn(&mut State, File, CommandArguments) -> Answer<Value>),
     /// It may read other roots, or another revision.
     Slow(fn(&State, File) -> Answer<Value>),
 }
@@ -59,7 +59,7 @@ pub fn execute(state: &mut State, params: lsp::ExecuteCommandParams, reply: Repl
     }
 }
 
-fn parse(params: lsp::ExecuteCommandParams) -> Answer<(Command, Arguments)> {
+fn parse(params: lsp::ExecuteCommandParams) -> Answer<(Command, CommandArguments)> {
     let Some(&(name, command)) = COMMANDS.iter().find(|(name, _)| *name == params.command) else {
         return Err(Refusal::Invalid(format!(
             "there is no command `{}`",
@@ -95,7 +95,7 @@ fn describe(state: &State, Choice { root, found }: Choice) -> Value {
     })
 }
 
-fn root(state: &mut State, file: File, _: Arguments) -> Answer<Value> {
+fn root(state: &mut State, file: File, _: CommandArguments) -> Answer<Value> {
     let choice = state.workspace.choice(file);
     Ok(describe(state, choice))
 }
@@ -117,7 +117,7 @@ fn roots(state: &State, file: File) -> Answer<Value> {
         .collect())
 }
 
-fn switch_root(state: &mut State, file: File, arguments: Arguments) -> Answer<Value> {
+fn switch_root(state: &mut State, file: File, arguments: CommandArguments) -> Answer<Value> {
     let path = arguments
         .root
         .as_ref()
@@ -130,7 +130,7 @@ fn switch_root(state: &mut State, file: File, arguments: Arguments) -> Answer<Va
     root(state, file, arguments)
 }
 
-fn expand(state: &mut State, file: File, arguments: Arguments) -> Answer<Value> {
+fn expand(state: &mut State, file: File, arguments: CommandArguments) -> Answer<Value> {
     let offset = state
         .positions(file)
         .offset(arguments.position.unwrap_or_default());
@@ -160,7 +160,7 @@ fn expand(state: &mut State, file: File, arguments: Arguments) -> Answer<Value> 
 }
 
 /// Shows what an action has left to do. Editors run it even if the edit was refused, and then it says nothing.
-fn say(state: &mut State, _: File, arguments: Arguments) -> Answer<Value> {
+fn say(state: &mut State, _: File, arguments: CommandArguments) -> Answer<Value> {
     let message = arguments
         .message
         .ok_or_else(|| Refusal::Invalid("a `message` is missing".to_owned()))?;

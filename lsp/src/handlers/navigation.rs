@@ -2,10 +2,10 @@
 
 use td_eval::File;
 use td_eval::facts::Role;
-use td_ide::completion::Kind;
+use td_ide::completion::NameKind;
 use td_ide::definition;
 use td_ide::references;
-use td_ide::symbols::{self, Symbol};
+use td_ide::symbols::{self, WorkspaceSymbol};
 use td_syntax::TextRange;
 use tower_lsp_server::gen_lsp_types as lsp;
 
@@ -114,7 +114,7 @@ pub fn links(
 
 pub fn information(
     name: String,
-    kind: Kind,
+    kind: NameKind,
     location: lsp::Location,
     container_name: Option<String>,
 ) -> lsp::SymbolInformation {
@@ -136,7 +136,7 @@ pub fn workspace_symbols(
     params: lsp::WorkspaceSymbolParams,
 ) -> Answer<Option<lsp::WorkspaceSymbolResponse>> {
     let found = symbols::search(&state.workspace, params.query.trim());
-    let convert = |symbol: Symbol| {
+    let convert = |symbol: WorkspaceSymbol| {
         Some(information(
             symbol.name,
             symbol.kind,
@@ -149,16 +149,16 @@ pub fn workspace_symbols(
     )))
 }
 
-type Items = Answer<Option<Vec<lsp::TypeHierarchyItem>>>;
+type HierarchyItems = Answer<Option<Vec<lsp::TypeHierarchyItem>>>;
 
 /// Each item carries the file that the hierarchy began in, so that all of it comes from one root.
-fn items(state: &State, symbols: Vec<Symbol>, start: &lsp::Uri) -> Items {
-    let item = |Symbol {
+fn items(state: &State, symbols: Vec<WorkspaceSymbol>, start: &lsp::Uri) -> HierarchyItems {
+    let item = |WorkspaceSymbol {
                     name,
                     kind,
                     place,
                     detail,
-                }: Symbol| {
+                }: WorkspaceSymbol| {
         let lsp::Location { uri, range } = state.location(place)?;
         let data = Some(start.as_str().into());
         Some(lsp::TypeHierarchyItem {
@@ -175,7 +175,7 @@ fn items(state: &State, symbols: Vec<Symbol>, start: &lsp::Uri) -> Items {
     Ok(Some(symbols.into_iter().filter_map(item).collect()))
 }
 
-pub fn hierarchy(state: &State, params: lsp::TypeHierarchyPrepareParams) -> Items {
+pub fn hierarchy(state: &State, params: lsp::TypeHierarchyPrepareParams) -> HierarchyItems {
     let (file, offset) = state.cursor(&params.text_document_position_params);
     let found = symbols::hierarchy_item(&state.workspace.analysis(file), file, offset);
     items(
@@ -188,8 +188,8 @@ pub fn hierarchy(state: &State, params: lsp::TypeHierarchyPrepareParams) -> Item
 fn relatives(
     state: &State,
     item: lsp::TypeHierarchyItem,
-    find: fn(&td_eval::Evaluation, &str, Kind) -> Vec<Symbol>,
-) -> Items {
+    find: fn(&td_eval::Evaluation, &str, NameKind) -> Vec<WorkspaceSymbol>,
+) -> HierarchyItems {
     let start = item
         .data
         .and_then(|data| serde_json::from_value(data).ok())
@@ -198,19 +198,19 @@ fn relatives(
     let found = find(
         &analysis.snapshot,
         &item.name,
-        if item.kind == symbol_kind(Kind::Class) {
-            Kind::Class
+        if item.kind == symbol_kind(NameKind::Class) {
+            NameKind::Class
         } else {
-            Kind::Record
+            NameKind::Record
         },
     );
     items(state, found, &start)
 }
 
-pub fn supertypes(state: &State, params: lsp::TypeHierarchySupertypesParams) -> Items {
+pub fn supertypes(state: &State, params: lsp::TypeHierarchySupertypesParams) -> HierarchyItems {
     relatives(state, params.item, symbols::supertypes)
 }
 
-pub fn subtypes(state: &State, params: lsp::TypeHierarchySubtypesParams) -> Items {
+pub fn subtypes(state: &State, params: lsp::TypeHierarchySubtypesParams) -> HierarchyItems {
     relatives(state, params.item, symbols::subtypes)
 }

@@ -1,6 +1,6 @@
 //! The outline, folds, selections and indentation.
 
-use td_ide::structure::{self, Fold, Item};
+use td_ide::structure::{self, FoldKind, OutlineItem};
 use td_syntax::{SyntaxNode, TextRange};
 use tower_lsp_server::gen_lsp_types as lsp;
 
@@ -59,9 +59,9 @@ pub fn outline(
     )))
 }
 
-fn nested(items: Vec<Item>, positions: &Positions) -> Vec<lsp::DocumentSymbol> {
+fn nested(items: Vec<OutlineItem>, positions: &Positions) -> Vec<lsp::DocumentSymbol> {
     #[expect(deprecated, reason = "the struct has the field all the same")]
-    let symbol = |item: Item| -> lsp::DocumentSymbol {
+    let symbol = |item: OutlineItem| -> lsp::DocumentSymbol {
         lsp::DocumentSymbol {
             name: item.name,
             detail: Some(item.detail).filter(|detail| !detail.is_empty()),
@@ -81,10 +81,10 @@ pub fn folds(
     params: lsp::FoldingRangeParams,
 ) -> Answer<Option<Vec<lsp::FoldingRange>>> {
     let (tree, positions) = tree(state, &params.text_document.uri);
-    let fold = |(range, fold): (TextRange, Fold)| {
+    let fold = |(range, fold): (TextRange, FoldKind)| {
         // A closing bracket or directive on a line of its own stays in view.
         let last = positions.text.line_of(range.end());
-        let closes = fold == Fold::Inactive
+        let closes = fold == FoldKind::Inactive
             || matches!(
                 positions.text.as_str()[positions.text.line(last)]
                     .trim_start()
@@ -94,10 +94,10 @@ pub fn folds(
         let start_line = positions.text.line_of(range.start());
         let end_line = last.saturating_sub(closes.into());
         let kind = match fold {
-            Fold::Code => None,
-            Fold::Comment => Some(lsp::FoldingRangeKind::Comment),
-            Fold::Includes => Some(lsp::FoldingRangeKind::Imports),
-            Fold::Inactive => Some(lsp::FoldingRangeKind::Region),
+            FoldKind::Code => None,
+            FoldKind::Comment => Some(lsp::FoldingRangeKind::Comment),
+            FoldKind::Includes => Some(lsp::FoldingRangeKind::Imports),
+            FoldKind::Inactive => Some(lsp::FoldingRangeKind::Region),
         };
         (start_line < end_line).then(|| lsp::FoldingRange {
             start_line,

@@ -121,7 +121,7 @@ fn parse_range(text: &str) -> Result<BitRange, String> {
 }
 
 /// What `:free` is asked.
-struct Question<'a> {
+struct FreeQuery<'a> {
     range: BitRange,
     given: Fixed,
     namespace: Option<&'a str>,
@@ -129,12 +129,12 @@ struct Question<'a> {
     width: Option<u32>,
 }
 
-impl<'a> Question<'a> {
+impl<'a> FreeQuery<'a> {
     fn parse(
         snapshot: &Snapshot,
         encodings: &Encodings,
         arguments: &'a str,
-    ) -> Result<Question<'a>, Failure> {
+    ) -> Result<FreeQuery<'a>, Failure> {
         let mut words = super::words(arguments);
         let range = parse_range(words.next().ok_or(Failure::Usage)?)?;
         if range.width > WIDEST_RANGE {
@@ -144,7 +144,7 @@ impl<'a> Question<'a> {
             )
             .into());
         }
-        let mut question = Question {
+        let mut question = FreeQuery {
             range,
             given: Fixed::default(),
             namespace: None,
@@ -190,12 +190,12 @@ impl<'a> Question<'a> {
 fn free(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let snapshot = &prompt.snapshot;
     let encodings = encodings(snapshot)?;
-    let Question {
+    let FreeQuery {
         range,
         given,
         namespace,
         width,
-    } = Question::parse(snapshot, &encodings, required(arguments)?)?;
+    } = FreeQuery::parse(snapshot, &encodings, required(arguments)?)?;
     let mut rivals: Vec<_> = encodings
         .all
         .iter()

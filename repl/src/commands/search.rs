@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::json;
 use td_eval::{Record, Val};
 use td_ide::doc::table;
-use td_ide::explore::{self, Use};
+use td_ide::explore::{self, RecordUse};
 
 use super::{Command, required};
 use crate::prompt::Prompt;
@@ -81,7 +81,7 @@ fn uses(prompt: &mut Prompt, arguments: &str) -> Outcome {
     let mut named = Vec::new();
     // What an anonymous record is would make the column too wide for the names.
     let mut lines = Vec::new();
-    for Use { record, fields } in &found {
+    for RecordUse { record, fields } in &found {
         let fields = fields.join(", ");
         match eval.record(record) {
             Some(own) if own.is_anonymous() => {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use td_eval::{FileKind, Rewrite};
+use td_eval::{FileKind, FileRewrite};
 use td_ide::terminal::{self, short_path};
 use td_sema::words::counted;
 
@@ -131,7 +131,7 @@ fn save(prompt: &mut Prompt, arguments: &str) -> Outcome {
                 .map_err(|error| format!("cannot write `{}`: {error}", path.display()))?,
         ),
     };
-    prompt.write(&[Rewrite {
+    prompt.write(&[FileRewrite {
         path: real,
         before,
         after: text.into_bytes(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 use td_diff::Detail;
-use td_eval::{Database, File, RecordId, Rewrite, Text};
+use td_eval::{Database, File, FileRewrite, RecordId, Text};
 use td_ide::explore::Glob;
 use td_ide::terminal::short_path;
 use td_refactor::swap::{self, Swap, Swaps};
@@ -36,19 +36,19 @@ pub const APPLY: Command = Command {
 
 /// What the last `:swap` showed.
 pub struct Preview {
-    rewrites: Vec<Rewrite>,
+    rewrites: Vec<FileRewrite>,
     names: Vec<String>,
     /// Every file that it was evaluated with.
     basis: Vec<(File, Arc<Text>)>,
 }
 
-struct Request<'a> {
+struct SwapRequest<'a> {
     pairs: Vec<(&'a str, &'a str)>,
     globs: Vec<&'a str>,
     condition: Option<&'a str>,
 }
 
-fn parse(text: &str) -> Option<Request<'_>> {
+fn parse(text: &str) -> Option<SwapRequest<'_>> {
     let (head, condition) = query::split_condition(text)?;
     let words: Vec<_> = super::words(head).collect();
     let (pairs, globs) = match words.iter().position(|&word| word == "in") {
@@ -60,7 +60,7 @@ fn parse(text: &str) -> Option<Request<'_>> {
         .iter()
         .map(|pair| pair.split_once('='))
         .collect::<Option<_>>()?;
-    (!pairs.is_empty() && !globs.is_empty()).then(|| Request {
+    (!pairs.is_empty() && !globs.is_empty()).then(|| SwapRequest {
         pairs,
         globs: globs.to_vec(),
         condition,
@@ -81,7 +81,7 @@ fn preview(prompt: &mut Prompt, arguments: &str) -> Outcome {
     Ok(reply(prompt.db(), &swap))
 }
 
-fn swaps<'a>(prompt: &Prompt, request: &Request<'a>) -> Result<Swaps<'a>, Failure> {
+fn swaps<'a>(prompt: &Prompt, request: &SwapRequest<'a>) -> Result<Swaps<'a>, Failure> {
     let mut swaps = Swaps::default();
     for &(old, new) in &request.pairs {
         let def = prompt.record(old)?.def_id();
@@ -107,7 +107,11 @@ fn on_disk(db: &Database, file: File) -> Result<(), String> {
 }
 
 /// The records that are asked for and have one of the old operands.
-fn chosen(prompt: &mut Prompt, request: &Request, swaps: &Swaps) -> Result<Vec<RecordId>, Failure> {
+fn chosen(
+    prompt: &mut Prompt,
+    request: &SwapRequest,
+    swaps: &Swaps,
+) -> Result<Vec<RecordId>, Failure> {
     let mut globs = Vec::new();
     for pattern in &request.globs {
         let glob = Glob::new(pattern)?;
@@ -194,7 +198,7 @@ fn meeting(
 
 fn staged(prompt: &Prompt, edit: &Edit) -> Result<Preview, String> {
     let db = prompt.db();
-    let rewrite = |file: File| -> Result<Rewrite, String> {
+    let rewrite = |file: File| -> Result<FileRewrite, String> {
         on_disk(db, file)?;
         td_project::rewrite(
             db,

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use td_ide::doc::table;
-use td_ide::explore::{self, Step};
+use td_ide::explore::{self, WhyStep};
 use td_sema::display::compact;
 use td_syntax::text::one_line;
 
@@ -63,7 +63,7 @@ fn why(prompt: &mut Prompt, arguments: &str) -> Outcome {
         .with_json(json!({ "result": result, "steps": steps })))
 }
 
-fn steps_table(steps: &[Step]) -> String {
+fn steps_table(steps: &[WhyStep]) -> String {
     let mut rows = Vec::new();
     for step in steps {
         let mark = if step.wins { "wins" } else { "" };

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use td_diff::RecordDigests;
-use td_eval::{Database, Diagnostic, Poll, Record, Rewrite, Root, Value};
+use td_eval::{Database, Diagnostic, FileRewrite, Poll, Record, Root, Value};
 use td_ide::{Workspace, root_for};
 use td_project::{Overrides, Project, RealDisk};
 use td_sema::Analysis;
@@ -188,7 +188,7 @@ impl Prompt {
     }
 
     /// Writes all of the files or none. A signal to stop waits until that is done.
-    pub fn write(&self, rewrites: &[Rewrite]) -> Result<(), String> {
+    pub fn write(&self, rewrites: &[FileRewrite]) -> Result<(), String> {
         crate::signals::held_back(|| self.db().disk().write(rewrites))
     }
 

@@ -140,7 +140,7 @@ fn includes(db: &Database, numbers: &[usize]) -> String {
 }
 
 /// A statement of a file, looking through `let`s and defsets.
-pub struct Piece {
+pub struct KeyedStatement {
     /// Its keyword and name, or all its tokens if it has no name.
     pub key: String,
     pub own: TextRange,
@@ -148,7 +148,7 @@ pub struct Piece {
     pub range: TextRange,
 }
 
-pub fn pieces(text: &str) -> Vec<Piece> {
+pub fn pieces(text: &str) -> Vec<KeyedStatement> {
     let mut pieces = Vec::new();
     for Outlined {
         kind,
@@ -166,7 +166,7 @@ pub fn pieces(text: &str) -> Vec<Piece> {
             .filter(|token| !token.kind.is_trivia())
             .map(|token| &head[token.range])
             .collect();
-        pieces.push(Piece {
+        pieces.push(KeyedStatement {
             key: words.join(" "),
             own: range,
             range: range_with_lets,

@@ -11,11 +11,11 @@ use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use td_eval::lock;
 
-use super::{Shared, complete, paint};
+use super::{SharedPrompt, complete, paint};
 use crate::input::{self, Input};
 
 pub struct Helper {
-    prompt: Shared,
+    prompt: SharedPrompt,
     pub interrupt: Arc<AtomicBool>,
     colourful: bool,
     /// The line is still being edited, so that brackets are marked.
@@ -23,7 +23,7 @@ pub struct Helper {
 }
 
 impl Helper {
-    pub fn new(prompt: Shared) -> Helper {
+    pub fn new(prompt: SharedPrompt) -> Helper {
         let interrupt = lock(&prompt).interrupt.clone();
         Helper {
             prompt,

@@ -21,12 +21,12 @@ use crate::reply::Outcome;
 use crate::report::{tell_failure, to_stderr};
 use crate::script::WATCH_INTERVAL;
 use helper::Helper;
-use progress::Progress;
+use progress::Spinner;
 
 /// How many inputs the history keeps.
 const HISTORY_LENGTH: usize = 10_000;
 
-type Shared = Arc<Mutex<Prompt>>;
+type SharedPrompt = Arc<Mutex<Prompt>>;
 
 pub fn run(prompt: Prompt, file: Option<&Path>) -> ExitCode {
     // While a line is edited Ctrl-C is a key; at any other time it is this signal.
@@ -57,7 +57,7 @@ pub fn run(prompt: Prompt, file: Option<&Path>) -> ExitCode {
     )
 }
 
-fn converse(shared: &Shared) -> rustyline::Result<()> {
+fn converse(shared: &SharedPrompt) -> rustyline::Result<()> {
     let config = Config::builder()
         .completion_type(CompletionType::List)
         .max_history_size(HISTORY_LENGTH)?
@@ -109,7 +109,7 @@ fn respond(
     doing: &'static str,
     work: impl FnOnce(&mut Prompt) -> Outcome,
 ) -> bool {
-    let progress = Progress::start(doing);
+    let progress = Spinner::start(doing);
     let outcome = work(prompt);
     let watched = prompt.changed_watches();
     drop(progress);
@@ -123,7 +123,7 @@ fn respond(
 }
 
 /// Prints above the line that is being typed whatever a save does to a watched value.
-fn follow_saves(shared: Shared, mut printer: Option<impl ExternalPrinter + Send + 'static>) {
+fn follow_saves(shared: SharedPrompt, mut printer: Option<impl ExternalPrinter + Send + 'static>) {
     std::thread::spawn(move || {
         loop {
             std::thread::sleep(WATCH_INTERVAL);

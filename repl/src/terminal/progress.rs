@@ -10,12 +10,12 @@ const PATIENCE: Duration = Duration::from_millis(300);
 const FRAME: Duration = Duration::from_millis(100);
 
 /// Shows until it is dropped, and then leaves no trace.
-pub struct Progress(Option<(Sender<()>, JoinHandle<()>)>);
+pub struct Spinner(Option<(Sender<()>, JoinHandle<()>)>);
 
-impl Progress {
-    pub fn start(doing: &'static str) -> Progress {
+impl Spinner {
+    pub fn start(doing: &'static str) -> Spinner {
         let (stop, stopped) = mpsc::channel();
-        Progress(
+        Spinner(
             td_ide::terminal::can_redraw()
                 .then(|| (stop, std::thread::spawn(move || spin(doing, &stopped)))),
         )
@@ -40,7 +40,7 @@ fn spin(doing: &str, stopped: &Receiver<()>) {
     let _ = write!(io::stderr(), "\r\x1b[K");
 }
 
-impl Drop for Progress {
+impl Drop for Spinner {
     fn drop(&mut self) {
         if let Some((stop, thread)) = self.0.take() {
             drop(stop);

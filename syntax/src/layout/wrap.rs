@@ -13,7 +13,7 @@ const PASTE_DEPTH: usize = 2;
 const MOST_WORDS: usize = 5_000;
 
 /// A token, with the blanks before it.
-struct Word<'t> {
+struct SpacedToken<'t> {
     kind: SyntaxKind,
     text: &'t str,
     start: TextSize,
@@ -38,7 +38,7 @@ enum Indent {
 
 /// Where a word has come to stand.
 #[derive(Clone, Copy)]
-struct Placed {
+struct PlacedWord {
     column: usize,
     /// The column after its first line.
     end: usize,
@@ -54,8 +54,8 @@ struct Anchors {
     statement: Option<usize>,
 }
 
-fn words_of(text: &str) -> Vec<Word<'_>> {
-    let mut words = Vec::<Word>::new();
+fn words_of(text: &str) -> Vec<SpacedToken<'_>> {
+    let mut words = Vec::<SpacedToken>::new();
     let mut outer = Vec::new();
     let mut anchors = Anchors::default();
     let mut end = 0;
@@ -73,7 +73,7 @@ fn words_of(text: &str) -> Vec<Word<'_>> {
         }
         // Nothing is aligned with a comment.
         let outside = anchors;
-        words.push(Word {
+        words.push(SpacedToken {
             kind: token.kind,
             text: &text[token.range],
             start: token.range.start(),
@@ -121,7 +121,7 @@ fn words_of(text: &str) -> Vec<Word<'_>> {
 }
 
 /// Whether a word is the `:` before the parents.
-fn is_heading_colon(words: &[Word], index: usize) -> bool {
+fn is_heading_colon(words: &[SpacedToken], index: usize) -> bool {
     words[index].kind == SyntaxKind::Colon
         && words[index].depth == words[words[index].statement].depth
 }
@@ -249,8 +249,8 @@ impl FileLayout<'_> {
     /// If one break is enough a comma beats the `:` before the parents, and otherwise that goes first.
     fn best_break(
         &self,
-        words: &[Word],
-        places: &[Placed],
+        words: &[SpacedToken],
+        places: &[PlacedWord],
         over: usize,
     ) -> Option<(usize, Indent)> {
         let first = (0..=over).rfind(|&index| places[index].starts_line)?;
@@ -315,16 +315,16 @@ impl FileLayout<'_> {
             .map(|(_, chosen)| chosen)
     }
 
-    fn column_of(&self, indent: Indent, places: &[Placed]) -> usize {
+    fn column_of(&self, indent: Indent, places: &[PlacedWord]) -> usize {
         match indent {
             Indent::Under(other) => places[other].column,
             Indent::Hanging(other) => places[other].line_indent + 2 * self.step().len(),
         }
     }
 
-    fn lay_out(&self, words: &[Word]) -> (String, Vec<Placed>) {
+    fn lay_out(&self, words: &[SpacedToken]) -> (String, Vec<PlacedWord>) {
         let mut text = String::new();
-        let mut places = Vec::<Placed>::new();
+        let mut places = Vec::<PlacedWord>::new();
         let mut column = 0;
         for word in words {
             let gap = match word.indent {
@@ -339,7 +339,7 @@ impl FileLayout<'_> {
             let previous = places.len().checked_sub(1);
             let is_first = previous.is_none() || gap.contains(is_line_end);
             let first_line = word.text.split(is_line_end).next().unwrap_or_default();
-            places.push(Placed {
+            places.push(PlacedWord {
                 column,
                 end: column_after(first_line, column),
                 line_indent: previous

@@ -6,13 +6,13 @@ use td_sema::words::counted;
 use td_sema::{Analysis, Code};
 
 use super::fixes;
-use super::place::{Case, heading, statement_at};
+use super::place::{BlamedRecord, heading, statement_at};
 use crate::{Finding, build};
 
 /// How many of the other records that have a problem are pointed at.
 const RECORDS_SHOWN: usize = 2;
 
-pub(super) fn describe<Rule>(analysis: &Analysis, cases: &[Case<Rule>]) -> Finding {
+pub(super) fn describe<Rule>(analysis: &Analysis, cases: &[BlamedRecord<Rule>]) -> Finding {
     let first = &cases[0];
     let eval = first.record.eval();
     let others: FxHashSet<_> = cases

@@ -2,25 +2,26 @@
 
 use td_eval::hir::ExprKind;
 use td_eval::{Location, Param, TypeKind};
-use td_sema::problem::{Change, Mend};
+use td_sema::problem::{Mend, TextChange};
 use td_sema::{Analysis, Statement};
 
 use super::contributors::Contributor;
-use super::place::{Case, is_in_dag, statement_at};
+use super::place::{BlamedRecord, is_in_dag, statement_at};
 use crate::{Fix, arguments};
 
 /// The fixes of the first case that all the others offer too.
-pub(super) fn for_all<Rule>(analysis: &Analysis, cases: &[Case<Rule>]) -> Vec<Fix> {
+pub(super) fn for_all<Rule>(analysis: &Analysis, cases: &[BlamedRecord<Rule>]) -> Vec<Fix> {
     let first = &cases[0];
     let mut fixes = Vec::new();
     for mend in &first.problem.mends {
-        let offers_it =
-            |case: &Case<Rule>| case.problem.mends.iter().any(|own| own.title == mend.title);
+        let offers_it = |case: &BlamedRecord<Rule>| {
+            case.problem.mends.iter().any(|own| own.title == mend.title)
+        };
         if cases.iter().all(offers_it)
             && let Some((location, text)) = edit(analysis, first, mend)
         {
             let needs = match &mend.change {
-                Change::AddArgument(_, name) => Some(name.clone()),
+                TextChange::AddArgument(_, name) => Some(name.clone()),
                 _ => None,
             };
             fixes.push(Fix {
@@ -35,8 +36,12 @@ pub(super) fn for_all<Rule>(analysis: &Analysis, cases: &[Case<Rule>]) -> Vec<Fi
 }
 
 /// The replacement that a mend stands for, if it is in the statement that is blamed. There it harms no sound record.
-fn edit<Rule>(analysis: &Analysis, case: &Case<Rule>, mend: &Mend) -> Option<(Location, String)> {
-    if let Change::AddArgument(class, name) = &mend.change {
+fn edit<Rule>(
+    analysis: &Analysis,
+    case: &BlamedRecord<Rule>,
+    mend: &Mend,
+) -> Option<(Location, String)> {
+    if let TextChange::AddArgument(class, name) = &mend.change {
         return add_to_list(
             statement_at(case.record.eval(), case.location)?,
             class,
@@ -53,18 +58,18 @@ fn edit<Rule>(analysis: &Analysis, case: &Case<Rule>, mend: &Mend) -> Option<(Lo
         .into_iter()
         .filter(|&place| contributor(place) == contributor(case.location));
     match &mend.change {
-        Change::Replace(old, new) => Some((
+        TextChange::Replace(old, new) => Some((
             near.find(|&place| analysis.text_at(place) == old)?,
             new.clone(),
         )),
-        Change::Wrap(before, after) => {
+        TextChange::Wrap(before, after) => {
             // Inside a dag, wrapping what a variable stands for would change its other uses too.
             let place = near
                 .next()
                 .filter(|&place| place == placed.in_place || !is_in_dag(&mend.spot))?;
             Some((place, format!("{before}{}{after}", analysis.text_at(place))))
         }
-        Change::AddArgument(..) => None,
+        TextChange::AddArgument(..) => None,
     }
 }
 

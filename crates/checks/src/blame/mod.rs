@@ -17,7 +17,7 @@ use td_sema::{Analysis, OrderedMap, OrderedSet};
 use crate::{Finding, build};
 use contributors::tally;
 use describe::describe;
-use place::{Case, cases};
+use place::{BlamedRecord, cases};
 
 /// The findings for the problems of one rule. Each is an error if the root's build would stop at it.
 pub(crate) fn findings<Rule: Copy + Eq + Hash>(
@@ -81,7 +81,7 @@ pub(crate) fn findings_where<Rule>(
         .filter(|&id| has_instance || !eval.by_id(id).is_instance())
         .collect();
     let all = tally(eval, &Vec::from_iter(checked), &defs);
-    let mut by_location = OrderedMap::<Location, Vec<Case<Rule>>>::default();
+    let mut by_location = OrderedMap::<Location, Vec<BlamedRecord<Rule>>>::default();
     for problems in alike.values() {
         let mut ids: Vec<_> = problems.iter().map(|(record, _)| record.id).collect();
         ids.dedup();

@@ -16,7 +16,7 @@ const MOST_FOLLOWED: usize = 40;
 const MOST_USES: usize = 5;
 
 /// One record's problem, with its places.
-pub(super) struct Case<'a, Rule> {
+pub(super) struct BlamedRecord<'a, Rule> {
     pub record: Record<'a>,
     pub problem: &'a Problem<Rule>,
     /// Where its spot and its causes are written, each with its label.
@@ -34,8 +34,8 @@ pub(super) fn cases<'a, Rule>(
     analysis: &Analysis,
     problems: &[(Record<'a>, &'a Problem<Rule>)],
     failing: &Tally,
-) -> Vec<Case<'a, Rule>> {
-    let mut cases = Vec::<Case<Rule>>::new();
+) -> Vec<BlamedRecord<'a, Rule>> {
+    let mut cases = Vec::<BlamedRecord<Rule>>::new();
     let mut followed = FxHashMap::<_, Vec<usize>>::default();
     for &(record, problem) in problems {
         td_eval::checkpoint();
@@ -76,7 +76,7 @@ fn place<'a, Rule>(
     record: Record<'a>,
     problem: &'a Problem<Rule>,
     failing: &Tally,
-) -> Option<Case<'a, Rule>> {
+) -> Option<BlamedRecord<'a, Rule>> {
     // In a root that is itself installed, no other place is better.
     let is_installed = |file: File| td_project::is_installed(analysis.db, file);
     let is_editable =
@@ -139,7 +139,7 @@ fn place<'a, Rule>(
     let location = best
         .map(|(_, place)| place)
         .or_else(|| Some(heading(outer?.0)))?;
-    Some(Case {
+    Some(BlamedRecord {
         record,
         problem,
         places,

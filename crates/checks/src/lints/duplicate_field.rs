@@ -7,7 +7,7 @@ use td_project::Level;
 use td_sema::declarations::declaration;
 use td_sema::{Analysis, Code, Member, MemberKind};
 
-use crate::{Finding, Lint, Scope, Stage};
+use crate::{Finding, Lint, LintScope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
     code: "duplicate-field",
@@ -24,7 +24,7 @@ pub(crate) const LINT: Lint = Lint {
     check,
 };
 
-fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
+fn check(analysis: &Analysis, scope: &LintScope) -> Vec<Finding> {
     let mut findings = Vec::new();
     for statement in scope.statements(&analysis.snapshot) {
         let mut seen = FxHashMap::default();

@@ -1,13 +1,13 @@
 //! `let TSFlags{20} = IsLoad;` beside `IsLoad = 1 << 19` in a header.
 
 use td_eval::{Evaluation, Location};
-use td_llvm::flags::{Flags, FlagsRange, FlagsValue, Pair};
+use td_llvm::flags::{Flags, FlagsRange, FlagsValue, PairedConstant};
 use td_project::Level;
 use td_sema::declarations::outermost;
 use td_sema::{Analysis, Code};
 
 use crate::finding::LONGEST_QUOTE;
-use crate::{Finding, Lint, Scope, Stage};
+use crate::{Finding, Lint, LintScope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
     code: "header-drift",
@@ -31,7 +31,7 @@ enum { IsLoad = 1 << 0, IsStore = 1 << 1 };
     check,
 };
 
-fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
+fn check(analysis: &Analysis, scope: &LintScope) -> Vec<Finding> {
     let eval = &*analysis.snapshot;
     let is_in_scope = |range: &FlagsRange| {
         scope.holds_site(eval, range.site)
@@ -104,7 +104,7 @@ fn of_value(eval: &Evaluation, range: &FlagsRange, value: &FlagsValue) -> Option
     Some(finding)
 }
 
-fn describe(place: Location, subject: &str, pairs: &[&Pair]) -> Finding {
+fn describe(place: Location, subject: &str, pairs: &[&PairedConstant]) -> Finding {
     let told: Vec<_> = pairs
         .iter()
         .map(|pair| {

@@ -8,7 +8,7 @@ use td_sema::Analysis;
 use td_sema::declarations::outermost;
 use td_sema::words::counted;
 
-use crate::{Finding, Lint, Scope, Stage, build};
+use crate::{Finding, Lint, LintScope, Stage, build};
 
 /// How many families of indices are pointed at.
 const FAMILIES_SHOWN: usize = 5;
@@ -26,7 +26,7 @@ def lane#i : SubRegIndex<8>;",
     check,
 };
 
-fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
+fn check(analysis: &Analysis, scope: &LintScope) -> Vec<Finding> {
     let snapshot = &analysis.snapshot;
     let is_refused = build::runs_any(analysis, generators::REGISTERS);
     if !is_refused

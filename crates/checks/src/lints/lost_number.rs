@@ -3,7 +3,7 @@
 use td_project::Level;
 use td_sema::{Analysis, OrderedMap};
 
-use crate::{Finding, Lint, Scope, Stage};
+use crate::{Finding, Lint, LintScope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
     code: "lost-number",
@@ -17,7 +17,7 @@ def ADD : Format<9>;",
     check,
 };
 
-fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
+fn check(analysis: &Analysis, scope: &LintScope) -> Vec<Finding> {
     let snapshot = &analysis.snapshot;
     let mut by_place = OrderedMap::default();
     for (site, message) in snapshot.misfits() {

@@ -9,7 +9,7 @@ use td_sema::usages::{CppName, CppScope};
 use td_sema::{Analysis, Code, OrderedSet};
 use td_syntax::TextSize;
 
-use crate::{Finding, Lint, Scope, Stage, blame, build};
+use crate::{Finding, Lint, LintScope, Stage, blame, build};
 
 pub(crate) const LINT: Lint = Lint {
     code: "missing-cpp",
@@ -30,7 +30,7 @@ void Printer::printOperand() {}",
     check,
 };
 
-fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
+fn check(analysis: &Analysis, scope: &LintScope) -> Vec<Finding> {
     let Analysis {
         db,
         project,

@@ -161,7 +161,7 @@ fn in_registers(analysis: &Analysis, rule: Rule) -> Vec<Finding> {
 }
 
 /// The findings for one rule of a part of the model, as far as they matter to the root's build.
-fn in_part<Part: td_llvm::Part>(analysis: &Analysis, rule: Rule) -> Vec<Finding> {
+fn in_part<Part: td_llvm::CheckedPart>(analysis: &Analysis, rule: Rule) -> Vec<Finding> {
     if build::leaves_out(analysis, &Part::GENERATORS.concat()) {
         return Vec::new();
     }

@@ -5,7 +5,7 @@ use td_llvm::flags::FLAGS_FIELD;
 use td_project::Level;
 use td_sema::{Analysis, Member};
 
-use crate::{Finding, Lint, Scope, Stage};
+use crate::{Finding, Lint, LintScope, Stage};
 
 /// How many earlier ranges of a body each one is compared with.
 const MOST_COMPARED: usize = 256;
@@ -25,7 +25,7 @@ pub(crate) const LINT: Lint = Lint {
     check,
 };
 
-fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
+fn check(analysis: &Analysis, scope: &LintScope) -> Vec<Finding> {
     let mut findings = Vec::new();
     for statement in scope.statements(&analysis.snapshot) {
         let ranges: Vec<_> = statement

@@ -13,7 +13,7 @@ use td_syntax::SyntaxToken;
 
 use crate::finding::{LONGEST_QUOTE, MOST_RELATED};
 use crate::scope::is_library;
-use crate::{Finding, Lint, Scope, Stage};
+use crate::{Finding, Lint, LintScope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
     code: "overridden-let",
@@ -32,7 +32,7 @@ def NOP : Instruction {
 };
 
 /// Something that sets fields.
-enum Step<'a> {
+enum FieldSetter<'a> {
     Member(Member<'a>),
     /// A class after a defm's multiclasses, which sets all of its fields.
     Class(Call<'a>),
@@ -41,7 +41,7 @@ enum Step<'a> {
 /// What sets the fields of a def, a defm or a class.
 struct Steps<'a> {
     /// In the order in which they are carried out.
-    all: Vec<Step<'a>>,
+    all: Vec<FieldSetter<'a>>,
     /// The positions of the `let`s that are asked about and have not won yet.
     open: Vec<usize>,
     has_records: bool,
@@ -55,9 +55,9 @@ struct Loser<'a> {
     templates: FxHashSet<&'a str>,
 }
 
-struct Search<'a> {
+struct LetSearch<'a> {
     eval: &'a Evaluation,
-    scope: &'a Scope,
+    scope: &'a LintScope,
     statements: Vec<Steps<'a>>,
     /// Indices of `statements`, by the sites of statements and of the links in them.
     index_of: FxHashMap<Site, usize>,
@@ -65,8 +65,8 @@ struct Search<'a> {
     lost: OrderedMap<Site, Loser<'a>>,
 }
 
-fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
-    let mut search = Search {
+fn check(analysis: &Analysis, scope: &LintScope) -> Vec<Finding> {
+    let mut search = LetSearch {
         eval: &analysis.snapshot,
         scope,
         statements: Vec::new(),
@@ -144,7 +144,7 @@ fn holds_a_directive(analysis: &Analysis, code: Code) -> bool {
     statement.is_some_and(|node| td_syntax::preprocess::has_directive(&text[node.text_range()]))
 }
 
-impl<'a> Search<'a> {
+impl<'a> LetSearch<'a> {
     fn records(&mut self) {
         let mut chain = Vec::new();
         for record in self.eval.defs() {
@@ -200,12 +200,12 @@ impl<'a> Search<'a> {
         if index == self.statements.len() {
             let all = statement.map(steps).unwrap_or_default();
             let is_asked = |&position: &usize| match &all[position] {
-                Step::Member(item) => {
+                FieldSetter::Member(item) => {
                     item.is_let()
                         && item.bits != AssignedBits::Unknown
                         && self.scope.holds(item.code.unit.file)
                 }
-                Step::Class(_) => false,
+                FieldSetter::Class(_) => false,
             };
             let open = (0..all.len()).filter(is_asked).collect();
             self.statements.push(Steps {
@@ -236,7 +236,7 @@ impl<'a> Search<'a> {
         record: Option<Record<'a>>,
     ) -> bool {
         let steps = &self.statements[own].all;
-        let Step::Member(item) = &steps[position] else {
+        let FieldSetter::Member(item) = &steps[position] else {
             return false;
         };
         let site = item.code.site();
@@ -277,13 +277,13 @@ impl<'a> Search<'a> {
 }
 
 /// Whether the record ends up with the value of `item` all the same.
-fn agrees(item: &Member, winner: &Step, record: Option<Record>) -> bool {
+fn agrees(item: &Member, winner: &FieldSetter, record: Option<Record>) -> bool {
     let Some(own) = item.value else { return true };
     let is_same = |other: Expression| {
         own.code.reads_like(other.code)
             || own.number().is_some_and(|own| Some(own) == other.number())
     };
-    if matches!(winner, Step::Member(winner) if winner.value.is_some_and(is_same)) {
+    if matches!(winner, FieldSetter::Member(winner) if winner.value.is_some_and(is_same)) {
         return true;
     }
     let Some(last) = record.and_then(|record| record.get(item.field())) else {
@@ -295,7 +295,7 @@ fn agrees(item: &Member, winner: &Step, record: Option<Record>) -> bool {
             || last.to_string() == own.code.text())
 }
 
-fn steps(statement: Statement<'_>) -> Vec<Step<'_>> {
+fn steps(statement: Statement<'_>) -> Vec<FieldSetter<'_>> {
     let eval = statement.code.eval;
     let mut steps = Vec::new();
     if matches!(statement.syntax.kind, StmtKind::Defm(_)) {
@@ -303,7 +303,7 @@ fn steps(statement: Statement<'_>) -> Vec<Step<'_>> {
             statement
                 .parents()
                 .filter(|parent| parent.class().is_some())
-                .map(Step::Class),
+                .map(FieldSetter::Class),
         );
     }
     let setters = eval.setters(statement.code.site());
@@ -311,17 +311,17 @@ fn steps(statement: Statement<'_>) -> Vec<Step<'_>> {
         setters
             .into_iter()
             .filter_map(|setter| Member::of_setter(eval, setter))
-            .map(Step::Member),
+            .map(FieldSetter::Member),
     );
     steps
 }
 
-impl<'a> Step<'a> {
+impl<'a> FieldSetter<'a> {
     /// Whether it leaves nothing of what `earlier` has set.
     fn replaces(&self, earlier: &Member) -> bool {
         match self {
-            Step::Member(member) => member.replaces(earlier),
-            Step::Class(call) => {
+            FieldSetter::Member(member) => member.replaces(earlier),
+            FieldSetter::Class(call) => {
                 let field = call.code.eval.name(earlier.field());
                 call.class()
                     .zip(field)
@@ -332,8 +332,8 @@ impl<'a> Step<'a> {
 
     fn name(&self) -> Code<'a> {
         match self {
-            Step::Member(member) => member.destination(),
-            Step::Class(call) => call.name(),
+            FieldSetter::Member(member) => member.destination(),
+            FieldSetter::Class(call) => call.name(),
         }
     }
 }

@@ -5,7 +5,7 @@ use td_llvm::patterns::Selection;
 use td_project::Level;
 use td_sema::Analysis;
 
-use crate::{Finding, Lint, Scope, Stage, blame};
+use crate::{Finding, Lint, LintScope, Stage, blame};
 
 pub(crate) const LINT: Lint = Lint {
     code: "pattern-flags",
@@ -21,7 +21,7 @@ def LD : Op<(outs GPR:$d), (ins GPR:$a), \"\", [(set GPR:$d, (load GPR:$a))]>;",
     check,
 };
 
-fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
+fn check(analysis: &Analysis, _: &LintScope) -> Vec<Finding> {
     let selection = analysis.snapshot.derived::<Selection>();
     let mut findings = blame::findings(analysis, &selection.flags, Rule::PatternFlags);
     findings.extend(super::in_patterns(analysis, Rule::PatternFlags));

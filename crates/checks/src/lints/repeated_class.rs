@@ -12,7 +12,7 @@ use td_sema::words::counted;
 use td_sema::{Analysis, Code, Definition, Expression};
 use td_syntax::preprocess::Sections;
 
-use crate::{Askers, Finding, Lint, Scope, Stage};
+use crate::{Askers, Finding, Lint, LintScope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
     code: "repeated-class",
@@ -31,7 +31,7 @@ def simm8 : Operand<8> {
     check,
 };
 
-fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
+fn check(analysis: &Analysis, scope: &LintScope) -> Vec<Finding> {
     let mut finder = Finder::new(&analysis.snapshot);
     let mut findings = Vec::new();
     let askers = LazyCell::new(|| Askers::new(analysis));

@@ -6,7 +6,7 @@ use td_llvm::{Rule, generators};
 use td_project::Level;
 use td_sema::Analysis;
 
-use crate::{Finding, Lint, Scope, Stage, blame, build};
+use crate::{Finding, Lint, LintScope, Stage, blame, build};
 
 pub(crate) const LINT: Lint = Lint {
     code: "unknown-encoding-operand",
@@ -26,7 +26,7 @@ pub(crate) const LINT: Lint = Lint {
     check,
 };
 
-fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
+fn check(analysis: &Analysis, _: &LintScope) -> Vec<Finding> {
     let Analysis {
         db,
         project,

@@ -6,7 +6,7 @@ use td_project::Level;
 use td_sema::Analysis;
 use td_sema::declarations::declared_names;
 
-use crate::{Finding, Lint, Scope, Stage, blame};
+use crate::{Finding, Lint, LintScope, Stage, blame};
 
 pub(crate) const LINT: Lint = Lint {
     code: "unknown-op",
@@ -21,7 +21,7 @@ def Demo_YieldOp : Demo_Op<\"yield\", [HasParent<\"LopOp\">]>;",
 };
 
 /// A dialect may have its ops in several roots, or write one in C++.
-fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
+fn check(analysis: &Analysis, _: &LintScope) -> Vec<Finding> {
     let advice = analysis.snapshot.derived::<Advice>();
     let report = &advice.0;
     if report

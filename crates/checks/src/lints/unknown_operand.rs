@@ -6,7 +6,7 @@ use td_llvm::operands::OperandProblems;
 use td_project::Level;
 use td_sema::Analysis;
 
-use crate::{Finding, Lint, Scope, Stage, blame};
+use crate::{Finding, Lint, LintScope, Stage, blame};
 
 pub(crate) const LINT: Lint = Lint {
     code: "unknown-operand",
@@ -23,7 +23,7 @@ pub(crate) const LINT: Lint = Lint {
     check,
 };
 
-fn check(analysis: &Analysis, _: &Scope) -> Vec<Finding> {
+fn check(analysis: &Analysis, _: &LintScope) -> Vec<Finding> {
     let snapshot = &analysis.snapshot;
     let mut findings = blame::findings(
         analysis,

@@ -9,7 +9,7 @@ use td_sema::usages::{is_used, spelled_elsewhere};
 use td_sema::{Analysis, Statement};
 
 use crate::scope::is_library;
-use crate::{Askers, Finding, Fix, GENERATORS, Lint, Scope, Stage};
+use crate::{Askers, Finding, Fix, GENERATORS, Lint, LintScope, Stage};
 
 pub(crate) const LINT: Lint = Lint {
     code: "unused-class",
@@ -25,7 +25,7 @@ def Dot : Shape;",
     check,
 };
 
-fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
+fn check(analysis: &Analysis, scope: &LintScope) -> Vec<Finding> {
     scope
         .files()
         .filter(|&file| !is_library(analysis, file))

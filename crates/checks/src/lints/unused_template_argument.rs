@@ -7,7 +7,7 @@ use td_project::Level;
 use td_sema::{Analysis, Call, Statement};
 
 use crate::finding::MOST_RELATED;
-use crate::{Finding, Lint, Scope, Stage, arguments};
+use crate::{Finding, Lint, LintScope, Stage, arguments};
 
 pub(crate) const LINT: Lint = Lint {
     code: "unused-template-argument",
@@ -22,7 +22,7 @@ def Vase : Gift<3>;",
     check,
 };
 
-fn check(analysis: &Analysis, scope: &Scope) -> Vec<Finding> {
+fn check(analysis: &Analysis, scope: &LintScope) -> Vec<Finding> {
     let eval = &*analysis.snapshot;
     let mut findings = Vec::new();
     for unit in scope.files().flat_map(|file| eval.units_in(file)) {

@@ -5,14 +5,14 @@ use smallvec::SmallVec;
 use super::Evaluator;
 use crate::facts::{CallFact, Role, Target};
 use crate::hir::{Arg, ClassRef, Expr, ExprKind};
-use crate::machine::problem::About;
+use crate::machine::problem::ErrorDetail;
 use crate::machine::resolve::Bindings;
-use crate::machine::symbols::{Param, Signature, Table};
-use crate::value::{Kind, Type, Value};
+use crate::machine::symbols::{NameTable, Param, Signature};
+use crate::value::{Type, Value, ValueKind};
 use crate::{ClassId, Name};
 
 /// The callee's name, then a position or a qualified name and a value for each argument.
-type Words = SmallVec<[Value; 32]>;
+type CallWords = SmallVec<[Value; 32]>;
 
 /// Whether there are too many positional arguments, or too few.
 fn is_miscounted(call: &ClassRef, callee: &Signature) -> bool {
@@ -55,7 +55,7 @@ impl Evaluator<'_> {
     pub(super) fn instance(&mut self, call: &ClassRef) -> Value {
         let name = self.intern(call.name());
         let Some(class) = self.find_class(name) else {
-            self.unknown_callee(call, Table::Class);
+            self.unknown_callee(call, NameTable::Class);
             return Value::POISON;
         };
         let words = self.arguments(call, &class.signature, true);
@@ -65,7 +65,7 @@ impl Evaluator<'_> {
             self.note_call(call, &class.signature, &bindings);
         }
         let ty = self.m.store.record_type(&mut [name]);
-        let instance = self.m.store.compound(Kind::Instance, ty, &words);
+        let instance = self.m.store.compound(ValueKind::Instance, ty, &words);
         self.at(call.name());
         let known = !words.iter().any(|&word| self.m.has_variables(word));
         self.m.instance(instance, known, |machine| machine.place)
@@ -73,28 +73,28 @@ impl Evaluator<'_> {
 
     /// Reports a class or multiclass that does not exist, and still looks at its arguments.
     #[cold]
-    pub(super) fn unknown_callee(&mut self, call: &ClassRef, table: Table) {
+    pub(super) fn unknown_callee(&mut self, call: &ClassRef, table: NameTable) {
         let name = self.intern(call.name());
         let word = self.source.word(call.name());
         self.at(call.name());
         match table {
-            Table::Class if self.m.multiclass(name).is_some() => self.m.fail(
+            NameTable::Class if self.m.multiclass(name).is_some() => self.m.fail(
                 "wrong-kind",
                 format!("`{word}` is a multiclass; use it with `defm`"),
             ),
-            Table::Multiclass if self.m.class(name).is_some() => self.m.fail(
+            NameTable::Multiclass if self.m.class(name).is_some() => self.m.fail(
                 "wrong-kind",
                 format!("`{word}` is a class, but a multiclass is needed here; use it with `def`"),
             ),
-            Table::Class => self.m.fail_about(
+            NameTable::Class => self.m.fail_about(
                 "unknown-name",
                 format!("there is no class `{word}`"),
-                About::Unknown(table, name),
+                ErrorDetail::Unknown(table, name),
             ),
             _ => self.m.fail_about(
                 "unknown-name",
                 format!("there is no multiclass `{word}`"),
-                About::Unknown(table, name),
+                ErrorDetail::Unknown(table, name),
             ),
         };
         for arg in call.args.iter() {
@@ -102,7 +102,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn arguments(&mut self, call: &ClassRef, callee: &Signature, convert: bool) -> Words {
+    fn arguments(&mut self, call: &ClassRef, callee: &Signature, convert: bool) -> CallWords {
         self.note_name(
             call.name(),
             Role::Reads,
@@ -181,11 +181,11 @@ impl Evaluator<'_> {
             self.m.fail_about(
                 "missing-argument",
                 message,
-                About::Declared(
+                ErrorDetail::Declared(
                     if callee.is_multiclass {
-                        Table::Multiclass
+                        NameTable::Multiclass
                     } else {
-                        Table::Class
+                        NameTable::Class
                     },
                     callee.name.0,
                 ),
@@ -208,11 +208,11 @@ impl Evaluator<'_> {
             self.m.fail_about(
                 "wrong-argument",
                 fault,
-                About::Declared(
+                ErrorDetail::Declared(
                     if callee.is_multiclass {
-                        Table::Multiclass
+                        NameTable::Multiclass
                     } else {
-                        Table::Class
+                        NameTable::Class
                     },
                     callee.name.0,
                 ),

@@ -4,13 +4,13 @@ use super::context::{Local, Scope, ScopeKind};
 use super::{Evaluator, NestedStep, Opening};
 use crate::facts::{Facts, LoopFact, Role, Target};
 use crate::hir::{self, Block, Span, Stmt, StmtKind};
-use crate::machine::expand::{Entry, Expansion, Loop};
-use crate::machine::problem::About;
-use crate::machine::records::Check;
+use crate::machine::expand::{BodyEntry, ExpandState, Loop};
+use crate::machine::problem::ErrorDetail;
+use crate::machine::records::PendingCheck;
 use crate::machine::resolve::{Bindings, Current};
-use crate::machine::symbols::{Declared, Global, Table};
+use crate::machine::symbols::{Declared, Global, NameTable};
 use crate::operators::Op;
-use crate::value::{Kind, Type, Value, mask};
+use crate::value::{Type, Value, ValueKind, mask};
 use crate::{Name, Site};
 
 impl Evaluator<'_> {
@@ -58,7 +58,7 @@ impl Evaluator<'_> {
             StmtKind::Junk(names) => {
                 for &name in names {
                     let name = self.intern(name);
-                    self.add_entry(Entry::Gap(name));
+                    self.add_entry(BodyEntry::Gap(name));
                 }
             }
         }
@@ -137,14 +137,14 @@ impl Evaluator<'_> {
     }
 
     /// Hands an entry to the innermost loop or the multiclass, or else carries it out.
-    pub(super) fn add_entry(&mut self, entry: Entry) {
+    pub(super) fn add_entry(&mut self, entry: BodyEntry) {
         match (self.loops.last_mut(), &mut self.multiclass, entry) {
             (Some(inner), _, entry) => inner.entries.push(entry),
-            (None, Some(multiclass), Entry::Loop(inner)) => {
+            (None, Some(multiclass), BodyEntry::Loop(inner)) => {
                 let results = Some(&mut multiclass.entries);
                 self.m.expand_loop(
                     &inner,
-                    &mut Expansion {
+                    &mut ExpandState {
                         bindings: Bindings::default(),
                         through: None,
                         is_final: false,
@@ -184,7 +184,7 @@ impl Evaluator<'_> {
         );
         self.within = outer;
         if let Some(inner) = self.loops.pop() {
-            self.add_entry(Entry::Loop(inner));
+            self.add_entry(BodyEntry::Loop(inner));
         }
     }
 
@@ -292,11 +292,11 @@ impl Evaluator<'_> {
     fn free_global(&mut self, span: Span) -> Option<Value> {
         let name = self.intern(span);
         self.note_name(span, Role::Declares, Target::Global(Name(name)));
-        let def = self.m.def(name).map(About::Def);
+        let def = self.m.def(name).map(ErrorDetail::Def);
         let Some(earlier) = def.or_else(|| {
             self.m
                 .global(name)
-                .map(|_| About::Declared(Table::Global, name))
+                .map(|_| ErrorDetail::Declared(NameTable::Global, name))
         }) else {
             return Some(name);
         };
@@ -360,18 +360,18 @@ impl Evaluator<'_> {
         None
     }
 
-    pub(super) fn check(&mut self, check: &hir::Check) -> Check {
+    pub(super) fn check(&mut self, check: &hir::Check) -> PendingCheck {
         let condition = check
             .condition
             .as_ref()
             .map_or(Value::NONE, |condition| self.value(condition, None));
         let mut message = self.value(&check.message, None);
-        if check.condition.is_none() && self.m.store.kind(message) == Kind::Def {
+        if check.condition.is_none() && self.m.store.kind(message) == ValueKind::Def {
             message = self
                 .m
                 .apply(Op::Repr, Type::STRING, &[message], self.current(), false);
         }
-        Check {
+        PendingCheck {
             site: self.site(check.condition.as_ref().unwrap_or(&check.message).span),
             condition,
             message,
@@ -384,6 +384,6 @@ impl Evaluator<'_> {
         if check.condition == Value::NONE {
             check.message = self.m.settle(check.message, &mut Bindings::default());
         }
-        self.add_entry(Entry::Check(check));
+        self.add_entry(BodyEntry::Check(check));
     }
 }

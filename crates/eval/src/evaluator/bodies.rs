@@ -7,10 +7,10 @@ use super::{Evaluator, OpenRecord, Opening};
 use crate::facts::{FieldOwner, Role, Target};
 use crate::hir::{Assignment, ClassRef, Declaration, LetMode, Member, Span};
 use crate::machine::Let;
-use crate::machine::problem::Frame;
+use crate::machine::problem::ErrorFrame;
 use crate::machine::records::Draft;
 use crate::machine::shapes::FieldSlot;
-use crate::machine::symbols::{ClassData, Table};
+use crate::machine::symbols::{ClassData, NameTable};
 use crate::value::{Type, Value, mask};
 use crate::{ClassId, Name};
 
@@ -40,7 +40,7 @@ impl Evaluator<'_> {
                 .as_ref()
                 .and_then(|record| record.class.as_ref())
                 .map(|class| class.name);
-            if own.is_some_and(|own| e.m.lookup(Table::Ancestry, own.0).is_some()) {
+            if own.is_some_and(|own| e.m.lookup(NameTable::Ancestry, own.0).is_some()) {
                 e.publish_class(false);
             }
             if let Some(mut record) = e.record.take() {
@@ -77,7 +77,7 @@ impl Evaluator<'_> {
                         "a class cannot derive from itself",
                     )
                 }
-                None => self.unknown_callee(parent, Table::Class),
+                None => self.unknown_callee(parent, NameTable::Class),
             }
             let draft = &mut self.record.as_mut()?.draft;
             draft.shape = self.m.break_shape(draft.shape);
@@ -121,7 +121,7 @@ impl Evaluator<'_> {
             }
         }
         self.m
-            .blame(problems, || Frame::Record(draft.origin.clone()));
+            .blame(problems, || ErrorFrame::Record(draft.origin.clone()));
     }
 
     pub(super) fn outer_let(&mut self, item: &Assignment) -> Option<Let> {

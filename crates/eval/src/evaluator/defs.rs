@@ -2,12 +2,12 @@
 
 use super::{Evaluator, OpenRecord};
 use crate::hir::{self, ClassRef, Expr, ExprKind, Span};
-use crate::machine::expand::Entry;
+use crate::machine::expand::BodyEntry;
 use crate::machine::records::{Draft, Link, RecordKind};
 use crate::machine::resolve::Current;
-use crate::machine::symbols::Table;
+use crate::machine::symbols::NameTable;
 use crate::operators::Op;
-use crate::value::{Kind, Type, Value};
+use crate::value::{Type, Value, ValueKind};
 
 impl Evaluator<'_> {
     pub(super) fn def(&mut self, span: Span, def: &hir::Def) {
@@ -44,7 +44,7 @@ impl Evaluator<'_> {
         self.record_body(&def.parents, &def.members);
         if let Some(OpenRecord { mut draft, .. }) = self.record.take() {
             draft.shape = self.m.seal(draft.shape);
-            self.add_entry(Entry::Record(draft));
+            self.add_entry(BodyEntry::Record(draft));
         }
     }
 
@@ -83,7 +83,7 @@ impl Evaluator<'_> {
             .map(|piece| self.name_value(piece))
             .find(|value| value.is_string());
         let anything = self.m.store.name("");
-        self.add_entry(Entry::Gap(piece.unwrap_or(anything)));
+        self.add_entry(BodyEntry::Gap(piece.unwrap_or(anything)));
     }
 
     /// The open multiclass's `NAME`.
@@ -107,7 +107,7 @@ impl Evaluator<'_> {
         };
         value == variable
             || (may
-                && self.m.store.kind(value) != Kind::Var
+                && self.m.store.kind(value) != ValueKind::Var
                 && self.m.store.spend(8)
                 && crate::deeper(|| inside(self)))
     }
@@ -127,7 +127,7 @@ impl Evaluator<'_> {
         });
         let mut entries = Vec::new();
         if self.source.damaged {
-            entries.push(Entry::Gap(name));
+            entries.push(BodyEntry::Gap(name));
         }
         let mut classes_began = false;
         for (position, parent) in defm.parents.iter().enumerate() {
@@ -150,10 +150,10 @@ impl Evaluator<'_> {
     }
 
     /// Gives every def of a defm one more parent.
-    fn trailing_class(&mut self, parent: &ClassRef, entries: &mut [Entry]) {
+    fn trailing_class(&mut self, parent: &ClassRef, entries: &mut [BodyEntry]) {
         let callee = self.intern(parent.name());
         let Some(class) = self.m.class(callee) else {
-            self.unknown_callee(parent, Table::Class);
+            self.unknown_callee(parent, NameTable::Class);
             for entry in entries {
                 entry.drafts(&mut |draft| draft.shape = self.m.break_shape(draft.shape));
             }
@@ -161,7 +161,7 @@ impl Evaluator<'_> {
         };
         let mut bindings = self.bind(parent, &class.signature, Value::UNSET, true);
         self.at(parent.name());
-        if entries.iter().any(Entry::holds_dump) {
+        if entries.iter().any(BodyEntry::holds_dump) {
             self.m.warn_of_crash(
                 "a class after a multiclass that has a `dump` in it; remove the `dump`",
             );

@@ -6,7 +6,7 @@ use td_syntax::literal;
 use super::Evaluator;
 use crate::hir::{DagArg, Expr, Span, TypeRef};
 use crate::value::bits::BitsBuilder;
-use crate::value::{Kind, Type, Value};
+use crate::value::{Type, Value, ValueKind};
 
 impl Evaluator<'_> {
     pub(super) fn string(&mut self, span: Span) -> Value {
@@ -46,7 +46,7 @@ impl Evaluator<'_> {
             .collect();
         let mut built = BitsBuilder::default();
         for (element, &value) in elements.iter().zip(&values).rev() {
-            let spreads = matches!(self.m.store.kind(value), Kind::Bits | Kind::Var);
+            let spreads = matches!(self.m.store.kind(value), ValueKind::Bits | ValueKind::Var);
             match self
                 .m
                 .store
@@ -159,6 +159,6 @@ impl Evaluator<'_> {
                     .name(&self.source.word(Span::token(token))[1..])
             }));
         }
-        self.m.store.compound(Kind::Dag, Type::DAG, &words)
+        self.m.store.compound(ValueKind::Dag, Type::DAG, &words)
     }
 }

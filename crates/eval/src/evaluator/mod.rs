@@ -16,7 +16,7 @@ mod values;
 use std::sync::Arc;
 
 pub(crate) use context::{Context, Opening};
-pub(crate) use operands::{Want, Written};
+pub(crate) use operands::{Want, WrittenOperation};
 
 use crate::facts::{CompletionScope, Facts, NameFact, Role, Target, Within};
 use crate::hir::{Span, Statement};
@@ -152,7 +152,7 @@ impl<'a> Evaluator<'a> {
         message: String,
         meant: Option<&str>,
     ) -> Value {
-        let about = crate::machine::problem::About::Misspelt(
+        let about = crate::machine::problem::ErrorDetail::Misspelt(
             self.intern(span),
             meant.map(|meant| self.m.store.name(meant)),
         );

@@ -5,16 +5,16 @@ use super::bodies::field_target;
 use super::context::{Local, ScopeKind};
 use crate::facts::{CompletionScope, Role, Target};
 use crate::hir::{Expr, ExprKind, Span};
-use crate::machine::problem::About;
+use crate::machine::problem::ErrorDetail;
 use crate::machine::shapes::FieldSlot;
-use crate::machine::symbols::{Signature, Table};
+use crate::machine::symbols::{NameTable, Signature};
 use crate::operators::Op;
 use crate::value::{Type, Value, mask};
 use crate::{ClassId, DefId, Name};
 
 /// Something that a scope declares.
 #[derive(Clone, Copy)]
-enum Found {
+enum InScope {
     Local(Local),
     /// The variable's name, its type, its mask, and what it refers to.
     Variable(Value, Type, u32, Target),
@@ -45,7 +45,7 @@ impl Evaluator<'_> {
             .is_some_and(|scope| scope.locals.iter().any(|local| local.name == name))
     }
 
-    fn in_signature(&self, signature: &Signature, name: Value) -> Option<Found> {
+    fn in_signature(&self, signature: &Signature, name: Value) -> Option<InScope> {
         let (qualified, ty) = match signature
             .params
             .iter()
@@ -54,7 +54,7 @@ impl Evaluator<'_> {
             Some(param) => (param.qualified.0, param.ty),
             None => (name == self.m.own_name).then_some((signature.own_name, Type::STRING))?,
         };
-        Some(Found::Variable(
+        Some(InScope::Variable(
             qualified,
             ty,
             signature.mask,
@@ -63,10 +63,10 @@ impl Evaluator<'_> {
     }
 
     /// A field hides a template argument of the same name.
-    fn in_record(&self, name: Value) -> Option<Found> {
+    fn in_record(&self, name: Value) -> Option<InScope> {
         let record = self.record.as_ref()?;
         match self.own_field(name) {
-            Some(field) => Some(Found::Variable(
+            Some(field) => Some(InScope::Variable(
                 name,
                 field.ty,
                 mask::plain(name),
@@ -76,13 +76,13 @@ impl Evaluator<'_> {
         }
     }
 
-    fn in_scopes(&self, name: Value) -> Option<Found> {
+    fn in_scopes(&self, name: Value) -> Option<InScope> {
         let among = |locals: &[Local]| {
             locals
                 .iter()
                 .rfind(|local| local.name == name)
                 .copied()
-                .map(Found::Local)
+                .map(InScope::Local)
         };
         // In an operator's body, the record's names come before the record's own defvars.
         if !self.bound.is_empty()
@@ -103,8 +103,8 @@ impl Evaluator<'_> {
 
     fn local(&mut self, name: Value) -> Option<(Value, Target)> {
         Some(match self.in_scopes(name)? {
-            Found::Local(local) => (local.value, Target::Local(local.site)),
-            Found::Variable(variable, ty, mask, target) => (self.var(variable, ty, mask), target),
+            InScope::Local(local) => (local.value, Target::Local(local.site)),
+            InScope::Variable(variable, ty, mask, target) => (self.var(variable, ty, mask), target),
         })
     }
 
@@ -187,13 +187,13 @@ impl Evaluator<'_> {
                 self.m.fail_about(
                     "unknown-name",
                     message,
-                    About::Misspelt(name, Some(close.0)),
+                    ErrorDetail::Misspelt(name, Some(close.0)),
                 )
             }
             None => self.m.fail_about(
                 "unknown-name",
                 format!("`{word}` is not defined"),
-                About::Unknown(Table::Global, name),
+                ErrorDetail::Unknown(NameTable::Global, name),
             ),
         }
     }

@@ -8,7 +8,7 @@ use crate::value::{Type, Value};
 
 /// An operation as it is written.
 #[derive(Clone, Copy)]
-pub(crate) struct Written<'a> {
+pub(crate) struct WrittenOperation<'a> {
     pub op: Op,
     pub operation: &'a Operation,
     pub expected: Option<Type>,
@@ -113,7 +113,7 @@ impl Evaluator<'_> {
         self.require_version(Span::token(operation.span.start), "", op.first_version());
         (op.info().check)(
             self,
-            &Written {
+            &WrittenOperation {
                 op,
                 operation,
                 expected,
@@ -136,7 +136,7 @@ impl Evaluator<'_> {
                 crate::Severity::Warning,
                 "newer-syntax",
                 message,
-                crate::machine::problem::About::Nothing,
+                crate::machine::problem::ErrorDetail::Nothing,
             );
             self.m.place = place;
         }
@@ -172,7 +172,7 @@ impl Evaluator<'_> {
 
     pub(crate) fn operands<'w, const N: usize>(
         &mut self,
-        w: &Written<'w>,
+        w: &WrittenOperation<'w>,
     ) -> Option<&'w [Expr; N]> {
         <&[Expr; N]>::try_from(&*w.operation.operands)
             .map_err(|_| self.wrong_count(w))
@@ -180,7 +180,7 @@ impl Evaluator<'_> {
     }
 
     #[cold]
-    pub(crate) fn wrong_count(&mut self, w: &Written) -> Value {
+    pub(crate) fn wrong_count(&mut self, w: &WrittenOperation) -> Value {
         if w.op.bound_positions().is_empty() {
             let plain = w
                 .operation
@@ -226,7 +226,7 @@ impl Evaluator<'_> {
         )
     }
 
-    pub(crate) fn type_argument(&mut self, w: &Written) -> Type {
+    pub(crate) fn type_argument(&mut self, w: &WrittenOperation) -> Type {
         let Some(written) = &w.operation.ty else {
             self.fail(
                 Span::token(w.operation.span.start),
@@ -246,7 +246,7 @@ impl Evaluator<'_> {
     }
 
     /// Whether a result of type `ty` can stand where the operation does.
-    pub(crate) fn suits(&mut self, w: &Written, ty: Type) -> bool {
+    pub(crate) fn suits(&mut self, w: &WrittenOperation, ty: Type) -> bool {
         let Some(expected) = w
             .expected
             .and_then(Type::some)
@@ -267,7 +267,7 @@ impl Evaluator<'_> {
         false
     }
 
-    pub(crate) fn apply(&mut self, w: &Written, ty: Type, operands: &[Value]) -> Value {
+    pub(crate) fn apply(&mut self, w: &WrittenOperation, ty: Type, operands: &[Value]) -> Value {
         self.at(w.operation.span);
         if ty == Type::NONE {
             Value::POISON
@@ -279,7 +279,7 @@ impl Evaluator<'_> {
     /// An operator with a fixed number of operands and a fixed type.
     pub(crate) fn call<const N: usize>(
         &mut self,
-        w: &Written,
+        w: &WrittenOperation,
         ty: Type,
         wants: [Want; N],
     ) -> Value {
@@ -294,7 +294,7 @@ impl Evaluator<'_> {
     /// The same, for the operators whose type llvm-tblgen holds against the expected one.
     pub(crate) fn checked_call<const N: usize>(
         &mut self,
-        w: &Written,
+        w: &WrittenOperation,
         ty: Type,
         wants: [Want; N],
     ) -> Value {
@@ -303,7 +303,7 @@ impl Evaluator<'_> {
     }
 
     /// An operator that takes two or more operands of its own type.
-    pub(crate) fn chain(&mut self, w: &Written, ty: Type) -> Value {
+    pub(crate) fn chain(&mut self, w: &WrittenOperation, ty: Type) -> Value {
         if w.operation.operands.len() < 2 {
             return self.wrong_count(w);
         }
@@ -320,7 +320,12 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(crate) fn apply_from_right(&mut self, w: &Written, ty: Type, operands: &[Value]) -> Value {
+    pub(crate) fn apply_from_right(
+        &mut self,
+        w: &WrittenOperation,
+        ty: Type,
+        operands: &[Value],
+    ) -> Value {
         operands
             .iter()
             .copied()

@@ -6,11 +6,11 @@ use super::Evaluator;
 use crate::facts::{FieldOwner, Role, Target};
 use crate::hir::{Expr, Range, Slice, Span};
 use crate::limits::{self, Limit};
-use crate::machine::problem::About;
+use crate::machine::problem::ErrorDetail;
 use crate::machine::shapes::{FieldSlot, ShapeId};
 use crate::operators::Op;
 use crate::value::bits::BitsBuilder;
-use crate::value::{Kind, Type, Value};
+use crate::value::{Type, Value, ValueKind};
 use crate::{ClassId, DefId, Name};
 
 /// What `record.field` refers to.
@@ -53,13 +53,13 @@ impl Evaluator<'_> {
             if record == Value::POISON || self.m.is_broken(ty) {
                 return Value::POISON;
             }
-            let holder = match self.m.store.of_kind(record, Kind::Def) {
+            let holder = match self.m.store.of_kind(record, ValueKind::Def) {
                 Some(&[_, name]) if name.is_string() => format!("`{}`", self.m.store.text(name)),
                 _ => self.m.store.a_type(ty),
             };
-            let about = shapes
-                .first()
-                .map_or(About::Nothing, |&shape| About::Field(shape, name));
+            let about = shapes.first().map_or(ErrorDetail::Nothing, |&shape| {
+                ErrorDetail::Field(shape, name)
+            });
             return self.m.fail_about(
                 "unknown-field",
                 format!("{holder} has no field `{}`", self.source.word(span)),

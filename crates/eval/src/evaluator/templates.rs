@@ -6,11 +6,11 @@ use super::context::ScopeKind;
 use super::{Evaluator, OpenRecord};
 use crate::facts::{Role, Target, Template};
 use crate::hir::{self, Block, Declaration, Member, Span};
-use crate::machine::expand::{Entry, Expansion};
-use crate::machine::problem::About;
+use crate::machine::expand::{BodyEntry, ExpandState};
+use crate::machine::problem::ErrorDetail;
 use crate::machine::records::{Draft, Link, RecordKind};
 use crate::machine::shapes::ShapeId;
-use crate::machine::symbols::{ClassData, Declared, Multiclass, Param, Signature, Table};
+use crate::machine::symbols::{ClassData, Declared, Multiclass, NameTable, Param, Signature};
 use crate::value::{Type, Value, mask};
 use crate::{ClassId, Name};
 
@@ -125,12 +125,12 @@ impl Evaluator<'_> {
         self.m.store.spend(searched).then_some(())
     }
 
-    fn already_declared(&mut self, span: Span, what: &str, table: Table, name: Value) {
+    fn already_declared(&mut self, span: Span, what: &str, table: NameTable, name: Value) {
         self.at(span);
         self.m.fail_about(
             "duplicate-name",
             format!("there is already {what} `{}`", self.source.word(span)),
-            About::Declared(table, name),
+            ErrorDetail::Declared(table, name),
         );
     }
 
@@ -144,9 +144,9 @@ impl Evaluator<'_> {
             .as_ref()
             .is_none_or(|class| class.shape == ShapeId::EMPTY && class.signature.params.is_empty());
         if !self.declares {
-            self.already_declared(span, "a class", Table::Class, signature.name.0);
+            self.already_declared(span, "a class", NameTable::Class, signature.name.0);
         } else if self.m.alias(signature.name.0).is_some() {
-            self.already_declared(span, "a type", Table::Alias, signature.name.0);
+            self.already_declared(span, "a type", NameTable::Alias, signature.name.0);
         }
         draft.checks = earlier
             .map(|class| class.checks.clone())
@@ -237,12 +237,17 @@ impl Evaluator<'_> {
         let signature = self.signature(span, true, multiclass.params_damaged);
         self.declares = self.m.multiclass(signature.name.0).is_none();
         if !self.declares {
-            self.already_declared(span, "a multiclass", Table::Multiclass, signature.name.0);
+            self.already_declared(
+                span,
+                "a multiclass",
+                NameTable::Multiclass,
+                signature.name.0,
+            );
         }
         let own_name = self.var(signature.own_name, Type::STRING, signature.mask);
         let entries: Vec<_> = signature
             .broken
-            .then_some(Entry::Gap(own_name))
+            .then_some(BodyEntry::Gap(own_name))
             .into_iter()
             .collect();
         self.multiclass = Some(Multiclass { signature, entries });
@@ -262,7 +267,7 @@ impl Evaluator<'_> {
         if let Some(mut multiclass) = self.multiclass.take().filter(|_| self.declares) {
             let mut held = |draft: &mut Draft| {
                 self.m.store.budget.record_bytes +=
-                    2 * size_of::<Entry>() + size_of_val(&draft.values[..])
+                    2 * size_of::<BodyEntry>() + size_of_val(&draft.values[..])
             };
             for entry in multiclass.entries.iter_mut() {
                 entry.drafts(&mut held);
@@ -280,12 +285,12 @@ impl Evaluator<'_> {
         reference: &hir::ClassRef,
         name: Value,
         link: Link,
-        results: &mut Vec<Entry>,
+        results: &mut Vec<BodyEntry>,
     ) {
         let callee = self.intern(reference.name());
         let Some(multiclass) = self.find_multiclass(callee) else {
-            self.unknown_callee(reference, Table::Multiclass);
-            return results.push(Entry::Gap(name));
+            self.unknown_callee(reference, NameTable::Multiclass);
+            return results.push(BodyEntry::Gap(name));
         };
         let converts = link == Link::Defm || self.m.store.language.converts_parent_arguments;
         let bindings = self.bind(reference, &multiclass.signature, name, converts);
@@ -293,7 +298,7 @@ impl Evaluator<'_> {
         let through = Some((self.site(reference.name()), link));
         self.m.expand(
             &multiclass.entries,
-            &mut Expansion {
+            &mut ExpandState {
                 bindings,
                 through,
                 is_final,

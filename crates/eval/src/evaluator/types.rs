@@ -4,8 +4,8 @@ use super::Evaluator;
 use crate::facts::{Role, Target};
 use crate::hir::{Span, TypeKind, TypeRef};
 use crate::limits::{self, Limit};
-use crate::machine::problem::About;
-use crate::machine::symbols::{Declared, Global, Table};
+use crate::machine::problem::ErrorDetail;
+use crate::machine::symbols::{Declared, Global, NameTable};
 use crate::value::Type;
 use crate::{ClassId, Name};
 
@@ -48,7 +48,7 @@ impl Evaluator<'_> {
             return ty;
         }
         // Naming a class as a type depends only on its being there, not on its fields.
-        if self.m.lookup(Table::Ancestry, name).is_some() || self.find_class(name).is_some() {
+        if self.m.lookup(NameTable::Ancestry, name).is_some() || self.find_class(name).is_some() {
             self.note_name(span, Role::Reads, Target::Class(ClassId(name)));
             return self.m.store.record_type(&mut [name]);
         }
@@ -56,7 +56,7 @@ impl Evaluator<'_> {
         self.m.fail_about(
             "unknown-name",
             format!("there is no class or type `{}`", self.source.word(span)),
-            About::Unknown(Table::Class, name),
+            ErrorDetail::Unknown(NameTable::Class, name),
         );
         Type::NONE
     }
@@ -75,7 +75,7 @@ impl Evaluator<'_> {
         let name = self.intern(span);
         self.note_name(span, Role::Declares, Target::Alias(Name(name)));
         self.at(span);
-        match [Table::Alias, Table::Class]
+        match [NameTable::Alias, NameTable::Class]
             .into_iter()
             .find(|&table| self.m.lookup(table, name).is_some())
         {
@@ -83,7 +83,7 @@ impl Evaluator<'_> {
                 _ = self.m.fail_about(
                     "duplicate-name",
                     format!("there is already a type `{}`", self.source.word(span)),
-                    About::Declared(table, name),
+                    ErrorDetail::Declared(table, name),
                 )
             }
             None => self.m.declare(Declared::Alias(Global {

@@ -3,7 +3,7 @@
 use super::Machine;
 use super::resolve::Current;
 use crate::operators::Op;
-use crate::value::{Kind, Type, TypeKind, Value};
+use crate::value::{Type, TypeKind, Value, ValueKind};
 
 /// Whether `number` can be written in `width` bits, with or without a sign.
 pub(crate) fn fits(number: i64, width: u32) -> bool {
@@ -18,24 +18,24 @@ impl Machine {
             return Some(value);
         }
         match (self.store.kind(value), self.store.type_kind(wanted)) {
-            (Kind::Bit | Kind::Bits, TypeKind::Int) => self
+            (ValueKind::Bit | ValueKind::Bits, TypeKind::Int) => self
                 .store
                 .as_number(value)
                 .map(|number| self.store.int(number)),
-            (Kind::Bits, TypeKind::Bit) => {
+            (ValueKind::Bits, TypeKind::Bit) => {
                 (self.store.width(ty) == Some(1)).then(|| self.store.bit_of(value, 0))
             }
-            (Kind::Int, TypeKind::Bit) => self
+            (ValueKind::Int, TypeKind::Bit) => self
                 .store
                 .as_int(value)
                 .filter(|&number| matches!(number, 0 | 1))
                 .map(|bit| Value::bit(bit == 1)),
-            (Kind::Int, TypeKind::Bits(width)) => self
+            (ValueKind::Int, TypeKind::Bits(width)) => self
                 .store
                 .as_int(value)
                 .filter(|&number| fits(number, width))
                 .map(|number| self.store.bits_of_number(number, width)),
-            (Kind::List, TypeKind::List(element)) => {
+            (ValueKind::List, TypeKind::List(element)) => {
                 crate::deeper(|| self.convert_list(value, element))
             }
             (_, TypeKind::Bits(1)) if ty == Type::BIT => {
@@ -84,7 +84,9 @@ impl Machine {
     pub(crate) fn for_field(&mut self, value: Value, ty: Type) -> Option<Value> {
         let value = self.cast(value, ty)?;
         Some(match self.store.width(ty) {
-            Some(width) if self.store.kind(value) != Kind::Bits => self.store.spread(value, width),
+            Some(width) if self.store.kind(value) != ValueKind::Bits => {
+                self.store.spread(value, width)
+            }
             _ => value,
         })
     }
@@ -100,14 +102,14 @@ impl Machine {
             })
         };
         match self.store.kind(value) {
-            Kind::Unset => false,
-            Kind::Bits => self.store.runs(value).all(|run| match run {
+            ValueKind::Unset => false,
+            ValueKind::Bits => self.store.runs(value).all(|run| match run {
                 crate::Run::Unset { .. } => false,
                 crate::Run::Single(bit) => self.is_complete(bit),
                 _ => true,
             }),
-            Kind::List => parts_complete(),
-            Kind::Op => self
+            ValueKind::List => parts_complete(),
+            ValueKind::Op => self
                 .store
                 .node(value)
                 .op

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Machine;
-use super::problem::Frame;
-use super::records::{Check, Draft, Link, Origin};
+use super::problem::ErrorFrame;
+use super::records::{Draft, Link, Origin, PendingCheck};
 use super::resolve::{Bindings, Current, Resolver};
 use crate::Site;
 use crate::operators::Op;
@@ -12,10 +12,10 @@ use crate::value::{Value, mask};
 
 /// Something in a body that waits for arguments or a loop's variable.
 #[derive(Clone, Debug, Hash)]
-pub(crate) enum Entry {
+pub(crate) enum BodyEntry {
     Record(Draft),
     Loop(Loop),
-    Check(Check),
+    Check(PendingCheck),
     /// An error lost defs whose names would have held this value.
     Gap(Value),
 }
@@ -26,15 +26,17 @@ pub(crate) struct Loop {
     pub site: Site,
     pub variable: Value,
     pub list: Value,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<BodyEntry>,
 }
 
-impl Entry {
+impl BodyEntry {
     /// Whether it is a `dump`, or a loop with one in it.
     pub(crate) fn holds_dump(&self) -> bool {
         match self {
-            Entry::Check(check) => check.condition == Value::NONE,
-            Entry::Loop(inner) => crate::deeper(|| inner.entries.iter().any(Entry::holds_dump)),
+            BodyEntry::Check(check) => check.condition == Value::NONE,
+            BodyEntry::Loop(inner) => {
+                crate::deeper(|| inner.entries.iter().any(BodyEntry::holds_dump))
+            }
             _ => false,
         }
     }
@@ -42,8 +44,8 @@ impl Entry {
     /// Visits its drafts, in loops too.
     pub(crate) fn drafts(&mut self, visit: &mut dyn FnMut(&mut Draft)) {
         match self {
-            Entry::Record(draft) => visit(draft),
-            Entry::Loop(inner) => crate::deeper(|| {
+            BodyEntry::Record(draft) => visit(draft),
+            BodyEntry::Loop(inner) => crate::deeper(|| {
                 for entry in &mut inner.entries {
                     entry.drafts(visit);
                 }
@@ -53,57 +55,57 @@ impl Entry {
     }
 }
 
-pub(crate) struct Expansion<'a> {
+pub(crate) struct ExpandState<'a> {
     pub bindings: Bindings,
     /// The `defm` or multiclass parent that asks for it.
     pub through: Option<(Site, Link)>,
     /// Nothing around it will give further values, so that every loop must run now.
     pub is_final: bool,
     /// Where the results go. Without it, each def is finished as soon as it is made.
-    pub results: Option<&'a mut Vec<Entry>>,
+    pub results: Option<&'a mut Vec<BodyEntry>>,
 }
 
 impl Machine {
     /// Carries out an entry that stands in no loop or multiclass.
-    pub(crate) fn commit(&mut self, entry: Entry) {
+    pub(crate) fn commit(&mut self, entry: BodyEntry) {
         match entry {
-            Entry::Record(draft) => self.add_def(draft),
-            Entry::Loop(inner) => self.expand_loop(
+            BodyEntry::Record(draft) => self.add_def(draft),
+            BodyEntry::Loop(inner) => self.expand_loop(
                 &inner,
-                &mut Expansion {
+                &mut ExpandState {
                     bindings: Bindings::default(),
                     through: None,
                     is_final: true,
                     results: None,
                 },
             ),
-            Entry::Check(check) => self.run_check(check),
-            Entry::Gap(name) => self.note_gap(name),
+            BodyEntry::Check(check) => self.run_check(check),
+            BodyEntry::Gap(name) => self.note_gap(name),
         }
     }
 
-    fn emit(&mut self, entry: Entry, x: &mut Expansion) {
+    fn emit(&mut self, entry: BodyEntry, x: &mut ExpandState) {
         match &mut x.results {
             Some(results) => results.push(entry),
             None => self.commit(entry),
         }
     }
 
-    pub(crate) fn expand(&mut self, entries: &[Entry], x: &mut Expansion) {
+    pub(crate) fn expand(&mut self, entries: &[BodyEntry], x: &mut ExpandState) {
         for entry in entries {
             if !self.store.spend(8) {
                 return;
             }
             match entry {
-                Entry::Record(prototype) => {
+                BodyEntry::Record(prototype) => {
                     let draft = self.expand_draft(prototype, x);
                     if draft.name == Value::POISON && prototype.name != Value::POISON {
-                        self.emit(Entry::Gap(prototype.name), x);
+                        self.emit(BodyEntry::Gap(prototype.name), x);
                     }
-                    self.emit(Entry::Record(draft), x);
+                    self.emit(BodyEntry::Record(draft), x);
                 }
-                Entry::Loop(inner) => crate::deeper(|| self.expand_loop(inner, x)),
-                &Entry::Check(Check {
+                BodyEntry::Loop(inner) => crate::deeper(|| self.expand_loop(inner, x)),
+                &BodyEntry::Check(PendingCheck {
                     site,
                     condition,
                     message,
@@ -111,7 +113,7 @@ impl Machine {
                     let condition = self.put_in(condition, x);
                     let message = self.put_in(message, x);
                     self.emit(
-                        Entry::Check(Check {
+                        BodyEntry::Check(PendingCheck {
                             site,
                             condition,
                             message,
@@ -119,9 +121,9 @@ impl Machine {
                         x,
                     );
                 }
-                &Entry::Gap(name) => {
+                &BodyEntry::Gap(name) => {
                     let name = self.put_in(name, x);
-                    self.emit(Entry::Gap(name), x);
+                    self.emit(BodyEntry::Gap(name), x);
                 }
             }
         }
@@ -131,7 +133,7 @@ impl Machine {
     fn sharing<T>(
         &mut self,
         current: Current,
-        x: &mut Expansion,
+        x: &mut ExpandState,
         work: impl FnOnce(&mut Machine, &mut Resolver) -> T,
     ) -> T {
         let unsettled = self.unsettled;
@@ -145,11 +147,11 @@ impl Machine {
         result
     }
 
-    fn put_in(&mut self, value: Value, x: &mut Expansion) -> Value {
+    fn put_in(&mut self, value: Value, x: &mut ExpandState) -> Value {
         self.sharing(Current::NONE, x, |machine, r| machine.resolve(value, r))
     }
 
-    fn expand_draft(&mut self, prototype: &Draft, x: &mut Expansion) -> Draft {
+    fn expand_draft(&mut self, prototype: &Draft, x: &mut ExpandState) -> Draft {
         let mut draft = prototype.clone();
         self.store
             .spend(100 + draft.values.len() + 4 * draft.checks.len());
@@ -165,11 +167,11 @@ impl Machine {
         self.sharing(self.current(&draft), x, |machine, r| {
             machine.resolve_draft(&mut draft, r)
         });
-        self.blame(problems, || Frame::Record(draft.origin.clone()));
+        self.blame(problems, || ErrorFrame::Record(draft.origin.clone()));
         draft
     }
 
-    pub(crate) fn expand_loop(&mut self, inner: &Loop, x: &mut Expansion) {
+    pub(crate) fn expand_loop(&mut self, inner: &Loop, x: &mut ExpandState) {
         let through = x.through;
         self.place = through.map_or(inner.site, |(site, _)| site);
         let list = self.loop_list(inner, x);
@@ -201,7 +203,7 @@ impl Machine {
                         },
                     )
                 });
-                let mut waiting = Expansion {
+                let mut waiting = ExpandState {
                     bindings: std::mem::take(&mut x.bindings),
                     through,
                     is_final: false,
@@ -210,7 +212,7 @@ impl Machine {
                 self.expand(&inner.entries, &mut waiting);
                 x.bindings = waiting.bindings;
                 self.emit(
-                    Entry::Loop(Loop {
+                    BodyEntry::Loop(Loop {
                         site: inner.site,
                         variable: inner.variable,
                         list,
@@ -222,7 +224,7 @@ impl Machine {
         }
     }
 
-    fn loop_list(&mut self, inner: &Loop, x: &mut Expansion) -> Value {
+    fn loop_list(&mut self, inner: &Loop, x: &mut ExpandState) -> Value {
         let list = self.put_in(inner.list, x);
         match self.store.operands_of(list, Op::If) {
             Some(&[condition, then, otherwise]) if x.is_final => {
@@ -240,7 +242,7 @@ impl Machine {
         }
     }
 
-    fn unroll(&mut self, inner: &Loop, elements: &[Value], x: &mut Expansion) {
+    fn unroll(&mut self, inner: &Loop, elements: &[Value], x: &mut ExpandState) {
         let Some(variable) = inner.variable.some() else {
             for _ in elements {
                 self.expand(&inner.entries, x);
@@ -263,7 +265,7 @@ impl Machine {
 
     /// Leaves gaps for the defs of a loop that cannot run.
     #[cold]
-    fn give_up(&mut self, inner: &Loop, list: Value, x: &mut Expansion) {
+    fn give_up(&mut self, inner: &Loop, list: Value, x: &mut ExpandState) {
         if list != Value::POISON {
             let message = match self
                 .store
@@ -282,18 +284,18 @@ impl Machine {
             self.fail_about(
                 "unresolved",
                 message,
-                super::problem::About::Check(inner.site),
+                super::problem::ErrorDetail::Check(inner.site),
             );
         }
         let mut gaps = Vec::new();
         let mut rest: Vec<_> = inner.entries.iter().collect();
         while let Some(entry) = rest.pop() {
             match entry {
-                Entry::Record(Draft { name, .. }) | Entry::Gap(name) => {
-                    gaps.push(Entry::Gap(*name))
+                BodyEntry::Record(Draft { name, .. }) | BodyEntry::Gap(name) => {
+                    gaps.push(BodyEntry::Gap(*name))
                 }
-                Entry::Loop(nested) => rest.extend(&nested.entries),
-                Entry::Check(_) => {}
+                BodyEntry::Loop(nested) => rest.extend(&nested.entries),
+                BodyEntry::Check(_) => {}
             }
         }
         self.expand(&gaps, x);

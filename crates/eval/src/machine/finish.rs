@@ -2,13 +2,13 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::problem::{About, Frame};
-use super::records::{Check, Draft, Finished, RecordId, RecordKind};
-use super::resolve::{Current, Env, Fields, Resolver};
-use super::shapes::Layout;
+use super::problem::{ErrorDetail, ErrorFrame};
+use super::records::{Draft, Finished, PendingCheck, RecordId, RecordKind};
+use super::resolve::{Current, Env, FinishingFields, Resolver};
+use super::shapes::FieldLayout;
 use super::{Machine, numbering};
 use crate::limits::{self, Limit};
-use crate::value::{Kind, Type, Value};
+use crate::value::{Type, Value, ValueKind};
 use crate::{Run, Severity};
 
 impl Machine {
@@ -25,7 +25,7 @@ impl Machine {
             None => Some(draft.origin),
         };
         if let Some(origin) = origin {
-            self.blame(problems, || Frame::Record(origin.clone()));
+            self.blame(problems, || ErrorFrame::Record(origin.clone()));
         }
     }
 
@@ -47,7 +47,7 @@ impl Machine {
             self.fail_about(
                 "duplicate-def",
                 format!("there is already a def `{}`", self.store.text(draft.name)),
-                About::Def(earlier),
+                ErrorDetail::Def(earlier),
             );
             return None;
         }
@@ -100,12 +100,12 @@ impl Machine {
         &mut self,
         draft: &mut Draft,
         renamed: Option<(Value, Value)>,
-        work: impl FnOnce(&mut Machine, &mut Resolver, &mut [Check]),
+        work: impl FnOnce(&mut Machine, &mut Resolver, &mut [PendingCheck]),
     ) {
         let layout = self.shapes[draft.shape].layout.clone();
         let current = self.current(draft);
         let mut states: SmallVec<[Value; 64]> = smallvec![Value::NONE; draft.values.len()];
-        let fields = Fields {
+        let fields = FinishingFields {
             layout: &layout,
             values: &mut draft.values,
             states: &mut states,
@@ -149,7 +149,7 @@ impl Machine {
     /// `value` with the fields of a finished record, and its name, put in.
     pub(crate) fn for_record(&mut self, value: Value, id: RecordId) -> Value {
         let record = &self.records[id];
-        let checks = vec![Check {
+        let checks = vec![PendingCheck {
             site: self.place,
             condition: Value::NONE,
             message: value,
@@ -191,18 +191,22 @@ impl Machine {
                         &format!("the field `{}`", self.store.text(field.name)),
                         stuck,
                     ),
-                    About::Stuck(stuck),
+                    ErrorDetail::Stuck(stuck),
                 );
-                self.blame(problems, || Frame::Field(field.name));
+                self.blame(problems, || ErrorFrame::Field(field.name));
             }
             draft.values[position] = Value::POISON;
         }
     }
 
     /// An encoding may keep references to the bits of other fields.
-    fn only_refers_to_fields(&self, bits: Value, layout: &Layout) -> bool {
-        let variable = |value: Value| self.store.of_kind(value, Kind::Var).map(|words| words[0]);
-        self.store.kind(bits) == Kind::Bits
+    fn only_refers_to_fields(&self, bits: Value, layout: &FieldLayout) -> bool {
+        let variable = |value: Value| {
+            self.store
+                .of_kind(value, ValueKind::Var)
+                .map(|words| words[0])
+        };
+        self.store.kind(bits) == ValueKind::Bits
             && self.store.runs(bits).all(|run| match run {
                 Run::Slice { base, .. } => {
                     variable(base).is_some_and(|name| layout.position(name).is_some())
@@ -233,11 +237,11 @@ impl Machine {
 
     pub(crate) fn run_check(
         &mut self,
-        Check {
+        PendingCheck {
             site,
             condition,
             message,
-        }: Check,
+        }: PendingCheck,
     ) {
         let verdict = self.store.as_number(condition);
         if verdict.is_some_and(|holds| holds != 0)
@@ -274,7 +278,7 @@ impl Machine {
                 format!("`dump` needs a string, but got `{text}`; wrap it in `!repr`"),
             ),
         };
-        self.report(severity, code, text, About::Check(site));
+        self.report(severity, code, text, ErrorDetail::Check(site));
     }
 
     /// The value that stands for the def under `cell`. It lasts as long as its name and type do.
@@ -286,7 +290,9 @@ impl Machine {
         {
             return last;
         }
-        let def = self.store.unique(Kind::Def, ty, &[Value(cell), name], 0);
+        let def = self
+            .store
+            .unique(ValueKind::Def, ty, &[Value(cell), name], 0);
         self.cells.write(cell + 1, 0, def.0);
         def
     }
@@ -360,7 +366,7 @@ impl Machine {
                     "this def is in a defset of `{}`, but does not derive from it",
                     self.store.type_name(element)
                 );
-                self.fail_about("type-mismatch", message, About::Check(site));
+                self.fail_about("type-mismatch", message, ErrorDetail::Check(site));
             }
         }
     }
@@ -387,7 +393,7 @@ impl Machine {
         let Env::Fields(fields) = &r.env else {
             return None;
         };
-        if self.store.kind(def) != Kind::Def || self.record(def).is_some() {
+        if self.store.kind(def) != ValueKind::Def || self.record(def).is_some() {
             return None;
         }
         let mut printer = self.printer(limits::STRING_BYTES);

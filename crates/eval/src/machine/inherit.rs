@@ -1,8 +1,8 @@
 //! Building a draft: parents, `let`s, and substitution into all of it.
 
 use super::Machine;
-use super::problem::{About, Frame};
-use super::records::{Check, Draft};
+use super::problem::{ErrorDetail, ErrorFrame};
+use super::records::{Draft, PendingCheck};
 use super::resolve::{Bindings, Current, Resolver};
 use super::shapes::{FieldSlot, Merge, ShapeId};
 use super::symbols::ClassData;
@@ -10,7 +10,7 @@ use crate::Site;
 use crate::hir::LetMode;
 use crate::operators::Op;
 use crate::value::bits::BitsBuilder;
-use crate::value::{Kind, Type, TypeKind, Value};
+use crate::value::{Type, TypeKind, Value, ValueKind};
 
 /// An assignment whose value has been worked out.
 #[derive(Clone, Debug, Hash)]
@@ -62,7 +62,7 @@ impl Machine {
         draft.checks.extend_from_slice(&class.checks);
         let mut resolver = self.resolver(bindings, current);
         self.resolve_draft(draft, &mut resolver);
-        self.blame(problems, || Frame::Class(name.0));
+        self.blame(problems, || ErrorFrame::Class(name.0));
     }
 
     /// Copies a parent's fields over those of the same name.
@@ -126,11 +126,11 @@ impl Machine {
         let value = self
             .for_field(value, field.ty)
             .unwrap_or_else(|| self.mismatch(field, value));
-        self.blame(problems, || Frame::Field(field.name));
+        self.blame(problems, || ErrorFrame::Field(field.name));
         value
     }
 
-    pub(super) fn resolve_checks(&mut self, checks: &mut [Check], r: &mut Resolver) {
+    pub(super) fn resolve_checks(&mut self, checks: &mut [PendingCheck], r: &mut Resolver) {
         for dumps in [false, true] {
             for check in checks
                 .iter_mut()
@@ -203,13 +203,13 @@ impl Machine {
             self.fail_about(
                 "unknown-field",
                 format!("{lead} no field `{}`", self.store.text(name)),
-                About::Field(shape, name),
+                ErrorDetail::Field(shape, name),
             );
         }
     }
 
     fn not_itself(&mut self, field: FieldSlot, value: Value) -> Value {
-        if self.store.of_kind(value, Kind::Var) != Some(&[field.name]) {
+        if self.store.of_kind(value, ValueKind::Var) != Some(&[field.name]) {
             return value;
         }
         self.fail(

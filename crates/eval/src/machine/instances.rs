@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Machine;
-use super::problem::Frame;
+use super::problem::ErrorFrame;
 use super::records::{Draft, RecordKind};
 use super::resolve::{Bindings, Current};
 use super::symbols::{ClassData, Signature};
@@ -15,7 +15,7 @@ use crate::{Site, UnitId};
 /// The words after an instance's own, which hold the cells of where it was first written, and of
 /// its def, fields and name.
 #[derive(Clone, Copy)]
-enum Slot {
+enum InstanceCell {
     Site,
     Def,
 }
@@ -48,22 +48,23 @@ impl Signature {
 
 impl Machine {
     #[inline]
-    fn instance_cell(&mut self, instance: Value, slot: Slot) -> u32 {
+    fn instance_cell(&mut self, instance: Value, slot: InstanceCell) -> u32 {
         let node = self.store.node(instance);
         let word = (node.start + node.len) as usize + slot as usize;
         if self.store.pool[word] == Value::NONE {
             self.store.pool[word] =
-                Value(
-                    self.cells
-                        .allocate(if matches!(slot, Slot::Def) { 3 } else { 1 }),
-                );
+                Value(self.cells.allocate(if matches!(slot, InstanceCell::Def) {
+                    3
+                } else {
+                    1
+                }));
         }
         self.store.pool[word].0
     }
 
     /// Where an instance that still waits for its arguments was first written.
     pub(super) fn first_site(&mut self, pending: Value) -> Site {
-        let cell = self.instance_cell(pending, Slot::Site);
+        let cell = self.instance_cell(pending, InstanceCell::Site);
         match self.cells.read(cell).value.checked_sub(1) {
             Some(packed) => Site {
                 unit: UnitId((packed >> 32) as u32),
@@ -84,7 +85,14 @@ impl Machine {
         if instance == Value::POISON {
             return instance;
         }
-        let cell = self.instance_cell(instance, if known { Slot::Def } else { Slot::Site });
+        let cell = self.instance_cell(
+            instance,
+            if known {
+                InstanceCell::Def
+            } else {
+                InstanceCell::Site
+            },
+        );
         let found = self.cells.read(cell).value;
         if found != 0 {
             return if known { Value(found as u32) } else { instance };
@@ -114,7 +122,9 @@ impl Machine {
         self.recursion += 1;
         let def = crate::deeper(|| self.make_instance(instance, &class, cell, site));
         self.recursion -= 1;
-        self.blame(problems, || Frame::Instance(class.signature.name.0, site));
+        self.blame(problems, || {
+            ErrorFrame::Instance(class.signature.name.0, site)
+        });
         def
     }
 

@@ -5,8 +5,8 @@
 //! order in which that happens, so the order is part of the result.
 
 pub(crate) mod cells;
-pub(crate) mod census;
 pub(crate) mod convert;
+pub(crate) mod defs_by_class;
 pub(crate) mod expand;
 mod finish;
 mod inherit;
@@ -23,7 +23,7 @@ pub(crate) mod symbols;
 use rustc_hash::FxHashMap;
 
 use crate::Site;
-use crate::language::Language;
+use crate::language::LanguageVersion;
 use crate::value::{Store, Type, Value};
 pub(crate) use convert::fits;
 pub(crate) use inherit::Let;
@@ -41,7 +41,7 @@ pub(crate) struct Machine {
     lineages: subtyping::Lineages,
     /// The element type of each open defset, and where its site and first record are.
     pub defsets: Vec<(Type, Site, usize)>,
-    pub problems: problem::Problems,
+    pub problems: problem::EvalProblems,
     /// The piece of source that is being evaluated.
     pub place: Site,
     /// The parent of whatever lost part of its definition to an error. It excuses every use.
@@ -49,7 +49,7 @@ pub(crate) struct Machine {
     /// The name `NAME`.
     pub own_name: Value,
     pub patterns: crate::operators::Patterns,
-    pub instances: census::Census,
+    pub instances: defs_by_class::DefsByClass,
     last_stamp: u32,
     /// Counts the folds whose result may differ for the next record under the same arguments.
     pub unsettled: u32,
@@ -70,7 +70,7 @@ pub(crate) struct MachineMark {
 }
 
 impl Machine {
-    pub(crate) fn new(tracking: bool, language: Language, source_bytes: usize) -> Machine {
+    pub(crate) fn new(tracking: bool, language: LanguageVersion, source_bytes: usize) -> Machine {
         let mut store = Store::new(source_bytes);
         store.language = language;
         Machine {
@@ -85,10 +85,10 @@ impl Machine {
             symbol_cells: FxHashMap::default(),
             lineages: subtyping::Lineages::default(),
             defsets: Vec::new(),
-            problems: problem::Problems::default(),
+            problems: problem::EvalProblems::default(),
             place: Site::default(),
             patterns: crate::operators::Patterns::default(),
-            instances: census::Census::default(),
+            instances: defs_by_class::DefsByClass::default(),
             last_stamp: 0,
             unsettled: 0,
             recursion: 0,

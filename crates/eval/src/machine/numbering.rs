@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Machine, cells};
 use crate::UnitId;
-use crate::value::{Arena, Kind, Type, Value, mask};
+use crate::value::{Arena, Type, Value, ValueKind, mask};
 
 /// What the name of an anonymous record starts with.
 pub const ANONYMOUS_PREFIX: &str = "anonymous_";
@@ -107,7 +107,7 @@ impl Machine {
         if tokens.len() <= index as usize {
             let words = [Value(unit.0), Value(index), Value::NONE];
             tokens.push(self.store.unique(
-                Kind::Anonymous,
+                ValueKind::Anonymous,
                 Type::STRING,
                 &words,
                 mask::ANONYMOUS | mask::SYMBOLIC,
@@ -149,7 +149,7 @@ impl Machine {
 
     /// A record's name as a string.
     pub(crate) fn spell(&mut self, name: Value) -> Value {
-        if self.store.kind(name) != Kind::Anonymous {
+        if self.store.kind(name) != ValueKind::Anonymous {
             return name;
         }
         self.depend_on_number(name);

@@ -8,7 +8,7 @@ use super::shapes::FieldSlot;
 use super::symbols::ClassData;
 use crate::Run;
 use crate::operators::{Notation, Op};
-use crate::value::{Kind, Type, Value};
+use crate::value::{Type, Value, ValueKind};
 
 /// How much of a value a message quotes.
 const QUOTED: usize = 120;
@@ -94,16 +94,16 @@ impl Printer<'_> {
     pub(crate) fn value(&mut self, value: Value) {
         let store = &self.machine.store;
         match store.kind(value) {
-            Kind::Unset => self.text("?"),
-            Kind::Poison => self.text("<error>"),
-            Kind::Bit | Kind::Int => self.number(store.as_number(value).unwrap_or(0)),
-            Kind::String => {
+            ValueKind::Unset => self.text("?"),
+            ValueKind::Poison => self.text("<error>"),
+            ValueKind::Bit | ValueKind::Int => self.number(store.as_number(value).unwrap_or(0)),
+            ValueKind::String => {
                 self.text(if value.is_code() { "[{" } else { "\"" });
                 self.bare(value);
                 self.text(if value.is_code() { "}]" } else { "\"" });
             }
-            Kind::Var => self.bare(store.words(value)[0]),
-            Kind::Def => match (
+            ValueKind::Var => self.bare(store.words(value)[0]),
+            ValueKind::Def => match (
                 store.words(value)[1].some(),
                 self.machine.peek_record(value),
             ) {
@@ -111,7 +111,7 @@ impl Printer<'_> {
                 (None, Some(id)) => self.value(self.machine.records[id].name),
                 (None, None) => self.text("anonymous"),
             },
-            Kind::Anonymous => {
+            ValueKind::Anonymous => {
                 // The number is not in any cell that the statement has read.
                 self.machine.cells.volatile.set(true);
                 self.text(super::numbering::ANONYMOUS_PREFIX);
@@ -124,28 +124,28 @@ impl Printer<'_> {
         }
     }
 
-    fn compound(&mut self, value: Value, kind: Kind, words: &[Value]) {
+    fn compound(&mut self, value: Value, kind: ValueKind, words: &[Value]) {
         match kind {
-            Kind::Bits => self.bits(value),
-            Kind::List => {
+            ValueKind::Bits => self.bits(value),
+            ValueKind::List => {
                 self.text("[");
                 self.separated(words.iter().copied(), Self::value);
                 self.text("]");
             }
-            Kind::Dag => {
+            ValueKind::Dag => {
                 self.text("(");
                 self.dag_part(&words[..2]);
                 self.text(if words.len() > 2 { " " } else { "" });
                 self.separated(words[2..].chunks_exact(2), Self::dag_part);
                 self.text(")");
             }
-            Kind::VarBit => self.bit_of(words[0], words[1].index() as u32),
-            Kind::Field => {
+            ValueKind::VarBit => self.bit_of(words[0], words[1].index() as u32),
+            ValueKind::Field => {
                 self.value(words[0]);
                 self.text(".");
                 self.bare(words[1]);
             }
-            Kind::Instance => {
+            ValueKind::Instance => {
                 self.bare(words[0]);
                 self.text("<");
                 self.separated(words[1..].chunks_exact(2), Self::pair);

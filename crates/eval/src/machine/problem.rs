@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::Machine;
 use super::records::Origin;
 use super::shapes::ShapeId;
-use super::symbols::Table;
+use super::symbols::NameTable;
 use crate::operators::Op;
-use crate::value::{Kind, Type, Value};
+use crate::value::{Type, Value, ValueKind};
 use crate::{Severity, Site};
 
 /// How many errors one statement may keep. A loop can make the same one without end.
@@ -17,7 +17,7 @@ const FRAMES_KEPT: usize = 24;
 
 /// What was being worked on when an error came up.
 #[derive(Clone, Debug)]
-pub(crate) enum Frame {
+pub(crate) enum ErrorFrame {
     Field(Value),
     /// A parent whose arguments were being put in.
     Class(Value),
@@ -27,10 +27,10 @@ pub(crate) enum Frame {
 
 /// What the final wording and placing of an error need to know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum About {
+pub(crate) enum ErrorDetail {
     Nothing,
     /// A name that is not in this table. `Global` stands for all values.
-    Unknown(Table, Value),
+    Unknown(NameTable, Value),
     Field(ShapeId, Value),
     /// A name that does not exist, and the one that was meant, if that is known.
     Misspelt(Value, Option<Value>),
@@ -41,18 +41,18 @@ pub(crate) enum About {
     /// An earlier def that is in the way.
     Def(Value),
     /// An earlier declaration that is in the way.
-    Declared(Table, Value),
+    Declared(NameTable, Value),
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Problem {
+pub(crate) struct EvalProblem {
     pub severity: Severity,
     pub code: &'static str,
     pub message: String,
     pub site: Site,
-    pub about: About,
+    pub about: ErrorDetail,
     /// Innermost first.
-    pub trail: Vec<Frame>,
+    pub trail: Vec<ErrorFrame>,
 }
 
 /// A number that was written where it does not fit. That is an error only if it ends up in a def.
@@ -69,15 +69,15 @@ pub(crate) struct Misfit {
 
 /// What one statement has to report.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Problems {
-    pub list: Vec<Problem>,
+pub(crate) struct EvalProblems {
+    pub list: Vec<EvalProblem>,
     errors: usize,
     pub misfits: Vec<Misfit>,
     /// For defs that an error lost: the pieces that their names would have held, in order.
     pub gaps: Vec<Vec<Value>>,
 }
 
-impl Problems {
+impl EvalProblems {
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.list.len()
@@ -91,7 +91,7 @@ impl Problems {
 impl Machine {
     #[cold]
     pub(crate) fn fail(&mut self, code: &'static str, message: impl Into<String>) -> Value {
-        self.fail_about(code, message.into(), About::Nothing)
+        self.fail_about(code, message.into(), ErrorDetail::Nothing)
     }
 
     #[cold]
@@ -99,7 +99,7 @@ impl Machine {
         &mut self,
         code: &'static str,
         message: String,
-        about: About,
+        about: ErrorDetail,
     ) -> Value {
         self.report(Severity::Error, code, message, about);
         Value::POISON
@@ -109,7 +109,7 @@ impl Machine {
     #[cold]
     pub(crate) fn warn_of_crash(&mut self, what: &str) {
         let is_told =
-            |problem: &Problem| problem.code == "tblgen-crash" && problem.site == self.place;
+            |problem: &EvalProblem| problem.code == "tblgen-crash" && problem.site == self.place;
         if !self
             .problems
             .list
@@ -122,7 +122,7 @@ impl Machine {
                 Severity::Warning,
                 "tblgen-crash",
                 format!("llvm-tblgen crashes on {what}"),
-                About::Nothing,
+                ErrorDetail::Nothing,
             );
         }
     }
@@ -132,7 +132,7 @@ impl Machine {
         severity: Severity,
         code: &'static str,
         message: String,
-        about: About,
+        about: ErrorDetail,
     ) {
         let room = if severity == Severity::Error {
             self.problems.errors < ERRORS_KEPT
@@ -141,7 +141,7 @@ impl Machine {
         };
         if self.store.spend(100 + message.len()) && room {
             self.problems.errors += usize::from(severity == Severity::Error);
-            self.problems.list.push(Problem {
+            self.problems.list.push(EvalProblem {
                 severity,
                 code,
                 message,
@@ -154,7 +154,7 @@ impl Machine {
 
     /// Adds a frame to the problems that came up after the first `since`.
     #[inline]
-    pub(crate) fn blame(&mut self, since: usize, frame: impl Fn() -> Frame) {
+    pub(crate) fn blame(&mut self, since: usize, frame: impl Fn() -> ErrorFrame) {
         if self.problems.len() > since {
             let recent = self.problems.list[since..]
                 .iter_mut()
@@ -193,7 +193,13 @@ impl Machine {
         while let Some(part) = rest.pop() {
             match self.store.operands_of(part, Op::StrConcat) {
                 Some(operands) => rest.extend(operands.iter().rev()),
-                None if matches!(self.store.kind(part), Kind::Anonymous | Kind::Poison) => return,
+                None if matches!(
+                    self.store.kind(part),
+                    ValueKind::Anonymous | ValueKind::Poison
+                ) =>
+                {
+                    return;
+                }
                 None => pieces.extend(Some(part).filter(|part| part.is_string())),
             }
         }
@@ -206,13 +212,13 @@ impl Machine {
     pub(super) fn stuck_part(&self, mut value: Value) -> Value {
         loop {
             let mut parts = self.store.children(value);
-            if self.store.kind(value) == Kind::Op
+            if self.store.kind(value) == ValueKind::Op
                 && !self.store.node(value).op.bound_variables(&parts).is_empty()
             {
                 parts.pop();
             }
             // In an encoding, a reference to a field's bits is fine; look for what else there is.
-            let is_bits = self.store.kind(value) == Kind::Bits;
+            let is_bits = self.store.kind(value) == ValueKind::Bits;
             let symbolic = || {
                 parts
                     .iter()
@@ -220,7 +226,7 @@ impl Machine {
                     .filter(|&part| !self.store.is_concrete(part))
             };
             match symbolic()
-                .find(|&part| !is_bits || self.store.kind(part) != Kind::Var)
+                .find(|&part| !is_bits || self.store.kind(part) != ValueKind::Var)
                 .or(symbolic().next())
             {
                 Some(part) => value = part,
@@ -248,7 +254,7 @@ impl Machine {
     /// Reports a value that did not fold. An encoding's references to fields are as good as it gets.
     pub(crate) fn require_concrete(&mut self, value: Value) {
         let stuck = self.stuck_part(value);
-        if !self.store.is_concrete(stuck) && self.store.kind(stuck) != Kind::Field {
+        if !self.store.is_concrete(stuck) && self.store.kind(stuck) != ValueKind::Field {
             self.fail("unresolved", self.why_stuck("this", stuck));
         }
     }
@@ -266,11 +272,11 @@ impl Machine {
             self.store.kind(stuck),
             self.store.children(stuck).as_slice(),
         ) {
-            (Kind::Var, _) => format!("`{shown}` is unset, or depends on itself"),
-            (Kind::Field, &[record, _]) if record != Value::UNSET => {
+            (ValueKind::Var, _) => format!("`{shown}` is unset, or depends on itself"),
+            (ValueKind::Field, &[record, _]) if record != Value::UNSET => {
                 format!("`{shown}` has no plain value")
             }
-            (Kind::Op, &[list, index])
+            (ValueKind::Op, &[list, index])
                 if matches!(self.store.node(stuck).op, Op::Element | Op::Slice)
                     && self.store.as_list(list).is_some() =>
             {

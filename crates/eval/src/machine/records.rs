@@ -69,7 +69,7 @@ impl Drop for Origin {
 
 /// An `assert`, or without a condition a `dump`.
 #[derive(Clone, Copy, Debug, Hash)]
-pub(crate) struct Check {
+pub(crate) struct PendingCheck {
     pub site: Site,
     pub condition: Value,
     pub message: Value,
@@ -82,7 +82,7 @@ pub(crate) struct Draft {
     pub kind: RecordKind,
     pub shape: ShapeId,
     pub values: Vec<Value>,
-    pub checks: Vec<Check>,
+    pub checks: Vec<PendingCheck>,
     pub origin: Arc<Origin>,
 }
 

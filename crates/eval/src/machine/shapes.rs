@@ -18,13 +18,13 @@ pub(crate) struct FieldSlot {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Layout {
+pub(crate) struct FieldLayout {
     pub fields: Vec<FieldSlot>,
     /// An open hash table of names, each with its position.
     index: Vec<(Value, u32)>,
 }
 
-impl Layout {
+impl FieldLayout {
     /// The slot of `name`, or the free one where it would go.
     #[inline]
     fn slot(&self, name: Value) -> usize {
@@ -73,7 +73,7 @@ impl ShapeId {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Shape {
-    pub layout: Arc<Layout>,
+    pub layout: Arc<FieldLayout>,
     pub parents: Vec<Value>,
     pub ty: Type,
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Machine;
-use super::symbols::{Declared, Table};
+use super::symbols::{Declared, NameTable};
 use crate::value::{Type, TypeKind, Value};
 
 /// A record type's classes with all their ancestors.
@@ -154,7 +154,8 @@ impl Machine {
         while let Some(class) = candidates.pop().filter(|_| self.store.spend(1)) {
             if self.derives_from(right, class) {
                 common.push(class);
-            } else if let Some(Declared::Class(class, _)) = self.lookup(Table::Ancestry, class) {
+            } else if let Some(Declared::Class(class, _)) = self.lookup(NameTable::Ancestry, class)
+            {
                 let shape = class.shape;
                 candidates.extend_from_slice(&self.shapes[shape].parents);
             }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::expand::Entry;
-use super::records::{Check, RecordId};
+use super::expand::BodyEntry;
+use super::records::{PendingCheck, RecordId};
 use super::shapes::ShapeId;
 use super::{Machine, cells, numbering};
-use crate::value::{Kind, Type, Value};
+use crate::value::{Type, Value, ValueKind};
 use crate::{Name, Site};
 
 /// A template argument.
@@ -63,7 +63,7 @@ pub(crate) struct ClassData {
     pub signature: Signature,
     pub(crate) shape: ShapeId,
     pub(crate) values: Vec<Value>,
-    pub(crate) checks: Vec<Check>,
+    pub(crate) checks: Vec<PendingCheck>,
     /// Each parent after its own ancestors. One that is reached twice stands twice.
     pub(crate) ancestors: Vec<Value>,
 }
@@ -71,7 +71,7 @@ pub(crate) struct ClassData {
 #[derive(Debug, Hash)]
 pub(crate) struct Multiclass {
     pub signature: Signature,
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) entries: Vec<BodyEntry>,
 }
 
 /// A global `defvar`, a `defset`, or a `deftype` (whose value is its type).
@@ -96,7 +96,7 @@ pub(crate) enum Declared {
 
 /// The cells of one name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Table {
+pub(crate) enum NameTable {
     Class,
     /// A class's ancestors alone, which is all that a conversion depends on.
     Ancestry,
@@ -106,12 +106,14 @@ pub(crate) enum Table {
 }
 
 impl Declared {
-    pub(crate) fn key(&self) -> (Table, Value) {
+    pub(crate) fn key(&self) -> (NameTable, Value) {
         match self {
-            Declared::Class(class, _) => (Table::Class, class.signature.name.0),
-            Declared::Multiclass(multiclass, _) => (Table::Multiclass, multiclass.signature.name.0),
-            Declared::Global(global) => (Table::Global, global.name.0),
-            Declared::Alias(alias) => (Table::Alias, alias.name.0),
+            Declared::Class(class, _) => (NameTable::Class, class.signature.name.0),
+            Declared::Multiclass(multiclass, _) => {
+                (NameTable::Multiclass, multiclass.signature.name.0)
+            }
+            Declared::Global(global) => (NameTable::Global, global.name.0),
+            Declared::Alias(alias) => (NameTable::Alias, alias.name.0),
         }
     }
 
@@ -125,11 +127,11 @@ impl Declared {
 }
 
 impl Machine {
-    fn symbol_cell(&mut self, table: Table, name: Value) -> u32 {
+    fn symbol_cell(&mut self, table: NameTable, name: Value) -> u32 {
         *self
             .symbol_cells
             .entry(name)
-            .or_insert_with(|| self.cells.allocate(Table::Alias as usize + 1))
+            .or_insert_with(|| self.cells.allocate(NameTable::Alias as usize + 1))
             + table as u32
     }
 
@@ -160,30 +162,30 @@ impl Machine {
         }
     }
 
-    pub(crate) fn lookup(&mut self, table: Table, name: Value) -> Option<&Declared> {
+    pub(crate) fn lookup(&mut self, table: NameTable, name: Value) -> Option<&Declared> {
         let cell = self.symbol_cell(table, name);
         let found = self.cells.read(cell);
         (found.value != 0).then(|| &self.declared[found.index as usize])
     }
 
     pub(super) fn ancestry_digest(&mut self, class: Value) -> u64 {
-        let cell = self.symbol_cell(Table::Ancestry, class);
+        let cell = self.symbol_cell(NameTable::Ancestry, class);
         self.cells.read(cell).value
     }
 
     /// The cell of a name, if any statement has asked for it.
-    pub(crate) fn known_symbol_cell(&self, table: Table, name: Value) -> Option<u32> {
+    pub(crate) fn known_symbol_cell(&self, table: NameTable, name: Value) -> Option<u32> {
         Some(self.symbol_cells.get(&name)? + table as u32)
     }
 
     /// A look-up for a finished pass, which leaves no trace.
-    pub(crate) fn peek(&self, table: Table, name: Value) -> Option<&Declared> {
+    pub(crate) fn peek(&self, table: NameTable, name: Value) -> Option<&Declared> {
         let found = self.cells.peek(self.known_symbol_cell(table, name)?);
         (found.value != 0).then(|| &self.declared[found.index as usize])
     }
 
     pub(crate) fn peek_class(&self, name: Value) -> Option<&Arc<ClassData>> {
-        if let Declared::Class(class, _) = self.peek(Table::Class, name)? {
+        if let Declared::Class(class, _) = self.peek(NameTable::Class, name)? {
             Some(class)
         } else {
             None
@@ -191,7 +193,7 @@ impl Machine {
     }
 
     pub(crate) fn class(&mut self, name: Value) -> Option<Arc<ClassData>> {
-        if let Declared::Class(class, _) = self.lookup(Table::Class, name)? {
+        if let Declared::Class(class, _) = self.lookup(NameTable::Class, name)? {
             Some(class.clone())
         } else {
             None
@@ -199,7 +201,7 @@ impl Machine {
     }
 
     pub(crate) fn multiclass(&mut self, name: Value) -> Option<Arc<Multiclass>> {
-        if let Declared::Multiclass(multiclass, _) = self.lookup(Table::Multiclass, name)? {
+        if let Declared::Multiclass(multiclass, _) = self.lookup(NameTable::Multiclass, name)? {
             Some(multiclass.clone())
         } else {
             None
@@ -207,7 +209,7 @@ impl Machine {
     }
 
     pub(crate) fn global(&mut self, name: Value) -> Option<Value> {
-        if let Declared::Global(global) = self.lookup(Table::Global, name)? {
+        if let Declared::Global(global) = self.lookup(NameTable::Global, name)? {
             Some(global.value)
         } else {
             None
@@ -215,7 +217,7 @@ impl Machine {
     }
 
     pub(crate) fn alias(&mut self, name: Value) -> Option<Type> {
-        if let Declared::Alias(alias) = self.lookup(Table::Alias, name)? {
+        if let Declared::Alias(alias) = self.lookup(NameTable::Alias, name)? {
             Some(Type::of_operand(alias.value))
         } else {
             None
@@ -260,7 +262,7 @@ impl Machine {
 
     /// The cells under which a new def of this name is filed.
     pub(super) fn cell_for_name(&mut self, name: Value) -> u32 {
-        if self.store.kind(name) == Kind::Anonymous {
+        if self.store.kind(name) == ValueKind::Anonymous {
             return self.token_cell(name);
         }
         if numbering::number_in(self.store.bytes(name)).is_some() {
@@ -274,7 +276,9 @@ impl Machine {
 
     /// The record that a def stands for. There is none while it is being finished.
     pub(crate) fn peek_record(&self, def: Value) -> Option<RecordId> {
-        let found = self.cells.peek(self.store.of_kind(def, Kind::Def)?[0].0);
+        let found = self
+            .cells
+            .peek(self.store.of_kind(def, ValueKind::Def)?[0].0);
         (found.value != 0).then_some(RecordId(found.index))
     }
 
@@ -282,7 +286,7 @@ impl Machine {
     #[inline]
     pub(crate) fn record(&mut self, def: Value) -> Option<RecordId> {
         self.cells
-            .read(self.store.of_kind(def, Kind::Def)?[0].0 + 1);
+            .read(self.store.of_kind(def, ValueKind::Def)?[0].0 + 1);
         self.peek_record(def)
     }
 

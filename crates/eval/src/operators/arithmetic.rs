@@ -1,7 +1,7 @@
 //! Operators on 64-bit integers, which wrap around.
 
-use super::{Call, Operator, operator};
-use crate::evaluator::{Evaluator, Want, Written};
+use super::{Operator, OperatorCall, operator};
+use crate::evaluator::{Evaluator, Want, WrittenOperation};
 use crate::machine::Machine;
 use crate::value::{Type, Value};
 
@@ -108,22 +108,22 @@ pub(super) const LOGTWO: Operator = operator(
     },
 );
 
-fn one(e: &mut Evaluator, w: &Written) -> Value {
+fn one(e: &mut Evaluator, w: &WrittenOperation) -> Value {
     e.call(w, Type::INT, [Want::ANY])
 }
 
-fn two(e: &mut Evaluator, w: &Written) -> Value {
+fn two(e: &mut Evaluator, w: &WrittenOperation) -> Value {
     e.checked_call(w, Type::INT, [Want::like(Type::INT); 2])
 }
 
-fn many(e: &mut Evaluator, w: &Written) -> Value {
+fn many(e: &mut Evaluator, w: &WrittenOperation) -> Value {
     e.chain(w, Type::INT)
 }
 
 #[inline]
 fn binary(
     m: &mut Machine,
-    call: &Call,
+    call: &OperatorCall,
     compute: impl Fn(i64, i64) -> Result<i64, String>,
 ) -> Option<Value> {
     Some(

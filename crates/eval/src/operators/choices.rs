@@ -1,7 +1,7 @@
 //! Operators that choose one of several values.
 
-use super::{Call, Op, Operator, operator};
-use crate::evaluator::{Evaluator, Want, Written};
+use super::{Op, Operator, OperatorCall, operator};
+use crate::evaluator::{Evaluator, Want, WrittenOperation};
 use crate::hir::{Expr, ExprKind};
 use crate::machine::Machine;
 use crate::value::{Type, Value};
@@ -71,7 +71,7 @@ pub(super) const SWITCH: Operator = operator(
 
 fn case(
     e: &mut Evaluator,
-    w: &Written,
+    w: &WrittenOperation,
     case: &Expr,
     condition: impl Fn(&mut Evaluator, &Expr) -> Value,
 ) -> [Value; 2] {
@@ -84,17 +84,21 @@ fn case(
     }
 }
 
-fn choose(e: &mut Evaluator, w: &Written, cases: &[[Value; 2]]) -> Value {
+fn choose(e: &mut Evaluator, w: &WrittenOperation, cases: &[[Value; 2]]) -> Value {
     if cases.is_empty() {
         return e.wrong_count(w);
     }
     let values: Vec<_> = cases.iter().map(|case| case[1]).collect();
     common_type(e, w, &values).map_or(Value::POISON, |ty| {
-        e.apply(&Written { op: Op::Cond, ..*w }, ty, cases.as_flattened())
+        e.apply(
+            &WrittenOperation { op: Op::Cond, ..*w },
+            ty,
+            cases.as_flattened(),
+        )
     })
 }
 
-fn common_type(e: &mut Evaluator, w: &Written, values: &[Value]) -> Option<Type> {
+fn common_type(e: &mut Evaluator, w: &WrittenOperation, values: &[Value]) -> Option<Type> {
     let common = e.common_type(values, |_| w.operation.span, "the choices")?;
     common.some().or_else(|| {
         e.fail(
@@ -106,7 +110,7 @@ fn common_type(e: &mut Evaluator, w: &Written, values: &[Value]) -> Option<Type>
     })
 }
 
-fn fold_cond(m: &mut Machine, call: &Call) -> Option<Value> {
+fn fold_cond(m: &mut Machine, call: &OperatorCall) -> Option<Value> {
     for case in call.operands.chunks_exact(2) {
         if m.store.as_number(case[0])? != 0 {
             return m

@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
-use super::{Call, Op, Operator, operator};
-use crate::evaluator::{Evaluator, Want, Written};
+use super::{Op, Operator, OperatorCall, operator};
+use crate::evaluator::{Evaluator, Want, WrittenOperation};
 use crate::machine::Machine;
-use crate::value::{Kind, Store, Type, Value};
+use crate::value::{Store, Type, Value, ValueKind};
 
 pub(super) const EQ: Operator = operator(
     "!eq(a, b) -> bit",
@@ -49,7 +49,7 @@ pub(super) const GE: Operator = operator(
     |m, call| ordered(m, call, Ordering::is_ge),
 );
 
-fn check(e: &mut Evaluator, w: &Written) -> Value {
+fn check(e: &mut Evaluator, w: &WrittenOperation) -> Value {
     let Some([left, right]) = e.operands(w) else {
         return Value::POISON;
     };
@@ -80,14 +80,14 @@ pub(super) fn order(store: &Store, left: Value, right: Value) -> Option<Ordering
 #[inline]
 pub(super) fn equal(store: &Store, left: Value, right: Value) -> Option<bool> {
     match store.kind(left) {
-        Kind::String => right
+        ValueKind::String => right
             .is_string()
             .then(|| left.formatted(false) == right.formatted(false)),
-        Kind::Def => (store.kind(right) == Kind::Def).then_some(left == right),
+        ValueKind::Def => (store.kind(right) == ValueKind::Def).then_some(left == right),
         _ => order(store, left, right).map(Ordering::is_eq),
     }
 }
 
-fn ordered(m: &mut Machine, call: &Call, holds: fn(Ordering) -> bool) -> Option<Value> {
+fn ordered(m: &mut Machine, call: &OperatorCall, holds: fn(Ordering) -> bool) -> Option<Value> {
     order(&m.store, call[0], call[1]).map(holds).map(Value::bit)
 }

@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::{Call, Notation, Operator, operator};
-use crate::evaluator::{Evaluator, Want, Written};
+use super::{Notation, Operator, OperatorCall, operator};
+use crate::evaluator::{Evaluator, Want, WrittenOperation};
 use crate::machine::Machine;
-use crate::value::{Kind, Type, Value};
+use crate::value::{Type, Value, ValueKind};
 
 /// A dag's words: the operator and its name, then each argument and its name.
-type Words = SmallVec<[Value; 32]>;
+type DagWords = SmallVec<[Value; 32]>;
 
 const A_DAG: Want = Want::like(Type::DAG);
 
@@ -44,7 +44,7 @@ pub(super) const GETDAGOP: Operator = operator(
     "The operator of a dag. Give its class in order to read its fields.",
     check_getdagop,
     |m, call| {
-        let operator = m.store.of_kind(call[0], Kind::Dag)?[0];
+        let operator = m.store.of_kind(call[0], ValueKind::Dag)?[0];
         Some(if m.is_a(m.store.type_of(operator), call.ty) {
             operator
         } else {
@@ -64,7 +64,7 @@ pub(super) const SETDAGOP: Operator = operator(
             &[
                 (
                     0,
-                    Some(call[1]).filter(|&def| m.store.kind(def) == Kind::Def)?,
+                    Some(call[1]).filter(|&def| m.store.kind(def) == ValueKind::Def)?,
                 ),
                 (1, Value::NONE),
             ],
@@ -78,7 +78,7 @@ pub(super) const GETDAGOPNAME: Operator = operator(
     |e, w| e.call(w, Type::STRING, [Want::ANY]),
     |m, call| {
         Some(
-            m.store.of_kind(call[0], Kind::Dag)?[1]
+            m.store.of_kind(call[0], ValueKind::Dag)?[1]
                 .some()
                 .unwrap_or(Value::UNSET),
         )
@@ -168,7 +168,7 @@ fn name(value: Value) -> Value {
     }
 }
 
-fn check_getdagop(e: &mut Evaluator, w: &Written) -> Value {
+fn check_getdagop(e: &mut Evaluator, w: &WrittenOperation) -> Value {
     let mut ty = if w.operation.ty.is_some() {
         e.type_argument(w)
     } else {
@@ -186,16 +186,16 @@ fn check_getdagop(e: &mut Evaluator, w: &Written) -> Value {
 }
 
 fn edited(m: &mut Machine, dag: Value, changes: &[(usize, Value)]) -> Option<Value> {
-    let mut words: Words = m.store.of_kind(dag, Kind::Dag)?.into();
+    let mut words: DagWords = m.store.of_kind(dag, ValueKind::Dag)?.into();
     for &(word, value) in changes.iter() {
         words[word] = value;
     }
-    Some(m.store.compound(Kind::Dag, Type::DAG, &words))
+    Some(m.store.compound(ValueKind::Dag, Type::DAG, &words))
 }
 
 /// Once the dag and the key are known: the word of that argument, or `None` after an error.
-fn argument(m: &mut Machine, call: &Call) -> Option<Option<usize>> {
-    let mut names = m.store.of_kind(call[0], Kind::Dag)?[2..]
+fn argument(m: &mut Machine, call: &OperatorCall) -> Option<Option<usize>> {
+    let mut names = m.store.of_kind(call[0], ValueKind::Dag)?[2..]
         .chunks_exact(2)
         .map(|argument| argument[1]);
     let count = names.len();
@@ -224,12 +224,12 @@ fn argument(m: &mut Machine, call: &Call) -> Option<Option<usize>> {
     Some(found.map(|index| 2 + 2 * index).map_err(report).ok())
 }
 
-fn fold_con(m: &mut Machine, call: &Call) -> Option<Value> {
-    let left = m.store.of_kind(call[0], Kind::Dag)?;
-    let right = m.store.of_kind(call[1], Kind::Dag)?;
+fn fold_con(m: &mut Machine, call: &OperatorCall) -> Option<Value> {
+    let left = m.store.of_kind(call[0], ValueKind::Dag)?;
+    let right = m.store.of_kind(call[1], ValueKind::Dag)?;
     if ![left[0], right[0]]
         .iter()
-        .all(|&operator| matches!(m.store.kind(operator), Kind::Def | Kind::Unset))
+        .all(|&operator| matches!(m.store.kind(operator), ValueKind::Def | ValueKind::Unset))
     {
         return None;
     }
@@ -243,7 +243,7 @@ fn fold_con(m: &mut Machine, call: &Call) -> Option<Value> {
             ),
         ));
     }
-    let mut words = Words::from_slice(left);
+    let mut words = DagWords::from_slice(left);
     words[0] = if left[0] == Value::UNSET {
         right[0]
     } else {
@@ -251,10 +251,10 @@ fn fold_con(m: &mut Machine, call: &Call) -> Option<Value> {
     };
     words[1] = left[1].some().unwrap_or(right[1]);
     words.extend_from_slice(&right[2..]);
-    Some(m.store.compound(Kind::Dag, Type::DAG, &words))
+    Some(m.store.compound(ValueKind::Dag, Type::DAG, &words))
 }
 
-fn fold_dag(m: &mut Machine, call: &Call) -> Option<Value> {
+fn fold_dag(m: &mut Machine, call: &OperatorCall) -> Option<Value> {
     let length = m.store.as_list(call[1]).or(m.store.as_list(call[2]))?.len();
     let holes = vec![Value::UNSET; length];
     let column = |list: Value| -> Option<&[Value]> {
@@ -277,9 +277,9 @@ fn fold_dag(m: &mut Machine, call: &Call) -> Option<Value> {
         .iter()
         .zip(names)
         .flat_map(|(&value, &label)| [value, name(label)]);
-    let words: Words = [call[0], Value::NONE]
+    let words: DagWords = [call[0], Value::NONE]
         .into_iter()
         .chain(arguments)
         .collect();
-    Some(m.store.compound(Kind::Dag, Type::DAG, &words))
+    Some(m.store.compound(ValueKind::Dag, Type::DAG, &words))
 }

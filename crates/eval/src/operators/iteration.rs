@@ -1,17 +1,17 @@
 //! Operators that evaluate their last operand for each element of a list.
 
 use super::comparisons::order;
-use super::{Call, Op, Operator, operator};
-use crate::evaluator::{Evaluator, Want, Written};
+use super::{Op, Operator, OperatorCall, operator};
+use crate::evaluator::{Evaluator, Want, WrittenOperation};
 use crate::machine::Machine;
-use crate::value::{Kind, Type, Value};
+use crate::value::{Type, Value, ValueKind};
 
 pub(super) const FOREACH: Operator = operator(
     "!foreach(variable, list, value)",
     "The list of `value` for each element. On a dag, it maps the operator and every argument, in nested dags too.",
     check_mapping,
     |m, call| match m.store.kind(call[1]) {
-        Kind::Dag => Some(map_dag(m, call, call[1])),
+        ValueKind::Dag => Some(map_dag(m, call, call[1])),
         _ => each(m, call).map(|results| collect(m, call, &results)),
     },
 );
@@ -80,7 +80,7 @@ pub(super) const FOLDL: Operator = operator(
     },
 );
 
-fn check_mapping(e: &mut Evaluator, w: &Written) -> Value {
+fn check_mapping(e: &mut Evaluator, w: &WrittenOperation) -> Value {
     let Some([variable, source, body]) = e.operands(w) else {
         return Value::POISON;
     };
@@ -114,7 +114,7 @@ fn check_mapping(e: &mut Evaluator, w: &Written) -> Value {
     e.apply(w, ty, &[name, source, body])
 }
 
-fn check_fold(e: &mut Evaluator, w: &Written) -> Value {
+fn check_fold(e: &mut Evaluator, w: &WrittenOperation) -> Value {
     let Some([start, list, accumulator, variable, step]) = e.operands(w) else {
         return Value::POISON;
     };
@@ -142,11 +142,11 @@ fn check_fold(e: &mut Evaluator, w: &Written) -> Value {
     e.apply(w, ty, &[start, list, names[0], names[1], body])
 }
 
-fn body(m: &mut Machine, call: &Call, item: Value) -> Value {
+fn body(m: &mut Machine, call: &OperatorCall, item: Value) -> Value {
     m.substitute(call[2], &[(call[0], item)], call.current)
 }
 
-fn each(m: &mut Machine, call: &Call) -> Option<Vec<Value>> {
+fn each(m: &mut Machine, call: &OperatorCall) -> Option<Vec<Value>> {
     let mut items = m.store.as_list(call[1])?.to_vec();
     for item in items.iter_mut() {
         *item = body(m, call, *item);
@@ -154,22 +154,22 @@ fn each(m: &mut Machine, call: &Call) -> Option<Vec<Value>> {
     Some(items)
 }
 
-fn collect(m: &mut Machine, call: &Call, items: &[Value]) -> Value {
+fn collect(m: &mut Machine, call: &OperatorCall, items: &[Value]) -> Value {
     m.store
         .list(m.store.element_type(call.ty).unwrap_or_default(), items)
 }
 
-fn map_dag(m: &mut Machine, call: &Call, dag: Value) -> Value {
+fn map_dag(m: &mut Machine, call: &OperatorCall, dag: Value) -> Value {
     if !m.store.spend(8) {
         return Value::POISON;
     }
     let mut words = m.store.words(dag).to_vec();
     for (position, part) in words.iter_mut().step_by(2).enumerate() {
-        *part = if position > 0 && m.store.kind(*part) == Kind::Dag {
+        *part = if position > 0 && m.store.kind(*part) == ValueKind::Dag {
             crate::deeper(|| map_dag(m, call, *part))
         } else {
             body(m, call, *part)
         };
     }
-    m.store.compound(Kind::Dag, Type::DAG, &words)
+    m.store.compound(ValueKind::Dag, Type::DAG, &words)
 }

@@ -1,11 +1,11 @@
 //! Operators on lists, and the subscripts that stand for some.
 
 use super::comparisons::equal;
-use super::{Call, Notation, Op, Operator, operator};
-use crate::evaluator::{Evaluator, Want, Written};
+use super::{Notation, Op, Operator, OperatorCall, operator};
+use crate::evaluator::{Evaluator, Want, WrittenOperation};
 use crate::hir::Expr;
 use crate::machine::Machine;
-use crate::value::{Kind, Type, Value};
+use crate::value::{Type, Value, ValueKind};
 
 pub(super) const LISTCONCAT: Operator = operator(
     "!listconcat(a, b, ...) -> list",
@@ -214,7 +214,7 @@ fn like(m: &mut Machine, model: Value, items: &[Value]) -> Value {
 }
 
 /// Two or more lists, each of which is expected to be like those before it.
-fn alike(e: &mut Evaluator, w: &Written) -> Value {
+fn alike(e: &mut Evaluator, w: &WrittenOperation) -> Value {
     if w.operation.operands.len() < 2 {
         return e.wrong_count(w);
     }
@@ -230,7 +230,11 @@ fn alike(e: &mut Evaluator, w: &Written) -> Value {
 }
 
 /// An operator whose type follows from that of a list's first element.
-fn of_elements(e: &mut Evaluator, w: &Written, result: fn(&mut Evaluator, Type) -> Type) -> Value {
+fn of_elements(
+    e: &mut Evaluator,
+    w: &WrittenOperation,
+    result: fn(&mut Evaluator, Type) -> Type,
+) -> Value {
     let Some([operand]) = e.operands(w) else {
         return Value::POISON;
     };
@@ -264,14 +268,14 @@ fn empty(m: &mut Machine, op: Op) -> Value {
 
 fn size(m: &Machine, value: Value) -> Option<usize> {
     match m.store.kind(value) {
-        Kind::String => Some(m.store.bytes(value).len()),
-        Kind::List => Some(m.store.words(value).len()),
-        Kind::Dag => Some(m.store.words(value).len() / 2 - 1),
+        ValueKind::String => Some(m.store.bytes(value).len()),
+        ValueKind::List => Some(m.store.words(value).len()),
+        ValueKind::Dag => Some(m.store.words(value).len() / 2 - 1),
         _ => None,
     }
 }
 
-fn check_range(e: &mut Evaluator, w: &Written) -> Value {
+fn check_range(e: &mut Evaluator, w: &WrittenOperation) -> Value {
     let mut operands = [Value::small(0), Value::NONE, Value::small(1)];
     match &*w.operation.operands {
         [only] => {
@@ -310,7 +314,7 @@ fn element(m: &Machine, list: Value, index: Value) -> Option<Value> {
         .copied()
 }
 
-fn fold_slice(m: &mut Machine, call: &Call) -> Option<Value> {
+fn fold_slice(m: &mut Machine, call: &OperatorCall) -> Option<Value> {
     m.store.as_list(call[0])?;
     let items: Option<Vec<Value>> = m
         .store

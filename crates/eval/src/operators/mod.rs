@@ -14,7 +14,7 @@ mod strings;
 pub(crate) use patterns::Patterns;
 pub use records::natural_order;
 
-use crate::evaluator::{Evaluator, Written};
+use crate::evaluator::{Evaluator, WrittenOperation};
 use crate::machine::Machine;
 use crate::machine::resolve::Current;
 use crate::value::{Store, Type, Value, mask};
@@ -29,9 +29,9 @@ pub struct Operator {
     pub doc: &'static str,
     pub(crate) notation: Notation,
     /// Evaluates the operands as written, checks their types and applies the operator.
-    pub(crate) check: fn(&mut Evaluator, &Written) -> Value,
+    pub(crate) check: fn(&mut Evaluator, &WrittenOperation) -> Value,
     /// The result, or `None` while the operands are not known well enough.
-    fold: fn(&mut Machine, &Call) -> Option<Value>,
+    fold: fn(&mut Machine, &OperatorCall) -> Option<Value>,
 }
 
 /// How an operation that has not folded is printed.
@@ -47,7 +47,7 @@ pub(crate) enum Notation {
 }
 
 /// An operator applied to values.
-pub(crate) struct Call<'a> {
+pub(crate) struct OperatorCall<'a> {
     op: Op,
     ty: Type,
     operands: &'a [Value],
@@ -55,7 +55,7 @@ pub(crate) struct Call<'a> {
     is_final: bool,
 }
 
-impl std::ops::Index<usize> for Call<'_> {
+impl std::ops::Index<usize> for OperatorCall<'_> {
     type Output = Value;
 
     fn index(&self, position: usize) -> &Value {
@@ -200,7 +200,7 @@ impl Machine {
         }
         (op.info().fold)(
             self,
-            &Call {
+            &OperatorCall {
                 op,
                 ty,
                 operands,
@@ -216,8 +216,8 @@ impl Machine {
 const fn operator(
     signature: &'static str,
     doc: &'static str,
-    check: fn(&mut Evaluator, &Written) -> Value,
-    fold: fn(&mut Machine, &Call) -> Option<Value>,
+    check: fn(&mut Evaluator, &WrittenOperation) -> Value,
+    fold: fn(&mut Machine, &OperatorCall) -> Option<Value>,
 ) -> Operator {
     let mut end = 1;
     while signature.as_bytes()[0] == b'!' && signature.as_bytes()[end].is_ascii_lowercase() {

@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering;
 
-use super::{Call, Notation, Operator, operator};
-use crate::evaluator::{Evaluator, Want, Written};
+use super::{Notation, Operator, OperatorCall, operator};
+use crate::evaluator::{Evaluator, Want, WrittenOperation};
 use crate::limits;
 use crate::machine::Machine;
-use crate::machine::problem::About;
-use crate::machine::symbols::Table;
-use crate::value::{Kind, Type, Value};
+use crate::machine::problem::ErrorDetail;
+use crate::machine::symbols::NameTable;
+use crate::value::{Type, Value, ValueKind};
 
 pub(super) const CAST: Operator = operator(
     "!cast<type>(value) -> type",
@@ -32,7 +32,7 @@ pub(super) const ISA: Operator = operator(
             return Some(Value::small(1));
         }
         let settled =
-            m.store.kind(call[1]) == Kind::Def || (m.store.is_concrete(call[1]) && !m.is_convertible(wanted, ty));
+            m.store.kind(call[1]) == ValueKind::Def || (m.store.is_concrete(call[1]) && !m.is_convertible(wanted, ty));
         (settled || !m.store.is_record_type(wanted)).then_some(Value::small(0))
     },
 )
@@ -96,7 +96,7 @@ pub(super) const REPR: Operator = operator(
     },
 );
 
-fn about_type(e: &mut Evaluator, w: &Written, want: Want) -> Value {
+fn about_type(e: &mut Evaluator, w: &WrittenOperation, want: Want) -> Value {
     let ty = e.type_argument(w);
     let Some([operand]) = e.operands(w) else {
         return Value::POISON;
@@ -110,7 +110,7 @@ fn about_type(e: &mut Evaluator, w: &Written, want: Want) -> Value {
 }
 
 /// The def of this name or that there is none, unless it is too early to tell.
-fn named(m: &mut Machine, call: &Call, name: Value) -> Option<Option<Value>> {
+fn named(m: &mut Machine, call: &OperatorCall, name: Value) -> Option<Option<Value>> {
     if let Some(def) = m.def(name) {
         return Some(Some(def));
     }
@@ -118,41 +118,43 @@ fn named(m: &mut Machine, call: &Call, name: Value) -> Option<Option<Value>> {
     call.is_final.then(|| m.own_def(name, call.current))
 }
 
-fn fold_cast(m: &mut Machine, call: &Call) -> Option<Value> {
+fn fold_cast(m: &mut Machine, call: &OperatorCall) -> Option<Value> {
     match m.store.kind(call[0]) {
-        Kind::Def if call.ty == Type::STRING => Some(m.name_of(call[0])),
-        Kind::Int | Kind::Bit | Kind::Bits if call.ty == Type::STRING => m
+        ValueKind::Def if call.ty == Type::STRING => Some(m.name_of(call[0])),
+        ValueKind::Int | ValueKind::Bit | ValueKind::Bits if call.ty == Type::STRING => m
             .store
             .as_number(call[0])
             .map(|number| m.store.string(number.to_string())),
-        Kind::String if m.store.is_record_type(call.ty) => Some(match named(m, call, call[0])? {
-            Some(def) if m.is_a(m.store.type_of(def), call.ty) => def,
-            Some(def) => {
-                let message = format!(
-                    "`!cast` found `{}`, but that is not {}",
-                    m.store.text(call[0]),
-                    m.store.a_type(call.ty)
-                );
-                m.fail_about("type-mismatch", message, About::Def(def))
-            }
-            None => {
-                let message = format!(
-                    "`!cast<{}>` finds no def `{}`",
-                    m.store.type_name(call.ty),
-                    m.store.text(call[0])
-                );
-                m.fail_about(
-                    "unknown-name",
-                    message,
-                    About::Unknown(Table::Global, call[0].formatted(false)),
-                )
-            }
-        }),
+        ValueKind::String if m.store.is_record_type(call.ty) => {
+            Some(match named(m, call, call[0])? {
+                Some(def) if m.is_a(m.store.type_of(def), call.ty) => def,
+                Some(def) => {
+                    let message = format!(
+                        "`!cast` found `{}`, but that is not {}",
+                        m.store.text(call[0]),
+                        m.store.a_type(call.ty)
+                    );
+                    m.fail_about("type-mismatch", message, ErrorDetail::Def(def))
+                }
+                None => {
+                    let message = format!(
+                        "`!cast<{}>` finds no def `{}`",
+                        m.store.type_name(call.ty),
+                        m.store.text(call[0])
+                    );
+                    m.fail_about(
+                        "unknown-name",
+                        message,
+                        ErrorDetail::Unknown(NameTable::Global, call[0].formatted(false)),
+                    )
+                }
+            })
+        }
         _ => m.convert(call[0], call.ty),
     }
 }
 
-fn fold_instances(m: &mut Machine, call: &Call) -> Option<Value> {
+fn fold_instances(m: &mut Machine, call: &OperatorCall) -> Option<Value> {
     m.unsettled += 1;
     if !call[1].is_string() || (call.current.name != Value::NONE && !call.is_final) {
         return None;

@@ -2,10 +2,10 @@
 
 use memchr::memmem;
 
-use super::{Call, Operator, operator};
-use crate::evaluator::{Evaluator, Want, Written};
+use super::{Operator, OperatorCall, operator};
+use crate::evaluator::{Evaluator, Want, WrittenOperation};
 use crate::machine::Machine;
-use crate::value::{Kind, Type, Value};
+use crate::value::{Type, Value, ValueKind};
 
 pub(super) const STRCONCAT: Operator = operator(
     "!strconcat(a, b, ...) -> string",
@@ -104,13 +104,13 @@ pub(super) const TOUPPER: Operator = operator(
     },
 );
 
-fn unary(e: &mut Evaluator, w: &Written) -> Value {
+fn unary(e: &mut Evaluator, w: &WrittenOperation) -> Value {
     e.call(w, Type::STRING, [Want::ANY])
 }
 
 fn with_optional_int(
     e: &mut Evaluator,
-    w: &Written,
+    w: &WrittenOperation,
     ty: Type,
     second: Want,
     default: i64,
@@ -135,7 +135,7 @@ fn from(text: &[u8], start: i64) -> Option<&[u8]> {
     text.get(usize::try_from(start).ok()?..)
 }
 
-fn outside(m: &mut Machine, call: &Call, start: i64) -> Value {
+fn outside(m: &mut Machine, call: &OperatorCall, start: i64) -> Value {
     let length = m.store.bytes(call[0]).len();
     m.fail(
         "operator",
@@ -156,7 +156,7 @@ fn string(m: &mut Machine, text: &[u8], code: bool) -> Value {
     }
 }
 
-fn fold_interleave(m: &mut Machine, call: &Call) -> Option<Value> {
+fn fold_interleave(m: &mut Machine, call: &OperatorCall) -> Option<Value> {
     let items = m.store.as_list(call[0])?;
     let separator = m.store.as_bytes(call[1])?;
     let of_strings = m.store.element_type(m.store.type_of(call[0])) == Some(Type::STRING);
@@ -177,7 +177,7 @@ fn fold_interleave(m: &mut Machine, call: &Call) -> Option<Value> {
     Some(string(m, &text, code))
 }
 
-fn fold_subst(m: &mut Machine, call: &Call) -> Option<Value> {
+fn fold_subst(m: &mut Machine, call: &OperatorCall) -> Option<Value> {
     let kind = m.store.kind(call[0]);
     if !call
         .operands
@@ -187,9 +187,9 @@ fn fold_subst(m: &mut Machine, call: &Call) -> Option<Value> {
         return None;
     }
     match kind {
-        Kind::Def => Some(if call[0] == call[2] { call[1] } else { call[2] }),
+        ValueKind::Def => Some(if call[0] == call[2] { call[1] } else { call[2] }),
         // Three variables are compared by name, without waiting for their values.
-        Kind::Var => {
+        ValueKind::Var => {
             let chosen = if m.store.words(call[0]) == m.store.words(call[2]) {
                 call[1]
             } else {
@@ -200,10 +200,10 @@ fn fold_subst(m: &mut Machine, call: &Call) -> Option<Value> {
                     .var(m.store.words(chosen)[0], call.ty, m.store.mask(chosen)),
             )
         }
-        Kind::String if m.store.bytes(call[0]).is_empty() => {
+        ValueKind::String if m.store.bytes(call[0]).is_empty() => {
             Some(m.fail("operator", "`!subst` cannot replace an empty string"))
         }
-        Kind::String => {
+        ValueKind::String => {
             let [old, new, text] = [0, 1, 2].map(|position| m.store.bytes(call[position]));
             let mut result = Vec::with_capacity(text.len());
             let mut done = 0;

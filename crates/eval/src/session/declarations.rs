@@ -9,7 +9,7 @@ use super::{Evaluation, Field, Holder, Val};
 use crate::facts::Template;
 use crate::machine::print::Printer;
 use crate::machine::shapes::Shape;
-use crate::machine::symbols::{ClassData, Declared, Table};
+use crate::machine::symbols::{ClassData, Declared, NameTable};
 use crate::{ClassId, Global, Name, Signature, Type, TypeKind};
 
 /// A class. It displays as `--print-records` prints it.
@@ -106,7 +106,7 @@ impl Evaluation {
     pub fn aliases(&self) -> impl Iterator<Item = (&Global, Type)> {
         self.declared().filter_map(|declared| {
             self.alias(Name(declared.key().1))
-                .filter(|_| declared.key().0 == Table::Alias)
+                .filter(|_| declared.key().0 == NameTable::Alias)
         })
     }
 
@@ -125,7 +125,7 @@ impl Evaluation {
 
     /// The class with this id.
     pub fn class_named(&self, id: ClassId) -> Option<Class<'_>> {
-        self.note_read(self.m.known_symbol_cell(Table::Class, id.0)?);
+        self.note_read(self.m.known_symbol_cell(NameTable::Class, id.0)?);
         self.m
             .peek_class(id.0)
             .map(|class| self.class_handle(class))
@@ -141,7 +141,7 @@ impl Evaluation {
 
     /// The global `defvar` or the defset of this name.
     pub fn global(&self, name: Name) -> Option<&Global> {
-        if let Declared::Global(global) = self.m.peek(Table::Global, name.0)? {
+        if let Declared::Global(global) = self.m.peek(NameTable::Global, name.0)? {
             Some(global)
         } else {
             None
@@ -150,7 +150,7 @@ impl Evaluation {
 
     /// The `deftype` of this name, with its type.
     pub fn alias(&self, name: Name) -> Option<(&Global, Type)> {
-        let Declared::Alias(alias) = self.m.peek(Table::Alias, name.0)? else {
+        let Declared::Alias(alias) = self.m.peek(NameTable::Alias, name.0)? else {
             return None;
         };
         Some((alias, Type::of_operand(alias.value)))
@@ -160,9 +160,9 @@ impl Evaluation {
     pub fn signature(&self, template: Template) -> Option<&Signature> {
         match self.m.peek(
             if template.is_multiclass {
-                Table::Multiclass
+                NameTable::Multiclass
             } else {
-                Table::Class
+                NameTable::Class
             },
             template.name.0,
         )? {

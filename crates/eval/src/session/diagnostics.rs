@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Evaluation;
 use super::scratch::syntax_diagnostic;
-use crate::machine::problem::{About, Frame, Misfit, Problem, Problems};
-use crate::machine::symbols::{Declared, Table};
+use crate::machine::problem::{ErrorDetail, ErrorFrame, EvalProblem, EvalProblems, Misfit};
+use crate::machine::symbols::{Declared, NameTable};
 use crate::{
     ClassId, Diagnostic, DiagnosticKind, File, Link, Name, Origin, Severity, Site, Unknown, Value,
     spelling,
@@ -25,23 +25,23 @@ const MOST_MISFITS: usize = 1000;
 
 /// What several problems can have in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Cause {
+enum SharedCause {
     /// Something in a class or multiclass, which fails for each of them.
     Site(Site),
     /// One unknown name, in one file.
     Name(Value, File),
 }
 
-struct Placed<'a> {
-    problem: &'a Problem,
+struct PlacedProblem<'a> {
+    problem: &'a EvalProblem,
     site: Site,
-    cause: Cause,
+    cause: SharedCause,
     misfit: Option<Misfit>,
 }
 
 /// How much a pass had taken in at some time.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Extent {
+pub(super) struct PassExtent {
     walk_diagnostics: usize,
     files: usize,
     units: usize,
@@ -51,8 +51,8 @@ pub(super) struct Extent {
 type Suggestions = FxHashMap<(Value, u32), Option<Value>>;
 
 impl Evaluation {
-    pub(super) fn extent(&self) -> Extent {
-        Extent {
+    pub(super) fn extent(&self) -> PassExtent {
+        PassExtent {
             walk_diagnostics: self.walk.diagnostics.len(),
             files: self.pass.lowered.len(),
             units: self.units.order.len(),
@@ -60,11 +60,11 @@ impl Evaluation {
     }
 
     pub(super) fn all_diagnostics(&self) -> Vec<Diagnostic> {
-        self.diagnostics_after(Extent::default())
+        self.diagnostics_after(PassExtent::default())
     }
 
     /// Everything to report for what was taken in after `before`: by file for syntax, then in order.
-    pub(super) fn diagnostics_after(&self, before: Extent) -> Vec<Diagnostic> {
+    pub(super) fn diagnostics_after(&self, before: PassExtent) -> Vec<Diagnostic> {
         let mut all = self.walk.diagnostics[before.walk_diagnostics..].to_vec();
         for (inclusion, lowered) in &self.pass.lowered[before.files..] {
             let file = self.walk.inclusions[*inclusion].variant.file;
@@ -84,7 +84,7 @@ impl Evaluation {
         all
     }
 
-    fn problems_from(&self, first_unit: usize) -> impl Iterator<Item = &Problems> {
+    fn problems_from(&self, first_unit: usize) -> impl Iterator<Item = &EvalProblems> {
         self.units.order[first_unit..].iter().filter_map(|id| {
             self.units.slots[id.index()]
                 .memo
@@ -106,13 +106,13 @@ impl Evaluation {
     pub fn lacks_names(&self) -> bool {
         self.problems_from(0)
             .flat_map(|problems| &problems.list)
-            .any(|problem| matches!(problem.about, About::Unknown(..)))
+            .any(|problem| matches!(problem.about, ErrorDetail::Unknown(..)))
     }
 
     /// How many different names are written and not defined. Many suggest a part of some other root.
     pub fn unknown_names(&self) -> usize {
-        let written = |problem: &Problem| {
-            let About::Unknown(_, name) = problem.about else {
+        let written = |problem: &EvalProblem| {
+            let ErrorDetail::Unknown(_, name) = problem.about else {
                 return None;
             };
             (self.source(problem.site) == self.text(Name(name))).then_some(name)
@@ -124,7 +124,7 @@ impl Evaluation {
             .len()
     }
 
-    pub(super) fn describe(&self, problems: &[&Problems]) -> Vec<Diagnostic> {
+    pub(super) fn describe(&self, problems: &[&EvalProblems]) -> Vec<Diagnostic> {
         if problems.iter().all(|problems| problems.list.is_empty()) {
             return Vec::new();
         }
@@ -138,9 +138,9 @@ impl Evaluation {
             .filter_map(|problem| self.place_problem(problem, &misfits))
             .collect();
 
-        let mut groups: FxHashMap<(Cause, &str), Vec<Site>> = FxHashMap::default();
+        let mut groups: FxHashMap<(SharedCause, &str), Vec<Site>> = FxHashMap::default();
         let mut sites = FxHashSet::default();
-        let mut is_first = |placed: &Placed<'_>, code: &'static str| {
+        let mut is_first = |placed: &PlacedProblem<'_>, code: &'static str| {
             sites.insert((placed.cause, code, placed.site))
         };
         let placed: Vec<_> = placed
@@ -159,7 +159,7 @@ impl Evaluation {
                 .push(placed.site);
         }
         let mut suggestions = Suggestions::default();
-        let describe = |placed: &Placed| {
+        let describe = |placed: &PlacedProblem| {
             let group: &[Site] = groups
                 .get(&(placed.cause, placed.problem.code))
                 .map_or(&[], Vec::as_slice);
@@ -171,7 +171,7 @@ impl Evaluation {
     }
 
     /// Leaves out the unknown names that an earlier error may have kept from being defined.
-    fn without_echoes<'a>(&self, statements: &[&'a Problems]) -> Vec<&'a Problem> {
+    fn without_echoes<'a>(&self, statements: &[&'a EvalProblems]) -> Vec<&'a EvalProblem> {
         let mut includes = self
             .walk
             .inclusions
@@ -179,10 +179,10 @@ impl Evaluation {
             .flat_map(|inclusion| &inclusion.includes);
         let lacks_a_file: bool = includes.any(|include| include.inclusion.is_none());
         let mut gaps: FxHashSet<&[Value]> = FxHashSet::default();
-        let mut kept: Vec<&Problem> = Vec::new();
+        let mut kept: Vec<&EvalProblem> = Vec::new();
         for statement in statements {
-            let echoes = |problem: &Problem| {
-                let About::Unknown(_, name) = problem.about else {
+            let echoes = |problem: &EvalProblem| {
+                let ErrorDetail::Unknown(_, name) = problem.about else {
                     return false;
                 };
                 lacks_a_file || gaps.iter().any(|pieces| self.holds_pieces(name, pieces))
@@ -214,30 +214,34 @@ impl Evaluation {
             .is_some()
     }
 
-    fn place_problem<'a>(&self, problem: &'a Problem, misfits: &[&Misfit]) -> Option<Placed<'a>> {
+    fn place_problem<'a>(
+        &self,
+        problem: &'a EvalProblem,
+        misfits: &[&Misfit],
+    ) -> Option<PlacedProblem<'a>> {
         let origin = problem.trail.iter().rev().find_map(|frame| {
-            if let Frame::Record(origin) = frame {
+            if let ErrorFrame::Record(origin) = frame {
                 Some(&**origin)
             } else {
                 None
             }
         });
-        let mut placed = Placed {
+        let mut placed = PlacedProblem {
             problem,
             site: problem.site,
-            cause: Cause::Site(problem.site),
+            cause: SharedCause::Site(problem.site),
             misfit: None,
         };
         let cause = match problem.about {
-            About::Check(site) => Some(site),
+            ErrorDetail::Check(site) => Some(site),
             _ => self.failing_assignment(&problem.trail),
         };
-        if let About::Stuck(stuck) = problem.about
+        if let ErrorDetail::Stuck(stuck) = problem.about
             && let Some(misfit) = self.misfit_for(stuck, origin, cause, misfits)
         {
-            return Some(Placed {
+            return Some(PlacedProblem {
                 site: misfit.site,
-                cause: Cause::Site(misfit.site),
+                cause: SharedCause::Site(misfit.site),
                 misfit: Some(misfit),
                 ..placed
             });
@@ -247,39 +251,39 @@ impl Evaluation {
             (Some(cause), _)
                 if problem.severity == Severity::Note || self.is_direct(cause, problem, origin) =>
             {
-                (placed.site, placed.cause) = (cause, Cause::Site(cause))
+                (placed.site, placed.cause) = (cause, SharedCause::Site(cause))
             }
-            (Some(cause), _) => placed.cause = Cause::Site(cause),
-            (None, About::Unknown(_, name)) => {
-                placed.cause = Cause::Name(name, self.unit(problem.site.unit)?.file)
+            (Some(cause), _) => placed.cause = SharedCause::Site(cause),
+            (None, ErrorDetail::Unknown(_, name)) => {
+                placed.cause = SharedCause::Name(name, self.unit(problem.site.unit)?.file)
             }
-            (None, About::Def(_)) => {
-                placed.cause = Cause::Site(origin.map_or(problem.site, Origin::def_site))
+            (None, ErrorDetail::Def(_)) => {
+                placed.cause = SharedCause::Site(origin.map_or(problem.site, Origin::def_site))
             }
             (None, _) => {}
         }
         Some(placed)
     }
 
-    fn is_direct(&self, cause: Site, problem: &Problem, origin: Option<&Origin>) -> bool {
+    fn is_direct(&self, cause: Site, problem: &EvalProblem, origin: Option<&Origin>) -> bool {
         let through_a_template =
-            |frame: &Frame| matches!(frame, Frame::Class(_) | Frame::Instance(..));
+            |frame: &ErrorFrame| matches!(frame, ErrorFrame::Class(_) | ErrorFrame::Instance(..));
         cause.unit == problem.site.unit
             && origin.is_none_or(|origin| origin.link == Link::Def)
             && !problem.trail.iter().any(through_a_template)
     }
 
     /// The value that was last given to the field that failed.
-    fn failing_assignment(&self, trail: &[Frame]) -> Option<Site> {
-        let [Frame::Field(field), holder, ..] = trail else {
+    fn failing_assignment(&self, trail: &[ErrorFrame]) -> Option<Site> {
+        let [ErrorFrame::Field(field), holder, ..] = trail else {
             return None;
         };
         let history = match holder {
-            Frame::Class(class) | Frame::Instance(class, _) => {
+            ErrorFrame::Class(class) | ErrorFrame::Instance(class, _) => {
                 self.class_history(ClassId(*class), Name(*field))
             }
-            Frame::Record(origin) => self.origin_history(origin, Name(*field), None),
-            Frame::Field(_) => return None,
+            ErrorFrame::Record(origin) => self.origin_history(origin, Name(*field), None),
+            ErrorFrame::Field(_) => return None,
         };
         let whole = history
             .iter()
@@ -336,13 +340,13 @@ impl Evaluation {
     /// The diagnostic for one problem, or for all `uses` that have its cause.
     fn diagnostic(
         &self,
-        placed: &Placed,
+        placed: &PlacedProblem,
         uses: Option<&[Site]>,
         suggestions: &mut Suggestions,
     ) -> Option<Diagnostic> {
         let problem = placed.problem;
         let site = match placed.cause {
-            Cause::Site(cause) if uses.is_some() => cause,
+            SharedCause::Site(cause) if uses.is_some() => cause,
             _ => placed.site,
         };
         let mut diagnostic = Diagnostic::new(
@@ -357,7 +361,7 @@ impl Evaluation {
             None => self.explain(problem, &mut diagnostic, &mut related, suggestions),
         }
         match (placed.cause, uses) {
-            (Cause::Site(_), Some(uses)) => {
+            (SharedCause::Site(_), Some(uses)) => {
                 diagnostic.message += &format!(" (for {} uses)", uses.len());
                 related.extend(
                     uses.iter()
@@ -365,7 +369,7 @@ impl Evaluation {
                         .map(|&used| (used, "used here".to_owned())),
                 );
             }
-            (Cause::Name(..), Some(uses)) => {
+            (SharedCause::Name(..), Some(uses)) => {
                 diagnostic.message += &format!(" (used {} times in this file)", uses.len());
                 related.extend(
                     uses[1..]
@@ -377,8 +381,10 @@ impl Evaluation {
                     unknown.is_repeated = true;
                 }
             }
-            (Cause::Site(cause), None) => related.push((cause, "this is what fails".to_owned())),
-            (Cause::Name(..), None) => {}
+            (SharedCause::Site(cause), None) => {
+                related.push((cause, "this is what fails".to_owned()))
+            }
+            (SharedCause::Name(..), None) => {}
         }
         for frame in &problem.trail {
             self.trace(frame, &mut related);
@@ -414,13 +420,13 @@ impl Evaluation {
         };
     }
 
-    fn trace(&self, frame: &Frame, related: &mut Vec<(Site, String)>) {
+    fn trace(&self, frame: &ErrorFrame, related: &mut Vec<(Site, String)>) {
         match frame {
-            Frame::Instance(class, site) => related.push((
+            ErrorFrame::Instance(class, site) => related.push((
                 *site,
                 format!("in this instance of `{}`", self.text(Name(*class))),
             )),
-            Frame::Record(origin) => {
+            ErrorFrame::Record(origin) => {
                 let label = |link: &Origin| {
                     if link.link == Link::Def {
                         "in this def".to_owned()
@@ -435,7 +441,7 @@ impl Evaluation {
                         .map(|link| (link.site, label(link))),
                 );
             }
-            Frame::Field(_) | Frame::Class(_) => {}
+            ErrorFrame::Field(_) | ErrorFrame::Class(_) => {}
         }
     }
 
@@ -443,20 +449,20 @@ impl Evaluation {
     /// further: the other party, or a similar name.
     fn explain(
         &self,
-        problem: &Problem,
+        problem: &EvalProblem,
         diagnostic: &mut Diagnostic,
         related: &mut Vec<(Site, String)>,
         suggestions: &mut Suggestions,
     ) {
         let mut written = self.source(problem.site).to_owned();
         match problem.about {
-            About::Def(def) => {
+            ErrorDetail::Def(def) => {
                 if let Some(record) = self.val(def).as_record() {
                     related.push((record.origin().site, "defined here".to_owned()));
                     written = record.name().into_owned();
                 }
             }
-            About::Declared(table, name) => {
+            ErrorDetail::Declared(table, name) => {
                 related.extend(
                     self.declaration(table, name)
                         .map(|site| (site, "declared here".to_owned())),
@@ -470,8 +476,9 @@ impl Evaluation {
             "newer-syntax" => DiagnosticKind::NewerSyntax,
             _ => DiagnosticKind::Other,
         };
-        let (About::Unknown(_, name) | About::Field(_, name) | About::Misspelt(name, _)) =
-            problem.about
+        let (ErrorDetail::Unknown(_, name)
+        | ErrorDetail::Field(_, name)
+        | ErrorDetail::Misspelt(name, _)) = problem.about
         else {
             return;
         };
@@ -481,15 +488,15 @@ impl Evaluation {
             ..Unknown::default()
         };
         unknown.is_computed =
-            matches!(problem.about, About::Unknown(..)) && written != unknown.name;
-        if let About::Unknown(table, _) = problem.about
+            matches!(problem.about, ErrorDetail::Unknown(..)) && written != unknown.name;
+        if let ErrorDetail::Unknown(table, _) = problem.about
             && let Some(later) = self.declaration(table, name)
         {
             diagnostic.message +=
                 "; its definition comes later, and must come before its first use";
             related.push((later, "defined here".to_owned()));
             unknown.defined_later = self.locate(later);
-        } else if let About::Misspelt(_, meant) = problem.about {
+        } else if let ErrorDetail::Misspelt(_, meant) = problem.about {
             unknown.meant = meant.map(|meant| self.m.store.text(meant).into_owned());
         } else if let Some(similar) = self.similar_name(problem.about, suggestions) {
             let meant = self.m.store.text(similar).into_owned();
@@ -499,12 +506,12 @@ impl Evaluation {
         diagnostic.kind = DiagnosticKind::Unknown(unknown);
     }
 
-    fn similar_name(&self, about: About, suggestions: &mut Suggestions) -> Option<Value> {
+    fn similar_name(&self, about: ErrorDetail, suggestions: &mut Suggestions) -> Option<Value> {
         let (name, scope, candidates): (Value, u32, &mut dyn Iterator<Item = Value>) = match about {
-            About::Unknown(table, name) => {
+            ErrorDetail::Unknown(table, name) => {
                 (name, u32::MAX - table as u32, &mut self.names_in(table))
             }
-            About::Field(shape, name) => (
+            ErrorDetail::Field(shape, name) => (
                 name,
                 shape.0,
                 &mut self.m.shapes[shape]
@@ -524,16 +531,16 @@ impl Evaluation {
             .or_insert_with(|| spelling::closest(&self.m.store.text(name), spelled))
     }
 
-    fn declaration(&self, table: Table, name: Value) -> Option<Site> {
+    fn declaration(&self, table: NameTable, name: Value) -> Option<Site> {
         let def = || {
             self.record(&self.text(Name(name)))
-                .filter(|_| table == Table::Global)
+                .filter(|_| table == NameTable::Global)
                 .map(|record| record.origin().site)
         };
         self.m.peek(table, name).map(Declared::site).or_else(def)
     }
 
-    fn names_in(&self, table: Table) -> impl Iterator<Item = Value> {
+    fn names_in(&self, table: NameTable) -> impl Iterator<Item = Value> {
         let declared = self
             .m
             .declared
@@ -546,7 +553,7 @@ impl Evaluation {
             .records
             .order
             .iter()
-            .take_while(move |_| table == Table::Global)
+            .take_while(move |_| table == NameTable::Global)
             .map(|&id| self.m.records[id].name);
         declared.chain(defs.filter(|name| name.is_string()))
     }

@@ -169,7 +169,7 @@ impl Evaluation {
     }
 
     pub(super) fn class_history(&self, class: ClassId, field: Name) -> Vec<Assigned> {
-        let mut search = Search {
+        let mut search = HistorySearch {
             eval: self,
             field,
             through: Vec::new(),
@@ -186,7 +186,7 @@ impl Evaluation {
         field: Name,
         ty: Option<Type>,
     ) -> Vec<Assigned> {
-        let mut search = Search {
+        let mut search = HistorySearch {
             eval: self,
             field,
             through: Vec::new(),
@@ -202,14 +202,14 @@ impl Evaluation {
     }
 }
 
-struct Search<'a> {
+struct HistorySearch<'a> {
     eval: &'a Evaluation,
     field: Name,
     through: Vec<Site>,
     found: Vec<Assigned>,
 }
 
-impl Search<'_> {
+impl HistorySearch<'_> {
     /// Marks the winners, from the last assignment back to one that leaves nothing of the earlier ones.
     fn finish(mut self, ty: Option<Type>) -> Vec<Assigned> {
         let width = ty.and_then(|ty| self.eval.m.store.width(ty));

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Evaluation, Snapshot};
 use crate::facts::{CallFact, LoopFact, Template, ValueFact, Within};
-use crate::machine::expand::{Entry, Expansion, Loop};
+use crate::machine::expand::{BodyEntry, ExpandState, Loop};
 use crate::machine::resolve::Bindings;
 use crate::value::{Halt, mask};
 use crate::{Interrupted, Site, UnitId, Value, limits};
@@ -63,7 +63,7 @@ impl Evaluation {
         let mut taken = Taken::default();
         let mut seen = FxHashSet::default();
         let mut tried = FxHashSet::default();
-        let first = self.inside_loops(unit, fact.within, vec![Entry::Gap(fact.value)]);
+        let first = self.inside_loops(unit, fact.within, vec![BodyEntry::Gap(fact.value)]);
         let mut pending = vec![(
             Site {
                 unit,
@@ -76,7 +76,7 @@ impl Evaluation {
             let mut waiting = Vec::new();
             for entry in self.expanded(&entries, Bindings::default(), template.is_none()) {
                 match entry {
-                    Entry::Gap(value)
+                    BodyEntry::Gap(value)
                         if template.is_none()
                             || self.m.store.mask(value) & mask::VARIABLES & !mask::PLAIN == 0 =>
                     {
@@ -113,8 +113,8 @@ impl Evaluation {
         &mut self,
         own: UnitId,
         template: Template,
-        entries: &[Entry],
-        pending: &mut Vec<(Site, Vec<Entry>)>,
+        entries: &[BodyEntry],
+        pending: &mut Vec<(Site, Vec<BodyEntry>)>,
     ) -> bool {
         let calls: Vec<_> = self
             .calls_of(template)
@@ -141,11 +141,16 @@ impl Evaluation {
         calls.iter().any(|(unit, _)| *unit == own)
     }
 
-    fn expanded(&mut self, entries: &[Entry], bindings: Bindings, is_final: bool) -> Vec<Entry> {
+    fn expanded(
+        &mut self,
+        entries: &[BodyEntry],
+        bindings: Bindings,
+        is_final: bool,
+    ) -> Vec<BodyEntry> {
         let mut results = Vec::new();
         self.m.expand(
             entries,
-            &mut Expansion {
+            &mut ExpandState {
                 bindings,
                 through: None,
                 is_final,
@@ -155,13 +160,18 @@ impl Evaluation {
         results
     }
 
-    fn inside_loops(&self, unit: UnitId, within: Within, entries: Vec<Entry>) -> Vec<Entry> {
+    fn inside_loops(
+        &self,
+        unit: UnitId,
+        within: Within,
+        entries: Vec<BodyEntry>,
+    ) -> Vec<BodyEntry> {
         let fact =
             |within: Within| -> Option<&LoopFact> { self.facts(unit).loops.get(within? as usize) };
         std::iter::successors(fact(within), |inner| fact(inner.within)).fold(
             entries,
             |entries, &LoopFact { variable, list, .. }| {
-                vec![Entry::Loop(Loop {
+                vec![BodyEntry::Loop(Loop {
                     site: Site::default(),
                     variable,
                     list,

@@ -1,7 +1,7 @@
 //! What an evaluation still shares with the one that it started from.
 
 use super::{Class, Evaluation, Record};
-use crate::value::Kind;
+use crate::value::ValueKind;
 
 impl Evaluation {
     /// How many of its first records, and how many of its last, are the very ones of `other`. They
@@ -26,7 +26,8 @@ impl Evaluation {
     /// The record that a shared one would name here, where it names `record` in the other evaluation.
     pub fn counterpart(&self, record: Record) -> Option<Record<'_>> {
         let def = record.def().value;
-        let is_def = def.index() < self.m.store.nodes.len() && self.m.store.kind(def) == Kind::Def;
+        let is_def =
+            def.index() < self.m.store.nodes.len() && self.m.store.kind(def) == ValueKind::Def;
         let id = is_def.then(|| self.m.peek_record(def))??;
         Some(self.by_id(id))
     }

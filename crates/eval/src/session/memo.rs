@@ -10,7 +10,7 @@ use crate::hir::{Span, Statement, StmtKind};
 use crate::limits::{self, Limit};
 use crate::machine::Machine;
 use crate::machine::cells::{Read, Write};
-use crate::machine::problem::{About, Problem, Problems};
+use crate::machine::problem::{ErrorDetail, EvalProblem, EvalProblems};
 use crate::machine::symbols::Declared;
 use crate::value::{Halt, Type};
 use crate::{RecordId, Severity, Site, UnitId};
@@ -23,7 +23,7 @@ pub(super) struct Memo {
     inputs: Option<(u64, u64)>,
     reads: Box<[Read]>,
     /// Each type whose instances it asked for, with a digest of those that there were before it.
-    censuses: Box<[(Type, u64)]>,
+    instance_digests: Box<[(Type, u64)]>,
     /// Its first anonymous number, if it spelled one of its own.
     first_number: Option<u32>,
     work: u64,
@@ -35,7 +35,7 @@ pub(super) struct Memo {
     declared: Box<[Declared]>,
     anonymous_count: u32,
     pub opening: Opening,
-    pub problems: Option<Box<Problems>>,
+    pub problems: Option<Box<EvalProblems>>,
     pub facts: Option<Box<Facts>>,
 }
 
@@ -60,9 +60,9 @@ impl Memo {
                 .is_none_or(|first| first == m.numbering.next)
             && m.cells.hold(&self.reads)
             && self
-                .censuses
+                .instance_digests
                 .iter()
-                .all(|&(ty, digest)| m.census_digest(ty, usize::MAX) == digest)
+                .all(|&(ty, digest)| m.instances_digest(ty, usize::MAX) == digest)
     }
 
     fn replay(&self, m: &mut Machine) {
@@ -107,7 +107,7 @@ impl Marks {
         m.instances.truncate(self.records);
         m.defsets.truncate(self.defsets);
         m.close_anonymous_names(0);
-        m.problems = Problems::default();
+        m.problems = EvalProblems::default();
     }
 }
 
@@ -180,8 +180,8 @@ impl Evaluation {
         memo.first_number = m.numbering.spelled.then_some(first_number);
         if m.cells.tracking {
             let asked = std::mem::take(&mut m.instances.asked).into_iter();
-            memo.censuses = asked
-                .map(|ty| (ty, m.census_digest(ty, marks.records)))
+            memo.instance_digests = asked
+                .map(|ty| (ty, m.instances_digest(ty, marks.records)))
                 .collect();
             (memo.reads, memo.writes) = m.cells.trace();
         }
@@ -215,7 +215,7 @@ impl Evaluation {
             }
         }
         memo.problems = (!m.problems.is_empty()).then(|| Box::new(std::mem::take(&mut m.problems)));
-        m.problems = Problems::default();
+        m.problems = EvalProblems::default();
         Ok(memo)
     }
 }
@@ -235,7 +235,7 @@ fn give_up(
         span: statement.stmt.name().unwrap_or(Span::token(0)),
         ..whole
     };
-    m.problems.list.push(Problem {
+    m.problems.list.push(EvalProblem {
         severity: Severity::Error,
         code: "limit",
         message: limit.message(),
@@ -244,7 +244,7 @@ fn give_up(
             .take()
             .filter(|_| limit == Limit::Recursion)
             .unwrap_or(site),
-        about: About::Nothing,
+        about: ErrorDetail::Nothing,
         trail: Vec::new(),
     });
     m.problems.gaps.extend(

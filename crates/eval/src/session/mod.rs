@@ -33,7 +33,7 @@ pub use snapshot::{Derived, Snapshot};
 pub use units::Unit;
 pub use values::{Dag, Fold, Val, View};
 
-use crate::language::Language;
+use crate::language::LanguageVersion;
 use crate::machine::Machine;
 use crate::{Database, Root, Walk};
 
@@ -69,7 +69,7 @@ impl Evaluation {
             walk,
             m: Machine::new(
                 is_interactive,
-                Language::of(root.llvm_version),
+                LanguageVersion::of(root.llvm_version),
                 source_bytes,
             ),
             units: units::Units::new(is_interactive, source_bytes / 64),
@@ -109,7 +109,7 @@ impl Evaluation {
     /// Whether a pass over `root` can start from these memos.
     fn can_be_reused_for(&self, root: &Root) -> bool {
         self.m.cells.tracking
-            && self.m.store.language == Language::of(root.llvm_version)
+            && self.m.store.language == LanguageVersion::of(root.llvm_version)
             && !self.has_outgrown(128 << 20, 4)
     }
 

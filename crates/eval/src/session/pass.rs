@@ -10,7 +10,7 @@ use super::units::Whereabouts;
 use crate::evaluator::{Context, NestedIncludes, NestedStep, Opening};
 use crate::hir::{Statement, StmtKind};
 use crate::{
-    Database, Diagnostic, File, Inclusion, Interrupted, Lowered, Step, Text, UnitId, Walk,
+    Database, Diagnostic, File, FileStep, Inclusion, Interrupted, Lowered, Text, UnitId, Walk,
 };
 
 #[derive(Clone)]
@@ -131,15 +131,15 @@ impl Evaluation {
                 .get(frame.next)
                 .filter(|_| !self.pass.exhausted)
             {
-                Some(&Step::Run(offset, _))
+                Some(&FileStep::Run(offset, _))
                     if until.is_some_and(|stop| stop.0 == inclusion && stop.1 <= offset.into()) =>
                 {
                     break;
                 }
-                Some(Step::Run(..)) if crate::interrupt::is_raised() => {
+                Some(FileStep::Run(..)) if crate::interrupt::is_raised() => {
                     return Err(Interrupted);
                 }
-                Some(Step::Run(offset, statement)) => {
+                Some(FileStep::Run(offset, statement)) => {
                     frame.next += 1;
                     let offset = *offset;
                     let statement = statement.clone();
@@ -147,7 +147,7 @@ impl Evaluation {
                     self.take(db, inclusion, offset, statement)
                         .inspect_err(|_| self.rewind_to_last(|_| true))?;
                 }
-                Some(Step::Close) => {
+                Some(FileStep::Close) => {
                     frame.next += 1;
                     self.m.store.start_budget(u64::MAX);
                     self.pass.context.close(&mut self.m);
@@ -285,7 +285,7 @@ impl Evaluation {
     ) {
         self.pass.progress[inclusion] = u32::MAX;
         for step in &self.load(db, inclusion).steps {
-            let Step::Run(offset, statement) = step else {
+            let FileStep::Run(offset, statement) = step else {
                 steps.push(NestedStep::Close);
                 continue;
             };

@@ -9,7 +9,7 @@ use super::remembered::note_untracked_read;
 use super::{Class, Evaluation, Val};
 use crate::machine::numbering;
 use crate::machine::records::Finished;
-use crate::machine::shapes::{FieldSlot, Layout, Shape};
+use crate::machine::shapes::{FieldLayout, FieldSlot, Shape};
 use crate::{ClassId, DefId, Name, Origin, RecordId, RecordKind, Type, UnitId, Value, lock};
 
 /// A def, or a class used as a value. It displays as `--print-records` prints it.
@@ -343,7 +343,7 @@ impl fmt::Display for Record<'_> {
 
 impl<'a> Holder<'a> {
     #[inline]
-    fn parts(self) -> (&'a Layout, &'a [Value]) {
+    fn parts(self) -> (&'a FieldLayout, &'a [Value]) {
         match self {
             Holder::Class(class) => (&class.shape().layout, &class.data.values),
             Holder::Record(record) => (&record.shape().layout, &record.data().values),

@@ -11,12 +11,12 @@ use super::{Evaluation, Snapshot};
 use crate::evaluator::{Context, Evaluator, NestedIncludes};
 use crate::facts::CompletionScope;
 use crate::hir::{Statement, StmtKind};
-use crate::machine::problem::Problems;
+use crate::machine::problem::EvalProblems;
 use crate::machine::resolve::Bindings;
 use crate::value::Halt;
 use crate::{
-    Database, Diagnostic, DiagnosticKind, File, Interrupted, Location, Lowered, RecordId, Severity,
-    Site, Step, Text, Value, limits,
+    Database, Diagnostic, DiagnosticKind, File, FileStep, Interrupted, Location, Lowered, RecordId,
+    Severity, Site, Text, Value, limits,
 };
 
 impl Snapshot {
@@ -81,7 +81,7 @@ impl Evaluation {
             self.scratch = Some(Marks::begin(&mut self.m, SCRATCH, allowed));
         }
         self.m.store.start_budget(allowed);
-        self.m.problems = Problems::default();
+        self.m.problems = EvalProblems::default();
     }
 
     pub(super) fn end_scratch(&mut self) {
@@ -125,7 +125,7 @@ impl Evaluation {
             Some(Halt::Interrupted) => return Err(Interrupted),
             Some(Halt::Exceeded(limit)) => {
                 self.m.store.start_budget(u64::MAX);
-                self.m.problems = Problems::default();
+                self.m.problems = EvalProblems::default();
                 value = self.m.fail("limit", limit.message());
             }
             None => {}
@@ -201,7 +201,7 @@ impl Evaluation {
 /// The last statement that starts at or before `offset`, and where it does.
 fn last_statement(lowered: &Lowered, offset: TextSize) -> Option<(TextSize, &Arc<Statement>)> {
     lowered.steps.iter().rev().find_map(|step| match step {
-        Step::Run(start, statement) if *start <= offset => Some((*start, statement)),
+        FileStep::Run(start, statement) if *start <= offset => Some((*start, statement)),
         _ => None,
     })
 }

@@ -7,7 +7,7 @@ use std::ops::BitOr;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Evaluation, Record};
-use crate::value::Kind;
+use crate::value::ValueKind;
 use crate::{BitRange, ClassId, DefId, Name, Op, Run, Type, Value};
 
 /// A value with the evaluation that it belongs to. It displays as llvm-tblgen prints it; a
@@ -95,39 +95,39 @@ impl<'a> Val<'a> {
         let store = &self.eval.m.store;
         let value = self.value;
         match store.kind(value) {
-            Kind::Unset => View::Unset,
-            Kind::Poison => View::Failed,
-            Kind::Bit => View::Bit(value == Value::TRUE),
-            Kind::Int => self.as_int().map_or(View::Failed, View::Int),
-            Kind::String => View::String {
+            ValueKind::Unset => View::Unset,
+            ValueKind::Poison => View::Failed,
+            ValueKind::Bit => View::Bit(value == Value::TRUE),
+            ValueKind::Int => self.as_int().map_or(View::Failed, View::Int),
+            ValueKind::String => View::String {
                 bytes: store.bytes(value),
                 is_code: value.is_code(),
             },
-            Kind::Bits => View::Bits,
-            Kind::List => View::List(store.words(value)),
-            Kind::Dag => View::Dag(Dag {
+            ValueKind::Bits => View::Bits,
+            ValueKind::List => View::List(store.words(value)),
+            ValueKind::Dag => View::Dag(Dag {
                 eval: self.eval,
                 words: store.words(value),
             }),
-            Kind::Def => self.as_record().map_or(View::Failed, View::Def),
-            Kind::Anonymous => View::AnonymousName,
-            Kind::Var => View::Var(Name(store.words(value)[0])),
-            Kind::VarBit => {
+            ValueKind::Def => self.as_record().map_or(View::Failed, View::Def),
+            ValueKind::Anonymous => View::AnonymousName,
+            ValueKind::Var => View::Var(Name(store.words(value)[0])),
+            ValueKind::VarBit => {
                 View::VarBit(store.words(value)[0], store.words(value)[1].index() as u32)
             }
-            Kind::Field => View::Field(store.words(value)[0], Name(store.words(value)[1])),
-            Kind::Instance => View::Instance(ClassId(store.words(value)[0])),
-            Kind::Op if self.type_operand().is_some() => {
+            ValueKind::Field => View::Field(store.words(value)[0], Name(store.words(value)[1])),
+            ValueKind::Instance => View::Instance(ClassId(store.words(value)[0])),
+            ValueKind::Op if self.type_operand().is_some() => {
                 View::Operation(store.node(value).op, &store.words(value)[1..])
             }
-            Kind::Op => View::Operation(store.node(value).op, store.words(value)),
+            ValueKind::Op => View::Operation(store.node(value).op, store.words(value)),
         }
     }
 
     /// The `T` of an `!isa<T>`, `!exists<T>` or `!instances<T>` that has not folded.
     pub fn type_operand(self) -> Option<Type> {
         let store = &self.eval.m.store;
-        let words = store.of_kind(self.value, Kind::Op)?;
+        let words = store.of_kind(self.value, ValueKind::Op)?;
         let notation = store.node(self.value).op.info().notation;
         (notation == crate::operators::Notation::TypeOperand).then(|| Type::of_operand(words[0]))
     }
@@ -156,7 +156,7 @@ impl<'a> Val<'a> {
 
     /// The record that it is.
     pub fn as_record(self) -> Option<Record<'a>> {
-        let cell = self.eval.m.store.of_kind(self.value, Kind::Def)?[0].0;
+        let cell = self.eval.m.store.of_kind(self.value, ValueKind::Def)?[0].0;
         self.eval.note_read(cell + 1);
         self.eval
             .m
@@ -169,7 +169,7 @@ impl<'a> Val<'a> {
         self.eval
             .m
             .store
-            .of_kind(self.value, Kind::Def)
+            .of_kind(self.value, ValueKind::Def)
             .map(|_| DefId(self.value))
     }
 
@@ -178,7 +178,7 @@ impl<'a> Val<'a> {
         self.eval
             .m
             .store
-            .of_kind(self.value, Kind::Dag)
+            .of_kind(self.value, ValueKind::Dag)
             .map(|words| Dag {
                 eval: self.eval,
                 words,
@@ -199,7 +199,7 @@ impl<'a> Val<'a> {
     /// The runs of a `bits` value from its lowest bit up, and none for any other value.
     pub fn runs(self) -> impl DoubleEndedIterator<Item = Run> + 'a {
         let store = &self.eval.m.store;
-        (store.kind(self.value) == Kind::Bits)
+        (store.kind(self.value) == ValueKind::Bits)
             .then(|| store.runs(self.value))
             .into_iter()
             .flatten()

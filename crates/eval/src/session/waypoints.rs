@@ -6,7 +6,7 @@ use super::Evaluation;
 use super::pass::{Pass, keys};
 use crate::evaluator::Context;
 use crate::machine::MachineMark;
-use crate::{Database, File, Inclusion, Lowered, Step, Walk};
+use crate::{Database, File, FileStep, Inclusion, Lowered, Walk};
 
 /// How many statements lie between two waypoints at least. A waypoint holds a little for each inclusion, so
 /// with many of those, they lie further apart. Tests go back even in small files.
@@ -32,7 +32,7 @@ pub(super) struct End {
 }
 
 /// How much of an inclusion is as it was.
-enum Likeness {
+enum Unchanged {
     Whole,
     /// This many of its first steps, which are now the first of these.
     Start(usize, Arc<Lowered>),
@@ -109,11 +109,11 @@ impl Evaluation {
         let mut changed = Vec::new();
         for (inclusion, lowered) in self.pass.lowered.clone() {
             match self.likeness(db, inclusion, &old.inclusions[inclusion], &lowered) {
-                Likeness::Whole => {}
-                Likeness::Start(steps, lowered) => {
+                Unchanged::Whole => {}
+                Unchanged::Start(steps, lowered) => {
                     changed.push((inclusion, Some((steps, lowered))))
                 }
-                Likeness::Nothing => {
+                Unchanged::Nothing => {
                     changed.push((inclusion, None));
                     break;
                 }
@@ -173,7 +173,7 @@ impl Evaluation {
         inclusion: usize,
         old: &Inclusion,
         steps: &Lowered,
-    ) -> Likeness {
+    ) -> Unchanged {
         let walk = self.walk.clone();
         // A fork of the database has other ids for the same files.
         let is_same_reading = |new: &&Inclusion| {
@@ -181,7 +181,7 @@ impl Evaluation {
                 && new.variant.answers == old.variant.answers
         };
         let Some(new) = walk.inclusions.get(inclusion).filter(is_same_reading) else {
-            return Likeness::Nothing;
+            return Unchanged::Nothing;
         };
         let pairs = old.includes.iter().zip(&new.includes);
         let same_includes = pairs
@@ -192,12 +192,12 @@ impl Evaluation {
             .filter_map(|read| Some(read.includes.get(same_includes)?.range.start()))
             .min();
         if Arc::ptr_eq(&new.text, &old.text) && other_include.is_none() {
-            return Likeness::Whole;
+            return Unchanged::Whole;
         }
         let lowered = self.lowered(db, inclusion);
-        let is_same = |pair: &(&Step, &Step)| match pair {
-            (Step::Close, Step::Close) => true,
-            (Step::Run(offset, own), Step::Run(other_offset, other)) => {
+        let is_same = |pair: &(&FileStep, &FileStep)| match pair {
+            (FileStep::Close, FileStep::Close) => true,
+            (FileStep::Run(offset, own), FileStep::Run(other_offset, other)) => {
                 offset == other_offset
                     && Arc::ptr_eq(own, other)
                     && other_include.is_none_or(|start| offset + own.text_len() <= start)
@@ -211,9 +211,9 @@ impl Evaluation {
             .take_while(is_same)
             .count();
         if same == 0 {
-            Likeness::Nothing
+            Unchanged::Nothing
         } else {
-            Likeness::Start(same, lowered)
+            Unchanged::Start(same, lowered)
         }
     }
 }

@@ -74,7 +74,7 @@ pub struct FolderEntry {
 
 /// The bytes that a file is to get.
 #[derive(Clone, Debug)]
-pub struct Rewrite {
+pub struct FileRewrite {
     /// The real path, so that a link to the file stays a link.
     pub path: PathBuf,
     /// What the file must still hold. `None` if it must not exist.
@@ -110,7 +110,7 @@ pub trait Disk: Send + Sync {
     }
 
     /// Rewrites all of the files or none. The error is for the user to read.
-    fn write(&self, _rewrites: &[Rewrite]) -> Result<(), String> {
+    fn write(&self, _rewrites: &[FileRewrite]) -> Result<(), String> {
         Err("these files cannot be written".to_owned())
     }
 }
@@ -246,7 +246,7 @@ impl Disk for MemoryDisk {
         lock(&self.0).variables.get(name).cloned()
     }
 
-    fn write(&self, rewrites: &[Rewrite]) -> Result<(), String> {
+    fn write(&self, rewrites: &[FileRewrite]) -> Result<(), String> {
         if let Some(stale) = rewrites
             .iter()
             .find(|rewrite| self.read(&rewrite.path).ok() != rewrite.before)
@@ -260,7 +260,7 @@ impl Disk for MemoryDisk {
     }
 }
 
-impl Rewrite {
+impl FileRewrite {
     /// The message for a file that no longer holds what it did.
     pub fn has_changed(&self) -> String {
         format!("`{}` has changed on disk", self.path.display())

@@ -81,7 +81,7 @@ pub enum Poll {
 
 /// The paths that a database knows.
 #[derive(Default)]
-pub(super) struct Table {
+pub(super) struct PathTable {
     by_spelling: FxHashMap<PathBuf, File>,
     /// The place in `seen` of each real path.
     by_path: FxHashMap<PathBuf, usize>,
@@ -265,7 +265,7 @@ impl Database {
     }
 
     /// Returns the input for exactly this path, and makes one for each folder above it as well.
-    fn watch(&self, table: &mut Table, path: &Path) -> File {
+    fn watch(&self, table: &mut PathTable, path: &Path) -> File {
         if let Some(&index) = table.by_path.get(path) {
             return table.seen[index].0;
         }
@@ -291,9 +291,9 @@ impl Database {
     /// Gives `fork` the same files, sharing their texts.
     pub(super) fn copy_files_to(&self, fork: &mut Database) {
         let table = lock(&self.table);
-        let mut copy = Table {
+        let mut copy = PathTable {
             by_path: table.by_path.clone(),
-            ..Table::default()
+            ..PathTable::default()
         };
         for (file, status) in &table.seen {
             let path = file.path(self).to_owned();

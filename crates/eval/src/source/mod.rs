@@ -15,11 +15,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 use td_syntax::Parse;
 use td_syntax::preprocess::{Directive, Host, Regions};
 
-pub use disk::{Disk, FileKind, FolderEntry, MemoryDisk, Rewrite, Stamp, Status, follow_links};
+pub use disk::{Disk, FileKind, FileRewrite, FolderEntry, MemoryDisk, Stamp, Status, follow_links};
 pub use files::{Content, File, Poll, Unreadable};
 pub use roots::LoadedRoots;
 pub(crate) use steps::lone_value;
-pub use steps::{Lowered, Step};
+pub use steps::{FileStep, Lowered};
 pub use text::{Decoding, Text};
 pub use walk::{Include, Inclusion, Root, Walk};
 
@@ -54,7 +54,7 @@ pub trait Db: salsa::Database {
 pub struct Database {
     storage: salsa::Storage<Database>,
     disk: Arc<dyn Disk>,
-    table: Arc<Mutex<files::Table>>,
+    table: Arc<Mutex<files::PathTable>>,
     globals: Arc<OnceLock<files::Globals>>,
     revision: u64,
     loaded: Arc<Mutex<LoadedRoots>>,
@@ -183,9 +183,9 @@ pub struct Variant {
     pub answers: Vec<bool>,
 }
 
-struct Answers<'a>(std::slice::Iter<'a, bool>);
+struct IfdefAnswers<'a>(std::slice::Iter<'a, bool>);
 
-impl Host for Answers<'_> {
+impl Host for IfdefAnswers<'_> {
     fn is_defined(&mut self, _: &str) -> bool {
         self.0.next() == Some(&true)
     }
@@ -197,7 +197,7 @@ impl Host for Answers<'_> {
 
 fn regions(text: &Text, answers: &[bool]) -> Regions {
     text.directives
-        .run(text.as_str(), &mut Answers(answers.iter()))
+        .run(text.as_str(), &mut IfdefAnswers(answers.iter()))
 }
 
 #[salsa::tracked(no_eq, returns(ref))]

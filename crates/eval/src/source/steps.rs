@@ -12,7 +12,7 @@ use super::lower;
 
 /// One step through a file's top-level statements.
 #[derive(Clone, Debug)]
-pub enum Step {
+pub enum FileStep {
     /// A statement, and where it starts. A `let` or `defset` stays open until its `Close`.
     Run(TextSize, Arc<Statement>),
     /// The innermost open `let` or defset ends.
@@ -23,7 +23,7 @@ pub enum Step {
 #[derive(Debug, Default)]
 pub struct Lowered {
     /// Its statements, in order.
-    pub steps: Vec<Step>,
+    pub steps: Vec<FileStep>,
     /// Its syntax errors.
     pub errors: Vec<SyntaxError>,
 }
@@ -59,10 +59,10 @@ impl Lowered {
                     node,
                     node.child(SyntaxKind::Block).is_some(),
                 );
-                self.steps.push(Step::Run(offset, Arc::new(statement)));
+                self.steps.push(FileStep::Run(offset, Arc::new(statement)));
                 if lower::is_transparent(node.kind()) {
                     self.add_flat(text, tree, node);
-                    self.steps.push(Step::Close);
+                    self.steps.push(FileStep::Close);
                 }
             }
         }
@@ -91,7 +91,7 @@ impl Lowered {
 struct TreeWalk<'a> {
     text: &'a str,
     known: &'a ByNode,
-    steps: Vec<Step>,
+    steps: Vec<FileStep>,
     seen: ByNode,
 }
 
@@ -131,10 +131,10 @@ impl TreeWalk<'_> {
             Arc::new(lower::statement(self.text, tree.tokens(), tree.root(), braces).1)
         });
         self.seen.insert(address, statement.clone());
-        self.steps.push(Step::Run(offset, statement));
+        self.steps.push(FileStep::Run(offset, statement));
         if transparent {
             self.add(node, offset);
-            self.steps.push(Step::Close);
+            self.steps.push(FileStep::Close);
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Kind, Store, Type, Value, mask};
+use super::{Store, Type, Value, ValueKind, mask};
 use crate::limits::{self, Limit};
 use crate::operators::Op;
 
@@ -180,13 +180,13 @@ impl BitsBuilder {
     /// A value that stands for one bit.
     pub(crate) fn push_bit(&mut self, store: &Store, bit: Value) {
         match store.kind(bit) {
-            Kind::Bit => self.push(Run::Known {
+            ValueKind::Bit => self.push(Run::Known {
                 bits: u32::from(bit == Value::TRUE),
                 len: 1,
             }),
-            Kind::Unset => self.push(Run::Unset { len: 1 }),
-            Kind::Poison => self.poisoned = true,
-            Kind::VarBit => self.push(Run::Slice {
+            ValueKind::Unset => self.push(Run::Unset { len: 1 }),
+            ValueKind::Poison => self.poisoned = true,
+            ValueKind::VarBit => self.push(Run::Slice {
                 base: store.words(bit)[0],
                 start: store.words(bit)[1].index() as u32,
                 len: 1,
@@ -208,7 +208,7 @@ impl BitsBuilder {
         let unset =
             |from: u32, len: u32| keep.map_or(Run::Unset { len }, |kept| kept.part(from, len));
         match store.kind(value) {
-            Kind::Bit => {
+            ValueKind::Bit => {
                 for _ in 0..len {
                     self.push(Run::Known {
                         bits: u32::from(value == Value::TRUE),
@@ -216,12 +216,12 @@ impl BitsBuilder {
                     });
                 }
             }
-            Kind::Int => self.push_number(
+            ValueKind::Int => self.push_number(
                 (store.as_int(value).unwrap_or(0) as u64).rotate_right(start),
                 len,
             ),
-            Kind::Unset => self.push(unset(0, len)),
-            Kind::Bits => {
+            ValueKind::Unset => self.push(unset(0, len)),
+            ValueKind::Bits => {
                 let mut position = 0;
                 let mut copied = 0;
                 for run in store.runs(value) {
@@ -239,13 +239,13 @@ impl BitsBuilder {
                 }
                 self.push_number(0, len - copied);
             }
-            Kind::Poison
-            | Kind::String
-            | Kind::List
-            | Kind::Dag
-            | Kind::Def
-            | Kind::Anonymous
-            | Kind::Instance => self.poisoned = true,
+            ValueKind::Poison
+            | ValueKind::String
+            | ValueKind::List
+            | ValueKind::Dag
+            | ValueKind::Def
+            | ValueKind::Anonymous
+            | ValueKind::Instance => self.poisoned = true,
             _ if store.is_its_own_bit(value) => {
                 for _ in 0..len {
                     self.push_bit(store, value);
@@ -268,7 +268,7 @@ impl BitsBuilder {
         }
         self.start(Run::Unset { len: 0 });
         let ty = store.bits_type(self.width);
-        store.intern(Kind::Bits, Op::Add, ty, &self.words, |store| {
+        store.intern(ValueKind::Bits, Op::Add, ty, &self.words, |store| {
             let own = decode(&self.words).fold(0, |own, run| match run {
                 // The next substitution, whatever it is for, turns this into its own bit 0.
                 Run::Single(bit) if !store.is_its_own_bit(bit) => {
@@ -325,7 +325,7 @@ impl Store {
         let node = self.node(value);
         node.ty == Type::BIT
             && (self.language.bit_is_its_own_bit
-                || !(node.kind == Kind::Op && matches!(node.op, Op::Cond | Op::Foldl)))
+                || !(node.kind == ValueKind::Op && matches!(node.op, Op::Cond | Op::Foldl)))
     }
 
     /// One bit of any value, as a value.
@@ -336,7 +336,7 @@ impl Store {
             Some(Run::Known { bits, .. }) => Value::bit(bits == 1),
             Some(Run::Unset { .. }) => Value::UNSET,
             Some(Run::Slice { base, start, .. }) => {
-                self.compound(Kind::VarBit, Type::BIT, &[base, Value::small(start)])
+                self.compound(ValueKind::VarBit, Type::BIT, &[base, Value::small(start)])
             }
             Some(Run::Single(bit)) => bit,
             None => Value::POISON,

@@ -91,7 +91,7 @@ impl Value {
 
 /// What a value is, and what its words hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum ValueKind {
     Unset,
     Poison,
     Bit,
@@ -153,8 +153,8 @@ pub(crate) mod mask {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Node {
-    pub kind: Kind,
+pub(crate) struct ValueNode {
+    pub kind: ValueKind,
     pub op: Op,
     depth: u16,
     pub ty: Type,

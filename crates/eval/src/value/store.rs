@@ -4,20 +4,20 @@ use smallvec::SmallVec;
 
 use super::budget::Budget;
 use super::strings::Strings;
-use super::table::Table;
-use super::types::Types;
-use super::{Arena, Kind, Node, OPEN, SMALL_INT, TAG, Type, Value, mask};
+use super::table::InternTable;
+use super::types::TypeTable;
+use super::{Arena, OPEN, SMALL_INT, TAG, Type, Value, ValueKind, ValueNode, mask};
 use crate::limits::{self, Limit};
 use crate::operators::Op;
 
 #[derive(Clone)]
 pub(crate) struct Store {
-    pub language: crate::language::Language,
-    pub nodes: Arena<Node>,
+    pub language: crate::language::LanguageVersion,
+    pub nodes: Arena<ValueNode>,
     pub pool: Arena<Value>,
-    table: Table,
+    table: InternTable,
     pub(super) strings: Strings,
-    pub(super) types: Types,
+    pub(super) types: TypeTable,
     pub budget: Budget,
 }
 
@@ -37,21 +37,21 @@ impl Store {
             language: Default::default(),
             nodes: Arena::with_capacity(source_bytes / 4),
             pool: Arena::with_capacity(source_bytes),
-            table: Table::new(source_bytes / 40),
+            table: InternTable::new(source_bytes / 40),
             strings: Strings::new(source_bytes),
-            types: Types::new(),
+            types: TypeTable::new(),
             budget: Budget::default(),
         };
         for kind in [
-            Kind::Poison,
-            Kind::Unset,
-            Kind::Poison,
-            Kind::Bit,
-            Kind::Bit,
+            ValueKind::Poison,
+            ValueKind::Unset,
+            ValueKind::Poison,
+            ValueKind::Bit,
+            ValueKind::Bit,
         ] {
             store.unique(
                 kind,
-                if kind == Kind::Bit {
+                if kind == ValueKind::Bit {
                     Type::BIT
                 } else {
                     Type::NONE
@@ -64,20 +64,21 @@ impl Store {
     }
 
     pub(crate) fn bytes_used(&self) -> usize {
-        let values = self.nodes.len() * size_of::<Node>() + self.pool.len() * size_of::<Value>();
+        let values =
+            self.nodes.len() * size_of::<ValueNode>() + self.pool.len() * size_of::<Value>();
         values + self.table.bytes() + self.strings.bytes() + self.budget.record_bytes
     }
 
     #[inline]
-    pub(crate) fn node(&self, value: Value) -> &Node {
+    pub(crate) fn node(&self, value: Value) -> &ValueNode {
         &self.nodes[value.index()]
     }
 
     #[inline]
-    pub(crate) fn kind(&self, value: Value) -> Kind {
+    pub(crate) fn kind(&self, value: Value) -> ValueKind {
         match value.0 & TAG {
-            super::STRING => Kind::String,
-            SMALL_INT => Kind::Int,
+            super::STRING => ValueKind::String,
+            SMALL_INT => ValueKind::Int,
             _ => self.node(value).kind,
         }
     }
@@ -114,27 +115,30 @@ impl Store {
 
     /// The words of `value` if it is of this kind.
     #[inline]
-    pub(crate) fn of_kind(&self, value: Value, kind: Kind) -> Option<&[Value]> {
+    pub(crate) fn of_kind(&self, value: Value, kind: ValueKind) -> Option<&[Value]> {
         (value.is_node() && self.node(value).kind == kind).then(|| self.words(value))
     }
 
     #[inline]
     pub(crate) fn as_list(&self, value: Value) -> Option<&[Value]> {
-        self.of_kind(value, Kind::List)
+        self.of_kind(value, ValueKind::List)
     }
 
     pub(crate) fn operands_of(&self, value: Value, op: Op) -> Option<&[Value]> {
-        self.of_kind(value, Kind::Op)
+        self.of_kind(value, ValueKind::Op)
             .filter(|_| self.node(value).op == op)
     }
 
     /// The values directly inside `value`.
     pub(crate) fn children(&self, value: Value) -> SmallVec<[Value; 8]> {
         match self.kind(value) {
-            Kind::Bits => self.runs(value).filter_map(|run| run.base()).collect(),
-            Kind::List | Kind::Dag | Kind::VarBit | Kind::Field | Kind::Instance | Kind::Op => {
-                self.words(value).into()
-            }
+            ValueKind::Bits => self.runs(value).filter_map(|run| run.base()).collect(),
+            ValueKind::List
+            | ValueKind::Dag
+            | ValueKind::VarBit
+            | ValueKind::Field
+            | ValueKind::Instance
+            | ValueKind::Op => self.words(value).into(),
             _ => SmallVec::new(),
         }
     }
@@ -145,7 +149,7 @@ impl Store {
             return Value(SMALL_INT | number as u32 & !TAG);
         }
         let halves = [Value(number as u32), Value((number >> 32) as u32)];
-        self.intern(Kind::Int, Op::Add, Type::INT, &halves, |_| {
+        self.intern(ValueKind::Int, Op::Add, Type::INT, &halves, |_| {
             Summary::default()
         })
     }
@@ -154,7 +158,7 @@ impl Store {
     #[inline]
     pub(crate) fn as_int(&self, value: Value) -> Option<i64> {
         value.as_small().or_else(|| {
-            self.of_kind(value, Kind::Int)
+            self.of_kind(value, ValueKind::Int)
                 .map(|halves| i64::from(halves[1].0) << 32 | i64::from(halves[0].0))
         })
     }
@@ -166,13 +170,13 @@ impl Store {
             Value::FALSE => Some(0),
             Value::TRUE => Some(1),
             _ if value.is_open() => None,
-            _ if self.kind(value) == Kind::Bits => self.known_bits(value),
+            _ if self.kind(value) == ValueKind::Bits => self.known_bits(value),
             _ => self.as_int(value),
         }
     }
 
     pub(crate) fn var(&mut self, name: Value, ty: Type, bit: u32) -> Value {
-        self.intern(Kind::Var, Op::Add, ty, &[name], |_| Summary {
+        self.intern(ValueKind::Var, Op::Add, ty, &[name], |_| Summary {
             mask: bit | mask::SYMBOLIC,
             ..Summary::default()
         })
@@ -183,16 +187,16 @@ impl Store {
             return self.exceed(Limit::ListLength);
         }
         let ty = self.list_type(element);
-        self.compound(Kind::List, ty, items)
+        self.compound(ValueKind::List, ty, items)
     }
 
     /// A list, dag, field access, bit of a value, or instance.
     #[inline]
-    pub(crate) fn compound(&mut self, kind: Kind, ty: Type, words: &[Value]) -> Value {
+    pub(crate) fn compound(&mut self, kind: ValueKind, ty: Type, words: &[Value]) -> Value {
         if words.contains(&Value::POISON) {
             return Value::POISON;
         }
-        let own = if matches!(kind, Kind::List | Kind::Dag) {
+        let own = if matches!(kind, ValueKind::List | ValueKind::Dag) {
             0
         } else {
             mask::SYMBOLIC
@@ -207,7 +211,7 @@ impl Store {
         if operands.contains(&Value::POISON) {
             return Value::POISON;
         }
-        self.intern(Kind::Op, op, ty, operands, |store| {
+        self.intern(ValueKind::Op, op, ty, operands, |store| {
             let mut summary =
                 store.summary(operands.iter().copied(), op.own_mask(store, ty, operands));
             if !op.bound_variables(operands).is_empty() {
@@ -248,8 +252,8 @@ impl Store {
         let node = self.node(value);
         let words = self.words(value);
         crate::deeper(|| match node.kind {
-            Kind::Var => u32::from(!bound.contains(&words[0])) * held,
-            Kind::Op if !node.op.bound_variables(words).is_empty() => {
+            ValueKind::Var => u32::from(!bound.contains(&words[0])) * held,
+            ValueKind::Op if !node.op.bound_variables(words).is_empty() => {
                 self.free_in_binder(node.op, words, bound, fuel)
             }
             _ => self.children(value).iter().fold(0, |mask, &child| {
@@ -283,7 +287,7 @@ impl Store {
     #[inline]
     pub(super) fn intern(
         &mut self,
-        kind: Kind,
+        kind: ValueKind,
         op: Op,
         ty: Type,
         words: &[Value],
@@ -322,7 +326,7 @@ impl Store {
             });
         }
         let value = self.push(kind, op, ty, words, summary);
-        if kind == Kind::Instance {
+        if kind == ValueKind::Instance {
             // Room for its two cells, which are not part of what it is.
             self.pool.extend([Value::NONE; 2]);
         }
@@ -331,7 +335,13 @@ impl Store {
     }
 
     /// A node that is equal to no other.
-    pub(crate) fn unique(&mut self, kind: Kind, ty: Type, words: &[Value], mask: u32) -> Value {
+    pub(crate) fn unique(
+        &mut self,
+        kind: ValueKind,
+        ty: Type,
+        words: &[Value],
+        mask: u32,
+    ) -> Value {
         self.push(
             kind,
             Op::Add,
@@ -347,7 +357,7 @@ impl Store {
     #[inline]
     fn push(
         &mut self,
-        kind: Kind,
+        kind: ValueKind,
         op: Op,
         ty: Type,
         words: &[Value],
@@ -356,7 +366,7 @@ impl Store {
         let value = Value(self.nodes.len() as u32 | if mask & mask::OPEN == 0 { 0 } else { OPEN });
         let start = self.pool.len() as u32;
         let len = words.len() as u32;
-        self.nodes.push(Node {
+        self.nodes.push(ValueNode {
             kind,
             op,
             depth: depth + 1,

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 
-use super::table::Table;
+use super::table::InternTable;
 use super::{Arena, STRING, Store, Value};
 use crate::limits::{self, Limit};
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct StringEntry {
     start: u32,
     len: u32,
     /// The cell of the def of this name, once something has asked for it.
@@ -18,8 +18,8 @@ struct Entry {
 #[derive(Clone)]
 pub(super) struct Strings {
     bytes: Arena<u8>,
-    entries: Arena<Entry>,
-    table: Table,
+    entries: Arena<StringEntry>,
+    table: InternTable,
 }
 
 impl Strings {
@@ -29,7 +29,7 @@ impl Strings {
         Strings {
             bytes,
             entries,
-            table: Table::new(source_bytes / 40),
+            table: InternTable::new(source_bytes / 40),
         }
     }
 
@@ -53,7 +53,7 @@ impl Strings {
     #[inline]
     fn add(&mut self, start: usize, hash: u32) -> Value {
         let string = Value(STRING | (self.entries.len() as u32 * 2));
-        self.entries.push(Entry {
+        self.entries.push(StringEntry {
             start: start as u32,
             len: (self.bytes.len() - start) as u32,
             cell: 0,
@@ -63,7 +63,7 @@ impl Strings {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.bytes.len() + self.entries.len() * size_of::<Entry>() + self.table.bytes()
+        self.bytes.len() + self.entries.len() * size_of::<StringEntry>() + self.table.bytes()
     }
 }
 

@@ -4,7 +4,7 @@
 use hashbrown::HashTable;
 
 #[derive(Clone)]
-pub(super) struct Table(HashTable<(u32, u32)>);
+pub(super) struct InternTable(HashTable<(u32, u32)>);
 
 /// hashbrown takes its tag from the top bits and its bucket from the low ones.
 #[inline]
@@ -12,9 +12,9 @@ fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
-impl Table {
-    pub(super) fn new(expected: usize) -> Table {
-        Table(HashTable::with_capacity(expected))
+impl InternTable {
+    pub(super) fn new(expected: usize) -> InternTable {
+        InternTable(HashTable::with_capacity(expected))
     }
 
     #[inline]

@@ -58,7 +58,7 @@ pub enum TypeKind {
 }
 
 #[derive(Clone)]
-struct Entry {
+struct TypeEntry {
     kind: TypeKind,
     list: Type,
     /// A record type's classes by name, in the order of their names.
@@ -66,15 +66,15 @@ struct Entry {
 }
 
 #[derive(Clone)]
-pub(super) struct Types {
-    entries: Vec<Entry>,
+pub(super) struct TypeTable {
+    entries: Vec<TypeEntry>,
     bits: Vec<Type>,
     records: FxHashMap<Box<[Value]>, Type>,
 }
 
-impl Types {
-    pub(super) fn new() -> Types {
-        let mut types = Types {
+impl TypeTable {
+    pub(super) fn new() -> TypeTable {
+        let mut types = TypeTable {
             entries: Vec::new(),
             bits: Vec::new(),
             records: FxHashMap::default(),
@@ -94,7 +94,7 @@ impl Types {
     }
 
     fn add(&mut self, kind: TypeKind, classes: Box<[Value]>) -> Type {
-        self.entries.push(Entry {
+        self.entries.push(TypeEntry {
             kind,
             list: Type::NONE,
             classes,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use td_eval::{Evaluation, Field, Holder, Record, RecordId, TypeKind};
 use td_llvm::feeds::{AllDestinations, BitDestination, BitSource, FieldName, destinations_in};
-use td_llvm::flags::{FLAGS_FIELD, Flags, FlagsValue, Pair};
+use td_llvm::flags::{FLAGS_FIELD, Flags, FlagsValue, PairedConstant};
 use td_sema::Analysis;
 
 use crate::doc::{Block, Inline, Line, code, text};
@@ -160,7 +160,7 @@ fn block(analysis: &Analysis, mut all: Vec<Filled>) -> Option<Block> {
 }
 
 /// A def's own constant. A def of several flags has none, and then the flag's is shown.
-fn pairs<'f>(flags: &'f Flags, filled: &Filled) -> &'f [Pair] {
+fn pairs<'f>(flags: &'f Flags, filled: &Filled) -> &'f [PairedConstant] {
     let Some(range) = flags.range_of(&filled.destination) else {
         return &[];
     };
@@ -216,7 +216,7 @@ fn place(
     line
 }
 
-fn constant(pair: &Pair) -> Line {
+fn constant(pair: &PairedConstant) -> Line {
     let mut line = vec![
         code(pair.constant.to_string()),
         text("  "),

@@ -7,7 +7,7 @@ use td_eval::{Holder, Name, Record, Run, Site, WrittenIn};
 use td_llvm::feeds::{BitDestination, BitSource, destinations_in};
 use td_llvm::flags::{FLAGS_FIELD, Flags, FlagsRange};
 use td_llvm::instruction::ENCODING_FIELD;
-use td_llvm::layout::{Layout, Piece, PieceSource};
+use td_llvm::layout::{Layout, LayoutPiece, PieceSource};
 use td_sema::display::bit_pattern;
 use td_sema::words::joined;
 use td_sema::{Analysis, Code};
@@ -50,7 +50,7 @@ pub(super) fn of_field(
     cursor: Option<Site>,
 ) -> Option<Block> {
     let layout = Layout::of(holder, field).filter(Layout::is_pieced)?;
-    let is_hovered = |piece: &Piece| {
+    let is_hovered = |piece: &LayoutPiece| {
         piece
             .assignment()
             .is_some_and(|assigned| Some(assigned.name) == cursor)
@@ -120,7 +120,7 @@ pub fn main_layout(holder: Holder<'_>) -> Option<Layout<'_>> {
 
 /// The field's own value, from its highest bits down.
 pub fn layout_rows(analysis: &Analysis, layout: &Layout) -> Vec<Row> {
-    let rows = Rows::new(analysis, layout);
+    let rows = RowMaker::new(analysis, layout);
     layout
         .pieces
         .iter()
@@ -131,7 +131,7 @@ pub fn layout_rows(analysis: &Analysis, layout: &Layout) -> Vec<Row> {
 
 /// The parts of `word`, from its highest bits down. Gaps and flags that are 0 are left out.
 pub fn decode(analysis: &Analysis, layout: &Layout, word: u128) -> Vec<Row> {
-    let rows = Rows::new(analysis, layout);
+    let rows = RowMaker::new(analysis, layout);
     let is_encoding = layout.holder.eval().text(layout.field) == ENCODING_FIELD;
     let mut decoded = Vec::new();
     for piece in layout.pieces.iter().rev() {
@@ -201,15 +201,15 @@ pub fn layout_table(rows: &[Row]) -> String {
 }
 
 /// What the rows of one table are made from.
-struct Rows<'a> {
+struct RowMaker<'a> {
     layout: &'a Layout<'a>,
     /// What the classes put into the field. In a record, that is no longer to be seen.
     destinations: Vec<BitDestination>,
     flags: Option<Arc<Flags>>,
 }
 
-impl<'a> Rows<'a> {
-    fn new(analysis: &Analysis, layout: &'a Layout<'a>) -> Rows<'a> {
+impl<'a> RowMaker<'a> {
+    fn new(analysis: &Analysis, layout: &'a Layout<'a>) -> RowMaker<'a> {
         let eval = layout.holder.eval();
         let classes = match layout.holder {
             Holder::Class(class) => vec![class],
@@ -225,14 +225,14 @@ impl<'a> Rows<'a> {
         let destinations = all
             .filter(|destination| destination.word.name == layout.field)
             .collect();
-        Rows {
+        RowMaker {
             layout,
             destinations,
             flags: (eval.text(layout.field) == FLAGS_FIELD).then(|| Flags::paired(analysis)),
         }
     }
 
-    fn destinations(&self, piece: &Piece) -> impl Iterator<Item = &BitDestination> {
+    fn destinations(&self, piece: &LayoutPiece) -> impl Iterator<Item = &BitDestination> {
         let bits = piece.bits;
         self.range(piece)
             .map_or(&self.destinations, |range| &range.feeds)
@@ -241,19 +241,19 @@ impl<'a> Rows<'a> {
     }
 
     /// The number that was assigned.
-    fn number(&self, piece: &Piece) -> Option<u64> {
+    fn number(&self, piece: &LayoutPiece) -> Option<u64> {
         self.layout
             .value
             .number_in(piece.bits)
             .map(|held| piece.written().turn(held))
     }
 
-    fn range(&self, piece: &Piece) -> Option<&FlagsRange> {
+    fn range(&self, piece: &LayoutPiece) -> Option<&FlagsRange> {
         self.flags.as_ref()?.range_at(piece.assignment()?.name)
     }
 
     /// The def in the field that the piece is taken through.
-    fn chosen(&self, piece: &Piece) -> Option<Record<'a>> {
+    fn chosen(&self, piece: &LayoutPiece) -> Option<Record<'a>> {
         let held = self.number(piece)?;
         self.destinations(piece).find_map(|destination| {
             let BitSource::Field(through) = destination.through? else {
@@ -264,7 +264,7 @@ impl<'a> Rows<'a> {
         })
     }
 
-    fn row(&self, piece: &Piece, number: Option<u64>, defs: &[Record]) -> Row {
+    fn row(&self, piece: &LayoutPiece, number: Option<u64>, defs: &[Record]) -> Row {
         let eval = self.layout.holder.eval();
         let runs = self.runs(piece);
         let source = match piece
@@ -311,7 +311,7 @@ impl<'a> Rows<'a> {
     }
 
     /// What the piece holds, in the order in which its range is written.
-    fn runs(&self, piece: &Piece) -> String {
+    fn runs(&self, piece: &LayoutPiece) -> String {
         let placed = self.layout.value.runs_in(piece.bits);
         let runs = match diagram::mirrored(&placed) {
             _ if !piece.written().ascends => placed.iter().rev().map(|&(_, run)| run).collect(),

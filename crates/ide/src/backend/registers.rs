@@ -2,7 +2,7 @@
 
 use td_eval::{Evaluation, Record, RecordId, Val};
 use td_llvm::registers::{
-    Extent, Family, LANE_BUDGET, Lanes, LanesOfRoot, REGISTER, Reg, Registers, Set, wrappers,
+    IndexBits, LANE_BUDGET, LaneFamily, Lanes, LanesOfRoot, REGISTER, Reg, Registers, Set, wrappers,
 };
 use td_sema::words::counted;
 use td_sema::{Analysis, OrderedSet};
@@ -167,7 +167,7 @@ pub(super) fn of_index(analysis: &Analysis, record: Record) -> Block {
     ])
 }
 
-fn extent(Extent { size, offset }: Extent) -> String {
+fn extent(IndexBits { size, offset }: IndexBits) -> String {
     let size = size.map_or("unknown size".to_owned(), |size| {
         counted(size as usize, "bit")
     });
@@ -201,7 +201,7 @@ pub fn lane_report(lanes: &Lanes) -> String {
         ]);
     }
     let mut families = Vec::new();
-    for Family { heads, spenders } in lanes.families() {
+    for LaneFamily { heads, spenders } in lanes.families() {
         let inferred = spenders
             .iter()
             .filter(|&&spender| lanes.indices[spender].inferred)

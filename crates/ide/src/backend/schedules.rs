@@ -87,7 +87,7 @@ fn step(analysis: &Analysis, id: RecordId, depth: usize) -> Option<TimingStep> {
 impl CaseTiming {
     fn of(analysis: &Analysis, case: Case) -> CaseTiming {
         let eval = &*analysis.snapshot;
-        let unit = |unit: &sched::Unit| UnitUse {
+        let unit = |unit: &sched::BusyUnit| UnitUse {
             unit: unit
                 .any_of
                 .iter()

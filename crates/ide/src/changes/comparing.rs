@@ -9,8 +9,8 @@ use td_eval::{Database, FileKind, Root, Snapshot, lock};
 use td_project::Project;
 
 use super::NotCompared;
-use super::pairs::Pair;
-use super::side::{self, Side};
+use super::pairs::RootPair;
+use super::side::{self, RootSide};
 use crate::terminal::short_path;
 
 /// The stack of the thread that evaluates an old side.
@@ -19,7 +19,7 @@ const STACK_BYTES: usize = 8 << 20;
 /// A pair as a job for whichever thread evaluates its new root.
 struct Job {
     root: Root,
-    pair: Mutex<Pair>,
+    pair: Mutex<RootPair>,
 }
 
 impl Borrow<Root> for Job {
@@ -29,7 +29,7 @@ impl Borrow<Root> for Job {
 }
 
 /// What differs in one root.
-pub struct Differences {
+pub struct RootDifferences {
     /// The root's name.
     pub root: String,
     /// Its records and classes that differ.
@@ -38,7 +38,7 @@ pub struct Differences {
     pub fate: Option<&'static str>,
 }
 
-impl Differences {
+impl RootDifferences {
     /// Whether the root is the same on both sides.
     pub fn is_empty(&self) -> bool {
         self.report.is_empty() && self.fate.is_none()
@@ -48,13 +48,13 @@ impl Differences {
 /// The outcome for one pair.
 pub enum Compared {
     /// Both sides were evaluated.
-    Differences(Box<Differences>),
+    Differences(Box<RootDifferences>),
     /// The user did not name the root, and it has errors that are none of this change's. The sentence says so.
     LeftOut(String),
 }
 
 /// Which differences are wanted.
-pub struct Selection<'a> {
+pub struct DiffFilter<'a> {
     /// If there are any, only what is written in these files and folders.
     pub only: &'a [PathBuf],
     /// Of a root that is new or gone, also what it includes from other folders.
@@ -64,8 +64,8 @@ pub struct Selection<'a> {
 /// Compares the pairs side by side, and returns the outcomes in their order.
 pub fn compare_all(
     project: &Project,
-    pairs: Vec<Pair>,
-    selection: &Selection,
+    pairs: Vec<RootPair>,
+    selection: &DiffFilter,
 ) -> Result<Vec<Compared>, NotCompared> {
     // The new sides share one database, but for those of roots that are gone.
     let mut new_sides = pairs.iter().map(|pair| &pair.sides[1]);
@@ -86,7 +86,11 @@ pub fn compare_all(
     outcomes.into_iter().collect()
 }
 
-fn compare(project: &Project, pair: &Pair, selection: &Selection) -> Result<Compared, NotCompared> {
+fn compare(
+    project: &Project,
+    pair: &RootPair,
+    selection: &DiffFilter,
+) -> Result<Compared, NotCompared> {
     let mut wanted = wanted_paths(&pair.sides, selection.only)?;
     let [old, new] = &pair.sides;
     let mut fate = None;
@@ -130,7 +134,7 @@ fn compare(project: &Project, pair: &Pair, selection: &Selection) -> Result<Comp
     };
     let before = before?;
     let diff = td_diff::compare(&before, &after);
-    Ok(Compared::Differences(Box::new(Differences {
+    Ok(Compared::Differences(Box::new(RootDifferences {
         root,
         report: diff.report(Some(files)),
         fate,
@@ -138,7 +142,7 @@ fn compare(project: &Project, pair: &Pair, selection: &Selection) -> Result<Comp
 }
 
 /// The old and the new records. Memos are known by path, so two trees share none, and are evaluated side by side.
-fn evaluate(old: &Side, new: &Side) -> Result<[Snapshot; 2], String> {
+fn evaluate(old: &RootSide, new: &RootSide) -> Result<[Snapshot; 2], String> {
     if old.root.path == new.root.path {
         let after = new.db.snapshot(&new.root);
         return Ok([after.of_other_version(&old.db, &old.root), after]);
@@ -159,8 +163,8 @@ fn evaluate(old: &Side, new: &Side) -> Result<[Snapshot; 2], String> {
     })
 }
 
-/// The files and folders that the paths of [`Selection::only`] stand for. One that is in either of two trees stands for both.
-fn wanted_paths(sides: &[Side; 2], only: &[PathBuf]) -> Result<Vec<PathBuf>, NotCompared> {
+/// The files and folders that the paths of [`DiffFilter::only`] stand for. One that is in either of two trees stands for both.
+fn wanted_paths(sides: &[RootSide; 2], only: &[PathBuf]) -> Result<Vec<PathBuf>, NotCompared> {
     let tops = side::tops(sides.each_ref().map(|side| side.root.path.as_path()));
     let mut all = Vec::new();
     for path in only {

@@ -14,9 +14,9 @@ use td_project::{CutShort, Revision};
 use td_sema::{Analysis, OrderedMap, OrderedSet, place_label};
 
 use crate::terminal::short_path;
-pub use comparing::{Compared, Differences, Selection, compare_all};
-pub use pairs::{Pair, PairFinder};
-use side::Side;
+pub use comparing::{Compared, DiffFilter, RootDifferences, compare_all};
+pub use pairs::{PairFinder, RootPair};
+use side::RootSide;
 pub use td_diff::Detail;
 
 /// What stands for a report that is empty.
@@ -106,7 +106,7 @@ pub fn since(analysis: &Analysis, revision: &str) -> Result<Report, NotCompared>
     side::refuse_errors(project, db, snapshot, "what is loaded")?;
     let root = snapshot.root();
     let old_db = open_revision(&root.path, revision)?;
-    let base = Side::at_revision(project, &old_db, root, revision);
+    let base = RootSide::at_revision(project, &old_db, root, revision);
     let old = base.checked(project, snapshot.of_other_version(&base.db, &base.root))?;
     let files = Files {
         old: &base.db,

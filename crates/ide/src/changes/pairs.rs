@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use td_eval::{Database, Root};
 use td_project::{Project, Revision};
 
-use super::{NotCompared, Side, open_revision};
+use super::{NotCompared, RootSide, open_revision};
 use crate::workspace::root_for;
 
 /// The two sides of one root.
-pub struct Pair {
-    pub(super) sides: [Side; 2],
+pub struct RootPair {
+    pub(super) sides: [RootSide; 2],
     /// The user named it. Any other root is left out if it had errors before, as a test may be meant to.
     pub(super) is_required: bool,
 }
@@ -27,24 +27,24 @@ pub struct PairFinder<'a> {
 }
 
 /// A work tree or a revision.
-struct Tree {
+struct FileTree {
     db: Database,
     revision: Option<String>,
 }
 
-impl Tree {
-    fn side(&self, project: &Project, root: &Root) -> Side {
+impl FileTree {
+    fn side(&self, project: &Project, root: &Root) -> RootSide {
         match &self.revision {
-            Some(revision) => Side::at_revision(project, &self.db, root, revision),
-            None => Side::on_disk(project, &self.db, root),
+            Some(revision) => RootSide::at_revision(project, &self.db, root, revision),
+            None => RootSide::on_disk(project, &self.db, root),
         }
     }
 }
 
 /// The old and the new tree for `REV`, `A..B` or `A...B`. The last starts where the two parted, as git's does.
-fn trees(db: &Database, path: &Path, revisions: &str) -> Result<[Tree; 2], NotCompared> {
+fn trees(db: &Database, path: &Path, revisions: &str) -> Result<[FileTree; 2], NotCompared> {
     let at = |revision: &str, name: &str| {
-        Ok::<_, NotCompared>(Tree {
+        Ok::<_, NotCompared>(FileTree {
             db: open_revision(path, revision)?,
             revision: Some(name.to_owned()),
         })
@@ -52,7 +52,7 @@ fn trees(db: &Database, path: &Path, revisions: &str) -> Result<[Tree; 2], NotCo
     let Some((old, new)) = revisions.split_once("..") else {
         return Ok([
             at(revisions, revisions)?,
-            Tree {
+            FileTree {
                 db: db.clone(),
                 revision: None,
             },
@@ -69,13 +69,13 @@ fn trees(db: &Database, path: &Path, revisions: &str) -> Result<[Tree; 2], NotCo
 }
 
 /// The `.td` files below a folder whose text differs, or that only one tree has.
-fn changed_below(trees: &[Tree; 2], folder: &Path) -> Result<Vec<PathBuf>, NotCompared> {
+fn changed_below(trees: &[FileTree; 2], folder: &Path) -> Result<Vec<PathBuf>, NotCompared> {
     let mut paths = BTreeSet::new();
-    for Tree { db, .. } in trees {
+    for FileTree { db, .. } in trees {
         let files = td_project::td_files(db, db.file(folder))?;
         paths.extend(files.into_iter().map(|file| db.path(file).to_owned()));
     }
-    let text = |tree: &Tree, path: &Path| tree.db.file(path).skim(&tree.db).ok();
+    let text = |tree: &FileTree, path: &Path| tree.db.file(path).skim(&tree.db).ok();
     Ok(paths
         .into_iter()
         .filter(|path| text(&trees[0], path) != text(&trees[1], path))
@@ -84,12 +84,16 @@ fn changed_below(trees: &[Tree; 2], folder: &Path) -> Result<Vec<PathBuf>, NotCo
 
 impl PairFinder<'_> {
     /// The roots of two files.
-    pub fn of_files(&self, old: &Path, new: &Path) -> Result<Vec<Pair>, NotCompared> {
+    pub fn of_files(&self, old: &Path, new: &Path) -> Result<Vec<RootPair>, NotCompared> {
         Ok(vec![self.named([&self.root_of(old)?, &self.root_of(new)?])])
     }
 
     /// The roots of one file in two folders. Either folder may lack it.
-    pub fn of_file_in(&self, folders: [&Path; 2], file: &Path) -> Result<Vec<Pair>, NotCompared> {
+    pub fn of_file_in(
+        &self,
+        folders: [&Path; 2],
+        file: &Path,
+    ) -> Result<Vec<RootPair>, NotCompared> {
         let db = self.db;
         let paths = folders.map(|folder| folder.join(file));
         let [in_old, in_new] = paths.each_ref().map(|path| db.file(path).is_file(db));
@@ -100,9 +104,9 @@ impl PairFinder<'_> {
         Ok(vec![self.named(roots.each_ref())])
     }
 
-    fn named(&self, roots: [&Root; 2]) -> Pair {
-        Pair {
-            sides: Side::in_two_trees(self.project, self.db, roots),
+    fn named(&self, roots: [&Root; 2]) -> RootPair {
+        RootPair {
+            sides: RootSide::in_two_trees(self.project, self.db, roots),
             is_required: true,
         }
     }
@@ -117,7 +121,7 @@ impl PairFinder<'_> {
 
     /// Every root that includes the file at `path`, or a changed one below it, in either of the `revisions`,
     /// if it reads anything else than it did.
-    pub fn in_revisions(&self, path: &Path, revisions: &str) -> Result<Vec<Pair>, NotCompared> {
+    pub fn in_revisions(&self, path: &Path, revisions: &str) -> Result<Vec<RootPair>, NotCompared> {
         let db = self.db;
         let project = self.project;
         let file = db.file(path);
@@ -133,12 +137,12 @@ impl PairFinder<'_> {
                 .rfind(|tree| tree.db.file(whole).is_file(&tree.db))
                 .filter(|tree| tree.revision.is_some());
             roots.push(match holder {
-                Some(Tree { db, .. }) => project.root_to_load(db, db.file(whole)).root,
+                Some(FileTree { db, .. }) => project.root_to_load(db, db.file(whole)).root,
                 None => self.root_of(path)?,
             });
             vec![whole.to_owned()]
         };
-        for Tree { db, .. } in trees.iter().rev() {
+        for FileTree { db, .. } in trees.iter().rev() {
             let files: Vec<_> = paths
                 .iter()
                 .map(|path| db.file(path))
@@ -152,7 +156,7 @@ impl PairFinder<'_> {
                 }
             }
         }
-        let mut pairs = Vec::<Pair>::new();
+        let mut pairs = Vec::<RootPair>::new();
         for root in &roots {
             let sides = trees.each_ref().map(|tree| tree.side(project, root));
             let is_required = pairs.is_empty() && !is_folder;
@@ -163,14 +167,14 @@ impl PairFinder<'_> {
                     .eq(sides.iter().map(|side| &side.root))
             });
             if is_required || !(is_known || sides[0].reads_the_same_as(&sides[1])) {
-                pairs.push(Pair { sides, is_required });
+                pairs.push(RootPair { sides, is_required });
             }
         }
         Ok(pairs)
     }
 
     /// Every root below either folder that is not made of the same texts in both.
-    pub fn of_folders(&self, folders: [&Path; 2]) -> Result<Vec<Pair>, NotCompared> {
+    pub fn of_folders(&self, folders: [&Path; 2]) -> Result<Vec<RootPair>, NotCompared> {
         let db = self.db;
         let project = self.project;
         let folders = folders.map(|folder| db.real_path(folder));

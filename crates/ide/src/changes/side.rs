@@ -8,7 +8,7 @@ use td_project::Project;
 use super::NotCompared;
 use crate::terminal::short_path;
 
-pub(super) struct Side {
+pub(super) struct RootSide {
     pub db: Database,
     pub root: Root,
     /// If not, `db` is one of its own, in which the root is empty.
@@ -17,9 +17,9 @@ pub(super) struct Side {
     name: String,
 }
 
-impl Side {
+impl RootSide {
     /// `root` as `db` has it, with its folders found there. If it does not exist, it has no records.
-    pub fn on_disk(project: &Project, db: &Database, root: &Root) -> Side {
+    pub fn on_disk(project: &Project, db: &Database, root: &Root) -> RootSide {
         let exists = db.file(&root.path).is_file(db);
         let (db, root) = if exists {
             let own = Root {
@@ -32,7 +32,7 @@ impl Side {
             empty.overlay(empty.file(&root.path), "");
             (empty, Root::new(&root.path))
         };
-        Side {
+        RootSide {
             name: format!("`{}`", short_path(&root.path)),
             db,
             root,
@@ -41,18 +41,18 @@ impl Side {
     }
 
     /// `root` as it is in `db`, which reads from `revision`.
-    pub fn at_revision(project: &Project, db: &Database, root: &Root, revision: &str) -> Side {
-        Side {
+    pub fn at_revision(project: &Project, db: &Database, root: &Root, revision: &str) -> RootSide {
+        RootSide {
             name: format!("the revision `{revision}`"),
-            ..Side::on_disk(project, db, root)
+            ..RootSide::on_disk(project, db, root)
         }
     }
 
     /// An include folder that is given in one tree stands for its counterpart in the other.
-    pub fn in_two_trees(project: &Project, db: &Database, roots: [&Root; 2]) -> [Side; 2] {
+    pub fn in_two_trees(project: &Project, db: &Database, roots: [&Root; 2]) -> [RootSide; 2] {
         let tops = tops(roots.map(|root| root.path.as_path()));
         [0, 1].map(|own| {
-            let mut side = Side::on_disk(project, db, roots[own]);
+            let mut side = RootSide::on_disk(project, db, roots[own]);
             for folder in &mut side.root.include_dirs {
                 move_over(db, folder, tops[1 - own], tops[own]);
             }
@@ -60,7 +60,7 @@ impl Side {
         })
     }
 
-    pub fn reads_the_same_as(&self, other: &Side) -> bool {
+    pub fn reads_the_same_as(&self, other: &RootSide) -> bool {
         let own = self.db.walk(&self.root);
         let others = other.db.walk(&other.root);
         (&self.root.defines, self.root.llvm_version)

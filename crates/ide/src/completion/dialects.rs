@@ -6,8 +6,8 @@ use td_mlir::{Entity, Sort};
 use td_sema::{Code, Fields, RootView, operands};
 use td_syntax::{SyntaxKind, SyntaxToken, TextRange, TextSize};
 
-use super::ranking::{Detail, Offers, Tier};
-use super::{Completions, Kind, is_word};
+use super::ranking::{OfferDetail, Offers, Tier};
+use super::{Completions, NameKind, is_word};
 use crate::dialect::formats::is_in_format;
 use crate::dialect::is_dialect;
 use crate::dialect::names::{self, records_at};
@@ -45,8 +45,8 @@ pub(super) fn complete(
             offers.add(
                 &label,
                 tier,
-                Kind::Operand,
-                Detail::Words(format!(
+                NameKind::Operand,
+                OfferDetail::Words(format!(
                     "{} {}",
                     member.kind.noun(),
                     td_sema::display::label(member.value)
@@ -77,15 +77,20 @@ pub(super) fn complete(
             super::operands::written(&mut offers, token, "$");
         }
         for directive in directives(entity.map_or(Sort::Op, |entity| entity.sort)) {
-            offers.add(directive, Tier::Fitting, Kind::Keyword, Detail::None);
+            offers.add(
+                directive,
+                Tier::Fitting,
+                NameKind::Keyword,
+                OfferDetail::None,
+            );
         }
     } else if typed.starts_with('$') {
         for placeholder in td_mlir::placeholders() {
             offers.add(
                 &format!("$_{placeholder}"),
                 Tier::Fitting,
-                Kind::Operand,
-                Detail::None,
+                NameKind::Operand,
+                OfferDetail::None,
             );
         }
         super::operands::written(&mut offers, token, "$");
@@ -96,7 +101,7 @@ pub(super) fn complete(
         .filter(|_| token.kind() == SyntaxKind::String)
     {
         for word in words {
-            offers.add(&word, Tier::Near, Kind::Record, Detail::None);
+            offers.add(&word, Tier::Near, NameKind::Record, OfferDetail::None);
         }
     } else {
         return None;

@@ -5,8 +5,8 @@ use td_sema::declarations::declared_names;
 use td_sema::{RootView, includes};
 use td_syntax::SyntaxKind;
 
-use super::ranking::{Detail, Offers, Tier};
-use super::{Completions, Kind};
+use super::ranking::{OfferDetail, Offers, Tier};
+use super::{Completions, NameKind};
 
 /// A shorter word is in nearly every file.
 const SHORTEST: usize = 3;
@@ -36,9 +36,9 @@ pub(super) fn offer(
     {
         for declared in declared_names(view.db, other.file, typed) {
             let kind = match declared.kind {
-                SyntaxKind::Class if eval.class(&declared.name).is_none() => Kind::Class,
+                SyntaxKind::Class if eval.class(&declared.name).is_none() => NameKind::Class,
                 SyntaxKind::Def if wants_value && eval.record(&declared.name).is_none() => {
-                    Kind::Record
+                    NameKind::Record
                 }
                 _ => continue,
             };
@@ -46,7 +46,7 @@ pub(super) fn offer(
                 &declared.name,
                 Tier::Elsewhere,
                 kind,
-                Detail::Include(other.written.clone()),
+                OfferDetail::Include(other.written.clone()),
             );
         }
     }

@@ -13,12 +13,12 @@ use td_syntax::ast::AstNode;
 use td_syntax::text::is_word;
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextEdit, TextRange, TextSize, ast};
 
-use ranking::{Detail, Offers, Tier};
-pub use ranking::{Fit, fit_of_name};
+pub use ranking::{NameMatch, fit_of_name};
+use ranking::{OfferDetail, Offers, Tier};
 
 /// What sort of thing a name is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum NameKind {
     /// A class.
     Class,
     /// A multiclass.
@@ -53,7 +53,7 @@ pub struct Completion {
     /// The text that it puts in.
     pub label: String,
     /// What it is.
-    pub kind: Kind,
+    pub kind: NameKind,
     /// Its type, parents or signature.
     pub detail: String,
     /// The description of an operator.
@@ -305,7 +305,7 @@ fn by_place(eval: &Evaluation, offers: &mut Offers, token: &SyntaxToken, scope: 
 fn keywords(offers: &mut Offers, wanted: impl Fn(SyntaxKind) -> bool) {
     for &(word, kind) in td_syntax::KEYWORDS {
         if wanted(kind) {
-            offers.add(word, Tier::Fitting, Kind::Keyword, Detail::None);
+            offers.add(word, Tier::Fitting, NameKind::Keyword, OfferDetail::None);
         }
     }
 }
@@ -315,8 +315,8 @@ fn operators(offers: &mut Offers) {
         offers.add(
             &format!("!{}", op.info().name),
             Tier::Fitting,
-            Kind::Operator,
-            Detail::Operator(op),
+            NameKind::Operator,
+            OfferDetail::Operator(op),
         );
     }
 }

@@ -5,15 +5,15 @@ use td_eval::facts::Target;
 use td_eval::{
     Class, ClassId, CompletionScope, Evaluation, Record, RecordKind, Signature, Type, TypeKind,
 };
-use td_llvm::patterns::Place;
+use td_llvm::patterns::PatternPlace;
 use td_sema::OrderedMap;
 use td_syntax::ast::{self, AstNode};
 use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken};
 
-use super::Kind;
-use super::ranking::{Detail, Offers, Tier};
+use super::NameKind;
+use super::ranking::{OfferDetail, Offers, Tier};
 use crate::calls::{call_of, callee};
-use crate::dags::Slot;
+use crate::dags::PatternSlot;
 
 /// To guess which classes an outer `let` is for, this many nodes under it are looked at, this many
 /// parents are taken from them or from a multiclass, and this many templates are followed.
@@ -36,17 +36,17 @@ pub(super) fn visible(
 ) {
     for &(name, ty, target) in &scope.visible {
         let (kind, tier) = match target {
-            Target::Field(..) if !fields_suit => (Kind::Field, Tier::Unlikely),
-            Target::Field(..) if scope.expected.is_some() => (Kind::Field, Tier::Possible),
-            Target::Field(..) => (Kind::Field, Tier::Near),
-            Target::Param(..) => (Kind::Argument, Tier::Near),
-            _ => (Kind::Variable, Tier::Near),
+            Target::Field(..) if !fields_suit => (NameKind::Field, Tier::Unlikely),
+            Target::Field(..) if scope.expected.is_some() => (NameKind::Field, Tier::Possible),
+            Target::Field(..) => (NameKind::Field, Tier::Near),
+            Target::Param(..) => (NameKind::Argument, Tier::Near),
+            _ => (NameKind::Variable, Tier::Near),
         };
         offers.add(
             &eval.text(name),
             tier_if(scope.fits(ty), tier),
             kind,
-            Detail::Type(ty),
+            OfferDetail::Type(ty),
         );
     }
 }
@@ -60,8 +60,8 @@ pub(super) fn records_of(eval: &Evaluation, offers: &mut Offers, class: &str) {
         offers.add(
             &record.name(),
             Tier::Fitting,
-            Kind::Record,
-            Detail::Record(record.id),
+            NameKind::Record,
+            OfferDetail::Record(record.id),
         );
     }
 }
@@ -72,7 +72,7 @@ pub(super) fn globals(
     eval: &Evaluation,
     offers: &mut Offers,
     scope: &CompletionScope,
-    slot: Option<&Slot>,
+    slot: Option<&PatternSlot>,
     any_of: &[ClassId],
 ) {
     for global in eval.globals() {
@@ -80,8 +80,8 @@ pub(super) fn globals(
         offers.add(
             &eval.text(global.name),
             tier_if(scope.fits(ty) && any_of.is_empty(), Tier::Fitting),
-            Kind::Variable,
-            Detail::Type(ty),
+            NameKind::Variable,
+            OfferDetail::Type(ty),
         );
     }
     let wants_record = scope
@@ -112,8 +112,8 @@ pub(super) fn globals(
                 } else {
                     tier_if(fits, Tier::Fitting)
                 },
-                Kind::Record,
-                Detail::Record(record.id),
+                NameKind::Record,
+                OfferDetail::Record(record.id),
             );
         }
     }
@@ -149,13 +149,13 @@ pub(super) fn globals(
         offers.add(
             word,
             tier_if(is_number, Tier::Fitting),
-            Kind::Keyword,
-            Detail::None,
+            NameKind::Keyword,
+            OfferDetail::None,
         );
     }
 }
 
-fn is_best(record: Record, slot: Option<&Slot>) -> bool {
+fn is_best(record: Record, slot: Option<&PatternSlot>) -> bool {
     slot.is_some_and(|slot| {
         slot.class == Some(record.id)
             || slot.kind.is_some_and(|kind| record.is_a(kind))
@@ -168,12 +168,16 @@ pub(super) fn named_operands(
     eval: &Evaluation,
     offers: &mut Offers,
     token: &SyntaxToken,
-    slot: &Slot,
+    slot: &PatternSlot,
 ) {
     let statement = token
         .parent_ancestors()
         .find(|node| node.kind().is_statement());
-    if !matches!(slot.place, Place::InputLeaf | Place::ResultLeaf) || slot.kind.is_some() {
+    if !matches!(
+        slot.place,
+        PatternPlace::InputLeaf | PatternPlace::ResultLeaf
+    ) || slot.kind.is_some()
+    {
         return;
     }
     let mut written = Vec::new();
@@ -192,21 +196,21 @@ pub(super) fn named_operands(
     }
     written.sort_by_key(|&(is_other, _)| is_other);
     for (_, label) in written {
-        offers.add(&label, Tier::Near, Kind::Operand, Detail::None);
+        offers.add(&label, Tier::Near, NameKind::Operand, OfferDetail::None);
     }
 }
 
 fn template(eval: &Evaluation, offers: &mut Offers, signature: &Signature, tier: Tier) {
     let kind = if signature.is_multiclass {
-        Kind::Multiclass
+        NameKind::Multiclass
     } else {
-        Kind::Class
+        NameKind::Class
     };
     offers.add(
         &eval.text(signature.name),
         tier,
         kind,
-        Detail::Template(signature.template()),
+        OfferDetail::Template(signature.template()),
     );
 }
 
@@ -233,8 +237,8 @@ pub(super) fn types(eval: &Evaluation, offers: &mut Offers) {
         offers.add(
             &eval.text(alias.name),
             Tier::Fitting,
-            Kind::Type,
-            Detail::Type(ty),
+            NameKind::Type,
+            OfferDetail::Type(ty),
         );
     }
     for class in eval.classes() {
@@ -268,8 +272,8 @@ pub(super) fn named_arguments(eval: &Evaluation, offers: &mut Offers, arg: &Synt
             offers.add(
                 &format!("{name}{ending}"),
                 tier,
-                Kind::Argument,
-                Detail::Type(param.ty),
+                NameKind::Argument,
+                OfferDetail::Type(param.ty),
             );
         }
     }
@@ -288,8 +292,8 @@ pub(super) fn outer_let_fields(eval: &Evaluation, offers: &mut Offers, item: &Sy
             offers.add(
                 &eval.text(field.name),
                 Tier::Fitting,
-                Kind::Field,
-                Detail::Type(field.ty),
+                NameKind::Field,
+                OfferDetail::Type(field.ty),
             );
         }
     }
@@ -301,8 +305,8 @@ pub(super) fn outer_let_fields(eval: &Evaluation, offers: &mut Offers, item: &Sy
             offers.add(
                 &eval.text(field.name),
                 Tier::Unlikely,
-                Kind::Field,
-                Detail::Type(field.ty),
+                NameKind::Field,
+                OfferDetail::Type(field.ty),
             );
         }
     }

@@ -5,8 +5,8 @@ use td_llvm::instruction::{Instruction, Operand, OperandList};
 use td_sema::{Code, RootView};
 use td_syntax::{SyntaxKind, SyntaxToken};
 
-use super::Kind;
-use super::ranking::{Detail, Offers, Tier};
+use super::NameKind;
+use super::ranking::{OfferDetail, Offers, Tier};
 use crate::dialect::names::records_at;
 
 /// The other `$name`s of the statement. `sigil` is the `$`, unless a `${` has been typed.
@@ -23,8 +23,8 @@ pub(super) fn written(offers: &mut Offers, token: &SyntaxToken, sigil: &str) {
             offers.add(
                 &format!("{sigil}{}", &other.text()[1..]),
                 Tier::Near,
-                Kind::Operand,
-                Detail::None,
+                NameKind::Operand,
+                OfferDetail::None,
             );
         }
     }
@@ -47,8 +47,8 @@ pub(super) fn evaluated(
         offers.add(
             &format!("{sigil}{name}"),
             Tier::Near,
-            Kind::Operand,
-            Detail::None,
+            NameKind::Operand,
+            OfferDetail::None,
         )
     };
     for instruction in records_at(string).filter_map(Instruction::of) {

@@ -2,8 +2,8 @@
 
 use td_syntax::{TextRange, TextSize};
 
-use super::ranking::{Detail, Offers, Tier};
-use super::{Completions, Kind};
+use super::ranking::{OfferDetail, Offers, Tier};
+use super::{Completions, NameKind};
 use td_sema::RootView;
 
 /// The files and folders that can follow, if the line so far is `include "...`.
@@ -20,10 +20,10 @@ pub(super) fn complete(view: &RootView, before: &str, after: &str) -> Option<Com
     let mut offers = Offers::new(typed);
     for entry in view.project.includable(view.db, &view.root, folder) {
         if entry.ends_with('/') {
-            offers.add(&entry, Tier::Possible, Kind::Folder, Detail::None);
+            offers.add(&entry, Tier::Possible, NameKind::Folder, OfferDetail::None);
         } else {
             let label = if is_closed { entry } else { entry + "\"" };
-            offers.add(&label, Tier::Fitting, Kind::File, Detail::None);
+            offers.add(&label, Tier::Fitting, NameKind::File, OfferDetail::None);
         }
     }
     Some(offers.finish(

@@ -7,7 +7,7 @@ use td_eval::facts::Template;
 use td_eval::{Evaluation, Op, RecordId, Type};
 use td_syntax::{SyntaxKind, TextEdit, TextRange, Token};
 
-use super::{Completion, Completions, Kind};
+use super::{Completion, Completions, NameKind};
 use crate::render;
 
 const MOST: usize = 100;
@@ -25,7 +25,7 @@ pub(super) enum Tier {
     Unlikely,
 }
 
-pub(super) enum Detail {
+pub(super) enum OfferDetail {
     None,
     Words(String),
     /// The path of the file that has the name.
@@ -37,30 +37,30 @@ pub(super) enum Detail {
 }
 
 /// Whether it is exact, close or loose, then the tier, the fit, the habit and the length. The lowest comes first.
-type Key = (u8, Tier, Fit, Reverse<u32>, usize);
+type RankKey = (u8, Tier, NameMatch, Reverse<u32>, usize);
 
 /// How many bytes on each side of the cursor show what is usually written here.
 const NEARBY: usize = 12_000;
 
 struct Offer {
-    key: Key,
+    key: RankKey,
     label: String,
-    kind: Kind,
-    detail: Detail,
+    kind: NameKind,
+    detail: OfferDetail,
 }
 
 pub(super) struct Offers<'a> {
     typed: &'a str,
     best: Vec<Offer>,
     /// Once some have been dropped, the key that an offer must beat.
-    bar: Option<Key>,
+    bar: Option<RankKey>,
     habits: FxHashMap<&'a str, u32>,
     is_open: bool,
 }
 
 /// How well a name matches what was typed, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
+pub enum NameMatch {
     /// It is that.
     Exact,
     /// It begins with that.
@@ -74,7 +74,7 @@ pub enum Fit {
 }
 
 /// None if `name` lacks the letters that were typed.
-pub fn fit_of_name(typed: &str, name: &str) -> Option<Fit> {
+pub fn fit_of_name(typed: &str, name: &str) -> Option<NameMatch> {
     let typed = typed.as_bytes();
     let name = name.as_bytes();
     let mut letters = name.iter();
@@ -85,16 +85,16 @@ pub fn fit_of_name(typed: &str, name: &str) -> Option<Fit> {
         return None;
     }
     Some(match () {
-        () if name == typed => Fit::Exact,
-        () if name.starts_with(typed) => Fit::Prefix,
-        () if name[..typed.len()].eq_ignore_ascii_case(typed) => Fit::PrefixInOtherCase,
+        () if name == typed => NameMatch::Exact,
+        () if name.starts_with(typed) => NameMatch::Prefix,
+        () if name[..typed.len()].eq_ignore_ascii_case(typed) => NameMatch::PrefixInOtherCase,
         () if name
             .windows(typed.len())
             .any(|part| part.eq_ignore_ascii_case(typed)) =>
         {
-            Fit::Part
+            NameMatch::Part
         }
-        () => Fit::Letters,
+        () => NameMatch::Letters,
     })
 }
 
@@ -150,7 +150,7 @@ impl<'a> Offers<'a> {
         fit_of_name(self.typed, label).is_some()
     }
 
-    pub(super) fn add(&mut self, label: &str, tier: Tier, kind: Kind, detail: Detail) {
+    pub(super) fn add(&mut self, label: &str, tier: Tier, kind: NameKind, detail: OfferDetail) {
         let Some(fit) = fit_of_name(self.typed, label) else {
             return;
         };
@@ -162,7 +162,7 @@ impl<'a> Offers<'a> {
         };
         // What has been typed in full comes first, so that Enter does not replace it with something else.
         let key = (
-            u8::from(fit > Fit::Exact) + u8::from(fit >= Fit::Part),
+            u8::from(fit > NameMatch::Exact) + u8::from(fit >= NameMatch::Part),
             tier,
             fit,
             Reverse(habit),
@@ -200,26 +200,26 @@ impl<'a> Offers<'a> {
             ..
         } in self.best
         {
-            let doc = if let Detail::Operator(op) = detail {
+            let doc = if let OfferDetail::Operator(op) = detail {
                 op.info().doc
             } else {
                 ""
             };
             let mut include = None;
             let detail = match (detail, eval) {
-                (Detail::Words(words), _) => words,
-                (Detail::Include(path), _) => {
+                (OfferDetail::Words(words), _) => words,
+                (OfferDetail::Include(path), _) => {
                     let words = format!("include \"{path}\"");
                     include = Some((path, TextEdit::default()));
                     words
                 }
-                (Detail::Operator(op), _) => op.info().signature.to_owned(),
-                (Detail::None, _) | (_, None) => String::new(),
-                (Detail::Type(ty), Some(eval)) => eval.type_name(ty),
-                (Detail::Record(id), Some(eval)) => {
+                (OfferDetail::Operator(op), _) => op.info().signature.to_owned(),
+                (OfferDetail::None, _) | (_, None) => String::new(),
+                (OfferDetail::Type(ty), Some(eval)) => eval.type_name(ty),
+                (OfferDetail::Record(id), Some(eval)) => {
                     td_sema::display::class_names(eval, eval.by_id(id).parents())
                 }
-                (Detail::Template(template), Some(eval)) => {
+                (OfferDetail::Template(template), Some(eval)) => {
                     let signature = eval
                         .signature(template)
                         .map(|signature| render::signature(eval, signature));

@@ -1,7 +1,7 @@
 //! From the tables to the C++ that uses their names, or that defines what they name.
 
 use td_checks::GENERATORS;
-use td_cpp::{Found, Role, Search};
+use td_cpp::{CppSearch, UseInFile, UseRole};
 use td_eval::facts::Target;
 use td_eval::{File, Location, Record};
 use td_project::CutShort;
@@ -28,20 +28,20 @@ pub(crate) fn uses(
         name.form == CppForm::Generated
             || (name.form == CppForm::Expected && name.spot.field.is_empty())
     });
-    let found = Search {
+    let found = CppSearch {
         analysis,
         origin,
         names: &names,
     }
     .everywhere(GENERATORS)?;
-    let usage = |found: &Found| Usage {
+    let usage = |found: &UseInFile| Usage {
         place: found.place(),
         role: td_eval::facts::Role::Reads,
-        is_computed: found.usage.role == Role::Builds,
+        is_computed: found.usage.role == UseRole::Builds,
     };
     Ok(found
         .iter()
-        .filter(|found| found.is_certain() || found.usage.role == Role::Builds)
+        .filter(|found| found.is_certain() || found.usage.role == UseRole::Builds)
         .map(usage)
         .collect())
 }
@@ -56,16 +56,16 @@ fn definitions(
     let names: Vec<_> = names
         .filter(|name| seen.insert((name.scope.clone(), name.word.clone())))
         .collect();
-    let found = Search {
+    let found = CppSearch {
         analysis,
         origin,
         names: &names,
     }
     .nearby();
-    let weight = |found: &Found| match found.usage.role {
-        Role::Defines => 3,
-        Role::Builds => 2,
-        Role::Declares => 1,
+    let weight = |found: &UseInFile| match found.usage.role {
+        UseRole::Defines => 3,
+        UseRole::Builds => 2,
+        UseRole::Declares => 1,
         _ => 0,
     };
     let mut best = vec![0; names.len()];
@@ -73,11 +73,11 @@ fn definitions(
         best[found.usage.name] = weight(found).max(best[found.usage.name]);
     }
     // A function that is only ever an argument of a macro is defined by one of those.
-    let is_best = |found: &&Found| {
+    let is_best = |found: &&UseInFile| {
         weight(found) == best[found.usage.name]
             && (weight(found) > 0 || names[found.usage.name].scope == CppScope::Includer)
     };
-    found.iter().filter(is_best).map(Found::place).collect()
+    found.iter().filter(is_best).map(UseInFile::place).collect()
 }
 
 /// The functions and enumerators that the word at `offset` in a string is the name of, or a part of the name of.
@@ -165,16 +165,16 @@ pub fn implementations(analysis: &Analysis, file: File, offset: TextSize) -> Vec
                 )
             })
             .collect();
-        for found in (Search {
+        for found in (CppSearch {
             analysis,
             origin,
             names: &names,
         })
         .nearby()
         .into_iter()
-        .filter(Found::is_certain)
+        .filter(UseInFile::is_certain)
         {
-            if let Role::HasMethod(length, distance) = found.usage.role {
+            if let UseRole::HasMethod(length, distance) = found.usage.role {
                 places.insert(Location {
                     file: found.file,
                     range: TextRange::at(found.usage.range.start() + distance, length),

@@ -4,7 +4,7 @@ use td_eval::Record;
 use td_mlir::about::{self, About};
 use td_mlir::duties::{has_default, signature};
 use td_mlir::format::FORMAT_FIELD;
-use td_mlir::{Entity, Member};
+use td_mlir::{Entity, OdsMember};
 use td_sema::display::label_within;
 use td_sema::words::joined;
 use td_sema::{Fields, OrderedSet};
@@ -179,7 +179,7 @@ fn listed(heading: &str, items: impl IntoIterator<Item = String>, between: &str)
 }
 
 /// `operand  lhs  Calc_FixedType  getLhs()`
-pub(super) fn member_row(member: &Member) -> Vec<String> {
+pub(super) fn member_row(member: &OdsMember) -> Vec<String> {
     let constraint = member.value.as_str().map_or_else(
         || label_within(member.value, CONSTRAINT_WIDTH),
         |cpp_type| cpp_type.into_owned(),

@@ -6,7 +6,7 @@ use td_sema::origin::origin;
 use td_sema::{Code, OrderedSet, Statement};
 use td_syntax::{SyntaxToken, TextRange, TextSize, ast, literal};
 
-use crate::completion::Kind;
+use crate::completion::NameKind;
 
 /// Whether a token is written in a value of `assemblyFormat`. This reads the tree, since the text may be half typed.
 pub(crate) fn is_in_format(token: &SyntaxToken) -> bool {
@@ -53,7 +53,7 @@ fn pieces(statement: Statement<'_>) -> OrderedSet<td_eval::Site> {
 }
 
 /// The colours inside the formats of a statement.
-pub(crate) fn colours(statement: Statement) -> Vec<(TextRange, Kind)> {
+pub(crate) fn colours(statement: Statement) -> Vec<(TextRange, NameKind)> {
     let mut all = Vec::new();
     for piece in pieces(statement)
         .into_iter()
@@ -66,11 +66,13 @@ pub(crate) fn colours(statement: Statement) -> Vec<(TextRange, Kind)> {
         let mut previous = None;
         for token in tokens(inner) {
             let kind = match token.kind {
-                TokenKind::Literal | TokenKind::String => Some(Kind::Text),
-                TokenKind::Variable => Some(Kind::Operand),
-                TokenKind::Directive => Some(Kind::Keyword),
-                TokenKind::Word if previous == Some(TokenKind::Mark('<')) => Some(Kind::Multiclass),
-                TokenKind::Mark(_) => Some(Kind::Operator),
+                TokenKind::Literal | TokenKind::String => Some(NameKind::Text),
+                TokenKind::Variable => Some(NameKind::Operand),
+                TokenKind::Directive => Some(NameKind::Keyword),
+                TokenKind::Word if previous == Some(TokenKind::Mark('<')) => {
+                    Some(NameKind::Multiclass)
+                }
+                TokenKind::Mark(_) => Some(NameKind::Operator),
                 TokenKind::Word | TokenKind::Stray => None,
             };
             all.extend(kind.map(|kind| {

@@ -4,7 +4,7 @@ use td_checks::GENERATORS;
 use td_eval::{Location, Record};
 use td_mlir::duties::method_name;
 use td_mlir::rewrite::{Rewrite, pack_index};
-use td_mlir::{Entity, Kind};
+use td_mlir::{Entity, OdsMemberKind};
 use td_sema::operands::word_in;
 use td_sema::problem::Spot;
 use td_sema::{Call, Code, Expression, OrderedSet};
@@ -19,7 +19,7 @@ const MOST_MEANINGS: usize = 4;
 
 /// What a name means.
 #[derive(Default)]
-pub(crate) struct Meaning {
+pub(crate) struct NameMeaning {
     /// Its hover.
     pub blocks: Vec<Block>,
     /// Where it is declared.
@@ -36,7 +36,7 @@ pub(crate) fn records_at(token: Code<'_>) -> impl Iterator<Item = Record<'_>> {
 }
 
 /// The member or the symbol that `$name` is in the records of a token. None in a builder that has its own.
-pub(crate) fn of_operand(token: Code, name: &str) -> Option<Meaning> {
+pub(crate) fn of_operand(token: Code, name: &str) -> Option<NameMeaning> {
     let header = token.statement().header();
     if GENERATORS
         .iter()
@@ -55,7 +55,7 @@ pub(crate) fn of_operand(token: Code, name: &str) -> Option<Meaning> {
         }
     }
     let rows: Vec<_> = rows.into_iter().take(MOST_MEANINGS).collect();
-    (!rows.is_empty()).then(|| Meaning {
+    (!rows.is_empty()).then(|| NameMeaning {
         blocks: vec![Block::Fixed(table(&rows))],
         places: places.into_iter().collect(),
     })
@@ -82,7 +82,7 @@ fn symbol_named(record: Record, name: &str) -> Option<(Vec<String>, Spot)> {
     let row = match symbol.owner {
         Some((op, position)) => {
             let mut members = op.members();
-            members.retain(|member| position.is_some() || member.kind == Kind::Result);
+            members.retain(|member| position.is_some() || member.kind == OdsMemberKind::Result);
             let position = position.or_else(|| pack_index(name).filter(|_| name != symbol.name));
             let owner = format!("of {}", op.ir_name().unwrap_or_default());
             match members
@@ -129,7 +129,7 @@ pub(crate) fn words_for(string: Code) -> Option<Vec<String>> {
 }
 
 /// The op that a string of `HasParent` names at `offset`, or the method that one of `DeclareOpInterfaceMethods` does.
-pub(crate) fn of_word(string: Code, offset: TextSize) -> Option<(TextRange, Meaning)> {
+pub(crate) fn of_word(string: Code, offset: TextSize) -> Option<(TextRange, NameMeaning)> {
     if !string.text().starts_with('"') {
         return None;
     }
@@ -159,7 +159,7 @@ pub(crate) fn of_word(string: Code, offset: TextSize) -> Option<(TextRange, Mean
         let op = named.min_by_key(|op| !namespaces.contains(&op.cpp_namespace()))?;
         return Some((
             range,
-            Meaning {
+            NameMeaning {
                 blocks: explanation(op.record),
                 places: declared(op.record),
             },
@@ -172,7 +172,7 @@ pub(crate) fn of_word(string: Code, offset: TextSize) -> Option<(TextRange, Mean
         ];
         Some((
             at_cursor(&method_name(method))?,
-            Meaning {
+            NameMeaning {
                 blocks,
                 places: declared(method),
             },

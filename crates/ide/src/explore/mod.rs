@@ -5,6 +5,6 @@ mod origins;
 mod search;
 mod why;
 
-pub use origins::{Origin, defms_named, expansion, multiclass_ancestors, origins};
-pub use search::{Glob, Use, find, uses};
-pub use why::{Input, Step, why};
+pub use origins::{OriginStep, defms_named, expansion, multiclass_ancestors, origins};
+pub use search::{Glob, RecordUse, find, uses};
+pub use why::{WhyInput, WhyStep, why};

@@ -10,7 +10,7 @@ const LONGEST_HEAD: usize = 72;
 
 /// One statement on the way to a name.
 #[derive(Clone, Debug, Serialize)]
-pub struct Origin {
+pub struct OriginStep {
     /// Where it is.
     pub place: Place,
     /// The statement without its body.
@@ -20,7 +20,7 @@ pub struct Origin {
 }
 
 /// For a record, its def and then each defm outwards. For anything else of the name, its declaration.
-pub fn origins(analysis: &Analysis, name: &str) -> Vec<Origin> {
+pub fn origins(analysis: &Analysis, name: &str) -> Vec<OriginStep> {
     let eval = &*analysis.snapshot;
     let mut found = Vec::new();
     let mut sites = Vec::new();
@@ -61,11 +61,11 @@ pub fn origins(analysis: &Analysis, name: &str) -> Vec<Origin> {
     found
 }
 
-fn origin(analysis: &Analysis, head: Code, is_nested: bool) -> Origin {
+fn origin(analysis: &Analysis, head: Code, is_nested: bool) -> OriginStep {
     let outermost = Statement::of(head.eval, head.unit);
     let within = (is_nested && outermost.template().is_some())
         .then(|| format!("{} {}", outermost.keyword(), outermost.heading().text()));
-    Origin {
+    OriginStep {
         place: Place::of(analysis.db, head.location()),
         head: head.one_line(LONGEST_HEAD),
         within,

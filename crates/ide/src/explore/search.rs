@@ -56,7 +56,7 @@ pub fn find<'a>(eval: &'a Evaluation, pattern: &str) -> Result<Vec<Record<'a>>, 
 
 /// A record that mentions something.
 #[derive(Clone, Debug, Serialize)]
-pub struct Use {
+pub struct RecordUse {
     /// Its name.
     pub record: String,
     /// The fields in which it does.
@@ -69,7 +69,7 @@ pub fn uses<'a>(
     eval: &'a td_eval::Snapshot,
     name: &str,
     records: impl Iterator<Item = Record<'a>>,
-) -> Vec<Use> {
+) -> Vec<RecordUse> {
     let def = eval.record(name).map(Record::def_id);
     let class = eval.class(name).filter(|_| def.is_none()).map(Class::id);
     let is_sought = |record: Record| {
@@ -99,7 +99,7 @@ pub fn uses<'a>(
             }
         }
         if !fields.is_empty() {
-            found.push(Use {
+            found.push(RecordUse {
                 record: record.name().into_owned(),
                 fields,
             });

@@ -11,7 +11,7 @@ use super::iteration::loop_values;
 
 /// One assignment to a field.
 #[derive(Clone, Debug, Serialize)]
-pub struct Step {
+pub struct WhyStep {
     /// Where it is.
     pub place: Place,
     /// What it is written in, as in `class Instruction`.
@@ -21,12 +21,12 @@ pub struct Step {
     /// Some of the final value comes from it.
     pub wins: bool,
     /// What its value is made from, followed outwards to the def or defm.
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<WhyInput>,
 }
 
 /// A template argument or a loop variable with the place that gives it, or another field.
 #[derive(Clone, Debug, Serialize)]
-pub struct Input {
+pub struct WhyInput {
     /// Its name, which for an argument starts with that of its class.
     pub name: String,
     /// Its value.
@@ -36,7 +36,7 @@ pub struct Input {
 }
 
 /// The assignments to a field, in the order in which they are carried out.
-pub fn why(db: &Database, holder: Holder, field: Name) -> Vec<Step> {
+pub fn why(db: &Database, holder: Holder, field: Name) -> Vec<WhyStep> {
     holder
         .history(field)
         .iter()
@@ -44,10 +44,10 @@ pub fn why(db: &Database, holder: Holder, field: Name) -> Vec<Step> {
         .collect()
 }
 
-fn step(db: &Database, holder: Holder, assigned: &Assigned) -> Option<Step> {
+fn step(db: &Database, holder: Holder, assigned: &Assigned) -> Option<WhyStep> {
     let written = Code::at(holder.eval(), assigned.site())?;
     let keyword = assigned.how.keyword().unwrap_or("declares");
-    Some(Step {
+    Some(WhyStep {
         place: Place::of(db, written.location()),
         holder: match assigned.written_in {
             WrittenIn::Class(class) => format!("class {}", holder.eval().text(class.name())),
@@ -62,9 +62,9 @@ fn step(db: &Database, holder: Holder, assigned: &Assigned) -> Option<Step> {
     })
 }
 
-fn inputs(db: &Database, source: &Source) -> Vec<Input> {
+fn inputs(db: &Database, source: &Source) -> Vec<WhyInput> {
     let eval = source.expr.code.eval;
-    let input = |name: Name, val: Val, place: Option<Code>| Input {
+    let input = |name: Name, val: Val, place: Option<Code>| WhyInput {
         name: eval.text(name).into_owned(),
         value: one_line(&compact(val), usize::MAX),
         place: place.map(|code| Place::of(db, code.location())),

@@ -5,11 +5,11 @@ use td_syntax::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, WalkEvent};
 use crate::reuse::{Reuse, SameNode};
 
 /// What [`folds`] keeps of a file.
-pub type KeptFolds = Reuse<SameNode, Vec<(TextRange, Fold)>>;
+pub type KeptFolds = Reuse<SameNode, Vec<(TextRange, FoldKind)>>;
 
 /// What a range that can be folded holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fold {
+pub enum FoldKind {
     /// A statement, a list or a code block.
     Code,
     /// Comments.
@@ -21,14 +21,14 @@ pub enum Fold {
 }
 
 /// The ranges that can be folded, by their start. Some lie within one line.
-pub fn folds(root: &SyntaxNode, kept: &mut KeptFolds) -> Vec<(TextRange, Fold)> {
+pub fn folds(root: &SyntaxNode, kept: &mut KeptFolds) -> Vec<(TextRange, FoldKind)> {
     let folds = folds_in(root, Some(kept));
     kept.finish();
     folds
 }
 
-fn folds_in(root: &SyntaxNode, mut kept: Option<&mut KeptFolds>) -> Vec<(TextRange, Fold)> {
-    let mut folds: Vec<(TextRange, Fold)> = Vec::new();
+fn folds_in(root: &SyntaxNode, mut kept: Option<&mut KeptFolds>) -> Vec<(TextRange, FoldKind)> {
+    let mut folds: Vec<(TextRange, FoldKind)> = Vec::new();
     // Comment lines and includes fold in runs, which anything else or an empty line ends.
     let mut run: Option<usize> = None;
     let mut walk = root.preorder_with_tokens();
@@ -61,16 +61,17 @@ fn folds_in(root: &SyntaxNode, mut kept: Option<&mut KeptFolds>) -> Vec<(TextRan
             {
                 continue;
             }
-            SyntaxKind::LineComment | SyntaxKind::BlockComment => Some(Fold::Comment),
-            SyntaxKind::Include => Some(Fold::Includes),
-            SyntaxKind::Inactive => Some(Fold::Inactive),
-            SyntaxKind::Code | SyntaxKind::List | SyntaxKind::Else => Some(Fold::Code),
-            kind => kind.is_statement().then_some(Fold::Code),
+            SyntaxKind::LineComment | SyntaxKind::BlockComment => Some(FoldKind::Comment),
+            SyntaxKind::Include => Some(FoldKind::Includes),
+            SyntaxKind::Inactive => Some(FoldKind::Inactive),
+            SyntaxKind::Code | SyntaxKind::List | SyntaxKind::Else => Some(FoldKind::Code),
+            kind => kind.is_statement().then_some(FoldKind::Code),
         };
         match (run.map(|index| &mut folds[index]), fold) {
             (Some((open, kind)), Some(fold)) if *kind == fold => *open = open.cover(range),
             _ => {
-                run = matches!(fold, Some(Fold::Comment | Fold::Includes)).then_some(folds.len());
+                run = matches!(fold, Some(FoldKind::Comment | FoldKind::Includes))
+                    .then_some(folds.len());
                 folds.extend(fold.map(|fold| (range, fold)));
             }
         }

@@ -5,8 +5,8 @@ mod outline;
 
 use td_syntax::{SyntaxKind, SyntaxNode, TextRange, TextSize, ast};
 
-pub use folds::{Fold, KeptFolds, folds};
-pub use outline::{Item, KeptItems, outline};
+pub use folds::{FoldKind, KeptFolds, folds};
+pub use outline::{KeptItems, OutlineItem, outline};
 
 /// Ever larger ranges around a cursor.
 pub fn selections(root: &SyntaxNode, offset: TextSize) -> Vec<TextRange> {

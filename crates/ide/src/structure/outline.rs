@@ -5,7 +5,7 @@ use td_sema::RootView;
 use td_syntax::text::one_line;
 use td_syntax::{SyntaxKind, SyntaxNode, TextRange, TextSize};
 
-use crate::completion::Kind;
+use crate::completion::NameKind;
 use crate::dialect;
 use crate::reuse::{Reuse, SameNode};
 
@@ -13,32 +13,35 @@ use crate::reuse::{Reuse, SameNode};
 const LONGEST_NAME: usize = 80;
 
 /// What [`outline`] keeps of a file.
-pub type KeptItems = Reuse<SameNode, Vec<Item>>;
+pub type KeptItems = Reuse<SameNode, Vec<OutlineItem>>;
 
 /// A declaration in the outline.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Item {
+pub struct OutlineItem {
     /// Its name as it is written.
     pub name: String,
     /// Its type or its parents.
     pub detail: String,
     /// What it is.
-    pub kind: Kind,
+    pub kind: NameKind,
     /// All of it.
     pub range: TextRange,
     /// Its name.
     pub name_range: TextRange,
     /// What it declares in turn.
-    pub children: Vec<Item>,
+    pub children: Vec<OutlineItem>,
 }
 
 /// The declarations of a file. In a dialect, an op has its names in IR and in C++, and a pass its flag.
-pub fn outline(view: &RootView, file: File, kept: &mut KeptItems) -> Vec<Item> {
+pub fn outline(view: &RootView, file: File, kept: &mut KeptItems) -> Vec<OutlineItem> {
     let mut items = items_in(&view.tree(file), &mut |node| top_level_items(node, kept));
     kept.finish();
     if dialect::is_dialect(view) {
         let snapshot = view.analysis().snapshot;
-        for item in items.iter_mut().filter(|item| item.kind == Kind::Record) {
+        for item in items
+            .iter_mut()
+            .filter(|item| item.kind == NameKind::Record)
+        {
             let aliases = snapshot
                 .record(&item.name)
                 .map(dialect::aliases)
@@ -52,7 +55,10 @@ pub fn outline(view: &RootView, file: File, kept: &mut KeptItems) -> Vec<Item> {
 }
 
 /// The declarations in a node. `let`s, loops and `if`s are looked through.
-fn items_in(node: &SyntaxNode, of_child: &mut dyn FnMut(&SyntaxNode) -> Vec<Item>) -> Vec<Item> {
+fn items_in(
+    node: &SyntaxNode,
+    of_child: &mut dyn FnMut(&SyntaxNode) -> Vec<OutlineItem>,
+) -> Vec<OutlineItem> {
     let holds_items = |child: &SyntaxNode| {
         child.kind().is_statement()
             || matches!(
@@ -67,11 +73,11 @@ fn items_in(node: &SyntaxNode, of_child: &mut dyn FnMut(&SyntaxNode) -> Vec<Item
 }
 
 /// What a node declares, or else those in it.
-fn items_of(node: &SyntaxNode) -> Vec<Item> {
+fn items_of(node: &SyntaxNode) -> Vec<OutlineItem> {
     item(node).map_or_else(|| items_in(node, &mut items_of), |item| vec![item])
 }
 
-fn top_level_items(node: &SyntaxNode, kept: &mut KeptItems) -> Vec<Item> {
+fn top_level_items(node: &SyntaxNode, kept: &mut KeptItems) -> Vec<OutlineItem> {
     let Some(key) = SameNode::of(node) else {
         return item(node).map_or_else(
             || items_in(node, &mut |child| top_level_items(child, kept)),
@@ -83,7 +89,7 @@ fn top_level_items(node: &SyntaxNode, kept: &mut KeptItems) -> Vec<Item> {
     items
 }
 
-fn shift(items: &mut [Item], by: TextSize) {
+fn shift(items: &mut [OutlineItem], by: TextSize) {
     for item in items {
         item.range += by;
         item.name_range += by;
@@ -91,18 +97,18 @@ fn shift(items: &mut [Item], by: TextSize) {
     }
 }
 
-fn item(node: &SyntaxNode) -> Option<Item> {
+fn item(node: &SyntaxNode) -> Option<OutlineItem> {
     let kind = match node.kind() {
-        SyntaxKind::Class => Kind::Class,
-        SyntaxKind::Multiclass => Kind::Multiclass,
-        SyntaxKind::Def | SyntaxKind::Defm => Kind::Record,
-        SyntaxKind::Field => Kind::Field,
-        SyntaxKind::Defvar | SyntaxKind::Defset => Kind::Variable,
-        SyntaxKind::Deftype => Kind::Type,
+        SyntaxKind::Class => NameKind::Class,
+        SyntaxKind::Multiclass => NameKind::Multiclass,
+        SyntaxKind::Def | SyntaxKind::Defm => NameKind::Record,
+        SyntaxKind::Field => NameKind::Field,
+        SyntaxKind::Defvar | SyntaxKind::Defset => NameKind::Variable,
+        SyntaxKind::Deftype => NameKind::Type,
         _ => return None,
     };
     let name = node.children().find(|child| {
-        if kind == Kind::Record {
+        if kind == NameKind::Record {
             child.kind().is_value()
         } else {
             child.kind() == SyntaxKind::Name
@@ -117,7 +123,7 @@ fn item(node: &SyntaxNode) -> Option<Item> {
         _ => Vec::new(),
     });
     let detail = described.collect::<Vec<String>>().join(", ");
-    Some(Item {
+    Some(OutlineItem {
         name: one_line(&name.to_string(), LONGEST_NAME),
         detail,
         kind,

@@ -5,14 +5,18 @@ use td_eval::{Class, Evaluation, File, Record, RecordKind};
 use td_sema::{Analysis, Subject, token_at};
 use td_syntax::TextSize;
 
-use super::{Symbol, of_class, of_record};
-use crate::completion::Kind;
+use super::{WorkspaceSymbol, of_class, of_record};
+use crate::completion::NameKind;
 
 /// How many records a class lists.
 const MOST_SUBTYPES: usize = 2000;
 
 /// The class or record at a cursor, as the start of a type hierarchy.
-pub fn hierarchy_item(analysis: &Analysis, file: File, offset: TextSize) -> Option<Symbol> {
+pub fn hierarchy_item(
+    analysis: &Analysis,
+    file: File,
+    offset: TextSize,
+) -> Option<WorkspaceSymbol> {
     let eval = &*analysis.snapshot;
     match Subject::at(eval, file, &token_at(&analysis.tree(file), offset)?, offset)?.0 {
         Subject::Name(_, _, Target::Class(class)) => of_class(eval.class_named(class)?),
@@ -23,8 +27,8 @@ pub fn hierarchy_item(analysis: &Analysis, file: File, offset: TextSize) -> Opti
 }
 
 /// The parents of the class or record of this name.
-pub fn supertypes(eval: &Evaluation, name: &str, kind: Kind) -> Vec<Symbol> {
-    let parents = if kind == Kind::Class {
+pub fn supertypes(eval: &Evaluation, name: &str, kind: NameKind) -> Vec<WorkspaceSymbol> {
+    let parents = if kind == NameKind::Class {
         eval.class(name).map(Class::parents)
     } else {
         eval.record(name).map(Record::parents)
@@ -37,10 +41,10 @@ pub fn supertypes(eval: &Evaluation, name: &str, kind: Kind) -> Vec<Symbol> {
 }
 
 /// The classes, and then the named records, that have this class as a parent.
-pub fn subtypes(eval: &Evaluation, name: &str, kind: Kind) -> Vec<Symbol> {
+pub fn subtypes(eval: &Evaluation, name: &str, kind: NameKind) -> Vec<WorkspaceSymbol> {
     let Some(parent) = eval
         .class(name)
-        .filter(|_| kind == Kind::Class)
+        .filter(|_| kind == NameKind::Class)
         .map(Class::id)
     else {
         return Vec::new();

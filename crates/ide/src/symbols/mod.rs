@@ -11,7 +11,7 @@ use td_sema::display::class_names;
 use td_sema::{OrderedSet, RootView};
 use td_syntax::SyntaxKind;
 
-use crate::completion::{Fit, Kind, fit_of_name};
+use crate::completion::{NameKind, NameMatch, fit_of_name};
 use crate::{Workspace, dialect};
 pub use hierarchy::{hierarchy_item, subtypes, supertypes};
 
@@ -24,19 +24,24 @@ const SHORTEST_TEXT_QUERY: usize = 3;
 
 /// Something with a name and a place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Symbol {
+pub struct WorkspaceSymbol {
     /// Its whole name, which may be pasted together.
     pub name: String,
     /// What it is.
-    pub kind: Kind,
+    pub kind: NameKind,
     /// Its name in the source.
     pub place: Location,
     /// Its parents.
     pub detail: String,
 }
 
-fn declared_at(eval: &Evaluation, name: Cow<str>, kind: Kind, site: Site) -> Option<Symbol> {
-    Some(Symbol {
+fn declared_at(
+    eval: &Evaluation,
+    name: Cow<str>,
+    kind: NameKind,
+    site: Site,
+) -> Option<WorkspaceSymbol> {
+    Some(WorkspaceSymbol {
         name: name.into_owned(),
         kind,
         place: eval.locate(site)?,
@@ -44,27 +49,27 @@ fn declared_at(eval: &Evaluation, name: Cow<str>, kind: Kind, site: Site) -> Opt
     })
 }
 
-fn of_class(class: Class) -> Option<Symbol> {
+fn of_class(class: Class) -> Option<WorkspaceSymbol> {
     let symbol = declared_at(
         class.eval(),
         class.name(),
-        Kind::Class,
+        NameKind::Class,
         class.signature.site,
     )?;
-    Some(Symbol {
+    Some(WorkspaceSymbol {
         detail: class_names(class.eval(), class.parents()),
         ..symbol
     })
 }
 
-fn of_record(record: Record) -> Option<Symbol> {
+fn of_record(record: Record) -> Option<WorkspaceSymbol> {
     let symbol = declared_at(
         record.eval(),
         record.name(),
-        Kind::Record,
+        NameKind::Record,
         outermost(record)?.site(),
     )?;
-    Some(Symbol {
+    Some(WorkspaceSymbol {
         detail: class_names(record.eval(), record.parents()),
         ..symbol
     })
@@ -72,7 +77,7 @@ fn of_record(record: Record) -> Option<Symbol> {
 
 /// The best matches in the loaded roots, pasted and anonymous names included, and among the
 /// declarations that the other files spell.
-pub fn search(workspace: &Workspace, query: &str) -> Vec<Symbol> {
+pub fn search(workspace: &Workspace, query: &str) -> Vec<WorkspaceSymbol> {
     let db = workspace.db();
     let mut found: Vec<_> = db
         .loaded_roots()
@@ -84,16 +89,16 @@ pub fn search(workspace: &Workspace, query: &str) -> Vec<Symbol> {
         for &file in workspace.project().files_around(db, None) {
             for declared in declared_names(db, file, query) {
                 let kind = match declared.kind {
-                    SyntaxKind::Class => Kind::Class,
-                    SyntaxKind::Multiclass => Kind::Multiclass,
-                    SyntaxKind::Def | SyntaxKind::Defm => Kind::Record,
+                    SyntaxKind::Class => NameKind::Class,
+                    SyntaxKind::Multiclass => NameKind::Multiclass,
+                    SyntaxKind::Def | SyntaxKind::Defm => NameKind::Record,
                     _ => continue,
                 };
                 let place = Location {
                     file,
                     range: declared.range,
                 };
-                found.push(Symbol {
+                found.push(WorkspaceSymbol {
                     name: declared.name.to_string(),
                     kind,
                     place,
@@ -117,7 +122,7 @@ pub fn search(workspace: &Workspace, query: &str) -> Vec<Symbol> {
 }
 
 /// What a query such as `comb.mux` or `loop-unroll` finds in the roots that are not loaded, and whose text has its last part in a string.
-fn in_other_dialects(workspace: &Workspace, query: &str) -> Vec<Symbol> {
+fn in_other_dialects(workspace: &Workspace, query: &str) -> Vec<WorkspaceSymbol> {
     let db = workspace.db();
     let project = workspace.project();
     let bare = query.trim_start_matches(['!', '#', '-']).to_lowercase();
@@ -166,7 +171,7 @@ fn in_other_dialects(workspace: &Workspace, query: &str) -> Vec<Symbol> {
 }
 
 /// The ops, types, attributes and passes that users call by a name like the query.
-fn by_alias(eval: &Evaluation, query: &str) -> Vec<Symbol> {
+fn by_alias(eval: &Evaluation, query: &str) -> Vec<WorkspaceSymbol> {
     let mut found = Vec::new();
     for record in td_mlir::Entity::all(eval)
         .map(|entity| entity.record)
@@ -176,10 +181,10 @@ fn by_alias(eval: &Evaluation, query: &str) -> Vec<Symbol> {
             fit_of_name(query.trim_start_matches('-'), alias).is_some()
                 && *alias != record.name()
                 && (record.is_a(td_mlir::PASS)
-                    || fit_of_name(query, &record.name()).is_none_or(|fit| fit > Fit::Part))
+                    || fit_of_name(query, &record.name()).is_none_or(|fit| fit > NameMatch::Part))
         };
         if let Some(name) = dialect::aliases(record).into_iter().find(fits) {
-            found.extend(of_record(record).map(|symbol| Symbol {
+            found.extend(of_record(record).map(|symbol| WorkspaceSymbol {
                 name,
                 detail: symbol.name,
                 ..symbol
@@ -189,7 +194,7 @@ fn by_alias(eval: &Evaluation, query: &str) -> Vec<Symbol> {
     found
 }
 
-fn in_root(eval: &Evaluation, query: &str) -> Vec<Symbol> {
+fn in_root(eval: &Evaluation, query: &str) -> Vec<WorkspaceSymbol> {
     let named = eval
         .records()
         .filter(|record| record.kind() == RecordKind::Named);
@@ -220,10 +225,10 @@ fn in_root(eval: &Evaluation, query: &str) -> Vec<Symbol> {
     found.extend(by_alias(eval, query));
     let multiclasses = eval
         .multiclasses()
-        .map(|multiclass| (multiclass.name, Kind::Multiclass, multiclass.site));
+        .map(|multiclass| (multiclass.name, NameKind::Multiclass, multiclass.site));
     for (name, kind, site) in multiclasses.chain(
         eval.globals()
-            .map(|global| (global.name, Kind::Variable, global.site)),
+            .map(|global| (global.name, NameKind::Variable, global.site)),
     ) {
         if fit_of_name(query, &eval.text(name)).is_some() {
             found.extend(declared_at(eval, eval.text(name), kind, site));

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use td_eval::{Database, File, Root, Unreadable};
-use td_project::{Choice, Found, Project};
+use td_project::{Choice, Project, RootReason};
 
 use super::{Language, Workspace};
 use crate::terminal::short_path;
@@ -33,7 +33,7 @@ impl Workspace {
         {
             let choice = Choice {
                 root: self.project.root(&self.db, path),
-                found: Found::Chosen,
+                found: RootReason::Chosen,
             };
             if choice.includes(&self.db, file) {
                 return choice;
@@ -61,11 +61,11 @@ impl Workspace {
             .rfind(|choice| choice.includes(&self.db, file))
         {
             Some(choice) if self.db.file(&choice.root.path) == file => Choice {
-                found: Found::Unincluded,
+                found: RootReason::Unincluded,
                 ..choice
             },
-            Some(choice) if choice.found == Found::Unincluded => Choice {
-                found: Found::Includer,
+            Some(choice) if choice.found == RootReason::Unincluded => Choice {
+                found: RootReason::Includer,
                 ..choice
             },
             Some(choice) => choice,

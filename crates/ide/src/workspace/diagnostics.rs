@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use td_checks::{Latest, Stage};
 use td_eval::{Db, Diagnostic, File, Root, Severity};
-use td_project::{Found, Project};
+use td_project::{Project, RootReason};
 use td_sema::{Analysis, RootView};
 
 use super::{Workspace, make_room};
 
 #[salsa::tracked(no_eq, returns(ref))]
-fn errors(db: &dyn Db, project: Project, root: Root, found: Found) -> Vec<Diagnostic> {
+fn errors(db: &dyn Db, project: Project, root: Root, found: RootReason) -> Vec<Diagnostic> {
     make_room(db.database(), &root);
     td_checks::errors(&Analysis::of(db.database(), &project, &root), found)
 }
@@ -23,7 +23,7 @@ fn findings(
     db: &dyn Db,
     project: Project,
     root: Root,
-    found: Found,
+    found: RootReason,
     files: Vec<File>,
     stage: Stage,
 ) -> Option<Latest> {

@@ -4,9 +4,9 @@ use td_eval::Record;
 use td_sema::Fields;
 use td_sema::problem::Spot;
 
-use super::call::{Call, Checked, Given, Wanted, is_member, is_subclass};
+use super::call::{Checked, DagArgument, InstructionDag, Wanted, is_member, is_subclass};
 use super::strings::{operand_tokens, runs_on, unclosed, unparsable};
-use super::syntax::{Parser, Syntaxes};
+use super::syntax::{AsmParser, Syntaxes};
 use super::text::{ASM_FIELD, AsmText};
 use crate::instruction::{Operand, parts_of};
 use crate::operands::it_has;
@@ -21,17 +21,17 @@ const NESTED_PARTS_SINCE: u32 = 22;
 const DEEPEST: usize = 4;
 
 /// An operand that an alias takes from its text.
-struct Bound<'a> {
+struct AliasOperand<'a> {
     name: String,
     class: Record<'a>,
-    given: Given<'a>,
+    given: DagArgument<'a>,
 }
 
 /// An alias whose arguments are being matched with its instruction's operands.
 struct Alias<'a, 'c> {
-    call: &'c Call<'a>,
+    call: &'c InstructionDag<'a>,
     registers: &'c Registers,
-    bound: Vec<Bound<'a>>,
+    bound: Vec<AliasOperand<'a>>,
 }
 
 /// The first thing that is wrong in an alias.
@@ -44,11 +44,11 @@ pub(super) fn check(record: Record, registers: &Registers, syntaxes: &Syntaxes) 
     } else {
         generators::PARSER
     };
-    let Some(call) = Call::of(record, RESULT, Rule::InstructionAlias, refused_by)? else {
+    let Some(call) = InstructionDag::of(record, RESULT, Rule::InstructionAlias, refused_by)? else {
         return Ok(());
     };
     for (index, given) in call.given.iter().enumerate() {
-        let clashes = |other: &&Given| {
+        let clashes = |other: &&DagArgument| {
             other.name == given.name
                 && other.value.value != given.value.value
                 && other.value.as_def().is_some()
@@ -126,9 +126,14 @@ impl<'a> Alias<'a, '_> {
     }
 
     /// An operand that has parts takes another operand, or a dag of its own class with an argument for each.
-    fn check_nested(&self, given: &Given<'a>, whole: &Wanted, operand: &Operand<'a>) -> Checked {
+    fn check_nested(
+        &self,
+        given: &DagArgument<'a>,
+        whole: &Wanted,
+        operand: &Operand<'a>,
+    ) -> Checked {
         let call = self.call;
-        let inner = Given::all_in(given.value, &given.spot);
+        let inner = DagArgument::all_in(given.value, &given.spot);
         let is_own_dag = given.value.as_dag().is_some_and(|dag| {
             dag.operator().as_def() == Some(whole.class.def_id()) && inner.len() == operand.width()
         });
@@ -156,7 +161,7 @@ impl<'a> Alias<'a, '_> {
     }
 
     /// Why an argument does not suit an operand.
-    fn misfit(&self, given: &Given, wanted: &Wanted) -> Option<&'static str> {
+    fn misfit(&self, given: &DagArgument, wanted: &Wanted) -> Option<&'static str> {
         let class = wanted.class;
         let is_known = class.is_a("Operand")
             || register_class(class).is_some_and(|class| self.registers.class(class.id).is_some());
@@ -200,7 +205,7 @@ impl<'a> Alias<'a, '_> {
         }
     }
 
-    fn bind(&mut self, given: &Given<'a>, class: Record<'a>) -> Checked {
+    fn bind(&mut self, given: &DagArgument<'a>, class: Record<'a>) -> Checked {
         let is_fixed =
             given.register().is_some() || matches!(given.value.view(), td_eval::View::Int(_));
         if is_fixed && let Some(name) = &given.name {
@@ -211,7 +216,7 @@ impl<'a> Alias<'a, '_> {
             return Err(self.call.problem(given.spot.clone(), message).into());
         }
         if given.spot.path.len() < DEEPEST {
-            for inner in Given::all_in(given.value, &given.spot) {
+            for inner in DagArgument::all_in(given.value, &given.spot) {
                 self.bind(&inner, inner.value.as_record().unwrap_or(class))?;
             }
         }
@@ -229,7 +234,7 @@ impl<'a> Alias<'a, '_> {
         let name = given.name.as_deref().unwrap_or_default();
         let parts = parts_of(class);
         if parts.len() < 2 || nests_parts(class) || !is_parsed_in_parts(class) {
-            self.bound.push(Bound {
+            self.bound.push(AliasOperand {
                 name: name.to_owned(),
                 class: def,
                 given: given.clone(),
@@ -238,17 +243,18 @@ impl<'a> Alias<'a, '_> {
         }
         for (class, part) in parts {
             let name = format!("{name}.{}", part.unwrap_or_default());
-            self.bound.extend(class.as_record().map(|class| Bound {
-                name,
-                class,
-                given: given.clone(),
-            }));
+            self.bound
+                .extend(class.as_record().map(|class| AliasOperand {
+                    name,
+                    class,
+                    given: given.clone(),
+                }));
         }
         Ok(())
     }
 
     /// The text and the result must name the same operands.
-    fn parse(&self, record: Record, parser: &Parser) -> Checked {
+    fn parse(&self, record: Record, parser: &AsmParser) -> Checked {
         let text = AsmText::new(&record.text(ASM_FIELD), parser.variant);
         if let Some(problem) = unclosed(&text) {
             return Err(problem.into());
@@ -301,7 +307,7 @@ impl<'a> Alias<'a, '_> {
     }
 
     /// The problem of a name in the text that the result lacks. `absent` are those that only the result has.
-    fn unbound(&self, name: &str, letters: Spot, absent: &[&Bound]) -> Problem {
+    fn unbound(&self, name: &str, letters: Spot, absent: &[&AliasOperand]) -> Problem {
         let message = format!("the alias has `${name}` in its text, but not in its result");
         let problem = unparsed(letters.clone(), message)
             .about(name)

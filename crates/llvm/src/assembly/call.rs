@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use td_eval::{Record, Val, View};
 use td_sema::Fields;
 use td_sema::origin::Step;
-use td_sema::problem::{Aspect, Change, Spot};
+use td_sema::problem::{Aspect, Spot, TextChange};
 use td_sema::words::{counted, wrong_count};
 
 use crate::instruction::{Instruction, Operand};
@@ -17,18 +17,18 @@ use crate::{Problem, Rule};
 pub(super) type Checked<T = ()> = Result<T, Box<Problem>>;
 
 /// The dag in one field of a record.
-pub(super) struct Call<'a> {
+pub(super) struct InstructionDag<'a> {
     rule: Rule,
     refused_by: &'static [&'static str],
     field: &'static str,
     pub instruction: Instruction<'a>,
     pub constraints: Constraints<'a>,
-    pub given: Vec<Given<'a>>,
+    pub given: Vec<DagArgument<'a>>,
 }
 
 /// An argument of a call.
 #[derive(Clone)]
-pub(super) struct Given<'a> {
+pub(super) struct DagArgument<'a> {
     pub value: Val<'a>,
     pub name: Option<Cow<'a, str>>,
     pub spot: Spot,
@@ -43,15 +43,15 @@ pub(super) struct Wanted<'a> {
     spot: Spot,
 }
 
-impl<'a> Given<'a> {
+impl<'a> DagArgument<'a> {
     /// The arguments of a dag that is written at `spot`.
-    pub fn all_in(value: Val<'a>, spot: &Spot) -> Vec<Given<'a>> {
+    pub fn all_in(value: Val<'a>, spot: &Spot) -> Vec<DagArgument<'a>> {
         let arguments = value
             .as_dag()
             .into_iter()
             .flat_map(|dag| dag.args().enumerate());
         arguments
-            .map(|(index, (value, name))| Given {
+            .map(|(index, (value, name))| DagArgument {
                 value,
                 name,
                 spot: spot.clone().then(Step::Argument(index)),
@@ -95,14 +95,14 @@ pub(super) fn is_member(registers: &Registers, register: Record, class: Record) 
         .is_none_or(|(register, class)| class.contains(register))
 }
 
-impl<'a> Call<'a> {
+impl<'a> InstructionDag<'a> {
     /// None if the field holds no dag, or the instruction's operands have an error of their own.
     pub fn of(
         record: Record<'a>,
         field: &'static str,
         rule: Rule,
         refused_by: &'static [&'static str],
-    ) -> Checked<Option<Call<'a>>> {
+    ) -> Checked<Option<InstructionDag<'a>>> {
         let Some((value, dag)) = record.get(field).zip(record.dag(field)) else {
             return Ok(None);
         };
@@ -122,8 +122,8 @@ impl<'a> Call<'a> {
                 .operands
                 .iter()
                 .all(|operand| operand.class().as_record().is_some());
-        let given = Given::all_in(value, &Spot::field(field));
-        Ok(is_sound.then_some(Call {
+        let given = DagArgument::all_in(value, &Spot::field(field));
+        Ok(is_sound.then_some(InstructionDag {
             rule,
             refused_by,
             field,
@@ -200,7 +200,7 @@ impl<'a> Call<'a> {
     }
 
     /// The problem of an argument that does not suit its operand. `why` goes on from its value.
-    pub fn misfit(&self, given: &Given, wanted: &Wanted, why: &str) -> Box<Problem> {
+    pub fn misfit(&self, given: &DagArgument, wanted: &Wanted, why: &str) -> Box<Problem> {
         let class = wanted.class.label();
         let value = match (given.value.view(), &given.name) {
             (View::Def(def), _) => def.label().into_owned(),
@@ -220,7 +220,7 @@ impl<'a> Call<'a> {
             && given.value.as_record().is_some()
             && wanted.class.name_value().is_some()
         {
-            let change = Change::Replace(value, class.to_string());
+            let change = TextChange::Replace(value, class.to_string());
             problem = problem.mended_by(
                 format!("Change to `{class}`"),
                 given.spot.clone().only(Aspect::Value),
@@ -231,7 +231,7 @@ impl<'a> Call<'a> {
     }
 
     /// The problem of one name with two classes.
-    pub fn two_classes(&self, first: &Given, second: &Given) -> Box<Problem> {
+    pub fn two_classes(&self, first: &DagArgument, second: &DagArgument) -> Box<Problem> {
         let name = second.name.as_deref().unwrap_or_default();
         let message = format!(
             "`${name}` is a `{:.40}` here, but a `{:.40}` elsewhere",

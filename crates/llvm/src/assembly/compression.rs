@@ -4,7 +4,7 @@ use td_eval::{Record, View};
 use td_sema::Fields;
 use td_sema::problem::Spot;
 
-use super::call::{Call, Checked, Given, Wanted, is_member, is_subclass};
+use super::call::{Checked, DagArgument, InstructionDag, Wanted, is_member, is_subclass};
 use crate::registers::Registers;
 use crate::{Rule, generators};
 
@@ -16,7 +16,8 @@ const NO_NUMBER_SINCE: u32 = 22;
 
 /// The first thing that is wrong in a compression.
 pub(super) fn check(record: Record, registers: &Registers) -> Checked {
-    let call = |field| Call::of(record, field, Rule::Compression, generators::COMPRESSION);
+    let call =
+        |field| InstructionDag::of(record, field, Rule::Compression, generators::COMPRESSION);
     let Some((input, output)) = call("Input")?.zip(call("Output")?) else {
         return Ok(());
     };
@@ -75,7 +76,11 @@ pub(super) fn check(record: Record, registers: &Registers) -> Checked {
 }
 
 /// What each argument is for. Tied inputs take none, and arguments that are written for them come last and are not read.
-fn wanted<'a>(call: &Call<'a>, in_parts: bool, may_skip_ties: bool) -> Checked<Vec<Wanted<'a>>> {
+fn wanted<'a>(
+    call: &InstructionDag<'a>,
+    in_parts: bool,
+    may_skip_ties: bool,
+) -> Checked<Vec<Wanted<'a>>> {
     let constraints = &call.constraints;
     let mut wanted = Vec::new();
     let mut labels = Vec::new();
@@ -100,15 +105,16 @@ fn wanted<'a>(call: &Call<'a>, in_parts: bool, may_skip_ties: bool) -> Checked<V
 }
 
 /// The place among the arguments of the first tied input.
-fn first_tie(call: &Call) -> Option<usize> {
+fn first_tie(call: &InstructionDag) -> Option<usize> {
     (0..call.constraints.operands.len()).find(|&place| call.constraints.output_of(place).is_some())
 }
 
 /// An argument for a tied input pushes the others out of the `read` ones, and with them their names.
-fn check_written_tie(call: &Call, place: usize, read: usize) -> Checked {
+fn check_written_tie(call: &InstructionDag, place: usize, read: usize) -> Checked {
     let (read, unread) = call.given.split_at(read);
-    let is_lost =
-        |given: &&Given| given.name.is_some() && read.iter().all(|other| other.name != given.name);
+    let is_lost = |given: &&DagArgument| {
+        given.name.is_some() && read.iter().all(|other| other.name != given.name)
+    };
     let Some((lost, tie)) = unread.iter().find(is_lost).zip(call.given.get(place)) else {
         return Ok(());
     };
@@ -126,7 +132,7 @@ fn check_written_tie(call: &Call, place: usize, read: usize) -> Checked {
 /// Why an argument does not suit an operand of this class.
 fn misfit(
     registers: &Registers,
-    given: &Given,
+    given: &DagArgument,
     class: Record,
     is_exact: bool,
 ) -> Option<&'static str> {
@@ -156,7 +162,7 @@ fn misfit(
 }
 
 /// Both sides must have the same names, each with one class.
-fn check_names(input: &Call, output: &Call) -> Checked {
+fn check_names(input: &InstructionDag, output: &InstructionDag) -> Checked {
     for given in output.given.iter().filter(|given| names_class(given)) {
         let Some(name) = &given.name else {
             let message = "this needs the `$name` of an operand of the long instruction";
@@ -175,17 +181,17 @@ fn check_names(input: &Call, output: &Call) -> Checked {
 }
 
 /// Whether an argument is a class, and so stands for an operand of the other side.
-fn names_class(given: &Given) -> bool {
+fn names_class(given: &DagArgument) -> bool {
     given.value.as_def().is_some() && given.register().is_none()
 }
 
 /// The last argument of the `other` side that has the name of `given`. `side` is what a message calls that side.
 fn namesake<'c, 'a>(
-    given: &Given,
+    given: &DagArgument,
     name: &str,
-    other: &'c Call<'a>,
+    other: &'c InstructionDag<'a>,
     side: &str,
-) -> Checked<&'c Given<'a>> {
+) -> Checked<&'c DagArgument<'a>> {
     if let Some(same) = other.given.iter().rfind(|own| own.name == given.name) {
         return Ok(same);
     }

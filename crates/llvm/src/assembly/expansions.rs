@@ -3,14 +3,14 @@
 use td_sema::Fields;
 use td_sema::problem::Spot;
 
-use super::call::{Call, Checked, Given, Wanted};
+use super::call::{Checked, DagArgument, InstructionDag, Wanted};
 use crate::instruction::{Instruction, Operand};
 use crate::operands::{its_operands, with_lists};
 use crate::{Rule, generators};
 
 /// The first thing that is wrong in a pseudo-instruction's expansion.
 pub(super) fn check(pseudo: Instruction) -> Checked {
-    let Some(call) = Call::of(
+    let Some(call) = InstructionDag::of(
         pseudo.0,
         "ResultInst",
         Rule::PseudoExpansion,
@@ -47,7 +47,7 @@ pub(super) fn check(pseudo: Instruction) -> Checked {
             check_argument(&call, pseudo, given, &whole)?;
             continue;
         }
-        let inner = Given::all_in(given.value, &given.spot);
+        let inner = DagArgument::all_in(given.value, &given.spot);
         if inner.len() != operand.parts().len() {
             return Err(call.misfit(given, &whole, "has another number of parts"));
         }
@@ -60,7 +60,12 @@ pub(super) fn check(pseudo: Instruction) -> Checked {
     Ok(())
 }
 
-fn check_argument(call: &Call, pseudo: Instruction, given: &Given, wanted: &Wanted) -> Checked {
+fn check_argument(
+    call: &InstructionDag,
+    pseudo: Instruction,
+    given: &DagArgument,
+    wanted: &Wanted,
+) -> Checked {
     if given.is_number() || given.register().is_some() || given.is_no_register() {
         return Ok(());
     }

@@ -21,7 +21,7 @@ pub use text::{ASM_FIELD, AsmText};
 /// What the printer, the parser and their kin refuse in a root.
 pub struct AssemblyProblems(pub Report);
 
-impl crate::Part for AssemblyProblems {
+impl crate::CheckedPart for AssemblyProblems {
     const GENERATORS: &[&[&str]] = &[
         crate::generators::ASSEMBLY,
         crate::generators::COMPRESSION,

@@ -3,9 +3,9 @@
 use td_eval::{Record, View};
 use td_sema::Fields;
 use td_sema::operands::names_in;
-use td_sema::problem::{Change, Spot};
+use td_sema::problem::{Spot, TextChange};
 
-use super::syntax::{OperandToken, Parser, Syntaxes};
+use super::syntax::{AsmParser, OperandToken, Syntaxes};
 use super::text::{ASM_FIELD, AsmText};
 use crate::instruction::{Instruction, Operand};
 use crate::operands::{Constraints, unknown_operand};
@@ -109,7 +109,7 @@ fn named<'o, 'a>(operands: &'o [Operand<'a>], name: &str) -> Option<&'o Operand<
 pub(super) fn operand_tokens<'t>(
     record: Record,
     text: &'t AsmText,
-    parser: &Parser,
+    parser: &AsmParser,
 ) -> Result<Option<Vec<OperandToken<'t>>>, Box<Problem>> {
     let is_instruction = Instruction::of(record).is_some();
     let way_out = if is_instruction {
@@ -181,7 +181,7 @@ pub(super) fn runs_on(
         "the assembly parser takes all of `${}` for a name; write `${{{name}}}`",
         token.name
     );
-    let change = Change::Replace(name.to_owned(), format!("{{{name}}}"));
+    let change = TextChange::Replace(name.to_owned(), format!("{{{name}}}"));
     Some(unparsed(spot.clone(), message).mended_by(
         format!("Change to `${{{name}}}`"),
         spot,
@@ -210,7 +210,7 @@ pub(super) fn unparsable(class: Record, spot: Spot) -> Option<Problem> {
 fn parse(
     instruction: Instruction,
     operands: &[Operand],
-    parser: &Parser,
+    parser: &AsmParser,
 ) -> Result<(), Box<Problem>> {
     let text = AsmText::new(&instruction.0.text(ASM_FIELD), parser.variant);
     let Some(tokens) = operand_tokens(instruction.0, &text, parser)? else {

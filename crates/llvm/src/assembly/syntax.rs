@@ -13,12 +13,12 @@ pub(crate) struct Syntaxes {
     /// The variants that are printed.
     pub printed: Vec<usize>,
     /// Those that are parsed.
-    pub parsed: Vec<Parser>,
+    pub parsed: Vec<AsmParser>,
 }
 
 /// One `AsmParserVariant`.
 #[derive(Hash)]
-pub(crate) struct Parser {
+pub(crate) struct AsmParser {
     /// Which choice of each `{a|b}` it takes.
     pub variant: usize,
     name: String,
@@ -72,7 +72,7 @@ impl Syntaxes {
             let names = eval
                 .derived_from(REGISTER)
                 .map(|register| format!("{prefix}{}", register.text("AsmName")));
-            Parser {
+            AsmParser {
                 variant: variant_of(variant),
                 name: text("Name"),
                 comment: text("CommentDelimiter"),
@@ -93,7 +93,7 @@ impl Syntaxes {
     }
 
     /// The parsers that read an instruction or an alias.
-    pub fn parsers_of(&self, record: Record) -> impl Iterator<Item = &Parser> {
+    pub fn parsers_of(&self, record: Record) -> impl Iterator<Item = &AsmParser> {
         let only = record.text("AsmVariantName").into_owned();
         self.parsed
             .iter()
@@ -101,7 +101,7 @@ impl Syntaxes {
     }
 }
 
-impl Parser {
+impl AsmParser {
     /// The bytes of each token.
     pub fn tokens(&self, text: &str) -> Vec<Range<usize>> {
         let ends_word = |c: char| {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use td_sema::operands::{Piece, pieces};
+use td_sema::operands::{TextPiece, pieces};
 use td_sema::problem::Spot;
 
 /// The field that holds the text of an instruction or an alias.
@@ -37,17 +37,19 @@ fn closing(whole: &str, open: usize) -> Option<usize> {
 }
 
 /// Why the printer cannot read a piece, if it cannot.
-fn flaw_of(piece: Piece, written: &str) -> Option<String> {
+fn flaw_of(piece: TextPiece, written: &str) -> Option<String> {
     Some(match piece {
-        Piece::Escape if written.len() == 1 || !ESCAPED.contains(&written[1..]) => {
+        TextPiece::Escape if written.len() == 1 || !ESCAPED.contains(&written[1..]) => {
             let escapes = "`n`, `t`, `$`, `{`, `|`, `}` or `\\`";
             format!("`{written}` is no escape; `\\` goes before {escapes}")
         }
-        Piece::Operand { is_open: true, .. } => format!("a `}}` or a `:` must follow `{written}`"),
-        Piece::Operand {
+        TextPiece::Operand { is_open: true, .. } => {
+            format!("a `}}` or a `:` must follow `{written}`")
+        }
+        TextPiece::Operand {
             modifier: Some(""), ..
         } => format!("`{written}` lacks a modifier after its `:`"),
-        Piece::Operand {
+        TextPiece::Operand {
             name: "",
             modifier: None,
             ..
@@ -116,10 +118,10 @@ impl AsmText {
         let mut filled = String::new();
         for (range, piece) in pieces(&self.text) {
             match (piece, &self.text[range]) {
-                (Piece::Text, text) => filled += text,
-                (Piece::Escape, "\\n" | "\\t") => filled.push(' '),
-                (Piece::Escape, escape) => filled += &escape[1..],
-                (Piece::Operand { name, .. }, _) => filled += &operand(name),
+                (TextPiece::Text, text) => filled += text,
+                (TextPiece::Escape, "\\n" | "\\t") => filled.push(' '),
+                (TextPiece::Escape, escape) => filled += &escape[1..],
+                (TextPiece::Operand { name, .. }, _) => filled += &operand(name),
             }
         }
         filled.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -31,7 +31,7 @@ const OF_INSTRUCTIONS: [&str; 3] = [DECODER, "PostEncoderMethod", "AsmMatchConve
 /// The namespaces of the enumerators that LLVM has itself.
 const SHARED_NAMESPACES: [&str; 2] = ["llvm::MCOI", "llvm::ISD"];
 
-struct Checker<'c> {
+struct MissingCpp<'c> {
     snapshot: &'c Snapshot,
     is_defined: &'c dyn Fn(&CppName) -> bool,
     runs: &'c dyn Fn(&[&str]) -> bool,
@@ -47,7 +47,7 @@ pub fn missing(
     is_defined: &dyn Fn(&CppName) -> bool,
     runs: &dyn Fn(&[&str]) -> bool,
 ) -> Report {
-    let mut checker = Checker {
+    let mut checker = MissingCpp {
         snapshot,
         is_defined,
         runs,
@@ -88,7 +88,7 @@ fn is_shared(name: &CppName) -> bool {
     matches!(&name.scope, CppScope::Namespace(own) if SHARED_NAMESPACES.contains(&own.as_str()))
 }
 
-impl Checker<'_> {
+impl MissingCpp<'_> {
     /// The names that a record expects of C++, and that are not there.
     fn lacking(&mut self, record: Record) -> &[CppName] {
         self.lacking.entry(record.id).or_insert_with(|| {

@@ -7,7 +7,7 @@ use td_sema::operands::names_in;
 use td_sema::problem::{Aspect, Spot};
 use td_sema::words::{counted, joined};
 
-use super::segments::{Content, Segment, segments};
+use super::segments::{Segment, SegmentContent, segments};
 use super::{Encodings, Word, has_variable_length, operand, width_of};
 use crate::alike::Alike;
 use crate::instruction::{ENCODING_FIELD, Instruction, Operand, OperandList};
@@ -32,7 +32,7 @@ const FEW_GAPS: usize = 20;
 /// The doubtful encodings of a root.
 pub struct EncodingAdvice(pub Report);
 
-impl crate::Part for EncodingAdvice {
+impl crate::CheckedPart for EncodingAdvice {
     const GENERATORS: &[&[&str]] = &[generators::ENCODINGS];
 
     fn report(&self) -> &Report {
@@ -102,7 +102,7 @@ impl Derived for EncodingAdvice {
 fn unset_bits(segments: &[Segment]) -> Word {
     let mut bits = Word::ZERO;
     for segment in segments {
-        if matches!(segment.content, Content::Unset) {
+        if matches!(segment.content, SegmentContent::Unset) {
             bits = bits | Word::ones(segment.bits);
         }
     }
@@ -154,9 +154,9 @@ fn size_problem(record: Record, segments: &[Segment]) -> Option<Problem> {
     let width = width_of(segments);
     let is_lost = |segment: &&Segment| {
         let used = match segment.content {
-            Content::Known(number) => Word::at(segment.bits.low, number.into()),
-            Content::Operand { .. } => Word::ones(segment.bits),
-            Content::Unset | Content::Other => Word::ZERO,
+            SegmentContent::Known(number) => Word::at(segment.bits.low, number.into()),
+            SegmentContent::Operand { .. } => Word::ones(segment.bits),
+            SegmentContent::Unset | SegmentContent::Other => Word::ZERO,
         };
         used & !Word::lowest(size.saturating_mul(8)) != Word::ZERO
     };

@@ -21,7 +21,7 @@ const FATAL_SINCE: u32 = 21;
 /// How often a table is sorted again. Conflicts that hide behind more show once those are mended.
 const MOST_ROUNDS: usize = 8;
 
-type Group<'e> = Vec<&'e Encoding>;
+type EncodingGroup<'e> = Vec<&'e Encoding>;
 
 /// Each conflict, as a problem of the later record.
 pub(super) fn problems(eval: &Evaluation, encodings: &Encodings) -> Vec<(RecordId, Problem)> {
@@ -33,7 +33,7 @@ pub(super) fn problems(eval: &Evaluation, encodings: &Encodings) -> Vec<(RecordI
     if modes.is_empty() {
         modes.insert(None);
     }
-    let mut tables = OrderedMap::<_, Group>::default();
+    let mut tables = OrderedMap::<_, EncodingGroup>::default();
     for encoding in encodings.decoded() {
         for &mode in modes
             .iter()
@@ -74,7 +74,7 @@ pub(super) fn problems(eval: &Evaluation, encodings: &Encodings) -> Vec<(RecordI
 }
 
 /// The groups of a table that cannot be split, each in the order of the source.
-fn stuck_groups<'e>(eval: &Evaluation, table: Group<'e>) -> Vec<Group<'e>> {
+fn stuck_groups<'e>(eval: &Evaluation, table: EncodingGroup<'e>) -> Vec<EncodingGroup<'e>> {
     if table.len() < 2 {
         return Vec::new();
     }
@@ -100,7 +100,7 @@ fn stuck_groups<'e>(eval: &Evaluation, table: Group<'e>) -> Vec<Group<'e>> {
 
 /// Whom to blame in such a group, each with its rivals: those that repeat an earlier encoding, or
 /// else the one that shares words with the most others, and of several such the last.
-fn culprits<'e>(group: &[&'e Encoding]) -> Vec<(&'e Encoding, Group<'e>)> {
+fn culprits<'e>(group: &[&'e Encoding]) -> Vec<(&'e Encoding, EncodingGroup<'e>)> {
     let mut firsts = FxHashMap::default();
     let mut twins = Vec::new();
     for &encoding in group {
@@ -124,7 +124,7 @@ fn culprits<'e>(group: &[&'e Encoding]) -> Vec<(&'e Encoding, Group<'e>)> {
             own,
             others
                 .filter(|other| other.fixed.overlaps(own.fixed))
-                .collect::<Group>(),
+                .collect::<EncodingGroup>(),
         )
     };
     let Some((culprit, mut rivals)) = group

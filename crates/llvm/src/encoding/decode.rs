@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use td_eval::{RecordId, Snapshot};
 use td_sema::Fields;
 
-use super::operand::{self, Field};
+use super::operand::{self, EncodedOperand};
 use super::{Encoding, Encodings, Fixed, Word};
 use crate::assembly::printed_text;
 use crate::instruction::Instruction;
@@ -223,7 +223,7 @@ fn decode(
 fn shown(
     registers: &Registers,
     constraints: &Constraints,
-    fields: &[Field],
+    fields: &[EncodedOperand],
     decoded: &[DecodedOperand],
     name: &str,
 ) -> Option<String> {

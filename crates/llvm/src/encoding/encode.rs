@@ -2,11 +2,11 @@
 
 use td_eval::{Evaluation, RecordId, Snapshot};
 use td_sema::Fields;
-use td_sema::operands::{Piece, names_in, pieces};
+use td_sema::operands::{TextPiece, names_in, pieces};
 use td_sema::words::{counted, joined};
 use td_syntax::text::is_word;
 
-use super::operand::{self, Field};
+use super::operand::{self, EncodedOperand};
 use super::{Encodings, Word};
 use crate::assembly::{AsmText, printed_text};
 use crate::instruction::Instruction;
@@ -132,7 +132,7 @@ fn operands_in<'t>(
     let mut rest = line;
     let mut values = Vec::new();
     for (range, piece) in pieces(&form.text) {
-        if let Piece::Operand { name, .. } = piece {
+        if let TextPiece::Operand { name, .. } = piece {
             if has_default(name) {
                 continue;
             }
@@ -147,7 +147,7 @@ fn operands_in<'t>(
         }
         for wanted in form.text[range]
             .chars()
-            .skip(usize::from(piece == Piece::Escape))
+            .skip(usize::from(piece == TextPiece::Escape))
         {
             let is_inside_word =
                 rest.starts_with(is_word) && line[..line.len() - rest.len()].ends_with(is_word);
@@ -279,7 +279,7 @@ fn is_named(registers: &Registers, eval: &Evaluation, reg: Reg, text: &str) -> b
 }
 
 /// The bits of a register or a number. The error goes on from the operand's name.
-fn value_of(registers: &Registers, field: &Field, text: &str) -> Result<u64, String> {
+fn value_of(registers: &Registers, field: &EncodedOperand, text: &str) -> Result<u64, String> {
     let text = text.trim_start_matches(PREFIXES);
     if let Some(members) = field.registers(registers) {
         let found = members

@@ -21,7 +21,7 @@ pub use decode::{ByteOrder, Decoded, DecodedOperand, decode_bytes, decode_word};
 pub use encode::{Encoded, encode, encode_line};
 pub use free::{WIDEST_RANGE, occupancy, width_for};
 pub use problems::EncodingProblems;
-use segments::{Content, Segment};
+use segments::{Segment, SegmentContent};
 pub use word::{Fixed, Word};
 
 /// The field that puts encodings into tables of their own.
@@ -115,13 +115,13 @@ impl Encodings {
         let segments = self.segments(holder);
         let mut known = Fixed::default();
         for segment in &segments {
-            if let Content::Known(number) = segment.content {
+            if let SegmentContent::Known(number) = segment.content {
                 known.set(segment.bits, number.into());
             }
         }
         if segments
             .iter()
-            .all(|segment| matches!(segment.content, Content::Unset))
+            .all(|segment| matches!(segment.content, SegmentContent::Unset))
         {
             return;
         }
@@ -170,9 +170,9 @@ impl Encodings {
             for bit in (0..bits.width).rev() {
                 let mut content = content.clone();
                 match &mut content {
-                    Content::Known(number) => *number = *number >> bit & 1,
-                    Content::Operand { from, .. } => *from += bit,
-                    Content::Unset | Content::Other => {}
+                    SegmentContent::Known(number) => *number = *number >> bit & 1,
+                    SegmentContent::Operand { from, .. } => *from += bit,
+                    SegmentContent::Unset | SegmentContent::Other => {}
                 }
                 mirrored.push(Segment {
                     bits: BitRange {

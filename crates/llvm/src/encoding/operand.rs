@@ -4,13 +4,13 @@ use td_eval::{BitRange, Record};
 use td_sema::Fields;
 
 use super::Word;
-use super::segments::{Content, Segment};
+use super::segments::{Segment, SegmentContent};
 use crate::operands::Constraints;
 use crate::registers::wrappers::{classes_by_mode, register_class};
 use crate::registers::{Reg, Registers};
 
 /// An operand, or a part of one, that has bits in an encoding.
-pub(super) struct Field<'a> {
+pub(super) struct EncodedOperand<'a> {
     /// As the encoding has it, without a `$`.
     pub name: String,
     /// A place in [`Constraints::operands`].
@@ -23,10 +23,14 @@ pub(super) struct Field<'a> {
 }
 
 /// The fields of an encoding, in the order of the operands.
-pub(super) fn fields<'a>(constraints: &Constraints<'a>, segments: &[Segment]) -> Vec<Field<'a>> {
-    let mut fields = Vec::<Field>::new();
+pub(super) fn fields<'a>(
+    constraints: &Constraints<'a>,
+    segments: &[Segment],
+) -> Vec<EncodedOperand<'a>> {
+    let mut fields = Vec::<EncodedOperand>::new();
     for segment in segments {
-        let (Some(name), Content::Operand { from, .. }) = (segment.operand(), &segment.content)
+        let (Some(name), SegmentContent::Operand { from, .. }) =
+            (segment.operand(), &segment.content)
         else {
             continue;
         };
@@ -44,7 +48,7 @@ pub(super) fn fields<'a>(constraints: &Constraints<'a>, segments: &[Segment]) ->
             let Some(class) = class.and_then(td_eval::Val::as_record) else {
                 continue;
             };
-            fields.push(Field {
+            fields.push(EncodedOperand {
                 name: name.to_owned(),
                 operand: part.operand,
                 part: part.part,
@@ -66,7 +70,7 @@ pub(super) fn members<'r>(registers: &'r Registers, class: Record) -> Option<&'r
     registers.members(class.id)?.as_deref().ok()
 }
 
-impl Field<'_> {
+impl EncodedOperand<'_> {
     /// The bits of the operand that are encoded.
     pub fn mask(&self) -> u64 {
         self.read(!Word::ZERO)

@@ -4,7 +4,7 @@ use td_eval::{Derived, Record, Snapshot};
 use td_sema::Fields;
 use td_sema::problem::{Aspect, Spot};
 
-use super::segments::{Content, Segment, Source, segments};
+use super::segments::{OperandName, Segment, SegmentContent, segments};
 use super::{Encodings, conflicts, has_variable_length, holders};
 use crate::alike::Alike;
 use crate::instruction::{ENCODING_FIELD, Instruction, Operand};
@@ -18,7 +18,7 @@ const FIELDS: [&str; 3] = ["OutOperandList", "InOperandList", "DisableEncoding"]
 /// The problems of a root's encodings.
 pub struct EncodingProblems(pub Report);
 
-impl crate::Part for EncodingProblems {
+impl crate::CheckedPart for EncodingProblems {
     const GENERATORS: &[&[&str]] = &[generators::ENCODINGS];
 
     fn report(&self) -> &Report {
@@ -86,15 +86,15 @@ impl Derived for EncodingProblems {
 }
 
 /// The names in an encoding that must be operands.
-fn operand_names<'s>(segments: &'s [Segment]) -> impl Iterator<Item = (&'s str, &'s Source)> {
+fn operand_names<'s>(segments: &'s [Segment]) -> impl Iterator<Item = (&'s str, &'s OperandName)> {
     segments
         .iter()
         .filter_map(|segment| match &segment.content {
-            Content::Operand {
-                source: Source::Field { is_loose: true },
+            SegmentContent::Operand {
+                source: OperandName::Field { is_loose: true },
                 ..
             } => None,
-            Content::Operand { name, source, .. } => Some((&**name, source)),
+            SegmentContent::Operand { name, source, .. } => Some((&**name, source)),
             _ => None,
         })
 }
@@ -114,7 +114,7 @@ fn check(
             continue;
         }
         seen.push(name);
-        if let Source::String(spot) = source {
+        if let OperandName::String(spot) = source {
             if let Err(problem) = constraints.part(name, (**spot).clone(), 0) {
                 problems.push(Problem {
                     rule: Rule::Encoding,

@@ -17,11 +17,11 @@ const DEEPEST: usize = 32;
 #[derive(Clone)]
 pub(super) struct Segment<'a> {
     pub bits: BitRange,
-    pub content: Content<'a>,
+    pub content: SegmentContent<'a>,
 }
 
 #[derive(Clone)]
-pub(super) enum Content<'a> {
+pub(super) enum SegmentContent<'a> {
     Known(u32),
     /// `?`.
     Unset,
@@ -29,7 +29,7 @@ pub(super) enum Content<'a> {
     Operand {
         name: Cow<'a, str>,
         from: u32,
-        source: Source,
+        source: OperandName,
     },
     /// Something that the generators take for neither a number nor an operand.
     Other,
@@ -37,7 +37,7 @@ pub(super) enum Content<'a> {
 
 /// How an encoding names an operand.
 #[derive(Clone)]
-pub(super) enum Source {
+pub(super) enum OperandName {
     /// By a field of that name. One that is declared with `field` needs no operand.
     Field { is_loose: bool },
     /// By a string such as `"$dst.reg"`, which is written here. The name is all of it.
@@ -77,7 +77,7 @@ fn refused(spot: &Spot, message: impl Into<String>) -> Result<(), Box<Problem>> 
 }
 
 impl<'a> Segments<'a> {
-    fn add(&mut self, width: u32, content: Content<'a>) {
+    fn add(&mut self, width: u32, content: SegmentContent<'a>) {
         self.list.push(Segment {
             bits: BitRange {
                 low: self.width,
@@ -91,8 +91,8 @@ impl<'a> Segments<'a> {
     fn add_bits(&mut self, value: Val<'a>) {
         for run in value.runs() {
             let content = match run {
-                Run::Known { bits, .. } => Content::Known(bits),
-                Run::Unset { .. } => Content::Unset,
+                Run::Known { bits, .. } => SegmentContent::Known(bits),
+                Run::Unset { .. } => SegmentContent::Unset,
                 Run::Slice { base, start, .. } => self.field(value.eval().val(base), start),
                 Run::Single(bit) => self.field(value.eval().val(bit), 0),
             };
@@ -100,19 +100,19 @@ impl<'a> Segments<'a> {
         }
     }
 
-    fn field(&self, base: Val<'a>, from: u32) -> Content<'a> {
+    fn field(&self, base: Val<'a>, from: u32) -> SegmentContent<'a> {
         let eval = base.eval();
         match base.view() {
             View::VarBit(whole, bit) => self.field(eval.val(whole), bit),
             View::Var(name) => {
                 let is_loose = self.holder.field(name).is_none_or(|(field, _)| field.loose);
-                Content::Operand {
+                SegmentContent::Operand {
                     name: eval.text(name),
                     from,
-                    source: Source::Field { is_loose },
+                    source: OperandName::Field { is_loose },
                 }
             }
-            _ => Content::Other,
+            _ => SegmentContent::Other,
         }
     }
 
@@ -156,15 +156,15 @@ impl<'a> Segments<'a> {
                 format!("`{operator}` takes the name of an operand as a string, and then {takes}"),
             );
         };
-        let source = Source::String(parts.swap_remove(0).1.only(Aspect::Value).into());
-        self.add(width, Content::Operand { name, from, source });
+        let source = OperandName::String(parts.swap_remove(0).1.only(Aspect::Value).into());
+        self.add(width, SegmentContent::Operand { name, from, source });
         Ok(())
     }
 
     fn add_part(&mut self, part: Val<'a>, spot: &Spot) -> Result<(), Box<Problem>> {
         match part.view() {
             View::Dag(_) => return self.add_dag(part, spot),
-            View::Bit(bit) => self.add(1, Content::Known(bit.into())),
+            View::Bit(bit) => self.add(1, SegmentContent::Known(bit.into())),
             View::Bits if part.runs().all(|run| matches!(run, Run::Known { .. })) => {
                 self.add_bits(part)
             }
@@ -189,7 +189,7 @@ impl Segment<'_> {
     /// The name of the operand that it has bits of, without a `$`.
     pub fn operand(&self) -> Option<&str> {
         match &self.content {
-            Content::Operand { name, .. } => Some(name.trim_start_matches('$')),
+            SegmentContent::Operand { name, .. } => Some(name.trim_start_matches('$')),
             _ => None,
         }
     }

@@ -16,7 +16,7 @@ const UNIQUE_FEATURES_SINCE: u32 = 19;
 /// The problems of a root's processors, features and predicates.
 pub struct FeatureProblems(pub Report);
 
-impl crate::Part for FeatureProblems {
+impl crate::CheckedPart for FeatureProblems {
     const GENERATORS: &[&[&str]] = &[
         generators::SCHEDULES,
         generators::ASSEMBLY,

@@ -20,7 +20,7 @@ use td_project::Project;
 use td_sema::{Analysis, Member, Statement};
 
 use crate::feeds::{BitDestination, BitSource, FieldName, destinations_of_value};
-use names::Name;
+use names::NameWords;
 
 /// The field that a back end fills for its own C++ to take apart.
 pub const FLAGS_FIELD: &str = "TSFlags";
@@ -41,12 +41,12 @@ pub struct FlagsRange {
     /// The fields, arguments and members that fill all of it.
     pub feeds: Vec<BitDestination>,
     /// The constants for its place and width. Empty if none was found.
-    pub constants: Vec<Pair>,
+    pub constants: Vec<PairedConstant>,
     /// Another class has a range of the same name that agrees with these constants, and this one does not.
     pub is_variant: bool,
     /// The defs that can land in it, whether or not they found a constant.
     pub values: Vec<FlagsValue>,
-    names: Vec<Name>,
+    names: Vec<NameWords>,
 }
 
 /// A def that can land in a range.
@@ -57,12 +57,12 @@ pub struct FlagsValue {
     /// What it puts into the range.
     pub number: u64,
     /// Its constant, if one was found.
-    pub constant: Option<Pair>,
+    pub constant: Option<PairedConstant>,
 }
 
 /// What a constant says of a range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum ConstantRole {
     /// The range's lowest bit.
     Shift,
     /// The range's bits, in place or moved down to bit 0. For a flag, its bit.
@@ -83,18 +83,18 @@ pub enum Role {
 
 /// A constant, and what the records need it to be.
 #[derive(Clone, Debug)]
-pub struct Pair {
+pub struct PairedConstant {
     /// The constant.
     pub constant: Constant,
     /// What it stands for.
-    pub role: Role,
+    pub role: ConstantRole,
     /// The value that the constant must have to agree with the records.
     pub expected: u64,
     /// How far up that value is moved.
     pub expected_shift: u32,
 }
 
-impl Pair {
+impl PairedConstant {
     /// Whether the constant is what the records need.
     pub fn agrees(&self) -> bool {
         self.constant.value == self.expected
@@ -113,7 +113,9 @@ impl FlagsValue {
     /// Whether the number itself differs from its constant's, and not only the place of the range.
     pub fn has_drifted(&self) -> bool {
         self.constant.as_ref().is_some_and(|pair| match pair.role {
-            Role::Value { shift } => !pair.agrees() && pair.constant.value != self.number << shift,
+            ConstantRole::Value { shift } => {
+                !pair.agrees() && pair.constant.value != self.number << shift
+            }
             _ => false,
         })
     }
@@ -121,26 +123,26 @@ impl FlagsValue {
 
 impl FlagsRange {
     /// Its pairs, and those of its values, as they would be with the range at `bits`.
-    pub fn pairs_if_moved(&self, bits: BitRange) -> Vec<Pair> {
+    pub fn pairs_if_moved(&self, bits: BitRange) -> Vec<PairedConstant> {
         let of_values = self
             .values
             .iter()
             .filter_map(|value| value.constant.as_ref());
-        let moved = |pair: &Pair| {
+        let moved = |pair: &PairedConstant| {
             let shift = if pair.expected_shift == self.bits.low {
                 bits.low
             } else {
                 0
             };
             let (number, shift) = match pair.role {
-                Role::Shift => {
-                    return Pair {
+                ConstantRole::Shift => {
+                    return PairedConstant {
                         expected: bits.low.into(),
                         ..pair.clone()
                     };
                 }
-                Role::Mask => (bits.ones(), shift),
-                Role::JointMask { below, above } => (
+                ConstantRole::Mask => (bits.ones(), shift),
+                ConstantRole::JointMask { below, above } => (
                     BitRange {
                         low: 0,
                         width: below + bits.width + above,
@@ -148,9 +150,9 @@ impl FlagsRange {
                     .ones(),
                     shift.saturating_sub(below),
                 ),
-                Role::Value { .. } => (pair.expected >> pair.expected_shift, shift),
+                ConstantRole::Value { .. } => (pair.expected >> pair.expected_shift, shift),
             };
-            Pair {
+            PairedConstant {
                 expected: number.unbounded_shl(shift),
                 expected_shift: shift,
                 ..pair.clone()
@@ -198,7 +200,7 @@ fn constants(
 ) -> (Vec<Constant>, u64) {
     let db = db.database();
     let is_wanted = |name: &str| {
-        Name::of(name)
+        NameWords::of(name)
             .keys()
             .any(|key| sorted_keys.binary_search(&key).is_ok())
     };
@@ -214,11 +216,11 @@ impl Derived for Keys {
     fn derive(snapshot: &Snapshot) -> Keys {
         let mut keys = FxHashSet::default();
         for range in &snapshot.derived::<Flags>().ranges {
-            keys.extend(range.names.iter().flat_map(Name::keys));
+            keys.extend(range.names.iter().flat_map(NameWords::keys));
             for def in range
                 .values
                 .iter()
-                .map(|value| Name::of(&snapshot.by_id(value.record).name()))
+                .map(|value| NameWords::of(&snapshot.by_id(value.record).name()))
             {
                 keys.extend([def.spelling(), def.bag()]);
             }
@@ -333,11 +335,11 @@ fn range_of(class: Class, word: FieldName, member: &Member) -> Option<FlagsRange
 }
 
 /// The name of a field, or of an argument without its class.
-fn name_of_variable(eval: &Evaluation, variable: td_eval::Name) -> Name {
-    Name::of(&eval.text(eval.argument(variable).map_or(variable, |(_, name)| name)))
+fn name_of_variable(eval: &Evaluation, variable: td_eval::Name) -> NameWords {
+    NameWords::of(&eval.text(eval.argument(variable).map_or(variable, |(_, name)| name)))
 }
 
-fn names_of(eval: &Evaluation, feed: &BitDestination) -> Vec<Name> {
+fn names_of(eval: &Evaluation, feed: &BitDestination) -> Vec<NameWords> {
     let of_variable = |source: BitSource| match source {
         BitSource::Field(FieldName { name, .. }) | BitSource::Variable(name) => {
             Some(name_of_variable(eval, name))
@@ -350,9 +352,16 @@ fn names_of(eval: &Evaluation, feed: &BitDestination) -> Vec<Name> {
     let classes = eval
         .classes_of(ty)
         .iter()
-        .map(|&class| Name::of(&eval.text(class.name())));
-    let with_member =
-        |name: Name| Name([name.0, Name::of(&eval.text(member)).without_fillers().0].concat());
+        .map(|&class| NameWords::of(&eval.text(class.name())));
+    let with_member = |name: NameWords| {
+        NameWords(
+            [
+                name.0,
+                NameWords::of(&eval.text(member)).without_fillers().0,
+            ]
+            .concat(),
+        )
+    };
     feed.through
         .and_then(of_variable)
         .into_iter()

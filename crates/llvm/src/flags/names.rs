@@ -7,10 +7,10 @@ const FILLERS: [&str; 9] = [
 
 /// The words of a name, in lower case: `VFPNeonA8_x` is `vfp neon a 8 x`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Name(pub Vec<String>);
+pub(super) struct NameWords(pub Vec<String>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Likeness {
+pub(super) enum NameLikeness {
     /// They have a word in common.
     Touching,
     /// All the words of one are in the other.
@@ -20,9 +20,9 @@ pub(super) enum Likeness {
     Same,
 }
 
-impl Name {
-    pub fn of(text: &str) -> Name {
-        Name(
+impl NameWords {
+    pub fn of(text: &str) -> NameWords {
+        NameWords(
             td_syntax::text::words_of(text)
                 .into_iter()
                 .map(str::to_ascii_lowercase)
@@ -30,8 +30,8 @@ impl Name {
         )
     }
 
-    pub fn without(&self, unwanted: impl Fn(&String) -> bool) -> Name {
-        Name(
+    pub fn without(&self, unwanted: impl Fn(&String) -> bool) -> NameWords {
+        NameWords(
             self.0
                 .iter()
                 .filter(|word| !unwanted(word))
@@ -40,7 +40,7 @@ impl Name {
         )
     }
 
-    pub fn without_fillers(&self) -> Name {
+    pub fn without_fillers(&self) -> NameWords {
         self.without(|word| FILLERS.contains(&word.as_str()))
     }
 
@@ -70,23 +70,25 @@ impl Name {
         words.join(" ")
     }
 
-    pub fn likeness(&self, other: &Name) -> Option<Likeness> {
+    pub fn likeness(&self, other: &NameWords) -> Option<NameLikeness> {
         let left = self.without_fillers();
         let right = other.without_fillers();
-        let within = |inner: &Name, outer: &Name| inner.0.iter().all(|word| outer.0.contains(word));
+        let within = |inner: &NameWords, outer: &NameWords| {
+            inner.0.iter().all(|word| outer.0.contains(word))
+        };
         if self.spelling() == other.spelling() {
-            (!self.0.is_empty()).then_some(Likeness::Same)
+            (!self.0.is_empty()).then_some(NameLikeness::Same)
         } else if !left.0.is_empty()
             && (left.spelling() == right.spelling() || left.bag() == right.bag())
         {
-            Some(Likeness::Reworded)
+            Some(NameLikeness::Reworded)
         } else if !left.telling().any(|word| right.0.contains(word)) {
             None
         } else {
             Some(if within(&left, &right) || within(&right, &left) {
-                Likeness::Within
+                NameLikeness::Within
             } else {
-                Likeness::Touching
+                NameLikeness::Touching
             })
         }
     }

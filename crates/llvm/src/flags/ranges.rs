@@ -6,20 +6,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use td_cpp::Constant;
 use td_eval::{BitRange, File};
 
-use super::names::{Likeness, Name};
-use super::{FlagsRange, Pair, Role};
+use super::names::{NameLikeness, NameWords};
+use super::{ConstantRole, FlagsRange, PairedConstant};
 use crate::feeds::FieldName;
 
 /// A constant above this is taken for a mask, even if it is not written as a shifted bit.
 const LARGEST_PLAIN_NUMBER: u64 = 255;
 
 /// A namespace in one header.
-type Scope<'a> = (File, &'a [String]);
+type HeaderNamespace<'a> = (File, &'a [String]);
 
 /// The constants of one scope that share a name but for a last `Shift` or `Mask`.
 #[derive(Default)]
 struct Stem<'a> {
-    name: Name,
+    name: NameWords,
     shift: Option<&'a Constant>,
     mask: Option<&'a Constant>,
     plain: Option<&'a Constant>,
@@ -30,9 +30,9 @@ struct Proposal<'a> {
     range: usize,
     stem: usize,
     word: FieldName,
-    scope: Scope<'a>,
-    likeness: Likeness,
-    pairs: Vec<Pair>,
+    scope: HeaderNamespace<'a>,
+    likeness: NameLikeness,
+    pairs: Vec<PairedConstant>,
     /// C++ puts it at the same bit.
     in_place: bool,
     /// It is written as a shift, a mask or a shifted bit, and is not just some number.
@@ -49,7 +49,7 @@ pub(super) fn pair(ranges: &mut [FlagsRange], constants: &[Constant]) {
         is_in_matching_scope(found) || (found.is_firm() && found.in_place && found.is_shaped)
     });
     proposals.sort_by_key(|found| {
-        let is_same = found.likeness == Likeness::Same && found.is_shaped;
+        let is_same = found.likeness == NameLikeness::Same && found.is_shaped;
         Reverse((
             is_in_matching_scope(found),
             is_same,
@@ -96,7 +96,7 @@ pub(super) fn join_masks(ranges: &mut [FlagsRange]) {
         for pair in range
             .constants
             .iter_mut()
-            .filter(|pair| pair.role == Role::Mask && !pair.agrees())
+            .filter(|pair| pair.role == ConstantRole::Mask && !pair.agrees())
         {
             let mask = pair.constant.value << (range.bits.low - pair.expected_shift);
             let inside = all
@@ -114,7 +114,7 @@ pub(super) fn join_masks(ranges: &mut [FlagsRange]) {
                 && span.place(u64::MAX) == Some(mask)
                 && span.common(range.bits) == Some(range.bits)
             {
-                pair.role = Role::JointMask {
+                pair.role = ConstantRole::JointMask {
                     below: range.bits.low - span.low,
                     above: span.high() - range.bits.high(),
                 };
@@ -152,7 +152,7 @@ fn accept(
     let FlagsRange {
         class, word, names, ..
     } = ranges[proposal.range].clone();
-    let agrees = proposal.pairs.iter().all(Pair::agrees);
+    let agrees = proposal.pairs.iter().all(PairedConstant::agrees);
     ranges[proposal.range].constants = proposal.pairs.clone();
     let is_twin = |other: &&mut FlagsRange| {
         other.class != class && other.word == word && other.names == names
@@ -163,7 +163,7 @@ fn accept(
         .filter(|twin| twin.constants.is_empty())
     {
         twin.constants = stems[proposal.stem].pairs(twin.bits);
-        twin.is_variant = agrees && !twin.constants.iter().all(Pair::agrees);
+        twin.is_variant = agrees && !twin.constants.iter().all(PairedConstant::agrees);
     }
 }
 
@@ -181,9 +181,9 @@ fn is_value_of_another(ranges: &[FlagsRange], stem: &Stem) -> bool {
 impl FlagsRange {
     /// Where C++ has the range, as far as its constants tell.
     pub(super) fn shift_in_cpp(&self) -> u32 {
-        let told = |pair: &Pair| match pair.role {
-            Role::Shift => u32::try_from(pair.constant.value).ok(),
-            Role::JointMask { .. } => None,
+        let told = |pair: &PairedConstant| match pair.role {
+            ConstantRole::Shift => u32::try_from(pair.constant.value).ok(),
+            ConstantRole::JointMask { .. } => None,
             _ => Some(pair.constant.value.trailing_zeros()),
         };
         self.constants
@@ -198,7 +198,7 @@ fn stems(constants: &[Constant]) -> Vec<Stem<'_>> {
     let mut places = FxHashMap::default();
     let mut stems = Vec::new();
     for constant in constants {
-        let (name, role) = split_role(Name::of(&constant.name));
+        let (name, role) = split_role(NameWords::of(&constant.name));
         let place = *places
             .entry((scope_of(constant), name.spelling()))
             .or_insert(stems.len());
@@ -209,7 +209,7 @@ fn stems(constants: &[Constant]) -> Vec<Stem<'_>> {
             });
         }
         match role {
-            Some(Role::Shift) => stems[place].shift = Some(constant),
+            Some(ConstantRole::Shift) => stems[place].shift = Some(constant),
             Some(_) => stems[place].mask = Some(constant),
             None => stems[place].plain = Some(constant),
         }
@@ -217,21 +217,21 @@ fn stems(constants: &[Constant]) -> Vec<Stem<'_>> {
     stems
 }
 
-fn scope_of(constant: &Constant) -> Scope<'_> {
+fn scope_of(constant: &Constant) -> HeaderNamespace<'_> {
     (constant.location.file, &constant.scope)
 }
 
 /// Takes off the last word if it names a role. A number may follow it, as in `OperandPos2`.
-fn split_role(mut name: Name) -> (Name, Option<Role>) {
+fn split_role(mut name: NameWords) -> (NameWords, Option<ConstantRole>) {
     let end = name
         .0
         .iter()
         .rposition(|word| !word.starts_with(|c: char| c.is_ascii_digit()))
         .map_or(0, |at| at + 1);
     let (role, length) = match name.0[..end].iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [_, .., "shift", "mask"] => (Some(Role::Mask), 2),
-        [_, .., "mask"] => (Some(Role::Mask), 1),
-        [_, .., "shift" | "pos"] => (Some(Role::Shift), 1),
+        [_, .., "shift", "mask"] => (Some(ConstantRole::Mask), 2),
+        [_, .., "mask"] => (Some(ConstantRole::Mask), 1),
+        [_, .., "shift" | "pos"] => (Some(ConstantRole::Shift), 1),
         _ => (None, 0),
     };
     name.0.drain(end - length..end);
@@ -250,7 +250,7 @@ fn proposals<'a>(ranges: &[FlagsRange], stems: &[Stem<'a>]) -> Vec<Proposal<'a>>
         let alike = range
             .names
             .iter()
-            .flat_map(Name::keys)
+            .flat_map(NameWords::keys)
             .filter_map(|key| by_key.get(&key))
             .flatten();
         let alike: std::collections::BTreeSet<usize> = alike.copied().collect();
@@ -295,13 +295,13 @@ impl<'a> Proposal<'a> {
     }
 
     fn is_firm(&self) -> bool {
-        self.likeness >= Likeness::Reworded
+        self.likeness >= NameLikeness::Reworded
     }
 }
 
 impl Stem<'_> {
     /// The shift comes first.
-    fn pairs(&self, bits: BitRange) -> Vec<Pair> {
+    fn pairs(&self, bits: BitRange) -> Vec<PairedConstant> {
         let in_place = bits.ones() << bits.low;
         let is_mask = |plain: &&Constant| {
             if bits.width == 1 {
@@ -318,16 +318,16 @@ impl Stem<'_> {
                 && mask.value & 1 == 1
                 && self.shift.is_some_and(|shift| shift.value > 0);
             let expected_shift = if is_moved_down { 0 } else { bits.low };
-            Pair {
+            PairedConstant {
                 constant: mask.clone(),
-                role: Role::Mask,
+                role: ConstantRole::Mask,
                 expected: bits.ones() << expected_shift,
                 expected_shift,
             }
         };
-        let shift = |shift: &Constant| Pair {
+        let shift = |shift: &Constant| PairedConstant {
             constant: shift.clone(),
-            role: Role::Shift,
+            role: ConstantRole::Shift,
             expected: bits.low.into(),
             expected_shift: 0,
         };
@@ -344,7 +344,7 @@ impl Stem<'_> {
 fn matching_scopes<'a>(
     ranges: &[FlagsRange],
     proposals: &[Proposal<'a>],
-) -> FxHashSet<(FieldName, Scope<'a>)> {
+) -> FxHashSet<(FieldName, HeaderNamespace<'a>)> {
     let mut tallies = FxHashMap::<_, [FxHashSet<u32>; 2]>::default();
     for proposal in proposals.iter().filter(|proposal| proposal.is_firm()) {
         let [in_place, named] = tallies.entry((proposal.word, proposal.scope)).or_default();

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use td_cpp::Constant;
 use td_eval::{Evaluation, File};
 
-use super::names::Name;
-use super::{FlagsRange, Pair, Role};
+use super::names::NameWords;
+use super::{ConstantRole, FlagsRange, PairedConstant};
 
 /// Constants that stand together and are moved up by as much: the values of one field.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,14 +25,14 @@ struct Match<'a> {
     is_whole: bool,
 }
 
-pub(super) struct Candidates<'a>(Vec<(Name, &'a Constant)>);
+pub(super) struct Candidates<'a>(Vec<(NameWords, &'a Constant)>);
 
 impl<'a> Candidates<'a> {
     pub fn new(constants: &'a [Constant]) -> Candidates<'a> {
         Candidates(
             constants
                 .iter()
-                .map(|constant| (Name::of(&constant.name), constant))
+                .map(|constant| (NameWords::of(&constant.name), constant))
                 .collect(),
         )
     }
@@ -57,9 +57,9 @@ impl<'a> Candidates<'a> {
             .filter(|found| is_unrivalled(found, &members))
         {
             let number = range.values[found.value].number;
-            range.values[found.value].constant = Some(Pair {
+            range.values[found.value].constant = Some(PairedConstant {
                 constant: found.constant.clone(),
-                role: Role::Value {
+                role: ConstantRole::Value {
                     shift: series.shift,
                 },
                 expected: number << expected_shift,
@@ -73,15 +73,15 @@ impl<'a> Candidates<'a> {
         let of_constants: Vec<_> = range
             .constants
             .iter()
-            .map(|pair| Name::of(&pair.constant.name))
+            .map(|pair| NameWords::of(&pair.constant.name))
             .collect();
         let family: FxHashSet<_> = range
             .names
             .iter()
             .chain(&of_constants)
-            .flat_map(Name::telling)
+            .flat_map(NameWords::telling)
             .collect();
-        let keys = |name: &Name| -> [(String, bool); 3] {
+        let keys = |name: &NameWords| -> [(String, bool); 3] {
             [
                 (name.spelling(), true),
                 (name.bag(), true),
@@ -90,7 +90,7 @@ impl<'a> Candidates<'a> {
         };
         let mut defs = FxHashMap::<_, Vec<_>>::default();
         for (place, value) in range.values.iter().enumerate() {
-            let own = keys(&Name::of(&eval.by_id(value.record).name()))
+            let own = keys(&NameWords::of(&eval.by_id(value.record).name()))
                 .into_iter()
                 .filter(|key| !key.0.is_empty());
             for key in own {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use td_sema::Fields;
-use td_sema::problem::{Change, Spot};
+use td_sema::problem::{Spot, TextChange};
 
 use super::{unknown_operand, with_lists};
 use crate::instruction::{Instruction, Operand, OperandList};
@@ -15,7 +15,7 @@ const BLANKS: [char; 2] = [' ', '\t'];
 
 /// One operand of the machine instruction: a plain operand, or a part of a complex one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Part {
+pub struct MachineOperand {
     /// A place in [`Constraints::operands`].
     pub operand: usize,
     /// Which of its parts. A plain operand has just part 0.
@@ -28,10 +28,10 @@ pub struct Constraints<'a> {
     /// All but `variable_ops`.
     pub operands: Vec<Operand<'a>>,
     /// Each output with the input that is tied to it.
-    pub ties: Vec<(Part, Part)>,
-    early: Vec<Part>,
+    pub ties: Vec<(MachineOperand, MachineOperand)>,
+    early: Vec<MachineOperand>,
     /// Those that `DisableEncoding` names.
-    pub unencoded: Vec<Part>,
+    pub unencoded: Vec<MachineOperand>,
     /// What is wrong in the two strings.
     pub problems: Vec<Problem>,
 }
@@ -123,14 +123,14 @@ impl<'a> Constraints<'a> {
     }
 
     /// The operand or the part that has this name.
-    pub fn find(&self, name: &str) -> Option<Part> {
+    pub fn find(&self, name: &str) -> Option<MachineOperand> {
         self.operands
             .iter()
             .enumerate()
             .find_map(|(place, operand)| {
                 let whole = operand.is_named(name).then_some(0);
                 let part = whole.or_else(|| operand.part_names().position(|part| part == name))?;
-                Some(Part {
+                Some(MachineOperand {
                     operand: place,
                     part,
                 })
@@ -143,7 +143,7 @@ impl<'a> Constraints<'a> {
         written: &str,
         string: Spot,
         start: usize,
-    ) -> Result<Part, Box<Problem>> {
+    ) -> Result<MachineOperand, Box<Problem>> {
         let spot = string.clone().bytes(start..start + written.len());
         let Some(path) = written.strip_prefix('$') else {
             return Err(problem(
@@ -168,7 +168,7 @@ impl<'a> Constraints<'a> {
             .iter()
             .position(|(_, own)| own.as_deref() == Some(inner))
         {
-            Some(part) if operand.is_named(name) => Ok(Part { part, ..found }),
+            Some(part) if operand.is_named(name) => Ok(MachineOperand { part, ..found }),
             _ => Err(with_lists(
                 problem(spot, format!("`${name}` has no part `{inner}`")).about(path),
                 None,
@@ -178,7 +178,12 @@ impl<'a> Constraints<'a> {
     }
 
     /// The same, where a complex operand cannot stand as a whole.
-    fn whole_part(&self, written: &str, string: Spot, start: usize) -> Result<Part, Box<Problem>> {
+    fn whole_part(
+        &self,
+        written: &str,
+        string: Spot,
+        start: usize,
+    ) -> Result<MachineOperand, Box<Problem>> {
         let found = self.part(written, string.clone(), start)?;
         let operand = &self.operands[found.operand];
         if operand.width() > 1 && operand.dollar_name() == written {
@@ -207,7 +212,7 @@ impl<'a> Constraints<'a> {
         };
         if let Some(tidy) = tidied(written) {
             let message = format!("the generators mind the blanks in a constraint; write `{tidy}`");
-            let change = Change::Replace(written.to_owned(), tidy.clone());
+            let change = TextChange::Replace(written.to_owned(), tidy.clone());
             return Err(problem(spot.clone(), message)
                 .mended_by(format!("Change to `{tidy}`"), spot, change)
                 .into());
@@ -247,7 +252,7 @@ impl<'a> Constraints<'a> {
 
     fn tie(
         &mut self,
-        [(output, first), (input, second)]: [(Part, &str); 2],
+        [(output, first), (input, second)]: [(MachineOperand, &str); 2],
         spot: Spot,
     ) -> Result<(), Box<Problem>> {
         let list = self.operands[output.operand].list;
@@ -272,7 +277,12 @@ impl<'a> Constraints<'a> {
         Ok(())
     }
 
-    fn refuse_second(&self, part: Part, name: &str, spot: Spot) -> Result<(), Box<Problem>> {
+    fn refuse_second(
+        &self,
+        part: MachineOperand,
+        name: &str,
+        spot: Spot,
+    ) -> Result<(), Box<Problem>> {
         if self.early.contains(&part) || self.ties.iter().any(|&(_, input)| input == part) {
             return Err(problem(
                 spot,

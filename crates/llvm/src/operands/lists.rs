@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use td_eval::{Name, Record, Run, Snapshot, Type, View};
 use td_sema::Fields;
 use td_sema::origin::Step;
-use td_sema::problem::{Aspect, Change, Spot};
+use td_sema::problem::{Aspect, Spot, TextChange};
 use td_sema::words::counted;
 
 use crate::flags::FLAGS_FIELD;
@@ -62,7 +62,7 @@ pub(super) fn problems(instruction: Instruction) -> Vec<Problem> {
                 "`{}` must begin with `{wanted}`, not `{written}`",
                 list.field()
             );
-            let change = Change::Replace(written, wanted.to_owned());
+            let change = TextChange::Replace(written, wanted.to_owned());
             problems.push(problem(spot.clone(), message).mended_by(
                 format!("Change to `{wanted}`"),
                 spot,

@@ -11,12 +11,12 @@ use td_sema::words::joined;
 use crate::alike::Alike;
 use crate::instruction::{Instruction, OperandList};
 use crate::{Problem, Report, Rule};
-pub use constraints::{Constraints, Part};
+pub use constraints::{Constraints, MachineOperand};
 
 /// What is wrong in the operand lists, constraints and flags of a root's instructions.
 pub struct OperandProblems(pub Report);
 
-impl crate::Part for OperandProblems {
+impl crate::CheckedPart for OperandProblems {
     const GENERATORS: &[&[&str]] = &[crate::generators::INSTRUCTIONS];
 
     fn report(&self) -> &Report {

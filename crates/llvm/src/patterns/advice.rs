@@ -9,12 +9,12 @@ use td_sema::words::some_of;
 
 use super::alternative::Alternative;
 use super::order::Ranked;
-use super::tree::Path;
-use super::{Entry, Selection};
+use super::tree::DagPath;
+use super::{PatternEntry, Selection};
 use crate::features::{Condition, Features, conditions};
 use crate::instruction::Instruction;
 use crate::registers::{LanesOfRoot, Registers, wrappers};
-use crate::types::Machine;
+use crate::types::TargetTypes;
 use crate::{Problem, Report, Rule, generators};
 
 /// A pattern is held against this many of those that match the same.
@@ -54,11 +54,11 @@ impl Derived for Advice {
 }
 
 /// For each operation, the patterns that match it alone.
-type PlainPatterns<'a> = FxHashMap<u64, Vec<&'a Entry>>;
+type PlainPatterns<'a> = FxHashMap<u64, Vec<&'a PatternEntry>>;
 
 /// The patterns of each `def` that never makes one which is chosen. A template often makes a few
 /// that are spare, which is no reason to change it.
-fn shadowed_patterns(snapshot: &Snapshot, entries: &[Entry]) -> Vec<(RecordId, Problem)> {
+fn shadowed_patterns(snapshot: &Snapshot, entries: &[PatternEntry]) -> Vec<(RecordId, Problem)> {
     let mut by_shape = FxHashMap::<u64, SmallVec<[_; 1]>>::default();
     for entry in entries {
         for alternative in &entry.verdict.alternatives {
@@ -128,7 +128,7 @@ fn shadowed(own: &Ranked, rival: &Ranked) -> Problem {
     } else {
         "comes first".to_owned()
     };
-    let is_of_target = |(instruction, _): &&(std::sync::Arc<super::meaning::Meaning>, Path)| {
+    let is_of_target = |(instruction, _): &&(std::sync::Arc<super::meaning::Meaning>, DagPath)| {
         rival
             .record
             .eval()
@@ -163,7 +163,11 @@ fn shadowed(own: &Ranked, rival: &Ranked) -> Problem {
 /// C++ keeps many nodes and types from such a processor. So the pattern counts only if that processor
 /// has other patterns for each of its nodes. Predicates imply each other in ways that no record
 /// says, so it is left alone if it has one, other than a mode's or one that is declared to be weaker.
-fn missing_predicate(snapshot: &Snapshot, entry: &Entry, plain: &PlainPatterns) -> Option<Problem> {
+fn missing_predicate(
+    snapshot: &Snapshot,
+    entry: &PatternEntry,
+    plain: &PlainPatterns,
+) -> Option<Problem> {
     let alternative = entry
         .verdict
         .alternatives
@@ -185,7 +189,7 @@ fn missing_predicate(snapshot: &Snapshot, entry: &Entry, plain: &PlainPatterns) 
         return None;
     }
     let mut known = conditions(snapshot.by_id(entry.record));
-    let machine = snapshot.derived::<Machine>();
+    let machine = snapshot.derived::<TargetTypes>();
     let written = known.clone();
     if let [only] = alternative.modes.iter().collect::<Vec<_>>()[..] {
         known.extend(
@@ -196,7 +200,7 @@ fn missing_predicate(snapshot: &Snapshot, entry: &Entry, plain: &PlainPatterns) 
         );
     }
     let features = snapshot.derived::<Features>();
-    let first_missing = |entry: &Entry| {
+    let first_missing = |entry: &PatternEntry| {
         entry
             .verdict
             .instructions
@@ -225,7 +229,7 @@ fn missing_predicate(snapshot: &Snapshot, entry: &Entry, plain: &PlainPatterns) 
         known.iter().any(|own| own.id == needed.id)
             || (Condition::of(*needed).is_some() && features.implies(&known, *needed))
     };
-    let serves = |other: &Entry| {
+    let serves = |other: &PatternEntry| {
         first_missing(other).is_none()
             && conditions(snapshot.by_id(other.record))
                 .iter()
@@ -255,8 +259,8 @@ fn missing_predicate(snapshot: &Snapshot, entry: &Entry, plain: &PlainPatterns) 
     ))
 }
 
-fn unknown_sub_registers(snapshot: &Snapshot, entry: &Entry) -> Vec<Problem> {
-    let problem = |&(class, index, path): &(DefId, DefId, Path)| {
+fn unknown_sub_registers(snapshot: &Snapshot, entry: &PatternEntry) -> Vec<Problem> {
+    let problem = |&(class, index, path): &(DefId, DefId, DagPath)| {
         let class = wrappers::register_class(snapshot.def(class)?)?;
         let index = snapshot.def(index)?;
         let lanes = snapshot.derived::<LanesOfRoot>();

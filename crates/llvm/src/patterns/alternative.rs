@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use td_eval::{DefId, Name};
 
-use super::meaning::{Effects, Meaning, Role, Word};
+use super::meaning::{Effects, KnownDef, Meaning, PatternRole};
 use super::solve::Solution;
 use super::tree::{Head, Node, NodeId, Tree};
 use crate::types::{Mode, Modes, Mvt, TypeSet};
@@ -46,9 +46,9 @@ pub(super) struct Typed<'a> {
 
 /// The fragments at a node that test it.
 pub(super) fn tests(node: &Node) -> impl Iterator<Item = &Arc<Meaning>> {
-    node.fragments
-        .iter()
-        .filter(|meaning| matches!(&meaning.role, Role::Fragment(fragment) if fragment.has_test))
+    node.fragments.iter().filter(
+        |meaning| matches!(&meaning.role, PatternRole::Fragment(fragment) if fragment.has_test),
+    )
 }
 
 impl Typed<'_> {
@@ -104,9 +104,11 @@ impl Typed<'_> {
             let node = &self.tree[id];
             let before = effects;
             match node.role() {
-                Some(Role::Node(info)) => effects = effects | info.effects,
-                Some(Role::Intrinsic(info)) => effects = effects | info.effects,
-                Some(Role::Complex(info)) if node.is_leaf => effects = effects | info.effects,
+                Some(PatternRole::Node(info)) => effects = effects | info.effects,
+                Some(PatternRole::Intrinsic(info)) => effects = effects | info.effects,
+                Some(PatternRole::Complex(info)) if node.is_leaf => {
+                    effects = effects | info.effects
+                }
                 _ => {}
             }
             if effects != before {
@@ -173,10 +175,12 @@ impl Typed<'_> {
     fn size(self, id: NodeId) -> i64 {
         let node = &self.tree[id];
         let mut size: i64 = match (&node.head, node.role()) {
-            (_, Some(Role::Complex(complex))) => return complex.complexity.saturating_add(3),
+            (_, Some(PatternRole::Complex(complex))) => {
+                return complex.complexity.saturating_add(3);
+            }
             (Head::Number(_), _) => 5,
             // Its first operand is its number.
-            (_, Some(Role::Intrinsic(_))) => 8,
+            (_, Some(PatternRole::Intrinsic(_))) => 8,
             _ => 3,
         };
         size += i64::from(tests(node).next().is_some());
@@ -191,8 +195,8 @@ impl Typed<'_> {
                 _ if !child.is_leaf && !is_value => 0,
                 _ if !child.is_leaf => td_eval::deeper(|| self.size(id)),
                 (Head::Number(_), _) => 5,
-                (_, Some(Role::Complex(_))) => self.size(id),
-                _ if child.is(Word::Splat) => 4,
+                (_, Some(PatternRole::Complex(_))) => self.size(id),
+                _ if child.is(KnownDef::Splat) => 4,
                 _ => i64::from(tests(child).next().is_some()),
             });
         }

@@ -3,10 +3,10 @@
 use td_sema::problem::Spot;
 use td_sema::words::{counted, wrong_count};
 
-use super::instruction::{InstructionInfo, Slot};
-use super::meaning::Role;
+use super::instruction::{InstructionInfo, ResultOperand};
+use super::meaning::PatternRole;
 use super::profile::Profile;
-use super::read::Builder;
+use super::read::PatternReader;
 use super::refusal;
 use super::system::rule_spot;
 use super::tree::{Node, NodeId, Tree};
@@ -30,7 +30,7 @@ pub(super) fn count_problem(tree: &Tree, node: &Node, count: usize, message: Str
 }
 
 pub(super) fn refuse_rule(
-    builder: &mut Builder,
+    builder: &mut PatternReader,
     id: NodeId,
     profile: &Profile,
     index: usize,
@@ -52,7 +52,7 @@ pub(super) fn refuse_rule(
 }
 
 /// Whether a node has this many operands. It is reported if not.
-pub(super) fn has_count(builder: &mut Builder, id: NodeId, count: usize) -> bool {
+pub(super) fn has_count(builder: &mut PatternReader, id: NodeId, count: usize) -> bool {
     let node = &builder.tree[id];
     if node.children.len() == count {
         return true;
@@ -74,13 +74,13 @@ pub(super) fn has_count(builder: &mut Builder, id: NodeId, count: usize) -> bool
 }
 
 pub(super) fn refuse_operands(
-    builder: &mut Builder,
+    builder: &mut PatternReader,
     id: NodeId,
     instruction: &InstructionInfo,
-    slots: &[Slot],
+    slots: &[ResultOperand],
 ) {
     let node = &builder.tree[id];
-    let name = |slot: &Slot| {
+    let name = |slot: &ResultOperand| {
         let name = instruction.operands[slot.operand].dollar_name();
         slot.part.map_or_else(
             || name.to_owned(),
@@ -123,7 +123,7 @@ pub(super) fn refuse_operands(
 }
 
 /// `REG_SEQUENCE` takes a register class, and then one or more values, each with its index.
-pub(super) fn check_sequence(builder: &mut Builder, id: NodeId) {
+pub(super) fn check_sequence(builder: &mut PatternReader, id: NodeId) {
     let children = builder.tree[id].children.clone();
     if children.len() < 3 || children.len().is_multiple_of(2) {
         let takes = "a register class and then pairs of a value and a sub-register index";
@@ -139,11 +139,13 @@ pub(super) fn check_sequence(builder: &mut Builder, id: NodeId) {
     for (index, &child) in children.iter().enumerate().step_by(2) {
         let child = &builder.tree[child];
         let wanted = match (index, child.meaning()) {
-            (0, Some(class)) if matches!(class.role, Role::Class(_)) && !class.wraps_class => {
+            (0, Some(class))
+                if matches!(class.role, PatternRole::Class(_)) && !class.wraps_class =>
+            {
                 continue;
             }
             (0, _) => "a register class first",
-            _ if matches!(child.role(), Some(Role::Index)) => continue,
+            _ if matches!(child.role(), Some(PatternRole::Index)) => continue,
             _ => "a sub-register index after each value",
         };
         builder.refuse(

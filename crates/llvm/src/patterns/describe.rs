@@ -6,13 +6,13 @@ use td_sema::Fields;
 use td_sema::problem::{Aspect, Spot};
 
 use super::alternative::{Typed, tests};
-use super::meaning::{Context, Role};
+use super::meaning::{PatternContext, PatternRole};
 use super::order::Ranked;
 use super::pattern::Pattern;
-use super::tree::{Field, Head, NodeId, Tree};
-use super::{Entry, Selection, VerdictOn, records_with_patterns};
+use super::tree::{DagField, Head, NodeId, Tree};
+use super::{PatternEntry, Selection, VerdictOn, records_with_patterns};
 use crate::features::conditions;
-use crate::types::{Machine, Mode};
+use crate::types::{Mode, TargetTypes};
 
 /// A node as it is written, with what has been inferred of it.
 pub struct TypedNode {
@@ -49,7 +49,7 @@ pub fn has_pattern(record: Record) -> bool {
 
 /// The nodes of a record's pattern that have a type. An alternative that has another repeats its node.
 pub fn typed_nodes(snapshot: &Snapshot, record: Record) -> Vec<TypedNode> {
-    let context = Context::new(snapshot);
+    let context = PatternContext::new(snapshot);
     let pattern = match VerdictOn::of(record) {
         Some(question) => question.read(&context),
         None => Some(Pattern::of_fragment(&context, record)),
@@ -66,7 +66,7 @@ pub fn typed_nodes(snapshot: &Snapshot, record: Record) -> Vec<TypedNode> {
     };
     let tree = &builder.tree;
     // The result of an instruction's own pattern is written nowhere.
-    let result = result.filter(|&result| tree[result].written.path.field() != Field::Own);
+    let result = result.filter(|&result| tree[result].written.path.field() != DagField::Own);
     let mut nodes = Vec::new();
     for id in inputs
         .iter()
@@ -111,8 +111,9 @@ pub fn typed_nodes(snapshot: &Snapshot, record: Record) -> Vec<TypedNode> {
 
 /// The alternatives of one record's pattern that the generator keeps.
 pub fn alternatives(snapshot: &Snapshot, record: Record) -> Vec<Candidate> {
-    let context = Context::new(snapshot);
-    let entry = VerdictOn::of(record).and_then(|question| Entry::of(&context, record, question));
+    let context = PatternContext::new(snapshot);
+    let entry =
+        VerdictOn::of(record).and_then(|question| PatternEntry::of(&context, record, question));
     let ranked = entry.iter().flat_map(|entry| {
         entry
             .verdict
@@ -127,7 +128,7 @@ pub fn alternatives(snapshot: &Snapshot, record: Record) -> Vec<Candidate> {
 
 /// The patterns that make an instruction, or that match a node or a fragment, in the order in which selection tries them.
 pub fn patterns_with(snapshot: &Snapshot, def: Record) -> Vec<Candidate> {
-    let context = Context::new(snapshot);
+    let context = PatternContext::new(snapshot);
     let selection = snapshot.derived::<Selection>();
     let wanted = def.def_id();
     let is_made = context.meaning(wanted).instruction().is_some();
@@ -176,11 +177,11 @@ fn holds(tree: &Tree, top: NodeId, def: DefId) -> bool {
 }
 
 /// The records whose patterns name a def, or a fragment that holds it.
-fn records_mentioning(context: &Context, def: DefId) -> FxHashSet<RecordId> {
+fn records_mentioning(context: &PatternContext, def: DefId) -> FxHashSet<RecordId> {
     let snapshot = context.snapshot;
     let mut names = FxHashSet::from_iter([def]);
     for record in snapshot.derived_from("PatFrags") {
-        if let Role::Fragment(fragment) = &context.meaning(record.def_id()).role
+        if let PatternRole::Fragment(fragment) = &context.meaning(record.def_id()).role
             && fragment
                 .alternatives
                 .iter()
@@ -195,7 +196,7 @@ fn records_mentioning(context: &Context, def: DefId) -> FxHashSet<RecordId> {
     let mut records = FxHashSet::default();
     for (record, _) in records_with_patterns(snapshot) {
         td_eval::checkpoint();
-        if [Field::Own, Field::Input, Field::Results]
+        if [DagField::Own, DagField::Input, DagField::Results]
             .iter()
             .filter_map(|field| record.get(field.name()))
             .any(|dags| mentions.of(dags))
@@ -208,7 +209,7 @@ fn records_mentioning(context: &Context, def: DefId) -> FxHashSet<RecordId> {
 
 /// Describes an alternative, if its input or its result is `wanted`.
 fn candidate(
-    context: &Context,
+    context: &PatternContext,
     ranked: &Ranked,
     wanted: impl Fn(&Tree, NodeId) -> bool,
 ) -> Option<Candidate> {
@@ -250,7 +251,7 @@ fn candidate(
 
 /// An input with the type that it gives, if that has a name.
 fn with_cast(
-    machine: &Machine,
+    machine: &TargetTypes,
     typed: Typed,
     top: NodeId,
     modes: Vec<Mode>,
@@ -309,7 +310,11 @@ fn text(snapshot: &Snapshot, typed: Typed, id: NodeId, is_input: bool) -> String
                 name.map(|name| format!(":{name}")).unwrap_or_default()
             );
         }
-        _ if matches!(node.role(), Some(Role::Instruction(_) | Role::Intrinsic(_))) => {
+        _ if matches!(
+            node.role(),
+            Some(PatternRole::Instruction(_) | PatternRole::Intrinsic(_))
+        ) =>
+        {
             format!("({})", node.def_name())
         }
         _ => node.def_name().to_owned(),

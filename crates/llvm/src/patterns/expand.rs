@@ -8,33 +8,33 @@ use td_sema::words::{counted, wrong_count};
 
 use super::counts::count_problem;
 use super::fragment::Fragment;
-use super::meaning::{Meaning, Role};
-use super::read::Builder;
+use super::meaning::{Meaning, PatternRole};
+use super::read::PatternReader;
 use super::tree::{Node, NodeId, Nodes};
 
 /// One use of a fragment.
-struct Use<'a> {
+struct FragmentUse<'a> {
     meaning: &'a Arc<Meaning>,
     fragment: &'a Fragment,
     node: &'a Node,
 }
 
-impl Builder<'_> {
+impl PatternReader<'_> {
     /// The alternatives of a written node, without fragments.
     pub fn expand(&mut self, id: NodeId) -> Nodes {
         if !self.has_room() {
             return Nodes::new();
         }
-        let is_fragment = matches!(self.tree[id].role(), Some(Role::Fragment(_)));
+        let is_fragment = matches!(self.tree[id].role(), Some(PatternRole::Fragment(_)));
         if self.tree[id].children.is_empty() && !is_fragment {
             return smallvec![id];
         }
         let node = self.tree[id].clone();
         if let Some(meaning) = node.meaning()
-            && let Role::Fragment(fragment) = &meaning.role
+            && let PatternRole::Fragment(fragment) = &meaning.role
         {
             return td_eval::deeper(|| {
-                self.expand_use(&Use {
+                self.expand_use(&FragmentUse {
                     meaning,
                     fragment,
                     node: &node,
@@ -49,8 +49,8 @@ impl Builder<'_> {
         self.combine(node, &operands)
     }
 
-    fn expand_use(&mut self, used: &Use) -> Nodes {
-        let Use {
+    fn expand_use(&mut self, used: &FragmentUse) -> Nodes {
+        let FragmentUse {
             meaning,
             fragment,
             node,
@@ -96,7 +96,7 @@ impl Builder<'_> {
     }
 
     /// Copies a node of a fragment, with the use's operands in the place of its parameters.
-    fn instantiate(&mut self, used: &Use, id: NodeId) -> Nodes {
+    fn instantiate(&mut self, used: &FragmentUse, id: NodeId) -> Nodes {
         let original = &used.fragment.tree[id];
         let mut operands = SmallVec::<[Nodes; 4]>::new();
         for &child in &original.children {

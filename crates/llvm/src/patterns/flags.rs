@@ -7,13 +7,13 @@
 use rustc_hash::FxHashMap;
 use td_eval::{DefId, Record, Snapshot};
 use td_sema::Fields;
-use td_sema::problem::{Change, Spot};
+use td_sema::problem::{Spot, TextChange};
 use td_sema::words::joined;
 
 use super::alternative::Alternative;
 use super::instruction::FLAG_FIELDS;
 use super::meaning::{Effects, Meaning};
-use super::{Entry, Selection, refusal};
+use super::{PatternEntry, Selection, refusal};
 use crate::instruction::{INSTRUCTION, instruction_set};
 use crate::{Problem, Report, Rule};
 
@@ -35,8 +35,8 @@ fn flags(instruction: &Meaning) -> [Option<bool>; 3] {
 
 /// The pattern that an instruction takes its flags from.
 #[derive(Clone, Copy)]
-struct Source<'a> {
-    entry: &'a Entry,
+struct FlagPattern<'a> {
+    entry: &'a PatternEntry,
     /// None if it has an error.
     effects: Option<Effects>,
 }
@@ -76,9 +76,9 @@ impl Selection {
     }
 
     /// The source of each instruction that leaves a flag open and has one.
-    fn sources(&self, snapshot: &Snapshot) -> FxHashMap<DefId, Source<'_>> {
-        let mut sources = FxHashMap::<DefId, Source>::default();
-        let mut rivals = FxHashMap::<DefId, Vec<Source>>::default();
+    fn sources(&self, snapshot: &Snapshot) -> FxHashMap<DefId, FlagPattern<'_>> {
+        let mut sources = FxHashMap::<DefId, FlagPattern>::default();
+        let mut rivals = FxHashMap::<DefId, Vec<FlagPattern>>::default();
         for entry in &self.entries {
             let effects = entry
                 .verdict
@@ -96,7 +96,7 @@ impl Selection {
                 }
                 _ => continue,
             };
-            let source = Source { entry, effects };
+            let source = FlagPattern { entry, effects };
             let first = *sources.entry(def).or_insert(source);
             if !first.entry.is_own {
                 rivals.entry(def).or_default().push(source);
@@ -107,7 +107,7 @@ impl Selection {
                 .iter()
                 .any(|rival| rival.effects != rivals[0].effects)
         }) {
-            let name = |source: &Source| snapshot.by_id(source.entry.record).name();
+            let name = |source: &FlagPattern| snapshot.by_id(source.entry.record).name();
             let first = rivals.into_iter().min_by(|left, right| {
                 td_eval::natural_order(name(left).as_bytes(), name(right).as_bytes())
             });
@@ -120,12 +120,12 @@ impl Selection {
 /// The problem of the first alternative of a pattern whose effects its instructions' flags do not fit.
 fn entry_problem(
     snapshot: &Snapshot,
-    entry: &Entry,
-    sources: &FxHashMap<DefId, Source>,
+    entry: &PatternEntry,
+    sources: &FxHashMap<DefId, FlagPattern>,
     guesses: bool,
 ) -> Option<Problem> {
     for (index, alternative) in entry.verdict.alternatives.iter().enumerate() {
-        let is_source = |source: &Source| std::ptr::eq(source.entry, entry) && index == 0;
+        let is_source = |source: &FlagPattern| std::ptr::eq(source.entry, entry) && index == 0;
         let effects = alternative.effects;
         let problem = match &*entry.verdict.instructions {
             [(only, _)] if sources.get(&only.def).is_none_or(is_source) => {
@@ -161,7 +161,7 @@ fn with_doer(snapshot: &Snapshot, mut problem: Problem, alternative: &Alternativ
 }
 
 /// The problem of a flag, shown at the flag for an instruction's own pattern and else at the instruction in the result.
-fn flag_problem(entry: &Entry, message: String, flag: Option<(usize, bool)>) -> Problem {
+fn flag_problem(entry: &PatternEntry, message: String, flag: Option<(usize, bool)>) -> Problem {
     let mut places = Vec::new();
     for (instruction, path) in &entry.verdict.instructions {
         let at_flag = flag
@@ -192,7 +192,7 @@ fn flag_problem(entry: &Entry, message: String, flag: Option<(usize, bool)>) -> 
             problem = problem.mended_by(
                 format!("Set `{}` to `{new}`", FLAG_FIELDS[index]),
                 Spot::field(FLAG_FIELDS[index]),
-                Change::Replace(old, new),
+                TextChange::Replace(old, new),
             );
         }
     }
@@ -200,7 +200,7 @@ fn flag_problem(entry: &Entry, message: String, flag: Option<(usize, bool)>) -> 
 }
 
 /// A flag that is 0 where the pattern has the effect. `mayStore` must not be 1 without it either.
-fn disagreement(entry: &Entry, instruction: &Meaning, effects: Effects) -> Option<Problem> {
+fn disagreement(entry: &PatternEntry, instruction: &Meaning, effects: Effects) -> Option<Problem> {
     let has = listed(effects);
     let index = (0..3).find(|&index| {
         flags(instruction)[index] == Some(!has[index]) && (has[index] || index == STORES)
@@ -222,9 +222,9 @@ fn disagreement(entry: &Entry, instruction: &Meaning, effects: Effects) -> Optio
 /// The weightiest effect of a pattern, if no instruction of its result has it.
 fn uncovered(
     snapshot: &Snapshot,
-    entry: &Entry,
+    entry: &PatternEntry,
     effects: Effects,
-    sources: &FxHashMap<DefId, Source>,
+    sources: &FxHashMap<DefId, FlagPattern>,
     guesses: bool,
 ) -> Option<Problem> {
     let instructions = &entry.verdict.instructions;

@@ -5,13 +5,13 @@ use td_sema::Fields;
 use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Spot};
 
-use super::meaning::{Context, Word};
+use super::meaning::{KnownDef, PatternContext};
 use super::pattern::Pattern;
-use super::read::{Builder, Side};
+use super::read::{PatternReader, PatternSide};
 use super::refusal;
 use super::solve::Solution;
 use super::system::System;
-use super::tree::{Field, Given, Head, Node, NodeId, Nodes, Tree};
+use super::tree::{DagField, Given, Head, Node, NodeId, Nodes, Tree};
 use crate::values::operator_name;
 use crate::{Problem, Rule, generators};
 
@@ -49,11 +49,11 @@ pub struct Fragment {
 }
 
 fn is_param(node: &Node) -> bool {
-    node.is(Word::Node) || matches!(node.head, Head::Name(_))
+    node.is(KnownDef::Node) || matches!(node.head, Head::Name(_))
 }
 
 impl Fragment {
-    pub(super) fn of(context: &Context, record: Record) -> Fragment {
+    pub(super) fn of(context: &PatternContext, record: Record) -> Fragment {
         let depth = context.open_fragments.get();
         let mut fragment = Fragment {
             params: params_of(record),
@@ -129,7 +129,7 @@ pub fn params_of(fragment: Record) -> Vec<Name> {
 }
 
 /// Holds the list of operands against the `node:$x` in the alternatives.
-fn check_params(builder: &mut Builder, record: Record, written: &[NodeId]) {
+fn check_params(builder: &mut PatternReader, record: Record, written: &[NodeId]) {
     let Some(list) = record.dag(PARAMS_FIELD) else {
         return;
     };
@@ -178,8 +178,9 @@ fn check_params(builder: &mut Builder, record: Record, written: &[NodeId]) {
             };
             let problem =
                 refusal(Rule::PatternName, spot, format!("`${text}` {fault}")).about(&text);
-            builder
-                .fail(problem.because(Field::Alternatives.path().then(0).spot(), "the fragment"));
+            builder.fail(
+                problem.because(DagField::Alternatives.path().then(0).spot(), "the fragment"),
+            );
         }
     }
     for (name, id) in uses.into_iter().filter(|(name, _)| !params.contains(name)) {
@@ -203,18 +204,18 @@ fn check_params(builder: &mut Builder, record: Record, written: &[NodeId]) {
 
 impl<'c> Pattern<'c> {
     /// Reads a fragment as an input without a result.
-    pub fn of_fragment(context: &'c Context<'c>, record: Record) -> Pattern<'c> {
+    pub fn of_fragment(context: &'c PatternContext<'c>, record: Record) -> Pattern<'c> {
         let mut pattern = Pattern::new(context);
         let builder = &mut pattern.builder;
         let side = if record.is_a("OutPatFrag") {
-            Side::Result
+            PatternSide::Result
         } else {
-            Side::Input
+            PatternSide::Input
         };
-        let dags = record.items(Field::Alternatives.name()).enumerate();
+        let dags = record.items(DagField::Alternatives.name()).enumerate();
         let written: Nodes = dags
             .map(|(index, dag)| {
-                builder.read(dag, None, Field::Alternatives.path().then(index), side)
+                builder.read(dag, None, DagField::Alternatives.path().then(index), side)
             })
             .collect();
         check_params(builder, record, &written);
@@ -240,7 +241,7 @@ impl<'c> Pattern<'c> {
 /// Gives each node the types that follow from the fragment alone. If none fit, it returns why: the
 /// generator minds that only where the fragment is used.
 fn keep_types(
-    builder: &mut Builder,
+    builder: &mut PatternReader,
     solution: &Solution,
     alternatives: &[NodeId],
 ) -> Option<Problem> {

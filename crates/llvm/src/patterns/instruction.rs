@@ -5,7 +5,7 @@ use td_eval::{DefId, Name, Record, Val};
 use td_sema::Fields;
 use td_sema::problem::Spot;
 
-use super::meaning::{Context, is_class, is_switched_off};
+use super::meaning::{PatternContext, is_class, is_switched_off};
 use crate::instruction::{Instruction, Operand, OperandList, parts_of};
 use crate::registers::REGISTER;
 use crate::types::Types;
@@ -57,7 +57,7 @@ pub struct OperandInfo {
 
 /// What one operand of a result node is given for.
 #[derive(Clone, Copy)]
-pub struct Slot {
+pub struct ResultOperand {
     /// A place in [`InstructionInfo::operands`].
     pub operand: usize,
     /// Which part of it, if its parts are given one by one.
@@ -65,7 +65,7 @@ pub struct Slot {
 }
 
 impl InstructionInfo {
-    pub(super) fn of(context: &Context, record: Record) -> InstructionInfo {
+    pub(super) fn of(context: &PatternContext, record: Record) -> InstructionInfo {
         let instruction = Instruction(record);
         let (markers, fixed): (Vec<_>, Vec<_>) = instruction
             .operands()
@@ -118,7 +118,7 @@ impl InstructionInfo {
     ///
     /// `fills` says, for each operand that is given, how many parts it fills. An operand with a
     /// default is left out, unless only such operands follow it and the node has more to give.
-    pub fn slots(&self, fills: &[usize]) -> Vec<Slot> {
+    pub fn slots(&self, fills: &[usize]) -> Vec<ResultOperand> {
         let optional = self.operands[self.written..]
             .iter()
             .rev()
@@ -131,12 +131,12 @@ impl InstructionInfo {
                 continue;
             }
             if given.is_some_and(|&filled| filled < operand.parts.len()) {
-                slots.extend((0..operand.parts.len()).map(|part| Slot {
+                slots.extend((0..operand.parts.len()).map(|part| ResultOperand {
                     operand: index,
                     part: Some(part),
                 }));
             } else {
-                slots.push(Slot {
+                slots.push(ResultOperand {
                     operand: index,
                     part: None,
                 });
@@ -146,7 +146,7 @@ impl InstructionInfo {
     }
 
     /// The types that a slot takes, unless it takes any.
-    pub fn types_of(&self, slot: Slot) -> Option<&Types> {
+    pub fn types_of(&self, slot: ResultOperand) -> Option<&Types> {
         let operand = &self.operands[slot.operand];
         slot.part
             .map_or(&operand.types, |part| &operand.parts[part])
@@ -155,7 +155,7 @@ impl InstructionInfo {
 }
 
 impl OperandInfo {
-    fn of(context: &Context, operand: &Operand) -> OperandInfo {
+    fn of(context: &PatternContext, operand: &Operand) -> OperandInfo {
         let class = operand.class().as_record();
         let name = operand.name.as_deref().filter(|name| !name.is_empty());
         let types = |class: Val| operand_types(context, class.as_record()?);
@@ -192,7 +192,7 @@ impl OperandInfo {
     }
 }
 
-fn operand_types(context: &Context, class: Record) -> Option<Types> {
+fn operand_types(context: &PatternContext, class: Record) -> Option<Types> {
     if class.is_a("Operand") {
         context.types_in(class, "Type")
     } else if is_class(class) {

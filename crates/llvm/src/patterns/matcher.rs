@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use td_eval::Name;
 use td_sema::problem::Spot;
 
-use super::meaning::{Role, Word};
+use super::meaning::{KnownDef, PatternRole};
 use super::pattern::Pattern;
 use super::tree::{Node, NodeId};
 use crate::{Problem, Rule, generators};
@@ -28,7 +28,7 @@ impl Pattern<'_> {
             }));
             problems.push(problem);
         };
-        if matches!(tree[input].role(), Some(Role::Complex(complex)) if !complex.has_roots) {
+        if matches!(tree[input].role(), Some(PatternRole::Complex(complex)) if !complex.has_roots) {
             let message = format!(
                 "`{}` is the whole input, so it must list the nodes that it can match in `RootNodes`",
                 tree[input].def_name()
@@ -51,11 +51,11 @@ impl Pattern<'_> {
             seen.extend(node.name);
             let name = node.def_name();
             match node.role() {
-                Some(Role::Complex(_)) if !node.is_leaf => {
+                Some(PatternRole::Complex(_)) if !node.is_leaf => {
                     seen.extend(node.children.iter().filter_map(|&part| tree[part].name));
                     continue;
                 }
-                Some(Role::Complex(_)) if node.name.is_none() => {
+                Some(PatternRole::Complex(_)) if node.name.is_none() => {
                     refuse(
                         Rule::PatternName,
                         generators::MATCHER,
@@ -63,7 +63,7 @@ impl Pattern<'_> {
                         format!("a complex pattern needs a name, as in `{name}:$x`"),
                     );
                 }
-                Some(Role::Node(info)) if info.is_commutative && node.children.len() < 2 => {
+                Some(PatternRole::Node(info)) if info.is_commutative && node.children.len() < 2 => {
                     refuse(
                         Rule::OperandCount,
                         generators::PATTERNS,
@@ -71,13 +71,13 @@ impl Pattern<'_> {
                         format!("`{name}` has `SDNPCommutative`, so it needs two operands"),
                     );
                 }
-                Some(Role::Operand(..)) => {
+                Some(PatternRole::Operand(..)) => {
                     let message = format!(
                         "`{name}` is only an operand of instructions, and matches nothing; write a node such as `imm`, or make it an `ImmLeaf` too"
                     );
                     refuse(Rule::MisplacedNode, generators::MATCHER, node, message);
                 }
-                Some(Role::Word(Word::Node | Word::NoRegister)) => {
+                Some(PatternRole::Word(KnownDef::Node | KnownDef::NoRegister)) => {
                     refuse(
                         Rule::MisplacedNode,
                         generators::MATCHER,
@@ -85,7 +85,7 @@ impl Pattern<'_> {
                         format!("`{name}` matches nothing; write a register class or a type"),
                     );
                 }
-                Some(Role::Instruction(_) | Role::Transform) => {
+                Some(PatternRole::Instruction(_) | PatternRole::Transform) => {
                     refuse(
                         Rule::MisplacedNode,
                         generators::PATTERNS,
@@ -108,7 +108,7 @@ impl Pattern<'_> {
             }
             if matches!(
                 node.role(),
-                Some(Role::Node(_) | Role::Intrinsic(_) | Role::Complex(_))
+                Some(PatternRole::Node(_) | PatternRole::Intrinsic(_) | PatternRole::Complex(_))
             ) && !node.is_leaf
             {
                 let message = format!(
@@ -123,7 +123,7 @@ impl Pattern<'_> {
                     .context
                     .snapshot
                     .def(meaning.def)
-                    .filter(|_| matches!(meaning.role, Role::Class(_)))
+                    .filter(|_| matches!(meaning.role, PatternRole::Class(_)))
             });
             if def.is_some_and(|def| def.is_a("RegClassByHwMode"))
                 && self.builder.context.machine.version <= PLAIN_CLASSES_UNTIL

@@ -12,14 +12,14 @@ use super::instruction::InstructionInfo;
 use super::profile::Profile;
 use crate::instruction::INSTRUCTION;
 use crate::registers::{REGISTER, SUB_REGISTER_INDEX};
-use crate::types::{Machine, Types, VALUE_TYPE};
+use crate::types::{TargetTypes, Types, VALUE_TYPE};
 
 /// A root, as its patterns are read in.
-pub struct Context<'a> {
+pub struct PatternContext<'a> {
     /// The records.
     pub snapshot: &'a Snapshot,
     /// The types and modes.
-    pub machine: Arc<Machine>,
+    pub machine: Arc<TargetTypes>,
     /// How many fragments are being read, one inside the other.
     pub(super) open_fragments: Cell<usize>,
 }
@@ -31,13 +31,13 @@ pub struct Meaning {
     /// Its name, or that of its class if it has none.
     pub name: String,
     /// What it is.
-    pub role: Role,
+    pub role: PatternRole,
     /// It is a `RegisterOperand`.
     pub wraps_class: bool,
 }
 
 /// What a def is to a pattern. One that derives from several classes is the first that fits.
-pub enum Role {
+pub enum PatternRole {
     /// An `SDNode`.
     Node(NodeInfo),
     /// A `PatFrags`.
@@ -65,14 +65,14 @@ pub enum Role {
     /// An `Operand`, with its type and the number of its parts.
     Operand(Types, usize),
     /// A def that the generator knows by its name.
-    Word(Word),
+    Word(KnownDef),
     /// Nothing that a pattern can hold.
     Other,
 }
 
 /// The defs that the generator knows by their names.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Word {
+pub enum KnownDef {
     /// `set`
     Set,
     /// `implicit`
@@ -155,12 +155,12 @@ impl Question for MeaningOf {
     type Answer = Arc<Meaning>;
 }
 
-impl<'a> Context<'a> {
+impl<'a> PatternContext<'a> {
     /// The context of a root.
-    pub fn new(snapshot: &'a Snapshot) -> Context<'a> {
-        Context {
+    pub fn new(snapshot: &'a Snapshot) -> PatternContext<'a> {
+        PatternContext {
             snapshot,
-            machine: snapshot.derived::<Machine>(),
+            machine: snapshot.derived::<TargetTypes>(),
             open_fragments: Cell::new(0),
         }
     }
@@ -182,7 +182,7 @@ impl<'a> Context<'a> {
             Arc::new(Meaning {
                 def,
                 name: record.map(Fields::label).unwrap_or_default().into_owned(),
-                role: record.map_or(Role::Other, |record| self.role(record)),
+                role: record.map_or(PatternRole::Other, |record| self.role(record)),
                 wraps_class: record.is_some_and(|record| record.is_a("RegisterOperand")),
             })
         })
@@ -193,39 +193,39 @@ impl<'a> Context<'a> {
         Some(self.machine.value_type(record.record_in(field)?))
     }
 
-    fn role(&self, record: Record) -> Role {
+    fn role(&self, record: Record) -> PatternRole {
         let machine = &self.machine;
         if record.is_a("SDNode") {
-            Role::Node(self.node(record))
+            PatternRole::Node(self.node(record))
         } else if record.is_a("PatFrags") {
-            Role::Fragment(Box::new(td_eval::deeper(|| Fragment::of(self, record))))
+            PatternRole::Fragment(Box::new(td_eval::deeper(|| Fragment::of(self, record))))
         } else if record.is_a("Intrinsic") {
-            Role::Intrinsic(self.intrinsic(record))
+            PatternRole::Intrinsic(self.intrinsic(record))
         } else if record.is_a(INSTRUCTION) {
-            Role::Instruction(InstructionInfo::of(self, record))
+            PatternRole::Instruction(InstructionInfo::of(self, record))
         } else if is_class(record) {
-            Role::Class(machine.class_types(record))
+            PatternRole::Class(machine.class_types(record))
         } else if record.is_a(REGISTER) {
-            Role::Register(machine.register_types(record.def_id()).cloned())
+            PatternRole::Register(machine.register_types(record.def_id()).cloned())
         } else if record.is_a(SUB_REGISTER_INDEX) {
-            Role::Index
+            PatternRole::Index
         } else if record.is_a(VALUE_TYPE) {
-            Role::Type(machine.value_type(record))
+            PatternRole::Type(machine.value_type(record))
         } else if record.is_a("CondCode") {
-            Role::Condition
+            PatternRole::Condition
         } else if record.is_a("ComplexPattern") {
-            Role::Complex(self.complex(record))
+            PatternRole::Complex(self.complex(record))
         } else if record.is_a("SDNodeXForm") {
-            Role::Transform
+            PatternRole::Transform
         } else if record.is_a("PointerLikeRegClass") {
-            Role::PointerClass
+            PatternRole::PointerClass
         } else if let Some(types) = self
             .types_in(record, "Type")
             .filter(|_| record.is_a("Operand"))
         {
-            Role::Operand(types, crate::instruction::parts_of(record).len().max(1))
+            PatternRole::Operand(types, crate::instruction::parts_of(record).len().max(1))
         } else {
-            word(&record.label()).map_or(Role::Other, Role::Word)
+            word(&record.label()).map_or(PatternRole::Other, PatternRole::Word)
         }
     }
 
@@ -317,18 +317,18 @@ pub(super) fn is_switched_off(patterns: Val) -> bool {
     patterns
         .descendants()
         .filter_map(Val::as_record)
-        .any(|def| word(&def.label()) == Some(Word::Null))
+        .any(|def| word(&def.label()) == Some(KnownDef::Null))
 }
 
-fn word(name: &str) -> Option<Word> {
+fn word(name: &str) -> Option<KnownDef> {
     Some(match name {
-        super::SET => Word::Set,
-        "implicit" => Word::Implicit,
-        "null_frag" => Word::Null,
-        "node" => Word::Node,
-        "srcvalue" => Word::SourceValue,
-        "immAllOnesV" | "immAllZerosV" => Word::Splat,
-        "zero_reg" | "undef_tied_input" => Word::NoRegister,
+        super::SET => KnownDef::Set,
+        "implicit" => KnownDef::Implicit,
+        "null_frag" => KnownDef::Null,
+        "node" => KnownDef::Node,
+        "srcvalue" => KnownDef::SourceValue,
+        "immAllOnesV" | "immAllZerosV" => KnownDef::Splat,
+        "zero_reg" | "undef_tied_input" => KnownDef::NoRegister,
         _ => return None,
     })
 }
@@ -350,25 +350,25 @@ impl Meaning {
     /// What it is, as in "`GPR` is a register class".
     pub fn noun(&self) -> &'static str {
         match self.role {
-            Role::Node(_) => "a node",
-            Role::Fragment(_) => "a fragment",
-            Role::Intrinsic(_) => "an intrinsic",
-            Role::Instruction(_) => "an instruction",
-            Role::Class(_) | Role::PointerClass => "a register class",
-            Role::Register(_) => "a register",
-            Role::Index => "a sub-register index",
-            Role::Type(_) => "a type",
-            Role::Condition => "a condition code",
-            Role::Complex(_) => "a complex pattern",
-            Role::Transform => "a transform",
-            Role::Operand(..) => "an operand of instructions",
-            Role::Word(_) | Role::Other => "no node",
+            PatternRole::Node(_) => "a node",
+            PatternRole::Fragment(_) => "a fragment",
+            PatternRole::Intrinsic(_) => "an intrinsic",
+            PatternRole::Instruction(_) => "an instruction",
+            PatternRole::Class(_) | PatternRole::PointerClass => "a register class",
+            PatternRole::Register(_) => "a register",
+            PatternRole::Index => "a sub-register index",
+            PatternRole::Type(_) => "a type",
+            PatternRole::Condition => "a condition code",
+            PatternRole::Complex(_) => "a complex pattern",
+            PatternRole::Transform => "a transform",
+            PatternRole::Operand(..) => "an operand of instructions",
+            PatternRole::Word(_) | PatternRole::Other => "no node",
         }
     }
 
     /// What it tells a selector of, if it is an instruction.
     pub fn instruction(&self) -> Option<&InstructionInfo> {
-        if let Role::Instruction(info) = &self.role {
+        if let PatternRole::Instruction(info) = &self.role {
             Some(info)
         } else {
             None

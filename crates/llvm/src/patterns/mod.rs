@@ -37,10 +37,10 @@ use crate::instruction::INSTRUCTION;
 use crate::{Problem, Report, Rule, generators};
 pub use advice::Advice;
 pub use describe::{Candidate, TypedNode, alternatives, has_pattern, patterns_with, typed_nodes};
-use meaning::{Context, Role};
-pub use operators::{Operands, Parameter, Place};
+use meaning::{PatternContext, PatternRole};
+pub use operators::{Operands, Parameter, PatternPlace};
 use pattern::Pattern;
-use tree::Field;
+use tree::DagField;
 use verdict::Verdict;
 
 /// The operator that gives an instruction's pattern its results.
@@ -57,14 +57,14 @@ fn refusal(rule: Rule, spot: Spot, message: impl Into<String>) -> Problem {
 #[derive(Default)]
 pub struct Selection {
     /// The instructions' own, and then the `Pat`s, each in the order of their defs.
-    entries: Vec<Entry>,
+    entries: Vec<PatternEntry>,
     /// What the generators refuse, and the patterns that they leave out.
     pub report: Report,
     /// What they refuse in the flags of instructions. Those without a pattern count as sound.
     pub flags: Report,
 }
 
-struct Entry {
+struct PatternEntry {
     record: RecordId,
     /// Its place among the entries.
     index: usize,
@@ -87,10 +87,10 @@ impl Question for VerdictOn {
     type Answer = Option<Arc<Verdict>>;
 }
 
-impl Entry {
-    fn of(context: &Context, record: Record, question: VerdictOn) -> Option<Entry> {
+impl PatternEntry {
+    fn of(context: &PatternContext, record: Record, question: VerdictOn) -> Option<PatternEntry> {
         let is_own = matches!(question, VerdictOn::Instruction(_));
-        Some(Entry {
+        Some(PatternEntry {
             record: record.id,
             index: 0,
             is_own,
@@ -101,9 +101,9 @@ impl Entry {
     /// The operator of its input.
     fn input_spot(&self) -> Spot {
         if self.is_own {
-            Field::Own.path().then(0)
+            DagField::Own.path().then(0)
         } else {
-            Field::Input.path()
+            DagField::Input.path()
         }
         .operator()
     }
@@ -112,14 +112,15 @@ impl Entry {
 impl VerdictOn {
     /// The question for one record. [`records_with_patterns`] is quicker for all.
     fn of(record: Record) -> Option<VerdictOn> {
-        if record.is_a(INSTRUCTION) && record.get(Field::Own.name())?.items().len() > 0 {
+        if record.is_a(INSTRUCTION) && record.get(DagField::Own.name())?.items().len() > 0 {
             return Some(VerdictOn::Instruction(record.def_id()));
         }
-        let [input, results] = [Field::Input, Field::Results].map(|field| record.get(field.name()));
+        let [input, results] =
+            [DagField::Input, DagField::Results].map(|field| record.get(field.name()));
         Some(VerdictOn::Pat(input?.value, results?.value))
     }
 
-    fn read<'c>(&self, context: &'c Context<'c>) -> Option<Pattern<'c>> {
+    fn read<'c>(&self, context: &'c PatternContext<'c>) -> Option<Pattern<'c>> {
         let snapshot = context.snapshot;
         match *self {
             VerdictOn::Pat(input, results) => {
@@ -130,15 +131,15 @@ impl VerdictOn {
         }
     }
 
-    fn answer(self, context: &Context) -> Option<Arc<Verdict>> {
+    fn answer(self, context: &PatternContext) -> Option<Arc<Verdict>> {
         context.remember(self.clone(), || Some(Arc::new(self.read(context)?.judge())))
     }
 }
 
 /// The records that have a pattern, each with what its verdict is remembered by.
 fn records_with_patterns(snapshot: &Snapshot) -> impl Iterator<Item = (Record<'_>, VerdictOn)> {
-    let [own, input, results] =
-        [Field::Own, Field::Input, Field::Results].map(|field| snapshot.name(field.name()));
+    let [own, input, results] = [DagField::Own, DagField::Input, DagField::Results]
+        .map(|field| snapshot.name(field.name()));
     let instructions = snapshot
         .derived_from(INSTRUCTION)
         .filter_map(move |record| {
@@ -167,11 +168,11 @@ impl Derived for Selection {
         if snapshot.class(INSTRUCTION).is_none() {
             return selection;
         }
-        let context = Context::new(snapshot);
+        let context = PatternContext::new(snapshot);
         let mut report = Report::default();
         for record in snapshot.derived_from("PatFrags") {
             td_eval::checkpoint();
-            if let Role::Fragment(fragment) = &context.meaning(record.def_id()).role {
+            if let PatternRole::Fragment(fragment) = &context.meaning(record.def_id()).role {
                 report.add(record.id, &fragment.problems);
             }
         }
@@ -182,9 +183,9 @@ impl Derived for Selection {
         }
         for (record, question) in records_with_patterns(snapshot) {
             td_eval::checkpoint();
-            if let Some(entry) = Entry::of(&context, record, question) {
+            if let Some(entry) = PatternEntry::of(&context, record, question) {
                 report.add(record.id, &entry.verdict.problems);
-                selection.entries.push(Entry {
+                selection.entries.push(PatternEntry {
                     index: selection.entries.len(),
                     ..entry
                 });

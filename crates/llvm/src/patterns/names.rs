@@ -1,13 +1,13 @@
 //! The names of a pattern: those that its input binds, held against the result or the instruction's operands.
 
 use td_eval::Name;
-use td_sema::problem::{Aspect, Change, Spot};
+use td_sema::problem::{Aspect, Spot, TextChange};
 
 use super::instruction::{InstructionInfo, OperandInfo};
-use super::meaning::{Meaning, Role, Word};
-use super::read::Builder;
+use super::meaning::{KnownDef, Meaning, PatternRole};
+use super::read::PatternReader;
 use super::refusal;
-use super::tree::{Field, Head, NodeId};
+use super::tree::{DagField, Head, NodeId};
 use crate::instruction::OperandList;
 use crate::operands::it_has;
 use crate::{Problem, Rule};
@@ -22,7 +22,7 @@ pub(super) fn find(bound: &[(Name, NodeId)], name: Option<Name>) -> Option<NodeI
         .map(|&(_, id)| id)
 }
 
-impl Builder<'_> {
+impl PatternReader<'_> {
     fn name_problem(&self, rule: Rule, id: NodeId, fault: &str) -> Problem {
         let name = self.tree[id]
             .name
@@ -62,7 +62,7 @@ impl Builder<'_> {
                 });
             }
             if self.tree[child].name.is_none()
-                && matches!(self.tree[id].role(), Some(Role::Complex(_)))
+                && matches!(self.tree[id].role(), Some(PatternRole::Complex(_)))
             {
                 let message = format!(
                     "each part of the complex pattern `{}` needs a name, as in `i32:$x`",
@@ -74,7 +74,7 @@ impl Builder<'_> {
         }
         let node = &self.tree[id];
         let Some(name) = node.name else {
-            if matches!(node.role(), Some(Role::Class(_))) {
+            if matches!(node.role(), Some(PatternRole::Class(_))) {
                 let message = format!(
                     "a register class in the input needs a name, as in `{}:$x`",
                     node.def_name()
@@ -91,7 +91,7 @@ impl Builder<'_> {
             self.report(self.name_problem(Rule::PatternName, id, &fault));
         }
         match find(bound, Some(name)) {
-            _ if self.tree[id].is(Word::SourceValue) => {}
+            _ if self.tree[id].is(KnownDef::SourceValue) => {}
             None => bound.push((name, id)),
             Some(first) => self.check_repeat(first, id),
         }
@@ -148,7 +148,7 @@ impl Builder<'_> {
         for (_, id) in unbound {
             let is_written = |node: NodeId| {
                 self.tree[node].name == self.tree[id].name
-                    && self.tree[node].written.path.field() == Field::Input
+                    && self.tree[node].written.path.field() == DagField::Input
             };
             let fault = if self.tree.all().any(is_written) {
                 "is in the result, but an alternative of a fragment in the input drops it"
@@ -210,13 +210,15 @@ impl Builder<'_> {
             };
             let node = &self.tree[id];
             match (node.role(), node.name) {
-                (Some(Role::Register(_)), _) => {}
-                (Some(Role::Class(_) | Role::Type(_) | Role::PointerClass), Some(name))
-                    if find(outputs, Some(name)).is_none() =>
-                {
-                    outputs.push((name, id))
-                }
-                (Some(Role::Class(_) | Role::Type(_) | Role::PointerClass), Some(_)) => {
+                (Some(PatternRole::Register(_)), _) => {}
+                (
+                    Some(PatternRole::Class(_) | PatternRole::Type(_) | PatternRole::PointerClass),
+                    Some(name),
+                ) if find(outputs, Some(name)).is_none() => outputs.push((name, id)),
+                (
+                    Some(PatternRole::Class(_) | PatternRole::Type(_) | PatternRole::PointerClass),
+                    Some(_),
+                ) => {
                     self.fail(self.name_problem(Rule::PatternName, id, "is set twice"));
                 }
                 _ => {
@@ -314,7 +316,7 @@ impl Builder<'_> {
                 instruction.name
             );
             let problem = refusal(Rule::PatternName, operand.spot(), message).about(&name);
-            self.fail(problem.because(Field::Own.path().then(0).spot(), "the pattern"));
+            self.fail(problem.because(DagField::Own.path().then(0).spot(), "the pattern"));
         }
     }
 
@@ -330,7 +332,7 @@ impl Builder<'_> {
         };
         let machine = &self.context.machine;
         let lack = match (&used.role, &operand.types) {
-            (Role::Type(given), Some(held)) => {
+            (PatternRole::Type(given), Some(held)) => {
                 let is_held = |mode| {
                     !machine
                         .meet(given.in_mode(mode), held.in_mode(mode))
@@ -341,7 +343,7 @@ impl Builder<'_> {
                 }
                 ", and that does not hold the type"
             }
-            (Role::Type(_) | Role::Complex(_), _) => return,
+            (PatternRole::Type(_) | PatternRole::Complex(_), _) => return,
             _ => "",
         };
         let [declared, list, name] = [
@@ -359,7 +361,7 @@ impl Builder<'_> {
                 operand.spot(),
                 format!("`{name}` is declared as `{declared}` here"),
             );
-        let replace = |old: &str, new: &str| Change::Replace(old.to_owned(), new.to_owned());
+        let replace = |old: &str, new: &str| TextChange::Replace(old.to_owned(), new.to_owned());
         let in_pattern = node.written.path.spot().only(Aspect::Value);
         problem = problem.mended_by(
             format!("Change `{name}` to `{declared}` in the pattern"),

@@ -1,8 +1,8 @@
 //! What is checked once the types have settled: that one is left for each node, and that numbers fit theirs.
 
-use td_sema::problem::{Aspect, Change};
+use td_sema::problem::{Aspect, TextChange};
 
-use super::read::Builder;
+use super::read::PatternReader;
 use super::refusal;
 use super::solve::Solution;
 use super::system::{Reason, Var};
@@ -17,7 +17,7 @@ const WIDE_NUMBERS_SINCE: u32 = 20;
 
 impl Solution {
     /// Reports each number that its type has too few bits for, signed or not.
-    pub(super) fn check_numbers(&self, builder: &mut Builder) {
+    pub(super) fn check_numbers(&self, builder: &mut PatternReader) {
         for constraint in self
             .system
             .constraints
@@ -61,7 +61,7 @@ impl Solution {
 
     /// The problem of the first node in `tops` that several types are left for. One that the user
     /// wrote is preferred to one in a fragment, since it can be given a cast.
-    pub(super) fn open_type(&self, builder: &Builder, tops: &[NodeId]) -> Option<Problem> {
+    pub(super) fn open_type(&self, builder: &PatternReader, tops: &[NodeId]) -> Option<Problem> {
         let tree = &builder.tree;
         let open: Vec<_> = tops
             .iter()
@@ -106,7 +106,7 @@ impl Solution {
                 problem = problem.mended_by(
                     format!("Cast to `{cast}`"),
                     spot,
-                    Change::Wrap(format!("({cast} "), ")".to_owned()),
+                    TextChange::Wrap(format!("({cast} "), ")".to_owned()),
                 );
             }
         }
@@ -115,7 +115,7 @@ impl Solution {
 
     /// The names of the types that would close a variable, those that depend on the mode first. Where
     /// the result has narrowed the same name further, only those that fit there.
-    fn casts(&self, builder: &Builder, id: NodeId, var: Var) -> Vec<String> {
+    fn casts(&self, builder: &PatternReader, id: NodeId, var: Var) -> Vec<String> {
         let mut sets = self.sets(var).to_vec();
         for (index, &owner) in self.system.owners.iter().enumerate() {
             let other = Var(index as u32);

@@ -43,7 +43,7 @@ pub struct Parameter {
 
 /// What a place in a pattern is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum PatternPlace {
     /// The operator of a dag that is matched.
     InputOperator,
     /// The operator of a dag that is made.
@@ -54,22 +54,22 @@ pub enum Place {
     ResultLeaf,
 }
 
-impl Place {
-    const INPUT: [Place; 2] = [Place::InputLeaf, Place::InputOperator];
-    const RESULT: [Place; 2] = [Place::ResultLeaf, Place::ResultOperator];
+impl PatternPlace {
+    const INPUT: [PatternPlace; 2] = [PatternPlace::InputLeaf, PatternPlace::InputOperator];
+    const RESULT: [PatternPlace; 2] = [PatternPlace::ResultLeaf, PatternPlace::ResultOperator];
 
     /// Whether a def can stand there. The answer is the same for all defs of one shape.
     pub fn takes(self, def: Record) -> bool {
         let classes: &[&str] = match self {
-            Place::InputOperator => &[
+            PatternPlace::InputOperator => &[
                 "SDNode",
                 "PatFrags",
                 "Intrinsic",
                 "ComplexPattern",
                 VALUE_TYPE,
             ],
-            Place::ResultOperator => &[INSTRUCTION, "SDNodeXForm", "OutPatFrag", VALUE_TYPE],
-            Place::InputLeaf => &[
+            PatternPlace::ResultOperator => &[INSTRUCTION, "SDNodeXForm", "OutPatFrag", VALUE_TYPE],
+            PatternPlace::InputLeaf => &[
                 "ComplexPattern",
                 "CondCode",
                 REGISTER,
@@ -77,7 +77,7 @@ impl Place {
                 "PatLeaf",
                 "ImmLeaf",
             ],
-            Place::ResultLeaf => &[
+            PatternPlace::ResultLeaf => &[
                 "ComplexPattern",
                 "Operand",
                 REGISTER,
@@ -87,25 +87,29 @@ impl Place {
                 "ImmLeaf",
             ],
         };
-        let is_leaf = matches!(self, Place::InputLeaf | Place::ResultLeaf);
+        let is_leaf = matches!(self, PatternPlace::InputLeaf | PatternPlace::ResultLeaf);
         classes.iter().any(|class| def.is_a(class)) || (is_leaf && is_class(def))
     }
 
     /// The place of an operand of this operator, and that of the operator of a dag there. None for a cast, or what is no operator.
-    pub fn below(operator: Record) -> Option<[Place; 2]> {
+    pub fn below(operator: Record) -> Option<[PatternPlace; 2]> {
         if operator.is_a(VALUE_TYPE) {
             None
-        } else if Place::ResultOperator.takes(operator) {
-            Some(Place::RESULT)
+        } else if PatternPlace::ResultOperator.takes(operator) {
+            Some(PatternPlace::RESULT)
         } else {
-            (Place::InputOperator.takes(operator) || operator.label() == super::SET)
-                .then_some(Place::INPUT)
+            (PatternPlace::InputOperator.takes(operator) || operator.label() == super::SET)
+                .then_some(PatternPlace::INPUT)
         }
     }
 
     /// The same for a dag that is an argument of a class: a `Pat` takes its input and then its
     /// result, and an instruction has its own patterns in a list.
-    pub fn in_argument(class: Class, position: usize, is_in_list: bool) -> Option<[Place; 2]> {
+    pub fn in_argument(
+        class: Class,
+        position: usize,
+        is_in_list: bool,
+    ) -> Option<[PatternPlace; 2]> {
         let derives_from = |name: &str| is_or_derives_from(class, name);
         let is_first_dag = class
             .signature
@@ -115,13 +119,13 @@ impl Place {
             .all(|param| param.ty != Type::DAG);
         if super::PAT_CLASSES.into_iter().any(derives_from) {
             return Some(if is_first_dag {
-                Place::INPUT
+                PatternPlace::INPUT
             } else {
-                Place::RESULT
+                PatternPlace::RESULT
             });
         }
         ((derives_from(INSTRUCTION) && is_in_list) || (derives_from("PatFrags") && !is_first_dag))
-            .then_some(Place::INPUT)
+            .then_some(PatternPlace::INPUT)
     }
 }
 

@@ -9,13 +9,13 @@ use std::cmp::{Ordering, Reverse};
 use td_eval::{Record, Snapshot};
 use td_sema::Fields;
 
-use super::Entry;
+use super::PatternEntry;
 use super::alternative::Alternative;
 
 /// One alternative of one record's pattern.
 #[derive(Clone, Copy)]
 pub(super) struct Ranked<'a> {
-    pub entry: &'a Entry,
+    pub entry: &'a PatternEntry,
     pub alternative: &'a Alternative,
     pub record: Record<'a>,
     /// With `AddedComplexity`.
@@ -25,7 +25,7 @@ pub(super) struct Ranked<'a> {
 impl<'a> Ranked<'a> {
     pub fn new(
         snapshot: &'a Snapshot,
-        entry: &'a Entry,
+        entry: &'a PatternEntry,
         alternative: &'a Alternative,
     ) -> Ranked<'a> {
         let record = snapshot.by_id(entry.record);

@@ -6,18 +6,18 @@ use td_eval::{Record, Val};
 use td_sema::Fields;
 
 use super::instruction::InstructionInfo;
-use super::meaning::{Context, Meaning, Role, Word};
+use super::meaning::{KnownDef, Meaning, PatternContext, PatternRole};
 use super::names::{Bound, find};
-use super::read::{Builder, Side};
+use super::read::{PatternReader, PatternSide};
 use super::refusal;
 use super::solve::Solution;
 use super::system::{System, Var};
-use super::tree::{Field, Head, Node, NodeId, Nodes};
+use super::tree::{DagField, Head, Node, NodeId, Nodes};
 use crate::{Problem, Rule};
 
 /// A `Pat`, or an instruction's own pattern with the instruction as its result.
 pub(super) struct Pattern<'c> {
-    pub builder: Builder<'c>,
+    pub builder: PatternReader<'c>,
     /// The alternatives of what it matches.
     pub inputs: Nodes,
     /// What it makes.
@@ -29,9 +29,9 @@ pub(super) struct Pattern<'c> {
 }
 
 impl<'c> Pattern<'c> {
-    pub fn new(context: &'c Context<'c>) -> Pattern<'c> {
+    pub fn new(context: &'c PatternContext<'c>) -> Pattern<'c> {
         Pattern {
-            builder: Builder::new(context),
+            builder: PatternReader::new(context),
             inputs: Nodes::new(),
             result: None,
             outputs: Nodes::new(),
@@ -40,24 +40,33 @@ impl<'c> Pattern<'c> {
     }
 
     /// Reads the two fields of a `Pat`. None if it is switched off, or has no result.
-    pub fn of_pat(context: &'c Context<'c>, input: Val, results: Val) -> Option<Pattern<'c>> {
+    pub fn of_pat(
+        context: &'c PatternContext<'c>,
+        input: Val,
+        results: Val,
+    ) -> Option<Pattern<'c>> {
         let mut pattern = Pattern::new(context);
         let builder = &mut pattern.builder;
         let input = builder.read(
             input.as_dag().map(|_| input)?,
             None,
-            Field::Input.path(),
-            Side::Input,
+            DagField::Input.path(),
+            PatternSide::Input,
         );
         let first = results
             .items()
             .next()
             .filter(|_| !builder.is_switched_off)?;
-        let result = builder.read(first, None, Field::Results.path().then(0), Side::Result);
+        let result = builder.read(
+            first,
+            None,
+            DagField::Results.path().then(0),
+            PatternSide::Result,
+        );
         if results.items().len() > 1 {
             builder.refuse(
                 Rule::MisplacedNode,
-                Field::Results.path().then(1).spot(),
+                DagField::Results.path().then(1).spot(),
                 "a pattern has one result; nest the instructions",
             );
         }
@@ -68,7 +77,7 @@ impl<'c> Pattern<'c> {
             _ if builder.is_broken => {}
             _ => {
                 let is_choice = |&id: &NodeId| match builder.tree[id].role() {
-                    Some(Role::Fragment(fragment)) => fragment.alternatives.len() != 1,
+                    Some(PatternRole::Fragment(fragment)) => fragment.alternatives.len() != 1,
                     _ => false,
                 };
                 let node =
@@ -87,12 +96,19 @@ impl<'c> Pattern<'c> {
     /// Reads an instruction's own patterns. None if it has none, or they are switched off.
     ///
     /// Only the first is matched. The others can set further operands.
-    pub fn of_instruction(context: &'c Context<'c>, record: Record) -> Option<Pattern<'c>> {
+    pub fn of_instruction(context: &'c PatternContext<'c>, record: Record) -> Option<Pattern<'c>> {
         let mut pattern = Pattern::new(context);
         let builder = &mut pattern.builder;
-        let dags = record.items(Field::Own.name()).enumerate();
+        let dags = record.items(DagField::Own.name()).enumerate();
         let tops: Nodes = dags
-            .map(|(index, dag)| builder.read(dag, None, Field::Own.path().then(index), Side::Input))
+            .map(|(index, dag)| {
+                builder.read(
+                    dag,
+                    None,
+                    DagField::Own.path().then(index),
+                    PatternSide::Input,
+                )
+            })
             .collect();
         let &first = tops.first().filter(|_| !builder.is_switched_off)?;
         let mut outputs = Bound::new();
@@ -125,13 +141,21 @@ impl<'c> Pattern<'c> {
     }
 
     /// Reads the default of an operand. Each of its parts must have one type by itself.
-    pub fn of_default(context: &'c Context<'c>, operand: Record) -> Option<Pattern<'c>> {
+    pub fn of_default(context: &'c PatternContext<'c>, operand: Record) -> Option<Pattern<'c>> {
         let mut pattern = Pattern::new(context);
         let builder = &mut pattern.builder;
-        let parts = operand.dag(Field::Default.name())?.named_args().enumerate();
+        let parts = operand
+            .dag(DagField::Default.name())?
+            .named_args()
+            .enumerate();
         let tops: Nodes = parts
             .map(|(index, (value, name))| {
-                builder.read(value, name, Field::Default.path().then(index), Side::Result)
+                builder.read(
+                    value,
+                    name,
+                    DagField::Default.path().then(index),
+                    PatternSide::Result,
+                )
             })
             .collect();
         let mut system = System::default();
@@ -206,11 +230,11 @@ impl<'c> Pattern<'c> {
 }
 
 /// What one of an instruction's patterns matches. The operands that it sets are added to `outputs`.
-fn source_of(builder: &mut Builder, top: NodeId, outputs: &mut Bound) -> Option<NodeId> {
+fn source_of(builder: &mut PatternReader, top: NodeId, outputs: &mut Bound) -> Option<NodeId> {
     let node = builder.tree[top].clone();
-    if node.is(Word::Implicit) {
+    if node.is(KnownDef::Implicit) {
         for &child in &node.children {
-            if !matches!(builder.tree[child].role(), Some(Role::Register(_))) {
+            if !matches!(builder.tree[child].role(), Some(PatternRole::Register(_))) {
                 builder.refuse(
                     Rule::MisplacedNode,
                     builder.tree[child].written.head(),
@@ -220,7 +244,7 @@ fn source_of(builder: &mut Builder, top: NodeId, outputs: &mut Bound) -> Option<
         }
         return None;
     }
-    if !node.is(Word::Set) {
+    if !node.is(KnownDef::Set) {
         if node.results > 0 && !builder.is_broken && builder.context.machine.is_complete {
             let message = format!(
                 "`{}` has a result, so the pattern must say where it goes: `(set GPR:$rd, ...)`",
@@ -248,7 +272,7 @@ fn source_of(builder: &mut Builder, top: NodeId, outputs: &mut Bound) -> Option<
 
 /// The instruction as a result, given the names that its pattern binds.
 fn own_result(
-    builder: &mut Builder,
+    builder: &mut PatternReader,
     meaning: &Arc<Meaning>,
     info: &InstructionInfo,
     top: NodeId,
@@ -291,7 +315,7 @@ fn own_result(
 
 /// The innermost instruction of a result that has several types left.
 fn first_open_instruction(
-    builder: &Builder,
+    builder: &PatternReader,
     solution: &Solution,
     id: NodeId,
 ) -> Option<(NodeId, Var)> {
@@ -300,7 +324,7 @@ fn first_open_instruction(
         .children
         .iter()
         .find_map(|&child| td_eval::deeper(|| first_open_instruction(builder, solution, child)));
-    if inner.is_some() || !matches!(node.role(), Some(Role::Instruction(_))) {
+    if inner.is_some() || !matches!(node.role(), Some(PatternRole::Instruction(_))) {
         return inner;
     }
     let mut vars = (0..node.results).filter_map(|result| solution.system.var(id, result));

@@ -3,7 +3,7 @@
 use td_eval::{DefId, Record};
 use td_sema::Fields;
 
-use super::meaning::Context;
+use super::meaning::PatternContext;
 use crate::types::{Sorts, TypeSet, Types};
 
 /// An `SDTypeProfile`. Its rules count the results first, and then the operands.
@@ -24,7 +24,7 @@ pub enum Demand {
     /// One of these types.
     Is(Types),
     /// A type of this sort.
-    Sort(Sort),
+    Sort(TypeSort),
     /// A relation to the result or operand at another place.
     Like(Relation, i64),
     /// The name of a type, which is narrower than what is at another place.
@@ -37,7 +37,7 @@ pub enum Demand {
 
 /// A sort of type.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Sort {
+pub enum TypeSort {
     /// An integer, a pointer, or a vector of integers.
     Integer,
     /// A floating-point number, or a vector of them.
@@ -76,14 +76,14 @@ const RELATIONS: [(&str, &str, Relation); 6] = [
     ),
     ("SDTCisSameSizeAs", "OtherOperandNum", Relation::SameSize),
 ];
-const SORTS: [(&str, Sort); 3] = [
-    ("SDTCisInt", Sort::Integer),
-    ("SDTCisFP", Sort::Float),
-    ("SDTCisVec", Sort::Vector),
+const SORTS: [(&str, TypeSort); 3] = [
+    ("SDTCisInt", TypeSort::Integer),
+    ("SDTCisFP", TypeSort::Float),
+    ("SDTCisVec", TypeSort::Vector),
 ];
 
 impl Profile {
-    pub(super) fn of(context: &Context, node: Record) -> Profile {
+    pub(super) fn of(context: &PatternContext, node: Record) -> Profile {
         let Some(profile) = node.record_in("TypeProfile") else {
             return Profile {
                 def: None,
@@ -110,7 +110,7 @@ impl Profile {
     }
 }
 
-fn demand(context: &Context, rule: Record) -> Option<Demand> {
+fn demand(context: &PatternContext, rule: Record) -> Option<Demand> {
     if let Some(&(_, sort)) = SORTS.iter().find(|(class, _)| rule.is_a(class)) {
         Some(Demand::Sort(sort))
     } else if let Some(&(_, field, relation)) =
@@ -130,22 +130,22 @@ fn demand(context: &Context, rule: Record) -> Option<Demand> {
     }
 }
 
-impl Sort {
+impl TypeSort {
     /// The types of this sort.
     pub fn types(self, sorts: &Sorts) -> TypeSet {
         match self {
-            Sort::Integer => sorts.integer | sorts.integer_pointer,
-            Sort::Float => sorts.float,
-            Sort::Vector => sorts.vector,
+            TypeSort::Integer => sorts.integer | sorts.integer_pointer,
+            TypeSort::Float => sorts.float,
+            TypeSort::Vector => sorts.vector,
         }
     }
 
     /// "an integer"
     pub fn noun(self) -> &'static str {
         match self {
-            Sort::Integer => "an integer",
-            Sort::Float => "a floating-point type",
-            Sort::Vector => "a vector",
+            TypeSort::Integer => "an integer",
+            TypeSort::Float => "a floating-point type",
+            TypeSort::Vector => "a vector",
         }
     }
 }

@@ -4,9 +4,9 @@ use td_eval::{Dag, Name, Val, View};
 use td_sema::problem::{Aspect, Spot};
 use td_sema::words::counted;
 
-use super::meaning::{Context, Meaning, Role, Word};
+use super::meaning::{KnownDef, Meaning, PatternContext, PatternRole};
 use super::refusal;
-use super::tree::{Given, Head, Node, NodeId, Path, Tree, Written};
+use super::tree::{DagPath, Given, Head, Node, NodeId, Tree, WrittenNode};
 use crate::{Problem, Rule};
 
 /// How many nodes a record's patterns may have, with all their alternatives. A dag can share its
@@ -34,7 +34,7 @@ const LIST_CASTS_SINCE: u32 = 20;
 
 /// The two halves of a pattern.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Side {
+pub enum PatternSide {
     /// What is matched.
     Input,
     /// What is made.
@@ -42,8 +42,8 @@ pub enum Side {
 }
 
 /// The patterns of one record while they are read, with what is wrong in them.
-pub(super) struct Builder<'c> {
-    pub context: &'c Context<'c>,
+pub(super) struct PatternReader<'c> {
+    pub context: &'c PatternContext<'c>,
     pub tree: Tree,
     pub problems: Vec<Problem>,
     /// Types cannot be inferred, because of a problem here or in a fragment.
@@ -54,9 +54,9 @@ pub(super) struct Builder<'c> {
     pub is_too_large: bool,
 }
 
-impl<'c> Builder<'c> {
-    pub fn new(context: &'c Context<'c>) -> Builder<'c> {
-        Builder {
+impl<'c> PatternReader<'c> {
+    pub fn new(context: &'c PatternContext<'c>) -> PatternReader<'c> {
+        PatternReader {
             context,
             tree: Tree::default(),
             problems: Vec::new(),
@@ -100,20 +100,29 @@ impl<'c> Builder<'c> {
     }
 
     /// Reads one value of a pattern, with the name beside it.
-    pub fn read(&mut self, value: Val, name: Option<Name>, path: Path, side: Side) -> NodeId {
+    pub fn read(
+        &mut self,
+        value: Val,
+        name: Option<Name>,
+        path: DagPath,
+        side: PatternSide,
+    ) -> NodeId {
         if let Some(dag) = value.as_dag() {
             return td_eval::deeper(|| self.read_dag(dag, name, path, side));
         }
         let mut node = Node::leaf(Head::Broken, name, path);
         if let Some(def) = value.as_def() {
             let meaning = self.context.meaning(def);
-            if matches!(meaning.role, Role::Node(_) | Role::Fragment(_)) {
+            if matches!(
+                meaning.role,
+                PatternRole::Node(_) | PatternRole::Fragment(_)
+            ) {
                 self.check_operator(&meaning, node.written, side);
                 node.is_leaf = false;
                 node.results = results_of(&meaning);
             }
             node.head = Head::Def(meaning);
-            self.is_switched_off |= node.is(Word::Null);
+            self.is_switched_off |= node.is(KnownDef::Null);
         } else if let Some(number) = value.as_int() {
             if let Some(name) = name {
                 let message = format!(
@@ -140,7 +149,13 @@ impl<'c> Builder<'c> {
         self.tree.add(node)
     }
 
-    fn read_dag(&mut self, dag: Dag, name: Option<Name>, path: Path, side: Side) -> NodeId {
+    fn read_dag(
+        &mut self,
+        dag: Dag,
+        name: Option<Name>,
+        path: DagPath,
+        side: PatternSide,
+    ) -> NodeId {
         let mut node = Node::leaf(Head::Broken, dag.own_name().or(name), path);
         node.written.is_dag = true;
         node.written.names_operator = dag.own_name().is_some();
@@ -154,7 +169,7 @@ impl<'c> Builder<'c> {
         if is_list
             || meaning
                 .as_ref()
-                .is_some_and(|meaning| matches!(meaning.role, Role::Type(_)))
+                .is_some_and(|meaning| matches!(meaning.role, PatternRole::Type(_)))
         {
             return self
                 .read_cast(dag, name, path, side)
@@ -170,7 +185,7 @@ impl<'c> Builder<'c> {
                 self.check_operator(&meaning, node.written, side);
                 node.results = results_of(&meaning);
                 node.head = Head::Def(meaning);
-                self.is_switched_off |= node.is(Word::Null);
+                self.is_switched_off |= node.is(KnownDef::Null);
             }
             None => self.refuse(
                 Rule::MisplacedNode,
@@ -186,8 +201,8 @@ impl<'c> Builder<'c> {
         &mut self,
         cast: Dag,
         name: Option<Name>,
-        path: Path,
-        side: Side,
+        path: DagPath,
+        side: PatternSide,
     ) -> Option<NodeId> {
         let operator = cast.operator();
         let mut args = cast.named_args();
@@ -226,7 +241,7 @@ impl<'c> Builder<'c> {
             self.fail(problem.because(path.operator(), "the cast"));
         }
         for (result, ty) in types.into_iter().enumerate() {
-            if let Role::Type(types) = &self.context.meaning(ty.as_def()?).role {
+            if let PatternRole::Type(types) = &self.context.meaning(ty.as_def()?).role {
                 self.tree[inner].given.push(Given {
                     result,
                     types: types.clone(),
@@ -237,34 +252,40 @@ impl<'c> Builder<'c> {
         Some(inner)
     }
 
-    fn check_operator(&mut self, meaning: &Meaning, written: Written, side: Side) {
+    fn check_operator(&mut self, meaning: &Meaning, written: WrittenNode, side: PatternSide) {
         let name = &meaning.name;
         let noun = meaning.noun();
         let message = match (&meaning.role, side) {
-            (Role::Instruction(_) | Role::Transform, Side::Input) => {
+            (PatternRole::Instruction(_) | PatternRole::Transform, PatternSide::Input) => {
                 format!("`{name}` is {noun}, which can stand only in the result of a pattern")
             }
-            (Role::Node(_), Side::Result) if RESULT_NODES.contains(&name.as_str()) => return,
-            (Role::Node(_) | Role::Intrinsic(_), Side::Result) => {
+            (PatternRole::Node(_), PatternSide::Result)
+                if RESULT_NODES.contains(&name.as_str()) =>
+            {
+                return;
+            }
+            (PatternRole::Node(_) | PatternRole::Intrinsic(_), PatternSide::Result) => {
                 format!(
                     "`{name}` is {noun}, which can stand only in the input of a pattern; a result is made of instructions"
                 )
             }
-            (Role::Word(Word::Implicit), _) if self.context.machine.version > IMPLICIT_UNTIL => {
+            (PatternRole::Word(KnownDef::Implicit), _)
+                if self.context.machine.version > IMPLICIT_UNTIL =>
+            {
                 format!(
                     "`implicit` is not read after LLVM {IMPLICIT_UNTIL}; list the register in `Defs`"
                 )
             }
             (
-                Role::Node(_)
-                | Role::Intrinsic(_)
-                | Role::Fragment(_)
-                | Role::Complex(_)
-                | Role::Instruction(_)
-                | Role::Transform,
+                PatternRole::Node(_)
+                | PatternRole::Intrinsic(_)
+                | PatternRole::Fragment(_)
+                | PatternRole::Complex(_)
+                | PatternRole::Instruction(_)
+                | PatternRole::Transform,
                 _,
             ) => return,
-            (Role::Word(Word::Set | Word::Implicit), _) => return,
+            (PatternRole::Word(KnownDef::Set | KnownDef::Implicit), _) => return,
             _ => format!("`{name}` is {noun}, and cannot take operands in a pattern"),
         };
         self.refuse(Rule::MisplacedNode, written.head(), message);
@@ -274,11 +295,11 @@ impl<'c> Builder<'c> {
 /// How many results an operator has.
 fn results_of(meaning: &Meaning) -> usize {
     match &meaning.role {
-        Role::Node(node) => node.profile.results,
-        Role::Intrinsic(intrinsic) => intrinsic.results.len(),
-        Role::Fragment(fragment) => fragment.results,
-        Role::Instruction(instruction) => instruction.results,
-        Role::Word(Word::Set | Word::Implicit) => 0,
+        PatternRole::Node(node) => node.profile.results,
+        PatternRole::Intrinsic(intrinsic) => intrinsic.results.len(),
+        PatternRole::Fragment(fragment) => fragment.results,
+        PatternRole::Instruction(instruction) => instruction.results,
+        PatternRole::Word(KnownDef::Set | KnownDef::Implicit) => 0,
         _ => 1,
     }
 }

@@ -1,10 +1,10 @@
 //! What each relation between two types leaves of their sets.
 
 use super::profile::Relation;
-use crate::types::{Machine, Mvt, TypeSet};
+use crate::types::{Mvt, TargetTypes, TypeSet};
 
 /// What each side is at most, before anything else is known of it.
-pub(super) fn sorts(machine: &Machine, relation: Relation) -> [TypeSet; 2] {
+pub(super) fn sorts(machine: &TargetTypes, relation: Relation) -> [TypeSet; 2] {
     let sorts = &machine.sorts;
     match relation {
         Relation::Element => [sorts.scalar, sorts.vector],
@@ -15,7 +15,7 @@ pub(super) fn sorts(machine: &Machine, relation: Relation) -> [TypeSet; 2] {
 
 /// The types of each side that can stand in the relation. None if that takes a size which a type lacks.
 pub(super) fn narrow(
-    machine: &Machine,
+    machine: &TargetTypes,
     relation: Relation,
     sets: [TypeSet; 2],
 ) -> Option<[TypeSet; 2]> {
@@ -65,14 +65,14 @@ fn with_partners([left, right]: [TypeSet; 2], fits: impl Fn(Mvt, Mvt) -> bool) -
     ]
 }
 
-fn have_sizes(machine: &Machine, types: TypeSet) -> bool {
+fn have_sizes(machine: &TargetTypes, types: TypeSet) -> bool {
     !types.overlaps(machine.sorts.integer_pointer | machine.sorts.other)
 }
 
 /// Both sides are integers if both can be, and else floating-point; they are vectors only if both
 /// can be. Then the narrowest scalar and vector on the left bound the right, and the widest on the
 /// right bound the left. A fixed vector and a scalable one are not compared.
-fn narrower(machine: &Machine, mut narrow: TypeSet, mut wide: TypeSet) -> Option<[TypeSet; 2]> {
+fn narrower(machine: &TargetTypes, mut narrow: TypeSet, mut wide: TypeSet) -> Option<[TypeSet; 2]> {
     let sorts = &machine.sorts;
     let shared = [sorts.integer | sorts.integer_pointer, sorts.float]
         .into_iter()

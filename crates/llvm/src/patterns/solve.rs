@@ -12,7 +12,7 @@ use super::profile::Relation;
 use super::relations;
 use super::system::{Claim, Reason, System, Var};
 use super::tree::{NodeId, Tree};
-use crate::types::{Machine, Mode, Modes, TypeSet, Types};
+use crate::types::{Mode, Modes, TargetTypes, TypeSet, Types};
 
 /// How often the constraints may change something. `iPTR` can widen a set again, so an end is not certain.
 const MOST_SWEEPS: usize = 1000;
@@ -31,7 +31,7 @@ pub(super) struct Event {
 
 /// The types of a pattern, as far as they have been narrowed.
 pub(super) struct Solution {
-    pub machine: Arc<Machine>,
+    pub machine: Arc<TargetTypes>,
     pub system: System,
     /// The modes that some type in the pattern tells apart. All others are like the default.
     pub modes: SmallVec<[Mode; 4]>,
@@ -51,7 +51,7 @@ pub(super) struct Solution {
 
 impl Solution {
     /// Starts with what casts and fragments give.
-    pub fn new(machine: &Arc<Machine>, system: System) -> Solution {
+    pub fn new(machine: &Arc<TargetTypes>, system: System) -> Solution {
         let mut modes = Modes::default();
         modes.insert(Mode::DEFAULT);
         for constraint in &system.constraints {

@@ -12,9 +12,9 @@ use td_sema::problem::Spot;
 
 use super::counts::{check_sequence, has_count, refuse_operands, refuse_rule};
 use super::instruction::InstructionInfo;
-use super::meaning::{IntrinsicInfo, Meaning, Role, Word};
-use super::profile::{Demand, Profile, Relation, Sort};
-use super::read::Builder;
+use super::meaning::{IntrinsicInfo, KnownDef, Meaning, PatternRole};
+use super::profile::{Demand, Profile, Relation, TypeSort};
+use super::read::PatternReader;
 use super::tree::{Head, Node, NodeId, Tree};
 use crate::Rule;
 use crate::types::Types;
@@ -27,7 +27,7 @@ pub(super) struct Var(pub u32);
 #[derive(Clone)]
 pub(super) enum Claim {
     Is(Types),
-    Sort(Sort),
+    Sort(TypeSort),
     Like(Relation, Var),
     /// It can only be what the other can be. The other is not narrowed in return.
     Follows(Var),
@@ -82,7 +82,7 @@ impl System {
     }
 
     /// Adds the constraints of some trees in which equal names are one value. Returns their places.
-    pub fn add_trees(&mut self, builder: &mut Builder, tops: &[NodeId]) -> Range<usize> {
+    pub fn add_trees(&mut self, builder: &mut PatternReader, tops: &[NodeId]) -> Range<usize> {
         let start = self.constraints.len();
         for &top in tops {
             self.add_node(builder, top);
@@ -105,7 +105,7 @@ impl System {
             .collect();
         for (name, id) in tree.names_below(result) {
             // `GPR:$x` as a whole result only says where the value is, and may be another type there.
-            if id == result && matches!(tree[id].role(), Some(Role::Class(_))) {
+            if id == result && matches!(tree[id].role(), Some(PatternRole::Class(_))) {
                 continue;
             }
             let source = bound
@@ -190,7 +190,7 @@ impl System {
         var
     }
 
-    fn add_node(&mut self, builder: &mut Builder, id: NodeId) {
+    fn add_node(&mut self, builder: &mut PatternReader, id: NodeId) {
         self.declare(&builder.tree, id);
         let children = builder.tree[id].children.clone();
         for &child in &children {
@@ -200,7 +200,7 @@ impl System {
             if matches!(builder.tree[id].head, Head::Number(_)) {
                 self.claim(
                     self.var(id, 0),
-                    Claim::Sort(Sort::Integer),
+                    Claim::Sort(TypeSort::Integer),
                     id,
                     Reason::Leaf,
                 );
@@ -211,7 +211,7 @@ impl System {
             return self.add_leaf(builder, id, &meaning);
         }
         match &meaning.role {
-            Role::Node(node) => {
+            PatternRole::Node(node) => {
                 self.add_all(builder, &children);
                 if node
                     .profile
@@ -222,16 +222,16 @@ impl System {
                 }
                 return;
             }
-            Role::Intrinsic(intrinsic) => return self.add_intrinsic(builder, id, intrinsic),
-            Role::Instruction(instruction) => self.add_instruction(builder, id, instruction),
-            Role::Complex(complex)
+            PatternRole::Intrinsic(intrinsic) => return self.add_intrinsic(builder, id, intrinsic),
+            PatternRole::Instruction(instruction) => self.add_instruction(builder, id, instruction),
+            PatternRole::Complex(complex)
                 if complex.types.single() != builder.context.machine.sorts.untyped.single()
                     || complex.types.depends_on_mode() =>
             {
                 self.claim_types(self.var(id, 0), Some(&complex.types), id, Reason::Leaf);
             }
-            Role::Transform => _ = has_count(builder, id, 1),
-            Role::Word(Word::Set | Word::Implicit) => {
+            PatternRole::Transform => _ = has_count(builder, id, 1),
+            PatternRole::Word(KnownDef::Set | KnownDef::Implicit) => {
                 let message = format!(
                     "`{}` can stand only at the top of an instruction's own pattern",
                     meaning.name
@@ -247,33 +247,37 @@ impl System {
         self.add_all(builder, &children);
     }
 
-    fn add_all(&mut self, builder: &mut Builder, nodes: &[NodeId]) {
+    fn add_all(&mut self, builder: &mut PatternReader, nodes: &[NodeId]) {
         for &id in nodes {
             td_eval::deeper(|| self.add_node(builder, id));
         }
     }
 
-    fn add_leaf(&mut self, builder: &mut Builder, id: NodeId, meaning: &Meaning) {
+    fn add_leaf(&mut self, builder: &mut PatternReader, id: NodeId, meaning: &Meaning) {
         let sorts = &builder.context.machine.sorts;
         let is_named = builder.tree[id].name.is_some();
         let types = match &meaning.role {
             // Without a name, a class or a type is an operand that stands for itself.
-            Role::Class(_) if !is_named && !meaning.wraps_class => Types::plain(sorts.id),
-            Role::Type(_) if !is_named => Types::plain(sorts.other),
-            Role::Class(types)
-            | Role::Type(types)
-            | Role::Operand(types, _)
-            | Role::Register(Some(types)) => types.clone(),
-            Role::Complex(complex) => complex.types.clone(),
-            Role::Index => Types::plain(sorts.id),
-            Role::Condition => Types::plain(sorts.other),
-            Role::PointerClass => Types::plain(sorts.integer_pointer),
-            Role::Register(None)
-            | Role::Word(Word::Node | Word::SourceValue | Word::Splat | Word::NoRegister) => return,
+            PatternRole::Class(_) if !is_named && !meaning.wraps_class => Types::plain(sorts.id),
+            PatternRole::Type(_) if !is_named => Types::plain(sorts.other),
+            PatternRole::Class(types)
+            | PatternRole::Type(types)
+            | PatternRole::Operand(types, _)
+            | PatternRole::Register(Some(types)) => types.clone(),
+            PatternRole::Complex(complex) => complex.types.clone(),
+            PatternRole::Index => Types::plain(sorts.id),
+            PatternRole::Condition => Types::plain(sorts.other),
+            PatternRole::PointerClass => Types::plain(sorts.integer_pointer),
+            PatternRole::Register(None)
+            | PatternRole::Word(
+                KnownDef::Node | KnownDef::SourceValue | KnownDef::Splat | KnownDef::NoRegister,
+            ) => return,
             role => {
                 let name = &meaning.name;
                 let message = match role {
-                    Role::Intrinsic(_) | Role::Instruction(_) | Role::Transform => format!(
+                    PatternRole::Intrinsic(_)
+                    | PatternRole::Instruction(_)
+                    | PatternRole::Transform => format!(
                         "`{name}` is {}, and needs brackets: `({name} ...)`",
                         meaning.noun()
                     ),
@@ -289,7 +293,7 @@ impl System {
         self.claim(self.var(id, 0), Claim::Is(types), id, Reason::Leaf);
     }
 
-    fn add_profile(&mut self, builder: &mut Builder, id: NodeId, profile: &Profile) {
+    fn add_profile(&mut self, builder: &mut PatternReader, id: NodeId, profile: &Profile) {
         for (index, (place, demand)) in profile.rules.iter().enumerate() {
             let node = &builder.tree[id];
             let other_place = match demand {
@@ -317,7 +321,7 @@ impl System {
                 ),
                 Demand::NamesNarrower(_) => {
                     let named = &builder.tree[own];
-                    let Some(Role::Type(types)) = named.role() else {
+                    let Some(PatternRole::Type(types)) = named.role() else {
                         // In a fragment too: the generator does not wait to see what it is given.
                         let message = format!(
                             "`{}` takes the name of a type here, such as `i8`",
@@ -337,7 +341,12 @@ impl System {
         }
     }
 
-    fn add_intrinsic(&mut self, builder: &mut Builder, id: NodeId, intrinsic: &IntrinsicInfo) {
+    fn add_intrinsic(
+        &mut self,
+        builder: &mut PatternReader,
+        id: NodeId,
+        intrinsic: &IntrinsicInfo,
+    ) {
         for (index, types) in intrinsic.results.iter().enumerate() {
             self.claim_types(self.var(id, index), Some(types), id, Reason::Returns(index));
         }
@@ -355,7 +364,7 @@ impl System {
 
     fn add_instruction(
         &mut self,
-        builder: &mut Builder,
+        builder: &mut PatternReader,
         id: NodeId,
         instruction: &InstructionInfo,
     ) {

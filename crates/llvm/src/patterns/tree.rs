@@ -7,10 +7,10 @@ use td_eval::{DefId, Evaluation, Name};
 use td_sema::origin::Step;
 use td_sema::problem::{Aspect, Spot};
 
-use super::meaning::{Meaning, Role, Word};
+use super::meaning::{KnownDef, Meaning, PatternRole};
 use crate::types::Types;
 
-/// How many steps a [`Path`] holds. With these it takes 16 bytes.
+/// How many steps a [`DagPath`] holds. With these it takes 16 bytes.
 const MOST_STEPS: usize = 13;
 
 /// A place in a [`Tree`].
@@ -41,9 +41,9 @@ pub struct Node {
     /// The types that casts and fragments give it.
     pub given: SmallVec<[Given; 1]>,
     /// Where it is in the record, or else the fragment that it comes from is.
-    pub written: Written,
+    pub written: WrittenNode,
     /// Where it is in a fragment, if it comes from one.
-    pub inside: Option<(DefId, Written)>,
+    pub inside: Option<(DefId, WrittenNode)>,
     /// The fragments that it is the top of, the innermost first.
     pub fragments: SmallVec<[Arc<Meaning>; 2]>,
     /// Its fragment has a transform, which makes an instruction's operand of it.
@@ -73,12 +73,12 @@ pub struct Given {
     /// The types.
     pub types: Types,
     /// The cast that gives them. Otherwise the node's fragment does.
-    pub cast: Option<Path>,
+    pub cast: Option<DagPath>,
 }
 
 /// The fields that hold the dags of patterns.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Field {
+pub enum DagField {
     /// The input of a `Pat`.
     Input,
     /// The results of a `Pat`.
@@ -93,8 +93,8 @@ pub enum Field {
 
 /// The way to a part of a field. It is small enough for every node to have one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Path {
-    field: Field,
+pub struct DagPath {
+    field: DagField,
     length: u8,
     /// The way goes on, further than fits.
     is_cut: bool,
@@ -104,30 +104,30 @@ pub struct Path {
 
 /// Where and how a node is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Written {
+pub struct WrittenNode {
     /// The way to it.
-    pub path: Path,
+    pub path: DagPath,
     /// It has brackets.
     pub is_dag: bool,
     /// Its name stands at its operator, as in `(add:$sum ...)`.
     pub names_operator: bool,
 }
 
-impl Field {
+impl DagField {
     /// The field's name.
     pub fn name(self) -> &'static str {
         match self {
-            Field::Input => "PatternToMatch",
-            Field::Results => "ResultInstrs",
-            Field::Own => "Pattern",
-            Field::Alternatives => "Fragments",
-            Field::Default => "DefaultOps",
+            DagField::Input => "PatternToMatch",
+            DagField::Results => "ResultInstrs",
+            DagField::Own => "Pattern",
+            DagField::Alternatives => "Fragments",
+            DagField::Default => "DefaultOps",
         }
     }
 
     /// The way to its whole value.
-    pub fn path(self) -> Path {
-        Path {
+    pub fn path(self) -> DagPath {
+        DagPath {
             field: self,
             length: 0,
             is_cut: false,
@@ -136,9 +136,9 @@ impl Field {
     }
 }
 
-impl Path {
+impl DagPath {
     /// The way to an element or an argument of what it leads to.
-    pub fn then(mut self, index: usize) -> Path {
+    pub fn then(mut self, index: usize) -> DagPath {
         match (
             self.steps.get_mut(usize::from(self.length)),
             u8::try_from(index),
@@ -153,11 +153,11 @@ impl Path {
     }
 
     /// The field that it starts at.
-    pub fn field(self) -> Field {
+    pub fn field(self) -> DagField {
         self.field
     }
 
-    /// Whether [`Path::spot`] is the part itself, and not something around it.
+    /// Whether [`DagPath::spot`] is the part itself, and not something around it.
     pub fn is_exact(self) -> bool {
         !self.is_cut
     }
@@ -166,7 +166,7 @@ impl Path {
     pub fn spot(self) -> Spot {
         let is_list = matches!(
             self.field,
-            Field::Results | Field::Own | Field::Alternatives
+            DagField::Results | DagField::Own | DagField::Alternatives
         );
         let mut spot = Spot::field(self.field.name());
         for &step in &self.steps[..usize::from(self.length)] {
@@ -186,10 +186,10 @@ impl Path {
     }
 }
 
-impl Written {
+impl WrittenNode {
     /// A leaf at this place.
-    pub fn at(path: Path) -> Written {
-        Written {
+    pub fn at(path: DagPath) -> WrittenNode {
+        WrittenNode {
             path,
             is_dag: false,
             names_operator: false,
@@ -227,7 +227,7 @@ impl Written {
 
 impl Node {
     /// A leaf with one result.
-    pub fn leaf(head: Head, name: Option<Name>, path: Path) -> Node {
+    pub fn leaf(head: Head, name: Option<Name>, path: DagPath) -> Node {
         Node {
             head,
             is_leaf: true,
@@ -235,7 +235,7 @@ impl Node {
             children: Nodes::new(),
             results: 1,
             given: SmallVec::new(),
-            written: Written::at(path),
+            written: WrittenNode::at(path),
             inside: None,
             fragments: SmallVec::new(),
             has_transform: false,
@@ -252,13 +252,13 @@ impl Node {
     }
 
     /// What its def is.
-    pub fn role(&self) -> Option<&Role> {
+    pub fn role(&self) -> Option<&PatternRole> {
         Some(&self.meaning()?.role)
     }
 
     /// Whether its def is this word.
-    pub fn is(&self, word: Word) -> bool {
-        matches!(self.role(), Some(Role::Word(own)) if *own == word)
+    pub fn is(&self, word: KnownDef) -> bool {
+        matches!(self.role(), Some(PatternRole::Word(own)) if *own == word)
     }
 
     /// The name of its def, or else nothing.
@@ -293,8 +293,8 @@ impl Node {
     pub fn fills(&self) -> usize {
         match (&self.head, self.role()) {
             (Head::Name(parts), _) => *parts,
-            (_, Some(Role::Complex(complex))) => complex.parts,
-            (_, Some(Role::Operand(_, parts))) => *parts,
+            (_, Some(PatternRole::Complex(complex))) => complex.parts,
+            (_, Some(PatternRole::Operand(_, parts))) => *parts,
             _ => 1,
         }
     }
@@ -303,8 +303,8 @@ impl Node {
     pub fn declaration(&self) -> Option<(Spot, String)> {
         let meaning = self.meaning().filter(|_| !self.is_leaf)?;
         let spot = match &meaning.role {
-            Role::Node(node) => Spot::field("NumResults").of(node.profile.def?),
-            Role::Word(_) => return None,
+            PatternRole::Node(node) => Spot::field("NumResults").of(node.profile.def?),
+            PatternRole::Word(_) => return None,
             _ => Spot::heading().of(meaning.def),
         };
         Some((

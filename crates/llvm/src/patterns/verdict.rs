@@ -8,11 +8,11 @@ use td_eval::DefId;
 use td_sema::problem::Spot;
 
 use super::alternative::{Alternative, Typed, tests};
-use super::meaning::{Meaning, Role, Word};
+use super::meaning::{KnownDef, Meaning, PatternRole};
 use super::pattern::Pattern;
 use super::read::MOST_NODES;
 use super::refusal;
-use super::tree::{Head, Node, NodeId, Path, Tree};
+use super::tree::{DagPath, Head, Node, NodeId, Tree};
 use crate::{Problem, Rule, generators};
 
 /// Before this version, the test of a `bitconvert` that changes nothing is dropped without a word.
@@ -25,11 +25,11 @@ pub(super) struct Verdict {
     /// Those that the generator keeps.
     pub alternatives: Box<[Alternative]>,
     /// The instructions of its result, the outermost first, each with its place.
-    pub instructions: Box<[(Arc<Meaning>, Path)]>,
+    pub instructions: Box<[(Arc<Meaning>, DagPath)]>,
     /// Equal for results that are written alike.
     pub result_shape: u64,
     /// Each class that the result takes a sub-register of, with the index and its place.
-    pub sub_registers: Box<[(DefId, DefId, Path)]>,
+    pub sub_registers: Box<[(DefId, DefId, DagPath)]>,
     /// What its instructions do cannot be told from it, since it has an error.
     pub is_faulty: bool,
 }
@@ -197,15 +197,15 @@ fn idle_cast(typed: Typed, kept: &[Alternative]) -> Option<Problem> {
 
 fn is_constant(node: &Node) -> bool {
     matches!(node.head, Head::Number(_))
-        || node.is(Word::Splat)
+        || node.is(KnownDef::Splat)
         || (!node.is_leaf && node.def_name() == "imm")
 }
 
 /// The constant that a commutative node has before an operand which is none. LLVM never builds such a node.
 fn constant_on_the_left(tree: &Tree, id: NodeId) -> Option<NodeId> {
     let is_commutative = match tree[id].role()? {
-        Role::Node(node) => node.is_commutative,
-        Role::Intrinsic(intrinsic) => intrinsic.is_commutative,
+        PatternRole::Node(node) => node.is_commutative,
+        PatternRole::Intrinsic(intrinsic) => intrinsic.is_commutative,
         _ => false,
     };
     let (&last, others) = tree[id].children.split_last().filter(|_| is_commutative)?;
@@ -216,12 +216,12 @@ fn constant_on_the_left(tree: &Tree, id: NodeId) -> Option<NodeId> {
 }
 
 /// The classes that a built-in takes sub-registers of, where the pattern says them, each with the index.
-fn sub_registers(tree: &Tree, id: NodeId) -> SmallVec<[(DefId, DefId, Path); 2]> {
+fn sub_registers(tree: &Tree, id: NodeId) -> SmallVec<[(DefId, DefId, DagPath); 2]> {
     let children = &tree[id].children;
     let class_at = |id: NodeId| {
         tree[id]
             .meaning()
-            .filter(|meaning| matches!(meaning.role, Role::Class(_)))
+            .filter(|meaning| matches!(meaning.role, PatternRole::Class(_)))
             .map(|meaning| meaning.def)
     };
     let class_of_value = |id: NodeId| match (tree[id].def_name(), tree[id].meaning()?.instruction())
@@ -239,7 +239,7 @@ fn sub_registers(tree: &Tree, id: NodeId) -> SmallVec<[(DefId, DefId, Path); 2]>
     let index = |&child: &NodeId| {
         let index = tree[child]
             .meaning()
-            .filter(|meaning| matches!(meaning.role, Role::Index))?;
+            .filter(|meaning| matches!(meaning.role, PatternRole::Index))?;
         Some((class?, index.def, tree[child].written.path))
     };
     children.iter().filter_map(index).collect()

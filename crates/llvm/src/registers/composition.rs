@@ -24,7 +24,7 @@ type Idx = usize;
 
 /// The bits of a register that an index names, as far as they are known and in one piece.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Extent {
+pub struct IndexBits {
     /// Its width in bits, if that is known.
     pub size: Option<u32>,
     /// Its lowest bit, if that is fixed.
@@ -32,12 +32,12 @@ pub struct Extent {
 }
 
 #[derive(Default)]
-pub(super) struct Node {
+pub(super) struct RegisterNode {
     pub name: String,
     /// Its def, or that of the index which a made-up one starts with.
     pub def: Option<RecordId>,
     pub inferred: bool,
-    pub extent: Extent,
+    pub extent: IndexBits,
     /// For each index that can follow it, the one index that does both steps.
     pub then: FxHashMap<Idx, Idx>,
     /// The indices that it is a concatenation of.
@@ -68,7 +68,7 @@ impl Inside {
 
 struct Composer<'a> {
     registers: &'a Registers,
-    indices: Vec<Node>,
+    indices: Vec<RegisterNode>,
     /// For each register, its direct parts.
     parts: Vec<Vec<(Idx, Reg)>>,
     inside: Vec<Inside>,
@@ -81,7 +81,7 @@ struct Composer<'a> {
 /// The indices of a root.
 pub(super) struct Composed {
     /// The declared ones first.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<RegisterNode>,
     /// For each register, the places of the indices of its sub-registers.
     pub of_registers: Vec<Vec<Idx>>,
 }
@@ -114,18 +114,18 @@ pub(super) fn compose(eval: &Evaluation, registers: &Registers) -> Result<Compos
     })
 }
 
-fn declared(def: Record) -> Node {
+fn declared(def: Record) -> RegisterNode {
     let range = in_default_mode(def, "SubRegRanges").unwrap_or(def);
     let known = |field: &str| u16::try_from(range.number(field)?).ok().map(u32::from);
-    let extent = Extent {
+    let extent = IndexBits {
         size: known("Size"),
         offset: known("Offset"),
     };
-    Node {
+    RegisterNode {
         name: def.name().into_owned(),
         def: Some(def.id),
         extent,
-        ..Node::default()
+        ..RegisterNode::default()
     }
 }
 
@@ -220,22 +220,22 @@ impl<'a> Composer<'a> {
         if let (Some(start), Some(further), None) =
             (outer.offset, inner.offset, self.indices[both].extent.offset)
         {
-            self.indices[both].extent = Extent {
+            self.indices[both].extent = IndexBits {
                 size: inner.size,
                 offset: Some(start.saturating_add(further)),
             };
         }
     }
 
-    fn make_up(&mut self, name: String, start: Idx, extent: Extent, pieces: Vec<Idx>) -> Idx {
+    fn make_up(&mut self, name: String, start: Idx, extent: IndexBits, pieces: Vec<Idx>) -> Idx {
         let def = self.indices[start].def;
-        self.indices.push(Node {
+        self.indices.push(RegisterNode {
             name,
             def,
             inferred: true,
             extent,
             pieces,
-            ..Node::default()
+            ..RegisterNode::default()
         });
         self.indices.len() - 1
     }
@@ -249,7 +249,7 @@ impl<'a> Composer<'a> {
             "{}_then_{}",
             self.indices[first].name, self.indices[second].name
         );
-        let both = self.make_up(name, first, Extent::default(), Vec::new());
+        let both = self.make_up(name, first, IndexBits::default(), Vec::new());
         self.learn(first, second, both);
         both
     }
@@ -430,14 +430,14 @@ impl<'a> Composer<'a> {
             .iter()
             .map(|&piece| self.indices[piece].extent)
             .collect();
-        let end = |extent: Extent| extent.offset?.checked_add(extent.size?);
+        let end = |extent: IndexBits| extent.offset?.checked_add(extent.size?);
         let is_unbroken = extents
             .windows(2)
             .all(|pair| end(pair[0]).is_some() && end(pair[0]) == pair[1].offset);
         let size = extents
             .iter()
             .try_fold(0, |sum: u32, extent| sum.checked_add(extent.size?));
-        let extent = Extent {
+        let extent = IndexBits {
             size,
             offset: extents[0].offset.filter(|_| is_unbroken),
         };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use td_eval::RecordId;
 
 use super::Registers;
-use super::composition::{Composed, Extent, Node, compose};
+use super::composition::{Composed, IndexBits, RegisterNode, compose};
 
 /// The bits of LLVM's `LaneBitmask`.
 pub const LANE_BUDGET: usize = 64;
@@ -42,7 +42,7 @@ pub struct Index {
     /// No def declares it.
     pub inferred: bool,
     /// The bits that it covers.
-    pub extent: Extent,
+    pub extent: IndexBits,
     /// The lane that it spends, if it has no smaller parts.
     pub lane: Option<usize>,
     /// The lanes that it covers.
@@ -51,7 +51,7 @@ pub struct Index {
 
 /// Indices that spend lanes, and that start with declared indices whose names differ only in a number.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Family {
+pub struct LaneFamily {
     /// The declared indices.
     pub heads: Vec<String>,
     /// Places in [`Lanes::indices`], one for each lane.
@@ -128,7 +128,7 @@ impl Lanes {
     }
 
     /// The costliest first.
-    pub fn families(&self) -> Vec<Family> {
+    pub fn families(&self) -> Vec<LaneFamily> {
         let mut by_stem = BTreeMap::new();
         for (place, index) in self
             .indices
@@ -142,7 +142,7 @@ impl Lanes {
                 .unwrap_or(index)
                 .name;
             let stem = head.replace(|c: char| c.is_ascii_digit(), "");
-            let family = by_stem.entry(stem).or_insert(Family {
+            let family = by_stem.entry(stem).or_insert(LaneFamily {
                 heads: Vec::new(),
                 spenders: Vec::new(),
             });
@@ -170,7 +170,7 @@ fn assign_lanes(
 ) -> Lanes {
     let used = nodes.iter().filter(|node| node.then.is_empty()).count();
     let mut free = 0..;
-    let mut index = |node: &Node| {
+    let mut index = |node: &RegisterNode| {
         let lane = node.then.is_empty().then(|| free.next()).flatten();
         let mut mask = LaneMask(vec![0; used.div_ceil(64).max(1)]);
         if let Some(lane) = lane {
@@ -197,7 +197,7 @@ fn assign_lanes(
 }
 
 /// Gives each index the lanes of those that it leads to, and says whether any was new.
-fn spread(nodes: &[Node], indices: &mut [Index]) -> bool {
+fn spread(nodes: &[RegisterNode], indices: &mut [Index]) -> bool {
     let mut grew = false;
     for (outer, inner) in nodes
         .iter()

@@ -16,8 +16,8 @@ use crate::sets::{self, Universe};
 use crate::types::DEFAULT_MODE;
 use crate::values::by_mode;
 pub use classes::RegisterClass;
-pub use composition::Extent;
-pub use lanes::{Family, Index, LANE_BUDGET, LaneMask, Lanes, LanesOfRoot};
+pub use composition::IndexBits;
+pub use lanes::{Index, LANE_BUDGET, LaneFamily, LaneMask, Lanes, LanesOfRoot};
 pub use problems::RegisterProblems;
 
 /// The registers in order, or what is wrong with the expression.

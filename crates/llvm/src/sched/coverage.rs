@@ -7,7 +7,7 @@ use td_sema::problem::Spot;
 use td_sema::words::some_of;
 use td_sema::{Fields, OrderedMap};
 
-use super::{LISTED, Meaning, Model, OWN, Schedule, WRITE, problem};
+use super::{LISTED, Model, OWN, Schedule, WRITE, WriteMeaning, problem};
 use crate::values::refers_to;
 use crate::{Problem, Report, Rule};
 
@@ -45,7 +45,7 @@ pub(super) fn itinerary(instruction: Record<'_>) -> Option<Record<'_>> {
 }
 
 /// Follows the writes and reads that one model meets.
-struct Walk<'s> {
+struct CoverageWalk<'s> {
     schedule: &'s Schedule,
     model: &'s Model,
     /// For each that was met, whether it is marked `Unsupported`.
@@ -55,7 +55,7 @@ struct Walk<'s> {
     lacking: Vec<(RecordId, Spot)>,
 }
 
-impl Walk<'_> {
+impl CoverageWalk<'_> {
     /// Whether one in a list is unsupported. The generator reads no further in a sequence or in the reads then.
     fn list(&mut self, holder: Record, field: &'static str) -> bool {
         let mut is_unsupported = false;
@@ -88,24 +88,24 @@ impl Walk<'_> {
         }
         self.met.insert(subject.id, false);
         let is_unsupported = td_eval::deeper(|| match self.schedule.meaning(self.model, subject) {
-            Meaning::Alias(alias, target) => {
+            WriteMeaning::Alias(alias, target) => {
                 self.one(target, &|| Spot::field("AliasRW").of(alias.def_id()))
             }
-            Meaning::Sequence => {
+            WriteMeaning::Sequence => {
                 subject.number("Repeat") != Some(0) && self.list(subject, "Writes")
             }
-            Meaning::Variants => {
+            WriteMeaning::Variants => {
                 let mut are_all_unsupported = true;
                 for variant in subject.records_in("Variants") {
                     are_all_unsupported &= self.list(variant, "Selected");
                 }
                 are_all_unsupported
             }
-            Meaning::Resources(giver) => {
+            WriteMeaning::Resources(giver) => {
                 self.givers.push(giver.id);
                 giver.flag("Unsupported")
             }
-            Meaning::Missing => {
+            WriteMeaning::Missing => {
                 if subject.label() != "ReadDefault" {
                     self.lacking.push((subject.id, used_at()));
                 }
@@ -143,7 +143,7 @@ pub(super) fn check_writes(
     let mut lacked_by = OrderedMap::<RecordId, (Spot, Vec<Record>)>::default();
     for model in &schedule.models {
         td_eval::checkpoint();
-        let mut walk = Walk {
+        let mut walk = CoverageWalk {
             schedule,
             model,
             met: FxHashMap::default(),

@@ -16,9 +16,9 @@ use td_sema::{Fields, OrderedMap};
 
 use crate::features::PROCESSOR;
 use crate::{Problem, Report, Rule, generators};
-pub use renaming::{Renamed, Stuck, selections};
+pub use renaming::{RenamedInstructions, Stuck, selections};
 pub use selectors::{REGEX, Selector, is_selector, matching, regexes_matching};
-pub use timing::{Case, Cost, Timing, Unit};
+pub use timing::{BusyUnit, Case, Cost, Timing};
 
 /// The class that gives instructions their writes and reads in one model.
 pub const OVERRIDE: &str = "InstRW";
@@ -64,7 +64,7 @@ pub struct Model {
 }
 
 /// What a write or a read stands for in one model.
-enum Meaning<'a> {
+enum WriteMeaning<'a> {
     /// Another, through this `SchedAlias`.
     Alias(Record<'a>, Record<'a>),
     /// Its `Writes`, one after the other.
@@ -83,7 +83,7 @@ fn problem(rule: Rule, spot: Spot, message: impl Into<String>) -> Problem {
     Problem::new(rule, generators::SCHEDULES, spot, message)
 }
 
-impl crate::Part for ScheduleProblems {
+impl crate::CheckedPart for ScheduleProblems {
     const GENERATORS: &[&[&str]] = &[generators::SCHEDULES];
 
     fn report(&self) -> &Report {
@@ -254,26 +254,26 @@ impl Schedule {
             .map(move |&id| subject.eval().by_id(id))
     }
 
-    fn meaning<'a>(&self, model: &Model, subject: Record<'a>) -> Meaning<'a> {
+    fn meaning<'a>(&self, model: &Model, subject: Record<'a>) -> WriteMeaning<'a> {
         let eval: &Evaluation = subject.eval();
         let mut aliases = self
             .aliases_of(subject)
             .filter_map(|alias| Some((alias, alias.record_in("AliasRW")?)));
         if let Some((alias, target)) = aliases.find(|&(alias, _)| model.has(alias)) {
-            return Meaning::Alias(alias, target);
+            return WriteMeaning::Alias(alias, target);
         }
         if subject.is_a("WriteSequence") {
-            return Meaning::Sequence;
+            return WriteMeaning::Sequence;
         }
         let listed = model
             .resources
             .get(&subject.id)
             .map(|all| eval.by_id(all[0]));
         if subject.is_a("SchedVariant") && (model.has(subject) || listed.is_none()) {
-            return Meaning::Variants;
+            return WriteMeaning::Variants;
         }
         if subject.is_a("SchedWriteRes") || subject.is_a("SchedReadAdvance") {
-            return Meaning::Resources(subject);
+            return WriteMeaning::Resources(subject);
         }
         // As a last resort the generator takes the alias of another model, if what that leads to is in this one.
         let borrowed = || {
@@ -282,13 +282,13 @@ impl Schedule {
                     .record_in("AliasRW")
                     .filter(|&target| model.has(target))?;
                 (target.is_a("SchedWriteRes") || target.is_a("SchedReadAdvance"))
-                    .then_some(Meaning::Alias(alias, target))
+                    .then_some(WriteMeaning::Alias(alias, target))
             })
         };
         listed
-            .map(Meaning::Resources)
+            .map(WriteMeaning::Resources)
             .or_else(borrowed)
-            .unwrap_or(Meaning::Missing)
+            .unwrap_or(WriteMeaning::Missing)
     }
 }
 

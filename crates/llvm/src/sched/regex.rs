@@ -12,15 +12,15 @@ const MOST_REPEATS: u32 = 255;
 
 type Bytes = [bool; 256];
 
-enum Node {
+enum RegexNode {
     Byte(u8),
     AnyOf(Box<Bytes>),
     Start,
     End,
-    Sequence(Vec<Node>),
-    Choice(Vec<Node>),
+    Sequence(Vec<RegexNode>),
+    Choice(Vec<RegexNode>),
     /// At least so often, and at most.
-    Repeat(Box<Node>, u32, Option<u32>),
+    Repeat(Box<RegexNode>, u32, Option<u32>),
 }
 
 /// The names that begin with one text.
@@ -33,7 +33,7 @@ struct Prefix {
 
 /// The stretches of the sorted `names` that an expression matches, or why it is none.
 pub(super) fn matches(regex: &str, names: &[String]) -> Result<Vec<Range<usize>>, String> {
-    let mut parser = Parser {
+    let mut parser = RegexParser {
         rest: regex.as_bytes(),
         depth: 0,
     };
@@ -50,14 +50,14 @@ pub(super) fn matches(regex: &str, names: &[String]) -> Result<Vec<Range<usize>>
         if index > 0 && regex.starts_with('^') {
             branch.insert(
                 0,
-                Node::Repeat(Box::new(Node::AnyOf(Box::new([true; 256]))), 0, None),
+                RegexNode::Repeat(Box::new(RegexNode::AnyOf(Box::new([true; 256]))), 0, None),
             );
         }
-        while matches!(branch.last(), Some(Node::Repeat(_, 0, _))) {
+        while matches!(branch.last(), Some(RegexNode::Repeat(_, 0, _))) {
             branch.pop();
         }
     }
-    let whole = Node::Choice(branches.into_iter().map(Node::Sequence).collect());
+    let whole = RegexNode::Choice(branches.into_iter().map(RegexNode::Sequence).collect());
     let mut ranges = Vec::<Range<usize>>::new();
     for prefix in extend(
         &whole,
@@ -93,25 +93,25 @@ impl Prefix {
 }
 
 /// The prefixes that a node makes of some others, in order.
-fn extend(node: &Node, mut prefixes: Vec<Prefix>, names: &[String]) -> Vec<Prefix> {
+fn extend(node: &RegexNode, mut prefixes: Vec<Prefix>, names: &[String]) -> Vec<Prefix> {
     if prefixes.is_empty() {
         return prefixes;
     }
     td_eval::checkpoint();
     let mut longer = Vec::new();
     match node {
-        Node::Byte(byte) => longer.extend(
+        RegexNode::Byte(byte) => longer.extend(
             prefixes
                 .iter()
                 .filter_map(|prefix| prefix.then(Some(*byte), names)),
         ),
-        Node::End => longer.extend(
+        RegexNode::End => longer.extend(
             prefixes
                 .iter()
                 .filter_map(|prefix| prefix.then(None, names)),
         ),
-        Node::Start => longer.extend(prefixes.iter().filter(|prefix| prefix.length == 0)),
-        Node::AnyOf(bytes) => {
+        RegexNode::Start => longer.extend(prefixes.iter().filter(|prefix| prefix.length == 0)),
+        RegexNode::AnyOf(bytes) => {
             for mut rest in prefixes {
                 while let Some(name) = names[rest.first..rest.end].first() {
                     let byte = name.as_bytes().get(rest.length).copied();
@@ -125,17 +125,17 @@ fn extend(node: &Node, mut prefixes: Vec<Prefix>, names: &[String]) -> Vec<Prefi
                 }
             }
         }
-        Node::Sequence(parts) => {
+        RegexNode::Sequence(parts) => {
             return parts
                 .iter()
                 .fold(prefixes, |prefixes, part| extend(part, prefixes, names));
         }
-        Node::Choice(branches) => longer.extend(
+        RegexNode::Choice(branches) => longer.extend(
             branches
                 .iter()
                 .flat_map(|branch| extend(branch, prefixes.clone(), names)),
         ),
-        Node::Repeat(inner, least, most) => {
+        RegexNode::Repeat(inner, least, most) => {
             for _ in 0..*least {
                 let next = extend(inner, prefixes.clone(), names);
                 if std::mem::replace(&mut prefixes, next) == prefixes {
@@ -158,12 +158,12 @@ fn extend(node: &Node, mut prefixes: Vec<Prefix>, names: &[String]) -> Vec<Prefi
     longer
 }
 
-struct Parser<'a> {
+struct RegexParser<'a> {
     rest: &'a [u8],
     depth: usize,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> RegexParser<'a> {
     fn eat(&mut self, byte: u8) -> bool {
         self.rest
             .strip_prefix(&[byte])
@@ -185,7 +185,7 @@ impl<'a> Parser<'a> {
         std::str::from_utf8(&text[..length]).ok()
     }
 
-    fn branches(&mut self) -> Result<Vec<Vec<Node>>, String> {
+    fn branches(&mut self) -> Result<Vec<Vec<RegexNode>>, String> {
         let mut branches = Vec::new();
         loop {
             let mut branch = Vec::new();
@@ -203,9 +203,9 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn atom(&mut self) -> Result<Node, String> {
+    fn atom(&mut self) -> Result<RegexNode, String> {
         Ok(match self.next().unwrap_or_default() {
-            b'(' if self.eat(b')') => Node::Sequence(Vec::new()),
+            b'(' if self.eat(b')') => RegexNode::Sequence(Vec::new()),
             b'(' if self.depth == DEEPEST => {
                 return Err(format!("its groups are nested more than {DEEPEST} deep"));
             }
@@ -216,27 +216,27 @@ impl<'a> Parser<'a> {
                 if !self.eat(b')') {
                     return Err("it has a `(` without a `)`".to_owned());
                 }
-                Node::Choice(branches.into_iter().map(Node::Sequence).collect())
+                RegexNode::Choice(branches.into_iter().map(RegexNode::Sequence).collect())
             }
-            b'[' => Node::AnyOf(
+            b'[' => RegexNode::AnyOf(
                 self.bracket()
                     .ok_or("it has a `[` without a `]`, or a wrong range in that")?,
             ),
-            b'.' => Node::AnyOf(Box::new([true; 256])),
-            b'^' => Node::Start,
-            b'$' => Node::End,
-            b'\\' => Node::Byte(self.next().ok_or("it ends in a `\\`")?),
+            b'.' => RegexNode::AnyOf(Box::new([true; 256])),
+            b'^' => RegexNode::Start,
+            b'$' => RegexNode::End,
+            b'\\' => RegexNode::Byte(self.next().ok_or("it ends in a `\\`")?),
             byte @ (b'*' | b'+' | b'?') => {
                 return Err(format!(
                     "its `{}` follows nothing that can be repeated",
                     char::from(byte)
                 ));
             }
-            byte => Node::Byte(byte),
+            byte => RegexNode::Byte(byte),
         })
     }
 
-    fn repeated(&mut self, atom: Node) -> Result<Node, String> {
+    fn repeated(&mut self, atom: RegexNode) -> Result<RegexNode, String> {
         let (least, most) = match self.rest {
             [b'*', ..] => (0, None),
             [b'+', ..] => (1, None),
@@ -244,12 +244,12 @@ impl<'a> Parser<'a> {
             [b'{', b'0'..=b'9', ..] => {
                 self.next();
                 let (least, most) = self.counts().ok_or("it has a wrong count in `{}`")?;
-                return Ok(Node::Repeat(Box::new(atom), least, most));
+                return Ok(RegexNode::Repeat(Box::new(atom), least, most));
             }
             _ => return Ok(atom),
         };
         self.next();
-        Ok(Node::Repeat(Box::new(atom), least, most))
+        Ok(RegexNode::Repeat(Box::new(atom), least, most))
     }
 
     /// `2}`, `2,}` or `2,4}`.

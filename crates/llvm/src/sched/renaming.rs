@@ -19,7 +19,7 @@ const MOST_ADDED: usize = 8;
 const NAMED: usize = 3;
 
 /// Some instructions get `new` for a piece `old` of their names.
-pub struct Renamed<'r> {
+pub struct RenamedInstructions<'r> {
     /// The piece as it was.
     pub old: &'r str,
     /// The piece as it will be.
@@ -32,7 +32,7 @@ pub struct Renamed<'r> {
 pub struct Stuck(pub Option<Location>, pub String);
 
 /// Changes to a regular expression.
-type Changes = Vec<(Range<usize>, String)>;
+type RegexEdits = Vec<(Range<usize>, String)>;
 
 /// Those of the sorted `names` that a regular expression matches.
 fn matched<'n>(regex: &str, names: &'n [String]) -> BTreeSet<&'n str> {
@@ -48,7 +48,7 @@ fn sorted(names: impl Iterator<Item = String>) -> Vec<String> {
     Vec::from_iter(BTreeSet::from_iter(names))
 }
 
-impl Renamed<'_> {
+impl RenamedInstructions<'_> {
     fn name_after<'n>(&'n self, name: &'n str) -> &'n str {
         self.names.get(name).map_or(name, String::as_str)
     }
@@ -91,7 +91,7 @@ impl Renamed<'_> {
                 let lost = Vec::from_iter(follow(&before).difference(&kept).copied());
                 let mut ways = self.ways(&regex, &lost).into_iter();
                 let fits =
-                    |changes: &Changes| matched(&applied(&regex, changes), &all_after) == wanted;
+                    |changes: &RegexEdits| matched(&applied(&regex, changes), &all_after) == wanted;
                 match ways
                     .find_map(|changes| written(record, &spot, &regex, Some(changes).filter(fits)?))
                 {
@@ -116,8 +116,8 @@ impl Renamed<'_> {
     }
 
     /// The changes that may make a regular expression match the `lost` names again, the tidiest first.
-    fn ways(&self, regex: &str, lost: &[&str]) -> Vec<Changes> {
-        let each: Changes = regex
+    fn ways(&self, regex: &str, lost: &[&str]) -> Vec<RegexEdits> {
+        let each: RegexEdits = regex
             .match_indices(self.old)
             .map(|(start, old)| (start..start + old.len(), self.new.to_owned()))
             .collect();
@@ -163,7 +163,7 @@ impl Renamed<'_> {
     }
 }
 
-fn applied(regex: &str, changes: &Changes) -> String {
+fn applied(regex: &str, changes: &RegexEdits) -> String {
     let mut text = regex.to_owned();
     for (range, new) in changes.iter().rev() {
         text.replace_range(range.clone(), new);
@@ -176,7 +176,7 @@ fn written(
     record: Record,
     spot: &Spot,
     regex: &str,
-    changes: Changes,
+    changes: RegexEdits,
 ) -> Option<Vec<(Location, String)>> {
     let origin = td_sema::origin::origin(record, record.eval().name(&spot.field)?, &spot.path)?;
     let spellings = Speller::towards(regex).spell(&origin.source);

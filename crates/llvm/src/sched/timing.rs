@@ -4,7 +4,7 @@ use td_eval::{Record, RecordId, Val};
 use td_sema::Fields;
 
 use super::resources::{ACQUIRES, RELEASES, cycles};
-use super::{LISTED, Meaning, Model, OWN, Schedule, WRITE};
+use super::{LISTED, Model, OWN, Schedule, WRITE, WriteMeaning};
 
 /// The most cases that are told apart, and the most writes that are followed in one.
 const MOST_CASES: usize = 64;
@@ -38,11 +38,11 @@ pub struct Cost {
     /// In all.
     pub micro_ops: i64,
     /// In the order of their first use.
-    pub units: Vec<Unit>,
+    pub units: Vec<BusyUnit>,
 }
 
 /// The use of a unit.
-pub struct Unit {
+pub struct BusyUnit {
     /// The unit or the group. In an itinerary, any one of several.
     pub any_of: Vec<RecordId>,
     /// For how long it is busy.
@@ -168,18 +168,18 @@ impl Trace<'_> {
         }
         self.steps.push((depth, write.id));
         td_eval::deeper(|| match self.schedule.meaning(self.model, write) {
-            Meaning::Alias(alias, target) => {
+            WriteMeaning::Alias(alias, target) => {
                 self.steps.push((depth + 1, alias.id));
                 self.latency(target, depth + 1)
             }
-            Meaning::Sequence => {
+            WriteMeaning::Sequence => {
                 let repeats = write.number("Repeat").unwrap_or(1).min(MOST_STEPS as i64);
                 let mut parts = (0..repeats).flat_map(|_| write.records_in("Writes"));
                 parts.try_fold(0i64, |sum, part| {
                     Ok(sum.saturating_add(self.latency(part, depth + 1)?))
                 })
             }
-            Meaning::Variants => {
+            WriteMeaning::Variants => {
                 // The writes of a variadic variant are one for each result, and else they follow each other.
                 let join = if write.flag("Variadic") {
                     i64::max
@@ -190,7 +190,7 @@ impl Trace<'_> {
                     .records_in("Selected")
                     .try_fold(0, |all, part| Ok(join(all, self.latency(part, depth + 1)?)))
             }
-            Meaning::Resources(giver) => {
+            WriteMeaning::Resources(giver) => {
                 if giver.id != write.id {
                     self.steps.push((depth + 1, giver.id));
                 }
@@ -200,7 +200,9 @@ impl Trace<'_> {
                 self.cost.add(giver);
                 Ok(giver.number("Latency").unwrap_or(0))
             }
-            Meaning::Missing => Err(Stop::Fails(format!("`{}` has no resources", write.label()))),
+            WriteMeaning::Missing => {
+                Err(Stop::Fails(format!("`{}` has no resources", write.label())))
+            }
         })
     }
 
@@ -251,7 +253,7 @@ impl Cost {
                 .find(|known| known.any_of == [unit.id])
             {
                 Some(known) => known.cycles = known.cycles.saturating_add(cycles),
-                None => self.units.push(Unit {
+                None => self.units.push(BusyUnit {
                     any_of: vec![unit.id],
                     cycles,
                 }),
@@ -276,7 +278,7 @@ fn itinerary_cost(instruction: Record, data: Record) -> Cost {
                 .filter(|&step| step >= 0)
                 .unwrap_or(cycles),
         );
-        cost.units.push(Unit {
+        cost.units.push(BusyUnit {
             any_of: stage.records_in("Units").map(|unit| unit.id).collect(),
             cycles,
         });

@@ -6,7 +6,7 @@ use td_sema::Fields;
 use td_sema::problem::Spot;
 use td_syntax::preprocess::is_macro_name;
 
-use super::{Column, Table, columns};
+use super::{CheckedTable, Column, columns};
 use crate::{Problem, Report, Rule, generators};
 
 pub(super) const ENUM: &str = "GenericEnum";
@@ -14,7 +14,7 @@ pub(super) const ENUM: &str = "GenericEnum";
 pub(super) fn check(snapshot: &Snapshot, report: &mut Report) {
     for record in snapshot.derived_from(ENUM) {
         td_eval::checkpoint();
-        let table = Table {
+        let table = CheckedTable {
             record,
             rule: Rule::SearchableTable,
             refused_by: generators::TABLES,
@@ -24,7 +24,7 @@ pub(super) fn check(snapshot: &Snapshot, report: &mut Report) {
     }
 }
 
-fn check_enum(table: Table, report: &mut Report) -> Result<(), Box<Problem>> {
+fn check_enum(table: CheckedTable, report: &mut Report) -> Result<(), Box<Problem>> {
     let rows = table.rows()?;
     let own = table.record.label();
     report.checked.extend(rows.iter().map(|row| row.id));
@@ -73,13 +73,13 @@ fn check_enum(table: Table, report: &mut Report) -> Result<(), Box<Problem>> {
 
 /// The generator writes such an enumerator out, and the C++ compiler refuses it.
 fn name_problem(
-    table: Table,
+    table: CheckedTable,
     row: Record,
     column: &Column,
     name: Val,
     why: &str,
 ) -> (td_eval::RecordId, Problem) {
-    let advice = Table {
+    let advice = CheckedTable {
         rule: Rule::EnumeratorName,
         refused_by: generators::NONE,
         ..table

@@ -7,13 +7,13 @@ use td_sema::origin::Step;
 use td_sema::problem::Spot;
 use td_sema::words::counted;
 
-use super::{Table, columns};
+use super::{CheckedTable, columns};
 use crate::{Problem, Report, Rule, generators};
 
 pub(super) fn check(snapshot: &Snapshot, report: &mut Report) {
     for record in snapshot.derived_from("InstrMapping") {
         td_eval::checkpoint();
-        let table = Table {
+        let table = CheckedTable {
             record,
             rule: Rule::InstructionMapping,
             refused_by: generators::INSTRUCTION_INFO,
@@ -30,7 +30,7 @@ fn text_of(value: Val) -> String {
         .map_or_else(|| value.to_string(), String::from)
 }
 
-fn check_mapping(table: Table, report: &mut Report) -> Result<(), Box<Problem>> {
+fn check_mapping(table: CheckedTable, report: &mut Report) -> Result<(), Box<Problem>> {
     let record = table.record;
     let rows = table.rows()?;
     let each = |field| {

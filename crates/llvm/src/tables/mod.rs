@@ -17,7 +17,7 @@ pub(crate) const FILTER: &str = "FilterClass";
 /// The problems of a root's tables.
 pub struct TableProblems(pub Report);
 
-impl crate::Part for TableProblems {
+impl crate::CheckedPart for TableProblems {
     const GENERATORS: &[&[&str]] = &[
         crate::generators::TABLES,
         crate::generators::INSTRUCTION_INFO,
@@ -40,7 +40,7 @@ impl Derived for TableProblems {
 
 /// A table that is being checked, with the kind of its problems.
 #[derive(Clone, Copy)]
-struct Table<'a> {
+struct CheckedTable<'a> {
     record: Record<'a>,
     rule: Rule,
     refused_by: &'static [&'static str],
@@ -75,7 +75,7 @@ fn columns(record: Record, field: &'static str) -> Vec<Column> {
     whole.into_iter().chain(items).filter_map(column).collect()
 }
 
-impl<'a> Table<'a> {
+impl<'a> CheckedTable<'a> {
     fn problem(self, spot: Spot, message: impl Into<String>) -> Problem {
         Problem::new(self.rule, self.refused_by, spot, message)
     }

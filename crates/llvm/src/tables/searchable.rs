@@ -5,7 +5,7 @@ use td_sema::Fields;
 use td_sema::problem::Spot;
 
 use super::enums::ENUM;
-use super::{Column, FILTER, Table, columns};
+use super::{CheckedTable, Column, FILTER, columns};
 use crate::instruction::INSTRUCTION;
 use crate::values::refers_to;
 use crate::{Problem, Report, Rule, generators};
@@ -15,7 +15,7 @@ const KEY_BITS: u32 = 64;
 
 /// What the values of a column become.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Sort {
+enum ColumnSort {
     Text,
     Number {
         width: u32,
@@ -27,7 +27,7 @@ enum Sort {
 pub(super) fn check(snapshot: &Snapshot, report: &mut Report) {
     for record in snapshot.derived_from("GenericTable") {
         td_eval::checkpoint();
-        let table = Table {
+        let table = CheckedTable {
             record,
             rule: Rule::SearchableTable,
             refused_by: generators::TABLES,
@@ -67,7 +67,7 @@ pub(super) fn check(snapshot: &Snapshot, report: &mut Report) {
 }
 
 /// The rows that its `FilterClassField` lets in, of which there must be some.
-fn rows(table: Table<'_>) -> Result<Vec<Record<'_>>, Box<Problem>> {
+fn rows(table: CheckedTable<'_>) -> Result<Vec<Record<'_>>, Box<Problem>> {
     let mut rows = table.rows()?;
     if let Some(column) = columns(table.record, "FilterClassField").pop() {
         let values = table.values(&column, &rows)?;
@@ -105,7 +105,10 @@ fn rows(table: Table<'_>) -> Result<Vec<Record<'_>>, Box<Problem>> {
 }
 
 /// The enum that `TypeOf_x` names for a column.
-fn enum_of<'a>(table: Table<'a>, column: &Column) -> Result<Option<Record<'a>>, Box<Problem>> {
+fn enum_of<'a>(
+    table: CheckedTable<'a>,
+    column: &Column,
+) -> Result<Option<Record<'a>>, Box<Problem>> {
     let field = format!("TypeOf_{}", column.name);
     let Some(value) = table
         .record
@@ -126,11 +129,11 @@ fn enum_of<'a>(table: Table<'a>, column: &Column) -> Result<Option<Record<'a>>, 
 
 /// None if a row has a problem, which is reported.
 fn sort_of<'a>(
-    table: Table<'a>,
+    table: CheckedTable<'a>,
     column: &Column,
     rows: &[Record<'a>],
     report: &mut Report,
-) -> Result<Option<Sort>, Box<Problem>> {
+) -> Result<Option<ColumnSort>, Box<Problem>> {
     let own = table.record.label();
     let members = enum_of(table, column)?.map(|def| def.text(FILTER));
     let values = table.values(column, rows)?;
@@ -164,10 +167,10 @@ fn sort_of<'a>(
             }
             view => {
                 sort = Some(match (view, value.eval().type_kind(value.ty())) {
-                    (View::String { .. }, _) => Sort::Text,
-                    (View::Bit(_), _) => Sort::Number { width: 1 },
-                    (_, TypeKind::Bits(width)) => Sort::Number { width },
-                    (View::Def(def), _) if is_enumerator(def) => Sort::Enumerator,
+                    (View::String { .. }, _) => ColumnSort::Text,
+                    (View::Bit(_), _) => ColumnSort::Number { width: 1 },
+                    (_, TypeKind::Bits(width)) => ColumnSort::Number { width },
+                    (View::Def(def), _) if is_enumerator(def) => ColumnSort::Enumerator,
                     _ => return Err(type_problem(table, column, row, value)),
                 });
                 seen.insert(value.value);
@@ -186,7 +189,7 @@ fn is_complete(value: Val) -> bool {
             .all(|run| matches!(run, td_eval::Run::Known { .. }))
 }
 
-fn type_problem(table: Table, column: &Column, row: Record, value: Val) -> Box<Problem> {
+fn type_problem(table: CheckedTable, column: &Column, row: Record, value: Val) -> Box<Problem> {
     let advice = match value.view() {
         View::Int(_) => "; declare it as `bits<n>`".to_owned(),
         View::Def(_) => format!("; name its enum in `string TypeOf_{}`", column.name),
@@ -209,10 +212,10 @@ fn type_problem(table: Table, column: &Column, row: Record, value: Val) -> Box<P
 
 /// What is wrong in the key of a table or an index. `fields` are those for the key and for leaving early.
 fn key_problem(
-    table: Table,
+    table: CheckedTable,
     holder: Record,
     [field, early]: [&'static str; 2],
-    sorts: &[(String, Option<Sort>)],
+    sorts: &[(String, Option<ColumnSort>)],
 ) -> Option<Problem> {
     let is_primary = holder.id == table.record.id;
     let keys = columns(holder, field);
@@ -250,13 +253,13 @@ fn key_problem(
             ));
         };
         let message = match (*sort)? {
-            Sort::Text if is_primary => {
+            ColumnSort::Text if is_primary => {
                 format!("`{name}` is a string, which only a `SearchIndex` can look up")
             }
-            Sort::Text if index == 0 && holder.flag(early) => {
+            ColumnSort::Text if index == 0 && holder.flag(early) => {
                 format!("`{early}` needs a first key that is no string, and `{name}` is one")
             }
-            Sort::Number { width } if width > KEY_BITS => {
+            ColumnSort::Number { width } if width > KEY_BITS => {
                 format!("`{name}` has {width} bits, and a key has at most {KEY_BITS}")
             }
             _ => return None,

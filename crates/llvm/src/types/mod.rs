@@ -69,7 +69,7 @@ pub struct Sorts {
 
 /// What every pattern of a root is judged against.
 #[derive(Default)]
-pub struct Machine {
+pub struct TargetTypes {
     types: Vec<TypeInfo>,
     /// The types by what tells them apart: two defs may be one type.
     by_identity: FxHashMap<Value, Mvt>,
@@ -92,7 +92,7 @@ pub struct Machine {
     pub digest: u64,
 }
 
-impl std::ops::Index<Mvt> for Machine {
+impl std::ops::Index<Mvt> for TargetTypes {
     type Output = TypeInfo;
 
     fn index(&self, ty: Mvt) -> &TypeInfo {
@@ -100,7 +100,7 @@ impl std::ops::Index<Mvt> for Machine {
     }
 }
 
-impl std::ops::Index<Mode> for Machine {
+impl std::ops::Index<Mode> for TargetTypes {
     type Output = ModeInfo;
 
     fn index(&self, mode: Mode) -> &ModeInfo {
@@ -114,11 +114,11 @@ fn identity(ty: Record) -> Value {
     field.map_or(ty.def_id().value(), |field| field.value)
 }
 
-impl Derived for Machine {
-    fn derive(snapshot: &Snapshot) -> Machine {
-        let mut machine = Machine {
+impl Derived for TargetTypes {
+    fn derive(snapshot: &Snapshot) -> TargetTypes {
+        let mut machine = TargetTypes {
             version: snapshot.root().llvm_version,
-            ..Machine::default()
+            ..TargetTypes::default()
         };
         let has_room = machine.add_modes(snapshot) & machine.add_types(snapshot);
         machine.is_complete = has_room
@@ -133,7 +133,7 @@ impl Derived for Machine {
                     .push((ty.name().into_owned(), machine.value_type(ty)));
             }
         }
-        let Machine {
+        let TargetTypes {
             types,
             modes,
             sorts,
@@ -155,7 +155,7 @@ impl Derived for Machine {
     }
 }
 
-impl Machine {
+impl TargetTypes {
     /// Says whether there was room for all of them.
     fn add_modes(&mut self, snapshot: &Snapshot) -> bool {
         self.modes.push(ModeInfo {

@@ -1,11 +1,11 @@
 //! Types and modes as a message names them.
 
-use super::{Machine, Mode, TypeSet, Types};
+use super::{Mode, TargetTypes, TypeSet, Types};
 
 /// How many types of a set are named.
 const TYPES_SHOWN: usize = 6;
 
-impl Machine {
+impl TargetTypes {
     /// "`i32`", "`i32` or `f32`", or "`i8`, `i16` … or 12 more".
     pub fn show_set(&self, set: TypeSet) -> String {
         let mut names: Vec<_> = set

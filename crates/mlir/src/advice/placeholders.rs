@@ -2,7 +2,7 @@
 
 use td_eval::{Record, Snapshot};
 use td_sema::operands::names_in;
-use td_sema::problem::{Change, Spot};
+use td_sema::problem::{Spot, TextChange};
 use td_sema::{Fields, OrderedSet};
 
 use crate::rule::{Problem, Report, Rule, doubted};
@@ -87,7 +87,7 @@ fn problems(record: Record, fields: &[&'static str], placeholders: &[&str]) -> V
 /// The problem of a `$name` that should be `$_name`, with that fix.
 pub(super) fn lost_underscore(letters: Spot, name: &str) -> Problem {
     let message = format!("nothing is put in for `${name}`; did you mean `$_{name}`?");
-    let change = Change::Replace(name.to_owned(), format!("_{name}"));
+    let change = TextChange::Replace(name.to_owned(), format!("_{name}"));
     doubted(Rule::Placeholder, letters.clone(), message)
         .about(name)
         .mended_by(format!("Change to `$_{name}`"), letters, change)

@@ -9,7 +9,7 @@ use td_syntax::text::word_at;
 use super::placeholders::lost_underscore;
 use crate::entity::{Entity, Sort, Trait};
 use crate::rule::{Problem, Rule, doubted};
-use crate::{Kind, methods_of, predicate};
+use crate::{OdsMemberKind, methods_of, predicate};
 
 /// The op that any dialect can name without including it.
 const MODULE: &str = "ModuleOp";
@@ -96,7 +96,12 @@ fn unknown_segments(op: Entity) -> Vec<Problem> {
     let attributes = || {
         members
             .iter()
-            .filter(|member| matches!(member.kind, Kind::Attribute | Kind::Property))
+            .filter(|member| {
+                matches!(
+                    member.kind,
+                    OdsMemberKind::Attribute | OdsMemberKind::Property
+                )
+            })
             .map(|member| &*member.name)
     };
     let mut problems = Vec::new();

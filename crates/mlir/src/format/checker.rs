@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use td_sema::Fields;
-use td_sema::problem::{Change, Spot};
+use td_sema::problem::{Spot, TextChange};
 use td_sema::words::joined;
 
 use super::{Element, FORMAT_FIELD, Form, Format, directives};
 use crate::entity::{Entity, Sort};
-use crate::member::Member;
+use crate::member::OdsMember;
 use crate::rule::{Problem, Rule, refused};
 
 /// Since this version, `-` can be a literal.
@@ -16,7 +16,7 @@ const MINUS_SINCE: u32 = 22;
 
 /// Where an element stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Context {
+pub(super) enum ElementContext {
     /// At the top, in an optional group or in a clause.
     Top,
     Custom,
@@ -28,7 +28,7 @@ pub(super) enum Context {
 /// One format that is being checked.
 pub(super) struct Checker<'c> {
     pub entity: Entity<'c>,
-    pub members: &'c [Member<'c>],
+    pub members: &'c [OdsMember<'c>],
     pub format: &'c Format<'c>,
     /// For each member, the element that prints it.
     pub bound: Vec<Option<Range<usize>>>,
@@ -45,7 +45,7 @@ impl<'c> Checker<'c> {
     /// Begins with the mistakes in the syntax.
     pub fn new(
         entity: Entity<'c>,
-        members: &'c [Member<'c>],
+        members: &'c [OdsMember<'c>],
         format: &'c Format<'c>,
     ) -> Checker<'c> {
         let mut checker = Checker {
@@ -71,7 +71,7 @@ impl<'c> Checker<'c> {
                 } else {
                     format!("Change to `{meant}`")
                 };
-                let change = Change::Replace(written.to_owned(), meant);
+                let change = TextChange::Replace(written.to_owned(), meant);
                 problem = problem.mended_by(title, spot(&mistake.range), change);
             }
             checker.problems.push(problem);
@@ -204,7 +204,7 @@ impl<'c> Checker<'c> {
     }
 
     /// The rules that hold for an element whatever is printed. Returns whether to go on into it.
-    pub fn check_place(&mut self, element: &Element, context: Context) -> bool {
+    pub fn check_place(&mut self, element: &Element, context: ElementContext) -> bool {
         let Some(message) = self.misplacement(element, context) else {
             return true;
         };
@@ -213,13 +213,15 @@ impl<'c> Checker<'c> {
     }
 
     /// Why an element cannot stand where it does.
-    fn misplacement(&self, element: &Element, context: Context) -> Option<String> {
+    fn misplacement(&self, element: &Element, context: ElementContext) -> Option<String> {
         let message = match (&element.form, context) {
-            (Form::Literal(_), Context::Top) if element.is_blank() => return None,
-            (Form::Literal(text), Context::Top) => return literal_flaw(text, self.version()),
+            (Form::Literal(_), ElementContext::Top) if element.is_blank() => return None,
+            (Form::Literal(text), ElementContext::Top) => {
+                return literal_flaw(text, self.version());
+            }
             (Form::Literal(_), _) => "a literal cannot be an argument of a directive",
-            (Form::String | Form::Directive("ref", _), Context::Custom)
-            | (Form::Group(..), Context::Top) => return None,
+            (Form::String | Form::Directive("ref", _), ElementContext::Custom)
+            | (Form::Group(..), ElementContext::Top) => return None,
             (Form::String, _) => {
                 "a string can only be an argument of `custom`; what is printed stands between backticks"
             }
@@ -264,7 +266,7 @@ impl<'c> Checker<'c> {
                 problem = problem.mended_by(
                     title,
                     spot(&anchor.head),
-                    Change::Wrap(String::new(), "^".to_owned()),
+                    TextChange::Wrap(String::new(), "^".to_owned()),
                 );
             }
             self.problems.push(problem);

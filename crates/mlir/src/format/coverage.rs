@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use td_sema::problem::{Change, Mend};
+use td_sema::problem::{Mend, TextChange};
 
 use super::Form;
 use super::checker::{Checker, spot};
-use crate::member::{Kind, Member};
+use crate::member::{OdsMember, OdsMemberKind};
 use crate::rule::Problem;
 
 /// `dictionary` is the place of the format's `attr-dict`.
@@ -16,8 +16,10 @@ pub(super) fn check(checker: &mut Checker, dictionary: Option<&Range<usize>>) {
         checker.problems.push(problem);
     }
     for (index, member) in checker.members.iter().enumerate() {
-        if matches!(member.kind, Kind::Operand | Kind::Region | Kind::Successor)
-            && checker.bound[index].is_none()
+        if matches!(
+            member.kind,
+            OdsMemberKind::Operand | OdsMemberKind::Region | OdsMemberKind::Successor
+        ) && checker.bound[index].is_none()
             && !checker.meant.contains(&index)
         {
             let problem = lack_of_member(checker, member, dictionary);
@@ -45,7 +47,7 @@ fn lack_of_dictionary(checker: &Checker) -> Problem {
 /// Its fix puts the member before the dictionary.
 fn lack_of_member(
     checker: &Checker,
-    member: &Member,
+    member: &OdsMember,
     dictionary: Option<&Range<usize>>,
 ) -> Problem {
     let message = format!("the format lacks {}", member.subject());
@@ -56,8 +58,8 @@ fn lack_of_member(
         return problem;
     }
     let mut others = checker.members.iter().zip(&checker.bound);
-    let follows_one = member.kind == Kind::Operand
-        && others.any(|(other, bound)| other.kind == Kind::Operand && bound.is_some());
+    let follows_one = member.kind == OdsMemberKind::Operand
+        && others.any(|(other, bound)| other.kind == OdsMemberKind::Operand && bound.is_some());
     let name = format!("${}", member.name);
     let text = if !follows_one {
         name.clone()
@@ -82,11 +84,11 @@ fn insertion(
     let (spot, change) = match before {
         Some(before) => (
             spot(before),
-            Change::Wrap(format!("{text} "), String::new()),
+            TextChange::Wrap(format!("{text} "), String::new()),
         ),
         None => (
             checker.end()?,
-            Change::Wrap(String::new(), format!(" {text}")),
+            TextChange::Wrap(String::new(), format!(" {text}")),
         ),
     };
     Some(Mend {

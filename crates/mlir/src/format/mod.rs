@@ -12,7 +12,7 @@ mod types;
 use td_sema::Fields;
 
 use crate::entity::{Entity, Sort, Trait};
-use crate::member::Member;
+use crate::member::OdsMember;
 use crate::rule::Problem;
 use checker::Checker;
 pub use lexer::{DIRECTIVES, Token, TokenKind, tokens};
@@ -31,7 +31,7 @@ pub fn directives(sort: Sort) -> impl Iterator<Item = &'static str> {
 }
 
 /// What is wrong in an entity's format, if it has one.
-pub(crate) fn problems(entity: Entity, members: &[Member], traits: &[Trait]) -> Vec<Problem> {
+pub(crate) fn problems(entity: Entity, members: &[OdsMember], traits: &[Trait]) -> Vec<Problem> {
     let Some(text) = entity
         .record
         .get(FORMAT_FIELD)

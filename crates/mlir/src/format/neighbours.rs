@@ -1,11 +1,11 @@
 //! Elements of an op's format that cannot follow each other, since the parser would take the second for a part of the first.
 
 use td_sema::Fields;
-use td_sema::problem::Change;
+use td_sema::problem::TextChange;
 
 use super::checker::{Checker, spot};
 use super::{Element, Form};
-use crate::member::Kind;
+use crate::member::OdsMemberKind;
 use crate::rule::Problem;
 
 pub(super) fn check(checker: &mut Checker) {
@@ -25,7 +25,7 @@ fn takes_type(checker: &Checker, element: &Element) -> bool {
     let member = &checker.members[index];
     let Some(attribute) = member
         .constraint()
-        .filter(|_| member.kind == Kind::Attribute)
+        .filter(|_| member.kind == OdsMemberKind::Attribute)
     else {
         return false;
     };
@@ -64,7 +64,7 @@ fn regions_after_dictionaries(checker: &Checker) -> Vec<Problem> {
     let is_region = |element: &Element| {
         checker
             .member_of(element)
-            .is_some_and(|index| checker.members[index].kind == Kind::Region)
+            .is_some_and(|index| checker.members[index].kind == OdsMemberKind::Region)
     };
     let (found, _) = pairs(
         checker,
@@ -76,7 +76,8 @@ fn regions_after_dictionaries(checker: &Checker) -> Vec<Problem> {
     for (dictionary, region) in found {
         let message = "a region can follow this `attr-dict`, and both begin with `{`; write `attr-dict-with-keyword`";
         let title = "Change to `attr-dict-with-keyword`".to_owned();
-        let change = Change::Replace("attr-dict".to_owned(), "attr-dict-with-keyword".to_owned());
+        let change =
+            TextChange::Replace("attr-dict".to_owned(), "attr-dict-with-keyword".to_owned());
         let problem = checker
             .problem(&dictionary.head, message)
             .because(spot(&region.head), "the region");

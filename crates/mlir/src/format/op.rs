@@ -2,30 +2,30 @@
 
 use std::ops::Range;
 
-use super::checker::{Checker, Context, spot};
-use super::types::Types;
+use super::checker::{Checker, ElementContext, spot};
+use super::types::PrintedTypes;
 use super::{Element, Form, coverage, neighbours};
 use crate::entity::Trait;
-use crate::member::{Kind, Member};
+use crate::member::{OdsMember, OdsMemberKind};
 
 /// Since this version, `ref` takes a region or a successor, and `prop-dict`.
 const REF_OF_REGIONS_SINCE: u32 = 20;
 
 /// The walk over one op's format.
-struct Walk<'w, 'c> {
+struct FormatWalk<'w, 'c> {
     checker: &'w mut Checker<'c>,
-    types: Types,
+    types: PrintedTypes,
     /// The directives such as `attr-dict` and `operands` that have been met, each with its place.
     met: Vec<(&'c str, Range<usize>)>,
 }
 
 /// The members that a directive stands for.
-pub(super) fn kind_of(directive: &str) -> Option<Kind> {
+pub(super) fn kind_of(directive: &str) -> Option<OdsMemberKind> {
     let kinds = [
-        ("operands", Kind::Operand),
-        ("results", Kind::Result),
-        ("regions", Kind::Region),
-        ("successors", Kind::Successor),
+        ("operands", OdsMemberKind::Operand),
+        ("results", OdsMemberKind::Result),
+        ("regions", OdsMemberKind::Region),
+        ("successors", OdsMemberKind::Successor),
     ];
     kinds
         .into_iter()
@@ -35,14 +35,14 @@ pub(super) fn kind_of(directive: &str) -> Option<Kind> {
 
 pub(super) fn check(checker: &mut Checker, traits: &[Trait]) {
     let format = checker.format;
-    let mut walk = Walk {
-        types: Types::new(checker),
+    let mut walk = FormatWalk {
+        types: PrintedTypes::new(checker),
         checker,
         met: Vec::new(),
     };
     walk.checker.refuse_carets(&format.elements);
     for element in &format.elements {
-        walk.element(element, Context::Top);
+        walk.element(element, ElementContext::Top);
     }
     if walk.checker.is_whole() {
         let dictionary = walk.place_of("attr-dict");
@@ -57,13 +57,13 @@ pub(super) fn check(checker: &mut Checker, traits: &[Trait]) {
 }
 
 /// Whether a property has a syntax of its own, as they have from MLIR 20.
-fn has_parser(property: &Member) -> bool {
+fn has_parser(property: &OdsMember) -> bool {
     property
         .constraint()
         .is_some_and(|constraint| constraint.get("parser").is_some())
 }
 
-impl<'c> Walk<'_, 'c> {
+impl<'c> FormatWalk<'_, 'c> {
     fn place_of(&self, directive: &str) -> Option<Range<usize>> {
         self.met
             .iter()
@@ -71,7 +71,7 @@ impl<'c> Walk<'_, 'c> {
             .map(|(_, place)| place.clone())
     }
 
-    fn element(&mut self, element: &'c Element<'c>, context: Context) {
+    fn element(&mut self, element: &'c Element<'c>, context: ElementContext) {
         if !self.checker.check_place(element, context) {
             return;
         }
@@ -81,19 +81,19 @@ impl<'c> Walk<'_, 'c> {
                 self.checker.refuse_carets(arguments);
                 self.directive(element, name, arguments, context);
             }
-            Form::Custom(..) | Form::Clauses(_) if context != Context::Top => self
+            Form::Custom(..) | Form::Clauses(_) if context != ElementContext::Top => self
                 .checker
                 .refuse(element, "this cannot be an argument of a directive"),
             Form::Custom(_, arguments) => {
                 self.checker.refuse_carets(arguments);
                 for argument in arguments {
-                    self.element(argument, Context::Custom);
+                    self.element(argument, ElementContext::Custom);
                     self.check_custom_argument(argument.plain());
                 }
             }
             Form::Group(then, otherwise) => {
                 for inner in then.iter().chain(otherwise) {
-                    self.element(inner, Context::Top);
+                    self.element(inner, ElementContext::Top);
                 }
                 self.checker.check_group(element, then, otherwise);
                 for (index, inner) in then.iter().chain(otherwise).enumerate() {
@@ -109,12 +109,12 @@ impl<'c> Walk<'_, 'c> {
         }
     }
 
-    fn variable(&mut self, element: &Element, context: Context) {
+    fn variable(&mut self, element: &Element, context: ElementContext) {
         let members = self.checker.members;
         let is_wanted = |index: usize| match members[index].kind {
-            Kind::Operand => true,
-            Kind::Result => context == Context::Type,
-            _ => context != Context::Type,
+            OdsMemberKind::Operand => true,
+            OdsMemberKind::Result => context == ElementContext::Type,
+            _ => context != ElementContext::Type,
         };
         let Some(index) = self.checker.resolve(element, is_wanted) else {
             return;
@@ -122,23 +122,24 @@ impl<'c> Walk<'_, 'c> {
         let member = &members[index];
         let subject = member.subject();
         let message = match (member.kind, context) {
-            (Kind::Operand | Kind::Result, Context::Type) | (Kind::Other, _) => return,
-            (_, Context::Type) => {
+            (OdsMemberKind::Operand | OdsMemberKind::Result, ElementContext::Type)
+            | (OdsMemberKind::Other, _) => return,
+            (_, ElementContext::Type) => {
                 format!("only an operand or a result has a `type`, and this is {subject}")
             }
-            (Kind::Result, _) => format!(
+            (OdsMemberKind::Result, _) => format!(
                 "only the type of {subject} can be printed, as in `type(${})`",
                 member.name
             ),
-            (Kind::Property, Context::Top) if !has_parser(member) => {
+            (OdsMemberKind::Property, ElementContext::Top) if !has_parser(member) => {
                 format!("in this MLIR, {subject} can only be an argument of `custom`")
             }
-            (Kind::Region | Kind::Successor, Context::Ref)
+            (OdsMemberKind::Region | OdsMemberKind::Successor, ElementContext::Ref)
                 if self.checker.version() < REF_OF_REGIONS_SINCE =>
             {
                 format!("in this MLIR, `ref` cannot take {subject}")
             }
-            (_, Context::Ref)
+            (_, ElementContext::Ref)
                 if self.checker.bound[index].as_ref().is_none_or(|first| {
                     !self.checker.format.text[first.clone()].starts_with('$')
                 }) =>
@@ -147,7 +148,7 @@ impl<'c> Walk<'_, 'c> {
                     "`ref` passes on what has been parsed, and {subject} does not come before it"
                 )
             }
-            (_, Context::Ref) => return,
+            (_, ElementContext::Ref) => return,
             _ => return self.checker.bind(element, index),
         };
         self.checker.meant.push(index);
@@ -159,14 +160,15 @@ impl<'c> Walk<'_, 'c> {
         element: &'c Element<'c>,
         name: &'c str,
         arguments: &'c [Element<'c>],
-        context: Context,
+        context: ElementContext,
     ) {
         let message = match (name, context) {
             ("qualified", _) => {
                 for inner in arguments {
                     self.element(inner, context);
-                    let is_attribute =
-                        |member: usize| self.checker.members[member].kind == Kind::Attribute;
+                    let is_attribute = |member: usize| {
+                        self.checker.members[member].kind == OdsMemberKind::Attribute
+                    };
                     let is_unknown = matches!(inner.plain().form, Form::Variable(_))
                         && self.checker.member_of(inner).is_none();
                     if !matches!(inner.plain().form, Form::Directive("type", _))
@@ -181,34 +183,34 @@ impl<'c> Walk<'_, 'c> {
             }
             ("ref", _) => {
                 for inner in arguments {
-                    self.element(inner, Context::Ref);
+                    self.element(inner, ElementContext::Ref);
                 }
                 return;
             }
-            ("type", Context::Top | Context::Custom | Context::Ref)
-            | ("functional-type", Context::Top) => {
+            ("type", ElementContext::Top | ElementContext::Custom | ElementContext::Ref)
+            | ("functional-type", ElementContext::Top) => {
                 for inner in arguments {
                     let before = self.checker.problems.len();
-                    self.element(inner, Context::Type);
+                    self.element(inner, ElementContext::Type);
                     if self.checker.problems.len() == before {
                         self.types
-                            .bind(self.checker, inner, context == Context::Ref);
+                            .bind(self.checker, inner, context == ElementContext::Ref);
                     }
                 }
                 return;
             }
-            ("operands" | "results", Context::Type) => return,
+            ("operands" | "results", ElementContext::Type) => return,
             ("results", _) => {
                 "only the types of the results can be printed, as in `type(results)`".to_owned()
             }
             ("functional-type", _) => {
                 "`functional-type` cannot be an argument of a directive".to_owned()
             }
-            (_, Context::Type) => format!("`{name}` has no type"),
-            ("prop-dict", Context::Ref) if self.checker.version() < REF_OF_REGIONS_SINCE => {
+            (_, ElementContext::Type) => format!("`{name}` has no type"),
+            ("prop-dict", ElementContext::Ref) if self.checker.version() < REF_OF_REGIONS_SINCE => {
                 "in this MLIR, `ref` cannot take `prop-dict`".to_owned()
             }
-            (_, Context::Ref)
+            (_, ElementContext::Ref)
                 if self
                     .place_of(name.trim_end_matches("-with-keyword"))
                     .is_none() =>
@@ -217,7 +219,7 @@ impl<'c> Walk<'_, 'c> {
                     "`ref` passes on what has been parsed, and `{name}` does not come before it"
                 )
             }
-            (_, Context::Ref) => return,
+            (_, ElementContext::Ref) => return,
             _ => return self.bind_all(element, name.trim_end_matches("-with-keyword")),
         };
         self.checker.refuse(element, message);
@@ -270,22 +272,24 @@ impl<'c> Walk<'_, 'c> {
                 let member = &self.checker.members[index];
                 let subject = member.subject();
                 let message = match member.kind {
-                    Kind::Operand | Kind::Result if !member.may_be_absent() => format!(
-                        "{subject} is always there, so it cannot be in an optional group; make it `Optional` or `Variadic`"
-                    ),
-                    Kind::Attribute if is_anchor && !member.may_be_absent() => format!(
+                    OdsMemberKind::Operand | OdsMemberKind::Result if !member.may_be_absent() => {
+                        format!(
+                            "{subject} is always there, so it cannot be in an optional group; make it `Optional` or `Variadic`"
+                        )
+                    }
+                    OdsMemberKind::Attribute if is_anchor && !member.may_be_absent() => format!(
                         "{subject} is always there, so it cannot be an anchor; make it an `OptionalAttr`, or give it a default"
                     ),
-                    Kind::Property
+                    OdsMemberKind::Property
                         if is_anchor
                             && !(member.may_be_absent() && member.has_text("optionalParser")) =>
                     {
                         format!("as an anchor, {subject} needs a default and an `optionalParser`")
                     }
-                    Kind::Property if !has_parser(member) => {
+                    OdsMemberKind::Property if !has_parser(member) => {
                         format!("in this MLIR, {subject} cannot be an anchor")
                     }
-                    Kind::Successor => format!("{subject} cannot be in an optional group"),
+                    OdsMemberKind::Successor => format!("{subject} cannot be in an optional group"),
                     _ => return,
                 };
                 return self.checker.refuse_member(element, index, message);
@@ -327,15 +331,15 @@ impl<'c> Walk<'_, 'c> {
             );
         }
         for element in clause {
-            self.element(element, Context::Top);
+            self.element(element, ElementContext::Top);
             for inner in parsed_variables(element) {
                 let Some(index) = self.checker.member_of(inner) else {
                     continue;
                 };
                 let member = &self.checker.members[index];
                 let is_allowed = match member.kind {
-                    Kind::Region | Kind::Other => true,
-                    Kind::Successor => false,
+                    OdsMemberKind::Region | OdsMemberKind::Other => true,
+                    OdsMemberKind::Successor => false,
                     _ => member.may_be_absent(),
                 };
                 if !is_allowed {

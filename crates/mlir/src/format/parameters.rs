@@ -1,6 +1,6 @@
 //! The format of a type or an attribute.
 
-use super::checker::{Checker, Context};
+use super::checker::{Checker, ElementContext};
 use super::{Element, Form};
 
 /// Since this version, `struct` takes a `custom` with one parameter.
@@ -10,7 +10,7 @@ pub(super) fn check(checker: &mut Checker) {
     let elements = &checker.format.elements;
     checker.refuse_carets(elements);
     for inner in elements {
-        element(checker, inner, Context::Top);
+        element(checker, inner, ElementContext::Top);
     }
     for pair in elements.windows(2) {
         let has_optional = || {
@@ -72,11 +72,11 @@ fn captured(checker: &Checker, element: &Element) -> Vec<usize> {
     }
 }
 
-fn element(checker: &mut Checker, own: &Element, context: Context) {
+fn element(checker: &mut Checker, own: &Element, context: ElementContext) {
     if !checker.check_place(own, context) {
         return;
     }
-    let inside = |checker: &mut Checker, arguments: &[Element], context: Context| {
+    let inside = |checker: &mut Checker, arguments: &[Element], context: ElementContext| {
         checker.refuse_carets(arguments);
         for inner in arguments {
             element(checker, inner, context);
@@ -93,16 +93,16 @@ fn element(checker: &mut Checker, own: &Element, context: Context) {
                 checker.refuse(own, "`qualified` takes a parameter");
             }
         }
-        (Form::Directive("ref", arguments), _) => inside(checker, arguments, Context::Ref),
-        (Form::Directive("params", _), Context::Top | Context::Struct) => {
+        (Form::Directive("ref", arguments), _) => inside(checker, arguments, ElementContext::Ref),
+        (Form::Directive("params", _), ElementContext::Top | ElementContext::Struct) => {
             let earlier = checker.problems.len();
             for index in captured(checker, own) {
                 checker.bind(own, index);
             }
             checker.problems.truncate(earlier + 1);
         }
-        (Form::Directive("struct", arguments), Context::Top) => {
-            inside(checker, arguments, Context::Struct);
+        (Form::Directive("struct", arguments), ElementContext::Top) => {
+            inside(checker, arguments, ElementContext::Struct);
             if let Some(all) = arguments
                 .iter()
                 .find(|inner| matches!(inner.form, Form::Directive("params", _)))
@@ -111,18 +111,20 @@ fn element(checker: &mut Checker, own: &Element, context: Context) {
                 checker.refuse(all, "`params` must be the only argument of `struct`");
             }
         }
-        (Form::Custom(_, arguments), Context::Top) => inside(checker, arguments, Context::Custom),
-        (Form::Custom(_, arguments), Context::Struct)
+        (Form::Custom(_, arguments), ElementContext::Top) => {
+            inside(checker, arguments, ElementContext::Custom)
+        }
+        (Form::Custom(_, arguments), ElementContext::Struct)
             if checker.version() >= CUSTOM_IN_STRUCT_SINCE =>
         {
-            inside(checker, arguments, Context::Custom);
+            inside(checker, arguments, ElementContext::Custom);
             if !matches!(&arguments[..], [only] if matches!(only.plain().form, Form::Variable(_))) {
                 checker.refuse(own, "inside `struct`, a `custom` takes just one parameter");
             }
         }
         (Form::Group(then, otherwise), _) => {
             for inner in then.iter().chain(otherwise) {
-                element(checker, inner, Context::Top);
+                element(checker, inner, ElementContext::Top);
             }
             checker.check_group(own, then, otherwise);
             for inner in then.iter().chain(otherwise) {
@@ -138,12 +140,12 @@ fn element(checker: &mut Checker, own: &Element, context: Context) {
     }
 }
 
-fn variable(checker: &mut Checker, own: &Element, context: Context) {
+fn variable(checker: &mut Checker, own: &Element, context: ElementContext) {
     let members = checker.members;
     let Some(index) = checker.resolve(own, |index| !members[index].is_self_type()) else {
         return;
     };
-    if context != Context::Ref {
+    if context != ElementContext::Ref {
         checker.bind(own, index);
     } else if checker.bound[index].is_none() && !members[index].is_self_type() {
         checker.refuse_member(

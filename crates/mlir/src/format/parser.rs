@@ -59,7 +59,7 @@ pub struct Format<'t> {
     pub(super) tokens: Vec<Token>,
 }
 
-struct Parser<'t> {
+struct FormatParser<'t> {
     text: &'t str,
     tokens: Vec<Token>,
     next: usize,
@@ -70,7 +70,7 @@ struct Parser<'t> {
 impl<'t> Format<'t> {
     /// Parses any text.
     pub fn parse(text: &'t str) -> Format<'t> {
-        let mut parser = Parser {
+        let mut parser = FormatParser {
             text,
             tokens: tokens(text),
             next: 0,
@@ -130,7 +130,7 @@ impl<'t> Element<'t> {
     }
 }
 
-impl<'t> Parser<'t> {
+impl<'t> FormatParser<'t> {
     fn peek(&self) -> Option<TokenKind> {
         Some(self.tokens.get(self.next)?.kind)
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use td_eval::Val;
-use td_sema::problem::{Change, Mend, Spot};
+use td_sema::problem::{Mend, Spot, TextChange};
 use td_sema::words::joined;
 use td_sema::{Fields, OrderedMap};
 
@@ -11,23 +11,23 @@ use super::checker::{Checker, spot};
 use super::op::kind_of;
 use super::{Element, Form};
 use crate::entity::Trait;
-use crate::member::{Kind, Member};
+use crate::member::{OdsMember, OdsMemberKind};
 use crate::rule::Problem;
 
 /// The trait that gives all operands and results one type.
 const ALL_ALIKE: &str = "SameOperandsAndResultType";
 
 /// The types that a format prints.
-pub(super) struct Types {
+pub(super) struct PrintedTypes {
     /// For each member, the element that prints its type.
     printed: Vec<Option<Range<usize>>>,
     /// The kinds all of whose types one directive prints.
-    whole: Vec<Kind>,
+    whole: Vec<OdsMemberKind>,
 }
 
-impl Types {
-    pub fn new(checker: &Checker) -> Types {
-        Types {
+impl PrintedTypes {
+    pub fn new(checker: &Checker) -> PrintedTypes {
+        PrintedTypes {
             printed: vec![None; checker.members.len()],
             whole: Vec::new(),
         }
@@ -77,7 +77,7 @@ impl Types {
     }
 
     /// Whether the type of some member of this kind is printed.
-    fn prints_any(&self, checker: &Checker, kind: Kind) -> bool {
+    fn prints_any(&self, checker: &Checker, kind: OdsMemberKind) -> bool {
         checker
             .members
             .iter()
@@ -93,14 +93,15 @@ impl Types {
             index.is_some_and(|index| {
                 self.printed[index].is_some()
                     || checker.meant.contains(&index)
-                    || (members[index].kind == Kind::Attribute && checker.bound[index].is_some())
+                    || (members[index].kind == OdsMemberKind::Attribute
+                        && checker.bound[index].is_some())
             })
         };
         let mut implied = Vec::new();
         for record in traits.iter().map(|own| own.record) {
-            let kinds: &[Kind] = match &*record.label() {
-                "SameTypeOperands" => &[Kind::Operand],
-                ALL_ALIKE => &[Kind::Operand, Kind::Result],
+            let kinds: &[OdsMemberKind] = match &*record.label() {
+                "SameTypeOperands" => &[OdsMemberKind::Operand],
+                ALL_ALIKE => &[OdsMemberKind::Operand, OdsMemberKind::Result],
                 _ => &[],
             };
             let alike = || {
@@ -147,21 +148,21 @@ impl Types {
                 && own.record.text("cppNamespace") == "::mlir"
         };
         let are_results_inferred =
-            !self.prints_any(checker, Kind::Result) && traits.iter().any(infers);
+            !self.prints_any(checker, OdsMemberKind::Result) && traits.iter().any(infers);
         let mut lacking = Vec::new();
         for (index, member) in members.iter().enumerate() {
             let is_built = match member.kind {
-                Kind::Operand => {
+                OdsMemberKind::Operand => {
                     member.is_buildable() && !(has_all_operands && member.may_be_absent())
                 }
-                Kind::Result => {
+                OdsMemberKind::Result => {
                     are_results_inferred || (member.is_buildable() && !member.may_be_absent())
                 }
                 _ => true,
             };
             // An operand that is missing altogether has been reported.
             let is_reported = checker.meant.contains(&index)
-                || (member.kind == Kind::Operand && checker.bound[index].is_none());
+                || (member.kind == OdsMemberKind::Operand && checker.bound[index].is_none());
             if !is_built
                 && !is_reported
                 && self.printed[index].is_none()
@@ -177,7 +178,7 @@ impl Types {
     }
 
     /// The one problem for all the operands and results whose types are `lacking`.
-    fn lack_of(&self, checker: &Checker, traits: &[Trait], lacking: &[&Member]) -> Problem {
+    fn lack_of(&self, checker: &Checker, traits: &[Trait], lacking: &[&OdsMember]) -> Problem {
         let message = format!(
             "the format lacks the type of {}, which neither its constraint nor a trait fixes",
             lacking
@@ -204,26 +205,26 @@ impl Types {
         let mut values = checker
             .members
             .iter()
-            .filter(|other| matches!(other.kind, Kind::Operand | Kind::Result));
+            .filter(|other| matches!(other.kind, OdsMemberKind::Operand | OdsMemberKind::Result));
         if self.printed.iter().any(Option::is_some)
             && values.all(|other| other.value.value == lacking[0].value.value)
         {
             problem = problem.mended_by(
                 format!("Add `{ALL_ALIKE}`"),
                 Spot::heading(),
-                Change::AddArgument("Trait", ALL_ALIKE.to_owned()),
+                TextChange::AddArgument("Trait", ALL_ALIKE.to_owned()),
             );
         }
         problem
     }
 
     /// The fix that prints the `lacking` types: those of the operands, then `->` and those of the results.
-    fn addition(&self, checker: &Checker, lacking: &[&Member]) -> Option<Mend> {
-        let directive = |member: &Member| match &*member.name {
+    fn addition(&self, checker: &Checker, lacking: &[&OdsMember]) -> Option<Mend> {
+        let directive = |member: &OdsMember| match &*member.name {
             "" => format!("type({}s)", member.kind.noun()),
             name => format!("type(${name})"),
         };
-        let is_printed = |kind: Kind| self.prints_any(checker, kind);
+        let is_printed = |kind: OdsMemberKind| self.prints_any(checker, kind);
         let directives: OrderedMap<_, _> = lacking
             .iter()
             .map(|member| (directive(member), member.kind))
@@ -238,23 +239,26 @@ impl Types {
             .iter()
             .find(|element| matches!(element.plain().form, Form::Directive("type", _)));
         if let Some(first) = first_type.filter(|_| {
-            !is_printed(Kind::Operand) && directives.values().all(|&kind| kind == Kind::Operand)
+            !is_printed(OdsMemberKind::Operand)
+                && directives
+                    .values()
+                    .all(|&kind| kind == OdsMemberKind::Operand)
         }) {
             let all = Vec::from_iter(directives.into_keys()).join(" `,` ");
             return Some(Mend {
                 title,
                 spot: spot(&first.head),
-                change: Change::Wrap(format!("{all} `->` "), String::new()),
+                change: TextChange::Wrap(format!("{all} `->` "), String::new()),
             });
         }
-        let mut last_kind = [Kind::Result, Kind::Operand]
+        let mut last_kind = [OdsMemberKind::Result, OdsMemberKind::Operand]
             .into_iter()
             .find(|&kind| is_printed(kind));
         let mut text = String::new();
         for (directive, kind) in directives {
             let lead = match (last_kind.replace(kind), kind) {
                 (None, _) => ":",
-                (Some(Kind::Operand), Kind::Result) => "->",
+                (Some(OdsMemberKind::Operand), OdsMemberKind::Result) => "->",
                 _ => ",",
             };
             text += &format!(" `{lead}` {directive}");
@@ -262,7 +266,7 @@ impl Types {
         Some(Mend {
             title,
             spot: checker.end()?,
-            change: Change::Wrap(String::new(), text),
+            change: TextChange::Wrap(String::new(), text),
         })
     }
 }

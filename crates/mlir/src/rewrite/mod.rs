@@ -10,10 +10,10 @@ use td_sema::problem::Spot;
 use td_sema::words::{counted, joined, wrong_count};
 
 use crate::entity::Entity;
-use crate::member::{Kind, Member};
+use crate::member::{OdsMember, OdsMemberKind};
 use crate::rule::{Problem, Rule, refused};
-use symbols::Node;
-pub use symbols::{Head, Symbol, pack_index, pack_name};
+use symbols::RewriteNode;
+pub use symbols::{RewriteHead, RewriteSymbol, pack_index, pack_name};
 
 /// The class of all rewrites.
 pub const REWRITE: &str = "Pattern";
@@ -28,7 +28,7 @@ const DEEPEST: usize = 100;
 /// One rewrite, as far as it has been read.
 pub struct Rewrite<'a> {
     /// Those of the source, and then those of the results.
-    pub symbols: Vec<Symbol<'a>>,
+    pub symbols: Vec<RewriteSymbol<'a>>,
     /// What is wrong in it.
     pub problems: Vec<Problem>,
     /// The names that have been used.
@@ -41,7 +41,7 @@ pub struct Rewrite<'a> {
 impl<'a> Rewrite<'a> {
     /// None for any other record.
     pub fn of(record: Record<'a>) -> Option<Rewrite<'a>> {
-        let source = Node::all_in(record, SOURCE_FIELD).pop()?;
+        let source = RewriteNode::all_in(record, SOURCE_FIELD).pop()?;
         let mut rewrite = Rewrite {
             symbols: Vec::new(),
             problems: Vec::new(),
@@ -50,13 +50,13 @@ impl<'a> Rewrite<'a> {
             nodes_left: MOST_NODES,
         };
         let root = rewrite.match_root(&source);
-        for constraint in Node::all_in(record, "constraints") {
+        for constraint in RewriteNode::all_in(record, "constraints") {
             rewrite.constraint(&constraint);
         }
         rewrite.make_all(
             root,
-            &Node::all_in(record, "resultPatterns"),
-            &Node::all_in(record, "supplementalPatterns"),
+            &RewriteNode::all_in(record, "resultPatterns"),
+            &RewriteNode::all_in(record, "supplementalPatterns"),
         );
         rewrite.check_benefit(record);
         rewrite.report_unbound();
@@ -67,7 +67,7 @@ impl<'a> Rewrite<'a> {
     }
 
     /// What a name stands for.
-    pub fn find(&self, name: &str) -> Option<&Symbol<'a>> {
+    pub fn find(&self, name: &str) -> Option<&RewriteSymbol<'a>> {
         self.symbols
             .iter()
             .find(|symbol| symbol.name == pack_name(name))
@@ -88,7 +88,7 @@ impl<'a> Rewrite<'a> {
     }
 
     /// The arguments of a dag, unless the rewrite is too large to read on.
-    fn children(&mut self, node: &Node<'a>) -> Vec<Node<'a>> {
+    fn children(&mut self, node: &RewriteNode<'a>) -> Vec<RewriteNode<'a>> {
         let children = node.children();
         self.nodes_left = if node.spot.path.len() < DEEPEST {
             self.nodes_left.saturating_sub(children.len())
@@ -102,19 +102,24 @@ impl<'a> Rewrite<'a> {
         }
     }
 
-    fn refuse(&mut self, node: &Node, message: impl Into<String>) {
+    fn refuse(&mut self, node: &RewriteNode, message: impl Into<String>) {
         self.problems
             .push(refused(Rule::Rewrite, node.head_spot(), message));
     }
 
     /// Binds the name of a node, if it has one. Only an operand can be named twice, which asks for equal ones.
-    fn bind(&mut self, node: &Node, kind: Kind, owner: Option<(Entity<'a>, Option<usize>)>) {
+    fn bind(
+        &mut self,
+        node: &RewriteNode,
+        kind: OdsMemberKind,
+        owner: Option<(Entity<'a>, Option<usize>)>,
+    ) {
         let Some(name) = node.name.as_deref().filter(|&name| name != "_") else {
             return;
         };
         if let Some(first) = self
             .find(name)
-            .filter(|first| first.kind != Kind::Operand || kind != Kind::Operand)
+            .filter(|first| first.kind != OdsMemberKind::Operand || kind != OdsMemberKind::Operand)
         {
             let message = format!(
                 "`${}` is bound already; only operands can share a name, and the others need a constraint to be equal",
@@ -135,7 +140,7 @@ impl<'a> Rewrite<'a> {
                 .about(name),
             );
         }
-        self.symbols.push(Symbol {
+        self.symbols.push(RewriteSymbol {
             name: pack_name(name).to_owned(),
             kind,
             owner,
@@ -144,7 +149,7 @@ impl<'a> Rewrite<'a> {
     }
 
     /// What the name of a node stands for. It must have one that is bound by now.
-    fn look_up(&mut self, node: &Node) -> Option<Kind> {
+    fn look_up(&mut self, node: &RewriteNode) -> Option<OdsMemberKind> {
         let Some(name) = node.name.as_deref() else {
             self.refuse(
                 node,
@@ -222,7 +227,13 @@ impl<'a> Rewrite<'a> {
     }
 
     /// Whether a dag gives each argument of its op. It is reported if not.
-    fn has_count(&mut self, node: &Node, op: Entity, arguments: &[Member], given: usize) -> bool {
+    fn has_count(
+        &mut self,
+        node: &RewriteNode,
+        op: Entity,
+        arguments: &[OdsMember],
+        given: usize,
+    ) -> bool {
         if given == arguments.len() || self.nodes_left == 0 {
             return given == arguments.len();
         }
@@ -246,7 +257,7 @@ impl<'a> Rewrite<'a> {
     }
 
     /// The problem of a node that does not suit an argument of an op. `why` goes on from that argument.
-    fn misfit(node: &Node, op: Entity, argument: &Member, why: &str) -> Problem {
+    fn misfit(node: &RewriteNode, op: Entity, argument: &OdsMember, why: &str) -> Problem {
         let message = format!("{} of `{}` {why}", argument.subject(), op.record.label());
         refused(Rule::Rewrite, node.head_spot(), message).because(
             argument.spot.clone().of(op.record.def_id()),

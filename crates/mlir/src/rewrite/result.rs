@@ -7,9 +7,9 @@ use td_sema::problem::Spot;
 use td_sema::words::counted;
 
 use super::Rewrite;
-use super::symbols::{Head, Node, pack_name};
+use super::symbols::{RewriteHead, RewriteNode, pack_name};
 use crate::entity::Entity;
-use crate::member::{Kind, Member};
+use crate::member::{OdsMember, OdsMemberKind};
 use crate::rule::{Rule, doubted, refused};
 
 pub(super) fn results_of(op: Entity) -> usize {
@@ -19,9 +19,9 @@ pub(super) fn results_of(op: Entity) -> usize {
 }
 
 /// How many values a result gives.
-fn values_of(node: &Node) -> usize {
+fn values_of(node: &RewriteNode) -> usize {
     match node.head() {
-        Some(Head::Op(op))
+        Some(RewriteHead::Op(op))
             if node
                 .name
                 .as_deref()
@@ -29,7 +29,7 @@ fn values_of(node: &Node) -> usize {
         {
             results_of(op)
         }
-        Some(Head::Native(call)) => call
+        Some(RewriteHead::Native(call)) => call
             .number("numReturns")
             .and_then(|count| count.try_into().ok())
             .unwrap_or(1),
@@ -38,7 +38,7 @@ fn values_of(node: &Node) -> usize {
 }
 
 /// Whether a leaf is a constant, which needs no symbol.
-fn is_constant(leaf: &Node) -> bool {
+fn is_constant(leaf: &RewriteNode) -> bool {
     ["ConstantAttr", "ConstantProp"]
         .iter()
         .chain(&crate::CASE_CLASSES)
@@ -50,8 +50,8 @@ impl<'a> Rewrite<'a> {
     pub(super) fn make_all(
         &mut self,
         root: Option<Entity<'a>>,
-        results: &[Node<'a>],
-        supplements: &[Node<'a>],
+        results: &[RewriteNode<'a>],
+        supplements: &[RewriteNode<'a>],
     ) {
         for node in results.iter().chain(supplements) {
             self.bind_results(node);
@@ -68,7 +68,7 @@ impl<'a> Rewrite<'a> {
                     wanted - given
                 );
                 self.refuse(node, message);
-            } else if given < wanted && matches!(node.head(), Some(Head::Op(_))) {
+            } else if given < wanted && matches!(node.head(), Some(RewriteHead::Op(_))) {
                 self.refuse_return_type(node);
             }
             given += own;
@@ -82,7 +82,9 @@ impl<'a> Rewrite<'a> {
             );
             self.problems.push(refused(
                 Rule::Rewrite,
-                results.last().map_or_else(Spot::heading, Node::head_spot),
+                results
+                    .last()
+                    .map_or_else(Spot::heading, RewriteNode::head_spot),
                 message,
             ));
         }
@@ -91,18 +93,18 @@ impl<'a> Rewrite<'a> {
         }
     }
 
-    fn refuse_return_type(&mut self, node: &Node<'a>) {
+    fn refuse_return_type(&mut self, node: &RewriteNode<'a>) {
         if let Some(stated) = node.children().iter().find(|child| child.is("returnType")) {
             self.refuse(stated, "this op takes the types of the one that it replaces, so it cannot have a `returnType`");
         }
     }
 
     /// A result can use what any other binds.
-    fn bind_results(&mut self, node: &Node<'a>) {
+    fn bind_results(&mut self, node: &RewriteNode<'a>) {
         match node.head() {
-            Some(Head::Op(op)) => self.bind(node, Kind::Result, Some((op, None))),
-            Some(Head::Native(_)) => self.bind(node, Kind::Other, None),
-            Some(Head::Directive(name)) if node.name.is_some() && name != "variadic" => {
+            Some(RewriteHead::Op(op)) => self.bind(node, OdsMemberKind::Result, Some((op, None))),
+            Some(RewriteHead::Native(_)) => self.bind(node, OdsMemberKind::Other, None),
+            Some(RewriteHead::Directive(name)) if node.name.is_some() && name != "variadic" => {
                 self.refuse(node, format!("`{name}` cannot be named"))
             }
             _ => {}
@@ -113,7 +115,7 @@ impl<'a> Rewrite<'a> {
     }
 
     /// Checks a dag or a leaf that gives a value, and returns what that is as far as it is known.
-    fn make(&mut self, node: &Node<'a>) -> Option<Kind> {
+    fn make(&mut self, node: &RewriteNode<'a>) -> Option<OdsMemberKind> {
         let Some(head) = node.head() else {
             return self.make_leaf(node);
         };
@@ -126,24 +128,26 @@ impl<'a> Rewrite<'a> {
         );
         self.make_remarks(head, &remarks);
         match head {
-            Head::Op(op) => {
+            RewriteHead::Op(op) => {
                 let arguments = op.arguments();
                 if self.has_count(node, op, &arguments, children.len()) {
                     for (child, argument) in children.iter().zip(&arguments) {
                         self.make_argument(child, op, argument);
                     }
-                    return Some(Kind::Result);
+                    return Some(OdsMemberKind::Result);
                 }
             }
-            Head::Directive("replaceWithValue")
+            RewriteHead::Directive("replaceWithValue")
                 if children.len() != 1 || is_constant(&children[0]) =>
             {
                 self.refuse(node, "`replaceWithValue` takes one symbol")
             }
-            Head::Native(call) => self.check_placeholders(node, call, children.len()),
-            Head::Directive("variadic" | "replaceWithValue") => {}
-            Head::Directive(name) => self.refuse(node, format!("`{name}` cannot stand here")),
-            Head::Other => self.refuse(
+            RewriteHead::Native(call) => self.check_placeholders(node, call, children.len()),
+            RewriteHead::Directive("variadic" | "replaceWithValue") => {}
+            RewriteHead::Directive(name) => {
+                self.refuse(node, format!("`{name}` cannot stand here"))
+            }
+            RewriteHead::Other => self.refuse(
                 node,
                 format!("`{}` is neither an op nor a `NativeCodeCall`", node.label()),
             ),
@@ -155,12 +159,12 @@ impl<'a> Rewrite<'a> {
     }
 
     /// Checks the `location` and the `returnType` at the end of a dag with this `head`.
-    fn make_remarks(&mut self, head: Head, remarks: &[Node<'a>]) {
+    fn make_remarks(&mut self, head: RewriteHead, remarks: &[RewriteNode<'a>]) {
         for (index, remark) in remarks.iter().enumerate() {
             if remarks[..index]
                 .iter()
                 .any(|earlier| earlier.label() == remark.label())
-                || (remark.is("returnType") && !matches!(head, Head::Op(_)))
+                || (remark.is("returnType") && !matches!(head, RewriteHead::Op(_)))
             {
                 self.refuse(
                     remark,
@@ -182,7 +186,7 @@ impl<'a> Rewrite<'a> {
                 if remark.is("returnType")
                     && argument
                         .head()
-                        .is_some_and(|head| !matches!(head, Head::Native(_)))
+                        .is_some_and(|head| !matches!(head, RewriteHead::Native(_)))
                 {
                     self.refuse(argument, "a dag in `returnType` must be a `NativeCodeCall`");
                 }
@@ -192,7 +196,7 @@ impl<'a> Rewrite<'a> {
     }
 
     /// Reports a `$2` in the C++ of a call that is `given` fewer arguments.
-    fn check_placeholders(&mut self, node: &Node<'a>, call: Record, given: usize) {
+    fn check_placeholders(&mut self, node: &RewriteNode<'a>, call: Record, given: usize) {
         let code = call.text("expression");
         let is_open = |&(start, digits): &(usize, &str)| {
             !code[start + digits.len()..].starts_with("...")
@@ -209,7 +213,7 @@ impl<'a> Rewrite<'a> {
         }
     }
 
-    fn make_leaf(&mut self, leaf: &Node<'a>) -> Option<Kind> {
+    fn make_leaf(&mut self, leaf: &RewriteNode<'a>) -> Option<OdsMemberKind> {
         if leaf.value.as_str().is_some() {
             self.refuse(leaf, "a string is no value here; write `ConstantStrAttr<StrAttr, \"…\">` or a `NativeCodeCall`");
             return None;
@@ -229,7 +233,7 @@ impl<'a> Rewrite<'a> {
                     ),
                 );
             }
-            return Some(Kind::Attribute);
+            return Some(OdsMemberKind::Attribute);
         }
         let kind = self.look_up(leaf)?;
         if leaf.is_a("AttrConstraint") {
@@ -244,27 +248,31 @@ impl<'a> Rewrite<'a> {
         leaf.is_bare().then_some(kind)
     }
 
-    fn make_argument(&mut self, child: &Node<'a>, op: Entity<'a>, argument: &Member) {
+    fn make_argument(&mut self, child: &RewriteNode<'a>, op: Entity<'a>, argument: &OdsMember) {
         let made = self.make(child);
-        let is_op = matches!(child.head(), Some(Head::Op(_)));
+        let is_op = matches!(child.head(), Some(RewriteHead::Op(_)));
         let why = match argument.kind {
-            Kind::Operand if is_constant(child) => {
+            OdsMemberKind::Operand if is_constant(child) => {
                 "needs a value, and this is an attribute; make a constant op of it"
             }
-            Kind::Operand if argument.is_variadic() && is_op => {
+            OdsMemberKind::Operand if argument.is_variadic() && is_op => {
                 "is variadic, so an op stands there inside `(variadic …)`"
             }
-            Kind::Attribute | Kind::Property
+            OdsMemberKind::Attribute | OdsMemberKind::Property
                 if child
                     .head()
-                    .is_some_and(|head| !matches!(head, Head::Native(_))) =>
+                    .is_some_and(|head| !matches!(head, RewriteHead::Native(_))) =>
             {
                 "can be made only by a `NativeCodeCall`"
             }
             kind => {
-                let is_value = |kind: Kind| matches!(kind, Kind::Operand | Kind::Result);
+                let is_value = |kind: OdsMemberKind| {
+                    matches!(kind, OdsMemberKind::Operand | OdsMemberKind::Result)
+                };
                 let Some((given, name)) = made.zip(child.name.as_deref()).filter(|&(given, _)| {
-                    given != Kind::Other && kind != Kind::Other && is_value(given) != is_value(kind)
+                    given != OdsMemberKind::Other
+                        && kind != OdsMemberKind::Other
+                        && is_value(given) != is_value(kind)
                 }) else {
                     return;
                 };

@@ -4,9 +4,9 @@ use td_eval::Record;
 use td_sema::Fields;
 
 use super::Rewrite;
-use super::symbols::{Head, Node};
+use super::symbols::{RewriteHead, RewriteNode};
 use crate::entity::Entity;
-use crate::member::{Kind, Member};
+use crate::member::{OdsMember, OdsMemberKind};
 
 /// The most symbols that a constraint takes.
 const MOST_ENTITIES: usize = 4;
@@ -15,8 +15,8 @@ const PROPERTIES_SINCE: u32 = 21;
 
 impl<'a> Rewrite<'a> {
     /// Returns the op that is replaced.
-    pub(super) fn match_root(&mut self, source: &Node<'a>) -> Option<Entity<'a>> {
-        let Some(Head::Op(op)) = source.head() else {
+    pub(super) fn match_root(&mut self, source: &RewriteNode<'a>) -> Option<Entity<'a>> {
+        let Some(RewriteHead::Op(op)) = source.head() else {
             self.refuse(
                 source,
                 format!(
@@ -32,23 +32,23 @@ impl<'a> Rewrite<'a> {
     }
 
     /// Binds every name below a dag that has an error, so that its uses get none.
-    fn bind_loosely(&mut self, node: &Node<'a>) {
+    fn bind_loosely(&mut self, node: &RewriteNode<'a>) {
         for child in self.children(node) {
             if child
                 .name
                 .as_deref()
                 .is_some_and(|name| self.find(name).is_none())
             {
-                self.bind(&child, Kind::Other, None);
+                self.bind(&child, OdsMemberKind::Other, None);
             }
             self.bind_loosely(&child);
         }
     }
 
-    fn match_dag(&mut self, node: &Node<'a>) {
+    fn match_dag(&mut self, node: &RewriteNode<'a>) {
         match node.head() {
-            Some(Head::Op(op)) => self.match_op(node, op),
-            Some(Head::Native(call)) => self.match_native(node, call),
+            Some(RewriteHead::Op(op)) => self.match_op(node, op),
+            Some(RewriteHead::Native(call)) => self.match_native(node, call),
             _ => {
                 self.refuse(
                     node,
@@ -62,7 +62,7 @@ impl<'a> Rewrite<'a> {
         }
     }
 
-    fn match_native(&mut self, node: &Node<'a>, call: Record) {
+    fn match_native(&mut self, node: &RewriteNode<'a>, call: Record) {
         if node.name.is_some() {
             self.refuse(
                 node,
@@ -94,16 +94,16 @@ impl<'a> Rewrite<'a> {
             self.bind(
                 &child,
                 if child.is_a("AttrConstraint") {
-                    Kind::Attribute
+                    OdsMemberKind::Attribute
                 } else {
-                    Kind::Other
+                    OdsMemberKind::Other
                 },
                 None,
             );
         }
     }
 
-    fn match_op(&mut self, node: &Node<'a>, op: Entity<'a>) {
+    fn match_op(&mut self, node: &RewriteNode<'a>, op: Entity<'a>) {
         let arguments = op.arguments();
         let mut given = Vec::new();
         for child in self
@@ -122,12 +122,12 @@ impl<'a> Rewrite<'a> {
             }
             given.extend(pair.into_iter().map(|one| (one, true)));
         }
-        self.bind(node, Kind::Result, Some((op, None)));
+        self.bind(node, OdsMemberKind::Result, Some((op, None)));
         if !self.has_count(node, op, &arguments, given.len()) {
             return self.bind_loosely(node);
         }
         for (index, ((child, is_either), argument)) in given.iter().zip(&arguments).enumerate() {
-            if *is_either && child.head().is_none() && argument.kind != Kind::Operand {
+            if *is_either && child.head().is_none() && argument.kind != OdsMemberKind::Operand {
                 self.problems.push(Rewrite::misfit(
                     child,
                     op,
@@ -140,7 +140,8 @@ impl<'a> Rewrite<'a> {
             } else if child.head().is_none() {
                 self.match_leaf(child, op, argument, index);
             } else {
-                if argument.kind == Kind::Operand && argument.may_be_absent() && !is_either {
+                if argument.kind == OdsMemberKind::Operand && argument.may_be_absent() && !is_either
+                {
                     self.problems.push(Rewrite::misfit(child, op, argument, "varies in length, so it can be matched only by a name or by `(variadic …)`"));
                 }
                 self.match_dag(child);
@@ -148,37 +149,49 @@ impl<'a> Rewrite<'a> {
         }
     }
 
-    fn match_list(&mut self, list: &Node<'a>, op: Entity<'a>, argument: &Member, index: usize) {
+    fn match_list(
+        &mut self,
+        list: &RewriteNode<'a>,
+        op: Entity<'a>,
+        argument: &OdsMember,
+        index: usize,
+    ) {
         if !argument.is_variadic() {
             self.problems
                 .push(Rewrite::misfit(list, op, argument, "is not variadic"));
         }
-        self.bind(list, Kind::Operand, Some((op, Some(index))));
+        self.bind(list, OdsMemberKind::Operand, Some((op, Some(index))));
         for child in self.children(list) {
             match child.head() {
                 Some(_) => self.match_dag(&child),
-                None => self.bind(&child, Kind::Operand, Some((op, Some(index)))),
+                None => self.bind(&child, OdsMemberKind::Operand, Some((op, Some(index)))),
             }
         }
     }
 
-    fn match_leaf(&mut self, leaf: &Node<'a>, op: Entity<'a>, argument: &Member, index: usize) {
+    fn match_leaf(
+        &mut self,
+        leaf: &RewriteNode<'a>,
+        op: Entity<'a>,
+        argument: &OdsMember,
+        index: usize,
+    ) {
         self.bind(leaf, argument.kind, Some((op, Some(index))));
         let label = leaf.label();
         let why = match argument.kind {
-            Kind::Property if op.record.eval().root().llvm_version < PROPERTIES_SINCE => {
+            OdsMemberKind::Property if op.record.eval().root().llvm_version < PROPERTIES_SINCE => {
                 "cannot be matched in this MLIR".to_owned()
             }
             _ if leaf.is_bare() => return,
-            Kind::Operand if !leaf.is_a("TypeConstraint") => {
+            OdsMemberKind::Operand if !leaf.is_a("TypeConstraint") => {
                 format!("can be matched only by a type, and `{label}` is none")
             }
-            Kind::Operand
+            OdsMemberKind::Operand
                 if argument.may_be_absent() && leaf.value.value != argument.value.value =>
             {
                 "varies in length, so it cannot be given another constraint".to_owned()
             }
-            Kind::Attribute if !leaf.is_a("AttrConstraint") => {
+            OdsMemberKind::Attribute if !leaf.is_a("AttrConstraint") => {
                 format!("can be matched only by an attribute, and `{label}` is none")
             }
             _ => return,
@@ -188,7 +201,7 @@ impl<'a> Rewrite<'a> {
     }
 
     /// One of the further conditions, such as `(HasOneUse $x)`.
-    pub(super) fn constraint(&mut self, node: &Node<'a>) {
+    pub(super) fn constraint(&mut self, node: &RewriteNode<'a>) {
         let children = self.children(node);
         let Some(def) = node
             .value

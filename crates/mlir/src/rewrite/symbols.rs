@@ -9,11 +9,11 @@ use td_sema::problem::{Aspect, Spot};
 
 use crate::LABEL_WIDTH;
 use crate::entity::{Entity, Sort};
-use crate::member::Kind;
+use crate::member::OdsMemberKind;
 
 /// A dag or a leaf of a rewrite.
 #[derive(Clone)]
-pub struct Node<'a> {
+pub struct RewriteNode<'a> {
     /// Its value.
     pub value: Val<'a>,
     /// The name of a leaf, or that at a dag's operator.
@@ -24,7 +24,7 @@ pub struct Node<'a> {
 
 /// What the operator of a dag is.
 #[derive(Clone, Copy)]
-pub enum Head<'a> {
+pub enum RewriteHead<'a> {
     /// An op.
     Op(Entity<'a>),
     /// A `NativeCodeCall`.
@@ -37,11 +37,11 @@ pub enum Head<'a> {
 
 /// What a name stands for.
 #[derive(Clone)]
-pub struct Symbol<'a> {
+pub struct RewriteSymbol<'a> {
     /// Without the `$`, and without a `__0` that picks one result.
     pub name: String,
     /// An operand, an attribute, a property or a result. What C++ gives is `Other`.
-    pub kind: Kind,
+    pub kind: OdsMemberKind,
     /// The op that it is a member or the results of, with the member's place among the arguments.
     pub owner: Option<(Entity<'a>, Option<usize>)>,
     /// The letters that bind it.
@@ -68,25 +68,25 @@ pub fn pack_index(name: &str) -> Option<usize> {
     name.rsplit_once("__")?.1.parse().ok()
 }
 
-impl<'a> Head<'a> {
+impl<'a> RewriteHead<'a> {
     /// What a def is as an operator.
-    pub fn of(def: Record<'a>) -> Head<'a> {
+    pub fn of(def: Record<'a>) -> RewriteHead<'a> {
         if let Some(op) = Entity::of(def).filter(|entity| entity.sort == Sort::Op) {
-            return Head::Op(op);
+            return RewriteHead::Op(op);
         }
         if def.is_a("NativeCodeCall") {
-            return Head::Native(def);
+            return RewriteHead::Native(def);
         }
         DIRECTIVES
             .into_iter()
             .find(|name| *name == def.label())
-            .map_or(Head::Other, Head::Directive)
+            .map_or(RewriteHead::Other, RewriteHead::Directive)
     }
 }
 
-impl<'a> Node<'a> {
-    fn new(value: Val<'a>, name: Option<Cow<'a, str>>, spot: Spot) -> Node<'a> {
-        Node {
+impl<'a> RewriteNode<'a> {
+    fn new(value: Val<'a>, name: Option<Cow<'a, str>>, spot: Spot) -> RewriteNode<'a> {
+        RewriteNode {
             value,
             name: value.as_dag().map_or(name, |dag| dag.operator_name()),
             spot,
@@ -94,7 +94,7 @@ impl<'a> Node<'a> {
     }
 
     /// The dag in a field, or each of a list of them.
-    pub(super) fn all_in(record: Record<'a>, field: &'static str) -> Vec<Node<'a>> {
+    pub(super) fn all_in(record: Record<'a>, field: &'static str) -> Vec<RewriteNode<'a>> {
         let whole = record.get(field).map(|value| (value, Spot::field(field)));
         let items = record
             .items(field)
@@ -104,23 +104,23 @@ impl<'a> Node<'a> {
             .into_iter()
             .chain(items)
             .filter(|(value, _)| value.as_dag().is_some())
-            .map(|(value, spot)| Node::new(value, None, spot))
+            .map(|(value, spot)| RewriteNode::new(value, None, spot))
             .collect()
     }
 
     /// None for a leaf.
-    pub(super) fn head(&self) -> Option<Head<'a>> {
+    pub(super) fn head(&self) -> Option<RewriteHead<'a>> {
         Some(
             self.value
                 .as_dag()?
                 .operator()
                 .as_record()
-                .map_or(Head::Other, Head::of),
+                .map_or(RewriteHead::Other, RewriteHead::of),
         )
     }
 
     pub(super) fn is(&self, directive: &str) -> bool {
-        matches!(self.head(), Some(Head::Directive(own)) if own == directive)
+        matches!(self.head(), Some(RewriteHead::Directive(own)) if own == directive)
     }
 
     /// Whether it says something of the op that it is in, and is no argument of that.
@@ -137,7 +137,7 @@ impl<'a> Node<'a> {
         self.value.as_record().is_some_and(|def| def.is_a(class))
     }
 
-    pub(super) fn children(&self) -> Vec<Node<'a>> {
+    pub(super) fn children(&self) -> Vec<RewriteNode<'a>> {
         let arguments = self
             .value
             .as_dag()
@@ -145,7 +145,7 @@ impl<'a> Node<'a> {
             .flat_map(|dag| dag.args().enumerate());
         arguments
             .map(|(index, (value, name))| {
-                Node::new(value, name, self.spot.clone().then(Step::Argument(index)))
+                RewriteNode::new(value, name, self.spot.clone().then(Step::Argument(index)))
             })
             .collect()
     }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use td_eval::Database;
 
 use super::Build;
-use crate::Found;
+use crate::RootReason;
 
 /// What stands at the top of a Bazel workspace.
 pub(crate) const WORKSPACE_FILES: [&str; 3] = ["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"];
 
 /// The strings of one rule, each with the attribute that it is in.
-type Rule<'a> = Vec<(&'a str, &'a str)>;
+type BazelRule<'a> = Vec<(&'a str, &'a str)>;
 
 /// What the `BUILD` file in `folder` hands to generators.
 pub(super) fn builds(db: &Database, folder: &Path, text: &str) -> Vec<Build> {
@@ -31,7 +31,7 @@ pub(super) fn builds(db: &Database, folder: &Path, text: &str) -> Vec<Build> {
         else {
             continue;
         };
-        let mut common = Build::new(db.file(&root), Found::Bazel);
+        let mut common = Build::new(db.file(&root), RootReason::Bazel);
         common
             .include_dirs
             .extend(strings("includes").map(|path| folder.join(path)));
@@ -80,8 +80,8 @@ fn path_of(db: &Database, folder: &Path, label: &str) -> Option<PathBuf> {
     )
 }
 
-fn rules(text: &str) -> Vec<Rule<'_>> {
-    let mut rules: Vec<Rule> = Vec::new();
+fn rules(text: &str) -> Vec<BazelRule<'_>> {
+    let mut rules: Vec<BazelRule> = Vec::new();
     let mut attribute = "";
     // How many parentheses are open. A rule in a list comprehension stands in square brackets only.
     let mut depth = 0_usize;
@@ -109,7 +109,7 @@ fn rules(text: &str) -> Vec<Rule<'_>> {
             rest = after;
         } else {
             if first == '(' && depth == 0 {
-                rules.push(Rule::new());
+                rules.push(BazelRule::new());
                 attribute = "";
             }
             match first {

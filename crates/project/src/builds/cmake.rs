@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use td_eval::Database;
 
 use super::Build;
-use crate::Found;
+use crate::RootReason;
 
 /// The variable that names the root for the calls after it.
 const ROOT_VARIABLE: &str = "LLVM_TARGET_DEFINITIONS";
@@ -21,14 +21,14 @@ const MOST_CALLS: usize = 20_000;
 
 /// One call, as in `set(A b)`.
 #[derive(Clone)]
-pub(crate) struct Command {
+pub(crate) struct CmakeCommand {
     /// In lower case.
     pub name: String,
     pub arguments: Vec<String>,
 }
 
 /// The calls in a CMake file, without its comments.
-pub(crate) fn commands(text: &str) -> Vec<Command> {
+pub(crate) fn commands(text: &str) -> Vec<CmakeCommand> {
     let mut commands = Vec::new();
     let mut last_word = "";
     let mut depth = 0_usize;
@@ -36,32 +36,32 @@ pub(crate) fn commands(text: &str) -> Vec<Command> {
     while let Some((token, after)) = next_token(rest) {
         rest = after;
         match (token, commands.last_mut()) {
-            (Token::Open, _) if depth == 0 => {
-                commands.push(Command {
+            (CmakeToken::Open, _) if depth == 0 => {
+                commands.push(CmakeCommand {
                     name: last_word.to_ascii_lowercase(),
                     arguments: Vec::new(),
                 });
                 depth = 1;
             }
-            (Token::Open, _) => depth += 1,
-            (Token::Close, _) => depth = depth.saturating_sub(1),
-            (Token::Word(word), Some(command)) if depth > 0 => {
+            (CmakeToken::Open, _) => depth += 1,
+            (CmakeToken::Close, _) => depth = depth.saturating_sub(1),
+            (CmakeToken::Word(word), Some(command)) if depth > 0 => {
                 command.arguments.push(word.to_owned())
             }
-            (Token::Word(word), _) => last_word = word,
+            (CmakeToken::Word(word), _) => last_word = word,
         }
     }
     commands
 }
 
-enum Token<'a> {
+enum CmakeToken<'a> {
     Open,
     Close,
     Word(&'a str),
 }
 
 /// Returns the next token and the text after it.
-fn next_token(mut text: &str) -> Option<(Token<'_>, &str)> {
+fn next_token(mut text: &str) -> Option<(CmakeToken<'_>, &str)> {
     text = text.trim_start();
     while let Some(comment) = text.strip_prefix('#') {
         text = bracketed(comment).map_or_else(
@@ -71,21 +71,21 @@ fn next_token(mut text: &str) -> Option<(Token<'_>, &str)> {
         text = text.trim_start();
     }
     if let Some((word, rest)) = bracketed(text) {
-        return Some((Token::Word(word), rest));
+        return Some((CmakeToken::Word(word), rest));
     }
     match text.chars().next()? {
-        '(' => Some((Token::Open, &text[1..])),
-        ')' => Some((Token::Close, &text[1..])),
+        '(' => Some((CmakeToken::Open, &text[1..])),
+        ')' => Some((CmakeToken::Close, &text[1..])),
         '"' => {
             let (word, rest) = super::quoted(&text[1..], "\"");
-            Some((Token::Word(word), rest))
+            Some((CmakeToken::Word(word), rest))
         }
         _ => {
             let (word, rest) = text.split_at(
                 text.find(|c: char| c.is_whitespace() || "()#".contains(c))
                     .unwrap_or(text.len()),
             );
-            Some((Token::Word(word), rest))
+            Some((CmakeToken::Word(word), rest))
         }
     }
 }
@@ -119,7 +119,7 @@ impl Variables {
 
     /// Returns a command's arguments with the known variables put in and lists split. If it sets
     /// a variable, that is done.
-    pub(crate) fn run(&mut self, command: &Command) -> Vec<String> {
+    pub(crate) fn run(&mut self, command: &CmakeCommand) -> Vec<String> {
         let mut words = Vec::new();
         for argument in &command.arguments {
             words.extend(
@@ -159,7 +159,12 @@ impl Variables {
 }
 
 /// Repeats the body of a `foreach`, which is at the end of `pending`, once for each of its items.
-fn unroll(words: &[String], variables: &Variables, pending: &mut Vec<Command>, room: &mut usize) {
+fn unroll(
+    words: &[String],
+    variables: &Variables,
+    pending: &mut Vec<CmakeCommand>,
+    room: &mut usize,
+) {
     let (variable, items) = match words {
         [variable, keyword, kind, lists @ ..] if keyword == "IN" && kind == "LISTS" => (
             variable,
@@ -185,7 +190,7 @@ fn unroll(words: &[String], variables: &Variables, pending: &mut Vec<Command>, r
     let body = pending.split_off(pending.len() - length);
     for item in items.into_iter().rev() {
         pending.extend_from_slice(&body);
-        pending.push(Command {
+        pending.push(CmakeCommand {
             name: "set".to_owned(),
             arguments: vec![variable.clone(), item.clone()],
         });
@@ -203,7 +208,7 @@ pub(super) fn builds(db: &Database, folder: &Path, text: &str) -> Vec<Build> {
     }
     let build_of = |name: &str| {
         (name.ends_with(".td") && !name.contains('$'))
-            .then(|| Build::new(db.file(&folder.join(name)), Found::CMake))
+            .then(|| Build::new(db.file(&folder.join(name)), RootReason::CMake))
     };
     let mut builds = Vec::new();
     // The roots that were named, for the sake of those that a function of the project's own then uses.

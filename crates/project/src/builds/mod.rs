@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use td_eval::{Database, Db, File};
 
 use crate::checkout::folder_of;
-use crate::{Found, Project};
+use crate::{Project, RootReason};
 
 const CMAKE_FILE: &str = "CMakeLists.txt";
 const BUILD_FILES: [&str; 3] = [CMAKE_FILE, "BUILD", "BUILD.bazel"];
@@ -21,7 +21,7 @@ const LEVELS_OUTSIDE: usize = 3;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Build {
     pub root: File,
-    pub source: Found,
+    pub source: RootReason,
     pub defines: Vec<String>,
     pub include_dirs: Vec<PathBuf>,
     /// The generators that are run, as in `gen-emitter`.
@@ -29,7 +29,7 @@ pub(crate) struct Build {
 }
 
 impl Build {
-    fn new(root: File, source: Found) -> Build {
+    fn new(root: File, source: RootReason) -> Build {
         Build {
             root,
             source,

@@ -11,7 +11,7 @@ use super::git;
 
 /// What a tree has under one name, with the id of its object.
 #[derive(Clone)]
-pub(super) enum Entry {
+pub(super) enum TreeEntry {
     Tree(String),
     Blob(String),
     Link(String),
@@ -22,7 +22,7 @@ pub(super) enum Entry {
 pub(super) struct Objects {
     child: Child,
     answers: BufReader<ChildStdout>,
-    trees: FxHashMap<String, FxHashMap<OsString, Entry>>,
+    trees: FxHashMap<String, FxHashMap<OsString, TreeEntry>>,
 }
 
 impl Objects {
@@ -74,7 +74,7 @@ impl Objects {
         .map(|_| bytes)
     }
 
-    pub(super) fn tree(&mut self, id: &str) -> io::Result<&FxHashMap<OsString, Entry>> {
+    pub(super) fn tree(&mut self, id: &str) -> io::Result<&FxHashMap<OsString, TreeEntry>> {
         if !self.trees.contains_key(id) {
             let bytes = self.read(id)?;
             let mut rest = &bytes[..];
@@ -88,7 +88,7 @@ impl Objects {
 }
 
 /// A tree is a row of `MODE NAME\0ID`, with the id in binary.
-fn next_entry(rest: &mut &[u8], id_length: usize) -> Option<(OsString, Entry)> {
+fn next_entry(rest: &mut &[u8], id_length: usize) -> Option<(OsString, TreeEntry)> {
     let (head, tail) = rest.split_at(rest.iter().position(|&byte| byte == 0)?);
     let (mode, name) = head.split_at(head.iter().position(|&byte| byte == b' ')?);
     let id: String = tail
@@ -98,10 +98,10 @@ fn next_entry(rest: &mut &[u8], id_length: usize) -> Option<(OsString, Entry)> {
         .collect();
     *rest = &tail[id_length + 1..];
     let entry = match mode {
-        b"40000" | b"040000" => Entry::Tree(id),
-        b"120000" => Entry::Link(id),
-        b"160000" => Entry::Submodule(id),
-        _ => Entry::Blob(id),
+        b"40000" | b"040000" => TreeEntry::Tree(id),
+        b"120000" => TreeEntry::Link(id),
+        b"160000" => TreeEntry::Submodule(id),
+        _ => TreeEntry::Blob(id),
     };
     Some((
         String::from_utf8_lossy(&name[1..]).into_owned().into(),

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Disk, FileKind, FolderEntry, Status, follow_links, lock};
 
-use super::objects::{Entry, Objects};
+use super::objects::{Objects, TreeEntry};
 use super::{ask, paths};
 use crate::RealDisk;
 use crate::checkout::folder_of;
@@ -26,7 +26,7 @@ pub struct Revision {
 }
 
 /// Where the revision's answer for a path comes from.
-enum Source {
+enum PathSource {
     Tree(String),
     Blob(String),
     Link(String),
@@ -96,39 +96,39 @@ impl Revision {
     /// Whether the path is read from the work tree, so that the revision has no older text for it.
     pub fn is_outside(&self, path: &Path) -> bool {
         match self.source(&self.canonical(path)) {
-            Ok(Source::Submodule(inner)) => inner.is_outside(path),
-            source => matches!(source, Ok(Source::WorkTree)),
+            Ok(PathSource::Submodule(inner)) => inner.is_outside(path),
+            source => matches!(source, Ok(PathSource::WorkTree)),
         }
     }
 
-    fn source(&self, path: &Path) -> io::Result<Source> {
+    fn source(&self, path: &Path) -> io::Result<PathSource> {
         let Ok(inside) = path.strip_prefix(&self.top) else {
-            return Ok(Source::WorkTree);
+            return Ok(PathSource::WorkTree);
         };
-        let mut source = Source::Tree(self.tree.clone());
+        let mut source = PathSource::Tree(self.tree.clone());
         let mut here = self.top.clone();
         for name in inside {
-            let Source::Tree(tree) = &source else {
-                return Ok(Source::Nowhere);
+            let PathSource::Tree(tree) = &source else {
+                return Ok(PathSource::Nowhere);
             };
             here.push(name);
             let entry = lock(&self.objects).tree(tree)?.get(name).cloned();
             source = match entry {
-                Some(Entry::Tree(id)) => Source::Tree(id),
-                Some(Entry::Blob(id)) => Source::Blob(id),
-                Some(Entry::Link(id)) => Source::Link(id),
-                Some(Entry::Submodule(commit)) => return self.submodule(here, &commit),
-                None if self.is_foreign(path) => return Ok(Source::WorkTree),
-                None => return Ok(Source::Nowhere),
+                Some(TreeEntry::Tree(id)) => PathSource::Tree(id),
+                Some(TreeEntry::Blob(id)) => PathSource::Blob(id),
+                Some(TreeEntry::Link(id)) => PathSource::Link(id),
+                Some(TreeEntry::Submodule(commit)) => return self.submodule(here, &commit),
+                None if self.is_foreign(path) => return Ok(PathSource::WorkTree),
+                None => return Ok(PathSource::Nowhere),
             };
         }
         Ok(source)
     }
 
-    fn submodule(&self, folder: PathBuf, commit: &str) -> io::Result<Source> {
+    fn submodule(&self, folder: PathBuf, commit: &str) -> io::Result<PathSource> {
         // One that was never checked out has no files on either side.
         if !folder.join(".git").exists() {
-            return Ok(Source::Nowhere);
+            return Ok(PathSource::Nowhere);
         }
         let open = |folder: &PathBuf| {
             let checked_out = Revision::open(folder, commit)
@@ -145,7 +145,7 @@ impl Revision {
             .entry(folder)
             .or_insert_with_key(open)
             .clone()
-            .map(Source::Submodule)
+            .map(PathSource::Submodule)
             .map_err(io::Error::other)
     }
 
@@ -182,9 +182,9 @@ impl Revision {
 impl Disk for Revision {
     fn status(&self, path: &Path) -> Status {
         match self.source(path) {
-            Ok(Source::Tree(_)) => Status::of_kind(FileKind::Folder),
-            Ok(Source::Blob(_)) => Status::of_kind(FileKind::File),
-            Ok(Source::Link(id)) => {
+            Ok(PathSource::Tree(_)) => Status::of_kind(FileKind::Folder),
+            Ok(PathSource::Blob(_)) => Status::of_kind(FileKind::File),
+            Ok(PathSource::Link(id)) => {
                 let written = lock(&self.objects).read(&id).ok();
                 let target = written
                     .map(|written| folder_of(path).join(&*String::from_utf8_lossy(&written)));
@@ -193,9 +193,9 @@ impl Disk for Revision {
                     ..Status::of_kind(FileKind::Link)
                 }
             }
-            Ok(Source::Submodule(inner)) => inner.status(path),
-            Ok(Source::WorkTree) => RealDisk.status(path),
-            Ok(Source::Nowhere) => Status::of_kind(FileKind::Absent),
+            Ok(PathSource::Submodule(inner)) => inner.status(path),
+            Ok(PathSource::WorkTree) => RealDisk.status(path),
+            Ok(PathSource::Nowhere) => Status::of_kind(FileKind::Absent),
             // Reading it gives the reason.
             Err(_) => Status::of_kind(FileKind::Other),
         }
@@ -203,10 +203,10 @@ impl Disk for Revision {
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         match self.source(path)? {
-            Source::Blob(id) => lock(&self.objects).read(&id),
-            Source::Submodule(inner) => inner.read(path),
-            Source::WorkTree => RealDisk.read(path),
-            Source::Tree(_) | Source::Link(_) | Source::Nowhere => {
+            PathSource::Blob(id) => lock(&self.objects).read(&id),
+            PathSource::Submodule(inner) => inner.read(path),
+            PathSource::WorkTree => RealDisk.read(path),
+            PathSource::Tree(_) | PathSource::Link(_) | PathSource::Nowhere => {
                 Err(io::ErrorKind::NotFound.into())
             }
         }
@@ -214,10 +214,10 @@ impl Disk for Revision {
 
     fn list(&self, folder: &Path) -> io::Result<Vec<FolderEntry>> {
         let tree = match self.source(folder)? {
-            Source::Tree(id) => lock(&self.objects).tree(&id)?.clone(),
-            Source::Submodule(inner) => return inner.list(folder),
-            Source::WorkTree => return RealDisk.list(folder),
-            Source::Blob(_) | Source::Link(_) | Source::Nowhere => {
+            PathSource::Tree(id) => lock(&self.objects).tree(&id)?.clone(),
+            PathSource::Submodule(inner) => return inner.list(folder),
+            PathSource::WorkTree => return RealDisk.list(folder),
+            PathSource::Blob(_) | PathSource::Link(_) | PathSource::Nowhere => {
                 return Err(io::ErrorKind::NotFound.into());
             }
         };
@@ -227,9 +227,9 @@ impl Disk for Revision {
         });
         for (name, entry) in tree {
             let kind = match entry {
-                Entry::Tree(_) | Entry::Submodule(_) => FileKind::Folder,
-                Entry::Blob(_) => FileKind::File,
-                Entry::Link(_) => FileKind::Link,
+                TreeEntry::Tree(_) | TreeEntry::Submodule(_) => FileKind::Folder,
+                TreeEntry::Blob(_) => FileKind::File,
+                TreeEntry::Link(_) => FileKind::Link,
             };
             entries.push(FolderEntry { name, kind });
         }
@@ -247,8 +247,10 @@ impl Disk for Revision {
 
     fn tracked(&self, top: &Path) -> Option<Vec<PathBuf>> {
         match self.source(top).ok()? {
-            Source::Tree(id) => paths(&self.top, &["ls-tree", "-r", "-z", "--name-only", &id]).ok(),
-            Source::Submodule(inner) => inner.tracked(top),
+            PathSource::Tree(id) => {
+                paths(&self.top, &["ls-tree", "-r", "-z", "--name-only", &id]).ok()
+            }
+            PathSource::Submodule(inner) => inner.tracked(top),
             _ => RealDisk.tracked(top),
         }
     }

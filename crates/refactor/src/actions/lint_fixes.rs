@@ -28,13 +28,13 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
 mod tests {
     use td_fixture::Fixture;
 
-    use crate::Kind;
+    use crate::ActionKind;
     use crate::testing::listed;
 
     /// The text after the first quick fix at the cursor.
     fn fixed(source: &str) -> String {
         let fixture = Fixture::new(source);
-        let plan = listed(&fixture, |kind| kind == Kind::QuickFix)
+        let plan = listed(&fixture, |kind| kind == ActionKind::QuickFix)
             .remove(0)
             .plan
             .unwrap();

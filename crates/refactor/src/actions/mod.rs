@@ -27,26 +27,26 @@ use crate::writing::{fit_lines, keep_comments};
 /// Gives the actions of one sort that apply at a cursor.
 type Provider = fn(&Request) -> Vec<Action>;
 
-const PROVIDERS: &[(Kind, Provider)] = &[
-    (Kind::QuickFix, move_definition::offer),
-    (Kind::QuickFix, missing_include::offer),
-    (Kind::QuickFix, misspelt::offer),
-    (Kind::QuickFix, missing_argument::offer),
-    (Kind::QuickFix, widen::offer),
-    (Kind::QuickFix, lint_fixes::offer),
-    (Kind::QuickFix, missing_file::offer),
-    (Kind::Rewrite, use_class::offer),
-    (Kind::Rewrite, operand_class::offer),
-    (Kind::Extract, extract_class::offer),
-    (Kind::Extract, extract_multiclass::offer),
-    (Kind::Rewrite, outer_let::offer),
-    (Kind::Inline, inline_class::offer),
-    (Kind::Rewrite, named_arguments::offer),
+const PROVIDERS: &[(ActionKind, Provider)] = &[
+    (ActionKind::QuickFix, move_definition::offer),
+    (ActionKind::QuickFix, missing_include::offer),
+    (ActionKind::QuickFix, misspelt::offer),
+    (ActionKind::QuickFix, missing_argument::offer),
+    (ActionKind::QuickFix, widen::offer),
+    (ActionKind::QuickFix, lint_fixes::offer),
+    (ActionKind::QuickFix, missing_file::offer),
+    (ActionKind::Rewrite, use_class::offer),
+    (ActionKind::Rewrite, operand_class::offer),
+    (ActionKind::Extract, extract_class::offer),
+    (ActionKind::Extract, extract_multiclass::offer),
+    (ActionKind::Rewrite, outer_let::offer),
+    (ActionKind::Inline, inline_class::offer),
+    (ActionKind::Rewrite, named_arguments::offer),
 ];
 
 /// The menu that an action belongs in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ActionKind {
     /// It mends an error or a finding.
     QuickFix,
     /// It makes a new class or multiclass.
@@ -79,8 +79,8 @@ pub fn list(
     analysis: &Analysis,
     findings: &Latest,
     cursor: Location,
-    wanted: impl Fn(Kind) -> bool,
-) -> Vec<(Kind, Action)> {
+    wanted: impl Fn(ActionKind) -> bool,
+) -> Vec<(ActionKind, Action)> {
     let request = Request::new(analysis, findings, cursor);
     let mut titles = FxHashSet::default();
     let mut listed = Vec::new();
@@ -96,7 +96,7 @@ pub fn list(
                     continue;
                 }
                 keep_comments(analysis, &mut plan.edit);
-                if kind != Kind::QuickFix {
+                if kind != ActionKind::QuickFix {
                     fit_lines(analysis, &mut plan.edit);
                 }
             }

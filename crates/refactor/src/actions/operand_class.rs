@@ -12,7 +12,7 @@ use td_llvm::registers::{Registers, wrappers};
 use td_sema::{Code, Edit};
 
 use super::Action;
-use crate::linked::Operand;
+use crate::linked::WrittenOperand;
 use crate::request::Request;
 use crate::{Plan, Refused};
 
@@ -24,7 +24,7 @@ pub(super) fn offer(request: &Request) -> Vec<Action> {
 }
 
 fn actions(request: &Request) -> Option<Vec<Action>> {
-    let operand = Operand::at(&request.analysis.tree(request.file), request.range.start())?;
+    let operand = WrittenOperand::at(&request.analysis.tree(request.file), request.range.start())?;
     let token = Code::token_at(
         request.eval,
         request.file,
@@ -69,7 +69,7 @@ fn actions(request: &Request) -> Option<Vec<Action>> {
     Some(actions)
 }
 
-fn plan(request: &Request, operand: &Operand, new: String) -> Plan {
+fn plan(request: &Request, operand: &WrittenOperand, new: String) -> Plan {
     let edit = Edit::replacing(
         operand.twins().into_iter().map(|range| Location {
             file: request.file,

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_checks::GENERATORS;
-use td_cpp::{Found, Role, Search};
+use td_cpp::{CppSearch, UseInFile, UseRole};
 use td_diff::{Change, Diff};
 use td_eval::{Location, Record, Snapshot};
 use td_sema::usages::{CppForm, CppName, CppScope, SymbolKind};
@@ -218,7 +218,7 @@ pub(super) fn follow(
         .map(|name| name.old.clone())
         .chain(new_names)
         .collect();
-    let found = Search {
+    let found = CppSearch {
         analysis,
         origin: rename.symbol.seed.file,
         names: &names,
@@ -262,7 +262,7 @@ pub(super) fn follow(
 }
 
 /// Whether a longer word that holds the old name is that of a def, as `X0_Pair` may be.
-fn is_other_def(analysis: &Analysis, found: &Found, name: &Respelled) -> bool {
+fn is_other_def(analysis: &Analysis, found: &UseInFile, name: &Respelled) -> bool {
     let text = analysis.db.borrow_text(found.file).as_str();
     let word = td_syntax::text::word_at(text, found.usage.range.start().into());
     name.old.form == CppForm::Joined
@@ -272,10 +272,10 @@ fn is_other_def(analysis: &Analysis, found: &Found, name: &Respelled) -> bool {
 }
 
 /// Refuses a new name that the C++ has for something else.
-fn is_no_clash(analysis: &Analysis, found: &Found, name: &CppName) -> Result<(), Refused> {
+fn is_no_clash(analysis: &Analysis, found: &UseInFile, name: &CppName) -> Result<(), Refused> {
     // An op may have a getter of the new name from a trait, which its own then hides.
     let is_taken =
-        matches!(name.scope, CppScope::Namespace(_)) || found.usage.role >= Role::Declares;
+        matches!(name.scope, CppScope::Namespace(_)) || found.usage.role >= UseRole::Declares;
     if found.is_certain() && is_taken {
         return Err(Refused(format!(
             "C++ has a `{name}` already, at {}",

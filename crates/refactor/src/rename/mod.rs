@@ -11,7 +11,7 @@ use td_checks::{Askers, GENERATORS};
 use td_eval::facts::Target;
 use td_eval::{File, Location};
 use td_llvm::sched::Stuck;
-use td_sema::usages::{Doubt, Found, Generators, NoSymbol, Search, Symbol, SymbolKind};
+use td_sema::usages::{Doubt, Generators, NoSymbol, Search, SpelledSymbol, Symbol, SymbolKind};
 use td_sema::{Analysis, Code, Edit, OrderedSet, Progress, place_label};
 use td_syntax::{TextRange, TextSize};
 
@@ -38,7 +38,11 @@ pub struct Renamed {
 }
 
 /// What a rename at the cursor would be about, or why there is nothing to rename.
-pub fn prepare(analysis: &mut Analysis, file: File, offset: TextSize) -> Result<Found, Refused> {
+pub fn prepare(
+    analysis: &mut Analysis,
+    file: File,
+    offset: TextSize,
+) -> Result<SpelledSymbol, Refused> {
     let nothing = "there is no class, multiclass, def, field, variable or operand here";
     let reason = match Symbol::spelled_at(analysis, file, offset) {
         Ok(found) if td_project::is_installed(analysis.db, found.symbol.seed.file) => &format!(
@@ -65,7 +69,7 @@ pub fn prepare(analysis: &mut Analysis, file: File, offset: TextSize) -> Result<
 }
 
 /// In a dialect, the `pair` of `$pair__1`.
-fn without_index(analysis: &Analysis, mut found: Found) -> Found {
+fn without_index(analysis: &Analysis, mut found: SpelledSymbol) -> SpelledSymbol {
     if found.symbol.kind == SymbolKind::Member && td_mlir::has_dialects(&analysis.snapshot) {
         let stem = td_mlir::Mlir.operand_stem(&found.symbol.name).to_owned();
         let shortened = |range: TextRange| TextRange::at(range.start(), TextSize::of(&stem));
@@ -238,7 +242,7 @@ impl Rename<'_> {
         edit: &Edit,
         records: &BTreeMap<String, String>,
     ) -> Result<Edit, Refused> {
-        let renamed = td_llvm::sched::Renamed {
+        let renamed = td_llvm::sched::RenamedInstructions {
             old: &self.symbol.name,
             new: self.new,
             names: records,

@@ -19,7 +19,7 @@ const IN_DAG: u32 = 2;
 
 /// Which of the two names a record has.
 #[derive(PartialEq, Eq)]
-struct Names {
+struct NamesHeld {
     /// As a `$name` in a value.
     operands: u8,
     /// As a field that is filled from an operand.
@@ -40,8 +40,8 @@ pub(super) fn are_wholly_renamed(
         let (Some(old), Some(new)) = (pair.old.as_record(), pair.new.as_record()) else {
             continue;
         };
-        let before = Names::of(rename, old, old_values.of_record(old));
-        let after = Names::of(rename, new, new_values.of_record(new));
+        let before = NamesHeld::of(rename, old, old_values.of_record(old));
+        let after = NamesHeld::of(rename, new, new_values.of_record(new));
         // Then only a field, or the operand of a class used as a value, has changed.
         if before.operands & OLD == 0 || (before == after && before.operands != BOTH) {
             continue;
@@ -91,8 +91,8 @@ fn sum(rename: &Rename, val: Val, inside: u8) -> u8 {
     sum
 }
 
-impl Names {
-    fn of(rename: &Rename, record: Record, sum: u8) -> Names {
+impl NamesHeld {
+    fn of(rename: &Rename, record: Record, sum: u8) -> NamesHeld {
         let mut fields = 0;
         for name in [&rename.symbol.name, rename.new] {
             if let Some(field) = record.eval().name(name)
@@ -103,7 +103,7 @@ impl Names {
                 fields |= bit_of(rename, name);
             }
         }
-        Names {
+        NamesHeld {
             operands: (sum | sum >> IN_DAG) & BOTH,
             fields,
         }

@@ -34,7 +34,7 @@ pub(super) struct Edits<'e> {
 }
 
 /// What a rename that is sound in a root changes beyond it.
-pub(super) struct Verdict {
+pub(super) struct Consequences {
     /// The names of C++.
     pub respelled: Vec<Respelled>,
     /// What the user must be told.
@@ -45,7 +45,7 @@ pub(super) fn judge(
     analysis: &Analysis,
     rename: &Rename,
     edits: &Edits,
-) -> Result<Verdict, Refused> {
+) -> Result<Consequences, Refused> {
     let Edits {
         names,
         passed,
@@ -112,7 +112,7 @@ pub(super) fn judge(
         }
         _ => None,
     });
-    Ok(Verdict { respelled, note })
+    Ok(Consequences { respelled, note })
 }
 
 /// Whether a generator may read one of the defs that a rename touches, by its name or in a value.

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use td_eval::{Class, ClassId, Evaluation};
 
-use super::shape::{Pattern, Shape, Word, normal};
+use super::shape::{ClassShape, ShapePattern, ShapeWord, normal};
 use super::{Fit, is_given_by_parents};
 use crate::declarations::movable_default;
 use crate::{Call, Code, Definition};
@@ -22,61 +22,59 @@ pub struct Finder<'a> {
     /// For a def's parents, the classes that can stand for a run of them.
     by_parents: FxHashMap<Vec<ClassId>, Candidates<'a>>,
     /// By the class and that run.
-    shapes: FxHashMap<(ClassId, Vec<ClassId>), Option<Rc<Shape<'a>>>>,
+    shapes: FxHashMap<(ClassId, Vec<ClassId>), Option<Rc<ClassShape<'a>>>>,
 }
 
-struct Candidate<'a> {
+struct CandidateClass<'a> {
     class: Class<'a>,
     parents: Range<usize>,
-    shape: Rc<Shape<'a>>,
+    shape: Rc<ClassShape<'a>>,
 }
 
 /// A digest of a literal and its place, or `None` for the candidates that ask for none.
-type Key = Option<u64>;
-type Candidates<'a> = FxHashMap<Key, Vec<Candidate<'a>>>;
+type LiteralKey = Option<u64>;
+type Candidates<'a> = FxHashMap<LiteralKey, Vec<CandidateClass<'a>>>;
 
 /// Where a def spells a value.
 #[derive(Hash)]
-enum Slot<'a> {
+enum ValuePosition<'a> {
     /// The position of a parent, and that of one of its arguments.
     Argument(usize, usize),
     Field(&'a str),
 }
 
-fn key<'w>(slot: Slot, words: impl Iterator<Item = &'w str>) -> u64 {
+fn key<'w>(slot: ValuePosition, words: impl Iterator<Item = &'w str>) -> u64 {
     td_eval::digest(&(slot, words.map(normal).collect::<Vec<_>>()))
 }
 
 /// The key of a pattern that only one run of tokens can fit.
-fn literal_key(slot: Slot, pattern: &Pattern) -> Option<u64> {
+fn literal_key(slot: ValuePosition, pattern: &ShapePattern) -> Option<u64> {
     let mut words = Vec::new();
     for word in pattern {
         match *word {
-            Word::Text(text) if text != "#" => words.push(text),
+            ShapeWord::Text(text) if text != "#" => words.push(text),
             _ => return None,
         }
     }
     Some(key(slot, words.into_iter()))
 }
 
-impl Candidate<'_> {
+impl CandidateClass<'_> {
     /// The literals that a def with these parents must spell for the class to fit.
     fn required_keys(&self, parents: &[Call]) -> Vec<u64> {
         let mut keys = Vec::new();
         for (parent, (_, patterns)) in self.parents.clone().zip(&self.shape.parents) {
             for (position, pattern) in patterns.iter().enumerate() {
-                keys.extend(
-                    pattern
-                        .as_ref()
-                        .and_then(|pattern| literal_key(Slot::Argument(parent, position), pattern)),
-                );
+                keys.extend(pattern.as_ref().and_then(|pattern| {
+                    literal_key(ValuePosition::Argument(parent, position), pattern)
+                }));
             }
         }
         for (member, pattern) in &self.shape.members {
             if let Some(pattern) = pattern
                 && !is_given_by_parents(self.class, &parents[..self.parents.end], member, pattern)
             {
-                keys.extend(literal_key(Slot::Field(member.field()), pattern));
+                keys.extend(literal_key(ValuePosition::Field(member.field()), pattern));
             }
         }
         keys
@@ -84,21 +82,21 @@ impl Candidate<'_> {
 }
 
 /// The keys of all that a def spells, or leaves to a default.
-fn keys_of(def: &Definition) -> Vec<Key> {
+fn keys_of(def: &Definition) -> Vec<LiteralKey> {
     let mut keys = vec![None];
-    let mut add = |slot: Slot, value: Code| keys.push(Some(key(slot, value.words())));
+    let mut add = |slot: ValuePosition, value: Code| keys.push(Some(key(slot, value.words())));
     for (parent, call) in def.parents.iter().enumerate() {
         for (position, given) in call.given().into_iter().enumerate() {
             if let Some(value) =
                 given.or_else(|| movable_default(call.code.eval, call.callee()?, position))
             {
-                add(Slot::Argument(parent, position), value.code);
+                add(ValuePosition::Argument(parent, position), value.code);
             }
         }
     }
     for member in &def.members {
         if let Some(value) = member.value {
-            add(Slot::Field(member.field()), value.code);
+            add(ValuePosition::Field(member.field()), value.code);
         }
     }
     keys.sort_unstable();
@@ -181,9 +179,9 @@ impl<'a> Finder<'a> {
             let shape = self
                 .shapes
                 .entry((class.id(), run))
-                .or_insert_with_key(|(_, run)| Shape::of(class, run).map(Rc::new));
+                .or_insert_with_key(|(_, run)| ClassShape::of(class, run).map(Rc::new));
             let Some(shape) = shape.clone() else { continue };
-            let candidate = Candidate {
+            let candidate = CandidateClass {
                 class,
                 parents: places,
                 shape,

@@ -12,7 +12,7 @@ use td_syntax::preprocess::{self, Sections};
 use td_syntax::text::are_akin;
 
 pub use candidates::Finder;
-use shape::{Filling, Fillings, Pattern, Shape, Word};
+use shape::{ClassShape, Filling, Fillings, ShapePattern, ShapeWord};
 
 use crate::declarations::{default_of, movable_default};
 use crate::{Analysis, Call, Definition, Member, MemberKind, Reach, order};
@@ -35,12 +35,17 @@ pub struct Fit<'d, 'a> {
 }
 
 /// Whether a `let` of the class, which a def lacks, gives what the def's `parents` give anyway.
-fn is_given_by_parents(class: Class, parents: &[Call], member: &Member, pattern: &Pattern) -> bool {
+fn is_given_by_parents(
+    class: Class,
+    parents: &[Call],
+    member: &Member,
+    pattern: &ShapePattern,
+) -> bool {
     let Some((field, inherited)) = Definition::inherited(parents, member.field()) else {
         return false;
     };
     let given = match pattern[..] {
-        [Word::Hole(hole)] => Some(class.signature.params[hole].default),
+        [ShapeWord::Hole(hole)] => Some(class.signature.params[hole].default),
         _ => class.field(field.name).map(|(_, val)| val.value),
     };
     member.kind == MemberKind::Let
@@ -58,7 +63,7 @@ impl<'d, 'a> Fit<'d, 'a> {
         def: &'d Definition<'a>,
         class: Class<'a>,
         parents: Range<usize>,
-        shape: &Shape<'a>,
+        shape: &ClassShape<'a>,
     ) -> Option<Fit<'d, 'a>> {
         let is_spelled =
             |(member, _): &(Member, _)| def.members.iter().any(|own| own.sets_same_place(member));
@@ -92,7 +97,7 @@ impl<'d, 'a> Fit<'d, 'a> {
         (fit.covered.len() + fit.parents.len() > 1).then_some(fit)
     }
 
-    fn match_parents(&self, shape: &Shape<'a>, fillings: &mut Fillings<'a>) -> bool {
+    fn match_parents(&self, shape: &ClassShape<'a>, fillings: &mut Fillings<'a>) -> bool {
         for (call, (parent, patterns)) in self.def.parents[self.parents.clone()]
             .iter()
             .zip(&shape.parents)
@@ -116,7 +121,7 @@ impl<'d, 'a> Fit<'d, 'a> {
         true
     }
 
-    fn match_members(&mut self, shape: &Shape<'a>, fillings: &mut Fillings<'a>) -> bool {
+    fn match_members(&mut self, shape: &ClassShape<'a>, fillings: &mut Fillings<'a>) -> bool {
         let def = self.def;
         let (replaced, later) = def.parents.split_at(self.parents.end);
         let is_in_class = |own: &Member| {
@@ -135,7 +140,7 @@ impl<'d, 'a> Fit<'d, 'a> {
                 (None, Some(pattern)) => {
                     is_given_by_parents(self.class, replaced, member, pattern)
                         && match pattern[..] {
-                            [Word::Hole(hole)] => {
+                            [ShapeWord::Hole(hole)] => {
                                 default_of(self.class.eval(), self.class.signature, hole)
                                     .is_some_and(|default| fillings.fit(pattern, default))
                             }
@@ -156,8 +161,8 @@ impl<'d, 'a> Fit<'d, 'a> {
             };
             if let (Some(_), Some(words)) = (own.filter(|&member| !places_operand(member)), pattern)
             {
-                let is_string = |word: &Word| matches!(word, Word::Text(text) if text.starts_with('"') || text.starts_with("[{"));
-                self.fixed_lines += usize::from(!matches!(words[..], [Word::Hole(_)]));
+                let is_string = |word: &ShapeWord| matches!(word, ShapeWord::Text(text) if text.starts_with('"') || text.starts_with("[{"));
+                self.fixed_lines += usize::from(!matches!(words[..], [ShapeWord::Hole(_)]));
                 self.fixed_strings += usize::from(words.iter().any(is_string));
             }
             self.covered.extend(own);

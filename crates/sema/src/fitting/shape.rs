@@ -14,20 +14,20 @@ const DEEPEST: usize = 6;
 const LONGEST: usize = 2000;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Word<'a> {
+pub(super) enum ShapeWord<'a> {
     Text(&'a str),
     Hole(usize),
     /// `NAME` or a variable, which no def can spell with the same meaning.
     Private,
 }
 
-pub(super) type Pattern<'a> = Vec<Word<'a>>;
+pub(super) type ShapePattern<'a> = Vec<ShapeWord<'a>>;
 
 #[derive(Default)]
-pub(super) struct Shape<'a> {
+pub(super) struct ClassShape<'a> {
     /// Each with what is given for each of its arguments.
-    pub parents: Vec<(Class<'a>, Vec<Option<Pattern<'a>>>)>,
-    pub members: Vec<(Member<'a>, Option<Pattern<'a>>)>,
+    pub parents: Vec<(Class<'a>, Vec<Option<ShapePattern<'a>>>)>,
+    pub members: Vec<(Member<'a>, Option<ShapePattern<'a>>)>,
 }
 
 /// What stands in a hole.
@@ -44,13 +44,13 @@ pub(super) struct Fillings<'a> {
     pub values: Vec<Option<Filling<'a>>>,
 }
 
-impl<'a> Shape<'a> {
+impl<'a> ClassShape<'a> {
     /// None unless every line of descent of `class` leads through one of `parents`.
-    pub fn of(class: Class<'a>, parents: &[ClassId]) -> Option<Shape<'a>> {
+    pub fn of(class: Class<'a>, parents: &[ClassId]) -> Option<ClassShape<'a>> {
         let holes: Vec<_> = (0..class.signature.params.len())
-            .map(|index| vec![Word::Hole(index)])
+            .map(|index| vec![ShapeWord::Hole(index)])
             .collect();
-        let mut shape = Shape::default();
+        let mut shape = ClassShape::default();
         shape.add(class, &holes, parents, DEEPEST)?;
         Some(shape)
     }
@@ -58,7 +58,7 @@ impl<'a> Shape<'a> {
     fn add(
         &mut self,
         class: Class<'a>,
-        arguments: &[Pattern<'a>],
+        arguments: &[ShapePattern<'a>],
         stop: &[ClassId],
         depth: usize,
     ) -> Option<()> {
@@ -100,8 +100,8 @@ impl<'a> Shape<'a> {
 
 fn with_defaults<'a>(
     class: Class<'a>,
-    given: Vec<Option<Pattern<'a>>>,
-) -> Option<Vec<Pattern<'a>>> {
+    given: Vec<Option<ShapePattern<'a>>>,
+) -> Option<Vec<ShapePattern<'a>>> {
     let mut arguments = Vec::new();
     for value in given {
         let default = || {
@@ -116,17 +116,21 @@ fn with_defaults<'a>(
     Some(arguments)
 }
 
-fn pattern<'a>(code: Code<'a>, owner: &Signature, arguments: &[Pattern<'a>]) -> Pattern<'a> {
+fn pattern<'a>(
+    code: Code<'a>,
+    owner: &Signature,
+    arguments: &[ShapePattern<'a>],
+) -> ShapePattern<'a> {
     let words = |token: Code<'a>| match (code.reach_of(token), token.target()) {
-        (Reach::Anywhere | Reach::Fields, _) => vec![Word::Text(token.text())],
+        (Reach::Anywhere | Reach::Fields, _) => vec![ShapeWord::Text(token.text())],
         (_, Some(Target::Param(_, name))) => {
             let position = owner.position_of(name);
             position
                 .and_then(|position| arguments.get(position))
                 .cloned()
-                .unwrap_or(vec![Word::Private])
+                .unwrap_or(vec![ShapeWord::Private])
         }
-        _ => vec![Word::Private],
+        _ => vec![ShapeWord::Private],
     };
     code.tokens().flat_map(words).take(LONGEST).collect()
 }
@@ -174,12 +178,20 @@ impl Filling<'_> {
 
 impl<'a> Fillings<'a> {
     /// Fills the holes so that the pattern spells `value`, and says whether it can.
-    pub fn fit(&mut self, pattern: &[Word], value: Expression<'a>) -> bool {
+    pub fn fit(&mut self, pattern: &[ShapeWord], value: Expression<'a>) -> bool {
         let code = value.code;
-        if code.tokens().len() == 1 && pattern.contains(&Word::Text("#")) {
+        if code.tokens().len() == 1 && pattern.contains(&ShapeWord::Text("#")) {
             return self.cut(pattern, code.text()).is_some();
         }
-        if let [Word::Text("!cast"), _, _, _, Word::Text("("), name @ .., _] = pattern
+        if let [
+            ShapeWord::Text("!cast"),
+            _,
+            _,
+            _,
+            ShapeWord::Text("("),
+            name @ ..,
+            _,
+        ] = pattern
             && matches!(value.variable(), Some(Target::Def(_)))
         {
             return self.cut(name, &format!("\"{}\"", code.text())).is_some();
@@ -189,17 +201,17 @@ impl<'a> Fillings<'a> {
             let token = code.part(Span::token(next));
             match *word {
                 _ if next >= code.span.end => return false,
-                Word::Text(text)
+                ShapeWord::Text(text)
                     if normal(text) == normal(token.text())
                         && matches!(code.reach_of(token), Reach::Anywhere | Reach::Fields) =>
                 {
                     next += 1
                 }
-                Word::Hole(hole) => match part_before(value, token, pattern.get(index + 1)) {
+                ShapeWord::Hole(hole) => match part_before(value, token, pattern.get(index + 1)) {
                     Some(part) if self.fill(hole, part) => next = part.span.end,
                     _ => return false,
                 },
-                Word::Text(_) | Word::Private => return false,
+                ShapeWord::Text(_) | ShapeWord::Private => return false,
             }
         }
         next == code.span.end
@@ -258,7 +270,7 @@ impl<'a> Fillings<'a> {
     }
 
     /// Finds the one open hole of `"print" # name # "Operand"` in a string.
-    fn cut(&mut self, pattern: &[Word], string: &str) -> Option<()> {
+    fn cut(&mut self, pattern: &[ShapeWord], string: &str) -> Option<()> {
         fn content(literal: &str) -> Option<&str> {
             let code = literal
                 .strip_prefix("[{")
@@ -272,18 +284,19 @@ impl<'a> Fillings<'a> {
             code.or_else(string)
         }
         // A paste with a block of code in it is code.
-        let is_code = |word: &Word| matches!(word, Word::Text(text) if text.starts_with("[{"));
+        let is_code =
+            |word: &ShapeWord| matches!(word, ShapeWord::Text(text) if text.starts_with("[{"));
         if pattern.iter().any(is_code) != string.starts_with("[{") {
             return None;
         }
         // The known text before the open hole, and that after it.
         let mut sides = [String::new(), String::new()];
         let mut open = None;
-        for piece in pattern.split(|word| *word == Word::Text("#")) {
+        for piece in pattern.split(|word| *word == ShapeWord::Text("#")) {
             let side = &mut sides[usize::from(open.is_some())];
             match *piece {
-                [Word::Text(text)] => *side += content(text)?,
-                [Word::Hole(hole)] => match &self.values[hole] {
+                [ShapeWord::Text(text)] => *side += content(text)?,
+                [ShapeWord::Hole(hole)] => match &self.values[hole] {
                     Some(known) if known.text().chars().all(td_syntax::text::is_word) => {
                         *side += known.text()
                     }
@@ -310,7 +323,7 @@ impl<'a> Fillings<'a> {
 fn part_before<'a>(
     value: Expression<'a>,
     start: Code<'a>,
-    next: Option<&Word>,
+    next: Option<&ShapeWord>,
 ) -> Option<Code<'a>> {
     let mut ends = Vec::new();
     for expr in value.descendants().filter(|expr| expr.code.contains(start)) {
@@ -330,7 +343,8 @@ fn part_before<'a>(
     }
     let is_followed_rightly = |&end: &u32| match next {
         Some(word) => {
-            end < value.code.span.end && *word == Word::Text(start.part(Span::token(end)).text())
+            end < value.code.span.end
+                && *word == ShapeWord::Text(start.part(Span::token(end)).text())
         }
         None => end == value.code.span.end,
     };

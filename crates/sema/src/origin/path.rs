@@ -42,7 +42,7 @@ pub struct Written<'a> {
 }
 
 /// An element of a list, or the operator or an argument of a dag with its `$name`.
-type Part<'a> = (Source<'a>, Option<Code<'a>>);
+type WrittenPart<'a> = (Source<'a>, Option<Code<'a>>);
 
 /// Where the part at `path` of a record's field was written. None if the field has no written value.
 pub fn origin<'a>(record: Record<'a>, field: Name, path: &[Step]) -> Option<Written<'a>> {
@@ -151,7 +151,11 @@ fn parts_of<'v>(val: Val<'v>) -> Vec<(Val<'v>, Option<std::borrow::Cow<'v, str>>
 }
 
 /// Every way to read the parts of the list or dag that is these sources one after another.
-fn concatenated<'a>(sources: &[Source<'a>], is_dag: bool, depth: usize) -> Vec<Vec<Part<'a>>> {
+fn concatenated<'a>(
+    sources: &[Source<'a>],
+    is_dag: bool,
+    depth: usize,
+) -> Vec<Vec<WrittenPart<'a>>> {
     let mut readings = vec![Vec::new()];
     for (index, source) in sources.iter().enumerate() {
         let own: Vec<_> = source
@@ -161,7 +165,7 @@ fn concatenated<'a>(sources: &[Source<'a>], is_dag: bool, depth: usize) -> Vec<V
             .collect();
         // Of the dags in a `!con`, only the first gives its operator.
         let skipped = usize::from(is_dag && index > 0);
-        let longer = readings.iter().flat_map(|start: &Vec<Part>| {
+        let longer = readings.iter().flat_map(|start: &Vec<WrittenPart>| {
             own.iter().map(move |end| {
                 start
                     .iter()
@@ -175,7 +179,7 @@ fn concatenated<'a>(sources: &[Source<'a>], is_dag: bool, depth: usize) -> Vec<V
     readings
 }
 
-fn readings_of<'a>(source: &Source<'a>, is_dag: bool, depth: usize) -> Vec<Vec<Part<'a>>> {
+fn readings_of<'a>(source: &Source<'a>, is_dag: bool, depth: usize) -> Vec<Vec<WrittenPart<'a>>> {
     match (&source.expr.syntax.kind, source.expr.op()) {
         (ExprKind::List(..), _) if !is_dag => vec![
             source
@@ -201,7 +205,11 @@ fn readings_of<'a>(source: &Source<'a>, is_dag: bool, depth: usize) -> Vec<Vec<P
 }
 
 /// Whether these written parts can be those of a value.
-fn fits(reading: &[Part], values: &[(Val, Option<std::borrow::Cow<str>>)], depth: usize) -> bool {
+fn fits(
+    reading: &[WrittenPart],
+    values: &[(Val, Option<std::borrow::Cow<str>>)],
+    depth: usize,
+) -> bool {
     reading.len() == values.len()
         && reading
             .iter()

@@ -66,12 +66,12 @@ pub struct Mend {
     /// What it changes.
     pub spot: Spot,
     /// How.
-    pub change: Change,
+    pub change: TextChange,
 }
 
 /// What a [`Mend`] does to the text at its spot.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum TextChange {
     /// Puts the second text in the place of the first, if that is what is written.
     Replace(String, String),
     /// Puts one text before it, and one after.
@@ -143,7 +143,7 @@ impl<Rule> Problem<Rule> {
     }
 
     /// Adds a fix.
-    pub fn mended_by(mut self, title: String, spot: Spot, change: Change) -> Problem<Rule> {
+    pub fn mended_by(mut self, title: String, spot: Spot, change: TextChange) -> Problem<Rule> {
         self.mends.push(Mend {
             title,
             spot,
@@ -178,7 +178,7 @@ impl<Rule> Problem<Rule> {
         self.mended_by(
             format!("Change to {shown}"),
             letters,
-            Change::Replace(name, meant.to_owned()),
+            TextChange::Replace(name, meant.to_owned()),
         )
     }
 }

@@ -17,7 +17,7 @@ const MOST_NAMES: usize = 200_000;
 const MOST_STEPS: usize = 200_000;
 
 /// The names of records, each with the part of it that is searched for.
-pub(super) type Parts = BTreeMap<String, TextRange>;
+pub(super) type NameParts = BTreeMap<String, TextRange>;
 
 /// A string that is taken for the name of a record.
 #[derive(Clone)]
@@ -27,12 +27,12 @@ pub struct Lookup {
     /// The expression that gives the name.
     name: Site,
     pub(super) spellings: Vec<Spelling>,
-    format: Option<Format>,
+    format: Option<NameFormat>,
 }
 
 /// How a generator makes names of a string.
 #[derive(Clone, Copy)]
-struct Format {
+struct NameFormat {
     /// What it replaces with a number.
     placeholder: &'static str,
     /// The records that it can mean.
@@ -63,14 +63,14 @@ impl Lookup {
         Lookup::new(
             whole,
             name,
-            Some(Format {
+            Some(NameFormat {
                 placeholder,
                 accepts,
             }),
         )
     }
 
-    fn new(whole: Expression, name: Expression, format: Option<Format>) -> Lookup {
+    fn new(whole: Expression, name: Expression, format: Option<NameFormat>) -> Lookup {
         let spellings = Speller::default().spell(&Source::within(name, []));
         Lookup {
             whole: whole.code.site(),
@@ -138,7 +138,7 @@ impl Lookup {
         &self,
         eval: &Snapshot,
         names: Vec<&str>,
-        parts: &Parts,
+        parts: &NameParts,
     ) -> FxHashSet<Location> {
         let Some(inside) = Expression::at(eval, self.name).map(|name| Source::within(name, []))
         else {

@@ -25,7 +25,7 @@ pub use elsewhere::spelled_elsewhere;
 pub use generated::{Affixes, CppForm, CppName, CppScope};
 pub use generators::{Generators, Mention};
 pub use lookup::Lookup;
-pub use symbol::{Found, NoSymbol, Symbol, SymbolKind};
+pub use symbol::{NoSymbol, SpelledSymbol, Symbol, SymbolKind};
 
 use crate::{Analysis, OrderedSet, Progress, in_roots};
 

@@ -6,7 +6,7 @@ use td_eval::facts::{Role, Target};
 use td_eval::{Evaluation, Location, Snapshot};
 use td_syntax::{TextRange, TextSize};
 
-use super::lookup::{Lookups, Parts};
+use super::lookup::{Lookups, NameParts};
 use super::{Search, Symbol, SymbolKind, Usages, statements_naming};
 use crate::origin::spelling::{Piece, may_spell, moved, pieces_of_name};
 use crate::{Code, Statement};
@@ -43,7 +43,7 @@ pub(super) fn survey(
     let mut group = pieces.clone();
     let mut done = 0;
     while done < pieces.len() {
-        let parts: Parts = pieces[done..]
+        let parts: NameParts = pieces[done..]
             .iter()
             .flat_map(|&piece| parts_of(snapshot, symbol, piece))
             .collect();
@@ -107,7 +107,7 @@ pub(super) fn survey(
 fn add_generators_uses(
     search: Search,
     snapshot: &Snapshot,
-    parts: &Parts,
+    parts: &NameParts,
     seed: Location,
     found: &mut Usages,
 ) -> Vec<Location> {
@@ -138,7 +138,7 @@ fn add_generators_uses(
 }
 
 /// The names among `parts` that a spelling may spell. Only those that start as it does are tried.
-fn spelled_among<'p>(parts: &'p Parts, spelling: &[Piece]) -> Vec<&'p str> {
+fn spelled_among<'p>(parts: &'p NameParts, spelling: &[Piece]) -> Vec<&'p str> {
     let start: String = spelling.iter().map_while(Piece::text).collect();
     let names = parts.range(start.clone()..).map(|(name, _)| name.as_str());
     names
@@ -184,7 +184,7 @@ fn parts_of(eval: &Evaluation, symbol: &Symbol, piece: Location) -> Vec<(String,
 }
 
 /// The parts where a record's name is written out.
-fn plain_uses(snapshot: &Snapshot, parts: &Parts) -> Vec<Location> {
+fn plain_uses(snapshot: &Snapshot, parts: &NameParts) -> Vec<Location> {
     let mut by_target = FxHashMap::default();
     let mut statements = FxHashMap::default();
     for (record, &part) in parts

@@ -54,22 +54,22 @@ pub struct Symbol {
 
 /// A symbol that is spelled at a cursor.
 #[derive(Clone, Debug)]
-pub struct Found {
+pub struct SpelledSymbol {
     /// The symbol.
     pub symbol: Symbol,
     /// Its letters there: in `t2ORNri`, either `t2ORN` or `ri`.
     pub range: TextRange,
 }
 
-impl Found {
+impl SpelledSymbol {
     /// The piece of a def's or defm's name at `seed`, which the cursor spells at `range`.
-    fn piece(analysis: &Analysis, seed: Location, range: TextRange) -> Found {
+    fn piece(analysis: &Analysis, seed: Location, range: TextRange) -> SpelledSymbol {
         let symbol = Symbol {
             kind: SymbolKind::Piece,
             name: analysis.text_at(seed).to_owned(),
             seed,
         };
-        Found { symbol, range }
+        SpelledSymbol { symbol, range }
     }
 }
 
@@ -105,7 +105,7 @@ impl Symbol {
         analysis: &mut Analysis,
         file: File,
         offset: TextSize,
-    ) -> Result<Found, NoSymbol> {
+    ) -> Result<SpelledSymbol, NoSymbol> {
         let (subject, range) = subject_at(analysis, file, offset).ok_or(NoSymbol::Nothing)?;
         let eval = &*analysis.snapshot;
         let found = match subject {
@@ -114,22 +114,23 @@ impl Symbol {
                 let record = eval.def(def).ok_or(NoSymbol::Nothing)?;
                 let (seed, range) = piece_at(record, range, range - range.start(), offset)
                     .ok_or(NoSymbol::Computed)?;
-                Some(Found::piece(analysis, seed, range))
+                Some(SpelledSymbol::piece(analysis, seed, range))
             }
-            Subject::Name(_, _, Target::OwnDef(site)) => {
-                Code::at(eval, site).map(|name| Found::piece(analysis, name.letters(), range))
+            Subject::Name(_, _, Target::OwnDef(site)) => Code::at(eval, site)
+                .map(|name| SpelledSymbol::piece(analysis, name.letters(), range)),
+            Subject::Name(name, _, target) => {
+                Symbol::of(eval, target).map(|symbol| SpelledSymbol {
+                    symbol,
+                    range: name.letters().range,
+                })
             }
-            Subject::Name(name, _, target) => Symbol::of(eval, target).map(|symbol| Found {
-                symbol,
-                range: name.letters().range,
-            }),
             Subject::OuterLet(name) => outer_let_targets(name)
                 .first()
                 .and_then(|&target| Symbol::of(eval, target))
-                .map(|symbol| Found { symbol, range }),
+                .map(|symbol| SpelledSymbol { symbol, range }),
             Subject::Operand(_, name) => {
                 let range = TextRange::new(range.end() - TextSize::of(name), range.end());
-                Some(Found {
+                Some(SpelledSymbol {
                     symbol: Symbol {
                         kind: SymbolKind::Member,
                         name: name.to_owned(),
@@ -139,14 +140,14 @@ impl Symbol {
                 })
             }
             Subject::DefiningStatement(_) => own_piece(eval, Location { file, range })
-                .map(|seed| Found::piece(analysis, seed, seed.range)),
+                .map(|seed| SpelledSymbol::piece(analysis, seed, seed.range)),
             Subject::Cast(cast) => {
                 let site = cast.code.site();
                 let fact = cast.fact().ok_or(NoSymbol::Nothing)?;
                 let (seed, range) =
                     through_cast(analysis, site, fact, Location { file, range }, offset)
                         .ok_or(NoSymbol::PartOfCast)?;
-                Some(Found::piece(analysis, seed, range))
+                Some(SpelledSymbol::piece(analysis, seed, range))
             }
             _ => None,
         };
@@ -161,7 +162,7 @@ impl Symbol {
             return Vec::new();
         };
         let eval = &*analysis.snapshot;
-        let is_whole_def = |found: &Found| {
+        let is_whole_def = |found: &SpelledSymbol| {
             (range.len() == found.range.len()
                 || analysis.text_at(Location { file, range }).trim_matches('"')
                     == found.symbol.name)

@@ -6,7 +6,7 @@ use super::WAITING;
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Binding {
+pub(super) struct BoundValue {
     pub(super) name: Value,
     pub(super) given: Value,
     /// `given` with the other bindings put in, worked out on first use.
@@ -16,7 +16,7 @@ pub(super) struct Binding {
 /// Values for variables. One may mention another, as a default mentions earlier arguments.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Bindings {
-    pub(super) items: SmallVec<[Binding; 12]>,
+    pub(super) items: SmallVec<[BoundValue; 12]>,
     pub(super) mask: u32,
     pub(super) busy: usize,
     /// Under which results are remembered in the nodes; 0 until first use.
@@ -27,7 +27,7 @@ impl Bindings {
     /// Binds a name that is not bound yet. `bit` is its mask.
     #[inline]
     pub(crate) fn push(&mut self, name: Value, bit: u32, given: Value) {
-        self.items.push(Binding {
+        self.items.push(BoundValue {
             name,
             given,
             state: WAITING,

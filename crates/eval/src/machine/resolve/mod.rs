@@ -5,13 +5,13 @@ mod operations;
 
 use smallvec::SmallVec;
 
-use self::bindings::Binding;
 pub(crate) use self::bindings::Bindings;
+use self::bindings::BoundValue;
 use super::Machine;
-use super::shapes::Layout;
+use super::shapes::FieldLayout;
 use crate::limits::{self, Limit};
 use crate::value::bits::{BitsBuilder, Run};
-use crate::value::{Kind, Node, Type, Value, mask};
+use crate::value::{Type, Value, ValueKind, ValueNode, mask};
 
 /// The record that a value is being worked out for.
 #[derive(Clone, Copy, Debug)]
@@ -36,8 +36,8 @@ const WAITING: Value = Value::NONE;
 const BUSY: Value = Value(u32::MAX);
 
 /// The fields of a record that is being finished, as values for each other.
-pub(super) struct Fields<'a> {
-    pub layout: &'a Layout,
+pub(super) struct FinishingFields<'a> {
+    pub layout: &'a FieldLayout,
     pub values: &'a mut [Value],
     /// For each field, what a mention of it stands for.
     pub states: &'a mut [Value],
@@ -47,11 +47,11 @@ pub(super) struct Fields<'a> {
 
 pub(super) enum Env<'a> {
     Bindings(&'a mut Bindings),
-    Fields(Fields<'a>),
+    Fields(FinishingFields<'a>),
 }
 
 #[derive(Clone, Copy)]
-struct Mode {
+struct ResolveMode {
     mask: u32,
     stamp: u32,
     /// Nothing more will be learnt, so that a missing def is missing for good.
@@ -67,8 +67,8 @@ const RESOLVED: u32 = u32::MAX;
 pub(crate) struct Resolver<'a> {
     pub(super) env: Env<'a>,
     pub current: Current,
-    mode: Mode,
-    base: Mode,
+    mode: ResolveMode,
+    base: ResolveMode,
     /// The stamp for the arguments of instances, which are never final.
     argument_stamp: u32,
     /// Variables of enclosing operators, which hide the environment's.
@@ -101,7 +101,7 @@ impl Machine {
         if bindings.stamp == 0 {
             bindings.stamp = self.new_stamp();
         }
-        let mode = Mode {
+        let mode = ResolveMode {
             mask: bindings.mask | mask::UNSTABLE,
             stamp: bindings.stamp,
             is_final: false,
@@ -123,16 +123,16 @@ impl Machine {
 
     pub(super) fn field_resolver<'a>(
         &mut self,
-        fields: Fields<'a>,
+        fields: FinishingFields<'a>,
         current: Current,
     ) -> Resolver<'a> {
         let mode = self.final_mode(mask::PLAIN, true);
         Resolver::new(Env::Fields(fields), current, mode, self.new_stamp())
     }
 
-    fn final_mode(&mut self, variables: u32, keeps_unset: bool) -> Mode {
+    fn final_mode(&mut self, variables: u32, keeps_unset: bool) -> ResolveMode {
         let mask = variables | mask::ANONYMOUS | mask::PENDING | mask::UNSTABLE;
-        Mode {
+        ResolveMode {
             mask,
             stamp: self.new_stamp(),
             is_final: true,
@@ -216,20 +216,20 @@ impl Machine {
         let word =
             |machine: &Machine, index: usize| machine.store.pool[node.start as usize + index];
         match node.kind {
-            Kind::Var => self.variable(word(self, 0), r).unwrap_or(value),
-            Kind::Op => self.resolve_operation(value, &node, r),
-            Kind::Bits => self.resolve_bits(value, &node, r),
-            Kind::Field => match self.resolve(word(self, 0), r) {
+            ValueKind::Var => self.variable(word(self, 0), r).unwrap_or(value),
+            ValueKind::Op => self.resolve_operation(value, &node, r),
+            ValueKind::Bits => self.resolve_bits(value, &node, r),
+            ValueKind::Field => match self.resolve(word(self, 0), r) {
                 record if record == word(self, 0) => value,
                 record => self.access(record, word(self, 1), node.ty),
             },
-            Kind::VarBit => match self.resolve(word(self, 0), r) {
+            ValueKind::VarBit => match self.resolve(word(self, 0), r) {
                 bits if bits == word(self, 0) => value,
                 bits => self.store.bit_of(bits, word(self, 1).index() as u32),
             },
-            Kind::List | Kind::Dag => self.resolve_items(value, &node, r),
-            Kind::Instance => self.resolve_instance(value, r),
-            Kind::Anonymous => self.resolve_anonymous_name(value, r),
+            ValueKind::List | ValueKind::Dag => self.resolve_items(value, &node, r),
+            ValueKind::Instance => self.resolve_instance(value, r),
+            ValueKind::Anonymous => self.resolve_anonymous_name(value, r),
             _ => value,
         }
     }
@@ -246,10 +246,10 @@ impl Machine {
     }
 
     #[inline(never)]
-    fn resolve_items(&mut self, value: Value, node: &Node, r: &mut Resolver) -> Value {
+    fn resolve_items(&mut self, value: Value, node: &ValueNode, r: &mut Resolver) -> Value {
         let mut words: SmallVec<[Value; 24]> = SmallVec::from_slice(self.store.words(value));
         // A dag's arguments come before its operator.
-        let (last, first) = words.split_at_mut(usize::from(node.kind == Kind::Dag));
+        let (last, first) = words.split_at_mut(usize::from(node.kind == ValueKind::Dag));
         if self.resolve_all(first, r) | self.resolve_all(last, r) {
             self.store.compound(node.kind, node.ty, &words)
         } else {
@@ -258,7 +258,7 @@ impl Machine {
     }
 
     fn resolve_anonymous_name(&mut self, anonymous: Value, r: &mut Resolver) -> Value {
-        if let Env::Fields(Fields {
+        if let Env::Fields(FinishingFields {
             renamed: Some((old, new)),
             ..
         }) = r.env
@@ -327,7 +327,7 @@ impl Machine {
         let Env::Bindings(bindings) = &mut r.env else {
             return None;
         };
-        let Binding { given, state, .. } = bindings.items[index];
+        let BoundValue { given, state, .. } = bindings.items[index];
         if !given.is_open() {
             return Some(given);
         }
@@ -380,7 +380,7 @@ impl Machine {
     fn resolve_from_top(&mut self, value: Value, r: &mut Resolver) -> Value {
         let inner = std::mem::replace(
             &mut r.mode,
-            Mode {
+            ResolveMode {
                 first_shadow: r.shadows.len() as u32,
                 ..r.base
             },
@@ -391,7 +391,7 @@ impl Machine {
     }
 
     #[inline(never)]
-    fn resolve_bits(&mut self, bits: Value, node: &Node, r: &mut Resolver) -> Value {
+    fn resolve_bits(&mut self, bits: Value, node: &ValueNode, r: &mut Resolver) -> Value {
         let mut changed = node.mask & mask::UNSTABLE != 0;
         let mut built = self.map_runs(node, r.mode.keeps_unset, |machine, base| {
             let resolved = machine.resolve(base, r);
@@ -409,7 +409,7 @@ impl Machine {
     #[inline(always)]
     fn map_runs(
         &mut self,
-        node: &Node,
+        node: &ValueNode,
         keeps_unset: bool,
         mut replace: impl FnMut(&mut Machine, Value) -> Value,
     ) -> BitsBuilder {
@@ -447,7 +447,7 @@ impl Machine {
             } else {
                 self.new_stamp()
             };
-            r.mode = Mode {
+            r.mode = ResolveMode {
                 stamp,
                 is_final: false,
                 keeps_unset: false,
@@ -459,9 +459,9 @@ impl Machine {
         if !changed {
             return pending;
         }
-        let instance = self
-            .store
-            .compound(Kind::Instance, self.store.type_of(pending), &words);
+        let instance =
+            self.store
+                .compound(ValueKind::Instance, self.store.type_of(pending), &words);
         self.instance(instance, r.unresolved == RESOLVED, |machine| {
             machine.first_site(pending)
         })
@@ -470,7 +470,7 @@ impl Machine {
     /// `record.field`, whose type is `ty` unless the record turns out to know better.
     pub(crate) fn access(&mut self, record: Value, field: Value, ty: Type) -> Value {
         let mut ty = ty;
-        if self.store.kind(record) == Kind::Def {
+        if self.store.kind(record) == ValueKind::Def {
             let Some(id) = self.record(record) else {
                 return self.fail(
                     "self-reference",
@@ -490,7 +490,7 @@ impl Machine {
             }
             ty = layout.fields[position].ty;
         }
-        self.store.compound(Kind::Field, ty, &[record, field])
+        self.store.compound(ValueKind::Field, ty, &[record, field])
     }
 
     /// An encoding in place of a reference to it, which is all that a record would keep.
@@ -499,7 +499,7 @@ impl Machine {
             self.store.kind(value),
             self.store.children(value).as_slice(),
         ) {
-            (Kind::Field, &[record, field]) => {
+            (ValueKind::Field, &[record, field]) => {
                 let stored = |id: crate::RecordId| {
                     Some(
                         self.records[id].values
@@ -508,13 +508,13 @@ impl Machine {
                 };
                 self.peek_record(record).and_then(stored).unwrap_or(value)
             }
-            (Kind::VarBit, _) => {
+            (ValueKind::VarBit, _) => {
                 let bits = self.store.words(value)[0];
                 let index = self.store.words(value)[1];
                 let bits = self.as_stored(bits);
                 self.store.bit_of(bits, index.index() as u32)
             }
-            (Kind::Bits, _) if !self.store.is_concrete(value) => {
+            (ValueKind::Bits, _) if !self.store.is_concrete(value) => {
                 let node = *self.store.node(value);
                 self.map_runs(&node, false, |machine, base| machine.as_stored(base))
                     .finish(&mut self.store)
@@ -541,7 +541,7 @@ impl Machine {
 
 impl<'a> Resolver<'a> {
     #[inline]
-    fn new(env: Env<'a>, current: Current, mode: Mode, argument_stamp: u32) -> Resolver<'a> {
+    fn new(env: Env<'a>, current: Current, mode: ResolveMode, argument_stamp: u32) -> Resolver<'a> {
         Resolver {
             env,
             current,

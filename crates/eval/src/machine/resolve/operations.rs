@@ -2,17 +2,17 @@
 
 use smallvec::SmallVec;
 
-use super::{Mode, RESOLVED, Resolver};
+use super::{RESOLVED, ResolveMode, Resolver};
 use crate::machine::Machine;
 use crate::operators::Op;
-use crate::value::{Node, Value, mask};
+use crate::value::{Value, ValueNode, mask};
 
 impl Machine {
     #[inline(never)]
     pub(super) fn resolve_operation(
         &mut self,
         value: Value,
-        node: &Node,
+        node: &ValueNode,
         r: &mut Resolver,
     ) -> Value {
         let mut operands = SmallVec::from_slice(self.store.words(value));
@@ -89,7 +89,7 @@ impl Machine {
         let mask = r.shadows[depth..]
             .iter()
             .fold(outer.mask, |mask, &name| mask | mask::plain(name));
-        r.mode = Mode {
+        r.mode = ResolveMode {
             mask,
             stamp: self.new_stamp(),
             keeps_unset: false,

@@ -7,7 +7,7 @@ mod places;
 use td_sema::problem::Spot;
 
 use super::profile::Relation;
-use super::read::Builder;
+use super::read::PatternReader;
 use super::solve::{Event, Solution};
 use super::system::{Claim, Constraint, Reason, Var};
 use super::tree::{Head, Node, NodeId};
@@ -25,19 +25,19 @@ struct Cause<'a> {
 /// Explains a solution in one mode.
 struct Explainer<'a> {
     solution: &'a Solution,
-    builder: &'a Builder<'a>,
+    builder: &'a PatternReader<'a>,
     lane: usize,
 }
 
 impl Solution {
     /// The problem, if a node has no type in any mode.
-    pub(super) fn contradiction(&self, builder: &Builder) -> Option<Problem> {
+    pub(super) fn contradiction(&self, builder: &PatternReader) -> Option<Problem> {
         self.failure?;
         Some(self.why_no_mode_fits(builder))
     }
 
     /// Tells why each mode has failed. The one that held out longest comes first, since the pattern is likely meant for it.
-    pub(super) fn why_no_mode_fits(&self, builder: &Builder) -> Problem {
+    pub(super) fn why_no_mode_fits(&self, builder: &PatternReader) -> Problem {
         let first_failure = |lane: usize| {
             self.trace
                 .iter()
@@ -78,7 +78,7 @@ impl Solution {
     }
 
     /// What has left a variable its types, in words and with its place. One for each mode that has another.
-    pub(super) fn reasons(&self, builder: &Builder, var: Var) -> Vec<(String, Spot)> {
+    pub(super) fn reasons(&self, builder: &PatternReader, var: Var) -> Vec<(String, Spot)> {
         let mut reasons = Vec::new();
         for (lane, &set) in self
             .sets(var)

@@ -1,7 +1,7 @@
 //! Causes in words.
 
 use super::{Cause, Explainer};
-use crate::patterns::meaning::Role;
+use crate::patterns::meaning::PatternRole;
 use crate::patterns::system::{Claim, Constraint, Reason, Var};
 use crate::patterns::tree::{Head, Node};
 
@@ -59,10 +59,12 @@ impl<'a> Explainer<'a> {
             Reason::Given(index) if node.given[index].cast.is_some() => "its cast".to_owned(),
             Reason::Given(_) if node.fragments.is_empty() => format!("`{name}` in `{fragment}`"),
             Reason::Leaf if matches!(node.head, Head::Number(_)) => "being a number".to_owned(),
-            Reason::Leaf if matches!(node.role(), Some(Role::Register(_))) => {
+            Reason::Leaf if matches!(node.role(), Some(PatternRole::Register(_))) => {
                 "the classes that hold it".to_owned()
             }
-            Reason::Leaf if matches!(node.role(), Some(Role::Type(_))) && node.name.is_some() => {
+            Reason::Leaf
+                if matches!(node.role(), Some(PatternRole::Type(_))) && node.name.is_some() =>
+            {
                 "the type written".to_owned()
             }
             Reason::Operand(index) => format!("`{}` of `{name}`", self.operand_label(node, index)),
@@ -88,10 +90,12 @@ impl<'a> Explainer<'a> {
             Reason::Leaf if matches!(node.head, Head::Number(_)) => {
                 format!("`{}` is {types}", node.label())
             }
-            Reason::Leaf if matches!(node.role(), Some(Role::Class(_))) && node.name.is_some() => {
+            Reason::Leaf
+                if matches!(node.role(), Some(PatternRole::Class(_))) && node.name.is_some() =>
+            {
                 format!("`{}` holds {types}", node.def_name())
             }
-            Reason::Leaf if matches!(node.role(), Some(Role::Register(_))) => {
+            Reason::Leaf if matches!(node.role(), Some(PatternRole::Register(_))) => {
                 format!("`{}` holds {types}", node.def_name())
             }
             Reason::Given(_) | Reason::Leaf => format!("{} makes it {types}", self.because(cause)),

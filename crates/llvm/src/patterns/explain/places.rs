@@ -4,7 +4,7 @@ use td_sema::origin::Step;
 use td_sema::problem::Spot;
 
 use super::{Cause, Explainer};
-use crate::patterns::meaning::Role;
+use crate::patterns::meaning::PatternRole;
 use crate::patterns::system::{Reason, rule_spot};
 
 impl Explainer<'_> {
@@ -24,18 +24,22 @@ impl Explainer<'_> {
         let node = self.node(cause.constraint.node);
         let declared = node.meaning().and_then(|meaning| {
             let spot = match (cause.constraint.reason, &meaning.role) {
-                (Reason::Profile(index), Role::Node(info)) => rule_spot(&info.profile, index)?,
-                (Reason::Operand(index), Role::Instruction(info)) => info.operands[index].spot(),
+                (Reason::Profile(index), PatternRole::Node(info)) => {
+                    rule_spot(&info.profile, index)?
+                }
+                (Reason::Operand(index), PatternRole::Instruction(info)) => {
+                    info.operands[index].spot()
+                }
                 (Reason::ImplicitResult, _) => Spot::field("Defs").then(Step::Item(0)),
                 (Reason::Returns(index), _) => Spot::field("RetTypes").then(Step::Item(index)),
                 (Reason::Param(index), _) => Spot::field("ParamTypes").then(Step::Item(index)),
-                (Reason::Leaf, Role::Class(_)) => Spot::field(if meaning.wraps_class {
+                (Reason::Leaf, PatternRole::Class(_)) => Spot::field(if meaning.wraps_class {
                     "RegClass"
                 } else {
                     "RegTypes"
                 }),
-                (Reason::Leaf, Role::Complex(_)) => Spot::field("Ty"),
-                (Reason::Leaf, Role::Operand(..)) => Spot::field("Type"),
+                (Reason::Leaf, PatternRole::Complex(_)) => Spot::field("Ty"),
+                (Reason::Leaf, PatternRole::Operand(..)) => Spot::field("Type"),
                 _ => return None,
             };
             Some(spot.of(meaning.def))

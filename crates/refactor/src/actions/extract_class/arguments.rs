@@ -2,7 +2,7 @@
 
 use td_syntax::text::words_of;
 
-use super::template::{Hole, Part, Piece, Template, holes};
+use super::template::{Hole, PastedPiece, TemplatePart, TextTemplate, holes};
 
 /// A class with more arguments is no clearer than its defs were, unless its parent needs them.
 const MOST_ARGUMENTS: usize = 3;
@@ -11,15 +11,15 @@ const DEFS_FOR_A_RELATION: usize = 3;
 /// A number that is further from an argument is not taken for that plus a constant.
 const LARGEST_OFFSET: i64 = 4;
 
-pub(super) struct Argument {
+pub(super) struct ClassArgument {
     pub hole: Hole,
     /// What the defs that give nothing get.
     pub default: Option<String>,
     pub name: String,
 }
 
-pub(super) struct Arguments<'a> {
-    pub all: Vec<Argument>,
+pub(super) struct ClassArguments<'a> {
+    pub all: Vec<ClassArgument>,
     /// The name of each def, if `NAME` is that.
     names: Option<Vec<&'a str>>,
 }
@@ -38,9 +38,9 @@ fn unquoted(value: &str) -> &str {
     value.trim_matches('"')
 }
 
-impl<'a> Arguments<'a> {
-    pub fn new(names: Option<Vec<&'a str>>) -> Arguments<'a> {
-        Arguments {
+impl<'a> ClassArguments<'a> {
+    pub fn new(names: Option<Vec<&'a str>>) -> ClassArguments<'a> {
+        ClassArguments {
             all: Vec::new(),
             names,
         }
@@ -53,7 +53,7 @@ impl<'a> Arguments<'a> {
                 self.all[known].hole.given_for.clone_from(&hole.given_for);
             }
             Some(Filler::Argument(_)) => {}
-            _ => self.all.push(Argument {
+            _ => self.all.push(ClassArgument {
                 hole: hole.clone(),
                 default,
                 name: String::new(),
@@ -62,7 +62,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// Adds arguments for the holes that stand for one thing: a number in the defs' names, or what several `lines` share.
-    pub fn add_evident(&mut self, lines: &[&Template]) {
+    pub fn add_evident(&mut self, lines: &[&TextTemplate]) {
         let all: Vec<_> = lines.iter().map(|line| holes(line)).collect();
         let uses = |hole: &Hole| {
             all.iter()
@@ -112,7 +112,7 @@ impl<'a> Arguments<'a> {
         let spells = |values: &mut dyn Iterator<Item = &str>| {
             values.eq(hole.values.iter().map(|value| unquoted(value)))
         };
-        let is_it = |own: &Argument| {
+        let is_it = |own: &ClassArgument| {
             let is_plain =
                 |value: &String| !value.starts_with("0b") && !unquoted(value).contains('"');
             let is_text = own
@@ -139,7 +139,7 @@ impl<'a> Arguments<'a> {
             return Some(Filler::OwnName);
         }
         let wanted = hole.numbers()?;
-        let is_int = |(_, own): &(usize, &Argument)| own.hole.ty.as_deref() == Some("int");
+        let is_int = |(_, own): &(usize, &ClassArgument)| own.hole.ty.as_deref() == Some("int");
         self.all
             .iter()
             .enumerate()
@@ -148,7 +148,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// What stands for each hole of a line. None if one has nothing.
-    pub fn fillers(&self, line: &[Part]) -> Option<Vec<Filler>> {
+    pub fn fillers(&self, line: &[TemplatePart]) -> Option<Vec<Filler>> {
         holes(line)
             .into_iter()
             .map(|(hole, is_pasted)| self.filler(hole, is_pasted))
@@ -156,7 +156,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// Drops the arguments that none of these lines needs, and puts those with a default last.
-    pub fn keep_for(&mut self, lines: &[&Template]) {
+    pub fn keep_for(&mut self, lines: &[&TextTemplate]) {
         let needed: Vec<_> = lines
             .iter()
             .filter_map(|line| self.fillers(line))
@@ -172,13 +172,13 @@ impl<'a> Arguments<'a> {
     }
 
     /// The source of a line in the class.
-    pub fn spell(&self, line: &Template) -> Option<String> {
+    pub fn spell(&self, line: &TextTemplate) -> Option<String> {
         let mut text = String::new();
         for part in line {
             match part {
-                Part::Source(source) => text += source,
-                Part::Value(hole) => text += &self.spell_filler(self.filler(hole, false)?),
-                Part::Pasted {
+                TemplatePart::Source(source) => text += source,
+                TemplatePart::Value(hole) => text += &self.spell_filler(self.filler(hole, false)?),
+                TemplatePart::Pasted {
                     pieces,
                     is_code,
                     cast,
@@ -193,16 +193,16 @@ impl<'a> Arguments<'a> {
         Some(text)
     }
 
-    fn spell_pieces(&self, pieces: &[Piece], is_code: bool) -> Option<String> {
+    fn spell_pieces(&self, pieces: &[PastedPiece], is_code: bool) -> Option<String> {
         let mut spelled = Vec::new();
         for piece in pieces {
             spelled.push(match piece {
-                Piece::Letters(letters) if is_code => format!("[{{{letters}}}]"),
-                Piece::Letters(letters) => format!("\"{letters}\""),
-                Piece::Hole(hole) => self.spell_filler(self.filler(hole, true)?),
+                PastedPiece::Letters(letters) if is_code => format!("[{{{letters}}}]"),
+                PastedPiece::Letters(letters) => format!("\"{letters}\""),
+                PastedPiece::Hole(hole) => self.spell_filler(self.filler(hole, true)?),
             });
         }
-        if let [Piece::Hole(hole)] = pieces {
+        if let [PastedPiece::Hole(hole)] = pieces {
             let filler = self.filler(hole, true)?;
             let is_string = filler
                 .argument()
@@ -227,7 +227,7 @@ impl<'a> Arguments<'a> {
 
     /// What one def gives, without the defaults at the end.
     pub fn given_by(&self, def: usize) -> Vec<&str> {
-        let is_needed = |own: &Argument| own.default.as_ref() != Some(&own.hole.values[def]);
+        let is_needed = |own: &ClassArgument| own.default.as_ref() != Some(&own.hole.values[def]);
         let count = self
             .all
             .iter()

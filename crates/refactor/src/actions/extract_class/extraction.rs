@@ -4,22 +4,24 @@ use td_eval::Unit;
 use td_sema::declarations::movable_default;
 use td_sema::{Call, Code, Definition, Expression, Member, Reach, order};
 
-use super::arguments::Arguments;
-use super::template::{Hole, Part, Place, Template, holes, is_shareable, template_of};
+use super::arguments::ClassArguments;
+use super::template::{
+    Expectation, Hole, TemplatePart, TextTemplate, holes, is_shareable, template_of,
+};
 
 pub(super) struct Extraction<'r, 'a> {
     pub defs: Vec<&'r Definition<'a>>,
     /// The calls of the defs' first parents, which the class stands for.
-    pub parents: Vec<Template>,
-    pub rows: Vec<Row<'r, 'a>>,
-    pub arguments: Arguments<'a>,
+    pub parents: Vec<TextTemplate>,
+    pub rows: Vec<ClassLine<'r, 'a>>,
+    pub arguments: ClassArguments<'a>,
 }
 
 /// A member of the class.
-pub(super) struct Row<'r, 'a> {
+pub(super) struct ClassLine<'r, 'a> {
     /// As each def has it.
     pub members: Vec<&'r Member<'a>>,
-    pub value: Template,
+    pub value: TextTemplate,
 }
 
 /// Which differences between the defs' bodies become arguments.
@@ -37,7 +39,7 @@ impl<'r, 'a> Extraction<'r, 'a> {
     ) -> Option<Extraction<'r, 'a>> {
         td_eval::checkpoint();
         let place = order::outermost_in_file(defs.first()?.code());
-        let mut arguments = Arguments::new(defs.iter().map(|def| def.plain_name()).collect());
+        let mut arguments = ClassArguments::new(defs.iter().map(|def| def.plain_name()).collect());
         let mut parents = Vec::new();
         if !defs[0].parents.is_empty() {
             parents.push(first_parent(&defs, place, &mut arguments)?);
@@ -48,7 +50,7 @@ impl<'r, 'a> Extraction<'r, 'a> {
         let mut rows: Vec<_> = defs[0]
             .members
             .iter()
-            .filter_map(|member| Row::of(&defs, member, place, differences))
+            .filter_map(|member| ClassLine::of(&defs, member, place, differences))
             .collect();
         arguments.add_evident(&lines_of(&parents, &rows));
         if differences == Differences::All {
@@ -56,7 +58,7 @@ impl<'r, 'a> Extraction<'r, 'a> {
                 row.pass_whole(&mut arguments, defs[0]);
             }
         }
-        let is_filled = |line: &Template| arguments.fillers(line).is_some();
+        let is_filled = |line: &TextTemplate| arguments.fillers(line).is_some();
         let filled = parents.iter().take_while(|line| is_filled(line)).count();
         parents.truncate(filled);
         rows.retain(|row| is_filled(&row.value));
@@ -101,7 +103,7 @@ impl<'r, 'a> Extraction<'r, 'a> {
     }
 
     /// The calls of its parents, and then the values of its members.
-    pub fn lines(&self) -> impl Iterator<Item = &Template> {
+    pub fn lines(&self) -> impl Iterator<Item = &TextTemplate> {
         lines_of(&self.parents, &self.rows).into_iter()
     }
 
@@ -117,7 +119,7 @@ impl<'r, 'a> Extraction<'r, 'a> {
     }
 }
 
-fn lines_of<'t>(parents: &'t [Template], rows: &'t [Row]) -> Vec<&'t Template> {
+fn lines_of<'t>(parents: &'t [TextTemplate], rows: &'t [ClassLine]) -> Vec<&'t TextTemplate> {
     parents
         .iter()
         .chain(rows.iter().map(|row| &row.value))
@@ -142,8 +144,8 @@ fn is_known_above(all: &[Expression], place: &Unit) -> bool {
 fn call_template(
     calls: &[Call],
     place: &Unit,
-    mut argument: impl FnMut(&[Expression], Place, Option<String>) -> Option<Template>,
-) -> Option<Template> {
+    mut argument: impl FnMut(&[Expression], Expectation, Option<String>) -> Option<TextTemplate>,
+) -> Option<TextTemplate> {
     let class = calls[0]
         .class()
         .filter(|_| order::can_stand_above(calls[0].name(), place))?;
@@ -153,7 +155,7 @@ fn call_template(
         .filter_map(|own| own.iter().rposition(Option::is_some))
         .max()
         .map_or(0, |last| last + 1);
-    let mut template = vec![Part::Source(class.name().into_owned())];
+    let mut template = vec![TemplatePart::Source(class.name().into_owned())];
     for (position, param) in class.signature.params.iter().enumerate().take(count) {
         let default = movable_default(class.eval(), class.signature, position);
         let column: Vec<_> = given
@@ -167,23 +169,27 @@ fn call_template(
         if !is_known_above(&column, place) {
             return None;
         }
-        template.push(Part::Source(
+        template.push(TemplatePart::Source(
             if position == 0 { "<" } else { ", " }.to_owned(),
         ));
         template.extend(argument(
             &column,
-            Place::of_param(class.eval(), param),
+            Expectation::of_param(class.eval(), param),
             default,
         )?);
     }
     if count > 0 {
-        template.push(Part::Source(">".to_owned()));
+        template.push(TemplatePart::Source(">".to_owned()));
     }
     Some(template)
 }
 
 /// The class must stand for the first parent, so whatever differs in its call is an argument.
-fn first_parent(defs: &[&Definition], place: &Unit, arguments: &mut Arguments) -> Option<Template> {
+fn first_parent(
+    defs: &[&Definition],
+    place: &Unit,
+    arguments: &mut ClassArguments,
+) -> Option<TextTemplate> {
     let calls: Vec<_> = defs
         .iter()
         .map(|def| def.parents.first().copied())
@@ -193,7 +199,7 @@ fn first_parent(defs: &[&Definition], place: &Unit, arguments: &mut Arguments) -
             .iter()
             .all(|expr| expr.code.reads_like(column[0].code) && is_shareable(expr.code));
         let template = match Hole::of_values(column, &place).filter(|_| !is_same) {
-            Some(hole) => vec![Part::Value(hole)],
+            Some(hole) => vec![TemplatePart::Value(hole)],
             None => template_of(column, &place)?,
         };
         for (hole, is_pasted) in holes(&template) {
@@ -211,7 +217,7 @@ fn first_parent(defs: &[&Definition], place: &Unit, arguments: &mut Arguments) -
     })
 }
 
-fn later_parent(defs: &[&Definition], position: usize, place: &Unit) -> Option<Template> {
+fn later_parent(defs: &[&Definition], position: usize, place: &Unit) -> Option<TextTemplate> {
     let name = defs[0].parents[position].name();
     let call = |def: &&Definition<'_>| {
         def.parents
@@ -227,14 +233,14 @@ fn later_parent(defs: &[&Definition], position: usize, place: &Unit) -> Option<T
     })
 }
 
-impl<'r, 'a> Row<'r, 'a> {
+impl<'r, 'a> ClassLine<'r, 'a> {
     /// None unless each def has exactly one member that sets what `model` sets.
     fn of(
         defs: &[&'r Definition<'a>],
         model: &Member,
         place: &Unit,
         differences: Differences,
-    ) -> Option<Row<'r, 'a>> {
+    ) -> Option<ClassLine<'r, 'a>> {
         let mut members = Vec::new();
         for def in defs {
             let mut alike = def
@@ -250,7 +256,7 @@ impl<'r, 'a> Row<'r, 'a> {
             return None;
         }
         if members.iter().all(|member| member.value.is_none()) {
-            return Some(Row {
+            return Some(ClassLine {
                 members,
                 value: Vec::new(),
             });
@@ -259,24 +265,24 @@ impl<'r, 'a> Row<'r, 'a> {
             .iter()
             .map(|member| member.value)
             .collect::<Option<_>>()?;
-        let own = Place {
+        let own = Expectation {
             ty: defs[0].value_type(model),
             argument: None,
         };
         let value = if is_known_above(&values, place) {
             template_of(&values, &own)?
         } else {
-            vec![Part::Value(
+            vec![TemplatePart::Value(
                 Hole::of_values(&values, &own).filter(|_| differences == Differences::All)?,
             )]
         };
-        Some(Row { members, value })
+        Some(ClassLine { members, value })
     }
 
     /// Makes an argument of the whole value, if the others do not give it.
-    fn pass_whole(&mut self, arguments: &mut Arguments, def: &Definition) {
+    fn pass_whole(&mut self, arguments: &mut ClassArguments, def: &Definition) {
         let member = self.members[0];
-        let place = Place {
+        let place = Expectation {
             ty: def.value_type(member),
             argument: Some(member.field().to_owned()),
         };
@@ -289,7 +295,7 @@ impl<'r, 'a> Row<'r, 'a> {
             && let Some(hole) = Hole::of_values(&values, &place).filter(|hole| hole.ty.is_some())
         {
             arguments.add(&hole, None);
-            self.value = vec![Part::Value(hole)];
+            self.value = vec![TemplatePart::Value(hole)];
         }
     }
 

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use td_sema::Definition;
 use td_syntax::text::{are_akin, differ_only_in_numbers};
 
-use super::extraction::{Differences, Extraction, Row};
+use super::extraction::{ClassLine, Differences, Extraction};
 use super::{are_siblings, has_more_than_a_parent, name_of};
 use crate::request::Request;
 
@@ -134,7 +134,7 @@ fn is_part(request: &Request, family: &Extraction, candidates: usize) -> bool {
 fn leaves_a_neighbour(request: &Request, family: &Extraction) -> bool {
     let is_in = |def: &Definition| family.defs.iter().any(|own| own.code() == def.code());
     let is_left = |def: &Definition, own: &Definition| {
-        let sets = |row: &Row| {
+        let sets = |row: &ClassLine| {
             def.members
                 .iter()
                 .any(|member| member.sets_same_place(row.members[0]))

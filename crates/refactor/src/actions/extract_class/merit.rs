@@ -9,9 +9,9 @@ use td_syntax::TextEdit;
 use td_syntax::text::differ_only_in_numbers;
 
 use super::arguments::Filler;
-use super::extraction::{Extraction, Row};
+use super::extraction::{ClassLine, Extraction};
 use super::name_of;
-use super::template::Part;
+use super::template::TemplatePart;
 use crate::request::Request;
 
 /// What an argument costs a reader, at each def and in the class, and what a computed value or a `!cast` does, in characters.
@@ -32,15 +32,15 @@ const SHARE_IF_PASTED: usize = 60;
 /// How many lines a class that is not plain must save, since a pasted text is harder to read than the one it stands for.
 const LINES_FOR_A_PASTE: isize = 4;
 
-fn is_cast(part: &Part) -> bool {
-    matches!(part, Part::Pasted { cast: Some(_), .. })
+fn is_cast(part: &TemplatePart) -> bool {
+    matches!(part, TemplatePart::Pasted { cast: Some(_), .. })
 }
 
 impl Extraction<'_, '_> {
     /// Whether the class pastes nothing, or only strings and leaves nothing in the defs.
     fn is_plain(&self) -> bool {
         self.lines().flatten().all(|part| match part {
-            Part::Pasted { is_code, cast, .. } => {
+            TemplatePart::Pasted { is_code, cast, .. } => {
                 !is_code && cast.is_none() && self.most_left() == 0
             }
             _ => true,
@@ -99,7 +99,7 @@ impl Extraction<'_, '_> {
         if most_left == 0 {
             return true;
         }
-        let is_flag = |row: &Row| {
+        let is_flag = |row: &ClassLine| {
             row.members[0]
                 .value
                 .is_none_or(|value| matches!(value.syntax.kind, ExprKind::Int(0 | 1)))
@@ -156,7 +156,7 @@ impl Extraction<'_, '_> {
     fn casts_pay(&self) -> bool {
         let (casts, others): (Vec<_>, Vec<_>) =
             self.lines().flatten().partition(|part| is_cast(part));
-        let arguments = |parts: &[&Part]| {
+        let arguments = |parts: &[&TemplatePart]| {
             let fillers = parts
                 .iter()
                 .filter_map(|part| self.arguments.fillers(std::slice::from_ref(part)))

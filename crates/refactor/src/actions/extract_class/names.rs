@@ -4,7 +4,7 @@ use td_sema::{Code, Definition};
 use td_syntax::text::words_of;
 
 use super::extraction::Extraction;
-use super::template::{Part, holes};
+use super::template::{TemplatePart, holes};
 use crate::naming;
 use crate::request::Request;
 
@@ -107,7 +107,7 @@ impl Extraction<'_, '_> {
     fn spelled_words(&self) -> Vec<String> {
         let mut words = Vec::new();
         for part in self.lines().flatten() {
-            if let Part::Source(source) = part {
+            if let TemplatePart::Source(source) = part {
                 words.extend(td_syntax::tokens(source).map(|token| source[token.range].to_owned()));
             }
         }

@@ -25,29 +25,29 @@ pub(super) struct Hole {
     pub after_word: Option<String>,
 }
 
-pub(super) enum Part {
+pub(super) enum TemplatePart {
     /// The same in all.
     Source(String),
     /// A whole expression.
     Value(Hole),
     /// A string or a block of code, or with a class to cast to, the name of a def.
     Pasted {
-        pieces: Vec<Piece>,
+        pieces: Vec<PastedPiece>,
         is_code: bool,
         cast: Option<String>,
     },
 }
 
-pub(super) enum Piece {
+pub(super) enum PastedPiece {
     Letters(String),
     Hole(Hole),
 }
 
-pub(super) type Template = Vec<Part>;
+pub(super) type TextTemplate = Vec<TemplatePart>;
 
 /// What is known of the place where some expressions stand.
 #[derive(Clone, Default)]
-pub(super) struct Place {
+pub(super) struct Expectation {
     pub ty: Option<String>,
     /// The argument that they are given for.
     pub argument: Option<String>,
@@ -55,7 +55,7 @@ pub(super) struct Place {
 
 impl Hole {
     /// Some expressions as a whole. None if one has a block of code, or cannot leave its def's body.
-    pub fn of_values(all: &[Expression], place: &Place) -> Option<Hole> {
+    pub fn of_values(all: &[Expression], place: &Expectation) -> Option<Hole> {
         let has_code = |expr: &Expression| {
             expr.descendants()
                 .any(|part| matches!(part.syntax.kind, ExprKind::Code))
@@ -96,13 +96,13 @@ pub(super) fn is_shareable(code: Code) -> bool {
 }
 
 /// The template of some expressions. None if they differ in more than holes can stand for.
-pub(super) fn template_of(all: &[Expression], place: &Place) -> Option<Template> {
+pub(super) fn template_of(all: &[Expression], place: &Expectation) -> Option<TextTemplate> {
     let model = *all.first()?;
     if all
         .iter()
         .all(|expr| expr.code.reads_like(model.code) && is_shareable(expr.code))
     {
-        return Some(vec![Part::Source(model.code.text().to_owned())]);
+        return Some(vec![TemplatePart::Source(model.code.text().to_owned())]);
     }
     let are_all = |test: fn(&Expression) -> bool| all.iter().all(test);
     let texts = all.iter().map(|expr| expr.code.text());
@@ -113,7 +113,7 @@ pub(super) fn template_of(all: &[Expression], place: &Place) -> Option<Template>
             .collect()
     };
     let pasted = |texts: Vec<&str>, is_code: bool, cast: Option<String>| {
-        Some(vec![Part::Pasted {
+        Some(vec![TemplatePart::Pasted {
             pieces: pieces_of(&texts, is_code)?,
             is_code,
             cast,
@@ -130,8 +130,8 @@ pub(super) fn template_of(all: &[Expression], place: &Place) -> Option<Template>
     }) {
         // In one piece, this is `NAME`.
         Hole::of_values(all, place).map(|hole| {
-            vec![Part::Pasted {
-                pieces: vec![Piece::Hole(hole)],
+            vec![TemplatePart::Pasted {
+                pieces: vec![PastedPiece::Hole(hole)],
                 is_code: false,
                 cast: None,
             }]
@@ -146,11 +146,11 @@ pub(super) fn template_of(all: &[Expression], place: &Place) -> Option<Template>
     } else {
         of_children(all)
     };
-    parts.or_else(|| Some(vec![Part::Value(Hole::of_values(all, place)?)]))
+    parts.or_else(|| Some(vec![TemplatePart::Value(Hole::of_values(all, place)?)]))
 }
 
 /// Names each hole in the names of some defs after the argument that those defs give its values for.
-fn with_names_from_defs(mut template: Template, names: &[Expression]) -> Template {
+fn with_names_from_defs(mut template: TextTemplate, names: &[Expression]) -> TextTemplate {
     let call_of = |name: &Expression<'_>| {
         let record = name.value()?.as_record()?;
         let call = Statement::around(record.eval(), record.origin().site)?
@@ -172,9 +172,9 @@ fn with_names_from_defs(mut template: Template, names: &[Expression]) -> Templat
         .iter()
         .map(|name| call_of(name).unwrap_or_default())
         .collect();
-    if let [Part::Pasted { pieces, .. }] = &mut template[..] {
+    if let [TemplatePart::Pasted { pieces, .. }] = &mut template[..] {
         for piece in pieces {
-            if let Piece::Hole(hole) = piece {
+            if let PastedPiece::Hole(hole) = piece {
                 let is_it = |param: &&String| {
                     given
                         .iter()
@@ -189,7 +189,7 @@ fn with_names_from_defs(mut template: Template, names: &[Expression]) -> Templat
 }
 
 /// Whether a def at this place is better given as it is than found by its name. Types and register classes are.
-fn is_passed_on(place: &Place) -> bool {
+fn is_passed_on(place: &Expectation) -> bool {
     place.argument.is_some()
         && place
             .ty
@@ -198,7 +198,7 @@ fn is_passed_on(place: &Place) -> bool {
 }
 
 /// The template of expressions that differ only in the ones inside them.
-fn of_children(all: &[Expression]) -> Option<Template> {
+fn of_children(all: &[Expression]) -> Option<TextTemplate> {
     let model = all[0];
     let children: Vec<Vec<_>> = all.iter().map(|expr| expr.children().collect()).collect();
     let frame = |index: usize| {
@@ -225,7 +225,7 @@ fn of_children(all: &[Expression]) -> Option<Template> {
         return None;
     }
     let source = |start: TextSize, end: TextSize| {
-        Part::Source(
+        TemplatePart::Source(
             model.code.text()[TextRange::new(start, end) - model.code.range().start()].to_owned(),
         )
     };
@@ -242,20 +242,20 @@ fn of_children(all: &[Expression]) -> Option<Template> {
 }
 
 /// The place of the child at `position`, which is known if that is an argument of a class.
-fn place_in(outer: Expression, position: usize) -> Place {
+fn place_in(outer: Expression, position: usize) -> Expectation {
     let param = outer.as_call().and_then(|call| {
         call.callee()?
             .params
             .get(call.position_of_written(position)?)
     });
-    param.map_or_else(Place::default, |param| {
-        Place::of_param(outer.code.eval, param)
+    param.map_or_else(Expectation::default, |param| {
+        Expectation::of_param(outer.code.eval, param)
     })
 }
 
-impl Place {
-    pub fn of_param(eval: &td_eval::Evaluation, param: &td_eval::Param) -> Place {
-        Place {
+impl Expectation {
+    pub fn of_param(eval: &td_eval::Evaluation, param: &td_eval::Param) -> Expectation {
+        Expectation {
             ty: Some(eval.type_name(param.ty)),
             argument: Some(eval.text(param.name).into_owned()),
         }
@@ -279,14 +279,14 @@ fn atoms(text: &str) -> Vec<&str> {
 }
 
 /// The pieces of some texts that differ only in numbers, or outside code in one stretch of letters.
-fn pieces_of(texts: &[&str], is_code: bool) -> Option<Vec<Piece>> {
+fn pieces_of(texts: &[&str], is_code: bool) -> Option<Vec<PastedPiece>> {
     let atoms: Vec<_> = texts.iter().map(|text| atoms(text)).collect();
     let model = &atoms[0];
     let hole = |at: usize, values: Vec<String>, ty: &str| {
         let word = model[..at]
             .iter()
             .rfind(|atom| atom.starts_with(char::is_alphabetic));
-        Piece::Hole(Hole {
+        PastedPiece::Hole(Hole {
             values,
             ty: Some(ty.to_owned()),
             given_for: None,
@@ -316,8 +316,8 @@ fn pieces_of(texts: &[&str], is_code: bool) -> Option<Vec<Piece>> {
                     atoms.iter().map(|own| own[at].to_owned()).collect(),
                     "int",
                 )),
-                Some(Piece::Letters(letters)) => *letters += atom,
-                _ => pieces.push(Piece::Letters((*atom).to_owned())),
+                Some(PastedPiece::Letters(letters)) => *letters += atom,
+                _ => pieces.push(PastedPiece::Letters((*atom).to_owned())),
             }
         }
         return (!is_short_code || pieces.len() <= MOST_PIECES_OF_A_LINE).then_some(pieces);
@@ -336,23 +336,23 @@ fn pieces_of(texts: &[&str], is_code: bool) -> Option<Vec<Piece>> {
     let middles = atoms
         .iter()
         .map(|own| format!("\"{}\"", own[before..own.len() - after].concat()));
-    pieces.push(Piece::Letters(model[..before].concat()));
+    pieces.push(PastedPiece::Letters(model[..before].concat()));
     pieces.push(hole(before, middles.collect(), "string"));
-    pieces.push(Piece::Letters(model[model.len() - after..].concat()));
-    pieces.retain(|piece| !matches!(piece, Piece::Letters(letters) if letters.is_empty()));
+    pieces.push(PastedPiece::Letters(model[model.len() - after..].concat()));
+    pieces.retain(|piece| !matches!(piece, PastedPiece::Letters(letters) if letters.is_empty()));
     Some(pieces)
 }
 
 /// Each hole of a template, and whether it is pasted.
-pub(super) fn holes(template: &[Part]) -> Vec<(&Hole, bool)> {
+pub(super) fn holes(template: &[TemplatePart]) -> Vec<(&Hole, bool)> {
     let mut holes = Vec::new();
     for part in template {
         match part {
-            Part::Source(_) => {}
-            Part::Value(hole) => holes.push((hole, false)),
-            Part::Pasted { pieces, .. } => {
+            TemplatePart::Source(_) => {}
+            TemplatePart::Value(hole) => holes.push((hole, false)),
+            TemplatePart::Pasted { pieces, .. } => {
                 for piece in pieces {
-                    if let Piece::Hole(hole) = piece {
+                    if let PastedPiece::Hole(hole) = piece {
                         holes.push((hole, true));
                     }
                 }

@@ -5,7 +5,7 @@ use td_sema::words::joined;
 use td_sema::{Call, Definition, Member, order};
 use td_syntax::{FileLayout, TextEdit, TextRange, comments};
 
-use super::extraction::{Extraction, Row};
+use super::extraction::{ClassLine, Extraction};
 use crate::request::Request;
 use crate::writing::{drop_members, start_of_paragraph};
 
@@ -161,7 +161,7 @@ impl<'a> Extraction<'_, 'a> {
 }
 
 /// A line of the class. It takes over the comments that all defs have on it, and one at its end if the line is the same in all.
-fn commented(layout: &FileLayout, row: &Row, line: &str) -> String {
+fn commented(layout: &FileLayout, row: &ClassLine, line: &str) -> String {
     let mut above = Vec::new();
     let mut after = Vec::new();
     for member in &row.members {

@@ -7,7 +7,7 @@ use super::family::Family;
 use crate::naming;
 
 /// A value that can become an argument: one given to a parent, or to a field.
-pub(super) struct Slot<'a> {
+pub(super) struct VaryingValue<'a> {
     pub value: Code<'a>,
     pub ty: String,
     pub name: String,
@@ -16,13 +16,13 @@ pub(super) struct Slot<'a> {
 }
 
 /// An argument of the multiclass, and the slots that it fills.
-pub(super) struct Argument {
+pub(super) struct MulticlassArgument {
     pub name: String,
     pub slots: Vec<usize>,
 }
 
 /// The slots of a def, which has this `index` in its family.
-pub(super) fn slots<'a>(def: &Definition<'a>, index: usize) -> Vec<Slot<'a>> {
+pub(super) fn slots<'a>(def: &Definition<'a>, index: usize) -> Vec<VaryingValue<'a>> {
     let eval = def.code().eval;
     let mut slots = Vec::new();
     for call in &def.parents {
@@ -31,7 +31,7 @@ pub(super) fn slots<'a>(def: &Definition<'a>, index: usize) -> Vec<Slot<'a>> {
         };
         for (value, param) in call.given().into_iter().zip(&callee.params) {
             if let Some(value) = value {
-                slots.push(Slot {
+                slots.push(VaryingValue {
                     value: value.code,
                     ty: eval.type_name(param.ty),
                     name: eval.text(param.name).into_owned(),
@@ -42,7 +42,7 @@ pub(super) fn slots<'a>(def: &Definition<'a>, index: usize) -> Vec<Slot<'a>> {
     }
     for member in &def.members {
         if let (Some(value), Some(ty)) = (member.value, def.value_type(member)) {
-            slots.push(Slot {
+            slots.push(VaryingValue {
                 value: value.code,
                 ty,
                 name: member.field().to_owned(),
@@ -55,7 +55,7 @@ pub(super) fn slots<'a>(def: &Definition<'a>, index: usize) -> Vec<Slot<'a>> {
 }
 
 /// What differs between the families. Of a single family, what all its defs repeat.
-pub(super) fn arguments(families: &[Family]) -> Vec<Argument> {
+pub(super) fn arguments(families: &[Family]) -> Vec<MulticlassArgument> {
     let first = &families[0];
     let slots = &first.slots;
     let share_an_argument = |left: usize, right: usize| {
@@ -79,7 +79,7 @@ pub(super) fn arguments(families: &[Family]) -> Vec<Argument> {
             .collect();
         defs.len() == first.defs.len()
     };
-    let mut arguments: Vec<Argument> = Vec::new();
+    let mut arguments: Vec<MulticlassArgument> = Vec::new();
     for slot in (0..slots.len()).filter(is_wanted) {
         if let Some(known) = arguments
             .iter_mut()
@@ -96,7 +96,7 @@ pub(super) fn arguments(families: &[Family]) -> Vec<Argument> {
             arguments.iter().any(|known| known.name == name)
                 || first.defs.iter().any(|def| has(def, name))
         };
-        arguments.push(Argument {
+        arguments.push(MulticlassArgument {
             name: naming::argument_name(&slots[slot].name, is_taken),
             slots: vec![slot],
         });

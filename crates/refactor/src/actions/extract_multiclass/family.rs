@@ -6,7 +6,7 @@ use td_sema::{Call, Code, Definition, Member, Reach, order};
 use td_syntax::{FileLayout, TextEdit, TextRange};
 
 use super::LONGEST_ARGUMENT;
-use super::arguments::{Argument, Slot, slots};
+use super::arguments::{MulticlassArgument, VaryingValue, slots};
 use crate::actions::is_in_dialect;
 use crate::request::Request;
 
@@ -14,7 +14,7 @@ use crate::request::Request;
 pub(super) struct Family<'r, 'a> {
     pub stem: &'a str,
     pub defs: &'r [Definition<'a>],
-    pub slots: Vec<Slot<'a>>,
+    pub slots: Vec<VaryingValue<'a>>,
 }
 
 /// The tokens of a def after its name.
@@ -114,7 +114,7 @@ impl<'r, 'a> Family<'r, 'a> {
     }
 
     /// Whether what stays in its defs, once the arguments are taken out, is known above `place`.
-    pub fn can_be_the_body(&self, arguments: &[Argument], place: &Unit) -> bool {
+    pub fn can_be_the_body(&self, arguments: &[MulticlassArgument], place: &Unit) -> bool {
         let taken: Vec<_> = arguments
             .iter()
             .flat_map(|argument| &argument.slots)
@@ -133,8 +133,8 @@ impl<'r, 'a> Family<'r, 'a> {
 
     /// Whether its arguments are short, and no comment on one of its defs would come to stand for other families.
     /// A dialect spells each name out, since C++ and its manual do.
-    pub fn reads_as_a_defm(&self, layout: &FileLayout, arguments: &[Argument]) -> bool {
-        let is_short = |argument: &Argument| {
+    pub fn reads_as_a_defm(&self, layout: &FileLayout, arguments: &[MulticlassArgument]) -> bool {
+        let is_short = |argument: &MulticlassArgument| {
             self.slots[argument.slots[0]].value.text().len() <= LONGEST_ARGUMENT
         };
         let has_comment = |def: &Definition| !layout.comments_of(def.code().range())[0].is_empty();
@@ -148,7 +148,7 @@ impl<'r, 'a> Family<'r, 'a> {
         &self,
         layout: &FileLayout,
         name: &str,
-        arguments: &[Argument],
+        arguments: &[MulticlassArgument],
     ) -> Option<String> {
         let mut inside = TextEdit::default();
         for (def, suffix) in self.defs.iter().zip(self.suffixes()) {
@@ -192,7 +192,7 @@ impl<'r, 'a> Family<'r, 'a> {
         layout: &FileLayout,
         edit: &mut TextEdit,
         name: &str,
-        arguments: &[Argument],
+        arguments: &[MulticlassArgument],
         multiclass: &str,
     ) {
         let values: Vec<_> = arguments

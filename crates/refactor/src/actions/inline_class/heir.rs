@@ -9,34 +9,34 @@ use td_sema::{Call, Code, Definition, Expression, Member, MemberKind, Reach};
 use td_syntax::{FileLayout, TextEdit, TextRange, comments};
 
 /// One place where the class is a parent.
-pub(super) struct Use<'r, 'a> {
+pub(super) struct ClassUse<'r, 'a> {
     class: &'r Definition<'a>,
     params: &'a [Param],
     heir: Definition<'a>,
     /// Its position among the heir's parents.
     position: usize,
-    arguments: Vec<Argument<'a>>,
+    arguments: Vec<InlinedArgument<'a>>,
 }
 
 /// What one argument of the class is in the heir.
-struct Argument<'a> {
+struct InlinedArgument<'a> {
     /// As the heir must write it.
     text: String,
     /// The expression that the text has the form of.
     value: Expression<'a>,
 }
 
-impl<'r, 'a> Use<'r, 'a> {
+impl<'r, 'a> ClassUse<'r, 'a> {
     pub fn of(
         class: Class<'a>,
         written: &'r Definition<'a>,
         call: Call<'a>,
-    ) -> Result<Use<'r, 'a>, String> {
+    ) -> Result<ClassUse<'r, 'a>, String> {
         let heir = call
             .heir
             .and_then(|(heir, position)| Some((Definition::of(heir)?, position)));
         let (heir, position) = heir.ok_or("it is used where there is no body to write into")?;
-        let mut each = Use {
+        let mut each = ClassUse {
             class: written,
             params: &class.signature.params,
             heir,
@@ -45,7 +45,7 @@ impl<'r, 'a> Use<'r, 'a> {
         };
         for (position, given) in call.given().into_iter().enumerate() {
             let argument = match given {
-                Some(value) => Argument {
+                Some(value) => InlinedArgument {
                     text: value.code.text().to_owned(),
                     value,
                 },
@@ -64,7 +64,7 @@ impl<'r, 'a> Use<'r, 'a> {
     }
 
     /// An argument that is left to its default, which may be an earlier argument.
-    fn defaulted(&self, default: Expression<'a>) -> Result<Argument<'a>, String> {
+    fn defaulted(&self, default: Expression<'a>) -> Result<InlinedArgument<'a>, String> {
         let mut value = default;
         if let Some(Target::Param(_, name)) = default.variable()
             && let Some(position) = self.position_of(name)
@@ -73,7 +73,7 @@ impl<'r, 'a> Use<'r, 'a> {
             value = earlier.value;
         }
         let text = self.substituted(default.code)?;
-        Ok(Argument { text, value })
+        Ok(InlinedArgument { text, value })
     }
 
     /// A piece of the class, as the heir must write it.
@@ -269,7 +269,7 @@ impl<'r, 'a> Use<'r, 'a> {
 }
 
 /// The text for one use of an argument, with its type where the place would no longer give it one.
-fn typed(token: Code, argument: &Argument, param: &Param) -> String {
+fn typed(token: Code, argument: &InlinedArgument, param: &Param) -> String {
     let text = &argument.text;
     let eval = token.eval;
     let outer = Expression::at(eval, token.site()).and_then(Expression::parent);

@@ -19,7 +19,7 @@ use td_sema::{Call, Definition, Edit};
 use super::Action;
 use crate::Plan;
 use crate::request::Request;
-use heir::Use;
+use heir::ClassUse;
 
 pub(super) fn offer(request: &Request) -> Vec<Action> {
     Vec::from_iter(action(request))
@@ -82,7 +82,7 @@ fn plan(
             ));
         }
         let layout = layouts.entry(file).or_insert_with(|| analysis.layout(file));
-        Use::of(class, written, call)
+        ClassUse::of(class, written, call)
             .and_then(|each| each.rewrite(&class_layout, layout, edit.in_file(file), removes))
             .map_err(|reason| format!("at {}, {reason}", analysis.label(call.code)))?;
     }

@@ -1,6 +1,6 @@
 //! The C++ constants that disagree once ranges of `TSFlags` have moved.
 
-use td_llvm::flags::{Flags, Role};
+use td_llvm::flags::{ConstantRole, Flags};
 use td_sema::words::counted;
 use td_sema::{Analysis, OrderedMap, place_label};
 
@@ -22,17 +22,17 @@ pub(super) fn stale(analysis: &Analysis, layouts: &Layouts) -> Stale {
         let mut pairs = range.pairs_if_moved(placed.new.bits);
         pairs.retain(|pair| !pair.agrees());
         // Values are mostly written in terms of their range's shift, so they are only counted beside it.
-        let has_shift = pairs.iter().any(|pair| pair.role == Role::Shift);
+        let has_shift = pairs.iter().any(|pair| pair.role == ConstantRole::Shift);
         let following = pairs
             .extract_if(.., |pair| {
-                has_shift && matches!(pair.role, Role::Value { .. })
+                has_shift && matches!(pair.role, ConstantRole::Value { .. })
             })
             .count();
         for pair in pairs {
             let name = pair.constant.qualified_name();
             let place = place_label(analysis.db, pair.constant.location);
             let mut advice = format!("{name} must become {} ({place})", pair.expected_text());
-            if pair.role == Role::Shift && following > 0 {
+            if pair.role == ConstantRole::Shift && following > 0 {
                 advice += &format!(", and {} must move with it", counted(following, "value"));
             }
             found.entry(name).or_insert(advice);

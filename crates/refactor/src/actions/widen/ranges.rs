@@ -8,7 +8,7 @@ use td_sema::{Definition, Edit, Member, OrderedSet, Statement, flow};
 use super::proof::Moves;
 
 /// One `let` of some bits of a word.
-pub(super) struct Placed<'a> {
+pub(super) struct RangeLet<'a> {
     pub item: Member<'a>,
     /// The class or def whose body has it.
     statement: Statement<'a>,
@@ -18,7 +18,7 @@ pub(super) struct Placed<'a> {
 }
 
 /// The ranges that change, from the lowest up.
-pub(super) struct Layouts<'a>(pub Vec<Placed<'a>>);
+pub(super) struct Layouts<'a>(pub Vec<RangeLet<'a>>);
 
 impl<'a> Layouts<'a> {
     /// Gives these `let`s a new width. An error says why there is no room.
@@ -35,7 +35,7 @@ impl<'a> Layouts<'a> {
         {
             let assignments = flow::assignments_to(snapshot, word).into_iter();
             all.extend(
-                assignments.filter_map(|(statement, item)| Placed::of(statement, item, word)),
+                assignments.filter_map(|(statement, item)| RangeLet::of(statement, item, word)),
             );
         }
         for item in lets {
@@ -57,7 +57,7 @@ impl<'a> Layouts<'a> {
     }
 
     pub fn rewrite(&self, edit: &mut Edit) {
-        for Placed {
+        for RangeLet {
             item,
             statement,
             new,
@@ -99,9 +99,9 @@ impl<'a> Layouts<'a> {
     }
 }
 
-impl<'a> Placed<'a> {
+impl<'a> RangeLet<'a> {
     /// None unless it is one range of literal numbers, in a body.
-    fn of(statement: Statement<'a>, item: Member<'a>, word: Target) -> Option<Placed<'a>> {
+    fn of(statement: Statement<'a>, item: Member<'a>, word: Target) -> Option<RangeLet<'a>> {
         let [range] = item.ranges else { return None };
         let is_literal = range
             .end
@@ -109,7 +109,7 @@ impl<'a> Placed<'a> {
             .chain([&range.start])
             .all(|end| matches!(end.kind, ExprKind::Int(_)));
         let new = item.bits.range()?;
-        (is_literal && Definition::of(statement).is_some()).then_some(Placed {
+        (is_literal && Definition::of(statement).is_some()).then_some(RangeLet {
             item,
             statement,
             word,
@@ -119,14 +119,14 @@ impl<'a> Placed<'a> {
     }
 
     /// Whether some record can have both.
-    fn meets(&self, other: &Placed) -> bool {
+    fn meets(&self, other: &RangeLet) -> bool {
         self.word == other.word
             && (self.statement.code == other.statement.code
                 || self.is_inherited_by(other)
                 || other.is_inherited_by(self))
     }
 
-    fn is_inherited_by(&self, other: &Placed) -> bool {
+    fn is_inherited_by(&self, other: &RangeLet) -> bool {
         let Some(own) = self
             .statement
             .template()
@@ -144,7 +144,7 @@ impl<'a> Placed<'a> {
 
 /// Moves each range above those that have changed below it. `all` is in the order of the old
 /// ranges. A range that overrides part of another keeps its place in that one.
-fn push_up(snapshot: &Snapshot, all: &mut [Placed]) -> Result<(), String> {
+fn push_up(snapshot: &Snapshot, all: &mut [RangeLet]) -> Result<(), String> {
     let mut changed: Vec<usize> = Vec::new();
     for index in 0..all.len() {
         let own = &all[index];
@@ -161,7 +161,7 @@ fn push_up(snapshot: &Snapshot, all: &mut [Placed]) -> Result<(), String> {
             }
         }
         all[index].new.bits.low = low;
-        let Placed {
+        let RangeLet {
             item,
             word,
             old,

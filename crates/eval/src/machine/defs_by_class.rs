@@ -7,7 +7,7 @@ use crate::value::{Type, Value};
 
 /// A def that was found.
 #[derive(Clone, Copy)]
-pub(crate) struct Counted {
+pub(crate) struct FoundDef {
     /// Its place among the records of the pass.
     position: usize,
     pub name: Value,
@@ -15,14 +15,14 @@ pub(crate) struct Counted {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Census {
+pub(crate) struct DefsByClass {
     /// For each type that has been asked for, how many records have been looked at, and what was found.
-    by_type: FxHashMap<Type, (usize, Vec<Counted>)>,
+    by_type: FxHashMap<Type, (usize, Vec<FoundDef>)>,
     /// The types that the current statement has asked for.
     pub asked: Vec<Type>,
 }
 
-impl Census {
+impl DefsByClass {
     /// Forgets all but the first records.
     pub(crate) fn truncate(&mut self, records: usize) {
         for (seen, found) in self.by_type.values_mut() {
@@ -34,13 +34,13 @@ impl Census {
 
 impl Machine {
     /// The defs of a type, in the order in which they were finished.
-    pub(crate) fn defs_of_type(&mut self, ty: Type) -> &[Counted] {
+    pub(crate) fn defs_of_type(&mut self, ty: Type) -> &[FoundDef] {
         let (seen, mut found) = self.instances.by_type.remove(&ty).unwrap_or_default();
         for position in seen..self.records.order.len() {
             let id = self.records.order[position];
             if self.is_a(self.shapes[self.records.shape(id)].ty, ty) {
                 let (name, def) = (self.records[id].name, self.records[id].def);
-                found.push(Counted {
+                found.push(FoundDef {
                     position,
                     name: self.spell(name),
                     def,
@@ -56,7 +56,7 @@ impl Machine {
     }
 
     /// A digest of the defs of a type among the first records.
-    pub(crate) fn census_digest(&mut self, ty: Type, records: usize) -> u64 {
+    pub(crate) fn instances_digest(&mut self, ty: Type, records: usize) -> u64 {
         let earlier = self
             .defs_of_type(ty)
             .iter()
