@@ -62,11 +62,7 @@ impl Outbox {
 impl ShownProgress {
     /// Reports that `done` of `total` roots are done, and `root` is next.
     pub fn root(&self, done: usize, total: usize, root: &td_eval::Root) {
-        let message = format!(
-            "{} ({} of {total})",
-            root.path.file_name().unwrap_or_default().to_string_lossy(),
-            done + 1
-        );
+        let message = format!("{} ({} of {total})", td_eval::name_of(&root.path), done + 1);
         for steps in self.0.iter() {
             _ = steps.send((message.clone(), (100 * done / total.max(1)) as u32));
         }

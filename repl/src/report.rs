@@ -27,7 +27,9 @@ pub fn plain_error(message: &str) {
 /// Prints the errors, and gives them as JSON.
 pub fn tell_failure(failure: Failure) -> Json {
     let errors = failure.notices();
-    errors.iter().for_each(to_stderr);
+    for error in &errors {
+        to_stderr(error);
+    }
     json!({ "errors": errors.into_iter().map(|error| error.json).collect::<Json>() })
 }
 

@@ -98,7 +98,9 @@ impl Script {
     }
 
     fn tell(&mut self) {
-        self.prompt.take_notices().iter().for_each(to_stderr);
+        for notice in self.prompt.take_notices() {
+            to_stderr(&notice);
+        }
     }
 
     fn tell_watches(&mut self) {

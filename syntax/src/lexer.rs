@@ -436,8 +436,14 @@ pub(crate) fn block_comment_end(text: &str, start: usize) -> Option<usize> {
     while depth > 0 {
         position += memchr::memchr2(b'*', b'/', &bytes[position..])?;
         match bytes.get(position..position + 2)? {
-            b"*/" => (position, depth) = (position + 2, depth - 1),
-            b"/*" => (position, depth) = (position + 2, depth + 1),
+            b"*/" => {
+                position += 2;
+                depth -= 1;
+            }
+            b"/*" => {
+                position += 2;
+                depth += 1;
+            }
             _ => position += 1,
         }
     }

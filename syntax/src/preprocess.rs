@@ -93,10 +93,10 @@ impl Scanner {
         let mut open: Vec<Conditional> = Vec::new();
         // While skipping: where that began, and how many conditionals were open there.
         let mut skipping: Option<(usize, usize)> = None;
-        let mut position: usize = 0;
+        let mut position = 0;
         while let Some(directive) = self.next(text, position, skipping.is_some()) {
             position = directive.range.end().into();
-            let operand: &str = &text[directive.operand];
+            let operand = &text[directive.operand];
             if directive.kind == DirectiveKind::Include {
                 host.include(&literal::string(operand), directive);
                 continue;
@@ -104,9 +104,8 @@ impl Scanner {
             if directive.kind == DirectiveKind::Endif && position == text.len() {
                 regions.endif_at_end = Some(directive.range);
             }
-            let mut fault: Option<&str> =
-                apply(directive, operand, skipping.is_none(), &mut open, host).err();
-            let (end, clean): (usize, bool) = line_remainder(text, position);
+            let mut fault = apply(directive, operand, skipping.is_none(), &mut open, host).err();
+            let (end, clean) = line_remainder(text, position);
             fault =
                 fault.or((!clean).then_some("only a comment may follow a directive on its line"));
             regions
@@ -123,7 +122,8 @@ impl Scanner {
                 skipping = None;
             }
             if skipping.is_none() && open.last().is_some_and(|conditional| !conditional.active) {
-                (skipping, position) = (Some((end, open.len())), end);
+                skipping = Some((end, open.len()));
+                position = end;
             }
         }
         regions.inactive.extend(

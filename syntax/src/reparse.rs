@@ -203,7 +203,8 @@ fn run(
     let start = first
         .checked_sub(1)
         .map_or(context.offset, |before| children[before].1.end());
-    (p.depth, p.in_multiclass) = (context.depth, context.in_multiclass);
+    p.depth = context.depth;
+    p.in_multiclass = context.in_multiclass;
 
     let mut end = first;
     loop {

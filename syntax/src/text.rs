@@ -98,7 +98,8 @@ pub fn differ_only_in_numbers(left: &str, right: &str) -> bool {
 
 /// Whether two names are of one family: what they begin and end with alike is about half of them.
 pub fn are_akin(left: &str, right: &str) -> bool {
-    let (left, right) = (outline(left), outline(right));
+    let left = outline(left);
+    let right = outline(right);
     let start = left
         .iter()
         .zip(&right)

@@ -61,15 +61,10 @@ fn name_missing_includes(analysis: &Analysis, errors: &mut [Diagnostic]) {
         }
         let near = error.location.file;
         if let Some(include) = *includer {
-            let includer = analysis
-                .db
-                .path(include.file)
-                .file_name()
-                .unwrap_or_default();
+            let includer = analysis.db.name(include.file);
             error.message = format!(
                 "{}; no root includes this file yet, so include it from {}",
-                unknown.plain_message,
-                includer.display()
+                unknown.plain_message, includer
             );
             continue;
         }

@@ -79,7 +79,10 @@ impl<'t> CppSource<'t> {
                 partner,
             });
             match kind {
-                CppTokenKind::Directive => (open, directive) = (index, index),
+                CppTokenKind::Directive => {
+                    open = index;
+                    directive = index;
+                }
                 CppTokenKind::DirectiveEnd => {
                     let name = &tokens[partner as usize + 1];
                     match &text[name.start as usize..name.end as usize] {

@@ -80,7 +80,7 @@ fn a_field_shows_which_let_won() {
 }
 
 #[test]
-fn makers_show_their_records() {
+fn statements_show_their_records() {
     hover(
         "multiclass M { def a; def b; def; }\ndefm ‸X : M;",
         expect![[r#"

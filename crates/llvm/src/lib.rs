@@ -6,9 +6,9 @@
 mod alike;
 pub mod assembly;
 pub mod cpp;
+pub mod destinations;
 pub mod encoding;
 pub mod features;
-pub mod feeds;
 pub mod flags;
 mod gist;
 pub mod instruction;

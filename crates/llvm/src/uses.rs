@@ -182,8 +182,12 @@ impl Generators for Llvm {
         cpp::affixes()
     }
 
-    fn cpp_makers<'a>(&self, snapshot: &'a Snapshot, stems: &[&str]) -> Vec<Record<'a>> {
-        cpp::makers(snapshot, stems)
+    fn records_with_cpp_stems<'a>(
+        &self,
+        snapshot: &'a Snapshot,
+        stems: &[&str],
+    ) -> Vec<Record<'a>> {
+        cpp::records_with_stems(snapshot, stems)
     }
 
     fn fills_from_operand(&self, record: Record, field: Name) -> bool {

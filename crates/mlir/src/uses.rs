@@ -47,7 +47,11 @@ impl Generators for Mlir {
         cpp::affixes()
     }
 
-    fn cpp_makers<'a>(&self, snapshot: &'a Snapshot, _stems: &[&str]) -> Vec<Record<'a>> {
+    fn records_with_cpp_stems<'a>(
+        &self,
+        snapshot: &'a Snapshot,
+        _stems: &[&str],
+    ) -> Vec<Record<'a>> {
         if crate::has_dialects_or_passes(snapshot) {
             snapshot.defs().collect()
         } else {

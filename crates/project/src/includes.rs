@@ -293,28 +293,19 @@ fn setup(
     } else {
         let settings = project.settings(db, file);
         let own = settings.roots.iter().find(|listed| listed.file == file);
-        root.defines.extend(
-            own.iter()
-                .flat_map(|own| &own.defines)
-                .chain(&settings.defines)
-                .cloned(),
-        );
-        root.defines
-            .extend(build.iter().flat_map(|build| &build.defines).cloned());
-        given.extend(
-            own.iter()
-                .flat_map(|own| &own.include_dirs)
-                .chain(&settings.include_dirs)
-                .cloned(),
-        );
-        given.extend(build.into_iter().flat_map(|build| build.include_dirs));
-        given.extend(
-            project
-                .compiled_with(db, file)
-                .into_iter()
-                .flatten()
-                .cloned(),
-        );
+        if let Some(own) = own {
+            root.defines.extend_from_slice(&own.defines);
+            given.extend_from_slice(&own.include_dirs);
+        }
+        root.defines.extend_from_slice(&settings.defines);
+        given.extend_from_slice(&settings.include_dirs);
+        if let Some(build) = build {
+            root.defines.extend(build.defines);
+            given.extend(build.include_dirs);
+        }
+        if let Some(folders) = project.compiled_with(db, file) {
+            given.extend_from_slice(folders);
+        }
         given.push(folder_of(db.path(file)).to_owned());
         stated_version = stated_version.or(settings.llvm_version);
     }

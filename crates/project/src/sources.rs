@@ -176,7 +176,7 @@ fn holds_test_inputs(db: &Database, top: &Path, folder: &Path) -> bool {
         }
         let suite = folder_of(part);
         if is_suite(db, suite) {
-            let mention = format!("{}/", part.file_name().unwrap_or_default().display());
+            let mention = format!("{}/", td_eval::name_of(part));
             let names_it = |name: &std::ffi::OsStr| {
                 db.file(&suite.join(name))
                     .skim(db)

@@ -215,7 +215,8 @@ mod tests {
     fn a_link_stays_a_link_and_permissions_stay() {
         use std::os::unix::fs::{PermissionsExt, symlink};
         let folder = tempfile::tempdir().unwrap();
-        let (real, link) = (folder.path().join("real.td"), folder.path().join("link.td"));
+        let real = folder.path().join("real.td");
+        let link = folder.path().join("link.td");
         fs::write(&real, "old").unwrap();
         fs::set_permissions(&real, fs::Permissions::from_mode(0o754)).unwrap();
         symlink(&real, &link).unwrap();

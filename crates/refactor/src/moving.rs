@@ -75,7 +75,7 @@ pub fn includes_after(
             }
         }
         let root = db.real_path(&choice.root.path);
-        let name = root.file_name().unwrap_or_default().display();
+        let name = td_eval::name_of(root);
         let is_with_its_build = moves
             .iter()
             .any(|&(from, _)| from.is_folder(db) && root.starts_with(db.path(from)));

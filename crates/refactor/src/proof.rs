@@ -77,7 +77,7 @@ pub(crate) fn in_touched_roots<T: Send>(
             );
         }
         // Its own root is the likeliest to refuse, and then no other matters.
-        let name = root.path.file_name().unwrap_or_default().display();
+        let name = td_eval::name_of(&root.path);
         let verdict = (!is_refused.load(Ordering::Relaxed))
             .then(|| judge(&Analysis::of(db, project, root)))?;
         Some(verdict.map_err(|reason| Refused(format!("in the root {name}, {reason}"))))

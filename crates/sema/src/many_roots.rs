@@ -49,7 +49,7 @@ pub fn in_roots<J: Borrow<Root> + Sync, T: Send>(
             .build()
             .ok()
     });
-    let roots: Vec<Root> = jobs.iter().map(|job| job.borrow().clone()).collect();
+    let roots: Vec<_> = jobs.iter().map(|job| job.borrow().clone()).collect();
     let interrupt = td_eval::current_interrupt();
     let started = AtomicUsize::new(0);
     let in_chain = |db: &mut Database, chain: Chain| {

@@ -57,11 +57,7 @@ impl Place {
 
     /// `FILE:LINE`, with the file's name alone.
     pub fn label(&self) -> String {
-        format!(
-            "{}:{}",
-            self.path.file_name().unwrap_or_default().display(),
-            self.line
-        )
+        format!("{}:{}", td_eval::name_of(&self.path), self.line)
     }
 }
 

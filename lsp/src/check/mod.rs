@@ -164,7 +164,7 @@ fn findings(workspace: &Workspace, choices: &[Choice], files: &[File]) -> Vec<Di
         redraw(&format!(
             "[{}/{total}] {:.60}",
             turn + 1,
-            short_path(Path::new(root.path.file_name().unwrap_or_default()))
+            td_ide::terminal::printable(&td_eval::name_of(&root.path))
         ))
     };
     let found = td_ide::check::check(workspace, choices, files, &progress);

@@ -189,11 +189,6 @@ fn changes(state: &State, file: File) -> Answer<Value> {
             files.insert(name, json!(state.uri(file)));
         }
     }
-    let root = analysis
-        .snapshot
-        .root()
-        .path
-        .file_name()
-        .unwrap_or_default();
-    Ok(json!({"title": format!("{} since HEAD", root.display()), "text": text, "files": files}))
+    let root = td_eval::name_of(&analysis.snapshot.root().path);
+    Ok(json!({"title": format!("{root} since HEAD"), "text": text, "files": files}))
 }

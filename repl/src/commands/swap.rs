@@ -281,7 +281,9 @@ fn warnings(swap: &Swap) -> Vec<String> {
 fn patch(db: &Database, edit: &Edit, file: File) -> String {
     let [old, new] = [
         db.text(file).as_str(),
-        &edit.applied(db, file).unwrap_or_default(),
+        &edit
+            .applied(db, file)
+            .unwrap_or_else(|| unreachable!("the proof has applied it")),
     ]
     .map(|text| text.replace("\r\n", "\n"));
     let name = short_path(db.path(file));

@@ -65,14 +65,7 @@ impl Prompt {
             .iter()
             .filter(|cut| saved.contains(&cut.file));
         effects.extend(masked.map(|cut| format!("`{}` is still replaced by an input", cut.key)));
-        let name = |&file: &File| {
-            self.db()
-                .path(file)
-                .file_name()
-                .unwrap_or_default()
-                .display()
-                .to_string()
-        };
+        let name = |&file: &File| self.db().name(file).to_string();
         let mut names: Vec<_> = saved.iter().map(name).collect();
         names.sort();
         self.note(format!(

@@ -90,12 +90,13 @@ impl Prompt {
             if let (StmtKind::Def(_) | StmtKind::Defvar(_), Some(old), count @ 2..) =
                 (kind, &old, made.count())
             {
-                let maker = &old.description;
+                let statement = &old.description;
                 let advice =
                     "define that statement or its multiclass again, or choose another name";
-                return Err(
-                    format!("`{name}` is one of the {count} records of {maker}; {advice}").into(),
-                );
+                return Err(format!(
+                    "`{name}` is one of the {count} records of {statement}; {advice}"
+                )
+                .into());
             }
             olds.extend(old);
         }

@@ -113,7 +113,9 @@ fn respond(
     let outcome = work(prompt);
     let watched = prompt.changed_watches();
     drop(progress);
-    prompt.take_notices().iter().for_each(to_stderr);
+    for notice in prompt.take_notices() {
+        to_stderr(&notice);
+    }
     let succeeded = outcome.is_ok();
     let reply = outcome.map_err(tell_failure).ok();
     for reply in reply.into_iter().chain(watched) {

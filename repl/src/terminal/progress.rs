@@ -6,7 +6,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 /// Quicker work shows nothing.
-const PATIENCE: Duration = Duration::from_millis(300);
+const DELAY: Duration = Duration::from_millis(300);
 const FRAME: Duration = Duration::from_millis(100);
 
 /// Shows until it is dropped, and then leaves no trace.
@@ -24,7 +24,7 @@ impl Spinner {
 
 fn spin(doing: &str, stopped: &Receiver<()>) {
     let started = Instant::now();
-    if stopped.recv_timeout(PATIENCE) != Err(RecvTimeoutError::Timeout) {
+    if stopped.recv_timeout(DELAY) != Err(RecvTimeoutError::Timeout) {
         return;
     }
     for frame in ['|', '/', '-', '\\'].iter().cycle() {

@@ -69,7 +69,8 @@ fn words_of(text: &str) -> Vec<SpacedToken<'_>> {
                 SyntaxKind::Ident | SyntaxKind::LParen | SyntaxKind::DagName
             )
         {
-            (anchors.item, anchors.piece) = (None, None);
+            anchors.item = None;
+            anchors.piece = None;
         }
         // Nothing is aligned with a comment.
         let outside = anchors;
@@ -111,7 +112,8 @@ fn words_of(text: &str) -> Vec<SpacedToken<'_>> {
                 };
             }
             SyntaxKind::Colon if is_heading_colon(&words, index) => {
-                (anchors.item, anchors.piece) = (None, None)
+                anchors.item = None;
+                anchors.piece = None;
             }
             SyntaxKind::Comma | SyntaxKind::Equal => anchors.piece = None,
             _ => {}
@@ -147,7 +149,8 @@ impl FileLayout<'_> {
             let mut own = TextEdit::default();
             if let Some((last, earlier)) = passages.pop_if(|(last, _)| range.start() <= last.end())
             {
-                (range, own) = (range.cover(last), earlier);
+                range = range.cover(last);
+                own = earlier;
             }
             own.replace(each.range, &each.text);
             passages.push((range, own));

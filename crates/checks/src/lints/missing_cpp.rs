@@ -55,12 +55,12 @@ fn check(analysis: &Analysis, scope: &LintScope) -> Vec<Finding> {
         return Vec::new();
     }
     // A dialect's file may be read by the root of a test, whose C++ is elsewhere.
-    let homes: OrderedSet<_> = scope
+    let cpp_folders: OrderedSet<_> = scope
         .files()
         .filter(|_| !is_back_end)
         .map(|file| db.file(project.cpp_home(db, file)))
         .collect();
-    let all: Vec<_> = homes
+    let all: Vec<_> = cpp_folders
         .into_iter()
         .map(|home| Spelled::below(db, home))
         .chain([own])

@@ -127,7 +127,7 @@ impl Evaluator<'_> {
             let index = index
                 .map_err(|fault| self.refuse_argument(arg, callee, fault, &mut excused))
                 .ok();
-            let param: Option<&Param> = index.map(|index| &callee.params[index]);
+            let param = index.map(|index| &callee.params[index]);
             let problems = self.m.problems.len();
             let doubtful = shifted && self.probe.is_none();
             let expected = param
@@ -163,36 +163,45 @@ impl Evaluator<'_> {
                 .map(|(param, _)| param)
         };
         if !excused && missing().next().is_some() {
-            let names: Vec<_> = missing()
-                .map(|param| {
-                    format!(
-                        "`{} {}`",
-                        self.m.store.type_name(param.ty),
-                        self.m.store.text(param.name.0)
-                    )
-                })
-                .collect();
-            self.at(call.name());
-            let message = format!(
-                "`{}` needs a value for {}",
-                self.source.word(call.name()),
-                names.join(", ")
-            );
-            self.m.fail_about(
-                "missing-argument",
-                message,
-                ErrorDetail::Declared(
-                    if callee.is_multiclass {
-                        NameTable::Multiclass
-                    } else {
-                        NameTable::Class
-                    },
-                    callee.name.0,
-                ),
-            );
+            self.report_missing(call, callee, missing());
         }
         words.extend(missing().flat_map(|param| [param.qualified.0, Value::POISON]));
         words
+    }
+
+    fn report_missing<'p>(
+        &mut self,
+        call: &ClassRef,
+        callee: &Signature,
+        missing: impl Iterator<Item = &'p Param>,
+    ) {
+        let names: Vec<_> = missing
+            .map(|param| {
+                format!(
+                    "`{} {}`",
+                    self.m.store.type_name(param.ty),
+                    self.m.store.text(param.name.0)
+                )
+            })
+            .collect();
+        self.at(call.name());
+        let message = format!(
+            "`{}` needs a value for {}",
+            self.source.word(call.name()),
+            names.join(", ")
+        );
+        self.m.fail_about(
+            "missing-argument",
+            message,
+            ErrorDetail::Declared(
+                if callee.is_multiclass {
+                    NameTable::Multiclass
+                } else {
+                    NameTable::Class
+                },
+                callee.name.0,
+            ),
+        );
     }
 
     #[cold]

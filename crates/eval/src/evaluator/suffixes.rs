@@ -121,9 +121,11 @@ impl Evaluator<'_> {
         } else {
             numbers.extend((last..=first).rev())
         }
-        (numbers.len() <= limits::LIST_LENGTH
-            || self.m.store.exceed(Limit::ListLength) != Value::POISON)
-            .then_some(())
+        if numbers.len() > limits::LIST_LENGTH {
+            self.m.store.exceed(Limit::ListLength);
+            return None;
+        }
+        Some(())
     }
 
     /// The numbers of the ranges as written, or `None` after an error.

@@ -88,7 +88,8 @@ impl Evaluator<'_> {
                 ),
             );
             let signature = self.open_signature()?;
-            (signature.broken, signature.shifted) = (true, true);
+            signature.broken = true;
+            signature.shifted = true;
             return None;
         }
         let qualified = self.qualified(template, self.source.word(span));
@@ -122,7 +123,10 @@ impl Evaluator<'_> {
         let params = &mut self.open_signature()?.params;
         params.push(param);
         let searched = params.len();
-        self.m.store.spend(searched).then_some(())
+        if !self.m.store.spend(searched) {
+            return None;
+        }
+        Some(())
     }
 
     fn already_declared(&mut self, span: Span, what: &str, table: NameTable, name: Value) {

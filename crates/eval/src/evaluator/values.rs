@@ -86,12 +86,14 @@ impl Evaluator<'_> {
             let mut value = self.evaluate(piece, expected, spelled);
             if value == Value::POISON {
                 // Either could follow, and neither may add an error.
-                (expected, spelled) = (Some(Type::NONE), true);
+                expected = Some(Type::NONE);
+                spelled = true;
             } else if self.is_list(value) {
                 spelled = false;
             } else if position + 1 < pieces.len() || trailing {
                 value = self.as_text(piece.span, value);
-                (expected, spelled) = (None, true);
+                expected = None;
+                spelled = true;
             }
             values.push(value);
         }

@@ -96,7 +96,8 @@ impl Cells {
 
     pub(crate) fn clear(&mut self) {
         for cell in self.cells.iter_mut() {
-            (cell.value, cell.stamp) = (0, 0);
+            cell.value = 0;
+            cell.stamp = 0;
         }
         self.stamp = 0;
         self.journal.clear();
@@ -114,7 +115,10 @@ impl Cells {
             let cell = self.journal[position] as usize;
             let cell = &mut self.cells[cell];
             match self.replaced.pop_if(|(own, _)| *own == position) {
-                Some((_, old)) => (cell.value, cell.index) = (old.value, old.index),
+                Some((_, old)) => {
+                    cell.value = old.value;
+                    cell.index = old.index;
+                }
                 None => cell.value = 0,
             }
         }

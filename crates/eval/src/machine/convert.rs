@@ -39,7 +39,7 @@ impl Machine {
                 crate::deeper(|| self.convert_list(value, element))
             }
             (_, TypeKind::Bits(1)) if ty == Type::BIT => {
-                let mut bits: crate::value::bits::BitsBuilder = Default::default();
+                let mut bits = crate::value::bits::BitsBuilder::default();
                 bits.push_bit(&self.store, value);
                 Some(bits.finish(&mut self.store))
             }

@@ -39,7 +39,8 @@ impl Machine {
         for position in seen..self.records.order.len() {
             let id = self.records.order[position];
             if self.is_a(self.shapes[self.records.shape(id)].ty, ty) {
-                let (name, def) = (self.records[id].name, self.records[id].def);
+                let name = self.records[id].name;
+                let def = self.records[id].def;
                 found.push(FoundDef {
                     position,
                     name: self.spell(name),

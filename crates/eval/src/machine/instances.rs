@@ -143,7 +143,8 @@ impl Machine {
         draft.shape = self
             .merge(draft.shape, class.shape, class.signature.name.0)
             .shape;
-        (draft.values, draft.checks) = (class.values.clone(), class.checks.clone());
+        draft.values = class.values.clone();
+        draft.checks = class.checks.clone();
         let mut bindings = Bindings::default();
         class
             .signature

@@ -47,7 +47,8 @@ impl Numbering {
     }
 
     pub(super) fn rewind(&mut self, mark: NumberingMark) {
-        (self.next, self.unit) = (mark.next, mark.unit);
+        self.next = mark.next;
+        self.unit = mark.unit;
         self.numbered_units.truncate(mark.numbered_units);
     }
 
@@ -61,7 +62,8 @@ impl Numbering {
             self.by_unit
                 .resize_with(unit.index() + 1, NumberRange::default);
         }
-        (self.unit, self.spelled) = (unit, false);
+        self.unit = unit;
+        self.spelled = false;
         self.by_unit[unit.index()].first = self.next;
     }
 

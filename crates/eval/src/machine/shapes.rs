@@ -53,7 +53,8 @@ impl FieldLayout {
         self.fields.push(field);
         let mut first = self.fields.len() - 1;
         if self.fields.len() * 3 > self.index.len() * 2 {
-            (self.index, first) = (vec![(Value::NONE, 0); (self.index.len() * 2).max(8)], 0);
+            self.index = vec![(Value::NONE, 0); (self.index.len() * 2).max(8)];
+            first = 0;
         }
         for position in first..self.fields.len() {
             let slot = self.slot(self.fields[position].name);

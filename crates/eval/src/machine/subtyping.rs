@@ -101,7 +101,8 @@ impl Machine {
             return match (self.store.type_kind(ty), self.store.type_kind(wanted)) {
                 _ if ty == wanted => true,
                 (List(element), List(wanted_element)) => {
-                    (ty, wanted) = (element, wanted_element);
+                    ty = element;
+                    wanted = wanted_element;
                     continue;
                 }
                 (Record, Record) => {

@@ -94,7 +94,7 @@ pub(crate) enum Declared {
     Alias(Global),
 }
 
-/// The cells of one name.
+/// Which of the cells of a name is meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum NameTable {
     Class,

@@ -160,10 +160,10 @@ impl Evaluation {
         }
         let mut suggestions = Suggestions::default();
         let describe = |placed: &PlacedProblem| {
-            let group: &[Site] = groups
+            let group = groups
                 .get(&(placed.cause, placed.problem.code))
-                .map_or(&[], Vec::as_slice);
-            let uses: Option<&[Site]> = Some(group).filter(|group| group.len() > SEPARATE);
+                .map_or(&[][..], Vec::as_slice);
+            let uses = Some(group).filter(|group| group.len() > SEPARATE);
             uses.is_none_or(|uses| uses[0] == placed.site)
                 .then(|| self.diagnostic(placed, uses, &mut suggestions))?
         };
@@ -177,9 +177,9 @@ impl Evaluation {
             .inclusions
             .iter()
             .flat_map(|inclusion| &inclusion.includes);
-        let lacks_a_file: bool = includes.any(|include| include.inclusion.is_none());
+        let lacks_a_file = includes.any(|include| include.inclusion.is_none());
         let mut gaps: FxHashSet<&[Value]> = FxHashSet::default();
-        let mut kept: Vec<&EvalProblem> = Vec::new();
+        let mut kept = Vec::new();
         for statement in statements {
             let echoes = |problem: &EvalProblem| {
                 let ErrorDetail::Unknown(_, name) = problem.about else {
@@ -251,7 +251,8 @@ impl Evaluation {
             (Some(cause), _)
                 if problem.severity == Severity::Note || self.is_direct(cause, problem, origin) =>
             {
-                (placed.site, placed.cause) = (cause, SharedCause::Site(cause))
+                placed.site = cause;
+                placed.cause = SharedCause::Site(cause);
             }
             (Some(cause), _) => placed.cause = SharedCause::Site(cause),
             (None, ErrorDetail::Unknown(_, name)) => {

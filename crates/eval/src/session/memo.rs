@@ -202,10 +202,8 @@ impl Evaluation {
                 marks,
             ),
             None => {
-                (memo.records, memo.declared) = (
-                    m.records.order[marks.records..].into(),
-                    m.declared[marks.declared..].into(),
-                );
+                memo.records = m.records.order[marks.records..].into();
+                memo.declared = m.declared[marks.declared..].into();
                 memo.anonymous_count = m.numbering.count_in_statement();
                 m.close_anonymous_names(memo.anonymous_count);
                 if statement.damaged {
@@ -252,7 +250,8 @@ fn give_up(
             .declared_name()
             .map(|name| vec![m.store.name(name)]),
     );
-    (memo.writes, memo.exceeded) = (Box::default(), Some((limit, marks.records)));
+    memo.writes = Box::default();
+    memo.exceeded = Some((limit, marks.records));
     memo.facts = None;
     memo.opening = match statement.stmt.kind {
         StmtKind::Let(..) => Opening::Lets(Vec::new(), true),

@@ -135,7 +135,9 @@ impl Units {
     pub(super) fn restart(&mut self, inclusions: usize) {
         self.pass += 1;
         self.expected.extend(self.order.drain(..).rev());
-        self.by_inclusion.iter_mut().for_each(Vec::clear);
+        for units in &mut self.by_inclusion {
+            units.clear();
+        }
         self.by_inclusion.resize(inclusions, Vec::new());
     }
 

@@ -6,7 +6,7 @@
 #![allow(missing_docs, reason = "salsa writes the accessors of an input")]
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -63,7 +63,6 @@ pub(super) struct Globals {
 /// What a file or folder holds until it next changes. It is read on first use.
 #[derive(Debug)]
 pub struct Version {
-    id: u64,
     content: OnceLock<Content>,
     entries: OnceLock<Result<Vec<FolderEntry>, String>>,
     /// Its text was read and not kept.
@@ -94,9 +93,7 @@ pub(super) struct PathTable {
 
 impl Version {
     fn unread() -> Version {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Version {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             content: OnceLock::new(),
             entries: OnceLock::new(),
             was_skimmed: AtomicBool::new(false),
@@ -182,13 +179,6 @@ impl File {
             .entries
             .get_or_init(|| db.database().list(self.path(db), self.kind_on_disk(db)));
         listed.as_deref().map_err(String::as_str)
-    }
-
-    /// A number that differs whenever the text or the entries may.
-    pub fn version_id(self, db: &dyn Db) -> u64 {
-        let version = self.version(db);
-        version.note_skimming();
-        version.id
     }
 }
 

@@ -9,6 +9,7 @@ mod steps;
 mod text;
 mod walk;
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -112,6 +113,11 @@ impl Database {
         file.path(self)
     }
 
+    /// A file's name without its folder.
+    pub fn name(&self, file: File) -> Cow<'_, str> {
+        name_of(self.path(file))
+    }
+
     /// The whole path that a path leads to, without links.
     pub fn real_path(&self, path: &Path) -> &Path {
         self.path(self.file(path))
@@ -172,6 +178,13 @@ impl Database {
         )
         .0
     }
+}
+
+/// The last part of a path, for a message.
+pub fn name_of(path: &Path) -> Cow<'_, str> {
+    path.file_name()
+        .unwrap_or(path.as_os_str())
+        .to_string_lossy()
 }
 
 /// A file, with the answer to each `#ifdef` that it asks. Answers that it lacks are "no".

@@ -281,11 +281,7 @@ impl Walker<'_> {
             },
             text: text.clone(),
             active_bytes: 0,
-            base_name: path
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned(),
+            base_name: super::name_of(path).into_owned(),
             includes: Vec::new(),
             included_at,
             includer: self.open.last().map(|&(index, _)| index),

@@ -173,7 +173,8 @@ impl BitsBuilder {
                 bits: (number & low_bits(taken)) as u32,
                 len: taken,
             });
-            (number, len) = (number >> taken, len - taken);
+            number >>= taken;
+            len -= taken;
         }
     }
 

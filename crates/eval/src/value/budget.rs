@@ -28,8 +28,11 @@ impl Store {
         let allowed_bytes =
             (self.bytes_used() + limits::STATEMENT_BYTES).min(limits::ROOT_MEMORY_BYTES);
         let budget = &mut self.budget;
-        (budget.spent, budget.next_look, budget.halt) = (0, SLICE.min(allowed), None);
-        (budget.allowed, budget.allowed_bytes) = (allowed, allowed_bytes);
+        budget.spent = 0;
+        budget.next_look = SLICE.min(allowed);
+        budget.halt = None;
+        budget.allowed = allowed;
+        budget.allowed_bytes = allowed_bytes;
     }
 
     /// Stops the statement, because its result is not needed.

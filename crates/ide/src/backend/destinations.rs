@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashSet;
 use td_eval::{Evaluation, Field, Holder, Record, RecordId, TypeKind};
-use td_llvm::feeds::{AllDestinations, BitDestination, BitSource, FieldName, destinations_in};
+use td_llvm::destinations::{
+    AllDestinations, BitDestination, BitSource, FieldName, destinations_in,
+};
 use td_llvm::flags::{FLAGS_FIELD, Flags, FlagsValue, PairedConstant};
 use td_sema::Analysis;
 

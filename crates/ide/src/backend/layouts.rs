@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use td_eval::{Holder, Name, Record, Run, Site, WrittenIn};
-use td_llvm::feeds::{BitDestination, BitSource, destinations_in};
+use td_llvm::destinations::{BitDestination, BitSource, destinations_in};
 use td_llvm::flags::{FLAGS_FIELD, Flags, FlagsRange};
 use td_llvm::instruction::ENCODING_FIELD;
 use td_llvm::layout::{Layout, LayoutPiece, PieceSource};
@@ -235,7 +235,7 @@ impl<'a> RowMaker<'a> {
     fn destinations(&self, piece: &LayoutPiece) -> impl Iterator<Item = &BitDestination> {
         let bits = piece.bits;
         self.range(piece)
-            .map_or(&self.destinations, |range| &range.feeds)
+            .map_or(&self.destinations, |range| &range.destinations)
             .iter()
             .filter(move |destination| destination.bits == bits)
     }

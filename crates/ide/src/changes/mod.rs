@@ -120,11 +120,11 @@ pub fn since(analysis: &Analysis, revision: &str) -> Result<Report, NotCompared>
 pub fn files_by_name(analysis: &Analysis) -> Vec<(String, File)> {
     let mut namesakes = OrderedMap::<_, OrderedSet<File>>::default();
     for file in analysis.snapshot.walk().files() {
-        let name = analysis.db.path(file).file_name().unwrap_or_default();
+        let name = analysis.db.name(file);
         namesakes.entry(name).or_default().insert(file);
     }
     let unique = namesakes.into_iter().filter(|(_, files)| files.len() == 1);
     unique
-        .map(|(name, files)| (name.display().to_string(), files[0]))
+        .map(|(name, files)| (name.into_owned(), files[0]))
         .collect()
 }

@@ -170,38 +170,7 @@ pub fn complete(view: &RootView, file: File, offset: TextSize) -> Completions {
             }
         }
         SyntaxKind::Ident => {
-            let (eval, scope) = view
-                .db
-                .session(&view.root)
-                .scope_at(view.db, &view.root, file, &edited, offset);
-            by_place(&eval, &mut offers, &token, &scope.unwrap_or_default());
-            keywords(&mut offers, |kind| {
-                td_syntax::KEYWORDS.contains(&(&before[replaces], kind))
-            });
-            let place = token
-                .parent()
-                .filter(|node| node.kind() == SyntaxKind::NameRef)
-                .and_then(|name| name.parent())
-                .map(|node| node.kind());
-            if let Some(
-                place @ (SyntaxKind::ClassRef
-                | SyntaxKind::List
-                | SyntaxKind::DagArg
-                | SyntaxKind::Arg),
-            ) = place
-            {
-                includes::offer(
-                    view,
-                    &eval,
-                    &mut offers,
-                    file,
-                    &before[replaces],
-                    place != SyntaxKind::ClassRef,
-                );
-            }
-            let mut completions = offers.finish(Some(&eval), replaces);
-            includes::add_edits(view, file, &mut completions);
-            return completions;
+            return of_name(view, file, &edited, &token, offers, replaces);
         }
         _ => {}
     }
@@ -242,6 +211,47 @@ pub fn complete_value(analysis: &mut Analysis, before: &str) -> Completions {
         _ => {}
     }
     offers.finish(Some(&analysis.snapshot), replaces)
+}
+
+/// What can stand for a name, which is the `token` of the `edited` text. `replaces` is what has been typed of it.
+fn of_name(
+    view: &RootView,
+    file: File,
+    edited: &Text,
+    token: &SyntaxToken,
+    mut offers: Offers,
+    replaces: TextRange,
+) -> Completions {
+    let typed = &edited.as_str()[replaces];
+    let (eval, scope) =
+        view.db
+            .session(&view.root)
+            .scope_at(view.db, &view.root, file, edited, replaces.end());
+    by_place(&eval, &mut offers, token, &scope.unwrap_or_default());
+    keywords(&mut offers, |kind| {
+        td_syntax::KEYWORDS.contains(&(typed, kind))
+    });
+    let place = token
+        .parent()
+        .filter(|node| node.kind() == SyntaxKind::NameRef)
+        .and_then(|name| name.parent())
+        .map(|node| node.kind());
+    if let Some(
+        place @ (SyntaxKind::ClassRef | SyntaxKind::List | SyntaxKind::DagArg | SyntaxKind::Arg),
+    ) = place
+    {
+        includes::offer(
+            view,
+            &eval,
+            &mut offers,
+            file,
+            typed,
+            place != SyntaxKind::ClassRef,
+        );
+    }
+    let mut completions = offers.finish(Some(&eval), replaces);
+    includes::add_edits(view, file, &mut completions);
+    completions
 }
 
 /// Adds what suits the place of a word in the tree.

@@ -84,12 +84,32 @@ pub(super) fn globals(
             OfferDetail::Type(ty),
         );
     }
-    let wants_record = scope
-        .expected
-        .is_none_or(|expected| eval.type_kind(expected) == TypeKind::Record);
-    let wanted = scope
-        .expected
-        .map_or(&[][..], |expected| eval.classes_of(expected));
+    let wanted = match scope.expected {
+        None => Some(&[][..]),
+        Some(ty) if eval.type_kind(ty) == TypeKind::Record => Some(eval.classes_of(ty)),
+        Some(_) => None,
+    };
+    defs(eval, offers, wanted, slot, any_of);
+    instances(eval, offers, wanted, any_of);
+    let is_number = matches!(scope.expected, Some(Type::BIT | Type::INT));
+    for word in ["true", "false"] {
+        offers.add(
+            word,
+            tier_if(is_number, Tier::Fitting),
+            NameKind::Keyword,
+            OfferDetail::None,
+        );
+    }
+}
+
+/// The named defs. `wanted` are the classes that the place needs, or None if it takes no record.
+fn defs(
+    eval: &Evaluation,
+    offers: &mut Offers,
+    wanted: Option<&[ClassId]>,
+    slot: Option<&PatternSlot>,
+    any_of: &[ClassId],
+) {
     let mut by_shape = FxHashMap::default();
     for record in eval
         .records()
@@ -102,7 +122,9 @@ pub(super) fn globals(
                 None if !any_of.is_empty() => {
                     any_of.iter().any(|&class| record.derives_from(class))
                 }
-                None => wants_record && wanted.iter().all(|&class| record.derives_from(class)),
+                None => {
+                    wanted.is_some_and(|all| all.iter().all(|&class| record.derives_from(class)))
+                }
             };
             let fits = *by_shape.entry(record.shape_id()).or_insert_with(derives);
             offers.add(
@@ -117,11 +139,18 @@ pub(super) fn globals(
             );
         }
     }
+}
+
+/// The classes, to make instances of.
+fn instances(
+    eval: &Evaluation,
+    offers: &mut Offers,
+    wanted: Option<&[ClassId]>,
+    any_of: &[ClassId],
+) {
     for class in eval.classes() {
-        let fits = wants_record
-            && wanted
-                .iter()
-                .all(|&wanted| class.is_or_derives_from(wanted));
+        let fits =
+            wanted.is_some_and(|all| all.iter().all(|&wanted| class.is_or_derives_from(wanted)));
         let tier = match any_of {
             [] => tier_if(fits, Tier::Possible),
             // An op is never used as an instance.
@@ -143,15 +172,6 @@ pub(super) fn globals(
             ),
         };
         template(eval, offers, class.signature, tier);
-    }
-    let is_number = matches!(scope.expected, Some(Type::BIT | Type::INT));
-    for word in ["true", "false"] {
-        offers.add(
-            word,
-            tier_if(is_number, Tier::Fitting),
-            NameKind::Keyword,
-            OfferDetail::None,
-        );
     }
 }
 

@@ -111,7 +111,7 @@ impl<'a> Offers<'a> {
 
     /// Favours the names written around `word`, and most those that follow the same token as it does.
     pub(super) fn learn_habits(&mut self, text: &'a str, word: TextRange) {
-        let cursor: usize = word.start().into();
+        let cursor = usize::from(word.start());
         let start = text[..text.floor_char_boundary(cursor.saturating_sub(NEARBY))]
             .rfind('\n')
             .unwrap_or(0);
@@ -183,7 +183,7 @@ impl<'a> Offers<'a> {
 
     fn trim(&mut self) {
         self.best.sort_by_key(|offer| offer.key);
-        let mut seen: rustc_hash::FxHashSet<String> = Default::default();
+        let mut seen = rustc_hash::FxHashSet::default();
         self.best.retain(|offer| seen.insert(offer.label.clone()));
         self.bar = self.best.get(MOST).map(|offer| offer.key).or(self.bar);
         self.best.truncate(MOST);

@@ -77,7 +77,27 @@ fn signs(db: &dyn Db, file: File) -> Vec<u64> {
 
 /// The roots to look for a word of `source` in, the likeliest first.
 pub(super) fn likely_roots(workspace: &Workspace, source: File, clues: &Clues) -> Vec<Root> {
-    let (db, project) = (workspace.db(), workspace.project());
+    let db = workspace.db();
+    let loaded = db.loaded_roots();
+    let mut roots = OrderedSet::default();
+    for file in likely_files(db, workspace.project(), source, clues) {
+        let in_memory = loaded.iter().rfind(|root| db.walk(root).has(file));
+        roots.insert(
+            in_memory
+                .cloned()
+                .unwrap_or_else(|| workspace.choice(file).root),
+        );
+    }
+    Vec::from_iter(roots)
+}
+
+/// The first few `.td` files that spell the word, and then the likeliest that may paste it together.
+fn likely_files(
+    db: &td_eval::Database,
+    project: &td_project::Project,
+    source: File,
+    clues: &Clues,
+) -> Vec<File> {
     let tables = project.files_around(db, Some(source));
     let has = |file: File, sign: Sign| signs(db, file).binary_search(&digest(&sign)).is_ok();
     let stems = stems(clues.subject);
@@ -155,21 +175,12 @@ pub(super) fn likely_roots(workspace: &Workspace, source: File, clues: &Clues) -
         .iter()
         .filter(|(Reverse((is_spelled, ..)), ..)| *is_spelled)
         .count();
-    let files = ranked[..spelled]
+    ranked[..spelled]
         .iter()
         .take(MOST_ROOTS)
         .chain(ranked.get(spelled))
-        .map(|&(.., file)| file);
-    let loaded = db.loaded_roots();
-    let root_of = |file: File| {
-        let in_memory = loaded
-            .iter()
-            .rfind(|root| db.walk(root).inclusion_of(file).is_some());
-        in_memory
-            .cloned()
-            .unwrap_or_else(|| workspace.choice(file).root)
-    };
-    Vec::from_iter(files.map(root_of).collect::<OrderedSet<_>>())
+        .map(|&(.., file)| file)
+        .collect()
 }
 
 /// How many folders two paths begin with alike.

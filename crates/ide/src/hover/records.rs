@@ -2,7 +2,7 @@
 
 use td_eval::{Link, Record, RecordKind};
 use td_llvm::instruction::Instruction;
-use td_sema::declarations::{chain, heading_of, makers};
+use td_sema::declarations::{chain, defining_links, heading_of};
 use td_sema::words::counted;
 use td_sema::{Analysis, Call, Statement};
 
@@ -132,7 +132,7 @@ pub(super) fn with_parents(head: String, parents: &[String]) -> String {
 /// The def, then each defm outwards.
 fn origin(record: Record) -> Vec<Line> {
     let mut lines = Vec::new();
-    for link in makers(record).take(MOST_DEFMS) {
+    for link in defining_links(record).take(MOST_DEFMS) {
         let Some(name) = heading_of(record.eval(), link) else {
             continue;
         };

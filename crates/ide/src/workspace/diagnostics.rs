@@ -69,12 +69,7 @@ impl Workspace {
             } else {
                 (Severity::Warning, "has never been saved")
             };
-            let name = self
-                .db
-                .path(open.file)
-                .file_name()
-                .unwrap_or_default()
-                .display();
+            let name = self.db.name(open.file);
             let message = format!(
                 "`{name}` {state}, and is only in the editor; the build will not find it until you save it"
             );

@@ -310,7 +310,7 @@ pub fn public_change(old: Record, new: Record) -> Option<&'static str> {
 }
 
 /// The records that may have a name which is made of one of these `stems`.
-pub(crate) fn makers<'a>(eval: &'a Evaluation, stems: &[&str]) -> Vec<Record<'a>> {
+pub(crate) fn records_with_stems<'a>(eval: &'a Evaluation, stems: &[&str]) -> Vec<Record<'a>> {
     let mut records = Vec::new();
     for stem in stems {
         records.extend(eval.record(stem));

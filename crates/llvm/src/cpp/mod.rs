@@ -9,5 +9,5 @@ pub(crate) use asked::is_asked_for;
 pub(crate) use expected::expected;
 pub use expected::names_function;
 pub use generated::public_change;
-pub(crate) use generated::{affixes, generated, makers, of_operand};
+pub(crate) use generated::{affixes, generated, of_operand, records_with_stems};
 pub use missing::missing;

@@ -168,6 +168,27 @@ fn operands_in<'t>(
     rest.trim().is_empty().then_some(values)
 }
 
+/// What C++ may make of the number in an operand. `is_positive` if it was written without a sign.
+fn note_on(
+    registers: &Registers,
+    field: &operand::EncodedOperand,
+    number: u64,
+    is_positive: bool,
+) -> Option<String> {
+    let name = &field.name;
+    if let Some(method) = field.method("EncoderMethod") {
+        return Some(format!(
+            "`{name}` is taken as the raw field; in C++, `{method}` encodes it"
+        ));
+    }
+    let has_top_bit = number > field.mask() >> 1 && field.mask() > 1;
+    (has_top_bit && is_positive && operand::members(registers, field.class).is_none()).then(|| {
+        format!(
+            "`{name}` has its top bit set; if C++ takes that for a sign, the number is too large"
+        )
+    })
+}
+
 fn encode_named(
     snapshot: &Snapshot,
     instruction: Instruction,
@@ -242,21 +263,7 @@ fn encode_named(
             ));
         }
         word = word | field.write(number);
-        if let Some(method) = field.method("EncoderMethod") {
-            notes.push(format!(
-                "`{}` is taken as the raw field; in C++, `{method}` encodes it",
-                field.name
-            ));
-        } else if number > field.mask() >> 1
-            && field.mask() > 1
-            && is_positive
-            && operand::members(&registers, field.class).is_none()
-        {
-            notes.push(format!(
-                "`{}` has its top bit set; if C++ takes that for a sign, the number is too large",
-                field.name
-            ));
-        }
+        notes.extend(note_on(&registers, field, number, is_positive));
     }
     let method = instruction.0.text("PostEncoderMethod");
     if !method.is_empty() {

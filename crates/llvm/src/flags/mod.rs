@@ -19,7 +19,7 @@ use td_eval::{
 use td_project::Project;
 use td_sema::{Analysis, Member, Statement};
 
-use crate::feeds::{BitDestination, BitSource, FieldName, destinations_of_value};
+use crate::destinations::{BitDestination, BitSource, FieldName, destinations_of_value};
 use names::NameWords;
 
 /// The field that a back end fills for its own C++ to take apart.
@@ -39,7 +39,7 @@ pub struct FlagsRange {
     /// Its value.
     pub value_site: Site,
     /// The fields, arguments and members that fill all of it.
-    pub feeds: Vec<BitDestination>,
+    pub destinations: Vec<BitDestination>,
     /// The constants for its place and width. Empty if none was found.
     pub constants: Vec<PairedConstant>,
     /// Another class has a range of the same name that agrees with these constants, and this one does not.
@@ -275,7 +275,7 @@ impl Flags {
             .filter(|range| range.word == destination.word && range.bits == destination.bits)
             .collect();
         let is_fed = |range: &&FlagsRange| {
-            range.feeds.iter().any(|own| {
+            range.destinations.iter().any(|own| {
                 own.source == destination.source || Some(own.source) == destination.through
             })
         };
@@ -302,17 +302,25 @@ fn range_of(class: Class, word: FieldName, member: &Member) -> Option<FlagsRange
     let bits = written.bits;
     let expr = member.value?;
     let value = expr.value()?;
-    let mut feeds = destinations_of_value(Holder::Class(class), word, bits, value);
-    feeds.retain(|feed| feed.bits == bits);
-    let mut names: Vec<_> = feeds.iter().flat_map(|feed| names_of(eval, feed)).collect();
+    let mut destinations = destinations_of_value(Holder::Class(class), word, bits, value);
+    destinations.retain(|destination| destination.bits == bits);
+    let mut names: Vec<_> = destinations
+        .iter()
+        .flat_map(|destination| names_of(eval, destination))
+        .collect();
     // A computed value such as `!sub(NF, 1)` is named after its one variable.
-    if let ([], [only]) = (&feeds[..], &value.variables().collect::<Vec<_>>()[..]) {
+    if let ([], [only]) = (
+        &destinations[..],
+        &value.variables().collect::<Vec<_>>()[..],
+    ) {
         names.push(name_of_variable(eval, *only));
     }
     if names.is_empty() {
         return None;
     }
-    let defs = feeds.iter().flat_map(|feed| feed.source_defs(eval));
+    let defs = destinations
+        .iter()
+        .flat_map(|destination| destination.source_defs(eval));
     let values = defs
         .map(|(record, number)| FlagsValue {
             record: record.id,
@@ -326,7 +334,7 @@ fn range_of(class: Class, word: FieldName, member: &Member) -> Option<FlagsRange
         bits,
         site: member.code.site(),
         value_site: expr.code.site(),
-        feeds,
+        destinations,
         constants: Vec::new(),
         is_variant: false,
         values,
@@ -339,15 +347,15 @@ fn name_of_variable(eval: &Evaluation, variable: td_eval::Name) -> NameWords {
     NameWords::of(&eval.text(eval.argument(variable).map_or(variable, |(_, name)| name)))
 }
 
-fn names_of(eval: &Evaluation, feed: &BitDestination) -> Vec<NameWords> {
+fn names_of(eval: &Evaluation, destination: &BitDestination) -> Vec<NameWords> {
     let of_variable = |source: BitSource| match source {
         BitSource::Field(FieldName { name, .. }) | BitSource::Variable(name) => {
             Some(name_of_variable(eval, name))
         }
         BitSource::Member(..) => None,
     };
-    let BitSource::Member(ty, member) = feed.source else {
-        return of_variable(feed.source).into_iter().collect();
+    let BitSource::Member(ty, member) = destination.source else {
+        return of_variable(destination.source).into_iter().collect();
     };
     let classes = eval
         .classes_of(ty)
@@ -362,7 +370,8 @@ fn names_of(eval: &Evaluation, feed: &BitDestination) -> Vec<NameWords> {
             .concat(),
         )
     };
-    feed.through
+    destination
+        .through
         .and_then(of_variable)
         .into_iter()
         .chain(classes)

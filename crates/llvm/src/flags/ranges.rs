@@ -8,7 +8,7 @@ use td_eval::{BitRange, File};
 
 use super::names::{NameLikeness, NameWords};
 use super::{ConstantRole, FlagsRange, PairedConstant};
-use crate::feeds::FieldName;
+use crate::destinations::FieldName;
 
 /// A constant above this is taken for a mask, even if it is not written as a shifted bit.
 const LARGEST_PLAIN_NUMBER: u64 = 255;

@@ -10,7 +10,7 @@ mod selectors;
 mod timing;
 
 use rustc_hash::FxHashMap;
-use td_eval::{Derived, Evaluation, Record, RecordId, Snapshot};
+use td_eval::{Derived, Record, RecordId, Snapshot};
 use td_sema::problem::Spot;
 use td_sema::{Fields, OrderedMap};
 
@@ -255,7 +255,7 @@ impl Schedule {
     }
 
     fn meaning<'a>(&self, model: &Model, subject: Record<'a>) -> WriteMeaning<'a> {
-        let eval: &Evaluation = subject.eval();
+        let eval = subject.eval();
         let mut aliases = self
             .aliases_of(subject)
             .filter_map(|alias| Some((alias, alias.record_in("AliasRW")?)));

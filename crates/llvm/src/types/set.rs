@@ -7,11 +7,11 @@ const WORDS: usize = 6;
 /// How many value types a root may have. LLVM 22 has about 270.
 pub const MOST_TYPES: usize = WORDS * 64;
 
-/// A machine value type, by its place in [`super::Machine`]. They are in LLVM's order.
+/// A machine value type, by its place in [`super::TargetTypes`]. They are in LLVM's order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Mvt(pub(super) u16);
 
-/// A hardware mode, by its place in [`super::Machine`].
+/// A hardware mode, by its place in [`super::TargetTypes`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Mode(pub(super) u8);
 

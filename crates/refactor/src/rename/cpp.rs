@@ -159,22 +159,22 @@ fn mark_shared(
             || named.contains(&record.id)
             || fields.iter().any(|&field| record.field(field).is_some())
     };
-    let mut makers = FxHashMap::<_, Vec<_>>::default();
+    let mut records = FxHashMap::<_, Vec<_>>::default();
     for record in after.defs().filter(may_be_rival) {
         td_eval::checkpoint();
         for name in names_of(record, None) {
-            makers
+            records
                 .entry((name.scope, name.word, name.form))
                 .or_default()
                 .push(record);
         }
     }
     for name in &mut changed {
-        let makers_of =
-            |word: &str| makers.get(&(name.old.scope.clone(), word.to_owned(), name.old.form));
-        name.is_shared = makers_of(&name.old.word).is_some();
-        let rivals = makers_of(&name.new)
-            .filter(|makers| makers.len() > 1 && name.old.form == CppForm::Generated);
+        let records_named =
+            |word: &str| records.get(&(name.old.scope.clone(), word.to_owned(), name.old.form));
+        name.is_shared = records_named(&name.old.word).is_some();
+        let rivals = records_named(&name.new)
+            .filter(|records| records.len() > 1 && name.old.form == CppForm::Generated);
         if let Some(rival) = rivals
             .into_iter()
             .flatten()

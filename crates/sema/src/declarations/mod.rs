@@ -97,7 +97,7 @@ pub fn heading_of<'a>(eval: &'a Evaluation, link: &Origin) -> Option<Code<'a>> {
 }
 
 /// The links of a record's origin that are statements: its `def`, then each `defm` outwards.
-pub fn makers<'a>(record: Record<'a>) -> impl DoubleEndedIterator<Item = &'a Origin> {
+pub fn defining_links<'a>(record: Record<'a>) -> impl DoubleEndedIterator<Item = &'a Origin> {
     record
         .origin()
         .outwards()
@@ -106,7 +106,7 @@ pub fn makers<'a>(record: Record<'a>) -> impl DoubleEndedIterator<Item = &'a Ori
 
 /// The name of a record's `def`, then that of each `defm` outwards.
 pub fn chain(record: Record<'_>) -> Vec<Code<'_>> {
-    makers(record)
+    defining_links(record)
         .filter_map(|link| heading_of(record.eval(), link))
         .collect()
 }

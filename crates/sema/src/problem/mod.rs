@@ -109,14 +109,6 @@ impl<Rule> Problem<Rule> {
         }
     }
 
-    /// Makes it only a hint.
-    pub fn minor(self) -> Problem<Rule> {
-        Problem {
-            is_minor: true,
-            ..self
-        }
-    }
-
     /// Says which operand it is about.
     pub fn about(mut self, name: &str) -> Problem<Rule> {
         self.name = Some(name.to_owned());

@@ -54,7 +54,11 @@ pub trait Generators: Sync {
     }
 
     /// The records that may have a name in C++ which is one of these `stems` between its affixes.
-    fn cpp_makers<'a>(&self, _snapshot: &'a Snapshot, _stems: &[&str]) -> Vec<Record<'a>> {
+    fn records_with_cpp_stems<'a>(
+        &self,
+        _snapshot: &'a Snapshot,
+        _stems: &[&str],
+    ) -> Vec<Record<'a>> {
         Vec::new()
     }
 

@@ -182,7 +182,8 @@ impl Symbol {
                 vec![found.symbol]
             }
             (Subject::Cast(cast), _) => {
-                let (unit, Some(fact)) = (cast.code.unit.id, cast.fact()) else {
+                let unit = cast.code.unit.id;
+                let Some(fact) = cast.fact() else {
                     return Vec::new();
                 };
                 let taken = analysis.snapshot.values_taken(unit, fact, CAST_TARGETS);

@@ -194,7 +194,8 @@ impl Machine {
         self.nesting -= 1;
         if r.cycles == cycles && matches!(r.unresolved, 0 | RESOLVED) {
             let node = &mut self.store.nodes[value.index()];
-            (node.stamp, node.memo) = (r.mode.stamp | u32::from(r.unresolved == 0), result);
+            node.stamp = r.mode.stamp | u32::from(r.unresolved == 0);
+            node.memo = result;
         }
         r.unresolved = r.unresolved.min(outer);
         result

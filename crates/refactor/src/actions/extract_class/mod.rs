@@ -196,12 +196,12 @@ mod tests {
     }
 
     #[test]
-    fn finds_the_number_in_strings_and_instances_and_leaves_strangers() {
+    fn finds_the_number_in_strings_and_instances_and_leaves_unlike_defs() {
         let def = "def uimmN : Operand<i32> {\n  let Decoder = \"decodeUImm<N>\";\n  let Kind = \"UIMMN\";\n  let Class = Match<N, \"u\">;\n}\n";
-        let stranger = "\ndef reglist : Operand<i32> {\n  let Decoder = \"decodeList\";\n  let Kind = \"LIST\";\n}\n";
+        let unlike = "\ndef reglist : Operand<i32> {\n  let Decoder = \"decodeList\";\n  let Kind = \"LIST\";\n}\n";
         check(
             "Extract operand class from 3 defs",
-            &(family(def, &[4, 7, 12]) + stranger),
+            &(family(def, &[4, 7, 12]) + unlike),
             expect![[r#"
                 include "base.td"
                 class ‸UImmOperand<int width> : Operand<i32> {
@@ -274,8 +274,8 @@ mod tests {
                 &[7, 15, 31],
             ),
         );
-        let strangers = "def ‸offset : Operand<i32> { let Decoder = \"d\"; let Kind = \"k\"; }\ndef mask : Operand<i32> { let Decoder = \"d\"; let Kind = \"k\"; }";
-        check_not_offered("Extract", &(td_fixture::unindented(BASE) + strangers));
+        let unlike = "def ‸offset : Operand<i32> { let Decoder = \"d\"; let Kind = \"k\"; }\ndef mask : Operand<i32> { let Decoder = \"d\"; let Kind = \"k\"; }";
+        check_not_offered("Extract", &(td_fixture::unindented(BASE) + unlike));
     }
 
     #[test]
