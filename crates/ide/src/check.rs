@@ -1,7 +1,5 @@
 //! All that the editor would show for some files, in every root that matters to them.
 
-use std::cmp::Reverse;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Diagnostic, File, Root, Severity};
 use td_project::{Choice, CutShort, RootReason};
@@ -10,8 +8,7 @@ use td_sema::{Analysis, Progress, in_roots};
 use crate::Workspace;
 
 /// The roots to check `files` in: every root that the build evaluates them in, the roots among
-/// them, and one more for each file that those leave out. The largest come first, so that the
-/// threads end together.
+/// them, and one more for each file that those leave out.
 pub fn roots_for(workspace: &Workspace, files: &[File]) -> Result<Vec<Choice>, CutShort> {
     let db = workspace.db();
     let wanted: FxHashSet<_> = files.iter().collect();
@@ -31,7 +28,6 @@ pub fn roots_for(workspace: &Workspace, files: &[File]) -> Result<Vec<Choice>, C
             choices.push(choice);
         }
     }
-    choices.sort_by_cached_key(|choice| Reverse(db.walk(&choice.root).active_bytes));
     Ok(choices)
 }
 

@@ -5,6 +5,7 @@
 //! that it and other chains begin with.
 
 use std::borrow::Borrow;
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
@@ -114,7 +115,14 @@ fn chains(db: &Database, roots: &[Root]) -> Vec<Chain> {
         .map(|root| (db.walk(&root), root))
         .collect();
     let mut chains = Vec::<Chain>::new();
-    for (index, root) in roots.iter().enumerate() {
+    // The loaded roots answer soonest. Of the others the largest come first, so that the threads end together, and
+    // so that no small root, which is mostly what all of them include, draws every other into its chain.
+    let mut order = Vec::from_iter(0..roots.len());
+    order.sort_by_cached_key(|&index| {
+        (!db.is_loaded(&roots[index])).then(|| Reverse(walks[index].active_bytes))
+    });
+    for index in order {
+        let root = &roots[index];
         let walk = &walks[index];
         // A loaded root needs no memos of another, and nothing should wait for it.
         if db.is_loaded(root) {
