@@ -388,4 +388,5 @@ fn the_placeholders_of_a_parameter_are_offered() {
         r#"def P : TypeParameter<"int", ""> { let printer = "$_pr‸"; }"#,
         expect!["$_printer | $_parser"],
     );
+    complete(r#"def C : CPred<"$_pr‸">;"#, expect![""]);
 }

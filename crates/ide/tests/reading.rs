@@ -456,3 +456,15 @@ fn an_argument_that_is_named_in_quotes_is_not_offered_again() {
         expect!["size =  | r0 | w0 | other"],
     );
 }
+
+#[test]
+fn name_does_not_get_the_comment_of_its_multiclass() {
+    let fixture =
+        Fixture::new("// Two forms.\nmulticlass M { def a { string s = ‸NAME; } }\ndefm X : M;");
+    let (_, doc) = fixture.at_cursor(td_ide::hover::hover).unwrap();
+    let text = doc.plain(&fixture.db);
+    assert!(
+        text.contains("\"X\"") && !text.contains("Two forms"),
+        "{text}"
+    );
+}

@@ -40,7 +40,7 @@ pub enum NotCompared {
         /// The revision that was asked for.
         revision: String,
     },
-    /// A path of [`Selection::only`] is on neither side.
+    /// A path of [`DiffFilter::only`] is on neither side.
     NoSuchPath(PathBuf),
     /// Any other reason, in words.
     Other(String),

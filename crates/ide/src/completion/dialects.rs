@@ -4,7 +4,7 @@ use td_eval::File;
 use td_mlir::format::{FORMAT_FIELD, TokenKind, directives, tokens};
 use td_mlir::{Entity, Sort};
 use td_sema::{Code, Fields, RootView, operands};
-use td_syntax::{SyntaxKind, SyntaxToken, TextRange, TextSize};
+use td_syntax::{SyntaxKind, SyntaxToken, TextRange, TextSize, ast};
 
 use super::ranking::{OfferDetail, Offers, Tier};
 use super::{Completions, NameKind, is_word};
@@ -85,7 +85,8 @@ pub(super) fn complete(
             );
         }
     } else if typed.starts_with('$') {
-        for placeholder in td_mlir::placeholders() {
+        let field = token.parent().and_then(|node| ast::assigned_field(&node));
+        for placeholder in td_mlir::placeholders(field.as_ref().map(SyntaxToken::text)) {
             offers.add(
                 &format!("$_{placeholder}"),
                 Tier::Fitting,

@@ -72,7 +72,10 @@ pub(super) fn variable(
         _ => (typed(value_at(evaluated)), "variable".to_owned()),
     };
     doc.push(Block::Source(head));
-    doc.push(comment(analysis, declared));
+    // `NAME` is declared by its class, whose comment is not about it.
+    if declared.text() == name {
+        doc.push(comment(analysis, declared));
+    }
     footer.push(vec![text(format!("{role}, ")), place(declared)]);
     if let Target::Global(global) = target {
         list(eval, doc, &[eval.global(global)?.value], "", false);

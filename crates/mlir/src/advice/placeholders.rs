@@ -7,6 +7,8 @@ use td_sema::{Fields, OrderedSet};
 
 use crate::rule::{Problem, Report, Rule, doubted};
 
+const PARAMETER: &str = "AttrOrTypeParameter";
+
 /// The classes with C++ in which the generators fill in placeholders, each with those fields and placeholders.
 const PLACEHOLDERS: [(&str, &[&str], &[&str]); 7] = [
     ("OpBuilder", &["body"], &["builder", "state"]),
@@ -28,7 +30,7 @@ const PLACEHOLDERS: [(&str, &[&str], &[&str]); 7] = [
     ),
     ("TypeConstraint", &["builderCall"], &["builder", "ctxt"]),
     (
-        "AttrOrTypeParameter",
+        PARAMETER,
         &["parser", "printer", "allocator", "comparator"],
         &[
             "parser",
@@ -43,13 +45,16 @@ const PLACEHOLDERS: [(&str, &[&str], &[&str]); 7] = [
     ),
 ];
 
-/// The placeholders that are filled in somewhere, without their `$_`.
-pub fn placeholders() -> OrderedSet<&'static str> {
-    PLACEHOLDERS
-        .iter()
-        .flat_map(|&(_, _, names)| names)
-        .copied()
-        .collect()
+/// The placeholders that may be filled in, without their `$_`. Those of a parameter count only in its own
+/// fields, since the C++ of the others is mostly given as an argument, whose `field` is not known.
+pub fn placeholders(field: Option<&str>) -> OrderedSet<&'static str> {
+    let mut all = OrderedSet::default();
+    for (class, fields, names) in PLACEHOLDERS {
+        if class != PARAMETER || field.is_some_and(|field| fields.contains(&field)) {
+            all.extend(names);
+        }
+    }
+    all
 }
 
 /// Checks the C++ of builders, methods, constraints and parameters.
