@@ -29,17 +29,8 @@ pub fn run(options: &DiffOptions) -> ExitCode {
     let db = RealDisk::database();
     let (text, status) = match compare(&db, options) {
         Ok(compared) => {
-            let mut is_partial = false;
-            let mut diffs = Vec::new();
-            for outcome in compared {
-                match outcome {
-                    Compared::Differences(differences) => diffs.push(*differences),
-                    Compared::LeftOut(why) => {
-                        is_partial = true;
-                        note(&why);
-                    }
-                }
-            }
+            let is_partial = compared.iter().any(Option::is_none);
+            let diffs: Vec<_> = compared.into_iter().flatten().collect();
             (
                 report(&db, &diffs, is_partial, options),
                 u8::from(diffs.iter().any(|diff| !diff.is_empty())),
@@ -76,8 +67,8 @@ fn is_revision(db: &Database, argument: &Path) -> bool {
     !is_path
 }
 
-/// Compares what the command line names.
-fn compare(db: &Database, options: &DiffOptions) -> Result<Vec<Compared>, Failure> {
+/// Compares what the command line names. For each root it gives the differences, or `None` if that is left out.
+fn compare(db: &Database, options: &DiffOptions) -> Result<Vec<Option<RootDifferences>>, Failure> {
     let (base, paths) = match options.paths.split_first() {
         Some((first, rest))
             if options.base.is_none() && rest.len() < 2 && is_revision(db, first) =>
@@ -125,7 +116,17 @@ fn compare(db: &Database, options: &DiffOptions) -> Result<Vec<Compared>, Failur
         only: &options.only,
         whole_roots: options.all || options.json,
     };
-    Ok(changes::compare_all(&project, pairs, &selection)?)
+    let mut all = Vec::new();
+    for outcome in changes::compare_all(&project, pairs, &selection) {
+        all.push(match outcome? {
+            Compared::Differences(differences) => Some(*differences),
+            Compared::LeftOut(why) => {
+                note(&why);
+                None
+            }
+        });
+    }
+    Ok(all)
 }
 
 impl From<NotCompared> for Failure {

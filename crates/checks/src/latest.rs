@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use td_eval::{File, Location, Snapshot, Text, Unit};
-use td_sema::{Analysis, RootView};
+use td_eval::{Database, File, Location, Snapshot, Text, Unit};
+use td_sema::RootView;
 
 use crate::{Finding, Stage};
 
@@ -25,7 +25,7 @@ struct Anchored {
 #[derive(Clone)]
 struct Anchor {
     text: Arc<Text>,
-    /// None for a comment, or a C++ header.
+    /// None for a comment, a C++ header, or a root that was not loaded.
     statement: Option<Unit>,
 }
 
@@ -36,12 +36,17 @@ struct Present<'a> {
 }
 
 impl Latest {
-    /// Keeps what was found in this analysis.
-    pub fn new(analysis: &Analysis, findings: Vec<Finding>) -> Latest {
+    /// Keeps what has been found in the root as it is now. One that is not loaded is not evaluated for this, and
+    /// then each finding lasts only as long as its file's text.
+    pub fn new(view: &RootView, findings: Vec<Finding>) -> Latest {
+        let snapshot = view
+            .db
+            .is_loaded(&view.root)
+            .then(|| view.db.snapshot(&view.root));
         let mut all = Vec::new();
         for mut finding in findings {
-            let anchors =
-                places(&mut finding).map(|&mut place| (place, Anchor::of(analysis, place)));
+            let anchors = places(&mut finding)
+                .map(|&mut place| (place, Anchor::of(view.db, snapshot.as_ref(), place)));
             let anchors = anchors.collect();
             all.push(Arc::new(Anchored { finding, anchors }));
         }
@@ -123,10 +128,14 @@ fn places(finding: &mut Finding) -> impl Iterator<Item = &mut Location> {
 }
 
 impl Anchor {
-    fn of(analysis: &Analysis, Location { file, range }: Location) -> Anchor {
-        let statement = analysis.snapshot.unit_at(file, range.start());
+    fn of(
+        db: &Database,
+        snapshot: Option<&Snapshot>,
+        Location { file, range }: Location,
+    ) -> Anchor {
+        let statement = snapshot.and_then(|snapshot| snapshot.unit_at(file, range.start()));
         Anchor {
-            text: analysis.db.text(file),
+            text: db.text(file),
             statement: statement
                 .filter(|unit| unit.range().contains_range(range))
                 .cloned(),

@@ -130,7 +130,7 @@ fn a_root_with_errors_has_no_lints() {
 #[test]
 fn findings_move_with_their_statements() {
     let mut fixture = fixture("def A { int a = 1; int a = 2; }\ndef B { int b = 1; int b = 2; }");
-    let latest = crate::Latest::new(&fixture.analysis(), findings(&fixture).unwrap());
+    let latest = crate::Latest::new(&fixture.analysis().view(), findings(&fixture).unwrap());
     let text = fixture
         .db
         .text(fixture.file)

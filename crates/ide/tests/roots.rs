@@ -184,3 +184,26 @@ include "mlir/Base.td"
     let op = "include \"mlir/Base.td\"\ndef Demo_LoopOp : Demo_Op<\"loop\">;";
     assert_eq!(after_saving("Loops.td", op), (false, true));
 }
+
+#[test]
+fn findings_follow_an_edit_after_the_root_was_evaluated_afresh() {
+    let source = "class Base<int spare>;\ndef A : Base<1>;\n";
+    let Fixture {
+        db, project, file, ..
+    } = Fixture::new(source);
+    let path = db.path(file).to_owned();
+    let mut workspace = td_ide::Workspace::new(db, project);
+    let root = workspace.choice(file).root;
+    workspace.analysis(file);
+    workspace.set_text(&path, format!("def First;\n{source}"));
+    workspace.lint(&[file], td_checks::Stage::Advice);
+    workspace.unload();
+    workspace.analysis(file);
+    workspace.lint(&[file], td_checks::Stage::Advice);
+    workspace.set_text(&path, format!("\ndef First;\n{source}"));
+    let found = workspace.lint_diagnostics(&root);
+    assert_eq!(
+        td_fixture::show(workspace.db(), found[0].location),
+        "main.td:3: class Base<int «spare»>;"
+    );
+}

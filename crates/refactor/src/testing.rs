@@ -12,7 +12,7 @@ pub(crate) fn listed(fixture: &Fixture, wanted: impl Fn(ActionKind) -> bool) -> 
     let analysis = fixture.analysis();
     let found = fixture.project.find_root(&fixture.db, fixture.file).found;
     let findings = Latest::new(
-        &analysis,
+        &analysis.view(),
         td_checks::lint_all(&analysis, found, &[fixture.file]).unwrap_or_default(),
     );
     let cursor = Location {

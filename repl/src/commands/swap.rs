@@ -70,6 +70,8 @@ fn parse(text: &str) -> Option<SwapRequest<'_>> {
 fn preview(prompt: &mut Prompt, arguments: &str) -> Outcome {
     prompt.preview = None;
     let request = parse(arguments).ok_or(Failure::Usage)?;
+    // The proof evaluates what the database has.
+    prompt.catch_up()?;
     let swaps = swaps(prompt, &request)?;
     let chosen = chosen(prompt, &request, &swaps)?;
     let swap = swap::swap(&prompt.analysis(), &swaps, &chosen)

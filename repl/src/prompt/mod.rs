@@ -265,8 +265,9 @@ impl Prompt {
         self.catch_up().map(|()| undone)
     }
 
-    /// Evaluates the program as it is now, and tells what has newly gone wrong.
-    fn catch_up(&mut self) -> Result<(), Failure> {
+    /// Evaluates the program as it is now, and tells what has newly gone wrong. The database then has all
+    /// the inputs, where until then only the snapshot has those that were appended.
+    pub fn catch_up(&mut self) -> Result<(), Failure> {
         self.stale = true;
         self.run_program(&self.program.clone(), true)?;
         let found = self.diagnostics();

@@ -7,7 +7,6 @@ use td_eval::{Diagnostic, DiagnosticKind, File, Severity, Unit, UnitId};
 use td_sema::declarations::{Outlined, outline};
 use td_sema::words::counted;
 use td_syntax::SyntaxKind;
-use td_syntax::preprocess::possible_includes;
 
 use super::Prompt;
 use super::program::{Program, entry_file};
@@ -27,16 +26,20 @@ impl Tried {
     }
 }
 
-/// Whether an input has errors that no other place for it would mend. A name that exists may be meant
-/// to replace another, and a malformed text is explained from the whole program.
+fn has_include(text: &str) -> bool {
+    td_syntax::tokens(text).any(|token| token.kind == SyntaxKind::IncludeKw)
+}
+
+/// Whether an input has errors that a whole pass would only repeat. A name that exists may be meant to replace
+/// another, a malformed text is explained from the whole program, and only a pass frees what a runaway has filled.
 fn is_plainly_wrong(found: &[Diagnostic]) -> bool {
-    let needs_more = |own: &Diagnostic| {
+    let needs_a_pass = |own: &Diagnostic| {
         matches!(
             own.kind,
             DiagnosticKind::AlreadyDefined(_) | DiagnosticKind::Malformed
-        )
+        ) || own.code == "limit"
     };
-    found.iter().any(Diagnostic::is_error) && !found.iter().any(needs_more)
+    found.iter().any(Diagnostic::is_error) && !found.iter().any(needs_a_pass)
 }
 
 impl Prompt {
@@ -56,14 +59,17 @@ impl Prompt {
                     .name
                     .is_some_and(|name| self.snapshot.class(&text[name]).is_some())
         };
-        if outline(text).iter().any(fills_a_class) || possible_includes(text).next().is_some() {
+        if outline(text).iter().any(fills_a_class) || has_include(text) {
             return None;
         }
         self.stale = true;
         let before = std::mem::replace(&mut self.snapshot, self.nothing.clone());
-        let (snapshot, fresh) = before.append(self.db(), file, is_plainly_wrong);
+        // An error in a loaded file may excuse the names that the input lacks.
+        let was_sound = !self.has_errors();
+        let is_refused = |found: &[Diagnostic]| was_sound && is_plainly_wrong(found);
+        let (snapshot, fresh) = before.append(self.db(), file, is_refused);
         self.snapshot = snapshot;
-        if is_plainly_wrong(&fresh) {
+        if is_refused(&fresh) {
             self.stale = false;
             return Some(Err(self.refusal(&fresh, file)));
         }
@@ -119,9 +125,7 @@ impl Prompt {
     }
 
     fn attempt(&mut self, program: Program) -> Result<Tried, Failure> {
-        let may_include = program
-            .last_entry()
-            .is_some_and(|text| possible_includes(text).next().is_some());
+        let may_include = program.last_entry().is_some_and(|text| has_include(text));
         self.run_program(&program, may_include)?;
         let fresh = Diagnostic::new_among(self.known.iter(), self.diagnostics()).collect();
         Ok(Tried { program, fresh })

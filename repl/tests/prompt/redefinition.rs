@@ -152,3 +152,16 @@ fn an_input_that_fails_leaves_nothing_behind() {
         assert_eq!(ran.out, clean.out);
     }
 }
+
+#[test]
+fn a_name_that_a_failed_defm_might_have_made_is_excused() {
+    let folder = Folder::new();
+    folder.write("a.td", "defm ADD : Missing;\n");
+    let ran = folder.run(&["a.td"], "def X { dag D = (ADDrr); }\n");
+    assert!(
+        ran.out.contains("def X") && !ran.err.contains("ADDrr"),
+        "{}{}",
+        ran.out,
+        ran.err
+    );
+}

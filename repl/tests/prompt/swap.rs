@@ -107,3 +107,19 @@ fn text_that_was_entered_at_the_prompt_is_never_written() {
     assert!(said.contains("has text that was entered here"), "{said}");
     assert_eq!(folder.read("a.td"), source);
 }
+
+#[test]
+fn an_earlier_input_is_no_reason_to_refuse() {
+    let folder = Folder::new();
+    folder.write(
+        "a.td",
+        "def ins; def Old; def New;\ndef X { dag D = (ins Old:$a); }\n",
+    );
+    let ran = folder.run(&["a.td"], "def Mine;\n:swap Old=New in X\nMine\n");
+    assert_eq!((ran.status, &*ran.err), (0, ""));
+    assert!(
+        ran.out.contains("+def X { dag D = (ins New:$a); }"),
+        "{}",
+        ran.out
+    );
+}

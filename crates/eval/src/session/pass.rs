@@ -26,7 +26,7 @@ pub(super) struct Pass {
     pub next_top: usize,
     pub context: Context,
     /// The open `let`s and defsets.
-    outers: Vec<UnitId>,
+    pub outers: Vec<UnitId>,
     /// For each inclusion, the offset before which its statements have been taken.
     pub progress: Vec<u32>,
     /// The files that have been entered, by inclusion.

@@ -6,7 +6,7 @@ use super::Evaluation;
 use super::pass::{Pass, keys};
 use crate::evaluator::Context;
 use crate::machine::MachineMark;
-use crate::{Database, File, FileStep, Inclusion, Lowered, Walk};
+use crate::{Database, File, FileStep, Inclusion, Lowered, UnitId, Walk};
 
 /// How many statements lie between two waypoints at least. A waypoint holds a little for each inclusion, so
 /// with many of those, they lie further apart. Tests go back even in small files.
@@ -27,6 +27,7 @@ pub(super) struct End {
     units: usize,
     waypoints: usize,
     context: Context,
+    outers: Vec<UnitId>,
     work: u64,
     exhausted: bool,
 }
@@ -62,6 +63,7 @@ impl Evaluation {
             units: self.units.order.len(),
             waypoints: self.waypoints.len(),
             context: self.pass.context.clone(),
+            outers: self.pass.outers.clone(),
             work: self.pass.work,
             exhausted: self.pass.exhausted,
         }
@@ -83,6 +85,7 @@ impl Evaluation {
         pass.file_keys.truncate(inclusions);
         pass.callers.take();
         pass.context = end.context;
+        pass.outers = end.outers;
         pass.work = end.work;
         pass.exhausted = end.exhausted;
     }

@@ -66,7 +66,7 @@ pub fn compare_all(
     project: &Project,
     pairs: Vec<RootPair>,
     selection: &DiffFilter,
-) -> Result<Vec<Compared>, NotCompared> {
+) -> Vec<Result<Compared, NotCompared>> {
     // The new sides share one database, but for those of roots that are gone.
     let mut new_sides = pairs.iter().map(|pair| &pair.sides[1]);
     let db = match new_sides.find(|side| side.exists) {
@@ -80,10 +80,9 @@ pub fn compare_all(
             pair: Mutex::new(pair),
         });
     }
-    let outcomes = td_sema::in_roots(&db, &jobs, &|_, _, _| {}, |_, job| {
+    td_sema::in_roots(&db, &jobs, &|_, _, _| {}, |_, job| {
         compare(project, &lock(&job.pair), selection)
-    });
-    outcomes.into_iter().collect()
+    })
 }
 
 fn compare(

@@ -103,7 +103,7 @@ pub fn since(analysis: &Analysis, revision: &str) -> Result<Report, NotCompared>
         project,
         snapshot,
     } = analysis;
-    side::refuse_errors(project, db, snapshot, "what is loaded")?;
+    side::refuse_errors(project, db, snapshot, "the root")?;
     let root = snapshot.root();
     let old_db = open_revision(&root.path, revision)?;
     let base = RootSide::at_revision(project, &old_db, root, revision);

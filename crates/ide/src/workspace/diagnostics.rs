@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use td_checks::{Latest, Stage};
+use td_checks::{Finding, Latest, Stage};
 use td_eval::{Db, Diagnostic, File, Root, Severity};
 use td_project::{Project, RootReason};
 use td_sema::{Analysis, RootView};
@@ -18,7 +18,8 @@ fn errors(db: &dyn Db, project: Project, root: Root, found: RootReason) -> Vec<D
     td_checks::errors(&Analysis::of(db.database(), &project, &root), found)
 }
 
-#[salsa::tracked(no_eq, returns(ref))]
+/// Each set of open files has its own, so only the latest are kept.
+#[salsa::tracked(no_eq, returns(ref), lru = 96)]
 fn findings(
     db: &dyn Db,
     project: Project,
@@ -26,11 +27,10 @@ fn findings(
     found: RootReason,
     files: Vec<File>,
     stage: Stage,
-) -> Option<Latest> {
+) -> Option<Vec<Finding>> {
     make_room(db.database(), &root);
     let analysis = Analysis::of(db.database(), &project, &root);
-    let fresh = td_checks::lint(&analysis, found, &files, stage)?;
-    Some(Latest::new(&analysis, fresh))
+    td_checks::lint(&analysis, found, &files, stage)
 }
 
 impl Workspace {
@@ -99,7 +99,10 @@ impl Workspace {
             stage,
         );
         let latest = match fresh {
-            Some(fresh) => Arc::new(self.findings(&choice.root).with_stage(stage, fresh)),
+            Some(fresh) => {
+                let fresh = Latest::new(&self.passing_view(&choice.root), fresh.clone());
+                Arc::new(self.findings(&choice.root).with_stage(stage, &fresh))
+            }
             None => Arc::default(),
         };
         self.set_findings(&choice.root, latest.clone());
@@ -113,16 +116,22 @@ impl Workspace {
 
     /// Those findings as diagnostics, where their statements are now.
     pub fn lint_diagnostics(&self, root: &Root) -> Vec<Diagnostic> {
-        let view = RootView {
-            db: &self.db,
-            project: &self.project,
-            root: root.clone(),
-        };
-        let findings = self.findings(root).followed(&view, |_| true);
+        let findings = self
+            .findings(root)
+            .followed(&self.passing_view(root), |_| true);
         findings
             .into_iter()
             .map(|finding| finding.diagnostic)
             .collect()
+    }
+
+    /// A view that, unlike [`Workspace::view_of`], does not count as a use of the root.
+    fn passing_view(&self, root: &Root) -> RootView<'_> {
+        RootView {
+            db: &self.db,
+            project: &self.project,
+            root: root.clone(),
+        }
     }
 
     /// Keeps what the lints have found in a root.
