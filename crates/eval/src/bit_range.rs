@@ -31,6 +31,28 @@ pub enum AssignedBits {
     Unknown,
 }
 
+/// For each bit, the last of some assignments that sets it.
+pub struct BitOwners(Vec<Option<usize>>);
+
+impl BitOwners {
+    /// Takes the bits of each assignment, in the order in which they are carried out.
+    pub fn new<'a>(assignments: impl Iterator<Item = &'a [u32]>) -> BitOwners {
+        let mut owners = Vec::new();
+        for (index, bits) in assignments.enumerate() {
+            for &bit in bits {
+                owners.resize(owners.len().max(bit as usize + 1), None);
+                owners[bit as usize] = Some(index);
+            }
+        }
+        BitOwners(owners)
+    }
+
+    /// The place of that assignment among them.
+    pub fn of(&self, bit: u32) -> Option<usize> {
+        *self.0.get(bit as usize)?
+    }
+}
+
 impl BitRange {
     /// The highest bit.
     pub fn high(self) -> u32 {

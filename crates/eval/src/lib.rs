@@ -25,7 +25,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use td_syntax::TextRange;
 
-pub use bit_range::{AssignedBits, BitRange, WrittenRange};
+pub use bit_range::{AssignedBits, BitOwners, BitRange, WrittenRange};
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, Unknown};
 pub use facts::CompletionScope;
 pub use ids::{ClassId, DefId, Name};

@@ -390,3 +390,16 @@ fn the_placeholders_of_a_parameter_are_offered() {
     );
     complete(r#"def C : CPred<"$_pr‸">;"#, expect![""]);
 }
+
+#[test]
+fn the_strings_of_a_trait_keep_their_brackets() {
+    hover(
+        r#"def Demo_‸PickOp : Demo_Op<"pick", [HasParent<"x[0] // y">]>;"#,
+        expect![[r#"
+            demo.pick   ::demo::PickOp
+
+            traits  HasParent<x[0] // y>
+
+            defined at main.td:19"#]],
+    );
+}

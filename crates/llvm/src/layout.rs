@@ -1,6 +1,6 @@
 //! Which assignment each bit of a field has its value from.
 
-use td_eval::{Assigned, BitRange, Holder, Name, Run, TypeKind, Val, WrittenRange};
+use td_eval::{Assigned, BitOwners, BitRange, Holder, Name, Run, TypeKind, Val, WrittenRange};
 
 /// A `bits` field of a class or record, cut into the pieces that it was assigned in.
 #[derive(Clone)]
@@ -67,17 +67,10 @@ impl<'a> Layout<'a> {
         let TypeKind::Bits(width @ 1..) = holder.eval().type_kind(declared.ty) else {
             return None;
         };
-        let history = holder.history(field);
-        let mut winners = vec![None; width as usize];
-        for (index, assigned) in history
-            .iter()
-            .enumerate()
-            .filter(|(_, assigned)| assigned.wins)
-        {
-            for &bit in assigned.bits.written().iter().filter(|&&bit| bit < width) {
-                winners[bit as usize] = Some(index);
-            }
-        }
+        let mut history = holder.history(field);
+        history.retain(|assigned| assigned.wins);
+        let owners = BitOwners::new(history.iter().map(|assigned| assigned.bits.written()));
+        let winners: Vec<_> = (0..width).map(|bit| owners.of(bit)).collect();
         let mut pieces = Vec::new();
         let mut low = 0;
         for stretch in winners.chunk_by(|left, right| left == right) {

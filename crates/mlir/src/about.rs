@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use td_eval::Record;
 use td_sema::Fields;
-use td_sema::display::label_within;
+use td_sema::display::bare_label;
 use td_sema::words::joined;
 use td_syntax::text::squeezed;
 
@@ -162,7 +162,7 @@ pub fn trait_label(own: Record) -> String {
     } else {
         LONGEST_TRAIT
     };
-    let text = label_within(own.as_val(), width).replace(['"', '[', ']'], "");
+    let text = bare_label(own.as_val(), width);
     if !own.is_a(TRAIT_LIST) {
         return text;
     }

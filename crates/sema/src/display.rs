@@ -1,6 +1,7 @@
 //! Bits and values in less room than llvm-tblgen gives them. The dumps keep the evaluator's printer.
 
 use td_eval::{BitRange, ClassId, Evaluation, Name, Record, Run, TypeKind, Val, View};
+use td_syntax::text::{one_line, shortened, squeezed};
 
 use crate::Fields;
 use crate::words::joined;
@@ -189,18 +190,28 @@ pub fn label(val: Val) -> String {
 
 /// The same, with `…` for as many of the innermost parts as it takes to fit into `width` bytes.
 pub fn label_within(val: Val, width: usize) -> String {
+    one_line(&deepest_label(val, width, false), width)
+}
+
+/// The same without the quotes of strings and the brackets of lists: `AllTypesMatch<lhs, rhs>`.
+pub fn bare_label(val: Val, width: usize) -> String {
+    shortened(&squeezed(&deepest_label(val, width, true)), width)
+}
+
+fn deepest_label(val: Val, width: usize, is_bare: bool) -> String {
     let mut text = String::new();
     for depth in (1..=DEEPEST_LABEL).rev() {
         text.clear();
-        write_label(val, &mut text, width, depth);
+        write_label(val, &mut text, width, depth, is_bare);
         if text.len() <= width {
             break;
         }
     }
-    td_syntax::text::one_line(&text, width)
+    text
 }
 
-fn write_label(val: Val, text: &mut String, width: usize, depth: usize) {
+fn write_label(val: Val, text: &mut String, width: usize, depth: usize, is_bare: bool) {
+    let longest_part = LONGEST_ARGUMENT.max(width / 4);
     let mut write_all =
         |open: &str, parts: &mut dyn Iterator<Item = (String, Val, String)>, close: &str| {
             *text += open;
@@ -211,7 +222,7 @@ fn write_label(val: Val, text: &mut String, width: usize, depth: usize) {
                 }
                 *text += if index > 0 { ", " } else { "" };
                 *text += &before;
-                write_label(part, text, width, depth - 1);
+                write_label(part, text, width, depth - 1, is_bare);
                 *text += &after;
             }
             *text += close;
@@ -232,11 +243,17 @@ fn write_label(val: Val, text: &mut String, width: usize, depth: usize) {
                 ">",
             );
         }
-        View::List(_) => write_all(
-            "[",
-            &mut val.items().map(|item| (String::new(), item, String::new())),
-            "]",
-        ),
+        View::List(_) => {
+            let [open, close] = if is_bare { ["", ""] } else { ["[", "]"] };
+            write_all(
+                open,
+                &mut val.items().map(|item| (String::new(), item, String::new())),
+                close,
+            );
+        }
+        _ if is_bare && let Some(string) = val.as_str() => {
+            *text += &shortened(&string, longest_part)
+        }
         View::Dag(dag) => {
             let operator = dag.operator().as_record().map_or_else(
                 || format!("{:.VARIABLE_WIDTH$}", dag.operator()),
@@ -258,7 +275,7 @@ fn write_label(val: Val, text: &mut String, width: usize, depth: usize) {
         _ => match number(val) {
             Some((Some(decimal), _)) => *text += &decimal.to_string(),
             Some((None, Some(hex))) => *text += &hex,
-            _ => *text += &format!("{val:.0$}", LONGEST_ARGUMENT.max(width / 4)),
+            _ => *text += &format!("{val:.longest_part$}"),
         },
     }
 }

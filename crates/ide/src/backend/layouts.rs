@@ -267,13 +267,19 @@ impl<'a> RowMaker<'a> {
     fn row(&self, piece: &LayoutPiece, number: Option<u64>, defs: &[Record]) -> Row {
         let eval = self.layout.holder.eval();
         let runs = self.runs(piece);
+        let starts_with_digits = || {
+            matches!(
+                self.layout.value.runs_in(piece.bits).last(),
+                Some((_, Run::Known { .. }))
+            )
+        };
         let source = match piece
             .assignment()
             .and_then(|assigned| Code::at(eval, assigned.value?))
         {
             Some(value) => Some(value.one_line(SOURCE_LENGTH)),
             None if matches!(piece.source, PieceSource::Gap) => None,
-            None if runs.starts_with(['0', '1']) => Some(format!("0b{runs}")),
+            None if starts_with_digits() => Some(format!("0b{runs}")),
             None => Some(runs.clone()),
         };
         let value = match number {

@@ -1,7 +1,7 @@
 //! What must stay when ranges move: every bit of the word that some record has, at its new place.
 
 use rustc_hash::FxHashMap;
-use td_eval::{AssignedBits, BitRange, Evaluation, Location, Record, Run, Val};
+use td_eval::{AssignedBits, BitOwners, BitRange, Evaluation, Location, Record, Run, Val};
 use td_sema::OrderedSet;
 
 use crate::Refused;
@@ -40,14 +40,6 @@ pub(super) fn keeps_bits(
     Ok(())
 }
 
-/// For each bit that a range sets, the last of `ranges` that does.
-fn owners<'a>(ranges: impl Iterator<Item = &'a [u32]>) -> FxHashMap<u32, usize> {
-    ranges
-        .enumerate()
-        .flat_map(|(index, bits)| bits.iter().map(move |&bit| (bit, index)))
-        .collect()
-}
-
 fn keeps_word(before: Record, after: Record, word: &str, moves: &Moves) -> Result<(), String> {
     let eval = before.eval();
     let (Some(name), Some(old), Some(new)) = (eval.name(word), before.get(word), after.get(word))
@@ -66,8 +58,8 @@ fn keeps_word(before: Record, after: Record, word: &str, moves: &Moves) -> Resul
             .and_then(|place| moves.bits.get(&place));
         new_ranges.push(moved.map_or(range.bits.written(), Vec::as_slice));
     }
-    let old_owners = owners(ranges.iter().map(|range| range.bits.written()));
-    let new_owners = owners(new_ranges.iter().copied());
+    let old_owners = BitOwners::new(ranges.iter().map(|range| range.bits.written()));
+    let new_owners = BitOwners::new(new_ranges.iter().copied());
     let written = |index: usize| format!("`{word}{{{}}}`", ranges[index].bits);
     let record = || td_diff::called(before);
     for (index, range) in ranges.iter().enumerate() {
@@ -80,12 +72,12 @@ fn keeps_word(before: Record, after: Record, word: &str, moves: &Moves) -> Resul
             .iter()
             .zip(kept)
             .rev()
-            .filter(|(from, _)| old_owners[from] == index)
+            .filter(|&(&from, _)| old_owners.of(from) == Some(index))
         {
-            if new_owners[&to] != index {
+            if let Some(other) = new_owners.of(to).filter(|&owner| owner != index) {
                 return Err(format!(
                     "{} would overwrite {} in {}; move that range first",
-                    written(new_owners[&to]),
+                    written(other),
                     written(index),
                     record()
                 ));
@@ -99,23 +91,23 @@ fn keeps_word(before: Record, after: Record, word: &str, moves: &Moves) -> Resul
             }
         }
         // The bits that it gains must not be hidden by a later range either.
-        for bit in gained {
+        for &bit in gained {
             if range.wins
-                && new_owners[bit] != index
-                && old_owners.get(bit) == Some(&new_owners[bit])
+                && let Some(other) = new_owners.of(bit).filter(|&owner| owner != index)
+                && old_owners.of(bit) == Some(other)
             {
                 return Err(format!(
                     "{} would grow into {} in {}; move that range first",
                     written(index),
-                    written(new_owners[bit]),
+                    written(other),
                     record()
                 ));
             }
         }
     }
     // A bit that no range set may be taken only if it held nothing.
-    for bit in (0..old.runs().map(Run::width).sum()).filter(|bit| !old_owners.contains_key(bit)) {
-        let is_kept = if new_owners.contains_key(&bit) {
+    for bit in (0..old.runs().map(Run::width).sum()).filter(|&bit| old_owners.of(bit).is_none()) {
+        let is_kept = if new_owners.of(bit).is_some() {
             is_empty(old, bit)
         } else {
             bit_at(old, bit) == bit_at(new, bit)
