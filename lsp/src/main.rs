@@ -69,7 +69,8 @@ fn main() -> ExitCode {
     match cli.task {
         None => {
             let own = tracing_subscriber::filter::Targets::new()
-                .with_target(env!("CARGO_CRATE_NAME"), cli.log);
+                .with_target(env!("CARGO_CRATE_NAME"), cli.log)
+                .with_target("td_eval", cli.log);
             tracing_subscriber::registry()
                 .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))
                 .with(own)

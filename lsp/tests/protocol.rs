@@ -425,3 +425,26 @@ fn every_feature_is_offered_and_answers() {
             .any(|message| message["params"]["value"]["kind"] == "end")
     });
 }
+
+#[test]
+fn the_log_names_each_request_evaluation_and_lint_with_its_file() {
+    let mut log = tempfile::NamedTempFile::new().unwrap();
+    let mut editor =
+        Editor::with_server(&[("a.td", "class Spare;\ndef A;\n")], json!({}), |server| {
+            server
+                .args(["--log", "debug"])
+                .stderr(log.reopen().unwrap());
+        });
+    editor.open("a.td");
+    editor.request("textDocument/hover", editor.at("a.td", "def ‸A"));
+    editor.diagnostics("a.td", |found| !found.is_empty());
+    let text = std::io::read_to_string(&mut log).unwrap();
+    for what in ["textDocument/hover", "evaluating", "linting"] {
+        let is_it = |line: &str| {
+            [what, "a.td", "took"]
+                .iter()
+                .all(|word| line.contains(word))
+        };
+        assert!(text.lines().any(is_it), "{what} in {text}");
+    }
+}

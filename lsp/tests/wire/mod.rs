@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::Uri;
 
 /// Only so that a broken server fails a test and does not hang it.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Editor {
     pub server: Child,
@@ -36,11 +36,22 @@ impl Editor {
     }
 
     pub fn with_capabilities(files: &[(&str, &str)], capabilities: Value) -> Editor {
+        Editor::with_server(files, capabilities, |_| {})
+    }
+
+    /// `prepare` can change how the server is started.
+    pub fn with_server(
+        files: &[(&str, &str)],
+        capabilities: Value,
+        prepare: impl Fn(&mut Command),
+    ) -> Editor {
         let folder = tempfile::Builder::new()
             .prefix("with space é")
             .tempdir()
             .unwrap();
-        let mut server = Command::new(env!("CARGO_BIN_EXE_tdlsp"))
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tdlsp"));
+        prepare(&mut command);
+        let mut server = command
             .arg("--stdio")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -52,16 +63,15 @@ impl Editor {
             std::iter::from_fn(|| read_message(&mut output))
                 .try_for_each(|message| sender.send(message))
         });
-        let (replies, published, buffers) = Default::default();
         let mut editor = Editor {
             server,
             folder,
             initialized: Value::Null,
             received: Vec::new(),
             inbox,
-            replies,
-            published,
-            buffers,
+            replies: HashMap::new(),
+            published: HashMap::new(),
+            buffers: HashMap::new(),
             last_id: 0,
         };
         for (name, text) in files.iter() {
@@ -149,7 +159,7 @@ impl Editor {
         while !done(self) {
             let message = self
                 .inbox
-                .recv_timeout(PATIENCE)
+                .recv_timeout(TIMEOUT)
                 .unwrap_or_else(|_| panic!("no message came; published: {:#?}", self.published));
             match (message["method"].as_str(), message.get("id")) {
                 (None, id) => {
