@@ -141,7 +141,7 @@ impl Prompt {
         if replaced.failed() && !appended.failed() {
             return self.attempt(appended.program);
         }
-        if !replaced.failed() {
+        if let Some(note) = note.filter(|_| !replaced.failed()) {
             self.note(note);
         }
         Ok(replaced)
@@ -153,11 +153,15 @@ impl Prompt {
         longer: &Program,
         file: File,
         mut names: Vec<(String, Unit)>,
-    ) -> Result<(Tried, String), Failure> {
+    ) -> Result<(Tried, Option<String>), Failure> {
         let mut count = 0;
         loop {
             self.attempt(self.program.clone())?;
             let olds = self.holders(&names)?;
+            if olds.is_empty() {
+                // The input clashes only with itself.
+                return Ok((self.attempt(longer.clone())?, None));
+            }
             let unchanged = olds.iter().map(|old| old.first_touched).min().unwrap_or(0);
             let before = RecordDigests::of(&self.snapshot, unchanged);
             let tried = self.first_that_fits(self.arrangements(longer, &olds), file)?;
@@ -166,26 +170,31 @@ impl Prompt {
             if more.is_empty() || std::mem::replace(&mut count, olds.len()) == olds.len() {
                 let gone: Vec<_> = olds.iter().map(|old| old.description.as_str()).collect();
                 let effect = before.changes_to(&RecordDigests::of(&self.snapshot, unchanged));
-                return Ok((tried, format!("replaced {}: {effect}", gone.join(", "))));
+                return Ok((
+                    tried,
+                    Some(format!("replaced {}: {effect}", gone.join(", "))),
+                ));
             }
             names.extend(more);
         }
     }
 
-    /// The first program in which the input itself has no error, or else the last.
+    /// The first program in which the input itself has no error, or else the one in which it has the fewest.
     fn first_that_fits(&mut self, programs: Vec<Program>, file: File) -> Result<Tried, Failure> {
-        let mut last = None;
+        let mut failed = Vec::new();
         for program in programs {
-            let tried = last.insert(self.attempt(program)?);
-            if !tried
+            let tried = self.attempt(program)?;
+            let own = tried
                 .fresh
                 .iter()
-                .any(|found| found.is_error() && found.location.file == file)
-            {
-                break;
+                .filter(|found| found.is_error() && found.location.file == file);
+            match own.count() {
+                0 => return Ok(tried),
+                errors => failed.push((errors, tried.program)),
             }
         }
-        last.ok_or_else(|| "there is no place for this statement".into())
+        let best = failed.into_iter().min_by_key(|&(errors, _)| errors);
+        self.attempt(best.ok_or("there is no place for this statement")?.1)
     }
 
     fn refusal(&self, fresh: &[Diagnostic], file: File) -> Failure {

@@ -165,3 +165,23 @@ fn a_name_that_a_failed_defm_might_have_made_is_excused() {
         ran.err
     );
 }
+
+#[test]
+fn an_input_that_defines_a_name_twice_is_refused() {
+    for input in ["foreach i = [1, 1] in def F#i;", "def H; def I; def H;"] {
+        let ran = Folder::new().run(&["-e", input], "");
+        assert_eq!((ran.status, &*ran.out), (1, ""));
+        assert!(
+            ran.err.contains("duplicate-def") && !ran.err.contains("replaced"),
+            "{}",
+            ran.err
+        );
+    }
+}
+
+#[test]
+fn a_slip_in_a_redefinition_is_the_only_error() {
+    let ran = Folder::new().run(&[], "def R;\ndef U { dag d = (R); }\ndef R : Nope;\n");
+    assert_eq!(ran.err.matches("error").count(), 1, "{}", ran.err);
+    assert!(ran.err.contains("there is no class `Nope`"), "{}", ran.err);
+}
