@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use td_diff::{Detail, Report};
 use td_eval::Database;
 use td_ide::changes::{
-    self, Compared, DiffFilter, NO_DIFFERENCES, NotCompared, PairFinder, RootDifferences,
+    self, Compared, DiffFilter, LeftOut, NO_DIFFERENCES, NotCompared, PairFinder, RootDifferences,
 };
 use td_ide::terminal::printable;
 use td_project::{Project, RealDisk, Revision};
@@ -28,13 +28,17 @@ const LONG_REPORT: usize = 200;
 pub fn run(options: &DiffOptions) -> ExitCode {
     let db = RealDisk::database();
     let (text, status) = match compare(&db, options) {
-        Ok(compared) => {
-            let is_partial = compared.iter().any(Option::is_none);
-            let diffs: Vec<_> = compared.into_iter().flatten().collect();
-            (
-                report(&db, &diffs, is_partial, options),
-                u8::from(diffs.iter().any(|diff| !diff.is_empty())),
-            )
+        Ok((diffs, left_out)) => {
+            let differs = diffs.iter().any(|diff| !diff.is_empty());
+            // "Nothing differs" cannot be said while a root is not compared.
+            let status = if differs {
+                1
+            } else if left_out.iter().all(|root| root.is_test) {
+                0
+            } else {
+                2
+            };
+            (report(&db, &diffs, &left_out, options), status)
         }
         Err(failure) => {
             let json = crate::report::tell_failure(failure);
@@ -63,12 +67,16 @@ fn is_revision(db: &Database, argument: &Path) -> bool {
     let file = db.file(argument);
     let is_path = file.is_file(db)
         || file.is_folder(db)
-        || argument.extension().is_some_and(|ending| ending == "td");
+        || argument.extension().is_some_and(|ending| ending == "td")
+        || changes::was_a_folder(argument);
     !is_path
 }
 
-/// Compares what the command line names. For each root it gives the differences, or `None` if that is left out.
-fn compare(db: &Database, options: &DiffOptions) -> Result<Vec<Option<RootDifferences>>, Failure> {
+/// Compares what the command line names. It gives the differences of each root, and the roots that are left out.
+fn compare(
+    db: &Database,
+    options: &DiffOptions,
+) -> Result<(Vec<RootDifferences>, Vec<LeftOut>), Failure> {
     let (base, paths) = match options.paths.split_first() {
         Some((first, rest))
             if options.base.is_none() && rest.len() < 2 && is_revision(db, first) =>
@@ -116,17 +124,26 @@ fn compare(db: &Database, options: &DiffOptions) -> Result<Vec<Option<RootDiffer
         only: &options.only,
         whole_roots: options.all || options.json,
     };
-    let mut all = Vec::new();
+    let mut diffs = Vec::new();
+    let mut left_out = Vec::new();
     for outcome in changes::compare_all(&project, pairs, &selection) {
-        all.push(match outcome? {
-            Compared::Differences(differences) => Some(*differences),
-            Compared::LeftOut(why) => {
-                note(&why);
-                None
+        match outcome? {
+            Compared::Differences(differences) => diffs.push(*differences),
+            Compared::LeftOut(own) => {
+                let why = if own.is_test {
+                    "and is a test"
+                } else {
+                    "in the revision"
+                };
+                note(&format!(
+                    "{} is not compared, because it cannot be evaluated {why}",
+                    own.root
+                ));
+                left_out.push(own);
             }
-        });
+        }
     }
-    Ok(all)
+    Ok((diffs, left_out))
 }
 
 impl From<NotCompared> for Failure {
@@ -158,7 +175,7 @@ impl From<NotCompared> for Failure {
 fn report(
     db: &Database,
     diffs: &[RootDifferences],
-    is_partial: bool,
+    left_out: &[LeftOut],
     options: &DiffOptions,
 ) -> String {
     if options.json {
@@ -166,10 +183,12 @@ fn report(
             .iter()
             .map(|diff| as_json(&diff.root, &diff.report))
             .collect();
-        return format!(
-            "{}\n",
-            json!({ "differs": diffs.iter().any(|diff| !diff.is_empty()), "roots": roots })
-        );
+        let mut json =
+            json!({ "differs": diffs.iter().any(|diff| !diff.is_empty()), "roots": roots });
+        if !left_out.is_empty() {
+            json["left_out"] = left_out.iter().map(|own| own.root.as_str()).collect();
+        }
+        return format!("{json}\n");
     }
     let (roots, mut reports): (Vec<_>, Vec<_>) = diffs
         .iter()
@@ -206,7 +225,7 @@ fn report(
             some_of(&roots, most)
         );
     }
-    match (text.is_empty(), is_partial) {
+    match (text.is_empty(), !left_out.is_empty()) {
         (true, true) => "No differences in the roots that could be compared.\n".to_owned(),
         (true, false) => NO_DIFFERENCES.to_owned(),
         (false, _) => printable(&text).into_owned(),

@@ -13,7 +13,7 @@ use crate::{Entity, INTERFACE, PASS, Sort, is_dialect, is_enum, predicate, quali
 const TRAIT_LIST: &str = "TraitList";
 /// How many bytes of a trait are shown, and of one that holds a condition in C++.
 const LONGEST_TRAIT: usize = 1500;
-const LONGEST_TEST: usize = 90;
+const LONGEST_TEST: usize = 80;
 
 /// The kinds of def that MLIR's generators read.
 pub enum About<'a> {

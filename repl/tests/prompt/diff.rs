@@ -514,3 +514,40 @@ fn a_folder_that_git_ignores_is_not_called_unchanged() {
     assert_eq!(ran.status, 2);
     assert!(ran.err.contains("git ignores `made`"), "{}", ran.err);
 }
+
+#[test]
+fn a_deleted_folder_can_be_named() {
+    let folder = Folder::new();
+    folder.write("a/a.td", "def Gone;\n");
+    folder.commit();
+    std::fs::remove_dir_all(folder.path("a")).unwrap();
+    for arguments in [
+        &["diff", "a"][..],
+        &["diff", "--only", "a"],
+        &["diff", "--only", "a/a.td"],
+    ] {
+        let ran = folder.run(arguments, "");
+        assert!(
+            ran.status == 1 && ran.out.contains("Gone"),
+            "{arguments:?}: {}{}",
+            ran.out,
+            ran.err
+        );
+    }
+}
+
+#[test]
+fn a_root_that_is_left_out_is_not_called_unchanged() {
+    let folder = Folder::new();
+    folder.write("a/a.td", "def A : Nope;\n");
+    folder.commit();
+    folder.write("a/a.td", "def A;\n");
+    let ran = folder.run(&["diff", "--json"], "");
+    assert_eq!(
+        (ran.status, &*ran.out),
+        (
+            2,
+            "{\"differs\":false,\"left_out\":[\"a/a.td\"],\"roots\":[]}\n"
+        )
+    );
+}

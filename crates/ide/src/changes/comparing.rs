@@ -49,8 +49,16 @@ impl RootDifferences {
 pub enum Compared {
     /// Both sides were evaluated.
     Differences(Box<RootDifferences>),
-    /// The user did not name the root, and it has errors that are none of this change's. The sentence says so.
-    LeftOut(String),
+    /// The user did not name the root, and it has errors that are none of this change's.
+    LeftOut(LeftOut),
+}
+
+/// A root that cannot be evaluated, and is passed over.
+pub struct LeftOut {
+    /// Its name.
+    pub root: String,
+    /// It may be meant to fail. Any other has its errors in the revision.
+    pub is_test: bool,
 }
 
 /// Which differences are wanted.
@@ -107,18 +115,12 @@ fn compare(
     let before = old.checked(project, before);
     let after = new.checked(project, after);
     let root = short_path(&new.root.path);
-    if !pair.is_required {
-        let left_out = |why| {
-            Compared::LeftOut(format!(
-                "{root} is not compared, because it cannot be evaluated {why}"
-            ))
-        };
-        if before.is_err() {
-            return Ok(left_out("in the revision"));
-        }
-        if after.is_err() && project.is_test_input(&new.db, new.db.file(&new.root.path)) {
-            return Ok(left_out("and is a test"));
-        }
+    let is_test = || project.is_test_input(&new.db, new.db.file(&new.root.path));
+    if !pair.is_required && (before.is_err() || (after.is_err() && is_test())) {
+        return Ok(Compared::LeftOut(LeftOut {
+            root,
+            is_test: is_test(),
+        }));
     }
     let after = after?;
     let is_wanted = |path: &Path| wanted.iter().any(|own| path.starts_with(own));
@@ -167,7 +169,7 @@ fn wanted_paths(sides: &[RootSide; 2], only: &[PathBuf]) -> Result<Vec<PathBuf>,
     let tops = side::tops(sides.each_ref().map(|side| side.root.path.as_path()));
     let mut all = Vec::new();
     for path in only {
-        let whole = sides[1].db.real_path(path);
+        let whole = sides[1].tree.real_path(path);
         let below = tops
             .iter()
             .filter_map(|top| whole.strip_prefix(top).ok())
@@ -184,7 +186,7 @@ fn wanted_paths(sides: &[RootSide; 2], only: &[PathBuf]) -> Result<Vec<PathBuf>,
         own.retain(|path| {
             sides
                 .iter()
-                .any(|side| side.db.file(path).kind(&side.db) != FileKind::Absent)
+                .any(|side| side.tree.file(path).kind(&side.tree) != FileKind::Absent)
         });
         if own.is_empty() {
             return Err(NotCompared::NoSuchPath(path.clone()));

@@ -14,7 +14,7 @@ use td_project::{CutShort, Revision};
 use td_sema::{Analysis, OrderedMap, OrderedSet, place_label};
 
 use crate::terminal::short_path;
-pub use comparing::{Compared, DiffFilter, RootDifferences, compare_all};
+pub use comparing::{Compared, DiffFilter, LeftOut, RootDifferences, compare_all};
 pub use pairs::{PairFinder, RootPair};
 use side::RootSide;
 pub use td_diff::Detail;
@@ -94,6 +94,12 @@ fn open_revision(path: &Path, revision: &str) -> Result<Database, NotCompared> {
         });
     }
     Ok(Database::new(Arc::new(disk)))
+}
+
+/// Whether HEAD has a folder at this path.
+pub fn was_a_folder(path: &Path) -> bool {
+    let path = td_project::absolute(path);
+    open_revision(&path, "HEAD").is_ok_and(|db| db.file(&path).is_folder(&db))
 }
 
 /// How a root differs from that of a revision, unsaved text included.

@@ -125,9 +125,12 @@ impl PairFinder<'_> {
         let db = self.db;
         let project = self.project;
         let file = db.file(path);
-        let is_folder = file.is_folder(db);
         let whole = db.path(file);
         let trees = trees(db, whole, revisions)?;
+        let is_folder = file.is_folder(db)
+            || trees
+                .iter()
+                .any(|FileTree { db, .. }| db.file(whole).is_folder(db));
         let mut roots = Vec::new();
         let paths = if is_folder {
             changed_below(&trees, whole)?

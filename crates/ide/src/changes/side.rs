@@ -11,6 +11,8 @@ use crate::terminal::short_path;
 pub(super) struct RootSide {
     pub db: Database,
     pub root: Root,
+    /// The tree that the root was looked for in.
+    pub tree: Database,
     /// If not, `db` is one of its own, in which the root is empty.
     pub exists: bool,
     /// What to call it in a message.
@@ -21,6 +23,7 @@ impl RootSide {
     /// `root` as `db` has it, with its folders found there. If it does not exist, it has no records.
     pub fn on_disk(project: &Project, db: &Database, root: &Root) -> RootSide {
         let exists = db.file(&root.path).is_file(db);
+        let tree = db.clone();
         let (db, root) = if exists {
             let own = Root {
                 appended: Vec::new(),
@@ -36,6 +39,7 @@ impl RootSide {
             name: format!("`{}`", short_path(&root.path)),
             db,
             root,
+            tree,
             exists,
         }
     }
