@@ -20,8 +20,8 @@ mod tests;
 use rustc_hash::{FxHashMap, FxHashSet};
 use td_eval::{Diagnostic, File, Location};
 use td_project::{Level, RootReason};
+use td_sema::Analysis;
 use td_sema::usages::Generators;
-use td_sema::{Analysis, OrderedSet};
 
 pub use asked::Askers;
 pub use errors::{errors, include_marks, is_fragment};
@@ -34,19 +34,6 @@ use scope::LintScope;
 
 /// Everything that reads records by the names in them.
 pub const GENERATORS: &[&dyn Generators] = &[&td_llvm::Llvm, &td_mlir::Mlir];
-
-/// A word of C++, and what is left of it without each pair of affixes that a generator uses.
-pub fn stems(word: &str) -> Vec<&str> {
-    let affixes = GENERATORS.iter().flat_map(|generator| generator.affixes());
-    let stems =
-        affixes.filter_map(|(before, after)| word.strip_prefix(before)?.strip_suffix(after));
-    Vec::from_iter(
-        stems
-            .chain([word])
-            .filter(|stem| !stem.is_empty())
-            .collect::<OrderedSet<_>>(),
-    )
-}
 
 /// A lint's one declaration. The manual's entries are made from it.
 pub struct Lint {

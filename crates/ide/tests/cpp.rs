@@ -421,3 +421,23 @@ class Is<string summary> : Both<summary, "isa<::demo::AddOp>($_self)">;"#;
     "#]],
     );
 }
+
+#[test]
+fn an_unknown_generator_may_use_the_prefix_of_a_known_one() {
+    let source = "def ‸Shiny;
+//- CMakeLists.txt
+set(LLVM_TARGET_DEFINITIONS main.td)
+tablegen(OWN Things.inc -gen-things)
+//- Use.cpp
+#include \"Things.inc\"
+int id = OPT_Shiny;
+";
+    rename(
+        Fixture::new(source),
+        "Dull",
+        expect![[r#"
+            Dull at main.td:1: def «Shiny»;
+            possible Dull at Use.cpp:2: int id = OPT_«Shiny»;
+            It is not known which names this file's generators make of a def, so C++ may have others with the old one in them."#]],
+    );
+}

@@ -65,7 +65,7 @@ fn names_in(analysis: &Analysis, source: File, cursor: &Cursor) -> Vec<(RecordId
         }
     };
     let mut found = Vec::new();
-    let stems = td_checks::stems(cursor.word());
+    let stems = super::roots::stems(cursor.word());
     for generator in GENERATORS {
         for record in generator.records_with_cpp_stems(snapshot, &stems) {
             td_eval::checkpoint();

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
-use td_checks::stems;
+use td_checks::GENERATORS;
 use td_cpp::Clues;
 use td_eval::{Db, File, Root, digest};
 use td_sema::OrderedSet;
@@ -73,6 +73,19 @@ fn signs(db: &dyn Db, file: File) -> Vec<u64> {
     let mut digests = Vec::from_iter(digests);
     digests.sort_unstable();
     digests
+}
+
+/// A word of C++, and what is left of it without each pair of affixes that a generator uses.
+pub(super) fn stems(word: &str) -> Vec<&str> {
+    let affixes = GENERATORS.iter().flat_map(|generator| generator.affixes());
+    let stems =
+        affixes.filter_map(|(before, after)| word.strip_prefix(before)?.strip_suffix(after));
+    Vec::from_iter(
+        stems
+            .chain([word])
+            .filter(|stem| !stem.is_empty())
+            .collect::<OrderedSet<_>>(),
+    )
 }
 
 /// The roots to look for a word of `source` in, the likeliest first.

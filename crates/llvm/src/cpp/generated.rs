@@ -309,6 +309,11 @@ pub fn public_change(old: Record, new: Record) -> Option<&'static str> {
         .map(|(.., note)| note)
 }
 
+/// `GPR` for `GPRRegClass` and `GPRRegClassID`.
+pub fn without_class_ending(word: &str) -> &str {
+    word.trim_end_matches("ID").trim_end_matches("RegClass")
+}
+
 /// The records that may have a name which is made of one of these `stems`.
 pub(crate) fn records_with_stems<'a>(eval: &'a Evaluation, stems: &[&str]) -> Vec<Record<'a>> {
     let mut records = Vec::new();

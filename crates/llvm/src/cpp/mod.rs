@@ -8,6 +8,6 @@ mod missing;
 pub(crate) use asked::is_asked_for;
 pub(crate) use expected::expected;
 pub use expected::names_function;
-pub use generated::public_change;
 pub(crate) use generated::{affixes, generated, of_operand, records_with_stems};
+pub use generated::{public_change, without_class_ending};
 pub use missing::missing;

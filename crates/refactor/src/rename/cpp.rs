@@ -266,7 +266,7 @@ fn is_other_def(analysis: &Analysis, found: &UseInFile, name: &Respelled) -> boo
     let text = analysis.db.borrow_text(found.file).as_str();
     let word = td_syntax::text::word_at(text, found.usage.range.start().into());
     name.old.form == CppForm::Joined
-        && td_checks::stems(word)
+        && [word, td_llvm::cpp::without_class_ending(word)]
             .iter()
             .any(|stem| analysis.snapshot.record(stem).is_some())
 }
