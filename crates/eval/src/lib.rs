@@ -41,8 +41,8 @@ pub use session::{
 };
 pub use source::{
     Content, Database, Db, Decoding, Disk, File, FileKind, FileRewrite, FileStep, FolderEntry,
-    Include, Inclusion, LoadedRoots, Lowered, MemoryDisk, Poll, Root, Stamp, Status, Text,
-    Unreadable, Variant, Walk, follow_links, hir, name_of,
+    Include, Inclusion, Lowered, MemoryDisk, Poll, Root, Stamp, Status, Text, Unreadable, Variant,
+    Walk, follow_links, hir, name_of,
 };
 pub use timing::log_time;
 pub use value::bits::Run;

@@ -241,7 +241,7 @@ impl<'a> Instruction<'a> {
 }
 
 /// How many bytes an instruction or one of its encodings has. It is 0 if that is not told.
-pub fn size_of(holder: Record) -> u32 {
+pub fn size_in_bytes(holder: Record) -> u32 {
     holder
         .number(SIZE_FIELD)
         .and_then(|size| u32::try_from(size).ok())

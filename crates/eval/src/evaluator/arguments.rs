@@ -190,18 +190,8 @@ impl Evaluator<'_> {
             self.source.word(call.name()),
             names.join(", ")
         );
-        self.m.fail_about(
-            "missing-argument",
-            message,
-            ErrorDetail::Declared(
-                if callee.is_multiclass {
-                    NameTable::Multiclass
-                } else {
-                    NameTable::Class
-                },
-                callee.name.0,
-            ),
-        );
+        self.m
+            .fail_about("missing-argument", message, declaration_of(callee));
     }
 
     #[cold]
@@ -214,18 +204,8 @@ impl Evaluator<'_> {
     ) {
         if !std::mem::replace(excused, true) {
             self.at(arg.name.as_deref().unwrap_or(&arg.value).span);
-            self.m.fail_about(
-                "wrong-argument",
-                fault,
-                ErrorDetail::Declared(
-                    if callee.is_multiclass {
-                        NameTable::Multiclass
-                    } else {
-                        NameTable::Class
-                    },
-                    callee.name.0,
-                ),
-            );
+            self.m
+                .fail_about("wrong-argument", fault, declaration_of(callee));
         }
     }
 
@@ -253,11 +233,7 @@ impl Evaluator<'_> {
             };
         };
         let name = self.argument_name(written);
-        let Some(index) = callee
-            .params
-            .iter()
-            .position(|param| param.name == Name(name))
-        else {
+        let Some(index) = callee.position_of(Name(name)) else {
             return Err(format!(
                 "`{}` has no template argument `{}`",
                 owner(self),
@@ -301,4 +277,14 @@ impl Evaluator<'_> {
             )
         })
     }
+}
+
+/// What makes an error point to the class or multiclass that is called.
+fn declaration_of(callee: &Signature) -> ErrorDetail {
+    let table = if callee.is_multiclass {
+        NameTable::Multiclass
+    } else {
+        NameTable::Class
+    };
+    ErrorDetail::Declared(table, callee.name.0)
 }

@@ -46,11 +46,7 @@ impl Evaluator<'_> {
     }
 
     fn in_signature(&self, signature: &Signature, name: Value) -> Option<InScope> {
-        let (qualified, ty) = match signature
-            .params
-            .iter()
-            .find(|param| param.name == Name(name))
-        {
+        let (qualified, ty) = match signature.param(Name(name)) {
             Some(param) => (param.qualified.0, param.ty),
             None => (name == self.m.own_name).then_some((signature.own_name, Type::STRING))?,
         };

@@ -73,12 +73,7 @@ impl Evaluator<'_> {
         let template = self.open_signature()?.template();
         let name = self.declared_name(span)?;
         self.note_name(span, Role::Declares, Target::Param(template, Name(name)));
-        if self
-            .open_signature()?
-            .params
-            .iter()
-            .any(|param| param.name == Name(name))
-        {
+        if self.open_signature()?.param(Name(name)).is_some() {
             self.fail(
                 span,
                 "duplicate-name",

@@ -18,7 +18,7 @@ use td_syntax::preprocess::{Directive, Host, Regions};
 
 pub use disk::{Disk, FileKind, FileRewrite, FolderEntry, MemoryDisk, Stamp, Status, follow_links};
 pub use files::{Content, File, Poll, Unreadable};
-pub use roots::LoadedRoots;
+use roots::LoadedRoots;
 pub(crate) use steps::lone_value;
 pub use steps::{FileStep, Lowered};
 pub use text::{Decoding, Text};
@@ -92,7 +92,7 @@ impl Database {
     /// An independent database with the same texts and memos, which later changes do not reach.
     pub fn fork(&self) -> Database {
         let fork = self.fork_files();
-        fork.adopt_roots(self.share_roots());
+        self.copy_roots_to(&fork);
         fork
     }
 

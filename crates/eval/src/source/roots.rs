@@ -8,8 +8,8 @@ use super::{Database, Db, File, Root};
 use crate::{Purpose, Session, Snapshot, lock};
 
 /// The sessions of the loaded roots, the one used last at the end.
-#[derive(Clone, Default)]
-pub struct LoadedRoots(Vec<(Root, Session)>);
+#[derive(Default)]
+pub(super) struct LoadedRoots(Vec<(Root, Session)>);
 
 impl LoadedRoots {
     fn position(&self, root: &Root) -> Option<usize> {
@@ -73,19 +73,10 @@ impl Database {
         drop(session);
     }
 
-    /// The loaded roots' memos, for another database to start from.
-    pub fn share_roots(&self) -> LoadedRoots {
-        LoadedRoots(
-            lock(&self.loaded)
-                .0
-                .iter()
-                .map(|(root, session)| (root.clone(), session.fork()))
-                .collect(),
-        )
-    }
-
-    /// Takes another database's loaded roots in the place of its own.
-    pub fn adopt_roots(&self, roots: LoadedRoots) {
-        *lock(&self.loaded) = roots;
+    /// Lets a fork start from the memos of all the loaded roots.
+    pub(super) fn copy_roots_to(&self, fork: &Database) {
+        for (root, session) in &lock(&self.loaded).0 {
+            fork.start_from(root, session);
+        }
     }
 }

@@ -44,7 +44,7 @@ pub(super) fn encoding(instruction: Instruction) -> Option<String> {
     let bits = instruction
         .encoding()
         .filter(|bits| bits.runs().any(|run| !matches!(run, Run::Unset { .. })))?;
-    let width = match td_llvm::instruction::size_of(instruction.0) {
+    let width = match td_llvm::instruction::size_in_bytes(instruction.0) {
         0 => u32::MAX,
         bytes => bytes.saturating_mul(8),
     };

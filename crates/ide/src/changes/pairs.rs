@@ -152,9 +152,7 @@ impl PairFinder<'_> {
                 .filter(|file| file.is_file(db))
                 .collect();
             for choice in project.roots_of(db, &files).complete()? {
-                if roots.iter().all(|known| {
-                    (&known.path, &known.defines) != (&choice.root.path, &choice.root.defines)
-                }) {
+                if !roots.iter().any(|known| choice.root.is_same_as(known)) {
                     roots.push(choice.root);
                 }
             }

@@ -137,7 +137,7 @@ impl Encodings {
             }
             low += run.width();
         }
-        let size = crate::instruction::size_of(holder).min(Word::BITS / 8);
+        let size = crate::instruction::size_in_bytes(holder).min(Word::BITS / 8);
         let is_variable = has_variable_length(holder);
         let width = if is_variable || size == 0 {
             width_of(&segments)
